@@ -1,0 +1,39 @@
+"""From raw texts to a gold standard you can defend.
+
+The public names load on first use, so that the command line and the window start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from annotool.model.errors import AnnotoolError
+    from annotool.model.values import Span
+    from annotool.workflow.agreement import agree
+    from annotool.workflow.corpus import corpus
+    from annotool.workflow.project import Project
+    from annotool.workflow.sampling import sample
+    from annotool.workflow.scoring import score
+
+__version__ = "0.1.0"
+__all__ = ["AnnotoolError", "Project", "Span", "agree", "corpus", "sample", "score"]
+
+_HOMES = {
+    "AnnotoolError": "model.errors",
+    "Project": "workflow.project",
+    "Span": "model.values",
+    "agree": "workflow.agreement",
+    "corpus": "workflow.corpus",
+    "sample": "workflow.sampling",
+    "score": "workflow.scoring",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'annotool' has no attribute {name!r}")
+    return getattr(import_module(f"annotool.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from annotool.cli.main import main
+
+main()

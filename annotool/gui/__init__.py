@@ -1,0 +1,1 @@
+"""The desktop app. No other package knows Qt."""

@@ -1,0 +1,51 @@
+"""One label an item."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from annotool.kinds.base import Kind
+from annotool.kinds.cells import label_name
+from annotool.model.task import Task
+
+if TYPE_CHECKING:
+    from annotool.kinds.agreement import Agreement
+    from annotool.kinds.consensus import Consensus
+    from annotool.kinds.scoring import Scoring
+
+
+class CategoryKind(Kind):
+    name = "category"
+    title = "One label"
+    description = "Choose one label for each item."
+
+    def coerce(self, task: Task, raw: Any) -> str:
+        return label_name(raw)
+
+    def to_cell(self, value: str) -> str:
+        return value
+
+    def labels_in(self, value: str) -> Iterable[str]:
+        return (value,)
+
+    def relabel(self, value: str, names: Mapping[str, str]) -> str:
+        return names[value]
+
+    @property
+    def agreement(self) -> Agreement:
+        from annotool.kinds.category.agreement import CategoryAgreement
+
+        return CategoryAgreement()
+
+    @property
+    def consensus(self) -> Consensus:
+        from annotool.kinds.category.consensus import CategoryConsensus
+
+        return CategoryConsensus()
+
+    @property
+    def scoring(self) -> Scoring:
+        from annotool.kinds.category.scoring import CategoryScoring
+
+        return CategoryScoring()

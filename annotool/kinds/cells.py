@@ -1,0 +1,42 @@
+"""Spellings of numbers, labels and lists that several kinds share."""
+
+import json
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+from annotool.model.errors import InputError
+
+
+def number_text(number: float) -> str:
+    """
+    >>> number_text(3.0), number_text(0.25)
+    ('3', '0.25')
+    """
+    return repr(float(number)).removesuffix(".0")
+
+
+def label_name(raw: Any) -> str:
+    """A label as text, so that 1, 1.0 and "1" are one label."""
+    if isinstance(raw, str) and raw:
+        return str(raw)
+    if isinstance(raw, Real) and not isinstance(raw, bool) and raw == raw:
+        return str(raw) if isinstance(raw, int) else number_text(float(raw))
+    if isinstance(raw, bool):
+        return str(raw)
+    raise InputError(f"{raw!r} is not a label.")
+
+
+def list_cell(entries: Iterable[object]) -> str:
+    return json.dumps(list(entries), ensure_ascii=False)
+
+
+def entries_of(raw: Any, what: str) -> list[Any]:
+    """The entries of a collection, or of a cell that `list_cell` wrote."""
+    try:
+        entries = json.loads(raw) if isinstance(raw, str) else raw
+    except (ValueError, RecursionError):
+        entries = None
+    if not isinstance(entries, Iterable) or isinstance(entries, str | Mapping):
+        raise InputError(f"{str(raw)[:80]!r} is not a list of {what}.")
+    return list(entries)

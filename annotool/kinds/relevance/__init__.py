@@ -1,0 +1,28 @@
+"""How well a document answers a query: a rating that is scored as a ranking."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from annotool.kinds.rating import RatingKind
+
+if TYPE_CHECKING:
+    from annotool.kinds.scoring import Scoring
+
+# An item is one query and document pair. These fields hold the query's wording and the two ids;
+# the document itself is the item's text.
+QUERY = "query"
+QUERY_ID = "query_id"
+DOCUMENT_ID = "doc_id"
+
+
+class RelevanceKind(RatingKind):
+    name = "relevance"
+    title = "Relevance"
+    description = "Grade how well a document answers a query."
+
+    @property
+    def scoring(self) -> Scoring:
+        from annotool.kinds.relevance.scoring import RelevanceScoring
+
+        return RelevanceScoring()

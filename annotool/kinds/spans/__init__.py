@@ -1,0 +1,86 @@
+"""Labelled stretches of the item's text, which may overlap or nest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from operator import index
+from typing import TYPE_CHECKING, Any
+
+from annotool.kinds.base import Kind
+from annotool.kinds.cells import entries_of, label_name, list_cell
+from annotool.model.errors import InputError
+from annotool.model.task import Task
+from annotool.model.values import Span, Spans
+
+if TYPE_CHECKING:
+    from annotool.kinds.agreement import Agreement
+    from annotool.kinds.consensus import Consensus
+    from annotool.kinds.scoring import Scoring
+
+
+class SpansKind(Kind):
+    name = "spans"
+    title = "Spans"
+    description = "Mark stretches of the text and label each one."
+    anchored = True
+
+    def coerce(self, task: Task, raw: Any) -> Spans:
+        return tuple(sorted({_span(entry) for entry in entries_of(raw, "spans")}))
+
+    def to_cell(self, value: Spans) -> str:
+        return list_cell(value)
+
+    def labels_in(self, value: Spans) -> Iterable[str]:
+        return (span.label for span in value)
+
+    def relabel(self, value: Spans, names: Mapping[str, str]) -> Spans:
+        return tuple(sorted({Span(start, end, names[label]) for start, end, label in value}))
+
+    def describe(self, value: Spans, text: str | None = None) -> str:
+        marks = (
+            f"{' '.join(text[start:end].split()) if text else f'{start}–{end}'} ({label})"
+            for start, end, label in value
+        )
+        return ", ".join(marks) or "nothing to mark"
+
+    def check(self, task: Task, raw: Any, text: str | None = None) -> Spans:
+        spans = self.coerce(task, raw)
+        super().check(task, spans)
+        for start, end, _ in spans:
+            if text is not None and end > len(text):
+                raise InputError(
+                    f"The span from {start} to {end} runs past the end of the item's text, "
+                    f"which has {len(text):,} characters."
+                )
+        return spans
+
+    @property
+    def agreement(self) -> Agreement:
+        from annotool.kinds.spans.agreement import SpansAgreement
+
+        return SpansAgreement()
+
+    @property
+    def consensus(self) -> Consensus:
+        from annotool.kinds.spans.consensus import SpansConsensus
+
+        return SpansConsensus()
+
+    @property
+    def scoring(self) -> Scoring:
+        from annotool.kinds.spans.scoring import SpansScoring
+
+        return SpansScoring()
+
+
+def _span(entry: Any) -> Span:
+    try:
+        start, end, label = map(entry.get, Span._fields) if isinstance(entry, dict) else entry
+        span = Span(index(start), index(end), label_name(label))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{entry!r} is not a span: it needs a start, an end and a label."
+        ) from None
+    if not 0 <= span.start < span.end:
+        raise InputError(f"A span cannot run from {span.start} to {span.end}.")
+    return span

@@ -1,0 +1,57 @@
+"""A written answer: a transcription, translation, summary or correction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from annotool.kinds.base import Kind
+from annotool.model.errors import InputError
+from annotool.model.task import Task
+
+if TYPE_CHECKING:
+    from annotool.kinds.agreement import Agreement
+    from annotool.kinds.consensus import Consensus
+    from annotool.kinds.scoring import Scoring
+
+
+class TextKind(Kind):
+    name = "text"
+    title = "Written text"
+    description = "Write a transcription, translation, summary or correction."
+    uses_labels = False
+
+    def coerce(self, task: Task, raw: Any) -> str:
+        if not isinstance(raw, str):
+            raise InputError(f"{raw!r} is not a text.")
+        return str(raw)
+
+    def to_cell(self, value: str) -> str:
+        return value
+
+    def labels_in(self, value: str) -> Iterable[str]:
+        return ()
+
+    def relabel(self, value: str, names: Mapping[str, str]) -> str:
+        return value
+
+    def describe(self, value: str, text: str | None = None) -> str:
+        return " ".join(value.split()) or "an empty text"
+
+    @property
+    def agreement(self) -> Agreement:
+        from annotool.kinds.text.agreement import TextAgreement
+
+        return TextAgreement()
+
+    @property
+    def consensus(self) -> Consensus:
+        from annotool.kinds.text.consensus import TextConsensus
+
+        return TextConsensus()
+
+    @property
+    def scoring(self) -> Scoring:
+        from annotool.kinds.text.scoring import TextScoring
+
+        return TextScoring()

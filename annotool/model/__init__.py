@@ -1,0 +1,1 @@
+"""Frozen dataclasses and errors that every other layer shares."""

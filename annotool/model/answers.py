@@ -1,0 +1,88 @@
+"""All the answers to one task as integer-coded columns, from a file or from a project alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.items import Items
+from annotool.model.task import Task
+from annotool.model.values import Value
+
+SKIPPED = -1
+
+_COLUMNS = (
+    *("item", "annotator", "value", "round", "replaced"),
+    *("unsure", "note", "seconds", "answered_at", "guidelines_revision"),
+)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One row an answer, in no set order. Statistics start from `votes()`.
+
+    `item`, `annotator` and `value` index `items`, `annotators` and `values`, any of which may
+    hold entries that no row uses. Each distinct value is listed once, so two answers are equal
+    exactly when their codes are. An optional column is None where nothing is known of it.
+    """
+
+    task: Task
+    items: Items
+    annotators: Sequence[str]
+    values: Sequence[Value]
+    item: IntArray
+    annotator: IntArray
+    # SKIPPED where the annotator passed over the item.
+    value: IntArray
+    # 1 for the first pass.
+    round: IntArray | None = None
+    # A later row of the same file overrules this one, which is history.
+    replaced: BoolArray | None = None
+    unsure: BoolArray | None = None
+    # Strings, empty for no note.
+    note: NDArray[np.object_] | None = None
+    # NaN where unknown; `answered_at` is Unix time.
+    seconds: FloatArray | None = None
+    answered_at: FloatArray | None = None
+    # 0 where unknown.
+    guidelines_revision: IntArray | None = None
+
+    def __len__(self) -> int:
+        return len(self.item)
+
+    def where(self, rows: BoolArray | IntArray) -> Self:
+        """The chosen rows, with every code unchanged."""
+        columns = {name: getattr(self, name) for name in _COLUMNS}
+        kept: dict[str, Any] = {
+            name: column[rows] for name, column in columns.items() if column is not None
+        }
+        return replace(self, **kept)
+
+    def votes(self, round: int = 1) -> Self:
+        """What counts: at most one row an item and annotator, each with a value."""
+        counts = self.value != SKIPPED
+        counts &= (round == 1) if self.round is None else self.round == round
+        if self.replaced is not None:
+            counts &= ~self.replaced
+        return self if counts.all() else self.where(counts)
+
+    def with_values(self, values: Sequence[Value], task: Task | None = None) -> Self:
+        """Put `values` in place of the present ones. Those that are now equal share a code."""
+        codes: dict[Value, int] = {}
+        new_code = [codes.setdefault(value, len(codes)) for value in values]
+        # SKIPPED is -1, so it finds itself in the last place.
+        recoded = np.array([*new_code, SKIPPED], dtype=np.int32)[self.value]
+        return replace(self, task=task or self.task, values=list(codes), value=recoded)
+
+
+def code_values(values: Sequence[Value | None]) -> tuple[list[Value], IntArray]:
+    """The distinct values in order of appearance, and each one's code. None is SKIPPED."""
+    distinct = [value for value in dict.fromkeys(values) if value is not None]
+    codes: Mapping[Value | None, int] = {
+        None: SKIPPED,
+        **{value: code for code, value in enumerate(distinct)},
+    }
+    return distinct, np.fromiter(map(codes.__getitem__, values), np.int32, len(values))

@@ -1,0 +1,1 @@
+"""The project database. No other package knows SQL."""

@@ -1,0 +1,1 @@
+"""The use cases, which the window, the command line and Python all share."""
