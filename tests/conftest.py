@@ -2,7 +2,11 @@ import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
+
+from annotool import Project
+from annotool.cli.main import annotool
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -14,7 +18,7 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 @pytest.fixture(scope="session")
 def shared_data():
-    """Real labels and system outputs, which belong to their authors and stay outside the project."""
+    """Real labels and system outputs, kept outside the project as they are not ours."""
     if not SHARED_DATA.is_dir():
         pytest.skip("the real data sets are not in ../shared/data")
     return SHARED_DATA
@@ -23,3 +27,22 @@ def shared_data():
 @pytest.fixture(autouse=True)
 def own_settings_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("ANNOTOOL_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project.create(tmp_path / "study.annotool") as empty:
+        yield empty
+
+
+@pytest.fixture
+def command():
+    """Run `annotool` with these arguments, and check its exit status."""
+
+    def run(*arguments, status=0, stdin=None):
+        words = [str(argument) for argument in arguments]
+        result = CliRunner().invoke(annotool, words, input=stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run

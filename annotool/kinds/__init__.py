@@ -10,6 +10,18 @@ from annotool.kinds.text import TextKind
 from annotool.model.errors import InputError
 from annotool.model.phrases import listed
 
+__all__ = [
+    "CATEGORY",
+    "KINDS",
+    "MULTILABEL",
+    "RATING",
+    "RELEVANCE",
+    "SPANS",
+    "TEXT",
+    "Kind",
+    "kind_named",
+]
+
 CATEGORY = CategoryKind()
 MULTILABEL = MultilabelKind()
 RATING = RatingKind()

@@ -1,0 +1,81 @@
+"""The `annotool` command: finds a subcommand, and turns errors into messages."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from annotool import __version__
+from annotool.model.errors import AnnotoolError
+
+# In the order of the work. Each module holds a click command called `<name>_command`.
+_MODULES = {
+    "open": "window",
+    "demo": "demo",
+    "import": "importing",
+    "task": "task",
+    "sample": "sample",
+    "assign": "team",
+    "pack": "packages",
+    "merge": "packages",
+    "status": "team",
+    "agree": "agree",
+    "gray": "gray",
+    "gold": "gold",
+    "score": "score",
+    "runs": "score",
+    "corpus": "corpus",
+    "export": "export",
+    "check": "safety",
+    "backup": "safety",
+    "restore": "safety",
+    "copy": "safety",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        return getattr(import_module(f"annotool.cli.{_MODULES[cmd_name]}"), f"{cmd_name}_command")
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except AnnotoolError as error:
+            from annotool.reports.terminal import printable
+
+            raise click.ClickException(printable(str(error))) from error
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="annotool")
+@click.pass_context
+def annotool(ctx: click.Context) -> None:
+    """From raw texts to a gold standard you can defend.
+
+    Without a command, the desktop app opens.
+
+    \b
+    Examples:
+      annotool demo
+      annotool agree labels.csv
+      annotool score gold.csv system.csv
+    """
+    if ctx.invoked_subcommand is None:
+        from annotool.cli.window import open_window
+
+        open_window(None)
+
+
+def main() -> None:
+    annotool(sys.argv[1:], prog_name="annotool")

@@ -1,0 +1,31 @@
+"""Options that mean the same on every command that has them."""
+
+import click
+
+from annotool.model.defaults import SEED
+
+
+def comma_list(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
+    return None if text is None else [name for part in text.split(",") if (name := part.strip())]
+
+
+project_argument = click.argument("project")
+task_option = click.option("--task", metavar="NAME", help="The task, where there are several.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=SEED, show_default=True, help="For random draws."
+)
+force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")
+measures_option = click.option(
+    "--measures",
+    metavar="A,B",
+    callback=comma_list,
+    help="The measures to give, or 'all'. By default, those that fit.",
+)
+intervals_option = click.option(
+    "--no-intervals",
+    "intervals",
+    is_flag=True,
+    flag_value=False,
+    default=True,
+    help="Leave out the 95% intervals.",
+)

@@ -1,0 +1,50 @@
+"""The people who answer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy import delete, exists, select, update
+
+from annotool.model.arrays import IntArray
+from annotool.model.errors import InputError
+from annotool.storage.bulk import insert_columns
+from annotool.storage.database import Tx
+from annotool.storage.ids import new_uid, next_id
+from annotool.storage.tables.answers import revision
+from annotool.storage.tables.project import annotator, assignment
+
+
+def names_by_id(tx: Tx) -> dict[int, str]:
+    rows = tx.execute(select(annotator.c.id, annotator.c.name).order_by(annotator.c.id))
+    return {row.id: row.name for row in rows}
+
+
+def id_of(tx: Tx, name: str) -> int:
+    found = tx.scalar(select(annotator.c.id).where(annotator.c.name == name))
+    if found is None:
+        raise InputError(f"The project has no annotator called {name!r}.")
+    return found
+
+
+def ids_for(tx: Tx, names: Sequence[str]) -> IntArray:
+    """The id of each name, adding those that are new."""
+    ids = {name: known for known, name in names_by_id(tx).items()}
+    new = [name for name in dict.fromkeys(names) if name not in ids]
+    first = next_id(tx, annotator)
+    new_ids = range(first, first + len(new))
+    insert_columns(tx, annotator, {"id": new_ids, "uid": [new_uid() for _ in new], "name": new})
+    ids.update(zip(new, new_ids, strict=True))
+    return np.array([ids[name] for name in names], dtype=np.int64)
+
+
+def rename(tx: Tx, annotator_id: int, name: str) -> None:
+    tx.execute(update(annotator).where(annotator.c.id == annotator_id).values(name=name))
+
+
+def has_revisions(tx: Tx, annotator_id: int) -> bool:
+    return bool(tx.scalar(select(exists().where(revision.c.annotator_id == annotator_id))))
+
+
+def remove(tx: Tx, annotator_id: int) -> None:
+    tx.execute(delete(assignment).where(assignment.c.annotator_id == annotator_id))
+    tx.execute(delete(annotator).where(annotator.c.id == annotator_id))

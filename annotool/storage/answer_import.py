@@ -1,0 +1,173 @@
+"""Adding answers in bulk, so that giving the same ones again changes nothing."""
+
+import hashlib
+import time
+from contextlib import nullcontext
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import bindparam, insert, select, update
+
+from annotool.model.answer import State
+from annotool.model.answers import SKIPPED, Answers
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.progress import Progress, silent
+from annotool.storage import annotators, values
+from annotool.storage.bulk import NULL, insert_columns
+from annotool.storage.database import Tx
+from annotool.storage.ids import next_id
+from annotool.storage.revision_columns import Columns, read_columns
+from annotool.storage.revisions import UID_BITS
+from annotool.storage.tables.answers import delivery, revision
+from annotool.storage.tasks import StoredTask
+
+_KEY = ("item_id", "annotator_id", "round")
+
+
+class AddedAnswers(NamedTuple):
+    new: int
+    changed: int
+    unchanged: int
+
+
+def add_answers(
+    tx: Tx,
+    stored: StoredTask,
+    answers: Answers,
+    item_indexes: IntArray,
+    source: str,
+    progress: Progress = silent,
+) -> AddedAnswers:
+    """Store checked answers, whose items have `item_indexes` in the project.
+
+    A row changes nothing when it equals the current answer, or the one last imported: then the
+    file has no news, and must not undo what was corrected at the desk since.
+    """
+    rows = _as_rows(tx, stored, answers, item_indexes)
+    final = np.ones(len(answers), bool) if answers.replaced is None else ~answers.replaced
+    total = int(final.sum())
+    delivery_id = _new_delivery(tx, stored, rows, source)
+    if delivery_id is None:
+        return AddedAnswers(0, 0, total)
+    old = read_columns(
+        lambda: nullcontext(tx),
+        next_id(tx, revision),
+        revision.c.task_id == stored.id,
+        (*_KEY, "id", "uid", "depth", "state", "value_id", "delivery_id", "replaced_by"),
+        ("unsure", "note"),
+        progress,
+    )
+    keys, old_keys = _joint_keys(rows, old)
+    current = _last_row(old_keys, old["replaced_by"] == NULL, keys)
+    imported = _last_row(old_keys, old["delivery_id"] != NULL, keys)
+    news = final & ~_repeats(tx, stored, rows, old, (current, imported))
+    # An answer's history comes along with it, and comes first.
+    chosen = np.flatnonzero(np.isin(keys, keys[news]) if total < len(final) else news)
+    chosen = chosen[np.argsort(keys[chosen] * 2 + final[chosen], kind="stable")]
+    columns = {name: column[chosen] for name, column in rows.items()}
+    columns["task_id"] = np.broadcast_to(stored.id, len(chosen))
+    columns["delivery_id"] = np.broadcast_to(delivery_id, len(chosen))
+    _append_chains(tx, columns, final[chosen], old, current[chosen], progress)
+    changed = int((news & (current != NULL)).sum())
+    return AddedAnswers(int(news.sum()) - changed, changed, total - int(news.sum()))
+
+
+def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArray) -> Columns:
+    value_ids = np.append(values.ids_for(tx, stored, answers.values), NULL)
+    rows: Columns = {
+        "item_id": item_indexes[answers.item],
+        "annotator_id": annotators.ids_for(tx, answers.annotators)[answers.annotator],
+        "round": np.ones(len(answers), np.int16) if answers.round is None else answers.round,
+        "state": np.where(answers.value == SKIPPED, State.SKIPPED, State.ANSWERED).astype(np.int8),
+        "value_id": value_ids[answers.value],
+    }
+    if answers.unsure is not None:
+        rows["unsure"] = np.where(answers.unsure, 1, NULL)
+    if answers.note is not None:
+        rows["note"] = answers.note
+    if answers.seconds is not None:
+        rows["milliseconds"] = _whole(answers.seconds * 1000)
+    if answers.answered_at is not None:
+        rows["answered_at"] = _whole(answers.answered_at)
+    return rows
+
+
+def _whole(numbers: FloatArray) -> IntArray:
+    return np.where((numbers >= 0) & (numbers < 2**62), numbers.round(), NULL).astype(np.int64)
+
+
+def _new_delivery(tx: Tx, stored: StoredTask, rows: Columns, source: str) -> int | None:
+    """Record the import and return its id, unless these very rows have come before."""
+    digest = hashlib.sha256()
+    for name, column in rows.items():
+        digest.update(repr(column.tolist()).encode() if name == "note" else column.tobytes())
+    row: dict[str, Any] = {"task_id": stored.id, "digest": digest.hexdigest()}
+    if tx.execute(select(delivery.c.id).filter_by(**row)).first():
+        return None
+    row |= {"id": next_id(tx, delivery), "source": source, "imported_at": int(time.time())}
+    tx.execute(insert(delivery), row)
+    return row["id"]
+
+
+def _joint_keys(*tables: Columns) -> list[IntArray]:
+    """One integer for each row's item, annotator and round, comparable between the tables."""
+    sizes = [max(int(table[name].max(initial=0)) for table in tables) + 1 for name in _KEY]
+    return [np.asarray(np.ravel_multi_index([t[name] for name in _KEY], sizes)) for t in tables]
+
+
+def _last_row(keys: IntArray, eligible: BoolArray, wanted: IntArray) -> IntArray:
+    """For each wanted key, the last eligible row that has it, or NULL."""
+    rows = np.flatnonzero(eligible)
+    if not len(rows):
+        return np.broadcast_to(NULL, len(wanted))
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    found = rows[np.searchsorted(keys[rows], wanted, side="right") - 1]
+    return np.where(keys[found] == wanted, found, NULL)
+
+
+def _repeats(
+    tx: Tx, stored: StoredTask, rows: Columns, old: Columns, counterparts: tuple[IntArray, ...]
+) -> BoolArray:
+    """Which rows say the same as one of their counterparts among the old rows."""
+    repeats = np.zeros(len(rows["state"]), dtype=bool)
+    if not len(old["id"]):
+        return repeats
+    # Values are compared by meaning, as a merge of labels makes different ids equal.
+    ids = np.setdiff1d(np.concatenate([rows["value_id"], old["value_id"]]), [NULL])
+    meaning = np.full(ids.max(initial=0) + 2, NULL)
+    codes: dict[object, int] = {}
+    meaning[ids] = [codes.setdefault(v, len(codes)) for v in values.read(tx, stored, ids.tolist())]
+    for other in counterparts:
+        same = (other != NULL) & (meaning[rows["value_id"]] == meaning[old["value_id"][other]])
+        for name in rows.keys() & {"state", "unsure", "note"}:
+            same &= rows[name] == old[name][other]
+        repeats |= same
+    return repeats
+
+
+def _append_chains(
+    tx: Tx, columns: Columns, final: BoolArray, old: Columns, parent: IntArray, progress: Progress
+) -> None:
+    """Insert rows in which each answer's revisions follow one another, ending in a `final` one."""
+    position = np.arange(len(final))
+    ids = next_id(tx, revision) + position
+    uids = np.random.default_rng().integers(1 << UID_BITS, size=len(final))
+    first = np.roll(final, 1)
+    depth = position - np.maximum.accumulate(np.where(first, position, 0))
+    depth += np.append(old["depth"], -1)[parent] + 1
+    lineage = {
+        "id": ids,
+        "uid": uids,
+        "parent_uid": np.where(first, np.append(old["uid"], NULL)[parent], np.roll(uids, 1)),
+        "depth": depth,
+        "replaced_by": np.where(final, NULL, ids + 1),
+    }
+    notes = {"note": [note or None for note in columns["note"]]} if "note" in columns else {}
+    insert_columns(tx, revision, {**lineage, **columns, **notes}, progress, "Saving answers")
+    follows = first & (parent != NULL)
+    if follows.any():
+        pairs = zip(old["id"][parent[follows]].tolist(), ids[follows].tolist(), strict=True)
+        tx.execute(
+            update(revision).where(revision.c.id == bindparam("parent")),
+            [{"parent": parent_id, "replaced_by": child} for parent_id, child in pairs],
+        )

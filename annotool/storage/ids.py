@@ -1,0 +1,14 @@
+"""Handing out identities."""
+
+import secrets
+
+from sqlalchemy import Connection, Table, func, select
+
+
+def new_uid() -> str:
+    return secrets.token_hex(6)
+
+
+def next_id(tx: Connection, table: Table) -> int:
+    """The first free id, from 0. It stays free to the end of a write transaction."""
+    return tx.execute(select(func.coalesce(func.max(table.c.id) + 1, 0))).scalar_one()

@@ -1,0 +1,87 @@
+"""Reading a project's items."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import Column, select
+
+from annotool.model.errors import InputError
+from annotool.model.items import Item
+from annotool.model.phrases import listed
+from annotool.storage.bulk import in_batches
+from annotool.storage.database import Database, Tx
+from annotool.storage.ids import next_id
+from annotool.storage.tables.project import item
+
+_ROWS_A_READ = 5_000
+
+
+def count(tx: Tx) -> int:
+    return next_id(tx, item)
+
+
+def read(tx: Tx, indexes: Sequence[int]) -> list[Item]:
+    wanted = [int(index) for index in indexes]
+    found = {
+        index: Item(index, key, text, json.loads(fields) if fields else {})
+        for batch in in_batches(wanted)
+        for index, key, text, fields in tx.execute(select(item).where(item.c.id.in_(batch)))
+    }
+    return [found[index] for index in wanted]
+
+
+def find(tx: Tx, ids: Sequence[str]) -> dict[str, int]:
+    """The index of each of the user's ids that the project holds."""
+    return {
+        key: index
+        for batch in in_batches(ids)
+        for key, index in tx.execute(select(item.c.key, item.c.id).where(item.c.key.in_(batch)))
+    }
+
+
+def indexes_of(tx: Tx, ids: Sequence[str]) -> list[int]:
+    found = find(tx, ids)
+    if unknown := [key for key in ids if key not in found]:
+        raise InputError(f"The project has no item {listed(unknown)}.")
+    return [found[key] for key in ids]
+
+
+class StoredItems:
+    """The `Items` of a project as of now. Each column loads on first use, in short reads."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        with database.read() as tx:
+            self._count = count(tx)
+
+    def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def ids(self) -> Sequence[str]:
+        return self._column(item.c.key)
+
+    @cached_property
+    def texts(self) -> Sequence[str | None] | None:
+        texts = self._column(item.c.text)
+        return None if texts.count(None) == len(texts) else texts
+
+    @cached_property
+    def fields(self) -> Mapping[str, Sequence[Any]]:
+        rows = json.loads(f"[{','.join(cell or '{}' for cell in self._column(item.c.fields))}]")
+        names = dict.fromkeys(name for row in rows for name in row)
+        return {name: [row.get(name) for row in rows] for name in names}
+
+    def take(self, indexes: Sequence[int]) -> list[Item]:
+        with self._database.read() as tx:
+            return read(tx, indexes)
+
+    def _column(self, column: Column[Any]) -> list[Any]:
+        cells: list[Any] = []
+        for start in range(0, self._count, _ROWS_A_READ):
+            part = item.c.id.between(start, min(start + _ROWS_A_READ, self._count) - 1)
+            with self._database.read() as tx:
+                cells += tx.scalars(select(column).where(part).order_by(item.c.id)).all()
+        return cells

@@ -1,0 +1,71 @@
+"""Reading many revisions as columns."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, func, select
+
+from annotool.model.progress import Progress, silent
+from annotool.storage.bulk import NULL, gathered, scattered
+from annotool.storage.database import Tx
+from annotool.storage.tables.answers import revision
+
+# Few enough that a save never waits longer than a few milliseconds for a read to end.
+_ROWS_A_READ = 10_000
+
+Columns = dict[str, NDArray[Any]]
+
+
+def current_before(end: int) -> ColumnElement[bool]:
+    """True of the revisions that were current when the next free id was `end`."""
+    return revision.c.replaced_by.is_(None) | (revision.c.replaced_by >= end)
+
+
+def read_columns(
+    door: Callable[[], AbstractContextManager[Tx]],
+    end: int,
+    condition: ColumnElement[bool],
+    names: Sequence[str],
+    rare: Sequence[str] = (),
+    progress: Progress = silent,
+) -> Columns:
+    """Columns of the revisions before id `end`, each part read in its own turn through `door`.
+
+    Integers have `NULL` for NULL, and notes the empty string. A `rare` column costs little where
+    it is empty.
+    """
+    parts: list[Columns] = []
+    for start in range(0, max(end, 1), _ROWS_A_READ):
+        progress("Loading answers", start, end)
+        ids = revision.c.id.between(start, min(start + _ROWS_A_READ, end) - 1)
+        with door() as tx:
+            parts.append(_read_part(tx, ids & condition, names, rare))
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in (*names, *rare)}
+
+
+def _read_part(
+    tx: Tx, condition: ColumnElement[bool], names: Sequence[str], rare: Sequence[str]
+) -> Columns:
+    rows = select(revision).where(condition).order_by(revision.c.id)
+    # SQLite scans in order of id already, and a subquery would double the cost.
+    scans_in_order = tx.dialect.name == "sqlite"
+    source = (revision if scans_in_order else rows.subquery()).c
+    where = [condition] if scans_in_order else []
+    gathering = [gathered(tx, source[name]) for name in names]
+    row = tx.execute(select(*gathering, *(func.count(source[n]) for n in rare)).where(*where)).one()
+    part: Columns = {name: scattered(joined) for name, joined in zip(names, row, strict=False)}
+    size = len(part[names[0]])
+    for name, filled in zip(rare, row[len(names) :], strict=True):
+        if name == "note":
+            part[name] = np.full(size, "", dtype=object)
+            if filled:
+                notes = rows.with_only_columns(func.coalesce(revision.c.note, ""))
+                part[name][:] = tx.scalars(notes).all()
+        elif filled:
+            part[name] = scattered(tx.scalar(select(gathered(tx, source[name])).where(*where)))
+        else:
+            part[name] = np.full(size, NULL, dtype=np.int8)
+    return part

@@ -1,0 +1,86 @@
+"""Saving one answer, and reading one item's answers."""
+
+import secrets
+import time
+
+from sqlalchemy import insert, select, update
+
+from annotool.model.answer import Answer, Revision, State
+from annotool.storage import annotators, values
+from annotool.storage.database import Tx
+from annotool.storage.ids import next_id
+from annotool.storage.tables.answers import revision, value
+from annotool.storage.tables.project import annotator
+from annotool.storage.tasks import StoredTask
+
+UID_BITS = 63
+
+
+def append(tx: Tx, stored: StoredTask, answer: Answer, settles_uid: int | None = None) -> int:
+    """Make `answer` the current one, and return its revision's id."""
+    key = {
+        "item_id": answer.item,
+        "annotator_id": annotators.id_of(tx, answer.annotator),
+        "task_id": stored.id,
+        "round": answer.round,
+    }
+    current = select(revision.c.id, revision.c.uid, revision.c.depth).filter_by(replaced_by=None)
+    parent = tx.execute(current.filter_by(**key)).one_or_none()
+    value_id = None if answer.value is None else values.ids_for(tx, stored, [answer.value]).item()
+    new_id = next_id(tx, revision)
+    row = {
+        **key,
+        "id": new_id,
+        "uid": secrets.randbits(UID_BITS),
+        "parent_uid": parent.uid if parent else None,
+        "settles_uid": settles_uid,
+        "depth": parent.depth + 1 if parent else 0,
+        "state": int(answer.state),
+        "value_id": value_id,
+        "unsure": 1 if answer.unsure else None,
+        "note": answer.note or None,
+        "milliseconds": None if answer.seconds is None else round(answer.seconds * 1000),
+        "answered_at": int(time.time()),
+        "guidelines_revision": stored.task.guidelines_revision or None,
+    }
+    tx.execute(insert(revision), row)
+    if parent:
+        tx.execute(update(revision).where(revision.c.id == parent.id).values(replaced_by=new_id))
+    return new_id
+
+
+def of_item(
+    tx: Tx, stored: StoredTask, item: int, *, by: str | None = None, history: bool = False
+) -> list[Revision]:
+    """The item's current answers and skips or, with `history`, every revision. Oldest first."""
+    query = (
+        select(revision, annotator.c.name, value.c.payload)
+        .join(annotator)
+        .outerjoin(value, value.c.id == revision.c.value_id)
+        .where(revision.c.item_id == item, revision.c.task_id == stored.id)
+        .order_by(revision.c.id)
+    )
+    if by is not None:
+        query = query.where(annotator.c.name == by)
+    if not history:
+        query = query.where(revision.c.replaced_by.is_(None), revision.c.state != State.WITHDRAWN)
+    return [
+        Revision(
+            row.id,
+            Answer(
+                stored.task.name,
+                item,
+                row.name,
+                None if row.payload is None else values.decode(stored, [row.payload])[0],
+                State(row.state),
+                row.round,
+                bool(row.unsure),
+                row.note or "",
+                None if row.milliseconds is None else row.milliseconds / 1000,
+            ),
+            current=row.replaced_by is None,
+            answered_at=row.answered_at,
+            guidelines_revision=row.guidelines_revision,
+        )
+        for row in tx.execute(query)
+    ]

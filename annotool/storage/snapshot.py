@@ -1,0 +1,95 @@
+"""A task's current answers as of one moment, read without holding up anyone's saves."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotool.model.answer import State
+from annotool.model.answers import SKIPPED, Answers
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.progress import Progress, silent
+from annotool.storage import annotators, tasks, values
+from annotool.storage.bulk import NULL, in_batches
+from annotool.storage.database import Database
+from annotool.storage.ids import next_id
+from annotool.storage.items import StoredItems
+from annotool.storage.revision_columns import Columns, current_before, read_columns
+from annotool.storage.tables.answers import revision
+from annotool.storage.tasks import StoredTask
+
+_DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
+
+
+class Snapshot(NamedTuple):
+    stored: StoredTask
+    answers: Answers
+    # Every later revision has this id or a higher one.
+    end: int
+
+
+def take_snapshot(
+    database: Database,
+    task: str | None = None,
+    *,
+    by: str | None = None,
+    details: bool = False,
+    progress: Progress = silent,
+) -> Snapshot:
+    """Answers and skips of every round. `details` adds unsure flags, notes and times."""
+    with database.read() as tx:
+        stored, end = tasks.read(tx, task), next_id(tx, revision)
+        names = annotators.names_by_id(tx)
+        wanted = (revision.c.task_id == stored.id) & (revision.c.state != State.WITHDRAWN)
+        if by is not None:
+            wanted = (revision.c.annotator_id == annotators.id_of(tx, by)) & wanted
+    columns = read_columns(
+        database.read,
+        end,
+        wanted & current_before(end),
+        ("item_id", "annotator_id", "value_id", "round"),
+        _DETAILS if details else (),
+        progress,
+    )
+    annotator_ids, annotator_codes = _dense(columns["annotator_id"])
+    value_ids, value_codes = _dense(columns["value_id"])
+    payloads = []
+    for batch in in_batches(value_ids):
+        with database.read() as tx:
+            payloads += values.payloads_of(tx, batch)
+    answers = Answers(
+        stored.task,
+        StoredItems(database),
+        [names[annotator_id] for annotator_id in annotator_ids],
+        (),
+        columns["item_id"].astype(np.int32),
+        annotator_codes,
+        value_codes,
+        round=columns["round"].astype(np.int16) if columns["round"].max(initial=1) > 1 else None,
+    ).with_values(values.decode(stored, payloads))
+    return Snapshot(stored, replace(answers, **_details(columns)) if details else answers, end)
+
+
+def _dense(ids: IntArray) -> tuple[list[int], IntArray]:
+    """The distinct ids, and each one's position among them."""
+    present = np.zeros(ids.max(initial=0) + 2, dtype=bool)
+    present[ids] = True
+    present[NULL] = False
+    codes = np.cumsum(present, dtype=np.int32) - 1
+    codes[NULL] = SKIPPED
+    return np.flatnonzero(present).tolist(), codes[ids]
+
+
+def _details(columns: Columns) -> dict[str, Any]:
+    return {
+        "unsure": columns["unsure"] == 1,
+        "note": columns["note"] if columns["note"].any() else None,
+        "seconds": _known(columns["milliseconds"], 1000),
+        "answered_at": _known(columns["answered_at"], 1),
+        "guidelines_revision": np.maximum(columns["guidelines_revision"], 0),
+    }
+
+
+def _known(column: IntArray, per_second: int) -> FloatArray | None:
+    known = column != NULL
+    return np.where(known, column / per_second, np.nan) if known.any() else None

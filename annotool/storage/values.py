@@ -1,0 +1,67 @@
+"""Values as they are stored: once each, as JSON, with labels by uid."""
+
+import json
+import zlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from sqlalchemy import select
+
+from annotool.model.arrays import IntArray
+from annotool.model.values import Value
+from annotool.storage.bulk import in_batches, insert_columns
+from annotool.storage.database import Tx
+from annotool.storage.ids import next_id
+from annotool.storage.tables.answers import value
+from annotool.storage.tasks import StoredTask
+
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def encode(stored: StoredTask, values: Iterable[Value]) -> list[str]:
+    kind = stored.kind
+    return [_to_json(kind.relabel(entry, stored.label_uids)) for entry in values]
+
+
+def decode(stored: StoredTask, payloads: Iterable[str]) -> list[Value]:
+    kind = stored.kind
+    return [kind.relabel(raw, stored.label_names) for raw in json.loads(f"[{','.join(payloads)}]")]
+
+
+def ids_for(tx: Tx, stored: StoredTask, values: Sequence[Value]) -> IntArray:
+    """The id of each value, adding those that are new."""
+    return ids_for_payloads(tx, stored.id, encode(stored, values))
+
+
+def ids_for_payloads(tx: Tx, task_id: int, payloads: Sequence[str]) -> IntArray:
+    checksums = {payload: zlib.crc32(payload.encode()) for payload in payloads}
+    first = next_id(tx, value)
+    ids: dict[str, int] = {}
+    for batch in in_batches(list(checksums.values()) if first else []):
+        found = select(value.c.payload, value.c.id, value.c.task_id).where(
+            value.c.checksum.in_(batch)
+        )
+        ids.update((row.payload, row.id) for row in tx.execute(found) if row.task_id == task_id)
+    new = [payload for payload in checksums if payload not in ids]
+    ids.update((payload, first + n) for n, payload in enumerate(new))
+    columns = {
+        "id": range(first, first + len(new)),
+        "task_id": [task_id] * len(new),
+        "checksum": [checksums[payload] for payload in new],
+        "payload": new,
+    }
+    insert_columns(tx, value, columns)
+    return np.array([ids[payload] for payload in payloads], dtype=np.int64)
+
+
+def payloads_of(tx: Tx, ids: Sequence[int]) -> list[str]:
+    found: dict[int, str] = {}
+    for batch in in_batches(ids):
+        rows = tx.execute(select(value.c.id, value.c.payload).where(value.c.id.in_(batch)))
+        found.update(rows.all())
+    return [found[wanted] for wanted in ids]
+
+
+def read(tx: Tx, stored: StoredTask, ids: Sequence[int]) -> list[Value]:
+    """Different ids give equal values where labels were merged."""
+    return decode(stored, payloads_of(tx, ids))

@@ -1,0 +1,25 @@
+"""Telling a project from a plain file, without loading the database layer."""
+
+from os import PathLike
+from pathlib import Path
+
+from annotool.model.defaults import PROJECT_SUFFIX
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def is_project_location(source: object) -> bool:
+    if not isinstance(source, str | PathLike):
+        return False
+    path = Path(source)
+    if str(source).startswith(("postgresql", "postgres:")) and "://" in str(source):
+        return True
+    if path.suffix.lower() == PROJECT_SUFFIX:
+        return True
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
+    except OSError:
+        return False

@@ -1,0 +1,170 @@
+"""The Python API of a project. Each step loads on first use."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from annotool.model.answer import Revision
+from annotool.model.answers import Answers
+from annotool.model.items import Item, Items
+from annotool.model.task import Task
+from annotool.storage import annotators, items, revisions, tasks
+from annotool.storage.database import Database
+from annotool.storage.snapshot import take_snapshot
+
+if TYPE_CHECKING:
+    from annotool.reports.agreement import AgreementResult
+    from annotool.reports.exporting import ExportResult
+    from annotool.reports.importing import ImportResult
+    from annotool.reports.scoring import ScoreResult
+    from annotool.workflow.desk import Desk
+    from annotool.workflow.gold import Gold, GrayZone
+    from annotool.workflow.safety import Safety
+    from annotool.workflow.sampling import Samples
+    from annotool.workflow.scoring import Runs
+    from annotool.workflow.setup import Setup
+    from annotool.workflow.team import Team
+
+
+class Project:
+    """A project file, or a project on a PostgreSQL server. Every change is saved as it is made.
+
+    Wherever a task can be named, a project with only one needs no name.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    @classmethod
+    def open(cls, path: str | Path) -> Self:
+        return cls(Database.open(path))
+
+    @classmethod
+    def create(cls, path: str | Path, *, name: str | None = None, force: bool = False) -> Self:
+        return cls(Database.create(path, name or Path(path).stem, force=force))
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Project({self.location!r})"
+
+    @property
+    def name(self) -> str:
+        return self.database.name
+
+    @property
+    def location(self) -> str:
+        """The path, or the server's URL without its password."""
+        return self.database.backend.location
+
+    @property
+    def package_for(self) -> str | None:
+        """The annotator whose package this is, if it is one."""
+        return self.database.package_for
+
+    @property
+    def tasks(self) -> list[Task]:
+        with self.database.read() as tx:
+            return [stored.task for stored in tasks.read_all(tx)]
+
+    def task(self, name: str | None = None) -> Task:
+        with self.database.read() as tx:
+            return tasks.read(tx, name).task
+
+    @property
+    def annotators(self) -> list[str]:
+        with self.database.read() as tx:
+            return list(annotators.names_by_id(tx).values())
+
+    @property
+    def items(self) -> Items:
+        return items.StoredItems(self.database)
+
+    def item(self, id: str) -> Item:
+        with self.database.read() as tx:
+            return items.read(tx, items.indexes_of(tx, [id]))[0]
+
+    def answers(self, task: str | None = None, *, details: bool = False) -> Answers:
+        """The current answers as columns; with `details`, also flags, notes and times."""
+        return take_snapshot(self.database, task, details=details).answers
+
+    def history(self, id: str, task: str | None = None) -> list[Revision]:
+        """Every revision of everyone's answers to one item, oldest first."""
+        with self.database.read() as tx:
+            [index] = items.indexes_of(tx, [id])
+            return revisions.of_item(tx, tasks.read(tx, task), index, history=True)
+
+    def import_data(self, *sources: Any, **options: Any) -> ImportResult:
+        from annotool.workflow.importing import import_data
+
+        return import_data(self, *sources, **options)
+
+    def export(self, path: str | Path, **options: Any) -> ExportResult:
+        from annotool.workflow.exporting import export
+
+        return export(self, path, **options)
+
+    def agree(self, **options: Any) -> AgreementResult:
+        from annotool.workflow.agreement import agree
+
+        return agree(self, **options)
+
+    def score(self, *systems: Any, **options: Any) -> ScoreResult:
+        from annotool.workflow.scoring import score
+
+        return score(self, *systems, **options)
+
+    def desk(self, annotator: str) -> Desk:
+        from annotool.workflow.desk import Desk
+
+        return Desk(self, annotator)
+
+    @property
+    def setup(self) -> Setup:
+        from annotool.workflow.setup import Setup
+
+        return Setup(self)
+
+    @property
+    def gold(self) -> Gold:
+        from annotool.workflow.gold import Gold
+
+        return Gold(self)
+
+    @property
+    def gray(self) -> GrayZone:
+        from annotool.workflow.gold import GrayZone
+
+        return GrayZone(self)
+
+    @property
+    def runs(self) -> Runs:
+        from annotool.workflow.scoring import Runs
+
+        return Runs(self)
+
+    @property
+    def samples(self) -> Samples:
+        from annotool.workflow.sampling import Samples
+
+        return Samples(self)
+
+    @property
+    def team(self) -> Team:
+        from annotool.workflow.team import Team
+
+        return Team(self)
+
+    @property
+    def safety(self) -> Safety:
+        from annotool.workflow.safety import Safety
+
+        return Safety(self)

@@ -1,0 +1,1 @@
+"""One module an area. Each has `rows(bench)`, which yields that area's `Row`s."""
