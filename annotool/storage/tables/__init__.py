@@ -4,7 +4,7 @@ Writers take turns, so ids are handed out as the highest plus one and need no se
 means something in one file only; a `uid` survives copying between files.
 """
 
-from annotool.storage.tables import answers, project
+from annotool.storage.tables import answers, gold, project, runs, samples
 from annotool.storage.tables.base import metadata
 
-__all__ = ["answers", "metadata", "project"]
+__all__ = ["answers", "gold", "metadata", "project", "runs", "samples"]

@@ -1,0 +1,1 @@
+"""Decisions, the gray zone and frozen versions."""

@@ -1,0 +1,1 @@
+"""Systems' outputs, scored against a gold version."""

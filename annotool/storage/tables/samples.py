@@ -1,0 +1,1 @@
+"""Named draws of items."""
