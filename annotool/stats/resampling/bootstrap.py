@@ -1,0 +1,94 @@
+"""Resampled totals of per-item statistics."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.defaults import SEED
+from annotool.model.progress import Progress, silent
+from annotool.stats.resampling.patterns import Statistics, distinct_rows, pool
+
+Key = TypeVar("Key")
+
+# From totals, one row a resample, to each measure's value in each. NaN where it is undefined.
+Finish: TypeAlias = Callable[[FloatArray], Mapping[Key, FloatArray]]
+
+RESAMPLES = 2000
+# Past this many distinct rows, items are resampled in random groups. A sum has the same spread
+# either way, and with so many groups an interval's width moves by about 2%.
+_MOST_UNITS = 1500
+_CELLS_A_BATCH = 1_000_000
+
+
+class Bootstrap:
+    """Resamples the rows of `statistics`, of which each stands for `weights` items, or for one.
+
+    `unseen` holds a few rows that could occur although the sample may lack them, such as a right
+    and a wrong answer. Together they weigh as one item, in intervals only, and keep the interval
+    of a small, flawless sample from shrinking to a point.
+    """
+
+    def __init__(
+        self,
+        statistics: Statistics,
+        weights: IntArray | None = None,
+        *,
+        unseen: Statistics | None = None,
+        seed: int = SEED,
+        resamples: int = RESAMPLES,
+    ) -> None:
+        self._statistics = statistics
+        self._weights = np.ones(statistics.shape[0], np.intp) if weights is None else weights
+        self._unseen = unseen
+        self._seed = seed
+        self.resamples = resamples
+        self.items = int(self._weights.sum())
+        self.totals: FloatArray = self._weights.astype(float) @ statistics
+
+    @cached_property
+    def units(self) -> tuple[Statistics, IntArray]:
+        """The few rows that are drawn from, and how often each occurs. They sum to `totals`."""
+        chosen, place = distinct_rows(self._statistics)
+        if len(chosen) <= _MOST_UNITS:
+            weights = np.bincount(place, self._weights).astype(np.intp)
+            return self._statistics[chosen].astype(float), weights
+        generator = np.random.default_rng([self._seed, 1])
+        groups = pool(self._statistics, self._weights, _MOST_UNITS, generator)
+        return groups, np.ones(_MOST_UNITS, np.intp)
+
+    def resampled_totals(self, progress: Progress = silent) -> Iterator[FloatArray]:
+        """The totals of every resample, one a row, in batches of bounded size."""
+        rows, weights = self.units
+        generator = np.random.default_rng(self._seed)
+        batch = max(1, _CELLS_A_BATCH // max(rows.shape))
+        for done in range(0, self.resamples, batch):
+            progress("Resampling", done, self.resamples)
+            size = min(batch, self.resamples - done)
+            draws = generator.standard_gamma(weights, (size, len(weights)))
+            totals = (draws * (weights.sum() / draws.sum(axis=1, keepdims=True))) @ rows
+            if self._unseen is not None:
+                count = self._unseen.shape[0]
+                totals += generator.standard_gamma(1 / count, (size, count)) @ self._unseen
+            yield totals
+
+    def values(self, finish: Finish[Key]) -> dict[Key, float]:
+        """Each measure on the sample itself."""
+        finished = _quietly(finish, self.totals[np.newaxis])
+        return {key: float(values[0]) for key, values in finished.items()}
+
+    def distributions(
+        self, finish: Finish[Key], progress: Progress = silent
+    ) -> dict[Key, FloatArray]:
+        """Each measure in every resample."""
+        batches = [_quietly(finish, totals) for totals in self.resampled_totals(progress)]
+        return {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
+
+
+def _quietly(finish: Finish[Key], totals: FloatArray) -> Mapping[Key, FloatArray]:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return finish(totals)

@@ -1,0 +1,51 @@
+"""From resampled values to estimates with 95% intervals."""
+
+from collections.abc import Mapping
+from math import isfinite
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray
+from annotool.model.estimate import Estimate
+from annotool.model.progress import Progress, silent
+from annotool.stats.resampling.bootstrap import Bootstrap, Finish, Key
+
+METHOD = "Bayesian bootstrap"
+
+
+def estimates(
+    bootstrap: Bootstrap,
+    finish: Finish[Key],
+    *,
+    undefined: str | Mapping[Key, str] = "there is nothing to measure",
+    intervals: bool = True,
+    progress: Progress = silent,
+) -> dict[Key, Estimate]:
+    """Every measure that `finish` gives. One that is not finite gets its `undefined` reason.
+
+    >>> right_and_all = np.array([[1, 1]] * 80 + [[0, 1]] * 20)
+    >>> found = estimates(Bootstrap(right_and_all), lambda t: {"accuracy": t[:, 0] / t[:, 1]})
+    >>> found["accuracy"].value, round(found["accuracy"].low, 1), found["accuracy"].n
+    (0.8, 0.7, 100)
+    """
+    values = bootstrap.values(finish)
+    resampled = intervals and bootstrap.items > 1 and any(map(isfinite, values.values()))
+    distributions = bootstrap.distributions(finish, progress) if resampled else {}
+    found = {}
+    for key, value in values.items():
+        if isfinite(value):
+            low, high = _interval(value, distributions[key]) if resampled else (None, None)
+            found[key] = Estimate(value, low, high, bootstrap.items)
+        else:
+            reason = undefined if isinstance(undefined, str) else undefined[key]
+            found[key] = Estimate(None, n=bootstrap.items, undefined=reason)
+    return found
+
+
+def _interval(value: float, distribution: FloatArray) -> tuple[float | None, float | None]:
+    """The middle 95%, stretched to hold the value where that lies at the end of its range."""
+    defined = np.sort(distribution[np.isfinite(distribution)])
+    if not len(defined):
+        return None, None
+    tail = int(0.025 * len(defined))
+    return min(float(defined[tail]), value), max(float(defined[-1 - tail]), value)
