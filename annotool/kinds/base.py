@@ -27,6 +27,8 @@ class Kind(ABC):
     title: ClassVar[str]
     description: ClassVar[str]
     uses_labels: ClassVar[bool] = True
+    # A value is exactly one label, or one number.
+    single: ClassVar[bool] = False
     # The labels have an order, and a numeric scale may stand in for them.
     ordered: ClassVar[bool] = False
     # A value points into the item's text.

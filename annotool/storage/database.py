@@ -1,21 +1,19 @@
 """Opening and creating a project's database, and its two doors: `read` and `write`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import Connection, insert, select
-from sqlalchemy.exc import DBAPIError
 
-from annotool.files import whole_file
 from annotool.model.errors import ProjectError
-from annotool.storage.backend import Backend
+from annotool.storage.backend import Backend, backend_at
 from annotool.storage.ids import new_uid
-from annotool.storage.sqlite import SqliteFile
 from annotool.storage.tables import metadata
 from annotool.storage.tables.project import format_version, project
 
+# The latest revision in migrations/versions.
 FORMAT_VERSION = "0001"
 
 # An open transaction. Outside this package it is only handed on.
@@ -27,14 +25,14 @@ class Database:
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
-        with _transaction(backend, write=False) as tx:
+        with self.read() as tx:
             backend.identify(tx)
-            version = tx.scalar(select(format_version))
-            if version != FORMAT_VERSION:
-                raise ProjectError(
-                    f"{backend.location} was saved by a newer annotool (format {version}). "
-                    "Upgrade annotool to open it."
-                )
+            version = tx.execute(select(format_version)).scalar_one()
+        if version != FORMAT_VERSION:
+            from annotool.storage.migrations import upgrade
+
+            upgrade(backend, version)
+        with self.read() as tx:
             row = tx.execute(select(project)).one()
         self.uid: str = row.uid
         self.name: str = row.name
@@ -43,32 +41,28 @@ class Database:
 
     @classmethod
     def open(cls, location: str | Path) -> Self:
-        return cls(SqliteFile(Path(location)))
+        backend = backend_at(location)
+        try:
+            return cls(backend)
+        except BaseException:
+            backend.engine.dispose()
+            raise
 
     @classmethod
-    def create(cls, location: str | Path, name: str, *, force: bool = False) -> Self:
-        with whole_file(Path(location), force=force) as scratch:
-            scratch.touch()
-            backend = SqliteFile(scratch)
-            with _transaction(backend, write=True) as tx:
-                backend.stamp(tx)
-                metadata.create_all(tx, checkfirst=False)
-                tx.execute(insert(format_version).values(version_num=FORMAT_VERSION))
-                tx.execute(
-                    insert(project).values(uid=new_uid(), numbering_uid=new_uid(), name=name)
-                )
-        return cls.open(location)
+    def create(cls, location: str | Path, name: str | None, *, force: bool = False) -> Self:
+        backend = backend_at(location)
+        with backend.creating(force=force) as tx:
+            lay_out(tx, new_uid(), name or backend.default_name)
+        return cls(backend)
 
-    @contextmanager
-    def read(self) -> Iterator[Tx]:
+    def read(self) -> AbstractContextManager[Tx]:
         """Keep it short: on SQLite, a save waits for every reader."""
-        with _transaction(self.backend, write=False) as tx:
-            yield tx
+        return self.backend.transaction(write=False)
 
     @contextmanager
     def write(self) -> Iterator[Tx]:
         """On disk when the block ends; as if it never happened when the block raises."""
-        with _transaction(self.backend, write=True) as tx:
+        with self.backend.transaction(write=True) as tx:
             if tx.scalar(select(project.c.numbering_uid)) != self._numbering_uid:
                 raise ProjectError(
                     f"{self.backend.location} was replaced by another file while it was open. "
@@ -80,14 +74,9 @@ class Database:
         self.backend.engine.dispose()
 
 
-@contextmanager
-def _transaction(backend: Backend, *, write: bool) -> Iterator[Tx]:
-    try:
-        with backend.engine.begin() as tx:
-            backend.begin(tx, write=write)
-            yield tx
-    except DBAPIError as error:
-        cause = backend.explain(error.orig or error)
-        if cause is None:
-            raise
-        raise ProjectError(cause) from error
+def lay_out(tx: Tx, uid: str, name: str, package_for: str | None = None) -> None:
+    """Make an empty database an empty project."""
+    metadata.create_all(tx, checkfirst=False)
+    tx.execute(insert(format_version).values(version_num=FORMAT_VERSION))
+    row = {"uid": uid, "numbering_uid": new_uid(), "name": name, "package_for": package_for}
+    tx.execute(insert(project), row)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import delete, exists, insert, select, update
 
 from annotool.kinds import Kind, kind_named
 from annotool.model.errors import InputError
@@ -13,6 +13,7 @@ from annotool.model.phrases import listed
 from annotool.model.task import Label, Scale, Task
 from annotool.storage.database import Tx
 from annotool.storage.ids import new_uid, next_id
+from annotool.storage.tables import metadata
 from annotool.storage.tables.project import guidelines, label, task
 
 
@@ -94,8 +95,8 @@ def _chosen(present: list[str], name: str | None) -> str:
     return name or present[0]
 
 
-def add(tx: Tx, new: Task) -> StoredTask:
-    row = {"id": next_id(tx, task), "uid": new_uid(), "name": new.name, "kind": new.kind}
+def add(tx: Tx, new: Task, uid: str | None = None) -> StoredTask:
+    row = {"id": next_id(tx, task), "uid": uid or new_uid(), "name": new.name, "kind": new.kind}
     tx.execute(insert(task).values(**row, settings=_settings(new)))
     return change(tx, read(tx, new.name), new)
 
@@ -103,7 +104,8 @@ def add(tx: Tx, new: Task) -> StoredTask:
 def change(tx: Tx, stored: StoredTask, new: Task) -> StoredTask:
     """Make the task `new`. Labels are matched by name; those left out are retired."""
     this_task = task.c.id == stored.id
-    tx.execute(update(task).where(this_task).values(name=new.name, settings=_settings(new)))
+    row = {"name": new.name, "kind": new.kind, "settings": _settings(new)}
+    tx.execute(update(task).where(this_task).values(row))
     if new.labels != stored.task.labels:
         _set_labels(tx, stored, new.labels)
     if new.guidelines != stored.task.guidelines:
@@ -116,6 +118,21 @@ def change(tx: Tx, stored: StoredTask, new: Task) -> StoredTask:
             )
         )
     return read(tx, new.name)
+
+
+def has_work(tx: Tx, stored: StoredTask) -> bool:
+    """Whether anything but its own labels and guidelines belongs to the task."""
+    return any(
+        tx.scalar(select(exists().where(table.c.task_id == stored.id)))
+        for table in metadata.tables.values()
+        if "task_id" in table.c and table not in (label, guidelines)
+    )
+
+
+def remove(tx: Tx, stored: StoredTask) -> None:
+    for table in (label, guidelines):
+        tx.execute(delete(table).where(table.c.task_id == stored.id))
+    tx.execute(delete(task).where(task.c.id == stored.id))
 
 
 def _settings(new: Task) -> str:

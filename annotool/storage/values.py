@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import exists, func, or_, select, update
 
 from annotool.model.arrays import IntArray
 from annotool.model.values import Value
@@ -13,6 +13,7 @@ from annotool.storage.bulk import in_batches, insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
 from annotool.storage.tables.answers import value
+from annotool.storage.tables.project import label
 from annotool.storage.tasks import StoredTask
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -51,7 +52,30 @@ def ids_for_payloads(tx: Tx, task_id: int, payloads: Sequence[str]) -> IntArray:
         "payload": new,
     }
     insert_columns(tx, value, columns)
+    if new:
+        _revive_labels(tx, task_id, new)
     return np.array([ids[payload] for payload in payloads], dtype=np.int64)
+
+
+def _revive_labels(tx: Tx, task_id: int, payloads: Sequence[str]) -> None:
+    """Someone at another desk may have used a label while the lead took it off the list."""
+    own = label.c.task_id == task_id
+    retired = select(label.c.uid).where(own, label.c.retired, label.c.merged_into.is_(None))
+    leads_to = func.coalesce(label.c.merged_into, label.c.uid)
+    for uid, target in tx.execute(select(label.c.uid, leads_to).where(leads_to.in_(retired))).all():
+        if any(uid in payload for payload in payloads):
+            tx.execute(update(label).where(label.c.uid == target).values(retired=False))
+
+
+def uses_label(tx: Tx, stored: StoredTask, name: str) -> bool:
+    """Whether any answer or decision, past or present, has that label."""
+    uids = [uid for uid, current in stored.label_names.items() if current == name]
+    mentions = or_(*(value.c.payload.contains(uid) for uid in uids))
+    return bool(tx.scalar(select(exists().where(value.c.task_id == stored.id, mentions))))
+
+
+def read_all(tx: Tx, stored: StoredTask) -> list[Value]:
+    return decode(stored, tx.scalars(select(value.c.payload).where(value.c.task_id == stored.id)))
 
 
 def payloads_of(tx: Tx, ids: Sequence[int]) -> list[str]:

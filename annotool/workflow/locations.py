@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from annotool.model.addresses import is_server_url
 from annotool.model.defaults import PROJECT_SUFFIX
 
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -12,9 +13,7 @@ def is_project_location(source: object) -> bool:
     if not isinstance(source, str | PathLike):
         return False
     path = Path(source)
-    if str(source).startswith(("postgresql", "postgres:")) and "://" in str(source):
-        return True
-    if path.suffix.lower() == PROJECT_SUFFIX:
+    if is_server_url(source) or path.suffix.lower() == PROJECT_SUFFIX:
         return True
     try:
         if not path.is_file():

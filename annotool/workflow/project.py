@@ -42,7 +42,14 @@ class Project:
 
     @classmethod
     def create(cls, path: str | Path, *, name: str | None = None, force: bool = False) -> Self:
-        return cls(Database.create(path, name or Path(path).stem, force=force))
+        return cls(Database.create(path, name, force=force))
+
+    def copy_to(self, path: str | Path, *, force: bool = False) -> Self:
+        """Copy the whole project to a new file or an empty PostgreSQL database, and open that."""
+        from annotool.storage.copying import copy_project
+
+        copy_project(self.database.backend, path, force=force)
+        return self.open(path)
 
     def close(self) -> None:
         self.database.close()

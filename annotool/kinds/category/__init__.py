@@ -19,6 +19,7 @@ class CategoryKind(Kind):
     name = "category"
     title = "One label"
     description = "Choose one label for each item."
+    single = True
 
     def coerce(self, task: Task, raw: Any) -> str:
         return label_name(raw)

@@ -22,6 +22,7 @@ class RatingKind(Kind):
     name = "rating"
     title = "Rating"
     description = "Place each item on a scale of ordered labels or numbers."
+    single = True
     ordered = True
 
     def coerce(self, task: Task, raw: Any) -> str | float:

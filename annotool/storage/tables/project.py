@@ -4,9 +4,9 @@ from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Integer, String,
 
 from annotool.storage.tables.base import id_column, link, metadata
 
-# Alembic's own table, declared here so that opening a project need not import Alembic.
+# Alembic keeps this table. It is declared here so that opening a project need not import Alembic.
 format_version = Table(
-    "alembic_version",
+    "format_version",
     metadata,
     Column("version_num", String(32), primary_key=True),
 )
@@ -59,7 +59,7 @@ label = Table(
     Column("colour", Text, nullable=False),
     # Set on a merged label and on a former name; it always points at a label in use.
     Column("merged_into", Text, ForeignKey("label.uid", deferrable=True, initially="DEFERRED")),
-    # Taken off the list while nothing current used it. History may still name it.
+    # Taken off the list while no value here used it. One from a package may bring it back.
     Column("retired", Boolean, nullable=False),
 )
 
