@@ -1,0 +1,21 @@
+"""Dividing arrays whose denominators may be zero."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from annotool.model.arrays import FloatArray
+
+
+def ratio(part: ArrayLike, whole: ArrayLike, otherwise: float = np.nan) -> FloatArray:
+    """NaN, which stands for undefined, where `whole` is zero.
+
+    >>> ratio([1, 1], [2, 0]).tolist()
+    [0.5, nan]
+    """
+    quotient = np.full(np.broadcast(part, whole).shape, otherwise)
+    return np.divide(part, whole, out=quotient, where=np.not_equal(whole, 0))
+
+
+def share(part: ArrayLike, whole: ArrayLike) -> FloatArray:
+    """Zero where `whole` is zero, for definitions that say so."""
+    return ratio(part, whole, 0.0)

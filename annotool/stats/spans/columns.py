@@ -1,0 +1,70 @@
+"""The spans of many items, with no object a span."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.values import Span, Spans
+from annotool.stats.ragged import offsets_of, owners, ranges
+
+
+@dataclass(frozen=True)
+class SpanColumns:
+    """Row `i` has the spans from `offsets[i]` up to `offsets[i + 1]`, in order of their starts.
+
+    A row is whatever holds spans: an item, an answer, a distinct value. `label` indexes a list
+    of names that the caller keeps.
+    """
+
+    start: IntArray
+    end: IntArray
+    label: IntArray
+    offsets: IntArray
+
+    @classmethod
+    def of(cls, values: Sequence[Spans], labels: Sequence[str]) -> "SpanColumns":
+        """
+        >>> SpanColumns.of([(), (Span(0, 4, "Y"),)], ["X", "Y"]).row.tolist()
+        [1]
+        """
+        spans, code = list(chain.from_iterable(values)), {name: n for n, name in enumerate(labels)}
+        start, end, label = (map(itemgetter(part), spans) for part in range(3))
+        return cls(
+            np.fromiter(start, np.int64, len(spans)),
+            np.fromiter(end, np.int64, len(spans)),
+            np.fromiter(map(code.__getitem__, label), np.int64, len(spans)),
+            offsets_of(list(map(len, values))),
+        )
+
+    @property
+    def counts(self) -> IntArray:
+        """How many spans each row has."""
+        return np.diff(self.offsets)
+
+    @property
+    def row(self) -> IntArray:
+        """The row of each span."""
+        return owners(self.offsets)
+
+    def take(self, rows: IntArray) -> "SpanColumns":
+        """The chosen rows, which may repeat."""
+        counts = self.counts[rows]
+        spans = ranges(self.offsets[rows], counts)
+        return SpanColumns(
+            self.start[spans], self.end[spans], self.label[spans], offsets_of(counts)
+        )
+
+    def where(self, kept: BoolArray) -> "SpanColumns":
+        """The same rows, with only some of their spans."""
+        offsets = offsets_of(kept.astype(np.int64))[self.offsets]
+        return SpanColumns(self.start[kept], self.end[kept], self.label[kept], offsets)
+
+    def value(self, row: int, labels: Sequence[str]) -> Spans:
+        return tuple(
+            Span(int(self.start[n]), int(self.end[n]), labels[self.label[n]])
+            for n in range(self.offsets[row], self.offsets[row + 1])
+        )

@@ -1,0 +1,90 @@
+"""Pairing the spans of one side with those of another, row by row."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.stats.ragged import batches, offsets_of, ranges
+from annotool.stats.spans.columns import SpanColumns
+
+_PAIRS_A_BATCH = 1_000
+
+
+class SpanPairs(NamedTuple):
+    """Positions in the columns of two sides that have the same number of rows."""
+
+    a: IntArray
+    b: IntArray
+
+    def where(self, kept: BoolArray | IntArray) -> "SpanPairs":
+        return SpanPairs(self.a[kept], self.b[kept])
+
+
+def exact_pairs(a: SpanColumns, b: SpanColumns) -> SpanPairs:
+    """Spans with the same row, start, end and label."""
+    (a_start, _), (b_start, _) = _on_one_line(a, b)
+    pairs = _starting_within(a_start, a_start + 1, b_start)
+    return pairs.where((a.end[pairs.a] == b.end[pairs.b]) & (a.label[pairs.a] == b.label[pairs.b]))
+
+
+def overlapping_pairs(a: SpanColumns, b: SpanColumns) -> SpanPairs:
+    """Every two spans of a row that share a position, whatever their labels."""
+    (a_start, a_end), (b_start, b_end) = _on_one_line(a, b)
+    b_inside = _starting_within(a_start, a_end, b_start)
+    a_inside = _starting_within(b_start + 1, b_end, a_start)
+    return SpanPairs(np.append(b_inside.a, a_inside.b), np.append(b_inside.b, a_inside.a))
+
+
+def one_to_one(pairs: SpanPairs, gain: FloatArray | None = None) -> SpanPairs:
+    """The pairs that use no span twice and have the greatest total gain, or else number.
+
+    >>> best = one_to_one(SpanPairs(np.array([0, 0, 1]), np.array([0, 1, 0])))
+    >>> sorted(zip(best.a.tolist(), best.b.tolist()))
+    [(0, 1), (1, 0)]
+    """
+    gain = np.ones(len(pairs.a)) if gain is None else gain
+    pairs, gain = pairs.where(gain > 0), gain[gain > 0]
+    alone = (np.bincount(pairs.a)[pairs.a] == 1) & (np.bincount(pairs.b)[pairs.b] == 1)
+    chosen = [pairs.where(alone)]
+    if not alone.all():
+        rivals, gain = pairs.where(~alone), gain[~alone]
+        chosen += [_assigned(rivals.where(part), gain[part]) for part in _independent(rivals)]
+    return SpanPairs(*map(np.concatenate, zip(*chosen, strict=True)))
+
+
+def _on_one_line(*sides: SpanColumns) -> list[tuple[IntArray, IntArray]]:
+    """Starts and ends, with the rows laid end to end."""
+    width = max(int(side.end.max(initial=0)) for side in sides) + 1
+    origins = [side.row * width for side in sides]
+    return [(at + side.start, at + side.end) for at, side in zip(origins, sides, strict=True)]
+
+
+def _starting_within(low: IntArray, high: IntArray, starts: IntArray) -> SpanPairs:
+    first = np.searchsorted(starts, low)
+    counts = np.searchsorted(starts, high) - first
+    return SpanPairs(np.repeat(np.arange(len(low)), counts), ranges(first, counts))
+
+
+def _independent(pairs: SpanPairs) -> list[IntArray]:
+    """Batches of pairs that share no span with another batch: the solver is not linear."""
+    order = np.argsort(pairs.a, kind="stable")
+    a, b = pairs.where(order)
+    lowest_to_come = np.minimum.accumulate(b[::-1])[::-1]
+    apart = (a[1:] != a[:-1]) & (np.maximum.accumulate(b)[:-1] < lowest_to_come[1:])
+    offsets = offsets_of(np.diff(np.flatnonzero(apart) + 1, prepend=0, append=len(a)))
+    return [order[offsets[i] : offsets[j]] for i, j in batches(offsets, _PAIRS_A_BATCH)]
+
+
+def _assigned(pairs: SpanPairs, gain: FloatArray) -> SpanPairs:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    (a, row), (b, column) = (np.unique(side, return_inverse=True) for side in pairs)
+    # Each span of the first side gets a column of its own, which stands for staying unpaired.
+    own = np.arange(len(a))
+    costs = gain.max() + 1 - np.append(gain, np.zeros(len(a)))
+    places = np.append(row, own).astype(np.int32), np.append(column, len(b) + own).astype(np.int32)
+    row, column = min_weight_full_bipartite_matching(csr_array((costs, places)))
+    paired = column < len(b)
+    return SpanPairs(a[row[paired]], b[column[paired]])

@@ -1,0 +1,1 @@
+"""Texts as integer-coded tokens, and what two texts have in common."""

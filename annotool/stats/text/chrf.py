@@ -1,0 +1,64 @@
+"""chrF: the F-score of character n-grams."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.fractions import share
+from annotool.stats.text.ngrams import ngram_matches, ngram_totals
+from annotool.stats.text.splitters import edge_marks
+from annotool.stats.text.tokens import Tokens, characters, tokenize
+
+CHARACTER_ORDER = 6
+BETA = 2
+
+
+def chrf_counts(
+    system: Sequence[str], references: Sequence[Sequence[str]], word_order: int = 0
+) -> IntArray:
+    """For each segment: the system's, the reference's and the shared n-grams of each order.
+
+    `references` holds one list of segments for each reference. A segment takes the counts of
+    its best reference. A `word_order` of 2 makes it chrF++.
+    """
+    texts, sides = list(chain(system, *references)), 1 + len(references)
+    unspaced = ["".join(text.split()) for text in texts]
+    counts = _counts(characters(unspaced).divided(sides), CHARACTER_ORDER)
+    if word_order:
+        words = _counts(tokenize(texts, edge_marks).divided(sides), word_order)
+        counts = np.concatenate([counts, words], axis=-1)
+    counts = counts.reshape(len(references), len(system), 3 * counts.shape[-1])
+    return counts[chrf(counts).argmax(axis=0), np.arange(len(system))]
+
+
+def chrf(counts: IntArray | FloatArray) -> FloatArray:
+    """chrF = 100 (1 + β²) P R / (β² P + R), with β = 2.
+
+    P and R are the means of the n-gram precisions and recalls over the orders that both sides
+    have. White space is left out. The last axis holds one row of `chrf_counts`, or a sum of rows.
+    It is 0 where nothing matches, and never undefined.
+
+    Source: Popović (2015), "chrF: character n-gram F-score for automatic MT evaluation".
+
+    >>> counts = chrf_counts(["the cat"], [["the cats"]])
+    >>> round(float(chrf(counts.sum(axis=0))), 2)
+    77.57
+    """
+    found, wanted, shared = np.split(counts, 3, axis=-1)
+    orders = ((found > 0) & (wanted > 0)).sum(axis=-1)
+    precision = share(share(shared, found).sum(axis=-1), orders)
+    recall = share(share(shared, wanted).sum(axis=-1), orders)
+    return 100 * share((1 + BETA**2) * precision * recall, BETA**2 * precision + recall)
+
+
+def _counts(sides: Sequence[Tokens], order: int) -> IntArray:
+    """Indexed by reference, segment, (found, wanted, shared) and order."""
+    system, *references = sides
+    found, counts = ngram_totals(system, order), []
+    for reference in references:
+        wanted, shared = ngram_totals(reference, order), ngram_matches(system, [reference], order)
+        # As in sacrebleu, an order that is too long for the reference counts for neither side.
+        counts.append(np.stack([found * (wanted > 0), wanted, shared], axis=1))
+    return np.stack(counts)

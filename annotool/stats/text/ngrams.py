@@ -1,0 +1,107 @@
+"""The one n-gram counter, behind BLEU, chrF, ROUGE and collocations."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, IntArray
+from annotool.stats.ragged import batches
+from annotool.stats.text.tokens import Tokens
+
+# Small enough that a batch's arrays stay in the processor's cache.
+_TOKENS_A_BATCH = 30_000
+
+
+class Pairs(NamedTuple):
+    """Distinct ordered pairs of token codes, and how often each occurs."""
+
+    first: IntArray
+    second: IntArray
+    counts: IntArray
+
+
+def count_pairs(tokens: Tokens, window: int = 1) -> Pairs:
+    """Pairs whose second token is at most `window` after the first, in the same text.
+
+    >>> from annotool.stats.text.tokens import tokenize
+    >>> [column.tolist() for column in count_pairs(tokenize(["a b a b", "a"]))]
+    [[0, 1], [1, 0], [2, 1]]
+    """
+    size, text, codes = max(len(tokens.vocabulary), 1), tokens.text_of, tokens.codes
+    keys = [
+        _extended(codes[:-gap], codes[gap:], size)[text[:-gap] == text[gap:]]
+        for gap in range(1, window + 1)
+    ]
+    ordered = np.sort(np.concatenate(keys))
+    starts = np.flatnonzero(_run_starts(ordered))
+    first, second = np.divmod(ordered[starts], size)
+    return Pairs(first, second, np.diff(starts, append=len(ordered)))
+
+
+def ngram_totals(tokens: Tokens, order: int) -> IntArray:
+    """How many n-grams each text has, with a column for each n from 1 to `order`."""
+    return np.maximum(tokens.lengths[:, None] - np.arange(order), 0)
+
+
+def ngram_matches(system: Tokens, references: Sequence[Tokens], order: int) -> IntArray:
+    """How many of each text's n-grams are in its references, with a column for each n.
+
+    An n-gram counts at most as often as it occurs in any one reference. All the tokens share
+    one vocabulary.
+
+    >>> from annotool.stats.text.tokens import tokenize
+    >>> system, reference = tokenize(["a a b c", "a b x c"]).divided(2)
+    >>> ngram_matches(system, [reference], 3).tolist()
+    [[3, 1, 0]]
+    """
+    sides = [system, *references]
+    matches = np.zeros((len(system), order), dtype=np.int64)
+    for first, stop in batches(np.sum([side.offsets for side in sides], axis=0), _TOKENS_A_BATCH):
+        _match([side.part(first, stop) for side in sides], matches[first:stop])
+    return matches
+
+
+def _match(sides: Sequence[Tokens], matches: IntArray) -> None:
+    # A code of its own closes each side's texts, so no n-gram that runs past an end can match.
+    size = len(sides[0].vocabulary)
+    closed = [np.insert(side.codes, side.offsets[1:], size + n) for n, side in enumerate(sides)]
+    codes = np.concatenate(closed)
+    side_of = np.repeat(np.arange(len(sides)), list(map(len, closed)))
+    text_of = np.concatenate([np.repeat(np.arange(len(side)), side.lengths + 1) for side in sides])
+    # Equal n-grams of one text share a number; the empty n-gram's number is the text's.
+    place, gram = np.arange(len(codes)), text_of
+    for n in range(matches.shape[1]):
+        keys, place = _sorted_together(_extended(gram, codes[n:][place], size + len(sides)), place)
+        starts = _run_starts(keys)
+        gram, first_place = np.cumsum(starts) - 1, place[np.flatnonzero(starts)]
+        grams = len(first_place)
+        counts = np.bincount(side_of[place] * grams + gram, minlength=len(sides) * grams)
+        counts = counts.reshape(len(sides), grams)
+        shared = np.minimum(counts[0], counts[1:].max(axis=0))
+        matches[:, n] = np.bincount(text_of[first_place], shared, len(matches))
+        # Only an n-gram that matched can grow into a longer match.
+        alive = np.flatnonzero((shared > 0)[gram])
+        if not len(alive):
+            return
+        place, gram = place[alive], gram[alive]
+
+
+def _extended(gram: IntArray, following: IntArray, size: int) -> IntArray:
+    return gram.astype(np.int64, copy=False) * size + following
+
+
+def _sorted_together(keys: IntArray, places: IntArray) -> tuple[IntArray, IntArray]:
+    bits = int(places.max()).bit_length()
+    if int(keys.max()).bit_length() + bits > 63:
+        order = np.argsort(keys)
+        return keys[order], places[order]
+    # Sorting one array that holds both is several times faster than an argsort.
+    both = np.sort(keys << bits | places)
+    return both >> bits, both & ((1 << bits) - 1)
+
+
+def _run_starts(ordered: IntArray) -> BoolArray:
+    starts = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
