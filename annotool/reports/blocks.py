@@ -55,6 +55,8 @@ class Table:
     rows: Sequence[Sequence[Content | Cell]]
     caption: str = ""
     decimals: int = 3
+    # The user asked for just these rows, so the terminal prints them all.
+    whole: bool = False
 
 
 @dataclass(frozen=True)
