@@ -1,0 +1,65 @@
+"""Half-made answers, kept until they are saved or dropped.
+
+They live outside the project: they are no answers yet, and must survive a project that is locked.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from annotool.files import write_whole
+from annotool.model.errors import InputError
+from annotool.model.items import Item
+from annotool.storage import values
+from annotool.storage.tasks import StoredTask
+from annotool.workflow.desk.sheet import Sheet
+from annotool.workflow.home import home_folder
+
+
+class Drafts:
+    """Tasks and labels are kept by uid, so a draft outlives a rename."""
+
+    def __init__(self, project_uid: str, annotator: str, tasks: Sequence[StoredTask]) -> None:
+        name = hashlib.sha256(f"{project_uid} {annotator}".encode()).hexdigest()[:24]
+        self._path = home_folder() / "drafts" / f"{name}.json"
+        self._tasks = tasks
+        self._entries: dict[str, Any] = {}
+        with suppress(OSError, ValueError):
+            self._entries = json.loads(self._path.read_bytes())
+        self._changed = False
+
+    def get(self, item: Item, round: int) -> Sheet | None:
+        entry = self._entries.get(_key(item, round))
+        if entry is None:
+            return None
+        found = {}
+        for stored in self._tasks:
+            # A label may have been removed since.
+            with suppress(KeyError, InputError):
+                [value] = values.decode(stored, [entry["values"][stored.uid]])
+                found[stored.task.name] = stored.kind.check(stored.task, value, item.text)
+        return Sheet(found, entry["unsure"], entry["note"])
+
+    def put(self, item: Item, round: int, sheet: Sheet | None) -> None:
+        """None drops the draft. What was drafted for tasks that are not on this desk stays."""
+        key, ours = _key(item, round), {stored.uid for stored in self._tasks}
+        before = self._entries.pop(key, None)
+        payloads = {u: p for u, p in (before["values"] if before else {}).items() if u not in ours}
+        if sheet is not None or payloads:
+            sheet = sheet or Sheet()
+            for stored in self._tasks:
+                if (value := sheet.values.get(stored.task.name)) is not None:
+                    [payloads[stored.uid]] = values.encode(stored, [value])
+            self._entries[key] = {"values": payloads, "unsure": sheet.unsure, "note": sheet.note}
+        self._changed |= self._entries.get(key) != before
+
+    def write(self) -> None:
+        if self._changed:
+            write_whole(self._path, json.dumps(self._entries), force=True)
+            self._changed = False
+
+
+def _key(item: Item, round: int) -> str:
+    return f"{round} {item.id}"

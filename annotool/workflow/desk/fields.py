@@ -1,0 +1,62 @@
+"""Which parts of an item an annotator gets to see."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from annotool.kinds import kind_named
+from annotool.model.items import TEXT, Item
+from annotool.model.task import Task
+
+ID = "id"
+
+_CONTENT = re.compile(
+    r"(word|term|phrase|sentence|sent|text|title|headline|body|content|premise|hypothesis|question"
+    r"|query|context|passage|document|prompt|source|src|input|utterance)[ _]?([0-9]|[ab])?",
+    re.IGNORECASE,
+)
+_GIVES_AWAY = re.compile(
+    r"gold|label|answer|truth|true|correct|class|categor|tag|target|tgt|ref|pred|score|rating|grade"
+    r"|vote|major|annot|rater|coder|judg|worker|expert|model|system|output|expect|solution|verdict"
+    r"|decision|reason|rationale|expla|justif|comment|note|translat|summar|transcri",
+    re.IGNORECASE,
+)
+_WORDS_OF_PROSE = 4
+# Chinese and Japanese prose has no spaces to count words by.
+_UNSPACED_PROSE = re.compile(r"[\u3040-\u9fff]{8}")
+
+
+def shown_fields(tasks: Sequence[Task], item: Item) -> dict[str, str]:
+    """The text of each field that the tasks name, in their order, leaving out the empty ones.
+
+    Where no task names any and the item has no text, fields that are plainly the thing to judge
+    stand in for it; failing those, the id. A field that may hold a verdict never shows unasked.
+
+    >>> item = Item(0, "p1", None, {"premise": "It rains.", "gold": "yes", "ann": "no"})
+    >>> shown_fields([Task("entails", "category")], item)
+    {'premise': 'It rains.'}
+    """
+    names = [name for task in tasks for name in task.fields or kind_named(task.kind).default_fields]
+    if item.text is None and not any(task.fields for task in tasks):
+        names += [name for name, cell in item.fields.items() if _is_content(name, cell, tasks)]
+    cells = {name: item.get(name) for name in names}
+    shown = {name: field_text(cell) for name, cell in cells.items() if cell not in (None, "")}
+    return shown or ({ID: item.id} if item.text is None else {TEXT: item.text})
+
+
+def field_text(cell: Any) -> str:
+    return cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+
+
+def _is_content(name: str, cell: Any, tasks: Sequence[Task]) -> bool:
+    if not isinstance(cell, str):
+        return False
+    if any(name == task.name or cell in task.label_names for task in tasks):
+        return False
+    if _CONTENT.fullmatch(name):
+        return True
+    # Where the answer is itself prose, any other prose may be someone's answer.
+    if _GIVES_AWAY.search(name) or not all(kind_named(task.kind).uses_labels for task in tasks):
+        return False
+    return len(cell.split()) >= _WORDS_OF_PROSE or bool(_UNSPACED_PROSE.search(cell))

@@ -1,0 +1,131 @@
+"""Finding one's own answers again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, overload
+
+import numpy as np
+
+from annotool.model.answer import State
+from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.items import Item
+from annotool.model.progress import Progress
+from annotool.model.values import Value
+from annotool.storage import items, own_work, values
+from annotool.storage.bulk import NULL, in_batches
+from annotool.storage.database import Database
+from annotool.storage.revision_columns import Columns
+from annotool.storage.tasks import StoredTask
+from annotool.workflow.desk.fields import shown_fields
+from annotool.workflow.desk.queue import Queue
+from annotool.workflow.desk.sheet import Sheet
+
+Flag = Literal["unsure", "skipped", "noted"]
+
+_COLUMNS = ("item_id", "round", "task_id", "state", "value_id")
+
+
+@dataclass(frozen=True)
+class OwnAnswer:
+    """`position` is what `Desk.go_to` takes."""
+
+    position: int
+    item: Item
+    sheet: Sheet
+    skipped: bool
+
+
+@dataclass(frozen=True)
+class OwnAnswers(Sequence[OwnAnswer]):
+    """Each entry is read when it is asked for."""
+
+    queue: Queue
+    positions: IntArray
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @overload
+    def __getitem__(self, index: int) -> OwnAnswer: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[OwnAnswer]: ...
+    def __getitem__(self, index: int | slice) -> OwnAnswer | list[OwnAnswer]:
+        if isinstance(index, slice):
+            return [self[n] for n in range(len(self))[index]]
+        position = int(self.positions[index])
+        with self.queue.database.read() as tx:
+            item, answers = self.queue.read(tx, position)
+        skipped = any(answer.state is State.SKIPPED for answer in answers.values())
+        return OwnAnswer(position, item, Sheet.of(answers.values()), skipped)
+
+
+def find_own_answers(
+    queue: Queue,
+    on_desk: int,
+    search: str,
+    flag: Flag | None,
+    label: tuple[StoredTask, str] | None,
+    progress: Progress,
+) -> OwnAnswers:
+    """The turns that pass every filter, the latest first."""
+    database = queue.database
+    own = own_work.read(database, queue.annotator_id, _COLUMNS, ("unsure", "note"), progress)
+    position = queue.positions(own["item_id"], own["round"])
+    listed = (position >= 0) & np.isin(own["task_id"], [stored.id for stored in queue.tasks])
+    if on_desk < len(queue):
+        # The item on the desk may be a repeat, whose first answer must stay out of sight.
+        listed &= (own["item_id"] != queue[on_desk].item) | (position == on_desk)
+    if flag:
+        listed &= np.isin(position, position[_flagged(own, flag)])
+    if label:
+        listed &= np.isin(position, position[_labelled(database, own, *label)])
+    if words := search.strip():
+        candidates = {name: column[listed] for name, column in own.items()}
+        listed[listed.copy()] = _mentioning(database, queue.tasks, candidates, words, progress)
+    latest_first = position[listed][::-1]
+    return OwnAnswers(queue, latest_first[np.sort(np.unique(latest_first, return_index=True)[1])])
+
+
+def _flagged(own: Columns, flag: Flag) -> BoolArray:
+    if flag == "skipped":
+        return own["state"] == State.SKIPPED
+    return own["unsure"] == 1 if flag == "unsure" else own["note"] != ""
+
+
+def _labelled(database: Database, own: Columns, stored: StoredTask, label: str) -> BoolArray:
+    found = _values(database, stored, own)
+    return np.isin(own["value_id"], [n for n, v in found if label in stored.kind.labels_in(v)])
+
+
+def _mentioning(
+    database: Database, tasks: Sequence[StoredTask], own: Columns, words: str, progress: Progress
+) -> BoolArray:
+    """Searches the note, the value, the id and what the desk shows, but no hidden field."""
+    wanted, plain_tasks = words.casefold(), [stored.task for stored in tasks]
+    indexes, hits = np.unique(own["item_id"]).tolist(), []
+    for batch in in_batches(indexes):
+        progress("Searching", batch[0], indexes[-1])
+        with database.read() as tx:
+            found = items.read(tx, batch)
+        hits += [
+            item.index
+            for item in found
+            if wanted == item.id.casefold()
+            or wanted in "\n".join(shown_fields(plain_tasks, item).values()).casefold()
+        ]
+    value_ids = [
+        value_id
+        for stored in tasks
+        for value_id, value in _values(database, stored, own)
+        if wanted in stored.kind.describe(value).casefold()
+    ]
+    noted = np.array([wanted in note.casefold() for note in own["note"]], dtype=bool)
+    return noted | np.isin(own["item_id"], hits) | np.isin(own["value_id"], value_ids)
+
+
+def _values(database: Database, stored: StoredTask, own: Columns) -> Iterator[tuple[int, Value]]:
+    ids = np.unique(own["value_id"][(own["task_id"] == stored.id) & (own["value_id"] != NULL)])
+    for batch in in_batches(ids.tolist()):
+        with database.read() as tx:
+            found = values.read(tx, stored, batch)
+        yield from zip(batch, found, strict=True)

@@ -1,0 +1,124 @@
+"""An annotator's turns in order, with the state of each task in each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.answer import Answer, State
+from annotool.model.arrays import IntArray
+from annotool.model.items import Item
+from annotool.storage import assignments, items, own_work, revisions
+from annotool.storage.database import Database, Tx
+from annotool.storage.tasks import StoredTask
+from annotool.workflow.desk.order import NOT_DONE, own_order
+
+
+class Turn(NamedTuple):
+    """One showing of an item."""
+
+    item: int
+    round: int
+
+
+class Queue:
+    def __init__(
+        self, database: Database, annotator_id: int, annotator: str, tasks: Sequence[StoredTask]
+    ) -> None:
+        self.database, self.tasks = database, tasks
+        self.annotator_id, self._annotator = annotator_id, annotator
+        with database.read() as tx:
+            self._item_count = max(items.count(tx), 1)
+            if assignments.any_made(tx):
+                _, item, round = assignments.read(tx, annotator_id)
+                asked = self._keys(item, round)
+            else:
+                asked = np.arange(items.count(tx))
+        own = own_work.read(database, annotator_id, ("item_id", "round", "task_id", "state"))
+        own_keys = self._keys(own["item_id"], own["round"])
+        ours = np.isin(own["task_id"], [stored.id for stored in tasks])
+        # What they answered stays theirs to correct, assigned or not.
+        keys = np.sort(np.concatenate([asked, own_keys[ours]]))
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        states = np.full((len(tasks), len(keys)), State.WITHDRAWN, dtype=np.int8)
+        done_at = np.zeros(len(keys), dtype=np.int64)
+        for row, stored in zip(states, tasks, strict=True):
+            answers = np.flatnonzero(own["task_id"] == stored.id)
+            turns = np.searchsorted(keys, own_keys[answers])
+            row[turns] = own["state"][answers]
+            done_at[turns] = np.maximum(done_at[turns], answers)
+        done_at[(states == State.WITHDRAWN).any(axis=0)] = NOT_DONE
+        earlier_rounds, item = np.divmod(keys, self._item_count)
+        file_order = any(stored.task.file_order for stored in tasks)
+        order = own_order(annotator, item, earlier_rounds + 1, done_at, file_order=file_order)
+        self._turns: IntArray = keys[order]
+        self._states = states[:, order]
+        self._open = done_at[order] == NOT_DONE
+        self._skipped = ~self._open & (self._states == State.SKIPPED).any(axis=0)
+
+    def _keys(self, item: IntArray, round: IntArray) -> IntArray:
+        return (round - 1) * self._item_count + item
+
+    def __len__(self) -> int:
+        return len(self._turns)
+
+    def __getitem__(self, position: int) -> Turn:
+        earlier_rounds, item = divmod(int(self._turns[position]), self._item_count)
+        return Turn(item, earlier_rounds + 1)
+
+    @property
+    def done(self) -> int:
+        return len(self) - int(np.count_nonzero(self._open))
+
+    @property
+    def skipped(self) -> int:
+        return int(np.count_nonzero(self._skipped))
+
+    def positions(self, item: IntArray, round: IntArray) -> IntArray:
+        """Where each of these turns is, or -1 for one that is not in the queue."""
+        size = self._item_count * int(round.max(initial=1))
+        found = np.full(max(size, self._turns.max(initial=0) + 1), -1)
+        found[self._turns] = np.arange(len(self))
+        known = item < self._item_count
+        return np.where(known, found[self._keys(item * known, round)], -1)
+
+    def read(self, tx: Tx, position: int) -> tuple[Item, dict[str, Answer]]:
+        """The turn's item, and its answers and skips by task."""
+        turn = self[position]
+        answers = {
+            stored.task.name: revision.answer
+            for stored, state in zip(self.tasks, self._states[:, position], strict=True)
+            if state != State.WITHDRAWN
+            for revision in revisions.of_item(tx, stored, turn.item, by=self._annotator)
+            if revision.answer.round == turn.round
+        }
+        return items.read(tx, [turn.item])[0], answers
+
+    def next_open(self, start: int) -> int:
+        """The first open turn from `start` on, coming round; the length where none is left."""
+        for first in (start, 0):
+            rest = self._open[first:]
+            if len(rest) and rest[found := int(rest.argmax())]:
+                return first + found
+        return len(self)
+
+    def is_open(self, position: int) -> bool:
+        return bool(self._open[position])
+
+    @contextmanager
+    def recording(self, position: int, states: Mapping[str, State]) -> Iterator[None]:
+        """Give the turn's tasks these states, and their old ones again if the block fails."""
+        before = self._states[:, position].tolist()
+        pairs = zip(self.tasks, before, strict=True)
+        self._set(position, [states.get(stored.task.name, old) for stored, old in pairs])
+        try:
+            yield
+        except BaseException:
+            self._set(position, before)
+            raise
+
+    def _set(self, position: int, states: list[int]) -> None:
+        self._states[:, position] = states
+        self._open[position] = State.WITHDRAWN in states
+        self._skipped[position] = State.WITHDRAWN not in states and State.SKIPPED in states

@@ -1,0 +1,36 @@
+"""Projects that are ready to be labelled."""
+
+from sqlalchemy import insert
+
+from annotool.model.items import ItemColumns
+from annotool.storage import annotators, tasks
+from annotool.storage.item_import import add_items
+from annotool.storage.tables.project import assignment
+
+
+def furnish(project, *new_tasks, texts, **fields):
+    """Add tasks and the items i0, i1 and so on. `texts` may be a count."""
+    if isinstance(texts, int):
+        texts = [f"Text number {n}" for n in range(texts)]
+    with project.database.write() as tx:
+        add_items(tx, ItemColumns([f"i{n}" for n in range(len(texts))], texts, fields))
+        for task in new_tasks:
+            tasks.add(tx, task)
+    return project
+
+
+def assign(project, annotator, first, second=()):
+    with project.database.write() as tx:
+        who = int(annotators.ids_for(tx, [annotator])[0])
+        turns = [(item, 1) for item in first] + [(item, 2) for item in second]
+        rows = [{"annotator_id": who, "item_id": item, "round": round} for item, round in turns]
+        tx.execute(insert(assignment), rows)
+
+
+def labelled_ids(desk, value):
+    """Give every open item this value, and return their ids in the order that they came."""
+    ids = []
+    while desk.item:
+        ids.append(desk.item.id)
+        desk.answer(value)
+    return ids
