@@ -1,0 +1,62 @@
+"""The facet of a kind that turns votes into one value an item."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from annotool.model.answers import Answers
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.gold import NO_VALUE
+from annotool.model.gold_rule import UNANIMOUS, Rule
+from annotool.model.progress import Progress, silent
+from annotool.model.values import Value
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """The best value for each of `Answers.items`, or NO_VALUE where nobody answered.
+
+    Of tied values one is proposed, and the item is flagged.
+    """
+
+    values: Sequence[Value]
+    value: IntArray
+    # The share of votes behind the value or, from the model, its probability. NaN for no value.
+    confidence: FloatArray
+    tied: BoolArray
+
+    def settled(self, rule: Rule) -> BoolArray:
+        """The items whose value is backed well enough for the rule."""
+        if rule.name == UNANIMOUS:
+            backed = self.confidence == 1
+        elif rule.threshold is None:
+            backed = self.confidence > 0.5
+        else:
+            # Rounded as people write it, so that 0.67 admits two votes in three.
+            backed = np.maximum(self.confidence, self.confidence.round(2)) >= rule.threshold
+        return backed & ~self.tied & (self.value != NO_VALUE)
+
+
+class Consensus(Protocol):
+    """`votes` is the outcome of `Answers.votes()`."""
+
+    def vote(self, votes: Answers, rule: Rule) -> Proposals:
+        """Every annotator counts the same."""
+
+    def weigh(
+        self, votes: Answers, rule: Rule, known: Mapping[int, Value], progress: Progress = silent
+    ) -> Proposals:
+        """Annotators count by their estimated reliability.
+
+        The `known` values, by item, teach that estimate. Their items are still judged by their
+        votes, so that deciding an item does not push another into the least certain share.
+        """
+
+
+def disputed_items(votes: Answers) -> IntArray:
+    """The indexes of the items whose votes are not all the same."""
+    some_value = np.zeros(len(votes.items), votes.value.dtype)
+    some_value[votes.item] = votes.value
+    return np.unique(votes.item[votes.value != some_value[votes.item]])

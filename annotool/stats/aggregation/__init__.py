@@ -1,0 +1,1 @@
+"""From many votes on a question to one answer."""

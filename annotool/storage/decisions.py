@@ -1,0 +1,157 @@
+"""The lead's rulings: making them, taking them back, and reading those in force."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import ColumnElement, Row, exists, insert, select, update
+
+from annotool.model.answers import code_values
+from annotool.model.arrays import IntArray
+from annotool.model.gold import NO_VALUE, Decisions, Ruling
+from annotool.model.values import Value
+from annotool.storage import values
+from annotool.storage.bulk import NULL, gathered, in_batches, insert_columns, scattered
+from annotool.storage.database import Tx
+from annotool.storage.ids import next_id
+from annotool.storage.tables.answers import revision
+from annotool.storage.tables.gold import decision, ruling
+from annotool.storage.tasks import StoredTask
+
+IMPORTED = ruling.c.answers_end.is_(None)
+
+_STANDS = decision.c.withdrawn_by.is_(None) & ~ruling.c.undone
+_WITH_RULINGS = decision.join(ruling, decision.c.ruling_id == ruling.c.id)
+
+
+class PastDecision(NamedTuple):
+    ruling: Ruling
+    # Empty for gray.
+    values: tuple[Value, ...]
+    taken_back: bool
+
+
+def add_ruling(tx: Tx, stored: StoredTask, by: str, reason: str, answers_end: int | None) -> int:
+    """`answers_end` is the first revision id that its maker has not seen; None for an import."""
+    row = {"id": (new_id := next_id(tx, ruling)), "task_id": stored.id, "undone": False}
+    made = {"made_by": by, "made_at": int(time.time()), "reason": reason}
+    tx.execute(insert(ruling), {**row, **made, "answers_end": answers_end})
+    return new_id
+
+
+def add(
+    tx: Tx,
+    stored: StoredTask,
+    ruling_id: int,
+    items: IntArray,
+    decided: Sequence[Value | None],
+) -> None:
+    """None is gray. An item listed more than once gets several accepted values."""
+    distinct, codes = code_values(decided)
+    columns = {
+        "id": next_id(tx, decision) + np.arange(len(items)),
+        "ruling_id": np.full(len(items), ruling_id),
+        "item_id": items,
+        "value_id": np.append(values.ids_for(tx, stored, distinct), NULL)[codes],
+    }
+    insert_columns(tx, decision, columns)
+
+
+def withdraw(
+    tx: Tx, stored: StoredTask, ruling_id: int, items: Sequence[int], *, gray_only: bool
+) -> None:
+    """Take back the items' gray marks, which uncovers what lay beneath, or all their decisions."""
+    of_task = decision.c.ruling_id.in_(select(ruling.c.id).filter_by(task_id=stored.id))
+    chosen = update(decision).where(of_task, decision.c.withdrawn_by.is_(None))
+    if gray_only:
+        chosen = chosen.where(decision.c.value_id.is_(None))
+    for batch in in_batches(items):
+        tx.execute(chosen.where(decision.c.item_id.in_(batch)).values(withdrawn_by=ruling_id))
+
+
+def latest_ruling(tx: Tx, stored: StoredTask) -> Ruling | None:
+    """The last one that is not undone."""
+    query = select(ruling).filter_by(task_id=stored.id, undone=False).order_by(ruling.c.id.desc())
+    row = tx.execute(query.limit(1)).first()
+    return None if row is None else _ruling(row)
+
+
+def undo(tx: Tx, ruling_id: int) -> list[int]:
+    """Make it as if the ruling never was, and return the items that it touched."""
+    withdrawn = decision.c.withdrawn_by == ruling_id
+    touched = select(decision.c.item_id).where(withdrawn | (decision.c.ruling_id == ruling_id))
+    items = sorted(set(tx.scalars(touched)))
+    tx.execute(update(ruling).filter_by(id=ruling_id).values(undone=True))
+    tx.execute(update(decision).where(withdrawn).values(withdrawn_by=None))
+    return items
+
+
+def in_force(tx: Tx, stored: StoredTask, *only: ColumnElement[bool]) -> Decisions:
+    """In the order of the items."""
+    wanted = (ruling.c.task_id == stored.id, _STANDS, *only)
+    names = ("id", "item_id", "ruling_id", "value_id")
+    query = select(*(gathered(tx, decision.c[name]) for name in names)).select_from(_WITH_RULINGS)
+    ids, item, ruled, value_id = map(scattered, tx.execute(query.where(*wanted)).one())
+    rulings = _rulings(tx, np.unique(ruled).tolist())
+    imported = np.isin(ruled, [entry.id for entry in rulings.values() if entry.imported])
+    order = np.lexsort((ids, -ruled, imported, item))
+    ids, item, ruled, value_id = ids[order], item[order], ruled[order], value_id[order]
+    first = np.diff(item, prepend=-1) != 0
+    further = ~first & (ruled == ruled[first][np.cumsum(first) - 1])
+
+    value_ids = np.setdiff1d(value_id[first | further], [NULL])
+    found = values.read(tx, stored, value_ids.tolist())
+    value = np.where(value_id == NULL, NO_VALUE, np.searchsorted(value_ids, value_id))
+    alternatives: dict[int, tuple[Value, ...]] = {}
+    for index, code in zip(item[further].tolist(), value[further].tolist(), strict=True):
+        alternatives[index] = (*alternatives.get(index, ()), found[code])
+    stale = np.isin(ids[first], _stale_ids(tx, wanted))
+    return Decisions(item[first], found, value[first], rulings, ruled[first], stale, alternatives)
+
+
+def in_force_on(tx: Tx, stored: StoredTask, items: Sequence[int]) -> Decisions:
+    """Covers these items at least, and is quick where they are few."""
+    few = len(list(in_batches(items))) <= 1
+    return in_force(tx, stored, *([decision.c.item_id.in_(items)] if few else []))
+
+
+def history(tx: Tx, stored: StoredTask, item: int) -> list[PastDecision]:
+    """Every decision ever made on one item, oldest first."""
+    rows = tx.execute(
+        select(ruling, decision.c.value_id, decision.c.withdrawn_by)
+        .select_from(_WITH_RULINGS)
+        .where(decision.c.item_id == item, ruling.c.task_id == stored.id)
+        .order_by(decision.c.id)
+    ).all()
+    past: dict[int, PastDecision] = {}
+    for row in rows:
+        earlier = past[row.id].values if row.id in past else ()
+        decided = values.read(tx, stored, [] if row.value_id is None else [row.value_id])
+        taken_back = row.undone or row.withdrawn_by is not None
+        past[row.id] = PastDecision(_ruling(row), (*earlier, *decided), taken_back)
+    return list(past.values())
+
+
+def _stale_ids(tx: Tx, wanted: Sequence[ColumnElement[bool]]) -> IntArray:
+    later_answer = exists().where(
+        revision.c.item_id == decision.c.item_id,
+        revision.c.id >= ruling.c.answers_end,
+        revision.c.task_id == ruling.c.task_id,
+        revision.c.round == 1,
+    )
+    any_since = ruling.c.answers_end < next_id(tx, revision)
+    query = select(gathered(tx, decision.c.id)).select_from(_WITH_RULINGS)
+    return scattered(tx.scalar(query.where(*wanted, any_since, later_answer)))
+
+
+def _rulings(tx: Tx, ids: Sequence[int]) -> dict[int, Ruling]:
+    return {
+        row.id: _ruling(row)
+        for batch in in_batches(ids)
+        for row in tx.execute(select(ruling).where(ruling.c.id.in_(batch)).order_by(ruling.c.id))
+    }
+
+
+def _ruling(row: Row[*tuple[object, ...]]) -> Ruling:
+    return Ruling(row.id, row.made_by, row.made_at, row.reason, row.answers_end is None)

@@ -1,0 +1,69 @@
+"""What a task's rule last made of the answers, and where that leaves each item now."""
+
+import json
+from dataclasses import asdict
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import delete, exists, insert, select
+
+from annotool.model.gold import NO_VALUE, Basis, Standing
+from annotool.model.gold_rule import Rule
+from annotool.storage import decisions, items, values
+from annotool.storage.database import Tx
+from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, pack, unpack
+from annotool.storage.tables.answers import revision
+from annotool.storage.tables.gold import gold_build
+from annotool.storage.tasks import StoredTask
+
+
+class Build(NamedTuple):
+    rule: Rule
+    # Revisions from this id on came later.
+    answers_end: int
+    # A digest of all else that the outcome rests on.
+    grounds: str
+
+
+def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
+    tx.execute(delete(gold_build).filter_by(task_id=stored.id))
+    packed = {
+        "basis": pack(array_bytes(outcome.basis)),
+        "value": pack(array_bytes(outcome.value)),
+        "confidence": pack(array_bytes(outcome.confidence, FLOATS)),
+        "payloads": pack(",".join(values.encode(stored, outcome.values)).encode()),
+    }
+    row = {**build._asdict(), "rule": json.dumps(asdict(build.rule)), "task_id": stored.id}
+    tx.execute(insert(gold_build), {**row, **packed})
+
+
+def last(tx: Tx, stored: StoredTask) -> Build | None:
+    query = select(*(gold_build.c[name] for name in Build._fields)).filter_by(task_id=stored.id)
+    row = tx.execute(query).first()
+    return None if row is None else Build(Rule(**json.loads(row.rule)), *row[1:])
+
+
+def answered_since(tx: Tx, stored: StoredTask, answers_end: int) -> bool:
+    later = (revision.c.id >= answers_end, revision.c.task_id == stored.id, revision.c.round == 1)
+    return bool(tx.scalar(select(exists().where(*later))))
+
+
+def outcome(tx: Tx, stored: StoredTask) -> Standing:
+    """The last build's, before any decision. Items that it did not see count as unanswered."""
+    count = items.count(tx)
+    basis = np.full(count, Basis.UNANSWERED, np.int32)
+    value, confidence = np.full(count, NO_VALUE, np.int32), np.full(count, np.nan)
+    row = tx.execute(select(gold_build).filter_by(task_id=stored.id)).first()
+    if row is None:
+        return Standing.undecided(basis, [], value, confidence)
+    built = np.frombuffer(unpack(row.basis), INTEGERS)
+    basis[: len(built)] = built
+    value[: len(built)] = np.frombuffer(unpack(row.value), INTEGERS)
+    confidence[: len(built)] = np.frombuffer(unpack(row.confidence), FLOATS)
+    found = values.decode(stored, [unpack(row.payloads).decode()])
+    return Standing.undecided(basis, found, value, confidence)
+
+
+def current_standing(tx: Tx, stored: StoredTask) -> Standing:
+    """The decisions in force, over the last build if there was one."""
+    return outcome(tx, stored).under(decisions.in_force(tx, stored))

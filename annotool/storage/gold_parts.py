@@ -1,0 +1,118 @@
+"""A gold version's content as named parts of bytes, and back.
+
+The hash is taken over these bytes: a change to their form changes the hash of the same content.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, astuple
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from annotool.kinds import kind_named
+from annotool.model.answers import Answers
+from annotool.model.arrays import IntArray
+from annotool.model.gold import Ruling, Standing
+from annotool.model.gold_rule import Rule
+from annotool.model.gold_version import GoldContent, SplitPlan
+from annotool.model.items import Item, ItemColumns
+from annotool.model.task import Label, Scale, Task
+from annotool.model.values import Value
+from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, json_bytes
+
+ReadPart = Callable[[str], bytes]
+
+
+def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
+    standing, votes, plan = content.standing, content.votes, content.split_plan
+    yield "ids", json_bytes(list(content.items.ids))
+    yield "texts", json_bytes(content.items.texts)
+    yield "fields", json_bytes(content.items.fields)
+    yield "task", json_bytes(asdict(content.task))
+    yield "rule", json_bytes(asdict(content.rule))
+    yield "basis", array_bytes(standing.basis)
+    yield "values", json_bytes(standing.values)
+    yield "value", array_bytes(standing.value)
+    yield "alternatives", json_bytes(list(standing.alternatives.items()))
+    yield "confidence", array_bytes(standing.confidence, FLOATS)
+    yield "rulings", json_bytes([astuple(ruling) for ruling in standing.rulings.values()])
+    yield "ruling", array_bytes(standing.ruling)
+    yield "stale", array_bytes(standing.stale)
+    yield "split_plan", json_bytes(plan and astuple(plan))
+    yield "split", array_bytes(content.split)
+    yield "annotators", json_bytes(votes.annotators)
+    yield "vote_values", json_bytes(votes.values)
+    yield "votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
+
+
+def content_from(read: ReadPart) -> GoldContent:
+    def data(name: str) -> Any:
+        return json.loads(read(name))
+
+    def integers(name: str) -> IntArray:
+        return np.frombuffer(read(name), INTEGERS)
+
+    def typed(raws: Sequence[Any]) -> list[Value]:
+        return [kind.relabel(raw, same_names) for raw in raws]
+
+    task = _task(data("task"))
+    kind, same_names = kind_named(task.kind), _SameNames()
+    standing = Standing(
+        integers("basis"),
+        typed(data("values")),
+        integers("value"),
+        np.frombuffer(read("confidence"), FLOATS),
+        integers("ruling"),
+        integers("stale").astype(bool),
+        {row[0]: Ruling(*row) for row in data("rulings")},
+        {item: tuple(typed(raws)) for item, raws in data("alternatives")},
+    )
+    items = FrozenItems(read, len(standing))
+    item, annotator, value = integers("votes").reshape(3, -1)
+    vote_values = typed(data("vote_values"))
+    votes = Answers(task, items, data("annotators"), vote_values, item, annotator, value)
+    plan = data("split_plan")
+    plan = plan and SplitPlan(tuple(plan[0]), *plan[1:])
+    return GoldContent(task, Rule(**data("rule")), items, standing, votes, plan, integers("split"))
+
+
+class _SameNames(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        return name
+
+
+def _task(raw: dict[str, Any]) -> Task:
+    nested = {
+        "labels": tuple(Label(**label) for label in raw["labels"]),
+        "scale": raw["scale"] and Scale(**raw["scale"]),
+        "fields": tuple(raw["fields"]),
+    }
+    return Task(**raw | nested)
+
+
+class FrozenItems:
+    """The `Items` of a version. Each column loads on first use."""
+
+    def __init__(self, read: ReadPart, count: int) -> None:
+        self._read = read
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def ids(self) -> Sequence[str]:
+        return json.loads(self._read("ids"))
+
+    @cached_property
+    def texts(self) -> Sequence[str | None] | None:
+        return json.loads(self._read("texts"))
+
+    @cached_property
+    def fields(self) -> Mapping[str, Sequence[Any]]:
+        return json.loads(self._read("fields"))
+
+    def take(self, indexes: Sequence[int]) -> list[Item]:
+        return ItemColumns(self.ids, self.texts, self.fields).take(indexes)
