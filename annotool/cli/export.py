@@ -1,0 +1,89 @@
+"""`annotool export`, and the options of every command that writes answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from annotool.cli.options import comma_list, project_argument
+from annotool.cli.output import shows_result
+from annotool.formats.writing import OUTPUT_FORMATS
+from annotool.model.progress import Progress
+
+if TYPE_CHECKING:
+    from annotool.reports.exporting import ExportResult
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+_WRITING_OPTIONS = (
+    click.option(
+        "-o",
+        "--output",
+        "path",
+        required=True,
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Where to write.",
+    ),
+    click.option(
+        "--format",
+        type=click.Choice(list(OUTPUT_FORMATS), case_sensitive=False),
+        metavar="NAME",
+        help=f"One of {', '.join(OUTPUT_FORMATS)}. By default, the ending of FILE decides.",
+    ),
+    click.option(
+        "--with-text/--no-text",
+        default=None,
+        help="Add the items' text and fields to a table. Spans come with their text by default.",
+    ),
+    click.option(
+        "--drop-overlaps",
+        is_flag=True,
+        help="In CoNLL, keep the longest of overlapping spans and count the others.",
+    ),
+)
+
+
+def writing_options(command: _Command) -> _Command:
+    """Gives the command `path`, `format`, `with_text` and `drop_overlaps`."""
+    for option in reversed(_WRITING_OPTIONS):
+        option(command)
+    return command
+
+
+@click.command("export")
+@project_argument
+@writing_options
+@click.option("--task", multiple=True, metavar="NAME", help="Only this task. May be repeated.")
+@click.option(
+    "--annotators", "--annotator", metavar="A,B", callback=comma_list, help="Only their answers."
+)
+@click.option("--wide", is_flag=True, help="A row an item and a column an annotator.")
+@click.option("--pseudonyms", is_flag=True, help="Replace names, and leave out notes and dates.")
+@click.option(
+    "--pseudonym-key",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Replace names, and write who is who to this table.",
+)
+@shows_result
+def export_command(project: str, force: bool, progress: Progress, **options: Any) -> ExportResult:
+    """Write the current answers to a file.
+
+    A table has a row an answer: item, annotator, label, task and kind, then whatever else is
+    known. CoNLL, brat, qrels and lines hold one person's answers, so for several people FILE is a
+    folder with an entry for each.
+
+    \b
+    Examples:
+      annotool export study.annotool -o answers.csv
+      annotool export study.annotool -o topics.xlsx --task topic --wide --with-text
+      annotool export study.annotool -o public.jsonl --pseudonyms
+      annotool export study.annotool -o entities --format brat
+    """
+    from annotool.workflow.project import Project
+
+    with Project.open(project) as opened:
+        return opened.export(force=force, progress=progress, **options)

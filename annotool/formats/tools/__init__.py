@@ -1,0 +1,1 @@
+"""Other annotation tools' exports, and the column files of shared tasks."""

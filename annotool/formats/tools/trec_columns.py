@@ -1,0 +1,80 @@
+"""TREC's files, whose lines are fields between white space."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from annotool.model.errors import InputError
+
+_QRELS_FIELDS = {"query_id": 0, "doc_id": 2, "grade": 3}
+_QRELS_LINE = re.compile(r"\S+[ \t]+(?:Q?\d+(?:\.\d+)?)[ \t]+\S+[ \t]+[+-]?\d+(?:\.0+)?(?=\s|$)")
+_RUN_LINE = re.compile(r"\S+\s+\S+\s+\S+\s+\d+\s+[+-]?[\d.]+(?:[eE][+-]?\d+)?\s+\S+")
+_CHARACTERS_TO_RECOGNISE = 20_000
+
+
+def looks_like_qrels(text: str) -> bool:
+    """
+    >>> looks_like_qrels("301 0 FT-1 1"), looks_like_qrels("301 Q0 FT-1 1 9.5 mine")
+    (True, False)
+    """
+    lines = text[:_CHARACTERS_TO_RECOGNISE].split("\n")
+    lines = lines[:-1] if len(text) > _CHARACTERS_TO_RECOGNISE else lines
+    records = [record for line in lines if (record := line.strip()) and record[0] != "#"]
+    return bool(records) and all(
+        _QRELS_LINE.match(record) and not _RUN_LINE.match(record) for record in records
+    )
+
+
+def parse_qrels(text: str, file: str | Path) -> pl.DataFrame:
+    """The columns line, query_id, doc_id and grade.
+
+    >>> parse_qrels("# judged in May\\n7 0 doc#1 -1 extra\\n", "qrels").rows()
+    [(2, '7', 'doc#1', -1)]
+    """
+    fields = split_fields(text, file, _QRELS_FIELDS, "a query, 0, a document and a grade")
+    grades = fields["grade"].cast(pl.Float64, strict=False)
+    whole = grades.cast(pl.Int32, strict=False)
+    if len(unfit := fields.filter(whole.is_null() | (whole != grades))):
+        cause = f"The grade {unfit['grade'][0]!r} is not a whole number."
+        raise InputError(cause, file, unfit["line"][0])
+    return fields.with_columns(whole)
+
+
+def split_fields(text: str, file: str | Path, names: Mapping[str, int], what: str) -> pl.DataFrame:
+    """The fields at these positions as text, after a column of line numbers.
+
+    Empty lines, comment lines and further fields are passed over. `what` names a line's fields.
+    """
+    width = max(names.values()) + 1
+    # A first line of full width, so that a short one is ours to report and not the library's.
+    header = " ".join(map(str, range(width)))
+    rows = pl.read_csv(
+        f"{header}\n{_single_spaced(text)}".encode(),
+        separator=" ",
+        quote_char=None,
+        infer_schema=False,
+        truncate_ragged_lines=True,
+        columns=sorted({0, *names.values()}),
+    ).with_row_index("line", 1)
+    rows = rows.filter(~pl.col("0").str.starts_with("#"))
+    if rows.is_empty():
+        raise InputError(f"The file has no line with {what}.", file)
+    if (last := rows[str(width - 1)]).has_nulls():
+        line = rows["line"].filter(last.is_null())[0]
+        raise InputError(f"The line is too short: it should have {what}.", file, line)
+    return rows.select("line", **{name: pl.col(str(at)) for name, at in names.items()})
+
+
+def _single_spaced(text: str) -> str:
+    """The same lines, with one space between their fields and none before them.
+
+    >>> _single_spaced(" a\\t b\\r\\n  c")
+    'a b\\nc'
+    """
+    text = text.replace("\t", " ").replace("\r", "")
+    whole = pl.Series([text])
+    if whole.str.contains("  |\n ").item():
+        text = whole.str.replace_all("  +", " ").item().replace("\n ", "\n")
+    return text.removeprefix(" ")

@@ -1,0 +1,130 @@
+"""Columns to write, and their cells as text, as JSON or with a type of their own."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from annotool.model.arrays import IntArray
+from annotool.model.values import Span
+
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "label": pl.String}))
+# A spreadsheet keeps 15 digits of a number.
+_LARGEST_EXACT = 10**15
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column that repeats its `values`: row i holds `values[codes[i]]`, or nothing for -1."""
+
+    values: Sequence[Any]
+    codes: IntArray
+    # Gives the values' spellings, for the formats whose cells are text.
+    cells: Callable[[], Sequence[str]] | None = None
+
+
+# None and NaN are empty cells.
+_Values = Sequence[Any] | NDArray[Any] | pl.Series
+Column = _Values | Coded
+
+
+class Cells(NamedTuple):
+    """A column in the form that a format needs. Repeated values are converted only once."""
+
+    distinct: pl.Series
+    codes: IntArray | None
+
+    @property
+    def height(self) -> int:
+        return len(self.distinct if self.codes is None else self.codes)
+
+    def rows(self, start: int = 0, stop: int | None = None) -> pl.Series:
+        if self.codes is None:
+            return self.distinct[start:stop]
+        codes = pl.Series(self.codes[start:stop])
+        return self.distinct.gather(codes.set(codes < 0, None))
+
+
+def as_flat(column: Column) -> Cells:
+    """Text, numbers or truth values: what a cell of a spreadsheet can be."""
+    values, codes = _parts(column)
+    if isinstance(column, Coded) and column.cells:
+        return Cells(pl.Series(column.cells(), dtype=pl.String), codes)
+    series = _scalars(values)
+    if series is None:
+        texts = [v if v is None or isinstance(v, str) else _json_text(v) for v in values]
+        series = pl.Series(texts, dtype=pl.String)
+    return Cells(series, codes)
+
+
+def as_typed(column: Column) -> Cells:
+    """Like `as_flat`, but sets of labels and of spans stay lists."""
+    values, codes = _parts(column)
+    series = _scalars(values)
+    if series is None and all(isinstance(value, tuple) for value in values):
+        entries = {type(entry) for value in values for entry in value}
+        if len(entries) < 2:
+            dtype = _SPANS if Span in entries else pl.List(pl.String)
+            series = _json_texts(values).str.json_decode(dtype)
+    return as_flat(column) if series is None else Cells(series, codes)
+
+
+def as_json(column: Column) -> Cells:
+    values, codes = _parts(column)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return Cells(as_flat(values).distinct.cast(pl.String), codes)
+    return Cells(_json_texts(values), codes)
+
+
+def frame_of(columns: Mapping[str, Cells], start: int = 0, stop: int | None = None) -> pl.DataFrame:
+    return pl.DataFrame({name: cells.rows(start, stop) for name, cells in columns.items()})
+
+
+def _parts(column: Column) -> tuple[_Values, IntArray | None]:
+    return (column.values, column.codes) if isinstance(column, Coded) else (column, None)
+
+
+def _scalars(values: _Values) -> pl.Series | None:
+    """The values as a series, if they are all text, all numbers or all truth values."""
+    if isinstance(values, pl.Series):
+        return _finite(values) if values.dtype == pl.String or values.dtype.is_numeric() else None
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return _finite(pl.Series(values))
+    cells = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    types = set(map(type, cells)) - {type(None)}
+    if all(issubclass(found, str) for found in types):
+        return pl.Series(cells, dtype=pl.String)
+    if types == {bool}:
+        return pl.Series(cells, dtype=pl.Boolean)
+    if types <= {int, float, np.float64} and _exact(cells):
+        return _finite(pl.Series(cells, dtype=pl.Int64 if types == {int} else pl.Float64))
+    return None
+
+
+def _exact(numbers: Iterable[Any]) -> bool:
+    return all(abs(number) < _LARGEST_EXACT for number in numbers if isinstance(number, int))
+
+
+def _finite(series: pl.Series) -> pl.Series:
+    return series.set(~series.is_finite(), None) if series.dtype.is_float() else series
+
+
+def _json_texts(values: Iterable[Any]) -> pl.Series:
+    return pl.Series(map(_json_text, values), dtype=pl.String)
+
+
+def _json_text(value: Any) -> str:
+    if isinstance(value, str):
+        return _to_json(value)
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not np.isfinite(value):
+        value = None
+    if isinstance(value, tuple) and value and isinstance(value[0], Span):
+        value = [{"start": start, "end": end, "label": label} for start, end, label in value]
+    return _to_json(value)

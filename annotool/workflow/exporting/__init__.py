@@ -1,0 +1,5 @@
+"""Writing a project's current answers to a file."""
+
+from annotool.workflow.exporting.answers import export
+
+__all__ = ["export"]
