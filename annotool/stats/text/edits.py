@@ -1,7 +1,7 @@
 """Word and character edits between a reference and a system's text."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import countOf, itemgetter
 
 import numpy as np
@@ -9,43 +9,47 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from annotool.model.arrays import IntArray
-from annotool.stats.text.splitters import composed
-from annotool.stats.text.tokens import tokenize
+from annotool.stats.text.tokens import coded
 
 Sequences = Sequence[Sequence[str] | Sequence[int]]
 
-# The columns of `edit_counts`.
-SUBSTITUTIONS, DELETIONS, INSERTIONS, REFERENCE_LENGTH = range(4)
+
+def words(text: str) -> list[str]:
+    """A text as WER compares it: split at any white space, in NFC."""
+    return unicodedata.normalize("NFC", text).split()
+
+
+def spelling(text: str) -> str:
+    """A text as CER compares it: its words, with one space between them."""
+    return " ".join(words(text))
 
 
 def word_sequences(texts: Sequence[str]) -> Sequences:
-    """Texts as WER compares them: split at any white space, in NFC. Code both sides in one call."""
-    return tokenize(texts, composed).sequences()
+    """For texts that are each compared many times. Code both sides in one call."""
+    return coded(map(words, texts)).sequences()
 
 
 def character_sequences(texts: Sequence[str]) -> Sequences:
-    """Texts as CER compares them: in NFC, with one space between words."""
-    return [unicodedata.normalize("NFC", " ".join(text.split())) for text in texts]
+    return list(map(spelling, texts))
 
 
 def edit_distances(references: Sequences, systems: Sequences) -> IntArray:
     return cpdist(references, systems, scorer=Levenshtein.distance, dtype=np.int64)
 
 
-def edit_counts(references: Sequences, systems: Sequences) -> IntArray:
+def edit_counts(references: Iterable[Sequence[str]], systems: Iterable[Sequence[str]]) -> IntArray:
     """For each pair: substitutions, deletions, insertions and the reference's length.
 
-    >>> reference, system = word_sequences(["a b c", "x b c d"])
-    >>> edit_counts([reference], [system]).tolist()
+    >>> edit_counts([words("a b c")], [words("x b c d")]).tolist()
     [[1, 0, 1, 3]]
     """
-    errors, substitutions, kind_of = [], [], itemgetter(0)
+    found: list[int] = []
+    kind_of = itemgetter(0)
     for edits in map(Levenshtein.editops, references, systems):
-        errors.append(len(edits))
-        substitutions.append(countOf(map(kind_of, edits.as_list()), "replace"))
-    length, system_length = (np.fromiter(map(len, side), int) for side in (references, systems))
-    replaced = np.array(substitutions, dtype=int)
+        replaced = countOf(map(kind_of, edits.as_list()), "replace")
+        found += len(edits), replaced, edits.src_len, edits.dest_len
+    errors, substitutions, length, system_length = np.array(found, dtype=int).reshape(-1, 4).T
     # Deletions and insertions make up the other errors, and differ as the lengths do.
-    others = np.array(errors, dtype=int) - replaced
+    others = errors - substitutions
     deletions = (others + length - system_length) // 2
-    return np.column_stack([replaced, deletions, others - deletions, length])
+    return np.column_stack([substitutions, deletions, others - deletions, length])

@@ -24,11 +24,6 @@ _ENTITIES = {"&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _ALWAYS_APART = [mark for mark in string.punctuation if mark not in "'-.,"]
 
 
-def composed(words: str) -> list[str]:
-    """Whole words, in NFC."""
-    return _ANY_OR_END.findall(unicodedata.normalize("NFC", words))
-
-
 def any_script(words: str) -> list[str]:
     """Lower-cased runs of letters, marks and digits; a character each in Chinese and Japanese."""
     return _WORD_OR_END.findall(unicodedata.normalize("NFC", words.lower()))

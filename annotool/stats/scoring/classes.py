@@ -1,0 +1,150 @@
+"""Measures of labels: exactly one an item, or any number."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.fractions import ratio
+from annotool.stats.ragged import offsets_of, owners, ranges
+from annotool.stats.scoring.contingency import Contingency, Marks, contingency_rows, possible_rows
+from annotool.stats.scoring.tally import Tally, pair_patterns
+
+Finishing = Callable[[Contingency], dict[str, FloatArray]]
+
+UNDEFINED = defaultdict(
+    lambda: "no label occurs",
+    precision="the system never gives the label",
+    noise="the system never gives the label",
+    recall="the gold never has the label",
+    silence="the gold never has the label",
+    sensitivity="the gold never has the label",
+    specificity="every gold item has the label",
+    mcc="the gold or the system has only one label, or predictions are missing",
+)
+
+
+def class_tally(
+    gold: IntArray, system: IntArray, labels: int, positive: int | None = None, beta: float = 1.0
+) -> Tally:
+    """Accuracy = items right / items, the error rate is its complement, and the rest follow
+    `label_measures` and `matthews`. A system's -1 is a missing prediction, which is wrong.
+
+    `precision`, `recall` and the like are the `positive` label's, or else macro averages.
+
+    >>> class_tally(np.array([0, 0, 1, 1]), np.array([0, 1, 1, -1]), 2).values()["accuracy"]
+    0.5
+    """
+    wanted, found, pattern = pair_patterns(gold, system)
+    every, answered, right = np.arange(len(wanted)), found >= 0, found == wanted
+    rows = contingency_rows(
+        Marks(every[right], wanted[right]),
+        Marks(every[answered], found[answered]),
+        Marks(every, wanted),
+        (len(every), labels),
+        unanswered=~answered,
+        false_marks=~answered,
+    )
+    unseen = possible_rows(np.union1d(wanted, found[answered]), labels)
+    return Tally(rows, partial(_finish, positive, beta, _one_label), UNDEFINED, pattern, unseen)
+
+
+def label_set_tally(
+    gold: IntArray, system: IntArray, sets: Sequence[Sequence[int]], labels: int, beta: float = 1.0
+) -> Tally:
+    """The same for several labels an item; `gold` and `system` index `sets`.
+
+    Accuracy counts the items whose whole set is right. The Hamming loss is the share of wrong
+    (item, label) decisions, and MCC is taken over those decisions.
+
+    >>> tally = label_set_tally(np.array([0, 1]), np.array([1, 1]), [[0, 1], [1]], 2)
+    >>> tally.values()["accuracy"], tally.values()["hamming_loss"]
+    (0.5, 0.25)
+    """
+    gold_set, system_set, pattern = pair_patterns(gold, system)
+    wanted, found = _members(sets, gold_set), _members(sets, system_set)
+    shared = np.isin(found.row * labels + found.label, wanted.row * labels + wanted.label)
+    right = Marks(found.row[shared], found.label[shared])
+    used = np.union1d(wanted.label, found.label)
+    others = len(used) - np.bincount(wanted.row, minlength=len(gold_set))
+    shape, unanswered = (len(gold_set), labels), system_set < 0
+    rows = contingency_rows(right, found, wanted, shape, unanswered, unanswered * others)
+    finish = partial(_finish, None, beta, _several_labels)
+    return Tally(rows, finish, UNDEFINED, pattern, possible_rows(used, labels))
+
+
+def label_measures(counts: Contingency, beta: float = 1.0) -> dict[str, FloatArray]:
+    """Beside precision, recall and F: sensitivity = recall, and specificity = TN / (TN + FP),
+    which is undefined where every gold item has the label.
+
+    Source: Yerushalmy (1947), "Statistical problems in assessing methods of medical diagnosis".
+    """
+    measures = counts.by_label(beta)
+    specificity = ratio(counts.rejected, counts.items[:, None] - counts.wanted)
+    return {**measures, "sensitivity": measures["recall"], "specificity": specificity}
+
+
+def matthews(right: FloatArray, found: FloatArray, wanted: FloatArray) -> FloatArray:
+    """MCC = (n Σ right - Σ found × wanted) / √((n² - Σ found²) (n² - Σ wanted²)), over labels.
+
+    It is undefined where either side has a single label.
+
+    Source: Gorodkin (2004), "Comparing two K-category assignments by a K-category correlation
+    coefficient".
+
+    >>> round(float(matthews(np.array([30, 50]), np.array([40, 70]), np.array([50, 60]))), 4)
+    0.4485
+    """
+    n = wanted.sum(axis=-1)
+    spreads = (n**2 - (found**2).sum(axis=-1)) * (n**2 - (wanted**2).sum(axis=-1))
+    return ratio(n * right.sum(axis=-1) - (found * wanted).sum(axis=-1), np.sqrt(spreads.clip(0)))
+
+
+def _finish(
+    positive: int | None, beta: float, particular: Finishing, totals: FloatArray
+) -> dict[str, FloatArray]:
+    counts = Contingency.of(totals)
+    plain = {
+        name: counts.macro(by_label) if positive is None else by_label[:, positive]
+        for name, by_label in label_measures(counts, beta).items()
+    }
+    accuracy = ratio(counts.exact, counts.items)
+    return {
+        "accuracy": accuracy,
+        "error_rate": 1 - accuracy,
+        **plain,
+        "noise": 1 - plain["precision"],
+        "silence": 1 - plain["recall"],
+        **counts.averages(beta),
+        **particular(counts),
+    }
+
+
+def _one_label(counts: Contingency) -> dict[str, FloatArray]:
+    # With more than two labels, no one wrong label stands for a missing prediction.
+    known = (counts.unanswered == 0) | (counts.used.sum(axis=1) == 2)
+    return {"mcc": np.where(known, matthews(counts.right, counts.found, counts.wanted), np.nan)}
+
+
+def _several_labels(counts: Contingency) -> dict[str, FloatArray]:
+    decisions = counts.items * counts.used.sum(axis=1)
+    right, found, wanted = (
+        part.sum(axis=1) for part in (counts.right, counts.found, counts.wanted)
+    )
+    wrong = found + wanted - 2 * right
+    yes_and_no = (right, decisions - wrong - right), (found, decisions - found)
+    return {
+        "hamming_loss": ratio(wrong, decisions),
+        "mcc": matthews(*map(np.column_stack, (*yes_and_no, (wanted, decisions - wanted)))),
+    }
+
+
+def _members(sets: Sequence[Sequence[int]], chosen: IntArray) -> Marks:
+    # The set -1, a missing prediction, finds the empty one at the end.
+    sizes = np.array([*map(len, sets), 0])
+    labels = np.array([label for members in sets for label in members], dtype=np.int64)
+    starts = offsets_of(sizes)[:-1]
+    row = owners(offsets_of(sizes[chosen]))
+    return Marks(row, labels[ranges(starts[chosen], sizes[chosen])])

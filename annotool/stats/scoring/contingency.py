@@ -1,0 +1,140 @@
+"""For each label, how much was right, found and wanted: the counts behind precision and recall."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.stats.fractions import ratio
+from annotool.stats.resampling import Statistics
+from annotool.stats.scoring.tally import scattered
+
+# After three columns for each label come these.
+_ITEMS, _EXACT, _UNANSWERED, _POOLED_FOUND = range(-4, 0)
+
+
+class Marks(NamedTuple):
+    """Labels put on rows. A row may have any number of them."""
+
+    row: IntArray
+    label: IntArray
+
+
+def contingency_rows(
+    right: Marks,
+    found: Marks,
+    wanted: Marks,
+    shape: tuple[int, int],
+    unanswered: BoolArray | None = None,
+    false_marks: IntArray | BoolArray | int = 0,
+) -> Statistics:
+    """Statistics for `shape[0]` rows and `shape[1]` labels, which `Contingency.of` reads.
+
+    An unanswered row is wrong for every label: a miss for its own, and a false alarm for each of
+    the others. Precision pooled over labels counts each row's `false_marks` beside those found.
+    """
+    rows, labels = shape
+    every, width = np.arange(rows), 3 * labels + 4
+    unanswered = np.zeros(rows, dtype=bool) if unanswered is None else unanswered
+    hits, marked, needed = (np.bincount(m.row, minlength=rows) for m in (right, found, wanted))
+    return scattered(
+        [
+            (right.row, right.label, 1),
+            (found.row, labels + found.label, 1),
+            (wanted.row, labels + wanted.label, -1.0 * unanswered[wanted.row]),
+            (wanted.row, 2 * labels + wanted.label, 1),
+            (every, width + _ITEMS, 1),
+            (every, width + _EXACT, (hits == marked) & (hits == needed) & ~unanswered),
+            (every, width + _UNANSWERED, unanswered),
+            (every, width + _POOLED_FOUND, marked + false_marks),
+        ],
+        (rows, width),
+    )
+
+
+def possible_rows(used: IntArray, labels: int) -> Statistics | None:
+    """A right and a wrong answer for each label in use."""
+    if not len(used):
+        return None
+    every = np.arange(2 * len(used))
+    right = Marks(every[: len(used)], used)
+    found = Marks(every, np.append(used, np.roll(used, 1)))
+    return contingency_rows(right, found, Marks(every, np.tile(used, 2)), (len(every), labels))
+
+
+@dataclass(frozen=True)
+class Contingency:
+    """Summed counts with a row for each resample. The first four have a column for each label."""
+
+    right: FloatArray
+    found: FloatArray
+    wanted: FloatArray
+    # The label occurs in the gold or in the system's output.
+    used: BoolArray
+    items: FloatArray
+    exact: FloatArray
+    unanswered: FloatArray
+    pooled_found: FloatArray
+
+    @classmethod
+    def of(cls, totals: FloatArray) -> Contingency:
+        right, found, wanted = np.split(totals[:, :_ITEMS], 3, axis=1)
+        items, exact, unanswered, pooled_found = totals[:, _ITEMS:].T
+        used = (found > 0) | (wanted > 0)
+        found = (found + unanswered[:, None]) * used
+        return cls(right, found, wanted, used, items, exact, unanswered, pooled_found)
+
+    @property
+    def rejected(self) -> FloatArray:
+        """True negatives."""
+        return self.items[:, None] - self.found - self.wanted + self.right
+
+    def by_label(self, beta: float = 1.0) -> dict[str, FloatArray]:
+        return retrieval(self.right, self.found, self.wanted, beta)
+
+    def pooled(self, beta: float = 1.0) -> dict[str, FloatArray]:
+        """The micro averages: the measures of the counts summed over labels."""
+        return retrieval(self.right.sum(axis=1), self.pooled_found, self.wanted.sum(axis=1), beta)
+
+    def macro(self, by_label: FloatArray) -> FloatArray:
+        """The plain mean over the labels in use. An undefined value counts as 0."""
+        return ratio(np.nansum(by_label * self.used, axis=1), self.used.sum(axis=1))
+
+    def weighted(self, by_label: FloatArray) -> FloatArray:
+        """The mean over labels, each weighted by how often the gold has it."""
+        return ratio(np.nansum(by_label * self.wanted, axis=1), self.wanted.sum(axis=1))
+
+    def averages(self, beta: float = 1.0) -> dict[str, FloatArray]:
+        """`macro_f1`, `micro_f1`, `weighted_f1` and their like."""
+        pooled, averages = self.pooled(beta), {}
+        for name, by_label in self.by_label(beta).items():
+            averages[f"macro_{name}"] = self.macro(by_label)
+            averages[f"micro_{name}"] = pooled[name]
+            averages[f"weighted_{name}"] = self.weighted(by_label)
+        return averages
+
+
+def retrieval(
+    right: FloatArray, found: FloatArray, wanted: FloatArray, beta: float = 1.0
+) -> dict[str, FloatArray]:
+    """Precision = right / found, recall = right / wanted, and their weighted harmonic mean
+    F = (1 + β²) right / (β² wanted + found).
+
+    Precision is undefined where nothing was found, recall where nothing was wanted, and F where
+    both hold.
+
+    Source: van Rijsbergen (1979), "Information Retrieval", chapter 7.
+
+    >>> measures = retrieval(np.array(30), np.array(40), np.array(50))
+    >>> float(measures["precision"]), float(measures["recall"])
+    (0.75, 0.6)
+    """
+    return {
+        "precision": ratio(right, found),
+        "recall": ratio(right, wanted),
+        "f1": ratio(2 * right, wanted + found),
+        "f_beta": ratio((1 + beta**2) * right, beta**2 * wanted + found),
+    }

@@ -1,0 +1,91 @@
+"""ROC and precision-recall curves, and their areas.
+
+An area is no sum over items. Each item gets the area plus its own influence on it (Hampel 1974),
+so that the mean is the area and resampling has the right spread. For ROC that is the method of
+DeLong, DeLong and Clarke-Pearson (1988).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, FloatArray
+from annotool.stats.scoring.ranks import Ladder
+from annotool.stats.scoring.tally import Tally, mean_tally, undefined_tally
+
+AREAS = ("roc_auc", "pr_auc")
+
+
+class Curve(NamedTuple):
+    """One point for each threshold, from the strictest to the most lenient."""
+
+    false_positive_rate: FloatArray
+    recall: FloatArray
+    precision: FloatArray
+
+
+def separable(truth: BoolArray) -> BoolArray:
+    """The columns that have both positive and negative items."""
+    return truth.any(axis=0) & ~truth.all(axis=0)
+
+
+def area_tally(truth: BoolArray, scores: FloatArray) -> Tally:
+    """The mean areas over the columns, each of which sets one label against the rest.
+
+    ROC AUC is the chance that a positive item outscores a negative one, ties counting half.
+    PR AUC is average precision: the sum over thresholds of precision × the rise in recall.
+    A score of NaN is missing, and takes the worst place. Both are undefined where no column has
+    positive and negative items.
+
+    Sources: Hanley and McNeil (1982), "The meaning and use of the area under a ROC curve";
+    Davis and Goadrich (2006), "The relationship between precision-recall and ROC curves".
+
+    >>> truth, scores = np.array([[0], [0], [1], [1]]) > 0, np.array([[0.1], [0.4], [0.35], [0.8]])
+    >>> {name: round(area, 4) for name, area in area_tally(truth, scores).values().items()}
+    {'roc_auc': 0.75, 'pr_auc': 0.8333}
+    """
+    columns = np.flatnonzero(separable(truth))
+    if not len(columns):
+        return undefined_tally(AREAS, "no label has both positive and negative items", len(truth))
+    roc, precision = np.zeros((2, len(truth)))
+    for column in columns:
+        positive = truth[:, column]
+        ladder = _ladder(positive, scores[:, column])
+        roc += _roc_by_item(positive, ladder) / len(columns)
+        precision += _average_precision_by_item(positive, ladder) / len(columns)
+    return mean_tally({"roc_auc": roc, "pr_auc": precision}, linearised=True)
+
+
+def curve(positive: BoolArray, scores: FloatArray) -> Curve:
+    ladder = _ladder(positive, scores)
+    hits, false = ladder.from_top(positive)[::-1], ladder.from_top(~positive)[::-1]
+    return Curve(
+        np.append(0, false / false[-1]),
+        np.append(0, hits / hits[-1]),
+        np.append(1, hits / (hits + false)),
+    )
+
+
+def _ladder(positive: BoolArray, scores: FloatArray) -> Ladder:
+    return Ladder(np.where(np.isnan(scores), np.where(positive, -np.inf, np.inf), scores))
+
+
+def _roc_by_item(positive: BoolArray, ladder: Ladder) -> FloatArray:
+    positives, negatives = positive.sum(), (~positive).sum()
+    # The share of the other class that each item is on the right side of.
+    placed = np.where(
+        positive, 1 - ladder.above(~positive) / negatives, ladder.above(positive) / positives
+    )
+    area = placed[positive].mean()
+    return area + (placed - area) * len(positive) / np.where(positive, positives, negatives)
+
+
+def _average_precision_by_item(positive: BoolArray, ladder: Ladder) -> FloatArray:
+    hits, returned = ladder.at(positive), ladder.from_top(np.ones(len(positive)))
+    precision = ladder.from_top(positive) / returned
+    area = hits @ precision / hits.sum()
+    # An item is a term of the sum if it is positive, and moves the precision of all below it.
+    own = precision - area + np.cumsum(hits / returned)
+    dilution = np.cumsum(hits * precision / returned)
+    influence = positive * own[ladder.rung] - dilution[ladder.rung]
+    return area + influence * len(positive) / hits.sum()

@@ -1,0 +1,63 @@
+"""Word and character error rates."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.fractions import ratio
+from annotool.stats.scoring.tally import Tally
+from annotool.stats.text.edits import edit_counts, spelling, words
+
+EDITS = ("substitutions", "deletions", "insertions", "reference_length")
+
+_EMPTY = "the references are empty"
+_RIGHT_AND_WRONG = np.array([[0, 0, 0, 1], [1, 0, 0, 1]])
+
+
+def wer_tally(system: Sequence[str], references: Sequence[Sequence[str]]) -> Tally:
+    """WER = (S + D + I) / N, with the edits and the N reference words pooled over the corpus.
+
+    With H = N - S - D hits, the match error rate is 1 - H / (N + I), and word information lost is
+    1 - H² / (N × the system's words). A segment takes the reference that needs the fewest edits.
+    WER can pass 1, and is undefined where the references are empty. The columns are `EDITS`.
+
+    Source: Morris, Maier and Green (2004), "From WER and RIL to MER and WIL".
+
+    >>> wer_tally(["z", "b c d e"], [["a", "b c d e"]]).values()["wer"]
+    0.2
+    """
+
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        substitutions, deletions, insertions, length = totals.T
+        hits, said = length - substitutions - deletions, length - deletions + insertions
+        return {
+            "wer": _rate(totals),
+            "mer": 1 - ratio(hits, length + insertions),
+            "wil": 1 - ratio(hits, length) * ratio(hits, said, 0.0),
+        }
+
+    return Tally(_fewest(system, references, words), finish, _EMPTY, unseen=_RIGHT_AND_WRONG)
+
+
+def cer_tally(system: Sequence[str], references: Sequence[Sequence[str]]) -> Tally:
+    """CER is WER over characters, the one space between two words included.
+
+    >>> cer_tally(["a  c"], [["a bc"]]).values()
+    {'cer': 0.25}
+    """
+    rows = _fewest(system, references, spelling)
+    return Tally(rows, lambda totals: {"cer": _rate(totals)}, _EMPTY, unseen=_RIGHT_AND_WRONG)
+
+
+def _rate(totals: FloatArray) -> FloatArray:
+    return ratio(totals[:, :3].sum(axis=1), totals[:, 3])
+
+
+def _fewest(
+    system: Sequence[str],
+    references: Sequence[Sequence[str]],
+    units: Callable[[str], Sequence[str]],
+) -> IntArray:
+    counts = np.stack([edit_counts(map(units, one), map(units, system)) for one in references])
+    return counts[counts[:, :, :3].sum(axis=2).argmin(axis=0), np.arange(len(system))]

@@ -1,0 +1,124 @@
+"""Measures of ratings, as points on the number line. A system's NaN is a missing prediction."""
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray
+from annotool.stats.fractions import ratio
+from annotool.stats.scoring.ranks import Ladder
+from annotool.stats.scoring.tally import Tally, mean_tally, scattered, undefined_tally
+
+MISSING = "some items have no prediction"
+CONSTANT = "the gold or the system gives every item the same rating"
+
+# A variance this much smaller than the mean square is rounding error.
+_ROUNDING = 1e-12
+
+
+def error_tally(gold: FloatArray, system: FloatArray, low: float, high: float) -> Tally:
+    """MAE = mean |system - gold|, RMSE = √mean (system - gold)², and accuracy = the share equal.
+
+    A missing prediction is put at the far end of the scale, which runs from `low` to `high`.
+
+    >>> error_tally(np.array([1.0, 2.0]), np.array([2.0, np.nan]), 1, 5).values()["mae"]
+    2.0
+    """
+    error = np.where(np.isnan(system), np.maximum(gold - low, high - gold), np.abs(system - gold))
+
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        absolute, squared, equal = ratio(totals[:, :3], totals[:, 3:]).T
+        return {"mae": absolute, "rmse": np.sqrt(squared.clip(0)), "accuracy": equal}
+
+    rows = np.column_stack([error, error**2, system == gold, np.ones(len(gold))])
+    step = (high - low) / max(len(np.unique(gold)) - 1, 1)
+    return Tally(rows, finish, unseen=np.array([[0, 0, 1, 1], [step, step**2, 0, 1]]))
+
+
+def moment_tally(gold: FloatArray, system: FloatArray) -> Tally:
+    """Pearson's r = cov / (sd × sd), and kappa with quadratic weights,
+    2 cov / (var + var + (difference of means)²).
+
+    Both are undefined with missing predictions; r also where either side is constant, and kappa
+    where both are the same constant.
+
+    Source: Cohen (1968), "Weighted kappa".
+
+    >>> tally = moment_tally(np.array([1.0, 2, 5, 5, 1]), np.array([2.0, 2, 5, 2, 1]))
+    >>> round(tally.values()["kappa_quadratic"], 4)
+    0.6269
+    """
+    if np.isnan(system).any():
+        return undefined_tally(["pearson", "kappa_quadratic"], MISSING, len(gold))
+    x, y = gold - np.median(gold), system - np.median(gold)
+
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        mean_x, mean_y, xx, yy, xy = ratio(totals[:, :5], totals[:, 5:]).T
+        var_x, var_y, cov = _variance(xx, mean_x), _variance(yy, mean_y), xy - mean_x * mean_y
+        return {
+            "pearson": ratio(cov, np.sqrt(var_x * var_y)).clip(-1, 1),
+            "kappa_quadratic": ratio(2 * cov, var_x + var_y + (mean_x - mean_y) ** 2),
+        }
+
+    return Tally(np.column_stack([x, y, x * x, y * y, x * y, np.ones(len(x))]), finish, CONSTANT)
+
+
+def linear_kappa_tally(gold: FloatArray, system: FloatArray, points: FloatArray) -> Tally:
+    """Kappa with linear weights = 1 - MAE / the MAE of the same ratings paired at random.
+
+    `points` lists, in order, every rating that occurs. It is undefined as the quadratic one is.
+
+    Source: Cohen (1968), "Weighted kappa".
+
+    >>> gold, system = np.array([0.0, 1, 2, 0, 2]), np.array([1.0, 1, 2, 0, 1])
+    >>> round(linear_kappa_tally(gold, system, np.arange(3.0)).values()["kappa_linear"], 4)
+    0.5455
+    """
+    if np.isnan(system).any():
+        return undefined_tally(["kappa_linear"], MISSING, len(gold))
+    every, size = np.arange(len(gold)), len(points)
+    entries = [
+        (every, np.searchsorted(points, gold), 1.0),
+        (every, size + np.searchsorted(points, system), 1.0),
+    ]
+    rows = scattered(
+        [*entries, (every, 2 * size, np.abs(system - gold))], (len(gold), 2 * size + 1)
+    )
+
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        x, y = (np.cumsum(side, axis=1) for side in np.split(totals[:, :-1], 2, axis=1))
+        items = x[:, -1:]
+        # Two ratings are apart by each gap between points that has one of them on either side.
+        by_chance = (x * (items - y) + y * (items - x))[:, :-1] @ np.diff(points)
+        return {"kappa_linear": 1 - ratio(totals[:, -1] * items[:, 0], by_chance)}
+
+    return Tally(rows, finish, CONSTANT)
+
+
+def spearman_tally(gold: FloatArray, system: FloatArray) -> Tally:
+    """Spearman's rho: Pearson's r of the ranks, with ties at their mean rank.
+
+    It is undefined as r is. Each item carries its influence, as in `curves`.
+
+    Source: Spearman (1904), "The proof and measurement of association between two things".
+
+    >>> round(spearman_tally(np.array([1.0, 2, 3]), np.array([1.0, 9, 4])).values()["spearman"], 4)
+    0.5
+    """
+    if np.isnan(system).any():
+        return undefined_tally(["spearman"], MISSING, len(gold))
+    ladders, n = (Ladder(gold), Ladder(system)), len(gold)
+    if min(len(ladder.levels) for ladder in ladders) < 2:
+        return undefined_tally(["spearman"], CONSTANT, n)
+    u, v = (0.5 - ladder.above(np.ones(n)) / n for ladder in ladders)
+    sd_u, sd_v = u.std(), v.std()
+    u, v = u / sd_u, v / sd_v
+    rho = (u * v).mean()
+    # An item counts through its own ranks, and by moving up the rank of every item above it.
+    influence = u * v - rho * (u * u + v * v) / 2
+    influence += ladders[0].above(v - rho * u) / (n * sd_u)
+    influence += ladders[1].above(u - rho * v) / (n * sd_v)
+    return mean_tally({"spearman": rho + influence - influence.mean()}, low=-1, linearised=True)
+
+
+def _variance(mean_square: FloatArray, mean: FloatArray) -> FloatArray:
+    variance = mean_square - mean**2
+    return np.where(variance > _ROUNDING * mean_square, variance, 0)

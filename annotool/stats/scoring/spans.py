@@ -1,0 +1,169 @@
+"""Measures of spans: exact, partial and by slot errors."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.stats.fractions import ratio
+from annotool.stats.scoring.contingency import (
+    Contingency,
+    Marks,
+    contingency_rows,
+    possible_rows,
+    retrieval,
+)
+from annotool.stats.scoring.tally import Tally
+from annotool.stats.spans.columns import SpanColumns
+from annotool.stats.spans.matching import SpanPairs, exact_pairs, one_to_one, overlapping_pairs
+
+SLOT_OUTCOMES = ("correct", "type", "boundary", "type_and_boundary", "deletions", "insertions")
+
+# What a pair earns for each of the first four outcomes.
+_CREDITS = {"partial": (1, 1, 0.5, 0.5), "boundary": (1, 1, 0.0, 0), "overlap": (1, 0, 1.0, 0)}
+# Between matchings of equal cost, the one with more exact pairs wins.
+_TIE_BREAK = 1e-6
+
+
+class SlotCosts(NamedTuple):
+    """What a span costs for a wrong type, wrong boundaries and both. The defaults are Quaero's."""
+
+    type: float = 0.5
+    boundary: float = 0.5
+    both: float = 1.0
+
+
+@dataclass(frozen=True)
+class SpanMatch:
+    """A system's spans beside the gold's, row for row.
+
+    An unanswered row misses its gold spans and is charged as many false ones, and at least one.
+    """
+
+    gold: SpanColumns
+    system: SpanColumns
+    labels: int
+    unanswered: BoolArray
+
+    def exact_tally(self, beta: float = 1.0) -> Tally:
+        """Precision, recall and F, where a span is right if its boundaries and type both are.
+
+        The plain names are micro averages. Each is undefined as `retrieval` says.
+
+        Source: Tjong Kim Sang and Buchholz (2000), "Introduction to the CoNLL-2000 shared task".
+
+        >>> gold = SpanColumns.of([((0, 1, "A"),)], "AB")
+        >>> system = SpanColumns.of([((0, 1, "B"), (0, 1, "A"))], "AB")
+        >>> round(SpanMatch(gold, system, 2, np.array([False])).exact_tally().values()["f1"], 3)
+        0.667
+        """
+        wanted = Marks(self.gold.row, self.gold.label)
+        right = exact_pairs(self.gold, self.system).a
+        charged = self.gold.where(self.unanswered[wanted.row])
+        rows = contingency_rows(
+            Marks(wanted.row[right], wanted.label[right]),
+            Marks(
+                np.append(self.system.row, charged.row), np.append(self.system.label, charged.label)
+            ),
+            wanted,
+            (len(self.unanswered), self.labels),
+            false_marks=self.unanswered & (self.gold.counts == 0),
+        )
+
+        def finish(totals: FloatArray) -> dict[str, FloatArray]:
+            counts = Contingency.of(totals)
+            return counts.pooled(beta) | counts.averages(beta)
+
+        used = np.flatnonzero(np.bincount(np.append(self.gold.label, self.system.label)))
+        return Tally(rows, finish, _undefined(), unseen=possible_rows(used, self.labels))
+
+    def lenient_tally(self, prefix: str) -> Tally:
+        """Precision, recall and F1 with each span paired at most once, for the most credit.
+
+        `partial` ignores types, and gives 1 for the same boundaries and 0.5 for an overlap.
+        `boundary` gives only the former. `overlap` gives 1 for an overlap of the same type.
+
+        Source: Segura-Bedmar, Martínez and Herrero-Zazo (2013), "SemEval-2013 task 9", which
+        calls them partial, exact and type matching.
+
+        >>> gold, system = (SpanColumns.of([((0, end, "A"),)], "A") for end in (4, 6))
+        >>> SpanMatch(gold, system, 1, np.array([False])).lenient_tally("partial").values()
+        {'partial_precision': 0.5, 'partial_recall': 0.5, 'partial_f1': 0.5}
+        """
+        pairs, credit = self.credited(prefix)
+        wanted = self.gold.counts
+        found = self.system.counts + self.unanswered * np.maximum(wanted, 1)
+        right = np.bincount(self.gold.row[pairs.a], credit, len(wanted))
+
+        def finish(totals: FloatArray) -> dict[str, FloatArray]:
+            measures = retrieval(totals[:, 0], totals[:, 1], totals[:, 2])
+            return {f"{prefix}_{name}": measures[name] for name in ("precision", "recall", "f1")}
+
+        rows, unseen = np.column_stack([right, found, wanted]), np.array([[1, 1, 1], [0, 1, 1]])
+        return Tally(rows, finish, _undefined(f"{prefix}_"), unseen=unseen)
+
+    def slot_tally(self, costs: SlotCosts) -> Tally:
+        """Slot error rate = (deletions + insertions + the costs of substitutions) / gold spans.
+
+        Overlapping spans are paired at the least total cost. The rate can pass 1, and is
+        undefined where the gold has no span. The columns are `SLOT_OUTCOMES`.
+
+        Source: Makhoul, Kubala, Schwartz and Weischedel (1999), "Performance measures for
+        information extraction".
+
+        >>> gold, system = (SpanColumns.of([((0, end, "A"),)], "A") for end in (4, 6))
+        >>> SpanMatch(gold, system, 1, np.array([False])).slot_tally(SlotCosts()).values()
+        {'ser': 0.5}
+        """
+        pairs, rows = self.slots(costs), len(self.unanswered)
+        keys = self.gold.row[pairs.a] * 4 + self._faults(pairs)
+        outcomes = np.bincount(keys, minlength=4 * rows).reshape(rows, 4)
+        paired, weights = outcomes.sum(axis=1), np.array([0, *costs, 1, 1])
+
+        def finish(totals: FloatArray) -> dict[str, FloatArray]:
+            return {"ser": ratio(totals @ weights, totals[:, :-1].sum(axis=1))}
+
+        table = np.column_stack([outcomes, self.gold.counts - paired, self.system.counts - paired])
+        return Tally(table, finish, "the gold has no spans", unseen=np.eye(6)[[0, 4]])
+
+    def slots(self, costs: SlotCosts) -> SpanPairs:
+        """The cheapest pairing. A pair saves one deletion and one insertion."""
+        gains = 2 - np.array([-_TIE_BREAK, *costs])
+        return one_to_one(self._overlaps, gains[self._faults(self._overlaps)])
+
+    def credited(self, prefix: str) -> tuple[SpanPairs, FloatArray]:
+        credits = np.array(_CREDITS[prefix])
+        pairs = one_to_one(self._overlaps, credits[self._faults(self._overlaps)])
+        return pairs, credits[self._faults(pairs)]
+
+    @cached_property
+    def _overlaps(self) -> SpanPairs:
+        return overlapping_pairs(self.gold, self.system)
+
+    def _faults(self, pairs: SpanPairs) -> IntArray:
+        """Each pair's place in `SLOT_OUTCOMES`."""
+        gold, system, (a, b) = self.gold, self.system, pairs
+        moved = (gold.start[a] != system.start[b]) | (gold.end[a] != system.end[b])
+        return 2 * moved + (gold.label[a] != system.label[b])
+
+
+def token_tally(right: IntArray, tokens: IntArray) -> Tally:
+    """Token accuracy = tokens with the gold's tag / tokens, from both counts for each sentence.
+
+    >>> token_tally(np.array([6]), np.array([8])).values()
+    {'token_accuracy': 0.75}
+    """
+
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        return {"token_accuracy": ratio(totals[:, 0], totals[:, 1])}
+
+    rows = np.column_stack([right, tokens])
+    return Tally(rows, finish, "there are no tokens", unseen=np.array([[1, 1], [0, 1]]))
+
+
+def _undefined(prefix: str = "") -> dict[str, str]:
+    precision = dict.fromkeys([f"{prefix}precision", "micro_precision"], "the system has no spans")
+    return defaultdict(lambda: "the gold has no spans", precision)

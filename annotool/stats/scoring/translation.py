@@ -1,0 +1,114 @@
+"""BLEU and chrF, which run from 0 to 100."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import chain
+
+import numpy as np
+import regex
+
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.stats.fractions import ratio, share
+from annotool.stats.scoring.tally import Tally
+from annotool.stats.text.chrf import chrf, chrf_counts
+from annotool.stats.text.ngrams import ngram_matches, ngram_totals
+from annotool.stats.text.splitters import mteval_13a
+from annotool.stats.text.tokens import Tokens, characters, coded, tokenize
+
+ORDER = 4
+
+
+def _tokens_13a(texts: Sequence[str]) -> Tokens:
+    joined = (text.rstrip().replace("<skipped>", "").replace("-\n", "") for text in texts)
+    return tokenize(joined, mteval_13a)
+
+
+def _tokens_intl(texts: Sequence[str]) -> Tokens:
+    """As mteval-v14: symbols stand apart, and so does punctuation unless digits surround it."""
+    after, before = regex.compile(r"(\P{N})(\p{P})"), regex.compile(r"(\p{P})(\P{N})")
+    symbol = regex.compile(r"\p{S}")
+
+    @cache
+    def spaced(word: str) -> list[str]:
+        word = before.sub(r" \1 \2", after.sub(r"\1 \2 ", word))
+        return symbol.sub(r" \g<0> ", word).split()
+
+    def split(text: str) -> list[str]:
+        # A word takes its spaces along, as punctuation at either end of the text has none.
+        padded = " \n ".join(text.split())
+        words = (" " * text[:1].isspace() + padded).split("\n")
+        return list(chain.from_iterable(map(spaced, words)))
+
+    return coded(map(split, texts))
+
+
+TOKENIZERS: dict[str, Callable[[Sequence[str]], Tokens]] = {
+    "13a": _tokens_13a,
+    "intl": _tokens_intl,
+    "char": lambda texts: characters(["".join(text.split()) for text in texts]),
+    "none": tokenize,
+}
+
+
+def bleu_tally(
+    system: Sequence[str],
+    references: Sequence[Sequence[str]],
+    tokenizer: str = "13a",
+    missing: BoolArray | None = None,
+) -> Tally:
+    """The columns are the matches and the totals of each order, then both lengths.
+
+    A `missing` segment is empty, and is charged as many wrong n-grams as its reference has.
+
+    >>> round(bleu_tally(["a b c x e"], [["a b c d e"]]).values()["bleu"], 2)
+    42.73
+    """
+    texts = list(chain(system, *references))
+    said, *wanted = TOKENIZERS[tokenizer](texts).divided(1 + len(references))
+    # Sorted, so that of two references equally near in length the shorter counts.
+    lengths = np.sort([reference.lengths for reference in wanted], axis=0)
+    nearest = lengths[np.abs(lengths - said.lengths).argmin(axis=0), np.arange(len(said))]
+    totals = ngram_totals(said, ORDER)
+    if missing is not None:
+        totals[missing] = ngram_totals(wanted[0], ORDER)[missing]
+    rows = np.column_stack([ngram_matches(said, wanted, ORDER), totals, said.lengths, nearest])
+    return Tally(rows, lambda sums: {"bleu": bleu(sums)})
+
+
+def bleu(counts: IntArray | FloatArray, *, sentence: bool = False) -> FloatArray:
+    """BLEU = 100 × brevity penalty × the geometric mean of the 1- to 4-gram precisions.
+
+    The k-th order with no match counts 1 / 2^k of a match. It is 0 where no word matches or an
+    order has no n-grams, and never undefined. For one `sentence`, such orders are left out.
+
+    Sources: Papineni, Roukos, Ward and Zhu (2002), "BLEU"; Post (2018), "A call for clarity in
+    reporting BLEU scores".
+    """
+    matches, totals = counts[:, :ORDER], counts[:, ORDER : 2 * ORDER]
+    smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches <= 0, axis=1))
+    orders = (totals > 0).sum(axis=1)
+    mean = np.exp(share(np.log(ratio(smoothed, totals, 1.0)).sum(axis=1), orders))
+    scored = (matches[:, 0] > 0) & (sentence | (orders == ORDER))
+    return 100 * brevity_penalty(counts) * mean * scored
+
+
+def brevity_penalty(counts: IntArray | FloatArray) -> FloatArray:
+    return np.exp(np.minimum(0, 1 - ratio(counts[:, -1], counts[:, -2], np.inf)))
+
+
+def chrf_tally(
+    system: Sequence[str],
+    references: Sequence[Sequence[str]],
+    name: str = "chrf",
+    missing: BoolArray | None = None,
+) -> Tally:
+    """`chrf`, or `chrf++` with word unigrams and bigrams too. `missing` is as for BLEU.
+
+    >>> round(chrf_tally(["the cat"], [["the cats"]]).values()["chrf"], 2)
+    77.57
+    """
+    rows = chrf_counts(system, references, word_order=2 if name == "chrf++" else 0)
+    if missing is not None:
+        found, wanted, _ = np.split(rows, 3, axis=1)
+        found[missing] = wanted[missing]
+    return Tally(rows, lambda sums: {name: chrf(sums)})
