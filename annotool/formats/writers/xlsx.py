@@ -62,6 +62,6 @@ def _write_row(sheet: Any, row: int, cells: Sequence[Any], header: Sequence[str]
             )
         elif cell.startswith("<r>") and cell.endswith("</r>"):
             # XlsxWriter would take this for its own markup, and copy it into the XML as it is.
-            sheet.write_rich_string(row, column, cell[:1], cell[1:])
+            sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
         elif cell:
             sheet.write_string(row, column, cell)
