@@ -2,9 +2,9 @@
 
 import shutil
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 from annotool.model.progress import Progress, silent
 
@@ -14,12 +14,12 @@ _REDRAW_SECONDS = 0.1
 
 class _ProgressLine:
     def __init__(self) -> None:
-        self._due = time.monotonic() + _DELAY_SECONDS
+        self._due = monotonic() + _DELAY_SECONDS
         self._stage = ""
         self._shown = ""
 
     def __call__(self, stage: str, done: int = 0, total: int = 0) -> None:
-        now = time.monotonic()
+        now = monotonic()
         new_stage = self._shown and stage != self._stage
         if now < self._due and not new_stage:
             return

@@ -1,0 +1,1 @@
+"""Counting what texts and their labels hold."""

@@ -1,0 +1,81 @@
+"""Words that go together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.stats.text.ngrams import Pairs, count_pairs
+from annotool.stats.text.tokens import Tokens
+
+_TIE_DECIMALS = 9
+
+
+def association(pairs: Pairs, frequencies: IntArray) -> dict[str, FloatArray]:
+    """With N tokens, as in Sketch Engine, which does not correct for a wider window:
+
+    t = (fAB - fA fB / N) / sqrt(fAB)      MI = log2(fAB N / (fA fB))
+    Dice = 2 fAB / (fA + fB)               logDice = 14 + log2(Dice)   (Rychlý 2008)
+
+    >>> pair = Pairs(np.array([0]), np.array([1]), np.array([4]))
+    >>> {name: score.item() for name, score in association(pair, np.array([4, 4, 8])).items()}
+    {'count': 4.0, 't': 1.5, 'mi': 2.0, 'dice': 1.0, 'logdice': 14.0}
+    """
+    both = pairs.counts.astype(float)
+    first, second = frequencies[pairs.first].astype(float), frequencies[pairs.second]
+    by_chance = first * second / frequencies.sum()
+    dice = 2 * both / (first + second)
+    return {
+        "count": both,
+        "t": (both - by_chance) / np.sqrt(both),
+        "mi": np.log2(both / by_chance),
+        "dice": dice,
+        "logdice": 14 + np.log2(dice),
+    }
+
+
+def best(pairs: Pairs, scores: FloatArray, vocabulary: Sequence[str], top: int) -> list[int]:
+    """The positions of the `top` highest scores. Ties go alphabetically."""
+    rounded = scores.round(_TIE_DECIMALS)
+    floor = np.partition(rounded, -top)[-top] if top < len(rounded) else -np.inf
+    return sorted(
+        np.flatnonzero(rounded >= floor).tolist(),
+        key=lambda n: (-rounded[n], vocabulary[pairs.first[n]], vocabulary[pairs.second[n]]),
+    )[:top]
+
+
+def only(pairs: Pairs, kept: BoolArray) -> Pairs:
+    return Pairs(*(column[kept] for column in pairs))
+
+
+def around(pairs: Pairs, node: int) -> Pairs:
+    """The node first, with each word that stands on either side of it."""
+    after, before = only(pairs, pairs.first == node), only(pairs, pairs.second == node)
+    others = np.concatenate([after.second, before.first])
+    counts = np.bincount(others, np.concatenate([after.counts, before.counts])).astype(np.int64)
+    found = np.flatnonzero(counts)
+    return Pairs(np.full(len(found), node), found, counts[found])
+
+
+def tagged_pairs(tokens: Tokens, tags: IntArray, allowed: BoolArray, window: int) -> Pairs:
+    """Pairs counted only where `allowed[first tag, second tag]`."""
+    words, width = len(tokens.vocabulary), len(allowed)
+    uses, codes = np.unique(tokens.codes.astype(np.int64) * width + tags, return_inverse=True)
+    word, tag = np.divmod(uses, width)
+    names = [tokens.vocabulary[code] for code in word.tolist()]
+    pairs = count_pairs(Tokens(codes, tokens.offsets, names), window)
+    pairs = only(pairs, allowed[tag[pairs.first], tag[pairs.second]])
+    keys, place = np.unique(word[pairs.first] * words + word[pairs.second], return_inverse=True)
+    return Pairs(keys // words, keys % words, np.bincount(place, pairs.counts).astype(np.int64))
+
+
+def places_of(tokens: Tokens, first: int, second: int, window: int) -> IntArray:
+    """A row for each use of a pair: the positions of its two tokens in `tokens.codes`."""
+    starts = np.flatnonzero(tokens.codes == first)
+    text_ends = tokens.offsets[np.searchsorted(tokens.offsets, starts, side="right")]
+    found = []
+    for gap in range(1, window + 1):
+        inside = starts[starts + gap < text_ends]
+        matching = inside[tokens.codes[inside + gap] == second]
+        found.append(np.column_stack([matching, matching + gap]))
+    return np.concatenate(found)

@@ -1,0 +1,66 @@
+"""Entropy and its relatives, in bits (Shannon 1948), from observed frequencies as they are."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from annotool.model.arrays import FloatArray, IntArray
+
+
+class Dependence(NamedTuple):
+    """What knowing X tells of Y: H(Y); H(Y|X) = H(X,Y) - H(X); and MI = H(Y) - H(Y|X)."""
+
+    entropy: float
+    conditional_entropy: float
+    mutual_information: float
+
+
+def entropy(counts: ArrayLike) -> float:
+    """H = -sum of p log2 p, from counts or probabilities. Undefined (NaN) where all are 0.
+
+    >>> entropy([1 / 4, 1 / 2, 1 / 4]), entropy([0, 0, 1])
+    (1.5, 0.0)
+    """
+    seen = np.asarray(counts, dtype=float)
+    seen = seen[seen > 0]
+    total = seen.sum()
+    return float((seen / total) @ np.log2(total / seen)) if len(seen) else np.nan
+
+
+def dependence(x: IntArray, y: IntArray, counts: IntArray) -> Dependence:
+    """From the distinct pairs of codes (x, y), and how often each occurs.
+
+    >>> dependence(np.array([0, 1, 1]), np.array([0, 1, 2]), np.array([2, 1, 1]))
+    Dependence(entropy=1.5, conditional_entropy=0.5, mutual_information=1.0)
+    """
+    alone = entropy(np.bincount(y, counts))
+    # Rounding must not take either part below zero.
+    given = float(np.clip(entropy(counts) - entropy(np.bincount(x, counts)), 0, alone))
+    return Dependence(alone, given, alone - given)
+
+
+def dependence_of(x: IntArray, y: IntArray) -> Dependence:
+    """From one code of X and one of Y for each observation."""
+    width = int(y.max(initial=0)) + 1
+    pairs, counts = np.unique(x.astype(np.int64) * width + y, return_counts=True)
+    return dependence(pairs // width, pairs % width, counts)
+
+
+def cross_entropy(log_probabilities: FloatArray, base: float) -> float:
+    """The mean of -log2 p over the tokens that a model predicted. Infinite where a p is 0.
+
+    >>> cross_entropy(np.array([-1.0, -3.0]), base=2)
+    2.0
+    """
+    return float(abs(log_probabilities.mean()) * np.log2(base))
+
+
+def perplexity(bits: float) -> float:
+    """2 to the power of an entropy: the number of equally likely choices that is as uncertain.
+
+    >>> perplexity(3)
+    8.0
+    """
+    with np.errstate(over="ignore"):
+        return float(np.exp2(bits))

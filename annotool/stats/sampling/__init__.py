@@ -1,0 +1,1 @@
+"""Choosing which items to draw."""

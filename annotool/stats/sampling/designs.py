@@ -1,0 +1,88 @@
+"""Designs that give every item a known chance, so that weighted estimates are unbiased.
+
+Each sets the chances and an order of the items, and then takes regular steps along them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from annotool.model.arrays import FloatArray, IntArray
+
+# How much likelier the favoured end of a cluster is than its other end.
+_CENTROID_ODDS = 20.0
+_HALVINGS = 60
+
+
+class Draw(NamedTuple):
+    """Ascending positions in the population, and each one's chance of being drawn."""
+
+    positions: IntArray
+    probabilities: FloatArray | None = None
+
+
+def simple_random(population: int, size: int, random: Generator) -> Draw:
+    """Every set of `size` items is equally likely."""
+    positions = np.sort(random.choice(population, size, replace=False))
+    return Draw(positions, np.full(size, size / population))
+
+
+def systematic(order: IntArray, size: int, random: Generator) -> Draw:
+    """Steps of N / n from a random start. The step is not rounded, so the chances are equal.
+
+    >>> np.diff(systematic(np.arange(12), 3, np.random.default_rng(0)).positions).tolist()
+    [4, 4]
+    """
+    return _step_along(order, np.full(len(order), size / len(order)), size, random)
+
+
+def stratified(stratum: IntArray, size: int, random: Generator, *, balanced: bool = False) -> Draw:
+    """Each stratum gets its share, rounded up or down at random, and at least one item where
+    there are enough to go round. `stratum` numbers them from 0, without gaps.
+    """
+    sizes = np.bincount(stratum)
+    weights = np.ones(len(sizes)) if balanced else sizes.astype(float)
+    quotas = _shared_out(size, weights, least=int(size >= len(sizes)), most=sizes)
+    return _step_along(_shuffled_within(stratum, random), (quotas / sizes)[stratum], size, random)
+
+
+def by_distance(
+    cluster: IntArray, distance: FloatArray, size: int, random: Generator, *, unusual: bool
+) -> Draw:
+    """Chances fall, or with `unusual` rise, from a cluster's nearest item to its farthest."""
+    sizes = np.bincount(cluster)
+    nearest, farthest = np.full(len(sizes), np.inf), np.zeros(len(sizes))
+    np.minimum.at(nearest, cluster, distance)
+    np.maximum.at(farthest, cluster, distance)
+    reach = (distance - nearest[cluster]) / np.maximum(farthest - nearest, 1e-6)[cluster]
+    weights = _CENTROID_ODDS ** (reach if unusual else -reach)
+    weights /= (np.bincount(cluster, weights) / sizes)[cluster]
+    chances = _shared_out(size, weights, least=0, most=np.ones_like(cluster))
+    return _step_along(_shuffled_within(cluster, random), chances, size, random)
+
+
+def _step_along(order: IntArray, chances: FloatArray, size: int, random: Generator) -> Draw:
+    """Madow's (1949) method: lay the chances end to end, and step by 1 from a random start."""
+    ends = np.cumsum(chances[order])
+    steps = (random.random() + np.arange(size)) * (ends[-1] / size)
+    positions = np.sort(order[np.searchsorted(ends, steps, side="right")])
+    return Draw(positions, chances[positions])
+
+
+def _shuffled_within(group: IntArray, random: Generator) -> IntArray:
+    """Groups in a random order, each with its members in a random order."""
+    place = random.permutation(int(group.max()) + 1)
+    return np.lexsort((random.random(len(group)), place[group]))
+
+
+def _shared_out(total: int, weights: FloatArray, least: int, most: IntArray) -> FloatArray:
+    """Shares of `total` in proportion to `weights`, as far as their bounds allow."""
+    low, high = 0.0, float((most / weights).max())
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        if np.clip(middle * weights, least, most).sum() < total:
+            low = middle
+        else:
+            high = middle
+    return np.clip(high * weights, least, most)

@@ -1,0 +1,87 @@
+"""Items as vectors, and clusters of them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+from numpy.random import Generator
+from scipy.sparse import csr_array, issparse
+from sklearn.cluster import MiniBatchKMeans
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.progress import Progress, silent
+from annotool.stats.ragged import offsets_of
+from annotool.stats.text.splitters import any_script
+from annotool.stats.text.tokens import tokenize
+
+# A row an item: a sparse array of TF-IDF, or a dense one of the user's own.
+Vectors = Any
+
+_DIMENSIONS = 100
+_MOST_ROWS_TO_FIT = 20_000
+_MOST_WORDS_TO_FIT = 50_000
+# Scripts that put no spaces between words, and have too few letters to go by single ones.
+_RUNS_ON = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+
+
+class Clusters(NamedTuple):
+    # Numbered from 0, without gaps.
+    cluster: IntArray
+    distance_to_centre: FloatArray
+
+
+def tf_idf(texts: Sequence[str]) -> Vectors:
+    """Rows of length 1. Texts without a word share one column, so they resemble each other."""
+    tokens = tokenize(texts, _terms)
+    wordless = tokens.lengths == 0
+    spare = len(tokens.vocabulary)
+    codes = np.insert(tokens.codes, tokens.offsets[:-1][wordless], spare)
+    offsets = offsets_of(tokens.lengths + wordless).astype(np.int32)
+    counts = csr_array((np.ones(len(codes), np.float32), codes, offsets), (len(texts), spare + 1))
+    counts.sum_duplicates()
+    return csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+
+
+def find_clusters(
+    vectors: Vectors, most: int, random: Generator, progress: Progress = silent
+) -> Clusters:
+    """k-means; TF-IDF is first reduced to its main directions (latent semantic analysis)."""
+    progress("Clustering")
+    points = _reduced(vectors, random) if issparse(vectors) else vectors
+    progress("Clustering")
+    model = MiniBatchKMeans(
+        min(most, len(points)),
+        n_init=3,
+        batch_size=2048,
+        # Otherwise the centre of a small cluster is moved into a large one.
+        reassignment_ratio=0,
+        random_state=_seed_from(random),
+    ).fit(points)
+    distance = np.linalg.norm(points - model.cluster_centers_[model.labels_], axis=1)
+    return Clusters(np.unique(model.labels_, return_inverse=True)[1], distance.astype(float))
+
+
+def _terms(words: str) -> list[str]:
+    terms = []
+    for token in any_script(words):
+        runs_on = len(token) > 3 and _RUNS_ON.match(token)
+        terms += [token[n : n + 3] for n in range(len(token) - 2)] if runs_on else [token]
+    return terms
+
+
+def _reduced(vectors: Vectors, random: Generator) -> FloatArray:
+    fitted = vectors[random.permutation(vectors.shape[0])[:_MOST_ROWS_TO_FIT]]
+    uses = np.bincount(fitted.indices)
+    words = np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), _MOST_WORDS_TO_FIT)]
+    fitted = fitted[:, words]
+    dimensions = min(_DIMENSIONS, *fitted.shape)
+    _, _, directions = randomized_svd(fitted, dimensions, n_iter=4, random_state=_seed_from(random))
+    return normalize(vectors[:, words] @ directions.T, copy=False)
+
+
+def _seed_from(random: Generator) -> int:
+    return int(random.integers(2**31))
