@@ -1,0 +1,33 @@
+"""What the window remembers between launches. Nothing here belongs to a project's data."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from annotool.files import write_whole
+from annotool.model.errors import OutputError
+from annotool.workflow.home import home_folder
+
+
+def recall(name: str, default: Any = None) -> Any:
+    return _read().get(name, default)
+
+
+def remember(name: str, value: Any) -> None:
+    """`value` is JSON data. A home folder that cannot be written must not stop the work."""
+    known = _read()
+    if known.get(name) != value:
+        with suppress(OutputError):
+            write_whole(_path(), json.dumps({**known, name: value}, indent=1), force=True)
+
+
+def _read() -> dict[str, Any]:
+    try:
+        return dict(json.loads(_path().read_bytes()))
+    except (OSError, TypeError, ValueError):
+        return {}
+
+
+def _path() -> Path:
+    return home_folder() / "window.json"

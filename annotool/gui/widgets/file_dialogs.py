@@ -1,0 +1,62 @@
+"""The system's file dialogs, which open where the last one left off.
+
+`kinds` maps a caption to its patterns, as in {"Tables": "*.csv *.xlsx"}.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from annotool.gui.settings import recall, remember
+from annotool.gui.widgets.dialogs import confirm
+
+Kinds = Mapping[str, str]
+
+
+def choose_file(parent: QWidget, title: str, kinds: Kinds | None = None) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, _folder(), _filters(kinds, or_any=True))
+    return _chosen(name)
+
+
+def choose_files(parent: QWidget, title: str, kinds: Kinds | None = None) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, _folder(), _filters(kinds, or_any=True))
+    return [path for name in names if (path := _chosen(name))]
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    return _chosen(QFileDialog.getExistingDirectory(parent, title, _folder()))
+
+
+def choose_save_file(
+    parent: QWidget, title: str, name: str, kinds: Kinds | None = None
+) -> Path | None:
+    """A path that is free, or that the user agreed to replace: write it with `force`."""
+    start = str(Path(_folder(), name.replace("/", "-").replace("\\", "-")))
+    typed, kind = QFileDialog.getSaveFileName(parent, title, start, _filters(kinds, or_any=False))
+    path = _chosen(typed)
+    if path is None or not kinds or any(map(path.match, " ".join(kinds.values()).split())):
+        return path
+    # The dialog asked about the name as it was typed, not about this one.
+    pattern = (kind or _filters(kinds, or_any=False)).partition("(*")[2].split(")")[0].split()[0]
+    path = path.with_name(path.name + pattern)
+    text = f"{path} already exists."
+    if path.exists() and not confirm(parent, "Replace the file?", text, "Replace", danger=True):
+        return None
+    return path
+
+
+def _filters(kinds: Kinds | None, *, or_any: bool) -> str:
+    offered = {**(kinds or {}), **({"All files": "*"} if or_any else {})}
+    return ";;".join(f"{caption} ({patterns})" for caption, patterns in offered.items())
+
+
+def _folder() -> str:
+    return str(recall("folder", Path.home()))
+
+
+def _chosen(name: str) -> Path | None:
+    if not name:
+        return None
+    remember("folder", str(Path(name).parent))
+    return Path(name)

@@ -1,0 +1,86 @@
+"""Markdown that may come from a stranger: showing it reads no file and makes no request."""
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
+from PySide6.QtWidgets import QTextBrowser
+
+from annotool.gui.theme import GAP, PADDING, theme
+from annotool.gui.widgets.text import set_role, set_tip
+
+_DIALECT = (
+    QTextDocument.MarkdownFeature.MarkdownDialectGitHub
+    | QTextDocument.MarkdownFeature.MarkdownNoHTML
+)
+_WEB_SCHEMES = ("http", "https", "mailto")
+
+
+class MarkdownView(QTextBrowser):
+    """Tags show as text and images as their descriptions. A web link opens when it is clicked."""
+
+    def __init__(self, name: str = "Guidelines") -> None:
+        super().__init__()
+        self._markdown = ""
+        self._document: QTextDocument | None = None
+        self.setAccessibleName(name)
+        self.setOpenLinks(False)
+        set_role(self, "bare")
+        self.anchorClicked.connect(self._follow)
+        self.highlighted.connect(lambda url: set_tip(self, url.toDisplayString()))
+        theme().changed.connect(self._render)
+
+    def show_markdown(self, markdown: str) -> None:
+        if markdown != self._markdown:
+            self._markdown = markdown
+            self._render()
+
+    def _render(self) -> None:
+        # Images load when a document is laid out, so they go before this one is attached.
+        document = QTextDocument(self)
+        document.setDefaultFont(theme().font())
+        document.setDocumentMargin(0)
+        document.setIndentWidth(theme().scaled(22))
+        document.setMarkdown(self._markdown, _DIALECT)
+        block = document.begin()
+        while block.isValid():
+            _tidy(block)
+            block = block.next()
+        scrolled = self.verticalScrollBar().value()
+        self.setDocument(document)
+        self.verticalScrollBar().setValue(scrolled)
+        if self._document:
+            self._document.deleteLater()
+        self._document = document
+
+    def _follow(self, url: QUrl) -> None:
+        if url.scheme() in _WEB_SCHEMES:
+            QDesktopServices.openUrl(url)
+
+
+def _tidy(block: QTextBlock) -> None:
+    cursor = QTextCursor(block)
+    spacing = block.blockFormat()
+    if heading := spacing.headingLevel():
+        spacing.setTopMargin(PADDING if block.position() else 0)
+        spacing.setBottomMargin(GAP / 2)
+        cursor.setBlockFormat(spacing)
+    for run in reversed(block.textFormats()):
+        cursor.setPosition(block.position() + run.start)
+        cursor.setPosition(cursor.position() + run.length, QTextCursor.MoveMode.KeepAnchor)
+        look = run.format
+        if look.isImageFormat():
+            description = look.stringProperty(QTextFormat.Property.ImageAltText)
+            cursor.insertText(f"[image: {description or 'not shown'}]", QTextCharFormat())
+            continue
+        if look.isAnchor():
+            look.setForeground(QColor(theme().colours.link))
+        if heading:
+            look.setProperty(QTextFormat.Property.FontSizeAdjustment, 1 if heading < 3 else 0)
+        cursor.setCharFormat(look)

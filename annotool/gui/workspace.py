@@ -1,0 +1,103 @@
+"""What the pages of one open project share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from annotool.gui import settings
+from annotool.gui.operations import Change, Operations
+from annotool.gui.widgets import confirm, toast
+from annotool.model.task import Task
+
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
+
+class Workspace(QObject):
+    task_chosen = Signal()
+    annotator_changed = Signal()
+    page_requested = Signal(str)
+
+    def __init__(self, project: Project, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self.name = project.name
+        self.location = project.location
+        self.package_for = project.package_for
+        self.operations = Operations(project, window)
+        # Whoever is at the desk. While someone is, only the desk shows.
+        self.annotator: str | None = None
+        self.tasks = project.tasks
+        self._task_name: str | None = self.recall("task")
+        # Connected before any page is, so that pages find the tasks up to date.
+        self.operations.changed.connect(self._follow)
+
+    @property
+    def task(self) -> Task | None:
+        """The task that the pages are about. None while the project has none."""
+        chosen = [task for task in self.tasks if task.name == self._task_name]
+        return next(iter(chosen or self.tasks), None)
+
+    def choose_task(self, name: str) -> None:
+        before, self._task_name = self.task, name
+        if self.task != before:
+            self.remember("task", name)
+            self.task_chosen.emit()
+
+    def go_to(self, page: str) -> None:
+        self.page_requested.emit(page)
+
+    def set_annotator(self, name: str | None) -> None:
+        if name != self.annotator:
+            self.annotator = name
+            self.annotator_changed.emit()
+
+    def may_see_answers(self) -> bool:
+        """Ask this before showing others' answers or the gold. It ends any turn at the desk."""
+        if self.package_for is not None:
+            return False
+        if self.annotator is not None and confirm(
+            self._window,
+            f"Stop annotating as {self.annotator}?",
+            "The rest of the project shows other people's answers and the gold standard. Answers "
+            "given after seeing those are no longer independent. Everything so far is saved.",
+            "Stop annotating",
+        ):
+            self.set_annotator(None)
+        return self.annotator is None
+
+    def import_files(self, paths: Sequence[Path] = ()) -> None:
+        from annotool.gui.importing import ImportWizard
+
+        if self.may_see_answers():
+            ImportWizard(self, self._window, paths).open()
+
+    def export(self) -> None:
+        from annotool.gui.exporting import ExportDialog
+
+        if self.may_see_answers():
+            ExportDialog(self, self._window).open()
+
+    def toast(self, text: str) -> None:
+        toast(self._window, text)
+
+    def recall(self, name: str, default: Any = None) -> Any:
+        """What was remembered for this project on this computer."""
+        return settings.recall(self._settings_name, {}).get(name, default)
+
+    def remember(self, name: str, value: Any) -> None:
+        known = settings.recall(self._settings_name, {})
+        settings.remember(self._settings_name, {**known, name: value})
+
+    @property
+    def _settings_name(self) -> str:
+        return f"project {self.location}"
+
+    def _follow(self, changes: Change) -> None:
+        if Change.TASKS in changes:
+            self.tasks = self.operations.read(lambda project: project.tasks)

@@ -1,0 +1,94 @@
+"""Using the window as a person does: finding things by name, clicking, typing and waiting."""
+
+import time
+
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QTabBar, QWidget
+
+from annotool.gui import jobs
+
+_MOST_SECONDS = 60
+
+
+def settle():
+    """Wait until every background job, and whatever it set off, has ended."""
+    deadline, quiet_turns = time.monotonic() + _MOST_SECONDS, 0
+    while quiet_turns < 3:
+        assert time.monotonic() < deadline, "a background job never ended"
+        quiet_turns = quiet_turns + 1 if jobs.idle() else 0
+        if not quiet_turns:
+            time.sleep(0.002)
+        QCoreApplication.processEvents()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def shown(parent, kind=QWidget):
+    return [widget for widget in parent.findChildren(kind) if widget.isVisible()]
+
+
+def named(parent, name, kind=QWidget):
+    """The widget in sight that has this accessible name."""
+    found = [widget for widget in shown(parent, kind) if widget.accessibleName() == name]
+    names = sorted({widget.accessibleName() for widget in shown(parent, kind)})
+    assert found, f"no {name!r} among {names}"
+    return found[0]
+
+
+def words(parent):
+    """Every label in sight, a line each."""
+    return "\n".join(label.text() for label in shown(parent, QLabel) if label.text())
+
+
+def click(parent, name):
+    button = named(parent, name, QAbstractButton)
+    assert button.isEnabled(), f"{name!r} is disabled"
+    # Near the left edge, as a check box is wider than the part of it that can be clicked.
+    spot = button.rect().center()
+    spot.setX(min(spot.x(), 8))
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=spot)
+    settle()
+
+
+def fill(parent, name, text):
+    """Type over what a field holds."""
+    field = named(parent, name)
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClick(field, Qt.Key.Key_Delete)
+    for character in text:
+        QTest.sendKeyEvent(
+            QTest.KeyAction.Click, field, Qt.Key.Key_unknown, character, Qt.NoModifier
+        )
+    return field
+
+
+def choose(parent, name, caption):
+    """Pick an entry of a drop-down list."""
+    choice = named(parent, name, QComboBox)
+    index = choice.findText(caption)
+    assert index >= 0, f"no {caption!r} among {[choice.itemText(n) for n in range(choice.count())]}"
+    choice.setCurrentIndex(index)
+    choice.activated.emit(index)
+    settle()
+
+
+def open_tab(parent, title):
+    for bar in shown(parent, QTabBar):
+        for index in range(bar.count()):
+            if bar.tabText(index) == title:
+                bar.setCurrentIndex(index)
+                return settle()
+    raise AssertionError(f"no tab {title!r}")
+
+
+def trigger(menu_owner, text):
+    """Pick an entry from a menu bar, or from a button's menu."""
+    entries = list(menu_owner.actions() or menu_owner.menu().actions())
+    for entry in entries:
+        entries += entry.menu().actions() if entry.menu() else []
+        if entry.text() == text:
+            assert entry.isEnabled(), f"{text!r} is disabled"
+            entry.trigger()
+            return settle()
+    raise AssertionError(f"no {text!r} among {[entry.text() for entry in entries]}")
