@@ -18,6 +18,7 @@ _MODULES = {
     "assign": "team",
     "pack": "packages",
     "merge": "packages",
+    "settle": "packages",
     "status": "team",
     "agree": "agree",
     "gray": "gray",

@@ -6,7 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from annotool.model.answer import Answer
 from annotool.model.errors import InputError
+from annotool.model.items import TEXT
 from annotool.model.phrases import listed
 from annotool.model.task import Task
 from annotool.model.values import Value
@@ -33,6 +35,8 @@ class Kind(ABC):
     ordered: ClassVar[bool] = False
     # A value points into the item's text.
     anchored: ClassVar[bool] = False
+    # What the desk shows for a task that names no fields.
+    default_fields: ClassVar[tuple[str, ...]] = (TEXT,)
 
     @abstractmethod
     def coerce(self, task: Task, raw: Any) -> Value:
@@ -52,6 +56,14 @@ class Kind(ABC):
     def describe(self, value: Any, text: str | None = None) -> str:
         """One line for a person to read."""
         return self.to_cell(value)
+
+    def describe_answer(self, answer: Answer, text: str | None = None) -> str:
+        """`describe` for a whole answer: a skip, the unsure flag and the note included."""
+        said = (
+            answer.state.name.lower() if answer.value is None else self.describe(answer.value, text)
+        )
+        remarks = [remark for remark in ("unsure" if answer.unsure else "", answer.note) if remark]
+        return f"{said} ({'; '.join(remarks)})" if remarks else said
 
     def check(self, task: Task, raw: Any, text: str | None = None) -> Value:
         """The canonical value, provided that it is a valid answer to `task` on this text."""

@@ -49,6 +49,12 @@ class ItemColumns:
     texts: Sequence[str | None] | None = None
     fields: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, items: Sequence[Item]) -> "ItemColumns":
+        fields = dict.fromkeys(name for item in items for name in item.fields)
+        columns = {name: [item.fields.get(name) for item in items] for name in fields}
+        return cls([item.id for item in items], [item.text for item in items], columns)
+
     def __len__(self) -> int:
         return len(self.ids)
 

@@ -2,22 +2,21 @@
 
 import hashlib
 import time
-from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import insert, select
 
 from annotool.model.answer import State
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, values
-from annotool.storage.bulk import NULL, insert_columns
+from annotool.storage.bulk import NULL
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.revision_columns import Columns, read_columns
-from annotool.storage.revisions import UID_BITS
+from annotool.storage.revision_columns import Columns, joint_keys, read_within
+from annotool.storage.revisions import UID_BITS, insert_revisions, mark_replaced
 from annotool.storage.tables.answers import delivery, revision
 from annotool.storage.tasks import StoredTask
 
@@ -49,15 +48,13 @@ def add_answers(
     delivery_id = _new_delivery(tx, stored, rows, source)
     if delivery_id is None:
         return AddedAnswers(0, 0, total)
-    old = read_columns(
-        lambda: nullcontext(tx),
-        next_id(tx, revision),
+    old = read_within(
+        tx,
         revision.c.task_id == stored.id,
         (*_KEY, "id", "uid", "depth", "state", "value_id", "delivery_id", "replaced_by"),
         ("unsure", "note"),
-        progress,
     )
-    keys, old_keys = _joint_keys(rows, old)
+    keys, old_keys = joint_keys(_KEY, rows, old)
     current = _last_row(old_keys, old["replaced_by"] == NULL, keys)
     imported = _last_row(old_keys, old["delivery_id"] != NULL, keys)
     news = final & ~_repeats(tx, stored, rows, old, (current, imported))
@@ -109,12 +106,6 @@ def _new_delivery(tx: Tx, stored: StoredTask, rows: Columns, source: str) -> int
     return row["id"]
 
 
-def _joint_keys(*tables: Columns) -> list[IntArray]:
-    """One integer for each row's item, annotator and round, comparable between the tables."""
-    sizes = [max(int(table[name].max(initial=0)) for table in tables) + 1 for name in _KEY]
-    return [np.asarray(np.ravel_multi_index([t[name] for name in _KEY], sizes)) for t in tables]
-
-
 def _last_row(keys: IntArray, eligible: BoolArray, wanted: IntArray) -> IntArray:
     """For each wanted key, the last eligible row that has it, or NULL."""
     rows = np.flatnonzero(eligible)
@@ -162,12 +153,6 @@ def _append_chains(
         "depth": depth,
         "replaced_by": np.where(final, NULL, ids + 1),
     }
-    notes = {"note": [note or None for note in columns["note"]]} if "note" in columns else {}
-    insert_columns(tx, revision, {**lineage, **columns, **notes}, progress, "Saving answers")
     follows = first & (parent != NULL)
-    if follows.any():
-        pairs = zip(old["id"][parent[follows]].tolist(), ids[follows].tolist(), strict=True)
-        tx.execute(
-            update(revision).where(revision.c.id == bindparam("parent")),
-            [{"parent": parent_id, "replaced_by": child} for parent_id, child in pairs],
-        )
+    insert_revisions(tx, {**lineage, **columns}, progress)
+    mark_replaced(tx, old["id"][parent[follows]], ids[follows])

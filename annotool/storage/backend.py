@@ -13,6 +13,7 @@ from annotool.model.errors import ProjectError
 
 APPLICATION_ID = int.from_bytes(b"anno")
 BUSY_SECONDS = 10
+DAMAGED = "is damaged or cut short. `annotool restore` brings back a backup."
 
 
 class Backend(ABC):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, Table, insert, inspect, select
 
 from annotool.model.errors import ProjectError
-from annotool.storage.backend import Backend, backend_at
+from annotool.storage.backend import DAMAGED, Backend, backend_at
 from annotool.storage.ids import new_uid
 from annotool.storage.tables import metadata
 from annotool.storage.tables.project import format_version, project
@@ -27,13 +27,13 @@ class Database:
         self.backend = backend
         with self.read() as tx:
             backend.identify(tx)
-            version = tx.execute(select(format_version)).scalar_one()
+            version = _only_row(tx, backend, format_version).version_num
         if version != FORMAT_VERSION:
             from annotool.storage.migrations import upgrade
 
             upgrade(backend, version)
         with self.read() as tx:
-            row = tx.execute(select(project)).one()
+            row = _only_row(tx, backend, project)
         self.uid: str = row.uid
         self.name: str = row.name
         self.package_for: str | None = row.package_for
@@ -70,8 +70,22 @@ class Database:
                 )
             yield tx
 
+    @contextmanager
+    def rehearse(self) -> Iterator[Tx]:
+        """A `write` that is always undone, to see what it would do."""
+        with self.write() as tx:
+            yield tx
+            tx.rollback()
+
     def close(self) -> None:
         self.backend.engine.dispose()
+
+
+def _only_row(tx: Tx, backend: Backend, table: Table) -> Any:
+    rows = tx.execute(select(table)).all() if inspect(tx).has_table(table.name) else []
+    if len(rows) != 1:
+        raise ProjectError(f"{backend.location} {DAMAGED}")
+    return rows[0]
 
 
 def lay_out(tx: Tx, uid: str, name: str, package_for: str | None = None) -> None:

@@ -1,22 +1,30 @@
 """Reading many revisions as columns."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, func, select
 
+from annotool.model.arrays import IntArray
 from annotool.model.progress import Progress, silent
 from annotool.storage.bulk import NULL, gathered, scattered
 from annotool.storage.database import Tx
+from annotool.storage.ids import next_id
 from annotool.storage.tables.answers import revision
 
 # Few enough that a save never waits longer than a few milliseconds for a read to end.
 _ROWS_A_READ = 10_000
 
 Columns = dict[str, NDArray[Any]]
+
+# What a revision takes along to another file: whose answer it is, its ancestry, what it says.
+KEY = ("item_id", "annotator_id", "task_id", "round")
+LINEAGE = ("uid", "parent_uid", "settles_uid", "depth")
+DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
+CONTENT = ("state", "value_id", *DETAILS)
 
 
 def current_before(end: int) -> ColumnElement[bool]:
@@ -44,6 +52,19 @@ def read_columns(
         with door() as tx:
             parts.append(_read_part(tx, ids & condition, names, rare))
     return {name: np.concatenate([part.pop(name) for part in parts]) for name in (*names, *rare)}
+
+
+def read_within(
+    tx: Tx, condition: ColumnElement[bool], names: Sequence[str], rare: Sequence[str] = ()
+) -> Columns:
+    """`read_columns` for a caller who holds a transaction already."""
+    return read_columns(lambda: nullcontext(tx), next_id(tx, revision), condition, names, rare)
+
+
+def joint_keys(names: Sequence[str], *tables: Mapping[str, IntArray]) -> list[IntArray]:
+    """One integer a row for the named columns together, comparable between the tables."""
+    sizes = [max(int(table[name].max(initial=0)) for table in tables) + 1 for name in names]
+    return [np.asarray(np.ravel_multi_index([t[name] for name in names], sizes)) for t in tables]
 
 
 def _read_part(

@@ -1,14 +1,18 @@
-"""Saving one answer, and reading one item's answers."""
+"""Saving revisions, and reading those of one item."""
 
 import secrets
 import time
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import bindparam, insert, select, update
 
 from annotool.model.answer import Answer, Revision, State
+from annotool.model.arrays import IntArray
+from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, values
+from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
+from annotool.storage.revision_columns import Columns
 from annotool.storage.tables.answers import revision, value
 from annotool.storage.tables.project import annotator
 from annotool.storage.tasks import StoredTask
@@ -47,6 +51,17 @@ def append(tx: Tx, stored: StoredTask, answer: Answer, settles_uid: int | None =
     if parent:
         tx.execute(update(revision).where(revision.c.id == parent.id).values(replaced_by=new_id))
     return new_id
+
+
+def insert_revisions(tx: Tx, columns: Columns, progress: Progress = silent) -> None:
+    notes = {"note": [note or None for note in columns["note"]]} if "note" in columns else {}
+    insert_columns(tx, revision, {**columns, **notes}, progress, "Saving answers")
+
+
+def mark_replaced(tx: Tx, old_ids: IntArray, new_ids: IntArray) -> None:
+    pairs = zip(old_ids.tolist(), new_ids.tolist(), strict=True)
+    if rows := [{"old": old, "replaced_by": new} for old, new in pairs]:
+        tx.execute(update(revision).where(revision.c.id == bindparam("old")), rows)
 
 
 def of_item(

@@ -14,11 +14,9 @@ from annotool.storage.bulk import NULL, in_batches
 from annotool.storage.database import Database
 from annotool.storage.ids import next_id
 from annotool.storage.items import StoredItems
-from annotool.storage.revision_columns import Columns, current_before, read_columns
+from annotool.storage.revision_columns import DETAILS, Columns, current_before, read_columns
 from annotool.storage.tables.answers import revision
 from annotool.storage.tasks import StoredTask
-
-_DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
 
 
 class Snapshot(NamedTuple):
@@ -48,7 +46,7 @@ def take_snapshot(
         end,
         wanted & current_before(end),
         ("item_id", "annotator_id", "value_id", "round"),
-        _DETAILS if details else (),
+        DETAILS if details else (),
         progress,
     )
     annotator_ids, annotator_codes = _dense(columns["annotator_id"])

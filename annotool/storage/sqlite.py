@@ -9,7 +9,7 @@ from sqlalchemy import Connection, NullPool, create_engine
 
 from annotool.files import whole_file
 from annotool.model.errors import ProjectError
-from annotool.storage.backend import APPLICATION_ID, BUSY_SECONDS, Backend
+from annotool.storage.backend import APPLICATION_ID, BUSY_SECONDS, DAMAGED, Backend
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again in a moment.",
@@ -17,7 +17,7 @@ _CAUSES = {
     sqlite3.SQLITE_READONLY: "is read-only, or lies in a read-only folder.",
     sqlite3.SQLITE_IOERR: "could not be read or written. Is its disk full or unplugged?",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that you may write to it and to its folder.",
-    sqlite3.SQLITE_CORRUPT: "is damaged or cut short. `annotool restore` brings back a backup.",
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
     sqlite3.SQLITE_NOTADB: "is not an annotool project.",
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -43,13 +44,6 @@ class Project:
     @classmethod
     def create(cls, path: str | Path, *, name: str | None = None, force: bool = False) -> Self:
         return cls(Database.create(path, name, force=force))
-
-    def copy_to(self, path: str | Path, *, force: bool = False) -> Self:
-        """Copy the whole project to a new file or an empty PostgreSQL database, and open that."""
-        from annotool.storage.copying import copy_project
-
-        copy_project(self.database.backend, path, force=force)
-        return self.open(path)
 
     def close(self) -> None:
         self.database.close()
@@ -129,10 +123,10 @@ class Project:
 
         return score(self, *systems, **options)
 
-    def desk(self, annotator: str) -> Desk:
+    def desk(self, annotator: str, tasks: Sequence[str] = ()) -> Desk:
         from annotool.workflow.desk import Desk
 
-        return Desk(self, annotator)
+        return Desk(self, annotator, tasks=tasks)
 
     @property
     def setup(self) -> Setup:

@@ -27,11 +27,15 @@ class Safety:
 
     def backup(self, path: str | Path | None = None, *, force: bool = False) -> Copied:
         """Copy the project to `path`, or among its backups, where it is never rotated away."""
-        if path is None:
-            path = backups.back_up(self._backend, self.folder, backups.BY_HAND).path
-        else:
-            copy_project(self._backend, path, force=force)
-        return Copied("Backup", self._project.location, backend_at(path).location)
+        if path is not None:
+            return self.copy(path, force=force)
+        made = backups.back_up(self._backend, self.folder, backups.BY_HAND)
+        return Copied("Backup", self._project.location, str(made.path))
+
+    def copy(self, location: str | Path, *, force: bool = False) -> Copied:
+        """Copy the whole project to a file, or to an empty PostgreSQL database."""
+        copy_project(self._backend, location, force=force)
+        return Copied("Copy", self._project.location, backend_at(location).location)
 
     def before(self, step: str) -> None:
         """Back up ahead of a step that changes much. An empty project has nothing to lose."""

@@ -1,0 +1,149 @@
+"""`annotool task`: setting tasks and labels up without the window."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import annotool
+from annotool.cli.options import comma_list, project_argument, task_option
+from annotool.cli.output import echo
+from annotool.kinds import KINDS
+from annotool.model.task import Task
+from annotool.reports.tasks import task_summary
+
+
+def _scale(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        numbers = None if text is None else [float(part) for part in text.split(",")]
+    except ValueError:
+        numbers = []
+    if numbers is not None and len(numbers) not in (2, 3):
+        raise click.BadParameter("Write LOW,HIGH or LOW,HIGH,STEP, as in 1,5.")
+    return numbers
+
+
+def _guidelines(ctx: click.Context, param: click.Parameter, path: Path | None) -> str | None:
+    from annotool.formats.text import read_text
+
+    return None if path is None else read_text(path)
+
+
+_SETTINGS = (
+    click.option("--kind", type=click.Choice(list(KINDS)), help="The kind of answer."),
+    click.option("--labels", metavar="A,B,C", callback=comma_list, help="The labels, in order."),
+    click.option("--scale", metavar="LOW,HIGH[,STEP]", callback=_scale, help="A numeric range."),
+    click.option("--fields", metavar="A,B", callback=comma_list, help="What the desk shows."),
+    click.option("--start-from", metavar="FIELD", help="What a written answer starts from."),
+    click.option("--file-order/--own-order", default=None, help="One order for all, or one each."),
+    click.option(
+        "--guidelines",
+        type=click.Path(path_type=Path),
+        callback=_guidelines,
+        help="A Markdown file.",
+    ),
+)
+
+
+def _settings_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_SETTINGS):
+        option(command)
+    return command
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def _show(*tasks: Task) -> None:
+    for task in tasks:
+        echo(task_summary(task))
+
+
+@click.group("task")
+def task_command() -> None:
+    """Set up tasks and their labels.
+
+    \b
+    Example:
+      annotool task add study.annotool tone --labels negative,neutral,positive
+    """
+
+
+@task_command.command("list")
+@project_argument
+def list_tasks(project: str) -> None:
+    """List the tasks.
+
+    \b
+    Example:
+      annotool task list study.annotool
+    """
+    with annotool.Project.open(project) as opened:
+        _show(*opened.tasks)
+
+
+@task_command.command("add")
+@project_argument
+@click.argument("name")
+@_settings_options
+def add_task(project: str, name: str, **settings: Any) -> None:
+    """Add a task, by default of the kind category.
+
+    \b
+    Example:
+      annotool task add study.annotool fluency --kind rating --scale 1,5
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.add_task(name, **_given(settings)))
+
+
+@task_command.command("set")
+@project_argument
+@task_option
+@click.option("--name", help="A new name for the task.")
+@_settings_options
+def change_task(project: str, task: str | None, **settings: Any) -> None:
+    """Change a task. A label that answers use cannot be dropped, only merged.
+
+    \b
+    Example:
+      annotool task set study.annotool --task tone --guidelines guidelines.md
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.change_task(task, **_given(settings)))
+
+
+@task_command.command("rename-label")
+@project_argument
+@click.argument("label")
+@click.argument("new_name")
+@task_option
+def rename_label(project: str, label: str, new_name: str, task: str | None) -> None:
+    """Rename a label, in every answer too.
+
+    \b
+    Example:
+      annotool task rename-label study.annotool neutral mixed --task tone
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.rename_label(task, label, new_name))
+
+
+@task_command.command("merge-labels")
+@project_argument
+@click.argument("label")
+@click.argument("into")
+@task_option
+def merge_labels(project: str, label: str, into: str, task: str | None) -> None:
+    """Make every answer with LABEL read as INTO, after a backup.
+
+    \b
+    Example:
+      annotool task merge-labels study.annotool mixed negative --task tone
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.merge_labels(task, label, into))

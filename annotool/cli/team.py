@@ -1,0 +1,90 @@
+"""`annotool assign` and `annotool status`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import annotool
+from annotool.cli.options import comma_list, project_argument, seed_option, task_option
+from annotool.cli.output import shows_result
+from annotool.model.progress import Progress
+
+if TYPE_CHECKING:
+    from annotool.reports.result import Result
+
+_SHARE = click.FloatRange(0, 1)
+
+
+@click.command("assign")
+@project_argument
+@click.option(
+    "--annotators", metavar="A,B,C", required=True, callback=comma_list, help="Who takes the items."
+)
+@click.option(
+    "--per-item", type=click.IntRange(1), metavar="K", help="Annotators an item.  [default: 2]"
+)
+@click.option(
+    "--overlap", type=_SHARE, metavar="S", help="The share of items that get K; the rest get one."
+)
+@click.option("--sample", metavar="NAME", help="Assign this sample's items, not all.")
+@click.option("--disputed", is_flag=True, help="Get one more opinion on each disputed item.")
+@click.option("--from", "leaver", metavar="NAME", help="Share out what NAME has not started.")
+@click.option(
+    "--repeats",
+    type=_SHARE,
+    metavar="S",
+    help="Hide this share of each one's items in their queue a second time.",
+)
+@task_option
+@seed_option
+@shows_result
+def assign_command(
+    project: str,
+    annotators: list[str],
+    disputed: bool,
+    leaver: str | None,
+    repeats: float | None,
+    task: str | None,
+    seed: int,
+    **sharing: Any,
+) -> Result:
+    """Hand items out, evenly between people and between pairs.
+
+    Whoever holds an item already counts, so running it twice changes nothing.
+
+    \b
+    Examples:
+      annotool assign study.annotool --annotators A,B,C --per-item 2
+      annotool assign study.annotool --annotators A,B,C --overlap 0.2 --sample pilot
+      annotool assign study.annotool --annotators A,B,C --repeats 0.05
+      annotool assign study.annotool --annotators A,B --from C
+      annotool assign study.annotool --annotators D --disputed
+    """
+    sharing = {name: value for name, value in sharing.items() if value is not None}
+    if sum([bool(sharing), disputed, leaver is not None, repeats is not None]) > 1:
+        raise click.UsageError("--disputed, --from and --repeats are each a step of their own.")
+    with annotool.Project.open(project) as opened:
+        if disputed:
+            return opened.team.ask_again(annotators, task=task, seed=seed)
+        if leaver is not None:
+            return opened.team.reassign(leaver, annotators, seed=seed)
+        if repeats is not None:
+            return opened.team.repeat(annotators, repeats, seed=seed)
+        return opened.team.assign(annotators, seed=seed, **sharing)
+
+
+@click.command("status")
+@project_argument
+@click.option("--task", metavar="NAME", help="Count this task alone.")
+@shows_result
+def status_command(project: str, task: str | None, progress: Progress) -> Result:
+    """Show each annotator's progress, pace, skips and unsure flags.
+
+    \b
+    Example:
+      annotool status study.annotool
+    """
+    with annotool.Project.open(project) as opened:
+        return opened.team.status(task, progress=progress)

@@ -1,0 +1,1 @@
+"""The results of assigning, following, packing and merging the work."""

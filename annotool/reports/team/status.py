@@ -1,0 +1,115 @@
+"""Progress, pace, skips and unsure flags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from annotool.model.arrays import IntArray
+from annotool.model.conflict import Conflict
+from annotool.model.selection import Selection
+from annotool.reports.blocks import Block, Cell, Content, Figure, Figures, Section, Table
+from annotool.reports.result import Result
+from annotool.reports.team.conflicts import conflict_blocks, conflicts_json
+
+_PEOPLE = (
+    "Annotator",
+    "Done",
+    "Left",
+    "Done, %",
+    "Skipped",
+    "Unsure",
+    "Seconds an item",
+    "Hours left",
+    "Last answer",
+)
+_TASKS = ("Task", "Kind", "Answers", "Items answered", "By two or more")
+
+
+class TaskStatus(NamedTuple):
+    name: str
+    kind: str
+    answers: int
+    items_answered: int
+    items_answered_twice: int
+
+
+@dataclass(frozen=True)
+class Person:
+    """An item is done once each of its tasks is answered or skipped."""
+
+    name: str
+    done: int
+    left: int
+    # The items' indexes.
+    skipped: IntArray
+    unsure: IntArray
+    # The median, which a coffee break does not move.
+    seconds_an_item: float | None
+    # Unix time.
+    last_answer: int | None
+
+    def row(self) -> list[Content | Cell]:
+        pace, last = self.seconds_an_item, self._last_answer
+        return [
+            self.name,
+            self.done,
+            self.left,
+            100 * self.done // (self.done + self.left) if self.done + self.left else None,
+            Cell(len(self.skipped), Selection(f"Skipped by {self.name}", lambda: self.skipped)),
+            Cell(len(self.unsure), Selection(f"{self.name} was unsure", lambda: self.unsure)),
+            pace,
+            pace and pace * self.left / 3600,
+            last and f"{last.astimezone():%Y-%m-%d %H:%M}",
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        last = self._last_answer
+        counts = {"skipped": len(self.skipped), "unsure": len(self.unsure)}
+        return {**vars(self), **counts, "last_answer": last and last.isoformat()}
+
+    @property
+    def _last_answer(self) -> datetime | None:
+        return None if self.last_answer is None else datetime.fromtimestamp(self.last_answer, UTC)
+
+
+@dataclass(frozen=True)
+class StatusResult(Result):
+    name: str
+    items: int
+    tasks: Sequence[TaskStatus]
+    annotators: Sequence[Person]
+    conflicts: Sequence[Conflict]
+
+    @property
+    def title(self) -> str:
+        return f"Status of {self.name}"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        answers = sum(task.answers for task in self.tasks)
+        return {"items": self.items, "annotators": len(self.annotators), "answers": answers}
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("Progress", self._blocks)]
+
+    def _blocks(self) -> list[Block]:
+        people = [person.row() for person in self.annotators]
+        tables = [
+            Table("Annotators", _PEOPLE, people, decimals=1),
+            Table("Tasks", _TASKS, self.tasks),
+        ]
+        return [
+            Figures([Figure(name.capitalize(), count) for name, count in self.counts.items()]),
+            *conflict_blocks(self.conflicts),
+            *(table for table in tables if table.rows),
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "counts": self.counts,
+            "tasks": [task._asdict() for task in self.tasks],
+            "annotators": [person.to_json() for person in self.annotators],
+            "conflicts": conflicts_json(self.conflicts),
+        }

@@ -1,0 +1,1 @@
+"""Taking in the answers of a package or another copy of the project."""

@@ -1,0 +1,60 @@
+"""Writing one annotator's package: a new project that holds their share and nothing else.
+
+It is built up from empty, never cut down from a copy, so no free page holds anyone else's work.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import select
+
+from annotool.model.items import Item, ItemColumns
+from annotool.storage import annotators, assignments, items
+from annotool.storage.bulk import NULL, in_batches
+from annotool.storage.copying import copy_rows
+from annotool.storage.database import Database, lay_out
+from annotool.storage.item_import import add_items
+from annotool.storage.revision_columns import CONTENT, KEY, LINEAGE, read_within
+from annotool.storage.revisions import insert_revisions
+from annotool.storage.sqlite import SqliteFile
+from annotool.storage.tables.answers import revision, value
+from annotool.storage.tables.project import annotator, guidelines, label, task
+
+
+class Packed(NamedTuple):
+    items: int
+    # How many of the annotator's own answers went along.
+    answers: int
+
+
+def write_package(
+    database: Database, name: str, trimmed: Callable[[Item], Item], path: Path, *, force: bool
+) -> Packed:
+    """`trimmed` gives an item as the annotator may see it."""
+    with database.read() as tx, SqliteFile(path).creating(force=force) as into:
+        lay_out(into, database.uid, database.name, package_for=name)
+        person = annotators.id_of(tx, name)
+        for table in (task, label, guidelines):
+            copy_rows(tx, select(table), into, table)
+        copy_rows(tx, select(annotator).where(annotator.c.id == person), into, annotator)
+        share = assignments.read(tx, person)
+        own = read_within(
+            tx, revision.c.annotator_id == person, ("id", "replaced_by", *KEY, *LINEAGE), CONTENT
+        )
+        indexes = np.union1d(share.item_id, own["item_id"])
+        if not assignments.any_made(tx):
+            indexes = np.arange(items.count(tx))
+        add_items(into, ItemColumns.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
+        assignments.add(into, share._replace(item_id=np.searchsorted(indexes, share.item_id)))
+        for batch in in_batches(np.setdiff1d(own["value_id"], [NULL]).tolist()):
+            copy_rows(tx, select(value).where(value.c.id.in_(batch)), into, value)
+        current = own["replaced_by"] == NULL
+        renumbered = {
+            "id": np.arange(len(current)),
+            "replaced_by": np.where(current, NULL, np.searchsorted(own["id"], own["replaced_by"])),
+            "item_id": np.searchsorted(indexes, own["item_id"]),
+        }
+        insert_revisions(into, {**own, **renumbered})
+        return Packed(len(indexes), int((current & (own["value_id"] != NULL)).sum()))

@@ -1,0 +1,76 @@
+"""Handing the work out, following it, and getting it back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from annotool.model.conflict import Conflict
+from annotool.model.defaults import SEED
+from annotool.model.progress import Progress, silent
+from annotool.reports.team.assignment import AssignResult
+from annotool.reports.team.packages import MergeResult, PackResult
+from annotool.reports.team.status import StatusResult
+from annotool.storage.merging import conflicts
+from annotool.workflow.project import Project
+from annotool.workflow.team import assigning, packages
+from annotool.workflow.team.status import status
+
+
+class Team:
+    """Once anything is assigned, each desk shows only what is assigned to its annotator."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def assign(
+        self,
+        annotators: Sequence[str],
+        *,
+        per_item: int | None = None,
+        overlap: float = 1.0,
+        sample: str | None = None,
+        seed: int = SEED,
+    ) -> AssignResult:
+        """Bring the sample's items, or all, to `per_item` annotators each: by default two.
+
+        With an `overlap` below 1, that share of the items gets so many, and the rest get one.
+        Whoever holds an item already counts, so asking twice changes nothing.
+        """
+        items = assigning.population(self._project, sample)
+        return assigning.share_out(self._project, annotators, items, per_item, overlap, seed)
+
+    def ask_again(
+        self, annotators: Sequence[str], *, task: str | None = None, seed: int = SEED
+    ) -> AssignResult:
+        """Get one more opinion on each disputed item that is not waiting for one already."""
+        items = assigning.still_disputed(self._project, task)
+        return assigning.one_more_opinion(self._project, annotators, items, seed)
+
+    def reassign(self, annotator: str, to: Sequence[str], *, seed: int = SEED) -> AssignResult:
+        """Share what `annotator` has not started among the others."""
+        return assigning.hand_over(self._project, annotator, to, seed)
+
+    def repeat(self, annotators: Sequence[str], share: float, *, seed: int = SEED) -> AssignResult:
+        """Show each annotator that share of their own items again, unmarked, as a second round."""
+        return assigning.hidden_repeats(self._project, annotators, share, seed)
+
+    def status(self, task: str | None = None, *, progress: Progress = silent) -> StatusResult:
+        return status(self._project, task, progress)
+
+    def pack(self, annotator: str, path: str | Path, *, force: bool = False) -> PackResult:
+        """Write a project that holds this annotator's items and answers, and nobody else's."""
+        return packages.pack(self._project, annotator, Path(path), force=force)
+
+    def merge(
+        self, *paths: str | Path, preview: bool = False, progress: Progress = silent
+    ) -> MergeResult:
+        """Take in the answers of packages or copies: all of them or, on any error, none."""
+        return packages.merge(self._project, paths, preview=preview, progress=progress)
+
+    def conflicts(self) -> list[Conflict]:
+        with self._project.database.read() as tx:
+            return conflicts.find_conflicts(tx)
+
+    def settle(self, conflict: Conflict, *, take_rival: bool = False) -> None:
+        """Confirm the revision that counts now, or make its rival count."""
+        with self._project.database.write() as tx:
+            conflicts.settle(tx, conflict, take_rival=take_rival)

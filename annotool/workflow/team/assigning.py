@@ -1,0 +1,162 @@
+"""Deciding who answers which items."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from annotool.kinds.consensus import disputed_items
+from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.phrases import counted
+from annotool.model.task_rules import clean_name
+from annotool.reports.team.assignment import AssignResult, Share
+from annotool.stats.allocation import allocate
+from annotool.storage import annotators, assignments, decisions
+from annotool.storage.assignments import Assignments
+from annotool.storage.database import Tx
+from annotool.storage.snapshot import take_snapshot
+from annotool.storage.workload import read_workload
+from annotool.workflow.project import Project
+
+DEFAULT_PER_ITEM = 2
+
+
+def population(project: Project, sample: str | None) -> IntArray:
+    items = np.arange(len(project.items)) if sample is None else project.samples.get(sample).items
+    if not len(items):
+        raise InputError("There are no items to assign. Import some first.")
+    return np.sort(items)
+
+
+def still_disputed(project: Project, task: str | None) -> IntArray:
+    """The items whose votes differ, and on which the lead has not ruled."""
+    stored, answers, _ = take_snapshot(project.database, task)
+    with project.database.read() as tx:
+        return np.setdiff1d(disputed_items(answers.votes()), decisions.in_force(tx, stored).item)
+
+
+def share_out(
+    project: Project,
+    names: Sequence[str],
+    items: IntArray,
+    per_item: int | None,
+    overlap: float,
+    seed: int,
+) -> AssignResult:
+    _check_share(overlap)
+    with _planning(project, names, seed) as plan:
+        people = len(plan.names)
+        per_item = min(DEFAULT_PER_ITEM, people) if per_item is None else per_item
+        if not 1 <= per_item <= people:
+            raise InputError(f"With {counted(people, 'annotator')}, no item can have {per_item}.")
+        held = plan.count(items, plan.first_round)
+        # Items that several people hold already are the first to count toward the overlap.
+        draw = np.lexsort([np.random.default_rng(seed).random(len(items)), held < 2])
+        wanted = np.ones(len(items), dtype=int)
+        wanted[draw[: round(overlap * len(items))]] = per_item
+        plan.give(items, wanted - held)
+        return plan.result()
+
+
+def one_more_opinion(
+    project: Project, names: Sequence[str], disputed: IntArray, seed: int
+) -> AssignResult:
+    with _planning(project, names, seed) as plan:
+        waiting = plan.count(disputed, plan.first_round & ~plan.workload.started) > 0
+        plan.give(disputed, np.where(waiting, 0, 1))
+        return plan.result()
+
+
+def hand_over(project: Project, name: str, others: Sequence[str], seed: int) -> AssignResult:
+    with _planning(project, [other for other in others if other != name], seed) as plan:
+        rows = plan.workload.rows
+        undone = (rows.annotator_id == annotators.id_of(plan.tx, name)) & ~plan.workload.started
+        items = rows.item_id[undone & plan.first_round]
+        stuck = np.setdiff1d(items, plan.give(items, np.ones(len(items), dtype=int)))
+        assignments.remove(plan.tx, rows.where(undone & ~np.isin(rows.item_id, stuck)))
+        return plan.result()
+
+
+def hidden_repeats(project: Project, names: Sequence[str], share: float, seed: int) -> AssignResult:
+    _check_share(share)
+    random = np.random.default_rng(seed)
+    with _planning(project, names, seed) as plan:
+        rows = plan.workload.rows
+        for person in plan.ids:
+            own = rows.item_id[(rows.annotator_id == person) & plan.first_round]
+            repeated = rows.item_id[(rows.annotator_id == person) & ~plan.first_round]
+            more = max(0, round(share * len(own)) - len(repeated))
+            items = random.permutation(np.setdiff1d(own, repeated))[:more]
+            plan.add(Assignments(np.full(len(items), person), items, np.full(len(items), 2)))
+        return plan.result()
+
+
+def _check_share(share: float) -> None:
+    if not 0 <= share <= 1:
+        raise InputError(f"A share lies between 0 and 1, so {share:g} cannot be one.")
+
+
+@contextmanager
+def _planning(project: Project, names: Sequence[str], seed: int) -> Iterator["_Plan"]:
+    people = list(dict.fromkeys(clean_name(name, "annotator") for name in names))
+    if not people:
+        raise InputError("Name at least one annotator to take the items.")
+    with project.database.write() as tx:
+        yield _Plan(tx, people, seed)
+
+
+class _Plan:
+    """New assignments for some people, made against what everyone holds now."""
+
+    def __init__(self, tx: Tx, names: Sequence[str], seed: int) -> None:
+        self.tx = tx
+        self.names = names
+        self.ids = annotators.ids_for(tx, names)
+        self.workload = read_workload(tx)
+        self.first_round = self.workload.rows.round == 1
+        self._seed = seed
+        self._added = np.zeros(self.ids.max() + 1, dtype=int)
+        self._notices: list[Notice] = []
+
+    def count(self, items: IntArray, rows: BoolArray) -> IntArray:
+        """How many of these rows of the workload each item has."""
+        size = int(items.max(initial=0)) + 1
+        return np.bincount(self.workload.rows.item_id[rows], minlength=size)[items]
+
+    def give(self, items: IntArray, more: IntArray) -> IntArray:
+        """Give each item to `more` of the people who lack it. Returns the items given out."""
+        holders = self._holders(items)
+        chosen, people = allocate(holders, np.maximum(more, 0), len(self.ids), self._seed)
+        self.add(Assignments(self.ids[people], items[chosen], np.ones(len(chosen), dtype=int)))
+        if short := int((np.bincount(chosen, minlength=len(items)) < more).sum()):
+            cause = "could not be given out, as these annotators hold them already."
+            self._notices.append(Notice("nobody_left", f"{counted(short, 'item')} {cause}"))
+        return items[chosen]
+
+    def add(self, new: Assignments) -> None:
+        assignments.add(self.tx, new)
+        self._added += np.bincount(new.annotator_id, minlength=len(self._added))
+
+    def result(self) -> AssignResult:
+        rows, started = self.workload.rows, self.workload.started
+        to_do = np.bincount(rows.annotator_id[~started], minlength=len(self._added))
+        shares = [
+            Share(name, int(self._added[person]), int(self._added[person] + to_do[person]))
+            for name, person in zip(self.names, self.ids, strict=True)
+        ]
+        if self._added.any() and not self.workload.assigned.any():
+            message = "From now on, each desk shows only what is assigned to its annotator."
+            self._notices.append(Notice("first_assignment", message))
+        return AssignResult(shares, self._notices)
+
+    def _holders(self, items: IntArray) -> list[tuple[int, ...]]:
+        """For each item, the positions among `names` of those who hold it."""
+        rows = self.workload.rows.where(self.first_round)
+        rows = rows.where(np.isin(rows.annotator_id, self.ids) & np.isin(rows.item_id, items))
+        position = {person: n for n, person in enumerate(self.ids.tolist())}
+        held: dict[int, tuple[int, ...]] = dict.fromkeys(items.tolist(), ())
+        for person, item in zip(rows.annotator_id.tolist(), rows.item_id.tolist(), strict=True):
+            held[item] += (position[person],)
+        return list(held.values())

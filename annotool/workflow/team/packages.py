@@ -1,0 +1,114 @@
+"""Working on separate machines: packages out, answers back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from annotool.kinds import kind_named
+from annotool.model.errors import InputError, OutputError, ProjectError
+from annotool.model.estimate import Notice
+from annotool.model.items import TEXT, Item
+from annotool.model.phrases import counted, listed
+from annotool.model.progress import Progress
+from annotool.model.task import Task
+from annotool.reports.team.packages import MergedFile, MergeResult, PackResult
+from annotool.storage import annotators, assignments
+from annotool.storage.merging.conflicts import find_conflicts
+from annotool.storage.merging.parcel import Parcel, read_parcel
+from annotool.storage.merging.union import has_news, merge_parcel
+from annotool.storage.package_writing import write_package
+from annotool.workflow.desk import shown_fields
+from annotool.workflow.project import Project
+
+
+def pack(project: Project, annotator: str, path: Path, *, force: bool) -> PackResult:
+    tasks = project.tasks
+    if not tasks or not len(project.items):
+        raise InputError("There is nothing to pack: the project needs items and a task first.")
+    with project.database.read() as tx:
+        assigned = assignments.any_made(tx)
+        if assigned and not len(assignments.read(tx, annotators.id_of(tx, annotator)).item_id):
+            raise InputError(f"Nothing is assigned to {annotator!r}. Assign some items first.")
+    if force and path.exists():
+        _protect_work_in(path, project)
+    if not assigned:
+        annotator = project.setup.add_annotator(annotator)
+    packed = write_package(
+        project.database, annotator, partial(_as_shown, tasks), path, force=force
+    )
+    return PackResult(path, annotator, *packed)
+
+
+def _as_shown(tasks: Sequence[Task], item: Item) -> Item:
+    """Only what the desk shows: anything else could be the gold, or someone else's label."""
+    names = {*shown_fields(tasks, item), *(task.start_from for task in tasks)}
+    needs_text = TEXT in names or any(kind_named(task.kind).anchored for task in tasks)
+    fields = {name: cell for name, cell in item.fields.items() if name in names}
+    return replace(item, text=item.text if needs_text else None, fields=fields)
+
+
+def _protect_work_in(path: Path, project: Project) -> None:
+    """Not even --force replaces the project itself, or answers that it has not taken in."""
+    try:
+        old = Project.open(path)
+    except ProjectError:
+        return
+    if old.database.uid != project.database.uid:
+        return
+    if old.package_for is None:
+        raise OutputError(f"{path} is the project, or a whole copy of it. Choose another name.")
+    parcel = read_parcel(old.database)
+    with project.database.read() as tx:
+        if has_news(tx, parcel):
+            raise OutputError(f"{path} holds answers that the project lacks. Merge it first.")
+
+
+def merge(
+    project: Project, paths: Sequence[str | Path], *, preview: bool, progress: Progress
+) -> MergeResult:
+    parcels, notices = [], []
+    for done, path in enumerate(paths):
+        progress("Reading", done, len(paths))
+        parcels.append(_parcel_for(project, path, notices))
+    database = project.database
+    with database.read() as tx:
+        news = any(has_news(tx, parcel) for parcel in parcels)
+    if news and not preview:
+        project.safety.before("merge")
+    files = []
+    with database.rehearse() if preview else database.write() as tx:
+        for done, parcel in enumerate(parcels):
+            progress("Merging", done, len(parcels))
+            merged = merge_parcel(tx, parcel)
+            files.append(MergedFile(parcel.location, *merged[:4]))
+            if merged.other_texts:
+                notices.append(_other_texts(parcel, merged.other_texts))
+        return MergeResult(files, find_conflicts(tx), preview, notices)
+
+
+def _parcel_for(project: Project, path: str | Path, notices: list[Notice]) -> Parcel:
+    with Project.open(path) as other:
+        if other.database.uid != project.database.uid:
+            raise InputError(
+                f"It comes from another project, called {other.name!r}, and cannot be merged "
+                f"into {project.name!r}. To take its answers all the same, export and import them.",
+                other.location,
+            )
+        if project.package_for not in (None, other.package_for):
+            raise InputError(
+                f"{project.location} is the package for {project.package_for!r}, and takes nobody "
+                "else's answers. Name the project first, then the packages."
+            )
+        if other.package_for is None:
+            message = f"{other.location} is a whole copy: its answers merge, its gold does not."
+            notices.append(Notice("whole_copy", message))
+        return read_parcel(other.database)
+
+
+def _other_texts(parcel: Parcel, ids: Sequence[str]) -> Notice:
+    return Notice(
+        "other_text",
+        f"{parcel.location}: the answers to {counted(len(ids), 'item')} stay there, as the text "
+        f"has changed in the project since ({listed(ids)}).",
+    )
