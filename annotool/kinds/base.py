@@ -31,6 +31,8 @@ class Kind(ABC):
     uses_labels: ClassVar[bool] = True
     # A value is exactly one label, or one number.
     single: ClassVar[bool] = False
+    # A table cell may list several labels.
+    several: ClassVar[bool] = False
     # The labels have an order, and a numeric scale may stand in for them.
     ordered: ClassVar[bool] = False
     # A value points into the item's text.

@@ -25,6 +25,7 @@ class MultilabelKind(Kind):
     name = "multilabel"
     title = "Several labels"
     description = "Tick every label that applies, or none."
+    several = True
 
     def coerce(self, task: Task, raw: Any) -> LabelSet:
         if isinstance(raw, Real):

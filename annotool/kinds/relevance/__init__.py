@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from annotool.kinds.rating import RatingKind
+from annotool.model.items import TEXT
 
 if TYPE_CHECKING:
     from annotool.kinds.scoring import Scoring
@@ -20,6 +21,7 @@ class RelevanceKind(RatingKind):
     name = "relevance"
     title = "Relevance"
     description = "Grade how well a document answers a query."
+    default_fields = (QUERY, TEXT)
 
     @property
     def scoring(self) -> Scoring:
