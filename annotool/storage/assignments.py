@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, exists, select
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.storage.bulk import gathered, insert_columns, scattered
 from annotool.storage.database import Tx
-from annotool.storage.tables.project import assignment
+from annotool.storage.tables.project import annotator, assignment
 
 
 class Assignments(NamedTuple):
@@ -22,6 +22,11 @@ class Assignments(NamedTuple):
 
 def any_made(tx: Tx) -> bool:
     return bool(tx.scalar(select(exists().select_from(assignment))))
+
+
+def assignees(tx: Tx) -> list[str]:
+    holds_some = exists().where(assignment.c.annotator_id == annotator.c.id)
+    return list(tx.scalars(select(annotator.c.name).where(holds_some).order_by(annotator.c.id)))
 
 
 def read(tx: Tx, annotator_id: int | None = None) -> Assignments:

@@ -5,6 +5,7 @@ Messages and labels alike were written by a language model.
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -44,7 +45,7 @@ def read_messages() -> list[Message]:
     return [_message(f"m{n:02}", row) for n, row in enumerate(csv.DictReader(lines), 1)]
 
 
-def as_items(messages: list[Message]) -> ItemColumns:
+def as_items(messages: Sequence[Message]) -> ItemColumns:
     ids = [message.id for message in messages]
     fields = {
         "channel": [message.channel for message in messages],

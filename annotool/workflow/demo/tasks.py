@@ -47,7 +47,7 @@ PROBLEMS = _task(
 URGENCY = _task(
     "urgency",
     RATING.name,
-    "How soon must we act?\n\n- **1** No answer needed\n- **3** Today\n- **5** Someone could get hurt",
+    "How soon must we act?\n\n- **1** No hurry\n- **3** Today\n- **5** Someone could get hurt",
     {},
     scale=Scale(1, 5),
 )

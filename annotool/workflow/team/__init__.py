@@ -9,6 +9,7 @@ from annotool.model.progress import Progress, silent
 from annotool.reports.team.assignment import AssignResult
 from annotool.reports.team.packages import MergeResult, PackResult
 from annotool.reports.team.status import StatusResult
+from annotool.storage import annotators, assignments
 from annotool.storage.merging import conflicts
 from annotool.workflow.project import Project
 from annotool.workflow.team import assigning, packages
@@ -53,12 +54,27 @@ class Team:
         """Show each annotator that share of their own items again, unmarked, as a second round."""
         return assigning.hidden_repeats(self._project, annotators, share, seed)
 
+    def with_work(self) -> list[str]:
+        """The annotators whose desk has items: all of them, while nothing is assigned."""
+        with self._project.database.read() as tx:
+            return assignments.assignees(tx) or list(annotators.names_by_id(tx).values())
+
     def status(self, task: str | None = None, *, progress: Progress = silent) -> StatusResult:
         return status(self._project, task, progress)
 
     def pack(self, annotator: str, path: str | Path, *, force: bool = False) -> PackResult:
         """Write a project that holds this annotator's items and answers, and nobody else's."""
         return packages.pack(self._project, annotator, Path(path), force=force)
+
+    def pack_all(
+        self, annotators: Sequence[str], folder: str | Path, *, progress: Progress = silent
+    ) -> list[PackResult]:
+        """Write each one's package into a folder, under a name that is free."""
+        packed = []
+        for done, name in enumerate(annotators):
+            progress("Packing", done, len(annotators))
+            packed.append(self.pack(name, packages.free_path(self._project, name, Path(folder))))
+        return packed
 
     def merge(
         self, *paths: str | Path, preview: bool = False, progress: Progress = silent

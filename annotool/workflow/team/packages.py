@@ -1,11 +1,14 @@
 """Working on separate machines: packages out, answers back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
 from annotool.kinds import kind_named
+from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import InputError, OutputError, ProjectError
 from annotool.model.estimate import Notice
 from annotool.model.items import TEXT, Item
@@ -13,7 +16,7 @@ from annotool.model.phrases import counted, listed
 from annotool.model.progress import Progress
 from annotool.model.task import Task
 from annotool.reports.team.packages import MergedFile, MergeResult, PackResult
-from annotool.storage import annotators, assignments
+from annotool.storage import assignments
 from annotool.storage.merging.conflicts import find_conflicts
 from annotool.storage.merging.parcel import Parcel, read_parcel
 from annotool.storage.merging.union import has_news, merge_parcel
@@ -27,9 +30,9 @@ def pack(project: Project, annotator: str, path: Path, *, force: bool) -> PackRe
     if not tasks or not len(project.items):
         raise InputError("There is nothing to pack: the project needs items and a task first.")
     with project.database.read() as tx:
-        assigned = assignments.any_made(tx)
-        if assigned and not len(assignments.read(tx, annotators.id_of(tx, annotator)).item_id):
-            raise InputError(f"Nothing is assigned to {annotator!r}. Assign some items first.")
+        assigned = assignments.assignees(tx)
+    if assigned and annotator not in assigned:
+        raise InputError(f"Nothing is assigned to {annotator!r}, only to {listed(assigned)}.")
     if force and path.exists():
         _protect_work_in(path, project)
     if not assigned:
@@ -38,6 +41,12 @@ def pack(project: Project, annotator: str, path: Path, *, force: bool) -> PackRe
         project.database, annotator, partial(_as_shown, tasks), path, force=force
     )
     return PackResult(path, annotator, *packed)
+
+
+def free_path(project: Project, annotator: str, folder: Path) -> Path:
+    stem = re.sub(r"[^\w-]+", "_", f"{project.name}-{annotator}")
+    stems = chain([stem], (f"{stem}-{n}" for n in count(2)))
+    return next(path for s in stems if not (path := folder / f"{s}{PROJECT_SUFFIX}").exists())
 
 
 def _as_shown(tasks: Sequence[Task], item: Item) -> Item:

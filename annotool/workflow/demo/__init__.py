@@ -1,0 +1,21 @@
+"""The example project: support messages, simulated annotators, a gray zone and two systems."""
+
+from pathlib import Path
+
+from annotool.files import whole_file
+from annotool.model.defaults import PROJECT_SUFFIX
+from annotool.model.progress import Progress, silent
+from annotool.workflow.home import home_folder
+
+
+def build_demo(
+    folder: str | Path | None = None, *, force: bool = False, progress: Progress = silent
+) -> Path:
+    """The example's path. One that is there already is kept, with whatever was done in it."""
+    path = Path(folder or home_folder() / "example", f"demo{PROJECT_SUFFIX}")
+    if force or not path.exists():
+        from annotool.workflow.demo.building import build
+
+        with whole_file(path, force=force) as scratch:
+            build(scratch, progress)
+    return path
