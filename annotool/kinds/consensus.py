@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from annotool.model.gold import NO_VALUE
 from annotool.model.gold_rule import UNANIMOUS, Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
+from annotool.stats.aggregation.ballots import Ballots
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,11 @@ class Proposals:
 
 
 class Consensus(Protocol):
-    """`votes` is the outcome of `Answers.votes()`."""
+    """`votes` is the outcome of `Answers.votes()`. `weigh` needs one at least."""
+
+    def fitted(self, votes: Answers, rule: Rule) -> Rule:
+        """The rule with whatever it leaves to the data filled in."""
+        return rule
 
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
         """Every annotator counts the same."""
@@ -60,3 +65,23 @@ def disputed_items(votes: Answers) -> IntArray:
     some_value = np.zeros(len(votes.items), votes.value.dtype)
     some_value[votes.item] = votes.value
     return np.unique(votes.item[votes.value != some_value[votes.item]])
+
+
+def ballots_of(votes: Answers) -> Ballots:
+    return Ballots(votes.item, votes.annotator, len(votes.items))
+
+
+def with_known(
+    votes: Answers, known: Mapping[int, Value]
+) -> tuple[list[Value], IntArray, IntArray]:
+    """The values in use, each vote's code among them, and each item's known code or NO_VALUE.
+
+    The values are sorted, so that no outcome depends on the order in which answers came.
+    """
+    voted = [votes.values[code] for code in np.flatnonzero(np.bincount(votes.value))]
+    values: list[Any] = sorted({*voted, *known.values()})
+    codes = {value: code for code, value in enumerate(values)}
+    recoded = np.array([codes.get(value, NO_VALUE) for value in votes.values], np.int32)
+    known_code = np.full(len(votes.items), NO_VALUE)
+    known_code[list(known)] = [codes[value] for value in known.values()]
+    return values, recoded[votes.value], known_code

@@ -4,7 +4,6 @@ import json
 import zlib
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from annotool.model.errors import ProjectError

@@ -7,6 +7,9 @@ import numpy as np
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.gold import NO_VALUE
 
+# Probabilities are worked out in single precision.
+EQUAL_WITHIN = 1e-5
+
 
 class Tally(NamedTuple):
     """One row for each choice that an item received, by item and then by choice."""
@@ -34,7 +37,7 @@ def best_of(item: IntArray, choice: IntArray, share: FloatArray, item_count: int
     """Each item's choice with the largest share; of equals, the first listed."""
     best = np.full(item_count, np.nan)
     np.fmax.at(best, item, share)
-    leading = np.flatnonzero(share >= best[item] - 1e-9)[::-1]
+    leading = np.flatnonzero(share >= best[item] - EQUAL_WITHIN)[::-1]
     winner = np.full(item_count, NO_VALUE)
     winner[item[leading]] = choice[leading]
     return Winners(winner, best, np.bincount(item[leading], minlength=item_count) > 1)

@@ -1,0 +1,43 @@
+"""Written answers agree when they read the same. The gold text is one that somebody wrote."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from annotool.kinds.consensus import Consensus, Proposals, ballots_of
+from annotool.model.answers import Answers, code_values
+from annotool.model.arrays import IntArray
+from annotool.model.gold import NO_VALUE
+from annotool.model.gold_rule import Rule
+from annotool.model.progress import Progress, silent
+from annotool.model.values import Value
+from annotool.stats.aggregation.open_choice import likeliest_given
+from annotool.stats.aggregation.tally import Winners, plurality
+
+
+class TextConsensus(Consensus):
+    def vote(self, votes: Answers, rule: Rule) -> Proposals:
+        reading = _readings(votes.values)[votes.value]
+        return _as_written(votes, reading, plurality(votes.item, reading, len(votes.items)))
+
+    def weigh(
+        self, votes: Answers, rule: Rule, known: Mapping[int, Value], progress: Progress = silent
+    ) -> Proposals:
+        readings = _readings([*votes.values, *known.values()])
+        reading, known_reading = readings[votes.value], np.full(len(votes.items), NO_VALUE)
+        known_reading[list(known)] = readings[len(votes.values) :]
+        winners = likeliest_given(ballots_of(votes), reading, known_reading, progress)
+        return _as_written(votes, reading, winners)
+
+
+def _readings(texts: Iterable[Any]) -> IntArray:
+    """Equal codes for texts that differ only in white space or in how accents are composed."""
+    return code_values([" ".join(unicodedata.normalize("NFC", t).split()) for t in texts])[1]
+
+
+def _as_written(votes: Answers, reading: IntArray, winners: Winners) -> Proposals:
+    won = reading == winners.choice[votes.item]
+    spelling = plurality(votes.item[won], votes.value[won], len(votes.items)).choice
+    return Proposals(votes.values, spelling, winners.share, winners.tied)

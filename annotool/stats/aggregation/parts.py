@@ -1,0 +1,101 @@
+"""Values made of parts, such as labels or spans, each of which is kept or not on its own."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.gold import NO_VALUE
+from annotool.model.progress import Progress, silent
+from annotool.stats.aggregation.ballots import Ballots
+from annotool.stats.aggregation.classes import class_probabilities
+from annotool.stats.aggregation.tally import EQUAL_WITHIN
+from annotool.stats.ragged import offsets_of, ranges
+
+
+class Candidates(NamedTuple):
+    """The parts that each item's votes named, by item and then by part."""
+
+    item: IntArray
+    part: IntArray
+    # One row for each naming: the vote, and the candidate that it named.
+    vote: IntArray
+    named: IntArray
+
+    @classmethod
+    def of(
+        cls, ballots: Ballots, value: IntArray, value_offsets: IntArray, value_parts: IntArray
+    ) -> "Candidates":
+        """Value `v` is made of `value_parts[value_offsets[v] : value_offsets[v + 1]]`."""
+        sizes = np.diff(value_offsets)[value]
+        vote = np.repeat(np.arange(len(value), dtype=np.int32), sizes)
+        width = int(value_parts.max(initial=0)) + 1
+        keys = ballots.item[vote].astype(np.int64) * width
+        keys += value_parts[ranges(value_offsets[value], sizes)]
+        keys, named = np.unique(keys, return_inverse=True)
+        return cls(keys // width, keys % width, vote, named)
+
+    def vote_shares(self, ballots: Ballots) -> FloatArray:
+        return np.bincount(self.named, minlength=len(self.item)) / ballots.votes[self.item]
+
+    def probabilities(
+        self, ballots: Ballots, known: IntArray, progress: Progress = silent
+    ) -> FloatArray:
+        """That each belongs, as a yes-or-no question to all who answered its item."""
+        if not len(self.item):
+            return np.empty(0)
+        by_item, first_vote = np.argsort(ballots.item, kind="stable"), offsets_of(ballots.votes)
+        place = np.empty(len(by_item), np.int64)
+        place[by_item] = np.arange(len(by_item)) - first_vote[ballots.item[by_item]]
+        voters = ballots.votes[self.item]
+        annotator = ballots.annotator[by_item][ranges(first_vote[self.item], voters)]
+        said_yes = np.zeros(len(annotator), np.int8)
+        said_yes[offsets_of(voters)[self.named] + place[self.vote]] = 1
+        question = np.repeat(np.arange(len(voters), dtype=np.int32), voters)
+        return chance_of_yes(Ballots(question, annotator, len(voters)), said_yes, known, progress)
+
+
+def chance_of_yes(
+    ballots: Ballots, said_yes: IntArray, known: IntArray, progress: Progress = silent
+) -> FloatArray:
+    """`known` is 1, 0 or NO_VALUE for each question."""
+    return class_probabilities(ballots, said_yes, known, 2, progress)[1].astype(float)
+
+
+def is_kept(support: FloatArray) -> BoolArray:
+    return support > 0.5 + EQUAL_WITHIN
+
+
+def split_evenly(ballots: Ballots, item: IntArray, support: FloatArray) -> BoolArray:
+    """The items with a part that has as much for it as against it."""
+    even = np.abs(support - 0.5) <= EQUAL_WITHIN
+    return np.bincount(item[even], minlength=ballots.item_count) > 0
+
+
+def weakest(ballots: Ballots, item: IntArray, backing: FloatArray) -> FloatArray:
+    """An item's value has only as many votes behind it as its most disputed part."""
+    least = np.where(ballots.votes > 0, 1.0, np.nan)
+    np.minimum.at(least, item, backing)
+    return least
+
+
+def all_right(ballots: Ballots, item: IntArray, backing: FloatArray) -> FloatArray:
+    """The probability that none of an item's parts is wrongly kept or dropped."""
+    product = np.where(ballots.votes > 0, 1.0, np.nan)
+    np.multiply.at(product, item, backing)
+    return product
+
+
+def distinct_sets(
+    ballots: Ballots, item: IntArray, part: IntArray
+) -> tuple[list[tuple[int, ...]], IntArray]:
+    """The distinct sets of kept parts, and each item's. The rows are in order of item."""
+    offsets = offsets_of(np.bincount(item, minlength=ballots.item_count)).tolist()
+    parts, answered = part.tolist(), np.flatnonzero(ballots.votes)
+    codes: dict[tuple[int, ...], int] = {}
+    code = np.full(ballots.item_count, NO_VALUE)
+    code[answered] = [
+        codes.setdefault(tuple(parts[offsets[n] : offsets[n + 1]]), len(codes))
+        for n in answered.tolist()
+    ]
+    return list(codes), code
