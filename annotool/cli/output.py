@@ -8,6 +8,7 @@ import json
 import shutil
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ import click
 
 from annotool.cli.options import force_option
 from annotool.cli.progress import terminal_progress
+from annotool.model.errors import OutputError
 from annotool.model.estimate import Notice
 from annotool.workflow.saving import Destinations
 
@@ -33,10 +35,20 @@ _OPTIONS = (
 )
 
 
-def shows_result(command: Callable[..., Result | None]) -> Callable[..., None]:
+@dataclass(frozen=True)
+class Piped:
+    """A result whose records take its place on standard output, unless JSON is asked for."""
+
+    result: Result
+    records: Callable[[], bytes]
+    # Said on standard error.
+    summary: str
+
+
+def shows_result(command: Callable[..., Result | Piped | None]) -> Callable[..., None]:
     """Add the output options to a command, and show the result that it returns.
 
-    The command is given `progress`, `force` and `as_json` if it has parameters of those names.
+    The command is given `progress` and `force` if it has parameters of those names.
     """
     wanted = inspect.signature(command).parameters
 
@@ -46,13 +58,14 @@ def shows_result(command: Callable[..., Result | None]) -> Callable[..., None]:
         destinations = Destinations(*paths)
         destinations.check(force=force)
         with terminal_progress() as progress:
-            offered = {"progress": progress, "force": force, "as_json": as_json}
+            offered = {"progress": progress, "force": force}
             options |= {name: value for name, value in offered.items() if name in wanted}
-            result = command(*arguments, **options)
-        if result is None:
+            outcome = command(*arguments, **options)
+        if outcome is None:
             return
+        result = outcome.result if isinstance(outcome, Piped) else outcome
         try:
-            _show(result, details=details, as_json=as_json)
+            _show(outcome, result, details=details, as_json=as_json)
         finally:
             # The files are wanted even where `| head` has closed the pipe.
             with terminal_progress() as progress:
@@ -79,20 +92,39 @@ def echo_notices(notices: Iterable[Notice]) -> None:
         _write(notice_text(notice), err=True)
 
 
-def _show(result: Result, *, details: bool, as_json: bool) -> None:
+def _show(outcome: Result | Piped, result: Result, *, details: bool, as_json: bool) -> None:
     from annotool.reports.content import notices_of
-    from annotool.reports.terminal import TextLayout
 
     if as_json:
         _write(json.dumps(result.to_json(), indent=2, allow_nan=False))
+    elif isinstance(outcome, Piped):
+        _write_records(outcome.records())
+        if details:
+            _write(_text(result, details), err=True)
+        else:
+            echo(outcome.summary, err=True)
     else:
-        width = min(shutil.get_terminal_size().columns, _WIDEST_PAGE)
-        bold = functools.partial(click.style, bold=True)
-        layout = TextLayout(
-            details, width if sys.stdout.isatty() else None, bold, "Add --details to see"
-        )
-        _write(layout.text(result))
+        _write(_text(result, details))
     echo_notices(notices_of(result))
+
+
+def _text(result: Result, details: bool) -> str:
+    from annotool.reports.terminal import TextLayout
+
+    width = min(shutil.get_terminal_size().columns, _WIDEST_PAGE) if sys.stdout.isatty() else None
+    bold = functools.partial(click.style, bold=True)
+    return TextLayout(details, width, bold, "Add --details to see").text(result)
+
+
+def _write_records(data: bytes) -> None:
+    """Byte for byte, unless a terminal would act on them."""
+    if not sys.stdout.isatty():
+        click.echo(data, nl=False)
+    elif b"\0" in data:
+        raise OutputError("These records are not text. Save them with -o FILE.")
+    else:
+        text = data.decode("utf-8-sig", "backslashreplace").replace("\r\n", "\n")
+        echo(text.expandtabs().removesuffix("\n"))
 
 
 def _write(text: str, *, err: bool = False) -> None:

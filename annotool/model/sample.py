@@ -1,14 +1,18 @@
 """How a sample is drawn, and the sample that a project keeps."""
 
+from __future__ import annotations
+
 from dataclasses import asdict, dataclass
-from typing import Any
+from math import isclose, isfinite
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.phrases import listed
+
+if TYPE_CHECKING:
+    from annotool.model.arrays import FloatArray, IntArray
 
 # Numeric fields that any text has: its characters, and its words.
 LENGTH = "length"
@@ -72,9 +76,12 @@ class Design:
             )
         for name, least in (("size", 1), ("seed", 0), ("clusters", 1)):
             number = getattr(self, name)
-            if number is not None and (not isinstance(number, int) or number < least):
-                raise InputError(f"The {name} must be a whole number of {least} or more.")
-        if not np.isfinite([self.mean or 0, self.sd or 0]).all() or (self.sd or 0) < 0:
+            if number is not None:
+                if not isinstance(number, Integral) or int(number) < least:
+                    raise InputError(f"The {name} must be a whole number of {least} or more.")
+                # numpy's integers have no JSON.
+                object.__setattr__(self, name, int(number))
+        if not isfinite((self.mean or 0) + (self.sd or 0)) or (self.sd or 0) < 0:
             raise InputError("The mean must be a number, and the sd a number of 0 or more.")
         if self.prefer not in (None, *PREFERENCES):
             raise InputError(f"The items to prefer are one of {listed(PREFERENCES)}.")
@@ -106,4 +113,4 @@ class Sample:
     def unequal(self) -> bool:
         """Whether a figure for the population needs weights."""
         chances = self.probabilities
-        return chances is not None and not np.allclose(chances, chances[0], atol=0)
+        return chances is not None and not isclose(chances.min(), chances.max(), rel_tol=1e-6)

@@ -16,5 +16,5 @@ class Theme:
 
 
 _ACCENTS = ("#E69F00", "#009E73", "#CC79A7", "#D55E00")
-LIGHT = Theme("#ffffff", "#1c2330", "#5b6575", "#e3e6eb", ("#0072B2", *_ACCENTS, "#56B4E9"))
-DARK = Theme("#22262e", "#e6e9ee", "#a3acba", "#3a404b", ("#56B4E9", *_ACCENTS, "#F0E442"))
+LIGHT = Theme("#ffffff", "#1b2230", "#5b6577", "#e0e3e9", ("#0072B2", *_ACCENTS, "#56B4E9"))
+DARK = Theme("#1e2128", "#e6e8ee", "#9ba3b3", "#2d313b", ("#56B4E9", *_ACCENTS, "#F0E442"))

@@ -3,10 +3,12 @@
 Each sets the chances and an order of the items, and then takes regular steps along them.
 """
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from annotool.model.arrays import FloatArray, IntArray
 
@@ -22,13 +24,16 @@ class Draw(NamedTuple):
     probabilities: FloatArray | None = None
 
 
-def simple_random(population: int, size: int, random: Generator) -> Draw:
+def equally_likely(positions: Sequence[int] | IntArray, population: int) -> Draw:
+    return Draw(np.sort(positions), np.full(len(positions), len(positions) / population))
+
+
+def simple_random(population: int, size: int, random: np.random.Generator) -> Draw:
     """Every set of `size` items is equally likely."""
-    positions = np.sort(random.choice(population, size, replace=False))
-    return Draw(positions, np.full(size, size / population))
+    return equally_likely(random.choice(population, size, replace=False), population)
 
 
-def systematic(order: IntArray, size: int, random: Generator) -> Draw:
+def systematic(order: IntArray, size: int, random: np.random.Generator) -> Draw:
     """Steps of N / n from a random start. The step is not rounded, so the chances are equal.
 
     >>> np.diff(systematic(np.arange(12), 3, np.random.default_rng(0)).positions).tolist()
@@ -37,7 +42,9 @@ def systematic(order: IntArray, size: int, random: Generator) -> Draw:
     return _step_along(order, np.full(len(order), size / len(order)), size, random)
 
 
-def stratified(stratum: IntArray, size: int, random: Generator, *, balanced: bool = False) -> Draw:
+def stratified(
+    stratum: IntArray, size: int, random: np.random.Generator, *, balanced: bool = False
+) -> Draw:
     """Each stratum gets its share, rounded up or down at random, and at least one item where
     there are enough to go round. `stratum` numbers them from 0, without gaps.
     """
@@ -48,7 +55,12 @@ def stratified(stratum: IntArray, size: int, random: Generator, *, balanced: boo
 
 
 def by_distance(
-    cluster: IntArray, distance: FloatArray, size: int, random: Generator, *, unusual: bool
+    cluster: IntArray,
+    distance: FloatArray,
+    size: int,
+    random: np.random.Generator,
+    *,
+    unusual: bool,
 ) -> Draw:
     """Chances fall, or with `unusual` rise, from a cluster's nearest item to its farthest."""
     sizes = np.bincount(cluster)
@@ -62,7 +74,9 @@ def by_distance(
     return _step_along(_shuffled_within(cluster, random), chances, size, random)
 
 
-def _step_along(order: IntArray, chances: FloatArray, size: int, random: Generator) -> Draw:
+def _step_along(
+    order: IntArray, chances: FloatArray, size: int, random: np.random.Generator
+) -> Draw:
     """Madow's (1949) method: lay the chances end to end, and step by 1 from a random start."""
     ends = np.cumsum(chances[order])
     steps = (random.random() + np.arange(size)) * (ends[-1] / size)
@@ -70,7 +84,7 @@ def _step_along(order: IntArray, chances: FloatArray, size: int, random: Generat
     return Draw(positions, chances[positions])
 
 
-def _shuffled_within(group: IntArray, random: Generator) -> IntArray:
+def _shuffled_within(group: IntArray, random: np.random.Generator) -> IntArray:
     """Groups in a random order, each with its members in a random order."""
     place = random.permutation(int(group.max()) + 1)
     return np.lexsort((random.random(len(group)), place[group]))

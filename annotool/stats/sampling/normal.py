@@ -1,13 +1,16 @@
 """A sample whose values follow a bell curve."""
 
+from __future__ import annotations
+
 import numpy as np
-from numpy.random import Generator
 
 from annotool.model.arrays import FloatArray
 from annotool.stats.sampling.designs import Draw
 
 
-def normal(values: FloatArray, size: int, random: Generator, mean: float, sd: float) -> Draw:
+def normal(
+    values: FloatArray, size: int, random: np.random.Generator, mean: float, sd: float
+) -> Draw:
     """Draw target values, and take the nearest unused item to each. Ties fall at random.
 
     >>> normal(np.arange(10.0), 3, np.random.default_rng(0), mean=5, sd=0).positions.tolist()

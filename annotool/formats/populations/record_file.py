@@ -1,0 +1,144 @@
+"""A file's records as items, and any of those records as a file of the same format."""
+
+import io
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import polars as pl
+
+from annotool.formats.options import ReadOptions
+from annotool.formats.source import Source
+from annotool.formats.tables import Table, names, read_table
+from annotool.formats.tables.typed import _records
+from annotool.formats.tools.conll_columns import parse_conll
+from annotool.model.estimate import Notice
+from annotool.model.items import ItemColumns, Items
+
+Writer = Callable[[Sequence[int]], bytes]
+
+
+@dataclass(frozen=True)
+class RecordFile:
+    """An item a record, in the file's order."""
+
+    items: Items
+    # Otherwise the items' ids are their records' numbers.
+    has_ids: bool
+    # The records at these positions as they stand in the file. None where only cells are known.
+    write: Writer | None = None
+    # The cells under their own names, where the records are a table's rows.
+    table: Table | None = None
+    notices: Sequence[Notice] = ()
+
+
+def read_records(source: Source, format: str, options: ReadOptions) -> RecordFile:
+    if format == "lines":
+        return _lines(source)
+    if format == "conll":
+        return _sentences(source)
+    if format == "json":
+        return _json_array(source, options)
+    table = read_table(source, replace(options, format=format))
+    writers = {"csv": _rows, "tsv": _rows, "jsonl": _json_lines, "parquet": _parquet}
+    write = writers[format](source, table) if format in writers else None
+    return replace(records_of_table(table, options), write=write)
+
+
+def records_of_table(table: Table, options: ReadOptions) -> RecordFile:
+    """Where ids repeat, as in a table of answers, their column is a field like any other."""
+    ids = table.column(options.item_column) if options.item_column else table.find(names.ITEM)
+    if ids and (table.frame[ids].has_nulls() or table.frame[ids].n_unique() < len(table)):
+        if options.item_column:
+            raise table.error(f"The column {ids!r} does not give every row an id of its own.")
+        ids = None
+    text = table.column(options.text_column) if options.text_column else _text_column(table, ids)
+    items = ItemColumns(
+        table.frame[ids].to_list() if ids else _numbers(len(table)),
+        table.cells(text) if text else None,
+        {name: table.cells(name) for name in table.header if name not in (ids, text)},
+    )
+    return RecordFile(items, bool(ids), table=table, notices=table.notices)
+
+
+def _text_column(table: Table, ids: str | None) -> str | None:
+    """The one with a usual name, or else the one with the most words, if it has several a row."""
+    spaces = {
+        name: cells.str.count_matches(" ", literal=True).sum()
+        for name, cells in table.frame.head(200).to_dict().items()
+        if name != ids and not cells.str.contains(r"^\[.*\]$").all()
+    }
+    wordy = [name for name, count in spaces.items() if count > min(len(table), 200)]
+    return table.find(names.TEXT) or max(wordy, key=spaces.__getitem__, default=None)
+
+
+def _numbers(count: int) -> list[str]:
+    return list(map(str, range(1, count + 1)))
+
+
+def _lines(source: Source) -> RecordFile:
+    filled = [number for number, line in enumerate(source.data.split(b"\n")) if line.strip()]
+    lines = source.text.split("\n")
+    items = ItemColumns(_numbers(len(filled)), [lines[n].removesuffix("\r") for n in filled])
+    return RecordFile(items, False, _copying(source, [(n, n + 1) for n in filled]))
+
+
+def _sentences(source: Source) -> RecordFile:
+    conll = parse_conll(source.text, source.name)
+    lines = source.data.split(b"\n")
+    spans = []
+    for first, stop in pairwise(conll.starts.tolist()):
+        top = int(conll.lines[first]) - 1
+        # Comments, and the ranges of words such as 1-2, stand above the first token.
+        while top and lines[top - 1].strip():
+            top -= 1
+        spans.append((top, int(conll.lines[stop - 1])))
+    items = ItemColumns(conll.ids, conll.texts)
+    return RecordFile(items, conll.has_ids, _copying(source, spans, after=b"\n"))
+
+
+def _rows(source: Source, table: Table) -> Writer:
+    breaks = table.frame.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
+    tops = table.lines - 1
+    spans = list(zip(tops.tolist(), (tops + 1 + breaks.to_numpy()).tolist(), strict=True))
+    return _copying(source, spans, preamble=spans[0][0] if spans else 0)
+
+
+def _json_lines(source: Source, table: Table) -> Writer:
+    return _copying(source, [(line - 1, line) for line in table.lines.tolist()])
+
+
+def _copying(
+    source: Source, spans: Sequence[tuple[int, int]], preamble: int = 0, after: bytes = b""
+) -> Writer:
+    """`spans` gives each record's lines, and `preamble` the number of lines that head them all."""
+
+    def write(positions: Sequence[int]) -> bytes:
+        lines = source.data.split(b"\n")
+        records = [b"\n".join(lines[slice(*spans[n])]) + b"\n" + after for n in positions]
+        return b"".join([*(line + b"\n" for line in lines[:preamble]), *records])
+
+    return write
+
+
+def _json_array(source: Source, options: ReadOptions) -> RecordFile:
+    lines = [json.dumps(record, ensure_ascii=False) for _, record in _records(source)]
+    data = "\n".join(lines).encode()
+    as_lines = Source(source.path, lambda: data, source.find, "utf-8")
+    table = read_table(as_lines, replace(options, format="jsonl"))
+
+    def write(positions: Sequence[int]) -> bytes:
+        records = ",\n".join(lines[table.lines[n] - 1] for n in positions)
+        return f"[\n{records}\n]\n".encode()
+
+    return replace(records_of_table(table, options), write=write)
+
+
+def _parquet(source: Source, table: Table) -> Writer:
+    def write(positions: Sequence[int]) -> bytes:
+        file = io.BytesIO()
+        pl.read_parquet(source.data)[table.lines[list(positions)] - 1].write_parquet(file)
+        return file.getvalue()
+
+    return write

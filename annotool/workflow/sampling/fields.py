@@ -1,0 +1,102 @@
+"""An item field as numbers, or as groups."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotool.formats.spelling import spelling_key, unify
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.errors import InputError
+from annotool.model.items import Items
+from annotool.model.phrases import listed
+from annotool.model.sample import LENGTH, WORDS
+
+_NO_VALUE = "(empty)"
+_NO_NUMBER = ("", "na", "n/a", "nan")
+
+
+class Groups(NamedTuple):
+    names: Sequence[str]
+    # Each item's position in `names`, none of which is unused.
+    group: IntArray
+
+
+def field_names(items: Items) -> list[str]:
+    of_texts = [] if items.texts is None else [LENGTH, WORDS]
+    return list(dict.fromkeys([*items.fields, *of_texts]))
+
+
+def field_named(items: Items, wanted: str) -> str:
+    names = field_names(items)
+    alike = [name for name in names if spelling_key(name) == spelling_key(wanted)]
+    if not alike:
+        choice = f"Choose from {listed(names, 20)}." if names else "They have none."
+        raise InputError(f"The items have no field {wanted!r}. {choice}")
+    return wanted if wanted in alike else alike[0]
+
+
+def cells_of(items: Items, name: str, indexes: IntArray) -> list[Any]:
+    if name in items.fields:
+        column = items.fields[name]
+        return [column[index] for index in indexes.tolist()]
+    texts = items.texts or ()
+    chosen = (texts[index] or "" for index in indexes.tolist())
+    return list(map(len, chosen if name == LENGTH else map(str.split, chosen)))
+
+
+def numbers_of(cells: Sequence[Any], name: str) -> FloatArray:
+    """NaN where an item has none.
+
+    >>> numbers_of([3, "0,5", None, "NA"], "score").tolist()
+    [3.0, 0.5, nan, nan]
+    """
+    return np.array([_number(cell, name) for cell in cells], dtype=float)
+
+
+def numbers_if_any(cells: Sequence[Any]) -> FloatArray | None:
+    try:
+        numbers = numbers_of(cells, "")
+    except InputError:
+        return None
+    return None if np.isnan(numbers).all() else numbers
+
+
+def groups_of(cells: Sequence[Any]) -> Groups:
+    """The largest first. Spellings that differ in case or spacing are one value."""
+    spellings = ["" if cell is None else str(cell) for cell in cells]
+    name_of = unify(spelling for spelling, _ in Counter(spellings).most_common())
+    names = [name_of[spelling] or _NO_VALUE for spelling in spellings]
+    number_of = {name: n for n, (name, _) in enumerate(Counter(names).most_common())}
+    return Groups(list(number_of), np.array([number_of[name] for name in names]))
+
+
+def bands_of(numbers: FloatArray, edges: FloatArray) -> Groups:
+    """A band runs from its edge up to the next, and the last one to the largest number."""
+    known = ~np.isnan(numbers)
+    band = np.where(known, np.searchsorted(edges, numbers, side="right"), len(edges) + 1)
+    used, group = np.unique(band, return_inverse=True)
+    members = [numbers[band == number] for number in used]
+    names = [_range_text(part.min(), part.max()) for part in members]
+    return Groups(names, group)
+
+
+def _range_text(low: float, high: float) -> str:
+    if math.isnan(low):
+        return _NO_VALUE
+    return f"{low:,.10g}" if low == high else f"{low:,.10g} to {high:,.10g}"
+
+
+def _number(cell: Any, name: str) -> float:
+    text = "" if cell is None else str(cell).strip()
+    if text.lower() in _NO_NUMBER:
+        return math.nan
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.inf
+    if not math.isfinite(number):
+        raise InputError(f"The field {name!r} must hold numbers, but holds {text[:40]!r}.")
+    return number

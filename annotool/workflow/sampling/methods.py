@@ -1,0 +1,151 @@
+"""Carrying out a design on the items that can be drawn."""
+
+from dataclasses import dataclass, field, replace
+from math import ceil, sqrt
+from typing import Any
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.items import Items
+from annotool.model.phrases import counted, listed
+from annotool.model.progress import Progress
+from annotool.model.sample import LENGTH, PREFERENCES, Design
+from annotool.stats.sampling import designs
+from annotool.stats.sampling.designs import Draw
+from annotool.stats.sampling.normal import normal
+from annotool.stats.sampling.reservoir import Reservoir
+from annotool.workflow.sampling import fields
+from annotool.workflow.sampling.fields import Groups
+
+_MOST_PLAIN_STRATA = 20
+_BAND_EDGES = (0.2, 0.4, 0.6, 0.8)
+# In standard deviations: how far the sample may be from the wanted bell curve without a notice.
+_BELL_TOLERANCE = 0.25
+
+
+@dataclass
+class Drawing:
+    """`run` fills in the design's defaults, and keeps what it worked out on the way."""
+
+    items: Items
+    # Indexes of the items that can be drawn. Every other array is about these.
+    eligible: IntArray
+    design: Design
+    progress: Progress
+    # The user's own until `run`, and then those that were used.
+    vectors: Any = None
+    groups: Groups | None = None
+    notices: list[Notice] = field(default_factory=list)
+
+    def run(self) -> Draw:
+        self._random = np.random.default_rng(self.design.seed)
+        if self.design.by is not None:
+            self.design = replace(self.design, by=fields.field_named(self.items, self.design.by))
+        return {
+            "random": self._simple_random,
+            "systematic": self._systematic,
+            "stratified": self._stratified,
+            "representative": self._representative,
+            "centroid": self._centroid,
+            "reservoir": self._reservoir,
+            "normal": self._normal,
+        }[self.design.method]()
+
+    @property
+    def _size(self) -> int:
+        return min(self.design.size, len(self.eligible))
+
+    def _simple_random(self) -> Draw:
+        return designs.simple_random(len(self.eligible), self._size, self._random)
+
+    def _reservoir(self) -> Draw:
+        reservoir = Reservoir[int](self.design.size, self.design.seed)
+        reservoir.offer(range(len(self.eligible)))
+        return designs.equally_likely([place for place, _ in reservoir.kept()], reservoir.seen)
+
+    def _systematic(self) -> Draw:
+        order = np.arange(len(self.eligible))
+        if self.design.by is not None:
+            order = np.argsort(self._numbers(self.design.by), kind="stable")
+        return designs.systematic(order, self._size, self._random)
+
+    def _stratified(self) -> Draw:
+        if self.design.by is None:
+            names = listed(fields.field_names(self.items), 20)
+            raise InputError(f"Name the field to stratify by, with --by. The fields are {names}.")
+        cells = fields.cells_of(self.items, self.design.by, self.eligible)
+        self.groups = fields.groups_of(cells)
+        many = len(self.groups.names) > max(_MOST_PLAIN_STRATA, self._size / 2)
+        if many and (numbers := fields.numbers_if_any(cells)) is not None:
+            self.groups = fields.bands_of(numbers, np.nanquantile(numbers, _BAND_EDGES))
+            self._note("banded_strata", f"{self.design.by!r} was cut into bands of about a fifth.")
+        if (strata := len(self.groups.names)) > self._size:
+            self._note(
+                "more_strata_than_items",
+                f"{self.design.by!r} has {strata:,} values, so some have no item in the sample.",
+            )
+        balanced = bool(self.design.balanced)
+        return designs.stratified(self.groups.group, self._size, self._random, balanced=balanced)
+
+    def _normal(self) -> Draw:
+        by = self.design.by or fields.field_named(self.items, LENGTH)
+        numbers = self._numbers(by)
+        known = ~np.isnan(numbers)
+        if missing := np.count_nonzero(~known):
+            self._note("no_number", f"Left out: {counted(missing, 'item')} with no {by!r}.")
+        self.eligible, numbers = self.eligible[known], numbers[known]
+        mean = float(numbers.mean() if self.design.mean is None else self.design.mean)
+        sd = float(numbers.std() if self.design.sd is None else self.design.sd)
+        self.design = replace(self.design, by=by, mean=mean, sd=sd)
+        draw = normal(numbers, self._size, self._random, mean, sd)
+        drawn = numbers[draw.positions]
+        allowed = sd * (_BELL_TOLERANCE + 3 / sqrt(self._size))
+        if max(abs(drawn.mean() - mean), abs(drawn.std() - sd)) > allowed:
+            self._note(
+                "bell_not_reached",
+                f"Too few items lie where the curve asks for them: the sample's {by!r} has a "
+                f"mean of {drawn.mean():.4g} and an sd of {drawn.std():.4g}.",
+            )
+        return draw
+
+    def _representative(self) -> Draw:
+        from annotool.stats.sampling.coverage import representative
+
+        cluster, _ = self._cluster()
+        return representative(self.vectors, cluster, self._size, self._random, self.progress)
+
+    def _centroid(self) -> Draw:
+        self.design = replace(self.design, prefer=self.design.prefer or PREFERENCES[0])
+        unusual = self.design.prefer != PREFERENCES[0]
+        return designs.by_distance(*self._cluster(), self._size, self._random, unusual=unusual)
+
+    def _cluster(self) -> tuple[IntArray, FloatArray]:
+        from annotool.stats.sampling.similarity import find_clusters, tf_idf
+
+        if self.vectors is not None:
+            self.vectors = self.vectors[self.eligible]
+        elif (texts := self.items.texts) is not None:
+            self.progress("Weighing words")
+            self.vectors = tf_idf([texts[index] or "" for index in self.eligible.tolist()])
+        else:
+            raise InputError(
+                "The items have no text to compare. Name its column with --text-column, "
+                "or give --vectors."
+            )
+        wanted = self.design.clusters or min(self._size, ceil(sqrt(2 * self._size)))
+        self.design = replace(self.design, clusters=wanted)
+        cluster, distance = find_clusters(self.vectors, wanted, self._random, self.progress)
+        self.groups = Groups([str(n + 1) for n in range(cluster.max() + 1)], cluster)
+        return cluster, distance
+
+    def _numbers(self, name: str) -> FloatArray:
+        numbers = fields.numbers_of(fields.cells_of(self.items, name, self.eligible), name)
+        if np.isnan(numbers).all():
+            raise InputError(f"No item has a number in the field {name!r}.")
+        return numbers
+
+    def _note(self, code: str, message: str) -> None:
+        self.notices.append(Notice(code, message))
