@@ -42,6 +42,16 @@ class Drafts:
                 found[stored.task.name] = stored.kind.check(stored.task, value, item.text)
         return Sheet(found, entry["unsure"], entry["note"])
 
+    def turns(self) -> list[tuple[str, int]]:
+        """The item id and the round of each draft that concerns this desk's tasks."""
+        ours = {stored.uid for stored in self._tasks}
+        parts = (
+            key.partition(" ")
+            for key, entry in self._entries.items()
+            if entry["unsure"] or entry["note"] or ours & entry["values"].keys()
+        )
+        return [(item_id, int(round)) for round, _, item_id in parts]
+
     def put(self, item: Item, round: int, sheet: Sheet | None) -> None:
         """None drops the draft. What was drafted for tasks that are not on this desk stays."""
         key, ours = _key(item, round), {stored.uid for stored in self._tasks}

@@ -83,6 +83,13 @@ class Queue:
         known = item < self._item_count
         return np.where(known, found[self._keys(item * known, round)], -1)
 
+    def find(self, turns: Sequence[tuple[str, int]]) -> set[int]:
+        """The positions of those of these item ids and rounds that are in the queue."""
+        with self.database.read() as tx:
+            indexes = items.find(tx, [item_id for item_id, _ in turns])
+        known = [(indexes[item_id], round) for item_id, round in turns if item_id in indexes]
+        return set(self.positions(*np.array(known).T).tolist()) - {-1} if known else set()
+
     def read(self, tx: Tx, position: int) -> tuple[Item, dict[str, Answer]]:
         """The turn's item, and its answers and skips by task."""
         turn = self[position]

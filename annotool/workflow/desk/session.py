@@ -12,7 +12,7 @@ from annotool.model.items import Item
 from annotool.model.phrases import listed
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
-from annotool.storage import annotators, revisions
+from annotool.storage import revisions
 from annotool.storage.tasks import StoredTask
 from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
@@ -21,6 +21,7 @@ from annotool.workflow.desk.drafts import Drafts
 from annotool.workflow.desk.own_answers import Flag, OwnAnswer, find_own_answers
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet, Standing
+from annotool.workflow.desk.signing_in import sign_in
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -33,7 +34,7 @@ class _Change(NamedTuple):
 
 
 class Desk:
-    """One annotator's session on `tasks`, by default all. It opens on their first open item.
+    """One annotator's session on `tasks`, by default all. It opens where they left off.
 
     A new name joins the project. A method that saves returns once the change is on disk; if it
     raises, the desk is as it was. Nothing here tells of anyone else's answers, or of the gold.
@@ -45,7 +46,7 @@ class Desk:
             chosen = [read_task(tx, name) for name in tasks] or read_all_tasks(tx)
             # Asking for the only task raises the usual message where there is none.
             self._stored = {stored.task.name: stored for stored in chosen or [read_task(tx)]}
-        annotator_id, self.annotator = _sign_in(project, annotator)
+        annotator_id, self.annotator = sign_in(project, annotator)
         self.tasks = [stored.task for stored in chosen]
         self.clock = Clock()
         self._queue = Queue(database, annotator_id, self.annotator, chosen)
@@ -56,7 +57,9 @@ class Desk:
         self.item: Item | None = None
         self.position = 0
         self._answers: dict[str, Answer] = {}
-        self.go_to(self._queue.next_open(0))
+        # The positions that have a draft.
+        self.unsaved = self._queue.find(self._drafts.turns())
+        self.go_to(min(self.unsaved, default=self._queue.next_open(0)))
 
     @property
     def standing(self) -> Standing:
@@ -81,7 +84,7 @@ class Desk:
 
     @draft.setter
     def draft(self, sheet: Sheet) -> None:
-        self._drafts.put(self._item, self._round, None if sheet == self.saved else sheet)
+        self._set_draft(self.position, self._item, None if sheet == self.saved else sheet)
 
     def keep_drafts(self) -> None:
         """Write the drafts down for the next session."""
@@ -133,6 +136,10 @@ class Desk:
     def resume(self) -> None:
         """Go to the first open item."""
         self.go_to(self._queue.next_open(0))
+
+    def go_to_unsaved(self) -> None:
+        later = {position for position in self.unsaved if position > self.position}
+        self.go_to(min(later or self.unsaved, default=self.position))
 
     @property
     def can_undo(self) -> bool:
@@ -227,26 +234,13 @@ class Desk:
             target = position if stays else queue.next_open(position + 1)
             found = queue.read(tx, target) if target < len(queue) else (None, {})
         if done is not None:
-            self._drafts.put(done, queue[position].round, None)
+            self._set_draft(position, done, None)
         self._arrive(target, *found)
+
+    def _set_draft(self, position: int, item: Item, sheet: Sheet | None) -> None:
+        self._drafts.put(item, self._queue[position].round, sheet)
+        (self.unsaved.discard if sheet is None else self.unsaved.add)(position)
 
     def _arrive(self, position: int, item: Item | None, answers: dict[str, Answer]) -> None:
         self.position, self.item, self._answers = position, item, answers
         self.clock.reset()
-
-
-def _sign_in(project: Project, name: str) -> tuple[int, str]:
-    """The annotator's id and name. "anna " is the project's "Anna", not a second person."""
-    typed = " ".join(name.split())
-    if not typed:
-        raise InputError("An annotator needs a name.")
-    with project.database.read() as tx:
-        ids = {known: number for number, known in annotators.names_by_id(tx).items()}
-    alike = [known for known in ids if known.casefold() == typed.casefold()]
-    chosen = name if name in ids else alike[0] if alike else typed
-    if project.package_for not in (None, chosen):
-        raise InputError(f"This package is for {project.package_for!r}, not for {chosen!r}.")
-    if chosen in ids:
-        return ids[chosen], chosen
-    with project.database.write() as tx:
-        return int(annotators.ids_for(tx, [chosen])[0]), chosen

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
+from annotool.kinds import kind_named
 from annotool.model.answer import Answer, State
+from annotool.model.items import Item
+from annotool.model.task import Task
 from annotool.model.values import Value
 
 
@@ -24,6 +27,14 @@ class Sheet:
             any(answer.unsure for answer in answers),
             "; ".join(dict.fromkeys(answer.note for answer in answers if answer.note)),
         )
+
+    def described(self, tasks: Iterable[Task], item: Item) -> list[str]:
+        """A line for each value, for a person to read."""
+        return [
+            kind_named(task.kind).describe(self.values[task.name], item.text)
+            for task in tasks
+            if task.name in self.values
+        ]
 
 
 @dataclass(frozen=True)

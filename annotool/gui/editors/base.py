@@ -1,0 +1,75 @@
+"""What every editor does."""
+
+from typing import ClassVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from annotool.gui.editors.keys import ENTER
+from annotool.model.items import Item
+from annotool.model.task import Task
+from annotool.model.values import Value
+
+# Keys, and what they do.
+KeyHelp = list[tuple[str, str]]
+
+
+class Editor(QWidget):
+    """Makes one task's value for one item. Keys that it has no use for go on to its parent.
+
+    Only the user's actions emit signals: `changed` for each edit, then `finished` when they are
+    done with the value, or `lacking` with what to do when they ask to finish too soon.
+    """
+
+    changed = Signal()
+    finished = Signal()
+    lacking = Signal(str)
+
+    # The editor draws the item's text itself.
+    shows_text: ClassVar[bool] = False
+    # One key makes the whole value, so there is never work in progress.
+    instant: ClassVar[bool] = False
+    # The value is typed, so its changes come letter by letter.
+    typed: ClassVar[bool] = False
+
+    def __init__(self, task: Task) -> None:
+        super().__init__()
+        self.task = task
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName(task.name)
+
+    def show_item(self, item: Item, value: Value | None = None) -> None:
+        self.set_value(value)
+
+    def set_value(self, value: Value | None) -> None:
+        raise NotImplementedError
+
+    def value(self) -> Value | None:
+        """A valid, canonical value, or None while there is no answer yet."""
+        raise NotImplementedError
+
+    def keys(self) -> KeyHelp:
+        raise NotImplementedError
+
+    def advice(self) -> str:
+        """What to do to give an answer."""
+        raise NotImplementedError
+
+    def use_key(self, event: QKeyEvent) -> bool:
+        """Act on a key, and say whether it was one of this editor's."""
+        return False
+
+    def finish(self) -> None:
+        if self.value() is None:
+            self.lacking.emit(self.advice())
+        else:
+            self.finished.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.use_key(event):
+            event.accept()
+        elif event.key() not in ENTER:
+            event.ignore()
+        elif not event.isAutoRepeat():
+            self.finish()

@@ -1,0 +1,57 @@
+"""Which key stands for which label, on any keyboard layout."""
+
+import sys
+from collections.abc import Sequence
+from string import ascii_lowercase, digits
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+from annotool.model.task import Label
+
+DIGIT_ROW = "1234567890"
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+_MAC_KEY_CODES = (18, 19, 20, 21, 23, 22, 26, 28, 25, 29)
+_FIRST_SCAN_CODE = 2 if sys.platform == "win32" else 10
+_COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+
+
+def label_keys(labels: Sequence[Label], *, without: str = "") -> dict[str, str]:
+    """Each label's own key, or else a free digit while those last.
+
+    A label that is a digit gets that digit, and then no digit stands for another label.
+
+    >>> label_keys([Label("yes", key="Y"), Label("no"), Label("maybe")])
+    {'yes': 'y', 'no': '2', 'maybe': '3'}
+    >>> label_keys([Label("0"), Label("1"), Label("unclear")])
+    {'0': '0', '1': '1', 'unclear': 'a'}
+    """
+    keys = {label.name: label.key.lower() for label in labels if label.key}
+    names = [label.name for label in labels]
+    numerals = {name: name for name in names if len(name) == 1 and name in digits}
+    if numerals and "10" in names and "0" not in names:
+        numerals["10"] = "0"
+    others = [name for name in names if name not in numerals]
+    by_position = dict(zip(others, ascii_lowercase[:9] if numerals else DIGIT_ROW, strict=False))
+    taken = {*keys.values(), *without}
+    automatic = {name: key for name, key in (numerals | by_position).items() if key not in taken}
+    keys = automatic | keys
+    return {name: keys[name] for name in names if name in keys}
+
+
+def typed_text(event: QKeyEvent) -> str:
+    """The character that a key types, or nothing for a command. AltGr is Ctrl+Alt on Windows."""
+    modifiers = event.modifiers()
+    is_command = bool(modifiers & _COMMAND) != bool(modifiers & Qt.KeyboardModifier.AltModifier)
+    return "" if is_command or not event.text().isprintable() else event.text()
+
+
+def typed_digit(event: QKeyEvent) -> str:
+    """The digit on a key of the top row, whatever it types: "é" in French, "ě" in Czech, is 2."""
+    if event.modifiers() != Qt.KeyboardModifier.NoModifier:
+        return ""
+    if sys.platform == "darwin":
+        return dict(zip(_MAC_KEY_CODES, DIGIT_ROW, strict=True)).get(event.nativeVirtualKey(), "")
+    return dict(enumerate(DIGIT_ROW, _FIRST_SCAN_CODE)).get(event.nativeScanCode(), "")

@@ -1,0 +1,1 @@
+"""Showing a text of any length and script, with labelled spans drawn on it."""

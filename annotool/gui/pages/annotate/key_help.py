@@ -1,0 +1,52 @@
+"""The list of keys that `?` shows."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from annotool.gui.editors import Editor
+from annotool.gui.editors.base import KeyHelp
+from annotool.gui.theme import GAP, MARGIN
+from annotool.gui.widgets import STRETCH, Dialog, Text, column, row
+
+_DESK_KEYS: KeyHelp = [
+    ("Enter", "Finish the task; after the last, save"),
+    ("Ctrl+Enter", "Save all tasks and go on"),
+    ("Tab", "Next task"),
+    ("Ctrl+K", "Skip"),
+    ("Ctrl+U", "Flag as unsure"),
+    ("Ctrl+M", "Write a note"),
+    ("Alt+← →", "Back and forward"),
+    ("Ctrl+R", "Return to the first open item"),
+    ("Ctrl+Z, Ctrl+Y", "Undo and redo"),
+    ("PgUp, PgDn", "Scroll the text"),
+    ("Ctrl+F", "Find in my answers"),
+    ("Ctrl+G", "Show or hide the guidelines"),
+    ("Ctrl++, Ctrl+-", "Larger or smaller text"),
+    ("?, Ctrl+/", "These keys"),
+]
+
+
+class KeysDialog(Dialog):
+    def __init__(self, parent: QWidget, editor: Editor) -> None:
+        own = column(Text(editor.task.name, "overline"), _table(editor.keys()), STRETCH)
+        general = column(Text("The desk", "overline"), _table(_DESK_KEYS), STRETCH)
+        both = row((own, 1), (general, 1), gap=MARGIN)
+        super().__init__(parent, "Keys", both, action="Close", cancel=None, width=900)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() == "?" and not event.isAutoRepeat():
+            self.accept()
+        else:
+            super().keyPressEvent(event)
+
+
+def _table(keys: KeyHelp) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setSpacing(GAP)
+    grid.setColumnStretch(1, 1)
+    corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop
+    for number, (key, effect) in enumerate(keys):
+        grid.addWidget(Text(key, "key"), number, 0, corner)
+        grid.addWidget(Text(effect, wrap=True), number, 1)
+    return grid
