@@ -53,7 +53,7 @@ class Runner(QObject):
         self.busy_changed.emit(True)
 
     def cancel(self) -> None:
-        """Ask the job to stop. One that is past stopping, as a committed write is, ends as usual."""
+        """Ask the job to stop. One past stopping, such as a committed write, ends as usual."""
         if self._job:
             self._job.stopping.set()
 

@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from annotool.gui.jobs import Runner
 from annotool.gui.page import Page
+from annotool.gui.routine_backups import RoutineBackups
 from annotool.gui.sidebar import Sidebar
 from annotool.gui.steps import DESK, STEPS
 from annotool.gui.widgets import row
 from annotool.gui.workspace import Workspace
+from annotool.model.addresses import is_server_url
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -19,7 +22,9 @@ if TYPE_CHECKING:
 class ProjectView(QWidget):
     def __init__(self, project: Project) -> None:
         super().__init__()
+        self._project = project
         self.workspace = Workspace(project, self)
+        self.backups = RoutineBackups(self.workspace)
         self.page: Page | None = None
         self._page_name = ""
         self._pages: dict[str, Page] = {}
@@ -32,7 +37,9 @@ class ProjectView(QWidget):
     def start(self, page: str | None = None) -> None:
         """Show the first page: a package's desk, or else where the user left off."""
         left_at = self.workspace.recall("page")
-        usual = left_at if left_at in STEPS else "items"
+        # Most who open a server's project are annotators, and must not land on the answers.
+        first = DESK if is_server_url(self.workspace.location) else "items"
+        usual = left_at if left_at in STEPS else first
         self.go_to(DESK if self.workspace.package_for is not None else page or usual)
 
     def go_to(self, name: str) -> None:
@@ -44,6 +51,11 @@ class ProjectView(QWidget):
 
     def can_leave(self) -> bool:
         return self.page is None or self.page.can_leave()
+
+    def close_project(self) -> None:
+        for runner in self.findChildren(Runner):
+            runner.drop()
+        self._project.close()
 
     def _may_show(self, name: str) -> bool:
         return self.can_leave() and (name == DESK or self.workspace.may_see_answers())

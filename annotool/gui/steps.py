@@ -15,6 +15,7 @@ class Step:
     title: str
     icon: str
     stage: str
+    summary: str
 
     def build_page(self, workspace: Workspace) -> Page:
         module = import_module(f"annotool.gui.pages.{self.name}")
@@ -24,14 +25,40 @@ class Step:
 STEPS = {
     step.name: step
     for step in (
-        Step("items", "Items", "rows", "Prepare"),
-        Step("corpus", "Corpus", "text-aa", "Prepare"),
-        Step("sample", "Sample", "funnel", "Prepare"),
-        Step("setup", "Set-up", "sliders-horizontal", "Prepare"),
-        Step("team", "Team", "users", "Label"),
-        Step(DESK, "Annotate", "note-pencil", "Label"),
-        Step("agreement", "Agreement", "handshake", "Evaluate"),
-        Step("gold", "Gold", "medal", "Evaluate"),
-        Step("score", "Score", "chart-bar", "Evaluate"),
+        Step("items", "Items", "rows", "Prepare", "Import texts or labels, and look through them."),
+        Step("corpus", "Corpus", "text-aa", "Prepare", "See what the texts are made of."),
+        Step("sample", "Sample", "funnel", "Prepare", "Draw the items that are worth labelling."),
+        Step(
+            "setup",
+            "Set-up",
+            "sliders-horizontal",
+            "Prepare",
+            "Write the question, its labels and its guidelines.",
+        ),
+        Step("team", "Team", "users", "Label", "Share out the items, and gather the answers."),
+        Step(
+            DESK, "Annotate", "note-pencil", "Label", "Answer by keyboard, blind to everyone else."
+        ),
+        Step(
+            "agreement",
+            "Agreement",
+            "handshake",
+            "Evaluate",
+            "Measure how far the annotators agree, and where not.",
+        ),
+        Step(
+            "gold",
+            "Gold",
+            "medal",
+            "Evaluate",
+            "Settle disputes, set unclear items aside, freeze a version.",
+        ),
+        Step(
+            "score",
+            "Score",
+            "chart-bar",
+            "Evaluate",
+            "Compare systems' outputs with a frozen version.",
+        ),
     )
 }

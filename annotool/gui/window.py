@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
+from annotool.gui import settings
+from annotool.gui.menus import Menus
+from annotool.gui.opening import Opener
 from annotool.gui.project_view import ProjectView
 
 if TYPE_CHECKING:
@@ -17,12 +21,53 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.view: ProjectView | None = None
-        self.resize(1280, 720)
+        self.opener = Opener(self)
+        self._menus = Menus(self)
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self.restoreGeometry(QByteArray.fromHex(settings.recall("geometry", "").encode()))
+
+    def show_welcome(self) -> None:
+        from annotool.gui.welcome import Welcome
+
+        if self.can_leave():
+            self._put_away()
+            self.setCentralWidget(Welcome(self.opener))
+            self.setWindowTitle("annotool")
+            self._menus.follow()
 
     def show_project(self, project: Project, page: str | None = None) -> None:
-        self.view = ProjectView(project)
-        self.setCentralWidget(self.view)
-        self.view.start(page)
+        """The window takes charge of the project, and closes it in the end."""
+        view = ProjectView(project)
+        self._put_away()
+        self.view = view
+        self.setCentralWidget(view)
+        # Qt takes [*] for the place of a mark of unsaved changes, unless it is doubled.
+        self.setWindowTitle(f"{project.name.replace('[*]', '[*][*]')} – annotool")
+        self._menus.follow()
+        view.start(page)
+
+    def can_leave(self) -> bool:
+        return self.view is None or self.view.can_leave()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.view is None or self.view.can_leave())
+        event.setAccepted(self.can_leave())
+        if event.isAccepted():
+            settings.remember("geometry", bytes(self.saveGeometry().data()).hex())
+            if self.view:
+                self.view.close_project()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        # Afterwards, or a dialog would freeze the file manager that the drag came from.
+        QTimer.singleShot(0, self, lambda: self.opener.open_anything(paths))
+
+    def _put_away(self) -> None:
+        if self.view:
+            self.view.hide()
+            self.view.close_project()
+            self.view = None

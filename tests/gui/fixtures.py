@@ -55,6 +55,8 @@ class User:
         else:
             assert self._steps, f"nobody expected this dialog: {words(dialog)}"
             self._steps.popleft()(dialog)
+        if dialog.isVisible():
+            settle()
         left_open = dialog.isVisible() and words(dialog)
         dialog.hide()
         assert not left_open, f"the dialog stayed open: {left_open}"
@@ -97,6 +99,8 @@ def open_window(qtbot, user):
             window.activateWindow()
         if project is not None:
             window.show_project(project, page)
+        else:
+            window.show_welcome()
         settle()
         return window
 

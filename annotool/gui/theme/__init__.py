@@ -1,11 +1,12 @@
 """How the window looks: colours, spacing, icons and the labels' own colours."""
 
 from annotool.gui.theme.colours import Colours, blend
-from annotool.gui.theme.current import MODES, Theme, theme
+from annotool.gui.theme.current import APP_ICON, MODES, Theme, theme
 from annotool.gui.theme.icons import icon
 from annotool.gui.theme.labels import LABEL_COLOURS, label_colours, tint
 
 __all__ = [
+    "APP_ICON",
     "GAP",
     "LABEL_COLOURS",
     "MARGIN",

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QApplication
 from annotool.gui.theme.colours import DARK, LIGHT, palette_of
 
 MODES = ("System", "Light", "Dark")
-IMAGES = Path(__file__).with_name("images")
+_IMAGES = Path(__file__).with_name("images")
+APP_ICON = _IMAGES / "annotool.svg"
 
 _LEAST_ZOOM, _MOST_ZOOM = 0.8, 2.0
 _LEAST_POINTS = 10.0
@@ -39,7 +40,7 @@ class Theme(QObject):
         application.styleHints().colorSchemeChanged.connect(lambda: self.apply())
 
     def apply(self, mode: str | None = None, zoom: float | None = None) -> None:
-        self.mode = mode or self.mode
+        self.mode = mode if mode in MODES else self.mode
         self.zoom = round(min(max(zoom or self.zoom, _LEAST_ZOOM), _MOST_ZOOM), 1)
         system_is_dark = self._application.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.dark = system_is_dark if self.mode == "System" else self.mode == "Dark"
@@ -67,7 +68,7 @@ class Theme(QObject):
     def _style_sheet(self) -> str:
         sheet = Template(Path(__file__).with_name("style.qss").read_text(encoding="utf-8"))
         sizes = {size: f"{self.font(size).pointSizeF():.1f}pt" for size in _TEXT_SIZES}
-        return sheet.substitute(asdict(self.colours), **sizes, images=IMAGES.as_posix())
+        return sheet.substitute(asdict(self.colours), **sizes, images=_IMAGES.as_posix())
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QRadioButton, QToolButton
+from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QPushButton, QRadioButton, QToolButton
 
 from annotool.gui.theme import icon as themed_icon
 from annotool.gui.widgets.text import literal_caption, set_role, set_tip
@@ -53,6 +53,23 @@ class MenuButton(Button):
 
     def add(self, text: str, on_click: Action) -> QAction:
         return add_action(self.menu(), text, on_click)
+
+
+class Tile(Button):
+    """A large button with any content."""
+
+    def __init__(self, name: str, content: QLayout, on_click: Action, role: str = "tile") -> None:
+        super().__init__("", on_click, role=role)
+        self._content = content
+        self.setAccessibleName(name)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setLayout(content)
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._content.minimumSize()
 
 
 class IconButton(QToolButton):

@@ -22,7 +22,7 @@ _WIDEST_CHOICE = 28
 
 
 class Choice(QComboBox):
-    """A drop-down list of names, or of values by their captions. Only the user sets off `chosen`."""
+    """A drop-down list of names, or of values by caption. Only the user sets off `chosen`."""
 
     chosen = Signal(object)
 

@@ -10,8 +10,11 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from annotool.gui.settings import recall, remember
 from annotool.gui.widgets.dialogs import confirm
+from annotool.model.defaults import PROJECT_SUFFIX
 
 Kinds = Mapping[str, str]
+
+PROJECT_FILES = {"annotool projects": f"*{PROJECT_SUFFIX}"}
 
 
 def choose_file(parent: QWidget, title: str, kinds: Kinds | None = None) -> Path | None:

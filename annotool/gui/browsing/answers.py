@@ -1,0 +1,73 @@
+"""Everyone's current answers to one item, with those who agree shown together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QLayout, QWidget
+
+from annotool.gui.editors import value_view_for
+from annotool.gui.theme import GAP
+from annotool.gui.widgets import Text, clear, column
+from annotool.gui.workspace import Workspace
+from annotool.model.answer import Answer, State
+from annotool.model.items import Item
+from annotool.model.phrases import counted
+from annotool.model.task import Task
+from annotool.model.values import Value
+
+_MOST_VALUES = 12
+_MOST_NAMES = 30
+
+
+class AnswerList(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._operations = workspace.operations
+        self._list = column(gap=GAP + 6)
+        self.setLayout(self._list)
+
+    def show_item(self, item: Item, task: Task) -> None:
+        history = self._operations.read(lambda project: project.history(item.id, task.name))
+        clear(self._list)
+        by_value: dict[Value | None, list[Answer]] = defaultdict(list)
+        for revision in history:
+            if revision.current and revision.answer.state != State.WITHDRAWN:
+                by_value[revision.answer.value].append(revision.answer)
+        values = sorted(by_value, key=lambda value: (value is None, -_votes(by_value[value])))
+        for value in values[:_MOST_VALUES]:
+            commonest = None if value == values[0] else values[0]
+            self._list.addLayout(_group(item, task, by_value[value], commonest))
+        if not values:
+            self._list.addWidget(Text("Nobody has answered this item yet.", "muted", wrap=True))
+        if rest := values[_MOST_VALUES:]:
+            self._list.addWidget(Text(f"And {counted(len(rest), 'other answer')}.", "muted"))
+
+
+def _votes(answers: Sequence[Answer]) -> int:
+    return sum(answer.round == 1 for answer in answers)
+
+
+def _group(item: Item, task: Task, answers: Sequence[Answer], beside: Value | None) -> QLayout:
+    names = ", ".join(map(_signed, answers[:_MOST_NAMES]))
+    if len(answers) > _MOST_NAMES:
+        names += f" and {len(answers) - _MOST_NAMES:,} more"
+    notes = [f"{answer.annotator}: “{answer.note}”" for answer in answers if answer.note]
+    return column(
+        Text(names, "overline", wrap=True),
+        _value_view(item, task, answers[0].value, beside),
+        *(Text(note, "caption", wrap=True, selectable=True) for note in notes[:_MOST_NAMES]),
+        gap=GAP // 2,
+    )
+
+
+def _value_view(item: Item, task: Task, value: Value | None, beside: Value | None) -> QWidget:
+    if value is None:
+        return Text("Skipped", "muted")
+    view = value_view_for(task)
+    view.show_value(item, value, beside=beside)
+    return view
+
+
+def _signed(answer: Answer) -> str:
+    remarks = [f"round {answer.round}"] * (answer.round > 1) + ["unsure"] * answer.unsure
+    return f"{answer.annotator} ({', '.join(remarks)})" if remarks else answer.annotator

@@ -1,0 +1,104 @@
+"""The menu bar."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from annotool.gui import help, safety, settings
+from annotool.gui.recent import recent_projects
+from annotool.gui.steps import STEPS
+from annotool.gui.theme import MODES, theme
+from annotool.gui.widgets import add_action
+from annotool.gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from annotool.gui.window import MainWindow
+
+_ZOOM_STEP = 0.1
+
+
+class Menus:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        self._for_any_project: list[QAction] = []
+        self._for_the_lead: list[QAction] = []
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_project(bar.addMenu("&Project"))
+        self._fill_view(bar.addMenu("&View"))
+        help.fill_menu(bar.addMenu("&Help"), window)
+        self.follow()
+
+    def follow(self) -> None:
+        """Offer what fits the project that is now open. A package has only its desk."""
+        view = self._window.view
+        for action in self._for_any_project:
+            action.setEnabled(view is not None)
+        for action in self._for_the_lead:
+            action.setEnabled(view is not None and view.workspace.package_for is None)
+
+    def _fill_file(self, menu: QMenu) -> None:
+        window, opener = self._window, self._window.opener
+        add_action(menu, "New project…", opener.new_project, "Ctrl+N")
+        add_action(menu, "Open…", opener.choose_project, "Ctrl+O")
+        recent = menu.addMenu("Open recent")
+        menu.aboutToShow.connect(lambda: self._fill_recent(recent))
+        add_action(menu, "Connect to a server…", opener.choose_server)
+        add_action(menu, "Open the example", opener.open_example)
+        menu.addSeparator()
+        self._for_the_lead += [
+            self._add(menu, "Import…", Workspace.import_files, "Ctrl+I"),
+            self._add(menu, "Export…", Workspace.export, "Ctrl+E"),
+        ]
+        menu.addSeparator()
+        self._for_any_project += [add_action(menu, "Close project", window.show_welcome, "Ctrl+W")]
+        add_action(menu, "Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for name, location in recent_projects():
+            add_action(menu, f"{name}  –  {location}", partial(self._window.opener.open, location))
+        menu.setEnabled(not menu.isEmpty())
+
+    def _fill_project(self, menu: QMenu) -> None:
+        for number, step in enumerate(STEPS.values(), 1):
+            go = partial(Workspace.go_to, page=step.name)
+            self._for_the_lead.append(self._add(menu, step.title, go, f"Ctrl+{number}"))
+        menu.addSeparator()
+        self._for_any_project += [
+            self._add(menu, "Back up now", safety.back_up),
+            self._add(menu, "Save a copy…", partial(safety.save_copy, self._window)),
+            self._add(menu, "Restore a backup…", partial(safety.restore_open, self._window)),
+            self._add(menu, "Check for damage", partial(safety.check, self._window)),
+        ]
+
+    def _fill_view(self, menu: QMenu) -> None:
+        modes = QActionGroup(menu)
+        for mode in MODES:
+            action = modes.addAction(add_action(menu, f"{mode} theme", partial(_set_look, mode)))
+            action.setCheckable(True)
+            action.setChecked(mode == theme().mode)
+        menu.addSeparator()
+        larger = add_action(menu, "Larger text", lambda: _set_look(zoom=theme().zoom + _ZOOM_STEP))
+        larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        add_action(
+            menu, "Smaller text", lambda: _set_look(zoom=theme().zoom - _ZOOM_STEP), "Ctrl+-"
+        )
+        add_action(menu, "Normal text size", lambda: _set_look(zoom=1.0), "Ctrl+0")
+
+    def _add(
+        self, menu: QMenu, text: str, act: Callable[[Workspace], object], shortcut: str = ""
+    ) -> QAction:
+        window = self._window
+        return add_action(menu, text, lambda: window.view and act(window.view.workspace), shortcut)
+
+
+def _set_look(mode: str | None = None, zoom: float | None = None) -> None:
+    theme().apply(mode, zoom)
+    settings.remember("theme", theme().mode)
+    settings.remember("zoom", theme().zoom)

@@ -1,0 +1,114 @@
+"""The ways into a project: new, from a file, from a server, the example, or a dropped file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import annotool
+from annotool.gui.recent import Recent, note_opened
+from annotool.gui.safety import restore_file
+from annotool.gui.widgets import choose_file, choose_save_file, confirm, tell
+from annotool.gui.widgets.file_dialogs import PROJECT_FILES
+from annotool.gui.widgets.waiting import wait_for
+from annotool.model.addresses import is_server_url
+from annotool.model.defaults import PROJECT_SUFFIX
+from annotool.model.errors import AnnotoolError, InputError, ProjectError
+from annotool.workflow.locations import is_project_location
+
+if TYPE_CHECKING:
+    from annotool.gui.window import MainWindow
+    from annotool.workflow.project import Project
+
+
+class Opener:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+
+    def new_project(self, data: Sequence[Path] = ()) -> None:
+        """Ask where it goes, and start importing `data` into it."""
+        name = (data[0].stem if data else "New project") + PROJECT_SUFFIX
+        if not self._window.can_leave():
+            return
+        path = choose_save_file(self._window, "Save the new project", name, PROJECT_FILES)
+        if path is None:
+            return
+        if path.exists():
+            # The system's "Replace?" is too easily clicked through for a file of weeks of work.
+            raise InputError("a new project never replaces a file. Choose another name.", path)
+        self._show(annotool.Project.create(path))
+        if data and self._window.view:
+            self._window.view.workspace.import_files(data)
+
+    def choose_project(self) -> None:
+        if path := choose_file(self._window, "Open a project", PROJECT_FILES):
+            self.open(str(path))
+
+    def open(self, location: str) -> None:
+        if not self._window.can_leave():
+            return
+        if is_server_url(location):
+            self._connect(location)
+            return
+        path = Path(location).absolute()
+        try:
+            project = annotool.Project.open(path)
+        except ProjectError as error:
+            self._offer_backup(path, error)
+        else:
+            self._show(project)
+
+    def open_anything(self, locations: Sequence[str]) -> None:
+        """A project opens. Other files are imported, into a new project if none is open."""
+        projects = [location for location in locations if is_project_location(location)]
+        paths = [Path(location) for location in locations]
+        if projects:
+            self.open(projects[0])
+        elif missing := [path for path in paths if not path.exists()]:
+            raise InputError("there is no such file.", missing[0])
+        elif self._window.view is None:
+            self.new_project(paths)
+        else:
+            self._window.view.workspace.import_files(paths)
+
+    def open_example(self) -> None:
+        from annotool.workflow.demo import build_demo
+
+        wait_for(
+            self._window,
+            "Building the example",
+            lambda progress: build_demo(progress=progress),
+            lambda path: self.open(str(path)),
+        )
+
+    def choose_server(self, url: str = "", problem: str = "") -> None:
+        from annotool.gui.server_dialog import ServerDialog
+
+        if self._window.can_leave():
+            dialog = ServerDialog(self._window, url, problem)
+            if dialog.ask() and dialog.project:
+                self._show(dialog.project)
+
+    def _connect(self, url: str) -> None:
+        # What is missing is most often the password, which is never remembered.
+        wait_for(
+            self._window,
+            "Connecting",
+            lambda _: annotool.Project.open(url),
+            self._show,
+            lambda error: self.choose_server(url, str(error)),
+        )
+
+    def _offer_backup(self, path: Path, error: AnnotoolError) -> None:
+        from annotool.workflow.safety import list_backups
+
+        title = "The project did not open"
+        if not list_backups(path).backups:
+            tell(self._window, title, str(error))
+        elif confirm(self._window, title, str(error), "Restore a backup…"):
+            restore_file(self._window, str(path))
+
+    def _show(self, project: Project) -> None:
+        note_opened(Recent(project.name, project.location))
+        self._window.show_project(project)

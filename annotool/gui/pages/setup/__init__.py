@@ -1,0 +1,5 @@
+"""The Set-up page."""
+
+from annotool.gui.pages.setup.page import SetupPage
+
+__all__ = ["SetupPage"]

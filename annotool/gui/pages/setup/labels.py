@@ -1,0 +1,174 @@
+"""Adding, describing, ordering, colouring, renaming and merging labels, or setting a scale."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
+
+from annotool.gui.operations import Change
+from annotool.gui.pages.setup.label_table import LabelTable, swatch
+from annotool.gui.pages.setup.scale import USUAL_SCALE, ScaleFields
+from annotool.gui.theme import GAP, LABEL_COLOURS, label_colours
+from annotool.gui.widgets import (
+    STRETCH,
+    Banner,
+    Button,
+    Card,
+    Choice,
+    Dialog,
+    IconButton,
+    MenuButton,
+    Text,
+    column,
+    form,
+    holding,
+    row,
+)
+from annotool.gui.workspace import Workspace
+from annotool.kinds import kind_named
+from annotool.model.errors import AnnotoolError
+from annotool.model.task import Task
+from annotool.workflow.setup import Setup
+
+
+class LabelsTab(QWidget):
+    _task: Task
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._collected = Banner("", "info", Button("Fix this list", self._declare))
+        self._problem = Banner()
+        self._scale = ScaleFields()
+        self._scale_state = Text(role="caption", wrap=True)
+        self._numbers = Card(
+            row(self._scale, Button("Set scale", self._set_scale), STRETCH),
+            self._scale_state,
+            title="Numbers",
+        )
+        self._new = QLineEdit(placeholderText="New label")
+        self._new.setAccessibleName("New label")
+        self._new.returnPressed.connect(self._add)
+        self.table = LabelTable()
+        self.table.edited.connect(self._edit)
+        self._merge_button = Button("Merge…", self._merge, icon="git-merge")
+        self._on_chosen = holding(
+            row(
+                IconButton("arrow-up", "Move up", partial(self._move, -1)),
+                IconButton("arrow-down", "Move down", partial(self._move, 1)),
+                self._colour_button(),
+                self._merge_button,
+                Button("Remove", self._remove, icon="trash"),
+            )
+        )
+        self._hint = Text(role="caption", wrap=True)
+        adding = row((self._new, 2), Button("Add", self._add), STRETCH, self._on_chosen)
+        parts = (self._collected, self._numbers, adding, self._problem, (self.table, 1), self._hint)
+        self.setLayout(column(*parts, gap=GAP + 2))
+
+    def show_task(self, task: Task) -> None:
+        self._task = task
+        ordered = kind_named(task.kind).ordered
+        self.table.show_task(task)
+        self._on_chosen.setEnabled(bool(task.labels))
+        self._merge_button.setEnabled(len(task.labels) > 1)
+        self._collected.say(
+            "These labels were collected from files, so their order means nothing and an import "
+            "may add more."
+            if task.labels and not task.declared
+            else ""
+        )
+        self._numbers.setVisible(ordered and not task.labels)
+        self._scale.show_scale(task.scale or USUAL_SCALE)
+        state = "" if task.scale else "No scale is set, so any number is accepted. "
+        self._scale_state.setText(f"{state}To rate with words instead, add labels below.")
+        order = "Labels run from lowest to highest. " if ordered else ""
+        self._hint.setText(f"{order}Double-click a cell to change it. Answers follow a new name.")
+
+    def _colour_button(self) -> MenuButton:
+        button = MenuButton("Colour", icon="palette")
+        for name, colour in LABEL_COLOURS.items():
+            button.add(name, partial(self._set_colour, colour)).setIcon(swatch(QColor(colour)))
+        button.menu().addSeparator()
+        button.add("Other…", self._pick_colour)
+        button.add("Automatic", partial(self._set_colour, ""))
+        return button
+
+    def _change(self, edit: Callable[[Setup, str], Task]) -> bool:
+        """Save at once. A refusal shows above the table, which goes back to what is stored."""
+        try:
+            self._task = self._workspace.operations.write(
+                lambda project: edit(project.setup, self._task.name), Change.TASKS
+            )
+            self._problem.say("")
+        except AnnotoolError as error:
+            self._problem.say(str(error), "danger")
+        self.table.show_task(self._task)
+        return not self._problem.text()
+
+    def _add(self) -> None:
+        # Lines pasted from a spreadsheet are a label each.
+        for name in filter(str.strip, self._new.text().splitlines()):
+            if not self._change(partial(_with_label, name=name, had_scale=bool(self._task.scale))):
+                return
+            self.table.choose(self._task.label_names[-1])
+        self._new.clear()
+        self._new.setFocus()
+
+    def _edit(self, name: str, attribute: str, text: str) -> None:
+        if attribute == "name":
+            self._change(lambda setup, task: setup.rename_label(task, name, text))
+        else:
+            self._change(lambda setup, task: setup.change_label(task, name, **{attribute: text}))
+
+    def _set_colour(self, colour: str) -> None:
+        if name := self.table.chosen:
+            self._edit(name, "colour", colour)
+
+    def _pick_colour(self) -> None:
+        if name := self.table.chosen:
+            colour = QColorDialog.getColor(label_colours(self._task)[name], self)
+            if colour.isValid():
+                self._set_colour(colour.name())
+
+    def _move(self, places: int) -> None:
+        names, place = list(self._task.label_names), self.table.currentRow()
+        if 0 <= place + places < len(names):
+            names.insert(place + places, names.pop(place))
+            self._change(lambda setup, task: setup.change_task(task, labels=names))
+
+    def _declare(self) -> None:
+        self._change(lambda setup, task: setup.change_task(task, declared=True))
+
+    def _set_scale(self) -> None:
+        if self._change(lambda setup, task: setup.change_task(task, scale=self._scale.scale())):
+            self._workspace.toast("The scale is set")
+
+    def _remove(self) -> None:
+        name = self.table.chosen
+        if name and self._change(lambda setup, task: setup.remove_label(task, name)):
+            self._workspace.toast(f"Removed the label {name}")
+
+    def _merge(self) -> None:
+        name, task = self.table.chosen or "", self._task.name
+        target = Choice("Into", [other for other in self._task.label_names if other != name])
+        warning = Text(
+            f"Every answer with “{name}” will then read as the label below. The project is backed "
+            "up first, as only that backup can part them again.",
+            wrap=True,
+        )
+        if Dialog(self, f"Merge “{name}”", warning, form({"Into": target}), action="Merge").ask():
+            into = target.value
+            self._workspace.operations.write_later(
+                "Merging labels",
+                lambda project, _: project.setup.merge_labels(task, name, into),
+                Change.TASKS | Change.ANSWERS | Change.GOLD,
+                lambda _: self._workspace.toast(f"Merged {name} into {into}"),
+            )
+
+
+def _with_label(setup: Setup, task: str, name: str, had_scale: bool) -> Task:
+    if had_scale:
+        return setup.change_task(task, labels=[name], scale=None)
+    return setup.add_label(task, name)

@@ -1,0 +1,135 @@
+"""A task's name and kind, and what the desk shows for it."""
+
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from annotool.gui.jobs import Runner
+from annotool.gui.operations import Change
+from annotool.gui.theme import GAP, theme
+from annotool.gui.widgets import (
+    STRETCH,
+    Banner,
+    Button,
+    Card,
+    Choice,
+    Text,
+    column,
+    confirm,
+    form,
+    row,
+    scrolling,
+)
+from annotool.gui.workspace import Workspace
+from annotool.kinds import KINDS, kind_named
+from annotool.model.errors import AnnotoolError
+from annotool.model.items import TEXT
+from annotool.model.task import Task
+from annotool.workflow.browsing import field_names
+
+_ORDERS = {"Shuffled for each annotator": False, "As in the file": True}
+
+
+class TaskTab(QWidget):
+    _task: Task
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._runner = Runner(self)
+        self._available: list[str] | None = None
+        self._problem = Banner()
+        self._name = QLineEdit()
+        self._name.editingFinished.connect(self._rename)
+        self._kind = Choice("Kind", {kind.title: kind.name for kind in KINDS.values()})
+        self._kind.chosen.connect(lambda kind: self._change(kind=kind))
+        self._description = Text(role="caption", wrap=True)
+        self._order = Choice("Order of items", _ORDERS)
+        self._order.chosen.connect(lambda file_order: self._change(file_order=file_order))
+        self._start = Choice("Start from")
+        self._start.chosen.connect(lambda field: self._change(start_from=field))
+        self._fields = QListWidget()
+        self._fields.setDragDropMode(QListWidget.DragDropMode.InternalMove)
+        self._fields.setAccessibleName("Fields shown")
+        self._fields.setFixedHeight(theme().scaled(190))
+        self._fields.itemChanged.connect(self._save_fields, Qt.ConnectionType.QueuedConnection)
+        self._fields.model().rowsMoved.connect(
+            self._save_fields, Qt.ConnectionType.QueuedConnection
+        )
+        self._form = form(
+            {
+                "Name": self._name,
+                "Kind": column(self._kind, self._description, gap=2),
+                "Order of items": self._order,
+                "Start from": self._start,
+            }
+        )
+        remove = row(Button("Remove task…", self._remove, icon="trash"), STRETCH)
+        hint = "Tick what annotators see, and drag to order it. Leave out what would sway them."
+        cards = row(
+            (Card(self._form, STRETCH, remove, title="Task", gap=GAP + 4), 1),
+            (Card(self._fields, Text(hint, "caption", wrap=True), title="Fields shown"), 1),
+            gap=GAP + 4,
+        )
+        self.setLayout(column(self._problem, scrolling(column(cards, STRETCH))))
+        workspace.operations.changed.connect(self._follow)
+
+    def show_task(self, task: Task) -> None:
+        self._task = task
+        kind = kind_named(task.kind)
+        self._name.setText(task.name)
+        self._kind.value, self._order.value = task.kind, task.file_order
+        self._description.setText(kind.description)
+        self._form.setRowVisible(self._start, not kind.uses_labels)
+        if self._available is None:
+            self._available = []
+            self._workspace.operations.read_later(self._runner, field_names, self._offer_fields)
+        self._show_fields()
+
+    def _follow(self, changes: Change) -> None:
+        if Change.ITEMS in changes:
+            self._available = None
+
+    def _offer_fields(self, names: list[str]) -> None:
+        self._available = names
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        task = self._task
+        shown = task.fields or kind_named(task.kind).default_fields
+        names = dict.fromkeys([*shown, TEXT, *(self._available or ())])
+        self._start.set_options({"An empty answer": None} | {name: name for name in names})
+        self._start.value = task.start_from
+        with QSignalBlocker(self._fields):
+            place = self._fields.currentRow()
+            self._fields.clear()
+            for name in names:
+                state = Qt.CheckState.Checked if name in shown else Qt.CheckState.Unchecked
+                QListWidgetItem(name, self._fields).setCheckState(state)
+            self._fields.setCurrentRow(place)
+
+    def _save_fields(self) -> None:
+        entries = map(self._fields.item, range(self._fields.count()))
+        self._change(fields=[e.text() for e in entries if e.checkState() == Qt.CheckState.Checked])
+
+    def _rename(self) -> None:
+        if self._name.text() != self._task.name:
+            self._change(name=self._name.text())
+
+    def _change(self, **changes: Any) -> None:
+        try:
+            self._task = self._workspace.operations.write(
+                lambda project: project.setup.change_task(self._task.name, **changes), Change.TASKS
+            )
+            self._workspace.choose_task(self._task.name)
+            self._problem.say("")
+        except AnnotoolError as error:
+            self._problem.say(str(error), "danger")
+        self.show_task(self._task)
+
+    def _remove(self) -> None:
+        name = self._task.name
+        text = "Its labels and guidelines go with it. A task that has answers cannot be removed."
+        if confirm(self, f"Remove the task “{name}”?", text, "Remove task", danger=True):
+            self._workspace.operations.write(lambda p: p.setup.remove_task(name), Change.TASKS)

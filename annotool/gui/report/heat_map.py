@@ -1,0 +1,127 @@
+"""A matrix as a heat map, whose names stay in sight while it scrolls."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QTableView
+
+from annotool.gui.report.heat_map_axes import AxisNames, MatrixModel
+from annotool.gui.theme import GAP, blend, theme
+from annotool.model.selection import Selection
+from annotool.reports.blocks import Matrix
+from annotool.reports.content import matrix_text
+from annotool.reports.excerpts import shades
+
+_WIDTH = 820
+_MOST_HEIGHT = 440
+_NEGATIVE = "#d55e00"
+# In the light theme, white reads better than black on a stronger shade than this.
+_DEEP_SHADE = 0.72
+
+
+class HeatMap(QTableView):
+    selection_opened = Signal(Selection)
+
+    def __init__(self, matrix: Matrix) -> None:
+        super().__init__()
+        self._matrix = matrix
+        self._shades = shades(matrix)
+        self._overview = False
+        self.setAccessibleName(matrix.title)
+        self._columns = AxisNames(Qt.Orientation.Horizontal, matrix.columns, self)
+        self._rows = AxisNames(Qt.Orientation.Vertical, matrix.rows, self)
+        self.setHorizontalHeader(self._columns)
+        self.setVerticalHeader(self._rows)
+        self.setModel(MatrixModel(matrix, self))
+        self.setCornerButtonEnabled(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setProperty("role", "heat")
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        if matrix.select:
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(self._open)
+        theme().changed.connect(self._fit)
+        self._fit()
+
+    def set_overview(self, overview: bool) -> None:
+        """Shrink the cells, without their numbers, until as many as possible are in sight."""
+        self._overview = overview
+        self._fit()
+
+    def _fit(self) -> None:
+        look, matrix = theme(), self._matrix
+        metrics, count = QFontMetrics(look.font("small")), max(1, len(matrix.columns))
+        widest = metrics.horizontalAdvance(matrix_text(-np.nan_to_num(matrix.cells).max(initial=1)))
+        width = max(widest + 2 * GAP, min(look.scaled(112), look.scaled(_WIDTH) // count))
+        height = look.scaled(34 if len(matrix.rows) <= 12 else 26)
+        if self._overview:
+            width = min(width, max(2, _WIDTH // count))
+            height = min(height, max(2, _MOST_HEIGHT // max(1, len(matrix.rows))))
+        self._columns.fit(width)
+        self._rows.fit(height)
+        bar = self.horizontalScrollBar().sizeHint().height() if width * count > _WIDTH else 0
+        cells = min(height * len(matrix.rows), look.scaled(_MOST_HEIGHT))
+        self.setFixedHeight(self._columns.sizeHint().height() + cells + bar + 2)
+        self.updateGeometries()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        rows, columns = self._rows.in_sight(), self._columns.in_sight()
+        if not rows or not columns:
+            return
+        with QPainter(self.viewport()) as painter:
+            if self._overview:
+                self._paint_overview(painter, rows, columns)
+            else:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setFont(theme().font("small"))
+                for row in rows:
+                    for column in columns:
+                        self._paint_cell(painter, row, column)
+            if self.hasFocus():
+                painter.setPen(QPen(QColor(theme().colours.text), 1.5))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                current = self.visualRect(self.currentIndex()).adjusted(1, 1, -1, -1)
+                painter.drawRoundedRect(current, 3, 3)
+
+    def _paint_cell(self, painter: QPainter, row: int, column: int) -> None:
+        look, number = theme(), self._matrix.cells[row, column]
+        shade = float(self._shades[row, column])
+        area = self._area(row, column).adjusted(1, 1, -1, -1)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(_fill(shade))
+        painter.drawRoundedRect(area, 3, 3)
+        ink = look.colours.on_accent if shade > _DEEP_SHADE else look.colours.text
+        painter.setPen(QColor(ink if number else look.colours.muted))
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, matrix_text(number))
+
+    def _paint_overview(self, painter: QPainter, rows: range, columns: range) -> None:
+        steps = 50
+        fills = np.array([_fill(step / steps).rgb() for step in range(-steps, steps + 1)], "uint32")
+        seen = self._shades[rows.start : rows.stop, columns.start : columns.stop]
+        pixels = fills[np.rint(seen * steps).astype(int) + steps].tobytes()
+        image = QImage(pixels, len(columns), len(rows), QImage.Format.Format_RGB32)
+        painter.drawImage(
+            self._area(rows[0], columns[0]) | self._area(rows[-1], columns[-1]), image
+        )
+
+    def _area(self, row: int, column: int) -> QRect:
+        left, top = self.columnViewportPosition(column), self.rowViewportPosition(row)
+        return QRect(left, top, self.columnWidth(column), self.rowHeight(row))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _open(self, index: QModelIndex) -> None:
+        if self._matrix.select and index.isValid():
+            self.selection_opened.emit(self._matrix.select(index.row(), index.column()))
+
+
+def _fill(shade: float) -> QColor:
+    colours = theme().colours
+    # Even one item in a thousand must stand out from none.
+    strength = shade and 0.08 + 0.92 * abs(shade)
+    return blend(colours.window, colours.accent if shade > 0 else _NEGATIVE, strength)

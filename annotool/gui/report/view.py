@@ -1,0 +1,171 @@
+"""A whole result: a tab for each section, worked out in the background when it is first shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from annotool.gui.browsing import Detail
+from annotool.gui.jobs import Runner
+from annotool.gui.report.blocks_view import BlocksView
+from annotool.gui.report.notices import Notices
+from annotool.gui.report.saving import fill_result_menu
+from annotool.gui.theme import GAP, PADDING
+from annotool.gui.widgets import (
+    Button,
+    Dialog,
+    EmptyState,
+    MenuButton,
+    ProgressStrip,
+    Rule,
+    column,
+    holding,
+    literal_caption,
+    row,
+)
+from annotool.gui.workspace import Workspace
+from annotool.model.errors import AnnotoolError
+from annotool.model.items import Items
+from annotool.model.progress import Progress
+from annotool.reports.blocks import Paragraph, Section
+from annotool.reports.content import notices_of
+from annotool.reports.result import Result
+
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
+
+class ReportView(QWidget):
+    """`detail` and `items` are as for `BlocksView`."""
+
+    loaded = Signal(Result)
+
+    def __init__(self, workspace: Workspace, detail: Detail | None = None) -> None:
+        super().__init__()
+        self.result: Result | None = None
+        self.items: Items | None = None
+        self._workspace, self._detail = workspace, detail
+        self._restart: Callable[[], None] | None = None
+        self._sections: dict[str, QWidget] = {}
+        self._own_tabs: dict[str, QWidget] = {}
+        self._chosen_tab = ""
+        self._runner = Runner(self)
+        self._runner.cancelled.connect(self._offer_restart)
+        self._notices = Notices()
+        self._tabs = QTabBar(expanding=False)
+        self._tabs.setAccessibleName("Sections")
+        self._tabs.currentChanged.connect(self._choose_tab)
+        self._save = MenuButton("Save", icon="download-simple", role="quiet")
+        fill_result_menu(self._save.menu(), self, lambda: self.result)
+        self._stack = QStackedWidget()
+        bar = row((self._tabs, 1), self._save)
+        self._content = holding(
+            column(bar, Rule(), PADDING - 4, self._notices, (self._stack, 1), gap=0)
+        )
+        self._stand_in = QStackedWidget()
+        strip = ProgressStrip(self._runner)
+        self.setLayout(column(strip, (self._content, 1), (self._stand_in, 1), gap=GAP // 2))
+        self._content.hide()
+
+    def load(self, work: Callable[[Project, Progress], Result]) -> None:
+        """Work a result out in the background. The one on show is disabled until it comes."""
+        self._restart = lambda: self.load(work)
+        self._stack.setEnabled(False)
+        self._save.setEnabled(False)
+        self._workspace.operations.read_later(self._runner, work, self.show_result, self._explain)
+
+    def show_result(self, result: Result) -> None:
+        self._runner.drop()
+        self.result = result
+        self.loaded.emit(result)
+        # Whoever listens may have set `items`, or shown something else instead.
+        self._set_result(self.result)
+
+    def show_empty(self, state: QWidget) -> None:
+        """Show `state`, most often an `EmptyState`, in place of a result."""
+        self._runner.drop()
+        self._set_result(None)
+        self._stand_in.addWidget(state)
+        self._stand_in.setCurrentWidget(state)
+
+    def add_tab(self, title: str, widget: QWidget) -> None:
+        """A tab of the page's own, which follows the sections of every result."""
+        self._own_tabs[title] = widget
+        self._stack.addWidget(widget)
+        self._show_tabs()
+
+    def _set_result(self, result: Result | None) -> None:
+        self.result = result
+        for view in self._sections.values():
+            self._stack.removeWidget(view)
+            view.deleteLater()
+        self._sections = {}
+        for section in result.sections() if result else ():
+            view = _SectionView(section, BlocksView(self._workspace, self._detail, self.items))
+            self._sections[section.title] = view
+            self._stack.addWidget(view)
+        self._notices.show_notices(notices_of(result) if result else ())
+        self._stack.setEnabled(True)
+        self._save.setEnabled(True)
+        self._show_tabs()
+        self._stand_in.setVisible(result is None)
+        self._content.setVisible(result is not None)
+
+    def _show_tabs(self) -> None:
+        titles = list(self._sections | self._own_tabs)
+        self._tabs.blockSignals(True)
+        while self._tabs.count():
+            self._tabs.removeTab(0)
+        for title in titles:
+            self._tabs.addTab(literal_caption(title))
+        self._tabs.setCurrentIndex(
+            titles.index(self._chosen_tab) if self._chosen_tab in titles else 0
+        )
+        self._tabs.blockSignals(False)
+        self._show_tab()
+
+    def _choose_tab(self, index: int) -> None:
+        self._chosen_tab = list(self._sections | self._own_tabs)[index]
+        self._show_tab()
+
+    def _show_tab(self) -> None:
+        if views := list((self._sections | self._own_tabs).values()):
+            self._stack.setCurrentWidget(views[self._tabs.currentIndex()])
+
+    def _explain(self, error: AnnotoolError) -> None:
+        self.show_empty(EmptyState("info", "Nothing to show yet", str(error)))
+
+    def _offer_restart(self) -> None:
+        again = Button("Start again", self._restart)
+        self.show_empty(EmptyState("pause-circle", "Stopped", "", again))
+
+
+class _SectionView(QWidget):
+    def __init__(self, section: Section, view: BlocksView) -> None:
+        super().__init__()
+        self._section: Section | None = section
+        self._runner = Runner(self)
+        self._view = view
+        strip = ProgressStrip(self._runner, cancellable=False)
+        self.setLayout(column(strip, (self._view, 1)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if section := self._section:
+            self._section = None
+            self._runner.start(
+                lambda _: section.blocks(),
+                self._view.show_blocks,
+                lambda error: self._view.show_blocks([Paragraph(str(error))]),
+            )
+
+
+class ResultDialog(Dialog):
+    def __init__(self, workspace: Workspace, parent: QWidget, result: Result) -> None:
+        self.report = ReportView(workspace)
+        super().__init__(parent, result.title, (self.report, 1), action="Close", cancel=None)
+        self.report.show_result(result)
+        self.resize(parent.window().size() * 0.8)

@@ -1,0 +1,100 @@
+"""Backing up, checking and restoring, from the window."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from annotool.gui.operations import Change
+from annotool.gui.widgets import Button, Dialog, Text, choose_file, choose_save_file, tell, toast
+from annotool.gui.widgets.file_dialogs import PROJECT_FILES
+from annotool.gui.widgets.waiting import wait_for
+from annotool.gui.workspace import Workspace
+from annotool.model.addresses import is_server_url
+from annotool.model.defaults import PROJECT_SUFFIX
+
+if TYPE_CHECKING:
+    from annotool.gui.window import MainWindow
+    from annotool.reports.safety import BackupList
+
+
+def back_up(workspace: Workspace) -> None:
+    workspace.operations.write_later(
+        "Backing up",
+        lambda project, _: project.safety.backup(),
+        Change.NOTHING,
+        lambda copied: workspace.toast(f"Backed up to {copied.target}"),
+    )
+
+
+def save_copy(parent: QWidget, workspace: Workspace) -> None:
+    name = f"{workspace.name} copy{PROJECT_SUFFIX}"
+    if path := choose_save_file(parent, "Save a copy", name, PROJECT_FILES):
+        workspace.operations.write_later(
+            "Copying",
+            lambda project, _: project.safety.backup(path, force=True),
+            Change.NOTHING,
+            lambda copied: workspace.toast(f"Saved {copied.target}"),
+        )
+
+
+def check(parent: QWidget, workspace: Workspace) -> None:
+    workspace.operations.write_later(
+        "Checking",
+        lambda project, progress: project.safety.check(progress),
+        Change.NOTHING,
+        lambda found: tell(
+            parent, "Damage found" if found.faults else "All is well", found.summary
+        ),
+    )
+
+
+def restore_open(window: MainWindow, workspace: Workspace) -> None:
+    # On a server it would undo a whole team's work, which is no job for one slip of the mouse.
+    if is_server_url(workspace.location):
+        tell(window, "Restore a backup", "To restore a project on a server, run annotool restore.")
+    elif window.can_leave():
+        restore_file(window, workspace.location)
+
+
+def restore_file(window: MainWindow, location: str) -> None:
+    """Works on a project that is open, damaged or gone. It ends up open."""
+    from annotool.workflow.safety import list_backups, restore
+
+    backup = _choose_backup(window, list_backups(location))
+    if backup is None:
+        return
+
+    def reopen(_: object) -> None:
+        window.opener.open(location)
+        toast(window, f"Restored {backup.name}")
+
+    window.show_welcome()
+    wait_for(window, "Restoring", lambda _: restore(location, backup, force=True), reopen)
+
+
+def _choose_backup(parent: QWidget, found: BackupList) -> Path | None:
+    from annotool.gui.widgets.table import DataTable
+
+    table, elsewhere = DataTable("Backups"), list[Path]()
+    rows = [(f"{made.astimezone():%Y-%m-%d %H:%M:%S}", why) for _, made, why in found.backups]
+    table.show_rows(["Made", "Why"], rows, stretch=1)
+    table.select_row(0)
+    table.setMinimumHeight(table.height_for(6))
+    text = "The project goes back to this moment. As it is now, it is kept among the backups."
+    dialog = Dialog(
+        parent, "Restore a backup", Text(text, wrap=True), (table, 1), action="Restore", danger=True
+    )
+    dialog.action_button.setEnabled(bool(rows))
+
+    def browse() -> None:
+        if path := choose_file(dialog, "Restore a backup", PROJECT_FILES):
+            elsewhere.append(path)
+            dialog.accept()
+
+    dialog.buttons.insertWidget(0, Button("Another file…", browse))
+    if not dialog.ask():
+        return None
+    return elsewhere[0] if elsewhere else found.backups[table.current_row or 0][0]

@@ -1,0 +1,60 @@
+"""Drawing one cell of a table: a value, with its interval in a quieter colour."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from annotool.gui.theme import theme
+from annotool.gui.widgets.table_model import Index, RowsModel
+from annotool.reports.blocks import Cell, Content
+from annotool.reports.content import interval_text, selection_of, undefined_reason, value_text
+
+INSET = 9
+
+_INTERVAL_GAP = 6
+_MOST_CHARACTERS = 400
+
+
+class CellPainter(QStyledItemDelegate):
+    def __init__(self, table: QTableView, model: RowsModel) -> None:
+        super().__init__(table)
+        self._model = model
+        self._interval_widths: dict[int, int] = {}
+
+    def measure(self, column: int, metrics: QFontMetrics) -> int:
+        """The width that a column needs. Its intervals get equal room, so that values line up."""
+        texts = [self._texts(row[column]) for row in self._model.sample]
+        value = max((metrics.horizontalAdvance(text) for text, _ in texts), default=0)
+        interval = max((metrics.horizontalAdvance(text) for _, text in texts), default=0)
+        self._interval_widths[column] = interval and interval + _INTERVAL_GAP
+        return value + self._interval_widths[column] + 2 * INSET + 4
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colours, cell = theme().colours, self._model.cell(index)
+        value, interval = self._texts(cell)
+        metrics, area = option.fontMetrics, option.rect.adjusted(INSET, 0, -INSET, 0)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(colours.selected))
+        painter.setPen(QColor(colours.border))
+        painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
+        if option.state & QStyle.StateFlag.State_HasFocus and selection_of(cell):
+            painter.setPen(QColor(colours.accent))
+            painter.drawRect(option.rect.adjusted(0, 0, -1, -1))
+        alignment = self._model.alignment(index.column())
+        room = self._interval_widths.get(index.column(), 0)
+        if interval:
+            room = max(room, metrics.horizontalAdvance(interval) + _INTERVAL_GAP)
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(area, alignment, interval)
+        area.adjust(0, 0, -room, 0)
+        ink = colours.link if selection_of(cell) else colours.text
+        painter.setPen(QColor(colours.muted if undefined_reason(cell) else ink))
+        shown = metrics.elidedText(value, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, alignment | Qt.AlignmentFlag.AlignAbsolute, shown)
+        painter.restore()
+
+    def _texts(self, cell: Content | Cell) -> tuple[str, str]:
+        decimals = self._model.decimals
+        one_line = " ".join(value_text(cell, decimals)[:_MOST_CHARACTERS].split())
+        return one_line, interval_text(cell, decimals)

@@ -1,0 +1,148 @@
+"""Looking through a project's items: finding some, and seeing how each was answered."""
+
+import json
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from annotool.kinds import kind_named
+from annotool.kinds.consensus import disputed_items
+from annotool.model.answers import SKIPPED, Answers
+from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.items import Item
+from annotool.model.progress import Progress, silent
+from annotool.model.values import Value
+from annotool.storage import browsing, items, tasks
+from annotool.storage.snapshot import take_snapshot
+from annotool.workflow.desk.fields import field_text
+from annotool.workflow.project import Project
+
+
+class Show(Enum):
+    ALL = "All items"
+    ANSWERED = "Answered"
+    UNANSWERED = "Not answered"
+    DISPUTED = "Disputed"
+    AGREED = "Agreed on"
+    UNSURE = "Marked unsure"
+    NOTED = "With a note"
+    SKIPPED = "Skipped"
+
+
+@dataclass(frozen=True)
+class ItemFilter:
+    """`annotator` and `label` narrow the answers that `show` looks at.
+
+    Disputes are always judged on everyone's answers.
+    """
+
+    words: str = ""
+    show: Show = Show.ALL
+    annotator: str | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class ItemSummary:
+    item: Item
+    # Each value that it was given and by how many, the commonest first.
+    votes: Sequence[tuple[Value, int]]
+
+
+class ItemFinder:
+    """Keeps the task's answers from one search to the next: make a new one when they change."""
+
+    def __init__(self, project: Project, task: str | None) -> None:
+        self._project = project
+        self._task = task
+        self._answers: Answers | None = None
+
+    def find(self, wanted: ItemFilter, progress: Progress = silent) -> IntArray:
+        """The indexes of the items that pass the filter, in order."""
+        found = np.arange(len(self._project.items))
+        if wanted != ItemFilter(wanted.words):
+            if self._answers is None:
+                self._answers = take_snapshot(
+                    self._project.database, self._task, details=True, progress=progress
+                ).answers
+            found = np.flatnonzero(_answered_as(self._answers, wanted))
+        if wanted.words.strip():
+            found = np.intersect1d(found, _containing(self._project, wanted.words, progress), True)
+        return found
+
+
+def summaries(project: Project, task: str | None, indexes: Sequence[int]) -> list[ItemSummary]:
+    """For a screenful of items. Without a task, none has votes."""
+    votes: dict[int, Counter[Value]] = {index: Counter() for index in indexes}
+    with project.database.read() as tx:
+        found = items.read(tx, indexes)
+        if task is not None:
+            for index, value, count in browsing.votes_on(tx, tasks.read(tx, task), indexes):
+                votes[index][value] += count
+    return [ItemSummary(item, votes[item.index].most_common()) for item in found]
+
+
+def field_names(project: Project, progress: Progress = silent) -> list[str]:
+    """Every field that any item has, besides its text."""
+    rows = browsing.scan(project.database, progress, "Reading the items")
+    return list(dict.fromkeys(name for *_, fields in rows if fields for name in json.loads(fields)))
+
+
+def _answered_as(answers: Answers, wanted: ItemFilter) -> BoolArray:
+    rows = _rows_of(answers, wanted)
+    nothing = np.zeros(len(answers), bool)
+    match wanted.show:
+        case Show.SKIPPED:
+            rows &= answers.value == SKIPPED
+        case Show.UNSURE:
+            rows &= nothing if answers.unsure is None else answers.unsure
+        case Show.NOTED:
+            rows &= nothing if answers.note is None else answers.note != ""
+        case Show.ALL:
+            pass
+        case _:
+            rows &= answers.value != SKIPPED
+    passing = np.zeros(len(answers.items), bool)
+    passing[answers.item[rows]] = True
+    if wanted.show in (Show.DISPUTED, Show.AGREED):
+        votes, disputed = answers.votes(), np.zeros_like(passing)
+        disputed[disputed_items(votes)] = True
+        agreed = ~disputed & (np.bincount(votes.item, minlength=len(passing)) > 1)
+        passing &= disputed if wanted.show is Show.DISPUTED else agreed
+    return ~passing if wanted.show is Show.UNANSWERED else passing
+
+
+def _rows_of(answers: Answers, wanted: ItemFilter) -> BoolArray:
+    rows = np.ones(len(answers), bool)
+    if wanted.annotator is not None:
+        theirs = np.array([name == wanted.annotator for name in answers.annotators], bool)
+        rows &= theirs[answers.annotator]
+    if wanted.label is not None:
+        kind = kind_named(answers.task.kind)
+        holds = [wanted.label in kind.labels_in(value) for value in answers.values]
+        # SKIPPED is -1, and so finds the last place.
+        rows &= np.array([*holds, False])[answers.value]
+    return rows
+
+
+def _containing(project: Project, words: str, progress: Progress) -> IntArray:
+    """Items with every word somewhere in their id, text or fields, in any case and script."""
+    wanted = _folded(words).split()
+    # JSON spells these otherwise. Any other word that is not in the JSON is in no field.
+    plain = [word for word in wanted if '"' not in word and "\\" not in word]
+    found = []
+    for index, key, text, fields in browsing.scan(project.database, progress, "Searching"):
+        if not all(map(_folded(f"{key}\n{text or ''}\n{fields or ''}").__contains__, plain)):
+            continue
+        cells = map(field_text, json.loads(fields).values()) if fields else ()
+        if all(map(_folded("\n".join([key, text or "", *cells])).__contains__, wanted)):
+            found.append(index)
+    return np.array(found, dtype=np.int64)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
