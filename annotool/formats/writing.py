@@ -16,27 +16,34 @@ class OutputFormat:
     title: str
     # The first is the usual one. A format without any is always a folder.
     suffixes: tuple[str, ...]
+    purpose: str
     # The one kind that it is made for. A table has none, and holds them all.
     kind: Kind | None = None
+    # It can hold spans that overlap.
+    overlaps: bool = True
 
     def holds(self, kind: Kind) -> bool:
         return self.kind in (None, kind)
 
 
+_FOR_SPREADSHEETS = "Opens anywhere. A cell that looks like a formula gets an apostrophe in front."
+_EXACT = "For programs. Every value is exact."
+_TOKENS = "A token a line with IOB2 tags, and a file for each annotator."
+
 OUTPUT_FORMATS = {
     entry.name: entry
     for entry in (
-        OutputFormat("csv", "CSV", (".csv",)),
-        OutputFormat("tsv", "TSV", (".tsv", ".tab")),
-        OutputFormat("xlsx", "Excel", (".xlsx",)),
-        OutputFormat("jsonl", "JSON Lines", (".jsonl", ".ndjson")),
-        OutputFormat("json", "JSON", (".json",)),
-        OutputFormat("parquet", "Parquet", (".parquet",)),
-        OutputFormat("conll", "CoNLL", (".conll", ".iob", ".bio"), SPANS),
-        OutputFormat("conll-plain", "CoNLL without comments", (".conll",), SPANS),
-        OutputFormat("brat", "brat", (), SPANS),
-        OutputFormat("qrels", "TREC qrels", (".qrels",), RELEVANCE),
-        OutputFormat("lines", "A segment a line", (".txt",), TEXT),
+        OutputFormat("csv", "CSV", (".csv",), _FOR_SPREADSHEETS),
+        OutputFormat("tsv", "TSV", (".tsv", ".tab"), _FOR_SPREADSHEETS),
+        OutputFormat("xlsx", "Excel", (".xlsx",), "For reading in a spreadsheet. Text stays text."),
+        OutputFormat("jsonl", "JSON Lines", (".jsonl", ".ndjson"), _EXACT),
+        OutputFormat("json", "JSON", (".json",), _EXACT),
+        OutputFormat("parquet", "Parquet", (".parquet",), "Small and quick, for data frames."),
+        OutputFormat("conll", "CoNLL", (".conll", ".iob", ".bio"), _TOKENS, SPANS, False),
+        OutputFormat("conll-plain", "CoNLL without comments", (".conll",), _TOKENS, SPANS, False),
+        OutputFormat("brat", "brat", (), "A folder for each annotator, to open in brat.", SPANS),
+        OutputFormat("qrels", "TREC qrels", (".qrels",), "A file for each annotator.", RELEVANCE),
+        OutputFormat("lines", "A segment a line", (".txt",), "A file for each annotator.", TEXT),
     )
 }
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from annotool.formats.tables import names
 from annotool.formats.writers.columns import Coded, Column
 from annotool.kinds import RELEVANCE, SPANS, Kind, kind_named
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
@@ -15,6 +17,7 @@ from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
+from annotool.model.phrases import listed
 
 Columns = dict[str, Column]
 
@@ -28,7 +31,7 @@ _DETAILS: dict[str, Any] = {
     "answered_at": np.nan,
 }
 # A field of one of these names would be taken for a part of the answer when it is read back.
-_RESERVED = ("item", "annotator", "label", "task", "kind", "skipped", *_DETAILS)
+_ROLES = {"kind", *names.USUAL, *names.START, *names.END, *chain(*names.DETAILS.values())}
 # The parts of an item without which its answers mean nothing.
 _NEEDED: dict[Kind, tuple[str, ...]] = {SPANS: (TEXT,), RELEVANCE: (QUERY_ID, DOCUMENT_ID)}
 
@@ -51,7 +54,7 @@ def long_columns(tasks: Sequence[Answers], with_text: bool | None) -> Columns:
         if any(has_detail(answers, name) for answers in tasks):
             column = np.concatenate([_detail(answers, name, plain) for answers in tasks])
             columns[name] = _SPELLINGS[name](column) if name in _SPELLINGS else column
-    return columns | _item_columns(tasks, item, with_text, taken=columns)
+    return columns | _item_columns(tasks, item, with_text, _has_no_role)
 
 
 def wide_columns(votes: Answers, with_text: bool | None) -> Columns:
@@ -70,17 +73,22 @@ def wide_columns(votes: Answers, with_text: bool | None) -> Columns:
         codes = np.full(len(item), SKIPPED, dtype=np.int32)
         used, codes[row[own]] = np.unique(votes.value[own], return_inverse=True)
         answered[votes.annotators[annotator]] = _some_of(label, used.tolist(), codes)
-    if "item" in answered:
-        raise InputError("An annotator is called 'item', as the first column is. Drop --wide.")
-    about = _item_columns([votes], item, with_text, taken=answered)
-    return {"item": Coded(votes.items.ids, item), **about, **answered}
+    about = _item_columns([votes], item, with_text, plain=lambda name: False)
+    about = {"item": Coded(votes.items.ids, item), **about}
+    if taken := about.keys() & answered.keys():
+        raise InputError(
+            f"An annotator is called {listed(taken)}, as another column is. Write a long table."
+        )
+    return about | answered
 
 
 def value_columns(values: Answers, extra: Mapping[str, Column], with_text: bool | None) -> Columns:
     """A row an item, for answers that all come from one source."""
     item = Coded(values.items.ids, values.item)
     columns: Columns = {"item": item, "label": _labels([values]), **extra}
-    return columns | _item_columns([values], values.item, with_text, taken=columns)
+    return columns | _item_columns(
+        [values], values.item, with_text, lambda name: _has_no_role(name) and name not in columns
+    )
 
 
 def has_detail(answers: Answers, name: str) -> bool:
@@ -123,21 +131,24 @@ def _joined(parts: Sequence[tuple[Sequence[Any], IntArray]]) -> tuple[list[Any],
 
 
 def _item_columns(
-    tasks: Sequence[Answers], item: IntArray, with_text: bool | None, taken: Columns
+    tasks: Sequence[Answers], item: IntArray, with_text: bool | None, plain: Callable[[str], bool]
 ) -> Columns:
+    """A field whose name is not `plain` gets the prefix that keeps a reader from mistaking it."""
     items, kinds = tasks[0].items, [kind_named(answers.task.kind) for answers in tasks]
-    needed = {name for kind in kinds for name in _NEEDED.get(kind, ()) if with_text is None}
-    parts: list[tuple[str, Sequence[Any]]] = []
-    if (with_text or TEXT in needed) and items.texts is not None:
-        parts.append((TEXT, items.texts))
-    if with_text or needed - {TEXT}:
-        parts += [part for part in items.fields.items() if with_text or part[0] in needed]
+    needed = {name for kind in kinds for name in _NEEDED.get(kind, ())}
     columns: Columns = {}
-    for name, cells in parts:
-        while name in taken or name in columns or name.casefold() in _RESERVED:
-            name = f"item_{name}"
-        columns[name] = Coded(cells, item)
+    if (with_text or (with_text is None and TEXT in needed)) and items.texts is not None:
+        columns[TEXT] = Coded(items.texts, item)
+    if with_text or (with_text is None and needed - {TEXT}):
+        for name, cells in items.fields.items():
+            if with_text or name in needed:
+                bare = name in needed - {TEXT} or plain(name)
+                columns[name if bare else names.FIELD_PREFIX + name] = Coded(cells, item)
     return columns
+
+
+def _has_no_role(name: str) -> bool:
+    return names.key(name) not in _ROLES and not name.startswith(names.FIELD_PREFIX)
 
 
 def _notes(notes: NDArray[Any]) -> Coded:

@@ -46,7 +46,7 @@ DETAILED = answers_of(
 def test_a_long_table_holds_everything(write):
     path, notices = write("a.csv", DETAILED, with_text=True)
     assert text_of(path).splitlines() == [
-        "item,annotator,label,task,kind,skipped,round,unsure,note,seconds,answered_at,text,item_Label",
+        "item,annotator,label,task,kind,skipped,round,unsure,note,seconds,answered_at,text,field:Label",
         "1,ann,x,label,category,false,1,true,,1.5,1970-01-02T00:00:00Z,one,old",
         "1,ann,y,label,category,false,2,false,,,,one,old",
         "2,ann,,label,category,true,1,false,no idea,,,two,",

@@ -1,0 +1,143 @@
+"""doccano's JSON Lines: a file a user or, before 2021, all users in one."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from annotool.formats.json_records import first_record, json_records
+from annotool.formats.options import ReadOptions
+from annotool.formats.part import Format, Part
+from annotool.formats.source import Source
+from annotool.formats.tables import names
+from annotool.formats.tools.objects import (
+    Object,
+    as_object,
+    list_at,
+    located,
+    name_at,
+    objects_at,
+    offset_at,
+    text_at,
+)
+from annotool.formats.tools.offsets import Mark
+from annotool.formats.tools.places import file_annotators
+from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
+from annotool.kinds import CATEGORY, SPANS, TEXT
+from annotool.kinds.cells import label_name
+
+_LABEL_KEYS = ("label", "labels", "cats", "entities")
+_METADATA_KEYS = ("meta", "metadata")
+_SIGNATURE_KEYS = ("Comments", "annotation_approver")
+_OWN_KEYS = {
+    *("id", "text", "data", "annotations", "relations", "comment_count"),
+    *_LABEL_KEYS,
+    *_SIGNATURE_KEYS,
+}
+_WORDS_OF_A_TEXT = 3
+
+
+def _recognises(source: Source) -> bool:
+    record = first_record(source)
+    keys = {names.key(key) for key in record}
+    return (
+        isinstance(record.get("text", record.get("data")), str)
+        and any(isinstance(record.get(key), list) for key in (*_LABEL_KEYS, "annotations"))
+        and (isinstance(record.get("id"), int) or any(key in record for key in _SIGNATURE_KEYS))
+        and not keys & {"item", *names.ANNOTATOR}
+    )
+
+
+def _read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
+    files = list(map(_read_file, sources, file_annotators(sources)))
+    if options.kind == TEXT.name or (options.kind is None and _are_written(files)):
+        for file in files:
+            _as_written(file)
+    return parts_of(files, options, empty_may_be_unseen=True)
+
+
+def _read_file(source: Source, annotator: str) -> ToolFile:
+    file = ToolFile(source.name, "doccano export", local_ids=True)
+    pooled: list[tuple[int, int, set[str]]] = []
+    for line, record in json_records(source):
+        with located(source, line):
+            record = as_object(record)
+            text = text_at(record, "text" if "text" in record else "data")
+            item = file.item(record.get("id"), text, _fields(record), line)
+            file.leave_out("relations", len(list_at(record, "relations")))
+            if "annotations" in record:
+                by_user = _by_user(record, annotator)
+                pooled.append((item, line, set(by_user)))
+            else:
+                by_user = {annotator: {key: list_at(record, key) for key in _LABEL_KEYS}}
+            for user, lists in by_user.items():
+                values, details = _values(file, text, lists), {"note": _note(record)}
+                file.submissions.append(Submission(item, user, values, line, details=details))
+    users = sorted({user for _, _, present in pooled for user in present})
+    for item, line, present in pooled:
+        file.submissions += [Submission(item, u, {}, line) for u in users if u not in present]
+    return file
+
+
+def _by_user(record: Object, annotator: str) -> dict[str, dict[str, list[Any]]]:
+    """The entries of the older format, as each user's own file would list them."""
+    by_user: dict[str, dict[str, list[Any]]] = {}
+    for entry in objects_at(record, "annotations"):
+        user = name_at(entry, "user") if "user" in entry else annotator
+        labels = by_user.setdefault(user, {"label": []})["label"]
+        labels.append(entry if "start_offset" in entry else entry.get("label", entry.get("text")))
+    return by_user
+
+
+def _values(file: ToolFile, text: str | None, lists: dict[str, list[Any]]) -> dict[Question, Any]:
+    values: dict[Question, Any] = {}
+    for key, entries in lists.items():
+        # Only a project of intents and slots has two tasks.
+        task = key if key in ("cats", "entities") else None
+        if entries and isinstance(entries[0], list | dict):
+            values[Question(task, SPANS)] = file.spans(text, list(map(_mark, entries)), utf16=True)
+        elif entries:
+            values[Question(task, CATEGORY)] = list(map(label_name, entries))
+    return values
+
+
+def _mark(entry: Any) -> Mark:
+    if isinstance(entry, list):
+        entry = dict(zip(("start_offset", "end_offset", "label"), entry, strict=False))
+    span = as_object(entry, "A span")
+    offsets = (offset_at(span, "start_offset"), offset_at(span, "end_offset"))
+    return Mark([offsets], name_at(span, "label"))
+
+
+def _fields(record: Object) -> dict[str, Any]:
+    fields = {key: value for key, value in record.items() if key not in _OWN_KEYS}
+    for key in _METADATA_KEYS:
+        if isinstance(fields.get(key), dict):
+            fields |= fields.pop(key)
+    return fields
+
+
+def _note(record: Object) -> str:
+    comments = list_at(record, "Comments")
+    return "\n".join(str(c.get("comment", "") if isinstance(c, dict) else c) for c in comments)
+
+
+def _are_written(files: Iterable[ToolFile]) -> bool:
+    """A sequence-to-sequence project lists its texts just as another lists its classes."""
+    entries = [
+        (entry.item, label)
+        for file in files
+        for entry in file.submissions
+        for label in entry.values.get(Question(None, CATEGORY), ())
+    ]
+    labels = {label for _, label in entries}
+    wordy = sum(len(label.split()) >= _WORDS_OF_A_TEXT for label in labels) > len(labels) / 2
+    return wordy and len(labels) > 0.8 * len(set(entries))
+
+
+def _as_written(file: ToolFile) -> None:
+    for entry in file.submissions:
+        if texts := entry.values.get(Question(None, CATEGORY)):
+            entry.values = {Question(None, TEXT): texts[0]}
+            file.leave_out("further texts for the same item", len(texts) - 1)
+
+
+DOCCANO = Format("doccano", _recognises, _read)

@@ -1,0 +1,113 @@
+"""Finding out what a tool's offsets count, and turning them into code points."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.errors import InputError
+
+Fragments = Sequence[tuple[int, int]]
+# From a tool's offset to a code point, or to None where it lies between none.
+_Counting = Callable[[int], int | None]
+
+_BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
+# Label Studio spells out the line breaks of a covered text.
+_SPACE = re.compile(r"\s|\\n")
+
+
+class Mark(NamedTuple):
+    """A span as a tool wrote it. Only brat has more than one fragment."""
+
+    fragments: Fragments
+    label: str
+    # The fragments' texts, joined by spaces, where the file has them.
+    covered: str | None = None
+    line: int | None = None
+
+
+def in_code_points(text: str, marks: Sequence[Mark], *, utf16: bool = False) -> list[Fragments]:
+    """Each mark's fragments, counted in the way that fits best. `utf16` is the tool's habit.
+
+    >>> in_code_points("👍 Paris", [Mark([(3, 8)], "LOC", "Paris")])
+    [[(2, 7)]]
+    """
+    placings = [[_placed(mark, counting) for mark in marks] for counting in _countings(text, utf16)]
+    fits = [[_fit(text, *pair) for pair in zip(marks, own, strict=True)] for own in placings]
+    ways = sorted(range(len(fits)), key=lambda way: -sum(fits[way]))
+    placed = []
+    for position, mark in enumerate(marks):
+        way = next((way for way in ways if fits[way][position]), None)
+        if way is None:
+            raise InputError(_mismatch(text, mark), line=mark.line)
+        placed.append(placings[way][position])
+    return placed
+
+
+def from_utf16(text: str) -> _Counting:
+    return _counting(text, no_mark=False, short_line_ends=False, utf16=True)
+
+
+def _countings(text: str, utf16: bool) -> list[_Counting]:
+    """The ways to count that differ on this text, the likeliest first."""
+    wide = [utf16, not utf16] if not text.isascii() and _BEYOND_16_BITS.search(text) else [False]
+    # A browser takes CR LF for one character, and an editor adds a byte order mark unseen.
+    line_ends = [False, True] if "\r\n" in text else [False]
+    marks = [False, True] if text.startswith("\ufeff") else [False]
+    return [_counting(text, *way) for way in product(marks, line_ends, wide)]
+
+
+def _counting(text: str, no_mark: bool, short_line_ends: bool, utf16: bool) -> _Counting:
+    if not (no_mark or short_line_ends or utf16):
+        return lambda offset: offset if offset <= len(text) else None
+    points = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    widths = 1 + (points > 0xFFFF) * utf16
+    widths[1:] -= (points[:-1] == ord("\r")) * (points[1:] == ord("\n")) * short_line_ends
+    widths[0] -= no_mark
+    offsets = np.concatenate([[0], np.cumsum(widths)])
+
+    def code_point(offset: int) -> int | None:
+        point = int(np.searchsorted(offsets, offset, side="right")) - 1
+        return point if offsets[point] == offset else None
+
+    return code_point
+
+
+def _placed(mark: Mark, counting: _Counting) -> Fragments:
+    """Empty where an offset has no place in the text."""
+    placed = []
+    for fragment in mark.fragments:
+        start, end = map(counting, fragment)
+        if start is None or end is None or start > end:
+            return []
+        placed.append((start, end))
+    return placed
+
+
+def _fit(text: str, mark: Mark, placed: Fragments) -> int:
+    """0 where the mark cannot lie there, and more the likelier it does."""
+    if not placed:
+        return 0
+    found = " ".join([text[start:end] for start, end in placed])
+    if mark.covered is None:
+        start, end = placed[0][0], placed[-1][1]
+        on_words = not (_within_word(text, start) or _within_word(text, end))
+        return 2 if on_words and found == found.strip() else 1
+    return 2 if found == mark.covered else _SPACE.sub("", found) == _SPACE.sub("", mark.covered)
+
+
+def _within_word(text: str, offset: int) -> bool:
+    return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalnum()
+
+
+def _mismatch(text: str, mark: Mark) -> str:
+    start, end = mark.fragments[0][0], mark.fragments[-1][1]
+    span = f"The {mark.label!r} span from {start} to {end}"
+    if mark.covered is None or not start <= end <= len(text):
+        return f"{span} does not lie within the text, which has {len(text):,} characters."
+    return (
+        f"{span} should cover {mark.covered[:60]!r}, but the text there is "
+        f"{text[start:end][:60]!r}. Was the text changed after it was annotated?"
+    )

@@ -1,0 +1,140 @@
+"""Exporting the answers: which ones, in what format, and where to."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from annotool.formats.writing import OUTPUT_FORMATS, OutputFormat
+from annotool.gui.operations import Change
+from annotool.gui.widgets import CheckBox, Choice, Dialog, Text, choose_save_file, form, tell
+from annotool.gui.workspace import Workspace
+from annotool.kinds import kind_named
+from annotool.model.task import Task
+
+if TYPE_CHECKING:
+    from annotool.reports.exporting import ExportResult
+
+
+class FormatFields:
+    """The choice of a format and of what goes with it, for any dialog that writes answers."""
+
+    def __init__(self) -> None:
+        self.format = Choice("Format")
+        self.purpose = Text(role="caption", wrap=True)
+        self.with_text = CheckBox("Add the items' text and fields")
+        self.drop_overlaps = CheckBox("Where spans overlap, keep only the longest")
+        self.format.chosen.connect(self._follow)
+
+    @property
+    def chosen(self) -> OutputFormat:
+        return self.format.value
+
+    def offer(self, tasks: Sequence[Task]) -> None:
+        """Show the formats that can hold these tasks together."""
+        self.format.set_options(
+            {
+                entry.title: entry
+                for entry in OUTPUT_FORMATS.values()
+                if entry.kind is None
+                or (len(tasks) == 1 and entry.holds(kind_named(tasks[0].kind)))
+            }
+        )
+        self._follow()
+
+    def options(self) -> dict[str, Any]:
+        return {
+            "format": self.chosen.name,
+            "with_text": self.with_text.isChecked() or None,
+            "drop_overlaps": self.drop_overlaps.isChecked(),
+        }
+
+    def choose_path(self, parent: QWidget, name: str) -> Path | None:
+        """Free, or the user agreed to replace it."""
+        suffixes = self.chosen.suffixes
+        if not suffixes:
+            return choose_save_file(parent, "Name a new folder for the export", name)
+        kinds = {self.chosen.title: " ".join(f"*{suffix}" for suffix in suffixes)}
+        return choose_save_file(parent, "Export to", name + suffixes[0], kinds)
+
+    def _follow(self) -> None:
+        self.purpose.setText(self.chosen.purpose)
+        self.with_text.setEnabled(self.chosen.kind is None)
+        self.drop_overlaps.setVisible(not self.chosen.overlaps)
+
+
+class ExportDialog(Dialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent, "Export the answers", action="Export…", width=520)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._workspace = workspace
+        self._tasks = Choice("Task", _all_or_one("All tasks", [t.name for t in workspace.tasks]))
+        people = workspace.operations.read(lambda project: project.annotators)
+        self._annotators = Choice("Answers of", _all_or_one("Everyone", people))
+        self._wide = Choice("Layout", {"A row an answer": False, "A column an annotator": True})
+        self._pseudonyms = CheckBox("Replace names by pseudonyms, and leave out notes and dates")
+        self._fields = fields = FormatFields()
+        choices = (self._tasks, self._annotators, fields.format, self._wide)
+        self.body.addLayout(form({choice.accessibleName(): choice for choice in choices}))
+        for widget in (fields.purpose, fields.with_text, fields.drop_overlaps, self._pseudonyms):
+            self.body.addWidget(widget)
+        self.body.addStretch()
+        self._tasks.chosen.connect(self._follow)
+        fields.format.chosen.connect(self._follow)
+        self._follow()
+
+    def accept(self) -> None:
+        """The dialog stays open until the file is written, so that a refusal can be put right."""
+        name = "-".join([self._workspace.name, *self._tasks.value, "answers"])
+        if not (path := self._fields.choose_path(self, name)):
+            return
+        options = self._fields.options() | {
+            "task": self._tasks.value,
+            "annotators": self._annotators.value,
+            "wide": self._wide.value,
+            "pseudonyms": self._pseudonyms.isChecked(),
+        }
+        self._workspace.operations.write_later(
+            "Exporting",
+            lambda project, progress: project.export(
+                path, force=True, progress=progress, **options
+            ),
+            Change.NOTHING,
+            self._finish,
+            lambda error: self.problem.say(str(error), "danger"),
+        )
+
+    def _follow(self) -> None:
+        wanted = self._tasks.value
+        tasks = [task for task in self._workspace.tasks if task.name in wanted or not wanted]
+        self._fields.offer(tasks)
+        may_be_wide = len(tasks) == 1 and self._fields.chosen.kind is None
+        self._wide.setEnabled(may_be_wide)
+        self._wide.value = self._wide.value and may_be_wide
+        self.action_button.setEnabled(bool(tasks))
+        self.problem.say(
+            "" if tasks else "There are no answers yet. Import or annotate some first."
+        )
+
+    def _finish(self, result: ExportResult) -> None:
+        workspace, parent = self._workspace, self.parentWidget()
+        super().accept()
+        announce(workspace, parent, result)
+
+
+def announce(workspace: Workspace, parent: QWidget | None, result: ExportResult) -> None:
+    """In passing, unless something was changed or left out on the way."""
+    if result.notices:
+        lines = [result.summary, *(notice.message for notice in result.notices)]
+        tell(parent, "Exported", "\n\n".join(lines))
+    else:
+        workspace.toast(result.summary)
+
+
+def _all_or_one(everything: str, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    each: dict[str, tuple[str, ...]] = {name: (name,) for name in names}
+    return each if len(names) == 1 else {everything: (), **each}
