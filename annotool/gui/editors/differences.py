@@ -1,7 +1,5 @@
 """Where one text departs from another, word by word."""
 
-from rapidfuzz.distance import Indel
-
 from annotool.gui.editors.reading.units import WORDS, Range
 
 
@@ -11,6 +9,8 @@ def differences(text: str, other: str) -> list[Range]:
     >>> differences("the black cat sat", "the cat sat down")
     [(4, 9), (16, 17)]
     """
+    from rapidfuzz.distance import Indel
+
     words = list(WORDS.pattern.finditer(text))
     steps = Indel.opcodes([word[0] for word in words], WORDS.pattern.findall(other))
     found: list[Range] = []

@@ -1,9 +1,14 @@
 """The words and the characters that a selection snaps to."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-import regex
+if TYPE_CHECKING:
+    import regex
 
 Range = tuple[int, int]
 
@@ -24,7 +29,13 @@ _WORD = rf"{_LETTER}[{_LETTER}{_INSIDE}]*|{_KATAKANA}[{_KATAKANA}\p{{M}}]*|{_CHA
 class Units:
     """A way to cut a text into pieces. White space belongs to none of them."""
 
-    pattern: regex.Pattern
+    expression: str
+
+    @cached_property
+    def pattern(self) -> regex.Pattern:
+        import regex
+
+        return regex.compile(self.expression, regex.V1)
 
     def after(self, text: str, offset: int) -> Range | None:
         """The first unit that ends after `offset`."""
@@ -59,6 +70,6 @@ class Units:
 
 
 # A run of letters and digits; in scripts written without spaces, and for all else, a character.
-WORDS = Units(regex.compile(_WORD, regex.V1))
+WORDS = Units(_WORD)
 # What a reader takes for one character, with its accents.
-CHARACTERS = Units(regex.compile(_CHARACTER, regex.V1))
+CHARACTERS = Units(_CHARACTER)

@@ -100,7 +100,8 @@ class DeskView(QWidget):
 
     def _connect(self) -> None:
         desk, form, footer = self.desk, self.form, self.footer
-        form.changed.connect(self._follow_edit)
+        if not form.instant:
+            form.changed.connect(self._follow_edit)
         form.completed.connect(self._save)
         form.task_changed.connect(self._show_guidelines)
         footer.unsure.clicked.connect(lambda: self._follow_edit())
@@ -175,8 +176,7 @@ class DeskView(QWidget):
     def _write(self, step: Callable[[], Any], said: str, retry: Callable[[], None]) -> None:
         def done(undone: Sheet | None) -> None:
             # Work that took more than one key stays on screen, to be put right and saved again.
-            laborious = len(self.desk.tasks) > 1 or not self.form.active.instant
-            self.show_turn(undone if laborious and not self.desk.saved.values else None)
+            self.show_turn(None if self.form.instant or self.desk.saved.values else undone)
             self.stage.say(said)
             self.panel.answers.invalidate()
             self._drafting.start()

@@ -33,6 +33,8 @@ class Form(QWidget):
         super().__init__()
         self.editors = sorted(map(editor_for, tasks), key=lambda editor: not editor.shows_text)
         self.active = self.editors[0]
+        # One key answers the whole item.
+        self.instant = len(tasks) == 1 and self.active.instant
         self._touched: set[str] = set()
         self._rows = {editor: TaskRow(editor, titled=len(tasks) > 1) for editor in self.editors}
         self._item_view = ItemView(tasks)

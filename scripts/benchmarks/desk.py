@@ -1,0 +1,131 @@
+"""The desk on a large project: from a key to the next item, and from launch to the first."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from annotool import Project
+from annotool.gui import settings
+from annotool.model.answers import Answers
+from annotool.model.items import ItemColumns
+from annotool.storage import tasks
+from annotool.storage.answer_import import add_answers
+from annotool.storage.item_import import add_items
+from benchmarks.timing import Bench, Row, at_most, python, timed
+
+ANSWERS_AN_ITEM = 5
+LABELS = ["billing", "delivery", "account", "praise", "other"]
+PRESSES = 600
+FRAME = 0.016
+
+BARE_WINDOW = """
+import os
+from PySide6.QtWidgets import QApplication, QLabel
+class Window(QLabel):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        os._exit(0)
+application = QApplication([])
+window = Window("Hello")
+window.resize(1280, 720)
+window.show()
+application.exec()
+"""
+
+LAUNCH = """
+import os
+from annotool.cli.main import main
+from annotool.gui.editors.reading.view import TextView
+paint = TextView.paintEvent
+TextView.paintEvent = lambda view, event: (paint(view, event), os._exit(0))
+main()
+"""
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    os.environ.update(QT_QPA_PLATFORM="offscreen", ANNOTOOL_HOME=str(bench.folder / "home"))
+    items = bench.sized(200_000)
+    size = f"{items * ANSWERS_AN_ITEM:,} answers"
+    small, large = (_project(bench, name, n) for name, n in (("small", 1000), ("large", items)))
+    base = _slowest_press(small, "new")
+    for job, busy in (("Key press to next item", False), ("The same while statistics run", True)):
+        ours = _slowest_press(large, f"new {busy}", with_statistics=busy)
+        yield at_most(f"{job}, 99th percentile", size, ours, "a frame", FRAME, 1)
+        yield at_most(f"{job}, growth", size, ours, "1,000 items", base, 1.5)
+    # As when installed, the modules are compiled already.
+    os.environ.update(
+        PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(bench.folder / "compiled")
+    )
+    settings.remember(f"project {large}", {"page": "annotate", "annotator": "rater 0"})
+    ours, _ = timed(lambda: python("-c", LAUNCH, "open", large))
+    bare, _ = timed(lambda: python("-c", BARE_WINDOW))
+    yield at_most("Launch to first item", size, ours, "a bare PySide6 window", bare, 4)
+
+
+def _project(bench: Bench, name: str, count: int) -> Path:
+    """Five of six simulated annotators have answered each item, so each has work left."""
+    random, path = np.random.default_rng(bench.seed), bench.folder / f"{name}.annotool"
+    words = np.array(["my", "card", "was", "charged", "twice", "für", "Straße", "and", "nobody", "answers", "the", "phone"])
+    texts = [" ".join(row) for row in random.choice(words, (count, 25)).tolist()]
+    item = np.repeat(np.arange(count), ANSWERS_AN_ITEM)
+    annotator = np.arange(len(item)) % (ANSWERS_AN_ITEM + 1)
+    with Project.create(path) as project:
+        project.setup.add_task("topic", "category", LABELS)
+        answers = Answers(
+            project.task(),
+            ItemColumns([f"m{n}" for n in range(count)], texts),
+            [f"rater {n}" for n in range(ANSWERS_AN_ITEM + 1)],
+            LABELS,
+            item,
+            annotator,
+            random.integers(len(LABELS), size=len(item)),
+        )
+        with project.database.write() as tx:
+            add_answers(tx, tasks.read(tx), answers, add_items(tx, answers.items).indexes, name)
+    return path
+
+
+def _slowest_press(path: Path, annotator: str, *, with_statistics: bool = False) -> float:
+    """The 99th percentile, from the key to the answer on disk and the next item painted."""
+    from PySide6.QtCore import QEventLoop, QTimer
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+
+    from annotool.gui import jobs
+    from annotool.gui.theme import theme
+    from annotool.gui.window import MainWindow
+
+    def idle(milliseconds: int) -> None:
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+
+    application = QApplication.instance() or QApplication([])
+    theme().apply()
+    project = Project.open(path)
+    project.setup.add_annotator(annotator)
+    settings.remember(f"project {path}", {"annotator": annotator})
+    window = MainWindow()
+    window.show()
+    window.show_project(project, "annotate")
+    while window.view.page.desk_view is None:
+        idle(20)
+    runner, times, saves = jobs.Runner(window), [], []
+    window.view.workspace.operations.changed.connect(saves.append)
+    for press in range(PRESSES):
+        if with_statistics and not runner.busy:
+            runner.start(lambda progress: project.agree(progress=progress), lambda result: None)
+        idle(10)
+        start = time.perf_counter()
+        QTest.keyClick(window.windowHandle(), str(press % len(LABELS) + 1))
+        while len(saves) <= press:
+            idle(1)
+        application.processEvents()
+        times.append(time.perf_counter() - start)
+    jobs.stop_all(30)
+    window.close()
+    assert project.desk(annotator).standing.done == min(PRESSES, len(project.items))
+    return float(np.percentile(times, 99))
