@@ -92,3 +92,22 @@ def trigger(menu_owner, text):
             entry.trigger()
             return settle()
     raise AssertionError(f"no {text!r} among {[entry.text() for entry in entries]}")
+
+
+def cells(table):
+    """What a table shows, row by row."""
+    model = table.model()
+    columns = range(model.columnCount())
+    return [[model.index(row, n).data() for n in columns] for row in range(model.rowCount())]
+
+
+def click_cell(table, row, column):
+    middle = table.visualRect(table.model().index(row, column)).center()
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    settle()
+
+
+def press(widget, keys):
+    """Press a key such as "Return" or "Ctrl+C"."""
+    QTest.keySequence(widget, keys)
+    settle()

@@ -9,6 +9,7 @@ from annotool.gui.editors import value_view_for
 from annotool.gui.theme import GAP
 from annotool.gui.widgets import Text, clear, column
 from annotool.gui.workspace import Workspace
+from annotool.kinds import kind_named
 from annotool.model.answer import Answer, State
 from annotool.model.items import Item
 from annotool.model.phrases import counted
@@ -35,7 +36,8 @@ class AnswerList(QWidget):
                 by_value[revision.answer.value].append(revision.answer)
         values = sorted(by_value, key=lambda value: (value is None, -_votes(by_value[value])))
         for value in values[:_MOST_VALUES]:
-            commonest = None if value == values[0] else values[0]
+            # Where an answer has parts, those that differ from the commonest answer stand out.
+            commonest = None if value == values[0] or kind_named(task.kind).single else values[0]
             self._list.addLayout(_group(item, task, by_value[value], commonest))
         if not values:
             self._list.addWidget(Text("Nobody has answered this item yet.", "muted", wrap=True))

@@ -53,4 +53,4 @@ class ItemRows(Sequence[Row]):
 def _tally(summary: ItemSummary, task: Task) -> str:
     kind, text = kind_named(task.kind), summary.item.text
     votes = summary.votes[:_MOST_VALUES]
-    return "   ".join(f"{count}× {kind.describe(value, text)}" for value, count in votes)
+    return " · ".join(f"{count}× {kind.describe(value, text)}" for value, count in votes)

@@ -13,10 +13,10 @@ from annotool.reports.content import matrix_text
 from annotool.reports.excerpts import shades
 
 _WIDTH = 820
-_MOST_HEIGHT = 440
+_MOST_HEIGHT = 400
 _NEGATIVE = "#d55e00"
 # In the light theme, white reads better than black on a stronger shade than this.
-_DEEP_SHADE = 0.72
+_DEEP_SHADE = 0.78
 
 
 class HeatMap(QTableView):

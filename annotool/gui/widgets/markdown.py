@@ -9,6 +9,8 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextFrameFormat,
+    QTextTable,
 )
 from PySide6.QtWidgets import QTextBrowser
 
@@ -52,6 +54,9 @@ class MarkdownView(QTextBrowser):
         while block.isValid():
             _tidy(block)
             block = block.next()
+        for frame in document.rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                _rule(frame)
         scrolled = self.verticalScrollBar().value()
         self.setDocument(document)
         self.verticalScrollBar().setValue(scrolled)
@@ -62,6 +67,15 @@ class MarkdownView(QTextBrowser):
     def _follow(self, url: QUrl) -> None:
         if url.scheme() in _WEB_SCHEMES:
             QDesktopServices.openUrl(url)
+
+
+def _rule(table: QTextTable) -> None:
+    look = table.format()
+    look.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+    look.setBorderBrush(QColor(theme().colours.strong_border))
+    look.setTopMargin(GAP)
+    look.setBottomMargin(GAP)
+    table.setFormat(look)
 
 
 def _tidy(block: QTextBlock) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QMouseEvent, QR
 from PySide6.QtWidgets import QApplication, QTableView
 
 from annotool.gui.jobs import Runner
-from annotool.gui.theme import theme
+from annotool.gui.theme import PADDING, theme
 from annotool.gui.widgets.table_cells import INSET, CellPainter
 from annotool.gui.widgets.table_model import Index, Row, RowsModel, sorted_order
 from annotool.model import spreadsheet
@@ -17,7 +17,6 @@ from annotool.reports.content import content_text, selection_of
 _ROW_HEIGHT = 30
 _WIDEST_COLUMN = 340
 _NARROWEST_STRETCH = 140
-_MOST_SPARE = 90
 
 
 class DataTable(QTableView):
@@ -173,7 +172,9 @@ class DataTable(QTableView):
             elastic = max(of_text, key=self._widths.__getitem__, default=0)
         room = self.viewport().width()
         spare = room - sum(widths) + widths[elastic] - self._widths[elastic]
-        extra = min(max(spare, 0) // len(widths), _MOST_SPARE if self._stretch is None else 16)
+        extra = max(spare, 0) // len(widths)
+        if self._stretch is not None:
+            extra = min(extra, PADDING)
         widths = [width + extra for width in widths]
         least = min(self._widths[elastic], look.scaled(_NARROWEST_STRETCH))
         widths[elastic] = max(least, room - sum(widths) + widths[elastic])

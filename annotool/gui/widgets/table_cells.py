@@ -11,7 +11,7 @@ from annotool.reports.content import interval_text, selection_of, undefined_reas
 
 INSET = 9
 
-_INTERVAL_GAP = 6
+_INTERVAL_GAP = 8
 _MOST_CHARACTERS = 400
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from annotool.gui.jobs import Failed, Runner
 from annotool.gui.theme import MARGIN, PADDING, theme
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 _INPUT = {
     QEvent.Type.KeyPress,
-    QEvent.Type.Shortcut,
+    QEvent.Type.ShortcutOverride,
     QEvent.Type.MouseButtonPress,
     QEvent.Type.MouseButtonDblClick,
     QEvent.Type.Drop,
@@ -42,6 +42,7 @@ class _Waiting(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent.window())
         self.runner = Runner(self)
+        self._behind = parent.window().windowHandle()
         self.setWindowTitle(title)
         self.setWindowModality(Qt.WindowModality.ApplicationModal)
         self.setMinimumWidth(theme().scaled(480))
@@ -66,12 +67,14 @@ class _Waiting(QDialog):
         self.show()
 
     def _swallow_input(self, swallow: bool) -> None:
-        application = QApplication.instance()
-        assert application
-        (application.installEventFilter if swallow else application.removeEventFilter)(self)
+        if self._behind:
+            (self._behind.installEventFilter if swallow else self._behind.removeEventFilter)(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        return event.type() in _INPUT
+        if event.type() in _INPUT:
+            event.accept()
+            return True
+        return False
 
     def reject(self) -> None:
         self.runner.cancel()

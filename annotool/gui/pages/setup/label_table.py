@@ -1,10 +1,10 @@
 """A task's labels in a table whose cells can be typed over."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from annotool.gui.editors.keys import label_keys
+from annotool.gui.editors.keys import ENTER, label_keys
 from annotool.gui.theme import label_colours, theme
 from annotool.gui.widgets import literal_tip
 from annotool.model.task import Task
@@ -28,7 +28,6 @@ class LabelTable(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.setEditTriggers(self.editTriggers() | QTableWidget.EditTrigger.SelectedClicked)
         self.verticalHeader().hide()
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -59,6 +58,12 @@ class LabelTable(QTableWidget):
                 description.setToolTip(literal_tip(label.description))
         if self._names and (chosen in self._names or self.currentRow() < 0):
             self.choose(chosen if chosen in self._names else self._names[0])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER and self.state() != QTableWidget.State.EditingState:
+            self.edit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
 
     def _put(self, row: int, column: int, text: str) -> QTableWidgetItem:
         cell = self.item(row, column)

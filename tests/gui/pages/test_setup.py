@@ -1,0 +1,156 @@
+import pytest
+from PySide6.QtWidgets import QLineEdit
+
+from annotool.model.errors import ProjectError
+from annotool.model.task import Scale
+from annotool.workflow.setup import Setup
+from tests.gui.driving import (
+    cells,
+    choose,
+    click,
+    click_cell,
+    fill,
+    named,
+    open_tab,
+    press,
+    settle,
+    shown,
+    trigger,
+    words,
+)
+from tests.gui.studies import LABELS, label_study
+from tests.projects import rows_of
+
+
+@pytest.fixture
+def page(project, open_page):
+    return open_page(label_study(project), "setup")
+
+
+def type_over(page, row, column, text):
+    table = named(page, "Labels")
+    click_cell(table, row, column)
+    press(table, "Return")
+    [editor] = shown(table, QLineEdit)
+    editor.setAccessibleName("Cell")
+    press(fill(table, "Cell", text), "Return")
+
+
+def test_a_first_task_is_set_up_from_the_empty_page(project, open_page, user):
+    def describe(dialog):
+        named(dialog, "Labels").setPlainText("good\n\n bad \n")
+        click(dialog, "Add task")
+        assert "The task needs a name." in words(dialog)
+        fill(dialog, "Name", "tone")
+        dialog.action_button.click()
+
+    page = open_page(project, "setup")
+    user.does(describe)
+    click(page, "Set up a task…")
+    assert project.task("tone").label_names == ("good", "bad")
+    assert cells(named(page, "Labels")) == [["good", "1", ""], ["bad", "2", ""]]
+
+
+def test_a_rating_gets_a_scale_or_words(project, page, user):
+    def describe(dialog):
+        fill(dialog, "Name", "fit")
+        choose(dialog, "Kind", "Rating")
+        dialog.action_button.click()
+
+    user.does(describe)
+    click(page, "New task…")
+    assert project.task("fit").scale == Scale(1, 5)
+    fill(page, "Step", "0,5")
+    click(page, "Set scale")
+    assert project.task("fit").scale == Scale(1, 5, 0.5)
+    press(fill(page, "New label", "low"), "Return")
+    assert (project.task("fit").scale, project.task("fit").label_names) == (None, ("low",))
+
+
+def test_labels_are_added_described_keyed_coloured_and_ordered(project, page):
+    press(fill(page, "New label", "新"), "Return")
+    type_over(page, 3, 1, "n")
+    type_over(page, 3, 2, "Anything <new>")
+    trigger(named(page, "Colour"), "Green")
+    click(page, "Move up")
+    click(page, "Move up")
+    label = project.task().labels[1]
+    assert (label.name, label.key, label.colour) == ("新", "n", "#009e73")
+    assert label.description == "Anything <new>"
+
+
+def test_answers_follow_a_rename_and_a_merge(project, page, user):
+    type_over(page, 0, 0, "x")
+    assert ("a", "ann", "x") in rows_of(project.answers())
+    user.confirms()
+    click(page, "Merge…")
+    assert {value for _, _, value in rows_of(project.answers())} == {"R&D"}
+    assert len(project.answers()) == 4
+    assert [row[0] for row in cells(named(page, "Labels"))] == LABELS[1:]
+
+
+def test_a_refused_change_is_explained_and_undone_on_screen(project, page):
+    type_over(page, 0, 0, "R&D")
+    assert "There is already a label called 'R&D'." in words(page)
+    click(page, "Remove")
+    assert "Merge it into another instead." in words(page)
+    assert [row[0] for row in cells(named(page, "Labels"))] == LABELS
+    click_cell(named(page, "Labels"), 2, 0)
+    click(page, "Remove")
+    assert list(project.task().label_names) == LABELS[:2]
+
+
+def test_guidelines_are_saved_on_request_and_on_leaving(project, page):
+    open_tab(page, "Guidelines")
+    fill(page, "Guidelines", "# One")
+    click(page, "Save guidelines")
+    fill(page, "Guidelines", "# Two")
+    page.workspace.go_to("items")
+    assert (project.task().guidelines, project.task().guidelines_revision) == ("# Two", 2)
+
+
+def test_guidelines_that_cannot_be_saved_stay_on_screen(project, page, user, monkeypatch):
+    def full(*arguments, **changes):
+        raise ProjectError("The disk is full.")
+
+    open_tab(page, "Guidelines")
+    fill(page, "Guidelines", "Hours of thought")
+    with monkeypatch.context() as patch:
+        patch.setattr(Setup, "change_task", full)
+        user.cancels()
+        page.workspace.go_to("items")
+    assert "The disk is full." in user.read[-1]
+    click(page, "Save guidelines")
+    assert project.task().guidelines == "Hours of thought"
+
+
+def test_the_task_is_renamed_and_given_fields(project, page):
+    open_tab(page, "Task")
+    press(fill(page, "Name", "topic"), "Return")
+    choose(page, "Order of items", "As in the file")
+    fields = named(page, "Fields shown")
+    fields.setCurrentRow(1)
+    press(fields, "Space")
+    task = project.task("topic")
+    assert (task.fields, task.file_order) == (("text", "from"), True)
+
+
+def test_only_a_task_without_answers_can_go(project, page, user):
+    open_tab(page, "Task")
+    user.confirms()
+    click(page, "Remove task…")
+    assert "has answers or gold" in user.read[-1]
+    assert len(project.tasks) == 1
+
+
+def test_annotators_are_added_renamed_and_removed(project, page, user):
+    open_tab(page, "Annotators")
+    press(fill(page, "New annotator", "Zoë"), "Return")
+    user.enters("Ann")
+    click(page, "Rename…")
+    settle()
+    assert project.annotators == ["Ann", "bob", "Zoë"]
+    click_cell(named(page, "Annotators"), 2, 0)
+    user.confirms()
+    click(page, "Remove…")
+    assert project.annotators == ["Ann", "bob"]

@@ -1,0 +1,135 @@
+import json
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from annotool import Project
+from annotool.gui.steps import STEPS
+from annotool.gui.theme import theme
+from annotool.gui.workspace import Workspace
+from annotool.workflow.home import home_folder
+from tests.gui.driving import click, fill, named, press, settle, trigger, words
+from tests.gui.studies import label_study
+
+
+def drop(window, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    how = (QPointF(9, 99), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+    QApplication.sendEvent(window, QDragEnterEvent(*how))
+    QApplication.sendEvent(window, QDropEvent(*how))
+    settle()
+
+
+def test_a_new_project_gets_its_suffix_and_is_listed_as_recent(open_window, user, tmp_path):
+    window = open_window()
+    user.picks(tmp_path / "R&D v1.2")
+    click(window, "New project")
+    assert (tmp_path / "R&D v1.2.annotool").is_file()
+    press(window, "Ctrl+W")
+    click(window, "R&D v1.2")
+    assert window.windowTitle() == "R&D v1.2 – annotool"
+
+
+def test_a_new_project_never_replaces_an_old_one(project, open_window, user):
+    label_study(project)
+    user.picks(project.location)
+    click(open_window(), "New project")
+    assert "never replaces a file" in user.read[-1]
+    assert len(project.answers()) == 4
+
+
+def test_a_file_that_is_no_project_gets_one_message(open_window, user, tmp_path):
+    (path := tmp_path / "notes.annotool").write_text("just notes")
+    window = open_window()
+    user.picks(path)
+    click(window, "Open a project")
+    assert user.read == [f"The project did not open\n{path} is not an annotool project."]
+    assert window.view is None
+
+
+def test_a_dropped_project_opens(project, open_window):
+    window = open_window()
+    drop(window, project.location)
+    assert window.view.workspace.location == project.location
+
+
+def test_a_dropped_data_file_is_imported_into_a_new_project(
+    open_window, user, tmp_path, monkeypatch
+):
+    (data := tmp_path / "labels.csv").write_text("item,annotator,label\n1,a,x\n")
+    asked = []
+    monkeypatch.setattr(Workspace, "import_files", lambda w, paths: asked.append((w.name, paths)))
+    user.picks(tmp_path / "labels.annotool")
+    drop(open_window(), data)
+    assert asked == [("labels", [data])]
+
+
+def test_a_server_is_remembered_without_its_password(project, open_window, user, monkeypatch):
+    def log_in(dialog):
+        fill(dialog, "Address", "postgresql://ann@db/study")
+        fill(dialog, "Password", "s3cret")
+        dialog.action_button.click()
+
+    urls = []
+    monkeypatch.setattr(Project, "open", lambda url: urls.append(url) or project)
+    user.does(log_in)
+    click(open_window(), "Connect to a server")
+    assert urls == ["postgresql://ann:s3cret@db/study"]
+    assert "s3cret" not in (home_folder() / "window.json").read_text()
+
+
+def test_page_theme_and_zoom_are_remembered(project, open_window):
+    window = open_window(label_study(project))
+    click(window, "Set-up")
+    trigger(window.menuBar(), "Dark theme")
+    press(window, "Ctrl+=")
+    assert theme().dark
+    assert window.close()
+    kept = json.loads((home_folder() / "window.json").read_text())
+    assert (kept["theme"], kept["zoom"]) == ("Dark", 1.1)
+    assert open_window(project, page=None).view.page.title == "Set-up"
+
+
+def test_damaged_settings_are_started_afresh(project, open_window):
+    (home_folder() / "window.json").write_text('{"recent": [')
+    assert "will be listed here" in words(open_window())
+
+
+@pytest.fixture
+def at_the_desk(project, open_window):
+    window = open_window(label_study(project), "annotate")
+    window.view.workspace.set_annotator("ann")
+    return window
+
+
+@pytest.mark.parametrize("way_out", ["Items", "Ctrl+7", "Ctrl+E"])
+def test_an_annotator_sees_no_answers_by_accident(at_the_desk, user, way_out):
+    desk = at_the_desk.view.page
+    user.cancels()
+    (click if way_out == "Items" else press)(at_the_desk, way_out)
+    assert "Stop annotating as ann?" in user.read[-1]
+    assert at_the_desk.view.page is desk
+    assert named(at_the_desk, "Annotate").isChecked()
+
+
+def test_leaving_the_desk_on_purpose_ends_the_turn(at_the_desk, user):
+    user.confirms()
+    click(at_the_desk, "Items")
+    assert at_the_desk.view.page.title == "Items"
+    assert at_the_desk.view.workspace.annotator is None
+
+
+def test_a_package_has_only_its_desk(project, open_window, tmp_path):
+    label_study(project).team.assign(["cy"])
+    project.team.pack("cy", tmp_path / "cy.annotool")
+    with Project.open(tmp_path / "cy.annotool") as package:
+        view = open_window(package, "items").view
+        desk = view.page
+        for name in STEPS:
+            view.go_to(name)
+        assert view.page is desk
+        assert view.workspace.annotator == "cy"
+        assert not view.sidebar.isVisible()
