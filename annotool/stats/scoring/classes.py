@@ -23,6 +23,7 @@ UNDEFINED = defaultdict(
     sensitivity="the gold never has the label",
     specificity="every gold item has the label",
     mcc="the gold or the system has only one label, or predictions are missing",
+    cohen_kappa="the gold and the system have one and the same label, or predictions are missing",
 )
 
 
@@ -125,7 +126,12 @@ def _finish(
 def _one_label(counts: Contingency) -> dict[str, FloatArray]:
     # With more than two labels, no one wrong label stands for a missing prediction.
     known = (counts.unanswered == 0) | (counts.used.sum(axis=1) == 2)
-    return {"mcc": np.where(known, matthews(counts.right, counts.found, counts.wanted), np.nan)}
+    chance = ratio((counts.found * counts.wanted).sum(axis=1), counts.items)
+    corrected = {
+        "mcc": matthews(counts.right, counts.found, counts.wanted),
+        "cohen_kappa": ratio(counts.exact - chance, counts.items - chance),
+    }
+    return {name: np.where(known, values, np.nan) for name, values in corrected.items()}
 
 
 def _several_labels(counts: Contingency) -> dict[str, FloatArray]:

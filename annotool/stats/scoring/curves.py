@@ -53,7 +53,7 @@ def area_tally(truth: BoolArray, scores: FloatArray) -> Tally:
         ladder = _ladder(positive, scores[:, column])
         roc += _roc_by_item(positive, ladder) / len(columns)
         precision += _average_precision_by_item(positive, ladder) / len(columns)
-    return mean_tally({"roc_auc": roc, "pr_auc": precision}, linearised=True)
+    return mean_tally({"roc_auc": roc, "pr_auc": precision}, divisible=False)
 
 
 def curve(positive: BoolArray, scores: FloatArray) -> Curve:

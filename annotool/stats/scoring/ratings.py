@@ -116,7 +116,7 @@ def spearman_tally(gold: FloatArray, system: FloatArray) -> Tally:
     influence = u * v - rho * (u * u + v * v) / 2
     influence += ladders[0].above(v - rho * u) / (n * sd_u)
     influence += ladders[1].above(u - rho * v) / (n * sd_v)
-    return mean_tally({"spearman": rho + influence - influence.mean()}, low=-1, linearised=True)
+    return mean_tally({"spearman": rho + influence - influence.mean()}, low=-1, divisible=False)
 
 
 def _variance(mean_square: FloatArray, mean: FloatArray) -> FloatArray:

@@ -19,6 +19,7 @@ from annotool.stats.scoring.contingency import (
 from annotool.stats.scoring.tally import Tally
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.matching import SpanPairs, exact_pairs, one_to_one, overlapping_pairs
+from annotool.stats.text.tokens import Tokens
 
 SLOT_OUTCOMES = ("correct", "type", "boundary", "type_and_boundary", "deletions", "insertions")
 
@@ -93,7 +94,7 @@ class SpanMatch:
         >>> SpanMatch(gold, system, 1, np.array([False])).lenient_tally("partial").values()
         {'partial_precision': 0.5, 'partial_recall': 0.5, 'partial_f1': 0.5}
         """
-        pairs, credit = self.credited(prefix)
+        pairs, credit = self._credited(prefix)
         wanted = self.gold.counts
         found = self.system.counts + self.unanswered * np.maximum(wanted, 1)
         right = np.bincount(self.gold.row[pairs.a], credit, len(wanted))
@@ -118,7 +119,7 @@ class SpanMatch:
         >>> SpanMatch(gold, system, 1, np.array([False])).slot_tally(SlotCosts()).values()
         {'ser': 0.5}
         """
-        pairs, rows = self.slots(costs), len(self.unanswered)
+        pairs, rows = self._slots(costs), len(self.unanswered)
         keys = self.gold.row[pairs.a] * 4 + self._faults(pairs)
         outcomes = np.bincount(keys, minlength=4 * rows).reshape(rows, 4)
         paired, weights = outcomes.sum(axis=1), np.array([0, *costs, 1, 1])
@@ -129,12 +130,33 @@ class SpanMatch:
         table = np.column_stack([outcomes, self.gold.counts - paired, self.system.counts - paired])
         return Tally(table, finish, "the gold has no spans", unseen=np.eye(6)[[0, 4]])
 
-    def slots(self, costs: SlotCosts) -> SpanPairs:
+    def overlaps_by_label(self) -> FloatArray:
+        """How many of the gold's spans of each type are met by a span of that type."""
+        pairs, credit = self._credited("overlap")
+        return np.bincount(self.gold.label[pairs.a], credit, self.labels)
+
+    def mistakes(self) -> tuple[SpanColumns, SpanColumns]:
+        """The gold's spans and the system's that have no exact match."""
+        pairs = exact_pairs(self.gold, self.system)
+        return _without(self.gold, pairs.a), _without(self.system, pairs.b)
+
+    def paired_labels(self, costs: SlotCosts) -> tuple[IntArray, IntArray, IntArray]:
+        """The row and both labels of each slot. A side with no span has the label `labels`."""
+        a, b = self._slots(costs)
+        missed, false = _without(self.gold, a), _without(self.system, b)
+        no_gold, no_system = (np.full(len(side.label), self.labels) for side in (false, missed))
+        return (
+            np.concatenate([self.gold.row[a], missed.row, false.row]),
+            np.concatenate([self.gold.label[a], missed.label, no_gold]),
+            np.concatenate([self.system.label[b], no_system, false.label]),
+        )
+
+    def _slots(self, costs: SlotCosts) -> SpanPairs:
         """The cheapest pairing. A pair saves one deletion and one insertion."""
         gains = 2 - np.array([-_TIE_BREAK, *costs])
         return one_to_one(self._overlaps, gains[self._faults(self._overlaps)])
 
-    def credited(self, prefix: str) -> tuple[SpanPairs, FloatArray]:
+    def _credited(self, prefix: str) -> tuple[SpanPairs, FloatArray]:
         credits = np.array(_CREDITS[prefix])
         pairs = one_to_one(self._overlaps, credits[self._faults(self._overlaps)])
         return pairs, credits[self._faults(pairs)]
@@ -150,18 +172,30 @@ class SpanMatch:
         return 2 * moved + (gold.label[a] != system.label[b])
 
 
-def token_tally(right: IntArray, tokens: IntArray) -> Tally:
-    """Token accuracy = tokens with the gold's tag / tokens, from both counts for each sentence.
+def token_tally(gold: Tokens, system: Tokens, sentence: IntArray) -> Tally:
+    """Token accuracy = tokens with the gold's tag / tokens. It is undefined with no tokens.
 
-    >>> token_tally(np.array([6]), np.array([8])).values()
-    {'token_accuracy': 0.75}
+    `sentence` is the system's sentence for each of the gold's, or -1 where it has none.
+
+    >>> from annotool.stats.text.tokens import coded
+    >>> token_tally(coded([["VBD", "NA"]]), coded([["XBD", "NA"]]), np.array([0])).values()
+    {'token_accuracy': 0.5}
     """
+    code = {tag: n for n, tag in enumerate(gold.vocabulary)}
+    as_gold = np.array([code.get(tag, -1) for tag in system.vocabulary], dtype=int)
+    answered = np.flatnonzero(sentence >= 0)
+    wanted, said = gold.take(answered), system.take(sentence[answered])
+    right = np.bincount(answered[wanted.text_of], wanted.codes == as_gold[said.codes], len(gold))
 
     def finish(totals: FloatArray) -> dict[str, FloatArray]:
         return {"token_accuracy": ratio(totals[:, 0], totals[:, 1])}
 
-    rows = np.column_stack([right, tokens])
+    rows = np.column_stack([right, gold.lengths])
     return Tally(rows, finish, "there are no tokens", unseen=np.array([[1, 1], [0, 1]]))
+
+
+def _without(columns: SpanColumns, spans: IntArray) -> SpanColumns:
+    return columns.where(np.bincount(spans, minlength=len(columns.label)) == 0)
 
 
 def _undefined(prefix: str = "") -> dict[str, str]:

@@ -33,8 +33,8 @@ class Tally:
     pattern: IntArray | None = None
     # Outcomes that could occur, which keep a small, flawless sample's interval open.
     unseen: Statistics | None = None
-    # The rows are a first-order expansion about the whole sample, and hold only near it.
-    linearised: bool = False
+    # False where the rows hold for the whole sample only, and say nothing of a part of it.
+    divisible: bool = True
 
     def __len__(self) -> int:
         return self.rows.shape[0] if self.pattern is None else len(self.pattern)
@@ -64,6 +64,10 @@ class Tally:
         """Each measure, or NaN where it is undefined."""
         return self.bootstrap().values(self.finish)
 
+    def take(self, items: IntArray) -> Tally:
+        used, pattern = np.unique(self.row_of_item[items], return_inverse=True)
+        return replace(self, rows=self.rows[used], pattern=pattern)
+
     def weighted(self, weights: FloatArray) -> Tally:
         """Each item counts in proportion to its weight."""
         return self.grouped(np.arange(len(self)), weights / weights.mean())
@@ -81,7 +85,7 @@ class Tally:
 
 
 def mean_tally(
-    scores: Mapping[str, FloatArray], *, low: float = 0, linearised: bool = False
+    scores: Mapping[str, FloatArray], *, low: float = 0, divisible: bool = True
 ) -> Tally:
     """Measures that are the mean of a score of each item, and lie between `low` and 1.
 
@@ -97,14 +101,14 @@ def mean_tally(
 
     rows = np.column_stack([*columns, np.ones(len(columns[0]))])
     worst_and_best = np.array([[0] * len(names) + [1], [1] * len(names) + [1]])
-    return Tally(rows, finish, unseen=worst_and_best, linearised=linearised)
+    return Tally(rows, finish, unseen=worst_and_best, divisible=divisible)
 
 
 def undefined_tally(names: Sequence[str], reason: str, items: int) -> Tally:
     def finish(totals: FloatArray) -> dict[str, FloatArray]:
         return {name: np.full(len(totals), np.nan) for name in names}
 
-    return Tally(np.ones((items, 1)), finish, reason)
+    return Tally(np.ones((items, 1)), finish, reason, divisible=False)
 
 
 def scattered(

@@ -1,0 +1,58 @@
+"""A system's outputs as bytes, so that a project can score them again."""
+
+import json
+import zlib
+from typing import Any
+
+import numpy as np
+
+from annotool.formats.evaluation.listing import Listing
+from annotool.kinds.scoring import Outputs, Scores
+from annotool.kinds.scoring.outputs import Rankings, Sentences
+from annotool.model.errors import ProjectError
+from annotool.stats.text.tokens import coded
+
+
+def packed(listing: Listing) -> bytes:
+    """The listing's values have been through their kind, and so are plain data."""
+    outputs, scores = listing.outputs, listing.outputs.scores
+    content = {
+        "ids": None if listing.ids is None else list(listing.ids),
+        "value": outputs.value.tolist(),
+        "scores": scores and [scores.labels, scores.matrix.tolist()],
+        "flags": {name: getattr(listing, name) for name in ("marks_only", "caseless")},
+        **_plain(outputs.values),
+    }
+    return zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
+
+
+def unpacked(data: bytes, name: str) -> Listing:
+    try:
+        content = json.loads(zlib.decompress(data))
+        scores = content["scores"] and Scores(content["scores"][0], np.array(content["scores"][1]))
+        outputs = Outputs(_values(content), np.array(content["value"], dtype=np.int64), scores)
+        return Listing(name, outputs, content["ids"], **content["flags"])
+    except (zlib.error, ValueError, KeyError, TypeError):
+        raise ProjectError(f"The run {name!r} is damaged. Remove it, and score it again.") from None
+
+
+def _plain(values: Any) -> dict[str, Any]:
+    if isinstance(values, Rankings):
+        parts = values.offsets.tolist(), values.documents.to_list(), values.numbers.tolist()
+        return {"rankings": parts}
+    if isinstance(values, Sentences):
+        words = None if values.words is None else values.words.to_list()
+        return {"sentences": ([values[n] for n in range(len(values))], words)}
+    return {"values": list(values)}
+
+
+def _values(content: dict[str, Any]) -> Any:
+    if "values" in content:
+        return content["values"]
+    import polars as pl
+
+    if "rankings" in content:
+        offsets, documents, numbers = content["rankings"]
+        return Rankings(np.array(offsets), pl.Series(documents, dtype=pl.String), np.array(numbers))
+    tags, words = content["sentences"]
+    return Sentences(coded(tags), words and pl.Series(words))

@@ -1,0 +1,55 @@
+"""Tags in CoNLL columns: a file for each side, or the gold's and the system's side by side."""
+
+from dataclasses import replace
+
+from annotool.formats.evaluation.cells import coded_cells
+from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.lazy import LazyList
+from annotool.formats.source import Source
+from annotool.formats.tools.conll_columns import Conll, parse_conll
+from annotool.kinds import SPANS
+from annotool.kinds.scoring import Outputs
+from annotool.kinds.scoring.outputs import Sentences
+from annotool.model.errors import InputError
+from annotool.stats.text.tokens import Tokens
+
+
+def read_conll(source: Source, request: Request) -> Listing:
+    conll = parse_conll(source.text, source.name)
+    tags = coded_cells(conll.column(_position(conll, source, request)))
+    listing = Listing(source.name, tags, unit="token", format="conll", verbatim=True)
+    if request.kind is not None and not request.kind.anchored:
+        texts = LazyList(len(tags), conll.tokens.to_list)
+        return replace(listing, lines=conll.lines, texts=texts)
+    sentences = Sentences(Tokens(tags.value, conll.starts, tags.values), conll.tokens)
+    return replace(
+        listing,
+        outputs=Outputs.each(sentences),
+        ids=conll.ids if conll.has_ids else None,
+        unit="sentence",
+        kind=SPANS,
+        lines=conll.lines[conll.starts[:-1]],
+        texts=LazyList(len(sentences), lambda: list(conll.texts)),
+    )
+
+
+def _position(conll: Conll, source: Source, request: Request) -> int:
+    if request.column is not None:
+        if not (request.column.isdecimal() and 1 <= int(request.column) <= conll.width):
+            cause = f"There is no column {request.column!r}: they go from 1 to {conll.width}."
+            raise InputError(cause, source.name)
+        return int(request.column) - 1
+    if not (request.combined and request.is_gold):
+        return conll.tag_column
+    if conll.width < 3 or conll.is_conllu or not _same_tag_set(conll):
+        raise InputError(
+            "Its last two columns are not the gold's tags and a system's. Name a system's file "
+            "as well, or the columns with --gold-column and --system-column.",
+            source.name,
+        )
+    return conll.width - 2
+
+
+def _same_tag_set(conll: Conll) -> bool:
+    gold, system = (set(conll.column(position).unique()) - {"O"} for position in (-2, -1))
+    return not system or 2 * len(gold & system) >= min(len(gold), len(system)) > 0

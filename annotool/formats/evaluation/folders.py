@@ -1,0 +1,25 @@
+"""One side's answers in a folder or an archive, as brat keeps them."""
+
+from os import PathLike
+
+from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.recognition import read_sources
+from annotool.kinds import kind_named
+from annotool.kinds.scoring import Outputs
+from annotool.model.errors import InputError
+
+
+def read_folder(path: str | PathLike[str], request: Request) -> Listing:
+    reading = read_sources([path], request.options)
+    tasks = reading.answers or reading.gold
+    if len(tasks) != 1 or len(set((votes := tasks[0].votes()).annotator.tolist())) != 1:
+        raise InputError("It has to hold the answers of one annotator or system to one task.", path)
+    ids, texts, items = votes.items.ids, votes.items.texts, votes.item.tolist()
+    return Listing(
+        str(path),
+        Outputs(votes.values, votes.value),
+        [ids[item] for item in items],
+        kind=kind_named(votes.task.kind),
+        texts=texts and [texts[item] for item in items],
+        notices=reading.notices,
+    )

@@ -1,0 +1,104 @@
+"""From a path, a frame or a sequence to a `Listing`, whatever its format."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from annotool.formats.evaluation import segments
+from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.evaluation.sequences import read_values
+from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, source_at
+from annotool.model.errors import InputError
+
+TABLE = "table"
+TEXT_FORMATS = ("lines", "kaldi", "trn", "conll", "trec")
+TABLE_FORMATS = tuple(suffix.removeprefix(".") for suffix in TABLE_SUFFIXES)
+FORMAT_SYNONYMS = {"qrels": "trec", "run": "trec", "conllu": "conll", "txt": "lines"}
+
+_BY_SUFFIX = {".trn": "trn", ".qrels": "trec", ".run": "trec", ".trec": "trec"} | dict.fromkeys(
+    (".conll", ".conllu", ".bio", ".iob"), "conll"
+)
+
+
+def read_listing(data: Any, name: str, request: Request) -> Listing:
+    """`name` stands for the data in messages, unless it is a file."""
+    if is_frame(data):
+        from annotool.formats.evaluation.tables import listing_of
+        from annotool.formats.tables import read_table
+
+        listing = listing_of(replace(read_table(data), name=name), request)
+    elif isinstance(data, str | PathLike):
+        source = source_at(data, request.options)
+        listing = _reader(_format_of(source, request))(source, request)
+    else:
+        listing = read_values(data, name, request)
+    if not len(listing):
+        raise InputError("It is empty.", listing.source)
+    return listing
+
+
+def _reader(format: str) -> Callable[[Source, Request], Listing]:
+    if format == "conll":
+        from annotool.formats.evaluation.conll import read_conll
+
+        return read_conll
+    if format == "trec":
+        from annotool.formats.evaluation.trec import read_trec
+
+        return read_trec
+    plain = {"lines": segments.read_lines, "kaldi": segments.read_kaldi, "trn": segments.read_trn}
+    return plain.get(format, _read_table)
+
+
+def _read_table(source: Source, request: Request) -> Listing:
+    from annotool.formats.evaluation.tables import listing_of
+    from annotool.formats.tables import read_table
+
+    # A format that is named for one side says nothing of a table on the other.
+    named = request.options.format
+    fits = named in TABLE_FORMATS and source.suffix not in TABLE_SUFFIXES
+    return listing_of(
+        read_table(source, replace(request.options, format=named if fits else None)), request
+    )
+
+
+def _format_of(source: Source, request: Request) -> str:
+    named = FORMAT_SYNONYMS.get(request.options.format or "", request.options.format)
+    if source.suffix == ".tsv":
+        tagged = request.like == "conll" or re.search(r"\t(?:O|[BI]-\S+)\r?\n\r?\n\S", source.head)
+        return (
+            named if named in TEXT_FORMATS else "conll" if tagged and not _headed(source) else TABLE
+        )
+    if source.suffix in TABLE_SUFFIXES:
+        return TABLE
+    if format := named or _BY_SUFFIX.get(source.suffix):
+        return format
+    if request.like in TEXT_FORMATS and not _headed(source):
+        return request.like
+    return _recognised(source, request)
+
+
+def _recognised(source: Source, request: Request) -> str:
+    if not source.data:
+        return "lines"
+    if _headed(source):
+        return TABLE
+    if request.kind is None or request.kind.uses_labels:
+        from annotool.formats.evaluation.trec import looks_like_trec
+        from annotool.formats.tools.conll_columns import looks_like_conll
+
+        if looks_like_trec(source.head):
+            return "trec"
+        if looks_like_conll(source.text) or (request.kind and request.kind.anchored):
+            return "conll"
+    if segments.looks_like_trn(source.text):
+        return "trn"
+    return "kaldi" if segments.looks_like_kaldi(source.text) else "lines"
+
+
+def _headed(source: Source) -> bool:
+    """Whether it begins as JSON Lines do, or with the names of an id and of something else."""
+    first = source.head.partition("\n")[0].strip()
+    return first.startswith('{"') or bool(re.match(r'(?i)"?(?:item|id|\w+_id)"?[\t,;]"?\w+', first))

@@ -1,0 +1,114 @@
+"""Texts in plain files: a segment a line, Kaldi's `id text`, and sclite's `text (id)`."""
+
+import re
+
+import numpy as np
+
+from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.source import Source
+from annotool.kinds import TEXT
+from annotool.kinds.scoring import Outputs
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.stats.text.alternatives import Alternatives
+
+_TRN_ID = re.compile(r"\(([^\s()]+)(?:\s+-?\d+)?\)\s*$")
+# One word before a tab, or a word such as spk1-003 or utt7.
+_KALDI_ID = re.compile(r"(\S+)\t|((?=\S*\d)(?:\S+[_-]|utt)\S+)(?:\s|$)")
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+_NOTHING = "@"
+_LINES_TO_RECOGNISE = 100
+
+
+def lines_of(text: str) -> list[str]:
+    r"""Only LF and CR LF end a line.
+
+    >>> lines_of("a\r\n\nb\x0cc\n")
+    ['a', '', 'b\x0cc']
+    """
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def looks_like_trn(text: str) -> bool:
+    ids = [_TRN_ID.search(line) for line in _first_records(text)]
+    names = {found[1] for found in ids if found and re.search(r"\d", found[1])}
+    # Numbers alone in brackets are more often years.
+    return len(names) == len(ids) > 1 and not all(map(str.isdigit, names))
+
+
+def looks_like_kaldi(text: str) -> bool:
+    ids = [_KALDI_ID.match(line) for line in _first_records(text)]
+    return len({found[1] or found[2] for found in ids if found}) == len(ids) > 1
+
+
+def read_lines(source: Source, request: Request) -> Listing:
+    lines = lines_of(source.text)
+    numbers = np.arange(1, len(lines) + 1)
+    return Listing(source.name, Outputs.each(lines), unit="line", format="lines", lines=numbers)
+
+
+def read_kaldi(source: Source, request: Request) -> Listing:
+    numbers, lines = _records(source)
+    fields = [[*line.split(maxsplit=1), ""] for line in lines]
+    message = (
+        f"{source.name} was read as an id and a text on each line. If not, say --format lines."
+    )
+    guessed = request.is_gold and request.options.format is None
+    return Listing(
+        source.name,
+        Outputs.each([parts[1].rstrip() for parts in fields]),
+        [parts[0] for parts in fields],
+        format="kaldi",
+        lines=np.array(numbers),
+        notices=[Notice("read_with_ids", message)] * guessed,
+    )
+
+
+def read_trn(source: Source, request: Request) -> Listing:
+    numbers, lines = _records(source)
+    ids, texts = [], []
+    for number, line in zip(numbers, lines, strict=True):
+        if not (found := _TRN_ID.search(line)):
+            raise InputError("The line does not end with an id in brackets.", source.name, number)
+        text = line[: found.start()].strip().lower()
+        ids.append(found[1])
+        texts.append(_with_choices(text, source, number) if request.is_gold else text)
+    return Listing(
+        source.name,
+        Outputs.each(texts),
+        ids,
+        format="trn",
+        kind=TEXT,
+        lines=np.array(numbers),
+        caseless=True,
+    )
+
+
+def _with_choices(text: str, source: Source, line: int) -> str | Alternatives:
+    parts = _CHOICE.split(text)
+    if re.search("[{}]", "".join(parts)):
+        cause = "The braces do not pair up as in { a / b }. One pair cannot be inside another."
+        raise InputError(cause, source.name, line)
+    if len(parts) == 1:
+        return text
+    return Alternatives(
+        tuple(
+            tuple("" if one.strip() == _NOTHING else one for one in part.split("/"))
+            if position % 2
+            else (part,)
+            for position, part in enumerate(parts)
+        )
+    )
+
+
+def _records(source: Source) -> tuple[list[int], list[str]]:
+    records = {n: line for n, line in enumerate(lines_of(source.text), 1) if _is_record(line)}
+    return list(records), list(records.values())
+
+
+def _first_records(text: str) -> list[str]:
+    return list(filter(_is_record, text.split("\n", _LINES_TO_RECOGNISE)[:_LINES_TO_RECOGNISE]))
+
+
+def _is_record(line: str) -> bool:
+    return bool(line.strip()) and not line.startswith(";;")

@@ -1,0 +1,143 @@
+"""Python values: a list, an array or a series with an entry an item, or a mapping from ids."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress, count
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotool.formats.evaluation.listing import Listing, Request
+from annotool.kinds import MULTILABEL
+from annotool.kinds.cells import label_name
+from annotool.kinds.scoring import MISSING, Outputs, Scores
+from annotool.model.errors import InputError
+
+_WIDEST_RANGE = 100_000
+
+
+def read_values(values: Any, name: str, request: Request) -> Listing:
+    if isinstance(values, Mapping):
+        return _from_mapping(values, name, request)
+    if not isinstance(values, Iterable) or isinstance(values, bytes | set | frozenset):
+        raise InputError(f"{name} is not a path, a data frame or a sequence: {values!r:.60}")
+    ids, index = None, getattr(values, "index", None)
+    # A pandas series, whose index holds ids unless it merely counts.
+    if hasattr(index, "dtype") and (index.name is not None or index.dtype.kind not in "iu"):
+        ids = list(map(label_name, index))
+    if hasattr(values, "to_numpy"):
+        values = values.to_numpy(**{"na_value": None} if _has_own_missing(values) else {})
+    listing = Listing(name, Outputs.each([]), ids, unit="value", verbatim=True)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return _from_array(values, listing, request)
+    entries = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    if _holds_numbers(entries):
+        return _from_rows_of_numbers(entries, listing, request)
+    return replace(listing, outputs=_coded(entries))
+
+
+def _has_own_missing(series: Any) -> bool:
+    return hasattr(series.dtype, "na_value")
+
+
+def _coded(entries: Sequence[Any]) -> Outputs:
+    code_of: dict[Any, int] = defaultdict(count().__next__)
+    try:
+        codes = np.fromiter(map(code_of.__getitem__, entries), np.int64, len(entries))
+    except TypeError:
+        # Lists and sets have no hash, and seldom repeat.
+        return _without_missing(Outputs.each(entries))
+    return _without_missing(Outputs(list(code_of), codes))
+
+
+def _without_missing(outputs: Outputs) -> Outputs:
+    known = [not (v is None or (isinstance(v, float) and v != v)) for v in outputs.values]
+    if all(known):
+        return outputs
+    new_code = np.where(known, np.cumsum(known) - 1, MISSING)
+    return outputs.recoded(list(compress(outputs.values, known)), new_code)
+
+
+def _from_array(array: NDArray[Any], listing: Listing, request: Request) -> Listing:
+    if array.ndim == 2 and array.shape[1] > 1:
+        return _from_matrix(array, listing, request)
+    if array.ndim not in (1, 2):
+        raise listing.error("An array needs one row for each item, and at most two dimensions.")
+    array = array.ravel()
+    if (
+        array.dtype.kind == "i"
+        and len(array)
+        and int(array.max()) - int(low := array.min()) < _WIDEST_RANGE
+    ):
+        shifted = np.subtract(array, low, dtype=np.int64) if low else array
+        occurs = np.bincount(shifted) > 0
+        codes = shifted if occurs.all() else (np.cumsum(occurs) - 1)[shifted]
+        return replace(listing, outputs=Outputs((np.flatnonzero(occurs) + low).tolist(), codes))
+    distinct, codes = np.unique(array, return_inverse=True)
+    return replace(listing, outputs=_without_missing(Outputs(distinct.tolist(), codes)))
+
+
+def _from_matrix(matrix: NDArray[Any], listing: Listing, request: Request) -> Listing:
+    """A column a label: 0 and 1 for the gold's labels, or a system's scores."""
+    width = matrix.shape[1]
+    labels = request.options.labels or request.labels or [str(n) for n in range(width)]
+    if len(labels) != width and set(labels) <= set(map(str, range(width))):
+        labels = [str(n) for n in range(width)]
+    if len(labels) != width:
+        raise listing.error(
+            f"It has {width} columns for {len(labels)} labels. Name the columns with `labels`."
+        )
+    if not request.is_gold:
+        scores = Scores(labels, matrix.astype(float))
+        return replace(listing, outputs=Outputs((), np.full(len(matrix), MISSING), scores))
+    if not np.isin(matrix, (0, 1)).all():
+        raise listing.error("With a column for each label, the gold holds only 0 and 1.")
+    sets = [tuple(compress(labels, row)) for row in matrix.tolist()]
+    return replace(listing, outputs=_coded(sets), kind=MULTILABEL, labels=labels)
+
+
+def _holds_numbers(entries: Sequence[Any]) -> bool:
+    """Rows of scores, or of 0 and 1, as against lists of labels that happen to be numbers."""
+    first = entries[0] if entries else None
+    parts = list(first.values()) if isinstance(first, Mapping) else first
+    if not isinstance(parts, list | tuple | np.ndarray) or not len(parts):
+        return False
+    if any(isinstance(part, float | np.floating) for part in parts):
+        return True
+    return isinstance(parts[0], Integral) and all(
+        entry is not None and len(entry) == len(parts) > 1 and set(entry) <= {0, 1}
+        for entry in entries
+    )
+
+
+def _from_rows_of_numbers(entries: Sequence[Any], listing: Listing, request: Request) -> Listing:
+    try:
+        if isinstance(entries[0], Mapping):
+            keys = list(dict.fromkeys(key for entry in entries for key in entry))
+            entries = [[entry.get(key, 0.0) for key in keys] for entry in entries]
+            options = replace(request.options, labels=list(map(label_name, keys)))
+            request = replace(request, options=options)
+        matrix = np.array(entries, dtype=float)
+    except (TypeError, ValueError, AttributeError):
+        raise listing.error("Every item needs a number for each label.") from None
+    return _from_array(matrix, listing, request)
+
+
+def _from_mapping(values: Mapping[Any, Any], name: str, request: Request) -> Listing:
+    nested = bool(values) and all(isinstance(entry, Mapping) for entry in values.values())
+    if not nested or not (request.is_gold or request.like == "trec"):
+        listing = read_values(list(values.values()), name, request)
+        return replace(listing, ids=list(map(label_name, values)))
+    import polars as pl
+
+    from annotool.formats.evaluation.trec import by_query
+
+    try:
+        rows = [(str(q), str(d), float(n)) for q, docs in values.items() for d, n in docs.items()]
+    except (TypeError, ValueError):
+        raise InputError("Each query needs a number for each of its documents.", name) from None
+    schema = {"query_id": pl.String, "doc_id": pl.String, "number": pl.Float64}
+    return by_query(name, pl.DataFrame(rows, schema, orient="row"), request.is_gold)

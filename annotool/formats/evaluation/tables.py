@@ -1,0 +1,124 @@
+"""Tables of labels, texts, scores or spans, in any format that `formats.tables` reads."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from annotool.formats.evaluation import columns
+from annotool.formats.evaluation.cells import coded_cells
+from annotool.formats.evaluation.listing import BLANK, Listing, Request
+from annotool.formats.evaluation.span_tables import is_span_table, read_span_table
+from annotool.formats.evaluation.table_scores import indicator_sets, scores_in
+from annotool.formats.lazy import LazyList
+from annotool.formats.tables import Table, names
+from annotool.kinds import KINDS, MULTILABEL, RELEVANCE, Kind
+from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
+from annotool.kinds.scoring import MISSING, Outputs
+
+_FURTHER_REFERENCE = re.compile(r"(?:label|ref|reference)\d+")
+
+
+def listing_of(table: Table, request: Request) -> Listing:
+    if not len(table):
+        raise table.error("There is a header, and no row under it.")
+    by_label = {} if request.is_gold else columns.score_columns(table, request.labels)
+    pair = [table.find(names.QUERY_ID), table.find(names.DOCUMENT_ID)]
+    pair_columns = [name for name in pair if name] if all(pair) else []
+    taken = [*by_label.values(), *pair_columns]
+    id_name = columns.id_column(table, request, taken)
+    if id_name is not None and is_span_table(table):
+        return read_span_table(table, id_name, request)
+    taken += [id_name] if id_name else []
+    value_name = columns.value_column(table, request, taken)
+    if by_label and request.column is None and value_name not in table.find_all(columns.LABELS):
+        value_name = None
+    taken += [value_name] if value_name else []
+    outputs, kind = _outputs(table, request, value_name, by_label, taken)
+    text_name = next((name for name in table.find_all(names.TEXT) if name not in taken), None)
+    fields = {
+        name.removeprefix(names.FIELD_PREFIX): _lazy(table, name)
+        for name in table.header
+        if name not in (*taken, text_name)
+    }
+    fields |= dict(
+        zip((QUERY_ID, DOCUMENT_ID), (_ids(table, n) for n in pair_columns), strict=False)
+    )
+    listing = Listing(
+        table.name,
+        outputs,
+        _ids(table, id_name) if id_name else None,
+        kind=RELEVANCE if pair_columns else kind,
+        column=names.key(value_name or ""),
+        lines=table.lines,
+        texts=_lazy(table, text_name) if text_name else None,
+        fields=fields,
+        notices=table.notices,
+    )
+    return _as_our_export(table, listing) if {"confidence", "basis"} <= fields.keys() else listing
+
+
+def _outputs(
+    table: Table, request: Request, column: str | None, by_label: dict[str, str], taken: list[str]
+) -> tuple[Outputs, Kind | None]:
+    scores = None if request.is_gold else scores_in(table, request, by_label, taken)
+    if column is not None:
+        cells = table.frame[column]
+        if request.is_gold and (further := _further_references(table, column)):
+            return Outputs.each(further), None
+        return replace(coded_cells(cells), scores=scores), None
+    if scores is not None:
+        return Outputs((), np.full(len(table), MISSING), scores), None
+    if not request.combined and (sets := indicator_sets(table, columns.free_columns(table, taken))):
+        return sets, MULTILABEL
+    raise columns.no_value_column(table, request)
+
+
+def _further_references(table: Table, column: str) -> list[Any] | None:
+    """Each row's references, where they are a list in one column or fill several."""
+    if names.key(column) in columns.REFERENCES:
+        cells = table.cells(column)
+        if all(cell and cell.startswith('["') for cell in cells):
+            return [json.loads(cell or "") for cell in cells]
+    stem = names.key(column).rstrip("0123456789")
+    more = [
+        name
+        for name in table.header
+        if name != column
+        and _FURTHER_REFERENCE.fullmatch(names.key(name))
+        and names.key(name).startswith(stem)
+    ]
+    if not more:
+        return None
+    rows = table.frame.select(column, *more).iter_rows()
+    return [
+        (first or BLANK, *filter(None, rest)) if any(rest) else first or BLANK
+        for first, *rest in rows
+    ]
+
+
+def _as_our_export(table: Table, listing: Listing) -> Listing:
+    """A gold export says what kind it is, which rows are gray, and how its labels are ordered."""
+    frame, fields = table.frame, dict(listing.fields)
+    gray = frame["status"].eq_missing("gray").to_numpy() if fields.pop("status", None) else None
+    kind = KINDS.get(frame["kind"][0]) if fields.pop("kind", None) else listing.kind
+    labels: list[str] = []
+    if fields.pop("points", None):
+        steps = frame.select(pl.col("points").cast(pl.Int16, strict=False), "label").drop_nulls()
+        named = dict(steps.unique().iter_rows())
+        labels = [named.get(step, f"step {step}") for step in range(max(named, default=-1) + 1)]
+    return replace(listing, kind=kind, labels=labels, fields=fields, gray=gray, verbatim=True)
+
+
+def _ids(table: Table, column: str) -> LazyList[str]:
+    cells = table.frame[column]
+    if cells.has_nulls():
+        raise table.error(f"The row has no {column!r}.", cells.is_null().arg_true()[0])
+    return LazyList(len(table), cells.to_list)
+
+
+def _lazy(table: Table, column: str) -> LazyList[str | None]:
+    return LazyList(len(table), table.frame[column].to_list)

@@ -1,0 +1,126 @@
+"""Scoring any number of labels an item."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, compress
+
+import numpy as np
+
+from annotool.kinds.scoring import Contest, Outputs, Scoring
+from annotool.kinds.scoring.comparison import NO_PREDICTION
+from annotool.kinds.scoring.details import Alignment
+from annotool.kinds.scoring.label_comparison import LabelComparison
+from annotool.kinds.scoring.labels import (
+    AVERAGES,
+    DEFAULT_THRESHOLD,
+    DIAGNOSTIC,
+    F_BETA,
+    FROM_SCORES,
+    RETRIEVAL,
+    for_labels,
+    with_labels,
+)
+from annotool.model.answers import code_values
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.errors import InputError
+from annotool.stats.scoring.classes import label_set_tally
+from annotool.stats.scoring.tally import Tally
+
+_FROM_LABELS = ("accuracy", "error_rate", "hamming_loss", *RETRIEVAL, *DIAGNOSTIC, *AVERAGES, "mcc")
+_NONE = "(none)"
+
+
+class MultilabelComparison(LabelComparison):
+    @property
+    def measures(self) -> Sequence[str]:
+        return (*_FROM_LABELS, *self.optional_measures)
+
+    @property
+    def headline(self) -> Sequence[str]:
+        areas = ["pr_auc"] if self.system.scores else []
+        return ["micro_f1", "macro_f1", "micro_precision", "micro_recall", "accuracy", *areas]
+
+    @cached_property
+    def decisions(self) -> Tally:
+        gold, system = self.gold, self.system
+        # The system's sets follow the gold's in one list.
+        codes = np.where(system.value < 0, system.value, system.value + len(gold.values))
+        sets = [[self._code[n] for n in labels] for labels in (*gold.values, *system.values)]
+        return label_set_tally(gold.value, codes, sets, len(self._code), self.options.beta)
+
+    @cached_property
+    def truth(self) -> BoolArray:
+        members = np.zeros((len(self.gold.values), len(self._code)), dtype=bool)
+        for row, labels in enumerate(self.gold.values):
+            members[row, [self._code[label] for label in labels]] = True
+        return members[self.gold.value]
+
+    def distributions(self, by_label: FloatArray) -> FloatArray:
+        return np.stack([by_label, 1 - by_label], axis=-1)
+
+    def caption(self, measures: Sequence[str]) -> str:
+        return "Accuracy counts the items whose labels are all right." * ("accuracy" in measures)
+
+    def errors(self, label: int) -> IntArray:
+        name = self.task.label_names[label]
+        gold, system = (
+            np.array([*(name in labels for labels in side.values), False])[side.value]
+            for side in (self.gold, self.system)
+        )
+        return np.flatnonzero((gold != system) | ~self.system.answered)
+
+    def losses(self) -> FloatArray:
+        return np.array(
+            [
+                len(self._code) if said is None else len(set(wanted).symmetric_difference(said))
+                for wanted, said in zip(self.gold.cells(), self.system.cells(), strict=True)
+            ],
+            dtype=float,
+        )
+
+    def alignment(self, row: int, text: str | None) -> Alignment:
+        wanted, said = self.gold[row], self.system[row]
+        if said is None:
+            return [(", ".join(wanted) or _NONE, NO_PREDICTION)]
+        labels = sorted({*wanted, *said}, key=self._code.__getitem__)
+        return [(name * (name in wanted), name * (name in said)) for name in labels] or [
+            (_NONE, _NONE)
+        ]
+
+    @cached_property
+    def _code(self) -> dict[str, int]:
+        return {name: n for n, name in enumerate(self.task.label_names)}
+
+
+class MultilabelScoring(Scoring):
+    comparison = MultilabelComparison
+    offered = (*_FROM_LABELS, *F_BETA, *FROM_SCORES)
+    blank = ()
+    missing_rule = "Each counts as wrong for every label"
+
+    def prepare(self, contest: Contest) -> Contest:
+        threshold = contest.options.threshold
+        threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+        sides = [_labelled(side, threshold) for side in (contest.gold, *contest.systems)]
+        scored = (side.scores.labels or () for side in sides if side.scores)
+        found = chain(*scored, *(chain.from_iterable(side.values) for side in sides))
+        task = with_labels(contest.task, found)
+        gold, *systems = (replace(s, scores=for_labels(s.scores, task.label_names)) for s in sides)
+        options = replace(contest.options, positive=None)
+        return replace(contest, task=task, options=options, gold=gold, systems=systems)
+
+
+def _labelled(side: Outputs, threshold: float) -> Outputs:
+    """Where there are only scores, the labels are those that reach the threshold."""
+    scores = side.scores
+    if scores is None or len(side.values):
+        return side if scores is None or scores.labels else replace(side, scores=None)
+    if scores.labels is None:
+        raise InputError("With several labels an item, scores need a column for each label.")
+    reached, incomplete = (scores.matrix >= threshold).tolist(), np.isnan(scores.matrix).any(axis=1)
+    sets = [
+        None if unknown else tuple(sorted(compress(scores.labels, row)))
+        for row, unknown in zip(reached, incomplete.tolist(), strict=True)
+    ]
+    return Outputs(*code_values(sets), scores)

@@ -1,0 +1,135 @@
+"""Scoring ratings, as points on the number line."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from annotool.kinds import RATING
+from annotool.kinds.cells import label_name, number_text
+from annotool.kinds.rating.points import label_points
+from annotool.kinds.scoring import Comparison, Confusion, Contest, Outputs, Scoring
+from annotool.kinds.scoring.comparison import NO_PREDICTION
+from annotool.kinds.scoring.details import Alignment
+from annotool.model.arrays import FloatArray
+from annotool.model.errors import InputError
+from annotool.model.phrases import listed
+from annotool.model.task import Task
+from annotool.stats.scoring import ratings
+from annotool.stats.scoring.tally import Tally, undefined_tally
+
+_MEASURES = ("mae", "rmse", "pearson", "spearman", "kappa_quadratic", "kappa_linear", "accuracy")
+# With more distinct ratings than this, they are measurements and not steps on a scale.
+_MOST_POINTS = 101
+_UNLABELLED = Task("", RATING.name)
+
+
+class RatingComparison(Comparison):
+    """Every side's `values` are the same sorted array of all the points that occur."""
+
+    @property
+    def measures(self) -> Sequence[str]:
+        return _MEASURES if self._stepped else _MEASURES[:-2]
+
+    @property
+    def headline(self) -> Sequence[str]:
+        return _MEASURES[:5]
+
+    def tally(self, measure: str) -> Tally:
+        if measure in ("pearson", "kappa_quadratic"):
+            return self._moments
+        if measure == "spearman":
+            return self._spearman
+        return self._linear_kappa if measure == "kappa_linear" else self._errors
+
+    def losses(self) -> FloatArray:
+        return np.asarray(self._errors.rows[:, 0])
+
+    def alignment(self, row: int, text: str | None) -> Alignment:
+        return [(self._name(self.gold[row]), self._name(self.system[row]))]
+
+    def confusion(self) -> Confusion | None:
+        points, answered = self.gold.values, self.system.answered
+        if not self._stepped or len(points) > 2 * len(np.unique(self.gold.value)) + 1:
+            return None
+        names = [*map(self._name, points), *[NO_PREDICTION] * (not answered.all())]
+        system = np.where(answered, self.system.value, len(points))
+        return Confusion(names, np.arange(len(system)), self.gold.value, system)
+
+    @property
+    def _stepped(self) -> bool:
+        return len(self.gold.values) <= _MOST_POINTS
+
+    @cached_property
+    def _points(self) -> tuple[FloatArray, FloatArray]:
+        points = np.append(self.gold.values, np.nan)
+        return points[self.gold.value], points[self.system.value]
+
+    @cached_property
+    def _errors(self) -> Tally:
+        scale, gold = self.task.scale, self._points[0]
+        ends = [gold.min(), gold.max(), *self._names, *((scale.low, scale.high) if scale else ())]
+        if not self.system.answered.all():
+            # So that leaving out a rating beyond the gold's range gains nothing.
+            ends += [np.fmin.reduce(self._points[1]), np.fmax.reduce(self._points[1])]
+        return ratings.error_tally(*self._points, np.nanmin(ends), np.nanmax(ends))
+
+    @cached_property
+    def _moments(self) -> Tally:
+        return ratings.moment_tally(*self._points)
+
+    @cached_property
+    def _spearman(self) -> Tally:
+        return ratings.spearman_tally(*self._points)
+
+    @cached_property
+    def _linear_kappa(self) -> Tally:
+        if not self._stepped:
+            reason = f"there are more than {_MOST_POINTS} distinct ratings"
+            return undefined_tally(["kappa_linear"], reason, len(self.gold))
+        return ratings.linear_kappa_tally(*self._points, self.gold.values)
+
+    @cached_property
+    def _names(self) -> dict[float, str]:
+        return {point: name for name, point in label_points(self.task).items()}
+
+    def _name(self, point: float | None) -> str:
+        if point is None:
+            return NO_PREDICTION
+        return self._names.get(point) or number_text(round(point, 4))
+
+
+class RatingScoring(Scoring):
+    comparison = RatingComparison
+    offered = _MEASURES
+    missing_rule = "Each counts as the far end of the scale, and leaves correlations undefined"
+
+    def coerce(self, task: Task, raw: Any) -> Any:
+        """A label, or any number: a system may predict between the steps of a scale."""
+        if task.labels and label_name(raw) in task.label_names:
+            return label_name(raw)
+        try:
+            return RATING.coerce(_UNLABELLED, raw)
+        except InputError:
+            if task.labels:
+                return label_name(raw)
+            raise
+
+    def prepare(self, contest: Contest) -> Contest:
+        sides, named = [contest.gold, *contest.systems], label_points(contest.task)
+        own = [_points(side, named) for side in sides]
+        points = np.unique(np.concatenate([*own, list(named.values())]))
+        gold, *systems = (
+            replace(side.recoded(points, np.searchsorted(points, used)), scores=None)
+            for side, used in zip(sides, own, strict=True)
+        )
+        return replace(contest, gold=gold, systems=systems)
+
+
+def _points(side: Outputs, named: dict[str, float]) -> FloatArray:
+    in_words = not all(name.lstrip("+-").replace(".", "").isdigit() for name in named)
+    if strays := [v for v in side.values if v not in named and (isinstance(v, str) or in_words)]:
+        raise InputError(f"{listed(strays, 3)} is not on the scale, which is {listed(named)}.")
+    return np.array([named.get(value, value) for value in side.values], dtype=float)

@@ -1,0 +1,149 @@
+"""Scoring ranked documents against graded ones. A row is a query."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from annotool.kinds import RATING
+from annotool.kinds.cells import number_text
+from annotool.kinds.scoring import Breakdown, Comparison, Outputs, Scoring
+from annotool.kinds.scoring.comparison import NO_PREDICTION
+from annotool.kinds.scoring.details import Alignment
+from annotool.kinds.scoring.labels import whole
+from annotool.model.arrays import FloatArray
+from annotool.model.task import Task
+from annotool.stats.ragged import ranges
+from annotool.stats.scoring.ranking import Graded, RankedLists, ideal_order
+from annotool.stats.scoring.tally import Tally, mean_tally
+
+_MEASURES = (
+    *("map", "ndcg", "ndcg@10", "mrr", "p@5", "p@10"),
+    *("recall@10", "recall@100", "r_precision"),
+)
+_WITH_CUTOFF = re.compile(r"(?:p|recall|ndcg|map|mrr)@[1-9]\d{0,8}")
+_DOCUMENTS_SHOWN = 10
+
+
+class RelevanceComparison(Comparison):
+    """Both sides hold `Rankings`."""
+
+    @property
+    def measures(self) -> Sequence[str]:
+        return _MEASURES
+
+    @property
+    def headline(self) -> Sequence[str]:
+        return ("map", "ndcg", "ndcg@10", "mrr", "p@10", "recall@100")
+
+    def tally(self, measure: str) -> Tally:
+        return self._family(measure)
+
+    def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
+        gain = "exponential" if self.options.exponential_gain else "linear"
+        return {"relevant-from": number_text(self._lists.level), "gain": gain}
+
+    def caption(self, measures: Sequence[str]) -> str:
+        return f"A document is relevant from the grade {number_text(self._lists.level)} up."
+
+    def counts(self, measures: Sequence[str]) -> Mapping[str, Mapping[str, float]]:
+        return {"documents": {name: sum(counts) for name, counts in self._documents().items()}}
+
+    def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown:
+        scores = {measure: self._by_query(measure).tolist() for measure in measures}
+        return Breakdown("query", "queries", None, {**self._documents(), **scores})
+
+    def losses(self) -> FloatArray:
+        return ((1 - self._by_query("ndcg")) * (self._lists.relevant > 0)).round(12)
+
+    def alignment(self, row: int, text: str | None) -> Alignment:
+        """Rank by rank, the grade that belongs there and the grade that the system put there."""
+        grades = dict(self.gold[row])
+        ideal = [grade for grade in grades.values() if grade > 0][:_DOCUMENTS_SHOWN]
+        if self.system[row] is None:
+            return [(" ".join(map(number_text, ideal)), NO_PREDICTION)]
+        said = [grades.get(document, 0) for document, _ in self.system[row][:_DOCUMENTS_SHOWN]]
+        ideal += [0] * (len(said) - len(ideal))
+        texts = (map(number_text, side) for side in (ideal, said))
+        return list(zip_longest(*texts, fillvalue=""))
+
+    def _documents(self) -> dict[str, list[int]]:
+        lengths = np.append(np.diff(self.system.values.offsets), 0)
+        return {
+            "relevant": whole(self._lists.relevant),
+            "returned": whole(lengths[self.system.value]),
+            "relevant_returned": whole(self._lists.hits()),
+        }
+
+    @cached_property
+    def _family(self) -> Callable[[str], Tally]:
+        return cache(lambda measure: mean_tally({measure: self._by_query(measure)}))
+
+    def _by_query(self, measure: str) -> FloatArray:
+        lists, (name, _, cutoff) = self._lists, measure.partition("@")
+        if name in ("r_precision", "bpref"):
+            return lists.r_precision() if name == "r_precision" else lists.bpref()
+        measures = {
+            "p": lists.precision,
+            "recall": lists.recall,
+            "map": lists.average_precision,
+            "mrr": lists.reciprocal_rank,
+            "ndcg": lists.ndcg,
+        }
+        return measures[name](float(cutoff or "inf"))
+
+    @cached_property
+    def _lists(self) -> RankedLists:
+        judged, options = _table(self.gold).rename({"number": "grade"}), self.options
+        returned = _ranked(_table(self.system)).join(judged, on=["row", "document"])
+        columns = returned.sort("row", "rank").select("row", "rank", "grade")
+        return RankedLists(
+            Graded(*(column.to_numpy() for column in columns)),
+            ideal_order(judged["row"].to_numpy(), judged["grade"].to_numpy()),
+            len(self.gold),
+            1 if options.relevance_level is None else options.relevance_level,
+            options.exponential_gain,
+        )
+
+
+class RelevanceScoring(Scoring):
+    comparison = RelevanceComparison
+    offered = (*_MEASURES, "bpref")
+    by_query = True
+    missing_rule = "Each scores 0"
+
+    def measure_named(self, name: str) -> str | None:
+        return name.lower() if _WITH_CUTOFF.fullmatch(name.lower()) else super().measure_named(name)
+
+    def coerce(self, task: Task, raw: Any) -> Any:
+        return self.for_votes.coerce(task, raw)
+
+    @property
+    def for_votes(self) -> Scoring:
+        return RATING.scoring
+
+
+def _table(side: Outputs) -> pl.DataFrame:
+    """The documents of each row, a row after the other."""
+    rankings, rows = side.values, np.flatnonzero(side.answered)
+    lengths = np.diff(rankings.offsets)[side.value[rows]]
+    places = ranges(rankings.offsets[side.value[rows]], lengths)
+    return pl.DataFrame(
+        {
+            "row": np.repeat(rows, lengths),
+            "document": rankings.documents.gather(places),
+            "number": rankings.numbers[places],
+        }
+    )
+
+
+def _ranked(table: pl.DataFrame) -> pl.DataFrame:
+    """By falling score and then, as trec_eval breaks ties, by falling id."""
+    row = table["row"].to_numpy()
+    first = np.searchsorted(row, np.arange(row.max(initial=0) + 1))
+    ordered = table.sort("row", "number", "document", descending=[False, True, True])
+    return ordered.with_columns(rank=np.arange(1, len(row) + 1) - first[row])

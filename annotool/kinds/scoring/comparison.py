@@ -1,0 +1,95 @@
+"""One system beside the gold. Nothing is worked out until it is asked for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from annotool.kinds.scoring.details import Alignment, Breakdown, Confusion, Curves
+from annotool.kinds.scoring.options import ScoreOptions
+from annotool.kinds.scoring.outputs import Outputs
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.estimate import Estimate
+from annotool.model.progress import Progress, silent
+from annotool.model.task import Task
+from annotool.stats.scoring.tally import Tally
+
+NO_PREDICTION = "(no prediction)"
+
+
+@dataclass(frozen=True)
+class Comparison(ABC):
+    """`gold` and `system` have the same rows, and are as a facet's `prepare` left them."""
+
+    task: Task
+    gold: Outputs
+    system: Outputs
+    options: ScoreOptions
+
+    @property
+    @abstractmethod
+    def measures(self) -> Sequence[str]:
+        """Those that fit these outputs."""
+
+    @property
+    @abstractmethod
+    def headline(self) -> Sequence[str]:
+        """The few to show first. Systems are ranked by the first of them."""
+
+    @abstractmethod
+    def tally(self, measure: str) -> Tally:
+        """The same object for every measure of one family."""
+
+    @abstractmethod
+    def losses(self) -> FloatArray:
+        """How badly each row went, and 0 where it is right."""
+
+    @abstractmethod
+    def alignment(self, row: int, text: str | None) -> Alignment: ...
+
+    def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
+        """The options that these measures depend on, for the signature."""
+        return {}
+
+    def caption(self, measures: Sequence[str]) -> str:
+        """What a reader needs to know to read these measures."""
+        return ""
+
+    def counts(self, measures: Sequence[str]) -> Mapping[str, Mapping[str, float]]:
+        """For those of the measures that have them, the counts that they are made of."""
+        return {}
+
+    def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown | None:
+        return None
+
+    def confusion(self) -> Confusion | None:
+        return None
+
+    def curves(self) -> Sequence[Curves]:
+        return ()
+
+    def tally_of(self, rows: IntArray, measure: str) -> Tally:
+        """For some of the rows."""
+        if (tally := self.tally(measure)).divisible:
+            return tally.take(rows)
+        return replace(self, gold=self.gold.take(rows), system=self.system.take(rows)).tally(
+            measure
+        )
+
+    def estimates(
+        self,
+        measures: Sequence[str],
+        intervals: bool,
+        seed: int,
+        progress: Progress = silent,
+        weights: FloatArray | None = None,
+    ) -> dict[str, Estimate]:
+        by_family: dict[int, dict[str, Estimate]] = {}
+        found = {}
+        for done, measure in enumerate(measures):
+            progress("Scoring", done, len(measures))
+            tally = self.tally(measure)
+            if id(tally) not in by_family:
+                counted = tally if weights is None else tally.weighted(weights)
+                by_family[id(tally)] = counted.estimates(intervals=intervals, seed=seed)
+            found[measure] = by_family[id(tally)][measure]
+        return found

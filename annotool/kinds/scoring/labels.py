@@ -1,0 +1,69 @@
+"""What the kinds that score labels share: one coding of them, and measures for each."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annotool.kinds.scoring.outputs import Scores
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.estimate import Estimate
+from annotool.model.task import Label, Task
+from annotool.stats.scoring.contingency import Contingency
+from annotool.stats.scoring.curves import AREAS
+from annotool.stats.scoring.tally import Tally
+
+RETRIEVAL = ("precision", "recall", "f1")
+AVERAGES = tuple(f"{how}_{name}" for how in ("macro", "micro", "weighted") for name in RETRIEVAL)
+F_BETA = ("f_beta", "macro_f_beta", "micro_f_beta", "weighted_f_beta")
+DIAGNOSTIC = ("noise", "silence", "sensitivity", "specificity")
+ENTROPIES = ("cross_entropy", "perplexity")
+VOTE_ENTROPIES = tuple(f"vote_{name}" for name in ENTROPIES)
+FROM_SCORES = (*AREAS, *ENTROPIES, *VOTE_ENTROPIES)
+
+DEFAULT_THRESHOLD = 0.5
+
+
+def with_labels(task: Task, found: Iterable[str]) -> Task:
+    """The task's labels, and then those only found in the data, numbers in numeric order."""
+    new = sorted(set(found) - set(task.label_names), key=lambda n: (len(n) * n.isdigit(), n))
+    return replace(task, labels=(*task.labels, *map(Label, new)))
+
+
+def for_labels(scores: Scores | None, labels: Sequence[str]) -> Scores | None:
+    """A column for each of the labels. One that the scores leave out gets 0."""
+    if scores is None or scores.labels is None:
+        return scores
+    absent = np.where(np.isnan(scores.matrix).all(axis=1), np.nan, 0.0)
+    columns = dict(zip(scores.labels, scores.matrix.T, strict=True))
+    return Scores(labels, np.column_stack([columns.get(label, absent) for label in labels]))
+
+
+def totals_of(tally: Tally) -> Contingency:
+    return Contingency.of(tally.bootstrap().totals[np.newaxis])
+
+
+def estimates_by_label(
+    tally: Tally, used: IntArray, beta: float, intervals: bool, seed: int
+) -> dict[str, Sequence[Estimate]]:
+    """Precision, recall and F of the labels in use."""
+    names = (*RETRIEVAL, "f_beta") if beta != 1 else RETRIEVAL
+
+    def finish(totals: FloatArray) -> dict[tuple[str, int], FloatArray]:
+        measures = Contingency.of(totals).by_label(beta)
+        return {(name, label): measures[name][:, label] for name in names for label in used}
+
+    reasons = {"precision": "the system never gives it", "recall": "the gold never has it"}
+    undefined = {(name, label): reasons.get(name, "") for name in names for label in used}
+    found = replace(tally, finish=finish, undefined=undefined).estimates(
+        intervals=intervals, seed=seed
+    )
+    return {name: [found[name, label] for label in used] for name in names}
+
+
+def known(numbers: FloatArray) -> list[float | None]:
+    return [None if np.isnan(number) else number for number in numbers.tolist()]
+
+
+def whole(numbers: FloatArray) -> list[int]:
+    return numbers.round().astype(int).tolist()

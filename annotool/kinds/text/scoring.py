@@ -1,0 +1,177 @@
+"""Scoring written answers. A gold value is a text, several texts, or a text with alternatives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from annotool.kinds.scoring import Comparison, Contest, Scoring
+from annotool.kinds.scoring.comparison import NO_PREDICTION
+from annotool.kinds.scoring.details import Alignment
+from annotool.kinds.scoring.labels import whole
+from annotool.kinds.scoring.options import ROUGE_ASCII
+from annotool.model.arrays import FloatArray
+from annotool.model.errors import InputError
+from annotool.model.task import Task
+from annotool.stats.scoring.error_rates import EDITS, cer_tally, wer_tally
+from annotool.stats.scoring.rouge import Rouge
+from annotool.stats.scoring.tally import Tally
+from annotool.stats.scoring.translation import ORDER, bleu_tally, brevity_penalty, chrf_tally
+from annotool.stats.text.alternatives import Alternatives
+from annotool.stats.text.edits import words
+from annotool.stats.text.splitters import any_script, ascii_only
+from annotool.stats.text.tokens import Splitter
+
+_ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+_MEASURES = ("chrf", "bleu", "wer", "cer", *_ROUGES)
+_ROUGE_PARTS = tuple(f"{name}_{part}" for name in _ROUGES for part in ("precision", "recall"))
+_SHORTEST_STEMMED = 4
+
+
+class TextComparison(Comparison):
+    @property
+    def measures(self) -> Sequence[str]:
+        return _MEASURES
+
+    @property
+    def headline(self) -> Sequence[str]:
+        return ("chrf", "bleu", "wer", "cer", "rouge1", "rouge2", "rougeL")
+
+    def tally(self, measure: str) -> Tally:
+        return self._family("wer" if measure in ("mer", "wil") else measure.partition("_")[0])
+
+    def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
+        options, rouge = self.options, any(name.startswith("rouge") for name in measures)
+        rouge_tokens = ROUGE_ASCII if options.tokenize == ROUGE_ASCII else "any-script"
+        return {
+            "refs": len(self._references),
+            "case": "lc" if options.lowercase else "mixed",
+            "bleu": f"{self._bleu_tokens},exp" if "bleu" in measures else None,
+            "rouge": rouge_tokens + ",porter" * options.stem if rouge else None,
+        }
+
+    def caption(self, measures: Sequence[str]) -> str:
+        return "BLEU and chrF run to 100." if {"bleu", "chrf"} & set(measures) else ""
+
+    def counts(self, measures: Sequence[str]) -> Mapping[str, Mapping[str, float]]:
+        counts: dict[str, Mapping[str, float]] = {}
+        for name in ("wer", "cer"):
+            if name in measures:
+                edits = np.asarray(self.tally(name).rows)
+                counts[name] = {
+                    **dict(zip(EDITS, whole(edits.sum(axis=0)), strict=True)),
+                    "errors": int(edits[:, :3].sum()),
+                    "segments_with_errors": int(edits[:, :3].any(axis=1).sum()),
+                }
+        if "bleu" in measures:
+            totals = self.tally("bleu").bootstrap().totals
+            parts = [
+                f"{n}-gram_{part}" for part in ("matches", "total") for n in range(1, ORDER + 1)
+            ]
+            counts["bleu"] = {
+                **dict(
+                    zip([*parts, "system_length", "reference_length"], whole(totals), strict=True)
+                ),
+                "brevity_penalty": float(brevity_penalty(totals[np.newaxis])[0]),
+            }
+        return counts
+
+    def losses(self) -> FloatArray:
+        edits = np.asarray(self.tally("wer").rows)
+        return np.maximum(edits[:, :3].sum(axis=1), ~self.system.answered).astype(float)
+
+    def alignment(self, row: int, text: str | None) -> Alignment:
+        said = words(self._said[row])
+        wanted = min(
+            (words(reference[row]) for reference in self._references),
+            key=lambda reference: Levenshtein.distance(reference, said),
+        )
+        if self.system[row] is None:
+            return [(" ".join(wanted), NO_PREDICTION)]
+        return [
+            (" ".join(wanted[a_start:a_end]), " ".join(said[b_start:b_end]))
+            for _, a_start, a_end, b_start, b_end in Levenshtein.opcodes(wanted, said).as_list()
+        ]
+
+    @cached_property
+    def _family(self) -> Callable[[str], Tally]:
+        return cache(self._tallied)
+
+    def _tallied(self, family: str) -> Tally:
+        said, references, missing = self._said, self._references, ~self.system.answered
+        if family in ("wer", "cer"):
+            return (wer_tally if family == "wer" else cer_tally)(said, references)
+        if family == "bleu":
+            return bleu_tally(said, references, self._bleu_tokens, missing)
+        if family in _ROUGES:
+            return self._rouge.tally(family)
+        return chrf_tally(said, references, family, missing)
+
+    @property
+    def _bleu_tokens(self) -> str:
+        chosen = self.options.tokenize
+        return "13a" if chosen is None or chosen == ROUGE_ASCII else chosen
+
+    @cached_property
+    def _rouge(self) -> Rouge:
+        splitter = ascii_only if self.options.tokenize == ROUGE_ASCII else any_script
+        return Rouge(
+            self._said, self._references, _stemming(splitter) if self.options.stem else splitter
+        )
+
+    @cached_property
+    def _said(self) -> list[str]:
+        return self._cased(self.system.cells(""))
+
+    @cached_property
+    def _references(self) -> list[list[str]]:
+        """A list for each reference. An item with fewer repeats its first, which changes nothing."""
+        cells = self.gold.cells()
+        if set(map(type, cells)) == {str}:
+            return [self._cased(cells)]
+        rows = list(map(_accepted, cells, self._said))
+        return [
+            self._cased([texts[n if n < len(texts) else 0] for texts in rows])
+            for n in range(max(map(len, rows)))
+        ]
+
+    def _cased(self, texts: list[str]) -> list[str]:
+        return list(map(str.lower, texts)) if self.options.lowercase else texts
+
+
+class TextScoring(Scoring):
+    comparison = TextComparison
+    offered = (*_MEASURES, "chrf++", "mer", "wil", *_ROUGE_PARTS)
+    several_references = True
+    blank = ""
+    missing_rule = "Each counts as a text with every word wrong"
+
+    def coerce(self, task: Task, raw: Any) -> Any:
+        if isinstance(raw, str | Alternatives):
+            return raw
+        if isinstance(raw, list | tuple) and raw and all(isinstance(text, str) for text in raw):
+            return tuple(raw)
+        return super().coerce(task, raw)
+
+    def prepare(self, contest: Contest) -> Contest:
+        for name, system in zip(contest.names, contest.systems, strict=True):
+            if set(map(type, system.values)) - {str}:
+                raise InputError(f"{name} has several texts for one item, and may have only one.")
+        return contest
+
+
+def _accepted(value: str | tuple[str, ...] | Alternatives, said: str) -> tuple[str, ...]:
+    if isinstance(value, Alternatives):
+        return (value.nearest(said),)
+    return (value,) if isinstance(value, str) else value
+
+
+def _stemming(splitter: Splitter) -> Splitter:
+    try:
+        from nltk.stem.porter import PorterStemmer
+    except ImportError:
+        raise InputError("Stemming needs nltk: `pip install nltk`.") from None
+    stem = cache(PorterStemmer().stem)
+    return lambda text: [stem(t) if len(t) >= _SHORTEST_STEMMED else t for t in splitter(text)]

@@ -1,0 +1,27 @@
+"""The result of scoring, and how it shows."""
+
+from annotool.reports.scoring.parts import (
+    Analysis,
+    Ceiling,
+    CeilingRow,
+    GoldSummary,
+    PairedTest,
+    Slice,
+    Slices,
+    SystemScore,
+)
+from annotool.reports.scoring.result import ScoreResult
+from annotool.reports.scoring.runs import RunList
+
+__all__ = [
+    "Analysis",
+    "Ceiling",
+    "CeilingRow",
+    "GoldSummary",
+    "PairedTest",
+    "RunList",
+    "ScoreResult",
+    "Slice",
+    "Slices",
+    "SystemScore",
+]

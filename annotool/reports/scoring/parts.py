@@ -1,0 +1,173 @@
+"""The parts of a scoring result. Those that take time are worked out on first use."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from annotool.kinds.scoring import Breakdown, Comparison, Confusion
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.estimate import Estimate
+from annotool.model.items import Items
+from annotool.model.selection import Selection
+
+SIGNIFICANCE_LEVEL = 0.05
+
+_MOST_LABELS_IN_JSON = 300
+
+
+@dataclass(frozen=True)
+class GoldSummary:
+    name: str
+    # How many rows were scored, and what one and several are called.
+    count: int
+    nouns: tuple[str, str]
+    gray: int
+    gray_share: float
+    version: str | None
+    split: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        parts = "name", "version", "split", "gray", "gray_share"
+        return {"items": self.count, **{name: getattr(self, name) for name in parts}}
+
+
+@dataclass(frozen=True)
+class SystemScore:
+    name: str
+    measures: Mapping[str, Estimate]
+    # Of items, and of missing, extra and duplicate predictions.
+    counts: Mapping[str, int]
+    comparison: Comparison = field(repr=False, compare=False)
+    breakdown: Callable[[], Breakdown | None] = field(repr=False, compare=False)
+    # The first measure on the gray items, against their votes.
+    on_gray: Callable[[], Estimate | None] = field(repr=False, compare=False)
+    for_population: Callable[[], Mapping[str, Estimate]] = field(repr=False, compare=False)
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        return self.comparison.confusion()
+
+    @cached_property
+    def losses(self) -> FloatArray:
+        return self.comparison.losses()
+
+    @property
+    def parts(self) -> Mapping[str, Mapping[str, float]]:
+        """The counts that some measures are made of, such as WER's substitutions."""
+        return self.comparison.counts(list(self.measures))
+
+    @property
+    def labels(self) -> dict[str, dict[str, Any]]:
+        """Measures and counts by label. A ranking has them by query."""
+        if (breakdown := self.breakdown()) is None:
+            return {}
+        return {
+            name: {column: cells[row] for column, cells in breakdown.columns.items()}
+            for row, name in enumerate(breakdown.names or ())
+        }
+
+    queries = labels
+
+    def to_json(self) -> dict[str, Any]:
+        content = {"name": self.name, "measures": self.measures, "counts": self.counts}
+        details = {"parts": self.parts, "gray": self.on_gray(), "population": self.for_population()}
+        if breakdown := self.breakdown():
+            details[breakdown.units] = self.labels
+        if (confusion := self.confusion) and len(confusion.labels) <= _MOST_LABELS_IN_JSON:
+            axes = {"rows": "gold", "columns": "system", "labels": list(confusion.labels)}
+            details["confusion"] = {**axes, "counts": confusion.counts().tolist()}
+        return plain(content | {name: part for name, part in details.items() if part})
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """`difference` is the first system's score less the second's."""
+
+    measure: str
+    first: str
+    second: str
+    difference: Estimate
+    p: float | None
+    p_corrected: float | None
+
+    @property
+    def significant(self) -> bool:
+        return self.p_corrected is not None and self.p_corrected < SIGNIFICANCE_LEVEL
+
+    def to_json(self) -> dict[str, Any]:
+        return plain(vars(self) | {"significant": self.significant})
+
+
+@dataclass(frozen=True)
+class CeilingRow:
+    annotator: str
+    answers: int
+    on_gold: Estimate
+    with_gray: Estimate
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """Each annotator against the others' consensus. `annotators` holds the busiest."""
+
+    measure: str
+    overall: CeilingRow
+    annotators: Sequence[CeilingRow]
+    annotator_count: int
+    # It rests on a random share of the items.
+    sampled: bool
+
+    def to_json(self) -> dict[str, Any]:
+        rows = {"overall": vars(self.overall), "annotators": list(map(vars, self.annotators))}
+        return plain(vars(self) | rows)
+
+
+@dataclass(frozen=True)
+class Slice:
+    name: str
+    rows: IntArray
+    # One for each system.
+    scores: Sequence[Estimate]
+
+
+@dataclass(frozen=True)
+class Slices:
+    field: str
+    measure: str
+    slices: Sequence[Slice]
+
+    def to_json(self) -> dict[str, Any]:
+        slices = [{"name": s.name, "items": len(s.rows), "scores": s.scores} for s in self.slices]
+        return plain(vars(self) | {"slices": slices})
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What is known of the gold's rows, beyond any one system."""
+
+    items: Items
+    # Each row's index among all the items, in order. None where rows are not items.
+    indexes: IntArray | None
+    signature: Callable[[], str]
+    ceiling: Callable[[], Ceiling | None]
+    slices: Callable[[], Sequence[Slices]]
+    sample_name: Callable[[], str | None]
+
+    def selection(self, description: str, rows: Callable[[], IntArray]) -> Selection | None:
+        indexes = self.indexes
+        return None if indexes is None else Selection(description, lambda: indexes[rows()])
+
+    def rows_of(self, selection: Selection) -> IntArray:
+        return np.searchsorted([] if self.indexes is None else self.indexes, selection.find())
+
+
+def plain(content: Any) -> Any:
+    """JSON data, from containers that may hold estimates."""
+    if isinstance(content, Estimate):
+        return content.to_json()
+    if isinstance(content, Mapping):
+        return {name: plain(part) for name, part in content.items()}
+    return list(map(plain, content)) if isinstance(content, list | tuple) else content

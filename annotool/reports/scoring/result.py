@@ -1,0 +1,93 @@
+"""The scores of one system or of several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from annotool.model.estimate import Notice
+from annotool.model.phrases import counted
+from annotool.reports.blocks import Section
+from annotool.reports.result import Result
+from annotool.reports.scoring.parts import (
+    Analysis,
+    Ceiling,
+    GoldSummary,
+    PairedTest,
+    Slices,
+    SystemScore,
+)
+from annotool.reports.scoring.titles import merit
+
+
+@dataclass(frozen=True)
+class ScoreResult(Result):
+    """`systems` are in the order given. The first `headline` measure ranks them."""
+
+    kind: str
+    gold: GoldSummary
+    headline: Sequence[str]
+    systems: Sequence[SystemScore]
+    comparisons: Sequence[PairedTest]
+    by: Slices | None
+    notices: Sequence[Notice]
+    analysis: Analysis = field(repr=False, compare=False)
+
+    @property
+    def signature(self) -> str:
+        return self.analysis.signature()
+
+    @property
+    def human_ceiling(self) -> Ceiling | None:
+        return self.analysis.ceiling()
+
+    @property
+    def ranked(self) -> list[SystemScore]:
+        lead = self.headline[0]
+        return sorted(self.systems, key=lambda system: -merit(lead, system.measures.get(lead)))
+
+    @property
+    def title(self) -> str:
+        systems = self.systems
+        who = systems[0].name if len(systems) == 1 else counted(len(systems), "system")
+        return f"{who} against {self.gold.name}: {counted(self.gold.count, *self.gold.nouns)}"
+
+    def sections(self) -> Sequence[Section]:
+        from annotool.reports.scoring import curves, errors, honesty, labels, scores
+
+        several, first = len(self.systems) > 1, self.systems[0]
+        breakdown = first.breakdown()
+        by_rows = self.analysis.indexes is None
+        fitting = [
+            (True, "Scores", scores.overview, False),
+            (self.gold.gray or self.gold.version, "Gray zone and ceiling", honesty.overview, False),
+            (
+                breakdown,
+                f"By {breakdown and breakdown.unit}",
+                labels.breakdowns,
+                several or by_rows,
+            ),
+            (first.confusion, "Confusion", labels.confusions, several),
+            (any(s.comparison.system.scores for s in self.systems), "Curves", curves.charts, True),
+            (True, "Errors", errors.mistakes, True),
+            (several, "Differences", errors.differences, True),
+            (self.gold.version or self.analysis.items.fields, "Slices", honesty.slices, True),
+            (True, "All measures", scores.every_measure, True),
+        ]
+        return [
+            Section(title, partial(blocks, self), detailed)
+            for fits, title, blocks, detailed in fitting
+            if fits
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        optional = {"human_ceiling": self.human_ceiling, "by": self.by}
+        return {
+            "kind": self.kind,
+            "gold": self.gold.to_json(),
+            "systems": [system.to_json() for system in self.systems],
+            "comparisons": [test.to_json() for test in self.comparisons],
+            **{name: part.to_json() for name, part in optional.items() if part},
+            "notices": [notice.to_json() for notice in self.notices],
+            "signature": self.signature,
+        }

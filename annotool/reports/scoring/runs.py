@@ -1,0 +1,44 @@
+"""The runs that a project keeps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from annotool.model.phrases import counted
+from annotool.model.run import Run
+from annotool.reports.blocks import Block, Paragraph, Section, Table
+from annotool.reports.result import Result
+from annotool.reports.scoring.parts import plain
+from annotool.reports.scoring.titles import title_of
+
+
+@dataclass(frozen=True)
+class RunList(Result):
+    runs: Sequence[Run]
+
+    @property
+    def title(self) -> str:
+        return counted(len(self.runs), "run")
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("Runs", self._blocks)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"runs": [plain(vars(run)) for run in self.runs]}
+
+    def _blocks(self) -> list[Block]:
+        if not self.runs:
+            return [Paragraph("Scoring a system against the project keeps it as a run.")]
+        rows = [
+            [
+                run.task,
+                run.name,
+                run.gold_version + (f", {run.split}" if run.split else ""),
+                title_of(run.measure),
+                run.score,
+                f"{datetime.fromtimestamp(run.scored_at, UTC).astimezone():%Y-%m-%d %H:%M}",
+            ]
+            for run in self.runs
+        ]
+        return [Table("", ["Task", "Run", "Gold", "Measure", "Score", "Scored"], rows, whole=True)]

@@ -1,0 +1,173 @@
+"""From the sides as they were read to a result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import combinations
+
+from annotool import __version__
+from annotool.kinds import Kind
+from annotool.kinds.scoring import Breakdown, Comparison, Contest
+from annotool.model.estimate import Notice
+from annotool.model.items import Items
+from annotool.reports.scoring import Analysis, GoldSummary, PairedTest, ScoreResult, SystemScore
+from annotool.reports.scoring.titles import merit
+from annotool.stats.resampling import METHOD, RESAMPLES
+from annotool.stats.scoring.significance import draws_for, holm, paired_test
+from annotool.workflow.scoring import checks, slices
+from annotool.workflow.scoring.frozen import with_vote_shares
+from annotool.workflow.scoring.joining import Joined, joined
+from annotool.workflow.scoring.plan import Plan
+from annotool.workflow.scoring.sides import Sides
+from annotool.workflow.scoring.standard import Standard
+from annotool.workflow.scoring.values import labels_used
+from annotool.workflow.scoring.votes import VoteScoring
+
+_HASH_SHOWN = 12
+
+
+def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
+    kind, standard, listings = sides.kind, sides.standard, sides.systems
+    if kind.scoring.by_query:
+        from annotool.workflow.scoring.queries import gold_by_query, system_by_query
+
+        listings = [system_by_query(listing, standard, kind) for listing in listings]
+        standard = gold_by_query(standard)
+    elif not kind.ordered and any(listing.outputs.scores for listing in listings):
+        standard = with_vote_shares(standard, kind)
+    systems = [joined(standard, listing, kind) for listing in listings]
+    coverages, notices = _checked(
+        replace(sides, standard=standard, systems=listings), names, systems
+    )
+    caseless = any(listing.caseless for listing in (standard.listing, *listings))
+    contest = Contest(
+        standard.task,
+        replace(plan.options, lowercase=plan.options.lowercase or caseless),
+        standard.scored_items,
+        standard.scored_part(standard.listing.outputs),
+        [standard.scored_part(system.outputs) for system in systems],
+        names,
+        notices,
+    )
+    contest = kind.scoring.prepare(contest)
+    comparisons = kind.scoring.compare(contest)
+    measures = [plan.measures_of(comparison, kind) for comparison in comparisons]
+    headline = plan.headline_of(comparisons, measures)
+    votes = VoteScoring(sides.standard, kind, contest, headline[0], plan)
+    population = slices.Population(standard, kind, plan)
+    scores = [
+        SystemScore(
+            name,
+            comparison.estimates(own, plan.intervals, plan.seed, plan.progress),
+            {"items": len(contest.gold), **coverage},
+            comparison,
+            cache(partial(_breakdown, comparison, own, plan, contest.items)),
+            cache(partial(votes.on_gray, system.outputs)),
+            cache(partial(population.estimates, comparison, own)),
+        )
+        for name, comparison, own, coverage, system in zip(
+            names, comparisons, measures, coverages, systems, strict=True
+        )
+    ]
+    slicer = slices.Slicer(standard, kind, comparisons, headline[0], plan)
+    analysis = Analysis(
+        contest.items,
+        None if kind.scoring.by_query else standard.scored,
+        cache(partial(_signature, standard, kind, comparisons[0], measures[0], plan)),
+        cache(votes.ceiling),
+        cache(slicer.all),
+        lambda: population.sample_name,
+    )
+    return ScoreResult(
+        kind.name,
+        _summary(standard, kind),
+        headline,
+        scores,
+        _paired_tests(scores, plan.tested(headline), plan),
+        None if plan.by is None else slicer.by_field(plan.by),
+        contest.notices,
+        analysis,
+    )
+
+
+def _checked(
+    sides: Sides, names: Sequence[str], systems: Sequence[Joined]
+) -> tuple[list[dict[str, int]], list[Notice]]:
+    standard, kind = sides.standard, sides.kind
+    known = standard.task.label_names or labels_used(standard.listing.outputs, kind)
+    coverages, notices = [], list(standard.notices)
+    for name, listing, system in zip(names, sides.systems, systems, strict=True):
+        counts, remarks = checks.coverage(name, standard, system, kind)
+        strays = checks.label_notices(
+            name, listing.outputs, known, kind, typed=not listing.verbatim
+        )
+        coverages.append(counts)
+        notices += [*listing.notices, *remarks, *strays]
+    return coverages, list(dict.fromkeys(notices))
+
+
+def _breakdown(
+    comparison: Comparison, measures: Sequence[str], plan: Plan, items: Items
+) -> Breakdown | None:
+    found = comparison.breakdown(measures, plan.intervals, plan.seed)
+    return replace(found, names=items.ids) if found and found.names is None else found
+
+
+def _summary(standard: Standard, kind: Kind) -> GoldSummary:
+    nouns = ("query", "queries") if kind.scoring.by_query else ("item", "items")
+    if standard.listing.outputs.columnar and kind.anchored:
+        nouns = "sentence", "sentences"
+    version = standard.version and standard.version.info
+    return GoldSummary(
+        standard.name,
+        len(standard.scored),
+        nouns,
+        standard.gray_count,
+        standard.gray_count / (standard.gray_count + standard.gold_count),
+        version.name if version else None,
+        standard.split,
+    )
+
+
+def _paired_tests(
+    scores: Sequence[SystemScore], measures: Sequence[str], plan: Plan
+) -> list[PairedTest]:
+    """Every pair on each measure, the better system first. A measure's tests are one family."""
+    tests = []
+    for measure in measures:
+        entrants = [system for system in scores if measure in system.measures]
+        ranked = sorted(entrants, key=lambda system: -merit(measure, system.measures[measure]))
+        pairs = list(combinations(ranked, 2))
+        outcomes = [
+            paired_test(
+                first.comparison.tally(measure),
+                second.comparison.tally(measure),
+                measure,
+                draws=draws_for(len(pairs)),
+                seed=plan.seed,
+                progress=plan.progress,
+            )
+            for first, second in pairs
+        ]
+        corrected = iter(holm([p for _, p in outcomes if p is not None]))
+        tests += [
+            PairedTest(measure, a.name, b.name, lead, p, None if p is None else next(corrected))
+            for (a, b), (lead, p) in zip(pairs, outcomes, strict=True)
+        ]
+    return tests
+
+
+def _signature(
+    standard: Standard, kind: Kind, comparison: Comparison, measures: Sequence[str], plan: Plan
+) -> str:
+    parts = {
+        "annotool": __version__,
+        "kind": kind.name,
+        "gold": standard.digest()[:_HASH_SHOWN],
+        "split": standard.split,
+        "n": len(standard.scored),
+        **comparison.settings(measures),
+        "intervals": f"{METHOD},{RESAMPLES}" if plan.intervals else None,
+        "seed": plan.seed if plan.intervals else None,
+    }
+    return "|".join(f"{name}:{part}" for name, part in parts.items() if part is not None)

@@ -1,0 +1,43 @@
+"""Some of the items, under new indexes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from annotool.formats.lazy import LazyList
+from annotool.model.arrays import IntArray
+from annotool.model.items import Item, Items
+
+
+@dataclass(frozen=True)
+class ChosenItems:
+    """`Items` whose columns are gathered on first use. An item may be chosen more than once."""
+
+    source: Items
+    indexes: IntArray
+
+    def __len__(self) -> int:
+        return len(self.indexes)
+
+    @cached_property
+    def ids(self) -> Sequence[str]:
+        return self._gathered(self.source.ids)
+
+    @cached_property
+    def texts(self) -> Sequence[str | None] | None:
+        return None if (texts := self.source.texts) is None else self._gathered(texts)
+
+    @cached_property
+    def fields(self) -> Mapping[str, Sequence[Any]]:
+        return {
+            name: LazyList(len(self), partial(self._gathered, column))
+            for name, column in self.source.fields.items()
+        }
+
+    def take(self, indexes: Sequence[int]) -> list[Item]:
+        """The items keep the indexes that they have in the source."""
+        return self.source.take(self.indexes[list(indexes)].tolist())
+
+    def _gathered(self, column: Sequence[Any]) -> list[Any]:
+        return list(map(list(column).__getitem__, self.indexes.tolist()))

@@ -1,0 +1,61 @@
+"""What the caller wants to know."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from annotool.kinds import Kind
+from annotool.kinds.scoring import Comparison, ScoreOptions
+from annotool.model.errors import InputError
+from annotool.model.phrases import listed
+from annotool.model.progress import Progress
+from annotool.model.sample import Sample
+
+_MOST_HEADLINES = 7
+
+
+@dataclass(frozen=True)
+class Plan:
+    # Empty for the measures that fit.
+    asked: Sequence[str]
+    options: ScoreOptions
+    intervals: bool
+    seed: int
+    by: str | None
+    progress: Progress
+    # The project's samples, read only if someone looks at a population estimate.
+    samples: Callable[[], Sequence[Sample]] = tuple
+
+    @property
+    def wants_all(self) -> bool:
+        return list(self.asked) == ["all"]
+
+    def measures_of(self, comparison: Comparison, kind: Kind) -> list[str]:
+        scoring = kind.scoring
+        if self.wants_all:
+            return list(dict.fromkeys([*comparison.measures, *scoring.offered]))
+        measures = []
+        for name in self.asked:
+            if (measure := scoring.measure_named(name)) is None:
+                raise InputError(
+                    f"{name!r} is no measure for the kind {kind.name}. Choose from "
+                    f"{listed(scoring.offered, 60)}, or name another kind with --kind."
+                )
+            measures.append(measure)
+        return list(dict.fromkeys(measures or comparison.measures))
+
+    def headline_of(
+        self, comparisons: Sequence[Comparison], measures: Sequence[Sequence[str]]
+    ) -> list[str]:
+        """The measures to show first, those that every system has before the others."""
+        if self.asked and not self.wants_all:
+            return list(measures[0])
+        names = dict.fromkeys(name for comparison in comparisons for name in comparison.headline)
+        return sorted(names, key=lambda name: sum(name not in own for own in measures))[
+            :_MOST_HEADLINES
+        ]
+
+    def tested(self, headline: Sequence[str]) -> Sequence[str]:
+        """The measures asked for by name, or else the one that ranks the systems."""
+        if not self.intervals:
+            return ()
+        return headline if self.asked and not self.wants_all else headline[:1]

@@ -1,0 +1,96 @@
+"""The systems' outputs that a project keeps, each scored against a gold version."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING
+
+from annotool.formats.evaluation.archive import packed, unpacked
+from annotool.formats.evaluation.listing import Listing
+from annotool.model.errors import InputError, ProjectError
+from annotool.model.estimate import Notice
+from annotool.model.phrases import listed
+from annotool.model.run import Run
+from annotool.reports.scoring import RunList, ScoreResult
+from annotool.storage import runs
+from annotool.workflow.scoring.sides import Sides
+
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
+
+class Runs:
+    """`project.score` keeps a run of each system. A name stands for one output of one task."""
+
+    def __init__(self, project: Project) -> None:
+        self._database = project.database
+
+    def list(self, task: str | None = None) -> RunList:
+        """The runs of one task or of all, oldest first."""
+        with self._database.read() as tx:
+            return RunList(runs.read_all(tx, task))
+
+    def remove(self, *names: str, task: str | None = None) -> int:
+        """Forget the named outputs and their scores. Returns how many runs that was."""
+        with self._database.write() as tx:
+            chosen = _named(runs.read_all(tx, task), names)
+            if len(tasks := dict.fromkeys(run.task for run in chosen)) > 1:
+                raise InputError(
+                    f"The tasks {listed(tasks)} each have such a run. Choose one with --task."
+                )
+            runs.remove(tx, [run.id for run in chosen])
+        return len(chosen)
+
+    def outputs(self, task: str, names: Sequence[str] = ()) -> Sequence[Listing]:
+        """The named outputs, or all of the task's."""
+        with self._database.read() as tx:
+            present = runs.read_all(tx, task)
+            if not present:
+                raise InputError(f"The task {task!r} has no runs yet. Name a system's file.")
+            chosen = {run.name: run for run in (_named(present, names) if names else present)}
+            data = {name: runs.output_of(tx, run.id) for name, run in chosen.items()}
+        return [unpacked(content, name) for name, content in data.items()]
+
+    def entries(self, sides: Sides, names: Sequence[str]) -> dict[str, bytes]:
+        """The first systems' outputs, each under its name or, if that is another's, a new one."""
+        assert sides.standard.version is not None
+        taken = {run.name: run.digest for run in self.list(sides.standard.version.info.task).runs}
+        entries = {}
+        for name, listing in zip(names, sides.systems, strict=False):
+            content = packed(listing)
+            numbered = (f"{name} ({n})" if n > 1 else name for n in count(1))
+            free = next(n for n in numbered if taken.get(n, _digest(content)) == _digest(content))
+            taken[free], entries[free] = "", content
+        return entries
+
+    def keep(self, result: ScoreResult, entries: dict[str, bytes], version_id: int) -> ScoreResult:
+        """A project that cannot be written to still gives its scores."""
+        signature, lead, now = result.signature, result.headline[0], int(time.time())
+        try:
+            with self._database.write() as tx:
+                for system, (name, content) in zip(result.systems, entries.items(), strict=False):
+                    measure = lead if lead in system.measures else next(iter(system.measures))
+                    summary = runs.Summary(measure, system.measures[measure], signature, now)
+                    runs.add(
+                        tx, version_id, result.gold.split, name, _digest(content), content, summary
+                    )
+        except ProjectError as error:
+            notice = Notice("run_not_kept", f"The run was not kept. {error}")
+            return replace(result, notices=[*result.notices, notice])
+        return result
+
+
+def _named(present: Sequence[Run], names: Sequence[str]) -> list[Run]:
+    known = dict.fromkeys(run.name for run in present)
+    if unknown := [name for name in names if name not in known]:
+        others = f", only {listed(known, 20)}" if known else ""
+        raise InputError(f"There is no run {listed(unknown)}{others}.")
+    return [run for name in dict.fromkeys(names) for run in present if run.name == name]
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

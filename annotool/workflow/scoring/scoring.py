@@ -1,0 +1,104 @@
+"""`annotool.score`: any systems against any gold."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any
+
+from annotool.formats.evaluation.reading import FORMAT_SYNONYMS, TABLE_FORMATS, TEXT_FORMATS
+from annotool.formats.options import ReadOptions
+from annotool.kinds.scoring import ScoreOptions
+from annotool.model.defaults import SEED
+from annotool.model.errors import InputError
+from annotool.model.phrases import listed
+from annotool.model.progress import Progress, silent
+from annotool.reports.scoring import ScoreResult
+from annotool.workflow.locations import is_project_location
+from annotool.workflow.scoring.evaluation import evaluate
+from annotool.workflow.scoring.frozen import frozen_standard
+from annotool.workflow.scoring.plan import Plan
+from annotool.workflow.scoring.sides import Reader, names_of
+
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
+_FORMATS = (*TABLE_FORMATS, *TEXT_FORMATS, *FORMAT_SYNONYMS)
+
+
+def score(
+    gold: Any,
+    *systems: Any,
+    kind: str | None = None,
+    measures: str | Sequence[str] | None = None,
+    intervals: bool = True,
+    names: Sequence[str] | None = None,
+    references: Sequence[Any] = (),
+    by: str | None = None,
+    task: str | None = None,
+    gold_version: str | None = None,
+    split: str | None = None,
+    runs: Sequence[str] = (),
+    keep: bool = True,
+    gold_column: str | int | None = None,
+    system_column: str | int | None = None,
+    seed: int = SEED,
+    progress: Progress = silent,
+    **options: Any,
+) -> ScoreResult:
+    """Score each system against the gold and, with several, test their differences.
+
+    `gold` and a system are paths, data frames, or sequences of labels, numbers, texts, tags or
+    spans. `gold` may also be a project: then its frozen `gold_version`, the latest by default,
+    is used, each system is kept as a run, and kept `runs` can be named beside them. `references`
+    are further right texts, and `by` names an item field to break the scores down by. `options`
+    are those of `ScoreOptions`, such as `positive`, and of reading files, such as `labels`.
+
+    >>> result = score(["spam", "ham", "ham"], ["spam", "ham", "spam"])
+    >>> result.systems[0].measures["precision"].value
+    0.5
+    """
+    scoring, reading = _divided(options | {"kind": kind})
+    asked = measures.split(",") if isinstance(measures, str) else measures
+    asked = [name.strip() for name in asked or ()]
+    plan = Plan(asked, scoring, intervals, seed, by, progress)
+    columns = (None if column is None else str(column) for column in (gold_column, system_column))
+    reader = Reader(reading, None if plan.wants_all else asked, *columns, progress=progress)
+    if names is not None and len(set(names)) != max(len(systems), 1):
+        raise InputError("Give one name for each system, and no name twice.")
+    if (project := _project_of(gold)) is not None:
+        with nullcontext() if project is gold else project:
+            standard = frozen_standard(project, gold_version, task, split)
+            assert standard.version is not None
+            info, names = standard.version.info, list(names or names_of(systems))
+            kept = project.runs.outputs(info.task, runs) if runs or not systems else []
+            sides = reader.against_version(standard, [*systems, *kept])
+            sides = reader.with_references(sides, references)
+            entries = project.runs.entries(sides, names) if keep else {}
+            names = [*(entries or names), *(listing.source for listing in kept)]
+            result = evaluate(sides, names, replace(plan, samples=project.samples.all))
+            return project.runs.keep(result, entries, info.id) if entries else result
+    if gold_version or split or runs:
+        raise InputError("Gold versions, splits and kept runs need a project as the gold.")
+    sides = reader.with_references(reader.against_file(gold, systems), references)
+    return evaluate(sides, names or names_of(systems or [gold]), plan)
+
+
+def _divided(options: Mapping[str, Any]) -> tuple[ScoreOptions, ReadOptions]:
+    own = {option.name for option in fields(ScoreOptions)}
+    given = {name: choice for name, choice in options.items() if choice is not None}
+    reading = ReadOptions.of(**{name: given[name] for name in given.keys() - own})
+    if reading.format not in (None, *_FORMATS):
+        raise InputError(
+            f"There is no format {reading.format!r}. Choose from {listed(_FORMATS, 30)}."
+        )
+    return ScoreOptions(**{name: given[name] for name in given.keys() & own}), reading
+
+
+def _project_of(gold: Any) -> Project | None:
+    if type(gold).__name__ != "Project" and not is_project_location(gold):
+        return None
+    from annotool.workflow.project import Project
+
+    return gold if isinstance(gold, Project) else Project.open(gold)

@@ -1,0 +1,125 @@
+"""Scores on parts of the gold, and for the population that it was drawn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from annotool.kinds import Kind
+from annotool.kinds.scoring import Comparison
+from annotool.model.answers import code_values
+from annotool.model.arrays import IntArray
+from annotool.model.errors import InputError
+from annotool.model.estimate import Estimate
+from annotool.model.gold_rule import MAJORITY, Rule
+from annotool.model.phrases import listed
+from annotool.model.sample import Sample
+from annotool.reports.scoring import Slice, Slices
+from annotool.workflow.scoring.plan import Plan
+from annotool.workflow.scoring.standard import Standard
+
+AGREEMENT = "agreement"
+
+_LEVELS = ("all agree", "two thirds or more agree", "fewer agree", "one vote or none")
+_MOST_SLICES = 200
+_MOST_UNASKED = 20
+_EMPTY = "(empty)"
+
+
+@dataclass(frozen=True)
+class Slicer:
+    standard: Standard
+    kind: Kind
+    comparisons: Sequence[Comparison]
+    measure: str
+    plan: Plan
+
+    def all(self) -> list[Slices]:
+        """By agreement, and by each field that has a few values."""
+        found = [self._by_agreement()] if self._has_votes else []
+        for name in self.standard.scored_items.fields:
+            names, codes = self._coded(name)
+            if 1 < len(names) <= min(_MOST_UNASKED, len(codes) // 2):
+                found.append(self._sliced(name, names, codes))
+        return found
+
+    def by_field(self, name: str) -> Slices:
+        fields = self.standard.scored_items.fields
+        if name not in fields and name == AGREEMENT and self._has_votes:
+            return self._by_agreement()
+        if name not in fields:
+            known = [*fields, *[AGREEMENT] * self._has_votes]
+            others = f", only {listed(known, 20)}" if known else ""
+            raise InputError(f"The gold's items have no field {name!r}{others}.")
+        names, codes = self._coded(name)
+        if len(names) > _MOST_SLICES:
+            raise InputError(
+                f"The field {name!r} has {len(names):,} values, and the most is {_MOST_SLICES}."
+            )
+        return self._sliced(name, names, codes)
+
+    @property
+    def _has_votes(self) -> bool:
+        return self.standard.version is not None and not self.kind.scoring.by_query
+
+    def _by_agreement(self) -> Slices:
+        assert self.standard.version is not None
+        votes, scored = self.standard.version.votes, self.standard.scored
+        backing = self.kind.consensus.vote(votes, Rule(MAJORITY)).confidence[scored]
+        alone = np.bincount(votes.item, minlength=len(self.standard.items))[scored] < 2
+        level = np.select([alone, backing == 1, backing >= 2 / 3], [3, 0, 1], 2)
+        return self._sliced(AGREEMENT, _LEVELS, level, order=range(len(_LEVELS)))
+
+    def _coded(self, field: str) -> tuple[list[str], IntArray]:
+        cells = self.standard.scored_items.fields[field]
+        names, codes = code_values([_EMPTY if cell is None else str(cell) for cell in cells])
+        return list(map(str, names)), codes
+
+    def _sliced(
+        self, field: str, names: Sequence[str], codes: IntArray, order: Sequence[int] | None = None
+    ) -> Slices:
+        slices = []
+        for code in order or sorted(range(len(names)), key=names.__getitem__):
+            if len(rows := np.flatnonzero(codes == code)):
+                scores = [self._estimate(comparison, rows) for comparison in self.comparisons]
+                slices.append(Slice(names[code], rows, scores))
+        return Slices(field, self.measure, slices)
+
+    def _estimate(self, comparison: Comparison, rows: IntArray) -> Estimate:
+        tally = comparison.tally_of(rows, self.measure)
+        return tally.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[self.measure]
+
+
+@dataclass(frozen=True)
+class Population:
+    """Where the gold's items were drawn with unequal chances, each counts 1 / its chance."""
+
+    standard: Standard
+    kind: Kind
+    plan: Plan
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        """The latest sample that holds all of the gold's items, if its chances are unequal."""
+        if self.kind.scoring.by_query:
+            return None
+        scored = self.standard.scored
+        holding = [s for s in self.plan.samples() if np.isin(scored, s.items).all()]
+        return holding[-1] if holding and holding[-1].unequal else None
+
+    @property
+    def sample_name(self) -> str | None:
+        return self.sample.name if self.sample else None
+
+    def estimates(self, comparison: Comparison, measures: Sequence[str]) -> dict[str, Estimate]:
+        """Those of the measures that are made of sums over items."""
+        if self.sample is None or self.sample.probabilities is None:
+            return {}
+        chances = self.sample.probabilities[
+            np.searchsorted(self.sample.items, self.standard.scored)
+        ]
+        divisible = [name for name in measures if comparison.tally(name).divisible]
+        return comparison.estimates(
+            divisible, self.plan.intervals, self.plan.seed, weights=1 / chances
+        )

@@ -1,0 +1,145 @@
+"""From what a file says to values of the task's kind, in one spelling."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from annotool.formats.evaluation.listing import BLANK, Listing
+from annotool.formats.evaluation.recognition import NOT_AVAILABLE, entries_in, number_in
+from annotool.formats.spelling import spelling_key, spelling_notice, unify
+from annotool.kinds import Kind
+from annotool.kinds.multilabel import SEPARATOR
+from annotool.kinds.scoring import MISSING, Outputs, Scores
+from annotool.kinds.scoring.outputs import Sentences
+from annotool.model.answers import code_values
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.phrases import counted
+from annotool.model.task import Task
+from annotool.stats.text.tokens import coded
+
+_MOST_LABELS_AS_COLUMNS = 10_000
+
+
+def labels_written(listing: Listing) -> list[str]:
+    """What may be labels in a listing whose kind is not yet known, in order."""
+    values = listing.outputs.values
+    if listing.labels or listing.outputs.columnar or len(values) > _MOST_LABELS_AS_COLUMNS:
+        return list(listing.labels)
+    if all(isinstance(value, int | float) for value in values):
+        return [
+            f"{value:g}" if isinstance(value, float) else str(value) for value in sorted(values)
+        ]
+    parts = (entries_in(value) or str(value).split(SEPARATOR) for value in values)
+    return sorted({str(label) for labels in parts for label in labels} - {BLANK})
+
+
+def labels_used(outputs: Outputs, kind: Kind) -> list[str]:
+    if outputs.columnar or not kind.uses_labels:
+        return []
+    return list(dict.fromkeys(label for value in outputs.values for label in kind.labels_in(value)))
+
+
+def without_gaps(listing: Listing, missing: Sequence[str] | None) -> Listing:
+    """With no value for the cells that mean none: those named, or else NA among numbers."""
+    values = listing.outputs.values
+    if listing.outputs.columnar or (missing is None and (listing.verbatim or listing.kind)):
+        return listing
+    if missing is None and not all(
+        number_in(value) is not None or str(value).strip().lower() in (BLANK, *NOT_AVAILABLE)
+        for value in values
+    ):
+        return listing
+    words = set(NOT_AVAILABLE if missing is None else map(spelling_key, missing))
+    gaps = [isinstance(value, str) and value.strip().casefold() in words for value in values]
+    if not any(gaps):
+        return listing
+    cells = [BLANK if gap else value for value, gap in zip(values, gaps, strict=True)]
+    count = int(np.append(gaps, False)[listing.outputs.value].sum())
+    message = f"{listing.source}: NA among numbers was read as no value, {counted(count, 'time')}."
+    notices = [*listing.notices, *[Notice("missing_values", message)] * (missing is None)]
+    return replace(listing, outputs=replace(listing.outputs, values=cells), notices=notices)
+
+
+def as_scores(listing: Listing, gold_labels: Sequence[str]) -> Listing:
+    """Numbers with fractions where the gold has none are scores, and no labels."""
+    outputs = listing.outputs
+    numbers = [np.nan if value == BLANK else number_in(value) for value in outputs.values]
+    if outputs.scores or None in numbers or not _fractional(numbers):
+        return listing
+    if _fractional(map(number_in, gold_labels)):
+        return listing
+    column = np.array([*numbers, np.nan])[outputs.value, np.newaxis]
+    return replace(
+        listing, outputs=Outputs((), np.full(len(column), MISSING), Scores(None, column))
+    )
+
+
+def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
+    """Every value as the kind's scoring takes it. A bad one is refused with its line."""
+    outputs, scoring = listing.outputs, kind.scoring
+    if outputs.columnar:
+        return listing
+    if kind.anchored and (tagged := _as_sentences(listing)):
+        return tagged
+    values: list[Any] = []
+    try:
+        for raw in outputs.values:
+            if isinstance(raw, str) and kind.uses_labels:
+                raw = raw if raw.strip() else BLANK
+                number = number_in(raw) if kind.ordered and raw not in task.label_names else None
+                raw = raw if number is None else number
+            blank = isinstance(raw, str) and raw == BLANK
+            values.append(scoring.blank if blank else scoring.coerce(task, raw))
+    except InputError as error:
+        row = int(np.argmax(outputs.value == len(values)))
+        place = "" if listing.lines is not None else f"At position {row}: "
+        raise listing.error(place + error.cause, row) from None
+    if not kind.uses_labels:
+        return replace(listing, outputs=replace(outputs, values=values))
+    return replace(listing, outputs=outputs.recoded(*code_values(values)))
+
+
+def respelled(listing: Listing, kind: Kind, known: Sequence[str]) -> Listing:
+    """With the `known` spelling of each label, or else the file's commonest."""
+    outputs = listing.outputs
+    if listing.verbatim or not (labels := labels_used(outputs, kind)):
+        return listing
+    if kind.single:
+        uses = np.bincount(outputs.value + 1, minlength=len(outputs.values) + 1)[1:]
+        commonest = (outputs.values[code] for code in np.argsort(-uses, kind="stable"))
+        labels = [value for value in commonest if isinstance(value, str)]
+    names = unify(labels, known)
+    if all(spelling == name for spelling, name in names.items()):
+        return listing
+    values = [kind.relabel(value, names) for value in outputs.values]
+    notices = [*listing.notices, *filter(None, [spelling_notice(names)])]
+    return replace(listing, outputs=outputs.recoded(*code_values(values)), notices=notices)
+
+
+def _fractional(numbers: Iterable[float | None]) -> bool:
+    return any(number is not None and number % 1 > 0 for number in numbers)
+
+
+def _as_sentences(listing: Listing) -> Listing | None:
+    """Lists of tags are sentences, and one flat list of tags is a single sentence."""
+    outputs = listing.outputs
+    rows = [value if isinstance(value, list) else entries_in(value) for value in outputs.values]
+    if not any(rows):
+        if listing.unit != "value" or not all(isinstance(tag, str) for tag in outputs.cells()):
+            return None
+        sentence = Sentences(coded([outputs.cells()]))
+        return replace(listing, outputs=Outputs.each(sentence), ids=None, unit="sentence")
+    if not isinstance(next(filter(None, rows))[0], str):
+        return None
+    try:
+        tags = coded(row or () for row in rows)
+    except TypeError:
+        tags = None
+    if tags is None or not all(isinstance(tag, str) for tag in tags.vocabulary):
+        raise listing.error("Every tag has to be a string.")
+    unlisted = np.array([*(row is None for row in rows), True])[outputs.value]
+    value = np.where(unlisted, MISSING, outputs.value)
+    return replace(listing, outputs=Outputs(Sentences(tags), value), unit="sentence")
