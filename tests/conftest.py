@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 from annotool import Project
 from annotool.cli.main import annotool
+from annotool.workflow.demo import build_demo
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -46,3 +48,15 @@ def command():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    """Built once. Copy it before changing anything."""
+    return build_demo(tmp_path_factory.mktemp("demo")).parent
+
+
+@pytest.fixture
+def demo(demo_folder, tmp_path):
+    with Project.open(shutil.copy(demo_folder / "demo.annotool", tmp_path)) as example:
+        yield example

@@ -17,6 +17,7 @@ from annotool.storage.tables.answers import revision
 
 # Few enough that a save never waits longer than a few milliseconds for a read to end.
 _ROWS_A_READ = 10_000
+_ROWS_A_LONG_READ = 200_000
 
 Columns = dict[str, NDArray[Any]]
 
@@ -39,6 +40,7 @@ def read_columns(
     names: Sequence[str],
     rare: Sequence[str] = (),
     progress: Progress = silent,
+    rows_a_read: int = _ROWS_A_READ,
 ) -> Columns:
     """Columns of the revisions before id `end`, each part read in its own turn through `door`.
 
@@ -46,9 +48,9 @@ def read_columns(
     it is empty.
     """
     parts: list[Columns] = []
-    for start in range(0, max(end, 1), _ROWS_A_READ):
+    for start in range(0, max(end, 1), rows_a_read):
         progress("Loading answers", start, end)
-        ids = revision.c.id.between(start, min(start + _ROWS_A_READ, end) - 1)
+        ids = revision.c.id.between(start, min(start + rows_a_read, end) - 1)
         with door() as tx:
             parts.append(_read_part(tx, ids & condition, names, rare))
     return {name: np.concatenate([part.pop(name) for part in parts]) for name in (*names, *rare)}
@@ -58,7 +60,10 @@ def read_within(
     tx: Tx, condition: ColumnElement[bool], names: Sequence[str], rare: Sequence[str] = ()
 ) -> Columns:
     """`read_columns` for a caller who holds a transaction already."""
-    return read_columns(lambda: nullcontext(tx), next_id(tx, revision), condition, names, rare)
+    end = next_id(tx, revision)
+    return read_columns(
+        lambda: nullcontext(tx), end, condition, names, rare, silent, _ROWS_A_LONG_READ
+    )
 
 
 def joint_keys(names: Sequence[str], *tables: Mapping[str, IntArray]) -> list[IntArray]:

@@ -1,0 +1,112 @@
+"""Kill annotool at random moments while it labels, imports, merges and freezes.
+
+    python scripts/kill_trials.py [TRIALS] [SEED]
+
+After each kill the project must open, pass its check, hold all that was acknowledged, and hold
+no step by halves.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from annotool import Project
+
+ITEMS = 4000
+# Enough steps that no worker ends before it is killed.
+STEPS = 40
+LONGEST_LIFE = 0.4
+ACTIVITIES = ("label", "import", "merge", "freeze")
+
+
+def prepare(folder: Path) -> None:
+    """A project with one annotator's answers, and files and packages with the others'."""
+    for step in range(STEPS + 1):
+        rows = "".join(f"i{item},p{step},{'xyz'[item % 3]}\n" for item in range(ITEMS))
+        (folder / f"p{step}.csv").write_text(f"item,annotator,label\n{rows}")
+    project = Project.create(folder / "start.annotool")
+    project.import_data(folder / f"p{STEPS}.csv")
+    for step in range(STEPS):
+        package = Project.open(project.team.pack(f"p{step}", folder / f"p{step}.annotool").path)
+        package.import_data(folder / f"p{step}.csv")
+
+
+def work(activity: str, path: Path) -> Iterator[str]:
+    """Yield the name of each step once annotool has acknowledged it."""
+    project = Project.open(path)
+    desk = project.desk("labeller")
+    while activity == "label" and desk.item:
+        item = desk.item.id
+        desk.answer("x")
+        yield item
+    for name in (f"p{step}" for step in range(STEPS)):
+        if activity == "import":
+            project.import_data(path.parent.parent / f"{name}.csv")
+        elif activity == "merge":
+            project.team.merge(path.parent.parent / f"{name}.annotool")
+        else:
+            project.gold.freeze(name)
+        yield name
+
+
+def found(activity: str, project: Project) -> set[str]:
+    """The steps that the project holds. Each must be whole."""
+    answers = project.answers()
+    names = np.array(answers.annotators)[answers.annotator]
+    if activity == "label":
+        return {answers.items.ids[item] for item in answers.item[names == "labeller"]}
+    if activity == "freeze":
+        frozen = {entry["name"] for entry in project.gold.versions().to_json()["versions"]}
+        assert all(len(project.gold.version(name).standing.basis) == ITEMS for name in frozen)
+        return frozen
+    assert set(Counter(names).values()) == {ITEMS}, "a file went in by halves"
+    return set(answers.annotators) - {f"p{STEPS}"}
+
+
+def trial(activity: str, folder: Path, random: Random) -> tuple[int, bool]:
+    """The steps acknowledged, and whether the kill came in the middle of a write."""
+    with tempfile.TemporaryDirectory(dir=folder) as own:
+        path = Path(shutil.copy(folder / "start.annotool", own))
+        words = [sys.executable, __file__, "worker", activity, str(path)]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as worker:
+            assert worker.stdout
+            first = worker.stdout.readline()
+            time.sleep(random.uniform(0, LONGEST_LIFE))
+            assert worker.poll() is None, "the worker ended by itself"
+            worker.kill()
+            acknowledged = set((first + worker.stdout.read()).split("\n")[:-1])
+        mid_write = Path(f"{path}-journal").exists()
+        project = Project.open(path)
+        assert not project.safety.check().faults
+        held = found(activity, project)
+        assert acknowledged <= held, f"lost after {activity}: {acknowledged - held}"
+        assert len(held - acknowledged) <= 1
+        return len(acknowledged), mid_write
+
+
+def main(trials: int = 200, seed: int = 0) -> None:
+    random = Random(seed)
+    with tempfile.TemporaryDirectory() as folder:
+        prepare(Path(folder))
+        results = [trial(name, Path(folder), random) for name in islice(cycle(ACTIVITIES), trials)]
+    steps, mid_writes = map(sum, zip(*results, strict=True))
+    print(
+        f"{trials} kills, {mid_writes} of them in mid-write: all {steps:,} acknowledged steps held."
+    )
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["worker"]:
+        for name in work(sys.argv[2], Path(sys.argv[3])):
+            print(name, flush=True)
+    else:
+        main(*map(int, sys.argv[1:]))

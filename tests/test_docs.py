@@ -1,0 +1,61 @@
+"""The manual's examples run, page by page and top to bottom, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+
+from annotool.cli.main import annotool
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def examples(page):
+    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def annotool_calls(script):
+    calls = [shlex.split(line, comments=True) for line in script.replace("\\\n", " ").splitlines()]
+    return [call[1:] for call in calls if call[:1] == ["annotool"]]
+
+
+def commands(group=annotool, path=()):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield (*path, name), command
+        if isinstance(command, click.Group):
+            yield from commands(command, (*path, name))
+
+
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
+def test_the_examples_run(page, demo_folder, command, tmp_path, monkeypatch):
+    for folder in (ROOT / "resources" / "examples", demo_folder):
+        shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, script in examples(page):
+        if language == "python":
+            exec(compile(script, str(page), "exec"), names)
+        else:
+            for call in annotool_calls(script):
+                command(*call)
+
+
+@every_page
+def test_the_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_command_is_in_the_manual_and_has_an_example():
+    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    for path, command in commands():
+        call = " ".join(["annotool", *path])
+        assert call in manual
+        assert call in command.help.partition("Example")[2], call
