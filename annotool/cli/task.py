@@ -27,9 +27,10 @@ def _scale(ctx: click.Context, param: click.Parameter, text: str | None) -> list
 
 
 def _guidelines(ctx: click.Context, param: click.Parameter, path: Path | None) -> str | None:
-    from annotool.formats.text import read_text
+    from annotool.formats.options import ReadOptions
+    from annotool.formats.source import source_at
 
-    return None if path is None else read_text(path)
+    return None if path is None else source_at(path, ReadOptions()).text
 
 
 _SETTINGS = (

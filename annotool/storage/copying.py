@@ -1,6 +1,7 @@
 """Copying a whole project between files and servers."""
 
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, Select, Table, select, update
 
@@ -35,7 +36,7 @@ def copy_project(
         _set_apart(into)
 
 
-def copy_rows(tx: Connection, query: Select, into: Connection, table: Table) -> None:
+def copy_rows(tx: Connection, query: Select[Any], into: Connection, table: Table) -> None:
     """Insert a query's rows, whose columns are named as the table's."""
     rows = tx.execute(query, execution_options={"yield_per": _ROWS_A_BATCH})
     names = list(rows.keys())

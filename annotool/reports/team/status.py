@@ -60,7 +60,7 @@ class Person:
             Cell(len(self.unsure), Selection(f"{self.name} was unsure", lambda: self.unsure)),
             pace,
             pace and pace * self.left / 3600,
-            last and f"{last.astimezone():%Y-%m-%d %H:%M}",
+            f"{last.astimezone():%Y-%m-%d %H:%M}" if last else None,
         ]
 
     def to_json(self) -> dict[str, Any]:

@@ -76,7 +76,8 @@ def _protect_work_in(path: Path, project: Project) -> None:
 def merge(
     project: Project, paths: Sequence[str | Path], *, preview: bool, progress: Progress
 ) -> MergeResult:
-    parcels, notices = [], []
+    parcels = []
+    notices: list[Notice] = []
     for done, path in enumerate(paths):
         progress("Reading", done, len(paths))
         parcels.append(_parcel_for(project, path, notices))

@@ -84,7 +84,9 @@ class TeamPage(Page):
             self._outcome.say("Assign items to your annotators first.", "warning")
             return
         whom = Choice("For", {"Everyone": names, **{name: [name] for name in names}})
-        about = "A package holds one annotator's items, and nothing of the others' answers or of the gold."
+        about = (
+            "Each package holds one annotator's items, and nothing of others' answers or the gold."
+        )
         dialog = Dialog(
             self,
             "Pack work",

@@ -1,0 +1,72 @@
+from PySide6.QtWidgets import QSpinBox
+
+from annotool import Project
+from tests.desks import furnish, labelled_ids
+from tests.gui.driving import choose, click, fill, named, settle, words
+from tests.projects import rows_of, task_of
+
+
+def test_an_empty_project_says_what_to_do_next(project, open_page):
+    assert "Import items" in words(open_page(project, "team"))
+
+
+def test_assigning_packing_and_merging(project, open_page, user, tmp_path):
+    page = open_page(furnish(project, task_of(labels="xy"), texts=12), "team")
+
+    def assign_to_two(dialog):
+        fill(dialog, "New annotators", "A")
+        click(dialog, "Assign")
+        assert "more annotators" in words(dialog)
+        fill(dialog, "New annotators", "A, <b>B</b>")
+        named(dialog, "Overlap", QSpinBox).setValue(50)
+        click(dialog, "Assign")
+
+    user.does(assign_to_two)
+    click(page, "Assign…")
+    assert "Made 18 assignments, to 2 annotators." in words(page)
+
+    user.confirms()
+    user.picks(tmp_path / "out")
+    click(page, "Pack…")
+    paths = sorted((tmp_path / "out").iterdir())
+    for package in map(Project.open, paths):
+        assert len(labelled_ids(package.desk(package.package_for), "x")) == 9
+
+    def read_the_preview(dialog):
+        settle()
+        assert "Merging would bring 18 new answers" in words(dialog)
+        assert len(project.answers()) == 0
+        click(dialog, "Merge")
+
+    user.picks(*paths)
+    user.does(read_the_preview)
+    click(page, "Merge…")
+    assert len(project.answers()) == 18
+
+
+def test_hidden_repeats_are_a_step_of_the_dialog(project, open_page, user):
+    furnish(project, task_of(labels="xy"), texts=40).team.assign("A")
+    page = open_page(project, "team")
+
+    def ask_for_repeats(dialog):
+        choose(dialog, "Step", "Hidden repeats")
+        click(dialog, "Assign")
+
+    user.does(ask_for_repeats)
+    click(page, "Assign…")
+    assert project.team.status().annotators[0].left == 42
+
+
+def test_a_conflict_is_shown_until_it_is_settled(project, open_page, user, tmp_path):
+    furnish(project, task_of(labels="xy"), texts=1)
+    package = Project.open(project.team.pack("A", tmp_path / "A.annotool").path)
+    project.desk("A").answer("x")
+    package.desk("A").answer("y")
+    [conflict] = project.team.merge(package.location).conflicts
+    page = open_page(project, "team")
+    assert "1 answer was edited in two copies." in words(page)
+    user.does(lambda dialog: click(dialog, "Take the other copy's"))
+    click(page, "Settle…")
+    settle()
+    assert rows_of(project.answers()) == {("i0", "A", conflict.rival.answer.value)}
+    assert "edited in two copies" not in words(page)
