@@ -2,8 +2,8 @@
 
 import click
 
+from annotool.gui.app import run as open_window
 from annotool.gui.display import why_no_window
-from annotool.model.errors import AnnotoolError
 
 __all__ = ["open_command", "open_window", "why_no_window"]
 
@@ -20,14 +20,3 @@ def open_command(project: str | None) -> None:
       annotool open study.annotool
     """
     open_window(project)
-
-
-def open_window(location: str | None) -> None:
-    """Returns when the window closes."""
-    if obstacle := why_no_window():
-        raise AnnotoolError(
-            f"No window can open. {obstacle} Every step also has a command: see annotool --help."
-        )
-    from annotool.gui.app import run
-
-    run(location)

@@ -1,17 +1,12 @@
-"""Starting the desktop app."""
+"""Starting the desktop app. The order of the imports here is what keeps the launch short."""
 
 import gc
 import signal
 import sys
+from importlib import import_module
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
-
-from annotool.gui import jobs, settings
-from annotool.gui.errors import ErrorReporter
-from annotool.gui.theme import APP_ICON, theme
-from annotool.gui.window import MainWindow
+from annotool.gui.display import why_no_window
+from annotool.model.errors import AnnotoolError
 
 _SECONDS_TO_STOP = 5
 # After each call into Qt or SQLite, the UI thread waits this long for a busy job to yield.
@@ -20,8 +15,31 @@ _THREAD_TURN_SECONDS = 0.0002
 
 def run(location: str | None = None) -> None:
     """Show the window until it is closed, on the project or data file at `location`."""
-    # Start-up makes many objects and no garbage. Frozen, they also never slow a later collection.
+    # Start-up makes many objects and no garbage.
     gc.disable()
+    try:
+        if location:
+            # Once PySide is loaded, it reads the source of every module that is imported.
+            import_module("annotool.workflow.project")
+        if obstacle := why_no_window():
+            raise AnnotoolError(
+                f"No window can open. {obstacle} Every step also has a command: see annotool --help."
+            )
+        _show_window(location)
+    finally:
+        gc.enable()
+
+
+def _show_window(location: str | None) -> None:
+    from PySide6.QtCore import QTimer
+    from PySide6.QtGui import QIcon
+    from PySide6.QtWidgets import QApplication
+
+    from annotool.gui import jobs, settings
+    from annotool.gui.errors import ErrorReporter
+    from annotool.gui.theme import APP_ICON, theme
+    from annotool.gui.window import MainWindow
+
     application = QApplication.instance() or QApplication(["annotool"])
     QApplication.setDesktopFileName("annotool")
     QApplication.setWindowIcon(QIcon(str(APP_ICON)))
@@ -31,18 +49,15 @@ def run(location: str | None = None) -> None:
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     sys.excepthook = ErrorReporter()
     window = MainWindow()
-    QTimer.singleShot(0, lambda: _start(window, location))
+
+    def start() -> None:
+        try:
+            window.start(location)
+        finally:
+            # Left out of later collections, which would otherwise cost a frame or two each.
+            gc.freeze()
+            gc.enable()
+
+    QTimer.singleShot(0, start)
     application.exec()
     jobs.stop_all(_SECONDS_TO_STOP)
-
-
-def _start(window: MainWindow, location: str | None) -> None:
-    try:
-        if location:
-            window.opener.open_anything([location])
-    finally:
-        if window.view is None:
-            window.show_welcome()
-        window.show()
-        gc.freeze()
-        gc.enable()

@@ -4,15 +4,16 @@ import platform
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import qVersion
+from PySide6.QtCore import QTimer, qVersion
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from annotool import __version__
-from annotool.gui.widgets import Button, tell, toast
+from annotool.gui.widgets import Button, toast
 from annotool.gui.widgets.dialogs import Message
 from annotool.model.errors import AnnotoolError, InputError, OutputError, ProjectError
 from annotool.workflow.home import home_folder
@@ -33,22 +34,32 @@ class ErrorReporter:
     """Stands in for `sys.excepthook`, which Qt calls for whatever a slot or an event raises."""
 
     def __init__(self) -> None:
+        self._bugs_seen: set[str] = set()
         self._showing = False
 
     def __call__(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
-        details = "" if isinstance(error, AnnotoolError) else _logged(error)
-        # An error in painting comes again with every frame.
+        if isinstance(error, AnnotoolError):
+            title = _TITLES.get(kind, _TITLES[InputError])
+            self._show(lambda parent: Message(parent, title, str(error)))
+            return
+        details = _logged(error)
+        # A bug in painting comes again with every frame, and no dialog can open in the midst of it.
+        place = "".join(traceback.format_tb(trace)[-1:])
+        if place not in self._bugs_seen:
+            self._bugs_seen.add(place)
+            QTimer.singleShot(0, lambda: self._show(lambda parent: _BugReport(parent, details)))
+        elif window := QApplication.activeWindow():
+            text = "The same fault came up again. Help has the error log."
+            QTimer.singleShot(0, window, lambda: toast(window, text))
+
+    def _show(self, dialog: Callable[[QWidget | None], Message]) -> None:
         if self._showing:
             return
         self._showing = True
-        parent = QApplication.activeModalWidget() or QApplication.activeWindow()
         try:
-            if details:
-                _BugReport(parent, details).ask()
-            else:
-                tell(parent, _TITLES.get(kind, _TITLES[InputError]), str(error))
+            dialog(QApplication.activeModalWidget() or QApplication.activeWindow()).ask()
         finally:
             self._showing = False
 

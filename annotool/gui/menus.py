@@ -69,6 +69,7 @@ class Menus:
         for number, step in enumerate(STEPS.values(), 1):
             go = partial(Workspace.go_to, page=step.name)
             self._for_the_lead.append(self._add(menu, step.title, go, f"Ctrl+{number}"))
+        self._for_the_lead.append(self._add(menu, "Reload", Workspace.reload, "F5"))
         menu.addSeparator()
         self._for_any_project += [
             self._add(menu, "Back up now", safety.back_up),

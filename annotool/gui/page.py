@@ -10,6 +10,7 @@ from annotool.gui.operations import Change
 from annotool.gui.theme import MARGIN, PADDING
 from annotool.gui.widgets import Choice, ElidedText, Text, column, holding, row
 from annotool.gui.workspace import Workspace
+from annotool.model.errors import AnnotoolError
 from annotool.model.task import Task
 
 
@@ -75,7 +76,11 @@ class Page(QWidget):
         if self._stale and self.isVisible():
             self._stale = False
             self._show_tasks()
-            self.refresh()
+            try:
+                self.refresh()
+            except AnnotoolError:
+                self._stale = True
+                raise
 
     def _show_tasks(self) -> None:
         self._task_choice.set_options([task.name for task in self.workspace.tasks])

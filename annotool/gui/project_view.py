@@ -11,12 +11,18 @@ from annotool.gui.page import Page
 from annotool.gui.routine_backups import RoutineBackups
 from annotool.gui.sidebar import Sidebar
 from annotool.gui.steps import DESK, STEPS
-from annotool.gui.widgets import row
+from annotool.gui.widgets import column, row, scrolling
 from annotool.gui.workspace import Workspace
 from annotool.model.addresses import is_server_url
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
+
+
+class _PageStack(QStackedWidget):
+    def hasHeightForWidth(self) -> bool:
+        # Or a scroll area would give a page all the height it likes, not just what it needs.
+        return False
 
 
 class ProjectView(QWidget):
@@ -28,9 +34,11 @@ class ProjectView(QWidget):
         self.page: Page | None = None
         self._page_name = ""
         self._pages: dict[str, Page] = {}
-        self._stack = QStackedWidget()
+        self._stack = _PageStack()
+        # With large text on a small screen the page scrolls, rather than push the window off it.
+        room = scrolling(column(self._stack))
         self.sidebar = Sidebar(self.workspace)
-        self.setLayout(row(self.sidebar, (self._stack, 1), gap=0))
+        self.setLayout(row(self.sidebar, (room, 1), gap=0))
         self.sidebar.setVisible(project.package_for is None)
         self.workspace.page_requested.connect(self.go_to)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from annotool.gui.steps import DESK, STEPS, Step
 from annotool.gui.theme import GAP, PADDING, icon, theme
-from annotool.gui.widgets import Button, ElidedText, Text, column, set_role, set_tip
+from annotool.gui.widgets import Button, ElidedText, Text, column, scrolling, set_role, set_tip
 from annotool.gui.workspace import Workspace
 
 _WIDTH = 184
@@ -34,7 +34,7 @@ class Sidebar(QFrame):
         self._blind.setContentsMargins(10, 0, 0, GAP)
         layout.addStretch()
         layout.addWidget(self._blind)
-        self.setLayout(layout)
+        self.setLayout(column(scrolling(layout)))
         workspace.annotator_changed.connect(self._update)
         theme().changed.connect(self._update)
 

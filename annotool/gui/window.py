@@ -27,6 +27,16 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
         self.restoreGeometry(QByteArray.fromHex(settings.recall("geometry", "").encode()))
 
+    def start(self, location: str | None) -> None:
+        """Appear: on what `location` names, or failing that on the welcome screen."""
+        self.show()
+        try:
+            if location:
+                self.opener.open_anything([location])
+        finally:
+            if self.view is None:
+                self.show_welcome()
+
     def show_welcome(self) -> None:
         from annotool.gui.welcome import Welcome
 

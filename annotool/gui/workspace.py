@@ -52,6 +52,10 @@ class Workspace(QObject):
     def go_to(self, page: str) -> None:
         self.page_requested.emit(page)
 
+    def reload(self) -> None:
+        """Catch up with what other people or programs did to the project."""
+        self.operations.changed.emit(Change.ALL)
+
     def set_annotator(self, name: str | None) -> None:
         if name != self.annotator:
             self.annotator = name

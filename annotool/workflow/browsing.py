@@ -132,16 +132,22 @@ def _rows_of(answers: Answers, wanted: ItemFilter) -> BoolArray:
 def _containing(project: Project, words: str, progress: Progress) -> IntArray:
     """Items with every word somewhere in their id, text or fields, in any case and script."""
     wanted = _folded(words).split()
-    # JSON spells these otherwise. Any other word that is not in the JSON is in no field.
-    plain = [word for word in wanted if '"' not in word and "\\" not in word]
     found = []
     for index, key, text, fields in browsing.scan(project.database, progress, "Searching"):
-        if not all(map(_folded(f"{key}\n{text or ''}\n{fields or ''}").__contains__, plain)):
-            continue
-        cells = map(field_text, json.loads(fields).values()) if fields else ()
-        if all(map(_folded("\n".join([key, text or "", *cells])).__contains__, wanted)):
+        own = _folded(f"{key}\n{text or ''}")
+        missing = [word for word in wanted if word not in own]
+        if not missing or (fields and _in_fields(missing, fields)):
             found.append(index)
     return np.array(found, dtype=np.int64)
+
+
+def _in_fields(words: Sequence[str], fields: str) -> bool:
+    raw = _folded(fields)
+    # Without escapes, a word that is not in the JSON is in no field, and parsing can be spared.
+    if "\\" not in raw and not all(word in raw for word in words):
+        return False
+    cells = _folded("\n".join(map(field_text, json.loads(fields).values())))
+    return all(word in cells for word in words)
 
 
 def _folded(text: str) -> str:

@@ -12,12 +12,15 @@ from annotool.gui.widgets import Card, clear
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Workspace
 from annotool.model.arrays import IntArray
+from annotool.model.errors import AnnotoolError
 from annotool.model.items import Item, Items
 from annotool.model.task import Task
 from annotool.workflow.browsing import ItemSummary, summaries
 
 # Gives the widget that shows one item.
 Detail = Callable[[Item], QWidget]
+
+_UNREAD = ""
 
 
 class ItemBrowser(QSplitter):
@@ -54,11 +57,17 @@ class ItemBrowser(QSplitter):
         if self._items is not None:
             return [ItemSummary(item, ()) for item in self._items.take(indexes)]
         task = self._task.name if self._task else None
-        return self._workspace.operations.read(lambda project: summaries(project, task, indexes))
+        try:
+            return self._workspace.operations.read(lambda p: summaries(p, task, indexes))
+        except AnnotoolError as error:
+            # This runs while the table paints, where a dialog would come back with every frame.
+            return [ItemSummary(Item(index, _UNREAD, str(error)), ()) for index in indexes]
 
     def _show_row(self, row: int) -> None:
         assert self._rows is not None
         item = self._rows.item(row)
+        if item.id == _UNREAD:
+            return
         self._chosen = item.index
         if self._detail:
             clear(self._pane.body)

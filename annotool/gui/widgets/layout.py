@@ -2,6 +2,7 @@
 
 from typing import Literal, TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -60,6 +61,7 @@ def holding(content: QWidget | QLayout) -> QWidget:
 def scrolling(content: QWidget | QLayout) -> QScrollArea:
     area, inside = QScrollArea(), holding(content)
     area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(inside)
     inside.setAutoFillBackground(False)
     return area

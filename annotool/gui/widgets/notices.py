@@ -87,6 +87,7 @@ class Toast(Text):
         self.hide()
 
     def say(self, text: str) -> None:
+        self._timer.start()
         room = self._window.width() - 6 * MARGIN
         self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room))
         self.adjustSize()
@@ -94,7 +95,6 @@ class Toast(Text):
         self.move(left, self._window.height() - self.height() - MARGIN)
         self.show()
         self.raise_()
-        self._timer.start()
 
 
 def toast(widget: QWidget, text: str) -> None:

@@ -17,6 +17,8 @@ from annotool.reports.content import content_text, selection_of
 _ROW_HEIGHT = 30
 _WIDEST_COLUMN = 340
 _NARROWEST_STRETCH = 140
+# To select or copy all of a longer table would freeze the window.
+_MOST_TO_SELECT = 5000
 
 
 class DataTable(QTableView):
@@ -67,6 +69,8 @@ class DataTable(QTableView):
     ) -> None:
         """`stretch` is the column that takes the spare width: by default, the widest of text."""
         self._stretch = stretch
+        mode, few = QTableView.SelectionMode, len(rows) <= _MOST_TO_SELECT
+        self.setSelectionMode(mode.ExtendedSelection if few else mode.SingleSelection)
         self._model.set_rows(columns, rows, decimals)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._measure()

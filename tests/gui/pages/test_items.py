@@ -84,3 +84,9 @@ def test_an_empty_project_says_what_to_do(project, open_page):
     page = open_page(project, "items")
     assert "Bring in your texts" in words(page)
     assert named(page, "Import files…").isEnabled()
+
+
+def test_a_reload_shows_what_another_program_added(project, page):
+    store(project, answers_of(project.task(), [("new", "ann", "R&D")]))
+    press(page, "F5")
+    assert ids(page) == ["a", "b", "c", "new"]
