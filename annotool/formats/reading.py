@@ -1,11 +1,37 @@
 """What any reader makes of its files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
 
 from annotool.model.answers import Answers
 from annotool.model.estimate import Notice
 from annotool.model.items import Items
+from annotool.model.phrases import counted
+
+
+class Role(Enum):
+    """What a table's column is read as."""
+
+    ITEM = "item id"
+    TEXT = "text"
+    ANNOTATOR = "annotator"
+    LABEL = "answers"
+    FIELD = "field"
+    # A span's offset, a round, a note and the like, which go by their usual names.
+    DETAIL = "detail"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The top of a table, for someone who checks how it is read."""
+
+    file: str
+    roles: Mapping[str, Role]
+    rows: Sequence[Sequence[str | None]]
 
 
 @dataclass(frozen=True)
@@ -32,3 +58,21 @@ class Reading:
     gold: Sequence[Answers] = ()
     account: Account = field(default_factory=Account)
     notices: Sequence[Notice] = ()
+    previews: Sequence[Preview] = ()
+
+    @property
+    def understood(self) -> str:
+        """As in "3 annotators, 445 items, wide table"."""
+        return describe(self.shape, self.items, self.answers)
+
+
+def describe(shape: str, items: Items, answers: Sequence[Answers]) -> str:
+    if not answers:
+        return f"{counted(len(items), 'item')}, {shape}"
+    annotators = {name for task in answers for name in task.annotators}
+    answered = np.zeros(len(items), dtype=bool)
+    for task in answers:
+        answered[task.item] = True
+    count = int(np.count_nonzero(answered))
+    rest = f" ({len(items) - count:,} more without answers)" if count < len(items) else ""
+    return f"{counted(len(annotators), 'annotator')}, {counted(count, 'item')}{rest}, {shape}"

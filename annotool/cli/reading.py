@@ -1,0 +1,107 @@
+"""The options of every command that reads plain files."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from annotool.cli.options import comma_list
+from annotool.formats.options import CHOICES
+from annotool.kinds import KINDS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _renamings(
+    ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str] | None:
+    if wrong := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"{wrong[0]!r} is not of the form OLD=NEW.")
+    return dict(pair.split("=", 1) for pair in pairs) or None
+
+
+def _column(name: str, help: str) -> Callable[[Command], Command]:
+    return click.option(f"--{name}-column", metavar="COLUMN", help=help)
+
+
+_FILE_OPTIONS = (
+    click.option("--format", metavar="NAME", help="The files' format, if it is not recognised."),
+    click.option("--encoding", metavar="NAME", help="As in utf-8 or cp1252."),
+    click.option("--separator", metavar="CHAR", help="What stands between columns, or 'tab'."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read."),
+    click.option("--header/--no-header", default=None, help="Whether a table has a header."),
+    _column("item", "The items' ids. A column goes by its name or its number."),
+    _column("text", "The items' texts."),
+    click.option(
+        "--ignore-columns",
+        "--ignore-column",
+        "ignore_columns",
+        metavar="A,B",
+        callback=comma_list,
+        help="Columns to leave out. * matches anything.",
+    ),
+    click.option(
+        "--join", type=click.Choice(CHOICES["join"]), help="What matches items between files."
+    ),
+    click.option(
+        "--text-unit",
+        type=click.Choice(CHOICES["text_unit"]),
+        help="What makes an item in plain text files.",
+    ),
+)
+
+_ANSWER_OPTIONS = (
+    click.option("--kind", type=click.Choice(list(KINDS)), help="The kind of task."),
+    click.option(
+        "--labels", metavar="A,B,C", callback=comma_list, help="All the labels, lowest first."
+    ),
+    click.option(
+        "--missing",
+        metavar="A,B",
+        callback=comma_list,
+        help="Cells that mean no answer. With '', even NA is a label.",
+    ),
+    _column("annotator", "The annotators' names, in a long table."),
+    click.option(
+        "--label-columns",
+        "--label-column",
+        "label_columns",
+        metavar="A,B",
+        callback=comma_list,
+        help="The answers: a column a task in a long table, an annotator in a wide one.",
+    ),
+    click.option("--label-separator", metavar="TEXT", help="What stands between a cell's labels."),
+    click.option(
+        "--raters-in-rows/--raters-in-columns",
+        default=None,
+        help="Whether a row or a column is an annotator.",
+    ),
+    click.option(
+        "--empty-lists",
+        type=click.Choice(CHOICES["empty_lists"]),
+        help="What [] means in a doccano export.",
+    ),
+    click.option(
+        "--rename",
+        "annotator_names",
+        metavar="OLD=NEW",
+        multiple=True,
+        callback=_renamings,
+        help="Give an annotator another name, or with OLD= leave them out.",
+    ),
+)
+
+
+def file_options(command: Command) -> Command:
+    """For a command that reads items only. It receives them as keyword arguments."""
+    for option in reversed(_FILE_OPTIONS):
+        command = option(command)
+    return command
+
+
+def reading_options(command: Command) -> Command:
+    """For a command that reads answers. It receives them as keyword arguments."""
+    command = file_options(command)
+    for option in reversed(_ANSWER_OPTIONS):
+        command = option(command)
+    return command

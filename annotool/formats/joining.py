@@ -1,0 +1,197 @@
+"""Deciding which items of several files are the same item: by id, by text or by position."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotool.formats.part import Ids, Part
+from annotool.model.arrays import IntArray
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.items import ItemColumns, Items
+from annotool.model.phrases import counted, listed
+
+# For each of a part's items, the item that it is already known as.
+_Matches = list[int | None]
+
+
+class Joined(NamedTuple):
+    items: Items
+    # For each part, where its items are among `items`. None if they are those very items.
+    indexes: Sequence[IntArray | None]
+    notices: Sequence[Notice]
+
+
+def join_items(
+    parts: Sequence[Part], join: str | None, *, anchored: bool, known: Items | None = None
+) -> Joined:
+    """`known` are a project's items: those that the parts name keep its ids, and its texts.
+
+    With `anchored`, answers point into the texts, so texts must be the same to the letter.
+    """
+    if len(parts) == 1 and not known:
+        return Joined(parts[0].items, [None], [])
+    pool = _Pool(join, anchored)
+    if known:
+        needs_texts = anchored or any(part.items.texts is not None for part in parts)
+        pool.start_from(known.ids, known.texts if needs_texts else None)
+    # Lists of items set the order, and files with ids lend them to files without.
+    order = sorted(range(len(parts)), key=lambda n: (parts[n].ids.value, bool(parts[n].answers)))
+    places = {n: pool.add(parts[n]) for n in order}
+    used = np.unique(np.concatenate(list(places.values())))
+    indexes = [np.searchsorted(used, places[n]).astype(np.int32) for n in range(len(parts))]
+    return Joined(pool.items(used.tolist()), indexes, pool.notices())
+
+
+class _Pool:
+    def __init__(self, join: str | None, anchored: bool) -> None:
+        self._join = join
+        self._anchored = anchored
+        self._ids: list[str] = []
+        self._texts: list[str | None] = []
+        self._fields: dict[str, dict[int, Any]] = {}
+        self._by_id: dict[str, int] = {}
+        self._by_text: dict[str, list[int]] = {}
+        self._ways: set[str] = set()
+        self._reworded: list[str] = []
+
+    def start_from(self, ids: Sequence[str], texts: Sequence[str | None] | None) -> None:
+        self._ids, self._texts = list(ids), [None] * len(ids)
+        self._by_id = {id: index for index, id in enumerate(ids)}
+        for index, text in enumerate(texts or ()):
+            self._take_text(index, text)
+
+    def add(self, part: Part) -> IntArray:
+        ids, texts = part.items.ids, part.items.texts
+        matches = self._match(part) if self._ids else [None] * len(ids)
+        places = [
+            self._new(id, part) if match is None else match
+            for id, match in zip(ids, matches, strict=True)
+        ]
+        for place, text in zip(places, texts or (), strict=False):
+            if self._texts[place] is None:
+                self._take_text(place, text)
+            elif text is not None and not part.answers:
+                self._texts[place] = text
+        for name, cells in part.items.fields.items():
+            filled = {p: cell for p, cell in zip(places, cells, strict=True) if cell is not None}
+            column = self._fields.setdefault(name, {})
+            column.update({place: filled[place] for place in filled.keys() - column.keys()})
+        return np.array(places, dtype=np.int64)
+
+    def items(self, used: list[int]) -> ItemColumns:
+        texts = [self._texts[index] for index in used]
+        return ItemColumns(
+            [self._ids[index] for index in used],
+            None if texts.count(None) == len(texts) else texts,
+            {name: [cells.get(index) for index in used] for name, cells in self._fields.items()},
+        )
+
+    def notices(self) -> list[Notice]:
+        notices = [Notice(f"joined_by_{way}", _WAYS[way]) for way in sorted(self._ways)]
+        if reworded := list(dict.fromkeys(self._reworded)):
+            message = (
+                f"The text of {counted(len(reworded), 'item')} differs from one file to another "
+                f"({listed(reworded, 3)}). They were joined by id, and the first text is kept."
+            )
+            notices.append(Notice("texts_differ", message))
+        return notices
+
+    def _match(self, part: Part) -> _Matches:
+        has_texts = part.items.texts is not None
+        by_text = self._match_texts(part) if has_texts and self._by_text else None
+        if self._join == "text" and not has_texts:
+            raise InputError("There is no text column to join on.", part.file)
+        by_id = [self._by_id.get(id) for id in part.items.ids]
+        if by_text is not None and by_text != by_id and self._goes_by_text(part, by_id, by_text):
+            if any(match is not None for match in by_text):
+                self._ways.add("text")
+            return by_text
+        if part.ids is Ids.POSITIONS and by_text is None:
+            return self._match_positions(part, by_id)
+        if by_text is not None and by_text != by_id:
+            self._compare_texts(part, by_id, by_text)
+        return by_id
+
+    def _goes_by_text(self, part: Part, by_id: _Matches, by_text: _Matches) -> bool:
+        if self._join is not None or part.ids is not Ids.SHARED:
+            return self._join != "id"
+        moved = sum(text not in (None, id) for id, text in zip(by_id, by_text, strict=True))
+        # A handful of short texts can recur by chance.
+        return bool(part.answers) and moved > max(1, min(len(by_id), len(self._ids)) / 2)
+
+    def _match_texts(self, part: Part) -> _Matches:
+        """A text that comes twice is two items, and each finds its counterpart."""
+        seen: Counter[str] = Counter()
+        matches: _Matches = []
+        for id, text in zip(part.items.ids, part.items.texts or (), strict=True):
+            key, namesake = self._key(text or ""), self._by_id.get(id)
+            same = self._by_text.get(key, ())
+            if part.ids is Ids.SHARED and namesake is not None and self._texts[namesake] == text:
+                matches.append(namesake)
+            else:
+                matches.append(same[seen[key]] if seen[key] < len(same) else None)
+            seen[key] += 1
+        return matches
+
+    def _match_positions(self, part: Part, by_id: _Matches) -> _Matches:
+        count = len(by_id)
+        numbered_alike = count - by_id.count(None) == len(self._ids)
+        if count != len(self._ids) and not (numbered_alike and part.items.texts is not None):
+            raise InputError(
+                f"With no ids, its {counted(count, 'row')} cannot be matched with the "
+                f"{counted(len(self._ids), 'item')} before. Name its id column with --item-column.",
+                part.file,
+            )
+        self._ways.add("position")
+        return by_id if numbered_alike else list(range(count))
+
+    def _compare_texts(self, part: Part, by_id: _Matches, by_text: _Matches) -> None:
+        shared = [
+            (id, old, new)
+            for id, match, new in zip(part.items.ids, by_id, part.items.texts or (), strict=True)
+            if match is not None and new is not None and (old := self._texts[match]) is not None
+        ]
+        differ = [id for id, old, new in shared if self._key(old) != self._key(new)]
+        if not part.answers:
+            return
+        if differ and (self._anchored or (len(differ) * 2 > len(shared) and not self._join)):
+            raise InputError(
+                f"Its item {differ[0]!r} has another text than before. If each file numbers "
+                "its items in its own way, join them on their texts with --join text.",
+                part.file,
+            )
+        self._reworded += differ
+        if not shared and not self._join and by_text.count(None) < len(by_text):
+            self._ways.add("id")
+
+    def _new(self, id: str, part: Part) -> int:
+        index, wanted, copy = len(self._ids), id, 1
+        if part.ids is Ids.POSITIONS:
+            id = wanted = str(index + 1)
+        while id in self._by_id:
+            copy += 1
+            id = f"{wanted}-{copy}"
+        self._by_id[id] = index
+        self._ids.append(id)
+        self._texts.append(None)
+        return index
+
+    def _take_text(self, index: int, text: str | None) -> None:
+        if text is not None:
+            self._texts[index] = text
+            self._by_text.setdefault(self._key(text), []).append(index)
+
+    def _key(self, text: str) -> str:
+        return text if self._anchored else unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+_WAYS = {
+    "text": "Items were joined on their texts, as their ids are missing or disagree.",
+    "position": "Rows without ids were joined in their order.",
+    "id": "Some texts come under different ids, and count as different items. "
+    "To make them one, give --join text.",
+}

@@ -1,0 +1,45 @@
+"""An annotator who answered one item more than once: the later row counts."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.formats.pile import Pile, answer_keys
+from annotool.model.answers import Answers
+from annotool.model.estimate import Notice
+from annotool.model.phrases import counted
+
+
+class Resolved(NamedTuple):
+    answers: Answers
+    duplicate: int = 0
+    replaced: int = 0
+    notices: tuple[Notice, ...] = ()
+
+
+def resolve_repeats(pile: Pile) -> Resolved:
+    """Drop each row that the next of its kind only repeats. Mark as history the others before it."""
+    answers = pile.answers
+    keys = answer_keys(answers)
+    if np.diff(np.sort(keys)).all():
+        return Resolved(answers)
+    order = np.argsort(keys, kind="stable")
+    followed = np.flatnonzero(np.diff(keys[order]) == 0)
+    earlier, later = order[followed], order[followed + 1]
+    same = answers.value[earlier] == answers.value[later]
+    duplicate, replaced = np.zeros((2, len(answers)), dtype=bool)
+    duplicate[earlier[same]], replaced[earlier[~same]] = True, True
+    duplicates, changes = int(same.sum()), int((~same).sum())
+    notices = []
+    if duplicates:
+        cause = f"{counted(duplicates, 'duplicate answer')} counted once; this is the first."
+        notices.append(Notice("duplicates", str(pile.error_at_row(cause, later[same].min()))))
+    if changes:
+        cause = (
+            f"{counted(changes, 'answer')} replaced an earlier one by the same annotator to the "
+            "same item; this is the first. The later one counts, and the earlier is history."
+        )
+        notices.append(Notice("replaced", str(pile.error_at_row(cause, later[~same].min()))))
+        answers = replace(answers, replaced=replaced)
+    return Resolved(answers.where(~duplicate), duplicates, changes, tuple(notices))

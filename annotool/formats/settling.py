@@ -1,0 +1,188 @@
+"""From values as they were written to checked values of a task."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from annotool import kinds
+from annotool.formats.guessing import guess_kind
+from annotool.formats.missing import without_missing
+from annotool.formats.options import ReadOptions
+from annotool.formats.pile import Pile
+from annotool.formats.spelling import spelling_key, spelling_notice, unify
+from annotool.formats.typing_habits import list_in, number_in, separator_in, split_labels
+from annotool.kinds import Kind, kind_named
+from annotool.model.answers import SKIPPED
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.phrases import listed
+from annotool.model.task import Label, Task
+from annotool.model.values import Value
+
+
+def settle(
+    pile: Pile, options: ReadOptions, former_names: Mapping[str, str] | None = None
+) -> tuple[Pile, list[Notice]]:
+    """The pile's task holds what is known beforehand, with "" for a kind that is not."""
+    pile = _with_task(pile, _with_declared_labels(pile.answers.task, options))
+    pile, notices = without_missing(pile, options)
+    task = _with_kind(pile, options)
+    kind = kind_named(task.kind)
+    pile = _with_task(pile, task)
+    parse = _parser(pile, kind, options, notices)
+    # With a label, whichever it is, a rating takes its values for labels and not for numbers.
+    labelled = replace(task, labels=(Label(""),)) if _has_word_grades(pile, kind) else task
+    values = _each(pile, pile.answers.values, lambda raw: kind.coerce(labelled, parse(raw)))
+    names = _label_names(pile, kind, values, former_names or {})
+    if notice := spelling_notice(names):
+        notices.append(notice)
+    if any(spelling != name for spelling, name in names.items()):
+        values = [kind.relabel(value, names) for value in values]
+    if task.declared:
+        _each(pile, values, lambda value: kind.check(task, value))
+    else:
+        new = sorted(set(names.values()) - set(task.label_names), key=_natural_order)
+        task = replace(task, labels=(*task.labels, *map(Label, new)))
+    answers = replace(pile.answers, task=task, values=values)
+    pile = replace(pile, answers=answers.with_values(values) if _repeat(values) else answers)
+    if kind.anchored:
+        _check_against_texts(pile, kind)
+    return pile, notices
+
+
+def _with_task(pile: Pile, task: Task) -> Pile:
+    return replace(pile, answers=replace(pile.answers, task=task))
+
+
+def _with_declared_labels(task: Task, options: ReadOptions) -> Task:
+    if not options.labels:
+        return task
+    if twice := [name for name, count in Counter(options.labels).items() if count > 1]:
+        raise InputError(f"--labels lists {listed(twice)} more than once.")
+    known = {label.name: label for label in task.labels}
+    labels = tuple(known.get(name, Label(name)) for name in options.labels)
+    return replace(task, labels=labels, declared=True, scale=None)
+
+
+def _with_kind(pile: Pile, options: ReadOptions) -> Task:
+    task, values = pile.answers.task, pile.answers.values
+    if name := options.kind or task.kind:
+        kind = kind_named(name)
+    elif options.label_separator:
+        kind = kinds.MULTILABEL
+    else:
+        kind = guess_kind(values, len(pile.answers), task.label_names)
+    if kind.single and not kind.ordered and options.level not in (None, "nominal"):
+        kind = kinds.RATING
+    if kind.name != task.kind and not (task.declared and kind.uses_labels):
+        task = replace(task, labels=(), declared=False)
+    return replace(task, kind=kind.name)
+
+
+def _has_word_grades(pile: Pile, kind: Kind) -> bool:
+    """Grades in words need an order. Only a program's own labels may wait for one."""
+    task, values = pile.answers.task, pile.answers.values
+    if not kind.ordered or task.labels or task.scale or not values:
+        return False
+    if pile.verbatim:
+        return any(number_in(value) is None for value in values)
+    if all(number_in(value) is None for value in values):
+        words = sorted({spelling_key(str(value)) for value in values})
+        raise InputError(
+            f"The order of the labels {listed(words)} is not known. "
+            "Give it, lowest first, with --labels.",
+            pile.files[0] if len(pile.files) == 1 else None,
+        )
+    return False
+
+
+def _parser(
+    pile: Pile, kind: Kind, options: ReadOptions, notices: list[Notice]
+) -> Callable[[Any], Any]:
+    """What turns a cell into something that `kind.coerce` takes."""
+    task = pile.answers.task
+    if kind.ordered and not task.labels and not pile.verbatim:
+        return lambda raw: raw if (number := number_in(raw)) is None else number
+    if not kind.uses_labels:
+        return lambda raw: raw if isinstance(raw, str | list | dict) else str(raw)
+    if kind.single:
+        return lambda raw: one[0] if len(one := _as_list(raw, pile) or ()) == 1 else raw
+    separator = options.label_separator
+    if kind.several and not separator and not pile.verbatim:
+        cells = [v for v in pile.answers.values if isinstance(v, str) and list_in(v) is None]
+        separator = separator_in(
+            [c for c in cells if c not in task.label_names], surely_several=True
+        )
+        if separator and not (options.kind or separator == "|"):
+            message = f"Cells were read as lists of labels, with {separator!r} between them."
+            notices.append(Notice("label_separator", message))
+
+    def entries(raw: Any) -> Any:
+        if (found := _as_list(raw, pile)) is not None:
+            return found
+        if separator and isinstance(raw, str):
+            return [raw] if raw in task.label_names else split_labels(raw, separator)
+        return raw
+
+    return entries
+
+
+def _as_list(raw: Any, pile: Pile) -> list[Any] | None:
+    is_exact = isinstance(raw, str) and (pile.verbatim or raw in pile.answers.task.label_names)
+    return None if is_exact else list_in(raw)
+
+
+def _each(pile: Pile, values: Sequence[Any], convert: Callable[[Any], Value]) -> list[Value]:
+    converted: list[Value] = []
+    try:
+        for value in values:
+            converted.append(convert(value))
+    except InputError as error:
+        raise pile.error_at_value(error.cause, len(converted)) from None
+    return converted
+
+
+def _label_names(
+    pile: Pile, kind: Kind, values: Sequence[Value], former_names: Mapping[str, str]
+) -> dict[str, str]:
+    """The task's name for each label as it is written. Of new spellings, the commonest wins."""
+    known = pile.answers.task.label_names
+    spellings = list(dict.fromkeys(label for value in values for label in kind.labels_in(value)))
+    if len(set(map(spelling_key, spellings))) < len(spellings):
+        rows = np.bincount(pile.answers.value + 1, minlength=len(values) + 1)[1:]
+        uses: Counter[str] = Counter()
+        for value, count in zip(values, rows.tolist(), strict=True):
+            uses.update(dict.fromkeys(kind.labels_in(value), count))
+        spellings.sort(key=lambda spelling: -uses[spelling])
+    names = unify(spellings, (*known, *former_names))
+    if pile.verbatim:
+        exact = {*known, *former_names}
+        names = {s: name if name in exact and s not in exact else s for s, name in names.items()}
+    return {s: name if name in known else former_names.get(name, name) for s, name in names.items()}
+
+
+def _natural_order(label: str) -> tuple[bool, float, str, str]:
+    number = number_in(label)
+    return number is None, number or 0, label.casefold(), label
+
+
+def _repeat(values: Sequence[Value]) -> bool:
+    return len(set(values)) < len(values)
+
+
+def _check_against_texts(pile: Pile, kind: Kind) -> None:
+    answers, texts = pile.answers, pile.answers.items.texts
+    if texts is None:
+        return
+    for row, (item, code) in enumerate(
+        zip(answers.item.tolist(), answers.value.tolist(), strict=True)
+    ):
+        if code != SKIPPED and texts[item] is not None:
+            try:
+                kind.check(answers.task, answers.values[code], texts[item])
+            except InputError as error:
+                cause = f"In the item {answers.items.ids[item]!r}: {error.cause}"
+                raise pile.error_at_row(cause, row) from None

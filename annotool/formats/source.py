@@ -1,0 +1,179 @@
+"""One file to read, wherever it lies: on disk, in a ZIP archive or on standard input."""
+
+import io
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path, PurePath
+
+from annotool.formats import limits
+from annotool.formats.options import ReadOptions
+from annotool.model.errors import InputError
+
+DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
+SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *SHEET_SUFFIXES, *JSON_SUFFIXES, ".parquet")
+
+_HEAD_CHARACTERS = 65_536
+# What zipfile raises for an archive that is damaged, encrypted or packed in a way it lacks.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: PurePath
+    load: Callable[[], bytes]
+    # The source at another path of the same disk or archive, if there is one.
+    find: Callable[[PurePath], "Source | None"]
+    encoding: str | None = None
+    # It came with a folder or an archive, and nobody named it.
+    found: bool = False
+
+    @property
+    def name(self) -> str:
+        return str(self.path)
+
+    @property
+    def stem(self) -> str:
+        return self.path.stem
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def data(self) -> bytes:
+        return self.load()
+
+    @cached_property
+    def text(self) -> str:
+        """Without a byte order mark, and with its line ends untouched."""
+        import chardet
+
+        data = self.data
+        encoding = self.encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+        if encoding is None:
+            raise InputError("This is not a text file.", self.name)
+        try:
+            return data.decode(encoding).removeprefix("\ufeff")
+        except (UnicodeError, LookupError):
+            raise InputError(
+                f"The file cannot be read as {encoding}. Name its encoding with --encoding.",
+                self.name,
+            ) from None
+
+    @property
+    def head(self) -> str:
+        return self.text[:_HEAD_CHARACTERS]
+
+    def beside(self, file_name: str) -> "Source | None":
+        return self.find(self.path.with_name(file_name))
+
+
+def is_frame(source: object) -> bool:
+    """Whether it is a pandas or polars frame, without importing either."""
+    return type(source).__name__ in ("DataFrame", "LazyFrame")
+
+
+def source_at(location: str | PathLike[str], options: ReadOptions) -> Source:
+    """One file. "-" is standard input."""
+    if location == "-":
+        data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+        limits.refuse_past(limits.FILE_BYTES, len(data), "Standard input has {} bytes or more")
+        return Source(PurePath("standard input"), lambda: data, lambda _: None, options.encoding)
+    return _on_disk(Path(location), options.encoding, found=False)
+
+
+def sources_at(location: str | PathLike[str], options: ReadOptions) -> list[Source]:
+    """A file, or all that a folder or a ZIP archive holds, in order of name."""
+    folder = Path(location)
+    if location != "-" and folder.is_dir():
+        paths = _visible(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+        files = [_on_disk(folder / path, options.encoding, found=True) for path in paths]
+    else:
+        files = [source_at(location, options)]
+    sources = [source for file in files for source in _unpacked(file)]
+    if not sources:
+        raise InputError("There are no files in it.", location)
+    return sources
+
+
+def open_archive(source: Source) -> zipfile.ZipFile:
+    """zipfile never unpacks more than a member's stated size, so the sum of those is a bound."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(source.data))
+    except InputError:
+        raise
+    except _ZIP_ERRORS:
+        raise InputError(f"This is not a whole {source.suffix} file.", source.name) from None
+    size = sum(member.file_size for member in archive.infolist())
+    limits.refuse_past(limits.UNPACKED_BYTES, size, "It unpacks to {} bytes", source.name)
+    return archive
+
+
+def _on_disk(path: Path, encoding: str | None, *, found: bool) -> Source:
+    def find(other: PurePath) -> Source | None:
+        return _on_disk(Path(other), encoding, found=True) if Path(other).is_file() else None
+
+    if not path.exists():
+        raise InputError("There is no such file.", path)
+    source = Source(path, partial(_read, path), find, encoding, found)
+    if path.is_file():
+        return source
+    # A pipe can be read only once.
+    data = source.data
+    return Source(path, lambda: data, find, encoding, found)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        limits.refuse_past(limits.FILE_BYTES, size, "The file has {} bytes", str(path))
+        with path.open("rb") as file:
+            data = file.read((size or limits.FILE_BYTES) + 1)
+    except OSError as error:
+        raise InputError(f"It cannot be read: {error.strerror}.", path) from error
+    limits.refuse_past(limits.FILE_BYTES, len(data), "The file has {} bytes or more", str(path))
+    return data
+
+
+def _unpacked(source: Source) -> list[Source]:
+    """INCEpTION packs archives in an archive, so two levels are opened, under one limit."""
+    sources, size = [source], 0
+    for _ in range(2):
+        packed, sources = sources, []
+        for entry in packed:
+            if entry.suffix != ".zip":
+                sources.append(entry)
+                continue
+            archive = open_archive(entry)
+            size += sum(member.file_size for member in archive.infolist())
+            limits.refuse_past(limits.UNPACKED_BYTES, size, "It unpacks to {} bytes", source.name)
+            sources += _members(entry, archive)
+    return sources
+
+
+def _members(source: Source, archive: zipfile.ZipFile) -> list[Source]:
+    def unpack(member: str) -> bytes:
+        try:
+            return archive.read(member)
+        except _ZIP_ERRORS as error:
+            raise InputError(f"{member} cannot be unpacked: {error}.", source.name) from None
+
+    names = {PurePath(name.lstrip("/")): name for name in archive.namelist() if name[-1:] != "/"}
+    members: dict[PurePath, Source] = {}
+    for inner in _visible(names):
+        path, load = source.path / inner, partial(unpack, names[inner])
+        members[path] = Source(path, load, members.get, source.encoding, found=True)
+    return list(members.values())
+
+
+def _visible(paths: Iterable[PurePath]) -> list[PurePath]:
+    """Without what systems and office programs leave lying about."""
+    litter = (".", "~$", "__MACOSX")
+    return sorted(path for path in paths if not any(p.startswith(litter) for p in path.parts))

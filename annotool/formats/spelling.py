@@ -1,0 +1,63 @@
+"""One name for all the ways in which people type it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from annotool.model.estimate import Notice
+
+_WHOLE_NUMBER = re.compile(r"\+?(-?[0-9]+)(?:[.,]0{1,2})?")
+_MOST_EXAMPLES = 4
+
+
+def tidy(name: str) -> str:
+    """
+    >>> tidy(" very  good "), tidy("1.0")
+    ('very good', '1')
+    """
+    spaced = " ".join(unicodedata.normalize("NFC", name).replace("\u200b", "").split())
+    whole = _WHOLE_NUMBER.fullmatch(spaced)
+    return whole[1] if whole else spaced
+
+
+def spelling_key(name: str) -> str:
+    return tidy(name).casefold()
+
+
+def unify(spellings: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]:
+    """The name for each spelling: a known one where one fits, or else its group's first.
+
+    Known names that differ only in case stay apart, and a third spelling joins neither.
+
+    >>> unify(["Pos", "POS ", "1.0", "NEG"], known=["neg"])
+    {'Pos': 'Pos', 'POS ': 'Pos', '1.0': '1', 'NEG': 'neg'}
+    """
+    groups: dict[str, list[str]] = {}
+    for name in known:
+        groups.setdefault(spelling_key(name), []).append(name)
+    names = {}
+    for spelling in spellings:
+        neat = tidy(spelling)
+        group = groups.setdefault(neat.casefold(), [neat])
+        if len(group) > 1:
+            group = [spelling] if spelling in group else [n for n in group if tidy(n) == neat]
+        names[spelling] = group[0] if group else neat
+    return names
+
+
+def spelling_notice(names: Mapping[str, str], what: str = "label") -> Notice | None:
+    """Says which spellings were joined. Merely tidying a name's one spelling is no news."""
+    groups: dict[str, list[str]] = {}
+    for spelling, name in names.items():
+        groups.setdefault(name, []).append(spelling)
+    changes = [
+        f"{spelling!r} as {name!r}"
+        for name, group in groups.items()
+        for spelling in group
+        if spelling != name and (len(group) > 1 or tidy(spelling) != name)
+    ]
+    if not changes:
+        return None
+    rest = len(changes) - _MOST_EXAMPLES
+    examples = ", ".join(changes[:_MOST_EXAMPLES]) + (f" and {rest:,} more" if rest > 0 else "")
+    return Notice(f"{what}_spellings", f"Spellings of one {what} were read as one: {examples}.")

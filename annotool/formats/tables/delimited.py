@@ -1,0 +1,147 @@
+"""CSV and TSV, with whatever separator and quoting they were saved with."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from annotool.formats import limits
+from annotool.formats.escaping import unescaped
+from annotool.formats.options import ReadOptions
+from annotool.formats.source import Source
+from annotool.formats.tables import names
+from annotool.formats.tables.header import headed
+from annotool.formats.tables.table import Table, is_unnamed
+from annotool.model.arrays import IntArray
+from annotool.model.errors import InputError
+
+_SEPARATORS = "\t;,|"
+# Stands in for the separator of a file with one column.
+_NO_SEPARATOR = "\x1f"
+_SAMPLE_ROWS = 100
+_SAMPLE_CHARACTERS = 100_000
+_QUOTED = '"[^"]*(?:""[^"]*)*"'
+
+
+def read_delimited(source: Source, options: ReadOptions) -> Table:
+    text, first_line = source.text, 1
+    if "\n" not in text.rstrip():
+        text = text.replace("\r", "\n")
+    separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
+    if stated := re.match(r'"?sep=(.)"?\r?\n', text):
+        text, first_line, separator = text[stated.end() :], 2, separator or stated[1]
+    separator = separator or separator_of(text) or _NO_SEPARATOR
+    if len(separator.encode()) != 1 or separator in '"\r\n':
+        raise InputError(f"{separator!r} cannot separate columns. Give one ASCII character.")
+    if "\0" in text:
+        raise InputError("This is not a text file.", source.name)
+    quote = '"' if '"' in text else None
+    if quote and not is_well_quoted(text, separator):
+        # Programs that write TSV with bare quotes in it mean none of them as quoting.
+        if separator == "\t":
+            quote = None
+        else:
+            text = _requoted(text, separator, source.name)
+    grid = _grid(text, separator, quote, source.name)
+    lines = _lines(grid, text) + first_line
+    if "'" in text:
+        grid = unescaped(grid)
+    table = headed(Table(source.name, grid, lines, separator=separator), options.header)
+    _refuse_long_rows(table, text, first_line)
+    return table
+
+
+def separator_of(text: str) -> str | None:
+    """The one that brings out column names or, failing that, splits the most rows evenly."""
+
+    def fit(separator: str) -> tuple[int, int, int]:
+        rows = [row for row in _sample(text, separator) if any(row)]
+        split = [row for row in rows if len(row) > 1]
+        named = max((len(names.USUAL & set(map(names.key, row))) for row in split[:10]), default=0)
+        if named < 2 and (len(split) * 5 < len(rows) * 2 or _starts_with_one_name(rows)):
+            return 0, 0, 0
+        return named > 1, len(split), max(Counter(map(len, split)).values(), default=0)
+
+    fits = {mark: fit(mark) for mark in _SEPARATORS if mark in text[:_SAMPLE_CHARACTERS]}
+    best = max(fits, key=fits.__getitem__, default=None)
+    return best if best and any(fits[best]) else None
+
+
+def _starts_with_one_name(rows: list[list[str]]) -> bool:
+    return bool(rows) and len(rows[0]) == 1 and names.key(rows[0][0]) in (*names.TEXT, "label")
+
+
+def _sample(text: str, separator: str) -> list[list[str]]:
+    lines = io.StringIO(text[:_SAMPLE_CHARACTERS].replace("\r", ""))
+    return list(islice(csv.reader(lines, delimiter=separator), _SAMPLE_ROWS))
+
+
+def is_well_quoted(text: str, separator: str) -> bool:
+    """polars would drop stray quotes from a text without a word."""
+    mark = f"\\x{ord(separator):02x}"
+    cell = f'(?:{_QUOTED}|[^"{mark}\\n]*)'
+    return pl.Series([text]).str.contains(f"\\A(?:{cell}(?:{mark}|\\r?\\n))*{cell}\\z").item()
+
+
+def _requoted(text: str, separator: str, file: str) -> str:
+    """Quote the cells in which someone typed a quotation mark."""
+    mark = re.escape(separator)
+    proper = f" *({_QUOTED})[ \\r]*(?={mark}|\\n|\\Z)"
+    stray = f'[^"{mark}\\r\\n]*+"[^{mark}\\r\\n]*'
+
+    def repaired(cell: re.Match[str]) -> str:
+        if cell[1]:
+            return cell[1]
+        if cell[0].startswith('"') and cell[0].count('"') % 2:
+            line = text.count("\n", 0, cell.start()) + 1
+            raise InputError("A quotation mark opens a cell, and none closes it.", file, line)
+        return '"' + cell[0].replace('"', '""') + '"'
+
+    return re.sub(f"(?<![^{mark}\\n])(?:{proper}|{stray})", repaired, text)
+
+
+def _grid(text: str, separator: str, quote: str | None, file: str) -> pl.DataFrame:
+    """Every line's cells, with a spare column to catch a line that has too many."""
+    start = text[: text.find("\n", _SAMPLE_CHARACTERS) + 1 or None]
+    bare = re.sub(_QUOTED, "", start) if quote else start
+    width = max(line.count(separator) for line in bare.split("\n", _SAMPLE_ROWS)[:-1] or [bare]) + 2
+    limits.refuse_large_table(text.count("\n"), width - 1, file)
+    try:
+        # polars takes the number of columns from the first line, which may be a title.
+        return pl.read_csv(
+            (separator.join(map(str, range(width))) + "\n" + text).encode(),
+            separator=separator,
+            quote_char=quote,
+            infer_schema=False,
+            truncate_ragged_lines=True,
+        )
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"This is not a table: {str(error).splitlines()[0]}", file) from None
+
+
+def _lines(grid: pl.DataFrame, text: str) -> IntArray:
+    """Each row's line from 0, where a quoted cell may run over several."""
+    rows = np.arange(grid.height, dtype=np.int32)
+    if '"' not in text or text.count("\n") + (not text.endswith("\n")) == grid.height:
+        return rows
+    breaks = grid.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
+    return rows + (breaks.cum_sum() - breaks).to_numpy().astype(np.int32)
+
+
+def _refuse_long_rows(table: Table, text: str, first_line: int) -> None:
+    """A cell past the header's end most often means that those before it have shifted."""
+    last = table.header[-1]
+    if not table.has_header or not table.separator or not is_unnamed(last) or not len(table):
+        return
+    above = text.split("\n", table.lines[0] - first_line)[:-1]
+    width = max(len(row) for row in _sample("\n".join(above), table.separator))
+    if int(last.split()[-1]) > width:
+        raise table.error(
+            f"This row has more cells than the header's {width}. "
+            f"A cell with {table.separator!r} in it needs quotation marks around it.",
+            table.frame[last].is_not_null().arg_max(),
+        )

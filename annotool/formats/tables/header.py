@@ -1,0 +1,123 @@
+"""Finding the header among a sheet's first rows, or finding that there is none."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from annotool.formats import limits
+from annotool.formats.tables import names
+from annotool.formats.tables.table import Table, unnamed
+from annotool.model.estimate import Notice
+
+_SAMPLE_ROWS = 300
+_MOST_TITLE_ROWS = 20
+
+_Row = Sequence[str]
+
+
+def headed(grid: Table, has_header: bool | None) -> Table:
+    """Name a grid's columns, and drop the title above them and the columns with nothing in."""
+    grid = cleaned(grid)
+    if not len(grid):
+        raise grid.error("The file is empty.")
+    rows = [[(cell or "").strip() for cell in row] for row in grid.frame.head(_SAMPLE_ROWS).rows()]
+    top = _first_full_row(rows)
+    notices = list(grid.notices)
+    if has_header is None:
+        has_header = _is_header(rows[top], rows[top + 1 :])
+        if not has_header:
+            message = "The first row was read as data. If it is a header, say --header."
+            notices.append(Notice("no_header", message))
+    titles = rows[top] if has_header else [""] * len(rows[top])
+    start = top + has_header
+    body = replace(grid, frame=grid.frame[start:], lines=grid.lines[start:])
+    if has_header and len(body):
+        body = body.where(~_repeats_header(body.frame, grid.frame.row(top)).to_numpy())
+    return replace(with_names(body, titles), has_header=has_header, notices=notices)
+
+
+def cleaned(grid: Table) -> Table:
+    """With null for every empty cell, no empty row and no cell past the limit."""
+    frame = grid.frame
+    if not frame.width:
+        return grid
+    sizes = frame.select(pl.all().str.len_bytes())
+    if max(size or 0 for size in sizes.max().row(0)) > limits.FIELD_CHARACTERS:
+        longest = frame.select(pl.max_horizontal(pl.all().str.len_chars())).to_series()
+        row = longest.arg_max() or 0
+        what, line = "A field has {} characters", int(grid.lines[row])
+        limits.refuse_past(limits.FIELD_CHARACTERS, longest[row], what, grid.name, line)
+    if 0 in sizes.min().row(0):
+        frame = frame.select(pl.when(pl.all() != "").then(pl.all()))
+    # Most tables have a column with something in every row, and their first is often one.
+    for column in frame.iter_columns():
+        if not column.has_nulls() and column.str.contains(r"^\s").not_().all():
+            return replace(grid, frame=frame)
+    filled = frame.select(pl.any_horizontal(pl.all().str.contains(r"\S").fill_null(False)))
+    return replace(grid, frame=frame).where(filled.to_series().to_numpy())
+
+
+def with_names(body: Table, titles: Sequence[str]) -> Table:
+    """A second column of the same name is numbered. One with no name and no cell is dropped."""
+    columns: dict[str, pl.Series] = {}
+    for number, (title, cells) in enumerate(zip(titles, body.frame, strict=True), start=1):
+        if title or cells.null_count() < len(cells):
+            name = re.sub(r"^Unnamed: \d+$", "", title) or unnamed(number)
+            while name in columns:
+                name = f"{name} ({number})"
+            columns[name] = cells
+    return replace(body, frame=pl.DataFrame(columns))
+
+
+def _first_full_row(rows: Sequence[_Row]) -> int:
+    """Titles fill one cell, or two as in "Task: | sentiment", and fewer than the header."""
+    filled = [sum(map(bool, row)) for row in rows]
+    for number, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        is_title = filled[number] < max(filled) and filled[number] == 1
+        if filled[number] == 2:
+            later = zip(rows[number + 1 : number + 6], filled[number + 1 :], strict=False)
+            is_title = _usual_names(row) < 2 and any(
+                count > 2 and _usual_names(other) for other, count in later
+            )
+        if not is_title:
+            return number
+    return 0
+
+
+def _usual_names(row: _Row) -> int:
+    return len({names.key(cell) for cell in row if len(cell) < 40} & names.USUAL)
+
+
+def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
+    """A header's cells are unlike those under them."""
+    columns = list(zip(*below, strict=True)) or [()] * len(row)
+    pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if cell]
+    if _usual_names([cell for cell, column in pairs if cell not in column]):
+        return True
+    # pandas writes no name over its index.
+    if not row[0] and below and all(columns[0]):
+        return True
+    cells = {cell.casefold() for other in below for cell in other}
+    return not any(
+        _looks_like_data(cell, column) or (cell.casefold() in cells and len(cell) > 1)
+        for cell, column in pairs
+    )
+
+
+def _looks_like_data(cell: str, column: Sequence[str]) -> bool:
+    def pattern(text: str) -> str:
+        return re.sub(r"[-+]?\d+(?:[.,]\d+)?", "0", text)
+
+    is_sentence = len(cell) > 60 or (cell.count(" ") > 1 and cell[-1] in ".!")
+    return is_sentence or pattern(cell) in map(pattern, column)
+
+
+def _repeats_header(frame: pl.DataFrame, header: Sequence[str | None]) -> pl.Series:
+    """Files that were joined end to end have their header more than once."""
+    cells = [(name, cell) for name, cell in zip(frame.columns, header, strict=True) if cell]
+    if len(cells) < 2:
+        return pl.repeat(False, frame.height, eager=True)
+    same = pl.all_horizontal(pl.col(name).eq_missing(cell) for name, cell in cells[:3])
+    return frame.select(same).to_series()

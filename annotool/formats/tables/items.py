@@ -1,0 +1,88 @@
+"""The items that a table's rows are about."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from annotool.formats.lazy import LazyList, row_numbers
+from annotool.formats.part import Ids
+from annotool.formats.records import two_texts
+from annotool.formats.tables import names
+from annotool.formats.tables.coding import EMPTY, coded, first_rows
+from annotool.formats.tables.layout import Layout, Shape
+from annotool.formats.tables.table import Table
+from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
+from annotool.model.arrays import IntArray
+from annotool.model.estimate import Notice
+from annotool.model.items import ItemColumns
+from annotool.model.phrases import listed
+
+
+class TableItems(NamedTuple):
+    items: ItemColumns
+    ids: Ids
+    # Each row's item.
+    item: IntArray
+    notices: Sequence[Notice]
+
+
+def table_items(table: Table, layout: Layout) -> TableItems:
+    key = _key_column(table, layout)
+    has_ids = bool(layout.item or layout.pair)
+    item, ids = np.arange(len(table), dtype=np.int32), row_numbers(len(table))
+    if key is not None:
+        values, item = coded(key, strip=has_ids and not layout.verbatim)
+        if item.min() == EMPTY:
+            what = "item id" if has_ids else "text"
+            raise table.error(f"This row has no {what}.", int(item.argmin()))
+        ids = _lazy(values) if has_ids else row_numbers(len(values))
+    texts, fields, varying = None, {}, []
+    if layout.text:
+        cells, conflict = _per_item(table.frame[layout.text], item, len(ids))
+        if conflict is not None:
+            raise two_texts(ids[item[conflict]], table.name, int(table.lines[conflict]))
+        texts = _lazy(cells) if cells.null_count() < len(cells) else None
+    renamed = dict(zip(layout.pair or (), (QUERY_ID, DOCUMENT_ID), strict=False))
+    for column in layout.fields:
+        cells, conflict = _per_item(table.frame[column], item, len(ids))
+        if conflict is not None:
+            varying.append(column)
+        elif cells.null_count() < len(cells):
+            fields[renamed.get(column, column.removeprefix(names.FIELD_PREFIX))] = _lazy(cells)
+    message = f"Not kept, as they differ between the rows of one item: {listed(varying)}."
+    notices = [Notice("columns_not_kept", message)] if varying else []
+    return TableItems(
+        ItemColumns(ids, texts, fields), Ids.SHARED if has_ids else Ids.POSITIONS, item, notices
+    )
+
+
+def _key_column(table: Table, layout: Layout) -> pl.Series | None:
+    """What tells items apart. None where each row is one."""
+    if layout.item:
+        return table.frame[layout.item]
+    if layout.pair:
+        query, document = (table.frame[name].str.strip_chars() for name in layout.pair)
+        return query + " " + document
+    if layout.text and (layout.annotator or layout.shape is Shape.SPANS):
+        return table.frame[layout.text]
+    return None
+
+
+def _per_item(cells: pl.Series, item: IntArray, count: int) -> tuple[pl.Series, int | None]:
+    """Each item's first cell that is filled, and the first row that says otherwise."""
+    if count == len(cells):
+        return cells, None
+    first = first_rows(item)
+    if cells.has_nulls():
+        filled = np.flatnonzero(cells.is_not_null().to_numpy())
+        present, places = np.unique(item[filled], return_index=True)
+        first[present] = filled[places]
+    own = cells.gather(first)
+    differs = (own.gather(item) != cells).fill_null(False)
+    return own, differs.arg_max() if differs.any() else None
+
+
+def _lazy(cells: pl.Series) -> LazyList[str]:
+    return LazyList(len(cells), cells.to_list)

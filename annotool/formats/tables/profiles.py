@@ -1,0 +1,97 @@
+"""What a column's cells look like, for telling annotators' columns from the rest."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import polars as pl
+
+from annotool.formats.spelling import spelling_key
+from annotool.formats.typing_habits import NOT_A_NUMBER, number_in
+
+_SAMPLE = 1_000
+_FEW_VALUES = 12
+_BETWEEN_LABELS = re.compile(r"""[|;,\[\]"']| --- """)
+
+
+class Profile:
+    def __init__(self, cells: pl.Series) -> None:
+        self.name = cells.name
+        self._all = cells
+        filled = cells.drop_nulls()
+        self.share_filled = len(filled) / max(len(cells), 1)
+        sample = filled.gather_every(len(filled) // _SAMPLE + 1).str.strip_chars().to_list()
+        self._counts = Counter(c for c in sample if c and c.casefold() not in NOT_A_NUMBER)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._counts
+
+    @cached_property
+    def numbers(self) -> list[float] | None:
+        """None unless nearly all cells are numbers, which allows for a slip."""
+        found = {cell: number for cell in self._counts if (number := number_in(cell)) is not None}
+        share = sum(self._counts[cell] for cell in found) / max(self._counts.total(), 1)
+        return list(found.values()) if share >= 0.7 else None
+
+    @property
+    def mean_length(self) -> float:
+        return sum(map(len, self._counts)) / max(len(self._counts), 1)
+
+    @property
+    def is_varied(self) -> bool:
+        """It has too many different values for a set of labels."""
+        return len(self._counts) > max(_FEW_VALUES, self._counts.total() / 2)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        cells = [cell for cell in self._counts if not cell.startswith("[") and "|" not in cell]
+        wordy = sum(
+            cell.count(" ") >= 2 or (len(cell) > 7 and max(cell) > "\u0e00") for cell in cells
+        )
+        return wordy * 2 > len(self._counts) and len(self._counts) * 5 > self._counts.total()
+
+    @cached_property
+    def is_unique(self) -> bool:
+        return not self._all.has_nulls() and self._all.n_unique() == len(self._all)
+
+    @property
+    def counts_rows(self) -> bool:
+        """It runs 1, 2, 3 and so on, from wherever it starts."""
+        numbers = self._all.cast(pl.Int64, strict=False)
+        return len(numbers) > 2 and not numbers.has_nulls() and (numbers.diff()[1:] == 1).all()
+
+    @cached_property
+    def _labels(self) -> Counter[str]:
+        labels: Counter[str] = Counter()
+        for cell, count in self._counts.items():
+            parts = map(spelling_key, _BETWEEN_LABELS.split(cell))
+            labels.update(dict.fromkeys(filter(None, parts), count))
+        return labels
+
+    def resembles(self, other: "Profile") -> bool:
+        """Whether the two could be answers to one question."""
+        if self.numbers and other.numbers:
+            both = self.numbers + other.numbers
+            narrower = min(max(each) - min(each) for each in (self.numbers, other.numbers))
+            return max(both) - min(both) <= max(_FEW_VALUES, 4 * narrower)
+        return self._mostly_within(other) or other._mostly_within(self)
+
+    def _mostly_within(self, other: "Profile") -> bool:
+        shared = sum(self._labels[label] for label in self._labels.keys() & other._labels.keys())
+        return shared * 2 >= self._labels.total() > 0
+
+
+def largest_family(profiles: Sequence[Profile]) -> list[Profile]:
+    """The most columns that resemble one another, directly or through others, in their order."""
+    best: set[Profile] = set()
+    rest = list(profiles)
+    while len(rest) > len(best):
+        family = [rest.pop()]
+        for member in family:
+            alike = {other for other in rest if member.resembles(other)}
+            family += alike
+            rest = [other for other in rest if other not in alike]
+        best = max(best, set(family), key=len)
+    return [profile for profile in profiles if profile in best]

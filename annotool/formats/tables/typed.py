@@ -1,0 +1,129 @@
+"""Tables whose cells have types, as text: frames, Parquet and JSON."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from annotool.formats import limits
+from annotool.formats.json_records import json_records
+from annotool.formats.source import Source
+from annotool.formats.tables.header import cleaned, with_names
+from annotool.formats.tables.table import Table
+from annotool.kinds.cells import number_text
+from annotool.model.errors import InputError
+
+_RECORDS_A_BATCH = 20_000
+
+
+class NotATable(InputError):
+    """Sound JSON, but not records."""
+
+
+def read_frame(frame: Any, name: str = "the data frame") -> Table:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        frame = frame.lazy().collect()
+        titles, columns = frame.columns, [_as_text(column) for column in frame]
+    else:
+        titles, columns = _pandas_columns(frame)
+    cells = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
+    grid = Table(name, cells, np.arange(1, cells.height + 1))
+    return with_names(cleaned(grid), [title.strip() for title in titles])
+
+
+def read_parquet(source: Source) -> Table:
+    try:
+        scan = pl.scan_parquet(io.BytesIO(source.data))
+        rows = scan.select(pl.len()).collect().item()
+        limits.refuse_large_table(rows, len(scan.collect_schema()), source.name)
+        return read_frame(scan, source.name)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError("This is not a whole Parquet file.", source.name) from None
+
+
+def read_json(source: Source) -> Table:
+    records = table_records(source)
+    frames, lines = [], []
+    while batch := list(islice(records, _RECORDS_A_BATCH)):
+        keys = dict.fromkeys(chain.from_iterable(record for _, record in batch))
+        limits.refuse_large_table(len(lines) + len(batch), len(keys), source.name)
+        if keys:
+            columns = {key: _texts([record.get(key) for _, record in batch]) for key in keys}
+            frames.append(pl.DataFrame(columns))
+            lines += [line for line, _ in batch]
+    if not frames:
+        raise InputError("The file is empty.", source.name)
+    frame = pl.concat(frames, how="diagonal")
+    numbered = frame.rename({name: str(n) for n, name in enumerate(frame.columns)})
+    return with_names(cleaned(Table(source.name, numbered, np.array(lines))), frame.columns)
+
+
+def table_records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    records = json_records(source)
+    start = list(islice(records, 2))
+    if len(start) == 1 and isinstance(start[0][1], dict) and source.suffix == ".json":
+        line, whole = start[0]
+        start = [(line, record) for record in _unwrapped(whole, source.name)]
+    for line, record in chain(start, records):
+        if not isinstance(record, dict):
+            raise NotATable('A record must be an object, as {"item": ...} is.', source.name, line)
+        yield line, record
+
+
+def _unwrapped(whole: dict[str, Any], file: str) -> Iterable[Any]:
+    """The records of a file that is one object: {"data": [...]}, or columns of equal length."""
+    lists = [entry for entry in whole.values() if isinstance(entry, list)]
+    if len(lists) == len(whole) > 1 and len(set(map(len, lists))) == 1:
+        return [dict(zip(whole, row, strict=True)) for row in zip(*lists, strict=True)]
+    for name in ("data", "items", "records", "rows", "annotations", "answers"):
+        if isinstance(whole.get(name), list):
+            return whole[name]
+    raise NotATable('This JSON is not a list of records, as [{"item": ...}, ...] is.', file)
+
+
+def _pandas_columns(frame: Any) -> tuple[list[str], list[pl.Series]]:
+    """Column by column, as polars' own conversion needs pyarrow and refuses mixed types."""
+    index = frame.index
+    if any(index.names) or index.dtype.kind not in "iu":
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = []
+    for _, cells in frame.items():
+        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iufb":
+            columns.append(_as_text(pl.Series(cells.to_numpy())))
+        else:
+            columns.append(_texts(cells.astype(object).where(cells.notna(), None).tolist()))
+    # A pivot table names its columns in levels, of which the last tells them apart.
+    titles = [[*filter(None, t), ""] if isinstance(t, tuple) else [t, ""] for t in frame.columns]
+    return [str(levels[max(0, len(levels) - 2)]) for levels in titles], columns
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return _texts(column.to_list())
+    return column.cast(pl.String)
+
+
+def _texts(cells: list[Any]) -> pl.Series:
+    if not set(map(type, cells)) <= {str, type(None)}:
+        cells = [cell if cell is None else _text(cell) for cell in cells]
+    return pl.Series(cells, dtype=pl.String)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return number_text(cell) if cell == cell else ""
+    if isinstance(cell, bool | list | tuple | dict | set | frozenset | np.ndarray):
+        return json.dumps(cell, ensure_ascii=False, default=_plain)
+    return str(cell)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else str(value)

@@ -1,0 +1,135 @@
+"""Answers or items from a project, plain files, frames or arrays, all alike."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from annotool.formats.options import ReadOptions
+from annotool.formats.pile import Pile
+from annotool.formats.reading import Reading, describe
+from annotool.formats.recognition import read_sources
+from annotool.formats.settling import settle
+from annotool.formats.source import is_frame
+from annotool.model.answers import Answers
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.items import Items
+from annotool.model.phrases import counted, listed
+from annotool.model.progress import Progress, silent
+from annotool.workflow.locations import is_project_location
+
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
+
+class Loaded(NamedTuple):
+    answers: Answers
+    # As in "3 annotators, 445 items, wide table".
+    understood: str
+    notices: tuple[Notice, ...]
+    project: Project | None
+
+
+class LoadedItems(NamedTuple):
+    items: Items
+    understood: str
+    notices: tuple[Notice, ...]
+    project: Project | None
+
+
+def load_answers(
+    sources: Any,
+    *,
+    task: str | None = None,
+    details: bool = False,
+    progress: Progress = silent,
+    **reading_options: Any,
+) -> Loaded:
+    """One task's answers. `sources` is one source, or a list of them.
+
+    `details` asks a project for unsure flags, notes and times; files give what they have.
+    """
+    options = ReadOptions.of(**{"as_": "labels", **reading_options}, task=task)
+    sources = as_list(sources)
+    if project := _project_in(sources):
+        return _from_project(project, options, details, progress)
+    reading = read_sources(sources, options, progress=progress)
+    found = reading.gold if options.as_ == "gold" else reading.answers
+    place = str(sources[0]) if len(sources) == 1 and _is_path(sources[0]) else None
+    if not found:
+        raise InputError(
+            f"There are no answers here, only {counted(len(reading.items), 'item')}. "
+            "If a column holds them, name it with --label-column.",
+            place,
+        )
+    if len(found) > 1:
+        names = listed(answers.task.name for answers in found)
+        raise InputError(f"There are the tasks {names}. Choose one with --task.", place)
+    return Loaded(found[0], reading.understood, _notices(reading), None)
+
+
+def load_items(sources: Any, *, progress: Progress = silent, **reading_options: Any) -> LoadedItems:
+    sources = as_list(sources)
+    if project := _project_in(sources):
+        items = project.items
+        return LoadedItems(items, describe("project", items, ()), (), project)
+    options = ReadOptions.of(**{**reading_options, "as_": "items"})
+    reading = read_sources(sources, options, progress=progress)
+    return LoadedItems(reading.items, reading.understood, tuple(reading.notices), None)
+
+
+def as_list(sources: Any) -> list[Any]:
+    """A list of files or frames is several sources, while a list of rows is one array."""
+    if not isinstance(sources, list | tuple):
+        return [sources]
+    if len(sources) == 1 and isinstance(sources[0], list | tuple):
+        return as_list(sources[0])
+    are_sources = all(
+        _is_path(each) or is_frame(each) or _is_project(each) or getattr(each, "ndim", 0) == 2
+        for each in sources
+    )
+    return list(sources) if are_sources else [sources]
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | PathLike)
+
+
+def _is_project(source: object) -> bool:
+    """Without importing the class, which brings the database layer with it."""
+    return type(source).__name__ == "Project"
+
+
+def _project_in(sources: list[Any]) -> Project | None:
+    if not any(_is_project(each) or is_project_location(each) for each in sources):
+        return None
+    if len(sources) > 1:
+        raise InputError("Give a project on its own. To add files to it, import them first.")
+    from annotool.workflow.project import Project
+
+    return sources[0] if _is_project(sources[0]) else Project.open(sources[0])
+
+
+def _from_project(
+    project: Project, options: ReadOptions, details: bool, progress: Progress
+) -> Loaded:
+    from annotool.storage.snapshot import take_snapshot
+
+    answers = take_snapshot(
+        project.database, options.task, details=details, progress=progress
+    ).answers
+    notices: list[Notice] = []
+    if options.kind or options.level or options.labels or options.missing:
+        pile, notices = settle(Pile(answers), options)
+        answers = pile.answers
+    return Loaded(answers, describe("project", answers.items, [answers]), tuple(notices), project)
+
+
+def _notices(reading: Reading) -> tuple[Notice, ...]:
+    causes = {**reading.account.left_out}
+    causes.pop("cells with no answer", None)
+    if not causes:
+        return tuple(reading.notices)
+    counts = ", ".join(f"{cause} ({count:,})" for cause, count in causes.items())
+    return (*reading.notices, Notice("left_out", f"Left out: {counts}."))
