@@ -18,6 +18,7 @@ from benchmarks.timing import Bench, Row, at_most, python, timed
 
 ANSWERS_AN_ITEM = 5
 LABELS = ["billing", "delivery", "account", "praise", "other"]
+MESSAGE = "my card was charged twice für die Straße and nobody answers the phone"
 PRESSES = 600
 FRAME = 0.016
 
@@ -68,7 +69,7 @@ def rows(bench: Bench) -> Iterator[Row]:
 def _project(bench: Bench, name: str, count: int) -> Path:
     """Five of six simulated annotators have answered each item, so each has work left."""
     random, path = np.random.default_rng(bench.seed), bench.folder / f"{name}.annotool"
-    words = np.array(["my", "card", "was", "charged", "twice", "für", "Straße", "and", "nobody", "answers", "the", "phone"])
+    words = np.array(MESSAGE.split())
     texts = [" ".join(row) for row in random.choice(words, (count, 25)).tolist()]
     item = np.repeat(np.arange(count), ANSWERS_AN_ITEM)
     annotator = np.arange(len(item)) % (ANSWERS_AN_ITEM + 1)

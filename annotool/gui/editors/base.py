@@ -3,9 +3,10 @@
 from typing import ClassVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from annotool.gui.editors.held_keys import drop_unflagged_repeats
 from annotool.gui.editors.keys import ENTER
 from annotool.model.items import Item
 from annotool.model.task import Task
@@ -65,6 +66,9 @@ class Editor(QWidget):
             self.lacking.emit(self.advice())
         else:
             self.finished.emit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        drop_unflagged_repeats(self.window().windowHandle())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.use_key(event):

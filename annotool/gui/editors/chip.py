@@ -11,14 +11,19 @@ from annotool.gui.theme import theme, tint
 
 _PADDING = 6
 _LONGEST_NAME = 360
+_LONGEST_MEANING = 30
 
 
 class Chip(QAbstractButton):
     """It paints its own name, so that no character of it is taken for markup or a mnemonic."""
 
-    def __init__(self, name: str, key: str, colour: Callable[[], QColor]) -> None:
+    def __init__(
+        self, name: str, key: str, colour: Callable[[], QColor], meaning: str = ""
+    ) -> None:
+        """A label that is its own key, as a grade is, shows a short `meaning` beside it."""
         super().__init__()
         self.name, self.key = name, key
+        self._words = meaning if name == key and 0 < len(meaning) <= _LONGEST_MEANING else name
         self._colour = colour
         self._aimed_at = False
         self.setCheckable(True)
@@ -35,7 +40,7 @@ class Chip(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         height = self.fontMetrics().height() + 2 * _PADDING + 2
-        if self.name == self.key:
+        if self._words == self.key:
             return QSize(round(1.5 * height), height)
         name = self.fontMetrics().horizontalAdvance(self._caption())
         return QSize(round(self._cap().right()) + name + 3 * _PADDING, height)
@@ -57,7 +62,7 @@ class Chip(QAbstractButton):
             painter.setPen(QPen(QColor(colours.text), 2) if self._aimed_at else QPen(edge, 1))
             painter.setBrush(colour if checked else tint(colour, 0.7 if lit else 0))
             painter.drawRoundedRect(area.adjusted(1.5, 1.5, -1.5, -1.5), 7, 7)
-            if self.name != self.key:
+            if self._words != self.key:
                 self._paint_cap(painter, ink if checked or not self.isEnabled() else colour)
                 area.setLeft(self._cap().right() - 2)
             painter.setPen(ink)
@@ -71,7 +76,7 @@ class Chip(QAbstractButton):
         painter.drawText(self._cap(), Qt.AlignmentFlag.AlignCenter, self.key.upper())
 
     def _caption(self) -> str:
-        name = " ".join(self.name.split())
+        name = " ".join(self._words.split())
         return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
 
     def _cap(self) -> QRectF:

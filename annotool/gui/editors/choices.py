@@ -13,7 +13,7 @@ from annotool.gui.editors.colours import colours_of
 from annotool.gui.editors.keys import ENTER, label_keys, typed_digit, typed_text
 from annotool.gui.editors.label_search import LabelSearch
 from annotool.gui.theme import theme
-from annotool.gui.widgets import column, set_tip
+from annotool.gui.widgets import Text, column, set_tip
 from annotool.gui.widgets.flow import Flow
 from annotool.model.task import Task
 
@@ -51,15 +51,21 @@ class Choices(QWidget):
         self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter.textChanged.connect(self._refill)
         self._flow = Flow()
-        self.setLayout(column(self.filter, self._flow))
+        lack = (
+            []
+            if task.labels
+            else [Text("This task has no labels yet: add them in Set-up.", "muted")]
+        )
+        self.setLayout(column(*lack, self.filter, self._flow))
         self._filtering = len(task.labels) > min(len(self._keys), most_shown)
         self.filter.setVisible(self._filtering)
         self._refill()
 
     def chip(self, name: str) -> Chip:
         if name not in self._chips:
-            chip = Chip(name, self._keys.get(name, ""), partial(self._colour_of, name))
-            set_tip(chip, self._descriptions[name])
+            key, description = self._keys.get(name, ""), self._descriptions[name]
+            chip = Chip(name, key, partial(self._colour_of, name), description)
+            set_tip(chip, description)
             chip.clicked.connect(partial(self._choose, name))
             self._chips[name] = chip
         return self._chips[name]

@@ -27,6 +27,8 @@ def label_keys(labels: Sequence[Label], *, without: str = "") -> dict[str, str]:
     {'yes': 'y', 'no': '2', 'maybe': '3'}
     >>> label_keys([Label("0"), Label("1"), Label("unclear")])
     {'0': '0', '1': '1', 'unclear': 'a'}
+    >>> label_keys([Label("1"), Label("2"), Label("12")])
+    {}
     """
     keys = {label.name: label.key.lower() for label in labels if label.key}
     names = [label.name for label in labels]
@@ -34,6 +36,9 @@ def label_keys(labels: Sequence[Label], *, without: str = "") -> dict[str, str]:
     if numerals and "10" in names and "0" not in names:
         numerals["10"] = "0"
     others = [name for name in names if name not in numerals]
+    if numerals and any(name[0] in digits for name in others):
+        # Whoever types 12 must not get 1, and then 2 on the next item.
+        return keys
     by_position = dict(zip(others, ascii_lowercase[:9] if numerals else DIGIT_ROW, strict=False))
     taken = {*keys.values(), *without}
     automatic = {name: key for name, key in (numerals | by_position).items() if key not in taken}

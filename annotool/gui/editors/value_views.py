@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from annotool.gui.editors.chip import Chip
 from annotool.gui.editors.colours import colours_of
-from annotool.gui.editors.differences import differences
+from annotool.gui.editors.differences import with_differences
 from annotool.gui.editors.reading.view import TextView
 from annotool.gui.theme import LABEL_COLOURS
 from annotool.gui.widgets import Text, clear, column, set_role
@@ -70,8 +70,8 @@ class SpansView(ValueView):
 class WritingView(ValueView):
     def _view(self, item: Item, value: Any, beside: Any) -> QWidget:
         view = _compact(TextView(lambda label: QColor(LABEL_COLOURS["Orange"])))
-        ranges = [] if beside is None else differences(value, beside)
-        view.set_text(value, [Span(start, end, "") for start, end in ranges])
+        text, ranges = with_differences(value, value if beside is None else beside)
+        view.set_text(text, [Span(start, end, "") for start, end in ranges])
         return view
 
 

@@ -22,8 +22,6 @@ from annotool.workflow.desk.sheet import Sheet
 
 Flag = Literal["unsure", "skipped", "noted"]
 
-_COLUMNS = ("item_id", "round", "task_id", "state", "value_id")
-
 
 @dataclass(frozen=True)
 class OwnAnswer:
@@ -69,7 +67,7 @@ def find_own_answers(
 ) -> OwnAnswers:
     """The turns that pass every filter, the latest first."""
     database = queue.database
-    own = own_work.read(database, queue.annotator_id, _COLUMNS, ("unsure", "note"), progress)
+    own = own_work.in_full(database, queue.annotator_id, progress)
     position = queue.positions(own["item_id"], own["round"])
     listed = (position >= 0) & np.isin(own["task_id"], [stored.id for stored in queue.tasks])
     if on_desk < len(queue):

@@ -35,7 +35,7 @@ class Queue:
                 asked = self._keys(item, round)
             else:
                 asked = np.arange(items.count(tx))
-        own = own_work.read(database, annotator_id, ("item_id", "round", "task_id", "state"))
+            own = own_work.states(tx, annotator_id)
         own_keys = self._keys(own["item_id"], own["round"])
         ours = np.isin(own["task_id"], [stored.id for stored in tasks])
         # What they answered stays theirs to correct, assigned or not.

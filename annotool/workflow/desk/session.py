@@ -31,6 +31,8 @@ class _Change(NamedTuple):
     position: int
     before: list[Answer]
     after: list[Answer]
+    # All that the annotator had put down, also what a skip left unsaved.
+    sheet: Sheet
 
 
 class Desk:
@@ -77,7 +79,7 @@ class Desk:
     @property
     def draft(self) -> Sheet:
         """The answer as it was last left, saved or not. Set it to keep half-made work."""
-        kept = self.item and self._drafts.get(self.item, self._round)
+        kept = self._drafts.get(self.item, self._round) if self.item else None
         if kept is None:
             return self.saved
         return replace(kept, values={**self.saved.values, **kept.values})
@@ -156,7 +158,7 @@ class Desk:
         change = self._undoable[-1]
         self._write(change.position, change.before, move_on=False)
         self._redoable.append(self._undoable.pop())
-        return Sheet.of(change.after)
+        return change.sheet
 
     def redo(self) -> None:
         if not self._redoable:
@@ -214,10 +216,11 @@ class Desk:
             if new != old:
                 before.append(old)
                 after.append(replace(new, seconds=(old.seconds or 0) + spent / len(values)))
+        sheet = Sheet({**self.draft.values, **Sheet.of(after).values}, unsure, note)
         first_time = not self._answers
         self._write(position, after, move_on=True)
         if after:
-            self._undoable.append(_Change(position, before, after))
+            self._undoable.append(_Change(position, before, after, sheet))
             self._redoable.clear()
             if first_time:
                 self.clock.count(spent)

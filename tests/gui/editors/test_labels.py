@@ -1,12 +1,15 @@
 import sys
 
 import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from annotool.gui.editors.chip import Chip
 from annotool.model.task import Label, Scale, Task
 from tests.gui.driving import click, named, shown
-from tests.gui.hands import LEFT, press, write
+from tests.gui.hands import LEFT, PLAIN, press, write
 from tests.projects import task_of
 
 MANY = [
@@ -87,3 +90,13 @@ def test_a_number_must_lie_on_the_scale(open_editor):
     QTest.mouseClick(editor.ruler, LEFT, pos=editor.ruler.point_of(71).toPoint())
     press("Up")
     assert editor.value() == 75
+
+
+def test_a_repeat_that_qt_fails_to_flag_is_dropped_too(open_editor):
+    editor = open_editor(task_of("category", ["a", "b"]))
+    down, up = QEvent.Type.KeyPress, QEvent.Type.KeyRelease
+    for kind, milliseconds in [(down, 100), (up, 700), (down, 700), (up, 720), (down, 790)]:
+        event = QKeyEvent(kind, Qt.Key.Key_1, PLAIN, 10, 0, 0, "1")
+        event.setTimestamp(milliseconds)
+        QApplication.sendEvent(editor.window().windowHandle(), event)
+    assert editor.signals.count("finished") == 2

@@ -88,6 +88,8 @@ def test_a_label_chosen_first_marks_each_drag_and_the_next_one_changes_no_span(o
         ("でコンピューターを", "Right Right", "コンピューター"),
         ("de l'Europe.", "End Left", "Europe"),
         ("one two three", "End Shift+Left Shift+Left Shift+Right", "two three"),
+        ("Emma met Marie at the market", "M A R K", "market"),
+        ("Emma met Marie Curie", "M A Shift+Right", "Marie Curie"),
         ("unhappy", "Right Ctrl+Shift+Left Ctrl+Shift+Left", "unhap"),
         ("one\n\ntwo\nthree", "Down Down Shift+Down", "two\nthree"),
         ("שלום עולם יפה", "Left Left Shift+Left", "עולם יפה"),

@@ -1,6 +1,7 @@
 import sqlite3
 
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListView
 
 from annotool import Span
@@ -9,7 +10,7 @@ from annotool.gui.pages.annotate import patience
 from annotool.gui.widgets.markdown import MarkdownView
 from annotool.model.task import Label, Task
 from annotool.storage import sqlite
-from tests.desks import furnish
+from tests.desks import assign, furnish
 from tests.gui.driving import choose, click, named, settle, shown, trigger, words
 from tests.gui.hands import press, write
 from tests.projects import rows_of, task_of
@@ -83,6 +84,24 @@ def test_undo_takes_back_edits_first_and_leaves_undone_spans_to_be_mended(projec
     assert "Not saved yet" in words(page)
 
 
+def test_undoing_a_skip_brings_back_the_work_that_it_passed_over(project, sit_down):
+    page = sit_down(MARKS)
+    press("Right 1 Ctrl+K")
+    assert saved(project) == {"i0": None}
+    press("Ctrl+Z")
+    assert page.desk_view.form.values() == {"marks": FIRST_WORD}
+
+
+def test_a_repeat_looks_like_any_other_item(project, open_page):
+    assign(furnish(project, TOPIC, texts=2), "ann", first=[0, 1], second=[0])
+    page = open_page(project, "annotate")
+    write("ann\r")
+    press("1 2 Ctrl+F")
+    assert (on_desk(page), page.desk_view.form.values()) == ("i0", {})
+    assert {"Item 3", "2 of 3 done", "1 item"} <= set(words(page).splitlines())
+    assert "Saved" not in words(page).splitlines()
+
+
 def test_undo_reaches_the_last_save_from_an_empty_text_box(project, sit_down):
     page = sit_down(TITLE)
     write("Hi\r")
@@ -135,12 +154,13 @@ def test_a_failed_save_keeps_the_answer_with_the_cause_and_a_retry(project, sit_
     assert "locked" not in words(page)
 
 
-def test_keys_pressed_while_a_save_waits_label_nothing(project, sit_down, monkeypatch, qtbot):
+def test_keys_pressed_while_a_save_waits_label_nothing(project, sit_down, monkeypatch):
     monkeypatch.setattr(patience, "_SECONDS", 0)
     page = sit_down(TOPIC)
     other = sqlite3.connect(project.location, isolation_level=None)
     other.execute("BEGIN IMMEDIATE")
-    qtbot.keyClicks(page.desk_view.form.active, "1222")
+    for key in "1222":
+        QTest.keyClick(page.window().windowHandle(), key)
     other.close()
     settle()
     assert (saved(project), on_desk(page)) == ({"i0": "x"}, "i1")

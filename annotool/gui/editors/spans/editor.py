@@ -2,21 +2,19 @@
 
 from typing import Any
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
 from annotool.gui.editors.base import Editor, KeyHelp
 from annotool.gui.editors.choices import Choices
 from annotool.gui.editors.colours import colours_of
-from annotool.gui.editors.reading.units import CHARACTERS, WORDS
 from annotool.gui.editors.spans.canvas import Canvas
+from annotool.gui.editors.spans.keyboard import HELP, Keyboard
 from annotool.gui.editors.spans.marking import Marking
 from annotool.gui.widgets import ElidedText, column
 from annotool.model.items import Item
 from annotool.model.task import Task
 from annotool.model.values import Spans, Value
-
-Key = Qt.Key
 
 
 class SpansEditor(Editor):
@@ -33,6 +31,7 @@ class SpansEditor(Editor):
         self.canvas.setAccessibleName(f"Text to mark for {task.name}")
         self.canvas.swept.connect(self._use_pen)
         self.canvas.acted.connect(self._settle)
+        self._keyboard = Keyboard(self.canvas)
         self.choices = Choices(task, nothing="Nothing to mark", most_shown=24)
         self.choices.chosen.connect(self._choose)
         self.choices.nothing_chosen.connect(self._mark_nothing)
@@ -58,35 +57,18 @@ class SpansEditor(Editor):
     def keys(self) -> KeyHelp:
         return [
             *self.choices.keys("Label the selection; with none, keep the label for each drag"),
-            ("← → ↑ ↓", "Select a word"),
-            ("Shift+← →", "Stretch the selection, or the picked span, by a word"),
-            ("Ctrl+Shift+← →", "Stretch it by a character, as does a drag with Ctrl or Alt"),
-            ("Space", "Pick the span at the selected word; again for the one around it"),
-            ("Ctrl+↑ ↓", "Pick the previous or the next span"),
-            ("Home, End", "Choose the edge to stretch; with no span picked, first or last word"),
-            ("Delete", "Remove the picked span, as does a right click"),
+            *HELP,
             ("Esc", "Let go of the selection, then of the kept label"),
         ]
 
     def use_key(self, event: QKeyEvent) -> bool:
         if self.choices.use_key(event):
             return True
-        key, marking = Key(event.key()), self._marking
-        if event.modifiers() & Qt.KeyboardModifier.AltModifier:
-            return False
-        if key in (Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down):
-            self._use_arrow(key, event.modifiers())
-        elif key in (Key.Key_Home, Key.Key_End):
-            self._go_to_edge(start=key == Key.Key_Home)
-        elif key in (Key.Key_Delete, Key.Key_Backspace):
-            if marking.picked or (marking.selection and marking.pick_at(marking.place[0])):
-                marking.remove()
-        elif key == Key.Key_Space:
-            marking.pick_here()
-        elif key == Key.Key_Escape:
+        marking = self._marking
+        if event.key() == Qt.Key.Key_Escape:
             self._pen = self._pen if marking.selection else None
             marking.select(None)
-        else:
+        elif not self._keyboard.use(event):
             return False
         self._settle()
         if marking.selection:
@@ -97,37 +79,6 @@ class SpansEditor(Editor):
     @property
     def _marking(self) -> Marking:
         return self.canvas.marking
-
-    def _use_arrow(self, key: Qt.Key, modifiers: Qt.KeyboardModifier) -> None:
-        marking, document = self._marking, self.canvas.document
-        with_ctrl = bool(modifiers & Qt.KeyboardModifier.ControlModifier)
-        with_shift = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
-        start, end = marking.place
-        if key in (Key.Key_Left, Key.Key_Right):
-            leftward = document.paragraph(document.number_of(start)).right_to_left
-            move = marking.stretch if with_shift else marking.step
-            move(CHARACTERS if with_ctrl else WORDS, (key == Key.Key_Right) != leftward)
-        elif with_ctrl:
-            marking.pick_next(key == Key.Key_Down)
-        elif end == 0:
-            marking.step(WORDS, True)
-        else:
-            row = document.row_of(end - 1 if with_shift and not marking.moves_start else start)
-            down = key == Key.Key_Down
-            offset = document.offset_at(
-                QPointF(row.x() + 2, row.bottom() + 1 if down else row.top() - 1)
-            )
-            if with_shift and marking.selection:
-                marking.move_edge(WORDS, offset + (not marking.moves_start))
-            else:
-                marking.select_near(offset, down)
-
-    def _go_to_edge(self, *, start: bool) -> None:
-        marking = self._marking
-        if marking.picked:
-            marking.moves_start = start
-        else:
-            marking.select_near(0 if start else len(marking.text), start)
 
     def _choose(self, label: str) -> None:
         if self._marking.selection:
@@ -175,4 +126,6 @@ class SpansEditor(Editor):
             return "Now choose its label. Shift and an arrow key stretch the selection."
         if self._pen:
             return f"Each drag or double click marks {self._pen}. Esc stops that."
-        return "Select words with the mouse or the arrow keys, then choose a label."
+        return (
+            "Select words by dragging, by arrow keys or by typing their start. Then choose a label."
+        )

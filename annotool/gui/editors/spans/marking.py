@@ -1,5 +1,8 @@
 """The spans of one text and the selection that changes them. There is no Qt here."""
 
+import re
+from itertools import chain
+
 from annotool.gui.editors.reading.units import CHARACTERS, WORDS, Range, Units
 from annotool.model.values import Span, Spans
 
@@ -31,6 +34,15 @@ class Marking:
         word = WORDS.after(self.text, offset) if forward else WORDS.before(self.text, offset + 1)
         self.select(word or self.selection)
 
+    def select_starting(self, letters: str) -> None:
+        """Select the next word that starts so, coming round. A single letter always moves on."""
+        wanted = re.compile(re.escape(letters), re.IGNORECASE)
+        start = self.place[0 if len(letters) > 1 else 1]
+        for match in chain(wanted.finditer(self.text, start), wanted.finditer(self.text)):
+            if (word := WORDS.at(self.text, match.start())) and word[0] == match.start():
+                self.select(WORDS.covering(self.text, *match.span()))
+                return
+
     def pick(self, span: Span) -> None:
         self.select((span.start, span.end))
         self.picked = span
@@ -52,6 +64,12 @@ class Marking:
         spans = list(self.spans if forward else reversed(self.spans))
         passed = sum(span.start < start if forward else span.start > start for span in spans)
         self._pick_following(spans, passed)
+
+    def go_to_edge(self, *, start: bool) -> None:
+        if self.picked:
+            self.moves_start = start
+        else:
+            self.select_near(0 if start else len(self.text), start)
 
     def step(self, units: Units, forward: bool) -> None:
         start, end = self.place
@@ -87,7 +105,9 @@ class Marking:
             self.select(None)
 
     def remove(self) -> None:
-        """Remove the picked span."""
+        """Remove the picked span, or else the shortest one at the start of the selection."""
+        if self.selection and not self.picked:
+            self.pick_at(self.selection[0])
         self._replace_picked()
         self.select(None)
 

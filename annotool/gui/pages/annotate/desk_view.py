@@ -186,6 +186,7 @@ class DeskView(QWidget):
         take_step(self._workspace.operations, step, Change.ANSWERS, done, self._fail)
 
     def _fail(self, error: AnnotoolError) -> None:
+        self.stage.say("")
         self.stage.problem.say(f"Not saved. {error} Your answer is still here.", "danger")
         self._keep_drafts_quietly()
         self._show_state()

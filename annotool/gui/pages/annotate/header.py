@@ -76,7 +76,7 @@ class Header(QWidget):
 def standing_text(standing: Standing) -> str:
     """
     >>> standing_text(Standing(done=40, skipped=2, total=1200, seconds_an_item=4.2))
-    '40 of 1,200 done  ·  2 skipped  ·  4 s an item  ·  about 1.4 h left'
+    '40 of 1,200 done  ·  2 skipped  ·  4.2 s an item  ·  about 1.4 h left'
     """
     parts = [f"{standing.done:,} of {standing.total:,} done"]
     if standing.skipped:
@@ -89,5 +89,5 @@ def standing_text(standing: Standing) -> str:
 
 def _duration(seconds: float) -> str:
     if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
+        return f"{seconds:.2g} s"
     return f"{seconds / 60:.0f} min" if seconds < 3600 else f"{seconds / 3600:,.1f} h"
