@@ -35,6 +35,7 @@ def _costs(
 @click.argument("gold")
 @click.argument("systems", metavar="SYSTEM...", nargs=-1)
 @measures_option
+@click.option("--rank-by", metavar="MEASURE", help="The measure that ranks and tests the systems.")
 @click.option("--by", metavar="FIELD", help="Also score by an item field, or by 'agreement'.")
 @click.option("--names", metavar="A,B", callback=comma_list, help="What to call the systems.")
 @task_option

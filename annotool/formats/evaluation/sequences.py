@@ -24,7 +24,8 @@ def read_values(values: Any, name: str, request: Request) -> Listing:
         return _from_mapping(values, name, request)
     if not isinstance(values, Iterable) or isinstance(values, bytes | set | frozenset):
         raise InputError(f"{name} is not a path, a data frame or a sequence: {values!r:.60}")
-    ids, index = None, getattr(values, "index", None)
+    ids = None
+    index: Any = getattr(values, "index", None)
     # A pandas series, whose index holds ids unless it merely counts.
     if hasattr(index, "dtype") and (index.name is not None or index.dtype.kind not in "iu"):
         ids = list(map(label_name, index))

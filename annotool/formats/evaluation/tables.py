@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -39,7 +40,7 @@ def listing_of(table: Table, request: Request) -> Listing:
     taken += [value_name] if value_name else []
     outputs, kind = _outputs(table, request, value_name, by_label, taken)
     text_name = next((name for name in table.find_all(names.TEXT) if name not in taken), None)
-    fields = {
+    fields: dict[str, Sequence[Any]] = {
         name.removeprefix(names.FIELD_PREFIX): _lazy(table, name)
         for name in table.header
         if name not in (*taken, text_name)

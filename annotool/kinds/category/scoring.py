@@ -95,6 +95,7 @@ class CategoryComparison(LabelComparison):
 class CategoryScoring(Scoring):
     comparison = CategoryComparison
     offered = (*_FROM_LABELS, *F_BETA, *FROM_SCORES)
+    settings = ("positive", "threshold", "beta")
     missing_rule = "Each counts as wrong for every label"
 
     def prepare(self, contest: Contest) -> Contest:

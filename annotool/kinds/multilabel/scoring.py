@@ -96,6 +96,7 @@ class MultilabelComparison(LabelComparison):
 class MultilabelScoring(Scoring):
     comparison = MultilabelComparison
     offered = (*_FROM_LABELS, *F_BETA, *FROM_SCORES)
+    settings = ("threshold", "beta")
     blank = ()
     missing_rule = "Each counts as wrong for every label"
 
@@ -121,6 +122,6 @@ def _labelled(side: Outputs, threshold: float) -> Outputs:
     reached, incomplete = (scores.matrix >= threshold).tolist(), np.isnan(scores.matrix).any(axis=1)
     sets = [
         None if unknown else tuple(sorted(compress(scores.labels, row)))
-        for row, unknown in zip(reached, incomplete.tolist(), strict=True)
+        for row, unknown in zip(reached, np.ravel(incomplete).tolist(), strict=True)
     ]
     return Outputs(*code_values(sets), scores)

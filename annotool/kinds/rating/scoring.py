@@ -17,6 +17,7 @@ from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.phrases import listed
 from annotool.model.task import Task
+from annotool.model.values import Value
 from annotool.stats.scoring import ratings
 from annotool.stats.scoring.tally import Tally, undefined_tally
 
@@ -49,6 +50,10 @@ class RatingComparison(Comparison):
 
     def alignment(self, row: int, text: str | None) -> Alignment:
         return [(self._name(self.gold[row]), self._name(self.system[row]))]
+
+    def shown(self, row: int) -> tuple[Value, Value | None]:
+        said = self.system[row]
+        return self._name(self.gold[row]), None if said is None else self._name(said)
 
     def confusion(self) -> Confusion | None:
         points, answered = self.gold.values, self.system.answered

@@ -68,8 +68,7 @@ class RelevanceComparison(Comparison):
             return [(" ".join(map(number_text, ideal)), NO_PREDICTION)]
         said = [grades.get(document, 0) for document, _ in self.system[row][:_DOCUMENTS_SHOWN]]
         ideal += [0] * (len(said) - len(ideal))
-        texts = (map(number_text, side) for side in (ideal, said))
-        return list(zip_longest(*texts, fillvalue=""))
+        return list(zip_longest(map(number_text, ideal), map(number_text, said), fillvalue=""))
 
     def _documents(self) -> dict[str, list[int]]:
         lengths = np.append(np.diff(self.system.values.offsets), 0)
@@ -113,6 +112,7 @@ class RelevanceComparison(Comparison):
 class RelevanceScoring(Scoring):
     comparison = RelevanceComparison
     offered = (*_MEASURES, "bpref")
+    settings = ("relevance_level", "exponential_gain")
     by_query = True
     missing_rule = "Each scores 0"
 

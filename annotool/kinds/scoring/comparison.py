@@ -11,6 +11,7 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
+from annotool.model.values import Value
 from annotool.stats.scoring.tally import Tally
 
 NO_PREDICTION = "(no prediction)"
@@ -45,6 +46,10 @@ class Comparison(ABC):
 
     @abstractmethod
     def alignment(self, row: int, text: str | None) -> Alignment: ...
+
+    def shown(self, row: int) -> tuple[Value, Value | None] | None:
+        """The gold's value and the system's as answers, where they can be shown as such."""
+        return self.gold[row], self.system[row]
 
     def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
         """The options that these measures depend on, for the signature."""

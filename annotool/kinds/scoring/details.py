@@ -1,6 +1,6 @@
 """What lies behind a system's scores. A row is a position among the gold's items."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,18 +10,20 @@ from annotool.model.estimate import Estimate
 
 # Stretches of an item: as the gold has it, and as the system has it.
 Alignment = Sequence[tuple[str, str]]
+# None is an undefined number.
+Columns = dict[str, Sequence[Estimate | float | int | None]]
 
 
 @dataclass(frozen=True)
 class Breakdown:
-    """Measures and counts for each label, or each query. None is an undefined number."""
+    """Measures and counts for each label, or each query."""
 
     # As in "label" and "labels".
     unit: str
     units: str
     # None where the units are the rows.
     names: Sequence[str] | None
-    columns: Mapping[str, Sequence[Estimate | float | int | None]]
+    columns: Columns
     # The rows on which the system errs about the unit at a position.
     errors: Callable[[int], IntArray] | None = None
 

@@ -33,6 +33,8 @@ class Scoring:
     comparison: ClassVar[type[Comparison]]
     # Every measure that can be asked for, with K for any cut-off.
     offered: ClassVar[Sequence[str]]
+    # The `ScoreOptions` that it heeds.
+    settings: ClassVar[Sequence[str]] = ()
     # A row is a query with its documents, and not an item.
     by_query: ClassVar[bool] = False
     # An item may have several values that are right.

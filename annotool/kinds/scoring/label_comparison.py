@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from annotool.kinds.scoring.comparison import Comparison
-from annotool.kinds.scoring.details import Breakdown, Curves
+from annotool.kinds.scoring.details import Breakdown, Columns, Curves
 from annotool.kinds.scoring.labels import (
     ENTROPIES,
     F_BETA,
@@ -75,7 +75,7 @@ class LabelComparison(Comparison):
             part[0, used] for part in (counts.right, counts.found, counts.wanted, counts.rejected)
         )
         plain = {name: values[0, used] for name, values in label_measures(counts).items()}
-        columns = {
+        columns: Columns = {
             "support": whole(wanted),
             **estimates_by_label(self.decisions, used, self.options.beta, intervals, seed),
             "specificity": known(plain["specificity"]),
@@ -101,7 +101,7 @@ class LabelComparison(Comparison):
             for n in labels
         ]
 
-    def _areas_by_label(self, used: IntArray, scores: FloatArray) -> dict[str, list[float | None]]:
+    def _areas_by_label(self, used: IntArray, scores: FloatArray) -> Columns:
         areas = [area_tally(self.truth[:, [n]], scores[:, [n]]).values() for n in used]
         return {name: known(np.array([area[name] for area in areas])) for name in AREAS}
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotool.kinds.scoring import Breakdown, Comparison, Confusion, Contest, Outputs, Scoring
 from annotool.kinds.scoring.comparison import NO_PREDICTION
-from annotool.kinds.scoring.details import Alignment
+from annotool.kinds.scoring.details import Alignment, Columns
 from annotool.kinds.scoring.labels import (
     AVERAGES,
     F_BETA,
@@ -23,6 +23,7 @@ from annotool.kinds.scoring.outputs import Sentences
 from annotool.kinds.spans.alignment import aligned
 from annotool.kinds.spans.sentences import placed, token_notices
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.values import Value
 from annotool.stats.scoring.contingency import retrieval
 from annotool.stats.scoring.spans import SLOT_OUTCOMES, SlotCosts, SpanMatch, token_tally
 from annotool.stats.scoring.tally import Tally, undefined_tally
@@ -91,7 +92,7 @@ class SpansComparison(Comparison):
         counts = totals_of(exact)
         used = np.flatnonzero(counts.used[0])
         overlap = retrieval(self._match.overlaps_by_label(), counts.found[0], counts.wanted[0])
-        columns = {
+        columns: Columns = {
             "support": whole(counts.wanted[0, used]),
             **estimates_by_label(exact, used, self.options.beta, intervals, seed),
             **{f"overlap_{name}": known(overlap[name][used]) for name in RETRIEVAL},
@@ -117,6 +118,9 @@ class SpansComparison(Comparison):
         sides = match.gold.value(row, labels), match.system.value(row, labels)
         stretches = aligned(units, " " if self._tagged else "", *sides)
         return stretches if self.system.answered[row] else [*stretches, ("", NO_PREDICTION)]
+
+    def shown(self, row: int) -> tuple[Value, Value | None] | None:
+        return None if self._tagged else super().shown(row)
 
     def _errors(self, label: int) -> IntArray:
         return np.union1d(*(side.row[side.label == label] for side in self._match.mistakes()))
@@ -160,6 +164,7 @@ class SpansComparison(Comparison):
 class SpansScoring(Scoring):
     comparison = SpansComparison
     offered = (*_MEASURES, *_LENIENT[6:], "token_accuracy", *F_BETA)
+    settings = ("beta", "strict", "slot_costs")
     blank = ()
     missing_rule = "Each misses its gold spans, and counts as many false ones"
 

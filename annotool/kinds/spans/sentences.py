@@ -31,7 +31,7 @@ def token_notices(contest: Contest, name: str, system: Outputs) -> list[Notice]:
     sentence = contest.items.ids[rows[owners(offsets_of(wanted))[other[0]]]]
     message = (
         f"{name} differs from the gold in {counted(len(other), 'token')}, first in the sentence "
-        f"{sentence!r}: {ours[other[0]]!r} for {theirs[other[0]]!r}. Tags were compared by position."
+        f"{sentence!r}: {ours[other[0]]!r} for {theirs[other[0]]!r}. Tags go by position."
     )
     return [Notice("tokens_differ", message)]
 

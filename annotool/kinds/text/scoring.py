@@ -15,12 +15,13 @@ from annotool.kinds.scoring.options import ROUGE_ASCII
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.task import Task
+from annotool.model.values import Value
 from annotool.stats.scoring.error_rates import EDITS, cer_tally, wer_tally
 from annotool.stats.scoring.rouge import Rouge
 from annotool.stats.scoring.tally import Tally
 from annotool.stats.scoring.translation import ORDER, bleu_tally, brevity_penalty, chrf_tally
 from annotool.stats.text.alternatives import Alternatives
-from annotool.stats.text.edits import words
+from annotool.stats.text.edits import spelling, words
 from annotool.stats.text.splitters import any_script, ascii_only
 from annotool.stats.text.tokens import Splitter
 
@@ -95,6 +96,10 @@ class TextComparison(Comparison):
             for _, a_start, a_end, b_start, b_end in Levenshtein.opcodes(wanted, said).as_list()
         ]
 
+    def shown(self, row: int) -> tuple[Value, Value | None]:
+        nearest = " ".join(filter(None, (wanted for wanted, _ in self.alignment(row, None))))
+        return nearest, None if self.system[row] is None else spelling(self._said[row])
+
     @cached_property
     def _family(self) -> Callable[[str], Tally]:
         return cache(self._tallied)
@@ -127,7 +132,7 @@ class TextComparison(Comparison):
 
     @cached_property
     def _references(self) -> list[list[str]]:
-        """A list for each reference. An item with fewer repeats its first, which changes nothing."""
+        """A list for each reference. An item with fewer repeats its first."""
         cells = self.gold.cells()
         if set(map(type, cells)) == {str}:
             return [self._cased(cells)]
@@ -144,6 +149,7 @@ class TextComparison(Comparison):
 class TextScoring(Scoring):
     comparison = TextComparison
     offered = (*_MEASURES, "chrf++", "mer", "wil", *_ROUGE_PARTS)
+    settings = ("tokenize", "lowercase", "stem")
     several_references = True
     blank = ""
     missing_rule = "Each counts as a text with every word wrong"

@@ -5,7 +5,6 @@ import numpy as np
 from annotool.kinds.scoring import Curves
 from annotool.model.arrays import FloatArray
 from annotool.reports.blocks import Block, Chart, Series
-from annotool.reports.scoring.labels import heading
 from annotool.reports.scoring.result import ScoreResult
 
 _MOST_POINTS = 500
@@ -23,12 +22,9 @@ def charts(result: ScoreResult) -> list[Block]:
         caption = "Each label against the rest."
         if len(curves) > _MOST_LINES:
             caption += f" The first {_MOST_LINES} of {len(curves):,} labels are drawn."
-        titles = (
-            heading(result, system, f"Curves of {what}") for what in ("ROC", "precision and recall")
-        )
-        blocks += _pair(
-            {curve.label: curve for curve in curves[:_MOST_LINES]}, *titles, caption=caption
-        )
+        lines = {curve.label: curve for curve in curves[:_MOST_LINES]}
+        own = f"{system.name}: " * (len(result.systems) > 1)
+        blocks += _pair(lines, f"{own}ROC curves", f"{own}Precision-recall curves", caption)
     return blocks
 
 

@@ -10,9 +10,9 @@ from annotool.kinds import kind_named
 from annotool.kinds.scoring.details import Alignment
 from annotool.model.arrays import IntArray
 from annotool.model.phrases import counted
-from annotool.reports.blocks import Block, Cell, Content, Table
+from annotool.reports.blocks import Block, Cell, Table
 from annotool.reports.scoring.labels import heading
-from annotool.reports.scoring.parts import SystemScore
+from annotool.reports.scoring.parts import Rows, SystemScore
 from annotool.reports.scoring.result import ScoreResult
 
 _MOST_ROWS = 200
@@ -33,7 +33,7 @@ def mistakes(result: ScoreResult) -> list[Block]:
 
 def differences(result: ScoreResult) -> list[Block]:
     """Each system beside the next on the leaderboard."""
-    summary: list[list[Content | Cell]] = []
+    summary: Rows = []
     tables: list[Block] = []
     for first, second in pairwise(result.ranked):
         gap = second.losses - first.losses
@@ -89,7 +89,7 @@ def _listing(
     items = analysis.items.take(shown.tolist())
     kind = kind_named(result.kind)
     with_text = not kind.anchored and kind.uses_labels and any(item.text for item in items)
-    table = []
+    table: Rows = []
     for row, item in zip(shown.tolist(), items, strict=True):
         alignments = [system.comparison.alignment(row, item.text) for system in systems]
         if kind.single and analysis.indexes is not None:

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from annotool.model.phrases import counted
-from annotool.reports.blocks import Block, Cell, Content, Paragraph, Table
-from annotool.reports.scoring.parts import Ceiling, Slices
+from annotool.reports.blocks import Block, Cell, Paragraph, Table
+from annotool.reports.scoring.parts import Ceiling, Rows, Slices
 from annotool.reports.scoring.result import ScoreResult
 from annotool.reports.scoring.titles import title_of
 
@@ -20,7 +20,7 @@ def overview(result: ScoreResult) -> list[Block]:
             "gold and gray items. Those are the hardest, so systems look better without them."
         )
     if any(system.on_gray() for system in result.systems):
-        rows = [[s.name, s.measures.get(lead), s.on_gray()] for s in result.ranked]
+        rows: Rows = [[s.name, s.measures.get(lead), s.on_gray()] for s in result.ranked]
         caption = "On a gray item, the system is scored against each annotator's vote."
         columns = ["System", "On gold items", "On gray items"]
         blocks.append(Table(f"{title_of(lead)} on gray items", columns, rows, caption))
@@ -39,7 +39,7 @@ def slices(result: ScoreResult) -> list[Block]:
 
 
 def slice_table(result: ScoreResult, slices: Slices) -> Table:
-    rows: list[list[Content | Cell]] = []
+    rows: Rows = []
     for part in slices.slices:
         description = f"{slices.field}: {part.name}"
         selection = result.analysis.selection(description, partial(np.asarray, part.rows))

@@ -8,7 +8,7 @@ import numpy as np
 from annotool.kinds.scoring import Breakdown, Confusion
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Block, Cell, Content, Matrix, Table
-from annotool.reports.scoring.parts import SystemScore
+from annotool.reports.scoring.parts import Rows, SystemScore
 from annotool.reports.scoring.result import ScoreResult
 from annotool.reports.scoring.titles import title_of
 
@@ -55,7 +55,7 @@ def _table(
             name, result.analysis.selection(description, partial(breakdown.errors, position))
         )
 
-    rows = [
+    rows: Rows = [
         [named(position, name), *(breakdown.columns[column][position] for column in columns)]
         for position, name in enumerate(breakdown.names or ())
     ]
@@ -75,7 +75,7 @@ def _confusion(result: ScoreResult, system: SystemScore, confusion: Confusion) -
     in_gold = np.unique(confusion.gold)
     in_either = np.union1d(in_gold, confusion.system)
     if len(in_either) > _MOST_IN_A_MATRIX:
-        rows = [
+        rows: Rows = [
             [labels[gold], labels[said], Cell(count, behind(gold, said))]
             for gold, said, count in confusion.commonest()
         ]

@@ -10,8 +10,12 @@ import numpy as np
 from annotool.kinds.scoring import Breakdown, Comparison, Confusion
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
-from annotool.model.items import Items
+from annotool.model.items import Item, Items
 from annotool.model.selection import Selection
+from annotool.model.task import Task
+from annotool.reports.blocks import Cell, Content
+
+Rows = list[list[Content | Cell]]
 
 SIGNIFICANCE_LEVEL = 0.05
 
@@ -73,7 +77,11 @@ class SystemScore:
 
     def to_json(self) -> dict[str, Any]:
         content = {"name": self.name, "measures": self.measures, "counts": self.counts}
-        details = {"parts": self.parts, "gray": self.on_gray(), "population": self.for_population()}
+        details: dict[str, Any] = {
+            "parts": self.parts,
+            "gray": self.on_gray(),
+            "population": self.for_population(),
+        }
         if breakdown := self.breakdown():
             details[breakdown.units] = self.labels
         if (confusion := self.confusion) and len(confusion.labels) <= _MOST_LABELS_IN_JSON:
@@ -148,8 +156,11 @@ class Slices:
 class Analysis:
     """What is known of the gold's rows, beyond any one system."""
 
+    task: Task
     items: Items
-    # Each row's index among all the items, in order. None where rows are not items.
+    # Those that selections index, which include the gray ones.
+    all_items: Items
+    # Each row's index among them, in order. None where rows are not items.
     indexes: IntArray | None
     signature: Callable[[], str]
     ceiling: Callable[[], Ceiling | None]
@@ -160,8 +171,10 @@ class Analysis:
         indexes = self.indexes
         return None if indexes is None else Selection(description, lambda: indexes[rows()])
 
-    def rows_of(self, selection: Selection) -> IntArray:
-        return np.searchsorted([] if self.indexes is None else self.indexes, selection.find())
+    def row_of(self, item: Item) -> int:
+        """The row of an item that a selection found."""
+        assert self.indexes is not None
+        return int(np.searchsorted(self.indexes, item.index))
 
 
 def plain(content: Any) -> Any:

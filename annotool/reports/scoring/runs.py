@@ -9,7 +9,7 @@ from annotool.model.phrases import counted
 from annotool.model.run import Run
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
-from annotool.reports.scoring.parts import plain
+from annotool.reports.scoring.parts import Rows, plain
 from annotool.reports.scoring.titles import title_of
 
 
@@ -30,7 +30,7 @@ class RunList(Result):
     def _blocks(self) -> list[Block]:
         if not self.runs:
             return [Paragraph("Scoring a system against the project keeps it as a run.")]
-        rows = [
+        rows: Rows = [
             [
                 run.task,
                 run.name,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from annotool.reports.blocks import Block, Chart, Figure, Figures, Paragraph, Series, Table
 from annotool.reports.scoring.honesty import slice_table
 from annotool.reports.scoring.labels import contingencies
-from annotool.reports.scoring.parts import SIGNIFICANCE_LEVEL
+from annotool.reports.scoring.parts import SIGNIFICANCE_LEVEL, Rows
 from annotool.reports.scoring.result import ScoreResult
 from annotool.reports.scoring.titles import title_of
 from annotool.stats.scoring.significance import CORRECTION, TEST
@@ -33,7 +33,7 @@ def overview(result: ScoreResult) -> list[Block]:
 def every_measure(result: ScoreResult) -> list[Block]:
     systems = result.ranked
     names = dict.fromkeys(name for system in systems for name in system.measures)
-    rows = [[title_of(n), n, *(system.measures.get(n) for system in systems)] for n in names]
+    rows: Rows = [[title_of(n), n, *(system.measures.get(n) for system in systems)] for n in names]
     caption = systems[0].comparison.caption(list(names))
     columns = ["Measure", "Name", *(system.name for system in systems)]
     others = [name for name in systems[0].parts if name not in ("wer", "ser")]
@@ -48,7 +48,9 @@ def _side_by_side(result: ScoreResult, title: str, measures: Sequence[str], capt
     caption = f"Ranked by {titles[0]}. {caption}".strip()
     if len(measures) > len(systems) and len(systems) <= _MOST_SYSTEMS_AS_COLUMNS:
         columns = [f"{rank}. {system.name}" for rank, system in enumerate(systems, 1)]
-        rows = [[name, *row] for name, row in zip(titles, zip(*cells, strict=True), strict=True)]
+        rows: Rows = [
+            [name, *row] for name, row in zip(titles, zip(*cells, strict=True), strict=True)
+        ]
         return Table(title, ["Measure", *columns], rows, caption)
     rows = [
         [n, system.name, *row]
@@ -60,7 +62,7 @@ def _side_by_side(result: ScoreResult, title: str, measures: Sequence[str], capt
 def _tests(result: ScoreResult) -> Iterator[Table]:
     for measure in dict.fromkeys(test.measure for test in result.comparisons):
         tests = [test for test in result.comparisons if test.measure == measure]
-        rows = [
+        rows: Rows = [
             [t.first, t.second, t.difference, _p(t.p), _p(t.p_corrected), _verdict(t.significant)]
             for t in tests
         ]
@@ -98,7 +100,7 @@ def _bars(result: ScoreResult) -> Iterator[Chart]:
 def _population(result: ScoreResult) -> Iterator[Table]:
     if (sample := result.analysis.sample_name()) is None:
         return
-    rows = [
+    rows: Rows = [
         [system.name, title_of(name), system.measures[name], system.for_population()[name]]
         for system in result.ranked
         for name in result.headline[: None if len(result.systems) == 1 else 2]
@@ -114,7 +116,7 @@ def _population(result: ScoreResult) -> Iterator[Table]:
 
 
 def _coverage(result: ScoreResult) -> Iterator[Table]:
-    rows = [[s.name, *(s.counts[name] for name in _COVERAGE)] for s in result.ranked]
+    rows: Rows = [[s.name, *(s.counts[name] for name in _COVERAGE)] for s in result.ranked]
     if any(system.counts[name] for system in result.systems for name in _COVERAGE):
         yield Table("Predictions", ["System", *map(title_of, _COVERAGE)], rows)
 
@@ -123,5 +125,7 @@ def _parts(result: ScoreResult, measures: Sequence[str]) -> Iterator[Table]:
     parts = {system.name: system.parts for system in result.ranked}
     first = next(iter(parts.values()))
     for measure in filter(first.__contains__, measures):
-        rows = [[title_of(n), *(own[measure][n] for own in parts.values())] for n in first[measure]]
+        rows: Rows = [
+            [title_of(n), *(own[measure][n] for own in parts.values())] for n in first[measure]
+        ]
         yield Table(f"{title_of(measure)}: counts", ["Count", *parts], rows)

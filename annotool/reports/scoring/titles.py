@@ -5,41 +5,15 @@ import re
 
 from annotool.model.estimate import Estimate
 
+_ACRONYMS = "mcc mae rmse wer cer mer wil bleu map mrr roc pr auc tp fp fn tn p r f"
 _WORDS = {
-    **{
-        word: word.upper()
-        for word in [
-            "mcc",
-            "mae",
-            "rmse",
-            "wer",
-            "cer",
-            "mer",
-            "wil",
-            "bleu",
-            "map",
-            "mrr",
-            "roc",
-            "pr",
-            "auc",
-            "tp",
-            "fp",
-            "fn",
-            "tn",
-            "p",
-            "r",
-            "f",
-        ]
-    },
+    **{word: word.upper() for word in _ACRONYMS.split()},
+    **{f"rouge{variant}": f"ROUGE-{variant}" for variant in ("1", "2", "L", "Lsum")},
     "f1": "F1",
     "chrf": "chrF",
     "chrf++": "chrF++",
     "ndcg": "nDCG",
     "ser": "slot error rate",
-    "rouge1": "ROUGE-1",
-    "rouge2": "ROUGE-2",
-    "rougeL": "ROUGE-L",
-    "rougeLsum": "ROUGE-Lsum",
     "cohen": "Cohen's",
     "pearson": "Pearson's r",
     "spearman": "Spearman's rho",

@@ -26,7 +26,7 @@ class Curve(NamedTuple):
 
 def separable(truth: BoolArray) -> BoolArray:
     """The columns that have both positive and negative items."""
-    return truth.any(axis=0) & ~truth.all(axis=0)
+    return truth.min(axis=0) != truth.max(axis=0)
 
 
 def area_tally(truth: BoolArray, scores: FloatArray) -> Tally:

@@ -13,6 +13,7 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import share
+from annotool.stats.ragged import sums_by
 
 
 class Graded(NamedTuple):
@@ -77,7 +78,7 @@ class RankedLists:
     def bpref(self) -> FloatArray:
         """The mean over relevant documents of 1 - min(judged irrelevant above, R) / min(N, R)."""
         relevant = self.relevant[self.returned.query]
-        irrelevant = np.bincount(self.ideal.query, self._irrelevant(self.ideal), self.queries)
+        irrelevant = sums_by(self.ideal.query, self._irrelevant(self.ideal), self.queries)
         above = np.minimum(self._so_far(self._irrelevant(self.returned)), relevant)
         credit = 1 - share(above, np.minimum(irrelevant[self.returned.query], relevant))
         return share(self._summed(credit * self._hit), self.relevant)
@@ -87,7 +88,7 @@ class RankedLists:
 
     @cached_property
     def relevant(self) -> FloatArray:
-        return np.bincount(self.ideal.query, self.ideal.grade >= self.level, self.queries)
+        return sums_by(self.ideal.query, self.ideal.grade >= self.level, self.queries)
 
     @cached_property
     def _hit(self) -> BoolArray:
@@ -101,7 +102,7 @@ class RankedLists:
         return self._hit & (self.returned.rank <= cutoff)
 
     def _summed(self, amounts: FloatArray | BoolArray) -> FloatArray:
-        return np.bincount(self.returned.query, amounts, self.queries)
+        return sums_by(self.returned.query, amounts, self.queries)
 
     def _so_far(self, counted: BoolArray) -> IntArray:
         """How many of the query's documents are counted, down to each one."""
@@ -111,4 +112,4 @@ class RankedLists:
     def _dcg(self, documents: Graded, cutoff: float) -> FloatArray:
         grade = documents.grade.clip(0) * (documents.rank <= cutoff)
         gain = np.exp2(grade) - 1 if self.exponential_gain else grade
-        return np.bincount(documents.query, gain / np.log2(documents.rank + 1), self.queries)
+        return sums_by(documents.query, gain / np.log2(documents.rank + 1), self.queries)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray
+from annotool.stats.ragged import sums_by
 
 
 class Ladder:
@@ -13,7 +14,7 @@ class Ladder:
 
     def at(self, weights: FloatArray | BoolArray) -> FloatArray:
         """The weight on each rung."""
-        return np.bincount(self.rung, weights, len(self.levels))
+        return sums_by(self.rung, weights, len(self.levels))
 
     def from_top(self, weights: FloatArray | BoolArray) -> FloatArray:
         """The weight on each rung or above it."""

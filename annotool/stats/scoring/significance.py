@@ -5,7 +5,7 @@ from math import isfinite
 
 import numpy as np
 
-from annotool.model.arrays import FloatArray
+from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.estimate import Estimate
 from annotool.model.progress import Progress, silent
@@ -68,6 +68,7 @@ def paired_test(
     for done in range(0, draws, batch):
         progress("Comparing systems", done, draws)
         size = min(batch, draws - done), len(weights)
+        swapped: IntArray
         if weights.max() == 1:
             swapped = generator.integers(0, 2, size, dtype=np.int8)
         else:

@@ -9,6 +9,7 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
+from annotool.stats.ragged import sums_by
 from annotool.stats.scoring.contingency import (
     Contingency,
     Marks,
@@ -133,7 +134,7 @@ class SpanMatch:
     def overlaps_by_label(self) -> FloatArray:
         """How many of the gold's spans of each type are met by a span of that type."""
         pairs, credit = self._credited("overlap")
-        return np.bincount(self.gold.label[pairs.a], credit, self.labels)
+        return sums_by(self.gold.label[pairs.a], credit, self.labels)
 
     def mistakes(self) -> tuple[SpanColumns, SpanColumns]:
         """The gold's spans and the system's that have no exact match."""

@@ -28,7 +28,8 @@ class Alternatives:
         for wordings in self.stretches[:0:-1]:
             rows = [_continued(after[-1], words(one)[::-1], said[::-1]) for one in wordings]
             after.append(np.min(rows, axis=0))
-        before, chosen = np.arange(len(said) + 1), []
+        before: IntArray = np.arange(len(said) + 1)
+        chosen = []
         for wordings, rest in zip(self.stretches, reversed(after), strict=True):
             rows = [_continued(before, words(one), said) for one in wordings]
             best = int(np.argmin([(row + rest[::-1]).min() for row in rows]))

@@ -70,7 +70,8 @@ def _match(sides: Sequence[Tokens], matches: IntArray) -> None:
     side_of = np.repeat(np.arange(len(sides)), list(map(len, closed)))
     text_of = np.concatenate([np.repeat(np.arange(len(side)), side.lengths + 1) for side in sides])
     # Equal n-grams of one text share a number; the empty n-gram's number is the text's.
-    place, gram = np.arange(len(codes)), text_of
+    place: IntArray = np.arange(len(codes))
+    gram = text_of
     for n in range(matches.shape[1]):
         keys, place = _sorted_together(_extended(gram, codes[n:][place], size + len(sides)), place)
         starts = _run_starts(keys)

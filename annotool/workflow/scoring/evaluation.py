@@ -52,7 +52,7 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
     contest = kind.scoring.prepare(contest)
     comparisons = kind.scoring.compare(contest)
     measures = [plan.measures_of(comparison, kind) for comparison in comparisons]
-    headline = plan.headline_of(comparisons, measures)
+    headline = plan.headline_of(comparisons, measures, kind)
     votes = VoteScoring(sides.standard, kind, contest, headline[0], plan)
     population = slices.Population(standard, kind, plan)
     scores = [
@@ -71,7 +71,9 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
     ]
     slicer = slices.Slicer(standard, kind, comparisons, headline[0], plan)
     analysis = Analysis(
+        contest.task,
         contest.items,
+        standard.items,
         None if kind.scoring.by_query else standard.scored,
         cache(partial(_signature, standard, kind, comparisons[0], measures[0], plan)),
         cache(votes.ceiling),

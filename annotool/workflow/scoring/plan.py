@@ -17,6 +17,8 @@ _MOST_HEADLINES = 7
 class Plan:
     # Empty for the measures that fit.
     asked: Sequence[str]
+    # The measure to put first, if not the usual one.
+    rank_by: str | None
     options: ScoreOptions
     intervals: bool
     seed: int
@@ -30,32 +32,36 @@ class Plan:
         return list(self.asked) == ["all"]
 
     def measures_of(self, comparison: Comparison, kind: Kind) -> list[str]:
-        scoring = kind.scoring
         if self.wants_all:
-            return list(dict.fromkeys([*comparison.measures, *scoring.offered]))
-        measures = []
-        for name in self.asked:
-            if (measure := scoring.measure_named(name)) is None:
-                raise InputError(
-                    f"{name!r} is no measure for the kind {kind.name}. Choose from "
-                    f"{listed(scoring.offered, 60)}, or name another kind with --kind."
-                )
-            measures.append(measure)
-        return list(dict.fromkeys(measures or comparison.measures))
+            names = [*comparison.measures, *kind.scoring.offered]
+        else:
+            names = [_measure(name, kind) for name in self.asked] or list(comparison.measures)
+        return list(dict.fromkeys([*self._lead(kind), *names]))
 
     def headline_of(
-        self, comparisons: Sequence[Comparison], measures: Sequence[Sequence[str]]
+        self, comparisons: Sequence[Comparison], measures: Sequence[Sequence[str]], kind: Kind
     ) -> list[str]:
         """The measures to show first, those that every system has before the others."""
         if self.asked and not self.wants_all:
             return list(measures[0])
-        names = dict.fromkeys(name for comparison in comparisons for name in comparison.headline)
-        return sorted(names, key=lambda name: sum(name not in own for own in measures))[
-            :_MOST_HEADLINES
-        ]
+        usual = [name for comparison in comparisons for name in comparison.headline]
+        usual.sort(key=lambda name: sum(name not in own for own in measures))
+        return list(dict.fromkeys([*self._lead(kind), *usual]))[:_MOST_HEADLINES]
 
     def tested(self, headline: Sequence[str]) -> Sequence[str]:
         """The measures asked for by name, or else the one that ranks the systems."""
         if not self.intervals:
             return ()
         return headline if self.asked and not self.wants_all else headline[:1]
+
+    def _lead(self, kind: Kind) -> list[str]:
+        return [] if self.rank_by is None else [_measure(self.rank_by, kind)]
+
+
+def _measure(name: str, kind: Kind) -> str:
+    if (measure := kind.scoring.measure_named(name)) is None:
+        raise InputError(
+            f"{name!r} is no measure for the kind {kind.name}. Choose from "
+            f"{listed(kind.scoring.offered, 60)}, or name another kind with --kind."
+        )
+    return measure

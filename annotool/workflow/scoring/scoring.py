@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from annotool.formats.evaluation.reading import FORMAT_SYNONYMS, TABLE_FORMATS, TEXT_FORMATS
 from annotool.formats.options import ReadOptions
+from annotool.kinds import TEXT
 from annotool.kinds.scoring import ScoreOptions
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from annotool.workflow.project import Project
 
 _FORMATS = (*TABLE_FORMATS, *TEXT_FORMATS, *FORMAT_SYNONYMS)
+_SPEECH_FORMATS = ("kaldi", "trn")
 
 
 def score(
@@ -33,6 +35,7 @@ def score(
     kind: str | None = None,
     measures: str | Sequence[str] | None = None,
     intervals: bool = True,
+    rank_by: str | None = None,
     names: Sequence[str] | None = None,
     references: Sequence[Any] = (),
     by: str | None = None,
@@ -62,9 +65,9 @@ def score(
     scoring, reading = _divided(options | {"kind": kind})
     asked = measures.split(",") if isinstance(measures, str) else measures
     asked = [name.strip() for name in asked or ()]
-    plan = Plan(asked, scoring, intervals, seed, by, progress)
-    columns = (None if column is None else str(column) for column in (gold_column, system_column))
-    reader = Reader(reading, None if plan.wants_all else asked, *columns, progress=progress)
+    plan = Plan(asked, rank_by, scoring, intervals, seed, by, progress)
+    columns = [None if column is None else str(column) for column in (gold_column, system_column)]
+    reader = Reader(reading, None if plan.wants_all else asked, columns[0], columns[1], progress)
     if names is not None and len(set(names)) != max(len(systems), 1):
         raise InputError("Give one name for each system, and no name twice.")
     if (project := _project_of(gold)) is not None:
@@ -82,6 +85,8 @@ def score(
     if gold_version or split or runs:
         raise InputError("Gold versions, splits and kept runs need a project as the gold.")
     sides = reader.with_references(reader.against_file(gold, systems), references)
+    if sides.standard.listing.format in _SPEECH_FORMATS and sides.kind is TEXT and not asked:
+        plan = replace(plan, rank_by=rank_by or "wer")
     return evaluate(sides, names or names_of(systems or [gold]), plan)
 
 

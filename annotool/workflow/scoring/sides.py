@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter, methodcaller
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -131,7 +132,7 @@ def names_of(systems: Sequence[Any]) -> list[str]:
     """The shortest names that tell the systems apart."""
     paths = [Path(system) if isinstance(system, str | PathLike) else None for system in systems]
     plain = [s.source if isinstance(s, Listing) else "system" for s in systems]
-    for spelled in (lambda path: path.stem, lambda path: path.name, lambda path: path.as_posix()):
+    for spelled in (attrgetter("stem"), attrgetter("name"), methodcaller("as_posix")):
         names = [spelled(path) if path else name for path, name in zip(paths, plain, strict=True)]
         files = [name for name, path in zip(names, paths, strict=True) if path]
         if len(set(files)) == len(set(filter(None, paths))):

@@ -92,7 +92,7 @@ class VoteScoring:
         return Ceiling(measure, everyone, rows, int(np.count_nonzero(answers)), sampled)
 
     def _overlapping(self, votes: Answers) -> tuple[Answers, bool]:
-        """The votes on gold and gray items with several, by item; and whether some were left out."""
+        """The votes of items that have several, item by item; and whether those were sampled."""
         items = np.union1d(self.standard.scored, self.standard.gray)
         counts = np.bincount(votes.item, minlength=len(self.standard.items))
         items = np.random.default_rng(self.plan.seed).permutation(items[counts[items] > 1])

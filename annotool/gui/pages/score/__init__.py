@@ -1,0 +1,5 @@
+"""The Score page."""
+
+from annotool.gui.pages.score.page import ScorePage
+
+__all__ = ["ScorePage"]

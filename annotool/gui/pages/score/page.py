@@ -1,0 +1,195 @@
+"""Systems against a frozen gold version, or against a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QWidget
+
+from annotool.gui.operations import Change
+from annotool.gui.page import Page
+from annotool.gui.pages.score.example import example
+from annotool.gui.pages.score.settings import SettingsDialog
+from annotool.gui.report import ReportView
+from annotool.gui.widgets import (
+    STRETCH,
+    Button,
+    Choice,
+    EmptyState,
+    MenuButton,
+    Text,
+    choose_file,
+    choose_files,
+    confirm,
+    holding,
+    row,
+)
+from annotool.gui.widgets.buttons import add_action
+from annotool.gui.workspace import Workspace
+from annotool.kinds import kind_named
+from annotool.model.gold_version import SPLITS
+from annotool.model.items import Item
+from annotool.model.progress import Progress
+from annotool.reports.scoring import ScoreResult
+from annotool.reports.scoring.titles import title_of
+from annotool.workflow.scoring import score
+
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
+_ALL_ITEMS = "All items"
+
+
+class ScorePage(Page):
+    title = "Score"
+    purpose = "How well systems match the gold standard, and where they go wrong."
+    watches = Change.GOLD | Change.RUNS | Change.SAMPLES
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        # A gold file and systems' files, scored in place of the project's runs.
+        self._files: list[Path] = []
+        self._left_out: set[str] = set()
+        self._settings: dict[str, Any] = {}
+        self._versions: list[str] = []
+        self._version = Choice("Gold version")
+        self._split = Choice("Split", {_ALL_ITEMS: None, **{name: name for name in SPLITS}})
+        self._rank_by = Choice("Rank by")
+        for choice in (self._version, self._split, self._rank_by):
+            choice.chosen.connect(self.invalidate)
+        self._systems = MenuButton("Systems", icon="trophy")
+        self._in_project = holding(row(Text("Gold", "muted"), self._version, self._split))
+        self._ranking = holding(row(Text("Rank by", "muted"), self._rank_by))
+        options = Button("Options…", self._choose_settings, icon="sliders-horizontal")
+        self._add = Button("Add a system…", self._add_systems, icon="plus", role="primary")
+        self.report = ReportView(workspace, self._example)
+        self.report.loaded.connect(self._follow_result)
+        self.toolbar.addWidget(self._add)
+        self.body.addLayout(row(self._in_project, self._ranking, STRETCH, self._systems, options))
+        self.body.addWidget(self.report, 1)
+        workspace.task_chosen.connect(self._start_over)
+
+    def refresh(self) -> None:
+        task = self.task and self.task.name
+        versions, runs = (
+            self.operations.read(
+                lambda project: (project.gold.versions(task).versions, project.runs.list(task).runs)
+            )
+            if task
+            else ((), ())
+        )
+        self._show_versions([version.name for version in reversed(versions)])
+        names = list(dict.fromkeys(run.name for run in runs))
+        self._show_systems(names)
+        self._ranking.setVisible(self._rank_by.count() > 0)
+        chosen = [name for name in names if name not in self._left_out]
+        if self._files:
+            files, options = self._files, self._options()
+            self.report.load(lambda _, progress: score(*files, progress=progress, **options))
+        elif not versions:
+            to_gold = Button("Go to Gold", lambda: self.workspace.go_to("gold"), role="primary")
+            self._explain(
+                "No gold version yet",
+                "Freeze the gold standard first, so that every score can be traced to it.",
+                to_gold,
+            )
+        elif not chosen:
+            text = "Add a system's output: a table with each item's id and its prediction."
+            self._explain("No system to score", text, Button("Add a system…", self._add_systems))
+        else:
+            self.report.load(self._scoring(runs=chosen))
+
+    def _options(self) -> dict[str, Any]:
+        return {**self._settings, "rank_by": self._rank_by.value}
+
+    def _scoring(self, *files: Path, **more: Any) -> Callable[[Project, Progress], ScoreResult]:
+        gold = {"gold_version": self._version.value, "split": self._split.value}
+        options = {**self._options(), **gold, "task": self.task and self.task.name, **more}
+        return lambda project, progress: project.score(*files, progress=progress, **options)
+
+    def _explain(self, title: str, text: str, button: Button) -> None:
+        files = Button("Score files…", self._choose_files)
+        self._ranking.hide()
+        self.report.show_empty(EmptyState("target", title, text, button, files))
+
+    def _show_versions(self, names: list[str]) -> None:
+        """A version that was just frozen takes over from the one on show."""
+        if names != self._versions:
+            self._versions = names
+            self._version.set_options(names)
+            self._version.value = names[0] if names else None
+        name, task = self._version.value, self.task and self.task.name
+        split = name and self.operations.read(lambda p: p.gold.version(name, task).split_plan)
+        self._split.setVisible(bool(split))
+        if not split:
+            self._split.value = None
+        self._in_project.setVisible(bool(names) and not self._files)
+        self._add.setEnabled(bool(names or self._files))
+
+    def _show_systems(self, names: list[str]) -> None:
+        menu = self._systems.menu()
+        menu.clear()
+        if self._files:
+            self._systems.add("Back to the project's runs", self._start_over)
+        elif names:
+            for name in names:
+                action = self._systems.add(name, partial(self._toggle, name))
+                action.setCheckable(True)
+                action.setChecked(name not in self._left_out)
+            menu.addSeparator()
+            removal = menu.addMenu("Remove")
+            for name in names:
+                add_action(removal, name, partial(self._remove, name))
+        self._systems.add("Score files…", self._choose_files)
+
+    def _follow_result(self, result: ScoreResult) -> None:
+        self.report.items = result.analysis.all_items if self._files else None
+        self._rank_by.set_options({title_of(name): name for name in result.ranked[0].measures})
+        self._rank_by.value = result.headline[0]
+        self._ranking.show()
+
+    def _example(self, item: Item) -> QWidget:
+        assert isinstance(self.report.result, ScoreResult)
+        return example(self.workspace, self.report.result, item)
+
+    def _add_systems(self) -> None:
+        if not (files := choose_files(self, "Systems' outputs")):
+            return
+        if self._files:
+            self._files = [*self._files, *files]
+            self.invalidate()
+        else:
+            self.operations.write_later("Scoring", self._scoring(*files), Change.RUNS)
+
+    def _choose_files(self) -> None:
+        if gold := choose_file(self, "The gold standard"):
+            systems = choose_files(self, "Systems' outputs")
+            self._start_over()
+            self._files = [gold, *systems]
+
+    def _choose_settings(self) -> None:
+        result = self.report.result
+        task = result.analysis.task if isinstance(result, ScoreResult) else self.task
+        if task is not None:
+            dialog = SettingsDialog(self, task, kind_named(task.kind), self._settings)
+            if dialog.ask():
+                self._settings = dialog.chosen
+                self.invalidate()
+
+    def _toggle(self, name: str) -> None:
+        self._left_out ^= {name}
+        self.invalidate()
+
+    def _remove(self, name: str) -> None:
+        task = self.task and self.task.name
+        text = "Its outputs and scores leave the project. The file that they came from stays."
+        if confirm(self, f"Remove the run {name}?", text, "Remove", danger=True):
+            self.operations.write(lambda project: project.runs.remove(name, task=task), Change.RUNS)
+
+    def _start_over(self) -> None:
+        self._files, self._left_out, self._settings, self._versions = [], set(), {}, []
+        self._rank_by.set_options(())
+        self.invalidate()
