@@ -130,6 +130,9 @@ def main() -> None:
         demo = build_demo()
         for mode in ("Light", "Dark"):
             photograph(demo, mode, arguments.folder, arguments.names)
+    # Qt prints what a page raises, and goes on.
+    if hasattr(sys, "last_value"):
+        raise SystemExit("A page failed, so some pictures are wrong.")
 
 
 if __name__ == "__main__":

@@ -9,8 +9,6 @@ from annotool.gui.display import why_no_window
 from annotool.model.errors import AnnotoolError
 
 _SECONDS_TO_STOP = 5
-# After each call into Qt or SQLite, the UI thread waits this long for a busy job to yield.
-_THREAD_TURN_SECONDS = 0.0002
 
 
 def run(location: str | None = None) -> None:
@@ -23,7 +21,7 @@ def run(location: str | None = None) -> None:
             import_module("annotool.workflow.project")
         if obstacle := why_no_window():
             raise AnnotoolError(
-                f"No window can open. {obstacle} Every step also has a command: see annotool --help."
+                f"No window can open. {obstacle} Every step is also a command: see annotool --help."
             )
         _show_window(location)
     finally:
@@ -46,7 +44,6 @@ def _show_window(location: str | None) -> None:
     theme().apply(settings.recall("theme"), settings.recall("zoom"))
     # Every answer is on disk already, so Ctrl-C may simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     sys.excepthook = ErrorReporter()
     window = MainWindow()
 

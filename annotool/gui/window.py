@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -16,6 +16,9 @@ from annotool.gui.project_view import ProjectView
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
 
+_USUAL_SIZE = QSize(1280, 800)
+_FRAME = QSize(16, 48)
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -24,11 +27,10 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self)
         self._menus = Menus(self)
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
-        self.restoreGeometry(QByteArray.fromHex(settings.recall("geometry", "").encode()))
 
     def start(self, location: str | None) -> None:
         """Appear: on what `location` names, or failing that on the welcome screen."""
+        self._place()
         self.show()
         try:
             if location:
@@ -75,6 +77,13 @@ class MainWindow(QMainWindow):
         paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
         # Afterwards, or a dialog would freeze the file manager that the drag came from.
         QTimer.singleShot(0, self, lambda: self.opener.open_anything(paths))
+
+    def _place(self) -> None:
+        if self.restoreGeometry(QByteArray.fromHex(settings.recall("geometry", "").encode())):
+            return
+        self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
+        if self.size() != _USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _put_away(self) -> None:
         if self.view:

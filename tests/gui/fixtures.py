@@ -100,7 +100,7 @@ def open_window(qtbot, user):
         if project is not None:
             window.show_project(project, page)
         else:
-            window.start(None)
+            window.show_welcome()
         settle()
         return window
 

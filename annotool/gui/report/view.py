@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from annotool.gui.browsing import Detail
@@ -14,9 +13,9 @@ from annotool.gui.jobs import Runner
 from annotool.gui.report.blocks_view import BlocksView
 from annotool.gui.report.notices import Notices
 from annotool.gui.report.saving import fill_result_menu
+from annotool.gui.report.section import SectionView, stopped
 from annotool.gui.theme import GAP, PADDING
 from annotool.gui.widgets import (
-    Button,
     Dialog,
     EmptyState,
     MenuButton,
@@ -31,7 +30,6 @@ from annotool.gui.workspace import Workspace
 from annotool.model.errors import AnnotoolError
 from annotool.model.items import Items
 from annotool.model.progress import Progress
-from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.content import notices_of
 from annotool.reports.result import Result
 
@@ -105,7 +103,7 @@ class ReportView(QWidget):
             view.deleteLater()
         self._sections = {}
         for section in result.sections() if result else ():
-            view = _SectionView(section, BlocksView(self._workspace, self._detail, self.items))
+            view = SectionView(section, BlocksView(self._workspace, self._detail, self.items))
             self._sections[section.title] = view
             self._stack.addWidget(view)
         self._notices.show_notices(notices_of(result) if result else ())
@@ -140,27 +138,7 @@ class ReportView(QWidget):
         self.show_empty(EmptyState("info", "Nothing to show yet", str(error)))
 
     def _offer_restart(self) -> None:
-        again = Button("Start again", self._restart)
-        self.show_empty(EmptyState("pause-circle", "Stopped", "", again))
-
-
-class _SectionView(QWidget):
-    def __init__(self, section: Section, view: BlocksView) -> None:
-        super().__init__()
-        self._section: Section | None = section
-        self._runner = Runner(self)
-        self._view = view
-        strip = ProgressStrip(self._runner, cancellable=False)
-        self.setLayout(column(strip, (self._view, 1)))
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if section := self._section:
-            self._section = None
-            self._runner.start(
-                lambda _: section.blocks(),
-                self._view.show_blocks,
-                lambda error: self._view.show_blocks([Paragraph(str(error))]),
-            )
+        self.show_empty(stopped(self._restart))
 
 
 class ResultDialog(Dialog):

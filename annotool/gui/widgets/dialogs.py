@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from annotool.gui.theme import GAP, MARGIN, PADDING, theme
@@ -44,6 +44,14 @@ class Dialog(QDialog):
         )
         layout.addStrut(theme().scaled(width) - 2 * MARGIN)
         self.setLayout(layout)
+
+    def event(self, event: QEvent) -> bool:
+        # Qt does not grow a window for text that wraps, and would squeeze the fields instead.
+        if event.type() == QEvent.Type.LayoutRequest and (layout := self.layout()):
+            needed = layout.minimumHeightForWidth(self.width())
+            if self.isVisible() and needed > self.height():
+                self.resize(self.width(), needed)
+        return super().event(event)
 
     def accept(self) -> None:
         try:
