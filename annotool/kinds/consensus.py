@@ -9,7 +9,7 @@ import numpy as np
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.gold import NO_VALUE
-from annotool.model.gold_rule import UNANIMOUS, Rule
+from annotool.model.gold_rule import UNANIMOUS, Rule, reaches
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.aggregation.ballots import Ballots
@@ -35,8 +35,7 @@ class Proposals:
         elif rule.threshold is None:
             backed = self.confidence > 0.5
         else:
-            # Rounded as people write it, so that 0.67 admits two votes in three.
-            backed = np.maximum(self.confidence, self.confidence.round(2)) >= rule.threshold
+            backed = reaches(self.confidence, rule.threshold)
         return backed & ~self.tied & (self.value != NO_VALUE)
 
 

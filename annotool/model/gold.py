@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from annotool.model.answers import code_values
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
@@ -63,6 +64,10 @@ class Basis(IntEnum):
 _STATUS_BY_TENS = (Status.UNANSWERED, Status.GOLD, Status.GRAY, Status.OPEN, Status.PENDING)
 
 
+def has_status(basis: IntArray, *statuses: Status) -> BoolArray:
+    return np.repeat([status in statuses for status in _STATUS_BY_TENS], 10)[basis]
+
+
 @dataclass(frozen=True)
 class Ruling:
     """One act of the lead, on one item or on many."""
@@ -73,6 +78,14 @@ class Ruling:
     at: int
     reason: str
     imported: bool
+
+
+@dataclass(frozen=True)
+class PastDecision:
+    ruling: Ruling
+    # Empty for gray.
+    values: tuple[Value, ...]
+    taken_back: bool
 
 
 @dataclass(frozen=True)
@@ -105,6 +118,8 @@ class Standing:
     value: IntArray
     # The share of votes behind the value or, under the model, its probability. NaN for no value.
     confidence: FloatArray
+    # Another value has as much behind it as the rule's proposal.
+    tied: BoolArray
     ruling: IntArray
     stale: BoolArray
     rulings: Mapping[int, Ruling] = field(default_factory=dict)
@@ -112,19 +127,29 @@ class Standing:
 
     @classmethod
     def undecided(
-        cls, basis: IntArray, values: Sequence[Value], value: IntArray, confidence: FloatArray
+        cls,
+        basis: IntArray,
+        values: Sequence[Value],
+        value: IntArray,
+        confidence: FloatArray,
+        tied: BoolArray,
     ) -> Self:
         ruling, stale = np.full(len(basis), NO_RULING), np.zeros(len(basis), bool)
-        return cls(basis, values, value, confidence, ruling, stale)
+        return cls(basis, values, value, confidence, tied, ruling, stale)
 
     def __len__(self) -> int:
         return len(self.basis)
 
     def has(self, *statuses: Status) -> BoolArray:
-        return np.isin(self.basis, [basis for basis in Basis if basis.status in statuses])
+        return has_status(self.basis, *statuses)
 
     def value_of(self, item: int) -> Value | None:
         return None if self.value[item] == NO_VALUE else self.values[self.value[item]]
+
+    def best_value(self, item: int) -> Value | None:
+        """The gold value, or else the proposal unless it is only one of several that tie."""
+        arbitrary = self.tied[item] and Basis(self.basis[item]).status is not Status.GOLD
+        return None if arbitrary else self.value_of(item)
 
     def references(self, item: int) -> tuple[Value, ...]:
         """Every accepted value of a gold item, the main one first."""
@@ -132,26 +157,30 @@ class Standing:
 
     def under(self, decisions: Decisions) -> Self:
         """With the lead's decisions in place of what the rule said of those items."""
-        values, codes = code_values([*self.values, *decisions.values])
-        value = np.append(codes[: len(self.values)], NO_VALUE)[self.value]
-        gold = decisions.value != NO_VALUE
-        value[decisions.item[gold]] = codes[len(self.values) :][decisions.value[gold]]
-        confidence = self.confidence.copy()
-        confidence[decisions.item[gold]] = 1.0
+        # Items that were added after the rule ran have no row here.
+        rows = decisions.item < len(self)
+        item, decided, ruled = decisions.item[rows], decisions.value[rows], decisions.ruling[rows]
+        gold = decided != NO_VALUE
         imports = [ruling.id for ruling in decisions.rulings.values() if ruling.imported]
-        basis, ruling, stale = self.basis.copy(), self.ruling.copy(), self.stale.copy()
-        basis[decisions.item] = np.select(
-            [~gold, np.isin(decisions.ruling, imports)],
-            [Basis.MARKED, Basis.IMPORTED],
-            Basis.DECIDED,
-        )
-        ruling[decisions.item] = decisions.ruling
-        stale[decisions.item] = decisions.stale
-        columns = replace(self, basis=basis, values=values, value=value, confidence=confidence)
+        cases = [~gold, np.isin(ruled, imports)]
+        basis = np.select(cases, [Basis.MARKED, Basis.IMPORTED], Basis.DECIDED)
+        values, codes = code_values([*self.values, *decisions.values])
+        own_value = np.append(codes[: len(self.values)], NO_VALUE)[self.value]
         return replace(
-            columns,
-            ruling=ruling,
-            stale=stale,
+            self,
+            basis=_with(self.basis, item, basis),
+            values=values,
+            value=_with(own_value, item[gold], codes[len(self.values) :][decided[gold]]),
+            confidence=_with(self.confidence, item[gold], 1.0),
+            tied=_with(self.tied, item[gold], False),
+            ruling=_with(self.ruling, item, ruled),
+            stale=_with(self.stale, item, decisions.stale[rows]),
             rulings=decisions.rulings,
             alternatives=decisions.alternatives,
         )
+
+
+def _with(column: NDArray[Any], rows: IntArray, cells: ArrayLike) -> NDArray[Any]:
+    changed = column.copy()
+    changed[rows] = cells
+    return changed

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from annotool.model.arrays import BoolArray, FloatArray
 from annotool.model.errors import InputError
 from annotool.model.phrases import listed
 
@@ -64,6 +65,11 @@ class Rule:
             if part != defaults[name]
         )
         return " ".join([self.name, *options])
+
+
+def reaches(confidence: FloatArray, least: float) -> BoolArray:
+    """Whether each is `least` or more. People write two votes in three as 0.67, and mean it."""
+    return confidence >= (2 / 3 if 2 / 3 < least <= 0.67 else least)
 
 
 def _option(name: str) -> str:

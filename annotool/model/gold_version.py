@@ -29,7 +29,7 @@ class SplitPlan:
 
 @dataclass(frozen=True)
 class GoldContent:
-    """All that the hash covers. Items have the indexes that they have in the project."""
+    """Items have the indexes that they have in the project."""
 
     task: Task
     rule: Rule

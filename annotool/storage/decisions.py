@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 
 from annotool.model.answers import code_values
 from annotool.model.arrays import IntArray
-from annotool.model.gold import NO_VALUE, Decisions, Ruling
+from annotool.model.gold import NO_VALUE, Decisions, PastDecision, Ruling
 from annotool.model.values import Value
 from annotool.storage import values
 from annotool.storage.bulk import NULL, gathered, in_batches, insert_columns, scattered
@@ -23,13 +22,6 @@ IMPORTED = ruling.c.answers_end.is_(None)
 
 _STANDS = decision.c.withdrawn_by.is_(None) & ~ruling.c.undone
 _WITH_RULINGS = decision.join(ruling, decision.c.ruling_id == ruling.c.id)
-
-
-class PastDecision(NamedTuple):
-    ruling: Ruling
-    # Empty for gray.
-    values: tuple[Value, ...]
-    taken_back: bool
 
 
 def add_ruling(tx: Tx, stored: StoredTask, by: str, reason: str, answers_end: int | None) -> int:

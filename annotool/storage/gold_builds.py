@@ -2,15 +2,17 @@
 
 import json
 from dataclasses import asdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import delete, exists, insert, select
 
 from annotool.model.gold import NO_VALUE, Basis, Standing
 from annotool.model.gold_rule import Rule
 from annotool.storage import decisions, items, values
 from annotool.storage.database import Tx
+from annotool.storage.ids import next_id
 from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, pack, unpack
 from annotool.storage.tables.answers import revision
 from annotool.storage.tables.gold import gold_build
@@ -31,6 +33,7 @@ def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
         "basis": pack(array_bytes(outcome.basis)),
         "value": pack(array_bytes(outcome.value)),
         "confidence": pack(array_bytes(outcome.confidence, FLOATS)),
+        "tied": pack(array_bytes(outcome.tied)),
         "payloads": pack(",".join(values.encode(stored, outcome.values)).encode()),
     }
     row = {**build._asdict(), "rule": json.dumps(asdict(build.rule)), "task_id": stored.id}
@@ -43,27 +46,33 @@ def last(tx: Tx, stored: StoredTask) -> Build | None:
     return None if row is None else Build(Rule(**json.loads(row.rule)), *row[1:])
 
 
-def answered_since(tx: Tx, stored: StoredTask, answers_end: int) -> bool:
-    later = (revision.c.id >= answers_end, revision.c.task_id == stored.id, revision.c.round == 1)
+def answered_since(tx: Tx, stored: StoredTask, end: int) -> bool:
+    later = (revision.c.id >= end, revision.c.task_id == stored.id, revision.c.round == 1)
     return bool(tx.scalar(select(exists().where(*later))))
 
 
-def outcome(tx: Tx, stored: StoredTask) -> Standing:
-    """The last build's, before any decision. Items that it did not see count as unanswered."""
-    count = items.count(tx)
-    basis = np.full(count, Basis.UNANSWERED, np.int32)
-    value, confidence = np.full(count, NO_VALUE, np.int32), np.full(count, np.nan)
-    row = tx.execute(select(gold_build).filter_by(task_id=stored.id)).first()
-    if row is None:
-        return Standing.undecided(basis, [], value, confidence)
-    built = np.frombuffer(unpack(row.basis), INTEGERS)
-    basis[: len(built)] = built
-    value[: len(built)] = np.frombuffer(unpack(row.value), INTEGERS)
-    confidence[: len(built)] = np.frombuffer(unpack(row.confidence), FLOATS)
-    found = values.decode(stored, [unpack(row.payloads).decode()])
-    return Standing.undecided(basis, found, value, confidence)
+def answers_end(tx: Tx) -> int:
+    """The id that the next revision will have."""
+    return next_id(tx, revision)
+
+
+def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:
+    """The last build's for `count` items, before any decision. Later items are unanswered."""
+    row = tx.execute(select(gold_build).filter_by(task_id=stored.id)).mappings().first()
+
+    def column(name: str, blank: float, dtype: str = INTEGERS) -> NDArray[Any]:
+        built = np.frombuffer(unpack(row[name]) if row else b"", dtype)[:count]
+        return np.append(built, np.full(count - len(built), blank, dtype))
+
+    return Standing.undecided(
+        column("basis", Basis.UNANSWERED),
+        values.decode(stored, [unpack(row["payloads"]).decode()] if row else []),
+        column("value", NO_VALUE),
+        column("confidence", np.nan, FLOATS),
+        column("tied", False).astype(bool),
+    )
 
 
 def current_standing(tx: Tx, stored: StoredTask) -> Standing:
     """The decisions in force, over the last build if there was one."""
-    return outcome(tx, stored).under(decisions.in_force(tx, stored))
+    return outcome(tx, stored, items.count(tx)).under(decisions.in_force(tx, stored))

@@ -24,6 +24,9 @@ from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, json_bytes
 
 ReadPart = Callable[[str], bytes]
 
+# Who decided, when and why. The hash leaves these out, so that equal gold has an equal hash.
+PROVENANCE = ("rulings", "ruling", "stale")
+
 
 def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     standing, votes, plan = content.standing, content.votes, content.split_plan
@@ -37,6 +40,7 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "value", array_bytes(standing.value)
     yield "alternatives", json_bytes(list(standing.alternatives.items()))
     yield "confidence", array_bytes(standing.confidence, FLOATS)
+    yield "tied", array_bytes(standing.tied)
     yield "rulings", json_bytes([astuple(ruling) for ruling in standing.rulings.values()])
     yield "ruling", array_bytes(standing.ruling)
     yield "stale", array_bytes(standing.stale)
@@ -64,6 +68,7 @@ def content_from(read: ReadPart) -> GoldContent:
         typed(data("values")),
         integers("value"),
         np.frombuffer(read("confidence"), FLOATS),
+        integers("tied").astype(bool),
         integers("ruling"),
         integers("stale").astype(bool),
         {row[0]: Ruling(*row) for row in data("rulings")},

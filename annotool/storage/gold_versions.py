@@ -11,8 +11,9 @@ from annotool.model.gold_version import GoldContent, GoldVersion, VersionInfo
 from annotool.model.phrases import listed
 from annotool.storage import tasks
 from annotool.storage.database import Database, Tx
-from annotool.storage.gold_parts import content_from, parts_of
-from annotool.storage.packing import pack, unpack
+from annotool.storage.gold_parts import PROVENANCE, content_from, parts_of
+from annotool.storage.ids import next_id
+from annotool.storage.packing import json_bytes, pack, unpack
 from annotool.storage.tables.gold import gold_part, gold_version
 from annotool.storage.tables.project import task
 
@@ -25,7 +26,7 @@ class Sealed(NamedTuple):
 
     @property
     def hash(self) -> str:
-        return _digest(self.manifest.encode())
+        return _hash(self.manifest)
 
 
 def seal(content: GoldContent) -> Sealed:
@@ -34,6 +35,10 @@ def seal(content: GoldContent) -> Sealed:
         digests[name] = _digest(part)
         packed[digests[name]] = pack(part)
     return Sealed(json.dumps(digests, sort_keys=True), packed)
+
+
+def free_id(tx: Tx) -> int:
+    return next_id(tx, gold_version)
 
 
 def add(tx: Tx, task_id: int, info: VersionInfo, sealed: Sealed, card: str) -> None:
@@ -57,7 +62,7 @@ def infos(tx: Tx, task_name: str | None = None) -> list[VersionInfo]:
             row.id,
             row.name,
             row.task,
-            _digest(row.manifest.encode()),
+            _hash(row.manifest),
             row.frozen_at,
             row.frozen_by,
             **json.loads(row.summary),
@@ -101,6 +106,11 @@ def load(database: Database, name: str | None = None, task_name: str | None = No
         return content
 
     return GoldVersion(**vars(content_from(read)), info=info, card=row.card)
+
+
+def _hash(manifest: str) -> str:
+    covered = sorted(part for part in json.loads(manifest).items() if part[0] not in PROVENANCE)
+    return _digest(json_bytes(covered))
 
 
 def _digest(content: bytes) -> str:

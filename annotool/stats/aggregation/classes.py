@@ -30,7 +30,8 @@ from annotool.stats.aggregation.ballots import (
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# The weight, in votes, of the crowd's matrix in each row of an annotator's own.
+# The weight, in votes, of the crowd's matrix in each row of an annotator's own. With many
+# classes it is half a vote a cell, as in Jeffreys' prior.
 _CROWD_VOTES = 3.0
 # The weight, in items, of the belief that the classes are equally common.
 _EVEN_ITEMS = 40.0
@@ -126,8 +127,9 @@ class _Annotators:
 
     def own(self) -> FloatArray:
         expected = self._with_crowd_mistakes(_shifted(self._crowd_right, self._skill()))
+        weight = max(_CROWD_VOTES, len(self._counts) / 2)
         seen = self._seen.astype(np.float32)[:, self._marks.annotator]
-        return np.log((self._counts + _CROWD_VOTES * expected) / (seen + _CROWD_VOTES))
+        return np.log((self._counts + weight * expected) / (seen + weight))
 
     def plain(self) -> FloatArray:
         return np.log(self._with_crowd_mistakes(self._accuracy[None, :]))

@@ -59,6 +59,7 @@ gold_build = Table(
     Column("basis", LargeBinary, nullable=False),
     Column("value", LargeBinary, nullable=False),
     Column("confidence", LargeBinary, nullable=False),
+    Column("tied", LargeBinary, nullable=False),
     Column("payloads", LargeBinary, nullable=False),
 )
 
@@ -68,7 +69,7 @@ gold_version = Table(
     id_column(),
     link("task"),
     Column("name", Text, nullable=False),
-    # A JSON object of the digest of each part. The version's hash is this text's.
+    # A JSON object of the digest of each part, from which the version's hash is worked out.
     Column("manifest", Text, nullable=False),
     Column("frozen_at", BigInteger, nullable=False),
     Column("frozen_by", Text, nullable=False),

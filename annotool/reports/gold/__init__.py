@@ -1,0 +1,1 @@
+"""What building, deciding, freezing and exporting gold report."""

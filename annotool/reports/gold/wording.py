@@ -1,0 +1,50 @@
+"""Why an item stands where it does, in words."""
+
+from datetime import UTC, datetime
+
+from annotool.model.gold import Basis, Ruling
+
+REASONS = {
+    Basis.UNANSWERED: "Nobody has answered",
+    Basis.UNANIMOUS: "All answers agree",
+    Basis.MAJORITY: "Most answers agree",
+    Basis.AVERAGE: "The average of ratings that lie close enough",
+    Basis.MODEL: "The likeliest value, weighing each annotator",
+    Basis.SINGLE: "Only one answer",
+    Basis.DECIDED: "Decided by hand",
+    Basis.IMPORTED: "Imported as gold",
+    Basis.MARKED: "Marked gray by hand",
+    Basis.UNSURE: "Annotators were unsure",
+    Basis.LOW_AGREEMENT: "Low agreement",
+    Basis.HIGH_ENTROPY: "High vote entropy",
+    Basis.LOW_CONFIDENCE: "Low confidence",
+    Basis.DISPUTED: "Unresolved: the answers differ",
+    Basis.TIED: "Unresolved: a tie",
+    Basis.TOO_FEW: "Unresolved: too few answers",
+    Basis.SKIPPED: "Unresolved: skipped by all",
+    Basis.PENDING: "Waiting for assigned answers",
+}
+
+
+def reason_for(basis: Basis, ruling: Ruling | None) -> str:
+    return (ruling.reason if ruling else "") or REASONS[basis]
+
+
+def moment(unix_time: int) -> str:
+    """
+    >>> moment(0)
+    '1970-01-01 00:00 UTC'
+    """
+    return f"{datetime.fromtimestamp(unix_time, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def ruling_json(ruling: Ruling) -> dict[str, object]:
+    return {"by": ruling.by, "at": iso_time(ruling.at), "reason": ruling.reason}
+
+
+def iso_time(unix_time: int) -> str:
+    return datetime.fromtimestamp(unix_time, UTC).isoformat()
+
+
+def percent(share: float | None) -> str:
+    return "unknown" if share is None else f"{share:.1%}"

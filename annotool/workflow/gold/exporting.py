@@ -1,0 +1,154 @@
+"""A frozen version as files. They depend on nothing but the version."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from annotool.files import refuse_existing, write_whole
+from annotool.formats.writers import Coded, WriteOptions, write_table, write_values
+from annotool.formats.writers.columns import Column
+from annotool.formats.writing import output_format
+from annotool.kinds import kind_named
+from annotool.kinds.rating.points import points_of
+from annotool.model.answers import SKIPPED, Answers
+from annotool.model.arrays import IntArray
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.gold import Basis, Status
+from annotool.model.gold_version import SPLITS, GoldVersion
+from annotool.model.phrases import counted
+from annotool.model.progress import Progress
+from annotool.reports.gold.exporting import GoldExport
+from annotool.stats.aggregation.tally import tally
+from annotool.workflow.gold.listing import listed_items
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What an export holds besides the gold values."""
+
+    with_gray: bool = False
+    with_votes: bool = False
+    split: str | None = None
+    gray_list: Path | None = None
+    card: Path | None = None
+
+
+def export(
+    version: GoldVersion, path: Path, contents: Contents, options: WriteOptions, progress: Progress
+) -> GoldExport:
+    is_table = output_format(path, options.format).kind is None
+    _check(path, contents, is_table, force=options.force)
+    gold, gray = version.gold_items(contents.split), version.gray_items(contents.split)
+    rows = np.union1d(gold, gray) if contents.with_gray else gold
+    standing = version.standing
+    value = np.where(standing.has(Status.GOLD), standing.value, SKIPPED)[rows]
+    values = Answers(
+        version.task, version.items, ["gold"], standing.values, rows, np.zeros_like(rows), value
+    )
+    extra = _columns(version, rows, value, contents) if is_table else {}
+    written = write_values(path, values, extra, options, progress)
+    notices = [*written.notices, *([] if is_table else _lost(version, rows, contents))]
+    if contents.gray_list:
+        table = {"item": Coded(version.items.ids, gray), **_gray_columns(version, gray)}
+        listed = write_table(contents.gray_list, table, force=options.force, progress=progress)
+        notices += listed.notices
+    if contents.card:
+        write_whole(contents.card, version.card, force=options.force)
+    return GoldExport(
+        version.info,
+        written.path,
+        written.format,
+        len(gold),
+        len(gray),
+        contents.with_gray,
+        contents.gray_list,
+        contents.card,
+        tuple(notices),
+    )
+
+
+def _check(path: Path, contents: Contents, is_table: bool, *, force: bool) -> None:
+    """Every refusal comes before the first file is written."""
+    if not is_table and (contents.with_gray or contents.with_votes):
+        raise InputError(
+            "Only a table has a place for gray items or votes. --gray-list writes the gray items "
+            "to a file of their own."
+        )
+    if contents.gray_list:
+        output_format(contents.gray_list, tables=True)
+    paths = [entry for entry in (path, contents.gray_list, contents.card) if entry]
+    if len({entry.resolve() for entry in paths}) < len(paths):
+        raise InputError("The gold, the gray list and the data card each need a file of their own.")
+    for entry in paths:
+        refuse_existing(entry, force=force)
+
+
+def _columns(
+    version: GoldVersion, rows: IntArray, value: IntArray, contents: Contents
+) -> dict[str, Column]:
+    task, standing, kind = version.task, version.standing, kind_named(version.task.kind)
+    columns: dict[str, Column] = {
+        "confidence": standing.confidence[rows],
+        "basis": _basis_column(standing.basis[rows]),
+        "answers": np.bincount(version.votes.item, minlength=len(standing))[rows],
+    }
+    if version.split_plan:
+        columns["split"] = Coded(SPLITS, version.split[rows])
+    further = [standing.alternatives.get(item, ()) for item in rows.tolist()]
+    for n in range(max(map(len, further), default=0)):
+        columns[f"label_{n + 2}"] = [more[n] if n < len(more) else None for more in further]
+    if contents.with_gray:
+        gray = value == SKIPPED
+        columns["status"] = Coded(("gold", "gray"), gray.astype(np.int8))
+        place = np.where(gray, np.cumsum(gray) - 1, SKIPPED)
+        about = _gray_columns(version, rows[gray])
+        columns |= {name: Coded(about[name], place) for name in ("reason", "proposal")}
+    if contents.with_votes:
+        columns["votes"] = _distributions(version.votes, rows)
+    columns["kind"] = Coded([kind.name], np.zeros_like(rows))
+    if kind.ordered and task.labels:
+        columns["points"] = Coded(points_of(task, standing.values).tolist(), value)
+    return columns
+
+
+def _basis_column(basis: IntArray) -> Coded:
+    return Coded([entry.word for entry in Basis], np.searchsorted(list(Basis), basis))
+
+
+def _gray_columns(version: GoldVersion, gray: IntArray) -> dict[str, Sequence[object]]:
+    standing, kind = version.standing, kind_named(version.task.kind)
+    listed = listed_items(version.task, version.rule, version.items, standing, gray)
+    proposals = map(standing.best_value, gray.tolist())
+    return {
+        "basis": [entry.basis.word for entry in listed],
+        "reason": [entry.reason for entry in listed],
+        "by": [entry.by for entry in listed],
+        "proposal": [None if value is None else kind.to_cell(value) for value in proposals],
+        "confidence": [entry.confidence for entry in listed],
+    }
+
+
+def _distributions(votes: Answers, rows: IntArray) -> list[dict[str, int]]:
+    """The votes for each value or, where an answer has several labels, for each label."""
+    kind = kind_named(votes.task.kind)
+    names = [kind.labels_in(v) if kind.several else [kind.to_cell(v)] for v in votes.values]
+    counts: list[dict[str, int]] = [{} for _ in range(len(votes.items))]
+    counted_votes = (column.tolist() for column in tally(votes.item, votes.value))
+    for item, code, count in zip(*counted_votes, strict=True):
+        for name in names[code]:
+            counts[item][name] = counts[item].get(name, 0) + count
+    return [counts[item] for item in rows.tolist()]
+
+
+def _lost(version: GoldVersion, rows: IntArray, contents: Contents) -> list[Notice]:
+    notices = []
+    if several := len(np.intersect1d(rows, list(version.standing.alternatives))):
+        message = f"Only the first reference of {counted(several, 'item')} fits in this format."
+        notices.append(Notice("left_out", message))
+    if version.split_plan and contents.split is None:
+        message = "This format has no place for the splits. Export each one with --split."
+        notices.append(Notice("left_out", message))
+    return notices

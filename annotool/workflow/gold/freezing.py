@@ -1,0 +1,139 @@
+"""Making a version of the gold standard that never changes."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.defaults import SEED
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.gold import Standing, Status
+from annotool.model.gold_version import (
+    NO_SPLIT,
+    SPLITS,
+    GoldContent,
+    GoldVersion,
+    SplitPlan,
+    VersionInfo,
+)
+from annotool.model.phrases import counted
+from annotool.model.progress import Progress
+from annotool.model.task_rules import clean_name
+from annotool.reports.gold.card import data_card
+from annotool.reports.gold.summary import GoldSummary, status_counts
+from annotool.storage import gold_versions
+from annotool.storage.database import Tx
+from annotool.workflow.gold.agreeing import agreement_figures
+from annotool.workflow.gold.building import current_outcome
+from annotool.workflow.gold.canonical import canonical_standing, canonical_votes
+from annotool.workflow.gold.deciding import person
+from annotool.workflow.gold.evidence import gather
+from annotool.workflow.gold.splitting import draw_splits, split_shares
+from annotool.workflow.gold.summary import summarise
+from annotool.workflow.project import Project
+
+
+class SplitRequest(NamedTuple):
+    """What is None stays as in the task's last version with splits."""
+
+    shares: str | Sequence[float] | None
+    group: str | None
+    seed: int | None
+    afresh: bool
+
+
+def freeze(
+    project: Project,
+    name: str,
+    task: str | None,
+    request: SplitRequest,
+    by: str | None,
+    progress: Progress,
+) -> GoldSummary:
+    name, task = clean_name(name, "gold version"), project.task(task).name
+    with project.database.read() as tx:
+        _refuse_taken(tx, name, task)
+    plan, earlier = _plan(project, task, request)
+    evidence = gather(project, task, progress)
+    outcome = current_outcome(project, task, progress, evidence)
+    standing = canonical_standing(outcome.decided(project))
+    if not standing.has(Status.GOLD).any():
+        raise InputError(
+            f"No item of the task {task!r} is gold yet. Choose a rule with `annotool gold build`, "
+            "or decide some items."
+        )
+    frozen_task, items = evidence.stored.task, evidence.votes.items
+    split, notices = np.full(len(standing), NO_SPLIT), [*outcome.notices, *_left_out(standing)]
+    if plan is not None:
+        progress("Drawing the splits")
+        split, split_notices = draw_splits(frozen_task, items, standing, plan, earlier)
+        notices += split_notices
+    votes = canonical_votes(evidence.votes)
+    content = GoldContent(frozen_task, outcome.rule, items, standing, votes, plan, split)
+    agreement = agreement_figures(votes, progress)
+    progress("Freezing")
+    sealed = gold_versions.seal(content)
+    counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
+    info = VersionInfo(0, name, task, sealed.hash, *made, str(outcome.rule), counts)
+    summary = summary_of(content, info, notices)
+    card = data_card(content, summary, agreement)
+    with project.database.write() as tx:
+        _refuse_taken(tx, name, task)
+        info = replace(info, id=gold_versions.free_id(tx))
+        gold_versions.add(tx, evidence.stored.id, info, sealed, card)
+    return replace(summary, version=info)
+
+
+def summary_of(
+    content: GoldContent, info: VersionInfo, notices: Sequence[Notice] = ()
+) -> GoldSummary:
+    splits = {name: len(content.gold_items(name)) for name in SPLITS if content.split_plan}
+    return summarise(content.task, content.rule, content.standing, notices, info, splits)
+
+
+def _refuse_taken(tx: Tx, name: str, task: str) -> None:
+    if any(info.name == name for info in gold_versions.infos(tx, task)):
+        raise InputError(
+            f"The task {task!r} already has a gold version {name!r}, and a version never changes. "
+            "Choose another name."
+        )
+
+
+def _plan(
+    project: Project, task: str, request: SplitRequest
+) -> tuple[SplitPlan | None, GoldVersion | None]:
+    """The plan, and the version whose parts the items keep."""
+    with project.database.read() as tx:
+        infos = gold_versions.infos(tx, task)
+    # A version passes its splits on, so the last one has them if any does.
+    last = gold_versions.load(project.database, None, task) if infos else None
+    before = last.split_plan if last else None
+    if request.shares is not None:
+        plan = replace(before or SplitPlan((), SEED), shares=split_shares(request.shares))
+    elif before is not None:
+        plan = before
+    elif request.group is not None or request.afresh:
+        raise InputError("Give the shares of train, dev and test too, such as --split 80,10,10.")
+    else:
+        return None, None
+    seed = plan.seed if request.seed is None else request.seed
+    plan = replace(plan, seed=seed, group=request.group or plan.group)
+    return plan, last if before and not request.afresh else None
+
+
+def _left_out(standing: Standing) -> list[Notice]:
+    reasons = {
+        "unresolved": (Status.OPEN, "Still undecided, and on the gray list as unresolved: {}."),
+        "pending": (
+            Status.PENDING,
+            "Still waiting for assigned answers, and on the gray list: {}.",
+        ),
+    }
+    return [
+        Notice(code, message.format(counted(count, "item")))
+        for code, (status, message) in reasons.items()
+        if (count := int(standing.has(status).sum()))
+    ]
