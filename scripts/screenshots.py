@@ -71,7 +71,10 @@ def desk(window: MainWindow) -> Scene:
         workspace.remember("tasks left out", {annotator: sorted(set(names) - set(kept))})
         window.view.page.invalidate()
         settle()
-        window.view.page.desk_view.footer.back.click()
+        view = window.view.page.desk_view
+        while not (view.desk.item and all(view.desk.saved.values.values())):
+            view.footer.back.click()
+            settle()
         yield f"{DESK} {title}"
         workspace.set_annotator(None)
 

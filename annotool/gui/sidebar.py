@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from annotool.gui.steps import DESK, STEPS, Step
 from annotool.gui.theme import GAP, PADDING, icon, theme
-from annotool.gui.widgets import Button, ElidedText, Text, column, scrolling, set_role, set_tip
+from annotool.gui.widgets import Button, Text, column, scrolling, set_role, set_tip
 from annotool.gui.workspace import Workspace
 
 _WIDTH = 184
@@ -19,7 +19,8 @@ class Sidebar(QFrame):
         self._workspace = workspace
         self._current = ""
         set_role(self, "sidebar")
-        name = ElidedText(workspace.name, "heading")
+        name = Text(workspace.name, "heading", wrap=True)
+        name.setMinimumWidth(1)
         name.setContentsMargins(10, GAP, 0, 0)
         set_tip(name, workspace.location)
         layout = column(name, gap=2, margin=GAP + 2)

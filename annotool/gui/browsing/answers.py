@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from textwrap import shorten
 
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -30,11 +31,12 @@ class AnswerList(QWidget):
     def show_item(self, item: Item, task: Task) -> None:
         history = self._operations.read(lambda project: project.history(item.id, task.name))
         clear(self._list)
+        current = [r.answer for r in history if r.current and r.answer.state != State.WITHDRAWN]
         by_value: dict[Value | None, list[Answer]] = defaultdict(list)
-        for revision in history:
-            if revision.current and revision.answer.state != State.WITHDRAWN:
-                by_value[revision.answer.value].append(revision.answer)
-        values = sorted(by_value, key=lambda value: (value is None, -_votes(by_value[value])))
+        for answer in current:
+            if answer.round == 1:
+                by_value[answer.value].append(answer)
+        values = sorted(by_value, key=lambda value: (value is None, -len(by_value[value])))
         for value in values[:_MOST_VALUES]:
             # Where an answer has parts, those that differ from the commonest answer stand out.
             commonest = None if value == values[0] or kind_named(task.kind).single else values[0]
@@ -43,14 +45,21 @@ class AnswerList(QWidget):
             self._list.addWidget(Text("Nobody has answered this item yet.", "muted", wrap=True))
         if rest := values[_MOST_VALUES:]:
             self._list.addWidget(Text(f"And {counted(len(rest), 'other answer')}.", "muted"))
+        if repeats := [answer for answer in current if answer.round > 1]:
+            self._list.addWidget(_repeats(item, task, repeats))
 
 
-def _votes(answers: Sequence[Answer]) -> int:
-    return sum(answer.round == 1 for answer in answers)
+def _repeats(item: Item, task: Task, answers: Sequence[Answer]) -> QWidget:
+    describe = kind_named(task.kind).describe_answer
+    lines = [
+        f"{answer.annotator}, round {answer.round}: {shorten(describe(answer, item.text), 200)}"
+        for answer in answers[:_MOST_NAMES]
+    ]
+    return Text("\n".join(lines), "caption", wrap=True)
 
 
 def _group(item: Item, task: Task, answers: Sequence[Answer], beside: Value | None) -> QLayout:
-    names = ", ".join(map(_signed, answers[:_MOST_NAMES]))
+    names = ", ".join(a.annotator + " (unsure)" * a.unsure for a in answers[:_MOST_NAMES])
     if len(answers) > _MOST_NAMES:
         names += f" and {len(answers) - _MOST_NAMES:,} more"
     notes = [f"{answer.annotator}: “{answer.note}”" for answer in answers if answer.note]
@@ -68,8 +77,3 @@ def _value_view(item: Item, task: Task, value: Value | None, beside: Value | Non
     view = value_view_for(task)
     view.show_value(item, value, beside=beside)
     return view
-
-
-def _signed(answer: Answer) -> str:
-    remarks = [f"round {answer.round}"] * (answer.round > 1) + ["unsure"] * answer.unsure
-    return f"{answer.annotator} ({', '.join(remarks)})" if remarks else answer.annotator

@@ -52,5 +52,8 @@ class ItemRows(Sequence[Row]):
 
 def _tally(summary: ItemSummary, task: Task) -> str:
     kind, text = kind_named(task.kind), summary.item.text
-    votes = summary.votes[:_MOST_VALUES]
-    return " · ".join(f"{count}× {kind.describe(value, text)}" for value, count in votes)
+    votes = [(kind.describe(value, text), count) for value, count in summary.votes[:_MOST_VALUES]]
+    if all(said.isdigit() for said, _ in votes) and sum(n for _, n in votes) < _MOST_VALUES:
+        # "2× 4 · 1× 3" would read as arithmetic.
+        return ", ".join(said for said, count in votes for _ in range(count))
+    return " · ".join(f"{count}× {said}" for said, count in votes)

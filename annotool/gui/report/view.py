@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedWidget, QTabBar, QWidget
 
 from annotool.gui.browsing import Detail
 from annotool.gui.jobs import Runner
@@ -66,14 +66,17 @@ class ReportView(QWidget):
         )
         self._stand_in = QStackedWidget()
         strip = ProgressStrip(self._runner)
-        self.setLayout(column(strip, (self._content, 1), (self._stand_in, 1), gap=GAP // 2))
+        body = holding(column(self._content, self._stand_in))
+        self._faded = QGraphicsOpacityEffect(body, opacity=0.35)
+        body.setGraphicsEffect(self._faded)
+        self.setLayout(column(strip, (body, 1), gap=GAP // 2))
+        self._mark_stale(False)
         self._content.hide()
 
     def load(self, work: Callable[[Project, Progress], Result]) -> None:
-        """Work a result out in the background. The one on show is disabled until it comes."""
+        """Work a result out in the background. The one on show fades until it comes."""
         self._restart = lambda: self.load(work)
-        self._stack.setEnabled(False)
-        self._save.setEnabled(False)
+        self._mark_stale(True)
         self._workspace.operations.read_later(self._runner, work, self.show_result, self._explain)
 
     def show_result(self, result: Result) -> None:
@@ -107,11 +110,15 @@ class ReportView(QWidget):
             self._sections[section.title] = view
             self._stack.addWidget(view)
         self._notices.show_notices(notices_of(result) if result else ())
-        self._stack.setEnabled(True)
-        self._save.setEnabled(True)
+        self._mark_stale(False)
         self._show_tabs()
         self._stand_in.setVisible(result is None)
         self._content.setVisible(result is not None)
+
+    def _mark_stale(self, stale: bool) -> None:
+        self._faded.setEnabled(stale)
+        for widget in (self._stack, self._save, self._stand_in):
+            widget.setEnabled(not stale)
 
     def _show_tabs(self) -> None:
         titles = list(self._sections | self._own_tabs)

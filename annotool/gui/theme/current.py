@@ -68,7 +68,9 @@ class Theme(QObject):
     def _style_sheet(self) -> str:
         sheet = Template(Path(__file__).with_name("style.qss").read_text(encoding="utf-8"))
         sizes = {size: f"{self.font(size).pointSizeF():.1f}pt" for size in _TEXT_SIZES}
-        return sheet.substitute(asdict(self.colours), **sizes, images=_IMAGES.as_posix())
+        return sheet.substitute(
+            asdict(self.colours), **sizes, icon=f"{self.scaled(16)}px", images=_IMAGES.as_posix()
+        )
 
 
 @cache

@@ -7,16 +7,14 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QMouseEvent, QR
 from PySide6.QtWidgets import QApplication, QTableView
 
 from annotool.gui.jobs import Runner
-from annotool.gui.theme import PADDING, theme
-from annotool.gui.widgets.table_cells import INSET, CellPainter
+from annotool.gui.theme import theme
+from annotool.gui.widgets.table_cells import INSET, CellPainter, share_width
 from annotool.gui.widgets.table_model import Index, Row, RowsModel, sorted_order
 from annotool.model import spreadsheet
 from annotool.model.selection import Selection
 from annotool.reports.content import content_text, selection_of
 
 _ROW_HEIGHT = 30
-_WIDEST_COLUMN = 340
-_NARROWEST_STRETCH = 140
 # To select or copy all of a longer table would freeze the window.
 _MOST_TO_SELECT = 5000
 
@@ -166,21 +164,7 @@ class DataTable(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        if not self._widths:
-            return
-        look = theme()
-        widths = [min(width, look.scaled(_WIDEST_COLUMN)) for width in self._widths]
-        of_text = [n for n, numeric in enumerate(self._model.numeric) if not numeric]
-        elastic = self._stretch
-        if elastic is None:
-            elastic = max(of_text, key=self._widths.__getitem__, default=0)
-        room = self.viewport().width()
-        spare = room - sum(widths) + widths[elastic] - self._widths[elastic]
-        extra = max(spare, 0) // len(widths)
-        if self._stretch is not None:
-            extra = min(extra, PADDING)
-        widths = [width + extra for width in widths]
-        least = min(self._widths[elastic], look.scaled(_NARROWEST_STRETCH))
-        widths[elastic] = max(least, room - sum(widths) + widths[elastic])
-        for column, width in enumerate(widths):
-            self.setColumnWidth(column, width)
+        numeric, room = self._model.numeric, self.viewport().width()
+        if len(self._widths) == len(numeric):
+            for column, width in enumerate(share_width(self._widths, numeric, room, self._stretch)):
+                self.setColumnWidth(column, width)

@@ -1,10 +1,12 @@
-"""Drawing one cell of a table: a value, with its interval in a quieter colour."""
+"""Drawing the cells of a table, and sharing its width among them."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from annotool.gui.theme import theme
+from annotool.gui.theme import PADDING, theme
 from annotool.gui.widgets.table_model import Index, RowsModel
 from annotool.reports.blocks import Cell, Content
 from annotool.reports.content import interval_text, selection_of, undefined_reason, value_text
@@ -13,6 +15,7 @@ INSET = 9
 
 _INTERVAL_GAP = 8
 _MOST_CHARACTERS = 400
+_WIDEST_TEXT, _NARROWEST_TEXT = 340, 140
 
 
 class CellPainter(QStyledItemDelegate):
@@ -58,3 +61,23 @@ class CellPainter(QStyledItemDelegate):
         decimals = self._model.decimals
         one_line = " ".join(value_text(cell, decimals)[:_MOST_CHARACTERS].split())
         return one_line, interval_text(cell, decimals)
+
+
+def share_width(
+    needs: Sequence[int], numeric: Sequence[bool], room: int, stretch: int | None
+) -> list[int]:
+    """The columns' widths. Long text gives way, and a number is never cut short."""
+    if not needs:
+        return []
+    narrowest = theme().scaled(_NARROWEST_TEXT)
+    widest = max(narrowest, min(theme().scaled(_WIDEST_TEXT), room * 2 // 5))
+    of_text = [column for column in range(len(needs)) if not numeric[column]]
+    elastic = max(of_text, key=needs.__getitem__, default=0) if stretch is None else stretch
+    widths = [
+        need if numeric[n] or n == elastic else min(need, widest) for n, need in enumerate(needs)
+    ]
+    extra = max(room - sum(widths), 0) // len(widths)
+    widths = [width + (extra if stretch is None else min(extra, PADDING)) for width in widths]
+    least = needs[elastic] if numeric[elastic] else min(needs[elastic], narrowest)
+    widths[elastic] = max(least, room - sum(widths) + widths[elastic])
+    return widths

@@ -65,7 +65,7 @@ def test_the_task_chooser_switches_the_answers(project, open_page):
     store(label_study(project), answers_of(task_of("rating", name="fit"), [("c", "ann", 4)]))
     page = open_page(project, "items")
     choose(page, "Task", "fit")
-    assert [row[2] for row in cells(page.browser.table)] == ["", "", "1× 4"]
+    assert [row[2] for row in cells(page.browser.table)] == ["", "", "4"]
 
 
 def test_only_the_rows_in_sight_are_read(project, open_page, monkeypatch):

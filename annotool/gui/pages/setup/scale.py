@@ -1,5 +1,6 @@
 """The three numbers of a scale."""
 
+import re
 from dataclasses import astuple
 
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -26,13 +27,13 @@ class ScaleFields(QWidget):
             field.setText(number_text(float(number)))
 
     def scale(self) -> Scale:
-        numbers = []
-        for field in self._fields:
-            try:
-                numbers.append(float(field.text().replace(",", ".")))
-            except ValueError:
-                raise InputError(f"{field.text()!r} is not a number.") from None
-        return Scale(*numbers)
+        return Scale(*(_number(field.text()) for field in self._fields))
+
+
+def _number(text: str) -> float:
+    if not re.fullmatch(r"[-+]?\d*[.,]?\d+", text.strip()):
+        raise InputError(f"{text!r} is not a number.")
+    return float(text.replace(",", "."))
 
 
 def _field(name: str) -> QLineEdit:
