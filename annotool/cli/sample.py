@@ -9,6 +9,7 @@ import click
 
 from annotool.cli.options import seed_option
 from annotool.cli.output import Piped, shows_result
+from annotool.cli.reading import file_options
 from annotool.files import refuse_existing
 from annotool.model.errors import OutputError
 from annotool.model.progress import Progress
@@ -50,13 +51,7 @@ _METHOD_LINES = "\n".join(f"  {name:15}{method.description}" for name, method in
 @click.option("--preview", is_flag=True, help="Compare with the population, and store nothing.")
 @click.option("--list", "listing", is_flag=True, help="List a project's samples.")
 @click.option("--remove", metavar="NAME", help="Forget a project's sample. Its items stay.")
-@click.option("--format", help="lines, csv, tsv, jsonl, json, conll, xlsx, ods or parquet.")
-@click.option("--encoding", help="The file's encoding, where it is not recognised.")
-@click.option("--separator", help="What stands between the columns.")
-@click.option("--sheet", help="The sheet of a workbook.")
-@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
-@click.option("--item-column", metavar="COLUMN", help="The column with the items' ids.")
-@click.option("--text-column", metavar="COLUMN", help="The column with the texts.")
+@file_options
 @shows_result
 def sample_command(
     source: str,

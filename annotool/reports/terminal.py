@@ -55,17 +55,20 @@ class TextLayout:
         sections = result.sections()
         shown = [section for section in sections if self.details or not section.detailed]
         notices = notices_of(result)
-        parts = [self._heading(result.title)]
+        parts = []
         for number, section in enumerate(shown):
             blocks = [b for b in section.blocks() if not (isinstance(b, Notice) and b in notices)]
             texts = [text for block in blocks if (text := "\n".join(self._lines(block)))]
             if texts and number:
                 parts.append(self._heading(f"== {section.title} =="))
             parts += texts
+            # A result that is one sentence needs no title.
+            if len(sections) == len(blocks) == 1 and isinstance(blocks[0], Paragraph):
+                return "".join(texts)
         if len(shown) < len(sections):
             rest = ", ".join(section.title for section in sections if section.detailed)
             parts.append(self._prose(f"{self.more}: {rest}."))
-        return "\n\n".join(parts)
+        return "\n\n".join([self._heading(result.title), *parts])
 
     def _lines(self, block: Block) -> Iterator[str]:
         match block:

@@ -16,7 +16,7 @@ from annotool.model.errors import InputError
 from annotool.model.phrases import listed
 
 # These can be read a record at a time.
-STREAMED = ("lines", "csv", "tsv", "jsonl")
+STREAMED = ("text", "csv", "tsv", "jsonl")
 FORMATS = (*STREAMED, "json", "conll", *(suffix[1:] for suffix in BINARY_SUFFIXES))
 _OTHER_SUFFIXES = {
     "tab": "tsv",
@@ -51,7 +51,7 @@ def format_of(stream: Stream, options: ReadOptions) -> str:
     if named := format_named(stream.path):
         return named
     told = options.separator or options.header or options.text_column
-    return "csv" if told or _is_table(lines[:_ROWS_TO_JUDGE]) else "lines"
+    return "csv" if told or _is_table(lines[:_ROWS_TO_JUDGE]) else "text"
 
 
 def format_named(path: PurePath) -> str | None:
@@ -66,9 +66,9 @@ def in_memory(stream: Stream, data: bytes) -> Source:
 
 def stream_records(stream: Stream, format: str, options: ReadOptions) -> RecordStream:
     """For a format among `STREAMED`."""
-    if format in ("lines", "jsonl"):
+    if format in ("text", "jsonl"):
         return RecordStream(b"", split_records(stream.blocks(), Dialect(), stream.name), options)
-    from annotool.formats.tables.delimited import _is_well_quoted, read_delimited
+    from annotool.formats.tables.delimited import is_well_quoted, read_delimited
 
     head = in_memory(stream, _first_rows(stream.head))
     table = read_delimited(head, options)
@@ -77,7 +77,7 @@ def stream_records(stream: Stream, format: str, options: ReadOptions) -> RecordS
     above = lines[: table.lines[0] - 1] if len(table) else lines[:-1]
     preamble = b"".join(line + b"\n" for line in above)
     # Programs that write TSV with bare quotation marks in it mean none of them as quoting.
-    quoted = separator != "\t" or _is_well_quoted(head.text, separator)
+    quoted = separator != "\t" or is_well_quoted(head.text, separator)
     titles = [line + b"\n" for line in above if line.strip() and len(table.header) > 1]
     header = titles[-1].removeprefix("\ufeff".encode()) if titles and table.has_header else b""
     blocks = chain([stream.head[len(preamble) :]], stream.rest)

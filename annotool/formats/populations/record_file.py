@@ -8,10 +8,13 @@ from itertools import pairwise
 
 import polars as pl
 
+from annotool.formats.lazy import row_numbers
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import Source
-from annotool.formats.tables import Table, names, read_table
-from annotool.formats.tables.typed import _records
+from annotool.formats.tables import Table, read_table
+from annotool.formats.tables.names import FIELD_PREFIX
+from annotool.formats.tables.roles import find_layout
+from annotool.formats.tables.typed import table_records
 from annotool.formats.tools.conll_columns import parse_conll
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
@@ -34,7 +37,7 @@ class RecordFile:
 
 
 def read_records(source: Source, format: str, options: ReadOptions) -> RecordFile:
-    if format == "lines":
+    if format == "text":
         return _lines(source)
     if format == "conll":
         return _sentences(source)
@@ -48,40 +51,29 @@ def read_records(source: Source, format: str, options: ReadOptions) -> RecordFil
 
 def records_of_table(table: Table, options: ReadOptions) -> RecordFile:
     """Where ids repeat, as in a table of answers, their column is a field like any other."""
-    ids = table.column(options.item_column) if options.item_column else table.find(names.ITEM)
-    if ids and (table.frame[ids].has_nulls() or table.frame[ids].n_unique() < len(table)):
+    if not len(table):
+        return RecordFile(ItemColumns([]), has_ids=False)
+    layout = find_layout(table, replace(options, as_="items"), expects_answers=False)
+    ids, others = layout.item, list(layout.fields)
+    if ids and (
+        table.frame[ids].has_nulls() or table.frame[ids].str.strip_chars().n_unique() < len(table)
+    ):
         if options.item_column:
             raise table.error(f"The column {ids!r} does not give every row an id of its own.")
-        ids = None
-    text = table.column(options.text_column) if options.text_column else _text_column(table, ids)
+        ids, others = None, [ids, *others]
     items = ItemColumns(
-        table.frame[ids].to_list() if ids else _numbers(len(table)),
-        table.cells(text) if text else None,
-        {name: table.cells(name) for name in table.header if name not in (ids, text)},
+        table.frame[ids].str.strip_chars().to_list() if ids else row_numbers(len(table)),
+        table.cells(layout.text) if layout.text else None,
+        {name.removeprefix(FIELD_PREFIX): table.cells(name) for name in others},
     )
     return RecordFile(items, bool(ids), table=table, notices=table.notices)
-
-
-def _text_column(table: Table, ids: str | None) -> str | None:
-    """The one with a usual name, or else the one with the most words, if it has several a row."""
-    spaces = {
-        name: cells.str.count_matches(" ", literal=True).sum()
-        for name, cells in table.frame.head(200).to_dict().items()
-        if name != ids and not cells.str.contains(r"^\[.*\]$").all()
-    }
-    wordy = [name for name, count in spaces.items() if count > min(len(table), 200)]
-    return table.find(names.TEXT) or max(wordy, key=spaces.__getitem__, default=None)
-
-
-def _numbers(count: int) -> list[str]:
-    return list(map(str, range(1, count + 1)))
 
 
 def _lines(source: Source) -> RecordFile:
     filled = [number for number, line in enumerate(source.data.split(b"\n")) if line.strip()]
     lines = source.text.split("\n")
-    items = ItemColumns(_numbers(len(filled)), [lines[n].removesuffix("\r") for n in filled])
-    return RecordFile(items, False, _copying(source, [(n, n + 1) for n in filled]))
+    items = ItemColumns(row_numbers(len(filled)), [lines[n].removesuffix("\r") for n in filled])
+    return RecordFile(items, False, _copying(source.data, [(n, n + 1) for n in filled]))
 
 
 def _sentences(source: Source) -> RecordFile:
@@ -95,27 +87,27 @@ def _sentences(source: Source) -> RecordFile:
             top -= 1
         spans.append((top, int(conll.lines[stop - 1])))
     items = ItemColumns(conll.ids, conll.texts)
-    return RecordFile(items, conll.has_ids, _copying(source, spans, after=b"\n"))
+    return RecordFile(items, conll.has_ids, _copying(source.data, spans, after=b"\n"))
 
 
 def _rows(source: Source, table: Table) -> Writer:
     breaks = table.frame.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
     tops = table.lines - 1
     spans = list(zip(tops.tolist(), (tops + 1 + breaks.to_numpy()).tolist(), strict=True))
-    return _copying(source, spans, preamble=spans[0][0] if spans else 0)
+    return _copying(source.data, spans, preamble=spans[0][0] if spans else 0)
 
 
 def _json_lines(source: Source, table: Table) -> Writer:
-    return _copying(source, [(line - 1, line) for line in table.lines.tolist()])
+    return _copying(source.data, [(line - 1, line) for line in table.lines.tolist()])
 
 
 def _copying(
-    source: Source, spans: Sequence[tuple[int, int]], preamble: int = 0, after: bytes = b""
+    data: bytes, spans: Sequence[tuple[int, int]], preamble: int = 0, after: bytes = b""
 ) -> Writer:
     """`spans` gives each record's lines, and `preamble` the number of lines that head them all."""
 
     def write(positions: Sequence[int]) -> bytes:
-        lines = source.data.split(b"\n")
+        lines = data.split(b"\n")
         records = [b"\n".join(lines[slice(*spans[n])]) + b"\n" + after for n in positions]
         return b"".join([*(line + b"\n" for line in lines[:preamble]), *records])
 
@@ -123,7 +115,7 @@ def _copying(
 
 
 def _json_array(source: Source, options: ReadOptions) -> RecordFile:
-    lines = [json.dumps(record, ensure_ascii=False) for _, record in _records(source)]
+    lines = [json.dumps(record, ensure_ascii=False) for _, record in table_records(source)]
     data = "\n".join(lines).encode()
     as_lines = Source(source.path, lambda: data, source.find, "utf-8")
     table = read_table(as_lines, replace(options, format="jsonl"))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotool.formats import limits
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 
 _LF, _QUOTE, _SPACE = b'\n" '
@@ -54,9 +54,10 @@ def split_records(
     for block in chain(blocks, [b"\n"]):
         data = pending + block
         codes = np.frombuffer(data, np.uint8)
-        line_ends = ends = np.flatnonzero(codes == _LF) + 1
         if dialect.quoted and b'"' in data:
-            ends = ends[~_inside_quotes(codes, ends, dialect.separator)]
+            line_ends, ends = _record_ends(codes, dialect.separator or b"\n")
+        else:
+            line_ends = ends = np.flatnonzero(codes == _LF) + 1
         if len(ends):
             if batch := _without_blanks(data, codes, ends, dialect):
                 yield batch
@@ -68,21 +69,38 @@ def split_records(
         raise InputError("A quotation mark opens a cell, and none closes it.", file, line)
 
 
-def _inside_quotes(codes: NDArray[np.uint8], places: IntArray, separator: bytes) -> BoolArray:
-    """Only an odd run of quotation marks changes anything. Where a cell could begin, it opens one
-    or closes the open one. Elsewhere it closes the open one or is mere text, as in 5" disk.
+def _record_ends(codes: NDArray[np.uint8], separator: bytes) -> tuple[IntArray, IntArray]:
+    """Where each line ends, and which of those ends are outside quotation marks."""
+    marks = np.flatnonzero((codes == _LF) | (codes == _QUOTE))
+    is_line_end = codes[marks] == _LF
+    numbers = np.flatnonzero(is_line_end)
+    line_ends = marks[numbers] + 1
+    quotes_before = numbers - np.arange(len(numbers))
+    quotes = marks[np.flatnonzero(~is_line_end)]
+    opening = _byte_before(codes, quotes[::2])
+    if ((opening != _LF) & (opening != separator[0]) & (opening != _QUOTE)).any():
+        quotes_before = np.searchsorted(_effective(codes, quotes, separator), line_ends)
+    return line_ends, line_ends[quotes_before & 1 == 0]
+
+
+def _effective(codes: NDArray[np.uint8], quotes: IntArray, separator: bytes) -> IntArray:
+    """The quotation marks that open or close a cell, without those that are text, as in 5" disk.
+
+    Only an odd run of them can do either. Where a cell could begin, it opens one or closes the
+    open one. Elsewhere it leaves no cell open.
     """
-    quotes = np.flatnonzero(codes == _QUOTE)
     firsts = np.flatnonzero(np.diff(quotes, prepend=-2) > 1)
     runs = quotes[firsts[np.diff(firsts, append=len(quotes)) & 1 == 1]]
-    before = np.where(runs > 0, codes[runs - 1], _LF)
-    after_space = np.flatnonzero((before == _SPACE) & (runs > 1))
-    before[after_space] = codes[runs[after_space] - 2]
-    flips = (before == _LF) | (before == (separator or b"\n")[0])
+    before = _byte_before(codes, runs - (_byte_before(codes, runs) == _SPACE))
     number = np.arange(1, len(runs) + 1)
-    last_close = np.maximum.accumulate(np.where(flips, 0, number))
-    inside = np.concatenate([[False], (number - last_close) & 1 == 1])
-    return inside[np.searchsorted(runs, places)]
+    last_close = np.maximum.accumulate(
+        np.where((before == _LF) | (before == separator[0]), 0, number)
+    )
+    return runs[np.diff((number - last_close) & 1, prepend=0) != 0]
+
+
+def _byte_before(codes: NDArray[np.uint8], places: IntArray) -> IntArray:
+    return np.where(places > 0, codes[places - 1], _LF)
 
 
 def _without_blanks(

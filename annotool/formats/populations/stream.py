@@ -20,7 +20,9 @@ from annotool.model.errors import InputError
 BINARY_SUFFIXES = (*SHEET_SUFFIXES, ".parquet")
 
 # Small enough to stay in the processor's cache between the passes over it.
-_BLOCK_BYTES = 1 << 19
+_BLOCK_BYTES = 1 << 18
+# Enough to judge a file by.
+_HEAD_BYTES = 1 << 20
 _GZIP_START = b"\x1f"
 
 
@@ -67,7 +69,7 @@ def open_stream(location: str | PathLike[str], encoding: str | None) -> Iterator
             if start == _GZIP_START:
                 file = files.enter_context(gzip.open(file))
             blocks = iter(partial(file.read, _BLOCK_BYTES), b"")
-            stream = Stream(path, name, next(blocks, b""), blocks, encoding)
+            stream = Stream(path, name, file.read(_HEAD_BYTES), blocks, encoding)
             yield stream if path.suffix.lower() in BINARY_SUFFIXES else _with_lf(_narrowed(stream))
     except FileNotFoundError:
         raise InputError("There is no such file.", name) from None

@@ -14,7 +14,7 @@ _LONGEST_NAME = 32
 
 def bars_height(chart: Chart) -> float:
     rows = min(len(_names(chart)), _MOST_BARS)
-    return 0.9 + rows * (0.12 + 0.13 * len(chart.series))
+    return 0.9 + rows * (0.12 + 0.1 * len(chart.series))
 
 
 def draw_bars(axes: Axes, chart: Chart, theme: Theme) -> tuple[str, str]:

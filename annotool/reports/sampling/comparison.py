@@ -17,8 +17,7 @@ class Distribution:
     field: str
     groups: Sequence[str]
     population_counts: IntArray
-    # The drawn items' indexes, and the group of each.
-    drawn: IntArray
+    # The group of each drawn item.
     drawn_group: IntArray
     # The mean and the standard deviation, for a numeric field.
     population_spread: tuple[float, float] | None = None
@@ -30,7 +29,7 @@ class Distribution:
 
     def select(self, group: int) -> Selection:
         description = f"In the sample, {self.field}: {self.groups[group]}"
-        return Selection(description, lambda: self.drawn[self.drawn_group == group])
+        return Selection(description, lambda: np.flatnonzero(self.drawn_group == group))
 
     def chart(self) -> Chart:
         series = [

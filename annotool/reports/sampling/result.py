@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol, Self
 
+import numpy as np
+
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Notice
 from annotool.model.items import Item, Items
@@ -30,6 +32,8 @@ class DrawnRecords(Protocol):
 
 @dataclass(frozen=True)
 class SampleResult(Result):
+    """The selections in its blocks are positions in `items`."""
+
     source: str
     # With the defaults that were used.
     design: Design
@@ -98,7 +102,9 @@ class SampleResult(Result):
         comparison = self.compare()
         share = f"{100 * len(self) / self.population:.3g}% of {self.population:,}"
         figures = [
-            Figure("Drawn", len(self), share, Selection("The sample", lambda: self.indexes)),
+            Figure(
+                "Drawn", len(self), share, Selection("The sample", lambda: np.arange(len(self)))
+            ),
             Figure("Chance of an item", chances_text(self.probabilities), self._on_estimates()),
         ]
         if comparison.closeness:
@@ -120,7 +126,7 @@ class SampleResult(Result):
 
     def _listing(self) -> Table:
         def opening(place: int) -> Selection:
-            return Selection(f"Item {self.items[place].id}", lambda: self.indexes[[place]])
+            return Selection(f"Item {self.items[place].id}", lambda: np.array([place]))
 
         rows = [
             [Cell(item.id, opening(place)), chance, item.text]

@@ -8,8 +8,8 @@ from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.text.tokens import Tokens
 
-# The G² that one word passes by chance one time in twenty.
-LEAST_G2 = 3.84
+# The G² that one word passes by chance one time in a hundred.
+_LEAST_G2 = 6.63
 
 
 class Keywords(NamedTuple):
@@ -44,7 +44,7 @@ def keywords(inside: IntArray, group: int, overall: IntArray, total: int, top: i
     words = np.flatnonzero((inside > 1) & (inside * total > overall * group))
     g2 = log_likelihood(inside[words], group, overall[words], total)
     order = np.argsort(-g2, kind="stable")[:top]
-    order = order[g2[order] >= LEAST_G2]
+    order = order[g2[order] >= _LEAST_G2]
     return Keywords(words[order], inside[words[order]], overall[words[order]], g2[order])
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 from numpy.random import Generator
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array, issparse, vstack
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
@@ -21,6 +21,8 @@ from annotool.stats.text.tokens import tokenize
 # A row an item: a sparse array of TF-IDF, or a dense one of the user's own.
 Vectors = Any
 
+_NO_WORDS = "(no words)"
+_TEXTS_A_BATCH = 20_000
 _DIMENSIONS = 100
 _MOST_ROWS_TO_FIT = 20_000
 _MOST_WORDS_TO_FIT = 50_000
@@ -34,16 +36,27 @@ class Clusters(NamedTuple):
     distance_to_centre: FloatArray
 
 
-def tf_idf(texts: Sequence[str]) -> Vectors:
-    """Rows of length 1. Texts without a word share one column, so they resemble each other."""
-    tokens = tokenize(texts, _terms)
-    wordless = tokens.lengths == 0
-    spare = len(tokens.vocabulary)
-    codes = np.insert(tokens.codes, tokens.offsets[:-1][wordless], spare)
-    offsets = offsets_of(tokens.lengths + wordless).astype(np.int32)
-    counts = csr_array((np.ones(len(codes), np.float32), codes, offsets), (len(texts), spare + 1))
-    counts.sum_duplicates()
-    return csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+def tf_idf(texts: Sequence[str], progress: Progress = silent) -> tuple[Vectors, Sequence[str]]:
+    """Rows of length 1, and each column's term. Texts without a word share the first column."""
+    column_of = {_NO_WORDS: 0}
+    parts = []
+    # In batches, as tokens take several times the room of their counts.
+    for start in range(0, len(texts), _TEXTS_A_BATCH):
+        progress("Weighing words", start, len(texts))
+        tokens = tokenize(texts[start : start + _TEXTS_A_BATCH], _terms)
+        columns = [column_of.setdefault(term, len(column_of)) for term in tokens.vocabulary]
+        wordless = tokens.lengths == 0
+        used = np.insert(
+            np.array(columns, np.int32)[tokens.codes], tokens.offsets[:-1][wordless], 0
+        )
+        offsets = offsets_of(tokens.lengths + wordless).astype(np.int32)
+        parts.append(csr_array((np.ones(len(used), np.float32), used, offsets)))
+        parts[-1].sum_duplicates()
+    for part in parts:
+        part.resize(part.shape[0], len(column_of))
+    counts = vstack(parts, format="csr")
+    weights = TfidfTransformer(sublinear_tf=True).fit(counts)
+    return csr_array(weights.transform(counts, copy=False)), list(column_of)
 
 
 def find_clusters(
@@ -61,8 +74,22 @@ def find_clusters(
         reassignment_ratio=0,
         random_state=_seed_from(random),
     ).fit(points)
-    distance = np.linalg.norm(points - model.cluster_centers_[model.labels_], axis=1)
+    gaps = model.cluster_centers_[model.labels_]
+    gaps -= points
+    distance = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
     return Clusters(np.unique(model.labels_, return_inverse=True)[1], distance.astype(float))
+
+
+def telling_terms(vectors: Vectors, cluster: IntArray, count: int) -> list[IntArray]:
+    """For each cluster, the columns whose mean weight most exceeds that of all items."""
+    overall = vectors.mean(axis=0)
+    terms = []
+    for number in range(cluster.max() + 1):
+        members = vectors[np.flatnonzero(cluster == number)]
+        used = np.unique(members.indices)
+        excess = members.mean(axis=0)[used] - overall[used]
+        terms.append(used[np.argsort(-excess, kind="stable")[:count]])
+    return terms
 
 
 def _terms(words: str) -> list[str]:

@@ -17,10 +17,11 @@ from annotool.stats.sampling import designs
 from annotool.stats.sampling.designs import Draw
 from annotool.stats.sampling.normal import normal
 from annotool.stats.sampling.reservoir import Reservoir
-from annotool.workflow.sampling import fields
-from annotool.workflow.sampling.fields import Groups
+from annotool.workflow import item_fields
+from annotool.workflow.item_fields import Groups
 
 _MOST_PLAIN_STRATA = 20
+_NAMING_TERMS = 3
 _BAND_EDGES = (0.2, 0.4, 0.6, 0.8)
 # In standard deviations: how far the sample may be from the wanted bell curve without a notice.
 _BELL_TOLERANCE = 0.25
@@ -43,7 +44,9 @@ class Drawing:
     def run(self) -> Draw:
         self._random = np.random.default_rng(self.design.seed)
         if self.design.by is not None:
-            self.design = replace(self.design, by=fields.field_named(self.items, self.design.by))
+            self.design = replace(
+                self.design, by=item_fields.field_named(self.items, self.design.by)
+            )
         return {
             "random": self._simple_random,
             "systematic": self._systematic,
@@ -74,24 +77,24 @@ class Drawing:
 
     def _stratified(self) -> Draw:
         if self.design.by is None:
-            names = listed(fields.field_names(self.items), 20)
+            names = listed(item_fields.field_names(self.items), 20)
             raise InputError(f"Name the field to stratify by, with --by. The fields are {names}.")
-        cells = fields.cells_of(self.items, self.design.by, self.eligible)
-        self.groups = fields.groups_of(cells)
+        cells = item_fields.cells_of(self.items, self.design.by, self.eligible)
+        self.groups = item_fields.groups_of(cells)
         many = len(self.groups.names) > max(_MOST_PLAIN_STRATA, self._size / 2)
-        if many and (numbers := fields.numbers_if_any(cells)) is not None:
-            self.groups = fields.bands_of(numbers, np.nanquantile(numbers, _BAND_EDGES))
+        if many and (numbers := item_fields.numbers_if_any(cells)) is not None:
+            self.groups = item_fields.bands_of(numbers, np.nanquantile(numbers, _BAND_EDGES))
             self._note("banded_strata", f"{self.design.by!r} was cut into bands of about a fifth.")
         if (strata := len(self.groups.names)) > self._size:
             self._note(
                 "more_strata_than_items",
-                f"{self.design.by!r} has {strata:,} values, so some have no item in the sample.",
+                f"{self.design.by!r} has {strata:,} strata, so some have no item in the sample.",
             )
         balanced = bool(self.design.balanced)
         return designs.stratified(self.groups.group, self._size, self._random, balanced=balanced)
 
     def _normal(self) -> Draw:
-        by = self.design.by or fields.field_named(self.items, LENGTH)
+        by = self.design.by or item_fields.field_named(self.items, LENGTH)
         numbers = self._numbers(by)
         known = ~np.isnan(numbers)
         if missing := np.count_nonzero(~known):
@@ -123,13 +126,14 @@ class Drawing:
         return designs.by_distance(*self._cluster(), self._size, self._random, unusual=unusual)
 
     def _cluster(self) -> tuple[IntArray, FloatArray]:
-        from annotool.stats.sampling.similarity import find_clusters, tf_idf
+        from annotool.stats.sampling.similarity import find_clusters, telling_terms, tf_idf
 
+        terms = None
         if self.vectors is not None:
             self.vectors = self.vectors[self.eligible]
         elif (texts := self.items.texts) is not None:
-            self.progress("Weighing words")
-            self.vectors = tf_idf([texts[index] or "" for index in self.eligible.tolist()])
+            eligible = [texts[index] or "" for index in self.eligible.tolist()]
+            self.vectors, terms = tf_idf(eligible, self.progress)
         else:
             raise InputError(
                 "The items have no text to compare. Name its column with --text-column, "
@@ -138,11 +142,17 @@ class Drawing:
         wanted = self.design.clusters or min(self._size, ceil(sqrt(2 * self._size)))
         self.design = replace(self.design, clusters=wanted)
         cluster, distance = find_clusters(self.vectors, wanted, self._random, self.progress)
-        self.groups = Groups([str(n + 1) for n in range(cluster.max() + 1)], cluster)
+        names = [str(number + 1) for number in range(cluster.max() + 1)]
+        if terms is not None:
+            for number, columns in enumerate(telling_terms(self.vectors, cluster, _NAMING_TERMS)):
+                names[number] += f": {', '.join(terms[column] for column in columns)}"
+        self.groups = Groups(names, cluster)
         return cluster, distance
 
     def _numbers(self, name: str) -> FloatArray:
-        numbers = fields.numbers_of(fields.cells_of(self.items, name, self.eligible), name)
+        numbers = item_fields.numbers_of(
+            item_fields.cells_of(self.items, name, self.eligible), name
+        )
         if np.isnan(numbers).all():
             raise InputError(f"No item has a number in the field {name!r}.")
         return numbers

@@ -9,10 +9,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from annotool.formats.lazy import row_numbers
 from annotool.formats.options import ReadOptions
 from annotool.formats.populations.recognition import format_of, in_memory
 from annotool.formats.populations.stream import Stream, open_stream
 from annotool.formats.source import is_frame
+from annotool.model.arrays import IntArray
 from annotool.model.items import ItemColumns, Items
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ class Population:
     format: str
     # Put off, as the records that a reservoir kept can go out unread.
     read: Callable[[], RecordFile]
+    # Each record's position in a frame, whose empty rows are no records.
+    rows: IntArray | None = None
 
     @cached_property
     def file(self) -> RecordFile:
@@ -73,7 +77,7 @@ def _of_data(data: Any, options: ReadOptions) -> Population:
 
     rows = None if is_frame(data) else list(data)
     if rows is not None and not all(isinstance(row, Mapping) for row in rows):
-        texts = ItemColumns([str(n + 1) for n in range(len(rows))], list(map(str, rows)))
+        texts = ItemColumns(row_numbers(len(rows)), list(map(str, rows)))
         return Population("the data", "csv", lambda: RecordFile(texts, has_ids=False))
     table = read_table(data if rows is None else pl.DataFrame(rows, infer_schema_length=None))
-    return Population("the data", "csv", lambda: records_of_table(table, options))
+    return Population("the data", "csv", lambda: records_of_table(table, options), table.lines - 1)

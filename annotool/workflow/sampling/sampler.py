@@ -65,7 +65,8 @@ class Sampler:
 
             drawing.vectors = read_vectors(self.vectors, file.items)
         positions, probabilities = drawing.run()
-        indexes, size = drawing.eligible[positions], len(drawing.eligible)
+        drawn, size = drawing.eligible[positions], len(drawing.eligible)
+        indexes = drawn if population.rows is None else population.rows[drawn]
         return SampleResult(
             population.name,
             drawing.design,
@@ -73,7 +74,7 @@ class Sampler:
             indexes,
             probabilities,
             [*file.notices, *notices, *drawing.notices, *self._if_short(size)],
-            Records(population, indexes.tolist(), indexes.tolist()),
+            Records(population, drawn.tolist(), indexes.tolist()),
             cache(partial(compare, drawing, positions)),
         )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import count
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -68,7 +69,9 @@ class Samples:
             indexes = result.indexes if new_items is None else add_items(tx, new_items).indexes
             items, first = np.unique(indexes, return_index=True)
             chances = None if result.probabilities is None else result.probabilities[first]
-            new = Sample("", result.design, result.source, result.population, items, chances)
+            # A project travels, and should not tell where files lay on this computer.
+            source = result.source if new_items is None else PurePath(result.source).name
+            new = Sample("", result.design, source, result.population, items, chances)
             if name is None and (twin := _twin(tx, new)):
                 return replace(result, name=twin)
             name = name or _free_name(tx)

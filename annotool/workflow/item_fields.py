@@ -15,7 +15,7 @@ from annotool.model.phrases import listed
 from annotool.model.sample import LENGTH, WORDS
 
 _NO_VALUE = "(empty)"
-_NO_NUMBER = ("", "na", "n/a", "nan")
+_NO_NUMBER = ("", "na", "n/a", "nan", _NO_VALUE)
 
 
 class Groups(NamedTuple):
@@ -65,12 +65,15 @@ def numbers_if_any(cells: Sequence[Any]) -> FloatArray | None:
 
 
 def groups_of(cells: Sequence[Any]) -> Groups:
-    """The largest first. Spellings that differ in case or spacing are one value."""
+    """Numbers in order, words by frequency. Case and spacing make no difference."""
     spellings = ["" if cell is None else str(cell) for cell in cells]
     name_of = unify(spelling for spelling, _ in Counter(spellings).most_common())
     names = [name_of[spelling] or _NO_VALUE for spelling in spellings]
-    number_of = {name: n for n, (name, _) in enumerate(Counter(names).most_common())}
-    return Groups(list(number_of), np.array([number_of[name] for name in names]))
+    distinct = [name for name, _ in Counter(names).most_common()]
+    if (numbers := numbers_if_any(distinct)) is not None:
+        distinct = [distinct[n] for n in np.argsort(numbers, kind="stable")]
+    number_of = {name: n for n, name in enumerate(distinct)}
+    return Groups(distinct, np.array([number_of[name] for name in names]))
 
 
 def bands_of(numbers: FloatArray, edges: FloatArray) -> Groups:

@@ -1,0 +1,1 @@
+"""Tagged texts, and the scores that a language model gave to tokens."""

@@ -1,0 +1,5 @@
+"""Drawing samples, with a preview beside the population."""
+
+from annotool.gui.pages.sample.page import SamplePage
+
+__all__ = ["SamplePage"]

@@ -1,0 +1,39 @@
+"""How well a language model predicted a text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annotool.model.estimate import Estimate
+from annotool.reports.blocks import Figure, Figures, Section
+from annotool.reports.result import Result
+
+
+@dataclass(frozen=True)
+class ModelResult(Result):
+    source: str
+    counts: Mapping[str, int]
+    # `cross_entropy` and `perplexity`.
+    measures: Mapping[str, Estimate]
+    log_base: str
+
+    @property
+    def title(self) -> str:
+        return f"Language model scores in {self.source}"
+
+    def sections(self) -> Sequence[Section]:
+        figures = [
+            Figure(
+                "Perplexity", self.measures["perplexity"], "2 to the power of the cross-entropy"
+            ),
+            Figure("Cross-entropy", self.measures["cross_entropy"], "bits a token"),
+            Figure("Tokens", self.counts["tokens"], f"read as logarithms to base {self.log_base}"),
+        ]
+        return [Section("Perplexity", lambda: [Figures(figures)])]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "counts": dict(self.counts),
+            "measures": {name: estimate.to_json() for name, estimate in self.measures.items()},
+            "log_base": self.log_base,
+        }

@@ -1,0 +1,128 @@
+"""A project, files, frames or plain texts as a corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from annotool.formats import limits
+from annotool.formats.corpora.tagged import CONLL_SUFFIXES, read_tagged
+from annotool.formats.lazy import row_numbers
+from annotool.formats.options import ReadOptions
+from annotool.formats.recognition import read_sources
+from annotool.formats.source import TABLE_SUFFIXES, source_at
+from annotool.model.answers import Answers
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.items import ItemColumns
+from annotool.model.phrases import listed
+from annotool.model.progress import Progress, silent
+from annotool.workflow.corpus.texts import Corpus
+from annotool.workflow.corpus.tokenizing import of_items, of_tagged
+from annotool.workflow.sources import _project_in as project_in
+from annotool.workflow.sources import as_list
+
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
+
+def load_corpus(
+    *sources: Any,
+    tag_column: int | None = None,
+    needs_tags: bool = False,
+    progress: Progress = silent,
+    **reading: Any,
+) -> Corpus:
+    """A list of strings is a list of texts, unless each is the name of a file."""
+    options = ReadOptions.of(**reading)
+    progress("Reading")
+    if len(sources) == 1 and (texts := _texts_in(sources[0])) is not None:
+        return of_items("the texts", ItemColumns(row_numbers(len(texts)), texts), progress)
+    given = as_list(sources)
+    if project := project_in(given):
+        try:
+            return _of_project(project, options.task, progress)
+        finally:
+            if project is not given[0]:
+                project.close()
+    paths = [Path(source) for source in given if isinstance(source, str | PathLike)]
+    name = ", ".join(path.name or str(path) for path in paths[:3]) + ", ..." * (len(paths) > 3)
+    only_paths = len(paths) == len(given)
+    if only_paths and (tag_column or all(_is_conll(path, options, needs_tags) for path in paths)):
+        files = [source_at(source, options) for source in given]
+        return of_tagged(name, [text for file in files for text in read_tagged(file, tag_column)])
+    if only_paths and _are_long_texts(paths, options):
+        texts = [source_at(path, options).text for path in paths]
+        return of_items(name, ItemColumns(list(map(str, paths)), texts), progress)
+    return _of_files(name or "the data", given, options, progress)
+
+
+def _texts_in(source: Any) -> list[str] | None:
+    if not isinstance(source, list | tuple) and type(source).__name__ != "Series":
+        return None
+    entries = list(source)
+    if not all(isinstance(entry, str) for entry in entries):
+        return None
+    return None if entries and all(map(_is_file, entries)) else entries
+
+
+def _is_file(name: str) -> bool:
+    try:
+        return Path(name).is_file()
+    except OSError:
+        return False
+
+
+def _is_conll(path: Path, options: ReadOptions, needs_tags: bool) -> bool:
+    if options.format or path.suffix.lower() in CONLL_SUFFIXES:
+        return options.format in (None, "conll")
+    if not (needs_tags and path.is_file()) or path.suffix.lower() in TABLE_SUFFIXES:
+        return False
+    from annotool.formats.tools.conll_columns import looks_like_conll
+
+    return looks_like_conll(source_at(path, options).head)
+
+
+def _are_long_texts(paths: Sequence[Path], options: ReadOptions) -> bool:
+    """A text may be too long to be an item of a project, and still be a corpus."""
+    whole = options.text_unit != "line" and options.format in (None, "text")
+    plain = whole and all(path.suffix.lower() == ".txt" and path.is_file() for path in paths)
+    return plain and any(path.stat().st_size > limits.FIELD_CHARACTERS for path in paths)
+
+
+def _of_project(project: Project, task: str | None, progress: Progress) -> Corpus:
+    names = [each.name for each in project.tasks]
+    answers = project.answers(task or names[0]) if task or names else None
+    stored = answers.items if answers else project.items
+    # In memory, as the corpus may outlive the project's connection.
+    items = ItemColumns(stored.ids, stored.texts, stored.fields)
+    votes = replace(answers, items=items).votes() if answers else None
+    notices = [] if task else _on_other_tasks(names)
+    return of_items(project.name, items, progress, votes, notices)
+
+
+def _of_files(name: str, given: Sequence[Any], options: ReadOptions, progress: Progress) -> Corpus:
+    options = replace(options, text_unit=options.text_unit or "file")
+    notices: list[Notice] = []
+    try:
+        reading = read_sources(given, options, progress=progress)
+    except InputError as error:
+        if "-" in [source for source in given if isinstance(source, str)] or options.task:
+            raise
+        # Doubtful labels are no reason to leave the words uncounted.
+        reading = read_sources(given, replace(options, as_="items"), progress=progress)
+        notices.append(Notice("labels_not_read", f"The labels were left out. {error}"))
+    labelled: Sequence[Answers] = reading.answers or reading.gold
+    notices += [*reading.notices, *_on_other_tasks([each.task.name for each in labelled])]
+    votes = labelled[0].votes() if labelled else None
+    return of_items(name, reading.items, progress, votes, notices)
+
+
+def _on_other_tasks(names: Sequence[str]) -> list[Notice]:
+    if len(names) < 2:
+        return []
+    message = f"The labels are those of {names[0]!r}. For {listed(names[1:])}, give --task."
+    return [Notice("first_task", message)]

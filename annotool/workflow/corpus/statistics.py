@@ -1,0 +1,118 @@
+"""`annotool.corpus`: all the statistics of a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from annotool.model.collocation import PairQuery
+from annotool.model.errors import InputError
+from annotool.model.estimate import Estimate
+from annotool.model.progress import Progress, silent
+from annotool.reports.corpus import CorpusResult, LabelInformation, ModelResult
+from annotool.stats.corpus.information import dependence, dependence_of, entropy, perplexity
+from annotool.stats.text.splitters import any_script
+from annotool.stats.text.tokens import Tokens
+from annotool.workflow.corpus.labels import Labelling
+from annotool.workflow.corpus.loading import load_corpus
+from annotool.workflow.corpus.model import model_perplexity
+from annotool.workflow.corpus.texts import Corpus
+
+_FREQUENT_WORDS = 15
+
+
+def corpus(
+    *sources: Any,
+    sort: str = PairQuery.sort,
+    top: int = PairQuery.top,
+    min_count: int | None = None,
+    window: int = PairQuery.window,
+    node: str | None = None,
+    pattern: str | Sequence[str] = (),
+    tag_column: int | None = None,
+    context: str | None = None,
+    logprobs: bool = False,
+    log_base: str | int = "e",
+    progress: Progress = silent,
+    **reading: Any,
+) -> CorpusResult | ModelResult:
+    """Entropy, collocations and telling words of a project, of files, or of a list of texts.
+
+    With `logprobs`, the sources hold a language model's token log-probabilities instead.
+
+    >>> result = corpus(["New York", "in New York"])
+    >>> result.collocations[0].words, round(result.measures["entropy"].value, 3)
+    (('new', 'york'), 1.522)
+    """
+    if not sources:
+        raise InputError("Give a project, a file or some texts.")
+    if logprobs:
+        return model_perplexity(*sources, log_base=log_base, **reading)
+    patterns = (pattern,) if isinstance(pattern, str) else tuple(pattern)
+    query = PairQuery(sort, top, min_count, window, node, patterns)
+    words = any_script(" ".join(context.split())) if context else None
+    if words is not None and len(words) != 2:
+        raise InputError(f"A context is shown for a pair of words, and {context!r} is not one.")
+    texts = load_corpus(
+        *sources, tag_column=tag_column, needs_tags=bool(patterns), progress=progress, **reading
+    )
+    result = describe(texts, query, progress)
+    return replace(result, in_context=(words[0], words[1])) if words else result
+
+
+def describe(texts: Corpus, query: PairQuery, progress: Progress = silent) -> CorpusResult:
+    progress("Counting pairs")
+    tokens, frequencies = texts.tokens, texts.frequencies
+    frequent = np.argsort(-frequencies, kind="stable")[:_FREQUENT_WORDS].tolist()
+    result = CorpusResult(
+        source=texts.name,
+        counts={"items": len(tokens), "tokens": len(tokens.codes), "types": len(frequencies)},
+        measures=_of_tokens(texts),
+        frequent_words={tokens.vocabulary[code]: int(frequencies[code]) for code in frequent},
+        pairs=texts.collocations(query),
+        label_information=(),
+        words_by_label=(),
+        disagreement=None,
+        notices=texts.notices,
+        contexts=partial(texts.contexts, query),
+        items_with=texts.items_with,
+    )
+    if texts.votes is not None and len(texts.votes):
+        progress("Comparing labels")
+        labelling = Labelling(texts.votes, tokens)
+        result = replace(result, disagreement=labelling.disagreement())
+        if len(labelling.labels.codes):
+            result = _with_labels(result, labelling.labels, labelling.information())
+            result = replace(result, words_by_label=labelling.words_by_label())
+    elif texts.tags is not None and len(tokens.codes):
+        given_word = dependence_of(tokens.codes, texts.tags.codes)
+        information = LabelInformation("the word", *given_word, len(tokens.codes))
+        result = _with_labels(result, texts.tags, [information])
+    return result
+
+
+def _of_tokens(texts: Corpus) -> dict[str, Estimate]:
+    total, pairs = len(texts.tokens.codes), int(texts.neighbours.counts.sum())
+    single = entropy(texts.frequencies)
+    following = dependence(*texts.neighbours)
+    no_words, no_pairs = "There are no words.", "No item has two words."
+    return {
+        name: Estimate(value, n=n) if n else Estimate(None, n=0, undefined=reason)
+        for name, value, n, reason in (
+            ("entropy", single, total, no_words),
+            ("perplexity", perplexity(single), total, no_words),
+            ("conditional_entropy", following.conditional_entropy, pairs, no_pairs),
+            ("mutual_information", following.mutual_information, pairs, no_pairs),
+        )
+    }
+
+
+def _with_labels(
+    result: CorpusResult, labels: Tokens, information: Sequence[LabelInformation]
+) -> CorpusResult:
+    bits = entropy(np.bincount(labels.codes))
+    values = {"label_entropy": bits, "label_perplexity": perplexity(bits)}
+    measures = {name: Estimate(value, n=len(labels.codes)) for name, value in values.items()}
+    return replace(result, measures={**result.measures, **measures}, label_information=information)

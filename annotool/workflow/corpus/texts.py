@@ -1,0 +1,138 @@
+"""Texts as tokens, and the pairs of words in them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from annotool.model.answers import Answers
+from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.collocation import PairQuery
+from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
+from annotool.model.items import Items
+from annotool.model.phrases import listed
+from annotool.model.selection import Selection
+from annotool.reports.corpus import Collocation, Collocations, Context
+from annotool.stats.corpus import collocations
+from annotool.stats.text.ngrams import Pairs, count_pairs
+from annotool.stats.text.splitters import WORD, any_script
+from annotool.stats.text.tokens import Tokens
+
+_MOST_CONTEXTS = 500
+_CONTEXT_CHARACTERS = 50
+# What is left of a word at the edge of a context.
+_CUT_START, _CUT_END = re.compile(r"^\S{0,15}\s"), re.compile(r"\s\S{0,15}$")
+# A pair must be seen five times to count, but in fewer tokens than this, twice.
+_SMALL_CORPUS = 20_000
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    items: Items
+    # A text an item.
+    tokens: Tokens
+    # A tag for each of those tokens.
+    tags: Tokens | None = None
+    votes: Answers | None = None
+    notices: Sequence[Notice] = ()
+
+    @cached_property
+    def frequencies(self) -> IntArray:
+        return np.bincount(self.tokens.codes, minlength=len(self.tokens.vocabulary))
+
+    @cached_property
+    def neighbours(self) -> Pairs:
+        return count_pairs(self.tokens)
+
+    def collocations(self, query: PairQuery) -> Collocations:
+        least = query.min_count or (2 if len(self.tokens.codes) < _SMALL_CORPUS else 5)
+        if self.tags is not None and query.patterns:
+            allowed = self._allowed_tags(query)
+            pairs = collocations.tagged_pairs(self.tokens, self.tags.codes, allowed, query.window)
+        elif query.patterns:
+            raise InputError("A pattern needs tagged texts: CoNLL columns, or words as word/TAG.")
+        else:
+            pairs = self.neighbours if query.window == 1 else count_pairs(self.tokens, query.window)
+        if query.node:
+            pairs = collocations.around(pairs, self._code(query.node))
+        pairs = collocations.only(pairs, pairs.counts >= least)
+        scores = collocations.association(pairs, self.frequencies)
+        words = self.tokens.vocabulary
+        top = [
+            Collocation(
+                (words[pairs.first[n]], words[pairs.second[n]]),
+                int(pairs.counts[n]),
+                *(float(scores[name][n]) for name in ("t", "mi", "dice", "logdice")),
+            )
+            for n in collocations.best(pairs, scores[query.sort], words, query.top)
+        ]
+        return Collocations(replace(query, min_count=least), top, len(pairs.counts))
+
+    def contexts(self, query: PairQuery, first: str, second: str) -> list[Context]:
+        """The first few hundred uses that `query` counts."""
+        codes = self._code(first), self._code(second)
+        orders = {codes, codes[::-1]} if query.node else {codes}
+        places = np.concatenate(
+            [collocations.places_of(self.tokens, *order, query.window) for order in orders]
+        )
+        if self.tags is not None and query.patterns:
+            places = places[self._allowed_tags(query)[*self.tags.codes[places.T]]]
+        places = np.unique(places, axis=0)[:_MOST_CONTEXTS]
+        owners = np.searchsorted(self.tokens.offsets, places[:, 0], side="right") - 1
+        return [
+            context
+            for index in np.unique(owners).tolist()
+            for context in self._quoted(index, places[owners == index] - self.tokens.offsets[index])
+        ]
+
+    def items_with(self, word: str) -> Selection:
+        def find() -> IntArray:
+            return np.unique(self.tokens.text_of[self.tokens.codes == self._code(word)])
+
+        return Selection(f"Items with {word!r}", find)
+
+    def _quoted(self, index: int, places: IntArray) -> list[Context]:
+        text = (self.items.texts or ())[index] or ""
+        spans = [found.span() for found in islice(WORD.finditer(text), int(places.max()) + 1)]
+        contexts = []
+        # Composing accents can, very rarely, change how many tokens a text has.
+        for first, last in np.minimum(places, len(spans) - 1).tolist():
+            start, end = spans[first][0], spans[last][1]
+            before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
+            after = text[end : end + _CONTEXT_CHARACTERS]
+            if start > _CONTEXT_CHARACTERS:
+                before = _CUT_START.sub("", before)
+            if end + _CONTEXT_CHARACTERS < len(text):
+                after = _CUT_END.sub("", after)
+            parts = (before, text[start:end], after)
+            contexts.append(
+                Context(index, self.items.ids[index], *(" ".join(p.split()) for p in parts))
+            )
+        return contexts
+
+    def _code(self, word: str) -> int:
+        """-1 for a word that the texts lack."""
+        tokens = any_script(word)
+        if len(tokens) != 1:
+            raise InputError(f"{word!r} is not one token, but {listed(tokens) or 'none'}.")
+        vocabulary = self.tokens.vocabulary
+        return vocabulary.index(tokens[0]) if tokens[0] in vocabulary else -1
+
+    def _allowed_tags(self, query: PairQuery) -> BoolArray:
+        tags = self.tags.vocabulary if self.tags else ()
+        allowed = np.zeros((len(tags), len(tags)), dtype=bool)
+        for pattern in query.patterns:
+            parts = pattern.replace("+", " ").upper().split()
+            if len(parts) != 2:
+                raise InputError(f"A pattern is two tags, as in 'ADJ NOUN', and not {pattern!r}.")
+            fits = np.array([[fnmatchcase(tag.upper(), part) for tag in tags] for part in parts])
+            if not fits.any(axis=1).all():
+                raise InputError(f"No tags fit {pattern!r}. They are {listed(sorted(tags), 60)}.")
+            allowed |= np.outer(*fits)
+        return allowed

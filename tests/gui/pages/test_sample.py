@@ -1,0 +1,77 @@
+import polars as pl
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QLineEdit
+
+import annotool
+from annotool.gui.report import ReportView
+from annotool.gui.widgets import MenuButton
+from tests.gui.driving import choose, click, fill, named, settle, shown, trigger, words
+
+ROWS = [{"id": f"t{n}", "text": f"text {n}", "site": "ab"[n < 10]} for n in range(40)]
+
+
+@pytest.fixture
+def page(open_page, project):
+    annotool.sample(ROWS, 40, into=project, name="all")
+    return open_page(project, "sample")
+
+
+@pytest.fixture
+def previewed(qtbot):
+    def wait(page):
+        qtbot.waitUntil(named(page, "Keep sample…", QAbstractButton).isEnabled, timeout=30_000)
+        settle()
+        return page.findChild(ReportView).result
+
+    return wait
+
+
+def test_the_sample_that_is_kept_is_the_one_previewed(page, project, user, previewed):
+    choose(page, "Method", "Stratified")
+    choose(page, "Shares", "Equal")
+    fill(page, "Size", "8")
+    assert not named(page, "Keep sample…").isEnabled()
+    preview = previewed(page)
+    assert "20% of 40" in words(page)
+    assert preview.compare().distributions[0].sample_counts.tolist() == [4, 4]
+    assert project.samples.names == ["all"]
+    user.enters("pilot")
+    click(page, "Keep sample…")
+    assert project.samples.get("pilot").items.tolist() == preview.indexes.tolist()
+    choose(page, "Leave out", "pilot")
+    assert previewed(page).population == 32
+
+
+def test_only_the_methods_own_settings_are_shown(page, previewed):
+    assert "Mean" not in [field.accessibleName() for field in shown(page, QLineEdit)]
+    choose(page, "Method", "Normal")
+    fill(page, "Mean", "6")
+    design = previewed(page).design
+    assert (design.by, design.mean) == ("length", 6)
+
+
+def test_the_drawn_records_are_exported(page, user, tmp_path):
+    user.picks(tmp_path / "drawn.csv")
+    click(page, "Export records…")
+    assert pl.read_csv(tmp_path / "drawn.csv").shape == (40, 3)
+
+
+def test_a_kept_sample_is_removed_after_asking(page, project, user):
+    user.confirms()
+    click(page, "Remove")
+    assert project.samples.names == []
+
+
+def test_an_empty_project_is_filled_from_a_file(open_page, project, user, tmp_path, previewed):
+    (tmp_path / "big.txt").write_text("".join(f"line {n}\n" for n in range(500)))
+    page = open_page(project, "sample")
+    assert "No items yet" in words(page)
+    user.picks(tmp_path / "big.txt")
+    click(page, "Draw from a file…")
+    choose(page, "Method", "Reservoir")
+    previewed(page)
+    user.enters("first")
+    click(page, "Keep sample…")
+    assert (len(project.items), project.samples.get("first").population) == (100, 500)
+    trigger(named(page, "From big.txt", MenuButton), "The project's items")
+    assert previewed(page).population == 100
