@@ -9,6 +9,7 @@ from typing import Literal
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate, Notice
+from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 
 Content = str | int | float | Estimate | None
@@ -110,3 +111,5 @@ class Section:
     blocks: Callable[[], Sequence[Block]]
     # The terminal leaves a detailed section out unless it is asked for.
     detailed: bool = False
+    # Slow groundwork, for a caller who shows progress. Otherwise `blocks` does it silently.
+    prepare: Callable[[Progress], object] | None = None

@@ -44,7 +44,7 @@ class Bootstrap:
     ) -> None:
         self._statistics = statistics
         self._weights = np.ones(statistics.shape[0], np.intp) if weights is None else weights
-        self._unseen = unseen
+        self.unseen = unseen if unseen is not None and unseen.shape[0] else None
         self._seed = seed
         self.resamples = resamples
         self.items = int(self._weights.sum())
@@ -57,9 +57,12 @@ class Bootstrap:
         if len(chosen) <= _MOST_UNITS:
             weights = np.bincount(place, self._weights).astype(np.intp)
             return self._statistics[chosen].astype(float), weights
+        return self.pooled(_MOST_UNITS), np.ones(_MOST_UNITS, np.intp)
+
+    def pooled(self, groups: int) -> Statistics:
+        """The totals of random groups of items."""
         generator = np.random.default_rng([self._seed, 1])
-        groups = pool(self._statistics, self._weights, _MOST_UNITS, generator)
-        return groups, np.ones(_MOST_UNITS, np.intp)
+        return pool(self._statistics, self._weights, groups, generator)
 
     def resampled_totals(self, progress: Progress = silent) -> Iterator[FloatArray]:
         """The totals of every resample, one a row, in batches of bounded size."""
@@ -71,9 +74,9 @@ class Bootstrap:
             size = min(batch, self.resamples - done)
             draws = generator.standard_gamma(weights, (size, len(weights)))
             totals = (draws * (weights.sum() / draws.sum(axis=1, keepdims=True))) @ rows
-            if self._unseen is not None:
-                count = self._unseen.shape[0]
-                totals += generator.standard_gamma(1 / count, (size, count)) @ self._unseen
+            if self.unseen is not None:
+                count = self.unseen.shape[0]
+                totals += generator.standard_gamma(1 / count, (size, count)) @ self.unseen
             yield totals
 
     def values(self, finish: Finish[Key]) -> dict[Key, float]:

@@ -49,3 +49,12 @@ def _interval(value: float, distribution: FloatArray) -> tuple[float | None, flo
         return None, None
     tail = int(0.025 * len(defined))
     return min(float(defined[tail]), value), max(float(defined[-1 - tail]), value)
+
+
+def student_quantile(freedom: int) -> float:
+    """The 97.5th percentile of Student's t, by a series that spares the import of scipy.
+
+    >>> round(student_quantile(19), 3)
+    2.093
+    """
+    return 1.959964 + 2.372272 / freedom + 2.822499 / freedom**2 + 2.555850 / freedom**3

@@ -1,0 +1,94 @@
+"""Agreement on written answers. Neither of two annotators is the reference, so each is in turn."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from annotool.kinds.agreement import SAMPLED_CHANCE, Measure, Study
+from annotool.model.agreement_settings import Settings
+from annotool.model.answers import Answers
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.estimate import Estimate, Notice
+from annotool.stats.agreement.alpha import alpha
+from annotool.stats.agreement.edit_distance import EditDistance
+from annotool.stats.agreement.f_measure import mean_over_pairs
+from annotool.stats.agreement.percent import percent_agreement
+from annotool.stats.agreement.summed import Summed
+from annotool.stats.text.chrf import chrf, chrf_counts
+from annotool.stats.text.edits import edit_distances, spelling, word_sequences
+
+_NO_WORDS = "the texts of the shared items are empty"
+_BOTH_WAYS = "each annotator the reference in turn, the mean over pairs"
+_MOST_CELLS_FOR_DEFAULT_CHRF = 100_000
+
+
+class TextAgreement:
+    def study(self, votes: Answers, settings: Settings) -> Study:
+        settings.refuse_distances(votes.task.kind)
+        return TextStudy(votes, settings)
+
+
+class TextStudy(Study):
+    """Texts that differ only in white space or in Unicode form are the same."""
+
+    closeness_title = "Similarity"
+    effort = 100
+
+    def __init__(self, votes: Answers, settings: Settings) -> None:
+        super().__init__(votes.with_values([spelling(str(v)) for v in votes.values]), settings)
+        self._texts = list(map(str, self.votes.values))
+        frequency = np.bincount(self.votes.value, minlength=len(self._texts))
+        self._distance = EditDistance(self._texts, frequency, settings.seed)
+
+    def measures(self) -> dict[str, Measure]:
+        ratings = self.ratings
+        return {
+            "percent_agreement": Measure("Exact agreement", lambda: percent_agreement(ratings)),
+            "alpha": Measure(
+                "Krippendorff's alpha, edit distance",
+                lambda: alpha(ratings, self._distance),
+                "Krippendorff 2011, with character edits over the longer text's length",
+            ),
+            "wer": Measure("Word error rate", self._wer, _BOTH_WAYS),
+            "chrf": Measure("chrF", self._chrf, f"Popović 2015; {_BOTH_WAYS}"),
+        }
+
+    def _sides(self) -> tuple[list[str], list[str]]:
+        tables = self.tables()
+        return [self._texts[n] for n in tables.first], [self._texts[n] for n in tables.second]
+
+    def _wer(self) -> Summed:
+        ones, others = self._sides()
+        words = word_sequences(ones + others)
+        edits = edit_distances(words[: len(ones)], words[len(ones) :])
+        lengths = np.array(list(map(len, words))).reshape(2, len(ones))
+        return mean_over_pairs(
+            self.tables(),
+            np.column_stack([edits, *lengths]),
+            lambda sums: (sums[:, :1] / sums[:, 1:]).mean(axis=1),
+            _NO_WORDS,
+            highest=np.inf,
+        )
+
+    def _chrf(self) -> Summed:
+        def both_ways(sums: FloatArray) -> FloatArray:
+            scores = chrf(sums.reshape(len(sums), 2, sums.shape[1] // 2)).mean(axis=1)
+            return np.where(sums.any(axis=1), scores, np.nan)
+
+        ones, others = self._sides()
+        counts = np.hstack([chrf_counts(ones, [others]), chrf_counts(others, [ones])])
+        return mean_over_pairs(self.tables(), counts, both_ways, _NO_WORDS, highest=100)
+
+    def defaults(self) -> list[str]:
+        answers = self.ratings.counts.answers
+        quick = (answers * (answers - 1) / 2).sum() <= _MOST_CELLS_FOR_DEFAULT_CHRF
+        return [name for name in self.measures() if quick or name != "chrf"]
+
+    def pair_measures(self) -> list[str]:
+        return ["alpha", "wer"]
+
+    def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
+        return 1 - self._distance.between(first, second)
+
+    def remarks(self, found: Mapping[str, Estimate]) -> Iterable[Notice]:
+        return [SAMPLED_CHANCE] if self._distance.sampled and "alpha" in found else []

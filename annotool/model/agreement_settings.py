@@ -1,0 +1,48 @@
+"""The choices that decide how agreement is measured."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from annotool.model.defaults import SEED
+from annotool.model.errors import InputError
+from annotool.model.phrases import listed
+
+LEVELS = ("nominal", "ordinal", "interval", "ratio")
+# Of a 95% interval, from end to end.
+WANTED_WIDTH = 0.1
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None leaves a choice to the kind of task."""
+
+    level: str | None = None
+    measures: Sequence[str] | None = None
+    # Between two labels, named in either order.
+    distances: Mapping[tuple[str, str], float] | None = None
+    intervals: bool = True
+    seed: int = SEED
+    # The weights of a span's position and of its label, and the number of shifted copies.
+    gamma_alpha: float = 1.0
+    gamma_beta: float = 1.0
+    gamma_samples: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.level not in (None, *LEVELS):
+            raise InputError(f"There is no level {self.level!r}. Choose from {listed(LEVELS)}.")
+        if self.level is not None and self.distances is not None:
+            raise InputError(
+                "Give either a level or distances: each says how far apart labels are."
+            )
+        if not (0 < self.gamma_alpha < inf and 0 <= self.gamma_beta < inf):
+            raise InputError("Gamma's alpha must be above 0, and its beta at least 0.")
+        if self.gamma_samples is not None and self.gamma_samples < 1:
+            raise InputError("Gamma needs at least one sample.")
+
+    def refuse_distances(self, kind: str) -> None:
+        """For the kinds whose values have a distance of their own."""
+        if self.distances is not None or self.level not in (None, "nominal"):
+            raise InputError(
+                f"A level or distances apply to one label or rating an item, not to a {kind} task."
+            )

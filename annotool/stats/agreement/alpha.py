@@ -1,0 +1,62 @@
+"""Krippendorff's alpha."""
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray
+from annotool.stats.agreement.distances import NOMINAL, Distance
+from annotool.stats.agreement.grouping import beside, pairs_within, renumber, tabulate
+from annotool.stats.agreement.ratings import Counts, Ratings
+from annotool.stats.agreement.summed import Parts, Summed, disagreement_ratio
+from annotool.stats.resampling import Statistics
+
+
+def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> Summed:
+    """1 - Do / De, over the N answers to items that have at least two.
+
+    Do is the mean distance from an answer to the others of its item, and De the mean distance
+    between any two of the N. Undefined where no item has two answers, or all N are the same.
+    Source: Krippendorff (2011), Computing Krippendorff's alpha-reliability.
+
+    >>> round(alpha(Ratings.of([[0, 0], [0, 1], [1, 1], [1, 1]])).value, 4)
+    0.5333
+    """
+    counts = ratings.counts
+
+    def finish(totals: FloatArray) -> Parts:
+        answers = totals[:, 1:].sum(axis=1)
+        expected = distance.expected(totals[:, 1:] / answers[:, np.newaxis])
+        return disagreement_ratio(totals[:, 0] / answers, expected * answers / (answers - 1))
+
+    disagreement = distance.within(counts) / np.maximum(counts.answers - 1, 1)
+    statistics = beside(disagreement, _pairable(counts))
+    return Summed(statistics, counts.weights, finish, counts.shared_items)
+
+
+def ordinal_alpha(ratings: Ratings) -> Summed:
+    """Alpha where the distance is the squared difference of mid-ranks. Codes are in order.
+
+    The ranks depend on how often each value is used, so every resample ranks anew.
+
+    >>> round(ordinal_alpha(Ratings.of([[0, 1], [1, 1], [2, 2], [0, 0], [2, 1]])).value, 4)
+    0.7
+    """
+    counts, values = ratings.counts, ratings.values
+    first, second = pairs_within(counts.item)
+    item = counts.item[first]
+    amount = counts.count[first] * counts.count[second] / (counts.answers[item] - 1)
+    cells, cell = renumber(counts.value[first] * values + counts.value[second])
+    lower, upper = np.divmod(cells, values)
+
+    def finish(totals: FloatArray) -> Parts:
+        uses, together = totals[:, :values], totals[:, values:]
+        answers = uses.sum(axis=1)
+        ranks = uses.cumsum(axis=1) - uses / 2 - answers[:, np.newaxis] / 2
+        observed = 2 * (together * (ranks[:, lower] - ranks[:, upper]) ** 2).sum(axis=1) / answers
+        return disagreement_ratio(observed, 2 * (uses * ranks**2).sum(axis=1) / (answers - 1))
+
+    met = tabulate(item, cell, amount, (len(counts.weights), len(cells)))
+    return Summed(beside(_pairable(counts), met), counts.weights, finish, counts.shared_items)
+
+
+def _pairable(counts: Counts) -> Statistics:
+    return counts.table(counts.count * (counts.answers > 1)[counts.item])

@@ -1,0 +1,41 @@
+"""Conger's kappa."""
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray
+from annotool.stats.agreement.distances import NOMINAL
+from annotool.stats.agreement.grouping import beside, membership, renumber, tabulate
+from annotool.stats.agreement.percent import item_agreement
+from annotool.stats.agreement.ratings import Counts, Ratings
+from annotool.stats.agreement.summed import Parts, Summed, chance_corrected
+
+
+def conger_kappa(ratings: Ratings) -> Summed:
+    """(Ao - Ae) / (1 - Ae), with Ae the mean, over pairs of annotators, of Cohen's Ae.
+
+    Each annotator's label shares come from all the items that they answered.
+    Undefined where no item has two answers, or only one label is used.
+    Source: Conger (1980), Integration and generalization of kappas for multiple raters; with
+    missing answers, Gwet's (2014) general form.
+
+    >>> conger_kappa(Ratings.of([[0, 0], [0, 1], [1, 1], [1, 1]])).value
+    0.5
+    """
+    item, annotator, value, weights = ratings.profiles
+    cells, count = np.unique(item * ratings.values + value, return_counts=True)
+    counts = Counts(*np.divmod(cells, ratings.values), count, weights, ratings.values)
+    habits, habit = renumber(annotator * ratings.values + value)
+    habit_annotator, habit_value = np.divmod(habits, ratings.values)
+    by_annotator = membership(habit_annotator, ratings.annotators)
+    by_value = membership(habit_value, ratings.values)
+
+    def finish(totals: FloatArray) -> Parts:
+        answered = totals[:, 2:] @ by_annotator
+        team = np.count_nonzero(answered, axis=1)
+        shares = np.nan_to_num(totals[:, 2:] / answered[:, habit_annotator])
+        matching = ((shares @ by_value) ** 2).sum(axis=1) - (shares**2).sum(axis=1)
+        return chance_corrected(totals[:, 0] / totals[:, 1], matching / (team * (team - 1)))
+
+    uses = tabulate(item, habit, 1, (len(weights), len(habits)))
+    statistics = beside(item_agreement(counts, NOMINAL), uses)
+    return Summed(statistics, weights, finish, counts.shared_items)

@@ -1,0 +1,36 @@
+"""The distance between written answers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz.distance.Levenshtein import normalized_distance
+from rapidfuzz.process import cdist, cpdist
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.agreement.distances import Tabled
+
+# About a second's work, in pairs of characters compared.
+_AFFORDABLE = 10**10
+
+
+class EditDistance(Tabled):
+    """Levenshtein's distance in characters, over the length of the longer text.
+
+    >>> EditDistance(["cart", "cat"], np.ones(2, int), seed=0).table.tolist()
+    [[0.0, 0.25], [0.25, 0.0]]
+    """
+
+    def __init__(self, texts: Sequence[str], frequency: IntArray, seed: int) -> None:
+        length = max(1, sum(map(len, texts)) // max(1, len(texts)))
+        super().__init__(frequency, seed, min(2_000_000, max(8000, _AFFORDABLE // length**2)))
+        self._texts = np.array(texts, dtype=object)
+
+    def between(self, first: IntArray, second: IntArray) -> FloatArray:
+        ones, others = self._texts[first].tolist(), self._texts[second].tolist()
+        return cpdist(ones, others, scorer=normalized_distance, dtype=np.float64)
+
+    @cached_property
+    def table(self) -> FloatArray:
+        texts = self._texts.tolist()
+        return cdist(texts, texts, scorer=normalized_distance, dtype=np.float64)

@@ -1,0 +1,65 @@
+"""The contingency table of every pair of annotators, over the items that both answered."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from annotool.model.arrays import IntArray
+from annotool.stats.agreement.grouping import pairs_within, renumber, tabulate
+from annotool.stats.agreement.ratings import Ratings
+from annotool.stats.agreement.summed import Undefined
+from annotool.stats.resampling import Statistics
+
+MOST_PAIRS_OF_ANSWERS = 5_000_000
+
+
+@dataclass(frozen=True)
+class PairTables:
+    """Only the filled cells are listed: each has a `pair`, and the two annotators' values.
+
+    `statistics` is items by cells.
+    """
+
+    pair: IntArray
+    first: IntArray
+    second: IntArray
+    pairs: int
+    values: int
+    statistics: Statistics
+    weights: IntArray
+    shared_items: int
+
+    @classmethod
+    def of(cls, ratings: Ratings) -> PairTables:
+        item, annotator, value, weights = ratings.profiles
+        answers = np.bincount(item, minlength=len(weights))
+        if (answers * (answers - 1) // 2).sum() > MOST_PAIRS_OF_ANSWERS:
+            raise Undefined(
+                f"it compares annotators two by two, and there are more than "
+                f"{MOST_PAIRS_OF_ANSWERS:,} pairs of answers"
+            )
+        one, other = pairs_within(item)
+        pairs, pair = renumber(annotator[one] * ratings.annotators + annotator[other])
+        meetings, meeting = renumber(value[one] * ratings.values + value[other])
+        cells, cell = renumber(pair.astype(np.int64) * len(meetings) + meeting)
+        cell_pair, cell_meeting = np.divmod(cells, max(1, len(meetings)))
+        return cls(
+            cell_pair,
+            *np.divmod(meetings[cell_meeting], max(1, ratings.values)),
+            pairs=len(pairs),
+            values=ratings.values,
+            statistics=tabulate(item[one], cell, 1, (len(weights), len(cells))),
+            weights=weights,
+            shared_items=int(weights[answers > 1].sum()),
+        )
+
+    @cached_property
+    def margins(self) -> tuple[IntArray, IntArray, IntArray, IntArray]:
+        """The pair and value of each margin, in order; and each cell's row and column margin."""
+        base = self.pair * self.values
+        margins, place = renumber(np.append(base + self.first, base + self.second))
+        pair, value = np.divmod(margins, max(1, self.values))
+        return pair, value, place[: len(base)], place[len(base) :]

@@ -1,0 +1,133 @@
+"""Coded answers, and the two compact views of them that coefficients work on.
+
+In both views, items that look alike are listed once with a weight, so that a million answers
+often shrink to a hundred rows. A few made-up items of weight 0 follow: see `Summed`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.agreement.grouping import renumber, tabulate
+from annotool.stats.resampling import Statistics
+
+_PACKED_BITS = 31
+_UNSEEN_VALUES = 3
+
+
+class Profiles(NamedTuple):
+    """Who said what: one row an answer, sorted by item and then by annotator."""
+
+    item: IntArray
+    annotator: IntArray
+    value: IntArray
+    weights: IntArray
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How many said what: one row an item and value, sorted by item."""
+
+    item: IntArray
+    value: IntArray
+    count: IntArray
+    weights: IntArray
+    values: int
+
+    @cached_property
+    def answers(self) -> FloatArray:
+        """How many each item has."""
+        return np.bincount(self.item, self.count, len(self.weights))
+
+    @property
+    def shared_items(self) -> int:
+        return int(self.weights[self.answers > 1].sum())
+
+    def table(self, amounts: FloatArray) -> Statistics:
+        """Items by values, given an amount for each row."""
+        return tabulate(self.item, self.value, amounts, (len(self.weights), self.values))
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """At most one row an item and annotator. Codes lie below `annotators` and `values`."""
+
+    item: IntArray
+    annotator: IntArray
+    value: IntArray
+    annotators: int
+    values: int
+
+    @classmethod
+    def of(cls, table: Sequence[Sequence[Any]], values: int | None = None) -> Ratings:
+        """From one row of value codes an item, with None for a missing answer."""
+        cells = np.array(table, dtype=float)
+        item, annotator = np.nonzero(~np.isnan(cells))
+        value = cells[item, annotator].astype(np.int32)
+        return cls(item, annotator, value, cells.shape[1], values or int(value.max(initial=0)) + 1)
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        item, annotator, code, weights = _collapse(
+            self.item, self.annotator, self.annotators, self.value + 1, self.values
+        )
+        value = code - 1
+        team = annotator[item == np.bincount(item, minlength=1).argmax()]
+        unseen = _unseen(np.bincount(value, weights[item]), len(team))
+        return Profiles(
+            np.append(item, len(weights) + np.arange(len(unseen)).repeat(len(team))),
+            np.append(annotator, np.tile(team, len(unseen))),
+            np.append(value, unseen),
+            np.append(weights, np.zeros(len(unseen), int)),
+        )
+
+    @cached_property
+    def counts(self) -> Counts:
+        most = int(np.bincount(self.item, minlength=1).max())
+        ones = np.ones(len(self.item), np.int32)
+        item, value, count, weights = _collapse(self.item, self.value, self.values, ones, most)
+        frequency = np.bincount(value, count * weights[item])
+        team = max(2, round(frequency.sum() / max(1, weights.sum())))
+        unseen = _unseen(frequency, team)
+        return Counts(
+            np.append(item, len(weights) + np.arange(len(unseen)).repeat(2)),
+            np.append(value, unseen[:, [0, -1]]),
+            np.append(count, np.tile([team // 2, team - team // 2], len(unseen))),
+            np.append(weights, np.zeros(len(unseen), int)),
+            self.values,
+        )
+
+
+def _collapse(
+    item: IntArray, slot: IntArray, slots: int, amount: IntArray, highest: int
+) -> tuple[IntArray, IntArray, IntArray, IntArray]:
+    """Sum amounts by item and slot: the item, slot and sum of each filled cell, and weights.
+
+    Where an item's sums fit into one integer, equal items are found and listed once.
+    """
+    bits = highest.bit_length()
+    if slots * bits > _PACKED_BITS:
+        cells, place = renumber(item.astype(np.int64) * slots + slot)
+        items, row = renumber(cells // slots)
+        return row, cells % slots, np.bincount(place, amount).astype(int), np.ones(len(items), int)
+    packed = np.zeros(item.max(initial=0) + 1, np.int32)
+    np.add.at(packed, item, (amount << slot * bits).astype(np.int32, copy=False))
+    patterns, weights = np.unique(packed, return_counts=True)
+    sums = (patterns[patterns > 0, np.newaxis] >> np.arange(slots) * bits) & (2**bits - 1)
+    row, column = np.nonzero(sums)
+    return row, column, sums[row, column], weights[patterns > 0]
+
+
+def _unseen(frequency: FloatArray, team: int) -> IntArray:
+    """Items by annotators: for each common value a unanimous item, and one split in half."""
+    common = np.argsort(-frequency, kind="stable")[
+        : min(_UNSEEN_VALUES, np.count_nonzero(frequency))
+    ]
+    halves = np.column_stack([np.tile(common, 2), np.append(common, np.roll(common, 1))])
+    return halves.repeat([team // 2, team - team // 2], axis=1)

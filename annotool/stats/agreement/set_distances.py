@@ -1,0 +1,55 @@
+"""Distances between sets of labels."""
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.agreement.distances import Tabled
+
+
+class Sets:
+    """Sets as rows of bits. `owner` and `label` list every member of every set."""
+
+    def __init__(self, owner: IntArray, label: IntArray, sets: int) -> None:
+        self.sizes = np.bincount(owner, minlength=sets).astype(np.int32)
+        self._words = np.zeros((label.max(initial=0) // 64 + 1, sets), np.uint64)
+        bits = np.uint64(1) << (label % 64).astype(np.uint64)
+        np.bitwise_or.at(self._words, (label // 64, owner), bits)
+
+    def common(self, first: IntArray, second: IntArray) -> IntArray:
+        """The size of each intersection."""
+        sizes = np.zeros(np.broadcast_shapes(first.shape, second.shape), np.int32)
+        for word in self._words:
+            sizes += np.bitwise_count(word[first] & word[second])
+        return sizes
+
+
+class Jaccard(Tabled):
+    """1 - |A and B| / |A or B|. Two empty sets are equal.
+
+    >>> sets = Sets(np.array([0, 1, 1]), np.array([0, 0, 1]), 2)
+    >>> Jaccard(sets, np.ones(2, int), seed=0).table.tolist()
+    [[0.0, 0.5], [0.5, 0.0]]
+    """
+
+    def __init__(self, sets: Sets, frequency: IntArray, seed: int) -> None:
+        super().__init__(frequency, seed)
+        self._sets = sets
+
+    def between(self, first: IntArray, second: IntArray) -> FloatArray:
+        one, other = self._sets.sizes[first], self._sets.sizes[second]
+        common = self._sets.common(first, second)
+        overlap = common / np.maximum(one + other - common, 1)
+        return np.where(first == second, 0, 1 - overlap * self._credit(common, one, other))
+
+    def _credit(self, common: IntArray, one: IntArray, other: IntArray) -> FloatArray | float:
+        return 1.0
+
+
+class Masi(Jaccard):
+    """1 - Jaccard's overlap x 2/3 where one set holds the other, or x 1/3 where they only meet.
+
+    Source: Passonneau (2006), Measuring agreement on set-valued items.
+    """
+
+    def _credit(self, common: IntArray, one: IntArray, other: IntArray) -> FloatArray:
+        return np.where(common == np.minimum(one, other), 2 / 3, 1 / 3)

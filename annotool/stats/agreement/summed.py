@@ -1,0 +1,105 @@
+"""The form that every coefficient takes, so that one resampler serves them all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import isfinite
+
+import numpy as np
+
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.defaults import SEED
+from annotool.model.estimate import Estimate
+from annotool.model.progress import Progress, silent
+from annotool.stats.resampling import METHOD, RESAMPLES, Bootstrap, Statistics, estimates
+from annotool.stats.resampling.jackknife import jackknife_interval
+
+NO_SHARED_ITEM = "no item has two answers"
+NO_VARIATION = "every answer is the same, so chance alone explains the agreement"
+
+BOOTSTRAP = f"a {METHOD} over items ({RESAMPLES:,} resamples)"
+JACKKNIFE = "a jackknife over random groups of items"
+# With more statistics than this, as a crowd's many pairs have, resampling takes too long.
+_MOST_RESAMPLED_COLUMNS = 2500
+
+# "value" and, where the coefficient has them, "observed" and "expected"; one entry a resample.
+Parts = dict[str, FloatArray]
+
+
+class Undefined(Exception):
+    """The measure has no value on these answers. The message says why."""
+
+
+@dataclass(frozen=True)
+class Summed:
+    """A measure as statistics that are summed over items, and a way to finish the sums.
+
+    A row of `statistics` stands for `weights` items. Rows of weight 0 are items that were not
+    seen but could have been, which only widen the interval.
+    """
+
+    statistics: Statistics
+    weights: IntArray
+    finish: Callable[[FloatArray], Parts]
+    # The items that have at least two answers.
+    n: int
+    undefined: str = NO_VARIATION
+    bounds: tuple[float, float] = (-np.inf, 1.0)
+
+    @property
+    def method(self) -> str:
+        """How the interval is found."""
+        return JACKKNIFE if self.statistics.shape[1] > _MOST_RESAMPLED_COLUMNS else BOOTSTRAP
+
+    @property
+    def value(self) -> float | None:
+        return self.estimate(intervals=False).value
+
+    def estimate(
+        self, *, intervals: bool = True, seed: int = SEED, progress: Progress = silent
+    ) -> Estimate:
+        if not self.n:
+            return Estimate(None, n=0, undefined=NO_SHARED_ITEM)
+        unseen = self.statistics[np.flatnonzero(self.weights == 0)] if intervals else None
+        sample = Bootstrap(self.statistics, self.weights, unseen=unseen, seed=seed)
+        parts = {name: part for name, part in sample.values(self.finish).items() if isfinite(part)}
+        found = Estimate(
+            parts.get("value"),
+            n=self.n,
+            observed=parts.get("observed"),
+            expected=parts.get("expected"),
+        )
+        if found.value is None:
+            return replace(found, undefined=self.undefined)
+        if not intervals or self.n < 2:
+            return found
+        low, high = self._interval(sample, progress)
+        if low is None or high is None:
+            return found
+        return replace(found, low=max(low, self.bounds[0]), high=min(high, self.bounds[1]))
+
+    def _interval(self, sample: Bootstrap, progress: Progress) -> tuple[float | None, float | None]:
+        def value_only(totals: FloatArray) -> Parts:
+            return {"value": self.finish(totals)["value"]}
+
+        if self.method == JACKKNIFE:
+            return jackknife_interval(sample, lambda totals: value_only(totals)["value"], progress)
+        found = estimates(sample, value_only, progress=progress)["value"]
+        return found.low, found.high
+
+
+def chance_corrected(observed: FloatArray, expected: FloatArray) -> Parts:
+    """(Ao - Ae) / (1 - Ae), from agreements."""
+    value = (observed - expected) / (1 - expected)
+    return {"value": value, "observed": observed, "expected": expected}
+
+
+def disagreement_ratio(observed: FloatArray, expected: FloatArray) -> Parts:
+    """1 - Do / De, from disagreements."""
+    return {"value": 1 - observed / expected, "observed": observed, "expected": expected}
+
+
+def mean_where(defined: BoolArray, values: FloatArray) -> FloatArray:
+    """The mean of each row's defined values."""
+    return np.where(defined, values, 0).sum(axis=1) / defined.sum(axis=1)

@@ -1,0 +1,157 @@
+"""Each annotator against the others and against gold."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from annotool.kinds.agreement import Study, study_of
+from annotool.model.answers import Answers
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.progress import Progress
+from annotool.model.selection import Selection
+from annotool.reports.agreement.findings import Breakdown, Findings, Row
+from annotool.reports.blocks import Content
+from annotool.stats.agreement.bias import label_bias, offsets
+from annotool.stats.agreement.company import Company
+from annotool.stats.fractions import ratio
+from annotool.workflow.agreement import parts
+from annotool.workflow.agreement.context import Gold
+
+
+def by_annotator(
+    study: Study, measure: str, answers: Answers, gold: Gold | None, progress: Progress
+) -> Findings:
+    progress("Comparing each annotator with the others")
+    votes = study.votes
+    with_others = Company(study.ratings).mean_closeness(study.closeness)
+    if np.isnan(with_others).all() and gold is None:
+        return Findings()
+    with_gold = None if gold is None else _closeness_to_gold(study, answers.votes(), gold)
+    columns = {"annotator": "Annotator", "answers": "Answers"}
+    figures: dict[str, list[Content]] = {
+        "annotator": list(votes.annotators),
+        "answers": np.bincount(votes.annotator, minlength=len(votes.annotators)).tolist(),
+    }
+    for key, title, column in _figures(study, with_others, with_gold):
+        columns[key], figures[key] = title, column
+
+    order = _worst_first(study, with_others)
+    columns["without"], figures["without"] = "Without them", [None] * len(votes.annotators)
+    left_out = order[: parts.affordable_passes(study)] if len(order) > 2 else []
+    for done, code in enumerate(left_out):
+        progress("Leaving out each annotator", done, len(left_out))
+        rest = votes.where(votes.annotator != code)
+        found = parts.measure_part(study, rest, [measure], intervals=False)
+        figures["without"][code] = found[measure]
+    if not left_out:
+        del columns["without"]
+
+    rows = [
+        _row(votes, code, {key: figures[key][code] for key in columns}, with_others, with_gold)
+        for code in order
+    ]
+    caption = _caption(study, measure, gold, len(left_out), len(order))
+    return Findings({"by_annotator": Breakdown("By annotator", columns, rows, caption, "others")})
+
+
+def _figures(
+    study: Study, with_others: FloatArray, with_gold: FloatArray | None
+) -> Iterator[tuple[str, str, list[Content]]]:
+    yield "others", f"{study.closeness_title} with others", _means(study.votes, with_others)
+    if with_gold is not None:
+        yield "gold", "With gold", _means(study.votes, with_gold)
+    if study.points is not None:
+        yield "bias", "Bias", _means(study.votes, offsets(study.ratings, study.points))
+    elif study.labels:
+        label, excess = label_bias(study.ratings, *study.marks(), len(study.labels))
+        leans = np.abs(excess) > 1e-9
+        names = [study.labels[code] for code in label]
+        yield (
+            "bias_label",
+            "Bias on",
+            [n if on else None for n, on in zip(names, leans, strict=True)],
+        )
+        yield "bias", "Bias", _known(excess)
+
+
+def _means(votes: Answers, scores: FloatArray) -> list[Content]:
+    known = ~np.isnan(scores)
+    annotator, team = votes.annotator[known], len(votes.annotators)
+    return _known(
+        ratio(np.bincount(annotator, scores[known], team), np.bincount(annotator, None, team))
+    )
+
+
+def _known(numbers: FloatArray) -> list[Content]:
+    return [None if np.isnan(number) else number for number in numbers.tolist()]
+
+
+def _worst_first(study: Study, with_others: FloatArray) -> list[int]:
+    """By the disagreement that each adds in all, so that one bad answer tops no list."""
+    known = ~np.isnan(with_others)
+    typical = with_others[known].mean() if known.any() else 0
+    surplus = np.bincount(study.votes.annotator, np.where(known, with_others - typical, 0))
+    return study.team[np.argsort(surplus[study.team], kind="stable")].tolist()
+
+
+def _closeness_to_gold(study: Study, votes: Answers, gold: Gold) -> FloatArray:
+    """For each vote; NaN where its item has no gold value."""
+    values = [*votes.values, *gold.values]
+    both = Answers(
+        votes.task,
+        votes.items,
+        votes.annotators,
+        values,
+        np.append(votes.item, gold.item),
+        np.append(votes.annotator, np.zeros_like(gold.item)),
+        np.append(votes.value, len(votes.values) + gold.value),
+    ).with_values(values)
+    joint = study_of(both, replace(study.settings, distances=None))
+    given, right = np.split(joint.votes.value, [len(votes)])
+    gold_of_item = np.full(max(votes.item.max(initial=0), gold.item.max()) + 1, -1)
+    gold_of_item[gold.item] = right
+    wanted = gold_of_item[votes.item]
+    closeness = np.full(len(votes), np.nan)
+    closeness[wanted >= 0] = joint.closeness(given[wanted >= 0], wanted[wanted >= 0])
+    return closeness
+
+
+def _row(
+    votes: Answers,
+    code: int,
+    figures: dict[str, Content],
+    with_others: FloatArray,
+    with_gold: FloatArray | None,
+) -> Row:
+    name = votes.annotators[code]
+
+    def items(rows: BoolArray | bool = True) -> IntArray:
+        return np.sort(votes.item[(votes.annotator == code) & rows])
+
+    narrower = {"answers": Selection(f"Items that {name} answered", items)}
+    if with_gold is not None:
+        narrower["gold"] = Selection(
+            f"Where {name} differs from gold", lambda: items(with_gold < 1)
+        )
+    differing = Selection(f"Where {name} differs from another", lambda: items(with_others < 1))
+    return Row(figures, differing, narrower)
+
+
+def _caption(study: Study, measure: str, gold: Gold | None, left_out: int, team: int) -> str:
+    notes = ["Those who add the most disagreement come first."]
+    if study.points is not None:
+        notes.append("Bias: how far above the others they rate the same items.")
+    elif study.labels:
+        notes.append(
+            "Bias: how much more often, for each item, they give that label than the others do."
+        )
+    if left_out:
+        which = f", for the first {left_out:,}" if left_out < team else ""
+        notes.append(f"Without them: {study.measures()[measure].title} of the rest{which}.")
+    if gold is not None and gold.from_votes:
+        notes.append(
+            f"{gold.from_votes:,} of the {len(gold.item):,} gold values were built from these same "
+            "answers, which flatters agreement with gold."
+        )
+    return " ".join(notes)

@@ -1,0 +1,146 @@
+"""Which labels get taken for which, and what merging them would gain."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from annotool.kinds.agreement import Study
+from annotool.model.arrays import BoolArray
+from annotool.model.progress import Progress
+from annotool.model.selection import Selection
+from annotool.reports.agreement.findings import Breakdown, Findings, Row
+from annotool.reports.blocks import Content, Matrix
+from annotool.stats.agreement.company import Company
+from annotool.stats.agreement.grouping import renumber
+from annotool.workflow.agreement import parts
+
+_MOST_MATRIX_LABELS = 30
+_MOST_CONFUSED_PAIRS = 10
+
+
+def confusions(study: Study, measure: str, progress: Progress) -> Findings:
+    if not study.labels:
+        return Findings()
+    progress("Comparing answers")
+    clashes = _Clashes(study)
+    if not len(clashes.pairs):
+        return Findings()
+    tables = {"confused_labels": _most_confused(study, measure, clashes, progress)}
+    if study.causes:
+        tables = {"disputes": _causes(study, clashes)} | tables
+    return Findings(tables, {"confusion_matrix": _matrix(study, clashes)})
+
+
+class _Clashes:
+    """The labels that stand against each other, and in how many `pairs` of answers."""
+
+    def __init__(self, study: Study) -> None:
+        self.names = [*study.labels, *filter(None, [study.nothing])]
+        self.ordered = len(study.team) == 2
+        company, values = Company(study.ratings), max(1, study.ratings.values)
+        meetings = company.ordered_meetings() if self.ordered else company.meetings()
+        distinct, self._meeting = renumber(
+            meetings.first.astype(np.int64) * values + meetings.second
+        )
+        self._item = meetings.item
+        self._pair, self.first, self.second, self.cause = study.clashes(
+            *np.divmod(distinct, values)
+        )
+        self.pairs = np.bincount(self._meeting, meetings.pairs).astype(int)[self._pair]
+
+    def select(self, description: str, chosen: Callable[[], BoolArray]) -> Selection:
+        return Selection(
+            description, lambda: np.unique(self._item[np.isin(self._meeting, self._pair[chosen()])])
+        )
+
+    def between(self, one: int, other: int, *, either_way: bool) -> Selection:
+        def chosen() -> BoolArray:
+            reverse = (self.first == other) & (self.second == one)
+            return (self.first == one) & (self.second == other) | (reverse & either_way)
+
+        names = self.names[one], self.names[other]
+        return self.select(
+            f"Both gave {names[0]}" if one == other else " against ".join(names), chosen
+        )
+
+
+def _matrix(study: Study, clashes: _Clashes) -> Matrix:
+    size = len(clashes.names)
+    uses = sum(np.bincount(side, clashes.pairs, size) for side in (clashes.first, clashes.second))
+    used = int(np.count_nonzero(uses))
+    shown = np.sort(np.argsort(-uses, kind="stable")[: min(used, _MOST_MATRIX_LABELS)])
+    place = np.full(size, len(shown))
+    place[shown] = np.arange(len(shown))
+    cells = np.zeros((len(shown) + 1,) * 2, int)
+    np.add.at(cells, (place[clashes.first], place[clashes.second]), clashes.pairs)
+    cells = cells[:-1, :-1]
+    if clashes.ordered:
+        axes, caption = [study.votes.annotators[code] for code in study.team], ""
+    else:
+        cells = cells + cells.T - np.diag(cells.diagonal())
+        axes, caption = ["One annotator", "Another"], "Over every two answers to the same item."
+    cut = parts.only_the(len(shown), used, "label", "that are used most")
+    names = [clashes.names[code] for code in shown]
+    return Matrix(
+        "Confusion matrix",
+        axes[0],
+        axes[1],
+        names,
+        names,
+        cells,
+        lambda i, j: clashes.between(shown[i], shown[j], either_way=not clashes.ordered),
+        f"{caption} {cut}".strip(),
+    )
+
+
+def _most_confused(study: Study, measure: str, clashes: _Clashes, progress: Progress) -> Breakdown:
+    lower, upper = (
+        np.minimum(clashes.first, clashes.second),
+        np.maximum(clashes.first, clashes.second),
+    )
+    confused = (lower != upper) & (upper < len(study.labels))
+    codes, place = renumber((lower.astype(np.int64) * len(study.labels) + upper)[confused])
+    counts = np.bincount(place, clashes.pairs[confused]).astype(int)
+    rows = []
+    for done, index in enumerate(np.argsort(-counts, kind="stable")[:_MOST_CONFUSED_PAIRS]):
+        progress("Merging labels", done, _MOST_CONFUSED_PAIRS)
+        one, other = divmod(int(codes[index]), len(study.labels))
+        figures: dict[str, Content] = {
+            "label": study.labels[one],
+            "other": study.labels[other],
+            "count": int(counts[index]),
+            "share": float(counts[index] / counts.sum()),
+        }
+        if merged := study.merged(one, other):
+            figures["merged"] = parts.measure_part(merged, merged.votes, [measure])[measure]
+        rows.append(Row(figures, clashes.between(one, other, either_way=True)))
+    columns = {"label": "Label", "other": "Taken for", "count": "Times", "share": "Share"}
+    caption = ""
+    if any("merged" in row.figures for row in rows):
+        now = parts.measure_part(study, study.votes, [measure], intervals=False)[measure]
+        columns["merged"] = "If merged"
+        caption = f"If merged: {study.measures()[measure].title} with the two labels as one."
+        caption += "" if now.value is None else f" It is now {now.value:z.3f}."
+    return Breakdown("Most confused labels", columns, rows, caption)
+
+
+def _causes(study: Study, clashes: _Clashes) -> Breakdown:
+    assert clashes.cause is not None
+    counts = np.bincount(clashes.cause, clashes.pairs, len(study.causes)).astype(int)
+    rows = [
+        Row(
+            {
+                "cause": name,
+                "count": int(counts[code]),
+                "share": float(counts[code] / counts.sum()),
+            },
+            clashes.select(name, partial(np.equal, clashes.cause, code)),
+        )
+        for code, name in enumerate(study.causes)
+    ]
+    columns = {"cause": "Outcome", "count": "Times", "share": "Share"}
+    caption = (
+        "Each span against its best overlapping counterpart in every other answer to its item."
+    )
+    return Breakdown("By outcome", columns, rows, caption, "share")

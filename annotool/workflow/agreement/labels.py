@@ -1,0 +1,53 @@
+"""Agreement on each label."""
+
+from functools import partial
+
+import numpy as np
+
+from annotool.kinds.agreement import Study
+from annotool.model.answers import Answers
+from annotool.model.progress import Progress
+from annotool.model.selection import Selection
+from annotool.reports.agreement.findings import Breakdown, Findings, Row
+from annotool.reports.blocks import Content
+from annotool.reports.content import number_of
+from annotool.workflow.agreement import parts, selections
+
+_MOST_LABELS = 200
+
+
+def by_label(study: Study, progress: Progress) -> Findings:
+    if not study.labels:
+        return Findings()
+    marks, votes = study.marks(), study.votes
+    frequency = np.bincount(votes.value, minlength=len(votes.values))
+    uses = np.bincount(marks.label, frequency[marks.value], len(study.labels)).astype(int)
+    most = min(_MOST_LABELS, parts.affordable_passes(study, cost=3), np.count_nonzero(uses))
+    common = np.argsort(-uses, kind="stable")[:most].tolist()
+    columns = {name: measure.title for name, measure in study.label_measures(0).items()}
+    rows = []
+    for done, label in enumerate(sorted(common)):
+        progress("Measuring each label", done, len(common))
+        name = study.labels[label]
+        figures: dict[str, Content] = {"label": name, "uses": int(uses[label])}
+        figures |= parts.estimates_of(study, study.label_measures(label))
+        on_items = partial(_on_items_with, study, label)
+        used = Selection(f"Items with {name}", lambda votes=on_items: np.unique(votes().item))
+        rows.append(
+            Row(figures, selections.disputes(f"Disputes with {name}", on_items), {"uses": used})
+        )
+    main, order = next(iter(columns)), ""
+    if study.points is None:
+        rows.sort(key=lambda row: (number_of(row[main]) is None, number_of(row[main])))
+        order = "Each label against all else, the weakest first."
+    cut = parts.only_the(len(rows), int(np.count_nonzero(uses)), "label", "that are used most")
+    columns = {"label": "Label", "uses": "Uses"} | columns
+    return Findings(
+        {"by_label": Breakdown("By label", columns, rows, f"{order} {cut}".strip(), main)}
+    )
+
+
+def _on_items_with(study: Study, label: int) -> Answers:
+    marks, votes = study.marks(), study.votes
+    holding = np.isin(votes.value, marks.value[marks.label == label])
+    return votes.where(np.isin(votes.item, votes.item[holding]))

@@ -1,0 +1,78 @@
+"""Measuring many parts of the votes, with the work kept in proportion."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from annotool.kinds.agreement import Measure, Study
+from annotool.model.answers import Answers
+from annotool.model.arrays import IntArray
+from annotool.model.estimate import Estimate
+from annotool.model.phrases import counted
+from annotool.model.progress import Progress
+from annotool.reports.agreement.findings import Row
+from annotool.reports.blocks import Content
+from annotool.stats.ragged import offsets_of
+from annotool.workflow.agreement import selections
+
+# A few seconds' work, in single-label answers measured.
+_BUDGET = 80_000_000
+# What a measurement costs however few its answers, in the same unit.
+_OVERHEAD = 20_000
+_FEWEST_PASSES = 10
+
+
+def affordable_passes(study: Study, cost: int = 1) -> int:
+    """How many times all the votes can be measured, each time `cost` times over."""
+    return max(_FEWEST_PASSES, _BUDGET // (cost * (len(study.votes) * study.effort + _OVERHEAD)))
+
+
+def estimates_of(
+    study: Study, measures: Mapping[str, Measure], *, intervals: bool = True
+) -> dict[str, Estimate]:
+    wanted, seed = intervals and study.settings.intervals, study.settings.seed
+    return {name: m.estimate(intervals=wanted, seed=seed)[0] for name, m in measures.items()}
+
+
+def measure_part(
+    study: Study, votes: Answers, names: Iterable[str], *, intervals: bool = True
+) -> dict[str, Estimate]:
+    offered = study.on(votes).measures()
+    return estimates_of(study, {name: offered[name] for name in names}, intervals=intervals)
+
+
+def titles(study: Study, names: Iterable[str]) -> dict[str, str]:
+    offered = study.measures()
+    return {name: offered[name].title for name in names}
+
+
+def rows_by_group(group: IntArray, groups: int) -> list[IntArray]:
+    order = np.argsort(group, kind="stable")
+    return np.split(order, offsets_of(np.bincount(group, minlength=groups))[1:-1])
+
+
+def group_rows(
+    study: Study,
+    measure: str,
+    groups: Sequence[tuple[str, IntArray]],
+    what: str,
+    progress: Progress,
+) -> list[Row]:
+    """A row for each named group of votes that has anything to compare."""
+    rows = []
+    for done, (name, members) in enumerate(groups):
+        progress(f"Measuring by {what}", done, len(groups))
+        votes = partial(study.votes.where, members)
+        if items := len(selections.shared(votes())):
+            figures: dict[str, Content] = {"group": name, "items": items}
+            figures |= measure_part(study, votes(), [measure])
+            disputes = selections.disputes(f"Disputes where {what} is {name}", votes)
+            everything = selections.compared(f"Items where {what} is {name}", votes)
+            rows.append(Row(figures, disputes, {"items": everything}))
+    return rows
+
+
+def only_the(shown: int, total: int, noun: str, which: str) -> str:
+    """A caption for a table that stops short."""
+    return f"The {shown:,} of {counted(total, noun)} {which}." if shown < total else ""

@@ -1,0 +1,62 @@
+"""Notices that explain the figures at which people stumble."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from annotool.kinds.agreement import Study
+from annotool.model.estimate import Estimate, Notice
+from annotool.model.phrases import counted
+
+_FEW_ITEMS = 30
+_FEW_SHARED_BY_A_PAIR = 10
+_BY_LABEL_SHARES = ("cohen_kappa", "scott_pi", "fleiss_kappa", "conger_kappa", "light_kappa")
+_MEANS_OVER_PAIRS = ("light_kappa", "kappa_linear", "kappa_quadratic", "f_measure", "wer", "chrf")
+
+
+def surprises(study: Study, found: Mapping[str, Estimate], headline: str) -> Iterator[Notice]:
+    yield from _skew(found)
+    value, n = found[headline].value, found[headline].n
+    if value is not None and value < -1e-9:
+        yield Notice(
+            "negative",
+            "A negative value means less agreement than chance would give. Near 0 that is noise; "
+            "well below it, look for annotators who read the labels or the scale the other way.",
+        )
+    if n and n < _FEW_ITEMS:
+        yield Notice(
+            "few_items",
+            f"The figures rest on only {counted(n, 'item')} with two or more answers, so they "
+            "are rough, and so are their intervals.",
+        )
+    yield from _thin_pairs(study, found)
+
+
+def _skew(found: Mapping[str, Estimate]) -> Iterator[Notice]:
+    for name in _BY_LABEL_SHARES:
+        match found.get(name):
+            case Estimate(value=float(value), observed=float(observed), expected=float(expected)):
+                if observed >= 0.75 and expected >= 0.65 and value < 0.6:
+                    yield Notice(
+                        "skewed_labels",
+                        f"Annotators agree {observed:.0%} of the time, yet kappa is only "
+                        f"{value:z.2f}. The labels are skewed: one is so common that chance alone "
+                        f"gives {expected:.0%}, so kappa and alpha rest on the few items with a "
+                        "rare label. Gwet's AC1 is less affected; report it beside them.",
+                    )
+                return
+
+
+def _thin_pairs(study: Study, found: Mapping[str, Estimate]) -> Iterator[Notice]:
+    means = [name for name in _MEANS_OVER_PAIRS if name in found and found[name].value is not None]
+    if not means or len(study.team) < 3:
+        return
+    tables = study.tables()
+    shared = np.bincount(tables.pair, tables.weights.astype(float) @ tables.statistics)
+    if np.median(shared[shared > 0]) < min(_FEW_SHARED_BY_A_PAIR, tables.shared_items / 2):
+        titles = " and ".join(study.measures()[name].title for name in means)
+        yield Notice(
+            "thin_pairs",
+            f"Most pairs of annotators share fewer than {_FEW_SHARED_BY_A_PAIR} items, which makes "
+            f"a mean over pairs ({titles}) unsteady. The other measures pool all answers.",
+        )
