@@ -25,15 +25,12 @@ class Joined(NamedTuple):
     notices: Sequence[Notice]
 
 
-def join_items(
-    parts: Sequence[Part], join: str | None, *, anchored: bool, known: Items | None = None
-) -> Joined:
-    """`known` are a project's items: those that the parts name keep its ids, and its texts.
-
-    With `anchored`, answers point into the texts, so texts must be the same to the letter.
-    """
+def join_items(parts: Sequence[Part], join: str | None, known: Items | None = None) -> Joined:
+    """`known` are a project's items: those that the parts name keep its ids, and its texts."""
     if len(parts) == 1 and not known:
         return Joined(parts[0].items, [None], [])
+    # Where answers point into the texts, those must be the same to the letter.
+    anchored = any(raw.is_anchored for part in parts for raw in part.answers)
     pool = _Pool(join, anchored)
     if known:
         needs_texts = anchored or any(part.items.texts is not None for part in parts)

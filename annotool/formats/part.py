@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from annotool.formats.guessing import guess_kind
 from annotool.formats.options import ReadOptions
 from annotool.formats.reading import Preview
 from annotool.formats.source import Source
@@ -23,6 +24,12 @@ DETAILS: dict[str, Any] = {
     "seconds": float("nan"),
     "answered_at": float("nan"),
 }
+
+# Causes for leaving a record out.
+NO_ANSWER = "cells with no answer"
+OTHER_TASKS = "answers to other tasks"
+
+_SAMPLE = 20
 
 
 class Ids(Enum):
@@ -56,6 +63,11 @@ class RawAnswers:
     coverage: bool = False
     # By its very shape, no two rows have the same item and annotator.
     distinct: bool = False
+
+    @property
+    def is_anchored(self) -> bool:
+        kind = self.kind or guess_kind(self.values[:_SAMPLE], len(self.item))
+        return kind.anchored
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,12 @@ class Batch(NamedTuple):
     file: str | None
     raw: RawAnswers
 
+    def placed(self, indexes: IntArray | None) -> "Batch":
+        """With its items at these indexes among those of all files."""
+        if indexes is None:
+            return self
+        return Batch(self.file, replace(self.raw, item=indexes[self.raw.item]))
+
 
 @dataclass(frozen=True)
 class Pile:
@@ -47,6 +53,20 @@ class Pile:
         values = [value for value, kept in zip(self.answers.values, wanted, strict=False) if kept]
         answers = replace(rest.answers, values=values, value=codes[rest.answers.value])
         return replace(rest, answers=answers)
+
+    def without_annotator(self, name: str) -> Self:
+        if name not in self.answers.annotators:
+            return self
+        code = self.answers.annotators.index(name)
+        rest = self.where(self.answers.annotator != code)
+        names = [other for other in self.answers.annotators if other != name]
+        annotator = rest.answers.annotator - (rest.answers.annotator > code)
+        rest = replace(rest, answers=replace(rest.answers, annotators=names, annotator=annotator))
+        return rest.without_values((rest.uses() == 0).tolist())
+
+    def uses(self) -> IntArray:
+        """How many rows have each value."""
+        return np.bincount(self.answers.value + 1, minlength=len(self.answers.values) + 1)[1:]
 
     def error_at_row(self, cause: str, row: int) -> InputError:
         file = self.files[0 if self.file is None else self.file[row]] if self.files else None

@@ -45,6 +45,10 @@ class Account:
     # Records that are no answers, by cause: drafts, rejected work, relations and so on.
     left_out: dict[str, int] = field(default_factory=dict)
 
+    @property
+    def fates(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in ("kept", "duplicate", "replaced", "skipped")}
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -59,6 +63,12 @@ class Reading:
     account: Account = field(default_factory=Account)
     notices: Sequence[Notice] = ()
     previews: Sequence[Preview] = ()
+    # What each annotator of the files is called here.
+    names: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def annotators(self) -> list[str]:
+        return list(dict.fromkeys(name for task in self.answers for name in task.annotators))
 
     @property
     def understood(self) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from annotool.formats.arrays import read_array
 from annotool.formats.assembly import Known, assemble
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import Format, Part
-from annotool.formats.reading import Reading
+from annotool.formats.reading import Preview, Reading
 from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, sources_at
 from annotool.formats.texts import read_texts
 from annotool.model.errors import InputError
@@ -38,6 +39,14 @@ def read_sources(
     parts = read_parts(sources, options, progress)
     progress("Checking")
     return assemble(parts, options, known)
+
+
+def preview_tables(paths: Sequence[Path], options: ReadOptions) -> list[Preview]:
+    """The tables among these files, as far as they are understood."""
+    from annotool.formats.tables.parts import previews_of
+
+    files = [file for path in paths for file in sources_at(path, options)]
+    return previews_of([file for file in files if _format_of(file, options) == "table"], options)
 
 
 def read_parts(sources: Sequence[Any], options: ReadOptions, progress: Progress) -> list[Part]:

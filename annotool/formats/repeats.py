@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.formats.pile import Pile, answer_keys
+from annotool.kinds import kind_named
 from annotool.model.answers import Answers
+from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.estimate import Notice
 from annotool.model.phrases import counted
 
@@ -19,7 +21,7 @@ class Resolved(NamedTuple):
 
 
 def resolve_repeats(pile: Pile) -> Resolved:
-    """Drop each row that the next of its kind only repeats. Mark as history the others before it."""
+    """Drop each row that the next one only repeats, and mark the other early ones as history."""
     answers = pile.answers
     keys = answer_keys(answers)
     if np.diff(np.sort(keys)).all():
@@ -43,3 +45,21 @@ def resolve_repeats(pile: Pile) -> Resolved:
         notices.append(Notice("replaced", str(pile.error_at_row(cause, later[~same].min()))))
         answers = replace(answers, replaced=replaced)
     return Resolved(answers.where(~duplicate), duplicates, changes, tuple(notices))
+
+
+def resolve_gold(pile: Pile) -> Resolved:
+    """An item may repeat its gold value, as a long table does. Only texts may have several."""
+    answers = pile.answers
+    pairs = answers.item.astype(np.int64) * (len(answers.values) + 1) + answers.value + 1
+    pile = pile.where(_is_first(pairs))
+    again = np.flatnonzero(~_is_first(pile.answers.item))
+    if len(again) and kind_named(answers.task.kind).uses_labels:
+        id = answers.items.ids[pile.answers.item[again[0]]]
+        raise pile.error_at_row(f"The item {id!r} came before with another gold value.", again[0])
+    return Resolved(pile.answers, duplicate=len(answers) - len(pile.answers))
+
+
+def _is_first(keys: IntArray) -> BoolArray:
+    first = np.zeros(len(keys), dtype=bool)
+    first[np.unique(keys, return_index=True)[1]] = True
+    return first

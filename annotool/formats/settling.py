@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from annotool import kinds
 from annotool.formats.guessing import guess_kind
 from annotool.formats.missing import without_missing
@@ -152,9 +150,8 @@ def _label_names(
     known = pile.answers.task.label_names
     spellings = list(dict.fromkeys(label for value in values for label in kind.labels_in(value)))
     if len(set(map(spelling_key, spellings))) < len(spellings):
-        rows = np.bincount(pile.answers.value + 1, minlength=len(values) + 1)[1:]
         uses: Counter[str] = Counter()
-        for value, count in zip(values, rows.tolist(), strict=True):
+        for value, count in zip(values, pile.uses().tolist(), strict=True):
             uses.update(dict.fromkeys(kind.labels_in(value), count))
         spellings.sort(key=lambda spelling: -uses[spelling])
     names = unify(spellings, (*known, *former_names))

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from annotool.formats.options import ReadOptions
+from annotool.formats.part import NO_ANSWER, OTHER_TASKS
 from annotool.formats.pile import Pile
 from annotool.formats.reading import Reading, describe
 from annotool.formats.recognition import read_sources
@@ -128,7 +129,8 @@ def _from_project(
 
 def _notices(reading: Reading) -> tuple[Notice, ...]:
     causes = {**reading.account.left_out}
-    causes.pop("cells with no answer", None)
+    for expected in (NO_ANSWER, OTHER_TASKS):
+        causes.pop(expected, None)
     if not causes:
         return tuple(reading.notices)
     counts = ", ".join(f"{cause} ({count:,})" for cause, count in causes.items())

@@ -92,6 +92,8 @@ def _usual_names(row: _Row) -> int:
 
 def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
     """A header's cells are unlike those under them."""
+    if _usual_names(row) > 1:
+        return True
     columns = list(zip(*below, strict=True)) or [()] * len(row)
     pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if cell]
     if _usual_names([cell for cell, column in pairs if cell not in column]):

@@ -47,10 +47,12 @@ class Layout:
 
     def preview(self, table: Table) -> Preview:
         roles: dict[str | None, Role] = {
-            **dict.fromkeys(self.fields, Role.FIELD),
+            **dict.fromkeys(() if self.shape is Shape.RATERS_IN_ROWS else self.fields, Role.FIELD),
             **dict.fromkeys(self.details.values(), Role.DETAIL),
             **dict.fromkeys(self.labels, Role.LABEL),
-            self.item: Role.ITEM, self.text: Role.TEXT, self.annotator: Role.ANNOTATOR,
+            self.item: Role.ITEM,
+            self.text: Role.TEXT,
+            self.annotator: Role.ANNOTATOR,
         }
         columns = {name: roles.get(name, Role.IGNORED) for name in table.header}
         return Preview(table.name, columns, table.frame.head(_PREVIEW_ROWS).rows())

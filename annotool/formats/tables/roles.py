@@ -1,5 +1,7 @@
 """Recognising a table's shape, and the role of each column."""
 
+from contextlib import suppress
+
 import polars as pl
 
 from annotool import kinds
@@ -10,6 +12,7 @@ from annotool.formats.tables.columns import FreeColumns
 from annotool.formats.tables.label_columns import find_answers, label_of_long_table
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.table import Table, is_unnamed
+from annotool.model.errors import InputError
 
 _MOST_COLUMNS_UNASKED = 12
 
@@ -17,11 +20,30 @@ _MOST_COLUMNS_UNASKED = 12
 def find_layout(table: Table, options: ReadOptions, *, expects_answers: bool) -> Layout:
     """Where answers are expected, a column need not have a usual name to be taken for them."""
     free, layout = FreeColumns(table, options), Layout()
+    _give_roles(free, layout, options, expects_answers)
+    layout.fields = free.all
+    return layout
+
+
+def partial_layout(table: Table, options: ReadOptions) -> Layout:
+    """The roles that are clear, of a table that leaves some question open."""
+    free, layout = FreeColumns(table, options), Layout()
+    with suppress(InputError):
+        _give_roles(free, layout, options, expects_answers=True)
+    layout.fields = free.all
+    return layout
+
+
+def _give_roles(
+    free: FreeColumns, layout: Layout, options: ReadOptions, expects_answers: bool
+) -> None:
+    table = free.table
     layout.item = free.take_chosen(options.item_column)
     layout.text = free.take_chosen(options.text_column)
     layout.annotator = free.take_chosen(options.annotator_column)
     if options.raters_in_rows:
-        return _raters_in_rows(free, layout, options)
+        _raters_in_rows(free, layout, options)
+        return
     layout.labels = [free.take(name) for name in table.columns(options.label_columns or ())]
     wants_answers = options.as_ != "items" and options.label_columns != ()
     if options.annotator_column is None and wants_answers:
@@ -33,8 +55,6 @@ def find_layout(table: Table, options: ReadOptions, *, expects_answers: bool) ->
         layout.text = _longest_prose(free)
     if layout.shape is Shape.WIDE and options.raters_in_rows is None:
         _refuse_if_turned(table, layout)
-    layout.fields = free.all
-    return layout
 
 
 def _annotator_column(free: FreeColumns, expects_answers: bool) -> str | None:
@@ -71,9 +91,7 @@ def _find_item_columns(free: FreeColumns, layout: Layout, options: ReadOptions) 
     ids = [name for name in free.named(names.ITEM) if name not in (layout.pair or ())]
     if layout.annotator and len(ids) > 1:
         # In a long table, an id that never comes twice is the row's own.
-        plain = [
-            name for name in ids if names.key(name) != "id" or not free.profile(name).is_unique
-        ]
+        plain = [n for n in ids if names.key(n) != "id" or not free.profile(n).is_unique]
         others = [name for name in plain if names.key(name) != "task"]
         ids = others or (plain if not layout.text and free.profile(plain[0]).is_varied else ids)
     ids = [name for name in ids if _may_be_id(free, name, layout)]
@@ -112,7 +130,11 @@ def _unnamed_id(free: FreeColumns, layout: Layout) -> str | None:
         return None
     if layout.annotator:
         is_id = not layout.text and not is_unnamed(first.name)
-    elif not first.is_unique or first.name != free.table.header[0] or names.is_annotator_like(first.name):
+    elif (
+        not first.is_unique
+        or first.name != free.table.header[0]
+        or names.is_annotator_like(first.name)
+    ):
         is_id = False
     else:
         is_index = is_unnamed(first.name) and free.table.has_header
@@ -188,7 +210,7 @@ def _varies_within_items(*columns: pl.Series) -> bool:
     return pl.DataFrame(columns).n_unique() > columns[0].n_unique()
 
 
-def _raters_in_rows(free: FreeColumns, layout: Layout, options: ReadOptions) -> Layout:
+def _raters_in_rows(free: FreeColumns, layout: Layout, options: ReadOptions) -> None:
     layout.shape = Shape.RATERS_IN_ROWS
     if options.annotator_column is None:
         layout.annotator = free.take_named((*names.ANNOTATOR, *names.MAYBE_ANNOTATOR, "name", "id"))
@@ -200,10 +222,10 @@ def _raters_in_rows(free: FreeColumns, layout: Layout, options: ReadOptions) -> 
     if options.label_columns is None:
         layout.labels = [n for n in free.open if names.key(n) not in ("timestamp", "date", "time")]
     else:
-        layout.labels = [n for n in free.table.columns(options.label_columns) if n in free.all]
+        wanted = set(free.table.columns(options.label_columns))
+        layout.labels = [name for name in free.all if name in wanted]
     if not layout.labels:
         raise free.table.error("There is no column of answers.")
-    return layout
 
 
 def _refuse_if_turned(table: Table, layout: Layout) -> None:

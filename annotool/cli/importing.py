@@ -1,0 +1,48 @@
+"""`annotool import`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from annotool.cli.options import project_argument
+from annotool.cli.output import shows_result
+from annotool.cli.reading import reading_options
+from annotool.formats.options import CHOICES
+from annotool.model.progress import Progress
+
+if TYPE_CHECKING:
+    from annotool.reports.importing import ImportResult
+
+
+@click.command("import", short_help="Bring items, answers or gold values into a project.")
+@project_argument
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "--as",
+    "as_",
+    type=click.Choice(CHOICES["as_"]),
+    help="What the files hold, if they do not show it.",
+)
+@click.option("--task", metavar="NAME", help="The task that the answers are for, old or new.")
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
+@reading_options
+@shows_result
+def import_command(
+    project: str, files: tuple[str, ...], progress: Progress, **options: Any
+) -> ImportResult:
+    """Bring items, answers or gold values into PROJECT, which is made if it is missing.
+
+    A FILE is a table, another tool's export, a text file, or a folder or ZIP archive of these.
+    The import lands whole or not at all, and giving the same files again changes nothing.
+
+    \b
+    Examples:
+      annotool import study.annotool items.csv labels.csv
+      annotool import study.annotool grades.xlsx --task fluency --labels low,mid,high
+      annotool import study.annotool truth.csv --as gold
+    """
+    from annotool.workflow.importing import import_at
+
+    return import_at(project, *files, progress=progress, **options)

@@ -1,0 +1,5 @@
+"""The import wizard."""
+
+from annotool.gui.importing.wizard import ImportWizard
+
+__all__ = ["ImportWizard"]

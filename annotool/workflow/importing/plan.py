@@ -1,0 +1,104 @@
+"""Reading and checking files against a project, with nothing written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from annotool.formats.assembly import Known
+from annotool.formats.options import ReadOptions
+from annotool.formats.reading import Reading
+from annotool.formats.recognition import read_sources
+from annotool.kinds import kind_named
+from annotool.model.answers import Answers
+from annotool.model.errors import InputError
+from annotool.model.phrases import counted, listed
+from annotool.model.progress import Progress, silent
+from annotool.model.task import Scale, Task
+from annotool.storage import annotators, tasks
+from annotool.workflow.locations import is_project_location
+from annotool.workflow.project import Project
+from annotool.workflow.sources import as_list
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    reading: Reading
+    # The files' names, to be kept with what they brought.
+    source: str
+    # As they will be after the import.
+    tasks: Sequence[Task]
+    # The project as it was when the files were checked against it.
+    known: Known
+
+
+def plan_import(
+    project: Project | None,
+    sources: Sequence[Any],
+    *,
+    progress: Progress = silent,
+    **reading_options: Any,
+) -> ImportPlan:
+    """`project` is None for one that is yet to be made."""
+    options = ReadOptions.of(**reading_options)
+    sources = as_list(list(sources))
+    for source in filter(is_project_location, sources):
+        raise InputError("This is a project. Bring its answers in with `annotool merge`.", source)
+    known = _known(project) if project else Known()
+    reading = read_sources(sources, options, known, progress)
+    found = {"labels": reading.answers, "gold": reading.gold}.get(options.as_ or "")
+    if found is not None and not found:
+        raise InputError(
+            f"There are no answers here, only {counted(len(reading.items), 'item')}. "
+            "If a column holds them, name it with --label-column."
+        )
+    before = {task.name: task for task in known.tasks}
+    after: dict[str, Task] = {}
+    for answers in (*reading.answers, *reading.gold):
+        name = answers.task.name
+        if name in before:
+            _refuse_misfit(before[name], answers, options)
+        after[name] = _with_room_for(answers, after.get(name, answers.task).scale)
+    names = (Path(s).name if isinstance(s, str | PathLike) else "Python" for s in sources)
+    return ImportPlan(reading, ", ".join(dict.fromkeys(names)), list(after.values()), known)
+
+
+def _known(project: Project) -> Known:
+    with project.database.read() as tx:
+        stored, names = tasks.read_all(tx), annotators.names_by_id(tx)
+    return Known(
+        project.items,
+        [each.task for each in stored],
+        {each.task.name: each.former_names for each in stored},
+        list(names.values()),
+    )
+
+
+def _refuse_misfit(old: Task, answers: Answers, options: ReadOptions) -> None:
+    new, kind = answers.task, kind_named(answers.task.kind)
+    if lost := [name for name in old.label_names if name not in new.label_names]:
+        raise InputError(f"--labels leaves out {listed(lost)}, which the task {old.name!r} has.")
+    if new.kind != old.kind or (old.scale and new.labels):
+        raise InputError(
+            f"The task {old.name!r} takes other answers than these. Name a new task with --task."
+        )
+    used = {label for value in answers.values for label in kind.labels_in(value)}
+    if len(used) > 1 and old.labels and used.isdisjoint(old.label_names) and not options.task:
+        raise InputError(
+            f"The labels {listed(sorted(used), 4)} are all new to the task {old.name!r}, which "
+            f"has {listed(old.label_names, 4)}. Name this task or a new one with --task."
+        )
+
+
+def _with_room_for(answers: Answers, scale: Scale | None) -> Task:
+    """The desk needs a scale to show. One that nobody declared grows to hold the numbers given."""
+    task = answers.task
+    numbers = [value for value in answers.values if isinstance(value, float)]
+    if task.declared or not numbers:
+        return task
+    step = float(all(number.is_integer() for number in numbers))
+    if scale:
+        numbers, step = [*numbers, scale.low, scale.high], min(step, scale.step)
+    low, high = min(numbers), max(numbers)
+    return replace(task, scale=Scale(low, high if high > low else low + 1, step))
