@@ -19,7 +19,9 @@ from benchmarks.timing import Bench, Row, at_most, python, timed
 ANSWERS_AN_ITEM = 5
 LABELS = ["billing", "delivery", "account", "praise", "other"]
 MESSAGE = "my card was charged twice für die Straße and nobody answers the phone"
-PRESSES = 600
+PRESSES = 400
+# Long enough that a background job, which rests for each press, is at work again by the next.
+MILLISECONDS_BETWEEN_PRESSES = 40
 FRAME = 0.016
 
 BARE_WINDOW = """
@@ -36,12 +38,18 @@ window.show()
 application.exec()
 """
 
+# It hooks in late, so that the modules load in the order that they do for a user.
 LAUNCH = """
 import os
 from annotool.cli.main import main
-from annotool.gui.editors.reading.view import TextView
-paint = TextView.paintEvent
-TextView.paintEvent = lambda view, event: (paint(view, event), os._exit(0))
+from annotool.gui import app
+check = app.why_no_window
+def exit_at_first_item():
+    from annotool.gui.editors.reading.view import TextView
+    paint = TextView.paintEvent
+    TextView.paintEvent = lambda view, event: (paint(view, event), os._exit(0))
+    return check()
+app.why_no_window = exit_at_first_item
 main()
 """
 
@@ -110,23 +118,26 @@ def _slowest_press(path: Path, annotator: str, *, with_statistics: bool = False)
     project.setup.add_annotator(annotator)
     settings.remember(f"project {path}", {"annotator": annotator})
     window = MainWindow()
+    window.resize(1280, 720)
     window.show()
     window.show_project(project, "annotate")
     while window.view.page.desk_view is None:
         idle(20)
-    runner, times, saves = jobs.Runner(window), [], []
+    runner, times, saves, results = jobs.Runner(window), [], [], []
     window.view.workspace.operations.changed.connect(saves.append)
     for press in range(PRESSES):
         if with_statistics and not runner.busy:
-            runner.start(lambda progress: project.agree(progress=progress), lambda result: None)
-        idle(10)
+            runner.start(lambda progress: project.agree(progress=progress), results.append)
+        idle(MILLISECONDS_BETWEEN_PRESSES)
         start = time.perf_counter()
         QTest.keyClick(window.windowHandle(), str(press % len(LABELS) + 1))
         while len(saves) <= press:
             idle(1)
         application.processEvents()
         times.append(time.perf_counter() - start)
-    jobs.stop_all(30)
+    while runner.busy:
+        idle(20)
+    assert bool(results) == with_statistics
     window.close()
     assert project.desk(annotator).standing.done == min(PRESSES, len(project.items))
     return float(np.percentile(times, 99))

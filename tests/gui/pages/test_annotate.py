@@ -166,6 +166,14 @@ def test_keys_pressed_while_a_save_waits_label_nothing(project, sit_down, monkey
     assert (saved(project), on_desk(page)) == ({"i0": "x"}, "i1")
 
 
+def test_reloading_brings_new_labels_and_keeps_the_work_in_hand(project, sit_down):
+    page = sit_down(MARKS)
+    press("Right 1")
+    project.setup.rename_label("marks", "A", "B")
+    press("F5")
+    assert page.desk_view.form.values() == {"marks": (Span(0, 4, "B"),)}
+
+
 def test_a_key_held_down_labels_one_item(project, sit_down):
     sit_down(TOPIC)
     write("1")

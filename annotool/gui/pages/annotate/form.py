@@ -50,6 +50,7 @@ class Form(QWidget):
         self._answers.setVisible(bool(below))
         # No item, however large, may make the window grow.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(2 * _LEAST_TEXT)
         for editor in self.editors:
             editor.changed.connect(partial(self._touch, editor))
             editor.finished.connect(partial(self._go_on, editor))

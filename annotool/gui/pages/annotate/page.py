@@ -20,9 +20,9 @@ class AnnotatePage(Page):
         super().__init__(workspace)
         self.desk_view: DeskView | None = None
         workspace.annotator_changed.connect(self._follow_annotator)
+        self.operations.changed.connect(self._follow_project)
 
     def refresh(self) -> None:
-        # Nothing else can change the project from this window during a turn at the desk.
         if self.desk_view:
             return
         workspace = self.workspace
@@ -64,7 +64,7 @@ class AnnotatePage(Page):
         )
 
     def _fail_to_open(self, error: AnnotoolError) -> None:
-        self.workspace.remember("annotator", None)
+        self.workspace.set_annotator(None)
         self._ask_for_name(error)
 
     def _sit_down(self, desk: Desk) -> None:
@@ -90,6 +90,11 @@ class AnnotatePage(Page):
     def _stop(self) -> None:
         if self.can_leave():
             self.workspace.set_annotator(None)
+
+    def _follow_project(self, changes: Change) -> None:
+        """The desk's own writes change only answers and the team, and need no new desk."""
+        if changes & (Change.ITEMS | Change.TASKS):
+            self._reopen()
 
     def _follow_annotator(self) -> None:
         if self.workspace.annotator is None:

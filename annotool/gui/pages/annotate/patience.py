@@ -4,13 +4,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from annotool.gui.jobs import Failed
+from annotool.gui.jobs import Failed, give_way
 from annotool.gui.operations import Change, Operations
 from annotool.model.errors import AnnotoolError
 
 T = TypeVar("T")
 
 _SECONDS = 0.25
+_FRAME_SECONDS = 0.016
 _worker = ThreadPoolExecutor(1, "desk")
 
 
@@ -26,6 +27,7 @@ def take_step(
     A slow one goes on behind a dialog, which keeps the window alive and drops the keys pressed
     meanwhile: they would answer items that nobody has seen.
     """
+    give_way(_FRAME_SECONDS)
     outcome = _worker.submit(step)
     if wait([outcome], _SECONDS).not_done:
         title = "Waiting for the project"
