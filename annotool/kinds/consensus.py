@@ -70,14 +70,12 @@ def ballots_of(votes: Answers) -> Ballots:
     return Ballots(votes.item, votes.annotator, len(votes.items))
 
 
-def with_known(
-    votes: Answers, known: Mapping[int, Value]
-) -> tuple[list[Value], IntArray, IntArray]:
+def with_known(votes: Answers, known: Mapping[int, Value]) -> tuple[list[Any], IntArray, IntArray]:
     """The values in use, each vote's code among them, and each item's known code or NO_VALUE.
 
     The values are sorted, so that no outcome depends on the order in which answers came.
     """
-    voted = [votes.values[code] for code in np.flatnonzero(np.bincount(votes.value))]
+    voted = [votes.values[code] for code in np.flatnonzero(np.bincount(votes.value)).tolist()]
     values: list[Any] = sorted({*voted, *known.values()})
     codes = {value: code for code, value in enumerate(values)}
     recoded = np.array([codes.get(value, NO_VALUE) for value in votes.values], np.int32)

@@ -105,6 +105,12 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.item)
 
+    @property
+    def basis(self) -> IntArray:
+        imports = [ruling.id for ruling in self.rulings.values() if ruling.imported]
+        cases = [self.value == NO_VALUE, np.isin(self.ruling, imports)]
+        return np.select(cases, [Basis.MARKED, Basis.IMPORTED], Basis.DECIDED)
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -155,20 +161,25 @@ class Standing:
         """Every accepted value of a gold item, the main one first."""
         return (self.values[self.value[item]], *self.alternatives.get(item, ()))
 
+    def only(self, item: int) -> Self:
+        """The rule's outcome for one item, as item 0."""
+        row, value = slice(item, item + 1), self.value_of(item)
+        values, code = ([], NO_VALUE) if value is None else ([value], 0)
+        return self.undecided(
+            self.basis[row], values, np.array([code]), self.confidence[row], self.tied[row]
+        )
+
     def under(self, decisions: Decisions) -> Self:
         """With the lead's decisions in place of what the rule said of those items."""
         # Items that were added after the rule ran have no row here.
         rows = decisions.item < len(self)
         item, decided, ruled = decisions.item[rows], decisions.value[rows], decisions.ruling[rows]
         gold = decided != NO_VALUE
-        imports = [ruling.id for ruling in decisions.rulings.values() if ruling.imported]
-        cases = [~gold, np.isin(ruled, imports)]
-        basis = np.select(cases, [Basis.MARKED, Basis.IMPORTED], Basis.DECIDED)
         values, codes = code_values([*self.values, *decisions.values])
         own_value = np.append(codes[: len(self.values)], NO_VALUE)[self.value]
         return replace(
             self,
-            basis=_with(self.basis, item, basis),
+            basis=_with(self.basis, item, decisions.basis[rows]),
             values=values,
             value=_with(own_value, item[gold], codes[len(self.values) :][decided[gold]]),
             confidence=_with(self.confidence, item[gold], 1.0),

@@ -71,6 +71,8 @@ class VersionInfo:
     rule: str
     # Of items: gold, gray (the unresolved included), unresolved and unanswered.
     counts: Mapping[str, int]
+    # It has train, dev and test parts.
+    split: bool
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ class _SameNames(dict[str, str]):
 
 
 def _task(raw: dict[str, Any]) -> Task:
-    nested = {
+    nested: dict[str, Any] = {
         "labels": tuple(Label(**label) for label in raw["labels"]),
         "scale": raw["scale"] and Scale(**raw["scale"]),
         "fields": tuple(raw["fields"]),

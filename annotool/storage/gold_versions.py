@@ -41,13 +41,13 @@ def free_id(tx: Tx) -> int:
     return next_id(tx, gold_version)
 
 
-def add(tx: Tx, task_id: int, info: VersionInfo, sealed: Sealed, card: str) -> None:
+def add(tx: Tx, task_id: int, info: VersionInfo, sealed: Sealed, markdown: str) -> None:
     held = select(gold_part.c.digest).where(gold_part.c.digest.in_(sealed.packed))
     for digest in sorted(sealed.packed.keys() - set(tx.scalars(held))):
         tx.execute(insert(gold_part), {"digest": digest, "packed": sealed.packed[digest]})
     row = {name: getattr(info, name) for name in ("id", "name", "frozen_at", "frozen_by")}
-    row |= {"task_id": task_id, "manifest": sealed.manifest, "card": card}
-    summary = json.dumps({"rule": info.rule, "counts": info.counts})
+    row |= {"task_id": task_id, "manifest": sealed.manifest, "card": markdown}
+    summary = json.dumps({"rule": info.rule, "counts": info.counts, "split": info.split})
     tx.execute(insert(gold_version), {**row, "summary": summary})
 
 
@@ -85,6 +85,10 @@ def find(tx: Tx, name: str | None = None, task_name: str | None = None) -> Versi
         what = "gold versions" if name is None else f"a gold version {name!r}"
         raise InputError(f"The tasks {listed(owners)} each have {what}. Choose one with --task.")
     return fitting[-1]
+
+
+def card(tx: Tx, info: VersionInfo) -> str:
+    return tx.execute(select(gold_version.c.card).filter_by(id=info.id)).scalar_one()
 
 
 def load(database: Database, name: str | None = None, task_name: str | None = None) -> GoldVersion:

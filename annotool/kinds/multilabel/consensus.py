@@ -34,7 +34,6 @@ class MultilabelConsensus(Consensus):
     def weigh(
         self, votes: Answers, rule: Rule, known: Mapping[int, Value], progress: Progress = silent
     ) -> Proposals:
-        sets: Sequence[Any]
         sets, value, known_value = with_known(votes, known)
         labels = sorted({label for entry in sets for label in entry})
         ballots = ballots_of(votes)

@@ -73,7 +73,7 @@ def _ratings(votes: Answers) -> FloatArray:
 
 
 def _as_classes(votes: Answers, rule: Rule) -> bool:
-    few = np.count_nonzero(np.bincount(votes.value)) <= _MOST_CLASSES
+    few = len(np.flatnonzero(np.bincount(votes.value))) <= _MOST_CLASSES
     return few and rule.average != MEAN and not rule.tolerance
 
 

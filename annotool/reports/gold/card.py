@@ -9,21 +9,14 @@ from annotool import __version__
 from annotool.kinds import kind_named
 from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis
-from annotool.model.gold_rule import MAJORITY, MODEL, UNANIMOUS
 from annotool.model.gold_version import GoldContent, SplitPlan
 from annotool.model.phrases import counted
 from annotool.reports.blocks import Table
 from annotool.reports.gold.balance import balance_table
 from annotool.reports.gold.preview import ERROR_CAUTION
 from annotool.reports.gold.summary import GoldSummary
-from annotool.reports.gold.wording import moment, percent, reason_for
+from annotool.reports.gold.wording import RULE_PHRASES, moment, percent, reason_for
 from annotool.reports.tables import table_text
-
-_RULES = {
-    UNANIMOUS: "A value is gold when all answers agree",
-    MAJORITY: "A value is gold when enough of the answers agree, and none ties with it",
-    MODEL: "Each annotator is weighed by their estimated reliability, and the likeliest value wins",
-}
 
 
 def data_card(content: GoldContent, summary: GoldSummary, agreement: Mapping[str, Estimate]) -> str:
@@ -70,7 +63,7 @@ def _facts(content: GoldContent, summary: GoldSummary) -> list[tuple[str, str]]:
         ("Gold items", f"{counts['gold']:,} of {counts['items']:,}"),
         ("Gray items", f"{counts['gray']:,}, of which {counts['unresolved']:,} unresolved"),
         ("Answers", answers),
-        ("Rule", f"{content.rule}. {_RULES[content.rule.name]}. Decisions by hand come first."),
+        ("Rule", f"{content.rule}. {RULE_PHRASES[content.rule.name]}. Decisions come first."),
     ]
     if summary.expected_error is not None:
         facts.append(("Expected error", f"{percent(summary.expected_error)}. {ERROR_CAUTION}"))

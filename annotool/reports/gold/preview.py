@@ -10,6 +10,7 @@ from annotool.reports.gold.balance import LabelCount
 from annotool.reports.gold.wording import percent
 from annotool.reports.result import Result
 
+MOST_PERCENT = 80
 ERROR_CAUTION = (
     "The expected error is the model's own estimate. It cannot see a mistake that most "
     "annotators share, so the real error is often higher."
@@ -21,6 +22,7 @@ class GrayStep:
     share: float
     gold: int
     gray: int
+    unresolved: int
     expected_error: float | None
     labels: Sequence[LabelCount]
 

@@ -3,6 +3,13 @@
 from datetime import UTC, datetime
 
 from annotool.model.gold import Basis, Ruling
+from annotool.model.gold_rule import MAJORITY, MODEL, UNANIMOUS
+
+RULE_PHRASES = {
+    UNANIMOUS: "A value is gold when all answers agree",
+    MAJORITY: "A value is gold when enough of the answers agree, and none ties with it",
+    MODEL: "Each annotator is weighed by their estimated reliability, and the likeliest value wins",
+}
 
 REASONS = {
     Basis.UNANSWERED: "Nobody has answered",

@@ -3,12 +3,11 @@
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.gold import NO_VALUE
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.ballots import Ballots
 from annotool.stats.aggregation.classes import cells_needed, class_probabilities
 from annotool.stats.aggregation.open_choice import likeliest_given
-from annotool.stats.aggregation.tally import EQUAL_WITHIN, Winners
+from annotool.stats.aggregation.tally import EQUAL_WITHIN, Winners, best_of
 
 # Several arrays of this size are held at once.
 _MOST_CELLS = 6_000_000
@@ -26,10 +25,6 @@ def likeliest(
 
 
 def _most_probable(ballots: Ballots, probabilities: FloatArray) -> Winners:
-    best, answered = probabilities.max(axis=0), ballots.votes > 0
-    leading = probabilities >= best - EQUAL_WITHIN
-    return Winners(
-        np.where(answered, leading.argmax(axis=0), NO_VALUE),
-        np.where(answered, best.astype(float), np.nan),
-        answered & (leading.sum(axis=0) > 1),
-    )
+    leading = probabilities >= probabilities.max(axis=0) - EQUAL_WITHIN
+    item, choice = np.nonzero((leading & (ballots.votes > 0)).T)
+    return best_of(item, choice, probabilities[choice, item].astype(float), ballots.item_count)

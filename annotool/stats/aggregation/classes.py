@@ -26,6 +26,7 @@ from annotool.stats.aggregation.ballots import (
     Ballots,
     accuracies,
 )
+from annotool.stats.aggregation.tally import sums
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -115,7 +116,7 @@ class _Annotators:
         classes = len(counts)
         self._hit = np.arange(classes)[:, None] == marks.choice
         self._seen = np.stack([np.bincount(marks.annotator, row) for row in counts])
-        right = np.bincount(marks.annotator, (counts * self._hit).sum(axis=0))
+        right = sums(marks.annotator, (counts * self._hit).sum(axis=0))
         self._accuracy, self._overall = accuracies(right, self._seen.sum(axis=0))
         even = np.where(np.eye(classes), self._overall, (1 - self._overall) / (classes - 1))
         crowd = np.stack([np.bincount(marks.choice, row, classes) for row in counts])

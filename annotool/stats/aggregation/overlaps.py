@@ -33,7 +33,7 @@ class Stretches:
     def within_room(self, probability: FloatArray) -> BoolArray:
         """The likeliest candidates of each stretch, as many as any one annotator put there."""
         room = np.zeros(self._count, np.int64)
-        np.maximum.at(room, self._marks.item, self._marks.count)
+        np.maximum.at(room, self._marks.item, self._marks.votes)
         order = np.lexsort((-probability, self._stretch))
         rank = np.empty(len(order), np.int64)
         rank[order] = np.arange(len(order)) - np.searchsorted(self._stretch, self._stretch)

@@ -16,7 +16,7 @@ class Tally(NamedTuple):
 
     item: IntArray
     choice: IntArray
-    count: IntArray
+    votes: IntArray
 
 
 class Winners(NamedTuple):
@@ -27,6 +27,11 @@ class Winners(NamedTuple):
     tied: BoolArray
 
 
+def sums(group: IntArray, amounts: FloatArray | BoolArray, size: int = 0) -> FloatArray:
+    """Of the amounts in each group."""
+    return np.bincount(group, amounts, size).astype(float, copy=False)
+
+
 def tally(item: IntArray, choice: IntArray) -> Tally:
     width = int(choice.max(initial=0)) + 1
     keys, count = np.unique(item.astype(np.int64) * width + choice, return_counts=True)
@@ -34,13 +39,17 @@ def tally(item: IntArray, choice: IntArray) -> Tally:
 
 
 def best_of(item: IntArray, choice: IntArray, share: FloatArray, item_count: int) -> Winners:
-    """Each item's choice with the largest share; of equals, the first listed."""
+    """Each item's choice with the largest share. The rows are in order of item.
+
+    Items take turns among equals, so that ties add to no label's count more than to another's.
+    """
     best = np.full(item_count, np.nan)
     np.fmax.at(best, item, share)
-    leading = np.flatnonzero(share >= best[item] - EQUAL_WITHIN)[::-1]
-    winner = np.full(item_count, NO_VALUE)
-    winner[item[leading]] = choice[leading]
-    return Winners(winner, best, np.bincount(item[leading], minlength=item_count) > 1)
+    leading = np.flatnonzero(share >= best[item] - EQUAL_WITHIN)
+    equals = np.bincount(item[leading], minlength=item_count)
+    turn = np.cumsum(equals > 1) % np.maximum(equals, 1)
+    place = np.where(equals > 0, np.cumsum(equals) - equals + turn, len(leading))
+    return Winners(np.append(choice[leading], NO_VALUE)[place], best, equals > 1)
 
 
 def plurality(item: IntArray, choice: IntArray, item_count: int) -> Winners:
@@ -49,12 +58,12 @@ def plurality(item: IntArray, choice: IntArray, item_count: int) -> Winners:
     array([False,  True])
     """
     counted = tally(item, choice)
-    share = counted.count / np.bincount(item)[counted.item]
+    share = counted.votes / np.bincount(item)[counted.item]
     return best_of(counted.item, counted.choice, share, item_count)
 
 
 def vote_entropy(item: IntArray, choice: IntArray, item_count: int) -> FloatArray:
     """Of each item's votes, in bits."""
     counted = tally(item, choice)
-    share = counted.count / np.bincount(item)[counted.item]
-    return np.bincount(counted.item, -share * np.log2(share), item_count)
+    share = counted.votes / np.bincount(item)[counted.item]
+    return sums(counted.item, -share * np.log2(share), item_count)

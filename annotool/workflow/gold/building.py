@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from annotool.kinds.consensus import Proposals
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
@@ -92,7 +90,7 @@ def _run(project: Project, evidence: Evidence, rule: Rule, progress: Progress) -
 
 def _model_notices(evidence: Evidence, proposals: Proposals, standing: Standing) -> list[Notice]:
     notices = []
-    if ties := np.count_nonzero(proposals.tied & standing.has(Status.GOLD)):
+    if ties := int((proposals.tied & standing.has(Status.GOLD)).sum()):
         message = (
             f"On {counted(ties, 'item')} the evidence is even, and the value is as good as a guess."
             " Without --gray-share, such items wait for a decision."

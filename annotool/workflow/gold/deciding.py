@@ -49,9 +49,11 @@ def begin(tx: Tx, stored: StoredTask, act: Act) -> int:
 
 def rule_on(
     tx: Tx, stored: StoredTask, indexes: Sequence[int], values: Sequence[Value | None], act: Act
-) -> None:
-    """Give each item its value, or None for gray."""
-    decisions.add(tx, stored, begin(tx, stored, act), np.array(indexes, np.int64), values)
+) -> int:
+    """Give each item its value, or None for gray. Returns the ruling's id."""
+    ruling = begin(tx, stored, act)
+    decisions.add(tx, stored, ruling, np.array(indexes, np.int64), values)
+    return ruling
 
 
 def checked_values(stored: StoredTask, raws: Sequence[object], text: str | None) -> list[Value]:

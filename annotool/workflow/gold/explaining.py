@@ -10,23 +10,24 @@ from annotool.model.gold import Basis, Standing
 from annotool.model.gold_rule import Rule
 from annotool.model.gold_version import GoldVersion
 from annotool.model.items import Item
-from annotool.model.progress import Progress
 from annotool.model.task import Task
 from annotool.reports.gold.explanation import Explanation
 from annotool.storage import decisions, revisions
-from annotool.workflow.gold.building import current_outcome
-from annotool.workflow.project import Project
+from annotool.storage.database import Tx
+from annotool.workflow.gold.building import Outcome
 
 
-def explain_now(project: Project, item: Item, task: str | None, progress: Progress) -> Explanation:
-    outcome = current_outcome(project, task, progress)
-    with project.database.read() as tx:
-        standing = outcome.standing.under(decisions.in_force_on(tx, outcome.stored, [item.index]))
-        answers = [entry.answer for entry in revisions.of_item(tx, outcome.stored, item.index)]
-        history = decisions.history(tx, outcome.stored, item.index)
-    first_round = [answer for answer in answers if answer.round == 1]
-    told = _explanation(outcome.stored.task, outcome.rule, item, standing, first_round)
-    return replace(told, history=history)
+def explain_now(tx: Tx, outcome: Outcome, item: Item) -> Explanation:
+    """Quick on a project of any size."""
+    stored, index = outcome.stored, item.index
+    decided = decisions.in_force_on(tx, stored, [index])
+    standing = outcome.standing.only(index).under(replace(decided, item=decided.item - index))
+    if further := decided.alternatives.get(index):
+        standing = replace(standing, alternatives={0: further})
+    said = (entry.answer for entry in revisions.of_item(tx, stored, index))
+    answers = [answer for answer in said if answer.round == 1]
+    told = _explanation(stored.task, outcome.rule, item, standing, 0, answers)
+    return replace(told, history=decisions.history(tx, stored, index))
 
 
 def explain_frozen(version: GoldVersion, item: Item) -> Explanation:
@@ -43,14 +44,13 @@ def explain_frozen(version: GoldVersion, item: Item) -> Explanation:
         for row in np.flatnonzero(votes.item == item.index)
     ]
     [frozen] = version.items.take([item.index])
-    told = _explanation(version.task, version.rule, frozen, version.standing, answers)
+    told = _explanation(version.task, version.rule, frozen, version.standing, item.index, answers)
     return replace(told, version=version.info.name)
 
 
 def _explanation(
-    task: Task, rule: Rule, item: Item, standing: Standing, answers: list[Answer]
+    task: Task, rule: Rule, item: Item, standing: Standing, index: int, answers: list[Answer]
 ) -> Explanation:
-    index = item.index
     basis = Basis(standing.basis[index])
     has_value = standing.best_value(index) is not None
     return Explanation(

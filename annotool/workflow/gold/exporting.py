@@ -52,7 +52,10 @@ def export(
     written = write_values(path, values, extra, options, progress)
     notices = [*written.notices, *([] if is_table else _lost(version, rows, contents))]
     if contents.gray_list:
-        table = {"item": Coded(version.items.ids, gray), **_gray_columns(version, gray)}
+        table: dict[str, Column] = {
+            "item": Coded(version.items.ids, gray),
+            **_gray_columns(version, gray),
+        }
         listed = write_table(contents.gray_list, table, force=options.force, progress=progress)
         notices += listed.notices
     if contents.card:

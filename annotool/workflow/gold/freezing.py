@@ -1,15 +1,16 @@
 """Making a version of the gold standard that never changes."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from annotool.model.answers import Answers
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
+from annotool.model.estimate import Estimate, Notice
 from annotool.model.gold import Standing, Status
 from annotool.model.gold_version import (
     NO_SPLIT,
@@ -26,7 +27,6 @@ from annotool.reports.gold.card import data_card
 from annotool.reports.gold.summary import GoldSummary, status_counts
 from annotool.storage import gold_versions
 from annotool.storage.database import Tx
-from annotool.workflow.gold.agreeing import agreement_figures
 from annotool.workflow.gold.building import current_outcome
 from annotool.workflow.gold.canonical import canonical_standing, canonical_votes
 from annotool.workflow.gold.deciding import person
@@ -73,11 +73,12 @@ def freeze(
         notices += split_notices
     votes = canonical_votes(evidence.votes)
     content = GoldContent(frozen_task, outcome.rule, items, standing, votes, plan, split)
-    agreement = agreement_figures(votes, progress)
+    progress("Measuring agreement")
+    agreement = _agreement(votes)
     progress("Freezing")
     sealed = gold_versions.seal(content)
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
-    info = VersionInfo(0, name, task, sealed.hash, *made, str(outcome.rule), counts)
+    info = VersionInfo(0, name, task, sealed.hash, *made, str(outcome.rule), counts, bool(plan))
     summary = summary_of(content, info, notices)
     card = data_card(content, summary, agreement)
     with project.database.write() as tx:
@@ -92,6 +93,12 @@ def summary_of(
 ) -> GoldSummary:
     splits = {name: len(content.gold_items(name)) for name in SPLITS if content.split_plan}
     return summarise(content.task, content.rule, content.standing, notices, info, splits)
+
+
+def _agreement(votes: Answers) -> Mapping[str, Estimate]:
+    from annotool.workflow.agreement import headline_figures
+
+    return headline_figures(votes) if len(votes.annotators) > 1 else {}
 
 
 def _refuse_taken(tx: Tx, name: str, task: str) -> None:
@@ -109,7 +116,7 @@ def _plan(
     with project.database.read() as tx:
         infos = gold_versions.infos(tx, task)
     # A version passes its splits on, so the last one has them if any does.
-    last = gold_versions.load(project.database, None, task) if infos else None
+    last = gold_versions.load(project.database, None, task) if infos and infos[-1].split else None
     before = last.split_plan if last else None
     if request.shares is not None:
         plan = replace(before or SplitPlan((), SEED), shares=split_shares(request.shares))
@@ -121,7 +128,7 @@ def _plan(
         return None, None
     seed = plan.seed if request.seed is None else request.seed
     plan = replace(plan, seed=seed, group=request.group or plan.group)
-    return plan, last if before and not request.afresh else None
+    return plan, None if request.afresh else last
 
 
 def _left_out(standing: Standing) -> list[Notice]:
@@ -129,7 +136,7 @@ def _left_out(standing: Standing) -> list[Notice]:
         "unresolved": (Status.OPEN, "Still undecided, and on the gray list as unresolved: {}."),
         "pending": (
             Status.PENDING,
-            "Still waiting for assigned answers, and on the gray list: {}.",
+            "Waiting for answers, and on the gray list: {}.",
         ),
     }
     return [

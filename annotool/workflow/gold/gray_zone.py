@@ -72,9 +72,7 @@ class GrayZone:
             message = f"The rule's proposal is now your decision on {counted(len(ruled), 'item')}."
             notices.append(Notice("proposal_accepted", message))
         if still := int(outcome.decided(self._project).has(Status.GRAY)[indexes].sum()):
-            message = (
-                f"The rule itself sets {counted(still, 'item')} aside. Clear again to overrule it."
-            )
+            message = f"The rule too sets {counted(still, 'item')} aside. Clear again to overrule."
             notices.append(Notice("gray_by_rule", message))
         summary = f"Cleared {counted(len(indexes), 'item')}."
         return Ruled("cleared", len(indexes), summary, tuple(notices))

@@ -11,14 +11,12 @@ from annotool.model.errors import InputError
 from annotool.model.gold import NO_RULING, NO_VALUE, Decisions, Status, has_status
 from annotool.model.gold_rule import MODEL, Rule
 from annotool.model.progress import Progress
-from annotool.reports.gold.preview import GrayPreview, GrayStep
+from annotool.reports.gold.preview import MOST_PERCENT, GrayPreview, GrayStep
 from annotool.storage import decisions
 from annotool.workflow.gold import rules
 from annotool.workflow.gold.balance import Holdings, label_counts
 from annotool.workflow.gold.evidence import Evidence, gather
 from annotool.workflow.project import Project
-
-_MOST_PERCENT = 80
 
 
 def preview(project: Project, task: str | None, rule: Rule, progress: Progress) -> GrayPreview:
@@ -36,8 +34,8 @@ def preview(project: Project, task: str | None, rule: Rule, progress: Progress) 
     basis = rules.before_share(evidence, replace(rule, gray_share=1), proposals)
     order = rules.least_certain_first(evidence, basis, proposals)
     steps = []
-    for percent in range(_MOST_PERCENT + 1):
-        progress("Trying each share", percent, _MOST_PERCENT)
+    for percent in range(MOST_PERCENT + 1):
+        progress("Trying each share", percent, MOST_PERCENT)
         shared = rules.with_share(basis, order, percent / 100) if percent else none_aside.basis
         shared = np.where(by_hand, none_aside.basis, shared)
         gold = has_status(shared, Status.GOLD)
@@ -46,6 +44,7 @@ def preview(project: Project, task: str | None, rule: Rule, progress: Progress) 
                 percent / 100,
                 int(gold.sum()),
                 int(has_status(shared, Status.GRAY).sum()),
+                int(has_status(shared, Status.OPEN).sum()),
                 float(error[gold].mean()) if gold.any() else None,
                 label_counts(holdings, none_aside, gold),
             )

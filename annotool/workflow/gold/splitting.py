@@ -104,8 +104,8 @@ def _notices(
             "seed apply only to new items. --resplit draws all parts afresh."
         )
         notices.append(Notice("splits_kept", message))
-    if moved := np.count_nonzero((before != NO_SPLIT) & (before != split)):
-        message = f"{counted(moved, 'item')} moved toward train, to join others of the same text or group."
+    if moved := int(((before != NO_SPLIT) & (before != split)).sum()):
+        message = f"{counted(moved, 'item')} moved toward train, to join their text or group."
         notices.append(Notice("splits_moved", message))
     gold = split[standing.has(Status.GOLD)]
     got = np.bincount(gold, minlength=len(SPLITS)) / len(gold)

@@ -148,9 +148,11 @@ class Gold:
     ) -> Explanation:
         """Why an item is or is not gold, now or in a version."""
         item = self._project.item(str(id))
-        if version is None:
-            return explaining.explain_now(self._project, item, task, progress)
-        return explaining.explain_frozen(self.version(version, task=task), item)
+        if version is not None:
+            return explaining.explain_frozen(self.version(version, task=task), item)
+        outcome = building.current_outcome(self._project, task, progress)
+        with self._database.read() as tx:
+            return explaining.explain_now(tx, outcome, item)
 
     def freeze(
         self,
@@ -180,6 +182,11 @@ class Gold:
     def version(self, name: str | None = None, *, task: str | None = None) -> GoldVersion:
         """The named version, or the latest."""
         return gold_versions.load(self._database, name, task)
+
+    def card(self, name: str | None = None, *, task: str | None = None) -> str:
+        """A version's data card, in Markdown."""
+        with self._database.read() as tx:
+            return gold_versions.card(tx, gold_versions.find(tx, name, task))
 
     def diff(self, old: str, new: str, *, task: str | None = None) -> GoldDiff:
         before, after = self.version(old, task=task), self.version(new, task=task)

@@ -1,0 +1,174 @@
+"""A list of items, worst first, beside the one that is being decided."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from annotool.gui.browsing.rows import ItemRows
+from annotool.gui.operations import Change
+from annotool.gui.pages.gold.accepting import AcceptDialog
+from annotool.gui.pages.gold.case_view import CaseView
+from annotool.gui.theme import PADDING, theme
+from annotool.gui.widgets import Button, Choice, EmptyState, ask_text, column, holding, row
+from annotool.gui.widgets.table import DataTable
+from annotool.gui.workspace import Workspace
+from annotool.model.arrays import IntArray
+from annotool.model.phrases import counted
+from annotool.model.values import Value
+from annotool.workflow.browsing import summaries
+from annotool.workflow.gold.queues import Queue
+from annotool.workflow.gold.review import Case, Review
+
+T = TypeVar("T")
+
+_LIST_WIDTH = 290
+
+
+class Adjudication(QWidget):
+    ruled = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        # True while this view's own write is being announced.
+        self.writing = False
+        self._workspace = workspace
+        self._review: Review
+        self._case: Case | None = None
+        self._view: CaseView | None = None
+        self._items: IntArray = np.empty(0, int)
+        self._gray_reason = ""
+        # By task, the rulings that were made here. Undo reaches no further back.
+        self._rulings: dict[str, list[int]] = defaultdict(list)
+        self._queue = Choice("Show", {queue.value: queue for queue in Queue})
+        self._label = Choice("Proposed label")
+        for choice in self._queue, self._label:
+            choice.chosen.connect(lambda: self._show_list(0))
+        self._list = DataTable("Items", sortable=False)
+        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._list.row_chosen.connect(self._show_case)
+        self._accept = Button("Accept many…", self._accept_many, icon="checks")
+        self._undo_button = Button("Undo", self._undo, icon="arrow-counter-clockwise", tip="Ctrl+Z")
+        undo = QShortcut(QKeySequence.StandardKey.Undo, self, self._undo)
+        undo.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        undo.setAutoRepeat(False)
+        buttons = row((self._accept, 1), self._undo_button)
+        side = holding(column(self._queue, self._label, (self._list, 1), buttons))
+        side.setFixedWidth(theme().scaled(_LIST_WIDTH))
+        self._empty = EmptyState("checks", "")
+        self._empty.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._main = column((self._empty, 1))
+        self.setLayout(row(side, (self._main, 1), gap=PADDING))
+
+    def show_review(self, review: Review) -> None:
+        same_task = self._view is not None and self._view.task == review.task
+        self._review = review
+        if not same_task:
+            self._replace_view(CaseView(review.task))
+        self._label.set_options({"Any proposed label": None} | {n: n for n in review.labels})
+        self._label.setVisible(bool(review.labels))
+        self._show_list((self._list.current_row or 0) if same_task else 0)
+
+    def can_leave(self) -> bool:
+        return self._view is None or self._view.can_leave()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        (self._view if self._view and self._case else self._empty).setFocus()
+
+    def _replace_view(self, view: CaseView) -> None:
+        if self._view:
+            self._view.hide()
+            self._view.deleteLater()
+        self._view = view
+        self._main.addWidget(view, 1)
+        view.decided.connect(self._decide)
+        view.gray_wanted.connect(self._mark_gray)
+        view.reopen_wanted.connect(lambda: self._rule(self._review.reopen))
+        view.stepped.connect(self._step)
+
+    def _show_list(self, position: int) -> None:
+        self._items = self._review.queue(self._queue.value, self._label.value)
+        read = self._workspace.operations.read
+        rows = ItemRows(
+            self._items, None, lambda wanted: read(lambda p: summaries(p, None, wanted))
+        )
+        self._list.show_rows(rows.columns, rows, stretch=1)
+        self._accept.setEnabled(len(self._review.acceptable(self._items, 0)) > 0)
+        self._undo_button.setEnabled(bool(self._rulings[self._review.task.name]))
+        assert self._view
+        self._view.setVisible(len(rows) > 0)
+        self._empty.setVisible(not rows)
+        if rows:
+            self._list.select_row(min(position, len(rows) - 1))
+            return
+        self._case = None
+        self._empty.setFocus()
+        if self._queue.value is Queue.OPEN and self._label.value is None:
+            self._empty.say("Nothing needs a decision", "Freeze a version when you are ready.")
+        else:
+            self._empty.say("No items in this list")
+
+    def _show_case(self, position: int) -> None:
+        assert self._view
+        self._case = self._review.case(int(self._items[position]))
+        self._view.show_case(self._case.explanation, f"{position + 1:,} of {len(self._items):,}")
+
+    def _step(self, by: int) -> None:
+        if self.can_leave():
+            self._list.select_row((self._list.current_row or 0) + by)
+
+    def _decide(self, values: Sequence[Value], reason: str) -> None:
+        self._rule(lambda case: self._review.decide(case, values, reason))
+
+    def _mark_gray(self, reason: str) -> None:
+        caption = "Why is this item left out of the gold standard?"
+        given = reason or ask_text(
+            self, "Mark gray", caption, self._gray_reason, action="Mark gray"
+        )
+        if given:
+            self._gray_reason = given
+            self._rule(lambda case: self._review.mark_gray(case, given))
+
+    def _rule(self, act: Callable[[Case], int]) -> None:
+        """Rule on the item in sight, and go on to the next."""
+        case, position = self._case, self._list.current_row or 0
+        assert case
+        self._rulings[self._review.task.name].append(self._write(lambda: act(case)))
+        stays = case.explanation.item.index in self._review.queue(self._queue.value)
+        self._show_list(position + stays)
+
+    def _accept_many(self) -> None:
+        dialog = AcceptDialog(self, self._review, self._items)
+        if dialog.ask():
+            chosen, reason = dialog.chosen, dialog.reason
+            rulings = self._rulings[self._review.task.name]
+            self._workspace.operations.write_later(
+                "Accepting",
+                lambda project, progress: rulings.append(self._review.accept(chosen, reason)),
+                Change.GOLD,
+                lambda _: self._workspace.toast(f"Accepted {counted(len(chosen), 'proposal')}."),
+            )
+
+    def _undo(self) -> None:
+        if not (rulings := self._rulings[self._review.task.name]) or not self.can_leave():
+            return
+        indexes = self._write(lambda: self._review.undo(rulings[-1]))
+        rulings.pop()
+        listed = self._review.queue(self._queue.value, self._label.value)
+        places = np.flatnonzero(np.isin(listed, indexes))
+        self._show_list(int(places[0]) if len(places) else self._list.current_row or 0)
+        self._workspace.toast(f"Undid the last change to {counted(len(indexes), 'item')}.")
+
+    def _write(self, work: Callable[[], T]) -> T:
+        self.writing = True
+        try:
+            result = self._workspace.operations.write(lambda project: work(), Change.GOLD)
+        finally:
+            self.writing = False
+        self.ruled.emit()
+        return result

@@ -1,0 +1,186 @@
+"""One item with its answers side by side, and the keys that settle it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from annotool.gui.editors import ItemView, editor_for
+from annotool.gui.editors.held_keys import drop_unflagged_repeats
+from annotool.gui.editors.keys import ENTER, typed_digit, typed_text
+from annotool.gui.pages.gold.option_card import OptionCard, remarks
+from annotool.gui.pages.gold.options import Option, keys_of_labels, options_for
+from annotool.gui.theme import GAP
+from annotool.gui.widgets import (
+    STRETCH,
+    Button,
+    Card,
+    CheckBox,
+    ElidedText,
+    Text,
+    column,
+    confirm,
+    row,
+    scrolling,
+    set_role,
+    toast,
+)
+from annotool.kinds import kind_named
+from annotool.model.task import Task
+from annotool.model.values import Value
+from annotool.reports.gold.explanation import Explanation
+
+_STEPS: dict[int, int] = {
+    Qt.Key.Key_Down: 1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_Up: -1,
+    Qt.Key.Key_Left: -1,
+}
+_KEYS = "A card's key takes it  ·  Enter: the proposal  ·  ↓ ↑: next, previous  ·  R: reason"
+
+
+class CaseView(QWidget):
+    # The values, the main one first, and the reason.
+    decided = Signal(object, str)
+    gray_wanted = Signal(str)
+    reopen_wanted = Signal()
+    stepped = Signal(int)
+
+    def __init__(self, task: Task) -> None:
+        super().__init__()
+        self.task, self._kind = task, kind_named(task.kind)
+        self._told: Explanation
+        self._options: list[Option] = []
+        self._cards: list[OptionCard] = []
+        # What the editor began from, while it is open.
+        self._draft_start: list[Value | None] = []
+        self.setAccessibleName("Dispute")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._title, self._place = ElidedText(role="heading"), Text(role="muted")
+        self._verdict = Text(wrap=True)
+        self._names = CheckBox("Show names")
+        self._names.toggled.connect(self._show_options)
+        self._item = ItemView([task])
+        self._editor = editor_for(task)
+        self._editor.finished.connect(lambda: self._take(self._editor.value()))
+        self._editor.lacking.connect(lambda advice: toast(self, advice))
+        save = Button("Save", self._editor.finish, role="primary")
+        self._editing = Card((self._editor, 1), row(STRETCH, Button("Cancel", self._rest), save))
+        self._grid = QGridLayout()
+        self._grid.setSpacing(GAP)
+        self._skips = Text(role="muted", wrap=True)
+        self._scroll = scrolling(
+            column(self._item, self._editing, self._grid, self._skips, STRETCH)
+        )
+        self._reason = QLineEdit(placeholderText="Reason (optional)")
+        self._reason.setAccessibleName("Reason")
+        self._reopen = Button("Reopen", self.reopen_wanted.emit, tip="Take back the decision")
+        self._hint = ElidedText(role="caption")
+        edit, gray = Button("Edit (E)", self._edit), Button("Gray (G)", self._gray)
+        heading = row((self._title, 1), self._place, self._names, gap=2 * GAP)
+        footer = row((self._reason, 1), self._reopen, edit, gray)
+        self.setLayout(column(heading, self._verdict, (self._scroll, 1), self._hint, footer))
+
+    def show_case(self, told: Explanation, place: str) -> None:
+        self._told, self._options = told, options_for(told)
+        self._title.setText(f"Item {told.item.id}")
+        self._place.setText(place)
+        self._verdict.setText(told.verdict)
+        set_role(self._verdict, "warning" if told.stale else "muted")
+        self._item.show_item(told.item, without_text=self._kind.anchored and bool(self._options))
+        self._reopen.setVisible(told.ruling is not None)
+        self._reason.clear()
+        self._scroll.verticalScrollBar().setValue(0)
+        self._rest()
+        self._show_options()
+
+    def can_leave(self) -> bool:
+        if self._draft_start in ([], [self._editor.value()]):
+            return True
+        text = f"Your edit of item {self._told.item.id} is not saved."
+        if confirm(self, "Discard the edit?", text, "Discard", danger=True):
+            self._rest()
+        return not self._draft_start
+
+    def showEvent(self, event: QShowEvent) -> None:
+        drop_unflagged_repeats(self.window().windowHandle())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._reason.hasFocus() and event.key() in (*ENTER, Qt.Key.Key_Escape):
+            (self._editor if self._draft_start else self).setFocus()
+        elif self._draft_start:
+            self._rest() if event.key() == Qt.Key.Key_Escape else event.ignore()
+        elif event.key() in _STEPS:
+            self.stepped.emit(_STEPS[event.key()])
+        elif not event.isAutoRepeat() and (action := self._action_for(event)):
+            action()
+        else:
+            event.ignore()
+
+    def _action_for(self, event: QKeyEvent) -> Callable[[], object] | None:
+        if event.key() in ENTER:
+            return self._take_proposal
+        typed = typed_digit(event) or typed_text(event).lower()
+        values = keys_of_labels(self.task) | {o.key: o.value for o in self._options if o.key}
+        if typed in values:
+            return lambda: self._take(values[typed])
+        commands = {"e": self._edit, "g": self._gray, "r": self._reason.setFocus}
+        return (commands if self._kind.uses_labels else {**commands, "a": self._keep_all}).get(
+            typed
+        )
+
+    def _show_options(self) -> None:
+        options, named = self._options, self._names.isChecked()
+        while len(self._cards) < len(options):
+            self._cards.append(OptionCard(self.task))
+            self._cards[-1].taken.connect(self._take)
+        across = 2 if len(options) == 4 or len(options) < 3 else 3
+        for n, card in enumerate(self._cards):
+            self._grid.removeWidget(card)
+            if n < len(options):
+                self._grid.addWidget(card, *divmod(n, across))
+                # The first is compared with its nearest rival, and the others with the first.
+                beside = options[0 if n else min(1, len(options) - 1)].value
+                card.show_option(self._told.item, options[n], beside, named=named)
+            card.setVisible(n < len(options))
+        for n in range(3):
+            self._grid.setColumnStretch(n, int(n < min(across, len(options))))
+        skips = [answer for answer in self._told.answers if answer.value is None]
+        about = f"Skipped: {len(skips)}\n{remarks(skips, named=named)}"
+        self._skips.setText(about.strip() if skips else "")
+        self.setFocus()
+
+    def _take(self, value: Value | None) -> None:
+        cards = self._cards[: len(self._options)]
+        further = [card.value for card in cards if card.reference.isChecked()]
+        self.decided.emit([value, *further], self._reason.text())
+
+    def _take_proposal(self) -> None:
+        if self._told.values:
+            self._take(self._told.values[0])
+        else:
+            toast(self, "There is no proposal. Take an answer, edit, or mark the item gray.")
+
+    def _keep_all(self) -> None:
+        if self._options:
+            self.decided.emit([option.value for option in self._options], self._reason.text())
+
+    def _gray(self) -> None:
+        self.gray_wanted.emit(self._reason.text().strip())
+
+    def _edit(self) -> None:
+        if not self._draft_start:
+            start = self._options[0].value if self._options else None
+            self._editing.show()
+            self._editor.show_item(self._told.item, start)
+            self._draft_start = [self._editor.value()]
+            keys = [*self._editor.keys(), ("Esc", "cancel")]
+            self._hint.setText("  ·  ".join(f"{key}: {what}" for key, what in keys))
+        self._editor.setFocus()
+
+    def _rest(self) -> None:
+        self._draft_start = []
+        self.setFocus()
+        self._editing.hide()
+        self._hint.setText(_KEYS + ("" if self._kind.uses_labels else "  ·  A: keep all"))

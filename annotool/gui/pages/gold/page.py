@@ -1,0 +1,113 @@
+"""The Gold page: its three tabs, and the counts above them."""
+
+from annotool.gui.jobs import Runner
+from annotool.gui.operations import Change
+from annotool.gui.page import Page
+from annotool.gui.pages.gold.adjudication import Adjudication
+from annotool.gui.pages.gold.freezing import FreezeDialog
+from annotool.gui.pages.gold.rule_tab import RuleTab
+from annotool.gui.pages.gold.versions import VersionsTab
+from annotool.gui.widgets import Button, ElidedText, EmptyState, ProgressStrip, Tabs
+from annotool.gui.workspace import Workspace
+from annotool.model.errors import AnnotoolError
+from annotool.workflow.gold.review import Review
+
+
+class GoldPage(Page):
+    title = "Gold standard"
+    purpose = "Settle the disputes, set doubtful items aside, and freeze a version to cite."
+    # Changes to the gold are followed below, as the page's own decisions need no reload.
+    watches = Change.ITEMS | Change.ANSWERS | Change.TASKS | Change.TEAM
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._review: Review | None = None
+        self._runner = Runner(self)
+        self._runner.cancelled.connect(self._show_stopped)
+        self.adjudication = Adjudication(workspace)
+        self.adjudication.ruled.connect(self._follow_ruling)
+        self.rule_tab = RuleTab(workspace)
+        self.versions = VersionsTab(workspace)
+        self._counts = ElidedText(role="muted")
+        self._counts.setAccessibleName("Counts")
+        self._tabs = Tabs()
+        self._tabs.add("Adjudicate", self.adjudication)
+        self._tabs.add("Rule and gray zone", self.rule_tab)
+        self._tabs.add("Versions", self.versions)
+        self._tabs.setCornerWidget(self._counts)
+        self._retry = Button("Try again", self.invalidate)
+        self._empty = EmptyState("scales", "", "", self._retry)
+        self._freeze = Button("Freeze…", self._ask_to_freeze, icon="snowflake", role="primary")
+        self.toolbar.addWidget(self._freeze)
+        self.body.addWidget(ProgressStrip(self._runner))
+        self.body.addWidget(self._tabs, 1)
+        self.body.addWidget(self._empty, 1)
+        self._empty.hide()
+        self.operations.changed.connect(self._follow_others)
+
+    def refresh(self) -> None:
+        if self.task is None:
+            self._runner.drop()
+            self._show_empty("No task yet", "Set up a task, or import labels.")
+            return
+        name = self.task.name
+        self._tabs.setEnabled(False)
+        self._freeze.setEnabled(False)
+        self.operations.read_later(
+            self._runner,
+            lambda project, progress: Review(project, name, progress),
+            self._show_review,
+            self._show_problem,
+        )
+
+    def can_leave(self) -> bool:
+        return self.adjudication.can_leave()
+
+    def _show_review(self, review: Review) -> None:
+        counts = review.counts
+        if counts["unanswered"] == counts["items"]:
+            self._show_empty("No answers yet", "Annotate some items, or import labels.")
+            return
+        self._review = review
+        self._empty.hide()
+        self._tabs.show()
+        self._tabs.setEnabled(True)
+        self._freeze.setEnabled(True)
+        self.adjudication.show_review(review)
+        self.rule_tab.show_rule(review.task, review.rule)
+        self.versions.show_versions(review.task)
+        self._show_counts()
+
+    def _show_counts(self) -> None:
+        assert self._review
+        counts = self._review.counts
+        parts = [f"{counts['gold']:,} gold", f"{counts['gray']:,} gray"]
+        parts.append(f"{counts['unresolved']:,} to decide")
+        parts += [f"{counts[name]:,} {name}" for name in ("stale", "pending") if counts[name]]
+        self._counts.setText("  ·  ".join([*parts, f"rule: {self._review.rule.name}"]))
+
+    def _show_problem(self, error: AnnotoolError) -> None:
+        self._show_empty("The gold cannot be worked out", str(error), retry=True)
+
+    def _show_stopped(self) -> None:
+        self._show_empty("Stopped", "", retry=True)
+
+    def _show_empty(self, title: str, text: str, *, retry: bool = False) -> None:
+        self._empty.say(title, text)
+        self._retry.setVisible(retry)
+        self._tabs.hide()
+        self._empty.show()
+        self._freeze.setEnabled(False)
+
+    def _follow_ruling(self) -> None:
+        self._show_counts()
+        self.rule_tab.outdate()
+
+    def _follow_others(self, changes: Change) -> None:
+        if Change.GOLD in changes and not self.adjudication.writing:
+            self.invalidate()
+
+    def _ask_to_freeze(self) -> None:
+        assert self._review
+        if self.can_leave() and FreezeDialog(self.workspace, self, self._review).ask():
+            self._tabs.setCurrentIndex(self._tabs.count() - 1)
