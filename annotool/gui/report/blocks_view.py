@@ -118,10 +118,7 @@ def _paragraph(block: Paragraph) -> QWidget:
         text.setContentsMargins(2, 0, 2, 0)
         return text
     copy = Button("Copy", lambda: copy_text(text, block.text), icon="copy", role="quiet")
-    heading = row((Text(block.title, "heading", wrap=True), 1), *([copy] if block.quotable else []))
-    card = Card(heading, text, gap=GAP // 2)
-    card.body.setContentsMargins(PADDING, GAP + 2, PADDING, PADDING - 2)
-    return card
+    return _card(block.title, text, [copy] if block.quotable else [])
 
 
 def _framed(
@@ -134,12 +131,17 @@ def _framed(
     more.setMenu(menu := QMenu(more))
     more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     fill_block_menu(menu, view, block)
-    card = Card(
-        row((Text(block.title, "heading", wrap=True), 1), *beside_title, more),
-        view,
-        *(Text(note, "caption", wrap=True) for note in (*notes, block.caption) if note),
-        gap=GAP - 2,
-    )
+    card = _card(block.title, view, [*beside_title, more])
+    for note in filter(None, (*notes, block.caption)):
+        card.body.addWidget(Text(note, "caption", wrap=True))
+    return card
+
+
+def _card(title: str, view: QWidget, tools: Sequence[QWidget]) -> Card:
+    if title or len(tools) > 1:
+        card = Card(row((Text(title, "heading", wrap=True), 1), *tools), view, gap=GAP - 2)
+    else:
+        card = Card(row((view, 1), column(*tools, STRETCH)), gap=GAP - 2)
     card.body.setContentsMargins(PADDING, GAP + 2, PADDING, PADDING - 4)
     return card
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _DOTS_PER_INCH = 96
 _USUAL_HEIGHT = 240
 _LEAST_WIDTH = 320
-_RESIZE_PAUSE_MS = 120
+_PAUSE_MS = 120
 
 # matplotlib's settings and fonts are shared by all its figures.
 _drawing = Lock()
@@ -44,9 +44,14 @@ class ChartView(QWidget):
         self.setFixedHeight(_USUAL_HEIGHT)
         theme().changed.connect(self._draw)
 
+    def show_chart(self, chart: Chart) -> None:
+        """The old picture stays until the new one is drawn."""
+        self._chart = chart
+        self._pause.start(_PAUSE_MS)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
-            self._pause.start(_RESIZE_PAUSE_MS if self._figure else 0)
+            self._pause.start(_PAUSE_MS if self._figure else 0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -9,9 +9,10 @@ from annotool.gui.widgets import STRETCH, Card, Glyph, Text, row, set_tip
 from annotool.gui.widgets.table_model import tip_for
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Cell, Figure, Figures
-from annotool.reports.content import interval_text, number_of, undefined_reason, value_text
+from annotool.reports.content import interval_text, undefined_reason, value_text
 
 _LEAST_WIDTH = 150
+_LONGEST_HEADLINE = 11
 
 
 class FigureCards(QWidget):
@@ -56,12 +57,12 @@ class _FigureCard(Card):
             value_text(figure.content, decimals),
             interval_text(figure.content, decimals),
         )
-        is_number = number_of(figure.content) is not None
+        is_short = len(value) <= _LONGEST_HEADLINE and not undefined_reason(figure.content)
         notes = [interval and f"95% {interval}", undefined_reason(figure.content), figure.caption]
         arrow = [Glyph("caret-right", size=12)] if figure.selection else []
         super().__init__(
             row((Text(figure.title, "overline", wrap=True), 1), *arrow),
-            Text(value or "–", "display" if is_number else "heading", wrap=not is_number),
+            Text(value or "–", "display" if is_short else "heading", wrap=not is_short),
             *(Text(note, "caption", wrap=True) for note in notes if note),
             STRETCH,
             gap=0,

@@ -15,8 +15,8 @@ from annotool.reports.excerpts import shades
 _WIDTH = 820
 _MOST_HEIGHT = 400
 _NEGATIVE = "#d55e00"
-# In the light theme, white reads better than black on a stronger shade than this.
-_DEEP_SHADE = 0.78
+# Even one item in a thousand stands out from none, and text stays readable on the most.
+_FAINTEST, _STRONGEST = 0.08, 0.66
 
 
 class HeatMap(QTableView):
@@ -91,8 +91,7 @@ class HeatMap(QTableView):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(_fill(shade))
         painter.drawRoundedRect(area, 3, 3)
-        ink = look.colours.on_accent if shade > _DEEP_SHADE else look.colours.text
-        painter.setPen(QColor(ink if number else look.colours.muted))
+        painter.setPen(QColor(look.colours.text if number else look.colours.muted))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, matrix_text(number))
 
     def _paint_overview(self, painter: QPainter, rows: range, columns: range) -> None:
@@ -122,6 +121,5 @@ class HeatMap(QTableView):
 
 def _fill(shade: float) -> QColor:
     colours = theme().colours
-    # Even one item in a thousand must stand out from none.
-    strength = shade and 0.08 + 0.92 * abs(shade)
+    strength = shade and _FAINTEST + (_STRONGEST - _FAINTEST) * abs(shade)
     return blend(colours.window, colours.accent if shade > 0 else _NEGATIVE, strength)

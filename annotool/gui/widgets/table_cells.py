@@ -51,11 +51,18 @@ class CellPainter(QStyledItemDelegate):
             painter.setPen(QColor(colours.muted))
             painter.drawText(area, alignment, interval)
         area.adjust(0, 0, -room, 0)
-        ink = colours.link if selection_of(cell) else colours.text
+        hovered = bool(option.state & QStyle.StateFlag.State_MouseOver)
+        ink = colours.link if self._looks_like_link(index, hovered) else colours.text
         painter.setPen(QColor(colours.muted if undefined_reason(cell) else ink))
         shown = metrics.elidedText(value, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, alignment | Qt.AlignmentFlag.AlignAbsolute, shown)
         painter.restore()
+
+    def _looks_like_link(self, index: Index, hovered: bool) -> bool:
+        """Of a row's cells that open the same items, only the first: all blue is hard to read."""
+        *before, own = map(selection_of, self._model.at(index.row())[: index.column() + 1])
+        repeated = own and any(other and other.description == own.description for other in before)
+        return own is not None and (hovered or not repeated)
 
     def _texts(self, cell: Content | Cell) -> tuple[str, str]:
         decimals = self._model.decimals

@@ -52,6 +52,8 @@ class Text(QLabel):
         self.setText(text)
         self.setWordWrap(wrap)
         set_role(self, role)
+        if role == "key":
+            self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         if selectable:
             self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
