@@ -51,12 +51,9 @@ class Choices(QWidget):
         self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter.textChanged.connect(self._refill)
         self._flow = Flow()
-        lack = (
-            []
-            if task.labels
-            else [Text("This task has no labels yet: add them in Set-up.", "muted")]
-        )
-        self.setLayout(column(*lack, self.filter, self._flow))
+        lack = Text("This task has no labels yet: add them in Set-up.", "muted")
+        self.setLayout(column(lack, self.filter, self._flow))
+        lack.setVisible(not task.labels)
         self._filtering = len(task.labels) > min(len(self._keys), most_shown)
         self.filter.setVisible(self._filtering)
         self._refill()
@@ -125,9 +122,9 @@ class Choices(QWidget):
         typed = self.filter.text().strip()
         names = self._search.find(typed)[: self._most_shown] if typed else self._at_rest()
         chips = [self.chip(name) for name in names]
-        self._flow.show_widgets(
-            [*chips, self.nothing] if self.nothing.name and not typed else chips
-        )
+        if self.nothing.name and not typed:
+            chips.append(self.nothing)
+        self._flow.show_widgets(chips)
         self._shown = names
         for name in names:
             self.chip(name).setChecked(name in self._checked)

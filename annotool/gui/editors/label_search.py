@@ -17,22 +17,16 @@ class LabelSearch:
         self._folded = {name: _folded(name) for name in names}
 
     def find(self, typed: str) -> list[str]:
-        wanted, folded = _folded(typed).strip(), self._folded
+        wanted = _folded(typed).strip()
         parts = wanted.split()
-        found = [name for name in folded if all(part in folded[name] for part in parts)]
-        return (
-            sorted(
-                found,
-                key=lambda name: (
-                    name != typed,
-                    folded[name] != wanted,
-                    not folded[name].startswith(wanted),
-                    f" {wanted}" not in folded[name],
-                ),
-            )
-            if parts
-            else found
-        )
+
+        def distance(name: str) -> tuple[bool, ...]:
+            folded = self._folded[name]
+            starts, starts_a_word = folded.startswith(wanted), f" {wanted}" in folded
+            return name != typed, folded != wanted, not starts, not starts_a_word
+
+        found = (name for name, folded in self._folded.items() if all(p in folded for p in parts))
+        return sorted(found, key=distance)
 
 
 def _folded(text: str) -> str:

@@ -86,7 +86,8 @@ class NumberEditor(Editor):
         return None if between_steps and number != self._given else number
 
     def keys(self) -> KeyHelp:
-        return [("0 … 9", "Type a number"), *[("↑ ↓", "A step up or down")][: bool(self.ruler)]]
+        stepping = [("↑ ↓", "A step up or down")] if self.ruler else []
+        return [("0 … 9", "Type a number"), *stepping]
 
     def advice(self) -> str:
         if (scale := self.task.scale) is None:

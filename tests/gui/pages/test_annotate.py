@@ -127,6 +127,27 @@ def test_several_tasks_are_answered_in_turn_and_saved_together(project, sit_down
     assert saved(project, "topic") == {"i0": "y", "i1": "x"}
 
 
+def test_a_starting_text_is_not_saved_unseen_by_a_click_on_the_last_task(project, sit_down):
+    page = sit_down(task_of("text", name="fix", start_from="text", file_order=True), TOPIC)
+    click(page, "y")
+    assert saved(project, "fix") == {}
+    press("Return Return")
+    assert (saved(project, "fix"), saved(project, "topic")) == (
+        {"i0": "Text number 0"},
+        {"i0": "y"},
+    )
+
+
+def test_arrows_move_between_items_but_not_while_writing(sit_down):
+    page = sit_down(TOPIC, TITLE)
+    press("Right Right Left")
+    assert on_desk(page) == "i1"
+    press("Tab Left Right Right Ctrl+M Right")
+    assert on_desk(page) == "i1"
+    press("Ctrl+K")
+    assert on_desk(page) == "i2"
+
+
 def test_half_made_work_survives_moving_about_and_closing(project, sit_down, open_page):
     page = sit_down(MARKS)
     press("Alt+Right Right 1 Alt+Right")

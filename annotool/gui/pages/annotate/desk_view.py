@@ -82,10 +82,7 @@ class DeskView(QWidget):
             self.stage.take_focus()
         elif key in _PAGES:
             form.scroll_pages(_PAGES[key])
-        elif (
-            key in (Qt.Key.Key_Left, Qt.Key.Key_Right)
-            and not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        ):
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not in_note:
             self._move(self.desk.back if key == Qt.Key.Key_Left else self.desk.forward)
         elif self.desk.item and not in_note:
             form.active.keyPressEvent(event)

@@ -18,9 +18,14 @@ class Edits:
 
     def record(self, sheet: Sheet, *, continues: bool = False) -> None:
         """An edit that `continues` the last one, as typing does, is undone together with it."""
+        if sheet == self._states[self._now]:
+            return
+        if continues and self.can_undo:
+            self._now -= 1
+        del self._states[self._now + 1 :]
         if sheet != self._states[self._now]:
-            self._now += not (continues and self.can_undo)
-            self._states[self._now :] = [sheet]
+            self._states.append(sheet)
+            self._now += 1
 
     def undo(self) -> Sheet:
         self._now -= 1

@@ -74,13 +74,12 @@ class Form(QWidget):
                 editor.set_value(values.get(editor.task.name))
         self._touched = set(values)
 
-    def values(self, *, touched_only: bool = True) -> dict[str, Value]:
+    def values(self) -> dict[str, Value]:
         """A text that an editor merely starts from is nobody's answer until it is confirmed."""
         return {
             editor.task.name: value
             for editor in self.editors
-            if (editor.task.name in self._touched or not touched_only)
-            and (value := editor.value()) is not None
+            if editor.task.name in self._touched and (value := editor.value()) is not None
         }
 
     def complete(self) -> None:
@@ -109,11 +108,13 @@ class Form(QWidget):
         self.changed.emit()
 
     def _go_on(self, editor: Editor) -> None:
-        if editor is self.editors[-1]:
-            self.complete()
+        self._touch(editor)
+        later = self.editors[self.editors.index(editor) + 1 :]
+        passed_by = [each for each in self.editors if each.task.name not in self._touched]
+        if following := later or passed_by:
+            self.activate(following[0])
         else:
-            self._touch(editor)
-            self.activate(self.editors[self.editors.index(editor) + 1])
+            self.complete()
 
     def _follow_focus(self, before: QWidget | None, now: QWidget | None) -> None:
         for editor in self.editors:
