@@ -43,7 +43,7 @@ def _plain(values: Any) -> dict[str, Any]:
     if isinstance(values, Sentences):
         words = None if values.words is None else values.words.to_list()
         return {"sentences": ([values[n] for n in range(len(values))], words)}
-    return {"values": list(values)}
+    return {"values": values.tolist() if isinstance(values, np.ndarray) else list(values)}
 
 
 def _values(content: dict[str, Any]) -> Any:

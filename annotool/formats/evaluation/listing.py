@@ -4,15 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from annotool.formats.options import ReadOptions
 from annotool.kinds import Kind
 from annotool.kinds.scoring import Outputs
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 
 # The value of an empty cell, whose meaning depends on the kind.
 BLANK = ""
+
+_MOST_NUMBERS_AS_LABELS = 200
+
+
+def are_measurements(numbers: FloatArray) -> bool:
+    """So many of them have fractions that they are no labels, and can stay in their array."""
+    first = numbers[: 5 * _MOST_NUMBERS_AS_LABELS]
+    fractional = np.unique(first[first != first.round()])
+    return len(fractional) > _MOST_NUMBERS_AS_LABELS and not np.isinf(numbers).any()
 
 
 @dataclass(frozen=True)

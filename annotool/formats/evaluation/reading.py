@@ -31,7 +31,14 @@ def read_listing(data: Any, name: str, request: Request) -> Listing:
         listing = listing_of(replace(read_table(data), name=name), request)
     elif isinstance(data, str | PathLike):
         source = source_at(data, request.options)
-        listing = _reader(_format_of(source, request))(source, request)
+        format = _format_of(source, request)
+        if request.combined and format in TEXT_FORMATS and format != "conll":
+            raise InputError(
+                "This file holds only one side. Name a system's file too.", source.name
+            )
+        listing = _reader(format)(source, request)
+    elif request.combined:
+        raise InputError("Give a system's outputs as well as the gold.")
     else:
         listing = read_values(data, name, request)
     if not len(listing):

@@ -14,7 +14,7 @@ from annotool.stats.spans.tags import split_tag
 
 NOT_AVAILABLE = ("na", "n/a", "nan")
 
-_VALUES_TO_RECOGNISE = 500
+_VALUES_TO_RECOGNISE = 200
 _LONGEST_LABEL = 40
 _WRITTEN_COLUMNS = ("text", "transcript", "transcription", "translation", "summary", "references")
 
@@ -28,9 +28,13 @@ def kinds_with(measures: Sequence[str] | None) -> list[Kind]:
 
 def recognise_kind(gold: Listing, systems: Sequence[Listing], possible: Sequence[Kind]) -> Kind:
     """The likeliest of the `possible` kinds."""
-    stated = next((side.kind for side in (gold, *systems) if side.kind), None)
-    likely = [stated] if stated else _likely(gold, systems)
-    return next((kind for kind in likely if kind in possible), likely[0])
+    if stated := next((side.kind for side in (gold, *systems) if side.kind), None):
+        # Grades of documents can also be scored one by one, as ratings.
+        return (
+            RATING if stated.ordered and stated not in possible and RATING in possible else stated
+        )
+    likely = _likely(gold, systems)
+    return next((kind for kind in (*likely, *possible) if kind in possible), likely[0])
 
 
 def entries_in(raw: Any) -> list[Any] | None:
@@ -99,9 +103,10 @@ def _written(gold: Listing, wanted: list[Any], said: list[Any]) -> bool:
     if gold.column in _WRITTEN_COLUMNS:
         return True
     texts = {str(value).strip() for value in chain(wanted, said)}
-    distinct = len(set(gold.outputs.values))
-    if 2 * distinct <= len(gold) and all(len(text) <= 3 * _LONGEST_LABEL for text in texts):
-        return False
+    distinct = set(gold.outputs.values)
+    shared = 2 * sum(value in distinct for value in said) >= len(said)
+    if 2 * len(distinct) <= len(gold) and shared and gold.format != "lines":
+        return any(len(text) > 3 * _LONGEST_LABEL for text in texts)
     if any(len(text) > _LONGEST_LABEL or len(text.split()) > 3 for text in texts):
         return True
     phrases = any(len(text.split()) > 1 for text in texts)

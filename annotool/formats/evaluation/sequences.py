@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, count
 from numbers import Integral
+from types import NoneType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.evaluation.listing import Listing, Request, are_measurements
 from annotool.kinds import MULTILABEL
 from annotool.kinds.cells import label_name
 from annotool.kinds.scoring import MISSING, Outputs, Scores
@@ -35,6 +36,8 @@ def read_values(values: Any, name: str, request: Request) -> Listing:
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
         return _from_array(values, listing, request)
     entries = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    if entries and isinstance(entries[0], float) and set(map(type, entries)) == {float}:
+        return _from_array(np.array(entries), listing, request)
     if _holds_numbers(entries):
         return _from_rows_of_numbers(entries, listing, request)
     return replace(listing, outputs=_coded(entries))
@@ -55,6 +58,8 @@ def _coded(entries: Sequence[Any]) -> Outputs:
 
 
 def _without_missing(outputs: Outputs) -> Outputs:
+    if not any(issubclass(held, float | NoneType) for held in set(map(type, outputs.values))):
+        return outputs
     known = [not (v is None or (isinstance(v, float) and v != v)) for v in outputs.values]
     if all(known):
         return outputs
@@ -77,6 +82,8 @@ def _from_array(array: NDArray[Any], listing: Listing, request: Request) -> List
         occurs = np.bincount(shifted) > 0
         codes = shifted if occurs.all() else (np.cumsum(occurs) - 1)[shifted]
         return replace(listing, outputs=Outputs((np.flatnonzero(occurs) + low).tolist(), codes))
+    if array.dtype.kind == "f" and are_measurements(array):
+        return replace(listing, outputs=Outputs.of_numbers(array.astype(float, copy=False)))
     distinct, codes = np.unique(array, return_inverse=True)
     return replace(listing, outputs=_without_missing(Outputs(distinct.tolist(), codes)))
 

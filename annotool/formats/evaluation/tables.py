@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.evaluation import columns
-from annotool.formats.evaluation.cells import coded_cells
-from annotool.formats.evaluation.listing import BLANK, Listing, Request
+from annotool.formats.evaluation.cells import as_numbers, coded_cells
+from annotool.formats.evaluation.listing import BLANK, Listing, Request, are_measurements
 from annotool.formats.evaluation.span_tables import is_span_table, read_span_table
 from annotool.formats.evaluation.table_scores import indicator_sets, scores_in
 from annotool.formats.lazy import LazyList
@@ -21,6 +21,7 @@ from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import MISSING, Outputs
 
 _FURTHER_REFERENCE = re.compile(r"(?:label|ref|reference)\d+")
+_MOST_STEPS = 1_000
 
 
 def listing_of(table: Table, request: Request) -> Listing:
@@ -70,6 +71,9 @@ def _outputs(
         cells = table.frame[column]
         if request.is_gold and (further := _further_references(table, column)):
             return Outputs.each(further), None
+        numbers = as_numbers(cells)
+        if numbers.null_count() == cells.null_count() and are_measurements(numbers.to_numpy()):
+            return replace(Outputs.of_numbers(numbers.to_numpy()), scores=scores), None
         return replace(coded_cells(cells), scores=scores), None
     if scores is not None:
         return Outputs((), np.full(len(table), MISSING), scores), None
@@ -106,12 +110,22 @@ def _as_our_export(table: Table, listing: Listing) -> Listing:
     frame, fields = table.frame, dict(listing.fields)
     gray = frame["status"].eq_missing("gray").to_numpy() if fields.pop("status", None) else None
     kind = KINDS.get(frame["kind"][0]) if fields.pop("kind", None) else listing.kind
-    labels: list[str] = []
-    if fields.pop("points", None):
-        steps = frame.select(pl.col("points").cast(pl.Int16, strict=False), "label").drop_nulls()
-        named = dict(steps.unique().iter_rows())
-        labels = [named.get(step, f"step {step}") for step in range(max(named, default=-1) + 1)]
-    return replace(listing, kind=kind, labels=labels, fields=fields, gray=gray, verbatim=True)
+    labels = _scale(frame) if fields.pop("points", None) else []
+    outputs = listing.outputs
+    if gray is not None:
+        outputs = replace(outputs, value=np.where(gray, MISSING, outputs.value))
+    return replace(
+        listing, outputs=outputs, kind=kind, labels=labels, fields=fields, gray=gray, verbatim=True
+    )
+
+
+def _scale(frame: pl.DataFrame) -> list[str]:
+    """Words stand at 0, 1, 2 and so on, and a step that no item has still keeps its place."""
+    steps = frame.select(as_numbers(frame["points"]), "label").drop_nulls().unique()
+    if as_numbers(steps["label"]).null_count() == 0:
+        return []
+    named = {int(point): label for point, label in steps.rows() if 0 <= point < _MOST_STEPS}
+    return [named.get(step, f"step {step}") for step in range(max(named, default=-1) + 1)]
 
 
 def _ids(table: Table, column: str) -> LazyList[str]:

@@ -92,8 +92,8 @@ def _from_one_score(
         score = np.where(system.value == yes, score, 1 - score)
         message = f"{name}: the score was read as the probability of the label beside it."
         notice = Notice("score_is_confidence", message)
-    matrix = np.zeros((len(score), len(labels))) + 0 * score[:, np.newaxis]
-    matrix[:, yes], matrix[:, no] = score, 1 - score
+    columns = {yes: score, no: 1 - score}
+    matrix = np.stack([columns.get(label, 0 * score) for label in range(len(labels))]).T
     system = replace(system, scores=Scores(labels, matrix))
     if labelled or (options.threshold is None and ((score < 0) | (score > 1)).any()):
         return system, notice

@@ -51,7 +51,7 @@ class CategoryComparison(LabelComparison):
 
     @cached_property
     def truth(self) -> BoolArray:
-        return self.gold.value[:, np.newaxis] == np.arange(len(self.task.labels))
+        return np.equal.outer(np.arange(len(self.task.labels)), self.gold.value).T
 
     @property
     def ranked_labels(self) -> IntArray:

@@ -135,6 +135,8 @@ class RatingScoring(Scoring):
 
 def _points(side: Outputs, named: dict[str, float]) -> FloatArray:
     in_words = not all(name.lstrip("+-").replace(".", "").isdigit() for name in named)
+    if side.numeric and not in_words:
+        return side.values
     if strays := [v for v in side.values if v not in named and (isinstance(v, str) or in_words)]:
         raise InputError(f"{listed(strays, 3)} is not on the scale, which is {listed(named)}.")
     return np.array([named.get(value, value) for value in side.values], dtype=float)

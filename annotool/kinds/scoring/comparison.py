@@ -88,13 +88,13 @@ class Comparison(ABC):
         progress: Progress = silent,
         weights: FloatArray | None = None,
     ) -> dict[str, Estimate]:
-        by_family: dict[int, dict[str, Estimate]] = {}
+        by_family: dict[Tally, dict[str, Estimate]] = {}
         found = {}
         for done, measure in enumerate(measures):
             progress("Scoring", done, len(measures))
             tally = self.tally(measure)
-            if id(tally) not in by_family:
+            if tally not in by_family:
                 counted = tally if weights is None else tally.weighted(weights)
-                by_family[id(tally)] = counted.estimates(intervals=intervals, seed=seed)
-            found[measure] = by_family[id(tally)][measure]
+                by_family[tally] = counted.estimates(intervals=intervals, seed=seed)
+            found[measure] = by_family[tally][measure]
         return found

@@ -1,8 +1,8 @@
 """A comparison of items that have or lack each label."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -58,7 +58,7 @@ class LabelComparison(Comparison):
 
     def tally(self, measure: str) -> Tally:
         if measure in AREAS:
-            return self._areas
+            return self._area(measure)
         if measure in ENTROPIES:
             return self._entropy
         return self._vote_entropy if measure in VOTE_ENTROPIES else self.decisions
@@ -102,14 +102,21 @@ class LabelComparison(Comparison):
         ]
 
     def _areas_by_label(self, used: IntArray, scores: FloatArray) -> Columns:
-        areas = [area_tally(self.truth[:, [n]], scores[:, [n]]).values() for n in used]
-        return {name: known(np.array([area[name] for area in areas])) for name in AREAS}
+        columns = [(self.truth[:, [label]], scores[:, [label]]) for label in used]
+        return {
+            name: known(np.array([area_tally(name, *pair).values()[name] for pair in columns]))
+            for name in AREAS
+        }
 
     @cached_property
-    def _areas(self) -> Tally:
+    def _area(self) -> Callable[[str], Tally]:
+        return cache(self._tallied_area)
+
+    def _tallied_area(self, name: str) -> Tally:
         if (scores := self.system.scores) is None:
-            return undefined_tally(AREAS, "the system gives no scores", len(self.gold))
-        return area_tally(self.truth[:, self.ranked_labels], scores.matrix[:, self.ranked_labels])
+            return undefined_tally([name], "the system gives no scores", len(self.gold))
+        labels = self.ranked_labels
+        return area_tally(name, self.truth[:, labels], scores.matrix[:, labels])
 
     @cached_property
     def _entropy(self) -> Tally:

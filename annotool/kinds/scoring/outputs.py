@@ -70,7 +70,7 @@ class Rankings:
 class Outputs:
     """Row `i` has `values[value[i]]`, or is MISSING. The gold's `scores` are shares of votes."""
 
-    # A sequence of values, `Sentences` or `Rankings`.
+    # A list of values or, where that would be slow, `Sentences`, `Rankings` or an array of numbers.
     values: Any
     value: IntArray
     scores: Scores | None = None
@@ -79,6 +79,12 @@ class Outputs:
     def each(cls, values: Any) -> Outputs:
         """One row for each of the values."""
         return cls(values, np.arange(len(values)))
+
+    @classmethod
+    def of_numbers(cls, numbers: FloatArray) -> Outputs:
+        """One row for each number, and a missing one for NaN."""
+        known = ~np.isnan(numbers)
+        return cls(numbers[known], np.where(known, np.cumsum(known) - 1, MISSING))
 
     def __len__(self) -> int:
         return len(self.value)
@@ -90,6 +96,10 @@ class Outputs:
     @property
     def columnar(self) -> bool:
         return isinstance(self.values, Sentences | Rankings)
+
+    @property
+    def numeric(self) -> bool:
+        return isinstance(self.values, np.ndarray)
 
     @property
     def answered(self) -> BoolArray:
@@ -112,5 +122,7 @@ class Outputs:
 
     def recoded(self, values: Any, new_code: Sequence[int] | IntArray) -> Outputs:
         """With `values` in place of the present ones, each of which becomes its `new_code`."""
+        if np.array_equal(new_code, np.arange(len(new_code))):
+            return replace(self, values=values)
         codes = np.append(np.asarray(new_code, dtype=np.int64), MISSING)
         return replace(self, values=values, value=codes[self.value])

@@ -18,7 +18,7 @@ from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.stats.scoring.error_rates import EDITS, cer_tally, wer_tally
 from annotool.stats.scoring.rouge import Rouge
-from annotool.stats.scoring.tally import Tally
+from annotool.stats.scoring.tally import Tally, undefined_tally
 from annotool.stats.scoring.translation import ORDER, bleu_tally, brevity_penalty, chrf_tally
 from annotool.stats.text.alternatives import Alternatives
 from annotool.stats.text.edits import spelling, words
@@ -41,6 +41,8 @@ class TextComparison(Comparison):
         return ("chrf", "bleu", "wer", "cer", "rouge1", "rouge2", "rougeL")
 
     def tally(self, measure: str) -> Tally:
+        if measure == "wil" and not self.system.answered.all():
+            return undefined_tally([measure], "some items have no prediction", len(self.gold))
         return self._family("wer" if measure in ("mer", "wil") else measure.partition("_")[0])
 
     def settings(self, measures: Sequence[str]) -> Mapping[str, object]:

@@ -32,6 +32,7 @@ class GoldSummary:
     gray_share: float
     version: str | None
     split: str | None
+    has_splits: bool
 
     def to_json(self) -> dict[str, Any]:
         parts = "name", "version", "split", "gray", "gray_share"

@@ -26,11 +26,11 @@ class Curve(NamedTuple):
 
 def separable(truth: BoolArray) -> BoolArray:
     """The columns that have both positive and negative items."""
-    return truth.min(axis=0) != truth.max(axis=0)
+    return np.array([column.any() and not column.all() for column in truth.T])
 
 
-def area_tally(truth: BoolArray, scores: FloatArray) -> Tally:
-    """The mean areas over the columns, each of which sets one label against the rest.
+def area_tally(name: str, truth: BoolArray, scores: FloatArray) -> Tally:
+    """One of the `AREAS`, as a mean over columns that each set a label against the rest.
 
     ROC AUC is the chance that a positive item outscores a negative one, ties counting half.
     PR AUC is average precision: the sum over thresholds of precision × the rise in recall.
@@ -41,19 +41,18 @@ def area_tally(truth: BoolArray, scores: FloatArray) -> Tally:
     Davis and Goadrich (2006), "The relationship between precision-recall and ROC curves".
 
     >>> truth, scores = np.array([[0], [0], [1], [1]]) > 0, np.array([[0.1], [0.4], [0.35], [0.8]])
-    >>> {name: round(area, 4) for name, area in area_tally(truth, scores).values().items()}
-    {'roc_auc': 0.75, 'pr_auc': 0.8333}
+    >>> [round(area_tally(name, truth, scores).values()[name], 4) for name in AREAS]
+    [0.75, 0.8333]
     """
     columns = np.flatnonzero(separable(truth))
     if not len(columns):
-        return undefined_tally(AREAS, "no label has both positive and negative items", len(truth))
-    roc, precision = np.zeros((2, len(truth)))
+        return undefined_tally([name], "no label has both positive and negative items", len(truth))
+    by_item = _roc_by_item if name == "roc_auc" else _average_precision_by_item
+    areas = np.zeros(len(truth))
     for column in columns:
-        positive = truth[:, column]
-        ladder = _ladder(positive, scores[:, column])
-        roc += _roc_by_item(positive, ladder) / len(columns)
-        precision += _average_precision_by_item(positive, ladder) / len(columns)
-    return mean_tally({"roc_auc": roc, "pr_auc": precision}, divisible=False)
+        positive = np.ascontiguousarray(truth[:, column])
+        areas += by_item(positive, _ladder(positive, scores[:, column]))
+    return mean_tally({name: areas / len(columns)}, divisible=False)
 
 
 def curve(positive: BoolArray, scores: FloatArray) -> Curve:
@@ -67,17 +66,19 @@ def curve(positive: BoolArray, scores: FloatArray) -> Curve:
 
 
 def _ladder(positive: BoolArray, scores: FloatArray) -> Ladder:
-    return Ladder(np.where(np.isnan(scores), np.where(positive, -np.inf, np.inf), scores))
+    if (missing := np.isnan(scores)).any():
+        scores = np.where(missing, np.where(positive, -np.inf, np.inf), scores)
+    return Ladder(scores)
 
 
 def _roc_by_item(positive: BoolArray, ladder: Ladder) -> FloatArray:
-    positives, negatives = positive.sum(), (~positive).sum()
-    # The share of the other class that each item is on the right side of.
-    placed = np.where(
-        positive, 1 - ladder.above(~positive) / negatives, ladder.above(positive) / positives
-    )
-    area = placed[positive].mean()
-    return area + (placed - area) * len(positive) / np.where(positive, positives, negatives)
+    hits, false = ladder.at(positive), ladder.at(~positive)
+    positives, negatives = hits.sum(), false.sum()
+    # For a negative and a positive on each rung, the share of the other class that it beats.
+    beats = 1 - (np.cumsum(hits) - hits / 2) / positives, (np.cumsum(false) - false / 2) / negatives
+    area = hits @ beats[1] / positives
+    influence = np.append((beats[0] - area) / negatives, (beats[1] - area) / positives)
+    return area + len(positive) * influence[ladder.rung + len(hits) * positive]
 
 
 def _average_precision_by_item(positive: BoolArray, ladder: Ladder) -> FloatArray:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from annotool.stats.resampling import Bootstrap, Finish, Statistics, estimates
 _MOST_DENSE_CELLS = 2_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tally:
     """Item `i` has the statistics `rows[pattern[i]]`, or `rows[i]` where there is no pattern.
 
@@ -44,10 +45,12 @@ class Tally:
         return np.arange(len(self)) if self.pattern is None else self.pattern
 
     def bootstrap(self, seed: int = SEED) -> Bootstrap:
-        if self.pattern is None:
-            return Bootstrap(self.rows, unseen=self.unseen, seed=seed)
-        weights = np.bincount(self.pattern, minlength=self.rows.shape[0])
-        return Bootstrap(self.rows, weights, unseen=self.unseen, seed=seed)
+        return Bootstrap(self.rows, self._items_a_row, unseen=self.unseen, seed=seed)
+
+    @cached_property
+    def _items_a_row(self) -> IntArray | None:
+        pattern = self.pattern
+        return None if pattern is None else np.bincount(pattern, minlength=self.rows.shape[0])
 
     def estimates(
         self, *, intervals: bool = True, seed: int = SEED, progress: Progress = silent
@@ -115,13 +118,16 @@ def scattered(
     entries: Sequence[tuple[IntArray, IntArray | int, NDArray[Any] | float]], shape: tuple[int, int]
 ) -> Statistics:
     """A table of the sums of (rows, columns, amounts), kept sparse where it would be large."""
-    parts = [np.broadcast_arrays(*entry) for entry in entries]
-    row, column, amount = map(np.concatenate, zip(*parts, strict=True))
     if shape[0] * shape[1] <= _MOST_DENSE_CELLS:
-        return np.bincount(row * shape[1] + column, amount, shape[0] * shape[1]).reshape(shape)
+        cells = np.zeros(shape[0] * shape[1])
+        for row, column, amount in entries:
+            np.add.at(cells, row * shape[1] + column, np.asarray(amount, dtype=float))
+        return cells.reshape(shape)
     from scipy.sparse import csr_array
 
-    return csr_array((amount.astype(float), (row, column)), shape=shape)
+    parts = [np.broadcast_arrays(*entry) for entry in entries]
+    rows, columns, amounts = map(np.concatenate, zip(*parts, strict=True))
+    return csr_array((amounts.astype(float), (rows, columns)), shape=shape)
 
 
 def pair_patterns(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray, IntArray]:
@@ -131,7 +137,7 @@ def pair_patterns(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray
     [[0, 1], [0, -1], [1, 0, 1]]
     """
     width = int(second.max(initial=0)) + 2
-    keys = first.astype(np.int64) * width
+    keys = np.multiply(first, width, dtype=np.int64)
     keys += second
     keys += width + 1
     if keys.max(initial=0) <= _MOST_DENSE_CELLS:

@@ -128,6 +128,7 @@ def _summary(standard: Standard, kind: Kind) -> GoldSummary:
         standard.gray_count / (standard.gray_count + standard.gold_count),
         version.name if version else None,
         standard.split,
+        bool(standard.version and standard.version.split_plan),
     )
 
 

@@ -52,7 +52,9 @@ def system_by_query(system: Listing, standard: Standard, kind: Kind) -> Listing:
     if system.outputs.columnar:
         rankings = system.outputs.values
         queries = pl.Series(list(system.ids or ())).gather(owners(rankings.offsets))
-        pairs = pl.DataFrame([queries, rankings.documents, rankings.numbers], [*_PAIR, "number"])
+        pairs = pl.DataFrame(
+            {QUERY_ID: queries, DOCUMENT_ID: rankings.documents, "number": rankings.numbers}
+        )
     else:
         if all(name in system.fields for name in _PAIR):
             fields, outputs = system.fields, system.outputs

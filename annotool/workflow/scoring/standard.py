@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -130,13 +131,10 @@ def without_repeats(gold: Listing, kind: Kind) -> Listing:
 
 def together(values: Sequence[object], kind: Kind) -> tuple[object, ...]:
     """Several references, or the union of several sets of labels."""
-    parts = (
-        part
-        for value in values
-        if value
-        for part in (value if isinstance(value, tuple) else (value,))
+    lists = (
+        value if isinstance(value, tuple) else (value,) for value in values if value is not None
     )
-    distinct = tuple(dict.fromkeys(parts))
+    distinct = tuple(dict.fromkeys(chain.from_iterable(lists)))
     return tuple(sorted(distinct, key=str)) if kind.uses_labels else distinct or ("",)
 
 

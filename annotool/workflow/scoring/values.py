@@ -26,7 +26,12 @@ _MOST_LABELS_AS_COLUMNS = 10_000
 def labels_written(listing: Listing) -> list[str]:
     """What may be labels in a listing whose kind is not yet known, in order."""
     values = listing.outputs.values
-    if listing.labels or listing.outputs.columnar or len(values) > _MOST_LABELS_AS_COLUMNS:
+    if (
+        listing.labels
+        or listing.outputs.columnar
+        or listing.outputs.numeric
+        or len(values) > _MOST_LABELS_AS_COLUMNS
+    ):
         return list(listing.labels)
     if all(isinstance(value, int | float) for value in values):
         return [
@@ -37,7 +42,7 @@ def labels_written(listing: Listing) -> list[str]:
 
 
 def labels_used(outputs: Outputs, kind: Kind) -> list[str]:
-    if outputs.columnar or not kind.uses_labels:
+    if outputs.columnar or outputs.numeric or not kind.uses_labels:
         return []
     return list(dict.fromkeys(label for value in outputs.values for label in kind.labels_in(value)))
 
@@ -45,16 +50,14 @@ def labels_used(outputs: Outputs, kind: Kind) -> list[str]:
 def without_gaps(listing: Listing, missing: Sequence[str] | None) -> Listing:
     """With no value for the cells that mean none: those named, or else NA among numbers."""
     values = listing.outputs.values
-    if listing.outputs.columnar or (missing is None and (listing.verbatim or listing.kind)):
-        return listing
-    if missing is None and not all(
-        number_in(value) is not None or str(value).strip().lower() in (BLANK, *NOT_AVAILABLE)
-        for value in values
-    ):
+    if not isinstance(values, list) or (missing is None and (listing.verbatim or listing.kind)):
         return listing
     words = set(NOT_AVAILABLE if missing is None else map(spelling_key, missing))
     gaps = [isinstance(value, str) and value.strip().casefold() in words for value in values]
     if not any(gaps):
+        return listing
+    rest = [value for value, gap in zip(values, gaps, strict=True) if not gap and value != BLANK]
+    if missing is None and (not rest or None in map(number_in, rest)):
         return listing
     cells = [BLANK if gap else value for value, gap in zip(values, gaps, strict=True)]
     count = int(np.append(gaps, False)[listing.outputs.value].sum())
@@ -66,12 +69,14 @@ def without_gaps(listing: Listing, missing: Sequence[str] | None) -> Listing:
 def as_scores(listing: Listing, gold_labels: Sequence[str]) -> Listing:
     """Numbers with fractions where the gold has none are scores, and no labels."""
     outputs = listing.outputs
-    numbers = [np.nan if value == BLANK else number_in(value) for value in outputs.values]
-    if outputs.scores or None in numbers or not _fractional(numbers):
+    numbers = outputs.values
+    if not outputs.numeric:
+        numbers = [np.nan if value == BLANK else number_in(value) for value in numbers]
+        if None in numbers or not _fractional(numbers):
+            return listing
+    if outputs.scores or _fractional(map(number_in, gold_labels)):
         return listing
-    if _fractional(map(number_in, gold_labels)):
-        return listing
-    column = np.array([*numbers, np.nan])[outputs.value, np.newaxis]
+    column = np.append(numbers, np.nan)[outputs.value, np.newaxis]
     return replace(
         listing, outputs=Outputs((), np.full(len(column), MISSING), Scores(None, column))
     )
@@ -80,7 +85,7 @@ def as_scores(listing: Listing, gold_labels: Sequence[str]) -> Listing:
 def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
     """Every value as the kind's scoring takes it. A bad one is refused with its line."""
     outputs, scoring = listing.outputs, kind.scoring
-    if outputs.columnar:
+    if outputs.columnar or (outputs.numeric and kind.ordered):
         return listing
     if kind.anchored and (tagged := _as_sentences(listing)):
         return tagged
@@ -126,7 +131,9 @@ def _fractional(numbers: Iterable[float | None]) -> bool:
 def _as_sentences(listing: Listing) -> Listing | None:
     """Lists of tags are sentences, and one flat list of tags is a single sentence."""
     outputs = listing.outputs
-    rows = [value if isinstance(value, list) else entries_in(value) for value in outputs.values]
+    rows = outputs.values
+    if set(map(type, rows)) != {list}:
+        rows = list(map(entries_in, rows))
     if not any(rows):
         if listing.unit != "value" or not all(isinstance(tag, str) for tag in outputs.cells()):
             return None
@@ -135,11 +142,11 @@ def _as_sentences(listing: Listing) -> Listing | None:
     if not isinstance(next(filter(None, rows))[0], str):
         return None
     try:
-        tags = coded(row or () for row in rows)
+        tags = coded([row or () for row in rows])
     except TypeError:
         tags = None
     if tags is None or not all(isinstance(tag, str) for tag in tags.vocabulary):
         raise listing.error("Every tag has to be a string.")
-    unlisted = np.array([*(row is None for row in rows), True])[outputs.value]
+    unlisted = np.array([row is None for row in rows] + [True])[outputs.value]
     value = np.where(unlisted, MISSING, outputs.value)
     return replace(listing, outputs=Outputs(Sentences(tags), value), unit="sentence")

@@ -54,10 +54,11 @@ class ScorePage(Page):
         self._files: list[Path] = []
         self._left_out: set[str] = set()
         self._settings: dict[str, Any] = {}
-        self._versions: list[str] = []
+        self._versions: list[str] | None = None
         self._version = Choice("Gold version")
         self._split = Choice("Split", {_ALL_ITEMS: None, **{name: name for name in SPLITS}})
         self._rank_by = Choice("Rank by")
+        self._version.chosen.connect(self._forget_split)
         for choice in (self._version, self._split, self._rank_by):
             choice.chosen.connect(self.invalidate)
         self._systems = MenuButton("Systems", icon="trophy")
@@ -73,10 +74,13 @@ class ScorePage(Page):
         workspace.task_chosen.connect(self._start_over)
 
     def refresh(self) -> None:
-        task = self.task and self.task.name
+        task = self._task_name
         versions, runs = (
             self.operations.read(
-                lambda project: (project.gold.versions(task).versions, project.runs.list(task).runs)
+                lambda project: (
+                    project.gold.versions(task=task).versions,
+                    project.runs.list(task).runs,
+                )
             )
             if task
             else ((), ())
@@ -102,12 +106,16 @@ class ScorePage(Page):
         else:
             self.report.load(self._scoring(runs=chosen))
 
+    @property
+    def _task_name(self) -> str | None:
+        return self.task.name if self.task else None
+
     def _options(self) -> dict[str, Any]:
         return {**self._settings, "rank_by": self._rank_by.value}
 
     def _scoring(self, *files: Path, **more: Any) -> Callable[[Project, Progress], ScoreResult]:
         gold = {"gold_version": self._version.value, "split": self._split.value}
-        options = {**self._options(), **gold, "task": self.task and self.task.name, **more}
+        options = {**self._options(), **gold, "task": self._task_name, **more}
         return lambda project, progress: project.score(*files, progress=progress, **options)
 
     def _explain(self, title: str, text: str, button: Button) -> None:
@@ -121,13 +129,14 @@ class ScorePage(Page):
             self._versions = names
             self._version.set_options(names)
             self._version.value = names[0] if names else None
-        name, task = self._version.value, self.task and self.task.name
-        split = name and self.operations.read(lambda p: p.gold.version(name, task).split_plan)
-        self._split.setVisible(bool(split))
-        if not split:
-            self._split.value = None
+            self._forget_split()
         self._in_project.setVisible(bool(names) and not self._files)
         self._add.setEnabled(bool(names or self._files))
+
+    def _forget_split(self) -> None:
+        """Whether a version has splits is known once it has been read."""
+        self._split.value = None
+        self._split.hide()
 
     def _show_systems(self, names: list[str]) -> None:
         menu = self._systems.menu()
@@ -142,7 +151,7 @@ class ScorePage(Page):
             menu.addSeparator()
             removal = menu.addMenu("Remove")
             for name in names:
-                add_action(removal, name, partial(self._remove, name))
+                add_action(removal, f"Remove {name}…", partial(self._remove, name))
         self._systems.add("Score files…", self._choose_files)
 
     def _follow_result(self, result: ScoreResult) -> None:
@@ -150,6 +159,7 @@ class ScorePage(Page):
         self._rank_by.set_options({title_of(name): name for name in result.ranked[0].measures})
         self._rank_by.value = result.headline[0]
         self._ranking.show()
+        self._split.setVisible(result.gold.has_splits)
 
     def _example(self, item: Item) -> QWidget:
         assert isinstance(self.report.result, ScoreResult)
@@ -184,12 +194,12 @@ class ScorePage(Page):
         self.invalidate()
 
     def _remove(self, name: str) -> None:
-        task = self.task and self.task.name
+        task = self._task_name
         text = "Its outputs and scores leave the project. The file that they came from stays."
         if confirm(self, f"Remove the run {name}?", text, "Remove", danger=True):
             self.operations.write(lambda project: project.runs.remove(name, task=task), Change.RUNS)
 
     def _start_over(self) -> None:
-        self._files, self._left_out, self._settings, self._versions = [], set(), {}, []
+        self._files, self._left_out, self._settings, self._versions = [], set(), {}, None
         self._rank_by.set_options(())
         self.invalidate()

@@ -1,0 +1,133 @@
+"""What holds for every measure of every kind."""
+
+import json
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import annotool
+from annotool.kinds import KINDS
+from annotool.model.estimate import Estimate
+from annotool.reports.scoring.titles import merit
+from annotool.reports.terminal import plain_text
+from tests.scores import scored, values
+
+SIZE = 40
+
+
+def draw(kind, generator, names="abc"):
+    def label():
+        return names[generator.integers(3)]
+
+    makers = {
+        "category": label,
+        "multilabel": lambda: sorted({label() for _ in range(generator.integers(3))}),
+        "rating": lambda: int(generator.integers(1, 6)),
+        "spans": lambda: [(n, n + int(generator.integers(1, 4)), label()) for n in (0, 5)],
+        "text": lambda: " ".join(label() for _ in range(6)),
+        "relevance": lambda: {f"d{n}": int(generator.integers(3)) + (n == 0) for n in range(4)},
+    }
+    return {f"i{n}": makers[kind]() for n in range(SIZE)}
+
+
+def sides(kind, names="abc"):
+    """A gold, and a system that copies it on every second item."""
+    gold, other = (draw(kind, np.random.default_rng(seed), names) for seed in (1, 2))
+    return gold, {item: (gold, other)[n % 2][item] for n, item in enumerate(gold)}
+
+
+@pytest.fixture(params=KINDS)
+def kind(request):
+    return request.param
+
+
+def everything(kind, gold, system):
+    return values(gold, system, kind=kind, measures="all")
+
+
+def test_the_order_of_items_does_not_matter(kind):
+    gold, system = sides(kind)
+    backwards = [dict(reversed(side.items())) for side in (gold, system)]
+    expected = approx(everything(kind, gold, system))
+    assert everything(kind, gold, backwards[1]) == expected
+    assert everything(kind, backwards[0], system) == expected
+    signatures = {
+        annotool.score(g, system, kind=kind, intervals=False).signature
+        for g in (gold, backwards[0])
+    }
+    assert len(signatures) == 1
+
+
+def test_the_names_of_labels_do_not_matter(kind):
+    assert everything(kind, *sides(kind, "zxy")) == approx(everything(kind, *sides(kind)))
+
+
+def test_having_every_item_twice_changes_no_score(kind):
+    gold, system = sides(kind)
+    twice = [side | {f"{item}'": v for item, v in side.items()} for side in (gold, system)]
+    assert everything(kind, *twice) == approx(everything(kind, gold, system))
+
+
+def test_the_gold_itself_cannot_be_beaten(kind):
+    gold, system = sides(kind)
+    perfect, other = (scored(gold, s, kind=kind, measures="all") for s in (gold, system))
+    for name, estimate in perfect.measures.items():
+        assert merit(name, estimate) >= merit(name, other.measures[name]) - 1e-12, name
+    assert not perfect.losses.any()
+    assert other.losses[1::2].any() and not other.losses[::2].any()
+
+
+@pytest.mark.parametrize(
+    "dropped", [slice(1, None, 2), slice(0, None, 2), slice(1, 2), slice(1, None)]
+)
+def test_a_missing_prediction_never_raises_a_score(kind, dropped):
+    gold, system = sides(kind)
+    fewer = {item: system[item] for item in system.keys() - set(list(system)[dropped])}
+    whole, partial = (scored(gold, s, kind=kind, measures="all") for s in (system, fewer))
+    assert partial.counts["missing"] == SIZE - len(fewer)
+    for name, estimate in partial.measures.items():
+        assert merit(name, estimate) <= merit(name, whole.measures[name]) + 1e-12, name
+
+
+def test_swapping_the_sides_swaps_precision_and_recall(kind):
+    gold, system = sides(kind)
+    there, back = everything(kind, gold, system), everything(kind, system, gold)
+    symmetric = {
+        "accuracy",
+        "micro_f1",
+        "macro_f1",
+        "partial_f1",
+        "mcc",
+        "mae",
+        "pearson",
+        "rougeL",
+    }
+    for name in there.keys() & symmetric:
+        assert there[name] == approx(back[name]), name
+    for name in there.keys() & {"micro_precision", "macro_precision", "rouge1_precision"}:
+        assert there[name] == approx(back[name.replace("precision", "recall")]), name
+
+
+def test_every_score_has_an_interval_around_it_or_a_reason(kind):
+    for name, estimate in scored(
+        *sides(kind), kind=kind, measures="all", intervals=True
+    ).measures.items():
+        if estimate.value is None:
+            assert estimate.undefined, name
+        else:
+            assert estimate.low <= estimate.value <= estimate.high, name
+            assert estimate.low < estimate.high, name
+
+
+@pytest.mark.parametrize("size", [1, SIZE])
+def test_a_whole_result_shows_and_is_plain_json(kind, size):
+    gold, system = (dict(list(side.items())[-size:]) for side in sides(kind))
+    result = annotool.score(gold, system, gold, dict(list(system.items())[:5]), kind=kind)
+    content = json.loads(json.dumps(result.to_json(), allow_nan=False))
+    lead = result.headline[0]
+    assert Estimate(**content["systems"][0]["measures"][lead]) == result.systems[0].measures[lead]
+    assert len(content["comparisons"]) == 3
+    text = plain_text(result, details=True)
+    assert result.signature in text and "nan" not in text.split()
+    assert "<table" in result._repr_html_()

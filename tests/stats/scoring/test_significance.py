@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+import annotool
+from annotool.stats.scoring.classes import class_tally
+from annotool.stats.scoring.curves import area_tally
+from annotool.stats.scoring.ratings import spearman_tally
+from annotool.stats.scoring.significance import holm, paired_test
+from annotool.stats.scoring.tally import mean_tally
+
+
+def test_on_accuracy_it_is_mcnemars_exact_test():
+    gold = np.zeros(100, int)
+    first, second = (
+        np.repeat([0, 0, 1, 1], [60, 17, 7, 16]),
+        np.repeat([0, 1, 0, 1], [60, 17, 7, 16]),
+    )
+    tallies = (class_tally(gold, system, 2) for system in (first, second))
+    lead, p = paired_test(*tallies, "accuracy", draws=40_000)
+    assert lead.value == approx(0.1)
+    assert p == approx(stats.binomtest(17, 24).pvalue, abs=0.004)
+
+
+def test_alike_systems_are_told_apart_one_time_in_twenty():
+    generator, trials = np.random.default_rng(0), 400
+    rejected = 0
+    for seed in range(trials):
+        ease = generator.random(40)
+        alike = (mean_tally({"score": ease * generator.random(40)}) for _ in "ab")
+        rejected += paired_test(*alike, "score", draws=400, seed=seed)[1] < 0.05
+    assert 0.025 < rejected / trials < 0.075
+
+
+def test_identical_systems_do_not_differ():
+    [test] = annotool.score(list("abab"), list("abaa"), list("abaa")).comparisons
+    assert (test.difference.value, test.p, test.significant) == (0, 1, False)
+
+
+def test_a_leaderboard_puts_the_lowest_error_first_and_corrects_its_tests():
+    gold = np.linspace(0, 1, 50)
+    systems = [gold + error for error in (0.3, 0.1, 0.2)]
+    result = annotool.score(gold, *systems, names=["far", "near", "between"])
+    assert [system.name for system in result.ranked] == ["near", "between", "far"]
+    assert [test.p_corrected for test in result.comparisons] == holm(
+        [t.p for t in result.comparisons]
+    )
+    assert all(test.significant and test.difference.value < 0 for test in result.comparisons)
+
+
+def test_holm_equals_statsmodels():
+    p_values = np.random.default_rng(0).random(12) ** 3
+    assert holm(p_values.tolist()) == approx(multipletests(p_values, method="holm")[1])
+
+
+@pytest.mark.parametrize("name", ["roc_auc", "pr_auc", "spearman"])
+def test_influences_have_the_spread_of_a_plain_bootstrap(name):
+    generator = np.random.default_rng(0)
+    truth = generator.random(300) < 0.3
+    scores = (truth + generator.normal(size=300)).round(1)
+    other = (scores + generator.normal(size=300)).round()
+
+    def tally(rows):
+        if name == "spearman":
+            return spearman_tally(other[rows], scores[rows])
+        return area_tally(name, truth[rows, None], scores[rows, None])
+
+    plain = [tally(generator.integers(300, size=300)).values()[name] for _ in range(500)]
+    assert tally(np.arange(300)).rows[:, 0].std() / np.sqrt(300) == approx(np.std(plain), rel=0.1)

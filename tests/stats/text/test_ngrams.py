@@ -1,0 +1,63 @@
+from collections import Counter
+from functools import reduce
+from itertools import chain, product
+from operator import or_
+
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
+
+from annotool.stats.text.alternatives import Alternatives
+from annotool.stats.text.ngrams import count_pairs, ngram_matches
+from annotool.stats.text.splitters import any_script
+from annotool.stats.text.tokens import tokenize
+
+text = st.text("abc", max_size=8).map(" ".join)
+
+
+def ngrams(text, n):
+    words = text.split()
+    return Counter(tuple(words[i : i + n]) for i in range(len(words) - n + 1))
+
+
+@given(st.lists(st.tuples(text, text, text), min_size=1, max_size=5))
+def test_matches_are_clipped_by_the_best_reference(rows):
+    system, *references = tokenize(chain(*zip(*rows, strict=True))).divided(3)
+    expected = [
+        [
+            (ngrams(said, n) & reduce(or_, (ngrams(one, n) for one in wanted))).total()
+            for n in (1, 2, 3)
+        ]
+        for said, *wanted in rows
+    ]
+    assert ngram_matches(system, references, 3).tolist() == expected
+
+
+@given(st.lists(text, min_size=1, max_size=5))
+def test_pairs_never_cross_texts(texts):
+    tokens = tokenize(texts)
+    found = {
+        (tokens.vocabulary[a], tokens.vocabulary[b]): n
+        for a, b, n in zip(*count_pairs(tokens), strict=True)
+    }
+    assert found == sum((ngrams(one, 2) for one in texts), Counter())
+
+
+def test_words_of_any_script():
+    tokens = tokenize(["", "!?", "नमस्ते, दुनिया", "コーヒー2杯 snake_case ❤️"], any_script)
+    assert [tokens.words(n) for n in range(4)] == [
+        [],
+        [],
+        ["नमस्ते", "दुनिया"],
+        [*"コーヒー2杯", "snake", "case"],
+    ]
+
+
+@given(st.lists(st.lists(text, min_size=1, max_size=3).map(tuple), min_size=1, max_size=4), text)
+def test_the_nearest_wording_is_as_near_as_any(stretches, said):
+    wordings = [" ".join(choice).split() for choice in product(*stretches)]
+    nearest = Alternatives(tuple(stretches)).nearest(said).split()
+    assert nearest in wordings
+    assert Levenshtein.distance(nearest, said.split()) == min(
+        Levenshtein.distance(w, said.split()) for w in wordings
+    )

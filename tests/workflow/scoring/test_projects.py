@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+import annotool
+from annotool.formats.writing import OUTPUT_FORMATS
+from annotool.kinds import KINDS
+from annotool.model.errors import InputError
+from annotool.model.sample import Design, Sample
+from annotool.reports.terminal import plain_text
+from annotool.storage import samples
+from tests.projects import answers_of, store, task_of
+from tests.scores import GRAY, ITEMS, frozen_study, notices
+
+PERFECT = {"accuracy": 1, "micro_f1": 1, "mae": 0, "f1": 1, "chrf": 100, "map": 1}
+SUFFIXES = {"conll": "conll", "brat": "brat", "qrels": "qrels", "lines": "txt"}
+
+
+def lead_of(result):
+    return result.systems[0].measures[result.headline[0]].value
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_export_in_every_format_is_the_gold_and_a_perfect_system(project, tmp_path, kind):
+    frozen_study(project, kind)
+    for format in (format for format in OUTPUT_FORMATS.values() if format.holds(KINDS[kind])):
+        for with_gray in {False, format.kind is None}:
+            path = tmp_path / f"gold-{with_gray}.{SUFFIXES.get(format.name, format.name)}"
+            project.gold.export("v1", path, format=format.name, with_gray=with_gray)
+            for gold in (project, path):
+                result = annotool.score(gold, path, intervals=False, keep=False)
+                assert (result.kind, lead_of(result)) == (
+                    kind,
+                    approx(PERFECT[result.headline[0]]),
+                ), path
+                count = 2 if KINDS[kind].scoring.by_query else 6
+                assert result.systems[0].counts == {
+                    "items": count,
+                    "missing": 0,
+                    "extra": 0,
+                    "duplicate": 0,
+                }
+                assert result.gold.gray == (2 if with_gray or gold is project else 0)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_kept_run_scores_as_it_did_and_the_whole_report_shows(project, kind):
+    answers = frozen_study(project, kind)
+    shifted = dict(zip(ITEMS, [*answers.values()][1:], strict=False))
+    first = project.score(answers, shifted, names=["same", "shifted"])
+    again = project.score()
+    assert [system.measures for system in again.systems] == [s.measures for s in first.systems]
+    assert first.systems[0].counts["extra"] == 0
+    assert first.human_ceiling.overall.on_gold.value == approx(PERFECT[first.human_ceiling.measure])
+    assert "2 gray items, 25.0%" in plain_text(again, details=True)
+
+
+def test_the_latest_version_is_the_default_and_is_named(project):
+    answers = frozen_study(project, "category")
+    project.gold.decide("i0", "=sum")
+    project.gold.freeze("v2")
+    latest, older = project.score(answers), project.score(answers, gold_version="v1")
+    assert (lead_of(latest), lead_of(older)) == (5 / 6, 1)
+    assert "'v2'" in notices(latest)["latest_gold_version"]
+    assert not older.notices
+    assert f"gold:{project.gold.version('v1').info.hash[:12]}" in older.signature
+
+
+def test_one_split_is_scored_and_the_others_predictions_are_not_extra(project):
+    answers = frozen_study(project, "category")
+    project.gold.freeze("v2", split=(0.5, 0.0, 0.5))
+    counts = project.score(answers, split="test").systems[0].counts
+    assert counts["items"] == len(project.gold.version("v2").gold_items("test")) < 6
+    assert counts["extra"] == 0
+
+
+def test_gray_items_are_scored_against_their_votes(project):
+    answers = frozen_study(project, "category")
+    assert project.score(answers).systems[0].on_gray().value == approx(1 / 3)
+    only_gold = {item: label for item, label in answers.items() if item not in GRAY}
+    assert "no predictions" in project.score(only_gold).systems[0].on_gray().undefined
+
+
+def test_a_gray_document_leaves_the_ranking(project):
+    frozen_study(project, "relevance")
+    run = {"q1": {"d6": 9, "d0": 8, "d2": 7}, "q2": {"d7": 9, "d3": 8, "d5": 7}}
+    assert lead_of(project.score(run)) == 1
+
+
+@pytest.fixture
+def voted(project):
+    votes = {"a": "xxxx", "b": "xxxy", "c": "yyyx", "d": "xxyy"}
+    rows = [
+        (item, f"w{n}", label) for item, labels in votes.items() for n, label in enumerate(labels)
+    ]
+    store(project, answers_of(task_of(labels="xy"), rows))
+    project.gold.build("majority")
+    project.gold.freeze("v1")
+    return project
+
+
+def test_the_ceiling_sets_each_annotator_against_the_others(voted):
+    ceiling = voted.score({"a": "x", "b": "x", "c": "y"}).human_ceiling
+    on_gold = {row.annotator: row.on_gold.value for row in ceiling.annotators}
+    assert on_gold == {"w0": 1, "w1": 1, "w2": 1, "w3": approx(1 / 3)}
+    assert ceiling.overall.on_gold.value == approx(10 / 12)
+    # On the tied item, the other three always outvote whoever is left out.
+    assert ceiling.overall.with_gray.value == approx(10 / 16)
+
+
+def test_cross_entropy_with_the_votes(voted):
+    said = {item: {"x": 0.75, "y": 0.25} for item in "abc"}
+    found = voted.score(said).systems[0].measures["vote_cross_entropy"].value
+    assert found == approx(-(2 * np.log2(0.75) + np.log2(0.25)) / 3)
+
+
+def test_scores_by_agreement_and_by_field(voted):
+    by = voted.score(dict.fromkeys("abc", "x"), by="agreement").by
+    found = {part.name: part.scores[0].value for part in by.slices}
+    assert found == {"all agree": 1, "two thirds or more agree": 0.5}
+    with pytest.raises(InputError, match="no field 'genre', only 'agreement'"):
+        voted.score({"a": "x"}, by="genre")
+
+
+def test_unequal_chances_give_an_estimate_for_the_population(voted):
+    system = dict.fromkeys("abc", "x")
+    assert voted.score(system).systems[0].for_population() == {}
+    sample = Sample("draw", Design(4), "pool", 100, np.arange(4), np.array([0.5, 0.5, 0.125, 1]))
+    with voted.database.write() as tx:
+        samples.add(tx, sample)
+    result = voted.score(system)
+    assert lead_of(result) == approx(2 / 3)
+    assert result.systems[0].for_population()["accuracy"].value == approx(4 / 12)
+    assert "Estimate for the population" in str(result)
+
+
+def test_a_project_needs_a_frozen_version(project):
+    store(project, answers_of(task_of(labels="x"), [("a", "ana", "x")]))
+    with pytest.raises(InputError, match="no gold version yet"):
+        project.score(["x"])
