@@ -78,7 +78,7 @@ class ExportDialog(Dialog):
         self._wide = Choice("Layout", {"A row an answer": False, "A column an annotator": True})
         self._pseudonyms = CheckBox("Replace names by pseudonyms, and leave out notes and dates")
         self._fields = fields = FormatFields()
-        choices = (self._tasks, self._annotators, fields.format, self._wide)
+        choices = (self._tasks, self._annotators, self._wide, fields.format)
         self.body.addLayout(form({choice.accessibleName(): choice for choice in choices}))
         for widget in (fields.purpose, fields.with_text, fields.drop_overlaps, self._pseudonyms):
             self.body.addWidget(widget)

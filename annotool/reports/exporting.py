@@ -51,7 +51,7 @@ class ExportResult(Result):
         return f"Wrote {counted(self.records, self.unit)} to {self.path}{folder}."
 
     def sections(self) -> Sequence[Section]:
-        return [Section("", lambda: [Paragraph(self.summary)])]
+        return [Section(self.title, lambda: [Paragraph(self.summary)])]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -47,21 +47,27 @@ def _recognises(source: Source) -> bool:
 
 
 def _read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
-    files = list(map(_read_file, sources, file_annotators(sources)))
+    by_text = options.join == "text" or (options.join is None and len(sources) > 1)
+    owners = zip(sources, file_annotators(sources), strict=True)
+    files = [_read_file(source, annotator, by_text) for source, annotator in owners]
     if options.kind == TEXT.name or (options.kind is None and _are_written(files)):
         for file in files:
             _as_written(file)
     return parts_of(files, options, empty_may_be_unseen=True)
 
 
-def _read_file(source: Source, annotator: str) -> ToolFile:
+def _read_file(source: Source, annotator: str, by_text: bool) -> ToolFile:
+    """`by_text` says that a text is all that tells an item, so one that comes twice is one item."""
     file = ToolFile(source.name, "doccano export", local_ids=True)
+    first_ids: dict[str | None, object] = {}
     pooled: list[tuple[int, int, set[str]]] = []
     for line, record in json_records(source):
         with located(source, line):
             record = as_object(record)
             text = text_at(record, "text" if "text" in record else "data")
-            item = file.item(record.get("id"), text, _fields(record), line)
+            item_id = record.get("id")
+            item_id = first_ids.setdefault(text, item_id) if by_text and text else item_id
+            item = file.item(item_id, text, _fields(record), line)
             file.leave_out("relations", len(list_at(record, "relations")))
             if "annotations" in record:
                 by_user = _by_user(record, annotator)

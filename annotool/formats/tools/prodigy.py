@@ -100,8 +100,8 @@ class _Reader:
         text, verdict = text_at(record, "text"), record.get("answer")
         if verdict not in ("accept", "reject", "ignore"):
             raise InputError(f"'answer' should be accept, reject or ignore, not {verdict!r:.60}.")
-        # Spans without a label are a pattern's highlights.
         spans = [span for span in objects_at(record, "spans") if span.get("label") is not None]
+        file.leave_out("highlights of patterns", len(list_at(record, "spans")) - len(spans))
         values = self._values(file, record, text, spans)
         skipped = verdict == "ignore" or (verdict == "reject" and bool(values))
         self.rejected += skipped and verdict == "reject"
@@ -155,7 +155,7 @@ def _add_unmarked(file: ToolFile) -> None:
     beside = {q for entry in file.submissions if _SPANS in entry.values for q in entry.values}
     for entry in file.submissions:
         if beside & entry.values.keys():
-            entry.values = {_SPANS: [], **entry.values}
+            entry.values = {**entry.values, _SPANS: entry.values.get(_SPANS, [])}
 
 
 def _yes_or_no(record: Object, verdict: str, about_a_span: bool) -> dict[Question, Any]:

@@ -80,6 +80,7 @@ def parts_of(
         for file in files
     ]
     kinds = {question: question.kind for questions in asked for question in questions}
+    _refuse_mixed_kinds(files, list(kinds))
     for question in _with_several_choices(files, options):
         kinds[question] = MULTILABEL
     for file, questions in zip(files, asked, strict=True):
@@ -103,6 +104,22 @@ def parts_of(
     for code, count in sum((file.remarked for file in files), Counter()).items():
         files[0].notices.append(Notice(code, _REMARKS[code].format(counted(count, "span"))))
     return [file.part() for file in files]
+
+
+def _refuse_mixed_kinds(files: Sequence[ToolFile], questions: Sequence[Question]) -> None:
+    first: dict[str | None, Kind] = {}
+    for task, kind in questions:
+        if kind and first.setdefault(task, kind) is not kind:
+            file, line = next(
+                (file.file, entry.line)
+                for file in files
+                for entry in file.submissions
+                if (task, kind) in entry.values
+            )
+            cause = (
+                f"This answer is of the kind {kind.name!r}, and those before {first[task].name!r}."
+            )
+            raise InputError(cause, file, line)
 
 
 def _with_several_choices(files: Sequence[ToolFile], options: ReadOptions) -> set[Question]:

@@ -75,10 +75,10 @@ def as_typed(column: Column) -> Cells:
 
 
 def as_json(column: Column) -> Cells:
+    """Text, numbers or truth values, or else the bytes of each value's JSON."""
     values, codes = _parts(column)
-    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        return Cells(as_flat(values).distinct.cast(pl.String), codes)
-    return Cells(_json_texts(values), codes)
+    series = _scalars(values)
+    return Cells(_json_texts(values).cast(pl.Binary) if series is None else series, codes)
 
 
 def frame_of(columns: Mapping[str, Cells], start: int = 0, stop: int | None = None) -> pl.DataFrame:
@@ -119,8 +119,6 @@ def _json_texts(values: Iterable[Any]) -> pl.Series:
 
 
 def _json_text(value: Any) -> str:
-    if isinstance(value, str):
-        return _to_json(value)
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not np.isfinite(value):

@@ -16,7 +16,8 @@ from annotool.model.estimate import Notice
 from annotool.model.phrases import counted
 from annotool.model.progress import Progress, silent
 
-_BYTES_A_BATCH = 8_000_000
+_BYTES_A_BATCH = 4_000_000
+_ROWS_A_GROUP = 50_000
 
 Table = Mapping[str, Cells]
 
@@ -79,13 +80,20 @@ def _write_separated(separator: str, path: Path, table: Table, progress: Progres
 
 def _json_objects(table: Table, progress: Progress, separator: str) -> Iterator[bytes]:
     parts = []
-    for position, name in enumerate(table):
+    for position, (name, cells) in enumerate(table.items()):
         key = f"{', ' if position else '{'}{json.dumps(name, ensure_ascii=False)}: "
-        parts += [pl.lit(key), pl.nth(position).fill_null("null")]
+        parts += [pl.lit(key), _json_cell(pl.nth(position), cells.distinct.dtype)]
     objects = pl.concat_str(*parts, pl.lit("}")).str.join(separator).cast(pl.Binary)
     # Numbered, as polars takes a name such as ^a$ for a pattern.
     numbered = {str(position): cells for position, cells in enumerate(table.values())}
     return (batch.select(objects).item() for batch in _batches(numbered, progress))
+
+
+def _json_cell(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if dtype != pl.String:
+        return cell.cast(pl.String).fill_null("null")
+    # polars quotes a text only as part of an object.
+    return pl.struct(v=cell).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
 
 
 def _write_json_lines(path: Path, table: Table, progress: Progress) -> list[Notice]:
@@ -106,7 +114,7 @@ def _write_json(path: Path, table: Table, progress: Progress) -> list[Notice]:
 def _write_parquet(path: Path, table: Table, progress: Progress) -> list[Notice]:
     progress("Writing")
     with path.open("wb") as file:
-        frame_of(table).write_parquet(file)
+        frame_of(table).write_parquet(file, row_group_size=_ROWS_A_GROUP)
     return []
 
 
