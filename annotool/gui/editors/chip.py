@@ -63,7 +63,8 @@ class Chip(QAbstractButton):
             painter.setBrush(colour if checked else tint(colour, 0.7 if lit else 0))
             painter.drawRoundedRect(area.adjusted(1.5, 1.5, -1.5, -1.5), 7, 7)
             if self._words != self.key:
-                self._paint_cap(painter, ink if checked or not self.isEnabled() else colour)
+                cap = QColor(colours.surface) if checked else colour
+                self._paint_cap(painter, cap if self.isEnabled() else ink)
                 area.setLeft(self._cap().right() - 2)
             painter.setPen(ink)
             painter.drawText(area, centred, self._caption())

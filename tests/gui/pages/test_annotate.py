@@ -240,6 +240,15 @@ def test_the_question_mark_shows_the_keys(sit_down, user):
     assert "Skip" in user.read[0]
 
 
+def test_the_first_frame_of_an_item_shows_all_of_its_text(sit_down):
+    page = sit_down(MARKS, TOPIC, texts=["Short.", "A longer text. " * 25])
+    press("0")
+    QTest.keyClick(page.window().windowHandle(), "1")
+    [view] = shown(page, TextView)
+    assert view.document.height > 150
+    assert view.verticalScrollBar().maximum() == 0
+
+
 def test_many_tasks_and_a_long_item_fit_a_small_screen(sit_down):
     more = [task_of("multilabel", "abcdefghijkl", f"task {n}") for n in range(8)]
     page = sit_down(MARKS, TITLE, *more, texts=["Many words. " * 5000])

@@ -66,6 +66,7 @@ class Form(QWidget):
         for editor in self.editors:
             editor.show_item(item, values.get(editor.task.name))
         self._touched = set(values)
+        self._fit_texts()
         self.activate(next((e for e in self.editors if e.task.name not in values), self.editors[0]))
 
     def set_values(self, values: Mapping[str, Value]) -> None:
@@ -102,6 +103,15 @@ class Form(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         left = self.height() - self._card.minimumSizeHint().height() - 2 * GAP
         self._answers.keep(max(min(self.height() // 2, left), self.height() // 5))
+
+    def _fit_texts(self) -> None:
+        """Left alone, Qt resizes one level of nesting a frame, and a longer text flickers in."""
+        for view in self._card.findChildren(TextView):
+            holder = view.parentWidget()
+            while holder and self.isAncestorOf(holder):
+                if layout := holder.layout():
+                    layout.activate()
+                holder = holder.parentWidget()
 
     def _touch(self, editor: Editor) -> None:
         self._touched.add(editor.task.name)
