@@ -73,9 +73,11 @@ class CategoryComparison(LabelComparison):
     def alignment(self, row: int, text: str | None) -> Alignment:
         return [(self.gold[row], self.system[row] or NO_PREDICTION)]
 
-    def confusion(self) -> Confusion | None:
-        if self._only_ranks:
-            return None
+    @property
+    def has_confusion(self) -> bool:
+        return not self._only_ranks
+
+    def confusion(self) -> Confusion:
         labels, missing = self.task.label_names, self.system.value == MISSING
         system = np.where(missing, len(labels), self.system.value)
         labels += (NO_PREDICTION,) if missing.any() else ()

@@ -55,10 +55,12 @@ class RatingComparison(Comparison):
         said = self.system[row]
         return self._name(self.gold[row]), None if said is None else self._name(said)
 
-    def confusion(self) -> Confusion | None:
+    @property
+    def has_confusion(self) -> bool:
+        return self._stepped and len(self.gold.values) <= 2 * len(np.unique(self.gold.value)) + 1
+
+    def confusion(self) -> Confusion:
         points, answered = self.gold.values, self.system.answered
-        if not self._stepped or len(points) > 2 * len(np.unique(self.gold.value)) + 1:
-            return None
         names = [*map(self._name, points), *[NO_PREDICTION] * (not answered.all())]
         system = np.where(answered, self.system.value, len(points))
         return Confusion(names, np.arange(len(system)), self.gold.value, system)

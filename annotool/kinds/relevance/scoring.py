@@ -32,6 +32,8 @@ _DOCUMENTS_SHOWN = 10
 class RelevanceComparison(Comparison):
     """Both sides hold `Rankings`."""
 
+    unit = "query"
+
     @property
     def measures(self) -> Sequence[str]:
         return _MEASURES

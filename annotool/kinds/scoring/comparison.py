@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from annotool.kinds.scoring.details import Alignment, Breakdown, Confusion, Curves
 from annotool.kinds.scoring.options import ScoreOptions
@@ -25,6 +26,9 @@ class Comparison(ABC):
     gold: Outputs
     system: Outputs
     options: ScoreOptions
+
+    # What `breakdown` has a row for, where there is one.
+    unit: ClassVar[str | None] = None
 
     @property
     @abstractmethod
@@ -66,8 +70,13 @@ class Comparison(ABC):
     def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown | None:
         return None
 
-    def confusion(self) -> Confusion | None:
-        return None
+    @property
+    def has_confusion(self) -> bool:
+        """Known without working the confusion out."""
+        return False
+
+    def confusion(self) -> Confusion:
+        raise NotImplementedError
 
     def curves(self) -> Sequence[Curves]:
         return ()

@@ -27,6 +27,8 @@ from annotool.stats.scoring.tally import Tally, undefined_tally
 class LabelComparison(Comparison):
     """Items that have or lack each label, and perhaps a score for each."""
 
+    unit = "label"
+
     @property
     @abstractmethod
     def decisions(self) -> Tally:

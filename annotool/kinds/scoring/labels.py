@@ -9,7 +9,7 @@ from annotool.kinds.scoring.outputs import Scores
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.task import Label, Task
-from annotool.stats.scoring.contingency import Contingency
+from annotool.stats.scoring.contingency import Contingency, label_tallies
 from annotool.stats.scoring.curves import AREAS
 from annotool.stats.scoring.tally import Tally
 
@@ -48,17 +48,10 @@ def estimates_by_label(
 ) -> dict[str, Sequence[Estimate]]:
     """Precision, recall and F of the labels in use."""
     names = (*RETRIEVAL, "f_beta") if beta != 1 else RETRIEVAL
-
-    def finish(totals: FloatArray) -> dict[tuple[str, int], FloatArray]:
-        measures = Contingency.of(totals).by_label(beta)
-        return {(name, label): measures[name][:, label] for name in names for label in used}
-
-    reasons = {"precision": "the system never gives it", "recall": "the gold never has it"}
-    undefined = {(name, label): reasons.get(name, "") for name in names for label in used}
-    found = replace(tally, finish=finish, undefined=undefined).estimates(
-        intervals=intervals, seed=seed
-    )
-    return {name: [found[name, label] for label in used] for name in names}
+    found = [
+        own.estimates(intervals=intervals, seed=seed) for own in label_tallies(tally, used, beta)
+    ]
+    return {name: [estimates[name] for estimates in found] for name in names}
 
 
 def known(numbers: FloatArray) -> list[float | None]:

@@ -44,6 +44,8 @@ _CAPTIONS = {
 class SpansComparison(Comparison):
     """Either both sides hold `Sentences`, or both hold spans."""
 
+    unit = "label"
+
     @property
     def measures(self) -> Sequence[str]:
         tokens = ["token_accuracy"] if self._tagged else []
@@ -102,6 +104,10 @@ class SpansComparison(Comparison):
         }
         names = [self.task.label_names[label] for label in used]
         return Breakdown("label", "labels", names, columns, lambda n: self._errors(used[n]))
+
+    @property
+    def has_confusion(self) -> bool:
+        return True
 
     def confusion(self) -> Confusion:
         row, gold, system = self._match.paired_labels(SlotCosts(*self.options.slot_costs))

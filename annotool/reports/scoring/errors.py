@@ -10,7 +10,7 @@ from annotool.kinds import kind_named
 from annotool.kinds.scoring.details import Alignment
 from annotool.model.arrays import IntArray
 from annotool.model.phrases import counted
-from annotool.reports.blocks import Block, Cell, Table
+from annotool.reports.blocks import Block, Cell, Figure, Figures, Table
 from annotool.reports.scoring.labels import heading
 from annotool.reports.scoring.parts import Rows, SystemScore
 from annotool.reports.scoring.result import ScoreResult
@@ -21,14 +21,17 @@ _WORDS_AROUND = 4
 
 
 def mistakes(result: ScoreResult) -> list[Block]:
-    blocks: list[Block] = []
+    figures, tables = [], []
     for system in result.ranked:
-        rows = worst_first(system)
-        caption = (
-            f"{counted(len(rows), *result.gold.nouns)} of {result.gold.count:,}, the worst first."
+        rows = np.argsort(-system.losses, kind="stable")[: np.count_nonzero(system.losses)]
+        selection = result.analysis.selection(
+            f"Where {system.name} errs", partial(np.asarray, rows)
         )
-        blocks.append(_listing(result, heading(result, system, "Errors"), [system], rows, caption))
-    return blocks
+        caption = f"of {counted(result.gold.count, *result.gold.nouns)} have an error"
+        figures.append(Figure(system.name, len(rows), caption, selection))
+        title = heading(result, system, "Errors")
+        tables.append(_listing(result, title, [system], rows, "The worst come first."))
+    return [Figures(figures), *tables]
 
 
 def differences(result: ScoreResult) -> list[Block]:
@@ -54,10 +57,6 @@ def differences(result: ScoreResult) -> list[Block]:
         tables.append(_listing(result, title, [first, second], rows, caption))
     columns = ["First", "Second", "First is better", "Second is better", "Equally wrong"]
     return [Table(f"{result.gold.nouns[1].capitalize()} won and lost", columns, summary), *tables]
-
-
-def worst_first(system: SystemScore) -> IntArray:
-    return np.argsort(-system.losses, kind="stable")[: np.count_nonzero(system.losses)]
 
 
 def marked(alignment: Alignment) -> str:

@@ -17,12 +17,15 @@ def overview(result: ScoreResult) -> list[Block]:
     if gold.gray:
         blocks[0] = Paragraph(
             f"The scores leave out {counted(gold.gray, 'gray item')}, {gold.gray_share:.1%} of the "
-            "gold and gray items. Those are the hardest, so systems look better without them."
+            "gold and gray items. As they tend to be hard, systems look better without them."
         )
     if any(system.on_gray() for system in result.systems):
         rows: Rows = [[s.name, s.measures.get(lead), s.on_gray()] for s in result.ranked]
         caption = "On a gray item, the system is scored against each annotator's vote."
         columns = ["System", "On gold items", "On gray items"]
+        if result.analysis.indexes is None:
+            caption = "The gray documents are back in the rankings, at their votes' median grade."
+            columns[-1] = "With gray items"
         blocks.append(Table(f"{title_of(lead)} on gray items", columns, rows, caption))
     if ceiling:
         blocks.append(_ceiling(ceiling, "Human ceiling", whole=False))
@@ -50,7 +53,9 @@ def slice_table(result: ScoreResult, slices: Slices) -> Table:
 
 def _ceiling(ceiling: Ceiling, title: str, *, whole: bool) -> Table:
     shown = ceiling.annotators if whole else [ceiling.overall]
-    caption = "Each answer is scored against the consensus of the item's other annotators."
+    caption = (
+        "Each answer is scored against the others' consensus or, on a tie, against their votes."
+    )
     if ceiling.sampled:
         caption += " It rests on a random share of the items."
     if whole and ceiling.annotator_count > len(shown):

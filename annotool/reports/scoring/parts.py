@@ -53,7 +53,7 @@ class SystemScore:
 
     @cached_property
     def confusion(self) -> Confusion | None:
-        return self.comparison.confusion()
+        return self.comparison.confusion() if self.comparison.has_confusion else None
 
     @cached_property
     def losses(self) -> FloatArray:

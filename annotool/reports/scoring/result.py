@@ -55,23 +55,18 @@ class ScoreResult(Result):
     def sections(self) -> Sequence[Section]:
         from annotool.reports.scoring import curves, errors, honesty, labels, scores
 
-        several, first = len(self.systems) > 1, self.systems[0]
-        breakdown = first.breakdown()
-        by_rows = self.analysis.indexes is None
+        comparisons = [system.comparison for system in self.systems]
+        several, unit, gold = len(comparisons) > 1, comparisons[0].unit, self.gold
+        by_query = self.analysis.indexes is None
         fitting = [
             (True, "Scores", scores.overview, False),
-            (self.gold.gray or self.gold.version, "Gray zone and ceiling", honesty.overview, False),
-            (
-                breakdown,
-                f"By {breakdown and breakdown.unit}",
-                labels.breakdowns,
-                several or by_rows,
-            ),
-            (first.confusion, "Confusion", labels.confusions, several),
-            (any(s.comparison.system.scores for s in self.systems), "Curves", curves.charts, True),
+            (gold.gray or gold.version, "Gray zone and ceiling", honesty.overview, False),
+            (unit, f"By {unit}", labels.breakdowns, several or by_query),
+            (any(c.has_confusion for c in comparisons), "Confusion", labels.confusions, several),
+            (any(c.system.scores for c in comparisons), "Curves", curves.charts, True),
             (True, "Errors", errors.mistakes, True),
             (several, "Differences", errors.differences, True),
-            (self.gold.version or self.analysis.items.fields, "Slices", honesty.slices, True),
+            (gold.version or self.analysis.items.fields, "Slices", honesty.slices, True),
             (True, "All measures", scores.every_measure, True),
         ]
         return [

@@ -63,20 +63,18 @@ def _tests(result: ScoreResult) -> Iterator[Table]:
     for measure in dict.fromkeys(test.measure for test in result.comparisons):
         tests = [test for test in result.comparisons if test.measure == measure]
         rows: Rows = [
-            [t.first, t.second, t.difference, _p(t.p), _p(t.p_corrected), _verdict(t.significant)]
+            [t.first, t.second, t.difference, t.p, t.p_corrected, _verdict(t.significant)]
             for t in tests
         ]
         yield Table(
-            f"Differences in {title_of(measure)}",
+            f"Paired tests of {title_of(measure)}",
             ["System", "Against", "Difference", "p", "Corrected p", "Significant"],
             rows,
             f"A two-sided {TEST}, corrected by {CORRECTION}'s method, at the "
-            f"{SIGNIFICANCE_LEVEL:.0%} level. The intervals are not corrected.",
+            f"{SIGNIFICANCE_LEVEL:.0%} level. Go by the test: the intervals are not corrected, and "
+            "are rough on very few items.",
+            decimals=4,
         )
-
-
-def _p(p: float | None) -> str:
-    return "" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _verdict(significant: bool) -> str:

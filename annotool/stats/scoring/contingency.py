@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,10 +11,14 @@ import numpy as np
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.resampling import Statistics
-from annotool.stats.scoring.tally import scattered
+from annotool.stats.scoring.tally import Tally, scattered
 
 # After three columns for each label come these.
 _ITEMS, _EXACT, _UNANSWERED, _POOLED_FOUND = range(-4, 0)
+_NEVER = {"precision": "the system never gives it", "recall": "the gold never has it"}
+
+# Of right, found and wanted.
+RIGHT_AND_WRONG = np.array([[1, 1, 1], [0, 1, 1]])
 
 
 class Marks(NamedTuple):
@@ -63,6 +68,28 @@ def possible_rows(used: IntArray, labels: int) -> Statistics | None:
     right = Marks(every[: len(used)], used)
     found = Marks(every, np.append(used, np.roll(used, 1)))
     return contingency_rows(right, found, Marks(every, np.tile(used, 2)), (len(every), labels))
+
+
+def label_tallies(tally: Tally, labels: IntArray, beta: float = 1.0) -> Iterator[Tally]:
+    """Precision, recall and F of each label apart, so that a rare one gets a wide interval."""
+    width = tally.rows.shape[1] // 3 - 1
+    table = tally.rows if isinstance(tally.rows, np.ndarray) else tally.rows.tocsc()
+    weights = tally.items_a_row
+
+    def column(number: int) -> FloatArray:
+        cells = table[:, [number]]
+        return (cells if isinstance(cells, np.ndarray) else cells.toarray()).ravel()
+
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        return retrieval(totals[:, 0], totals[:, 1], totals[:, 2], beta)
+
+    unanswered = column(tally.rows.shape[1] + _UNANSWERED)
+    for label in labels.tolist():
+        found, wanted = column(width + label) + unanswered, column(2 * width + label)
+        rows = np.flatnonzero(found + wanted)
+        counts = np.column_stack([column(label)[rows], found[rows], wanted[rows]])
+        pattern = None if weights is None else np.repeat(np.arange(len(rows)), weights[rows])
+        yield Tally(counts, finish, _NEVER, pattern, RIGHT_AND_WRONG)
 
 
 @dataclass(frozen=True)

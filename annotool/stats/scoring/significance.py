@@ -54,7 +54,14 @@ def paired_test(
         return Estimate(None, undefined="the measure is undefined for one of the systems"), None
     in_first, in_second, pattern = pair_patterns(first.row_of_item, second.row_of_item)
     both = _side_by_side(first.rows[in_first], second.rows[in_second])
-    bootstrap, width = Bootstrap(both, np.bincount(pattern), seed=seed), first.rows.shape[1]
+    unseen = first.unseen
+    if unseen is not None:
+        # One half of those rows is right and the other wrong: either system could win an item.
+        unseen = _side_by_side(
+            unseen, unseen[np.roll(np.arange(unseen.shape[0]), unseen.shape[0] // 2)]
+        )
+    bootstrap = Bootstrap(both, np.bincount(pattern), unseen=unseen, seed=seed)
+    width = first.rows.shape[1]
 
     def lead(totals: FloatArray) -> dict[str, FloatArray]:
         ours, theirs = first.finish(totals[:, :width]), second.finish(totals[:, width:])

@@ -11,6 +11,7 @@ from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.ragged import sums_by
 from annotool.stats.scoring.contingency import (
+    RIGHT_AND_WRONG,
     Contingency,
     Marks,
     contingency_rows,
@@ -104,8 +105,8 @@ class SpanMatch:
             measures = retrieval(totals[:, 0], totals[:, 1], totals[:, 2])
             return {f"{prefix}_{name}": measures[name] for name in ("precision", "recall", "f1")}
 
-        rows, unseen = np.column_stack([right, found, wanted]), np.array([[1, 1, 1], [0, 1, 1]])
-        return Tally(rows, finish, _undefined(f"{prefix}_"), unseen=unseen)
+        rows = np.column_stack([right, found, wanted])
+        return Tally(rows, finish, _undefined(f"{prefix}_"), unseen=RIGHT_AND_WRONG)
 
     def slot_tally(self, costs: SlotCosts) -> Tally:
         """Slot error rate = (deletions + insertions + the costs of substitutions) / gold spans.

@@ -45,10 +45,10 @@ class Tally:
         return np.arange(len(self)) if self.pattern is None else self.pattern
 
     def bootstrap(self, seed: int = SEED) -> Bootstrap:
-        return Bootstrap(self.rows, self._items_a_row, unseen=self.unseen, seed=seed)
+        return Bootstrap(self.rows, self.items_a_row, unseen=self.unseen, seed=seed)
 
     @cached_property
-    def _items_a_row(self) -> IntArray | None:
+    def items_a_row(self) -> IntArray | None:
         pattern = self.pattern
         return None if pattern is None else np.bincount(pattern, minlength=self.rows.shape[0])
 

@@ -15,7 +15,9 @@ from annotool.reports.scoring.titles import merit
 from annotool.stats.resampling import METHOD, RESAMPLES
 from annotool.stats.scoring.significance import draws_for, holm, paired_test
 from annotool.workflow.scoring import checks, slices
+from annotool.workflow.scoring.ceiling import human_ceiling
 from annotool.workflow.scoring.frozen import with_vote_shares
+from annotool.workflow.scoring.gray import on_gray
 from annotool.workflow.scoring.joining import Joined, joined
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.sides import Sides
@@ -53,7 +55,7 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
     comparisons = kind.scoring.compare(contest)
     measures = [plan.measures_of(comparison, kind) for comparison in comparisons]
     headline = plan.headline_of(comparisons, measures, kind)
-    votes = VoteScoring(sides.standard, kind, contest, headline[0], plan)
+    votes = VoteScoring(sides.standard, kind, headline[0], replace(plan, options=contest.options))
     population = slices.Population(standard, kind, plan)
     scores = [
         SystemScore(
@@ -62,11 +64,11 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
             {"items": len(contest.gold), **coverage},
             comparison,
             cache(partial(_breakdown, comparison, own, plan, contest.items)),
-            cache(partial(votes.on_gray, system.outputs)),
+            cache(partial(on_gray, votes, listing)),
             cache(partial(population.estimates, comparison, own)),
         )
-        for name, comparison, own, coverage, system in zip(
-            names, comparisons, measures, coverages, systems, strict=True
+        for name, comparison, own, coverage, listing in zip(
+            names, comparisons, measures, coverages, sides.systems, strict=True
         )
     ]
     slicer = slices.Slicer(standard, kind, comparisons, headline[0], plan)
@@ -76,7 +78,7 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         standard.items,
         None if kind.scoring.by_query else standard.scored,
         cache(partial(_signature, standard, kind, comparisons[0], measures[0], plan)),
-        cache(votes.ceiling),
+        cache(partial(human_ceiling, votes)),
         cache(slicer.all),
         lambda: population.sample_name,
     )

@@ -84,7 +84,10 @@ def test_gray_items_are_scored_against_their_votes(project):
 def test_a_gray_document_leaves_the_ranking(project):
     frozen_study(project, "relevance")
     run = {"q1": {"d6": 9, "d0": 8, "d2": 7}, "q2": {"d7": 9, "d3": 8, "d5": 7}}
-    assert lead_of(project.score(run)) == 1
+    result = project.score(run)
+    assert lead_of(result) == 1
+    # At their median grade, both gray documents are partly relevant, and were ranked too high.
+    assert project.score(run, measures="ndcg").systems[0].on_gray().value < 1
 
 
 @pytest.fixture
@@ -106,6 +109,14 @@ def test_the_ceiling_sets_each_annotator_against_the_others(voted):
     assert ceiling.overall.on_gold.value == approx(10 / 12)
     # On the tied item, the other three always outvote whoever is left out.
     assert ceiling.overall.with_gray.value == approx(10 / 16)
+
+
+def test_where_the_others_tie_an_answer_meets_each_of_their_votes(project):
+    rows = [("a", annotator, label) for annotator, label in zip("uvw", "xxy", strict=True)]
+    store(project, answers_of(task_of(labels="xy"), rows))
+    project.gold.build("majority")
+    project.gold.freeze("v1")
+    assert project.score(["x"]).human_ceiling.overall.on_gold.value == approx((0.5 + 0.5 + 0) / 3)
 
 
 def test_cross_entropy_with_the_votes(voted):
