@@ -1,6 +1,7 @@
 """An item field as numbers, or as groups."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from annotool.model.sample import LENGTH, WORDS
 
 _NO_VALUE = "(empty)"
 _NO_NUMBER = ("", "na", "n/a", "nan", _NO_VALUE)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
 class Groups(NamedTuple):
@@ -52,8 +54,12 @@ def numbers_of(cells: Sequence[Any], name: str) -> FloatArray:
 
     >>> numbers_of([3, "0,5", None, "NA"], "score").tolist()
     [3.0, 0.5, nan, nan]
+    >>> numbers_of(["1,200", "2.5"], "score").tolist()
+    [1200.0, 2.5]
     """
-    return np.array([_number(cell, name) for cell in cells], dtype=float)
+    texts = ("" if cell is None else str(cell).strip() for cell in cells)
+    comma = "" if _commas_group_thousands(cells, name) else "."
+    return np.array([_number(text, comma, name) for text in texts], dtype=float)
 
 
 def numbers_if_any(cells: Sequence[Any]) -> FloatArray | None:
@@ -92,12 +98,24 @@ def _range_text(low: float, high: float) -> str:
     return f"{low:,.10g}" if low == high else f"{low:,.10g} to {high:,.10g}"
 
 
-def _number(cell: Any, name: str) -> float:
-    text = "" if cell is None else str(cell).strip()
+def _commas_group_thousands(cells: Sequence[Any], name: str) -> bool:
+    texts = [cell.strip() for cell in cells if isinstance(cell, str)]
+    with_commas = [text for text in texts if "," in text]
+    if not with_commas or not all(map(_THOUSANDS.fullmatch, with_commas)):
+        return False
+    if any("." in text or text.count(",") > 1 for text in texts):
+        return True
+    raise InputError(
+        f"In the field {name!r}, the comma of {with_commas[0]!r} may mark thousands or decimals. "
+        "Write the numbers without commas."
+    )
+
+
+def _number(text: str, comma: str, name: str) -> float:
     if text.lower() in _NO_NUMBER:
         return math.nan
     try:
-        number = float(text.replace(",", "."))
+        number = float(text.replace(",", comma))
     except ValueError:
         number = math.inf
     if not math.isfinite(number):

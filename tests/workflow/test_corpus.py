@@ -173,7 +173,8 @@ def test_a_models_perplexity_from_each_layout(tmp_path, name, content):
     assert values == pytest.approx({"cross_entropy": 2 / math.log(2), "perplexity": math.e**2})
 
 
-def test_other_bases_and_impossible_tokens():
+def test_other_bases_and_tokens_that_are_impossible_or_unscored():
+    assert "1 token with no" in model_perplexity([None, -1]).notices[0].message
     assert values_of(model_perplexity([-1, -3], log_base=10))["perplexity"] == pytest.approx(100)
     assert "probability of 0" in model_perplexity([-1, -math.inf]).measures["perplexity"].undefined
 

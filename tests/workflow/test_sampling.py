@@ -144,6 +144,14 @@ def test_an_earlier_sample_and_copies_of_its_texts_can_be_left_out(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("cell", "message"), [("1,200", "thousands or decimals"), ("few", "'few'")]
+)
+def test_a_field_that_is_not_plainly_numeric_is_refused(cell, message):
+    with pytest.raises(AnnotoolError, match=message):
+        annotool.sample([{"views": "30"}, {"views": cell}], 1, "normal", by="views")
+
+
+@pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"n": 0}, "whole number of 1 or more"),

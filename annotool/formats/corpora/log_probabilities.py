@@ -12,16 +12,18 @@ from annotool.formats.source import TABLE_SUFFIXES, Source
 from annotool.formats.tables import names, read_table
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
+from annotool.model.phrases import listed
 
 _NAMES = ("tokenlogprobs", "logprobs", "logprob", "logprobability", "logprobabilities", "logp")
 # Where the replies of the common APIs keep them.
 _CONTAINERS = ("choices", "content", "tokens")
 # The first token of a text has no prediction.
-_NO_VALUE = ("", "none", "null", "na", "nan")
+_NO_VALUE = ("", "none", "null", "na", "n/a", "nan")
 
 
 def read_log_probabilities(source: Source, options: ReadOptions) -> FloatArray:
     """From JSON, a table with a `logprob` column, lines of numbers, or `token number` lines."""
+    cells: Iterator[tuple[int, Any]]
     if looks_like_json(source):
         cells = ((line, cell) for line, record in json_records(source) for cell in _within(record))
     elif source.suffix in TABLE_SUFFIXES:
@@ -32,16 +34,15 @@ def read_log_probabilities(source: Source, options: ReadOptions) -> FloatArray:
 
 
 def log_probabilities_of(cells: Iterable[tuple[int | None, Any]], file: str | None) -> FloatArray:
-    """`cells` come with their lines."""
+    """`cells` come with their lines. NaN stands for a token without a value."""
     numbers = []
     for line, cell in cells:
-        if str(cell).strip().lower() not in _NO_VALUE:
-            number = _number(cell)
-            if number is None or number > 0:
-                cause = f"{str(cell)[:40]!r} is not a log-probability, a number of 0 or less."
-                raise InputError(cause, file, line)
-            numbers.append(number)
-    if not numbers:
+        number = math.nan if str(cell).strip().lower() in _NO_VALUE else _number(cell)
+        if number is None or number > 0:
+            cause = f"{str(cell)[:40]!r} is not a log-probability, a number of 0 or less."
+            raise InputError(cause, file, line)
+        numbers.append(number)
+    if np.isnan(numbers).all():
         raise InputError("There are no log-probabilities. Give them the name logprob.", file)
     return np.array(numbers)
 
@@ -62,7 +63,7 @@ def _in_table(source: Source, options: ReadOptions) -> Iterator[tuple[int, Any]]
     table = read_table(source, options)
     column = table.find(_NAMES)
     if column is None and table.has_header and len(table.header) > 1:
-        table.column("logprob")
+        raise table.error(f"No column is called logprob; there are {listed(table.header)}.")
     for line, cell in zip(table.lines, table.cells(column or table.header[-1]), strict=True):
         parts = cell.strip("[]").split(",") if cell and cell.startswith("[") else [cell]
         yield from ((int(line), part) for part in parts)

@@ -60,7 +60,8 @@ def records_of_table(table: Table, options: ReadOptions) -> RecordFile:
     ):
         if options.item_column:
             raise table.error(f"The column {ids!r} does not give every row an id of its own.")
-        ids, others = None, [ids, *others]
+        others.insert(0, ids)
+        ids = None
     items = ItemColumns(
         table.frame[ids].str.strip_chars().to_list() if ids else row_numbers(len(table)),
         table.cells(layout.text) if layout.text else None,

@@ -78,7 +78,7 @@ def information_table(rows: Sequence[LabelInformation]) -> Table:
 
 
 def brief_table(groups: Sequence[TellingWords]) -> Table:
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             "(disputed)" if group.label is None else group.label,
             Cell(group.items, group.selection),

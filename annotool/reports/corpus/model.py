@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from annotool.model.estimate import Estimate
+from annotool.model.estimate import Estimate, Notice
 from annotool.reports.blocks import Figure, Figures, Section
 from annotool.reports.result import Result
 
@@ -16,6 +16,7 @@ class ModelResult(Result):
     # `cross_entropy` and `perplexity`.
     measures: Mapping[str, Estimate]
     log_base: str
+    notices: Sequence[Notice]
 
     @property
     def title(self) -> str:
@@ -36,4 +37,5 @@ class ModelResult(Result):
             "counts": dict(self.counts),
             "measures": {name: estimate.to_json() for name, estimate in self.measures.items()},
             "log_base": self.log_base,
+            "notices": [notice.to_json() for notice in self.notices],
         }

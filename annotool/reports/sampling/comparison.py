@@ -7,7 +7,7 @@ import numpy as np
 
 from annotool.model.arrays import IntArray
 from annotool.model.selection import Selection
-from annotool.reports.blocks import Block, Cell, Chart, Figure, Series, Table
+from annotool.reports.blocks import Block, Cell, Chart, Content, Figure, Series, Table
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Comparison:
     closeness: Closeness | None = None
 
     def spreads(self) -> list[Block]:
-        rows = [
+        rows: list[list[Content]] = [
             [part.field, population[0], sample[0], population[1], sample[1]]
             for part in self.distributions
             if (population := part.population_spread) and (sample := part.sample_spread)

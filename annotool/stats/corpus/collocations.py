@@ -38,10 +38,11 @@ def best(pairs: Pairs, scores: FloatArray, vocabulary: Sequence[str], top: int) 
     """The positions of the `top` highest scores. Ties go alphabetically."""
     rounded = scores.round(_TIE_DECIMALS)
     floor = np.partition(rounded, -top)[-top] if top < len(rounded) else -np.inf
-    return sorted(
-        np.flatnonzero(rounded >= floor).tolist(),
-        key=lambda n: (-rounded[n], vocabulary[pairs.first[n]], vocabulary[pairs.second[n]]),
-    )[:top]
+
+    def rank(n: int) -> tuple[float, str, str]:
+        return -rounded[n], vocabulary[pairs.first[n]], vocabulary[pairs.second[n]]
+
+    return sorted(np.flatnonzero(rounded >= floor).tolist(), key=rank)[:top]
 
 
 def only(pairs: Pairs, kept: BoolArray) -> Pairs:

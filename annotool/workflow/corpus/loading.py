@@ -22,7 +22,7 @@ from annotool.model.phrases import listed
 from annotool.model.progress import Progress, silent
 from annotool.workflow.corpus.texts import Corpus
 from annotool.workflow.corpus.tokenizing import of_items, of_tagged
-from annotool.workflow.sources import _project_in as project_in
+from annotool.workflow.sources import project_in
 from annotool.workflow.sources import as_list
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ import numpy as np
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import source_at
 from annotool.model.errors import InputError
-from annotool.model.estimate import Estimate
-from annotool.model.phrases import listed
+from annotool.model.estimate import Estimate, Notice
+from annotool.model.phrases import counted, listed
 from annotool.reports.corpus import ModelResult
 from annotool.stats.corpus.information import cross_entropy, perplexity
 
@@ -38,7 +38,11 @@ def model_perplexity(*sources: Any, log_base: str | int = "e", **reading: Any) -
             names.append(file.name)
         else:
             parts.append(log_probabilities_of(((None, number) for number in source), None))
-    numbers = np.concatenate(parts)
+    given = np.concatenate(parts)
+    numbers = given[~np.isnan(given)]
+    unscored = len(given) - len(numbers)
+    message = f"Left out: {counted(unscored, 'token')} with no log-probability."
+    notices = [Notice("tokens_without_value", message)] if unscored else []
     bits = cross_entropy(numbers, LOG_BASES[str(log_base)])
     reason = "The model gave a token a probability of 0, or next to 0."
     measures = {
@@ -48,5 +52,5 @@ def model_perplexity(*sources: Any, log_base: str | int = "e", **reading: Any) -
         for name, value in {"cross_entropy": bits, "perplexity": perplexity(bits)}.items()
     }
     return ModelResult(
-        ", ".join(names) or "the data", {"tokens": len(numbers)}, measures, str(log_base)
+        ", ".join(names) or "the data", {"tokens": len(numbers)}, measures, str(log_base), notices
     )

@@ -97,7 +97,7 @@ class Drawing:
         by = self.design.by or item_fields.field_named(self.items, LENGTH)
         numbers = self._numbers(by)
         known = ~np.isnan(numbers)
-        if missing := np.count_nonzero(~known):
+        if missing := int((~known).sum()):
             self._note("no_number", f"Left out: {counted(missing, 'item')} with no {by!r}.")
         self.eligible, numbers = self.eligible[known], numbers[known]
         mean = float(numbers.mean() if self.design.mean is None else self.design.mean)

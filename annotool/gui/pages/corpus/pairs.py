@@ -14,8 +14,8 @@ from annotool.gui.widgets import (
     Choice,
     ElidedText,
     SearchBox,
-    Text,
     column,
+    form,
     holding,
     row,
 )
@@ -47,8 +47,8 @@ class PairsView(QWidget):
         self._node, self._pattern = SearchBox("With the word"), SearchBox("Tags, as ADJ NOUN")
         self._sort = Choice("Sort by", {title: name for name, title in SORTS.items()})
         self._sort.value = PairQuery.sort
-        self._window = QSpinBox(minimum=1, maximum=WIDEST_WINDOW, accessibleName="Window")
-        self._least = QSpinBox(maximum=_LARGEST_COUNT, accessibleName="Least count")
+        self._window = QSpinBox(minimum=1, maximum=WIDEST_WINDOW)
+        self._least = QSpinBox(maximum=_LARGEST_COUNT)
         self._least.setSpecialValueText("Auto")
         self._problem = Banner()
         self._caption, self._uses = ElidedText("", "caption"), ElidedText("", "strong")
@@ -61,8 +61,9 @@ class PairsView(QWidget):
         ):
             signal.connect(self._search)
         controls = row((self._node, 2), (self._pattern, 2), STRETCH)
-        for field in (self._sort, self._window, self._least):
-            controls.addLayout(row(8, Text(field.accessibleName(), "muted"), field))
+        captioned = {"Sort by": self._sort, "Window": self._window, "Least count": self._least}
+        for caption, field in captioned.items():
+            controls.addLayout(form({caption: field}))
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         halves.addWidget(holding(column(self._caption, (self._table, 1), gap=4)))
         halves.addWidget(holding(column(self._uses, (self._context_table, 1), gap=4)))

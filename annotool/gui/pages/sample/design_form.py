@@ -33,7 +33,8 @@ class DesignForm(QWidget):
         self._by = Choice("Field")
         self._balanced = Choice("Shares", {"Proportional": False, "Equal": True})
         self._mean, self._sd = _number_field(), _number_field()
-        self._clusters = QSpinBox(maximum=_MOST_CLUSTERS, specialValueText="Automatic")
+        self._clusters = QSpinBox(maximum=_MOST_CLUSTERS)
+        self._clusters.setSpecialValueText("Automatic")
         self._prefer = Choice(
             "Prefer", {f"{name.capitalize()} items": name for name in PREFERENCES}
         )
