@@ -84,7 +84,7 @@ class MultilabelStudy(Study):
 
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
         sizes = self._sets.sizes
-        return ratio(2 * self._sets.common(first, second), sizes[first] + sizes[second], 1)
+        return ratio(2 * self._sets.common(first, second), sizes[first] + sizes[second], 1.0)
 
     def marks(self) -> Marks:
         return self._marks

@@ -116,7 +116,7 @@ class SpansStudy(Study):
 
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
         one, other = self._spans.take(first), self._spans.take(second)
-        return ratio(2 * exact_matches(one, other), one.counts + other.counts, 1)
+        return ratio(2 * exact_matches(one, other), one.counts + other.counts, 1.0)
 
     def marks(self) -> Marks:
         return Marks(self._spans.row, self._spans.label)

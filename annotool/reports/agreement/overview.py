@@ -59,4 +59,4 @@ def _measures(result: AgreementResult) -> Table:
     value = "Value [95% interval]" if result.settings.intervals else "Value"
     columns = ["Measure", value, "Observed", "Expected", "Items"]
     columns += ["Without the gray zone"] if result.without_gray else []
-    return Table("", columns, rows, wording.parts_caption(names))
+    return Table("Measures", columns, rows, wording.parts_caption(names))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotool.model.agreement_settings import Settings
+from annotool.model.defaults import TASK_NAME
 from annotool.model.estimate import Estimate, Notice
 from annotool.model.selection import Selection
 from annotool.reports.agreement import overview, wording
@@ -54,7 +55,7 @@ class AgreementResult(Result):
 
     @property
     def title(self) -> str:
-        return f"Agreement on {self.task}"
+        return "Agreement" if self.task == TASK_NAME else f"Agreement on {self.task}"
 
     @property
     def reading(self) -> str:

@@ -57,7 +57,7 @@ def light_kappa(tables: PairTables, distance: Distance = NOMINAL) -> Summed:
         shown = np.where(defined.any(axis=1, keepdims=True), defined, shared > 0)
         return {name: mean_where(shown, part) for name, part in each.items()}
 
-    return Summed(tables.statistics, tables.weights, finish, tables.shared_items)
+    return tables.summed(finish)
 
 
 def _weights_of_margins(pair: IntArray, value: IntArray, distance: Distance) -> Statistics:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def label_f_measure(tables: PairTables) -> Summed:
     matches = membership(row, len(value), 2.0 * (row == column))
     by_label = membership(value, tables.values)
     # The made-up items may not bring in a label that a pair never used.
-    used = tables.weights.astype(float) @ tables.statistics @ marks > 0
+    used = tables.totals @ marks > 0
 
     def finish(totals: FloatArray) -> Parts:
         each = (totals @ matches) / (totals @ marks)
@@ -54,7 +55,7 @@ def label_f_measure(tables: PairTables) -> Summed:
         pairs = defined.astype(float) @ by_label
         return {"value": mean_where(pairs > 0, np.where(defined, each, 0) @ by_label / pairs)}
 
-    return Summed(tables.statistics, tables.weights, finish, tables.shared_items, bounds=(0, 1))
+    return replace(tables.summed(finish), bounds=(0, 1))
 
 
 def mean_over_pairs(
@@ -73,16 +74,20 @@ def mean_over_pairs(
         statistics.ravel(),
         (cells, tables.pairs * width),
     )
-    by_item = tables.statistics @ by_pair
 
     def scores(totals: FloatArray) -> FloatArray:
         return score(totals.reshape(-1, width)).reshape(len(totals), tables.pairs)
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        scored = np.isfinite(scores(tables.weights[np.newaxis].astype(float) @ by_item))
+        scored = np.isfinite(scores(tables.totals[np.newaxis] @ by_pair))
 
     def finish(totals: FloatArray) -> Parts:
         each = scores(totals)
         return {"value": mean_where(scored & np.isfinite(each), each)}
 
-    return Summed(by_item, tables.weights, finish, tables.shared_items, undefined, (0, highest))
+    return replace(
+        tables.summed(finish),
+        statistics=tables.statistics @ by_pair,
+        undefined=undefined,
+        bounds=(0, highest),
+    )

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.agreement.grouping import pairs_within, renumber, tabulate
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import Undefined
+from annotool.stats.agreement.summed import Parts, Summed, Undefined
 from annotool.stats.resampling import Statistics
 
 MOST_PAIRS_OF_ANSWERS = 5_000_000
+FEW_SHARED_ITEMS = 10
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,23 @@ class PairTables:
             weights=weights,
             shared_items=int(weights[answers > 1].sum()),
         )
+
+    @cached_property
+    def totals(self) -> FloatArray:
+        """How many items each cell has."""
+        return self.weights.astype(float) @ self.statistics
+
+    @cached_property
+    def thin(self) -> bool:
+        """Most pairs share only a few of the items, as in a crowd."""
+        if self.pairs < 2:
+            return False
+        typical = np.median(np.bincount(self.pair, self.totals))
+        return bool(typical < min(FEW_SHARED_ITEMS, self.shared_items / 2))
+
+    def summed(self, finish: Callable[[FloatArray], Parts]) -> Summed:
+        """The measure that `finish` makes of the cells' totals."""
+        return Summed(self.statistics, self.weights, finish, self.shared_items, thin=self.thin)
 
     @cached_property
     def margins(self) -> tuple[IntArray, IntArray, IntArray, IntArray]:

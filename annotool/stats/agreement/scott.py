@@ -27,4 +27,4 @@ def scott_pi(tables: PairTables) -> Summed:
         expected = ((totals @ uses) ** 2).sum(axis=1) / (2 * shared) ** 2
         return chance_corrected(agreeing / shared, expected)
 
-    return Summed(tables.statistics, tables.weights, finish, tables.shared_items)
+    return tables.summed(finish)

@@ -46,11 +46,15 @@ class Summed:
     n: int
     undefined: str = NO_VARIATION
     bounds: tuple[float, float] = (-np.inf, 1.0)
+    # The value is a mean over parts of so few items each that reweighting items hardly moves it.
+    # Only leaving them out, as the jackknife does, shows how unsteady it is.
+    thin: bool = False
 
     @property
     def method(self) -> str:
         """How the interval is found."""
-        return JACKKNIFE if self.statistics.shape[1] > _MOST_RESAMPLED_COLUMNS else BOOTSTRAP
+        wide = self.statistics.shape[1] > _MOST_RESAMPLED_COLUMNS
+        return JACKKNIFE if wide or self.thin else BOOTSTRAP
 
     @property
     def value(self) -> float | None:

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
 from annotool.kinds.agreement import Study
 from annotool.model.estimate import Estimate, Notice
 from annotool.model.phrases import counted
+from annotool.stats.agreement.pair_tables import FEW_SHARED_ITEMS
 
 _FEW_ITEMS = 30
-_FEW_SHARED_BY_A_PAIR = 10
 _BY_LABEL_SHARES = ("cohen_kappa", "scott_pi", "fleiss_kappa", "conger_kappa", "light_kappa")
-_MEANS_OVER_PAIRS = ("light_kappa", "kappa_linear", "kappa_quadratic", "f_measure", "wer", "chrf")
+_MEANS_OVER_PAIRS = (
+    "light_kappa",
+    "kappa_linear",
+    "kappa_quadratic",
+    "f_measure",
+    "overlap_f_measure",
+    "wer",
+    "chrf",
+)
 
 
 def surprises(study: Study, found: Mapping[str, Estimate], headline: str) -> Iterator[Notice]:
@@ -49,14 +55,10 @@ def _skew(found: Mapping[str, Estimate]) -> Iterator[Notice]:
 
 def _thin_pairs(study: Study, found: Mapping[str, Estimate]) -> Iterator[Notice]:
     means = [name for name in _MEANS_OVER_PAIRS if name in found and found[name].value is not None]
-    if not means or len(study.team) < 3:
-        return
-    tables = study.tables()
-    shared = np.bincount(tables.pair, tables.weights.astype(float) @ tables.statistics)
-    if np.median(shared[shared > 0]) < min(_FEW_SHARED_BY_A_PAIR, tables.shared_items / 2):
-        titles = " and ".join(study.measures()[name].title for name in means)
+    if means and study.tables().thin:
+        measures = study.measures()
         yield Notice(
             "thin_pairs",
-            f"Most pairs of annotators share fewer than {_FEW_SHARED_BY_A_PAIR} items, which makes "
-            f"a mean over pairs ({titles}) unsteady. The other measures pool all answers.",
+            f"Most pairs of annotators share fewer than {FEW_SHARED_ITEMS} items, which makes "
+            f"means over pairs unsteady: {', '.join(measures[name].title for name in means)}.",
         )

@@ -1,0 +1,100 @@
+"""Simulate annotators, and count how often the 95% intervals of agreement hold the true value.
+
+    python scripts/interval_coverage.py [--trials 1000] [--items 100 400] [--only skewed]
+
+The true value is that of a very large sample from the same simulated annotators.
+"""
+
+import argparse
+from dataclasses import dataclass
+
+import numpy as np
+
+import annotool
+
+LARGE_SAMPLE = 1_000_000
+POOLED = ("percent_agreement", "fleiss_kappa", "gwet_ac1", "alpha", "f_measure")
+TWO = (*POOLED, "cohen_kappa")
+SEVERAL = (*POOLED, "light_kappa", "conger_kappa")
+ORDERED = ("kappa_linear", "kappa_quadratic", "gwet_ac2", "alpha", "alpha_interval", "icc1", "icc3")
+
+
+@dataclass(frozen=True)
+class Design:
+    """An annotator knows an item's label with probability `skill`, and otherwise guesses.
+
+    A guess follows the labels' shares. On a scale, it is the true point give or take noise.
+    """
+
+    name: str
+    annotators: int
+    shares: tuple[float, ...]
+    skill: float
+    missing: float
+    measures: tuple[str, ...]
+
+    @property
+    def level(self) -> str | None:
+        return "ordinal" if self.measures == ORDERED else None
+
+    def table(self, items: int, generator: np.random.Generator) -> np.ndarray:
+        shape, labels = (items, self.annotators), len(self.shares)
+        truth = generator.choice(labels, (items, 1), p=self.shares)
+        if self.level:
+            guess = np.clip(np.round(truth + generator.normal(0, 1.2, shape)), 0, labels - 1)
+        else:
+            guess = generator.choice(labels, shape, p=self.shares)
+        answers = np.where(generator.random(shape) < self.skill, truth, guess)
+        return np.where(generator.random(shape) < self.missing, np.nan, answers)
+
+
+DESIGNS = (
+    Design("2 annotators, balanced", 2, (0.5, 0.5), 0.8, 0, TWO),
+    Design("2 annotators, skewed 90:10", 2, (0.9, 0.1), 0.8, 0, TWO),
+    Design("2 annotators, near perfect", 2, (0.4, 0.3, 0.3), 0.96, 0, TWO),
+    Design("2 annotators, skewed 80:15:5, 10% missing", 2, (0.8, 0.15, 0.05), 0.7, 0.1, TWO),
+    Design("3 annotators, skewed 90:10, 20% missing", 3, (0.9, 0.1), 0.8, 0.2, SEVERAL),
+    Design("4 annotators, balanced, 30% missing", 4, (0.25,) * 4, 0.7, 0.3, SEVERAL),
+    Design("5 annotators, skewed 85:10:5", 5, (0.85, 0.1, 0.05), 0.8, 0, SEVERAL),
+    Design("2 raters, balanced scale", 2, (0.2,) * 5, 0.4, 0, ORDERED),
+    Design(
+        "3 raters, skewed scale, 10% missing", 3, (0.03, 0.07, 0.15, 0.3, 0.45), 0.4, 0.1, ORDERED
+    ),
+)
+
+
+def coverage(design: Design, items: int, trials: int, seed: int) -> dict[str, float]:
+    generator = np.random.default_rng([seed, items, DESIGNS.index(design)])
+    labels = list(range(len(design.shares)))
+
+    def measure(size: int, **options: object) -> dict:
+        table = design.table(size, generator)
+        asked = {"level": design.level, "measures": design.measures, "labels": labels}
+        return annotool.agree(table, **asked, **options).measures
+
+    true = measure(LARGE_SAMPLE, intervals=False)
+    held: dict[str, list[bool]] = {name: [] for name in design.measures}
+    for trial in range(trials):
+        for name, found in measure(items, seed=trial).items():
+            if found.low is not None:
+                held[name].append(found.low <= true[name].value <= found.high)
+    return {name: 100 * float(np.mean(hits)) for name, hits in held.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--items", type=int, nargs="+", default=[100, 400])
+    parser.add_argument("--only", default="", help="the designs whose name holds this")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    print("| Simulated design | Items | Coverage of each measure, % |\n|---|---|---|")
+    for design in (design for design in DESIGNS if arguments.only in design.name):
+        for items in arguments.items:
+            found = coverage(design, items, arguments.trials, arguments.seed)
+            figures = ", ".join(f"{name} {share:.1f}" for name, share in found.items())
+            print(f"| {design.name} | {items} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
