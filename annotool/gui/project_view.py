@@ -18,6 +18,10 @@ from annotool.model.addresses import is_server_url
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
 
+# A page holds on to what it worked out, and on a large project that adds up.
+_LARGE_PROJECT = 50_000
+_PAGES_KEPT = 3
+
 
 class _PageStack(QStackedWidget):
     def hasHeightForWidth(self) -> bool:
@@ -33,6 +37,7 @@ class ProjectView(QWidget):
         self.backups = RoutineBackups(self.workspace)
         self.page: Page | None = None
         self._page_name = ""
+        # The one shown longest ago comes first.
         self._pages: dict[str, Page] = {}
         self._stack = _PageStack()
         # With large text on a small screen the page scrolls, rather than push the window off it.
@@ -69,8 +74,7 @@ class ProjectView(QWidget):
         return self.can_leave() and (name == DESK or self.workspace.may_see_answers())
 
     def _show(self, name: str) -> None:
-        if name not in self._pages:
-            self._pages[name] = STEPS[name].build_page(self.workspace)
+        self._pages[name] = self._pages.pop(name, None) or STEPS[name].build_page(self.workspace)
         # A stack is as large as the largest page that it holds, so it holds only one.
         if self.page:
             self._stack.removeWidget(self.page)
@@ -79,3 +83,5 @@ class ProjectView(QWidget):
         self._stack.setCurrentWidget(self.page)
         self.page.setFocus()
         self.workspace.remember("page", name)
+        if len(self._pages) > _PAGES_KEPT and len(self._project.items) > _LARGE_PROJECT:
+            self._pages.pop(next(iter(self._pages))).deleteLater()

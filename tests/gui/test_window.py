@@ -1,4 +1,5 @@
 import json
+from urllib.parse import urlsplit
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -6,12 +7,15 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from annotool import Project
+from annotool.gui import project_view
+from annotool.gui.page import Page
 from annotool.gui.steps import STEPS
 from annotool.gui.theme import theme
 from annotool.gui.workspace import Workspace
 from annotool.workflow.home import home_folder
 from tests.gui.driving import click, fill, named, press, settle, trigger, words
 from tests.gui.studies import label_study
+from tests.storage.conftest import server_url  # noqa: F401
 
 
 def drop(window, path):
@@ -67,7 +71,7 @@ def test_a_dropped_data_file_is_imported_into_a_new_project(
     assert asked == [("labels", [data])]
 
 
-def test_a_server_is_remembered_without_its_password(project, open_window, user, monkeypatch):
+def test_a_typed_password_joins_the_address(project, open_window, user, monkeypatch):
     def log_in(dialog):
         fill(dialog, "Address", "postgresql://ann@db/study")
         fill(dialog, "Password", "s3cret")
@@ -78,7 +82,26 @@ def test_a_server_is_remembered_without_its_password(project, open_window, user,
     user.does(log_in)
     click(open_window(), "Connect to a server")
     assert urls == ["postgresql://ann:s3cret@db/study"]
-    assert "s3cret" not in (home_folder() / "window.json").read_text()
+
+
+def test_a_server_opens_at_the_desk_and_is_remembered_without_its_password(
+    server_url,  # noqa: F811
+    open_window,
+    user,
+):
+    def create(dialog):
+        fill(dialog, "Address", server_url)
+        click(dialog, "The database is empty: start a new project in it")
+        dialog.action_button.click()
+
+    window = open_window()
+    user.does(create)
+    click(window, "Connect to a server")
+    assert named(window, "Annotate").isChecked()
+    remembered = (home_folder() / "window.json").read_text()
+    assert window.view.workspace.location in remembered
+    assert f":{urlsplit(server_url).password}@" not in remembered
+    window.close()
 
 
 def test_page_theme_and_zoom_are_remembered(project, open_window):
@@ -91,6 +114,15 @@ def test_page_theme_and_zoom_are_remembered(project, open_window):
     kept = json.loads((home_folder() / "window.json").read_text())
     assert (kept["theme"], kept["zoom"]) == ("Dark", 1.1)
     assert open_window(project, page=None).view.page.title == "Set-up"
+
+
+def test_a_large_project_lets_go_of_the_pages_left_longest_ago(project, open_window, monkeypatch):
+    monkeypatch.setattr(project_view, "_LARGE_PROJECT", 2)
+    window = open_window(label_study(project))
+    for title in ("Set-up", "Team", "Items", "Annotate", "Set-up"):
+        click(window, title)
+        press(window, "F5")
+    assert {page.title for page in window.findChildren(Page)} == {"Items", "", "Set-up"}
 
 
 def test_damaged_settings_are_started_afresh(project, open_window):

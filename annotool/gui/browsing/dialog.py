@@ -26,8 +26,9 @@ class ItemsDialog(Dialog):
         items: Items | None,
     ) -> None:
         self.browser = ItemBrowser(workspace, detail, items)
-        title = selection.description[:1].upper() + selection.description[1:]
-        super().__init__(parent, title, (self.browser, 1), action="Close", cancel=None)
+        super().__init__(
+            parent, selection.description, (self.browser, 1), action="Close", cancel=None
+        )
         self._workspace, self._items = workspace, items
         self._indexes: IntArray = np.arange(0)
         self._count = Text(role="muted")
@@ -43,6 +44,7 @@ class ItemsDialog(Dialog):
         self._indexes = indexes
         self._count.setText(counted(len(indexes), "item"))
         self.browser.show_indexes(indexes)
+        self.browser.table.setVisible(len(indexes) != 1)
         self.browser.table.setFocus()
 
     def _copy_ids(self) -> None:

@@ -95,7 +95,7 @@ class _FittedTable(DataTable):
     """As tall as its rows, so that a short table never scrolls within the page."""
 
     def __init__(self, table: Table) -> None:
-        super().__init__(table.title)
+        super().__init__(table.title or "Table")
         # To scroll for the last row or two would be silly.
         self._in_sight = len(table.rows) if len(table.rows) < 2 * _ROWS_IN_SIGHT else _ROWS_IN_SIGHT
         self.show_rows(table.columns, table.rows, table.decimals)

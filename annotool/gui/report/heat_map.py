@@ -122,4 +122,8 @@ class HeatMap(QTableView):
 def _fill(shade: float) -> QColor:
     colours = theme().colours
     strength = shade and _FAINTEST + (_STRONGEST - _FAINTEST) * abs(shade)
-    return blend(colours.window, colours.accent if shade > 0 else _NEGATIVE, strength)
+    return blend(
+        colours.hover if theme().dark else colours.window,
+        colours.accent if shade > 0 else _NEGATIVE,
+        strength,
+    )

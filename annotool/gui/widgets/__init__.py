@@ -5,7 +5,6 @@ from annotool.gui.widgets.buttons import (
     CheckBox,
     IconButton,
     MenuButton,
-    RadioButton,
     add_action,
 )
 from annotool.gui.widgets.dialogs import Dialog, ask_text, confirm, tell
@@ -53,7 +52,6 @@ __all__ = [
     "IconButton",
     "MenuButton",
     "ProgressStrip",
-    "RadioButton",
     "Rule",
     "SearchBox",
     "Tabs",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QPushButton, QRadioButton, QToolButton
+from PySide6.QtWidgets import QCheckBox, QLayout, QMenu, QPushButton, QToolButton
 
 from annotool.gui.theme import icon as themed_icon
 from annotool.gui.widgets.text import literal_caption, set_role, set_tip
@@ -86,13 +86,6 @@ class IconButton(QToolButton):
 
 
 class CheckBox(QCheckBox):
-    def __init__(self, text: str, checked: bool = False) -> None:
-        super().__init__(literal_caption(text))
-        self.setAccessibleName(text)
-        self.setChecked(checked)
-
-
-class RadioButton(QRadioButton):
     def __init__(self, text: str, checked: bool = False) -> None:
         super().__init__(literal_caption(text))
         self.setAccessibleName(text)

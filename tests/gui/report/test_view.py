@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from annotool.gui.widgets import Text
 from annotool.model.errors import InputError
 from annotool.model.items import ItemColumns
 from annotool.model.selection import Selection
-from annotool.reports.blocks import Cell, Chart, Figure, Figures, Matrix, Series, Table
+from annotool.reports.blocks import Cell, Chart, Figure, Figures, Matrix, Section, Series, Table
 from tests.gui.driving import (
     cells,
     click,
@@ -130,6 +131,22 @@ def test_the_chosen_tab_outlives_a_new_result(report):
     open_tab(view, "Mine")
     view.show_result(Showcase())
     assert "my own tab" in words(view)
+
+
+def test_a_slow_tab_can_be_stopped_and_started_again(report, qtbot, monkeypatch):
+    def prepare(progress):
+        while not finished.wait(0.001):
+            progress("Resampling")
+
+    finished, view = threading.Event(), report()
+    slow = Section("Slow", lambda: [HEADLINE], prepare=prepare)
+    monkeypatch.setattr(Showcase, "sections", lambda result: [slow])
+    view.show_result(Showcase())
+    qtbot.waitUntil(lambda: "Resampling…" in words(view))
+    click(view, "Stop")
+    finished.set()
+    click(view, "Start again")
+    assert "0.241" in words(view)
 
 
 def test_a_refusal_replaces_the_old_figures(report):
