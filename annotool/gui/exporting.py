@@ -1,10 +1,8 @@
 """Exporting the answers: which ones, in what format, and where to."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -14,10 +12,15 @@ from annotool.gui.operations import Change
 from annotool.gui.widgets import CheckBox, Choice, Dialog, Text, choose_save_file, form, tell
 from annotool.gui.workspace import Workspace
 from annotool.kinds import kind_named
+from annotool.model.estimate import Notice
 from annotool.model.task import Task
 
-if TYPE_CHECKING:
-    from annotool.reports.exporting import ExportResult
+
+class Exported(Protocol):
+    @property
+    def summary(self) -> str: ...
+    @property
+    def notices(self) -> Sequence[Notice]: ...
 
 
 class FormatFields:
@@ -120,13 +123,13 @@ class ExportDialog(Dialog):
             "" if tasks else "There are no answers yet. Import or annotate some first."
         )
 
-    def _finish(self, result: ExportResult) -> None:
+    def _finish(self, result: Exported) -> None:
         workspace, parent = self._workspace, self.parentWidget()
         super().accept()
         announce(workspace, parent, result)
 
 
-def announce(workspace: Workspace, parent: QWidget | None, result: ExportResult) -> None:
+def announce(workspace: Workspace, parent: QWidget | None, result: Exported) -> None:
     """In passing, unless something was changed or left out on the way."""
     if result.notices:
         lines = [result.summary, *(notice.message for notice in result.notices)]

@@ -1,14 +1,33 @@
 """Other annotation tools' exports, and the column files of shared tasks."""
 
-from annotool.formats.tools.brat import BRAT
-from annotool.formats.tools.conll import CONLL
-from annotool.formats.tools.doccano import DOCCANO
-from annotool.formats.tools.label_studio import LABEL_STUDIO
-from annotool.formats.tools.lines import LINES
-from annotool.formats.tools.mturk import MTURK
-from annotool.formats.tools.prodigy import PRODIGY
-from annotool.formats.tools.qrels import QRELS
-from annotool.formats.tools.webanno import WEBANNO
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+
+from annotool.formats.options import ReadOptions
+from annotool.formats.part import Format, Part
+from annotool.formats.source import Source
+from annotool.formats.tools import signs
+
+
+def _tool(name: str, recognises: Callable[[Source], bool]) -> Format:
+    """Its reader is `read` in the module of its name, which loads on first use."""
+
+    def read(sources: Sequence[Source], options: ReadOptions) -> Iterable[Part]:
+        return import_module(f"{__name__}.{name.replace('-', '_')}").read(sources, options)
+
+    return Format(name, recognises, read)
+
 
 # A file is of the first format that recognises it, so those with the surest signs come first.
-TOOLS = (BRAT, WEBANNO, LABEL_STUDIO, PRODIGY, DOCCANO, MTURK, QRELS, CONLL, LINES)
+TOOLS = (
+    _tool("brat", signs.is_brat),
+    _tool("webanno", signs.is_webanno),
+    _tool("label-studio", signs.is_label_studio),
+    _tool("prodigy", signs.is_prodigy),
+    _tool("doccano", signs.is_doccano),
+    _tool("mturk", signs.is_mturk),
+    _tool("qrels", signs.is_qrels),
+    _tool("conll", signs.is_conll),
+    # Nothing tells such a file from a list of items, so it has to be named.
+    _tool("lines", lambda source: False),
+)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Format, Part
+from annotool.formats.part import Part
 from annotool.formats.source import Source
+from annotool.formats.tools.line_ends import with_line_feeds
 from annotool.formats.tools.objects import located
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import in_annotator_folders
@@ -28,16 +29,9 @@ _OTHERS = {
     "N": "normalisations",
     "#": "notes on spans",
 }
-_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
-def _recognises(source: Source) -> bool:
-    if source.suffix == ".txt":
-        return source.beside(f"{source.stem}.ann") is not None
-    return source.suffix == ".ann" or source.path.name in _SETTINGS
-
-
-def _read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
+def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     annotations = _annotation_files(sources)
     files, empty = [], 0
     for source, place in zip(annotations, in_annotator_folders(annotations), strict=True):
@@ -80,7 +74,7 @@ def _document(annotations: Source) -> str:
 
 
 def _marks(source: Source, file: ToolFile) -> Iterator[Mark]:
-    for number, line in enumerate(re.split(r"\r?\n", source.text), 1):
+    for number, line in enumerate(with_line_feeds(source.text).split("\n"), 1):
         if found := _TEXT_BOUND.fullmatch(line):
             label, offsets, covered = found.groups()
             pairs = (fragment.split() for fragment in offsets.split(";"))
@@ -90,6 +84,3 @@ def _marks(source: Source, file: ToolFile) -> Iterator[Mark]:
         elif line.strip():
             cause = f"{line[:60]!r} is not a brat annotation, such as 'T1<tab>Type 0 4<tab>text'."
             raise InputError(cause, line=number)
-
-
-BRAT = Format("brat", _recognises, _read)

@@ -1,16 +1,14 @@
 """CoNLL and CoNLL-U files as answers: a sentence is an item, and its tags are spans."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Format, Ids, Part, RawAnswers
-from annotool.formats.source import DELIMITED_SUFFIXES, TABLE_SUFFIXES, Source
-from annotool.formats.tools.conll_columns import Conll, looks_like_conll, parse_conll
-from annotool.formats.tools.headers import head_of
+from annotool.formats.part import Ids, Part, RawAnswers
+from annotool.formats.source import Source
+from annotool.formats.tools.conll_columns import Conll, parse_conll
 from annotool.formats.tools.places import CURATOR, Place, file_annotators, in_either_layout
 from annotool.kinds import SPANS
 from annotool.model.errors import InputError
@@ -18,22 +16,10 @@ from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns
 from annotool.model.values import Span, Spans
 
-_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio", ".conll2002", ".conll2003")
 _CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-_PREFIXED_TAG = re.compile(r"[ \t][BISU]-\S+\s*$", re.MULTILINE)
 
 
-def _recognises(source: Source) -> bool:
-    if source.suffix in _SUFFIXES:
-        return True
-    if source.suffix not in TABLE_SUFFIXES:
-        return looks_like_conll(head_of(source))
-    # A table with empty rows and labels in capitals looks much like sentences with plain tags.
-    tabbed = source.suffix in DELIMITED_SUFFIXES and source.suffix != ".csv"
-    return tabbed and bool(_PREFIXED_TAG.search(head := head_of(source))) and looks_like_conll(head)
-
-
-def _read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
+def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
     files = [parse_conll(source.text, source.name) for source in sources]
     if len({source.path.parent for source in sources}) == 1:
         places = [Place(name, "") for name in file_annotators(sources)]
@@ -119,6 +105,3 @@ def _spans(conll: Conll, column: int) -> list[Spans]:
         )
     )
     return [tuple(spans[first:stop]) for first, stop in pairwise(found.offsets.tolist())]
-
-
-CONLL = Format("conll", _recognises, _read)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from annotool.formats.tools.line_ends import with_line_feeds
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.phrases import counted
@@ -121,7 +122,7 @@ def parse_conll(text: str, file: str | Path) -> Conll:
     >>> conll.texts, conll.column(-1).to_list()
     (['# 1', 'Go'], ['O', 'B-N', 'O'])
     """
-    lines = pl.Series([text]).str.split("\n").explode().str.strip_chars(" \t\r")
+    lines = pl.Series([with_line_feeds(text)]).str.split("\n").explode().str.strip_chars(" \t\r")
     breaks = (lines == "") | lines.str.starts_with(DOCUMENT_START)
     comments = _comments(lines, breaks)
     rows = (~breaks & ~comments).arg_true()

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from annotool.formats.json_records import first_record, json_records
+from annotool.formats.json_records import json_records
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Format, Part
+from annotool.formats.part import Part
 from annotool.formats.source import Source
-from annotool.formats.tables import names
 from annotool.formats.tools.objects import (
     Object,
     as_object,
@@ -20,33 +19,21 @@ from annotool.formats.tools.objects import (
 )
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import file_annotators
+from annotool.formats.tools.signs import DOCCANO_LABEL_KEYS, DOCCANO_OWN_KEYS
 from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
 from annotool.kinds import CATEGORY, SPANS, TEXT
 from annotool.kinds.cells import label_name
 
-_LABEL_KEYS = ("label", "labels", "cats", "entities")
 _METADATA_KEYS = ("meta", "metadata")
-_SIGNATURE_KEYS = ("Comments", "annotation_approver")
 _OWN_KEYS = {
     *("id", "text", "data", "annotations", "relations", "comment_count"),
-    *_LABEL_KEYS,
-    *_SIGNATURE_KEYS,
+    *DOCCANO_LABEL_KEYS,
+    *DOCCANO_OWN_KEYS,
 }
 _WORDS_OF_A_TEXT = 3
 
 
-def _recognises(source: Source) -> bool:
-    record = first_record(source)
-    keys = {names.key(key) for key in record}
-    return (
-        isinstance(record.get("text", record.get("data")), str)
-        and any(isinstance(record.get(key), list) for key in (*_LABEL_KEYS, "annotations"))
-        and (isinstance(record.get("id"), int) or any(key in record for key in _SIGNATURE_KEYS))
-        and not keys & {"item", *names.ANNOTATOR}
-    )
-
-
-def _read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
+def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     by_text = options.join == "text" or (options.join is None and len(sources) > 1)
     owners = zip(sources, file_annotators(sources), strict=True)
     files = [_read_file(source, annotator, by_text) for source, annotator in owners]
@@ -73,7 +60,7 @@ def _read_file(source: Source, annotator: str, by_text: bool) -> ToolFile:
                 by_user = _by_user(record, annotator)
                 pooled.append((item, line, set(by_user)))
             else:
-                by_user = {annotator: {key: list_at(record, key) for key in _LABEL_KEYS}}
+                by_user = {annotator: {key: list_at(record, key) for key in DOCCANO_LABEL_KEYS}}
             for user, lists in by_user.items():
                 values, details = _values(file, text, lists), {"note": _note(record)}
                 file.submissions.append(Submission(item, user, values, line, details=details))
@@ -144,6 +131,3 @@ def _as_written(file: ToolFile) -> None:
         if texts := entry.values.get(Question(None, CATEGORY)):
             entry.values = {Question(None, TEXT): texts[0]}
             file.leave_out("further texts for the same item", len(texts) - 1)
-
-
-DOCCANO = Format("doccano", _recognises, _read)

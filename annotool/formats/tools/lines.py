@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Format, Part
+from annotool.formats.part import Part
 from annotool.formats.records import Records
 from annotool.formats.source import Source
 from annotool.formats.tools.places import file_annotators
@@ -12,7 +12,7 @@ from annotool.model.errors import InputError
 from annotool.model.phrases import counted
 
 
-def _read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
+def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
     from annotool.formats.evaluation.segments import lines_of
 
     files = [lines_of(source.text) for source in sources]
@@ -27,7 +27,3 @@ def _read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
         for number, line in enumerate(lines, 1):
             records.answer(records.item(None), annotator, line, kind=TEXT, line=number)
         yield records.part()
-
-
-# Nothing tells such a file from a list of items, so it has to be named with --format.
-LINES = Format("lines", lambda source: False, _read)

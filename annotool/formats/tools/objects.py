@@ -66,14 +66,13 @@ def text_at(record: Object, key: str) -> str | None:
 
 
 def offset_at(record: Object, key: str) -> int:
-    value = record.get(key)
-    if type(value) is not int or not 0 <= value < 2**31:
-        raise _wrong(f"A span's {key!r}", "a whole number from 0", value)
-    return value
+    number = number_or_none(record.get(key))
+    if number is None or not (number.is_integer() and 0 <= number < 2**31):
+        raise _wrong(f"A span's {key!r}", "a whole number from 0", record.get(key))
+    return int(number)
 
 
 def number_or_none(value: Any) -> float | None:
-    """For a detail such as the time spent, which is no reason to refuse an answer."""
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

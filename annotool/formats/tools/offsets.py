@@ -1,7 +1,8 @@
 """Finding out what a tool's offsets count, and turning them into code points."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _Counting = Callable[[int], int | None]
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 # Label Studio spells out the line breaks of a covered text.
 _SPACE = re.compile(r"\s|\\n")
+_PERFECT = 2
 
 
 class Mark(NamedTuple):
@@ -34,8 +36,12 @@ def in_code_points(text: str, marks: Sequence[Mark], *, utf16: bool = False) -> 
     >>> in_code_points("👍 Paris", [Mark([(3, 8)], "LOC", "Paris")])
     [[(2, 7)]]
     """
-    placings = [[_placed(mark, counting) for mark in marks] for counting in _countings(text, utf16)]
-    fits = [[_fit(text, *pair) for pair in zip(marks, own, strict=True)] for own in placings]
+    placings, fits = [], []
+    for counting in _countings(text, utf16):
+        placings.append([_placed(mark, counting) for mark in marks])
+        fits.append(list(map(partial(_fit, text), marks, placings[-1])))
+        if min(fits[-1], default=_PERFECT) == _PERFECT:
+            return placings[-1]
     ways = sorted(range(len(fits)), key=lambda way: -sum(fits[way]))
     placed = []
     for position, mark in enumerate(marks):
@@ -50,13 +56,13 @@ def from_utf16(text: str) -> _Counting:
     return _counting(text, no_mark=False, short_line_ends=False, utf16=True)
 
 
-def _countings(text: str, utf16: bool) -> list[_Counting]:
+def _countings(text: str, utf16: bool) -> Iterator[_Counting]:
     """The ways to count that differ on this text, the likeliest first."""
     wide = [utf16, not utf16] if not text.isascii() and _BEYOND_16_BITS.search(text) else [False]
     # A browser takes CR LF for one character, and an editor adds a byte order mark unseen.
     line_ends = [False, True] if "\r\n" in text else [False]
     marks = [False, True] if text.startswith("\ufeff") else [False]
-    return [_counting(text, *way) for way in product(marks, line_ends, wide)]
+    return (_counting(text, *way) for way in product(marks, line_ends, wide))
 
 
 def _counting(text: str, no_mark: bool, short_line_ends: bool, utf16: bool) -> _Counting:
@@ -94,8 +100,10 @@ def _fit(text: str, mark: Mark, placed: Fragments) -> int:
     if mark.covered is None:
         start, end = placed[0][0], placed[-1][1]
         on_words = not (_within_word(text, start) or _within_word(text, end))
-        return 2 if on_words and found == found.strip() else 1
-    return 2 if found == mark.covered else _SPACE.sub("", found) == _SPACE.sub("", mark.covered)
+        return _PERFECT if on_words and found == found.strip() else 1
+    if found == mark.covered:
+        return _PERFECT
+    return _SPACE.sub("", found) == _SPACE.sub("", mark.covered)
 
 
 def _within_word(text: str, offset: int) -> bool:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from annotool.formats.json_records import first_record, json_records
+from annotool.formats.json_records import json_records
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Format, Part
+from annotool.formats.part import Part
 from annotool.formats.source import Source
 from annotool.formats.tools.objects import (
     Object,
@@ -44,12 +44,7 @@ _OWN_KEYS = {
 }
 
 
-def _recognises(source: Source) -> bool:
-    record = first_record(source)
-    return "answer" in record and ("_input_hash" in record or "_task_hash" in record)
-
-
-def _read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
+def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     reader = _Reader()
     files = list(map(reader.read, sources, file_annotators(sources)))
     reader.name_options(files)
@@ -178,6 +173,3 @@ def _fields(record: Object, text: str | None, shown: Sequence[Object]) -> dict[s
         marks = map(_mark, shown)
         fields["span"] = ", ".join(f"{text[slice(*m.fragments[0])]} ({m.label})" for m in marks)
     return fields
-
-
-PRODIGY = Format("prodigy", _recognises, _read)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from annotool.formats.tools.line_ends import with_line_feeds
 from annotool.model.errors import InputError
 
 _QRELS_FIELDS = {"query_id": 0, "doc_id": 2, "grade": 3}
@@ -19,7 +20,7 @@ def looks_like_qrels(text: str) -> bool:
     >>> looks_like_qrels("301 0 FT-1 1"), looks_like_qrels("301 Q0 FT-1 1 9.5 mine")
     (True, False)
     """
-    lines = text[:_CHARACTERS_TO_RECOGNISE].split("\n")
+    lines = text[:_CHARACTERS_TO_RECOGNISE].splitlines()
     lines = lines[:-1] if len(text) > _CHARACTERS_TO_RECOGNISE else lines
     records = [record for line in lines if (record := line.strip()) and record[0] != "#"]
     return bool(records) and all(
@@ -73,7 +74,7 @@ def _single_spaced(text: str) -> str:
     >>> _single_spaced(" a\\t b\\r\\n  c")
     'a b\\nc'
     """
-    text = text.replace("\t", " ").replace("\r", "")
+    text = with_line_feeds(text).replace("\t", " ").replace("\r", " ")
     whole = pl.Series([text])
     if whole.str.contains("  |\n ").item():
         text = whole.str.replace_all("  +", " ").item().replace("\n ", "\n")

@@ -31,6 +31,7 @@ CONLLU = """\
         CLEAN.replace(" ", "\t"),
         CLEAN.replace(" ", " \t  "),
         CLEAN.replace("\n", " \r\n"),
+        CLEAN.replace("\n", "\r"),
         "\n\n" + CLEAN.replace("\n\n", "\n\t\n\n\n") + "\n\n",
         "-DOCSTART- -X- -X- O\n\n" + CLEAN.replace("\n\n", "\n-DOCSTART-\n"),
         "# a comment\n# made in May 2020\n" + CLEAN + "\n# the end\n",

@@ -72,7 +72,7 @@ def test_the_later_annotation_counts_and_ground_truth_is_also_gold(read):
 
 
 def test_offsets_are_checked_against_the_covered_text(read):
-    reading = read({"a.json": [task(1, annotation(1, place(3, 8)))]})
+    reading = read({"a.json": [task(1, annotation(1, place(3.0, "8")))]})
     assert only_task(reading) == {("1", "1", ((2, 7, "LOC"),))}
     assert "offsets_converted" in codes_of(reading)
     with pytest.raises(InputError, match=r"a\.json, line 1: .* should cover 'Paris', but"):

@@ -75,3 +75,11 @@ def test_a_batch_saved_as_a_workbook_still_leaves_rejected_work_out(tmp_path):
 def test_a_row_without_a_worker_is_refused(read):
     with pytest.raises(InputError, match="line 2: The row has no WorkerId"):
         read(batch("Answer.mood", ["H1", "", "Approved", "good"]))
+
+
+def test_typed_spellings_are_one_label(read):
+    rows = [
+        ["H1", who, "Approved", label]
+        for who, label in zip("ABC", ["good", "Good ", "good"], strict=True)
+    ]
+    assert {label for _, _, label in only_task(read(batch("Answer.mood", *rows)))} == {"good"}

@@ -6,25 +6,20 @@ from annotool.formats.json_records import first_record
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import Format, Part
 from annotool.formats.source import Source
-from annotool.formats.tools.headers import has_columns
 from annotool.formats.tools.label_studio.flat import flat_tasks
-from annotool.formats.tools.label_studio.tasks import full_tasks, is_full, read_tasks
+from annotool.formats.tools.label_studio.tasks import full_tasks, read_tasks
 from annotool.formats.tools.places import file_annotators
+from annotool.formats.tools.signs import is_label_studio_task
+from annotool.formats.tools.slips import with_slips_of_spelling
 from annotool.formats.tools.submissions import parts_of
 
-_FLAT_COLUMNS = ("annotation_id", "annotator", "lead_time")
 
-
-def _recognises(source: Source) -> bool:
-    return is_full(first_record(source)) or has_columns(source, _FLAT_COLUMNS)
-
-
-def _read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
+def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     tasks = [
-        full_tasks(source) if is_full(first_record(source)) else flat_tasks(source, options)
+        full_tasks(source)
+        if is_label_studio_task(first_record(source))
+        else flat_tasks(source, options)
         for source in sources
     ]
-    return parts_of(read_tasks(sources, tasks, file_annotators(sources), options), options)
-
-
-LABEL_STUDIO = Format("label-studio", _recognises, _read)
+    parts = parts_of(read_tasks(sources, tasks, file_annotators(sources), options), options)
+    return with_slips_of_spelling(parts)

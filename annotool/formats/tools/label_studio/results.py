@@ -24,10 +24,11 @@ _REGION_KEYS = {"start", "x", "points", "rle", "ranges"}
 
 
 def is_text_span(result: Object) -> bool:
-    """Labels on audio have the same type, but count seconds and cover no text."""
+    """Labels on audio, images and HTML have the same type."""
     value = object_at(result, "value")
-    on_audio = "channel" in value or "original_length" in result
-    return result.get("type") == "labels" and type(value.get("start")) is int and not on_audio
+    elsewhere = value.keys() & {"channel", "x", "startOffset"} or "original_length" in result
+    on_text = "text" in value or isinstance(value.get("start"), int)
+    return result.get("type") == "labels" and on_text and not elsewhere
 
 
 def values_of(

@@ -20,6 +20,7 @@ from annotool.formats.tools.objects import (
     number_or_none,
     object_at,
     objects_at,
+    offset_at,
     text_at,
     time_or_none,
 )
@@ -37,13 +38,6 @@ class Task(NamedTuple):
     annotations: list[Object]
     drafts: int = 0
     predictions: int = 0
-
-
-def is_full(record: Object) -> bool:
-    if isinstance(record.get("task"), dict):
-        return "result" in record and "completed_by" in record
-    annotated = "annotations" in record or "completions" in record
-    return isinstance(record.get("data"), dict) and (annotated or "predictions" in record)
 
 
 def full_tasks(source: Source) -> list[Task]:
@@ -121,7 +115,10 @@ def _marked_text(source: Source, tasks: Sequence[Task]) -> tuple[object, str | N
             results = (r for entry in task.annotations for r in objects_at(entry, "result"))
             for result in filter(is_text_span, results):
                 tags[tag := text_at(result, "to_name")] += 1
-                start, covered = result["value"]["start"], text_at(result["value"], "text")
+                start, covered = (
+                    offset_at(result["value"], "start"),
+                    text_at(result["value"], "text"),
+                )
                 for key, text in task.data.items():
                     if covered and isinstance(text, str) and text.startswith(covered, start):
                         holders[tag, key] += 1

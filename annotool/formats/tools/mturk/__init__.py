@@ -1,7 +1,128 @@
 """The results of a batch on Amazon Mechanical Turk: a row an assignment."""
 
-from annotool.formats.part import Format
-from annotool.formats.tools.headers import has_columns
-from annotool.formats.tools.mturk.batch import REQUIRED_COLUMNS, read_batches
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
 
-MTURK = Format("mturk", lambda source: has_columns(source, REQUIRED_COLUMNS), read_batches)
+from annotool.formats.options import ReadOptions
+from annotool.formats.part import Part
+from annotool.formats.source import Source
+from annotool.formats.tables import Table, names, read_table
+from annotool.formats.tools.fields import id_field, text_field
+from annotool.formats.tools.mturk.form import Form, flattened
+from annotool.formats.tools.objects import Object, located, name_at, number_or_none
+from annotool.formats.tools.signs import MTURK_COLUMNS
+from annotool.formats.tools.slips import with_slips_of_spelling
+from annotool.formats.tools.submissions import Submission, ToolFile, parts_of
+from annotool.model.errors import InputError
+
+_PREFIX = re.compile(r"^(?:input|answer)\.", re.IGNORECASE)
+_NUMBERED = re.compile(r"([^.]*?[^\d._-])[_-]?([0-9]{1,4})(\..*)?")
+_ZONES = {"PST": "-0800", "PDT": "-0700", "UTC": "+0000", "GMT": "+0000"}
+
+
+class _Work(NamedTuple):
+    """What one worker did with one item. `about` has MTurk's own columns."""
+
+    line: int
+    about: Object
+    item: str
+    inputs: Object
+    answers: Object
+
+
+def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
+    works = [list(_works(source, read_table(source, options), options)) for source in sources]
+    wanted = options.label_columns and [_PREFIX.sub("", name) for name in options.label_columns]
+    with located(sources[0], None):
+        form = Form([work.answers for own in works for work in own], wanted, options.kind)
+    files = [_file(*own, form, options) for own in zip(sources, works, strict=True)]
+    return with_slips_of_spelling(parts_of(files, options))
+
+
+def _file(source: Source, works: Sequence[_Work], form: Form, options: ReadOptions) -> ToolFile:
+    inputs = list({work.item: work.inputs for work in works}.values())
+    with located(source, None):
+        text_key = text_field(inputs, _PREFIX.sub("", options.text_column or ""))
+        id_key = id_field(inputs, _PREFIX.sub("", options.item_column or ""))
+    file = ToolFile(source.name, "MTurk batch", local_ids=id_key is None)
+    for line, about, hit, given, answers in works:
+        with located(source, line):
+            fields = dict(given)
+            text = fields.pop(text_key, None)
+            item = file.item(name_at(given, id_key) if id_key else hit, text, fields, line)
+            # The column Reject is where a requester marks the work that is yet to be rejected.
+            if str(about["assignmentstatus"]).strip().lower() == "rejected" or about.get("reject"):
+                file.leave_out("rejected assignments")
+                continue
+            if not about["workerid"]:
+                raise InputError("The row has no WorkerId.")
+            details = {
+                "note": form.note(answers),
+                "seconds": number_or_none(about.get("worktimeinseconds")),
+                "answered_at": _time(about.get("submittime")),
+            }
+            values = form.values(file, answers, text)
+            file.submissions.append(
+                Submission(item, about["workerid"], values, line, details=details)
+            )
+    return file
+
+
+def _works(source: Source, table: Table, options: ReadOptions) -> Iterator[_Work]:
+    for required in MTURK_COLUMNS:
+        table.column(required)
+    ignored = table.columns(options.ignore_columns)
+    inputs, answers = (
+        {
+            n: _PREFIX.sub("", n)
+            for n in table.header
+            if n.lower().startswith(p) and n not in ignored
+        }
+        for p in ("input.", "answer.")
+    )
+    own = {name: names.key(name) for name in table.header if not _PREFIX.match(name)}
+    for line, row in zip(table.lines.tolist(), table.frame.iter_rows(named=True), strict=True):
+        about = {key: row[name] for name, key in own.items()}
+        given = {key: row[name] for name, key in inputs.items()}
+        with located(source, line):
+            answered = flattened({key: row[name] for name, key in answers.items()})
+        hit = about.get("hitid") or "|".join(map(str, given.values()))
+        yield from _by_item(_Work(line, about, hit, given, answered))
+
+
+def _by_item(work: _Work) -> Iterator[_Work]:
+    """A HIT of several items numbers its columns: text1 and label1, text2 and label2."""
+    (shared, inputs), (general, answers) = _by_number(work.inputs), _by_number(work.answers)
+    if len(answers) < 2 or inputs.keys() != answers.keys():
+        yield work
+        return
+    about = {**work.about, "worktimeinseconds": None}
+    for number, own in inputs.items():
+        if any(own.values()):
+            item = f"{work.item}-{number}"
+            yield _Work(work.line, about, item, shared | own, general | answers[number])
+
+
+def _by_number(cells: Object) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
+    plain: dict[str, Any] = {}
+    numbered: dict[int, dict[str, Any]] = {}
+    for key, cell in cells.items():
+        if found := _NUMBERED.fullmatch(key):
+            numbered.setdefault(int(found[2]), {})[found[1] + (found[3] or "")] = cell
+        else:
+            plain[key] = cell
+    return plain, numbered
+
+
+def _time(cell: str | None) -> float | None:
+    """
+    >>> _time("Thu Jan 01 16:00:00 PST 1970")
+    86400.0
+    """
+    words = [_ZONES.get(word, word) for word in (cell or "").split()[1:]]
+    try:
+        return datetime.strptime(" ".join(words), "%b %d %H:%M:%S %z %Y").timestamp()
+    except ValueError:
+        return None

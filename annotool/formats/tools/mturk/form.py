@@ -50,7 +50,9 @@ class Form:
             elif widget == "boxes":
                 values[Question(key, CATEGORY)] = cell.split("|")
             else:
-                values[Question(group if option in ("label", "on") and group else key, None)] = cell
+                values[
+                    Question(group if option.lower() in ("label", "on") and group else key, None)
+                ] = cell
         return values
 
 
@@ -74,10 +76,10 @@ def _leaves(entry: Object, prefix: str) -> Iterator[tuple[str, str | None]]:
 
 def _widget(key: str, cells: set[str], kind: str | None) -> str:
     group, _, option = key.rpartition(".")
-    if group and option in ("entities", "labels"):
-        return option
+    if group and option.lower() in ("entities", "labels"):
+        return option.lower()
     # A check box on its own is called `on`, and is a question of yes or no.
-    if group and option != "on" and {cell.lower() for cell in cells} <= _TICKS:
+    if group and option.lower() != "on" and {cell.lower() for cell in cells} <= _TICKS:
         return "tick"
     return "boxes" if kind != TEXT.name and any("|" in cell for cell in cells) else "plain"
 

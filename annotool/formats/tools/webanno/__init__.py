@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import Format, Part
 from annotool.formats.source import Source
-from annotool.formats.tools.headers import head_of
 from annotool.formats.tools.objects import located
 from annotool.formats.tools.offsets import from_utf16
 from annotool.formats.tools.places import CURATOR, UNTOUCHED, in_either_layout
@@ -21,12 +20,7 @@ _SHAPE = "WebAnno TSV files"
 _LABEL_FEATURES = ("value", "label", "posvalue", "chunkvalue", "type", "category", "tag")
 
 
-def _recognises(source: Source) -> bool:
-    may_be = source.suffix in (".tsv", ".tsv3", ".txt", "")
-    return may_be and head_of(source).lstrip().startswith("#FORMAT=WebAnno TSV 3")
-
-
-def _read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
+def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     # A project's export also holds each document as it was before anyone annotated it.
     worked = [s for s in sources if s.stem != UNTOUCHED and s.path.parent.name != "source"]
     worked = worked or list(sources)
@@ -88,6 +82,3 @@ def _label_features(documents: Sequence[Document], wanted: Sequence[str] | None)
         return max(ranks, key=ranks.__getitem__, default="")
 
     return {layer: best(uses) for layer, uses in filled.items()}
-
-
-WEBANNO = Format("webanno", _recognises, _read)

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from annotool.formats.source import Source
+from annotool.formats.tools.line_ends import with_line_feeds
 from annotool.formats.tools.objects import located
 from annotool.model.errors import InputError
 from annotool.model.phrases import counted
@@ -39,8 +40,9 @@ class Document:
         self._units = bytearray()
         self._sentence: list[str] = []
         with located(source, None):
-            for number, line in enumerate(re.split(r"\r?\n", source.text), 1):
-                self._read_line(line, number)
+            for number, line in enumerate(with_line_feeds(source.text).split("\n"), 1):
+                # A spreadsheet pads every line with tabs. Those of the text are escaped.
+                self._read_line(line.rstrip("\t "), number)
             if not self._units:
                 raise InputError("The file has no sentences.")
         self.text = self._units.decode("utf-16-le")
@@ -50,11 +52,10 @@ class Document:
             part, start, end, word, cells = token.groups()
             if not part:
                 self._check_token(int(start), int(end), word, number)
-            self._read_cells(cells.rstrip("\t"), int(start), int(end), number)
+            self._read_cells(cells, int(start), int(end), number)
         elif line.startswith("#Text="):
-            # A spreadsheet pads every line with tabs, and real ones are escaped.
-            self._sentence.append(_unescaped(line.removeprefix("#Text=").rstrip("\t")))
-        elif header := _HEADER.fullmatch(line.rstrip()):
+            self._sentence.append(_unescaped(line.removeprefix("#Text=")))
+        elif header := _HEADER.fullmatch(line):
             self._add_layer(*header.groups())
         elif line.strip() and not line.startswith("#"):
             cause = f"{line[:60]!r} is not a token, which has a number, offsets and a text."
