@@ -54,8 +54,8 @@ class Consensus(Protocol):
     ) -> Proposals:
         """Annotators count by their estimated reliability.
 
-        The `known` values, by item, teach that estimate. Their items are still judged by their
-        votes, so that deciding an item does not push another into the least certain share.
+        The `known` values, by item, teach that estimate. Their own items are still judged by
+        their votes, so that the lead can see what the model would have said.
         """
 
 

@@ -24,7 +24,7 @@ def balance_table(labels: Sequence[LabelCount]) -> Table:
             entry.label,
             entry.gold,
             entry.proposed - entry.gold,
-            f"{before:.1f}% → {after:.1f}%" + ("  being emptied" if entry.emptied else ""),
+            f"{before:.1f}% → {after:.1f}%" + (" (emptying)" if entry.emptied else ""),
         )
         for entry, before, after in zip(labels, *_percentages(labels), strict=True)
     ]

@@ -86,7 +86,7 @@ class GoldSummary(Result):
     def _overview(self) -> list[Block]:
         about = [Paragraph(f"Rule: {self.rule}")]
         if self.version:
-            about.append(Paragraph(f"SHA-256: {self.version.hash}", quotable=True))
+            about.append(Paragraph(self.version.hash, "SHA-256", quotable=True))
         blocks: list[Block] = [Figures(self._figures()), *about, self.basis_table()]
         if self.labels:
             blocks += [balance_table(self.labels), balance_chart(self.labels)]

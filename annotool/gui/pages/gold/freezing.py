@@ -29,7 +29,7 @@ class FreezeDialog(Dialog):
         inherited = earlier and earlier[-1].split
         shares = {text.replace(",", " / "): text for text in _SPLITS}
         self._split = Choice(
-            "Splits", {"As in the last version" if inherited else "None": None} | shares
+            "Train / dev / test", {"As in the last version" if inherited else "None": None} | shares
         )
         self._group = Choice("Keep together", {"Identical texts": None})
         self._resplit = CheckBox("Draw all parts afresh. Items may then move from train to test.")

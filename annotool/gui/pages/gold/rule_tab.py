@@ -36,7 +36,6 @@ from annotool.reports.gold.summary import GoldSummary
 from annotool.reports.gold.wording import percent
 
 _FORM_WIDTH = 290
-_ROWS_IN_SIGHT = 8
 
 
 class RuleTab(QWidget):
@@ -61,8 +60,9 @@ class RuleTab(QWidget):
         self._warning = Banner()
         self._chart: ChartView | None = None
         self._balance = DataTable("Label balance", sortable=False)
-        self._below = column(self._balance, Text(ERROR_CAUTION, "caption", wrap=True), STRETCH)
-        self._outcome = holding(column(row(*cards), self._warning, (scrolling(self._below), 1)))
+        self._plot = column(Text(ERROR_CAUTION, "caption", wrap=True), STRETCH)
+        below = row((scrolling(self._plot), 5), (self._balance, 4))
+        self._outcome = holding(column(row(*cards), self._warning, (below, 1)))
         side = holding(column((self._form, 1), Button("Apply", self._apply, role="primary")))
         side.setFixedWidth(theme().scaled(_FORM_WIDTH))
         self._problem = Banner()
@@ -127,14 +127,13 @@ class RuleTab(QWidget):
             figure.setText(text)
         emptied = f"Being emptied: {listed(step.emptied)}." if step.emptied else ""
         self._warning.say(emptied, "warning")
-        table = balance_table(step.labels)
-        self._balance.show_rows(table.columns, table.rows)
-        self._balance.setFixedHeight(self._balance.height_for(min(len(table.rows), _ROWS_IN_SIGHT)))
-        self._balance.setVisible(bool(table.rows))
+        rows = [(label, gold, shift) for label, gold, _, shift in balance_table(step.labels).rows]
+        self._balance.show_rows(("Label", "Gold", "Share"), rows)
+        self._balance.setVisible(bool(rows))
         chart = self._preview.chart(step.share)
         if self._chart is None:
             self._chart = ChartView(chart)
-            self._below.insertWidget(0, self._chart)
+            self._plot.insertWidget(0, self._chart)
         else:
             self._chart.show_chart(chart)
 

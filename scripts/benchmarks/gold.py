@@ -1,0 +1,77 @@
+"""The `model` rule beside crowd-kit, and the other steps of gold on the same large project."""
+
+import itertools
+import time
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from crowdkit.aggregation import DawidSkene
+
+from annotool import Project
+from annotool.workflow.gold.review import Review
+from benchmarks.timing import Bench, Row, at_most, faster, timed
+
+ANSWERS_AN_ITEM = 5
+DECISIONS = 200
+FRAME = 0.016
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    for labels, annotators in (5, 50), (5, 5000), (20, 500):
+        answers, truth = _simulated(bench, labels, annotators)
+        project = Project.create(bench.folder / f"gold-{labels}-{annotators}.annotool")
+        project.import_data(answers)
+        size = f"{len(answers):,} answers, {labels} labels, {annotators:,} annotators"
+        yield _model(project, answers, truth, size)
+    yield from _steps(bench, project, size)
+
+
+def _simulated(bench: Bench, labels: int, annotators: int) -> tuple[pd.DataFrame, pd.Series]:
+    random, items = np.random.default_rng(bench.seed), bench.sized(200_000)
+    truth = random.integers(labels, size=items)
+    item = np.repeat(np.arange(items), ANSWERS_AN_ITEM)
+    steps = random.integers(1, annotators // ANSWERS_AN_ITEM, (items, ANSWERS_AN_ITEM)).cumsum(1)
+    annotator = (random.integers(annotators, size=(items, 1)) + steps).ravel() % annotators
+    knows = random.random(len(item)) < random.uniform(0.3, 0.9, annotators)[annotator]
+    label = np.where(knows, truth[item], random.integers(labels, size=len(item)))
+    return pd.DataFrame({"item": item, "annotator": annotator, "label": label}), pd.Series(truth)
+
+
+def _model(project: Project, answers: pd.DataFrame, truth: pd.Series, size: str) -> Row:
+    """Ours includes loading the answers from the project and saving the outcome."""
+    frame = answers.rename(columns={"item": "task", "annotator": "worker"})
+    theirs = []
+
+    def ours() -> int:
+        return project.gold.build("model", gray_share=0).counts["gold"]
+
+    def peer() -> int:
+        theirs.append(DawidSkene(n_iter=20, tol=-np.inf).fit_predict(frame))
+        return len(theirs[-1])
+
+    row = faster("`gold build --rule model`", size, ours, "crowd-kit Dawid-Skene", peer, 3)
+    project.gold.freeze("model")
+    version = project.gold.version("model")
+    labels = np.array(version.standing.values, int)[version.standing.value]
+    accuracy = (labels == truth[list(map(int, version.items.ids))]).mean()
+    assert accuracy > (theirs[-1].sort_index() == truth).mean() - 0.01
+    return row
+
+
+def _steps(bench: Bench, project: Project, size: str) -> Iterator[Row]:
+    gold, names = project.gold, (f"v{n}" for n in itertools.count())
+    loading, _ = timed(project.answers)
+    jobs = (
+        ("`gold build --rule majority`", lambda: gold.build("majority"), 2),
+        ("`gold freeze` with splits", lambda: gold.freeze(next(names), split="80,10,10"), 6),
+        ("`gold export`", lambda: gold.export("v0", bench.folder / "gold.csv", force=True), 2),
+    )
+    for name, job, limit in jobs:
+        yield at_most(name, size, timed(job)[0], "loading the answers", loading, limit)
+    review, times = Review(project, None), []
+    for index in range(DECISIONS):
+        start = time.perf_counter()
+        review.decide(review.case(index), ["0"])
+        times.append(time.perf_counter() - start)
+    yield at_most("One decision, median", size, float(np.median(times)), "a frame", FRAME, 1)

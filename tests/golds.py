@@ -1,0 +1,45 @@
+"""Projects with votes to make gold of."""
+
+import csv
+
+from annotool.model.items import ItemColumns
+from tests.gui.driving import settle
+from tests.projects import answers_of, store, task_of
+
+ANNOTATORS = ("ana", "bo", "cy", "di", "ed")
+
+
+def votes_of(task, votes, texts=None, fields=None, **columns):
+    """`votes` gives each item's values, in the order of ANNOTATORS. None is a skip."""
+    rows = [
+        (item, annotator, value)
+        for item, values in votes.items()
+        for annotator, value in zip(ANNOTATORS, values, strict=False)
+    ]
+    return answers_of(task, rows, ItemColumns(list(votes), texts, fields or {}), **columns)
+
+
+def voted(project, votes, task=None, **more):
+    store(project, votes_of(task or task_of(labels="xyz"), votes, **more))
+    return project
+
+
+def standing_of(project, task=None):
+    """Each item's basis and best value, as `explain` tells them."""
+    told = {item: project.gold.explain(item, task=task) for item in project.items.ids}
+    return {item: (e.basis.word, *e.values) for item, e in told.items()}
+
+
+def codes(result):
+    return [notice.code for notice in result.notices]
+
+
+def return_to(widget):
+    """Without a window manager, nothing gives the keys back to a window after a dialog."""
+    widget.window().activateWindow()
+    settle()
+
+
+def read_rows(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))

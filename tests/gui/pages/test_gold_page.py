@@ -1,0 +1,101 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from annotool.gui.operations import Change
+from annotool.kinds import KINDS
+from annotool.model.gold_rule import Rule
+from tests.desks import furnish
+from tests.golds import read_rows, standing_of, voted
+from tests.gui.driving import cells, choose, click, fill, named, open_tab, settle, words
+from tests.gui.hands import press
+from tests.kinds.test_consensus_contract import EXAMPLES
+from tests.projects import task_of
+
+
+def test_without_answers_it_says_what_to_do(project, open_page):
+    page = open_page(furnish(project, task_of(labels="xy"), texts=2), "gold")
+    assert "No answers yet" in words(page)
+    assert not named(page, "Freeze…").isEnabled()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_enter_takes_the_proposal_of_any_kind(project, open_page, kind):
+    labels, a, b = EXAMPLES[kind]
+    voted(project, {"1": [a, b, b]}, task_of(kind, labels), texts=["Some text"])
+    open_page(project, "gold")
+    press("Return")
+    assert standing_of(project) == {"1": ("decided", b)}
+
+
+def test_many_are_accepted_on_a_filter_and_undone_together(project, open_page, user):
+    page = open_page(voted(project, {"a": "xxy", "b": "xxxz", "c": "yyx", "d": "xy"}), "gold")
+    choose(page, "Proposed label", "x")
+    user.confirms()
+    click(page, "Accept many…")
+    assert [basis for basis, *_ in standing_of(project).values()] == [
+        "decided",
+        "decided",
+        "disputed",
+        "tied",
+    ]
+    click(page, "Undo")
+    assert "4 to decide" in words(page)
+    assert not named(page, "Undo").isEnabled()
+
+
+def test_a_stale_decision_comes_back_and_can_be_reopened(project, open_page):
+    voted(project, {"a": "xy"}).gold.decide("a", "x")
+    page = open_page(project, "gold")
+    page.operations.write(lambda opened: voted(opened, {"a": "yy"}), Change.ANSWERS)
+    settle()
+    assert "An answer has changed since" in words(page)
+    click(page, "Reopen")
+    assert standing_of(project) == {"a": ("unanimous", "y")}
+
+
+def test_the_slider_shows_what_stays_before_anything_is_applied(project, open_page):
+    votes = {str(n): "yyx" if n < 4 else "xxx" for n in range(20)}
+    voted(project, votes).gold.build("majority")
+    page = open_page(project, "gold")
+    open_tab(page, "Rule and gray zone")
+    for _ in range(2):
+        QTest.keyClick(named(page, "Gray share"), Qt.Key.Key_PageUp)
+    settle()
+    assert "Gold\n16\nGray\n4\n" in words(page) and "Being emptied: 'y'" in words(page)
+    assert cells(named(page, "Label balance"))[0] == ["x", "16", "80.0% → 100.0%"]
+    assert not project.gray.list().items
+    click(page, "Apply")
+    assert project.gold.summary().rule == Rule("majority", gray_share=0.2)
+    assert "16 gold  ·  4 gray" in words(page)
+
+
+def test_versions_are_frozen_compared_and_exported(project, open_page, user, tmp_path):
+    voted(project, {str(n): "xx" for n in range(10)} | {"tie": "xy"}).gold.freeze("first")
+    page = open_page(project, "gold")
+    press("2")
+
+    def freeze(dialog):
+        fill(dialog, "Name", "first")
+        choose(dialog, "Train / dev / test", "80 / 10 / 10")
+        click(dialog, "Freeze")
+        assert "already has a gold version" in words(dialog)
+        fill(dialog, "Name", "second")
+        click(dialog, "Freeze")
+
+    user.does(freeze)
+    click(page, "Freeze…")
+    assert [row[0] for row in cells(named(page, "Versions"))] == ["first", "second"]
+    choose(page, "Compare", "Changes from first")
+    assert page.versions.report.result.counts["added"] == 1
+
+    def export(dialog):
+        choose(dialog, "Part", "train")
+        click(dialog, "Write the gray list and the data card beside it")
+        click(dialog, "Export…")
+
+    user.does(export)
+    user.picks(tmp_path / "train.csv")
+    click(page, "Export…")
+    assert {row["split"] for row in read_rows(tmp_path / "train.csv")} == {"train"}
+    assert (tmp_path / "train-card.md").read_text() == project.gold.card("second")
