@@ -15,6 +15,7 @@ from annotool.cli.options import (
     task_option,
 )
 from annotool.cli.output import echo, shows_result
+from annotool.kinds import KINDS
 from annotool.model.phrases import counted
 from annotool.model.progress import Progress
 
@@ -46,7 +47,7 @@ def _costs(
     "--no-keep", "keep", flag_value=False, default=True, help="Keep no run in the project."
 )
 @click.option(
-    "--kind", metavar="KIND", help="category, multilabel, rating, spans, text or relevance."
+    "--kind", type=click.Choice(list(KINDS)), help="The kind of task, if it is not recognised."
 )
 @click.option(
     "--format", metavar="FORMAT", help="lines, kaldi, trn, conll, trec, csv, jsonl and so on."

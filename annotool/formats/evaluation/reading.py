@@ -1,5 +1,6 @@
 """From a path, a frame or a sequence to a `Listing`, whatever its format."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,6 +20,12 @@ FORMAT_SYNONYMS = {"qrels": "trec", "run": "trec", "conllu": "conll", "txt": "li
 
 _BY_SUFFIX = {".trn": "trn", ".qrels": "trec", ".run": "trec", ".trec": "trec"} | dict.fromkeys(
     (".conll", ".conllu", ".bio", ".iob"), "conll"
+)
+_TAGGED = re.compile(r"\t(?:O|[BI]-\S+)\r?\n\r?\n\S")
+# JSON Lines; a header with an id; a header that is one usual name; or rows such as "1,spam".
+_TABLE_START = re.compile(
+    r'\{"|"?(?:item|id|\w+_id)"?[\t,;]"?\w|(?:label|prediction|gold)\r?\n|(?:\d+[,;][^\d\s]\S*\r?\n){2}',
+    re.IGNORECASE,
 )
 
 
@@ -62,22 +69,35 @@ def _reader(format: str) -> Callable[[Source, Request], Listing]:
 def _read_table(source: Source, request: Request) -> Listing:
     from annotool.formats.evaluation.tables import listing_of
     from annotool.formats.tables import read_table
+    from annotool.formats.tables.typed import NotATable
 
     # A format that is named for one side says nothing of a table on the other.
     named = request.options.format
     fits = named in TABLE_FORMATS and source.suffix not in TABLE_SUFFIXES
-    return listing_of(
-        read_table(source, replace(request.options, format=named if fits else None)), request
-    )
+    try:
+        table = read_table(source, replace(request.options, format=named if fits else None))
+    except NotATable:
+        if request.combined or source.suffix != ".json":
+            raise
+        return _read_json_values(source, request)
+    return listing_of(table, request)
+
+
+def _read_json_values(source: Source, request: Request) -> Listing:
+    """A list with a value for each item, or an object from ids to values."""
+    try:
+        values = json.loads(source.text)
+    except ValueError:
+        raise InputError("This is neither records nor one JSON value.", source.name) from None
+    return replace(read_values(values, source.name, request), verbatim=False)
 
 
 def _format_of(source: Source, request: Request) -> str:
     named = FORMAT_SYNONYMS.get(request.options.format or "", request.options.format)
-    if source.suffix == ".tsv":
-        tagged = request.like == "conll" or re.search(r"\t(?:O|[BI]-\S+)\r?\n\r?\n\S", source.head)
-        return (
-            named if named in TEXT_FORMATS else "conll" if tagged and not _headed(source) else TABLE
-        )
+    if source.suffix == ".tsv" and named in TEXT_FORMATS:
+        return named
+    if source.suffix == ".tsv" and not _headed(source):
+        return "conll" if request.like == "conll" or _TAGGED.search(source.head) else TABLE
     if source.suffix in TABLE_SUFFIXES:
         return TABLE
     if format := named or _BY_SUFFIX.get(source.suffix):
@@ -106,6 +126,4 @@ def _recognised(source: Source, request: Request) -> str:
 
 
 def _headed(source: Source) -> bool:
-    """Whether it begins as JSON Lines do, or with the names of an id and of something else."""
-    first = source.head.partition("\n")[0].strip()
-    return first.startswith('{"') or bool(re.match(r'(?i)"?(?:item|id|\w+_id)"?[\t,;]"?\w+', first))
+    return bool(_TABLE_START.match(source.head))

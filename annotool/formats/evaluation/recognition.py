@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -16,6 +17,7 @@ NOT_AVAILABLE = ("na", "n/a", "nan")
 
 _VALUES_TO_RECOGNISE = 200
 _LONGEST_LABEL = 40
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _WRITTEN_COLUMNS = ("text", "transcript", "transcription", "translation", "summary", "references")
 
 
@@ -30,9 +32,8 @@ def recognise_kind(gold: Listing, systems: Sequence[Listing], possible: Sequence
     """The likeliest of the `possible` kinds."""
     if stated := next((side.kind for side in (gold, *systems) if side.kind), None):
         # Grades of documents can also be scored one by one, as ratings.
-        return (
-            RATING if stated.ordered and stated not in possible and RATING in possible else stated
-        )
+        as_ratings = stated.ordered and stated not in possible and RATING in possible
+        return RATING if as_ratings else stated
     likely = _likely(gold, systems)
     return next((kind for kind in (*likely, *possible) if kind in possible), likely[0])
 
@@ -59,18 +60,31 @@ def number_in(raw: Any) -> float | None:
 
 def _likely(gold: Listing, systems: Sequence[Listing]) -> list[Kind]:
     wanted, said = _sample(gold), [value for side in systems for value in _sample(side)]
-    if any(entries_in(value) is not None for value in chain(wanted, said)):
-        return _of_lists(wanted, said)
+    if gold.format is None and any(entries_in(value) is not None for value in chain(wanted, said)):
+        return _of_lists(wanted, said, _equally_long(gold, systems[0]))
     numbers = [number_in(value) for value in wanted if str(value).lower() not in NOT_AVAILABLE]
     if None not in numbers:
-        between = [n for n in map(number_in, said) if n is not None and n % 1]
-        measured = any(n and n % 1 for n in numbers) or (between and len(set(numbers)) > 2)
-        return [RATING, CATEGORY] if measured else [CATEGORY, RATING]
+        return [RATING, CATEGORY] if _measured(set(numbers), said) else [CATEGORY, RATING]
     if _written(gold, wanted, said):
         return [TEXT, CATEGORY, MULTILABEL]
     if any(SEPARATOR in str(value) for value in chain(wanted, said)):
         return [MULTILABEL, CATEGORY]
     return [CATEGORY]
+
+
+def _measured(gold: set[Any], said: list[Any]) -> bool:
+    """Fractions mean ratings, unless they are a system's scores for a gold of yes and no."""
+    fractions = any(number % 1 for number in filter(None, map(number_in, said)))
+    return any(number % 1 for number in gold) or (
+        fractions and not (gold <= {0, 1} or gold == {-1, 1})
+    )
+
+
+def _equally_long(gold: Listing, system: Listing) -> bool:
+    """Whether the first items have lists of one length on both sides."""
+    rows = range(min(len(gold), len(system), _VALUES_TO_RECOGNISE))
+    lists = ((entries_in(gold.outputs[row]), entries_in(system.outputs[row])) for row in rows)
+    return all(len(a or ()) == len(b or ()) for a, b in lists)
 
 
 def _sample(side: Listing) -> list[Any]:
@@ -80,9 +94,9 @@ def _sample(side: Listing) -> list[Any]:
     return list(islice(values, _VALUES_TO_RECOGNISE))
 
 
-def _of_lists(wanted: list[Any], said: list[Any]) -> list[Kind]:
+def _of_lists(wanted: list[Any], said: list[Any], equally_long: bool) -> list[Kind]:
     if all(isinstance(value, str) and entries_in(value) is None for value in said) and any(
-        len(value.split()) > 2 for value in said
+        len(value.split()) > 1 for value in said
     ):
         return [TEXT, MULTILABEL]
     lists = [entries for value in chain(wanted, said) if (entries := entries_in(value))]
@@ -91,9 +105,10 @@ def _of_lists(wanted: list[Any], said: list[Any]) -> list[Kind]:
         return [SPANS]
     if not all(isinstance(entry, str) for entry in entries):
         return [MULTILABEL]
-    prefixed = any(split_tag(entry)[1] != entry for entry in entries)
+    prefixed = any(split_tag(entry)[1] != entry for entry in set(entries))
     repeats = any(len(set(entries)) < len(entries) for entries in lists)
-    return [SPANS, MULTILABEL] if prefixed or repeats else [MULTILABEL, SPANS]
+    in_sequence = equally_long and any(isinstance(v, list) and v != sorted(v) for v in wanted)
+    return [SPANS, MULTILABEL] if prefixed or repeats or in_sequence else [MULTILABEL, SPANS]
 
 
 def _written(gold: Listing, wanted: list[Any], said: list[Any]) -> bool:
@@ -107,11 +122,13 @@ def _written(gold: Listing, wanted: list[Any], said: list[Any]) -> bool:
     shared = 2 * sum(value in distinct for value in said) >= len(said)
     if 2 * len(distinct) <= len(gold) and shared and gold.format != "lines":
         return any(len(text) > 3 * _LONGEST_LABEL for text in texts)
-    if any(len(text) > _LONGEST_LABEL or len(text.split()) > 3 for text in texts):
+    words = max(map(_words_in, texts))
+    if words > 3 or any(len(text) > _LONGEST_LABEL for text in texts):
         return True
-    phrases = any(len(text.split()) > 1 for text in texts)
-    return (
-        phrases
-        and gold.column not in ("label", "class", "category")
-        and not set(said) <= set(wanted)
-    )
+    named_labels = gold.column in ("label", "class", "category")
+    return not named_labels and (words == 3 or (words == 2 and not set(said) <= set(wanted)))
+
+
+def _words_in(text: str) -> int:
+    """Roughly. Chinese and Japanese have no spaces, and about two characters to a word."""
+    return max(len(text.split()), len(_UNSPACED.findall(text)) // 2)

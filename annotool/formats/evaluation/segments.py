@@ -13,8 +13,8 @@ from annotool.model.estimate import Notice
 from annotool.stats.text.alternatives import Alternatives
 
 _TRN_ID = re.compile(r"\(([^\s()]+)(?:\s+-?\d+)?\)\s*$")
-# One word before a tab, or a word such as spk1-003 or utt7.
-_KALDI_ID = re.compile(r"(\S+)\t|((?=\S*\d)(?:\S+[_-]|utt)\S+)(?:\s|$)")
+# One word before a tab, a word such as spk1-003 or utt7, or a number before a single word.
+_KALDI_ID = re.compile(r"(\S+)\t|((?=\S*\d)(?:\S+[_-]|utt)\S+)(?:\s|$)|(\d+) \S+\s*$")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _NOTHING = "@"
 _LINES_TO_RECOGNISE = 100
@@ -38,7 +38,7 @@ def looks_like_trn(text: str) -> bool:
 
 def looks_like_kaldi(text: str) -> bool:
     ids = [_KALDI_ID.match(line) for line in _first_records(text)]
-    return len({found[1] or found[2] for found in ids if found}) == len(ids) > 1
+    return len({found[found.lastindex or 0] for found in ids if found}) == len(ids) > 1
 
 
 def read_lines(source: Source, request: Request) -> Listing:

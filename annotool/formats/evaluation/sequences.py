@@ -103,8 +103,8 @@ def _from_matrix(matrix: NDArray[Any], listing: Listing, request: Request) -> Li
         return replace(listing, outputs=Outputs((), np.full(len(matrix), MISSING), scores))
     if not np.isin(matrix, (0, 1)).all():
         raise listing.error("With a column for each label, the gold holds only 0 and 1.")
-    sets = [tuple(compress(labels, row)) for row in matrix.tolist()]
-    return replace(listing, outputs=_coded(sets), kind=MULTILABEL, labels=labels)
+    sets = Outputs.of_marks(matrix > 0, labels)
+    return replace(listing, outputs=sets, kind=MULTILABEL, labels=labels)
 
 
 def _holds_numbers(entries: Sequence[Any]) -> bool:
@@ -135,6 +135,10 @@ def _from_rows_of_numbers(entries: Sequence[Any], listing: Listing, request: Req
 
 
 def _from_mapping(values: Mapping[Any, Any], name: str, request: Request) -> Listing:
+    if request.like == "trec" and all(isinstance(entry, list) for entry in values.values()):
+        values = {
+            query: {d: -rank for rank, d in enumerate(docs)} for query, docs in values.items()
+        }
     nested = bool(values) and all(isinstance(entry, Mapping) for entry in values.values())
     if not nested or not (request.is_gold or request.like == "trec"):
         listing = read_values(list(values.values()), name, request)
@@ -146,6 +150,8 @@ def _from_mapping(values: Mapping[Any, Any], name: str, request: Request) -> Lis
     try:
         rows = [(str(q), str(d), float(n)) for q, docs in values.items() for d, n in docs.items()]
     except (TypeError, ValueError):
-        raise InputError("Each query needs a number for each of its documents.", name) from None
+        rows = []
+    if not rows or any(number != number for _, _, number in rows):
+        raise InputError("Each query needs a number for each of its documents.", name)
     schema = {"query_id": pl.String, "doc_id": pl.String, "number": pl.Float64}
     return by_query(name, pl.DataFrame(rows, schema, orient="row"), request.is_gold)

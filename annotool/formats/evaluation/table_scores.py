@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from itertools import compress
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from annotool.formats.evaluation.cells import as_numbers, numbers_in
 from annotool.formats.evaluation.listing import Request
 from annotool.formats.tables import Table
 from annotool.kinds.scoring import Outputs, Scores
-from annotool.model.answers import code_values
 
 
 def scores_in(
@@ -39,8 +37,7 @@ def indicator_sets(table: Table, labels: Sequence[str]) -> Outputs | None:
         column.is_in([0.0, 1.0]).all(ignore_nulls=False) for column in marks
     ):
         return None
-    rows = np.column_stack([column.to_numpy() for column in marks]).tolist()
-    return Outputs(*code_values([tuple(compress(labels, row)) for row in rows]))
+    return Outputs.of_marks(np.column_stack([column.to_numpy() for column in marks]) > 0, labels)
 
 
 def _shares(table: Table, column: str) -> bool:

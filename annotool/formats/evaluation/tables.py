@@ -1,6 +1,5 @@
 """Tables of labels, texts, scores or spans, in any format that `formats.tables` reads."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +11,7 @@ import polars as pl
 from annotool.formats.evaluation import columns
 from annotool.formats.evaluation.cells import as_numbers, coded_cells
 from annotool.formats.evaluation.listing import BLANK, Listing, Request, are_measurements
+from annotool.formats.evaluation.recognition import entries_in
 from annotool.formats.evaluation.span_tables import is_span_table, read_span_table
 from annotool.formats.evaluation.table_scores import indicator_sets, scores_in
 from annotool.formats.lazy import LazyList
@@ -85,9 +85,7 @@ def _outputs(
 def _further_references(table: Table, column: str) -> list[Any] | None:
     """Each row's references, where they are a list in one column or fill several."""
     if names.key(column) in columns.REFERENCES:
-        cells = table.cells(column)
-        if all(cell and cell.startswith('["') for cell in cells):
-            return [json.loads(cell or "") for cell in cells]
+        return [entries_in(cell) or cell or BLANK for cell in table.cells(column)]
     stem = names.key(column).rstrip("0123456789")
     more = [
         name

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from annotool.kinds.category.predictions import positive_label, predictions
-from annotool.kinds.scoring import MISSING, Confusion, Contest, Outputs, Scoring
+from annotool.kinds.scoring import MISSING, Breakdown, Confusion, Contest, Outputs, Scoring
 from annotool.kinds.scoring.comparison import NO_PREDICTION
 from annotool.kinds.scoring.details import Alignment
 from annotool.kinds.scoring.label_comparison import LabelComparison
@@ -23,7 +23,7 @@ from annotool.kinds.scoring.labels import (
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.scoring.classes import class_tally
 from annotool.stats.scoring.curves import AREAS
-from annotool.stats.scoring.tally import Tally
+from annotool.stats.scoring.tally import Tally, undefined_tally
 
 _FROM_LABELS = ("accuracy", "error_rate", *RETRIEVAL, *DIAGNOSTIC, *AVERAGES, "mcc", "cohen_kappa")
 
@@ -43,6 +43,15 @@ class CategoryComparison(LabelComparison):
         if self._positive is None:
             return ["accuracy", "macro_f1", "macro_precision", "macro_recall", "mcc", *areas]
         return ["accuracy", "f1", "precision", "recall", "specificity", "mcc", *areas]
+
+    def tally(self, measure: str) -> Tally:
+        if self._only_ranks and measure not in FROM_SCORES:
+            reason = "the scores are not probabilities, so labels need a --threshold"
+            return undefined_tally([measure], reason, len(self.gold))
+        return super().tally(measure)
+
+    def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown | None:
+        return None if self._only_ranks else super().breakdown(measures, intervals, seed)
 
     @cached_property
     def decisions(self) -> Tally:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain
 
 import numpy as np
 
-from annotool.kinds.scoring import Contest, Outputs, Scoring
+from annotool.kinds.scoring import MISSING, Contest, Outputs, Scoring
 from annotool.kinds.scoring.comparison import NO_PREDICTION
 from annotool.kinds.scoring.details import Alignment
 from annotool.kinds.scoring.label_comparison import LabelComparison
@@ -21,7 +21,6 @@ from annotool.kinds.scoring.labels import (
     for_labels,
     with_labels,
 )
-from annotool.model.answers import code_values
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.stats.scoring.classes import label_set_tally
@@ -68,7 +67,7 @@ class MultilabelComparison(LabelComparison):
             np.array([*(name in labels for labels in side.values), False])[side.value]
             for side in (self.gold, self.system)
         )
-        return np.flatnonzero((gold != system) | ~self.system.answered)
+        return np.flatnonzero((gold != system) | (self.system.value == MISSING))
 
     def losses(self) -> FloatArray:
         return np.array(
@@ -119,9 +118,6 @@ def _labelled(side: Outputs, threshold: float) -> Outputs:
         return side if scores is None or scores.labels else replace(side, scores=None)
     if scores.labels is None:
         raise InputError("With several labels an item, scores need a column for each label.")
-    reached, incomplete = (scores.matrix >= threshold).tolist(), np.isnan(scores.matrix).any(axis=1)
-    sets = [
-        None if unknown else tuple(sorted(compress(scores.labels, row)))
-        for row, unknown in zip(reached, np.ravel(incomplete).tolist(), strict=True)
-    ]
-    return Outputs(*code_values(sets), scores)
+    sets = Outputs.of_marks(scores.matrix >= threshold, scores.labels)
+    incomplete = np.isnan(scores.matrix).any(axis=1)
+    return Outputs(sets.values, np.where(incomplete, MISSING, sets.value), scores)

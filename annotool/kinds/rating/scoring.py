@@ -24,6 +24,8 @@ from annotool.stats.scoring.tally import Tally, undefined_tally
 _MEASURES = ("mae", "rmse", "pearson", "spearman", "kappa_quadratic", "kappa_linear", "accuracy")
 # With more distinct ratings than this, they are measurements and not steps on a scale.
 _MOST_POINTS = 101
+# The product of two variances still fits in a float.
+_LARGEST = 1e70
 _UNLABELLED = Task("", RATING.name)
 
 
@@ -76,7 +78,7 @@ class RatingComparison(Comparison):
 
     @cached_property
     def _errors(self) -> Tally:
-        scale, gold = self.task.scale, self._points[0]
+        scale, gold = self.task.scale if self.task.declared else None, self._points[0]
         ends = [gold.min(), gold.max(), *self._names, *((scale.low, scale.high) if scale else ())]
         if not self.system.answered.all():
             # So that leaving out a rating beyond the gold's range gains nothing.
@@ -128,6 +130,8 @@ class RatingScoring(Scoring):
         sides, named = [contest.gold, *contest.systems], label_points(contest.task)
         own = [_points(side, named) for side in sides]
         points = np.unique(np.concatenate([*own, list(named.values())]))
+        if max(-points[0], points[-1]) > _LARGEST:
+            raise InputError(f"A rating is too large to score: the limit is {_LARGEST:g}.")
         gold, *systems = (
             replace(side.recoded(points, np.searchsorted(points, used)), scores=None)
             for side, used in zip(sides, own, strict=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -79,6 +80,18 @@ class Outputs:
     def each(cls, values: Any) -> Outputs:
         """One row for each of the values."""
         return cls(values, np.arange(len(values)))
+
+    @classmethod
+    def of_marks(cls, marks: BoolArray, labels: Sequence[str]) -> Outputs:
+        """Sets of labels, from a row for each item and a column for each label.
+
+        >>> Outputs.of_marks(np.array([[True, True], [False, False]]), ["b", "a"]).cells()
+        [('a', 'b'), ()]
+        """
+        packed = np.ascontiguousarray(np.packbits(marks, axis=1))
+        rows = packed.view(f"V{packed.shape[1]}").ravel()
+        _, first, value = np.unique(rows, return_index=True, return_inverse=True)
+        return cls([tuple(sorted(compress(labels, marks[row].tolist()))) for row in first], value)
 
     @classmethod
     def of_numbers(cls, numbers: FloatArray) -> Outputs:

@@ -1,9 +1,10 @@
 """A text cut into stretches, each with the gold's spans and the system's written into it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from annotool.kinds.scoring.details import Alignment
-from annotool.model.values import Span, Spans
+from annotool.model.values import Spans
 
 
 def aligned(units: Sequence[str] | None, joint: str, gold: Spans, system: Spans) -> Alignment:
@@ -34,7 +35,7 @@ def _clusters(spans: Spans) -> list[tuple[int, int]]:
 
 
 def _marked(units: Sequence[str] | None, joint: str, start: int, end: int, spans: Spans) -> str:
-    inside: list[Span] = [span for span in spans if start <= span.start < end]
+    inside = spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
     if units is None or end > len(units):
         return " ".join(f"[{span.start}–{span.end}]{span.label}" for span in inside)
     parts = list(units[start:end])

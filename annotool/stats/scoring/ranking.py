@@ -15,6 +15,9 @@ from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import share
 from annotool.stats.ragged import sums_by
 
+# Beyond this, a sum of gains would overflow.
+_HIGHEST_EXPONENT = 1000
+
 
 class Graded(NamedTuple):
     """Judged documents, sorted by query and then by rank, which counts from 1."""
@@ -111,5 +114,5 @@ class RankedLists:
 
     def _dcg(self, documents: Graded, cutoff: float) -> FloatArray:
         grade = documents.grade.clip(0) * (documents.rank <= cutoff)
-        gain = np.exp2(grade) - 1 if self.exponential_gain else grade
+        gain = np.exp2(grade.clip(max=_HIGHEST_EXPONENT)) - 1 if self.exponential_gain else grade
         return sums_by(documents.query, gain / np.log2(documents.rank + 1), self.queries)

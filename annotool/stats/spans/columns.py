@@ -64,7 +64,6 @@ class SpanColumns:
         return SpanColumns(self.start[kept], self.end[kept], self.label[kept], offsets)
 
     def value(self, row: int, labels: Sequence[str]) -> Spans:
-        return tuple(
-            Span(int(self.start[n]), int(self.end[n]), labels[self.label[n]])
-            for n in range(self.offsets[row], self.offsets[row + 1])
-        )
+        own = slice(*self.offsets[row : row + 2])
+        names = map(labels.__getitem__, self.label[own].tolist())
+        return tuple(map(Span, self.start[own].tolist(), self.end[own].tolist(), names))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotool.formats.evaluation.listing import Listing
-from annotool.formats.spelling import spelling_key
+from annotool.formats.spelling import spelling_key, tidy
 from annotool.kinds import Kind
 from annotool.kinds.scoring import MISSING, Outputs
 from annotool.model.arrays import IntArray
@@ -67,8 +67,9 @@ def _positions(known: Sequence[str], ids: Sequence[str], *, caseless: bool) -> I
     index = dict(zip(known, range(len(known)), strict=True))
     item = np.array([index.get(name, MISSING) for name in ids], dtype=np.int64)
     if len(unknown := np.flatnonzero(item == MISSING)):
-        key = spelling_key if caseless else str.strip
-        index = dict(zip(map(key, known), range(len(known)), strict=True))
+        # An id that has been through a spreadsheet or pandas may be " 7" or 7.0.
+        key, free = spelling_key if caseless else tidy, np.setdiff1d(np.arange(len(known)), item)
+        index = {key(known[place]): place for place in free.tolist()}
         item[unknown] = [index.get(key(ids[row]), MISSING) for row in unknown.tolist()]
     return item
 

@@ -21,6 +21,7 @@ from annotool.model.task import Task
 from annotool.stats.text.tokens import coded
 
 _MOST_LABELS_AS_COLUMNS = 10_000
+_TRUTHS = {"1": True, "true": True, "0": False, "false": False}
 
 
 def labels_written(listing: Listing) -> list[str]:
@@ -110,18 +111,30 @@ def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
 def respelled(listing: Listing, kind: Kind, known: Sequence[str]) -> Listing:
     """With the `known` spelling of each label, or else the file's commonest."""
     outputs = listing.outputs
-    if listing.verbatim or not (labels := labels_used(outputs, kind)):
+    if not (labels := labels_used(outputs, kind)):
         return listing
-    if kind.single:
+    if kind.single and not listing.verbatim:
         uses = np.bincount(outputs.value + 1, minlength=len(outputs.values) + 1)[1:]
         commonest = (outputs.values[code] for code in np.argsort(-uses, kind="stable"))
         labels = [value for value in commonest if isinstance(value, str)]
-    names = unify(labels, known)
+    names = dict(zip(labels, labels, strict=True)) if listing.verbatim else unify(labels, known)
+    names |= _truth_values(labels, known)
     if all(spelling == name for spelling, name in names.items()):
         return listing
     values = [kind.relabel(value, names) for value in outputs.values]
     notices = [*listing.notices, *filter(None, [spelling_notice(names)])]
     return replace(listing, outputs=outputs.recoded(*code_values(values)), notices=notices)
+
+
+def _truth_values(labels: Sequence[str], known: Sequence[str]) -> dict[str, str]:
+    """True and false, where the gold writes them as 1 and 0 or the other way round."""
+    truths = [[_TRUTHS.get(name.lower()) for name in side] for side in (labels, known)]
+    if len(known) != 2 or set(truths[1]) != {True, False}:
+        return {}
+    gold = dict(zip(truths[1], known, strict=True))
+    return {
+        name: gold[truth] for name, truth in zip(labels, truths[0], strict=True) if truth in gold
+    }
 
 
 def _fractional(numbers: Iterable[float | None]) -> bool:

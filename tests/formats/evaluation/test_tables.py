@@ -20,6 +20,11 @@ GOLD = "item,label\n007,cat\n7,dog\n8,cat\n9,bird\n"
         {"system_csv": "Mine\n\nID;Prediction\r\n007;CAT \r\n\r\n7;Dog\r\n8;dog\r\n9;bird\r\n"},
         {"system_tsv": "007\tcat\n7\tdog\n8\tdog\n9\tbird\n"},
         {"system_txt": "id,pred\n007,cat\n7,dog\n8,dog\n9,bird\n"},
+        {"system_txt": "label\ncat\ndog\ndog\nbird\n"},
+        {"system_txt": "9,bird\n8,dog\n7.0,dog\n007,cat\n"},
+        {"system_txt": "9 bird\n8 dog\n7 dog\n007 cat\n"},
+        {"system_json": '{"9": "bird", "8": "dog", "7": "Dog", "007": "cat"}'},
+        {"system_json": '["cat", "dog", "dog", "bird"]'},
         {"system_txt": "cat\ndog\ndog\nbird\n"},
         {"system_csv": "id,label,prediction\n007,cat,cat\n7,dog,dog\n8,cat,dog\n9,bird,bird\n"},
         {"system_csv": "id,animal,text\n007,cat,a\n7,dog,b\n8,dog,c\n9,bird,d\n"},
@@ -151,6 +156,7 @@ def test_bad_input_names_its_cause(tmp_path, gold, system, message):
     "system",
     [
         [1, 0, None],
+        [True, False, False],
         (1.0, 0.0, float("nan")),
         np.array([1, 0, 0], dtype=np.uint8),
         pd.Series([1, 0, None], dtype="Int64"),
@@ -164,6 +170,27 @@ def test_bad_input_names_its_cause(tmp_path, gold, system, message):
 )
 def test_python_values(system):
     assert values([1, 0, 1], system)["accuracy"] == approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("gold", "system", "kind"),
+    [
+        ([["PRO", "VER", "NC"]], [["PRO", "NC", "VER"]], "spans"),
+        ([["b", "a"], ["a"]], [["a"], ["a"]], "multilabel"),
+        (["今天天气很好。"], ["今天天气不错。"], "text"),
+        (["the cat sat"], ["the cat sat"], "text"),
+        (["very good", "bad"], ["bad", "bad"], "category"),
+        ([1, 2], [1.2, 1.9], "rating"),
+        ({"q": {"a": 1}}, {"q": ["b", "a"]}, "relevance"),
+    ],
+)
+def test_the_kind_of_python_values(gold, system, kind):
+    assert annotool.score(gold, system, intervals=False).kind == kind
+
+
+def test_scores_that_are_no_probabilities_give_labels_only_with_a_threshold():
+    assert value("accuracy", [0, 1], [-3.5, 2.5]) is None
+    assert value("accuracy", [0, 1], [-3.5, 2.5], threshold=0) == 1
 
 
 def test_a_series_is_joined_by_an_index_of_ids():

@@ -63,13 +63,16 @@ class ScorePage(Page):
             choice.chosen.connect(self.invalidate)
         self._systems = MenuButton("Systems", icon="trophy")
         self._in_project = holding(row(Text("Gold", "muted"), self._version, self._split))
+        self._gold_file = Text(role="muted")
         self._ranking = holding(row(Text("Rank by", "muted"), self._rank_by))
         options = Button("Options…", self._choose_settings, icon="sliders-horizontal")
         self._add = Button("Add a system…", self._add_systems, icon="plus", role="primary")
         self.report = ReportView(workspace, self._example)
         self.report.loaded.connect(self._follow_result)
         self.toolbar.addWidget(self._add)
-        self.body.addLayout(row(self._in_project, self._ranking, STRETCH, self._systems, options))
+        self.body.addLayout(
+            row(self._in_project, self._gold_file, self._ranking, STRETCH, self._systems, options)
+        )
         self.body.addWidget(self.report, 1)
         workspace.task_chosen.connect(self._start_over)
 
@@ -131,6 +134,8 @@ class ScorePage(Page):
             self._version.value = names[0] if names else None
             self._forget_split()
         self._in_project.setVisible(bool(names) and not self._files)
+        self._gold_file.setText(f"Gold: {self._files[0].name}, in a file." if self._files else "")
+        self._gold_file.setVisible(bool(self._files))
         self._add.setEnabled(bool(names or self._files))
 
     def _forget_split(self) -> None:
