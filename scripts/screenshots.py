@@ -128,13 +128,20 @@ def main() -> None:
         )
     arguments.folder.mkdir(parents=True, exist_ok=True)
     QApplication([])
+    # Qt hands over what a page raises, and goes on.
+    errors = []
+
+    def note(kind, error, trace) -> None:
+        errors.append(error)
+        sys.__excepthook__(kind, error, trace)
+
+    sys.excepthook = note
     with tempfile.TemporaryDirectory() as home:
         os.environ["ANNOTOOL_HOME"] = home
         demo = build_demo()
         for mode in ("Light", "Dark"):
             photograph(demo, mode, arguments.folder, arguments.names)
-    # Qt prints what a page raises, and goes on.
-    if hasattr(sys, "last_value"):
+    if errors:
         raise SystemExit("A page failed, so some pictures are wrong.")
 
 

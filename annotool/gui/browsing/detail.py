@@ -66,7 +66,9 @@ class ItemDetail(Tabs):
     def _show_history(self, item: Item, task: Task, history: Sequence[Revision]) -> None:
         clear(self._history)
         kind = kind_named(task.kind)
-        for revision in reversed(history[-_MOST_REVISIONS:]):
+        # Imports and merges store answers in another order than they were given in.
+        by_time = sorted(history, key=lambda revision: revision.answered_at or 0)
+        for revision in reversed(by_time[-_MOST_REVISIONS:]):
             said = kind.describe_answer(revision.answer, item.text)
             self._history.addLayout(_entry(_circumstances(revision), said, revision.current))
         if not history:
