@@ -74,7 +74,10 @@ class ProjectView(QWidget):
         return self.can_leave() and (name == DESK or self.workspace.may_see_answers())
 
     def _show(self, name: str) -> None:
-        self._pages[name] = self._pages.pop(name, None) or STEPS[name].build_page(self.workspace)
+        if name in self._pages:
+            self._pages[name] = self._pages.pop(name)
+        else:
+            self._pages[name] = STEPS[name].build_page(self.workspace)
         # A stack is as large as the largest page that it holds, so it holds only one.
         if self.page:
             self._stack.removeWidget(self.page)
