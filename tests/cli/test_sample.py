@@ -78,7 +78,7 @@ def test_a_file_its_gzip_utf_16_and_standard_input_give_one_sample(command, text
             2,
             '[\n{"text": "a", "n": [1]},\n{"text": "b"}\n]\n',
         ),
-        ("a.csv", "My texts\nid,text\n1,a\n,\n2,b", 2, "My texts\nid,text\n1,a\n2,b\n"),
+        ("a.csv", "My texts\nid,text\n1,a\n,\nid,text\n2,b", 2, "My texts\nid,text\n1,a\n2,b\n"),
         ("a.csv", "id,text\r1,a\r2,b\r", 2, "id,text\n1,a\n2,b\n"),
         ("a.tsv", 'id\ttext\n1\t"Go" he said\n2\t5" disk\n', 2, None),
         ("a.conll", "# sent_id = a\nEU B-ORG\nis O\n\n# sent_id = b\nNo O\n\n", 2, None),

@@ -40,6 +40,14 @@ def test_a_detailed_section_is_named_and_waits_to_be_asked_for():
     assert "We computed alpha." in plain_text(Showcase(), details=True)
 
 
+def test_a_result_of_one_sentence_has_no_title():
+    class Saved(Showcase):
+        def sections(self):
+            return super().sections()[:1]
+
+    assert str(Saved((Paragraph("Saved."),), notices=())) == "Saved."
+
+
 def test_a_notice_shows_once():
     assert plain_text(Showcase((NOTICE,))).count(NOTICE.message) == 1
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
+from annotool.stats.ragged import offsets_of, ranges
 from annotool.stats.text.tokens import Tokens
 
 # The G² that one word passes by chance one time in a hundred.
@@ -28,9 +29,12 @@ class WordUse:
         self._words = max(len(tokens.vocabulary), 1)
         keys = np.sort(tokens.text_of * self._words + tokens.codes)
         self._item, self._word = np.divmod(keys[np.diff(keys, prepend=-1) > 0], self._words)
+        self._lengths = np.bincount(self._item, minlength=len(tokens))
+        self._starts = offsets_of(self._lengths)[:-1]
 
     def counts(self, items: BoolArray) -> IntArray:
-        return np.bincount(self._word[items[self._item]], minlength=self._words)
+        uses = ranges(self._starts[items], self._lengths[items])
+        return np.bincount(self._word[uses], minlength=self._words)
 
     def items_with(self, word: int) -> IntArray:
         return self._item[self._word == word]

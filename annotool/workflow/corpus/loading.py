@@ -22,8 +22,7 @@ from annotool.model.phrases import listed
 from annotool.model.progress import Progress, silent
 from annotool.workflow.corpus.texts import Corpus
 from annotool.workflow.corpus.tokenizing import of_items, of_tagged
-from annotool.workflow.sources import project_in
-from annotool.workflow.sources import as_list
+from annotool.workflow.sources import as_list, project_in
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project

@@ -18,6 +18,7 @@ class FieldChoices(NamedTuple):
     numeric: list[str]
     # Those whose cells look like lists of numbers.
     vectors: list[str]
+    population: int
 
 
 def field_choices(source: Any, progress: Progress = silent) -> FieldChoices:
@@ -32,6 +33,7 @@ def field_choices(source: Any, progress: Progress = silent) -> FieldChoices:
         sorted(cells, key=lambda name: (values[name] == 1, values[name])),
         [name for name, column in cells.items() if item_fields.numbers_if_any(column) is not None],
         [name for name, column in cells.items() if _is_vector(column[0])],
+        drawn.population,
     )
 
 

@@ -37,8 +37,8 @@ def eligible_items(
     if design.distinct:
         repeats = _repeats(file, left_out)
         left_out |= repeats
-        message = f"Left out: {counted(int(repeats.sum()), 'duplicate')}."
-        notices.append(Notice("duplicates", message))
+        if count := int(repeats.sum()):
+            notices.append(Notice("duplicates", f"Left out: {counted(count, 'duplicate')}."))
     return np.flatnonzero(~left_out), notices
 
 

@@ -22,17 +22,19 @@ from annotool.workflow.sampling.population import Population
 @dataclass(frozen=True)
 class Records:
     population: Population
-    # Among the population's records. Of a stream, only the drawn ones are there.
+    # Among the population's records.
     positions: Sequence[int]
     # In the source.
     indexes: Sequence[int]
+    # The population holds only the drawn records, as after a pass over a stream.
+    streamed: bool = False
     # The finished file, where the drawing left one.
     data: bytes | None = None
 
     @cached_property
     def items(self) -> list[Item]:
         file = self.population.file
-        if len(file.items) <= max(self.positions):
+        if self.streamed and len(file.items) != len(self.positions):
             raise InputError(
                 "Some records are empty, or run into each other.", self.population.name
             )

@@ -28,7 +28,7 @@ def from_stream(
     indexes, kept, seen = _pass_over(source.batches, design, progress)
     data = b"".join([source.preamble, *kept])
     drawn = of_bytes(stream, data, format, source.options)
-    return Streamed(Records(drawn, range(len(kept)), indexes, data), seen)
+    return Streamed(Records(drawn, range(len(kept)), indexes, streamed=True, data=data), seen)
 
 
 def from_iterator(
@@ -36,7 +36,8 @@ def from_iterator(
 ) -> Streamed:
     batches = iter(lambda: list(islice(records, _RECORDS_A_BATCH)), [])
     indexes, kept, seen = _pass_over(batches, design, progress)
-    return Streamed(Records(population_of(kept, options), range(len(kept)), indexes), seen)
+    drawn = population_of(kept, options)
+    return Streamed(Records(drawn, range(len(kept)), indexes, streamed=True), seen)
 
 
 def _pass_over(

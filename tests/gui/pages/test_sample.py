@@ -53,7 +53,7 @@ def test_only_the_methods_own_settings_are_shown(page, previewed):
 def test_the_drawn_records_are_exported(page, user, tmp_path):
     user.picks(tmp_path / "drawn.csv")
     click(page, "Export records…")
-    assert pl.read_csv(tmp_path / "drawn.csv").shape == (40, 3)
+    assert pl.read_csv(tmp_path / "drawn.csv").shape == (20, 3)
 
 
 def test_a_kept_sample_is_removed_after_asking(page, project, user):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QLocale, Signal
+from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtGui import QDoubleValidator
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
@@ -24,7 +24,8 @@ class DesignForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._fields = FieldChoices([], [], [])
+        self._fields = FieldChoices([], [], [], 0)
+        self._suggested_size = _FIRST_SIZE
         self._vector_file: Path | None = None
         self._method = Choice("Method", {name.capitalize(): name for name in METHODS})
         self._about = Text(role="caption", wrap=True)
@@ -79,10 +80,18 @@ class DesignForm(QWidget):
 
     def offer(self, fields: FieldChoices, earlier: Sequence[str]) -> None:
         self._fields = fields
+        self._suggest_size(fields.population)
         every = {"All earlier samples": tuple(earlier)} if len(earlier) > 1 else {}
         self._exclude.set_options({"No sample": (), **every, **{name: (name,) for name in earlier}})
         self._form.setRowVisible(self._exclude, bool(earlier))
         self._show_settings()
+
+    def _suggest_size(self, population: int) -> None:
+        """At most half of a small population, until the user has set a size."""
+        if self._size.value() == self._suggested_size:
+            self._suggested_size = min(_FIRST_SIZE, max(1, population // 2))
+            with QSignalBlocker(self._size):
+                self._size.setValue(self._suggested_size)
 
     def _connect(self) -> None:
         self._method.chosen.connect(self._show_settings)

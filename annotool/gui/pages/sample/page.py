@@ -122,8 +122,8 @@ class SamplePage(Page):
     def _set_preview(self, result: SampleResult | None) -> None:
         if result is not None:
             self._report.items = ItemColumns.of(result.items)
-        # A draw that the form has since moved on from must not be kept.
-        self._preview = None if self._pause.isActive() else result
+        # A draw from before the last change of settings or source must not be kept.
+        self._preview = None if self._pause.isActive() or self._runner.busy else result
         self._keep.setEnabled(self._preview is not None)
         self._export.setEnabled(self._preview is not None)
 
