@@ -1,0 +1,65 @@
+"""What holds for `annotool` as a whole."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import annotool
+
+ANNOTOOL = [sys.executable, "-m", "annotool"]
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+def test_version(command):
+    assert annotool.__version__ in command("--version").stdout
+
+
+def test_help_and_the_package_load_nothing_heavy():
+    script = (
+        "import sys, annotool.cli.main as cli\n"
+        "cli.annotool(['--help'], standalone_mode=False)\n"
+        "heavy = {'PySide6', 'sqlalchemy', 'polars', 'scipy', 'matplotlib', 'sklearn'}\n"
+        "sys.exit(', '.join(heavy & set(sys.modules)) or 0)"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
+
+
+def test_the_shell_completes_commands():
+    asking = {"_ANNOTOOL_COMPLETE": "bash_complete", "COMP_WORDS": "annotool ag", "COMP_CWORD": "1"}
+    run = subprocess.run(ANNOTOOL, env=os.environ | asking, capture_output=True, text=True)
+    assert run.stdout.split() == ["plain,agree"]
+
+
+def test_a_closed_pipe_ends_a_command_quietly(project):
+    with subprocess.Popen([*ANNOTOOL, "status", project.location], **PIPES) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_ends_a_command_quietly():
+    words = [*ANNOTOOL, "sample", "-", "-n", "1", "--method", "reservoir"]
+    with subprocess.Popen(words, **PIPES) as process:
+        # More than a pipe holds, so the command is reading by the time that this returns.
+        process.stdin.write(b"a line of text\n" * 100_000)
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        output = process.communicate()
+    assert (process.returncode, *output) == (130, b"", b"")
+
+
+def test_without_a_display_the_demo_prints_its_agreement_and_says_why(demo_folder):
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform != "linux":
+        pytest.skip("other systems always have a display")
+    bare = {name: value for name, value in os.environ.items() if name not in screens}
+    run = subprocess.run([*ANNOTOOL, "demo", demo_folder], env=bare, capture_output=True, text=True)
+    assert (run.returncode, "Fleiss" in run.stdout, "No window opened" in run.stderr) == (
+        0,
+        True,
+        True,
+    )
