@@ -54,6 +54,8 @@ def build(path: Path, progress: Progress) -> None:
             progress("Building the example", done, len(SIMULATIONS))
             project.gold.build(rule="majority", task=task.name)
             project.gold.freeze(VERSION, task=task.name)
+            # The stricter rule leaves the visitor every dispute to settle.
+            project.gold.build(rule="unanimous", task=task.name)
             folder = path.with_name("systems") / task.name
             outputs = [_write_output(folder, name, task, messages) for name in _SYSTEMS]
             project.score(*outputs, task=task.name, intervals=False)
