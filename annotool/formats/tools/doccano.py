@@ -1,12 +1,14 @@
 """doccano's JSON Lines: a file a user or, before 2021, all users in one."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from annotool.formats.json_records import json_records
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import Part
 from annotool.formats.source import Source
+from annotool.formats.tables import names
 from annotool.formats.tools.objects import (
     Object,
     as_object,
@@ -74,10 +76,17 @@ def _by_user(record: Object, annotator: str) -> dict[str, dict[str, list[Any]]]:
     """The entries of the older format, as each user's own file would list them."""
     by_user: dict[str, dict[str, list[Any]]] = {}
     for entry in objects_at(record, "annotations"):
-        user = name_at(entry, "user") if "user" in entry else annotator
+        who = next((key for key in entry if _names_a_person(key)), None)
+        user = name_at(entry, who) if who else annotator
         labels = by_user.setdefault(user, {"label": []})["label"]
-        labels.append(entry if "start_offset" in entry else entry.get("label", entry.get("text")))
+        is_span = "start_offset" in entry or "start" in entry
+        labels.append(entry if is_span else entry.get("label", entry.get("text")))
     return by_user
+
+
+@lru_cache
+def _names_a_person(key: str) -> bool:
+    return names.key(key) in (*names.ANNOTATOR, *names.MAYBE_ANNOTATOR)
 
 
 def _values(file: ToolFile, text: str | None, lists: dict[str, list[Any]]) -> dict[Question, Any]:
@@ -96,7 +105,8 @@ def _mark(entry: Any) -> Mark:
     if isinstance(entry, list):
         entry = dict(zip(("start_offset", "end_offset", "label"), entry, strict=False))
     span = as_object(entry, "A span")
-    offsets = (offset_at(span, "start_offset"), offset_at(span, "end_offset"))
+    suffix = "" if "start" in span else "_offset"
+    offsets = (offset_at(span, f"start{suffix}"), offset_at(span, f"end{suffix}"))
     return Mark([offsets], name_at(span, "label"))
 
 

@@ -17,6 +17,7 @@ from annotool.formats.tools.objects import (
     located,
     name_at,
     number_or_none,
+    object_at,
     objects_at,
     offset_at,
     text_at,
@@ -123,6 +124,8 @@ class _Reader:
         view = record.get("view_id", record.get("_view_id"))
         if "options" in record or "accept" in record:
             values[_CHOICE] = labels_at(record, "accept")
+            if object_at(record, "config").get("choice_style") == "multiple":
+                file.several.add(_CHOICE)
             for option in objects_at(record, "options"):
                 self._wordings[name_at(option, "id")].add(str(option.get("text") or ""))
         alone = not values and not {"label", "user_input"} & record.keys()

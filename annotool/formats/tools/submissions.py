@@ -52,6 +52,8 @@ class ToolFile(Records):
         super().__init__(file, shape, local_ids=local_ids)
         self.by_question = by_question
         self.submissions: list[Submission] = []
+        # Questions that the file says allow several choices.
+        self.several: set[Question] = set()
         self.remarked: Counter[str] = Counter()
 
     def spans(self, text: str | None, marks: Sequence[Mark], *, utf16: bool = False) -> list[Span]:
@@ -124,7 +126,7 @@ def _refuse_mixed_kinds(files: Sequence[ToolFile], questions: Sequence[Question]
 
 def _with_several_choices(files: Sequence[ToolFile], options: ReadOptions) -> set[Question]:
     fewest = 0 if options.kind == MULTILABEL.name else 2
-    return {
+    return {question for file in files for question in file.several} | {
         question
         for file in files
         for entry in file.submissions

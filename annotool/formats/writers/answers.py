@@ -108,6 +108,8 @@ def _write_singly(
     in_folder = named and (len(present) > 1 or not chosen.suffixes)
     if options.force and path.is_dir() and any(path.iterdir()):
         raise OutputError(f"{path} is a folder with files in it, which is never replaced.")
+    if options.force and path.is_file() and (in_folder or not chosen.suffixes):
+        raise OutputError(f"{path} is a file, and this export is a folder. Choose another name.")
     writer = _SINGLE_WRITERS[chosen.name](votes, options)
     with whole_file(path, force=options.force) as scratch:
         if in_folder:

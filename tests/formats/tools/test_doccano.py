@@ -98,3 +98,9 @@ def test_exports_of_two_kinds_of_project_are_refused(read):
     files = {"ann.jsonl": [row(1, label=["x"])], "bob.jsonl": [row(1, label=[[0, 1, "X"]])]}
     with pytest.raises(InputError, match=r"bob\.jsonl, line 1: This answer is of the kind 'spans'"):
         read(files)
+
+
+def test_annotations_under_other_usual_names_are_not_pooled(read):
+    entries = [{"annotator": who, "start": 0, "end": 1, "label": "X"} for who in ("ann", "bob")]
+    rows = only_task(read({"all.jsonl": [row(1, annotations=entries)]}))
+    assert rows == {("1", who, ((0, 1, "X"),)) for who in ("ann", "bob")}

@@ -71,3 +71,8 @@ def test_a_review_is_gold_and_a_flag_is_unsure(read):
 def test_two_texts_with_one_hash_stay_apart(read):
     rows = [row(1, label="X"), row(1, label="X", text="another")]
     assert list(read({"ann.jsonl": rows}).items.ids) == ["1", "1-2"]
+
+
+def test_no_choice_is_an_answer_where_several_were_allowed(read):
+    rows = [row(1, options=OPTIONS, accept=[], config={"choice_style": "multiple"})]
+    assert only_task(read({"ann.jsonl": rows})) == {("1", "ann", ())}

@@ -59,7 +59,6 @@ def test_the_layout_of_an_inception_project(tmp_path):
     files = {
         "annotation/d.txt/ann.tsv": one_word(),
         "annotation/d.txt/INITIAL_CAS.tsv": one_word(label="_"),
-        "annotation/e.txt/bob.tsv": one_word("b"),
         "curation/d.txt/CURATION_USER.tsv": one_word(label="Y"),
         "source/d.txt": "a",
         "exportedproject.json": '{"name": "news", "layers": []}',
@@ -67,6 +66,11 @@ def test_the_layout_of_an_inception_project(tmp_path):
     with zipfile.ZipFile(tmp_path / "project.zip", "w") as archive:
         for name, text in files.items():
             archive.writestr(name, text)
+        with (
+            archive.open("annotation/e.txt/bob.zip", "w") as member,
+            zipfile.ZipFile(member, "w") as inner,
+        ):
+            inner.writestr("bob.tsv", one_word("b"))
     reading = read_sources([archive.filename], ReadOptions())
     assert only_task(reading) == {("d", "ann", ((0, 1, "X"),)), ("e", "bob", ((0, 1, "X"),))}
     [(item, _, value)] = tasks_of(reading.gold)["L"][1]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 from annotool.formats.options import ReadOptions
@@ -16,10 +16,10 @@ from annotool.formats.tools.signs import MTURK_COLUMNS
 from annotool.formats.tools.slips import with_slips_of_spelling
 from annotool.formats.tools.submissions import Submission, ToolFile, parts_of
 from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
 
 _PREFIX = re.compile(r"^(?:input|answer)\.", re.IGNORECASE)
 _NUMBERED = re.compile(r"([^.]*?[^\d._-])[_-]?([0-9]{1,4})(\..*)?")
-_ZONES = {"PST": "-0800", "PDT": "-0700", "UTC": "+0000", "GMT": "+0000"}
 
 
 class _Work(NamedTuple):
@@ -30,6 +30,7 @@ class _Work(NamedTuple):
     item: str
     inputs: Object
     answers: Object
+    one_of_several: bool = False
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
@@ -47,7 +48,10 @@ def _file(source: Source, works: Sequence[_Work], form: Form, options: ReadOptio
         text_key = text_field(inputs, _PREFIX.sub("", options.text_column or ""))
         id_key = id_field(inputs, _PREFIX.sub("", options.item_column or ""))
     file = ToolFile(source.name, "MTurk batch", local_ids=id_key is None)
-    for line, about, hit, given, answers in works:
+    if any(work.one_of_several for work in works):
+        message = "The inputs and answers of a HIT are numbered alike, so each number is an item."
+        file.notices.append(Notice("several_items_a_hit", message))
+    for line, about, hit, given, answers, _ in works:
         with located(source, line):
             fields = dict(given)
             text = fields.pop(text_key, None)
@@ -74,13 +78,10 @@ def _works(source: Source, table: Table, options: ReadOptions) -> Iterator[_Work
     for required in MTURK_COLUMNS:
         table.column(required)
     ignored = table.columns(options.ignore_columns)
+    kept = {name: _PREFIX.sub("", name) for name in table.header if name not in ignored}
     inputs, answers = (
-        {
-            n: _PREFIX.sub("", n)
-            for n in table.header
-            if n.lower().startswith(p) and n not in ignored
-        }
-        for p in ("input.", "answer.")
+        {name: key for name, key in kept.items() if name.lower().startswith(prefix)}
+        for prefix in ("input.", "answer.")
     )
     own = {name: names.key(name) for name in table.header if not _PREFIX.match(name)}
     for line, row in zip(table.lines.tolist(), table.frame.iter_rows(named=True), strict=True):
@@ -102,7 +103,7 @@ def _by_item(work: _Work) -> Iterator[_Work]:
     for number, own in inputs.items():
         if any(own.values()):
             item = f"{work.item}-{number}"
-            yield _Work(work.line, about, item, shared | own, general | answers[number])
+            yield _Work(work.line, about, item, shared | own, general | answers[number], True)
 
 
 def _by_number(cells: Object) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
@@ -121,8 +122,9 @@ def _time(cell: str | None) -> float | None:
     >>> _time("Thu Jan 01 16:00:00 PST 1970")
     86400.0
     """
-    words = [_ZONES.get(word, word) for word in (cell or "").split()[1:]]
     try:
-        return datetime.strptime(" ".join(words), "%b %d %H:%M:%S %z %Y").timestamp()
-    except ValueError:
+        _, month, day, clock, zone, year = (cell or "").split()
+        # Unlike strptime, this reads English months under any locale.
+        return parsedate_to_datetime(f"{day} {month} {year} {clock} {zone}").timestamp()
+    except (ValueError, OverflowError):
         return None
