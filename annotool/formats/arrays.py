@@ -26,10 +26,12 @@ def read_array(data: Any, options: ReadOptions) -> Part:
     annotators, items = by_annotator.shape
     values, value = _coded(by_annotator)
     item = np.tile(np.arange(items, dtype=np.int32), annotators)
-    annotator = np.repeat(np.arange(annotators, dtype=np.int32), items)
+    counts = np.full(annotators, items)
     if value.min(initial=0) == _EMPTY:
-        given = np.flatnonzero(value != _EMPTY)
-        item, annotator, value = item[given], annotator[given], value[given]
+        given = value != _EMPTY
+        counts = np.array([np.count_nonzero(own) for own in given.reshape(annotators, items)])
+        item, value = item[given], value[given]
+    annotator = np.repeat(np.arange(annotators, dtype=np.int32), counts)
     raw = RawAnswers(item, row_numbers(annotators), annotator, values, value, distinct=True)
     return Part(None, "array", ItemColumns(row_numbers(items)), [raw], Ids.POSITIONS)
 
@@ -61,8 +63,8 @@ def _coded(cells: NDArray[Any]) -> tuple[Sequence[Any], IntArray]:
         raise InputError("An answer is infinite.")
     if high - low < _NARROW_RANGE and abs(low) < 2**30 and low == int(low):
         whole = cells if cells.dtype.kind != "f" else np.fmax(cells, np.float64(low + _EMPTY))
-        steps = whole.astype(np.int32, order="C")
-        if whole is cells or np.array_equal(steps, whole):
+        if whole is cells or (whole == np.rint(whole)).all():
+            steps = whole.astype(np.int32, order="C")
             steps -= int(low)
             return _without_gaps(range(int(low), int(high) + 1), steps.ravel())
     values, value = np.unique(cells.ravel(), return_inverse=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from annotool.formats.covered import aligned
 from annotool.formats.grouping import annotator_names, by_task
 from annotool.formats.joining import join_items
 from annotool.formats.options import ReadOptions
@@ -37,12 +38,12 @@ class Known:
 
 def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = None) -> Reading:
     """`known` is None unless the parts are for a project."""
-    tasks, known = known and known.tasks, known or Known()
+    tasks, known = known.tasks if known else None, known or Known()
     has_gold = any(raw.gold for part in parts for raw in part.answers)
     parts = [_as_wanted(part, options.as_, has_gold) for part in parts]
     items, indexes, notices = join_items(parts, options.join, known.items)
     batches = [
-        Batch(part.file, raw).placed(index)
+        aligned(Batch(part.file, raw).placed(index), items)
         for part, index in zip(parts, indexes, strict=True)
         for raw in part.answers
     ]

@@ -32,8 +32,16 @@ def guess_kind(values: Sequence[Any], answers: int, labels: Sequence[str] = ()) 
     return kinds.CATEGORY
 
 
+def doubtful_comma(values: Sequence[Any]) -> int | None:
+    """The first of values such as "1,3", if all of them could as well be two codes in order."""
+    pairs = {n: v.split(",") for n, v in enumerate(values) if isinstance(v, str) and "," in v}
+    codes = [[part.strip() for part in pair] for pair in pairs.values()]
+    in_order = all(len(pair) == 2 and pair[0] < pair[1] and pair[1] in values for pair in codes)
+    return min(pairs) if in_order and any(pair[1] != "5" for pair in codes) else None
+
+
 def _are_lists_of_codes(values: Sequence[Any]) -> bool:
-    """ "1,2" is a decimal, unless the file also has the likes of "1,2,3" or "1;2"."""
+    """A cell such as 1,2 is a decimal, unless the file also has the likes of 1,2,3 or 1;2."""
     others = [value for value in values if isinstance(value, str) and number_in(value) is None]
     return any(value[:1].isdigit() and set(value) & set(",;|") for value in others)
 

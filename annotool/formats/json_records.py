@@ -12,7 +12,8 @@ from annotool.formats import limits
 from annotool.formats.source import JSON_SUFFIXES, Source
 from annotool.model.errors import InputError
 
-_decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
+_BATCH_CHARACTERS = 200_000
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _BLANK = re.compile(r"\s*")
 _COMMA = re.compile(r"\s*,?\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -29,7 +30,9 @@ def first_record(source: Source) -> dict[str, Any]:
     """Enough to recognise a file by. Empty unless it starts with a JSON object."""
     if looks_like_json(source):
         with suppress(ValueError, RecursionError):
-            record, _ = _decode(source.text, _after(re.compile(r"\s*\[?\s*"), source.text, 0))
+            record, _ = _DECODER.raw_decode(
+                source.text, _after(re.compile(r"\s*\[?\s*"), source.text, 0)
+            )
             return record if isinstance(record, dict) else {}
     return {}
 
@@ -38,29 +41,61 @@ def json_records(source: Source) -> Iterator[tuple[int, Any]]:
     """The entries of the file's one array or, where it is no array, its values in turn."""
     text = source.text
     limits.refuse_past(limits.JSON_DEPTH, _depth(text), "The JSON nests {} deep", source.name)
-    position, end, gap = _after(_BLANK, text, 0), len(text), _BLANK
-    if text.startswith("[", position) and not re.match(r"\s*\[.*\]\s*\n\s*\[", source.head):
-        position, end, gap = _after(_BLANK, text, position + 1), len(text.rstrip()) - 1, _COMMA
-        if text[end] != "]":
-            raise InputError("The JSON array never ends.", source.name, text.count("\n") + 1)
+    position, end, gap = _bounds(source)
     may_split_characters = _ESCAPED_SURROGATE.search(text)
-    line, counted_to = 1, 0
+    line, retry_at = 1 + text.count("\n", 0, position), 0
     while position < end:
-        line, counted_to = line + text.count("\n", counted_to, position), position
-        try:
-            record, position = _decode(text, position)
-            if may_split_characters or position - counted_to > limits.FIELD_CHARACTERS:
-                _check_strings(record, source.name, line)
-        except json.JSONDecodeError as error:
-            raise InputError(f"This is not JSON: {error.msg}.", source.name, error.lineno) from None
-        except InputError:
-            raise
-        except (ValueError, RecursionError):
-            raise InputError("This JSON value is too large to read.", source.name, line) from None
-        yield line, record
+        start, records = position, None
+        if start >= retry_at:
+            retry_at = text.find("\n", start + _BATCH_CHARACTERS, end) + 1 or end
+            records, position = _one_a_line(text[start:retry_at]), retry_at
+        if records is None:
+            record, position = _next_value(source, start, line)
+            records = [record]
+        if may_split_characters or position - start > limits.FIELD_CHARACTERS:
+            for number, record in enumerate(records, line):
+                _check_strings(record, source.name, number)
+        yield from enumerate(records, line)
+        if position > end:
+            raise _endless(source)
         position = _after(gap, text, position)
-    if position > end:
-        raise InputError("The JSON array never ends.", source.name, text.count("\n") + 1)
+        line += text.count("\n", start, position)
+
+
+def _bounds(source: Source) -> tuple[int, int, re.Pattern[str]]:
+    """Where the records start and end, and what lies between two."""
+    text = source.text
+    start = _after(_BLANK, text, 0)
+    if not text.startswith("[", start) or re.match(r".*\][ \r]*\n\[", source.head[start:]):
+        return start, len(text), _BLANK
+    end = len(text.rstrip()) - 1
+    if text[end] != "]":
+        raise _endless(source)
+    return _after(_BLANK, text, start + 1), end, _COMMA
+
+
+def _endless(source: Source) -> InputError:
+    return InputError("The JSON array never ends.", source.name, source.text.count("\n") + 1)
+
+
+def _one_a_line(batch: str) -> list[Any] | None:
+    """Many lines in one call, which is three times as fast. None unless each is one value."""
+    lines = batch.rstrip().removesuffix(",").replace(",\n", "\n")
+    if not all(line.startswith("{") for line in lines.split("\n", 2)[:2]) or "\n" not in lines:
+        return None
+    with suppress(ValueError, RecursionError):
+        records = _DECODER.decode("[" + lines.replace("\n", ",\n") + "]")
+        return records if len(records) == lines.count("\n") + 1 else None
+    return None
+
+
+def _next_value(source: Source, position: int, line: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(source.text, position)
+    except json.JSONDecodeError as error:
+        raise InputError(f"This is not JSON: {error.msg}.", source.name, error.lineno) from None
+    except (ValueError, RecursionError):
+        raise InputError("This JSON value is too large to read.", source.name, line) from None
 
 
 def _after(gap: re.Pattern[str], text: str, position: int) -> int:

@@ -66,7 +66,8 @@ class ReadOptions:
         if unknown := options.keys() - {option.name for option in fields(cls)}:
             raise TypeError(f"There is no option called {listed(sorted(unknown))}.")
         given = {name: choice for name, choice in options.items() if choice is not None}
-        return cls(**given | {name: _names(given[name]) for name in _LISTS if name in given})
+        given.update({name: _names(given[name]) for name in _LISTS if name in given})
+        return cls(**given)
 
 
 def _names(given: str | Sequence[object]) -> tuple[str, ...]:

@@ -63,6 +63,8 @@ class RawAnswers:
     coverage: bool = False
     # By its very shape, no two rows have the same item and annotator.
     distinct: bool = False
+    # For each span of each value, the text that it should cover and its line.
+    covered: Sequence[Sequence[tuple[str | None, int]]] | None = None
 
     @property
     def is_anchored(self) -> bool:

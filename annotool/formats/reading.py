@@ -80,9 +80,16 @@ def describe(shape: str, items: Items, answers: Sequence[Answers]) -> str:
     if not answers:
         return f"{counted(len(items), 'item')}, {shape}"
     annotators = {name for task in answers for name in task.annotators}
-    answered = np.zeros(len(items), dtype=bool)
-    for task in answers:
-        answered[task.item] = True
-    count = int(np.count_nonzero(answered))
+    count = _answered_items(items, answers)
     rest = f" ({len(items) - count:,} more without answers)" if count < len(items) else ""
     return f"{counted(len(annotators), 'annotator')}, {counted(count, 'item')}{rest}, {shape}"
+
+
+def _answered_items(items: Items, answers: Sequence[Answers]) -> int:
+    answered = np.zeros(len(items), dtype=bool)
+    for task in answers:
+        has_no_repeats = task.round is None and task.replaced is None
+        if has_no_repeats and len(task) == len(items) * len(task.annotators) > 0:
+            return len(items)
+        answered[task.item.astype(np.intp)] = True
+    return int(np.count_nonzero(answered))

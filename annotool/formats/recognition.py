@@ -111,7 +111,7 @@ def _format_of(file: Source, options: ReadOptions) -> str | None:
                 return tool.name
     elif options.format not in (*TABLE_FORMATS, TEXT_FORMAT):
         [tool] = [tool for tool in _tools() if tool.name == options.format]
-        return tool.name if not file.found or is_table or tool.recognises(file) else None
+        return tool.name if not file.found or is_table or is_text or tool.recognises(file) else None
     if file.found and not (is_table or is_text):
         return None
     if options.format:

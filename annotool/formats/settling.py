@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from annotool import kinds
-from annotool.formats.guessing import guess_kind
+from annotool.formats.guessing import doubtful_comma, guess_kind
 from annotool.formats.missing import without_missing
 from annotool.formats.options import ReadOptions
 from annotool.formats.pile import Pile
@@ -73,6 +73,12 @@ def _with_kind(pile: Pile, options: ReadOptions) -> Task:
         kind = kinds.MULTILABEL
     else:
         kind = guess_kind(values, len(pile.answers), task.label_names)
+        if kind.ordered and not options.level and (code := doubtful_comma(values)) is not None:
+            raise pile.error_at_value(
+                f"{values[code]!r} may be a number or two labels. "
+                "Say which with --kind rating or --kind multilabel.",
+                code,
+            )
     if kind.single and not kind.ordered and options.level not in (None, "nominal"):
         kind = kinds.RATING
     if kind.name != task.kind and not (task.declared and kind.uses_labels):
@@ -107,7 +113,7 @@ def _parser(
     if not kind.uses_labels:
         return lambda raw: raw if isinstance(raw, str | list | dict) else str(raw)
     if kind.single:
-        return lambda raw: one[0] if len(one := _as_list(raw, pile) or ()) == 1 else raw
+        return lambda raw: one[0] if len(one := _as_list(raw, pile) or []) == 1 else raw
     separator = options.label_separator
     if kind.several and not separator and not pile.verbatim:
         cells = [v for v in pile.answers.values if isinstance(v, str) and list_in(v) is None]

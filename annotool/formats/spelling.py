@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping
 from annotool.model.estimate import Notice
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?[0-9]+)(?:[.,]0{1,2})?")
+_DECIMAL_COMMA = re.compile(r"^(-?[0-9]+),([0-9]+)$")
+_FULL_STOP = re.compile(r"(?<=[^\W\d]{2})\.$")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _MOST_EXAMPLES = 4
 
 
@@ -21,7 +24,13 @@ def tidy(name: str) -> str:
 
 
 def spelling_key(name: str) -> str:
-    return tidy(name).casefold()
+    """What all spellings of a name share.
+
+    >>> spelling_key("Ｙｅｓ."), spelling_key("3,5"), spelling_key(".")
+    ('yes', '3.5', '.')
+    """
+    key = tidy(name.translate(_FULL_WIDTH)).casefold()
+    return _DECIMAL_COMMA.sub(r"\1.\2", _FULL_STOP.sub("", key))
 
 
 def unify(spellings: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]:
@@ -38,7 +47,7 @@ def unify(spellings: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]
     names = {}
     for spelling in spellings:
         neat = tidy(spelling)
-        group = groups.setdefault(neat.casefold(), [neat])
+        group = groups.setdefault(spelling_key(neat), [neat])
         if len(group) > 1:
             group = [spelling] if spelling in group else [n for n in group if tidy(n) == neat]
         names[spelling] = group[0] if group else neat

@@ -53,7 +53,7 @@ def load_answers(
     """
     options = ReadOptions.of(**{"as_": "labels", **reading_options}, task=task)
     sources = as_list(sources)
-    if project := _project_in(sources):
+    if project := project_in(sources):
         return _from_project(project, options, details, progress)
     reading = read_sources(sources, options, progress=progress)
     found = reading.gold if options.as_ == "gold" else reading.answers
@@ -72,7 +72,7 @@ def load_answers(
 
 def load_items(sources: Any, *, progress: Progress = silent, **reading_options: Any) -> LoadedItems:
     sources = as_list(sources)
-    if project := _project_in(sources):
+    if project := project_in(sources):
         items = project.items
         return LoadedItems(items, describe("project", items, ()), (), project)
     options = ReadOptions.of(**{**reading_options, "as_": "items"})
@@ -84,8 +84,6 @@ def as_list(sources: Any) -> list[Any]:
     """A list of files or frames is several sources, while a list of rows is one array."""
     if not isinstance(sources, list | tuple):
         return [sources]
-    if len(sources) == 1 and isinstance(sources[0], list | tuple):
-        return as_list(sources[0])
     are_sources = all(
         _is_path(each) or is_frame(each) or _is_project(each) or getattr(each, "ndim", 0) == 2
         for each in sources
@@ -102,7 +100,7 @@ def _is_project(source: object) -> bool:
     return type(source).__name__ == "Project"
 
 
-def _project_in(sources: list[Any]) -> Project | None:
+def project_in(sources: list[Any]) -> Project | None:
     if not any(_is_project(each) or is_project_location(each) for each in sources):
         return None
     if len(sources) > 1:

@@ -1,5 +1,6 @@
 """The answers in a table's rows or columns."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -47,10 +48,26 @@ def row_answers(table: Table, layout: Layout, item: IntArray, owner: str) -> Ite
     """A row an answer, or a span. Without an annotator column, all are the `owner`'s."""
     for task, kind, rows in _tasks(table, layout):
         part, items = (table, item) if rows is None else (table.where(rows), item[rows])
-        for column in layout.labels or [None]:
-            raw = _rows(part, layout, column, items, owner, kind)
-            name = column if len(layout.labels) > 1 else task
-            yield replace(raw, task=name, kind=kind, gold=layout.gold, verbatim=layout.verbatim)
+        for name, cells in _label_cells(part, layout):
+            raw = _rows(part, layout, cells, items, owner, kind)
+            yield replace(
+                raw, task=name or task, kind=kind, gold=layout.gold, verbatim=layout.verbatim
+            )
+
+
+def _label_cells(table: Table, layout: Layout) -> list[tuple[str | None, pl.Series]]:
+    """Each column of answers, with the task that it is named after if there are several."""
+    if layout.shape is Shape.COVERAGE:
+        return [(None, pl.repeat("[]", len(table), eager=True))]
+    if layout.ticked:
+        ticks = [
+            pl.when(pl.Series(flags(table.frame[name]))).then(pl.lit(json.dumps(name)))
+            for name in layout.labels
+        ]
+        listed = pl.concat_str(ticks, separator=",", ignore_nulls=True)
+        return [(None, "[" + pl.select(listed).to_series() + "]")]
+    are_tasks = len(layout.labels) > 1 and not layout.gold
+    return [(name if are_tasks else None, table.frame[name]) for name in layout.labels]
 
 
 def _tasks(
@@ -72,16 +89,15 @@ def _tasks(
 
 
 def _rows(
-    table: Table, layout: Layout, column: str | None, item: IntArray, owner: str, kind: Kind | None
+    table: Table, layout: Layout, cells: pl.Series, item: IntArray, owner: str, kind: Kind | None
 ) -> RawAnswers:
     nobody = pl.repeat(owner, len(table), eager=True) if not layout.annotator else pl.Series()
     annotators, annotator = _annotators(table, layout, nobody)
-    cells = table.frame[column] if column else pl.repeat("[]", len(table), eager=True)
     skipped = np.zeros(len(table), dtype=bool)
     if "skipped" in layout.details:
         skipped = flags(table.frame[layout.details["skipped"]])
         cells = cells.set(pl.Series(skipped), None)
-    if layout.verbatim and kind and not kind.uses_labels:
+    if layout.verbatim and layout.annotator and kind and not kind.uses_labels:
         cells = cells.set(cells.is_null() & pl.Series(~skipped & (annotator != EMPTY)), "")
     values, value = coded(cells)
     given = (value != EMPTY) | skipped
@@ -98,7 +114,7 @@ def _rows(
         np.where(skipped, SKIPPED, value)[rows] if skipped.any() else value[rows],
         table.lines[rows],
         {n: detail(table, n, c)[rows] for n, c in layout.details.items() if n in DETAILS},
-        coverage=column is None,
+        coverage=layout.shape is Shape.COVERAGE,
     )
     if layout.shape is Shape.SPANS:
         return span_answers(table.where(given), layout, raw, skipped[rows])

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from annotool.formats.part import DETAILS
 from annotool.formats.tables.table import Table
+from annotool.formats.typing_habits import YES
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 
 EMPTY = -1
 
-_YES = ("true", "yes", "y", "1", "x", "vrai", "wahr")
 _MOST_ROUNDS = 1000
+_SAMPLE = 1000
 
 
 class Coded(NamedTuple):
@@ -24,24 +25,39 @@ class Coded(NamedTuple):
 
 def coded(cells: pl.Series, *, strip: bool = False) -> Coded:
     """Each cell's index among the distinct ones, or EMPTY."""
-    values = cells.unique(maintain_order=True).drop_nulls()
-    if len(values) == len(cells):
-        codes = np.arange(len(cells), dtype=np.int32)
+    top = cells.head(_SAMPLE)
+    if len(top.rle()) * 2 < len(top):
+        # A table sorted by this column has runs, of which only the first cells need hashing.
+        runs = cells.rle_id().to_numpy().view(np.int32)
+        values, codes = _numbered(cells.gather(first_rows(runs)))
+        codes = codes[runs]
     else:
-        codes = cells.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(EMPTY).to_numpy()
-    if strip and values.str.contains(r"^\s|\s$").any():
-        tidy = coded(values.str.strip_chars().replace("", None))
-        return Coded(tidy.values, np.append(tidy.codes, np.int32(EMPTY))[codes])
+        values, codes = _numbered(cells)
+    if strip and not (bare := values.str.strip_chars()).equals(values):
+        values, tidy = _numbered(bare.replace("", None))
+        codes = np.append(tidy, np.int32(EMPTY))[codes]
     return Coded(values, codes)
+
+
+def _numbered(cells: pl.Series) -> Coded:
+    rows = cells.to_frame("cell").with_row_index("row")
+    first = rows.select(pl.col("row").first().over("cell")).to_series().to_numpy()
+    new = np.flatnonzero(first == np.arange(len(first), dtype=first.dtype))
+    codes = np.full(len(first), EMPTY, dtype=np.int32)
+    values = cells.gather(new)
+    new = new[values.is_not_null().to_numpy()]
+    codes[new] = np.arange(len(new))
+    return Coded(values.drop_nulls(), codes.take(first))
 
 
 def first_rows(codes: IntArray) -> IntArray:
     """Where each code first comes, for codes in order of appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=EMPTY))
+    highest = np.maximum.accumulate(codes)
+    return np.flatnonzero(np.append(True, highest[1:] != highest[:-1]))
 
 
 def flags(cells: pl.Series) -> BoolArray:
-    return cells.str.strip_chars().str.to_lowercase().is_in(_YES).fill_null(False).to_numpy()
+    return cells.str.strip_chars().str.to_lowercase().is_in(YES).fill_null(False).to_numpy()
 
 
 def numbers(cells: pl.Series) -> FloatArray:

@@ -29,7 +29,7 @@ _QUOTED = '"[^"]*(?:""[^"]*)*"'
 
 def read_delimited(source: Source, options: ReadOptions) -> Table:
     text, first_line = source.text, 1
-    if "\n" not in text.rstrip():
+    if text.find("\n", 0, -1) < 0:
         text = text.replace("\r", "\n")
     separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
     if stated := re.match(r'"?sep=(.)"?\r?\n', text):
@@ -84,7 +84,9 @@ def is_well_quoted(text: str, separator: str) -> bool:
     """polars would drop stray quotes from a text without a word."""
     mark = f"\\x{ord(separator):02x}"
     cell = f'(?:{_QUOTED}|[^"{mark}\\n]*)'
-    return pl.Series([text]).str.contains(f"\\A(?:{cell}(?:{mark}|\\r?\\n))*{cell}\\z").item()
+    # As bytes, since a string would keep a second copy of itself in UTF-8.
+    whole = pl.Series([text.encode()]).cast(pl.String)
+    return whole.str.contains(f"\\A(?:{cell}(?:{mark}|\\r?\\n))*{cell}\\z").item()
 
 
 def _requoted(text: str, separator: str, file: str) -> str:
@@ -113,7 +115,7 @@ def _grid(text: str, separator: str, quote: str | None, file: str) -> pl.DataFra
     try:
         # polars takes the number of columns from the first line, which may be a title.
         return pl.read_csv(
-            (separator.join(map(str, range(width))) + "\n" + text).encode(),
+            f"{separator.join(map(str, range(width)))}\n{text}".encode(),
             separator=separator,
             quote_char=quote,
             infer_schema=False,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from annotool.formats import limits
@@ -33,8 +34,8 @@ def headed(grid: Table, has_header: bool | None) -> Table:
     titles = rows[top] if has_header else [""] * len(rows[top])
     start = top + has_header
     body = replace(grid, frame=grid.frame[start:], lines=grid.lines[start:])
-    if has_header and len(body):
-        body = body.where(~_repeats_header(body.frame, grid.frame.row(top)).to_numpy())
+    if has_header:
+        body = _without_repeats(body, grid.frame.row(top))
     return replace(with_names(body, titles), has_header=has_header, notices=notices)
 
 
@@ -43,17 +44,17 @@ def cleaned(grid: Table) -> Table:
     frame = grid.frame
     if not frame.width:
         return grid
-    sizes = frame.select(pl.all().str.len_bytes())
-    if max(size or 0 for size in sizes.max().row(0)) > limits.FIELD_CHARACTERS:
+    sizes = [cells.str.len_bytes() for cells in frame if cells.null_count() < len(cells)]
+    if any((size > limits.FIELD_CHARACTERS).any() for size in sizes):
         longest = frame.select(pl.max_horizontal(pl.all().str.len_chars())).to_series()
         row = longest.arg_max() or 0
         what, line = "A field has {} characters", int(grid.lines[row])
         limits.refuse_past(limits.FIELD_CHARACTERS, longest[row], what, grid.name, line)
-    if 0 in sizes.min().row(0):
+    if any(size.min() == 0 for size in sizes):
         frame = frame.select(pl.when(pl.all() != "").then(pl.all()))
     # Most tables have a column with something in every row, and their first is often one.
     for column in frame.iter_columns():
-        if not column.has_nulls() and column.str.contains(r"^\s").not_().all():
+        if not column.has_nulls() and str(column.min() or "")[:1].strip():
             return replace(grid, frame=frame)
     filled = frame.select(pl.any_horizontal(pl.all().str.contains(r"\S").fill_null(False)))
     return replace(grid, frame=frame).where(filled.to_series().to_numpy())
@@ -116,10 +117,11 @@ def _looks_like_data(cell: str, column: Sequence[str]) -> bool:
     return is_sentence or pattern(cell) in map(pattern, column)
 
 
-def _repeats_header(frame: pl.DataFrame, header: Sequence[str | None]) -> pl.Series:
+def _without_repeats(body: Table, header: Sequence[str | None]) -> Table:
     """Files that were joined end to end have their header more than once."""
-    cells = [(name, cell) for name, cell in zip(frame.columns, header, strict=True) if cell]
-    if len(cells) < 2:
-        return pl.repeat(False, frame.height, eager=True)
-    same = pl.all_horizontal(pl.col(name).eq_missing(cell) for name, cell in cells[:3])
-    return frame.select(same).to_series()
+    named = [(cells, title) for cells, title in zip(body.frame, header, strict=True) if title]
+    same = np.full(len(body), len(named) > 1)
+    for cells, title in named:
+        if same.any():
+            same &= cells.eq_missing(title).to_numpy()
+    return body.where(~same)

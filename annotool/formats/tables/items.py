@@ -19,24 +19,31 @@ from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns
 from annotool.model.phrases import listed
 
+_SAMPLE = 1_000
+
 
 class TableItems(NamedTuple):
     items: ItemColumns
     ids: Ids
-    # Each row's item.
+    # Each row's item, unless the columns are the items.
     item: IntArray
     notices: Sequence[Notice]
 
 
 def table_items(table: Table, layout: Layout) -> TableItems:
+    if layout.shape is Shape.RATERS_IN_ROWS:
+        return TableItems(ItemColumns(layout.labels), Ids.SHARED, np.arange(0), [])
     key = _key_column(table, layout)
     has_ids = bool(layout.item or layout.pair)
-    item, ids = np.arange(len(table), dtype=np.int32), row_numbers(len(table))
+    item: IntArray = np.arange(len(table), dtype=np.int32)
+    ids = row_numbers(len(table))
     if key is not None:
         values, item = coded(key, strip=has_ids and not layout.verbatim)
         if item.min() == EMPTY:
             what = "item id" if has_ids else "text"
             raise table.error(f"This row has no {what}.", int(item.argmin()))
+        if has_ids and not layout.verbatim:
+            _refuse_rounded(table, values, item)
         ids = _lazy(values) if has_ids else row_numbers(len(values))
     texts, fields, varying = None, {}, []
     if layout.text:
@@ -68,6 +75,17 @@ def _key_column(table: Table, layout: Layout) -> pl.Series | None:
     if layout.text and (layout.annotator or layout.shape is Shape.SPANS):
         return table.frame[layout.text]
     return None
+
+
+def _refuse_rounded(table: Table, ids: pl.Series, item: IntArray) -> None:
+    rounded = ids.head(_SAMPLE).str.contains(r"^[1-9][.,][0-9]+[eE]\+[12][0-9]$")
+    if rounded.any():
+        code = rounded.arg_max() or 0
+        raise table.error(
+            f"The id {ids[code]!r} has lost digits, as long numbers do in a spreadsheet. "
+            "Save the ids as text, or go by the texts or rows with --item-column ''.",
+            int(np.argmax(item == code)),
+        )
 
 
 def _per_item(cells: pl.Series, item: IntArray, count: int) -> tuple[pl.Series, int | None]:

@@ -28,6 +28,12 @@ def find_answers(
     free: FreeColumns, layout: Layout, options: ReadOptions, expects_answers: bool
 ) -> None:
     """For a table with no annotator column, which is wide, one annotator's, or only items."""
+    if all(free.named([name]) for name in ("label", "basis", "kind")) and not layout.labels:
+        _gold_export(free, layout, options)
+        return
+    if take_ticked(free, layout, options):
+        layout.shape = Shape.SINGLE
+        return
     if not layout.labels:
         _refuse_long_without_header(free, layout)
         gold = _gold_column(free, layout, options)
@@ -43,6 +49,27 @@ def find_answers(
         for name in ("note", "unsure", "skipped"):
             if column := free.take_named(names.DETAILS[name]):
                 layout.details[name] = column
+
+
+def take_ticked(free: FreeColumns, layout: Layout, options: ReadOptions) -> bool:
+    """For several labels an item, a table may have a column of ones and zeros for each."""
+    if options.kind is None or not kinds.kind_named(options.kind).several:
+        return False
+    columns = layout.labels or [name for name in free.open if free.profile(name).is_ticks]
+    are_people = not layout.annotator and all(map(names.is_annotator_like, columns))
+    if len(columns) > 1 and not are_people and all(free.profile(n).is_ticks for n in columns):
+        layout.labels, layout.ticked = [free.take(name) for name in columns], True
+    return layout.ticked
+
+
+def _gold_export(free: FreeColumns, layout: Layout, options: ReadOptions) -> None:
+    """annotool's own, in which a text's further references are label_2, label_3 and so on."""
+    layout.shape, layout.gold = Shape.SINGLE, options.as_ != "labels"
+    layout.details["kind"] = free.take(free.named(["kind"])[0])
+    labels = [free.take(name) for name in free.open if names.words(name)[:1] == ["label"]]
+    layout.labels = labels if layout.gold else labels[:1]
+    for name in free.named(names.ABOUT_GOLD):
+        free.take(name)
 
 
 def _take_one(free: FreeColumns, layout: Layout, column: str | None, options: ReadOptions) -> None:
@@ -151,7 +178,7 @@ def _refuse_long_without_header(free: FreeColumns, layout: Layout) -> None:
     if free.table.has_header or layout.item or len(free.open) != 3:
         return
     profiles = list(map(free.profile, free.open))
-    is_keyed = not free.table.frame.select(free.open[:2]).is_duplicated().mean() > 0.2
+    is_keyed = free.table.frame.n_unique(free.open[:2]) > 0.8 * len(free.table)
     if is_keyed and len(largest_family(profiles)) < 3 and not any(p.is_prose for p in profiles):
         raise free.table.error(
             "The table has no header. Say what its columns are, as with "

@@ -38,6 +38,8 @@ class Layout:
     pair: tuple[str, str] | None = None
     kind: Kind | None = None
     gold: bool = False
+    # Each of `labels` is named after a label, and ticks it or not.
+    ticked: bool = False
     notices: list[Notice] = field(default_factory=list)
 
     @property

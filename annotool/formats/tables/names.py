@@ -80,6 +80,9 @@ NO_ANNOTATOR_WORDS = frozenset(
     )
 )
 
+# What a gold export says about each value.
+ABOUT_GOLD = _names("confidence basis answers split status reason proposal votes points")
+
 # Exports put it before the name of an item's field, which then has no other role.
 FIELD_PREFIX = "field:"
 

@@ -1,6 +1,5 @@
 """Reading several tables together, each into a `Part`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import NO_ANSWER, Part, RawAnswers
+from annotool.formats.part import NO_ANSWER, Part
 from annotool.formats.reading import Preview
 from annotool.formats.source import Source
 from annotool.formats.tables import names
@@ -23,7 +22,6 @@ from annotool.formats.tables.together import Owned, find_layouts, options_for_ea
 from annotool.formats.tables.typed import NotATable, read_frame
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
-from annotool.model.items import ItemColumns
 from annotool.model.phrases import listed
 from annotool.model.progress import Progress
 
@@ -92,33 +90,29 @@ def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
 
 
 def _part(table: Table, layout: Layout, owner: str) -> Part:
-    notices = [*table.notices, *layout.notices]
-    if layout.shape is Shape.RATERS_IN_ROWS:
-        answers, items = [turned_answers(table, layout)], ItemColumns(layout.labels)
-        shape = layout.shape.value
-        return Part(
-            table.name, shape, items, answers, notices=notices, preview=layout.preview(table)
-        )
     if layout.shape is Shape.SPANS:
         layout = with_covered_text(table, layout)
-    items, ids, item, item_notices = table_items(table, layout)
-    answers: list[RawAnswers] = []
-    left_out: Counter[str] = Counter()
-    if layout.shape is Shape.WIDE:
-        answers = [wide_answers(table, layout, item)]
-    elif layout.shape is not Shape.ITEMS:
-        answers = list(row_answers(table, layout, item, owner))
+    rows = table_items(table, layout)
+    left_out = {}
+    if layout.shape is Shape.ITEMS:
+        answers = []
+    elif layout.shape is Shape.WIDE:
+        answers = [wide_answers(table, layout, rows.item)]
+    elif layout.shape is Shape.RATERS_IN_ROWS:
+        answers = [turned_answers(table, layout)]
+    else:
+        answers = list(row_answers(table, layout, rows.item, owner))
     if layout.shape in (Shape.LONG, Shape.SINGLE):
-        empty = len(table) * len(layout.labels) - sum(len(raw.item) for raw in answers)
-        left_out[NO_ANSWER] = empty
+        columns = 1 if layout.ticked or layout.gold else len(layout.labels)
+        left_out[NO_ANSWER] = max(0, len(table) * columns - sum(len(raw.item) for raw in answers))
     return Part(
         table.name,
         _shape(layout),
-        items,
+        rows.items,
         [raw for raw in answers if len(raw.item)],
-        ids,
+        rows.ids,
         left_out,
-        [*notices, *item_notices],
+        [*table.notices, *layout.notices, *rows.notices],
         layout.preview(table),
     )
 

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from annotool.formats.spelling import spelling_key
-from annotool.formats.typing_habits import NOT_A_NUMBER, number_in
+from annotool.formats.typing_habits import NO, NOT_A_NUMBER, YES, number_in
 
 _SAMPLE = 1_000
 _FEW_VALUES = 12
@@ -21,7 +22,9 @@ class Profile:
         self._all = cells
         filled = cells.drop_nulls()
         self.share_filled = len(filled) / max(len(cells), 1)
-        sample = filled.gather_every(len(filled) // _SAMPLE + 1).str.strip_chars().to_list()
+        sample = map(
+            str.strip, filled.gather(np.arange(0, len(filled), len(filled) // _SAMPLE + 1))
+        )
         self._counts = Counter(c for c in sample if c and c.casefold() not in NOT_A_NUMBER)
 
     @property
@@ -34,6 +37,10 @@ class Profile:
         found = {cell: number for cell in self._counts if (number := number_in(cell)) is not None}
         share = sum(self._counts[cell] for cell in found) / max(self._counts.total(), 1)
         return list(found.values()) if share >= 0.7 else None
+
+    @property
+    def is_ticks(self) -> bool:
+        return all(spelling_key(cell) in (*YES, *NO) for cell in self._counts)
 
     @property
     def mean_length(self) -> float:

@@ -9,7 +9,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
 from annotool.formats.tables.coding import times
 from annotool.formats.tables.columns import FreeColumns
-from annotool.formats.tables.label_columns import find_answers, label_of_long_table
+from annotool.formats.tables.label_columns import find_answers, label_of_long_table, take_ticked
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.model.errors import InputError
@@ -179,7 +179,7 @@ def _find_shape(
             "if each column is an item, give --raters-in-rows."
         )
     _find_details(free, layout)
-    if not layout.labels:
+    if not take_ticked(free, layout, options) and not layout.labels:
         label_of_long_table(free, layout, options)
 
 

@@ -10,7 +10,7 @@ from annotool.formats.tables.coding import EMPTY, numbers, whole_numbers
 from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.table import Table
 from annotool.model.answers import SKIPPED
-from annotool.model.arrays import BoolArray
+from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.values import Span
 
 
@@ -47,7 +47,20 @@ def span_answers(table: Table, layout: Layout, rows: RawAnswers, skipped: BoolAr
         line=table.lines[first],
         details={name: column[first] for name, column in rows.details.items()},
         distinct=True,
+        covered=_covered(table.where(marks), layout, answer[marks], len(first)),
     )
+
+
+def _covered(
+    table: Table, layout: Layout, answer: IntArray, answers: int
+) -> list[list[tuple[str | None, int]]] | None:
+    if "covered" not in layout.details:
+        return None
+    covered: list[list[tuple[str | None, int]]] = [[] for _ in range(answers)]
+    cells = table.cells(layout.details["covered"])
+    for owner, text, line in zip(answer.tolist(), cells, table.lines.tolist(), strict=True):
+        covered[owner].append((text, line))
+    return covered
 
 
 def with_covered_text(table: Table, layout: Layout) -> Layout:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from array import array
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -15,9 +16,10 @@ from annotool.formats.source import Source
 from annotool.formats.tables.header import cleaned, with_names
 from annotool.formats.tables.table import Table
 from annotool.kinds.cells import number_text
+from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 
-_RECORDS_A_BATCH = 20_000
+_RECORDS_A_BATCH = 5_000
 
 
 class NotATable(InputError):
@@ -30,9 +32,7 @@ def read_frame(frame: Any, name: str = "the data frame") -> Table:
         titles, columns = frame.columns, [_as_text(column) for column in frame]
     else:
         titles, columns = _pandas_columns(frame)
-    cells = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
-    grid = Table(name, cells, np.arange(1, cells.height + 1))
-    return with_names(cleaned(grid), [title.strip() for title in titles])
+    return _named(name, columns, titles, np.arange(1, len(frame) + 1))
 
 
 def read_parquet(source: Source) -> Table:
@@ -46,20 +46,26 @@ def read_parquet(source: Source) -> Table:
 
 
 def read_json(source: Source) -> Table:
-    records = table_records(source)
-    frames, lines = [], []
-    while batch := list(islice(records, _RECORDS_A_BATCH)):
-        keys = dict.fromkeys(chain.from_iterable(record for _, record in batch))
+    numbered = table_records(source)
+    frames, lines = [], array("l")
+    while batch := list(islice(numbered, _RECORDS_A_BATCH)):
+        records = [record for _, record in batch]
+        keys = dict.fromkeys(chain.from_iterable(records))
         limits.refuse_large_table(len(lines) + len(batch), len(keys), source.name)
         if keys:
-            columns = {key: _texts([record.get(key) for _, record in batch]) for key in keys}
-            frames.append(pl.DataFrame(columns))
-            lines += [line for line, _ in batch]
+            frames.append(
+                pl.DataFrame({key: _texts([r.get(key) for r in records]) for key in keys})
+            )
+            lines.extend([line for line, _ in batch])
     if not frames:
         raise InputError("The file is empty.", source.name)
     frame = pl.concat(frames, how="diagonal")
-    numbered = frame.rename({name: str(n) for n, name in enumerate(frame.columns)})
-    return with_names(cleaned(Table(source.name, numbered, np.array(lines))), frame.columns)
+    return _named(source.name, list(frame), frame.columns, np.array(lines))
+
+
+def _named(name: str, columns: list[pl.Series], titles: list[str], lines: IntArray) -> Table:
+    cells = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
+    return with_names(cleaned(Table(name, cells, lines)), [title.strip() for title in titles])
 
 
 def table_records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -110,7 +116,8 @@ def _as_text(column: pl.Series) -> pl.Series:
 
 
 def _texts(cells: list[Any]) -> pl.Series:
-    if not set(map(type, cells)) <= {str, type(None)}:
+    types = set(map(type, cells)) - {type(None)}
+    if types != {str}:
         cells = [cell if cell is None else _text(cell) for cell in cells]
     return pl.Series(cells, dtype=pl.String)
 

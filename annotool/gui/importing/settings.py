@@ -18,6 +18,9 @@ _COLUMNS_TAB = "the Columns tab"
 _CAPTIONS = {
     "--missing ''": "“NA cells” as “A label”",
     "--missing '[^']+'": "“NA cells” as “No answer”",
+    "--item-column ''": "no column as “Item id”",
+    "--kind rating": "“Kind” as “Rating”",
+    "--kind multilabel": "“Kind” as “Several labels”",
     "--item-column 1 --annotator-column 2 --label-column 3": _COLUMNS_TAB,
     "--(item|text|annotator|label|ignore)-columns?": _COLUMNS_TAB,
     "--raters-in-rows": "“Annotators” as “In rows”",
@@ -61,9 +64,9 @@ class Settings(QWidget):
             "Read as": self._choice("as_", what),
             "Task": self._line("task", "Automatic", tasks),
             "Kind": self._choice("kind", {kind.title: name for name, kind in KINDS.items()}),
-            "Labels": self._line("labels", "low, mid, high"),
+            "Labels": self._line("labels", "In order: low, high"),
             "NA cells": self._choice("missing", {"No answer": tuple(NOT_AVAILABLE), "A label": ()}),
-            "Also missing": self._line("marks", "-99, ?"),
+            "Also missing": self._line("marks", "As in -99, ?"),
             "Between labels": self._line("label_separator", "Automatic"),
             "Empty lists": self._choice(
                 "empty_lists", {"Nothing to mark": "answer", "Not seen": "unseen"}

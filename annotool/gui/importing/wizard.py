@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annotool.gui.importing.annotators import AnnotatorMapping
@@ -51,8 +51,6 @@ class ImportWizard(Dialog):
         super().__init__(parent, "Import", action="Import", width=1000)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
-        # Enter in a field must not import what has not been looked at yet.
-        self.action_button.setDefault(False)
         self._workspace = workspace
         self._paths: list[Path] = []
         self._plan: ImportPlan | None = None
@@ -97,6 +95,14 @@ class ImportWizard(Dialog):
         self._pause.stop()
         self._runner.drop()
         super().done(result)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter in a field must not import what nobody has looked at yet.
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if self._pause.isActive():
+                self._read()
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -42,7 +42,7 @@ def plan_import(
 ) -> ImportPlan:
     """`project` is None for one that is yet to be made."""
     options = ReadOptions.of(**reading_options)
-    sources = as_list(list(sources))
+    sources = [each for source in sources for each in as_list(source)]
     for source in filter(is_project_location, sources):
         raise InputError("This is a project. Bring its answers in with `annotool merge`.", source)
     known = _known(project) if project else Known()
