@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from annotool.formats.evaluation.listing import Listing
+from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import Outputs, Scores
 from annotool.kinds.scoring.outputs import Rankings, Sentences
 from annotool.model.errors import ProjectError
@@ -16,11 +17,13 @@ from annotool.stats.text.tokens import coded
 def packed(listing: Listing) -> bytes:
     """The listing's values have been through their kind, and so are plain data."""
     outputs, scores = listing.outputs, listing.outputs.scores
+    pair = QUERY_ID, DOCUMENT_ID
     content = {
         "ids": None if listing.ids is None else list(listing.ids),
         "value": outputs.value.tolist(),
         "scores": scores and [scores.labels, scores.matrix.tolist()],
-        "flags": {name: getattr(listing, name) for name in ("marks_only", "caseless")},
+        "flags": {name: getattr(listing, name) for name in ("marks_only", "caseless", "column")},
+        "fields": {name: list(listing.fields[name]) for name in pair if name in listing.fields},
         **_plain(outputs.values),
     }
     return zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
@@ -31,7 +34,7 @@ def unpacked(data: bytes, name: str) -> Listing:
         content = json.loads(zlib.decompress(data))
         scores = content["scores"] and Scores(content["scores"][0], np.array(content["scores"][1]))
         outputs = Outputs(_values(content), np.array(content["value"], dtype=np.int64), scores)
-        return Listing(name, outputs, content["ids"], **content["flags"])
+        return Listing(name, outputs, content["ids"], fields=content["fields"], **content["flags"])
     except (zlib.error, ValueError, KeyError, TypeError):
         raise ProjectError(f"The run {name!r} is damaged. Remove it, and score it again.") from None
 

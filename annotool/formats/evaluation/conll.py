@@ -39,15 +39,17 @@ def _position(conll: Conll, source: Source, request: Request) -> int:
             cause = f"There is no column {request.column!r}: they go from 1 to {conll.width}."
             raise InputError(cause, source.name)
         return int(request.column) - 1
-    if not (request.combined and request.is_gold):
+    if not (request.is_gold and (request.combined or request.named_twice)):
         return conll.tag_column
-    if conll.width < 3 or conll.is_conllu or not _same_tag_set(conll):
+    if conll.width > 2 and not conll.is_conllu and _same_tag_set(conll):
+        return conll.width - 2
+    if request.combined:
         raise InputError(
             "Its last two columns are not the gold's tags and a system's. Name a system's file "
             "as well, or the columns with --gold-column and --system-column.",
             source.name,
         )
-    return conll.width - 2
+    return conll.tag_column
 
 
 def _same_tag_set(conll: Conll) -> bool:

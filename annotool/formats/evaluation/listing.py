@@ -77,3 +77,5 @@ class Request:
     labels: Sequence[str] = ()
     # One file holds both sides.
     combined: bool = False
+    # The gold's file is named as a system's too, and so may hold both.
+    named_twice: bool = False

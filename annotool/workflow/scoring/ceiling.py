@@ -59,7 +59,7 @@ def human_ceiling(scoring: VoteScoring) -> Ceiling | None:
 
 def _overlapping(scoring: VoteScoring, votes: Answers) -> tuple[Answers, bool]:
     """The votes of items that have several, item by item; and whether those were sampled."""
-    items = np.union1d(scoring.standard.scored, scoring.standard.gray)
+    items = scoring.standard.scored_and_gray
     counts = np.bincount(votes.item, minlength=len(scoring.standard.items))
     items = np.random.default_rng(scoring.plan.seed).permutation(items[counts[items] > 1])
     most = _MOST_VOTES if scoring.kind.single else _MOST_COMPOSITE_VOTES

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 import numpy as np
 
@@ -65,11 +66,14 @@ def with_unlisted(gold: Listing, systems: Sequence[Listing]) -> Listing:
 
 def _positions(known: Sequence[str], ids: Sequence[str], *, caseless: bool) -> IntArray:
     index = dict(zip(known, range(len(known)), strict=True))
-    item = np.array([index.get(name, MISSING) for name in ids], dtype=np.int64)
+    item = np.fromiter(map(index.get, ids, repeat(MISSING)), np.int64, len(ids))
     if len(unknown := np.flatnonzero(item == MISSING)):
         # An id that has been through a spreadsheet or pandas may be " 7" or 7.0.
-        key, free = spelling_key if caseless else tidy, np.setdiff1d(np.arange(len(known)), item)
-        index = {key(known[place]): place for place in free.tolist()}
+        key, free = (
+            spelling_key if caseless else tidy,
+            np.isin(np.arange(len(known)), item, invert=True),
+        )
+        index = {key(known[place]): place for place in np.flatnonzero(free).tolist()}
         item[unknown] = [index.get(key(ids[row]), MISSING) for row in unknown.tolist()]
     return item
 
@@ -85,22 +89,30 @@ def _with_all_labels(
     return Outputs([cell or () for cell in cells], value, outputs.scores)
 
 
+def items_by_order(standard: Standard, system: Listing) -> IntArray:
+    """The item of each row: they are all the items, the gold ones, or the gold and gray ones."""
+    known, with_ids = len(standard.listing), standard.listing.ids is not None
+    if len(system) == known:
+        return np.arange(known)
+    if with_ids and len(system) == len(standard.scored):
+        return standard.scored
+    if with_ids and len(system) == len(standard.scored) + len(standard.gray):
+        return standard.scored_and_gray
+    raise system.error(
+        f"It has {counted(len(system), system.unit)}, and {standard.name} has "
+        f"{len(standard.scored) if with_ids else known:,}. "
+        "Without ids on both sides, the numbers have to be equal."
+    )
+
+
 def _by_order(standard: Standard, system: Listing) -> Joined:
-    gold, known = standard.listing, len(standard.listing)
-    notices = []
+    gold, outputs, notices = standard.listing, system.outputs, []
+    if len(system) != len(gold):
+        row = np.full(len(gold), MISSING)
+        row[items_by_order(standard, system)] = np.arange(len(system))
+        outputs = outputs.take(row)
     if (system.ids is None) != (gold.ids is None):
         without = standard.name if gold.ids is None else system.source
         message = f"{without} has no ids, so predictions were matched to the gold by their order."
         notices.append(Notice("joined_by_order", message))
-    if len(system) == known:
-        return Joined(system.outputs, notices=notices)
-    for items in (standard.scored, np.union1d(standard.scored, standard.gray)):
-        if len(system) == len(items) and gold.ids is not None:
-            row = np.full(known, MISSING)
-            row[items] = np.arange(len(items))
-            return Joined(system.outputs.take(row), notices=notices)
-    wanted = known if gold.ids is None else len(standard.scored)
-    raise system.error(
-        f"It has {counted(len(system), system.unit)}, and {standard.name} has {wanted:,}. "
-        "Without ids on both sides, the numbers have to be equal."
-    )
+    return Joined(outputs, notices=notices)

@@ -11,12 +11,16 @@ from typing import TYPE_CHECKING
 
 from annotool.formats.evaluation.archive import packed, unpacked
 from annotool.formats.evaluation.listing import Listing
+from annotool.formats.spelling import unify
+from annotool.kinds.relevance import QUERY_ID
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.estimate import Notice
 from annotool.model.phrases import listed
 from annotool.model.run import Run
 from annotool.reports.scoring import RunList, ScoreResult
 from annotool.storage import runs
+from annotool.workflow.scoring.items import ChosenItems
+from annotool.workflow.scoring.joining import items_by_order
 from annotool.workflow.scoring.sides import Sides
 
 if TYPE_CHECKING:
@@ -55,13 +59,13 @@ class Runs:
             data = {name: runs.output_of(tx, run.id) for name, run in chosen.items()}
         return [unpacked(content, name) for name, content in data.items()]
 
-    def entries(self, sides: Sides, names: Sequence[str]) -> dict[str, bytes]:
+    def entries(self, sides: Sides, names: Sequence[str], positive: str | None) -> dict[str, bytes]:
         """The first systems' outputs, each under its name or, if that is another's, a new one."""
         assert sides.standard.version is not None
         taken = {run.name: run.digest for run in self.list(sides.standard.version.info.task).runs}
         entries = {}
         for name, listing in zip(names, sides.systems, strict=False):
-            content = packed(listing)
+            content = packed(_self_contained(listing, sides, positive))
             numbered = (f"{name} ({n})" if n > 1 else name for n in count(1))
             free = next(n for n in numbered if taken.get(n, _digest(content)) == _digest(content))
             taken[free], entries[free] = "", content
@@ -82,6 +86,18 @@ class Runs:
             notice = Notice("run_not_kept", f"The run was not kept. {error}")
             return replace(result, notices=[*result.notices, notice])
         return result
+
+
+def _self_contained(listing: Listing, sides: Sides, positive: str | None) -> Listing:
+    """With what only this call knew: the items that its rows are, and the label of its score."""
+    if listing.ids is None and not (sides.kind.scoring.by_query and QUERY_ID in listing.fields):
+        chosen = ChosenItems(sides.standard.items, items_by_order(sides.standard, listing))
+        listing = replace(listing, ids=chosen.ids)
+    outputs = listing.outputs
+    if outputs.scores and not (outputs.scores.labels or len(outputs.values)) and positive:
+        labels = [unify([str(positive)], sides.standard.task.label_names)[str(positive)]]
+        outputs = replace(outputs, scores=replace(outputs.scores, labels=labels))
+    return replace(listing, outputs=outputs)
 
 
 def _named(present: Sequence[Run], names: Sequence[str]) -> list[Run]:

@@ -78,7 +78,7 @@ def score(
             kept = project.runs.outputs(info.task, runs) if runs or not systems else []
             sides = reader.against_version(standard, [*systems, *kept])
             sides = reader.with_references(sides, references)
-            entries = project.runs.entries(sides, names) if keep else {}
+            entries = project.runs.entries(sides, names, scoring.positive) if keep else {}
             names = [*(entries or names), *(listing.source for listing in kept)]
             result = evaluate(sides, names, replace(plan, samples=project.samples.all))
             return project.runs.keep(result, entries, info.id) if entries else result

@@ -45,6 +45,11 @@ class Reader:
         named = kind_named(self.options.kind) if self.options.kind else None
         hint = named or (possible[0] if len(possible) == 1 else None)
         request = Request(self.options, True, self.gold_column, hint, combined=not systems)
+        if isinstance(gold, str | PathLike):
+            twice = any(
+                isinstance(one, str | PathLike) and Path(one) == Path(gold) for one in systems
+            )
+            request = replace(request, named_twice=twice)
         wanted = self._read(gold, "the gold", request)
         labels = self.options.labels or values.labels_written(wanted)
         request = replace(request, like=wanted.format, labels=labels)

@@ -65,6 +65,10 @@ class Standard:
     def scored_items(self) -> Items:
         return self.items if self._all_scored else ChosenItems(self.items, self.scored)
 
+    @property
+    def scored_and_gray(self) -> IntArray:
+        return np.sort(np.append(self.scored, self.gray))
+
     def scored_part(self, outputs: Outputs) -> Outputs:
         return outputs if self._all_scored else outputs.take(self.scored)
 

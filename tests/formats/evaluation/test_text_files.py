@@ -47,6 +47,11 @@ def test_other_tokens_at_equal_length_get_a_notice(tmp_path):
     assert "'york' for 'York'" in notices(result)["tokens_differ"]
 
 
+def test_a_file_with_both_sides_may_be_named_twice(tmp_path):
+    [both] = written(tmp_path, both_txt="a B-X B-X\nb B-X O\n")
+    assert values(both)["recall"] == values(both, both)["recall"] == 0.5
+
+
 def test_conllu_is_scored_by_its_parts_of_speech_or_a_named_column(tmp_path):
     def line(number, upos, xpos):
         return "\t".join([str(number), "w", "_", upos, xpos, *"_____"]) + "\n"

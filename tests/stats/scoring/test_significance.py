@@ -50,6 +50,12 @@ def test_a_leaderboard_puts_the_lowest_error_first_and_corrects_its_tests():
     assert all(test.significant and test.difference.value < 0 for test in result.comparisons)
 
 
+def test_a_rare_label_has_a_wide_interval_whatever_the_other_labels():
+    gold = [*range(1, 30)] * 5 + [0] * 6
+    recall = annotool.score(gold, gold).systems[0].labels["0"]["recall"]
+    assert recall.low == approx(stats.beta.ppf(0.025, 6.5, 0.5), abs=0.08)
+
+
 def test_holm_equals_statsmodels():
     p_values = np.random.default_rng(0).random(12) ** 3
     assert holm(p_values.tolist()) == approx(multipletests(p_values, method="holm")[1])

@@ -10,7 +10,7 @@ from annotool.model.sample import Design, Sample
 from annotool.reports.terminal import plain_text
 from annotool.storage import samples
 from tests.projects import answers_of, store, task_of
-from tests.scores import GRAY, ITEMS, frozen_study, notices
+from tests.scores import GRAY, ITEMS, frozen_study, notices, written
 
 PERFECT = {"accuracy": 1, "micro_f1": 1, "mae": 0, "f1": 1, "chrf": 100, "map": 1}
 SUFFIXES = {"conll": "conll", "brat": "brat", "qrels": "qrels", "lines": "txt"}
@@ -53,6 +53,21 @@ def test_a_kept_run_scores_as_it_did_and_the_whole_report_shows(project, kind):
     assert first.systems[0].counts["extra"] == 0
     assert first.human_ceiling.overall.on_gold.value == approx(PERFECT[first.human_ceiling.measure])
     assert "2 gray items, 25.0%" in plain_text(again, details=True)
+
+
+def test_a_run_without_ids_stays_with_its_items_in_a_later_version(project):
+    answers = frozen_study(project, "category")
+    project.score(list(answers.values())[:6], intervals=False)
+    project.gray.mark(["i0"], reason="unclear")
+    project.gold.decide("i6", "NA")
+    project.gold.freeze("v2")
+    assert lead_of(project.score(intervals=False)) == 5 / 6
+
+
+def test_a_table_of_ranks_is_kept_as_a_ranking(project, tmp_path):
+    frozen_study(project, "relevance")
+    [run] = written(tmp_path, run_csv="qid,docid,rank\nq1,d4,2\nq1,d0,1\nq1,d2,3\nq2,d3,1\n")
+    assert lead_of(project.score(run)) == lead_of(project.score()) == approx((5 / 6 + 1 / 2) / 2)
 
 
 def test_the_latest_version_is_the_default_and_is_named(project):
@@ -117,6 +132,11 @@ def test_where_the_others_tie_an_answer_meets_each_of_their_votes(project):
     project.gold.build("majority")
     project.gold.freeze("v1")
     assert project.score(["x"]).human_ceiling.overall.on_gold.value == approx((0.5 + 0.5 + 0) / 3)
+
+
+def test_a_kept_score_remembers_its_label(voted):
+    voted.score({"a": 0.1, "b": 0.2, "c": 0.9}, positive="y")
+    assert lead_of(voted.score()) == 1
 
 
 def test_cross_entropy_with_the_votes(voted):

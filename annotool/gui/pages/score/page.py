@@ -78,21 +78,11 @@ class ScorePage(Page):
 
     def refresh(self) -> None:
         task = self._task_name
-        versions, runs = (
-            self.operations.read(
-                lambda project: (
-                    project.gold.versions(task=task).versions,
-                    project.runs.list(task).runs,
-                )
-            )
-            if task
-            else ((), ())
-        )
-        self._show_versions([version.name for version in reversed(versions)])
-        names = list(dict.fromkeys(run.name for run in runs))
-        self._show_systems(names)
+        versions, runs = self.operations.read(partial(_kept, task)) if task else ([], [])
+        self._show_versions(versions)
+        self._show_systems(runs)
         self._ranking.setVisible(self._rank_by.count() > 0)
-        chosen = [name for name in names if name not in self._left_out]
+        chosen = [name for name in runs if name not in self._left_out]
         if self._files:
             files, options = self._files, self._options()
             self.report.load(lambda _, progress: score(*files, progress=progress, **options))
@@ -208,3 +198,9 @@ class ScorePage(Page):
         self._files, self._left_out, self._settings, self._versions = [], set(), {}, None
         self._rank_by.set_options(())
         self.invalidate()
+
+
+def _kept(task: str, project: Project) -> tuple[list[str], list[str]]:
+    """The names of the task's gold versions, the latest first, and of its runs."""
+    versions, runs = project.gold.versions(task=task).versions, project.runs.list(task).runs
+    return [version.name for version in versions][::-1], list(dict.fromkeys(r.name for r in runs))
