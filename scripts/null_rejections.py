@@ -8,6 +8,10 @@ import argparse
 import numpy as np
 
 import annotool
+from annotool.stats.scoring.significance import paired_test
+
+# Fewer than a real comparison makes, which blurs each p a little and leaves the level as it is.
+_DRAWS = 1000
 
 
 def labels(generator, items):
@@ -56,8 +60,9 @@ def main() -> None:
         rejected = 0
         for seed in range(arguments.trials):
             gold, system = case(generator, arguments.items)
-            result = annotool.score(gold, system(), system(), measures=[measure], seed=seed)
-            rejected += result.comparisons[0].significant
+            result = annotool.score(gold, system(), system(), measures=[measure], intervals=False)
+            first, second = (scored.comparison.tally(measure) for scored in result.systems)
+            rejected += paired_test(first, second, measure, draws=_DRAWS, seed=seed)[1] < 0.05
         print(f"| `{measure}` | {rejected / arguments.trials:.1%} |", flush=True)
 
 

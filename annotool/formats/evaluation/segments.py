@@ -102,7 +102,8 @@ def _with_choices(text: str, source: Source, line: int) -> str | Alternatives:
 
 
 def _records(source: Source) -> tuple[list[int], list[str]]:
-    records = {n: line for n, line in enumerate(lines_of(source.text), 1) if _is_record(line)}
+    lines = re.split(r"\r\n?|\n", source.text)
+    records = {n: line for n, line in enumerate(lines, 1) if _is_record(line)}
     return list(records), list(records.values())
 
 

@@ -10,6 +10,7 @@ from annotool.model.values import Spans
 def aligned(units: Sequence[str] | None, joint: str, gold: Spans, system: Spans) -> Alignment:
     """`units` are the characters or the tokens that the spans count, where they are known.
 
+    >>> from annotool.model.values import Span
     >>> aligned("in New York", "", (Span(3, 11, "LOC"),), (Span(7, 11, "LOC"),))
     [('in', 'in'), ('[New York]LOC', 'New [York]LOC')]
     """

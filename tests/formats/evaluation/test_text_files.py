@@ -26,7 +26,7 @@ def test_kaldi_files_are_joined_by_id(tmp_path, suffix, format):
 
 
 def test_trn_ignores_case_and_takes_the_nearest_alternative(tmp_path):
-    gold, said = ";; comment\nA { B / C D } { @ / UH } E (S1)\nF (S2)\n", "(s2)\na c d e (s1)\n"
+    gold, said = ";; comment\nA { B / C D } { @ / UH } E (S1)\nF (S2)\n", "(s2)\ra c d e (s1)\n"
     counts = scored(*written(tmp_path, gold_trn=gold, system_trn=said)).parts["wer"]
     assert (counts["errors"], counts["reference_length"]) == (1, 5)
 

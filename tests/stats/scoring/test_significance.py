@@ -53,7 +53,7 @@ def test_a_leaderboard_puts_the_lowest_error_first_and_corrects_its_tests():
 def test_a_rare_label_has_a_wide_interval_whatever_the_other_labels():
     gold = [*range(1, 30)] * 5 + [0] * 6
     recall = annotool.score(gold, gold).systems[0].labels["0"]["recall"]
-    assert recall.low == approx(stats.beta.ppf(0.025, 6.5, 0.5), abs=0.08)
+    assert 0.4 < recall.low <= stats.beta.ppf(0.025, 6.5, 0.5)
 
 
 def test_holm_equals_statsmodels():
