@@ -12,11 +12,22 @@ import numpy as np
 
 import annotool
 
-LARGE_SAMPLE = 1_000_000
+# The true value's sample has so many times the items, and so a twentieth of the error.
+LARGE = 400
 POOLED = ("percent_agreement", "fleiss_kappa", "gwet_ac1", "alpha", "f_measure")
 TWO = (*POOLED, "cohen_kappa")
 SEVERAL = (*POOLED, "light_kappa", "conger_kappa")
 ORDERED = ("kappa_linear", "kappa_quadratic", "gwet_ac2", "alpha", "alpha_interval", "icc1", "icc3")
+FIVE_SHARES = (0.45, 0.25, 0.15, 0.1, 0.05)
+SETS = (("a",), ("a", "b"), (), ("b", "c"), ("a", "b", "c"))
+TEXTS = ("thank you", "thanks to you", "no thank you", "see you soon", "soon")
+SPANS = (
+    ((0, 5, "X"), (60, 70, "Y")),
+    ((0, 9, "X"), (30, 34, "X"), (60, 70, "Y")),
+    ((30, 34, "Y"),),
+    (),
+    ((12, 20, "Y"), (60, 66, "X")),
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,9 @@ class Design:
     skill: float
     missing: float
     measures: tuple[str, ...]
+    # For the other kinds of task, the answer that each label stands for.
+    kind: str | None = None
+    answers: tuple[object, ...] = ()
 
     @property
     def level(self) -> str | None:
@@ -45,7 +59,10 @@ class Design:
         else:
             guess = generator.choice(labels, shape, p=self.shares)
         answers = np.where(generator.random(shape) < self.skill, truth, guess)
-        return np.where(generator.random(shape) < self.missing, np.nan, answers)
+        missing = generator.random(shape) < self.missing
+        if self.kind:
+            return np.where(missing, None, np.fromiter(self.answers, object)[answers])
+        return np.where(missing, np.nan, answers)
 
 
 DESIGNS = (
@@ -60,19 +77,49 @@ DESIGNS = (
     Design(
         "3 raters, skewed scale, 10% missing", 3, (0.03, 0.07, 0.15, 0.3, 0.45), 0.4, 0.1, ORDERED
     ),
+    Design(
+        "3 annotators, label sets, 10% missing",
+        3,
+        FIVE_SHARES,
+        0.7,
+        0.1,
+        ("alpha", "alpha_jaccard", "f_measure"),
+        "multilabel",
+        SETS,
+    ),
+    Design(
+        "3 annotators, texts, 10% missing",
+        3,
+        FIVE_SHARES,
+        0.7,
+        0.1,
+        ("alpha", "wer", "chrf"),
+        "text",
+        TEXTS,
+    ),
+    Design(
+        "2 annotators, spans, 10% missing",
+        2,
+        FIVE_SHARES,
+        0.7,
+        0.1,
+        ("f_measure", "overlap_f_measure", "gamma"),
+        "spans",
+        SPANS,
+    ),
 )
 
 
 def coverage(design: Design, items: int, trials: int, seed: int) -> dict[str, float]:
     generator = np.random.default_rng([seed, items, DESIGNS.index(design)])
-    labels = list(range(len(design.shares)))
+    labels = None if design.kind else list(range(len(design.shares)))
 
     def measure(size: int, **options: object) -> dict:
         table = design.table(size, generator)
         asked = {"level": design.level, "measures": design.measures, "labels": labels}
-        return annotool.agree(table, **asked, **options).measures
+        return annotool.agree(table, design.kind, **asked, **options).measures
 
-    true = measure(LARGE_SAMPLE, intervals=False)
+    true = measure(LARGE * items, intervals=False)
     held: dict[str, list[bool]] = {name: [] for name in design.measures}
     for trial in range(trials):
         for name, found in measure(items, seed=trial).items():

@@ -17,12 +17,12 @@ def mean(totals):
     return {"mean": totals[:, 0] / totals[:, 1]}
 
 
-@pytest.mark.parametrize("right", [20, 15])
+@pytest.mark.parametrize("right", [100, 75])
 def test_a_proportion_gets_the_jeffreys_interval(right):
-    rows = RIGHT_AND_WRONG.repeat([right, 20 - right], axis=0)
+    rows = RIGHT_AND_WRONG.repeat([right, 100 - right], axis=0)
     found = estimates(Bootstrap(rows, unseen=RIGHT_AND_WRONG), mean)["mean"]
-    jeffreys = beta(right + 0.5, 20.5 - right).interval(0.95)
-    assert (found.low, found.high) == approx(jeffreys, abs=0.025)
+    jeffreys = beta(right + 0.5, 100.5 - right).interval(0.95)
+    assert (found.low, found.high) == approx(jeffreys, abs=0.01)
     assert found.low < found.value <= found.high
 
 

@@ -62,7 +62,7 @@ class CategoryStudy(Study):
             lambda: (
                 len(votes.values)
                 if votes.task.declared
-                else np.count_nonzero(np.bincount(votes.value))
+                else len(np.flatnonzero(np.bincount(votes.value)))
             )
         )
 

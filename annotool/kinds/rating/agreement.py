@@ -79,7 +79,7 @@ class RatingStudy(CategoryStudy):
             f"icc{model}{'k' * average}": Measure(
                 f"ICC({model},{'k' if average else 1})",
                 partial(icc, self.ratings, self.points, model, average),
-                f"{design}, {'the mean rating' if average else 'one rating'}; Shrout and Fleiss 1979",
+                f"{design}, {'mean' if average else 'single'} rating; Shrout and Fleiss 1979",
             )
             for average in (False, True)
             for model, design in _ICC_MODELS.items()

@@ -55,8 +55,9 @@ class SpansStudy(Study):
     def measures(self) -> dict[str, Measure]:
         settings = self.settings
         variant = (
-            f"Mathet et al. 2015; alpha = {settings.gamma_alpha:g}, beta = {settings.gamma_beta:g}, "
-            f"exact alignment, {self._samples()} circular shifts of each item"
+            f"Mathet et al. 2015; alpha = {settings.gamma_alpha:g}, "
+            f"beta = {settings.gamma_beta:g}, exact alignment, "
+            f"{self._samples()} circular shifts of each item"
         )
         return self.label_measures(None) | {"gamma": Measure("Gamma", self._gamma, variant)}
 

@@ -68,7 +68,8 @@ class Breakdown:
             self.columns[key],
             [str(row[name]) for row in rows],
             y,
-            *((low, high) if low != high else (None, None)),
+            low if low != high else None,
+            high if low != high else None,
             select=lambda position: rows[position].behind(key),
         )
         title = f"{self.columns[key]} {self.title[0].lower()}{self.title[1:]}"

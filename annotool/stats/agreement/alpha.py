@@ -4,9 +4,10 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.stats.agreement.distances import NOMINAL, Distance
-from annotool.stats.agreement.grouping import beside, pairs_within, renumber, tabulate
+from annotool.stats.agreement.grouping import pairs_within, renumber
 from annotool.stats.agreement.ratings import Counts, Ratings
 from annotool.stats.agreement.summed import Parts, Summed, disagreement_ratio
+from annotool.stats.matrices import beside, tabulate
 from annotool.stats.resampling import Statistics
 
 
@@ -21,14 +22,16 @@ def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> Summed:
     0.5333
     """
     counts = ratings.counts
+    pairable = _pairable(counts)
+    chance = distance.chance((counts.weights.astype(float) @ pairable).astype(int))
 
     def finish(totals: FloatArray) -> Parts:
         answers = totals[:, 1:].sum(axis=1)
-        expected = distance.expected(totals[:, 1:] / answers[:, np.newaxis])
+        expected = chance(totals[:, 1:] / answers[:, np.newaxis])
         return disagreement_ratio(totals[:, 0] / answers, expected * answers / (answers - 1))
 
     disagreement = distance.within(counts) / np.maximum(counts.answers - 1, 1)
-    statistics = beside(disagreement, _pairable(counts))
+    statistics = beside(disagreement, pairable)
     return Summed(statistics, counts.weights, finish, counts.shared_items)
 
 

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.grouping import pairs_in_batches, tabulate
+from annotool.stats.agreement.grouping import pairs_in_batches
 from annotool.stats.agreement.ratings import Counts
-from annotool.stats.resampling import Statistics
+from annotool.stats.matrices import Matrix, tabulate
+
+# For each row of the values' shares, the mean distance of two independent draws from it.
+Chance = Callable[[FloatArray], FloatArray]
 
 
 class Distance(ABC):
@@ -21,8 +25,8 @@ class Distance(ABC):
         """Element by element, with numpy's broadcasting."""
 
     @abstractmethod
-    def expected(self, shares: FloatArray) -> FloatArray:
-        """For each row of shares, the mean distance of two independent draws from it."""
+    def chance(self, frequency: IntArray) -> Chance:
+        """For shares of the values that occur this often, or nearly so."""
 
     def within(self, counts: Counts) -> FloatArray:
         """For each item, the sum over all ordered pairs of its answers."""
@@ -30,7 +34,16 @@ class Distance(ABC):
         for first, second in pairs_in_batches(counts.item):
             pairs = 2 * counts.count[first] * counts.count[second]
             sums[first] += pairs * self.between(counts.value[first], counts.value[second])
-        return np.bincount(counts.item, sums, len(counts.weights))
+        return np.bincount(counts.item, sums, len(counts.weights)).astype(float)
+
+
+def differing(shares: FloatArray) -> FloatArray:
+    """The chance that two draws differ."""
+    return 1 - (shares**2).sum(axis=1)
+
+
+def _mean_of(table: Matrix, shares: FloatArray) -> FloatArray:
+    return ((shares @ table) * shares).sum(axis=1)
 
 
 class Nominal(Distance):
@@ -39,8 +52,8 @@ class Nominal(Distance):
     def between(self, first: IntArray, second: IntArray) -> FloatArray:
         return (first != second).astype(float)
 
-    def expected(self, shares: FloatArray) -> FloatArray:
-        return 1 - (shares**2).sum(axis=1)
+    def chance(self, frequency: IntArray) -> Chance:
+        return differing
 
 
 NOMINAL = Nominal()
@@ -55,46 +68,71 @@ class Interval(Distance):
     def between(self, first: IntArray, second: IntArray) -> FloatArray:
         return (self._points[first] - self._points[second]) ** 2
 
-    def expected(self, shares: FloatArray) -> FloatArray:
+    def chance(self, frequency: IntArray) -> Chance:
         # Measured from a value in use, a lone value has a variance of exactly 0.
-        offsets = self._points - self._points[shares.argmax(axis=1), np.newaxis]
-        return 2 * ((shares * offsets**2).sum(axis=1) - (shares * offsets).sum(axis=1) ** 2)
+        offsets = self._points - self._points[frequency > 0][:1].sum()
+        return lambda shares: 2 * (shares @ offsets**2 - (shares @ offsets) ** 2)
+
+
+class Given(Distance):
+    """Distances from a square table."""
+
+    def __init__(self, table: FloatArray) -> None:
+        self._table = table
+
+    def between(self, first: IntArray, second: IntArray) -> FloatArray:
+        return self._table[first, second]
+
+    def chance(self, frequency: IntArray) -> Chance:
+        return partial(_mean_of, self._table)
+
+    def scaled(self) -> Given:
+        """With 1 for the largest, so that 1 - distance is a weight of agreement."""
+        return Given(self._table / (self._table.max(initial=0) or 1))
 
 
 class Tabled(Distance):
-    """A distance with no shortcut to its mean, which takes a table of all pairs of values.
+    """A distance with no shortcut to its mean, which takes a table of every two values.
 
-    Where that is more than `most_pairs`, so many are drawn at random, by the values' `frequency`.
+    Where that is more than `most_pairs`, pairs are drawn at random instead. `frequency` is that
+    of the whole study. Its parts, of which many may be measured, get a tenth of the pairs.
     """
 
     def __init__(self, frequency: IntArray, seed: int, most_pairs: int = 2_000_000) -> None:
         self._frequency = frequency
         self._seed = seed
         self._most_pairs = most_pairs
-        self.sampled = len(frequency) ** 2 > 2 * most_pairs
+        self.sampled = np.count_nonzero(frequency) ** 2 > 2 * most_pairs
 
-    def expected(self, shares: FloatArray) -> FloatArray:
-        if not self.sampled:
-            used = np.flatnonzero(shares.any(axis=0))
-            return Given(self.table[np.ix_(used, used)]).expected(shares[:, used])
-        distances, drawn = (((shares @ table) * shares).sum(axis=1) for table in self._sample)
-        return distances / drawn * NOMINAL.expected(shares)
-
-    @cached_property
-    def table(self) -> FloatArray:
-        codes = np.arange(len(self._frequency))
+    def table(self, codes: IntArray) -> FloatArray:
         return self.between(codes[:, np.newaxis], codes)
 
+    def chance(self, frequency: IntArray) -> Chance:
+        used = np.flatnonzero(frequency)
+        is_part = 2 * frequency.sum() < self._frequency.sum()
+        pairs = self._most_pairs // 10 if is_part else self._most_pairs
+        if self.sampled and len(used) ** 2 > 2 * pairs:
+            return self._sampled_chance(frequency, pairs // 8)
+        if self.sampled:
+            table = self.table(used)
+        else:
+            place = np.cumsum(self._frequency > 0)[used] - 1
+            table = self._whole_table[np.ix_(place, place)]
+        return lambda shares: _mean_of(table, shares[:, used])
+
     @cached_property
-    def _sample(self) -> tuple[Statistics, Statistics]:
-        """Distances of random pairs of unequal values, and ones, each over its chance."""
-        answers = np.arange(len(self._frequency), dtype=np.int32).repeat(self._frequency)
-        drawn = np.random.default_rng(self._seed).choice(answers, (2, self._most_pairs // 4))
+    def _whole_table(self) -> FloatArray:
+        return self.table(np.flatnonzero(self._frequency))
+
+    def _sampled_chance(self, frequency: IntArray, pairs: int) -> Chance:
+        """The mean over random pairs of unequal values, each weighed against its odds."""
+        answers = np.arange(len(frequency), dtype=np.int32).repeat(frequency)
+        drawn = np.random.default_rng(self._seed).choice(answers, (2, pairs))
         first, second = drawn[:, drawn[0] != drawn[1]]
-        weight = 1 / (self._frequency[first] * self._frequency[second])
-        shape = (len(self._frequency),) * 2
+        weight, shape = 1 / (frequency[first] * frequency[second]), (len(frequency),) * 2
         distances = tabulate(first, second, weight * self.between(first, second), shape)
-        return distances, tabulate(first, second, weight, shape)
+        weights = tabulate(first, second, weight, shape)
+        return lambda s: _mean_of(distances, s) / _mean_of(weights, s) * differing(s)
 
 
 class Ratio(Tabled):
@@ -107,20 +145,3 @@ class Ratio(Tabled):
     def between(self, first: IntArray, second: IntArray) -> FloatArray:
         one, other = self._points[first], self._points[second]
         return ((one - other) / np.where(one == other, 1, one + other)) ** 2
-
-
-class Given(Distance):
-    """Distances from a square table."""
-
-    def __init__(self, table: FloatArray) -> None:
-        self.table = table
-
-    def between(self, first: IntArray, second: IntArray) -> FloatArray:
-        return self.table[first, second]
-
-    def expected(self, shares: FloatArray) -> FloatArray:
-        return ((shares @ self.table) * shares).sum(axis=1)
-
-    def scaled(self) -> Given:
-        """With 1 for the largest, so that 1 - distance is a weight of agreement."""
-        return Given(self.table / (self.table.max(initial=0) or 1))

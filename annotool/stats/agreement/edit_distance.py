@@ -1,7 +1,6 @@
 """The distance between written answers."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from rapidfuzz.distance.Levenshtein import normalized_distance
@@ -17,7 +16,7 @@ _AFFORDABLE = 10**10
 class EditDistance(Tabled):
     """Levenshtein's distance in characters, over the length of the longer text.
 
-    >>> EditDistance(["cart", "cat"], np.ones(2, int), seed=0).table.tolist()
+    >>> EditDistance(["cart", "cat"], np.ones(2, int), seed=0).table(np.arange(2)).tolist()
     [[0.0, 0.25], [0.25, 0.0]]
     """
 
@@ -30,7 +29,6 @@ class EditDistance(Tabled):
         ones, others = self._texts[first].tolist(), self._texts[second].tolist()
         return cpdist(ones, others, scorer=normalized_distance, dtype=np.float64)
 
-    @cached_property
-    def table(self) -> FloatArray:
-        texts = self._texts.tolist()
+    def table(self, codes: IntArray) -> FloatArray:
+        texts = self._texts[codes].tolist()
         return cdist(texts, texts, scorer=normalized_distance, dtype=np.float64)

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.grouping import membership, tabulate
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.summed import Parts, Summed, mean_where
+from annotool.stats.matrices import membership, tabulate
 
 
 def f_measure(tables: PairTables, matches: IntArray, marks: IntArray) -> Summed:
@@ -60,7 +60,7 @@ def label_f_measure(tables: PairTables) -> Summed:
 
 def mean_over_pairs(
     tables: PairTables,
-    statistics: FloatArray,
+    statistics: IntArray | FloatArray,
     score: Callable[[FloatArray], FloatArray],
     undefined: str,
     highest: float = 1.0,

@@ -1,46 +1,10 @@
-"""Sums and pairs over groups of rows, with memory in proportion to the rows."""
-
-from __future__ import annotations
+"""Codes and pairs within groups of rows, with memory in proportion to the rows."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from annotool.model.arrays import IntArray
-from annotool.stats.resampling import Statistics
-
-_MOST_DENSE_CELLS = 300_000
-
-
-def tabulate(
-    rows: IntArray, columns: IntArray, amounts: NDArray[Any] | float, shape: tuple[int, int]
-) -> Statistics:
-    """A matrix of the amounts, summed where they meet. A small one needs no scipy."""
-    entries = np.broadcast_to(amounts, rows.shape).astype(float)
-    height, width = shape
-    if height * width <= _MOST_DENSE_CELLS:
-        cells = rows.astype(np.intp) * width + columns
-        return np.bincount(cells, entries, height * width).astype(float).reshape(shape)
-    from scipy.sparse import csr_array
-
-    return csr_array((entries, (rows, columns)), shape=shape)
-
-
-def membership(group: IntArray, groups: int, amounts: NDArray[Any] | float = 1.0) -> Statistics:
-    """`values @ membership(...)` sums the columns of `values` by group."""
-    return tabulate(np.arange(len(group)), group, amounts, (len(group), groups))
-
-
-def beside(*parts: Statistics) -> Statistics:
-    """Columns and matrices side by side."""
-    blocks = [part.reshape(-1, 1) if part.ndim == 1 else part for part in parts]
-    if all(isinstance(block, np.ndarray) for block in blocks):
-        return np.hstack(blocks)
-    from scipy.sparse import csr_array, hstack
-
-    return hstack([csr_array(block) for block in blocks], format="csr")
 
 
 def renumber(codes: IntArray) -> tuple[IntArray, IntArray]:

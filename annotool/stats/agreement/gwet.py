@@ -3,7 +3,7 @@
 import numpy as np
 
 from annotool.model.arrays import FloatArray
-from annotool.stats.agreement.distances import NOMINAL, Distance
+from annotool.stats.agreement.distances import NOMINAL, Distance, differing
 from annotool.stats.agreement.percent import corrected_by_shares
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.summed import Summed
@@ -20,9 +20,10 @@ def gwet_ac(ratings: Ratings, labels: int, distance: Distance = NOMINAL) -> Summ
     >>> round(gwet_ac(Ratings.of([[0, 0]] * 9 + [[0, 1]]), labels=2).value, 4)
     0.8895
     """
+    once = np.ones(labels, int)
 
     def chance(shares: FloatArray) -> FloatArray:
-        mean_weight = 1 - distance.expected(np.full((1, labels), 1 / labels))
-        return mean_weight * labels / (labels - 1) * NOMINAL.expected(shares)
+        mean_weight = 1 - distance.chance(once)(once[np.newaxis] / labels)
+        return mean_weight * labels / (labels - 1) * differing(shares)
 
     return corrected_by_shares(ratings, chance, distance)

@@ -10,9 +10,10 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.model.progress import Progress
-from annotool.stats.agreement.grouping import beside, renumber, tabulate
+from annotool.stats.agreement.grouping import renumber
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.summed import Summed, Undefined
+from annotool.stats.matrices import beside, tabulate
 from annotool.stats.resampling import Bootstrap
 
 F_TEST = "the F distribution, as in Shrout and Fleiss (1979)"

@@ -9,13 +9,16 @@ from functools import cached_property
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.grouping import pairs_within, renumber, tabulate
+from annotool.stats.agreement.grouping import pairs_within, renumber
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.summed import Parts, Summed, Undefined
+from annotool.stats.matrices import tabulate
 from annotool.stats.resampling import Statistics
 
 MOST_PAIRS_OF_ANSWERS = 5_000_000
 FEW_SHARED_ITEMS = 10
+# Enough for every pattern of a small team.
+_MOST_DENSE_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class PairTables:
             *np.divmod(meetings[cell_meeting], max(1, ratings.values)),
             pairs=len(pairs),
             values=ratings.values,
-            statistics=tabulate(item[one], cell, 1, (len(weights), len(cells))),
+            statistics=tabulate(item[one], cell, 1, (len(weights), len(cells)), _MOST_DENSE_CELLS),
             weights=weights,
             shared_items=int(weights[answers > 1].sum()),
         )

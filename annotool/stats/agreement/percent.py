@@ -6,9 +6,9 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.stats.agreement.distances import NOMINAL, Distance
-from annotool.stats.agreement.grouping import beside
 from annotool.stats.agreement.ratings import Counts, Ratings
 from annotool.stats.agreement.summed import Summed, chance_corrected
+from annotool.stats.matrices import beside
 
 
 def percent_agreement(ratings: Ratings) -> Summed:
@@ -28,6 +28,7 @@ def percent_agreement(ratings: Ratings) -> Summed:
         lambda totals: {"value": totals[:, 0] / totals[:, 1]},
         counts.shared_items,
         bounds=(0, 1),
+        unseen_items=1,
     )
 
 

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.grouping import renumber, tabulate
+from annotool.stats.agreement.grouping import renumber
+from annotool.stats.matrices import tabulate
 from annotool.stats.resampling import Statistics
 
 _PACKED_BITS = 31
@@ -43,13 +44,13 @@ class Counts:
     @cached_property
     def answers(self) -> FloatArray:
         """How many each item has."""
-        return np.bincount(self.item, self.count, len(self.weights))
+        return np.bincount(self.item, self.count, len(self.weights)).astype(float)
 
     @property
     def shared_items(self) -> int:
         return int(self.weights[self.answers > 1].sum())
 
-    def table(self, amounts: FloatArray) -> Statistics:
+    def table(self, amounts: IntArray | FloatArray) -> Statistics:
         """Items by values, given an amount for each row."""
         return tabulate(self.item, self.value, amounts, (len(self.weights), self.values))
 
@@ -124,10 +125,12 @@ def _collapse(
     return row, column, sums[row, column], weights[patterns > 0]
 
 
-def _unseen(frequency: FloatArray, team: int) -> IntArray:
-    """Items by annotators: for each common value a unanimous item, and one split in half."""
+def _unseen(frequency: IntArray | FloatArray, team: int) -> IntArray:
+    """Items by annotators: for each common value two unanimous items, and one split in half."""
     common = np.argsort(-frequency, kind="stable")[
         : min(_UNSEEN_VALUES, np.count_nonzero(frequency))
     ]
-    halves = np.column_stack([np.tile(common, 2), np.append(common, np.roll(common, 1))])
+    halves = np.column_stack(
+        [np.tile(common, 3), np.concatenate([common, common, np.roll(common, 1)])]
+    )
     return halves.repeat([team // 2, team - team // 2], axis=1)

@@ -1,9 +1,9 @@
 """Scott's pi."""
 
 from annotool.model.arrays import FloatArray
-from annotool.stats.agreement.grouping import membership
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.summed import Parts, Summed, Undefined, chance_corrected
+from annotool.stats.matrices import membership
 
 
 def scott_pi(tables: PairTables) -> Summed:

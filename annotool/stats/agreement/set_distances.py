@@ -27,7 +27,7 @@ class Jaccard(Tabled):
     """1 - |A and B| / |A or B|. Two empty sets are equal.
 
     >>> sets = Sets(np.array([0, 1, 1]), np.array([0, 0, 1]), 2)
-    >>> Jaccard(sets, np.ones(2, int), seed=0).table.tolist()
+    >>> Jaccard(sets, np.ones(2, int), seed=0).table(np.arange(2)).tolist()
     [[0.0, 0.5], [0.5, 0.0]]
     """
 

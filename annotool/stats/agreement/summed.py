@@ -49,6 +49,8 @@ class Summed:
     # The value is a mean over parts of so few items each that reweighting items hardly moves it.
     # Only leaving them out, as the jackknife does, shows how unsteady it is.
     thin: bool = False
+    # What the rows of weight 0 count as together. In simulation, this gives the best coverage.
+    unseen_items: float = 2.25
 
     @property
     def method(self) -> str:
@@ -66,7 +68,9 @@ class Summed:
         if not self.n:
             return Estimate(None, n=0, undefined=NO_SHARED_ITEM)
         unseen = self.statistics[np.flatnonzero(self.weights == 0)] if intervals else None
-        sample = Bootstrap(self.statistics, self.weights, unseen=unseen, seed=seed)
+        sample = Bootstrap(
+            self.statistics, self.weights, unseen=unseen, unseen_items=self.unseen_items, seed=seed
+        )
         parts = {name: part for name, part in sample.values(self.finish).items() if isfinite(part)}
         found = Estimate(
             parts.get("value"),

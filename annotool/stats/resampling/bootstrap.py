@@ -21,7 +21,7 @@ Finish: TypeAlias = Callable[[FloatArray], Mapping[Key, FloatArray]]
 RESAMPLES = 2000
 # Past this many distinct rows, items are resampled in random groups. A sum has the same spread
 # either way, and with so many groups an interval's width moves by about 2%.
-_MOST_UNITS = 1500
+_MOST_UNITS = 1000
 _CELLS_A_BATCH = 1_000_000
 
 
@@ -29,8 +29,11 @@ class Bootstrap:
     """Resamples the rows of `statistics`, of which each stands for `weights` items, or for one.
 
     `unseen` holds a few rows that could occur although the sample may lack them, such as a right
-    and a wrong answer. Together they weigh as one item, in intervals only, and keep the interval
-    of a small, flawless sample from shrinking to a point.
+    and a wrong answer. Together they count as `unseen_items`, in intervals only, and keep the
+    interval of a small, flawless sample from shrinking to a point.
+
+    The items' weights in a resample are drawn from a Dirichlet distribution (Rubin 1981), so
+    totals are fractional, and no rare label ever drops out.
     """
 
     def __init__(
@@ -39,12 +42,14 @@ class Bootstrap:
         weights: IntArray | None = None,
         *,
         unseen: Statistics | None = None,
+        unseen_items: float = 1.0,
         seed: int = SEED,
         resamples: int = RESAMPLES,
     ) -> None:
         self._statistics = statistics
         self._weights = np.ones(statistics.shape[0], np.intp) if weights is None else weights
         self.unseen = unseen if unseen is not None and unseen.shape[0] else None
+        self._unseen_items = unseen_items
         self._seed = seed
         self.resamples = resamples
         self.items = int(self._weights.sum())
@@ -67,6 +72,8 @@ class Bootstrap:
     def resampled_totals(self, progress: Progress = silent) -> Iterator[FloatArray]:
         """The totals of every resample, one a row, in batches of bounded size."""
         rows, weights = self.units
+        if not isinstance(rows, np.ndarray) and 10 * rows.nnz > np.prod(rows.shape):
+            rows = rows.toarray()
         generator = np.random.default_rng(self._seed)
         batch = max(1, _CELLS_A_BATCH // max(rows.shape))
         for done in range(0, self.resamples, batch):
@@ -76,7 +83,8 @@ class Bootstrap:
             totals = (draws * (weights.sum() / draws.sum(axis=1, keepdims=True))) @ rows
             if self.unseen is not None:
                 count = self.unseen.shape[0]
-                totals += generator.standard_gamma(1 / count, (size, count)) @ self.unseen
+                each = self._unseen_items / count
+                totals += generator.standard_gamma(each, (size, count)) @ self.unseen
             yield totals
 
     def values(self, finish: Finish[Key]) -> dict[Key, float]:

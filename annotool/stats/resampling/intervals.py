@@ -1,7 +1,7 @@
 """From resampled values to estimates with 95% intervals."""
 
 from collections.abc import Mapping
-from math import isfinite
+from math import erfc, isfinite, sqrt
 
 import numpy as np
 
@@ -31,10 +31,10 @@ def estimates(
     values = bootstrap.values(finish)
     resampled = intervals and bootstrap.items > 1 and any(map(isfinite, values.values()))
     distributions = bootstrap.distributions(finish, progress) if resampled else {}
-    found = {}
+    tail, found = _tail(max(2, bootstrap.items)), {}
     for key, value in values.items():
         if isfinite(value):
-            low, high = _interval(value, distributions[key]) if resampled else (None, None)
+            low, high = _interval(value, distributions[key], tail) if resampled else (None, None)
             found[key] = Estimate(value, low, high, bootstrap.items)
         else:
             reason = undefined if isinstance(undefined, str) else undefined[key]
@@ -42,13 +42,24 @@ def estimates(
     return found
 
 
-def _interval(value: float, distribution: FloatArray) -> tuple[float | None, float | None]:
-    """The middle 95%, stretched to hold the value where that lies at the end of its range."""
+def _tail(items: int) -> float:
+    """A little under 2.5%: resamples of few items vary less than new samples would.
+
+    Source: Hesterberg (2015), What teachers should know about the bootstrap.
+    """
+    reach = student_quantile(items - 1) * sqrt((items + 1) / (items - 1))
+    return erfc(reach / sqrt(2)) / 2
+
+
+def _interval(
+    value: float, distribution: FloatArray, tail: float
+) -> tuple[float | None, float | None]:
+    """All but the tails, stretched to hold the value where that lies at the end of its range."""
     defined = np.sort(distribution[np.isfinite(distribution)])
     if not len(defined):
         return None, None
-    tail = int(0.025 * len(defined))
-    return min(float(defined[tail]), value), max(float(defined[-1 - tail]), value)
+    cut = int(tail * len(defined))
+    return min(float(defined[cut]), value), max(float(defined[-1 - cut]), value)
 
 
 def student_quantile(freedom: int) -> float:

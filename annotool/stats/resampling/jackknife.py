@@ -36,6 +36,6 @@ def jackknife_interval(
     value, variance = value_at(0), (len(without) - 1) * float(without.var())
     if sample.unseen is not None:
         # As in the bootstrap, these keep a flawless sample's interval from being a point.
-        variance += (value_at(np.asarray(sample.unseen.mean(axis=0))) - value) ** 2 * 4
+        variance += (value_at(3 * np.asarray(sample.unseen.mean(axis=0))) - value) ** 2
     margin = student_quantile(len(without) - 1) * sqrt(variance)
     return value - margin, value + margin

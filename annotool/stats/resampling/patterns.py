@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from annotool.model.arrays import FloatArray, IntArray
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from annotool.stats.matrices import Matrix, tabulate
 
 # One row an item, one column a statistic.
-Statistics: TypeAlias = "NDArray[Any] | csr_array"
+Statistics: TypeAlias = Matrix
+
+_MOST_DENSE_MEMBERS = 4_000_000
 
 
 def distinct_rows(statistics: Statistics) -> tuple[IntArray, IntArray]:
@@ -43,9 +42,7 @@ def pool(
     rows: Statistics, weights: IntArray, groups: int, generator: np.random.Generator
 ) -> Statistics:
     """Deal the items at random into groups of equal size, and sum each group."""
-    from scipy.sparse import csr_array
-
     items = generator.permutation(np.repeat(np.arange(len(weights)), weights))
-    bounds = np.linspace(0, len(items), groups + 1).astype(np.intp)
-    members = csr_array((np.ones(len(items)), items, bounds), shape=(groups, len(weights)))
-    return members @ rows
+    group = np.arange(len(items)) * groups // len(items)
+    most_dense = _MOST_DENSE_MEMBERS if isinstance(rows, np.ndarray) else 0
+    return tabulate(group, items, 1, (groups, len(weights)), most_dense) @ rows

@@ -78,8 +78,11 @@ def _matrix(study: Study, clashes: _Clashes) -> Matrix:
     if clashes.ordered:
         axes, caption = [study.votes.annotators[code] for code in study.team], ""
     else:
-        cells = cells + cells.T - np.diag(cells.diagonal())
-        axes, caption = ["One annotator", "Another"], "Over every two answers to the same item."
+        cells = cells + cells.T
+        axes, caption = (
+            ["One annotator", "Another"],
+            "Every two answers to an item, in both orders.",
+        )
     cut = parts.only_the(len(shown), used, "label", "that are used most")
     names = [clashes.names[code] for code in shown]
     return Matrix(
@@ -113,7 +116,9 @@ def _most_confused(study: Study, measure: str, clashes: _Clashes, progress: Prog
             "share": float(counts[index] / counts.sum()),
         }
         if merged := study.merged(one, other):
-            figures["merged"] = parts.measure_part(merged, merged.votes, [measure])[measure]
+            found = parts.measure_part(merged, merged.votes, [measure], intervals=False)[measure]
+            # Merging the only two labels leaves nothing to measure.
+            figures |= {} if found.value is None else {"merged": found}
         rows.append(Row(figures, clashes.between(one, other, either_way=True)))
     columns = {"label": "Label", "other": "Taken for", "count": "Times", "share": "Share"}
     caption = ""

@@ -6,6 +6,7 @@ import numpy as np
 
 from annotool.kinds.agreement import Study
 from annotool.model.answers import Answers
+from annotool.model.arrays import IntArray
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.reports.agreement.findings import Breakdown, Findings, Row
@@ -32,7 +33,7 @@ def by_label(study: Study, progress: Progress) -> Findings:
         figures: dict[str, Content] = {"label": name, "uses": int(uses[label])}
         figures |= parts.estimates_of(study, study.label_measures(label))
         on_items = partial(_on_items_with, study, label)
-        used = Selection(f"Items with {name}", lambda votes=on_items: np.unique(votes().item))
+        used = Selection(f"Items with {name}", partial(_items_with, study, label))
         rows.append(
             Row(figures, selections.disputes(f"Disputes with {name}", on_items), {"uses": used})
         )
@@ -47,7 +48,10 @@ def by_label(study: Study, progress: Progress) -> Findings:
     )
 
 
-def _on_items_with(study: Study, label: int) -> Answers:
+def _items_with(study: Study, label: int) -> IntArray:
     marks, votes = study.marks(), study.votes
-    holding = np.isin(votes.value, marks.value[marks.label == label])
-    return votes.where(np.isin(votes.item, votes.item[holding]))
+    return np.unique(votes.item[np.isin(votes.value, marks.value[marks.label == label])])
+
+
+def _on_items_with(study: Study, label: int) -> Answers:
+    return study.votes.where(np.isin(study.votes.item, _items_with(study, label)))

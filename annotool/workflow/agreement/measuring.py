@@ -83,12 +83,13 @@ def agree(
     standing = context.standing_of(loaded)
     gray = context.gray_items(standing, study.votes)
     clear = study.on(study.votes.where(~np.isin(study.votes.item, gray))) if len(gray) else study
-    counts, fields = _counts(study), context.fields_named(answers.items, _names(by))
+    clear.progress = progress
+    fields = context.fields_named(answers.items, _names(by))
     truth = context.gold_of(standing) if gold is None else context.gold_in(gold, answers, progress)
     return AgreementResult(
         task=answers.task.name,
         kind=answers.task.kind,
-        counts=counts,
+        counts=_counts(study),
         measures=found,
         headline=headline,
         notices=[*loaded.notices, *surprises(study, found, headline), *study.remarks(found)],

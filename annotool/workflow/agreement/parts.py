@@ -17,7 +17,7 @@ from annotool.stats.ragged import offsets_of
 from annotool.workflow.agreement import selections
 
 # A few seconds' work, in single-label answers measured.
-_BUDGET = 80_000_000
+_BUDGET = 100_000_000
 # What a measurement costs however few its answers, in the same unit.
 _OVERHEAD = 20_000
 _FEWEST_PASSES = 10

@@ -15,6 +15,7 @@ _MEANS_OVER_PAIRS = (
     "kappa_quadratic",
     "f_measure",
     "overlap_f_measure",
+    "token_f_measure",
     "wer",
     "chrf",
 )

@@ -150,3 +150,12 @@ def test_sampled_chance_is_close_to_the_exact_one():
     result = annotool.agree(table, level="ratio", measures=["alpha"])
     assert result.measures["alpha"].expected == approx(pairs.sum() / (2400 * 2399), rel=5e-3)
     assert "sampled_chance" in [notice.code for notice in result.notices]
+
+
+def test_a_small_part_of_a_sampled_study_is_exact():
+    table = np.random.default_rng(2).uniform(1, 9, (1200, 3))
+    table[20:, 2] = np.nan
+    result = annotool.agree(table, level="ratio", measures=["alpha"], intervals=False)
+    *_, last = result.diagnosis.pairs()["by_pair"]
+    expected = krippendorff.alpha(table[:20, 1:].T, level_of_measurement="ratio")
+    assert last["alpha"].value == approx(expected, abs=1e-9)

@@ -59,6 +59,7 @@ def gamma(
         finish,
         len(lengths),
         "no span was marked on the items that annotators share",
+        unseen_items=1,
     )
 
 

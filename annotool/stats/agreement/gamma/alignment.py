@@ -40,4 +40,4 @@ def _best_savings(continua: Continua, dissimilarity: Dissimilarity) -> FloatArra
     holds = csc_array((np.ones(len(spans)), spans, offsets), (len(continua.document), len(saving)))
     chosen = best_packing(holds, saving)
     document = continua.document[spans[offsets[chosen]]]
-    return np.bincount(document, saving[chosen], len(continua.team))
+    return np.bincount(document, saving[chosen], len(continua.team)).astype(float)

@@ -54,7 +54,7 @@ class Continua:
 
 @dataclass(frozen=True)
 class Dissimilarity:
-    """alpha x ((|start difference| + |end difference|) / sum of lengths)² + beta x [labels differ]"""
+    """alpha x ((|start shift| + |end shift|) / sum of lengths)² + beta x [labels differ]."""
 
     alpha: float = 1.0
     beta: float = 1.0

@@ -73,5 +73,5 @@ def _whole(
         )
         gap = saving @ relaxed + solution.fun
         if gap <= allowed + _TOLERANCE:
-            return np.bincount(groups, solution.x, len(saving))
+            return np.bincount(groups, solution.x, len(saving)).astype(float)
         allowed = gap

@@ -1,0 +1,50 @@
+"""Matrices that are dense while they are small, since importing scipy.sparse takes a while."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotool.model.arrays import IntArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Matrix: TypeAlias = "NDArray[Any] | csr_array"
+
+_MOST_DENSE_CELLS = 300_000
+
+
+def tabulate(
+    rows: IntArray,
+    columns: IntArray,
+    amounts: NDArray[Any] | float,
+    shape: tuple[int, int],
+    most_dense: int = _MOST_DENSE_CELLS,
+) -> Matrix:
+    """A matrix of the amounts, summed where they meet."""
+    entries = np.broadcast_to(amounts, rows.shape).astype(float)
+    height, width = shape
+    if height * width <= most_dense:
+        cells = rows.astype(np.intp) * width + columns
+        return np.bincount(cells, entries, height * width).astype(float, copy=False).reshape(shape)
+    from scipy.sparse import csr_array
+
+    return csr_array((entries, (rows, columns)), shape=shape)
+
+
+def membership(group: IntArray, groups: int, amounts: NDArray[Any] | float = 1.0) -> Matrix:
+    """`values @ membership(...)` sums the columns of `values` by group."""
+    return tabulate(np.arange(len(group)), group, amounts, (len(group), groups))
+
+
+def beside(*parts: Matrix) -> Matrix:
+    """Columns and matrices side by side."""
+    blocks = [part.reshape(-1, 1) if part.ndim == 1 else part for part in parts]
+    if all(isinstance(block, np.ndarray) for block in blocks):
+        return np.hstack(blocks)
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([csr_array(block) for block in blocks], format="csr")
