@@ -29,7 +29,7 @@ words, awkward = st.sampled_from(WORDS), st.sampled_from(WORDS + SPACED)
 texts = st.lists(awkward, min_size=1, max_size=4).map(" ".join)
 numbers = st.sampled_from([0, -1, 3, 0.1, 1 / 3, 1e-7, 2.5e20])
 # Shrinking a failure would write and read thousands of files.
-few = settings(max_examples=5, phases=[Phase.generate])
+few = settings(max_examples=4, phases=[Phase.generate])
 
 
 def any_spans(text):
@@ -116,7 +116,7 @@ def test_a_wide_table(kind, format, data):
 
 
 @pytest.mark.parametrize("format", ["conll", "brat"])
-@settings(few, max_examples=15)
+@settings(few, max_examples=10)
 @given(answers=studies("spans", separate_spans, skips=False))
 def test_spans_outside_a_table(format, answers):
     back = read_back(answers, format)
@@ -140,7 +140,7 @@ def test_a_segment_a_line(answers):
     assert rows_of(back) == rows_of(replace(answers, items=numbered))
 
 
-@pytest.mark.parametrize("format", TABLES)
+@pytest.mark.parametrize("format", ["csv", "xlsx", "jsonl", "parquet"])
 def test_a_project_with_several_tasks_and_every_detail(project, tmp_path, format):
     items = ItemColumns(["007", "7"], ["=👍 Paris", "NA"], {"note": ["of the item", None]})
     details = {

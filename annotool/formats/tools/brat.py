@@ -35,6 +35,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     annotations = _annotation_files(sources)
     files, empty = [], 0
     for source, place in zip(annotations, in_annotator_folders(annotations), strict=True):
+        sources[0].progress("Reading annotations", len(files), len(annotations))
         file, text = ToolFile(source.name, "brat files"), _document(source)
         with located(source, None):
             spans = file.spans(text, list(_marks(source, file)))

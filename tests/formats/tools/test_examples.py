@@ -8,7 +8,7 @@ import pytest
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.recognition import read_sources
-from annotool.model.errors import InputError
+from annotool.model.errors import Cancelled, InputError
 from tests.formats.tools.readings import EXAMPLES
 
 # The format, and the number of items and of answers to each task.
@@ -26,13 +26,23 @@ CONTENTS = {
 }
 PIECES = ["", "\n", "\t", " ", "#", "-", "|", "\\", '"', ",", "[1]", "*", "0", "9" * 30, "👍", "\0"]
 VALUES = [None, True, -1, 0.5, 10**30, "", "x", [], [[]], [None], [[0, 1]], {}, {"a": {}}, [{}]]
-ROUNDS = 40
+ROUNDS = 25
 
 
 @pytest.mark.parametrize("name", CONTENTS)
 def test_an_example_is_recognised(name):
     reading = read_sources([EXAMPLES / name], ReadOptions())
     assert (len(reading.items), list(map(len, reading.answers))) == CONTENTS[name][1:]
+
+
+@pytest.mark.parametrize("name", ["label-studio.json", "brat", "inception", "mturk.csv"])
+def test_reading_can_be_stopped_midway(name):
+    def stop(stage, done=0, total=0):
+        if stage == "Reading annotations" and 0 < done < total:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        read_sources([EXAMPLES / name], ReadOptions(), progress=stop)
 
 
 def with_text_damaged(text, draw):

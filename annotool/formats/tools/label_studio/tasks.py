@@ -82,6 +82,7 @@ def _read_file(source: Source, tasks: Sequence[Task], owner: str, options: ReadO
         ids = _own_ids(data, options)
     file = ToolFile(source.name, "Label Studio export", local_ids=ids is None)
     for position, task in enumerate(tasks):
+        source.progress("Reading annotations", position, len(tasks))
         with located(source, task.line):
             fields = dict(task.data)
             text = fields.pop(text_key) if isinstance(fields.get(text_key), str) else None

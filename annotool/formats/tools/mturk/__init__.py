@@ -52,6 +52,7 @@ def _file(source: Source, works: Sequence[_Work], form: Form, options: ReadOptio
         message = "The inputs and answers of a HIT are numbered alike, so each number is an item."
         file.notices.append(Notice("several_items_a_hit", message))
     for line, about, hit, given, answers, _ in works:
+        source.progress("Reading annotations", line, works[-1].line)
         with located(source, line):
             fields = dict(given)
             text = fields.pop(text_key, None)
@@ -85,6 +86,7 @@ def _works(source: Source, table: Table, options: ReadOptions) -> Iterator[_Work
     )
     own = {name: names.key(name) for name in table.header if not _PREFIX.match(name)}
     for line, row in zip(table.lines.tolist(), table.frame.iter_rows(named=True), strict=True):
+        source.progress("Reading", line, int(table.lines[-1]))
         about = {key: row[name] for name, key in own.items()}
         given = {key: row[name] for name, key in inputs.items()}
         with located(source, line):

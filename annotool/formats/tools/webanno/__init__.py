@@ -24,7 +24,10 @@ def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     # A project's export also holds each document as it was before anyone annotated it.
     worked = [s for s in sources if s.stem != UNTOUCHED and s.path.parent.name != "source"]
     worked = worked or list(sources)
-    documents = list(map(Document, worked))
+    documents: list[Document] = []
+    for source in worked:
+        source.progress("Reading annotations", len(documents), len(worked))
+        documents.append(Document(source))
     with located(worked[0], None):
         features = _label_features(documents, options.label_columns)
     places = in_either_layout(worked, [document.text for document in documents])
