@@ -33,7 +33,8 @@ _OTHERS = {
 
 def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     annotations = _annotation_files(sources)
-    files, empty = [], 0
+    files: list[ToolFile] = []
+    empty = 0
     for source, place in zip(annotations, in_annotator_folders(annotations), strict=True):
         sources[0].progress("Reading annotations", len(files), len(annotations))
         file, text = ToolFile(source.name, "brat files"), _document(source)
