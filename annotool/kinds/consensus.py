@@ -63,7 +63,7 @@ def disputed_items(votes: Answers) -> IntArray:
     """The indexes of the items whose votes are not all the same."""
     some_value = np.zeros(len(votes.items), votes.value.dtype)
     some_value[votes.item] = votes.value
-    return np.unique(votes.item[votes.value != some_value[votes.item]])
+    return np.flatnonzero(np.bincount(votes.item[votes.value != some_value[votes.item]]))
 
 
 def ballots_of(votes: Answers) -> Ballots:

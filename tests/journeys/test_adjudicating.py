@@ -57,7 +57,7 @@ def test_span_disputes(project, open_page, user):
     page = open_page(project, "gold")
     press("2")
     assert "Item edited" in words(page)
-    press("E End 2")
+    press("E End 2 Ctrl+Z")
     user.cancels()
     assert not page.can_leave()
     return_to(page)

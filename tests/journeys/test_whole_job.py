@@ -3,11 +3,12 @@
 import json
 
 import pytest
+from PySide6.QtWidgets import QLineEdit
 
 from tests.desks import furnish
 from tests.golds import read_rows, return_to
-from tests.gui.driving import choose, click, open_tab, settle, words
-from tests.gui.hands import press, write
+from tests.gui.driving import choose, click, fill, named, open_tab, settle, shown, trigger, words
+from tests.gui.hands import press
 from tests.projects import task_of
 
 
@@ -66,9 +67,10 @@ def test_two_annotators_label_and_the_lead_freezes_and_scores(project, open_wind
     furnish(project, task_of(labels=["yes", "no"], file_order=True), texts=4)
     window = open_window(project, "annotate")
     for name, keys in ("Ana", "1 1 2 2"), ("Bo", "1 2 2 1"):
-        write(f"{name}\r")
+        fill(window, shown(window, QLineEdit)[0].accessibleName(), name)
+        click(window, "Start" if name == "Ana" else "Join as new")
         press(keys)
-        click(window, name)
+        trigger(named(window, name), "Stop annotating")
     go_to(window, "gold")
     user.enters("Ambiguous")
     press("G")

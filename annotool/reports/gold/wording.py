@@ -54,4 +54,6 @@ def iso_time(unix_time: int) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "unknown" if share is None else f"{share:.1%}"
+    if share is None:
+        return "unknown"
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"

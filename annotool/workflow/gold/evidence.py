@@ -1,6 +1,7 @@
 """All that a rule looks at, as of one moment."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,9 @@ from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress
 from annotool.stats.aggregation.tally import vote_entropy
 from annotool.storage import annotators, assignments
+from annotool.storage.assignments import Assignments
 from annotool.storage.database import Tx
+from annotool.storage.gold_flags import unsure_items
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.project import Project
@@ -24,7 +27,8 @@ class Evidence:
     # Revisions from this id on came later.
     answers_end: int
     grounds: str
-    # For each item: an assigned answer is missing; somebody passed over it.
+    # For each item: its votes flagged unsure; an assigned answer is missing; somebody skipped it.
+    unsure: IntArray
     pending: BoolArray
     skipped: BoolArray
 
@@ -34,10 +38,7 @@ class Evidence:
 
     @cached_property
     def unsure_share(self) -> FloatArray:
-        if self.votes.unsure is None:
-            return np.zeros(len(self.pending))
-        flags = np.bincount(self.votes.item[self.votes.unsure], minlength=len(self.pending))
-        return flags / np.maximum(self.answer_count, 1)
+        return self.unsure / np.maximum(self.answer_count, 1)
 
     @cached_property
     def entropy(self) -> FloatArray:
@@ -45,25 +46,39 @@ class Evidence:
 
 
 def gather(project: Project, task: str | None, progress: Progress) -> Evidence:
-    stored, answers, end = take_snapshot(project.database, task, details=True, progress=progress)
+    stored, answers, end = take_snapshot(project.database, task, progress=progress)
     with project.database.read() as tx:
         assigned, names = assignments.read(tx), annotators.names_by_id(tx)
-    count, ids = len(answers.items), {name: key for key, name in names.items()}
     first = answers if answers.round is None else answers.where(answers.round == 1)
-    asked = assigned.where((assigned.round == 1) & (assigned.item_id < count))
-    annotator_id = np.array([ids.get(name, -1) for name in answers.annotators], np.int64)
-    done = annotator_id[first.annotator] * count + first.item
-    waiting = asked.item_id[~np.isin(asked.annotator_id * count + asked.item_id, done)]
-    pending = np.bincount(waiting, minlength=count) > 0
-    skipped = np.bincount(first.item[first.value == SKIPPED], minlength=count) > 0
-    return Evidence(stored, first.votes(), end, _digest(stored, assigned), pending, skipped)
+    unsure, waiting, skipped = (
+        np.bincount(items, minlength=len(answers.items))
+        for items in (
+            unsure_items(project.database, stored, end),
+            _awaited(first, assigned, names),
+            first.item[first.value == SKIPPED],
+        )
+    )
+    grounds = _digest(stored, assigned)
+    return Evidence(stored, first.votes(), end, grounds, unsure, waiting > 0, skipped > 0)
+
+
+def _awaited(first: Answers, assigned: Assignments, names: Mapping[int, str]) -> IntArray:
+    """The item of each first-round assignment that has neither an answer nor a skip."""
+    asked = assigned.where((assigned.round == 1) & (assigned.item_id < len(first.items)))
+    if not len(asked.item_id):
+        return asked.item_id
+    ids = {name: key for key, name in names.items()}
+    annotator_id = np.array([ids.get(name, -1) for name in first.annotators], np.int64)
+    done = np.append(np.sort(annotator_id[first.annotator] << 32 | first.item), -1)
+    wanted = asked.annotator_id << 32 | asked.item_id
+    return asked.item_id[done[np.searchsorted(done[:-1], wanted)] != wanted]
 
 
 def grounds_now(tx: Tx, stored: StoredTask) -> str:
     return _digest(stored, assignments.read(tx))
 
 
-def _digest(stored: StoredTask, assigned: assignments.Assignments) -> str:
+def _digest(stored: StoredTask, assigned: Assignments) -> str:
     """Changes with all but the answers that could change what a rule says."""
     task = stored.task
     scale = (task.label_names, task.scale, task.declared) if stored.kind.ordered else ()

@@ -42,7 +42,7 @@ def export(
     is_table = output_format(path, options.format).kind is None
     _check(path, contents, is_table, force=options.force)
     gold, gray = version.gold_items(contents.split), version.gray_items(contents.split)
-    rows = np.union1d(gold, gray) if contents.with_gray else gold
+    rows = np.sort(np.append(gold, gray)) if contents.with_gray else gold
     standing = version.standing
     value = np.where(standing.has(Status.GOLD), standing.value, SKIPPED)[rows]
     values = Answers(

@@ -54,11 +54,11 @@ class Adjudication(QWidget):
         self._list.row_chosen.connect(self._show_case)
         self._accept = Button("Accept many…", self._accept_many, icon="checks")
         self._undo_button = Button("Undo", self._undo, icon="arrow-counter-clockwise", tip="Ctrl+Z")
-        undo = QShortcut(QKeySequence.StandardKey.Undo, self, self._undo)
+        undo = QShortcut(QKeySequence.StandardKey.Undo, self, self._undo_button.click)
         undo.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         undo.setAutoRepeat(False)
         buttons = row((self._accept, 1), self._undo_button)
-        side = holding(column(self._queue, self._label, (self._list, 1), buttons))
+        self._side = side = holding(column(self._queue, self._label, (self._list, 1), buttons))
         side.setFixedWidth(theme().scaled(_LIST_WIDTH))
         self._empty = EmptyState("checks", "")
         self._empty.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -72,13 +72,17 @@ class Adjudication(QWidget):
             self._replace_view(CaseView(review.task))
         self._label.set_options({"Any proposed label": None} | {n: n for n in review.labels})
         self._label.setVisible(bool(review.labels))
-        self._show_list((self._list.current_row or 0) if same_task else 0)
+        self._show_list(self._position if same_task else 0)
 
     def can_leave(self) -> bool:
         return self._view is None or self._view.can_leave()
 
     def showEvent(self, event: QShowEvent) -> None:
         (self._view if self._view and self._case else self._empty).setFocus()
+
+    @property
+    def _position(self) -> int:
+        return self._list.current_row or 0
 
     def _replace_view(self, view: CaseView) -> None:
         if self._view:
@@ -89,7 +93,9 @@ class Adjudication(QWidget):
         view.decided.connect(self._decide)
         view.gray_wanted.connect(self._mark_gray)
         view.reopen_wanted.connect(lambda: self._rule(self._review.reopen))
-        view.stepped.connect(self._step)
+        view.stepped.connect(lambda by: self._list.select_row(self._position + by))
+        # Nothing may lead away from an edit unasked.
+        view.editing_changed.connect(self._side.setDisabled)
 
     def _show_list(self, position: int) -> None:
         self._items = self._review.queue(self._queue.value, self._label.value)
@@ -107,6 +113,7 @@ class Adjudication(QWidget):
             self._list.select_row(min(position, len(rows) - 1))
             return
         self._case = None
+        self._view.end_edit()
         self._empty.setFocus()
         if self._queue.value is Queue.OPEN and self._label.value is None:
             self._empty.say("Nothing needs a decision", "Freeze a version when you are ready.")
@@ -117,10 +124,6 @@ class Adjudication(QWidget):
         assert self._view
         self._case = self._review.case(int(self._items[position]))
         self._view.show_case(self._case.explanation, f"{position + 1:,} of {len(self._items):,}")
-
-    def _step(self, by: int) -> None:
-        if self.can_leave():
-            self._list.select_row((self._list.current_row or 0) + by)
 
     def _decide(self, values: Sequence[Value], reason: str) -> None:
         self._rule(lambda case: self._review.decide(case, values, reason))
@@ -136,7 +139,7 @@ class Adjudication(QWidget):
 
     def _rule(self, act: Callable[[Case], int]) -> None:
         """Rule on the item in sight, and go on to the next."""
-        case, position = self._case, self._list.current_row or 0
+        case, position = self._case, self._position
         assert case
         self._rulings[self._review.task.name].append(self._write(lambda: act(case)))
         stays = case.explanation.item.index in self._review.queue(self._queue.value)
@@ -155,13 +158,12 @@ class Adjudication(QWidget):
             )
 
     def _undo(self) -> None:
-        if not (rulings := self._rulings[self._review.task.name]) or not self.can_leave():
-            return
+        rulings = self._rulings[self._review.task.name]
         indexes = self._write(lambda: self._review.undo(rulings[-1]))
         rulings.pop()
         listed = self._review.queue(self._queue.value, self._label.value)
         places = np.flatnonzero(np.isin(listed, indexes))
-        self._show_list(int(places[0]) if len(places) else self._list.current_row or 0)
+        self._show_list(int(places[0]) if len(places) else self._position)
         self._workspace.toast(f"Undid the last change to {counted(len(indexes), 'item')}.")
 
     def _write(self, work: Callable[[], T]) -> T:

@@ -46,6 +46,7 @@ class CaseView(QWidget):
     gray_wanted = Signal(str)
     reopen_wanted = Signal()
     stepped = Signal(int)
+    editing_changed = Signal(bool)
 
     def __init__(self, task: Task) -> None:
         super().__init__()
@@ -66,7 +67,7 @@ class CaseView(QWidget):
         self._editor.finished.connect(lambda: self._take(self._editor.value()))
         self._editor.lacking.connect(lambda advice: toast(self, advice))
         save = Button("Save", self._editor.finish, role="primary")
-        self._editing = Card((self._editor, 1), row(STRETCH, Button("Cancel", self._rest), save))
+        self._editing = Card((self._editor, 1), row(STRETCH, Button("Cancel", self.end_edit), save))
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)
         self._skips = Text(role="muted", wrap=True)
@@ -93,7 +94,7 @@ class CaseView(QWidget):
         self._reopen.setVisible(told.ruling is not None)
         self._reason.clear()
         self._scroll.verticalScrollBar().setValue(0)
-        self._rest()
+        self.end_edit()
         self._show_options()
 
     def can_leave(self) -> bool:
@@ -101,7 +102,7 @@ class CaseView(QWidget):
             return True
         text = f"Your edit of item {self._told.item.id} is not saved."
         if confirm(self, "Discard the edit?", text, "Discard", danger=True):
-            self._rest()
+            self.end_edit()
         return not self._draft_start
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -111,7 +112,8 @@ class CaseView(QWidget):
         if self._reason.hasFocus() and event.key() in (*ENTER, Qt.Key.Key_Escape):
             (self._editor if self._draft_start else self).setFocus()
         elif self._draft_start:
-            self._rest() if event.key() == Qt.Key.Key_Escape else event.ignore()
+            if event.key() == Qt.Key.Key_Escape:
+                self.end_edit()
         elif event.key() in _STEPS:
             self.stepped.emit(_STEPS[event.key()])
         elif not event.isAutoRepeat() and (action := self._action_for(event)):
@@ -174,14 +176,16 @@ class CaseView(QWidget):
         if not self._draft_start:
             start = self._options[0].value if self._options else None
             self._editing.show()
+            self.editing_changed.emit(True)
             self._editor.show_item(self._told.item, start)
             self._draft_start = [self._editor.value()]
             keys = [*self._editor.keys(), ("Esc", "cancel")]
             self._hint.setText("  ·  ".join(f"{key}: {what}" for key, what in keys))
         self._editor.setFocus()
 
-    def _rest(self) -> None:
+    def end_edit(self) -> None:
         self._draft_start = []
         self.setFocus()
         self._editing.hide()
+        self.editing_changed.emit(False)
         self._hint.setText(_KEYS + ("" if self._kind.uses_labels else "  ·  A: keep all"))
