@@ -49,7 +49,7 @@ class Design:
 
     @property
     def level(self) -> str | None:
-        return "ordinal" if self.measures == ORDERED else None
+        return "ordinal" if "icc1" in self.measures else None
 
     def table(self, items: int, generator: np.random.Generator) -> np.ndarray:
         shape, labels = (items, self.annotators), len(self.shares)
@@ -107,6 +107,8 @@ DESIGNS = (
         "spans",
         SPANS,
     ),
+    Design("20 annotators, weak agreement, 50% missing", 20, (0.5, 0.3, 0.2), 0.4, 0.5, POOLED[:4]),
+    Design("40 raters, balanced scale", 40, (0.2,) * 5, 0.1, 0, ORDERED[2:]),
 )
 
 

@@ -26,6 +26,7 @@ def test_the_default_output_is_a_summary_that_names_its_scale(command, labels):
     text = command("agree", labels).stdout
     assert "Cohen's kappa" in text
     assert "Krippendorff's scale" in text
+    assert "wide table" in text
     assert "By annotator" not in text
     assert "By annotator" in command("agree", labels, "--details").stdout
 

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
 def blocks(result: AgreementResult) -> list[Block]:
     prose = " ".join(filter(None, [result.reading, wording.precision(result)]))
+    source = Paragraph(f"Read as {result.understood}.")
     repeats = result.intra_annotator.blocks() if result.intra_annotator else []
-    return [_figures(result), Paragraph(prose), _measures(result), *repeats]
+    return [_figures(result), Paragraph(prose), _measures(result), *repeats, source]
 
 
 def _figures(result: AgreementResult) -> Figures:
@@ -40,17 +41,14 @@ def _figures(result: AgreementResult) -> Figures:
 
 
 def _measures(result: AgreementResult) -> Table:
-    names = list(result.measures)
-    if result.settings.measures is None and result.counts["annotators"] > 2:
-        names = [name for name in names if name != "cohen_kappa"]
-    rows = []
+    names, rows = result.shown, []
     for name in names:
         found = result.measures[name]
         row = [
             Cell(result.offered[name].title, result.disputed),
             Cell(found, result.disputed),
             Cell(found.observed, result.disputed),
-            Cell(found.expected, result.shared),
+            Cell(found.expected, result.disputed),
             Cell(found.n, result.shared),
         ]
         if result.without_gray:

@@ -27,6 +27,8 @@ class Description:
 class AgreementResult(Result):
     task: str
     kind: str
+    # What the source was taken to be, as in "3 annotators, 445 items, wide table".
+    understood: str
     # Of items, annotators and answers; and shared_items, which have at least two answers.
     counts: Mapping[str, int]
     measures: Mapping[str, Estimate]
@@ -56,6 +58,12 @@ class AgreementResult(Result):
     @property
     def title(self) -> str:
         return "Agreement" if self.task == TASK_NAME else f"Agreement on {self.task}"
+
+    @property
+    def shown(self) -> list[str]:
+        """The measures in the table. Cohen's kappa, undefined for a team, is there on request."""
+        is_team = self.settings.measures is None and self.counts["annotators"] > 2
+        return [name for name in self.measures if not (is_team and name == "cohen_kappa")]
 
     @property
     def reading(self) -> str:
@@ -98,6 +106,7 @@ class AgreementResult(Result):
         data: dict[str, Any] = {
             "task": self.task,
             "kind": self.kind,
+            "understood": self.understood,
             "counts": dict(self.counts),
             "measures": _json(self.measures),
             "headline": self.headline,

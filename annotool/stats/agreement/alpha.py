@@ -32,7 +32,7 @@ def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> Summed:
 
     disagreement = distance.within(counts) / np.maximum(counts.answers - 1, 1)
     statistics = beside(disagreement, pairable)
-    return Summed(statistics, counts.weights, finish, counts.shared_items)
+    return counts.summed(statistics, finish)
 
 
 def ordinal_alpha(ratings: Ratings) -> Summed:
@@ -58,7 +58,7 @@ def ordinal_alpha(ratings: Ratings) -> Summed:
         return disagreement_ratio(observed, 2 * (uses * ranks**2).sum(axis=1) / (answers - 1))
 
     met = tabulate(item, cell, amount, (len(counts.weights), len(cells)))
-    return Summed(beside(_pairable(counts), met), counts.weights, finish, counts.shared_items)
+    return counts.summed(beside(_pairable(counts), met), finish)
 
 
 def _pairable(counts: Counts) -> Statistics:

@@ -39,4 +39,4 @@ def conger_kappa(ratings: Ratings) -> Summed:
 
     uses = tabulate(item, habit, 1, (len(weights), len(habits)))
     statistics = beside(item_agreement(counts, NOMINAL), uses)
-    return Summed(statistics, weights, finish, counts.shared_items)
+    return counts.summed(statistics, finish)

@@ -12,7 +12,7 @@ from annotool.model.arrays import FloatArray
 from annotool.model.progress import Progress
 from annotool.stats.agreement.grouping import renumber
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import Summed, Undefined
+from annotool.stats.agreement.summed import Summed, Undefined, answers_an_item
 from annotool.stats.matrices import beside, tabulate
 from annotool.stats.resampling import Bootstrap
 
@@ -74,6 +74,7 @@ def icc(ratings: Ratings, points: FloatArray, model: int, average: bool = False)
         lambda totals: {"value": _anova(totals, model).correlation(model, average)},
         n,
         "the ratings do not vary from item to item",
+        answers_an_item=answers_an_item(answers, weights),
         small_sample_interval=lambda totals: _f_interval(_anova(totals, model), model, average),
     )
 

@@ -11,7 +11,7 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.agreement.grouping import pairs_within, renumber
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import Parts, Summed, Undefined
+from annotool.stats.agreement.summed import Parts, Summed, Undefined, answers_an_item
 from annotool.stats.matrices import tabulate
 from annotool.stats.resampling import Statistics
 
@@ -36,6 +36,7 @@ class PairTables:
     statistics: Statistics
     weights: IntArray
     shared_items: int
+    answers_an_item: float
 
     @classmethod
     def of(cls, ratings: Ratings) -> PairTables:
@@ -58,6 +59,7 @@ class PairTables:
             values=ratings.values,
             statistics=tabulate(item[one], cell, 1, (len(weights), len(cells)), _MOST_DENSE_CELLS),
             weights=weights,
+            answers_an_item=answers_an_item(answers, weights),
             shared_items=int(weights[answers > 1].sum()),
         )
 
@@ -76,7 +78,14 @@ class PairTables:
 
     def summed(self, finish: Callable[[FloatArray], Parts]) -> Summed:
         """The measure that `finish` makes of the cells' totals."""
-        return Summed(self.statistics, self.weights, finish, self.shared_items, thin=self.thin)
+        return Summed(
+            self.statistics,
+            self.weights,
+            finish,
+            self.shared_items,
+            thin=self.thin,
+            answers_an_item=self.answers_an_item,
+        )
 
     @cached_property
     def margins(self) -> tuple[IntArray, IntArray, IntArray, IntArray]:

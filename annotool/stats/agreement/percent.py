@@ -1,6 +1,7 @@
 """Observed agreement, alone and as the base of the coefficients that pool all annotators."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,14 +23,11 @@ def percent_agreement(ratings: Ratings) -> Summed:
     """
     counts = ratings.counts
     seen = counts.weights > 0
-    return Summed(
-        np.vstack([item_agreement(counts, NOMINAL)[seen], [1, 1], [0, 1]]),
-        np.append(counts.weights[seen], [0, 0]),
-        lambda totals: {"value": totals[:, 0] / totals[:, 1]},
-        counts.shared_items,
-        bounds=(0, 1),
-        unseen_items=1,
-    )
+    statistics = np.vstack([item_agreement(counts, NOMINAL)[seen], [1, 1], [0, 1]])
+    share = counts.summed(statistics, lambda totals: {"value": totals[:, 0] / totals[:, 1]})
+    # Half an item of agreement and half of disagreement make this Jeffreys' interval.
+    weights = np.append(counts.weights[seen], [0, 0])
+    return replace(share, weights=weights, bounds=(0, 1), unseen_items=1)
 
 
 def item_agreement(counts: Counts, distance: Distance) -> FloatArray:
@@ -54,4 +52,4 @@ def corrected_by_shares(
 
     item_shares = counts.table(counts.count / counts.answers[counts.item])
     statistics = beside(item_agreement(counts, distance), item_shares)
-    return Summed(statistics, counts.weights, finish, counts.shared_items)
+    return counts.summed(statistics, finish)

@@ -6,7 +6,7 @@ often shrink to a hundred rows. A few made-up items of weight 0 follow: see `Sum
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.agreement.grouping import renumber
+from annotool.stats.agreement.summed import Parts, Summed, answers_an_item
 from annotool.stats.matrices import tabulate
 from annotool.stats.resampling import Statistics
 
@@ -46,9 +47,11 @@ class Counts:
         """How many each item has."""
         return np.bincount(self.item, self.count, len(self.weights)).astype(float)
 
-    @property
-    def shared_items(self) -> int:
-        return int(self.weights[self.answers > 1].sum())
+    def summed(self, statistics: Statistics, finish: Callable[[FloatArray], Parts]) -> Summed:
+        """The measure that `finish` makes of the totals of these items' statistics."""
+        shared = int(self.weights[self.answers > 1].sum())
+        team = answers_an_item(self.answers, self.weights)
+        return Summed(statistics, self.weights, finish, shared, answers_an_item=team)
 
     def table(self, amounts: IntArray | FloatArray) -> Statistics:
         """Items by values, given an amount for each row."""

@@ -22,6 +22,8 @@ BOOTSTRAP = f"a {METHOD} over items ({RESAMPLES:,} resamples)"
 JACKKNIFE = "a jackknife over random groups of items"
 # With more statistics than this, as a crowd's many pairs have, resampling takes too long.
 _MOST_RESAMPLED_COLUMNS = 2500
+# In a larger team, the made-up unanimous items are far-fetched, and count for less.
+_SMALL_TEAM = 5
 
 # "value" and, where the coefficient has them, "observed" and "expected"; one entry a resample.
 Parts = dict[str, FloatArray]
@@ -51,6 +53,7 @@ class Summed:
     thin: bool = False
     # What the rows of weight 0 count as together. In simulation, this gives the best coverage.
     unseen_items: float = 2.25
+    answers_an_item: float = 2
 
     @property
     def method(self) -> str:
@@ -68,8 +71,13 @@ class Summed:
         if not self.n:
             return Estimate(None, n=0, undefined=NO_SHARED_ITEM)
         unseen = self.statistics[np.flatnonzero(self.weights == 0)] if intervals else None
+        plausible = min(1, _SMALL_TEAM / self.answers_an_item)
         sample = Bootstrap(
-            self.statistics, self.weights, unseen=unseen, unseen_items=self.unseen_items, seed=seed
+            self.statistics,
+            self.weights,
+            unseen=unseen,
+            unseen_items=self.unseen_items * plausible,
+            seed=seed,
         )
         parts = {name: part for name, part in sample.values(self.finish).items() if isfinite(part)}
         found = Estimate(
@@ -95,6 +103,10 @@ class Summed:
             return jackknife_interval(sample, lambda totals: value_only(totals)["value"], progress)
         found = estimates(sample, value_only, progress=progress)["value"]
         return found.low, found.high
+
+
+def answers_an_item(answers: IntArray | FloatArray, weights: IntArray) -> float:
+    return max(2, float(answers @ weights / max(1, weights.sum())))
 
 
 def chance_corrected(observed: FloatArray, expected: FloatArray) -> Parts:

@@ -89,6 +89,7 @@ def agree(
     return AgreementResult(
         task=answers.task.name,
         kind=answers.task.kind,
+        understood=loaded.understood,
         counts=_counts(study),
         measures=found,
         headline=headline,

@@ -41,7 +41,7 @@ class OptionsDialog(Dialog):
         self, workspace: Workspace, parent: QWidget, result: AgreementResult, options: Options
     ) -> None:
         self.options = options
-        self._shown = set(result.measures)
+        self._shown = set(result.shown)
         self._distances = options.distances
         self._level = Choice("Distance between labels")
         self._offer_levels(options.distances or options.level)
@@ -52,7 +52,12 @@ class OptionsDialog(Dialog):
         self._width = _number(options.width, 0.01, 1, step=0.01)
         self._position = _number(options.gamma_alpha, 0.1, 100, step=0.5)
         self._label = _number(options.gamma_beta, 0, 100, step=0.5)
-        self._measures = {name: CheckBox(each.title) for name, each in result.offered.items()}
+        # `alpha` is also on offer under the name of its level.
+        named: dict[str, str] = {}
+        for name, measure in result.offered.items():
+            if measure.title not in named or name in self._shown:
+                named[measure.title] = name
+        self._measures = {name: CheckBox(title) for title, name in named.items()}
 
         fields: dict[str, QWidget | QLayout] = {}
         if kind_named(result.kind).single:
