@@ -30,7 +30,7 @@ _FILE_OPTIONS = (
     click.option("--separator", metavar="CHAR", help="What stands between columns, or 'tab'."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read."),
     click.option("--header/--no-header", default=None, help="Whether a table has a header."),
-    _column("item", "The items' ids. A column goes by its name or its number."),
+    _column("item", "The items' ids, or A,B for two that make one. By name or number."),
     _column("text", "The items' texts."),
     click.option(
         "--ignore-columns",

@@ -57,6 +57,8 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
     for task, group in by_task(batches, options, tasks):
         tally.add_task(task, group)
         tally.left_out[OTHER_TASKS] -= sum(len(batch.raw.item) for batch in group)
+    if all(batch.raw.coverage for batch in batches):
+        _refuse_coverage(batches)
     return tally.reading(parts)
 
 
@@ -73,6 +75,12 @@ def _as_wanted(part: Part, as_: str | None, has_gold: bool) -> Part:
         else:
             left_out["gold values" if raw.gold else "answers"] += len(raw.item)
     return replace(part, answers=answers, left_out=left_out)
+
+
+def _refuse_coverage(coverage: Sequence[Batch]) -> None:
+    """Who saw what means something only beside spans, or other answers that may be empty."""
+    if coverage:
+        raise InputError("There is no label column. Name it with --label-column.", coverage[0].file)
 
 
 def _as_one_annotator(gold: Sequence[Batch]) -> dict[str, str]:
@@ -98,9 +106,8 @@ class _Tally:
     def add_task(self, task: Task, batches: Sequence[Batch]) -> None:
         kind = KINDS.get(task.kind)
         coverage = [batch for batch in batches if batch.raw.coverage]
-        if coverage and not (kind and (kind.anchored or kind.several)):
-            cause = "There is no label column. Name it with --label-column."
-            raise InputError(cause, coverage[0].file)
+        if not (kind and (kind.anchored or kind.several)):
+            _refuse_coverage(coverage)
         votes = [batch for batch in batches if not batch.raw.gold]
         if len(votes) > len(coverage):
             pile = self._settled(heap(task, self._items, votes, self._names))

@@ -16,7 +16,9 @@ _BATCH_CHARACTERS = 200_000
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _BLANK = re.compile(r"\s*")
 _COMMA = re.compile(r"\s*,?\s*")
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_LONE_SURROGATE = re.compile(
+    r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F](?<!\\u[dD][89abAB]..\\u..))"
+)
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
@@ -42,11 +44,12 @@ def json_records(source: Source) -> Iterator[tuple[int, Any]]:
     text = source.text
     limits.refuse_past(limits.JSON_DEPTH, _depth(text), "The JSON nests {} deep", source.name)
     position, end, gap = _bounds(source)
-    may_split_characters = _ESCAPED_SURROGATE.search(text)
+    may_split_characters = "\\u" in text and _LONE_SURROGATE.search(text.replace("\\\\", "__"))
     line, retry_at = 1 + text.count("\n", 0, position), 0
     while position < end:
         start, records = position, None
         if start >= retry_at:
+            source.progress("Reading", start, end)
             retry_at = text.find("\n", start + _BATCH_CHARACTERS, end) + 1 or end
             records, position = _one_a_line(text[start:retry_at]), retry_at
         if records is None:

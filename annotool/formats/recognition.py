@@ -56,7 +56,7 @@ def read_parts(sources: Sequence[Any], options: ReadOptions, progress: Progress)
     frames, parts = [], []
     for source in sources:
         if isinstance(source, str | PathLike):
-            files += sources_at(source, options)
+            files += [replace(file, progress=progress) for file in sources_at(source, options)]
         elif is_frame(source):
             frames.append(source)
         else:

@@ -13,6 +13,7 @@ from pathlib import Path, PurePath
 from annotool.formats import limits
 from annotool.formats.options import ReadOptions
 from annotool.model.errors import InputError
+from annotool.model.progress import Progress, silent
 
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -33,6 +34,7 @@ class Source:
     encoding: str | None = None
     # It came with a folder or an archive, and nobody named it.
     found: bool = False
+    progress: Progress = silent
 
     @property
     def name(self) -> str:

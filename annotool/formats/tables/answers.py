@@ -99,7 +99,7 @@ def _rows(
         cells = cells.set(pl.Series(skipped), None)
     if layout.verbatim and layout.annotator and kind and not kind.uses_labels:
         cells = cells.set(cells.is_null() & pl.Series(~skipped & (annotator != EMPTY)), "")
-    values, value = coded(cells)
+    values, value = coded(cells, strip=layout.shape is Shape.SPANS and not layout.verbatim)
     given = (value != EMPTY) | skipped
     if layout.shape is Shape.SPANS:
         given |= annotator != EMPTY

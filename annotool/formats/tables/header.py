@@ -66,6 +66,8 @@ def with_names(body: Table, titles: Sequence[str]) -> Table:
     for number, (title, cells) in enumerate(zip(titles, body.frame, strict=True), start=1):
         if title or cells.null_count() < len(cells):
             name = re.sub(r"^Unnamed: \d+$", "", title) or unnamed(number)
+            # polars would take such a name for a pattern.
+            name += " " if re.fullmatch(r"\*|\^.*\$", name, re.DOTALL) else ""
             while name in columns:
                 name = f"{name} ({number})"
             columns[name] = cells

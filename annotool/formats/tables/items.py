@@ -13,7 +13,6 @@ from annotool.formats.tables import names
 from annotool.formats.tables.coding import EMPTY, coded, first_rows
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.table import Table
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.model.arrays import IntArray
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns
@@ -34,7 +33,7 @@ def table_items(table: Table, layout: Layout) -> TableItems:
     if layout.shape is Shape.RATERS_IN_ROWS:
         return TableItems(ItemColumns(layout.labels), Ids.SHARED, np.arange(0), [])
     key = _key_column(table, layout)
-    has_ids = bool(layout.item or layout.pair)
+    has_ids = bool(layout.item or layout.id_parts)
     item: IntArray = np.arange(len(table), dtype=np.int32)
     ids = row_numbers(len(table))
     if key is not None:
@@ -44,6 +43,7 @@ def table_items(table: Table, layout: Layout) -> TableItems:
             raise table.error(f"This row has no {what}.", int(item.argmin()))
         if has_ids and not layout.verbatim:
             _refuse_rounded(table, values, item)
+            values = _without_points(values)
         ids = _lazy(values) if has_ids else row_numbers(len(values))
     texts, fields, varying = None, {}, []
     if layout.text:
@@ -51,14 +51,18 @@ def table_items(table: Table, layout: Layout) -> TableItems:
         if conflict is not None:
             raise two_texts(ids[item[conflict]], table.name, int(table.lines[conflict]))
         texts = _lazy(cells) if cells.null_count() < len(cells) else None
-    renamed = dict(zip(layout.pair or (), (QUERY_ID, DOCUMENT_ID), strict=False))
     for column in layout.fields:
         cells, conflict = _per_item(table.frame[column], item, len(ids))
         if conflict is not None:
             varying.append(column)
         elif cells.null_count() < len(cells):
-            fields[renamed.get(column, column.removeprefix(names.FIELD_PREFIX))] = _lazy(cells)
-    message = f"Not kept, as they differ between the rows of one item: {listed(varying)}."
+            fields[
+                layout.field_names.get(column, column.removeprefix(names.FIELD_PREFIX).strip())
+            ] = _lazy(cells)
+    message = (
+        f"Not kept, as they differ between the rows of one item: {listed(varying)}. "
+        "If one of them tells items apart, name it with the id, as in --item-column id,system."
+    )
     notices = [Notice("columns_not_kept", message)] if varying else []
     return TableItems(
         ItemColumns(ids, texts, fields), Ids.SHARED if has_ids else Ids.POSITIONS, item, notices
@@ -69,9 +73,9 @@ def _key_column(table: Table, layout: Layout) -> pl.Series | None:
     """What tells items apart. None where each row is one."""
     if layout.item:
         return table.frame[layout.item]
-    if layout.pair:
-        query, document = (table.frame[name].str.strip_chars() for name in layout.pair)
-        return query + " " + document
+    if layout.id_parts:
+        parts = [table.frame[name].str.strip_chars() for name in layout.id_parts]
+        return pl.select(pl.concat_str(parts, separator=" ")).to_series()
     if layout.text and (layout.annotator or layout.shape is Shape.SPANS):
         return table.frame[layout.text]
     return None
@@ -86,6 +90,13 @@ def _refuse_rounded(table: Table, ids: pl.Series, item: IntArray) -> None:
             "Save the ids as text, or go by the texts or rows with --item-column ''.",
             int(np.argmax(item == code)),
         )
+
+
+def _without_points(ids: pl.Series) -> pl.Series:
+    """pandas writes a whole column of ids as 1.0, 2.0 and so on, once any of them was missing."""
+    if ids[0].endswith(".0") and ids.str.contains(r"^[0-9]+\.0$").all():
+        return ids.str.strip_suffix(".0")
+    return ids
 
 
 def _per_item(cells: pl.Series, item: IntArray, count: int) -> tuple[pl.Series, int | None]:

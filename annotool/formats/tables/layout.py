@@ -34,8 +34,10 @@ class Layout:
     fields: list[str] = field(default_factory=list)
     # The column for each of: start, end, covered, task, kind, and `names.DETAILS`.
     details: dict[str, str] = field(default_factory=dict)
-    # The query's and the document's id, which together stand in for the item's.
-    pair: tuple[str, str] | None = None
+    # Columns that together stand in for an id, as a query's and a document's do.
+    id_parts: list[str] = field(default_factory=list)
+    # The names that a kind of task knows some fields by.
+    field_names: dict[str, str] = field(default_factory=dict)
     kind: Kind | None = None
     gold: bool = False
     # Each of `labels` is named after a label, and ticks it or not.
@@ -47,11 +49,17 @@ class Layout:
         """Only annotool's own exports say what kind their answers are."""
         return "kind" in self.details
 
+    def varies_within_items(self, table: Table, column: str) -> bool:
+        key = self.id_parts or [name for name in (self.item or self.text,) if name]
+        filled = table.frame.select(list({*key, column})).drop_nulls()
+        return bool(key) and filled.n_unique() > filled.n_unique(key)
+
     def preview(self, table: Table) -> Preview:
         roles: dict[str | None, Role] = {
             **dict.fromkeys(() if self.shape is Shape.RATERS_IN_ROWS else self.fields, Role.FIELD),
             **dict.fromkeys(self.details.values(), Role.DETAIL),
             **dict.fromkeys(self.labels, Role.LABEL),
+            **dict.fromkeys(() if self.item else self.id_parts, Role.ITEM),
             self.item: Role.ITEM,
             self.text: Role.TEXT,
             self.annotator: Role.ANNOTATOR,

@@ -35,20 +35,22 @@ ITEM = (
 )
 ANNOTATOR = (
     *_with_ids("annotator worker amtworker coder rater judge labeler labeller assessor grader"),
-    *_names("annotateur annotatrice anotador turker observer"),
+    *_names("annotateur annotatrice anotador turker observer assignmentworkerid who"),
 )
 # In a table of texts, these may as well be the people who wrote them.
 MAYBE_ANNOTATOR = _with_ids("user reviewer participant contributor evaluator respondent")
 LABEL = _names(
     "label labels answer rating class annotation response judgment judgement grade choice "
-    "tag tags relevance etiquette etiqueta"
+    "tag tags relevance etiquette etiqueta outputresult"
 )
 # Labels where labels are expected, and otherwise facts about the item.
-MAYBE_LABEL = _names("category categories score value code decision vote sentiment type spans")
+MAYBE_LABEL = _names(
+    "category categories score value code decision vote sentiment type spans entity"
+)
 WRITTEN_ANSWER = _names("transcription transcript translation summary correction")
 TEXT = _names(
     "text sentence content body document utterance tweet message passage paragraph segment "
-    "review post premise texte texto phrase"
+    "review post premise texte texto phrase inputtext satz"
 )
 GOLD = _names("gold goldlabel goldstandard truth groundtruth truelabel reference correct expected")
 
@@ -75,10 +77,14 @@ NO_ANNOTATOR_WORDS = frozenset(
         "adjudication resolved aggregate mean median average avg sum total std sd count "
         "agree agreement disagreement match prediction predicted pred model system auto "
         "comment comments note notes remark remarks reason confidence unsure "
+        "conf certainty difficulty flag flagged age sex gender "
         "date time timestamp created updated year seconds duration length "
         "id ids index source url split batch round fold group language lang status version"
     )
 )
+
+# In the id column, these start the rows that people add under a table.
+SUMMARY_WORDS = frozenset(_names("total sum mean average median count kappa alpha agreement"))
 
 # What a gold export says about each value.
 ABOUT_GOLD = _names("confidence basis answers split status reason proposal votes points")

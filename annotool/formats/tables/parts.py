@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import NO_ANSWER, Part
@@ -26,6 +29,7 @@ from annotool.model.phrases import listed
 from annotool.model.progress import Progress
 
 _MOST_PREVIEWS = 20
+_MOST_SUMMARY_ROWS = 10
 
 
 def read_tables(
@@ -92,8 +96,10 @@ def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
 def _part(table: Table, layout: Layout, owner: str) -> Part:
     if layout.shape is Shape.SPANS:
         layout = with_covered_text(table, layout)
+    summaries = _summary_rows(table, layout)
+    table = table.where(np.arange(len(table)) < len(table) - summaries) if summaries else table
     rows = table_items(table, layout)
-    left_out = {}
+    left_out = {"summary rows under the table": summaries}
     if layout.shape is Shape.ITEMS:
         answers = []
     elif layout.shape is Shape.WIDE:
@@ -115,6 +121,18 @@ def _part(table: Table, layout: Layout, owner: str) -> Part:
         [*table.notices, *layout.notices, *rows.notices],
         layout.preview(table),
     )
+
+
+def _summary_rows(table: Table, layout: Layout) -> int:
+    """How many of the last rows are totals and the like. They follow a gap, or numbered rows."""
+    if not layout.item or layout.verbatim:
+        return 0
+    ids = table.frame[layout.item].tail(_MOST_SUMMARY_ROWS).fill_null("").to_list()
+    count = len(list(takewhile(lambda id: names.SUMMARY_WORDS & {*names.words(id)}, ids[::-1])))
+    if not 0 < count < len(ids):
+        return 0
+    follows_gap = table.lines[-count] > table.lines[-count - 1] + 1
+    return count if follows_gap or ids[-count - 1].isdecimal() else 0
 
 
 def _shape(layout: Layout) -> str:

@@ -13,6 +13,7 @@ from annotool.formats.typing_habits import NO, NOT_A_NUMBER, YES, number_in
 
 _SAMPLE = 1_000
 _FEW_VALUES = 12
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:19|20)\d\d")
 _BETWEEN_LABELS = re.compile(r"""[|;,\[\]"']| --- """)
 
 
@@ -49,7 +50,22 @@ class Profile:
     @property
     def is_varied(self) -> bool:
         """It has too many different values for a set of labels."""
-        return len(self._counts) > max(_FEW_VALUES, self._counts.total() / 2)
+        if self.holds_spans:
+            return False
+        different = len(self._counts if self.numbers else self._labels)
+        return different > max(_FEW_VALUES, self._counts.total() / 2)
+
+    @property
+    def holds_dates(self) -> bool:
+        return all(map(_DATE.match, self._counts))
+
+    @cached_property
+    def holds_lists(self) -> bool:
+        return bool(self._counts) and all(cell[0] + cell[-1] == "[]" for cell in self._counts)
+
+    @cached_property
+    def holds_spans(self) -> bool:
+        return self.holds_lists and all(cell[1] in "[({]" for cell in self._counts)
 
     @cached_property
     def is_prose(self) -> bool:
@@ -79,6 +95,8 @@ class Profile:
 
     def resembles(self, other: "Profile") -> bool:
         """Whether the two could be answers to one question."""
+        if self.holds_spans or other.holds_spans:
+            return self.holds_lists and other.holds_lists
         if self.numbers and other.numbers:
             both = self.numbers + other.numbers
             narrower = min(max(each) - min(each) for each in (self.numbers, other.numbers))

@@ -9,6 +9,7 @@ from annotool.formats.tables import names
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.roles import find_layout
 from annotool.formats.tables.table import Table
+from annotool.model.estimate import Notice
 
 _GOLD_FILES = frozenset({"gold", "truth", "groundtruth", "goldstandard"})
 _ITEM_FILES = frozenset({"items", "texts"})
@@ -35,6 +36,16 @@ def find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
     for each, layout in zip(owned, layouts, strict=True):
         if layout.shape in (Shape.SINGLE, Shape.SPANS) and not layout.annotator and is_apart:
             layout.gold |= not _GOLD_FILES.isdisjoint(names.words(each.owner))
+    if (
+        len(layouts) == 1
+        and layouts[0].shape is Shape.SINGLE
+        and not (options.as_ or layouts[0].gold)
+    ):
+        message = (
+            f"The column {layouts[0].labels[0]!r} was read as answers by {owned[0].owner!r}. "
+            "If it holds none, give --as gold or --as items."
+        )
+        layouts[0].notices.append(Notice("one_annotator", message))
     return layouts
 
 

@@ -22,7 +22,6 @@ _CAPTIONS = {
     Role.IGNORED: "Leave out",
 }
 _ONE_COLUMN = {
-    Role.ITEM: "item_column",
     Role.TEXT: "text_column",
     Role.ANNOTATOR: "annotator_column",
 }
@@ -96,12 +95,13 @@ class ColumnMapping(QWidget):
     def _assign(self, name: str, role: Role) -> None:
         roles = self._shown.roles if self._shown else {}
         old = roles[name]
+        now = {**roles, **{other: choice.value for other, choice in self._choices.items()}}
         if old in _ONE_COLUMN:
             self.options[_ONE_COLUMN[old]] = ""
         if role in _ONE_COLUMN:
             self.options[_ONE_COLUMN[role]] = name
-        now = {other: choice.value for other, choice in self._choices.items()}
-        now = {**roles, **now}
+        if Role.ITEM in (old, role):
+            self.options["item_column"] = ",".join(n for n in now if now[n] is Role.ITEM)
         if Role.LABEL in (old, role):
             self.options["label_columns"] = [n for n in now if now[n] is Role.LABEL]
         ignored = [other for other in self.options.get("ignore_columns", ()) if other != name]

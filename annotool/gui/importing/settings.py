@@ -18,7 +18,11 @@ _COLUMNS_TAB = "the Columns tab"
 _CAPTIONS = {
     "--missing ''": "“NA cells” as “A label”",
     "--missing '[^']+'": "“NA cells” as “No answer”",
+    "name it with the id, as in --item-column id,system": "read it as “Item id” too",
     "--item-column ''": "no column as “Item id”",
+    "--as gold": "“Read as” as “Gold values”",
+    "--as items": "as “Items”",
+    "--kind text": "“Kind” as “Written text”",
     "--kind rating": "“Kind” as “Rating”",
     "--kind multilabel": "“Kind” as “Several labels”",
     "--item-column 1 --annotator-column 2 --label-column 3": _COLUMNS_TAB,

@@ -32,6 +32,9 @@ def test_long_tables_under_usual_names(tmp_path, header):
     ("content", "options"),
     [
         ("item,ana,ben\n1,x,y\n2,y,y\n", {}),
+        ("item,ana,ben\n1.0,x,y\n2.0,y.,ｙ\n", {}),
+        ("item,ana,ben\n1,x,y\n2,y,y\n\nKappa,0.4,\n", {}),
+        ("item,ana,ana conf,ben,seen\n1,x,x,y,2024-01-02\n2,y,x,y,2024-01-02\n", {}),
         ("ana,ben\nx,y\ny,y\n", {}),
         ("text,ana,ben\nOne.,x,y\nTwo.,y,y\n", {}),
         (",ana,ben\n1,x,y\n2,y,y\n", {}),
@@ -103,6 +106,9 @@ def test_a_sheet_an_annotator(tmp_path):
             "Any of the columns 'mood', 'topic'.*--label-column",
         ),
         ("item,annotator\n1,a\n", "no label column|no answers"),
+        ("id,worker1,label1,worker2,label2\n1,p,x,q,y\n", "'worker1', 'worker2' may hold names"),
+        ("id,ana_a,ben_a,ana_b,ben_b\n1,x,y,x,x\n2,x,x,y,y\n", "more than one question"),
+        ("id,yes,no\n1,0,3\n2,1,2\n3,3,0\n4,2,1\n5,0,3\n", "Every row adds up to 3"),
         ("rater,q1,q2\nana,x,y\nben,y,y\n", "--raters-in-rows"),
         ("1,7,0\n1,8,1\n2,7,1\n2,8,1\n30,7,0\n30,8,0\n", "no header.*--annotator-column"),
         (",".join(f"q{n}x" for n in range(20)) + ("\n" + ",".join("12" * 10)) * 3, "either may be"),
@@ -177,6 +183,22 @@ def test_a_gold_column_is_read_only_as_gold(tmp_path):
     assert rows_of(read(path, as_="gold").gold[0]) == {("1", "gold", "y"), ("2", "gold", "x")}
     with pytest.raises(InputError, match="line 3: The item '1' came before with another gold"):
         read(save(tmp_path, "item,label\n1,x\n1,y\n"), as_="gold")
+
+
+def test_two_columns_may_make_an_id(tmp_path):
+    path = save(tmp_path, "id,system,rater,label\n1,p,a,x\n1,q,a,y\n")
+    assert codes(read(path)) == {"columns_not_kept", "replaced"}
+    assert votes(read(path, item_column="id,system")) == {("1 p", "a", "x"), ("1 q", "a", "y")}
+
+
+def test_written_answers_in_a_wide_table(tmp_path):
+    rows = "".join(
+        f"{n},it is {n} by now,it is {n} by {'now' if n else 'then'}\n" for n in range(20)
+    )
+    path = save(tmp_path, "item,ana,ben\n" + rows)
+    assert "--kind text" in read(path).notices[0].message
+    assert votes(read(path, kind="text")) == votes(read(path, as_="labels"))
+    assert read(path, as_="labels").answers[0].task.kind == "text"
 
 
 def test_relevance_goes_by_query_and_document(tmp_path):

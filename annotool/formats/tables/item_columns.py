@@ -1,0 +1,91 @@
+"""Finding the columns of the items' ids and texts."""
+
+from annotool import kinds
+from annotool.formats.options import ReadOptions
+from annotool.formats.tables import names
+from annotool.formats.tables.columns import FreeColumns
+from annotool.formats.tables.layout import Layout
+from annotool.formats.tables.table import Table, is_unnamed
+from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
+
+
+def find_item_columns(free: FreeColumns, layout: Layout, options: ReadOptions) -> None:
+    if options.text_column is None:
+        texts = [name for name in free.named(names.TEXT) if _may_be_text(free, name)]
+        layout.text = free.take(texts[0]) if texts else None
+    queries, documents = free.named(names.QUERY_ID), free.named(names.DOCUMENT_ID)
+    if queries and documents:
+        layout.id_parts, layout.kind = (
+            layout.id_parts or [queries[0], documents[0]],
+            kinds.RELEVANCE,
+        )
+        layout.field_names = {queries[0]: QUERY_ID, documents[0]: DOCUMENT_ID}
+    if options.item_column is not None:
+        return
+    ids = [name for name in free.named(names.ITEM) if name not in layout.id_parts]
+    if layout.annotator and len(ids) > 1:
+        # In a long table, an id that never comes twice is the row's own.
+        plain = [n for n in ids if names.key(n) != "id" or not free.profile(n).is_unique]
+        others = [name for name in plain if names.key(name) != "task"]
+        ids = others or (plain if not layout.text and free.profile(plain[0]).is_varied else ids)
+    ids = [name for name in ids if _may_be_id(free, name, layout)]
+    if ids:
+        layout.item = free.take(ids[0])
+    elif not layout.id_parts:
+        layout.item = _unnamed_id(free, layout)
+
+
+def _may_be_text(free: FreeColumns, column: str) -> bool:
+    """A column called "sentence" may hold the sentences' numbers."""
+    return names.key(column) == "text" or not free.profile(column).numbers
+
+
+def _may_be_id(free: FreeColumns, column: str, layout: Layout) -> bool:
+    """A column called "subject" or "file" may be a mere fact about the item."""
+    key = names.key(column)
+    if key in ("item", "unit") or key.endswith("id") or free.named(names.START):
+        return True
+    if layout.text or (not layout.annotator and column != free.table.header[0]):
+        return free.profile(column).is_unique or _goes_with(free.table, column, layout.text)
+    return True
+
+
+def _goes_with(table: Table, column: str, text: str | None) -> bool:
+    columns = [table.frame[name] for name in (column, text) if name]
+    return bool(text) and columns[0].n_unique() >= columns[-1].n_unique()
+
+
+def _unnamed_id(free: FreeColumns, layout: Layout) -> str | None:
+    """The first column, if it tells the rows apart and is not someone's answers."""
+    if len(free.open) < 2 - bool(layout.labels or layout.text):
+        return None
+    first, *others = map(free.profile, free.open)
+    if first.is_prose or names.key(first.name) in (*names.LABEL, *names.GOLD):
+        return None
+    if layout.annotator:
+        is_answer = names.is_annotator_like(first.name) or free.profile(layout.annotator).is_unique
+        is_id = not (layout.text or is_unnamed(first.name) or is_answer)
+    elif (
+        not first.is_unique
+        or first.name != free.table.header[0]
+        or names.is_annotator_like(first.name)
+    ):
+        is_id = False
+    else:
+        is_index = is_unnamed(first.name) and free.table.has_header
+        is_id = is_index or first.counts_rows or not any(map(first.resembles, others))
+    return free.take(first.name) if is_id else None
+
+
+def longest_prose(free: FreeColumns, layout: Layout) -> str | None:
+    prose = [
+        profile
+        for name in free.open
+        if not names.is_no_annotator(name)
+        and (profile := free.profile(name)).is_prose
+        and profile.share_filled > 0.9
+        and not layout.varies_within_items(free.table, name)
+    ]
+    if prose:
+        return free.take(max(prose, key=lambda profile: profile.mean_length).name)
+    return None
