@@ -63,6 +63,7 @@ class CaseView(QWidget):
         self._names = CheckBox("Show names")
         self._names.toggled.connect(self._show_options)
         self._item = ItemView([task])
+        self._item_card = Card(self._item, margin=10)
         self._editor = editor_for(task)
         self._editor.finished.connect(lambda: self._take(self._editor.value()))
         self._editor.lacking.connect(lambda advice: toast(self, advice))
@@ -72,7 +73,7 @@ class CaseView(QWidget):
         self._grid.setSpacing(GAP)
         self._skips = Text(role="muted", wrap=True)
         self._scroll = scrolling(
-            column(self._item, self._editing, self._grid, self._skips, STRETCH)
+            column(self._item_card, self._editing, self._grid, self._skips, STRETCH)
         )
         self._reason = QLineEdit(placeholderText="Reason (optional)")
         self._reason.setAccessibleName("Reason")
@@ -91,6 +92,7 @@ class CaseView(QWidget):
         set_role(self._verdict, "warning" if told.stale else "muted")
         on_cards = self._kind.anchored and any(option.value for option in self._options)
         self._item.show_item(told.item, without_text=on_cards)
+        self._item_card.setVisible(not self._item.isHidden())
         self._reopen.setVisible(told.ruling is not None)
         self._reason.clear()
         self._scroll.verticalScrollBar().setValue(0)
@@ -145,7 +147,9 @@ class CaseView(QWidget):
                 self._grid.addWidget(card, *divmod(n, across))
                 # The first is compared with its nearest rival, and the others with the first.
                 beside = options[0 if n else min(1, len(options) - 1)].value
-                card.show_option(self._told.item, options[n], beside, named=named)
+                card.show_option(
+                    self._told.item, options[n], None if self._kind.single else beside, named=named
+                )
             card.setVisible(n < len(options))
         for n in range(3):
             self._grid.setColumnStretch(n, int(n < min(across, len(options))))

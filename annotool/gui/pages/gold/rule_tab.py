@@ -60,7 +60,7 @@ class RuleTab(QWidget):
         self._warning = Banner()
         self._chart: ChartView | None = None
         self._balance = DataTable("Label balance", sortable=False)
-        self._plot = column(Text(ERROR_CAUTION, "caption", wrap=True), STRETCH)
+        self._plot = Card(Text(ERROR_CAUTION, "caption", wrap=True), STRETCH, margin=10)
         below = row((scrolling(self._plot), 5), (self._balance, 4))
         self._outcome = holding(column(row(*cards), self._warning, (below, 1)))
         side = holding(column((self._form, 1), Button("Apply", self._apply, role="primary")))
@@ -133,7 +133,7 @@ class RuleTab(QWidget):
         chart = self._preview.chart(step.share)
         if self._chart is None:
             self._chart = ChartView(chart)
-            self._plot.insertWidget(0, self._chart)
+            self._plot.body.insertWidget(0, self._chart)
         else:
             self._chart.show_chart(chart)
 
