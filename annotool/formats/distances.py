@@ -44,7 +44,10 @@ def _square(rows: Sequence[_Row]) -> Iterator[tuple[int, str | None, str | None,
 
 
 def _pairs(rows: Sequence[_Row]) -> Iterator[tuple[int, str | None, str | None, str | None]]:
-    for number, (one, other, cell, *_) in enumerate(rows):
+    titles = [spelling_key(cell or "") for cell in rows[0]]
+    column = titles.index("distance") if "distance" in titles else 2
+    for number, row in enumerate(rows):
+        (one, other, *_), cell = [*row[:column], *row[column + 1 :]], row[column]
         is_header = number == 0 and _number(cell) is None
         if not is_header:
             yield number, one, other, cell

@@ -71,6 +71,7 @@ def test_by_field(agree, labels):
     "table",
     [
         "label,other,distance\nlow,mid,0.5\nmid,high,0.5\nhigh,low,1\n",
+        "Distance,from,to\n0.5,low,mid\n0.5,mid,high\n1,high,low\n",
         "Low;Mid;0,5\n\nMid;High;0,5\nLow;High;1\n",
         ",low,mid,high\nlow,0,1,2\nmid,1,0,1\nhigh,2,1,0\n",
         "distance\tlow\tmid\thigh\nlow\t0\t1\t2\nmid\t\t0\t1\nhigh\t\t\t0\n",
