@@ -59,7 +59,7 @@ def _classes(bench, generator):
 
 
 def _spans(bench, generator):
-    from seqeval.metrics import f1_score
+    from seqeval.metrics import classification_report, f1_score
 
     size = bench.sized(400_000)
     tags = np.array(["O", *(f"{role}-{name}" for name in ("PER", "LOC", "ORG") for role in "BI")])
@@ -76,6 +76,17 @@ def _spans(bench, generator):
         lambda: [f1_score(*sides)],
         10,
     )
+    types = ("LOC", "ORG", "PER")
+
+    def ours():
+        by_type = _ours(*sides, ["f1"]).labels
+        return [by_type[name]["f1"].value for name in types]
+
+    def peer():
+        report = classification_report(*sides, output_dict=True)
+        return [report[name]["f1-score"] for name in types]
+
+    yield faster("Span F1 by type", f"{size:,} tokens", ours, "seqeval", peer, 10)
 
 
 def _sentences(generator, count):

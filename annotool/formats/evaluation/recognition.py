@@ -101,9 +101,10 @@ def _of_lists(wanted: list[Any], said: list[Any], equally_long: bool) -> list[Ki
         return [TEXT, MULTILABEL]
     lists = [entries for value in chain(wanted, said) if (entries := entries_in(value))]
     entries = list(chain.from_iterable(lists))
-    if any(isinstance(entry, list | tuple | dict) for entry in entries):
+    held = set(map(type, entries))
+    if any(issubclass(one, list | tuple | dict) for one in held):
         return [SPANS]
-    if not all(isinstance(entry, str) for entry in entries):
+    if not all(issubclass(one, str) for one in held):
         return [MULTILABEL]
     prefixed = any(split_tag(entry)[1] != entry for entry in set(entries))
     repeats = any(len(set(entries)) < len(entries) for entries in lists)

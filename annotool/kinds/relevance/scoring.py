@@ -100,7 +100,9 @@ class RelevanceComparison(Comparison):
     @cached_property
     def _lists(self) -> RankedLists:
         judged, options = _table(self.gold).rename({"number": "grade"}), self.options
-        returned = _ranked(_table(self.system)).join(judged, on=["row", "document"])
+        # Most documents were never judged, and are dropped faster than they are joined.
+        seen = pl.col("document").is_in(judged["document"].implode())
+        returned = _ranked(_table(self.system)).filter(seen).join(judged, on=["row", "document"])
         columns = returned.sort("row", "rank").select("row", "rank", "grade")
         return RankedLists(
             Graded(*(column.to_numpy() for column in columns)),
@@ -133,14 +135,11 @@ def _table(side: Outputs) -> pl.DataFrame:
     """The documents of each row, a row after the other."""
     rankings, rows = side.values, np.flatnonzero(side.answered)
     lengths = np.diff(rankings.offsets)[side.value[rows]]
-    places = ranges(rankings.offsets[side.value[rows]], lengths)
-    return pl.DataFrame(
-        {
-            "row": np.repeat(rows, lengths),
-            "document": rankings.documents.gather(places),
-            "number": rankings.numbers[places],
-        }
-    )
+    documents, numbers = rankings.documents, rankings.numbers
+    if not np.array_equal(side.value[rows], np.arange(len(rankings))):
+        places = ranges(rankings.offsets[side.value[rows]], lengths)
+        documents, numbers = documents.gather(places), numbers[places]
+    return pl.DataFrame({"row": np.repeat(rows, lengths), "document": documents, "number": numbers})
 
 
 def _ranked(table: pl.DataFrame) -> pl.DataFrame:

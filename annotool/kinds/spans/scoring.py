@@ -162,6 +162,8 @@ class SpansComparison(Comparison):
             columns = spans_from_tags(side.values.tags, labels, strict=self.options.strict)
         else:
             columns = SpanColumns.of(side.values, labels)
+        if np.array_equal(side.value, np.arange(len(side.values))):
+            return columns
         # A missing row, which is -1, finds one more row with no spans.
         offsets = np.append(columns.offsets, columns.offsets[-1])
         return replace(columns, offsets=offsets).take(side.value % (len(offsets) - 1))

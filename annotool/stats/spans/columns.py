@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 
@@ -45,7 +46,7 @@ class SpanColumns:
         """How many spans each row has."""
         return np.diff(self.offsets)
 
-    @property
+    @cached_property
     def row(self) -> IntArray:
         """The row of each span."""
         return owners(self.offsets)

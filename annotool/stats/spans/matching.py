@@ -62,7 +62,11 @@ def _on_one_line(*sides: SpanColumns) -> list[tuple[IntArray, IntArray]]:
 
 def _starting_within(low: IntArray, high: IntArray, starts: IntArray) -> SpanPairs:
     first = np.searchsorted(starts, low)
-    counts = np.searchsorted(starts, high) - first
+    # Searching is the slow part, and most ranges hold one start or none.
+    padded = np.append(starts, [np.iinfo(np.int64).max] * 2)
+    counts = (padded[first] < high).astype(np.intp)
+    more = np.flatnonzero(padded[first + 1] < high)
+    counts[more] = np.searchsorted(starts, high[more]) - first[more]
     return SpanPairs(np.repeat(np.arange(len(low)), counts), ranges(first, counts))
 
 

@@ -47,16 +47,18 @@ def spans_from_tags(tags: Tokens, labels: Sequence[str], *, strict: bool = False
     ()
     """
     parts = list(map(split_tag, tags.vocabulary))
+    codes = tags.codes.astype(np.intp)
     code = {name: n for n, name in enumerate(labels)} | {"": -1}
-    label = np.array([code[name] for _, name in parts], dtype=np.int32)[tags.codes]
-    opens = np.array([role in "BS" for role, _ in parts], dtype=bool)[tags.codes]
-    closes = np.array([role in "ES" for role, _ in parts], dtype=bool)[tags.codes]
+    label = np.array([code[name] for _, name in parts], dtype=np.int32).take(codes)
+    opens = np.array([role in "BS" for role, _ in parts], dtype=bool).take(codes)
+    closes = np.array([role in "ES" for role, _ in parts], dtype=bool).take(codes)
     # Whether there is a break before each token, and after the last.
     breaks = np.ones(len(label) + 1, dtype=bool)
     breaks[1:-1] = (label[1:] != label[:-1]) | opens[1:] | closes[:-1]
     breaks[tags.offsets] = True
-    first = np.flatnonzero(breaks[:-1] & (label >= 0))
-    last = np.flatnonzero(breaks[1:] & (label >= 0))
+    inside = label >= 0
+    first = np.flatnonzero(breaks[:-1] & inside)
+    last = np.flatnonzero(breaks[1:] & inside)
     if strict:
         needs_closing = any(role == "E" for role, _ in parts)
         valid = opens[first] & (closes[last] | (not needs_closing))

@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, pairwise
+from itertools import chain, count, islice, pairwise
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from annotool.stats.ragged import offsets_of, owners, ranges
 
 # Takes words, each followed by a line end. Gives their tokens, and each line end as one more.
 Splitter = Callable[[str], list[str]]
+
+_ROWS_A_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -70,16 +72,14 @@ def coded(rows: Iterable[Sequence[str]]) -> Tokens:
     [0, 1, 1]
     """
     code_of: dict[str, int] = defaultdict(count().__next__)
+    codes = [np.zeros(0, np.int32)]
     lengths: list[int] = []
-
-    def measured(row: Sequence[str]) -> Sequence[str]:
-        lengths.append(len(row))
-        return row
-
-    # Each row is dropped once it is coded, so that the strings never pile up.
-    tokens = chain.from_iterable(map(measured, rows))
-    codes = np.fromiter(map(code_of.__getitem__, tokens), np.int32)
-    return Tokens(codes, offsets_of(lengths), list(code_of))
+    # Batch by batch, so that the strings of rows that are made on demand never pile up.
+    rows = iter(rows)
+    while batch := list(islice(rows, _ROWS_A_BATCH)):
+        lengths += map(len, batch)
+        codes.append(np.fromiter(map(code_of.__getitem__, chain.from_iterable(batch)), np.int32))
+    return Tokens(np.concatenate(codes), offsets_of(lengths), list(code_of))
 
 
 def tokenize(texts: Iterable[str], splitter: Splitter | None = None) -> Tokens:

@@ -144,9 +144,10 @@ def _fractional(numbers: Iterable[float | None]) -> bool:
 def _as_sentences(listing: Listing) -> Listing | None:
     """Lists of tags are sentences, and one flat list of tags is a single sentence."""
     outputs = listing.outputs
-    rows = outputs.values
+    rows, value = outputs.values, outputs.value
     if set(map(type, rows)) != {list}:
         rows = list(map(entries_in, rows))
+        value = np.where(np.array([row is None for row in rows] + [True])[value], MISSING, value)
     if not any(rows):
         if listing.unit != "value" or not all(isinstance(tag, str) for tag in outputs.cells()):
             return None
@@ -160,6 +161,4 @@ def _as_sentences(listing: Listing) -> Listing | None:
         tags = None
     if tags is None or not all(isinstance(tag, str) for tag in tags.vocabulary):
         raise listing.error("Every tag has to be a string.")
-    unlisted = np.array([row is None for row in rows] + [True])[outputs.value]
-    value = np.where(unlisted, MISSING, outputs.value)
     return replace(listing, outputs=Outputs(Sentences(tags), value), unit="sentence")
