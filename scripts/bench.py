@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.timing import Bench
 
-AREAS = ("agreement", "gold", "scoring", "corpus", "sampling", "importing", "desk")
+AREAS = ("agreement", "gold", "scoring", "corpus", "sampling", "importing", "exporting", "desk")
 
 
 def main() -> None:
