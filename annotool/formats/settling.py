@@ -81,8 +81,8 @@ def _with_kind(pile: Pile, options: ReadOptions) -> Task:
             )
     if kind.single and not kind.ordered and options.level not in (None, "nominal"):
         kind = kinds.RATING
-    if kind.name != task.kind and not (task.declared and kind.uses_labels):
-        task = replace(task, labels=(), declared=False)
+    if kind.name != task.kind and not (task.declared and task.labels and kind.uses_labels):
+        task = replace(task, labels=(), declared=False, scale=None)
     return replace(task, kind=kind.name)
 
 
@@ -180,9 +180,8 @@ def _check_against_texts(pile: Pile, kind: Kind) -> None:
     answers, texts = pile.answers, pile.answers.items.texts
     if texts is None:
         return
-    for row, (item, code) in enumerate(
-        zip(answers.item.tolist(), answers.value.tolist(), strict=True)
-    ):
+    rows = zip(answers.item.tolist(), answers.value.tolist(), strict=True)
+    for row, (item, code) in enumerate(rows):
         if code != SKIPPED and texts[item] is not None:
             try:
                 kind.check(answers.task, answers.values[code], texts[item])

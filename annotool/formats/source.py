@@ -21,8 +21,10 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *SHEET_SUFFIXES, *JSON_SUFFIXES, ".parquet")
 
 _HEAD_CHARACTERS = 65_536
+# Plain ASCII with a "+" or a "~" in it can pass for these.
+_WITHIN_ASCII = ("utf-7", "hz")
 # What zipfile raises for an archive that is damaged, encrypted or packed in a way it lacks.
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +60,14 @@ class Source:
         import chardet
 
         data = self.data
-        encoding = self.encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+        encoding = (
+            self.encoding
+            or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=_WITHIN_ASCII)[
+                "encoding"
+            ]
+        )
         if encoding is None:
-            raise InputError("This is not a text file.", self.name)
+            raise InputError("This is not a text file, or needs --encoding.", self.name)
         try:
             return data.decode(encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError):
@@ -107,11 +114,10 @@ def sources_at(location: str | PathLike[str], options: ReadOptions) -> list[Sour
 
 def open_archive(source: Source) -> zipfile.ZipFile:
     """zipfile never unpacks more than a member's stated size, so the sum of those is a bound."""
+    data = io.BytesIO(source.data)
     try:
-        archive = zipfile.ZipFile(io.BytesIO(source.data))
-    except InputError:
-        raise
-    except _ZIP_ERRORS:
+        archive = zipfile.ZipFile(data)
+    except ZIP_ERRORS:
         raise InputError(f"This is not a whole {source.suffix} file.", source.name) from None
     size = sum(member.file_size for member in archive.infolist())
     limits.refuse_past(limits.UNPACKED_BYTES, size, "It unpacks to {} bytes", source.name)
@@ -164,7 +170,7 @@ def _members(source: Source, archive: zipfile.ZipFile) -> list[Source]:
     def unpack(member: str) -> bytes:
         try:
             return archive.read(member)
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise InputError(f"{member} cannot be unpacked: {error}.", source.name) from None
 
     names = {PurePath(name.lstrip("/")): name for name in archive.namelist() if name[-1:] != "/"}

@@ -1,5 +1,6 @@
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -63,3 +64,16 @@ def test_half_a_character_in_json(tmp_path):
     assert read(save(tmp_path, '{"text": "\\ud83d\\ude00"}', "a.jsonl")).items.texts == ["😀"]
     with pytest.raises(InputError, match="line 2: A text holds half of a character"):
         read(save(tmp_path, '{"text": "a"}\n{"text": "\\ud83d"}\n', "a.jsonl"))
+
+
+def test_a_stray_cell_in_a_sheets_far_corner(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "text"])
+    book.active.append([1, "One"])
+    book.active["ZZ999999"].number_format = "0.0"
+    book.save(tmp_path / "a.xlsx")
+    assert len(read(tmp_path / "a.xlsx").items) == 1
+    book.active["ZZ999999"] = "x"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="has 701,999,298 cells"):
+        read(tmp_path / "a.xlsx")

@@ -21,3 +21,9 @@ def test_each_file_of_a_folder_is_an_item_with_its_text_untouched(tmp_path):
 def test_a_table_saved_as_unicode_text_is_a_table(tmp_path):
     path = save(tmp_path, "id\tA\tB\r\n1\tx\ty\r\n".encode("utf-16"), "a.txt")
     assert read(path).annotators == ["A", "B"]
+
+
+def test_ascii_is_not_taken_for_an_encoding_within_it(tmp_path):
+    assert read(save(tmp_path, "Code +AGEAYgBj- sent", "a.txt")).items.texts == [
+        "Code +AGEAYgBj- sent"
+    ]

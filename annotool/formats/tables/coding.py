@@ -40,6 +40,12 @@ def coded(cells: pl.Series, *, strip: bool = False) -> Coded:
 
 
 def _numbered(cells: pl.Series) -> Coded:
+    # Labels and annotators have mostly all come by the end of the first rows.
+    early = cells.head(_SAMPLE).drop_nulls().unique(maintain_order=True)
+    if len(early) * 10 < _SAMPLE < len(cells):
+        found = cells.cast(pl.Enum(early), strict=False).to_physical()
+        if found.null_count() == cells.null_count():
+            return Coded(early, found.cast(pl.Int32).fill_null(EMPTY).to_numpy())
     rows = cells.to_frame("cell").with_row_index("row")
     first = rows.select(pl.col("row").first().over("cell")).to_series().to_numpy()
     new = np.flatnonzero(first == np.arange(len(first), dtype=first.dtype))

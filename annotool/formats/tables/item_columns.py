@@ -5,7 +5,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
 from annotool.formats.tables.columns import FreeColumns
 from annotool.formats.tables.layout import Layout
-from annotool.formats.tables.table import Table, is_unnamed
+from annotool.formats.tables.table import is_unnamed
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 
 
@@ -15,10 +15,8 @@ def find_item_columns(free: FreeColumns, layout: Layout, options: ReadOptions) -
         layout.text = free.take(texts[0]) if texts else None
     queries, documents = free.named(names.QUERY_ID), free.named(names.DOCUMENT_ID)
     if queries and documents:
-        layout.id_parts, layout.kind = (
-            layout.id_parts or [queries[0], documents[0]],
-            kinds.RELEVANCE,
-        )
+        layout.kind = kinds.RELEVANCE
+        layout.id_parts = layout.id_parts or [queries[0], documents[0]]
         layout.field_names = {queries[0]: QUERY_ID, documents[0]: DOCUMENT_ID}
     if options.item_column is not None:
         return
@@ -28,11 +26,20 @@ def find_item_columns(free: FreeColumns, layout: Layout, options: ReadOptions) -
         plain = [n for n in ids if names.key(n) != "id" or not free.profile(n).is_unique]
         others = [name for name in plain if names.key(name) != "task"]
         ids = others or (plain if not layout.text and free.profile(plain[0]).is_varied else ids)
-    ids = [name for name in ids if _may_be_id(free, name, layout)]
-    if ids:
+    if wholes := _numbered_within(free, ids, layout):
+        layout.id_parts = [*wholes, ids[0]]
+    elif ids := [name for name in ids if _may_be_id(free, name, layout)]:
         layout.item = free.take(ids[0])
     elif not layout.id_parts:
         layout.item = _unnamed_id(free, layout)
+
+
+def _numbered_within(free: FreeColumns, ids: list[str], layout: Layout) -> list[str]:
+    """The document's id column, where each document numbers its sentences afresh."""
+    if layout.id_parts or not ids:
+        return []
+    wholes = [name for name in free.named(names.DOCUMENT_ID) if name != ids[0]]
+    return [name for name in wholes[:1] if free.table.varies_within(name, ids[:1])]
 
 
 def _may_be_text(free: FreeColumns, column: str) -> bool:
@@ -42,17 +49,15 @@ def _may_be_text(free: FreeColumns, column: str) -> bool:
 
 def _may_be_id(free: FreeColumns, column: str, layout: Layout) -> bool:
     """A column called "subject" or "file" may be a mere fact about the item."""
-    key = names.key(column)
-    if key in ("item", "unit") or key.endswith("id") or free.named(names.START):
+    key, frame = names.key(column), free.table.frame
+    if key in ("item", "itemid", "unit", "id") or free.named(names.START):
         return True
-    if layout.text or (not layout.annotator and column != free.table.header[0]):
-        return free.profile(column).is_unique or _goes_with(free.table, column, layout.text)
-    return True
-
-
-def _goes_with(table: Table, column: str, text: str | None) -> bool:
-    columns = [table.frame[name] for name in (column, text) if name]
-    return bool(text) and columns[0].n_unique() >= columns[-1].n_unique()
+    if layout.text:
+        return frame[column].n_unique() >= frame[layout.text].n_unique()
+    is_first = column == free.table.header[0]
+    return (
+        bool(layout.annotator) or key.endswith("id") or is_first or free.profile(column).is_unique
+    )
 
 
 def _unnamed_id(free: FreeColumns, layout: Layout) -> str | None:
@@ -65,15 +70,13 @@ def _unnamed_id(free: FreeColumns, layout: Layout) -> str | None:
     if layout.annotator:
         is_answer = names.is_annotator_like(first.name) or free.profile(layout.annotator).is_unique
         is_id = not (layout.text or is_unnamed(first.name) or is_answer)
-    elif (
-        not first.is_unique
-        or first.name != free.table.header[0]
-        or names.is_annotator_like(first.name)
-    ):
-        is_id = False
     else:
         is_index = is_unnamed(first.name) and free.table.has_header
-        is_id = is_index or first.counts_rows or not any(map(first.resembles, others))
+        stands_out = is_index or first.counts_rows or not any(map(first.resembles, others))
+        is_first = first.name == free.table.header[0]
+        is_id = (
+            is_first and first.is_unique and stands_out and not names.is_annotator_like(first.name)
+        )
     return free.take(first.name) if is_id else None
 
 

@@ -49,10 +49,13 @@ class Layout:
         """Only annotool's own exports say what kind their answers are."""
         return "kind" in self.details
 
+    @property
+    def key(self) -> list[str]:
+        """The columns that tell items apart, if any do."""
+        return [self.item] if self.item else self.id_parts or [*filter(None, [self.text])]
+
     def varies_within_items(self, table: Table, column: str) -> bool:
-        key = self.id_parts or [name for name in (self.item or self.text,) if name]
-        filled = table.frame.select(list({*key, column})).drop_nulls()
-        return bool(key) and filled.n_unique() > filled.n_unique(key)
+        return bool(self.key) and table.varies_within(column, self.key)
 
     def preview(self, table: Table) -> Preview:
         roles: dict[str | None, Role] = {

@@ -1,5 +1,6 @@
 """Recognising a table's shape, and the role of each column."""
 
+import math
 from contextlib import suppress
 
 from annotool import kinds
@@ -13,6 +14,7 @@ from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.lookalikes import refuse_lookalikes
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.model.errors import InputError
+from annotool.model.estimate import Notice
 
 
 def find_layout(table: Table, options: ReadOptions, *, expects_answers: bool) -> Layout:
@@ -36,14 +38,10 @@ def _give_roles(
     free: FreeColumns, layout: Layout, options: ReadOptions, expects_answers: bool
 ) -> None:
     table = free.table
-    if (
-        options.item_column
-        and "," in options.item_column
-        and options.item_column not in table.header
-    ):
-        layout.id_parts = table.columns(map(str.strip, options.item_column.split(",")))
+    if "," in (wanted := options.item_column or "") and wanted not in table.header:
+        layout.id_parts = table.columns(map(str.strip, wanted.split(",")))
     else:
-        layout.item = free.take_chosen(options.item_column)
+        layout.item = free.take_chosen(wanted)
     layout.text = free.take_chosen(options.text_column)
     layout.annotator = free.take_chosen(options.annotator_column)
     if options.raters_in_rows:
@@ -63,25 +61,21 @@ def _give_roles(
 
 
 def _annotator_column(free: FreeColumns, expects_answers: bool) -> str | None:
-    def is_one_of_several(column: str) -> bool:
-        """As "rater" is beside "rater 2", in a wide table."""
-        others = [name for name in free.open if name != column]
-        return any(names.words(name)[:-1] == names.words(column) != [] for name in others) and any(
-            free.profile(column).resembles(free.profile(name)) for name in others
-        )
-
     for column in free.named(names.ANNOTATOR):
-        if not is_one_of_several(column):
+        if not _is_first_of_several(free, column):
             return free.take(column)
     # A table of posts may name their authors, but then it gives each post once.
     keys = free.named(names.ITEM) or free.named(names.TEXT)
-    if (
-        keys
-        and not free.profile(keys[0]).is_unique
-        and (expects_answers or free.named(names.LABEL))
-    ):
+    has_answers = expects_answers or free.named(names.LABEL)
+    if not free.named(names.TEXT) or (has_answers and not free.profile(keys[0]).is_unique):
         return free.take_named(names.MAYBE_ANNOTATOR)
-    return None if free.named(names.TEXT) else free.take_named(names.MAYBE_ANNOTATOR)
+    return None
+
+
+def _is_first_of_several(free: FreeColumns, column: str) -> bool:
+    """As "rater" is beside "rater 2", in a wide table."""
+    namesakes = [name for name in free.open if names.words(name)[:-1] == names.words(column)]
+    return any(free.profile(column).resembles(free.profile(name)) for name in namesakes)
 
 
 def _find_shape(
@@ -100,9 +94,9 @@ def _find_shape(
     else:
         find_answers(free, layout, options, expects_answers)
         return
-    if not (layout.item or layout.id_parts or layout.text):
+    if not layout.key:
         layout.text = longest_prose(free, layout)
-    if not (layout.item or layout.id_parts or layout.text):
+    if not layout.key:
         raise free.table.error(
             "There is no column of item ids or texts. Name it with --item-column or, "
             "if each column is an item, give --raters-in-rows."
@@ -115,23 +109,35 @@ def _find_shape(
 def _are_offsets(free: FreeColumns, column: str) -> bool:
     """Stretches of a recording also start and end, but in seconds."""
     profile = free.profile(column)
-    return profile.is_empty or bool(
-        profile.numbers and all(n.is_integer() for n in profile.numbers)
-    )
+    return profile.is_empty or all(map(float.is_integer, profile.numbers or [math.nan]))
 
 
 def _find_details(free: FreeColumns, layout: Layout) -> None:
     table = free.table
-    for name, usual in names.DETAILS.items():
-        for column in free.named(usual)[:1]:
-            if name != "answered_at" or (times(table.frame[column].drop_nulls().head(1)) > 0).all():
-                layout.details[name] = free.take(column)
     for column in free.named(["kind"]):
-        if set(table.frame[column].unique().drop_nulls()) <= kinds.KINDS.keys():
+        if free.named(["task"]) and set(table.frame[column].unique()) <= kinds.KINDS.keys():
             layout.details["kind"] = free.take(column)
-    for column in free.named(["task", "taskname"])[:1]:
-        if layout.verbatim or layout.varies_within_items(table, column):
-            layout.details["task"] = free.take(column)
+    for name, usual in {"task": ("task", "taskname"), **names.DETAILS}.items():
+        for column in free.named(usual)[:1]:
+            if layout.verbatim or _holds_detail(table, layout, name, column):
+                layout.details[name] = free.take(column)
+    if "round" in layout.details and not layout.verbatim:
+        message = (
+            "Only round 1 counts as votes. Later rounds show how far people repeat themselves."
+        )
+        layout.notices.append(Notice("rounds", message))
+
+
+def _holds_detail(table: Table, layout: Layout, detail: str, column: str) -> bool:
+    if detail == "task":
+        return layout.varies_within_items(table, column)
+    if detail == "round":
+        # Where nobody answered an item twice, rounds are mere batches, and all of them count.
+        key = [*layout.key, *filter(None, [layout.annotator, layout.details.get("task")])]
+        return table.varies_within(column, key)
+    if detail == "answered_at":
+        return bool((times(table.frame[column].drop_nulls().head(1)) > 0).all())
+    return True
 
 
 def _raters_in_rows(free: FreeColumns, layout: Layout, options: ReadOptions) -> None:

@@ -71,6 +71,11 @@ class Table:
     def cells(self, column: str) -> list[str | None]:
         return self.frame[column].to_list()
 
+    def varies_within(self, column: str, key: Sequence[str]) -> bool:
+        """Whether two rows that are the same in the `key` columns differ in this one."""
+        filled = self.frame.select(list({*key, column})).drop_nulls()
+        return filled.n_unique() > filled.n_unique(list(set(key)))
+
     def where(self, rows: BoolArray) -> Self:
         if rows.all():
             return self

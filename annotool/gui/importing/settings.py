@@ -1,6 +1,5 @@
 """The reading options as fields, each of which starts out leaving its matter to recognition."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,46 +12,6 @@ from annotool.gui.widgets import STRETCH, Choice, Text, column, form
 from annotool.kinds import KINDS
 
 _AUTOMATIC = {"Automatic": None}
-_COLUMNS_TAB = "the Columns tab"
-# Messages are worded for the command line. These are the wizard's names for its options.
-_CAPTIONS = {
-    "--missing ''": "“NA cells” as “A label”",
-    "--missing '[^']+'": "“NA cells” as “No answer”",
-    "name it with the id, as in --item-column id,system": "read it as “Item id” too",
-    "--item-column ''": "no column as “Item id”",
-    "--as gold": "“Read as” as “Gold values”",
-    "--as items": "as “Items”",
-    "--kind text": "“Kind” as “Written text”",
-    "--kind rating": "“Kind” as “Rating”",
-    "--kind multilabel": "“Kind” as “Several labels”",
-    "--item-column 1 --annotator-column 2 --label-column 3": _COLUMNS_TAB,
-    "--(item|text|annotator|label|ignore)-columns?": _COLUMNS_TAB,
-    "--raters-in-rows": "“Annotators” as “In rows”",
-    "--raters-in-columns": "“Annotators” as “In columns”",
-    "--empty-lists answer": "“Empty lists” as “Nothing to mark”",
-    "--empty-lists unseen": "“Empty lists” as “Not seen”",
-    "--join text": "“Join files on” as “Text”",
-    "--header": "“Header” as “Yes”",
-    **{
-        f"--{n}": f"“{n.title()}”"
-        for n in ("task", "kind", "labels", "format", "sheet", "encoding")
-    },
-}
-
-
-def in_the_wizard(message: str) -> str:
-    """
-    >>> in_the_wizard("Choose one with --task, or give --join text.")
-    'Choose one with “Task”, or set “Join files on” as “Text”.'
-    """
-    message = re.sub(
-        r"\b(?:([Gg])ive|say) (?=--)", lambda m: "Set " if m[1] == "G" else "set ", message
-    )
-    for option, caption in _CAPTIONS.items():
-        message = re.sub(option, caption, message)
-    return message.replace("set the Columns", "use the Columns").replace(
-        "with the Col", "in the Col"
-    )
 
 
 class Settings(QWidget):

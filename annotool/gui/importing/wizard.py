@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annotool.gui.importing.annotators import AnnotatorMapping
 from annotool.gui.importing.columns import ColumnMapping
-from annotool.gui.importing.settings import Settings, in_the_wizard
+from annotool.gui.importing.settings import Settings
+from annotool.gui.importing.wording import in_the_wizard
 from annotool.gui.jobs import Runner
 from annotool.gui.operations import Change
 from annotool.gui.report import BlocksView

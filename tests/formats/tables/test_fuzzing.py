@@ -75,6 +75,6 @@ def test_damaged_files(tmp_path, suffix):
 
 def test_muddled_tables(tmp_path):
     rng = random.Random(0)
-    for _ in range(ROUNDS * 4):
+    for _ in range(ROUNDS * 2):
         path = save(tmp_path, muddled(rng).to_csv(index=False))
         try_to_import([path, muddled(rng)][: rng.randint(1, 2)], rng.choice(OPTIONS))

@@ -32,7 +32,7 @@ def test_long_tables_under_usual_names(tmp_path, header):
     ("content", "options"),
     [
         ("item,ana,ben\n1,x,y\n2,y,y\n", {}),
-        ("item,ana,ben\n1.0,x,y\n2.0,y.,ｙ\n", {}),
+        ("item,ana,ben\n1.0,x,y\n2.0,y,ｙ\n", {}),
         ("item,ana,ben\n1,x,y\n2,y,y\n\nKappa,0.4,\n", {}),
         ("item,ana,ana conf,ben,seen\n1,x,x,y,2024-01-02\n2,y,x,y,2024-01-02\n", {}),
         ("ana,ben\nx,y\ny,y\n", {}),
@@ -189,6 +189,18 @@ def test_two_columns_may_make_an_id(tmp_path):
     path = save(tmp_path, "id,system,rater,label\n1,p,a,x\n1,q,a,y\n")
     assert codes(read(path)) == {"columns_not_kept", "replaced"}
     assert votes(read(path, item_column="id,system")) == {("1 p", "a", "x"), ("1 q", "a", "y")}
+
+
+def test_sentences_numbered_within_documents_stay_apart(tmp_path):
+    reading = read(save(tmp_path, "doc_id,sent_id,A,B\nd,1,x,x\nd,2,x,y\ne,1,y,y\n"))
+    assert list(reading.items.ids) == ["d 1", "d 2", "e 1"]
+    texts = read(save(tmp_path, "doc_id,text,A,B\nd,One,x,x\nd,Two,x,y\n"))
+    assert list(texts.items.texts) == ["One", "Two"]
+
+
+def test_rounds_in_which_nobody_answers_twice_are_batches(tmp_path):
+    content = "item,annotator,label,round\n1,ana,x,1\n1,ben,y,1\n2,ana,y,2\n2,ben,y,2\n"
+    assert votes(read(save(tmp_path, content))) == TWO_BY_TWO
 
 
 def test_written_answers_in_a_wide_table(tmp_path):
