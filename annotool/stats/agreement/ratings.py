@@ -20,6 +20,7 @@ from annotool.stats.matrices import tabulate
 from annotool.stats.resampling import Statistics
 
 _PACKED_BITS = 31
+_ROWS_IN_CACHE = 32_768
 _UNSEEN_VALUES = 3
 
 
@@ -79,7 +80,7 @@ class Ratings:
     @cached_property
     def profiles(self) -> Profiles:
         item, annotator, code, weights = _collapse(
-            self.item, self.annotator, self.annotators, self.value + 1, self.values
+            self.item, self.annotator, self.annotators, self.value, self.values
         )
         value = code - 1
         team = annotator[item == np.bincount(item, minlength=1).argmax()]
@@ -93,9 +94,11 @@ class Ratings:
 
     @cached_property
     def counts(self) -> Counts:
-        most = int(np.bincount(self.item, minlength=1).max())
-        ones = np.ones(len(self.item), np.int32)
-        item, value, count, weights = _collapse(self.item, self.value, self.values, ones, most)
+        most = self.annotators
+        if self.values * most.bit_length() > _PACKED_BITS:
+            most = int(np.bincount(self.item, minlength=1).max())
+        zeros = np.broadcast_to(np.int32(0), self.item.shape)
+        item, value, count, weights = _collapse(self.item, self.value, self.values, zeros, most)
         frequency = np.bincount(value, count * weights[item])
         team = max(2, round(frequency.sum() / max(1, weights.sum())))
         unseen = _unseen(frequency, team)
@@ -109,9 +112,9 @@ class Ratings:
 
 
 def _collapse(
-    item: IntArray, slot: IntArray, slots: int, amount: IntArray, highest: int
+    item: IntArray, slot: IntArray, slots: int, extra: IntArray, highest: int
 ) -> tuple[IntArray, IntArray, IntArray, IntArray]:
-    """Sum amounts by item and slot: the item, slot and sum of each filled cell, and weights.
+    """Sum 1 + `extra` by item and slot: the item, slot and sum of each filled cell, and weights.
 
     Where an item's sums fit into one integer, equal items are found and listed once.
     """
@@ -119,13 +122,19 @@ def _collapse(
     if slots * bits > _PACKED_BITS:
         cells, place = renumber(item.astype(np.int64) * slots + slot)
         items, row = renumber(cells // slots)
-        return row, cells % slots, np.bincount(place, amount).astype(int), np.ones(len(items), int)
+        totals = np.bincount(place, extra + 1).astype(int)
+        return row, cells % slots, totals, np.ones(len(items), int)
     packed = np.zeros(item.max(initial=0) + 1, np.int32)
-    np.add.at(packed, item, (amount << slot * bits).astype(np.int32, copy=False))
-    patterns, weights = np.unique(packed, return_counts=True)
-    sums = (patterns[patterns > 0, np.newaxis] >> np.arange(slots) * bits) & (2**bits - 1)
+    for start in range(0, len(item), _ROWS_IN_CACHE):
+        rows = slice(start, start + _ROWS_IN_CACHE)
+        shifted = (extra[rows] + 1) << slot[rows] * bits
+        np.add.at(packed, item[rows], shifted.astype(np.int32, copy=False))
+    packed.sort()
+    # An item with no answer packs to 0, and so comes before the first of these.
+    starts = np.flatnonzero(np.append(packed[0] > 0, packed[1:] != packed[:-1]))
+    sums = (packed[starts, np.newaxis] >> np.arange(slots) * bits) & (2**bits - 1)
     row, column = np.nonzero(sums)
-    return row, column, sums[row, column], weights[patterns > 0]
+    return row, column, sums[row, column], np.diff(starts, append=len(packed))
 
 
 def _unseen(frequency: IntArray | FloatArray, team: int) -> IntArray:

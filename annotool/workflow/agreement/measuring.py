@@ -61,14 +61,13 @@ def agree(
     if not 0 < width < inf:
         raise InputError(f"The wanted width of the interval must be above 0, not {width}.")
     settings = Settings(
-        level,
-        _names(measures) or None,
-        None,
-        intervals,
-        seed,
-        gamma_alpha,
-        gamma_beta,
-        gamma_samples,
+        level=level,
+        measures=_names(measures) or None,
+        intervals=intervals,
+        seed=seed,
+        gamma_alpha=gamma_alpha,
+        gamma_beta=gamma_beta,
+        gamma_samples=gamma_samples,
     )
     loaded = load_answers(data, task=task, kind=kind, level=level, progress=progress, **reading)
     answers = loaded.answers
@@ -77,8 +76,8 @@ def agree(
     study = study_of(answers, settings)
     study.progress = progress
     names = _chosen(study)
-    headline = study.headline if study.headline in names else names[0]
     found, offered = _measure(study, names, progress)
+    headline = min(names, key=lambda name: (name != study.headline, found[name].value is None))
 
     standing = context.standing_of(loaded)
     gray = context.gray_items(standing, study.votes)
