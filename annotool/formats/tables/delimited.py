@@ -15,6 +15,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.source import Source
 from annotool.formats.tables import names
 from annotool.formats.tables.header import headed
+from annotool.formats.tables.quoting import QUOTED, is_well_quoted, requoted
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
@@ -24,7 +25,6 @@ _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_ROWS = 100
 _SAMPLE_CHARACTERS = 100_000
-_QUOTED = '"[^"]*(?:""[^"]*)*"'
 
 
 def read_delimited(source: Source, options: ReadOptions) -> Table:
@@ -45,7 +45,7 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
         if separator == "\t":
             quote = None
         else:
-            text = _requoted(text, separator, source.name)
+            text = requoted(text, separator, source.name)
     grid = _grid(text, separator, quote, source.name)
     lines = _lines(grid, text) + first_line
     if "'" in text:
@@ -80,36 +80,10 @@ def _sample(text: str, separator: str) -> list[list[str]]:
     return list(islice(csv.reader(lines, delimiter=separator), _SAMPLE_ROWS))
 
 
-def is_well_quoted(text: str, separator: str) -> bool:
-    """polars would drop stray quotes from a text without a word."""
-    mark = f"\\x{ord(separator):02x}"
-    cell = f'(?:{_QUOTED}|[^"{mark}\\n]*)'
-    # As bytes, since a string would keep a second copy of itself in UTF-8.
-    whole = pl.Series([text.encode()]).cast(pl.String)
-    return whole.str.contains(f"\\A(?:{cell}(?:{mark}|\\r?\\n))*{cell}\\z").item()
-
-
-def _requoted(text: str, separator: str, file: str) -> str:
-    """Quote the cells in which someone typed a quotation mark."""
-    mark = re.escape(separator)
-    proper = f" *({_QUOTED})[ \\r]*(?={mark}|\\n|\\Z)"
-    stray = f'[^"{mark}\\r\\n]*+"[^{mark}\\r\\n]*'
-
-    def repaired(cell: re.Match[str]) -> str:
-        if cell[1]:
-            return cell[1]
-        if cell[0].startswith('"') and cell[0].count('"') % 2:
-            line = text.count("\n", 0, cell.start()) + 1
-            raise InputError("A quotation mark opens a cell, and none closes it.", file, line)
-        return '"' + cell[0].replace('"', '""') + '"'
-
-    return re.sub(f"(?<![^{mark}\\n])(?:{proper}|{stray})", repaired, text)
-
-
 def _grid(text: str, separator: str, quote: str | None, file: str) -> pl.DataFrame:
     """Every line's cells, with a spare column to catch a line that has too many."""
     start = text[: text.find("\n", _SAMPLE_CHARACTERS) + 1 or None]
-    bare = re.sub(_QUOTED, "", start) if quote else start
+    bare = re.sub(QUOTED, "", start) if quote else start
     width = max(line.count(separator) for line in bare.split("\n", _SAMPLE_ROWS)[:-1] or [bare]) + 2
     limits.refuse_large_table(text.count("\n"), width - 1, file)
     try:
