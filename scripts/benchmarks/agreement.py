@@ -42,6 +42,10 @@ def rows(bench: Bench) -> Iterator[Row]:
     table = _simulated(bench, items, 5)
     yield from _single_measures(table)
     yield from gamma.rows(bench)
+    # As when installed, the modules are compiled already.
+    os.environ.update(
+        PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(bench.folder / "compiled")
+    )
     path = _saved(bench.folder / "labels.csv", table, np.arange(5))
     size = f"{table.size:,} answers"
     yield faster(

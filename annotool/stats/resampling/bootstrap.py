@@ -22,7 +22,7 @@ RESAMPLES = 2000
 # Past this many distinct rows, items are resampled in random groups. A sum has the same spread
 # either way, and with so many groups an interval's width moves by about 2%.
 _MOST_UNITS = 1000
-_CELLS_A_BATCH = 1_000_000
+_CELLS_A_BATCH = 250_000
 
 
 class Bootstrap:
@@ -80,7 +80,7 @@ class Bootstrap:
             progress("Resampling", done, self.resamples)
             size = min(batch, self.resamples - done)
             draws = generator.standard_gamma(weights, (size, len(weights)))
-            totals = (draws * (weights.sum() / draws.sum(axis=1, keepdims=True))) @ rows
+            totals = draws @ rows * (weights.sum() / draws.sum(axis=1, keepdims=True))
             if self.unseen is not None:
                 count = self.unseen.shape[0]
                 each = self._unseen_items / count

@@ -1,4 +1,4 @@
-"""The sides of the diagnosis. Each is loaded and worked out only when it is first wanted."""
+"""The sides of the diagnosis. Each is worked out only when it is first wanted."""
 
 from __future__ import annotations
 
