@@ -2,7 +2,9 @@
 
 python scripts/screenshots.py FOLDER [NAME...]
 
-With names, only the pages or dialogs of those names are drawn.
+With names, only the pages or dialogs of those names are drawn. The manual's pictures are drawn by
+
+python scripts/screenshots.py resources/screenshots manual
 """
 
 import argparse
@@ -19,11 +21,16 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QDialog, QTabBar, QWidget
 
+from annotool import Project
 from annotool.gui.steps import DESK, STEPS
 from annotool.gui.theme import theme
 from annotool.gui.window import MainWindow
 from annotool.workflow.demo import build_demo
-from tests.gui.driving import settle, shown
+from annotool.workflow.demo.messages import read_messages
+from annotool.workflow.home import home_folder
+from tests.gui.driving import click, fill, named, settle, shown
+
+EXAMPLES = Path(__file__).resolve().parents[1] / "resources" / "examples"
 
 # A scene sets the window up for each of its pictures in turn, and yields that picture's name.
 Scene = Iterator[str]
@@ -90,6 +97,60 @@ def dialogs(window: MainWindow) -> Scene:
             dialog.reject()
 
 
+def manual(window: MainWindow) -> Scene:
+    yield from example_at_work(window)
+    yield from first_project(window)
+
+
+def example_at_work(window: MainWindow) -> Scene:
+    workspace = window.view.workspace
+    workspace.go_to("agreement")
+    yield "agreement"
+    workspace.choose_task("entities")
+    workspace.go_to("gold")
+    settle()
+    named(window.view.page, "Items").select_row(5)
+    yield "gold"
+    others = [task.name for task in workspace.tasks if task.name != "entities"]
+    workspace.remember("tasks left out", {"Robin": others})
+    workspace.go_to(DESK)
+    settle()
+    fill(window, "Your name", "Robin")
+    click(window, "Join as new")
+    view = window.view.page.desk_view
+    entities = {message.id: message.entities for message in read_messages()}
+    while True:
+        spans = entities.get(view.desk.item.id, ())
+        view.form.set_values({"entities": spans})
+        if len({span.label for span in spans}) > 2:
+            break
+        click(window, "Save")
+    yield "annotate"
+
+
+def first_project(window: MainWindow) -> Scene:
+    """The tutorial's steps."""
+    project = Project.create(home_folder() / "Support messages.annotool")
+    window.show_project(project)
+    workspace = window.view.workspace
+    workspace.import_files([EXAMPLES / "items.csv"])
+    yield "import"
+    shown(window, QDialog)[0].reject()
+    project.import_data(EXAMPLES / "items.csv")
+    project.setup.add_task("topic", "category", ["billing", "delivery", "account"])
+    project.import_data(EXAMPLES / "labels.csv")
+    project.gray.mark("m06", reason="Both labels fit")
+    project.gold.decide("m04", "billing")
+    project.gold.decide("m10", "account")
+    project.gold.freeze("v1")
+    project.score(EXAMPLES / "predictions.csv")
+    workspace.reload()
+    workspace.go_to("setup")
+    yield "setup"
+    workspace.go_to("score")
+    yield "score"
+
+
 def save(window: MainWindow, path: Path) -> None:
     settle()
     picture = window.grab()
@@ -97,7 +158,7 @@ def save(window: MainWindow, path: Path) -> None:
         for dialog in shown(window, QDialog):
             painter.fillRect(window.rect(), "#60000000")
             painter.drawPixmap(window.rect().center() - dialog.rect().center(), dialog.grab())
-    if not picture.save(str(path)):
+    if not picture.save(str(path), quality=0):
         raise SystemExit(f"{path} could not be written.")
     print(path)
 
@@ -107,12 +168,13 @@ def photograph(demo: Path, mode: str, folder: Path, wanted: list[str]) -> None:
     window = MainWindow()
     window.resize(1280, 720)
     window.show()
+    window.activateWindow()
     window.opener.open(str(demo))
     scenes = {name: desk(window) if name == DESK else page(window, name) for name in STEPS}
     scenes |= {"dialogs": dialogs(window), "welcome": welcome(window)}
     for scene in wanted or scenes:
-        for name in scenes[scene]:
-            words = re.findall(r"[^\W_]+", f"{name} {mode}".lower())
+        for name in manual(window) if scene == "manual" else scenes[scene]:
+            words = re.findall(r"[^\W_]+", name if scene == "manual" else f"{name} {mode}".lower())
             save(window, folder / f"{'-'.join(words)}.png")
     window.close()
 
@@ -122,7 +184,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - {*STEPS, "dialogs", "welcome"}:
+    for_manual = arguments.names == ["manual"]
+    if not for_manual and (unknown := set(arguments.names) - {*STEPS, "dialogs", "welcome"}):
         parser.error(
             f"there is no {unknown.pop()!r}: choose from {', '.join(STEPS)}, dialogs, welcome"
         )
@@ -136,10 +199,10 @@ def main() -> None:
         sys.__excepthook__(kind, error, trace)
 
     sys.excepthook = note
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["ANNOTOOL_HOME"] = home
+    with tempfile.TemporaryDirectory() as settings:
+        os.environ["ANNOTOOL_HOME"] = settings
         demo = build_demo()
-        for mode in ("Light", "Dark"):
+        for mode in ("Light",) if for_manual else ("Light", "Dark"):
             photograph(demo, mode, arguments.folder, arguments.names)
     if errors:
         raise SystemExit("A page failed, so some pictures are wrong.")
