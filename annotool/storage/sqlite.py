@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 
 from sqlalchemy import Connection, NullPool, create_engine
@@ -10,6 +11,9 @@ from sqlalchemy import Connection, NullPool, create_engine
 from annotool.files import whole_file
 from annotool.model.errors import ProjectError
 from annotool.storage.backend import APPLICATION_ID, BUSY_SECONDS, DAMAGED, Backend
+
+_PAGES_A_STEP = 500
+_MOST_PASSES = 4
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again in a moment.",
@@ -43,10 +47,11 @@ class SqliteFile(Backend):
     def copying(self, source: "SqliteFile", *, force: bool) -> Iterator[Connection]:
         """Like `creating`, but starting from a page-by-page copy of `source`."""
         with self._replacement(force=force) as scratch:
+            with source.transaction(write=False) as tx:
+                source.identify(tx)
             try:
-                with source.transaction(write=False) as tx, closing(scratch._connect()) as pages:
-                    source.identify(tx)
-                    tx.connection.backup(pages)
+                with closing(source._connect()) as old, closing(scratch._connect()) as new:
+                    _copy_pages(old, new)
             except sqlite3.Error as error:
                 raise ProjectError(self._explain(error) or str(error)) from error
             with scratch.transaction(write=True) as tx:
@@ -94,3 +99,22 @@ class SqliteFile(Backend):
         # The low byte is the primary result code.
         cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
         return cause and f"{self.location} {cause}"
+
+
+def _copy_pages(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+    """Copy in short steps, between which others can save. Each such save starts the copy again."""
+    # The finished file is synced once, by which time the source is no longer locked.
+    new.execute("PRAGMA synchronous = OFF")
+    steps = count(1)
+
+    def watch(status: int, remaining: int, total: int) -> None:
+        if next(steps) > _MOST_PASSES * (total // _PAGES_A_STEP + 1):
+            raise TimeoutError
+
+    try:
+        old.backup(new, pages=_PAGES_A_STEP, progress=watch, sleep=0.005)
+    except TimeoutError:
+        # Saves come too fast for that, so they have to wait this once.
+        old.execute("BEGIN")
+        old.execute("PRAGMA schema_version")
+        old.backup(new)

@@ -1,13 +1,14 @@
 import os
 import sqlite3
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 from annotool import Project
 from annotool.model.errors import AnnotoolError
-from annotool.storage import backups
+from annotool.storage import backups, sqlite
 from annotool.workflow.safety import restore
 from tests.projects import answers_of, rows_of, store, task_of
 
@@ -42,6 +43,20 @@ def test_a_damaged_or_deleted_project_is_restored(study):
     path.unlink()
     restore(path)
     assert answers_in(path) == {FIRST}
+
+
+def test_a_backup_ends_sound_however_fast_people_save(study, monkeypatch):
+    monkeypatch.setattr(sqlite, "_PAGES_A_STEP", 1)
+
+    def save_at_each_step(start):
+        for step in count(start):
+            study.setup.add_annotator(f"p{step}")
+            yield step + 20
+
+    monkeypatch.setattr(sqlite, "count", save_at_each_step)
+    copy = Project.open(study.safety.backup().target)
+    assert (copy.annotators, copy.safety.check().faults) == (study.annotators, [])
+    assert len(copy.annotators) > 5
 
 
 def test_rotation_keeps_the_latest_one_a_day_and_all_made_by_hand(tmp_path):
