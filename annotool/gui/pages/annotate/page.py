@@ -1,15 +1,20 @@
 """Who is annotating, and on which tasks. The work itself is the desk view's."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QWidget
 
 from annotool.gui.operations import Change
 from annotool.gui.page import Page
-from annotool.gui.pages.annotate.desk_view import DeskView
 from annotool.gui.pages.annotate.name_chooser import NameChooser
 from annotool.gui.widgets import Button, EmptyState, clear
 from annotool.gui.workspace import Workspace
 from annotool.model.errors import AnnotoolError
 from annotool.workflow.desk import Desk
+
+if TYPE_CHECKING:
+    from annotool.gui.pages.annotate.desk_view import DeskView
 
 
 class AnnotatePage(Page):
@@ -62,12 +67,16 @@ class AnnotatePage(Page):
             self._sit_down,
             self._fail_to_open,
         )
+        # The editors load while the database is being read, which shortens the launch.
+        import_module("annotool.gui.pages.annotate.desk_view")
 
     def _fail_to_open(self, error: AnnotoolError) -> None:
         self.workspace.set_annotator(None)
         self._ask_for_name(error)
 
     def _sit_down(self, desk: Desk) -> None:
+        from annotool.gui.pages.annotate.desk_view import DeskView
+
         self.desk_view = view = DeskView(desk, self.workspace)
         view.header.tasks_chosen.connect(self._choose_tasks)
         view.header.stop_requested.connect(self._stop)
