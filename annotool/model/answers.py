@@ -64,7 +64,10 @@ class Answers:
     def votes(self, round: int = 1) -> Self:
         """What counts: at most one row an item and annotator, each with a value."""
         counts = self.value != SKIPPED
-        counts &= (round == 1) if self.round is None else self.round == round
+        if self.round is not None:
+            counts &= self.round == round
+        elif round != 1:
+            counts[:] = False
         if self.replaced is not None:
             counts &= ~self.replaced
         return self if counts.all() else self.where(counts)
