@@ -1,19 +1,34 @@
-"""Time annotool beside its peers, and print the table of docs/performance.md.
+"""Time annotool beside its peers, and print the tables of docs/performance.md.
 
     python scripts/bench.py [AREA ...] [--scale 0.1] [--seed 7]
+    python scripts/bench.py scale [--kinds spans] [--steps agree 'gold *'] [--sizes 100000]
 
-Run it in an environment with the `bench` extra, on an idle machine.
+Run it in an environment with the `bench` extra, on an idle machine. The whole of `scale` takes
+over an hour.
 """
 
 import argparse
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import astuple
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks import scale
 from benchmarks.timing import Bench
 
-AREAS = ("agreement", "gold", "scoring", "corpus", "sampling", "importing", "exporting", "desk")
+AREAS = (
+    "agreement",
+    "gold",
+    "scoring",
+    "corpus",
+    "sampling",
+    "importing",
+    "exporting",
+    "desk",
+    "scale",
+)
 
 
 def main() -> None:
@@ -21,16 +36,29 @@ def main() -> None:
     parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
     parser.add_argument("--scale", type=float, default=1.0, help="multiply every size by this")
     parser.add_argument("--seed", type=int, default=1, help="for the generated inputs")
+    scale.add_options(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.areas) - set(AREAS):
         parser.error(f"no such area: {', '.join(sorted(unknown))}")
-    print("| Job | Size | annotool | Beside | Ratio | Target | Met |\n" + "|---" * 7 + "|")
-    for area in arguments.areas or AREAS:
-        with tempfile.TemporaryDirectory() as folder:
-            bench = Bench(Path(folder), arguments.scale, arguments.seed)
+    areas = arguments.areas or AREAS
+    if beside_peers := [area for area in areas if area != "scale"]:
+        print("| Job | Size | annotool | Beside | Ratio | Target | Met |\n" + "|---" * 7 + "|")
+    for area in beside_peers:
+        with _bench(arguments) as bench:
             for row in import_module(f"benchmarks.{area}").rows(bench):
                 cells = [*astuple(row)[:-1], "yes" if row.met else "**missed**"]
                 print(f"| {' | '.join(cells)} |", flush=True)
+    if "scale" in areas:
+        with _bench(arguments) as bench:
+            print()
+            for line in scale.table(bench, arguments):
+                print(line, flush=True)
+
+
+@contextmanager
+def _bench(arguments: argparse.Namespace) -> Iterator[Bench]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Bench(Path(folder), arguments.scale, arguments.seed)
 
 
 if __name__ == "__main__":

@@ -11,10 +11,9 @@ import polars as pl
 
 import annotool
 from benchmarks import gamma
-from benchmarks.timing import Bench, Row, at_most, command, faster, python, timed
+from benchmarks.timing import MOST_MEGABYTES, Bench, Row, at_most, command, faster, python, timed
 
 LABELS = np.array(["billing", "delivery", "account", "praise", "other"])
-MOST_MEGABYTES = 600
 
 PEER_SCRIPT = """
 import sys

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from benchmarks.timing import Bench, Row, command, duration, python
+from benchmarks.timing import MOST_MEGABYTES, Bench, Row, command, duration, python
 
-MOST_MEGABYTES = 600
 PHRASE = "Příliš žluťoučký kůň úpěl ďábelské ódy, a pak šel domů spát."
 
 EXPORT = """
