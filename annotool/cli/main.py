@@ -1,5 +1,7 @@
 """The `annotool` command: finds a subcommand, and turns errors into messages."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -7,6 +9,8 @@ import click
 
 from annotool import __version__
 from annotool.model.errors import AnnotoolError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 # In the order of the work. Each module holds a click command called `<name>_command`.
 _MODULES = {
@@ -79,4 +83,7 @@ def annotool(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, and the last collection would be wasted work too.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     annotool(sys.argv[1:], prog_name="annotool")
