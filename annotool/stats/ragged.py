@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import IntArray
 
 
 def offsets_of(lengths: IntArray | Sequence[int]) -> IntArray:
@@ -35,14 +35,6 @@ def ranges(starts: IntArray, lengths: IntArray) -> IntArray:
     """
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
-
-
-def sums_by(group: IntArray, amounts: FloatArray | BoolArray, groups: int) -> FloatArray:
-    """
-    >>> sums_by(np.array([0, 2, 2]), np.array([1.0, 2.0, 3.0]), 4).tolist()
-    [1.0, 0.0, 5.0, 0.0]
-    """
-    return np.bincount(group, amounts, groups).astype(float, copy=False)
 
 
 def batches(offsets: IntArray, size: int) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ from annotool.model.gold_rule import Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.aggregation.choosing import likeliest
-from annotool.stats.aggregation.tally import plurality
+from annotool.stats.aggregation.voting import plurality
 
 
 class CategoryConsensus(Consensus):

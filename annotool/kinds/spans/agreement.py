@@ -14,7 +14,6 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate, Notice
 from annotool.model.values import Spans
 from annotool.stats.agreement.gamma import Continua, Dissimilarity, gamma, samples_for
-from annotool.stats.agreement.grouping import renumber
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.span_matches import (
     CAUSES,
@@ -27,6 +26,7 @@ from annotool.stats.agreement.span_matches import (
 from annotool.stats.agreement.summed import Summed, Undefined
 from annotool.stats.agreement.token_marks import TokenBounds
 from annotool.stats.fractions import ratio
+from annotool.stats.grouping import renumber
 from annotool.stats.spans.columns import SpanColumns
 
 _POOLED = "pooled over items, the mean over pairs"

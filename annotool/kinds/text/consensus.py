@@ -14,7 +14,7 @@ from annotool.model.gold_rule import Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.aggregation.open_choice import likeliest_given
-from annotool.stats.aggregation.tally import Winners, plurality
+from annotool.stats.aggregation.voting import Winners, plurality
 
 
 class TextConsensus(Consensus):

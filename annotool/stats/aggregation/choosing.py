@@ -7,7 +7,7 @@ from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.ballots import Ballots
 from annotool.stats.aggregation.classes import cells_needed, class_probabilities
 from annotool.stats.aggregation.open_choice import likeliest_given
-from annotool.stats.aggregation.tally import EQUAL_WITHIN, Winners, best_of
+from annotool.stats.aggregation.voting import EQUAL_WITHIN, Winners, best_of
 
 # Several arrays of this size are held at once.
 _MOST_CELLS = 6_000_000

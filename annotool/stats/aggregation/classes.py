@@ -26,7 +26,7 @@ from annotool.stats.aggregation.ballots import (
     Ballots,
     accuracies,
 )
-from annotool.stats.aggregation.tally import sums
+from annotool.stats.grouping import renumber, sums_by
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -92,10 +92,8 @@ class _Marks:
     def of(cls, ballots: Ballots, choice: IntArray, classes: int) -> "_Marks":
         from scipy.sparse import csr_array
 
-        keys = ballots.annotator.astype(np.int64) * classes + choice
-        occurs = np.bincount(keys) > 0
-        mark, present = (np.cumsum(occurs) - 1)[keys], np.flatnonzero(occurs)
-        ones = np.ones(len(keys), np.float32)
+        present, mark = renumber(ballots.annotator.astype(np.int64) * classes + choice)
+        ones = np.ones(len(mark), np.float32)
         made = csr_array((ones, (ballots.item, mark)), (ballots.item_count, len(present)))
         return cls(present // classes, present % classes, made)
 
@@ -116,7 +114,7 @@ class _Annotators:
         classes = len(counts)
         self._hit = np.arange(classes)[:, None] == marks.choice
         self._seen = np.stack([np.bincount(marks.annotator, row) for row in counts])
-        right = sums(marks.annotator, (counts * self._hit).sum(axis=0))
+        right = sums_by(marks.annotator, (counts * self._hit).sum(axis=0))
         self._accuracy, self._overall = accuracies(right, self._seen.sum(axis=0))
         even = np.where(np.eye(classes), self._overall, (1 - self._overall) / (classes - 1))
         crowd = np.stack([np.bincount(marks.choice, row, classes) for row in counts])

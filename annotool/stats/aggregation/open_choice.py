@@ -9,7 +9,8 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.gold import NO_VALUE
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.ballots import ANCHOR, MOST_STEPS, SETTLED, Ballots, accuracies
-from annotool.stats.aggregation.tally import Winners, best_of, sums
+from annotool.stats.aggregation.voting import Winners, best_of
+from annotool.stats.grouping import sums_by
 
 # Mistakes coincide, so an item is taken to have this many plausible answers, however many exist.
 _PLAUSIBLE = 10
@@ -32,17 +33,17 @@ def likeliest_given(
         return odds / (np.bincount(item, odds, len(top)) + unseen * np.exp(-top))[item]
 
     instructive = ballots.instructive(known != NO_VALUE)[ballots.item]
-    total = sums(ballots.annotator, instructive)
+    total = sums_by(ballots.annotator, instructive)
     raw: FloatArray = count / ballots.votes[item]
     belief = raw
     for step in range(MOST_STEPS):
         progress("Weighing the annotators", step, MOST_STEPS)
         truth = (1 - ANCHOR) * belief + ANCHOR * raw
         truth = np.where(known[item] == NO_VALUE, truth, known[item] == offered)
-        right = sums(ballots.annotator, truth[candidate] * instructive)
+        right = sums_by(ballots.annotator, truth[candidate] * instructive)
         accuracy, _ = accuracies(right, total)
         weight = np.log(accuracy / (1 - accuracy) * (_PLAUSIBLE - 1))
-        scores = sums(candidate, weight[ballots.annotator])
+        scores = sums_by(candidate, weight[ballots.annotator])
         before, belief = belief, probabilities(scores)
         if np.abs(belief - before).mean() < SETTLED:
             break

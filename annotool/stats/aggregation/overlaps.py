@@ -5,7 +5,7 @@ import numpy as np
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.aggregation.ballots import Ballots
 from annotool.stats.aggregation.parts import Candidates
-from annotool.stats.aggregation.tally import tally
+from annotool.stats.grouping import count_combinations
 
 
 class Stretches:
@@ -17,7 +17,10 @@ class Stretches:
         self._item = candidates.item
         self._stretch = np.cumsum(start + shift >= reach) - 1
         self._count = int(self._stretch.max(initial=-1)) + 1
-        self._marks = tally(self._stretch[candidates.named], candidates.vote)
+        # A row for each vote on a stretch: the stretch, and how many spans the vote has in it.
+        self._marked, _, self._spans_marked = count_combinations(
+            self._stretch[candidates.named], candidates.vote
+        )
 
     def backing(self, ballots: Ballots, share: FloatArray, kept: BoolArray) -> FloatArray:
         """The share of votes behind keeping or dropping each candidate.
@@ -26,14 +29,14 @@ class Stretches:
         voted to leave the name out. So a stretch left bare is backed only by those who left it so.
         """
         bare = np.bincount(self._stretch, kept, self._count) == 0
-        markers = np.bincount(self._marks.item, minlength=self._count)[self._stretch]
+        markers = np.bincount(self._marked, minlength=self._count)[self._stretch]
         against = np.where(bare[self._stretch], markers / ballots.votes[self._item], share)
         return np.where(kept, share, 1 - against)
 
     def within_room(self, probability: FloatArray) -> BoolArray:
         """The likeliest candidates of each stretch, as many as any one annotator put there."""
         room = np.zeros(self._count, np.int64)
-        np.maximum.at(room, self._marks.item, self._marks.votes)
+        np.maximum.at(room, self._marked, self._spans_marked)
         order = np.lexsort((-probability, self._stretch))
         rank = np.empty(len(order), np.int64)
         rank[order] = np.arange(len(order)) - np.searchsorted(self._stretch, self._stretch)

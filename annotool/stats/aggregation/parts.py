@@ -9,7 +9,7 @@ from annotool.model.gold import NO_VALUE
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.ballots import Ballots
 from annotool.stats.aggregation.classes import class_probabilities
-from annotool.stats.aggregation.tally import EQUAL_WITHIN
+from annotool.stats.aggregation.voting import EQUAL_WITHIN
 from annotool.stats.ragged import offsets_of, ranges
 
 

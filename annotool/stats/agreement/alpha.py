@@ -4,9 +4,9 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.stats.agreement.distances import NOMINAL, Distance
-from annotool.stats.agreement.grouping import pairs_within, renumber
 from annotool.stats.agreement.ratings import Counts, Ratings
 from annotool.stats.agreement.summed import Parts, Summed, disagreement_ratio
+from annotool.stats.grouping import pairs_within, renumber
 from annotool.stats.matrices import beside, tabulate
 from annotool.stats.resampling import Statistics
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.agreement.distances import NOMINAL, Distance
-from annotool.stats.agreement.grouping import pairs_within
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.summed import Parts, Summed, Undefined, chance_corrected, mean_where
+from annotool.stats.grouping import pairs_within
 from annotool.stats.matrices import membership, tabulate
 from annotool.stats.resampling import Statistics
 

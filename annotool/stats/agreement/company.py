@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.grouping import pairs_in_batches, pairs_within, renumber
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.fractions import ratio
+from annotool.stats.grouping import pairs_in_batches, pairs_within, renumber
 
 
 class Meetings(NamedTuple):

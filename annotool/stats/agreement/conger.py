@@ -4,10 +4,10 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.stats.agreement.distances import NOMINAL
-from annotool.stats.agreement.grouping import renumber
 from annotool.stats.agreement.percent import item_agreement
 from annotool.stats.agreement.ratings import Counts, Ratings
 from annotool.stats.agreement.summed import Parts, Summed, chance_corrected
+from annotool.stats.grouping import renumber
 from annotool.stats.matrices import beside, membership, tabulate
 
 

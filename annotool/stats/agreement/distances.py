@@ -9,8 +9,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.grouping import pairs_in_batches
 from annotool.stats.agreement.ratings import Counts
+from annotool.stats.grouping import pairs_in_batches
 from annotool.stats.matrices import Matrix, tabulate
 
 # For each row of the values' shares, the mean distance of two independent draws from it.

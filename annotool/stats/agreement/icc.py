@@ -10,9 +10,9 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.model.progress import Progress
-from annotool.stats.agreement.grouping import renumber
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.summed import Summed, Undefined, answers_an_item
+from annotool.stats.grouping import renumber
 from annotool.stats.matrices import beside, tabulate
 from annotool.stats.resampling import Bootstrap
 

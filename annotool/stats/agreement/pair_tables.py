@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.grouping import pairs_within, renumber
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.summed import Parts, Summed, Undefined, answers_an_item
+from annotool.stats.grouping import pairs_within, renumber
 from annotool.stats.matrices import tabulate
 from annotool.stats.resampling import Statistics
 

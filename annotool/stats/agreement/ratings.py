@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.grouping import renumber
 from annotool.stats.agreement.summed import Parts, Summed, answers_an_item
+from annotool.stats.grouping import renumber
 from annotool.stats.matrices import tabulate
 from annotool.stats.resampling import Statistics
 

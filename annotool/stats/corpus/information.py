@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.grouping import count_combinations
 
 
 class Dependence(NamedTuple):
@@ -42,9 +43,7 @@ def dependence(x: IntArray, y: IntArray, counts: IntArray) -> Dependence:
 
 def dependence_of(x: IntArray, y: IntArray) -> Dependence:
     """From one code of X and one of Y for each observation."""
-    width = int(y.max(initial=0)) + 1
-    pairs, counts = np.unique(x.astype(np.int64) * width + y, return_counts=True)
-    return dependence(pairs // width, pairs % width, counts)
+    return dependence(*count_combinations(x, y))
 
 
 def cross_entropy(log_probabilities: FloatArray, base: float) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import share
-from annotool.stats.ragged import sums_by
+from annotool.stats.grouping import sums_by
 
 # Beyond this, a sum of gains would overflow.
 _HIGHEST_EXPONENT = 1000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray
-from annotool.stats.ragged import sums_by
+from annotool.stats.grouping import sums_by
 
 
 class Ladder:

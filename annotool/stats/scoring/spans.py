@@ -9,7 +9,7 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
-from annotool.stats.ragged import sums_by
+from annotool.stats.grouping import sums_by
 from annotool.stats.scoring.contingency import (
     RIGHT_AND_WRONG,
     Contingency,

@@ -15,6 +15,7 @@ from annotool.model.defaults import SEED
 from annotool.model.estimate import Estimate
 from annotool.model.progress import Progress, silent
 from annotool.stats.fractions import ratio
+from annotool.stats.grouping import renumber
 from annotool.stats.resampling import Bootstrap, Finish, Statistics, estimates
 
 _MOST_DENSE_CELLS = 2_000_000
@@ -140,9 +141,5 @@ def pair_patterns(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray
     keys = np.multiply(first, width, dtype=np.int64)
     keys += second
     keys += width + 1
-    if keys.max(initial=0) <= _MOST_DENSE_CELLS:
-        occurs = np.bincount(keys) > 0
-        distinct, place = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
-    else:
-        distinct, place = np.unique(keys, return_inverse=True)
+    distinct, place = renumber(keys)
     return distinct // width - 1, distinct % width - 1, place

@@ -29,10 +29,6 @@ def word_sequences(texts: Sequence[str]) -> Sequences:
     return coded(map(words, texts)).sequences()
 
 
-def character_sequences(texts: Sequence[str]) -> Sequences:
-    return list(map(spelling, texts))
-
-
 def edit_distances(references: Sequences, systems: Sequences) -> IntArray:
     return cpdist(references, systems, scorer=Levenshtein.distance, dtype=np.int64)
 

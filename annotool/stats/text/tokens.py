@@ -9,6 +9,7 @@ from itertools import chain, count, islice, pairwise
 import numpy as np
 
 from annotool.model.arrays import IntArray
+from annotool.stats.grouping import renumber
 from annotool.stats.ragged import offsets_of, owners, ranges
 
 # Takes words, each followed by a line end. Gives their tokens, and each line end as one more.
@@ -108,8 +109,6 @@ def characters(texts: Sequence[str]) -> Tokens:
     [0, 1, 1]
     """
     points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
-    used = np.zeros(int(points.max(initial=0)) + 1, dtype=bool)
-    used[points] = True
-    codes = (np.cumsum(used, dtype=np.int32) - 1)[points]
-    alphabet = list(map(chr, np.flatnonzero(used).tolist()))
+    used, codes = renumber(points)
+    alphabet = list(map(chr, used.tolist()))
     return Tokens(codes, offsets_of(list(map(len, texts))), alphabet)

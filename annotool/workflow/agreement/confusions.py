@@ -12,7 +12,7 @@ from annotool.model.selection import Selection
 from annotool.reports.agreement.findings import Breakdown, Findings, Row
 from annotool.reports.blocks import Content, Matrix
 from annotool.stats.agreement.company import Company
-from annotool.stats.agreement.grouping import renumber
+from annotool.stats.grouping import renumber
 from annotool.workflow.agreement import parts
 
 _MOST_MATRIX_LABELS = 30

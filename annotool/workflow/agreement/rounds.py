@@ -15,7 +15,7 @@ from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.reports.agreement.findings import Breakdown, Row
 from annotool.reports.blocks import Content
-from annotool.stats.agreement.grouping import renumber
+from annotool.stats.grouping import renumber
 from annotool.workflow.agreement import parts, selections
 
 _MOST_ANNOTATORS = 50

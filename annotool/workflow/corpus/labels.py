@@ -13,6 +13,7 @@ from annotool.model.selection import Selection
 from annotool.reports.corpus import Keyword, LabelInformation, TellingWords
 from annotool.stats.corpus.information import dependence_of
 from annotool.stats.corpus.keywords import WordUse, keywords
+from annotool.stats.grouping import count_combinations
 from annotool.stats.text.tokens import Tokens, coded
 from annotool.workflow.item_fields import groups_of
 
@@ -76,11 +77,8 @@ class Labelling:
         among = (size > 1) & (self.tokens.lengths > 0)
         if not among.any():
             return None
-        width = len(votes.values)
-        keys, same = np.unique(
-            votes.item.astype(np.int64) * width + votes.value, return_counts=True
-        )
-        equal_pairs = np.bincount(keys // width, same * (same - 1), len(size))
+        item, _, same = count_combinations(votes.item, votes.value)
+        equal_pairs = np.bincount(item, same * (same - 1), len(size))
         differing = 1 - equal_pairs / np.maximum(size * (size - 1), 1)
         middle = np.median(differing[among])
         disputed = among & (differing > middle)

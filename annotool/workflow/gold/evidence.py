@@ -10,7 +10,7 @@ import numpy as np
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress
-from annotool.stats.aggregation.tally import vote_entropy
+from annotool.stats.aggregation.voting import vote_entropy
 from annotool.storage import annotators, assignments
 from annotool.storage.assignments import Assignments
 from annotool.storage.database import Tx

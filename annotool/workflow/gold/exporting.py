@@ -21,7 +21,7 @@ from annotool.model.gold_version import SPLITS, GoldVersion
 from annotool.model.phrases import counted
 from annotool.model.progress import Progress
 from annotool.reports.gold.exporting import GoldExport
-from annotool.stats.aggregation.tally import tally
+from annotool.stats.grouping import count_combinations
 from annotool.workflow.gold.listing import listed_items
 
 
@@ -139,7 +139,7 @@ def _distributions(votes: Answers, rows: IntArray) -> list[dict[str, int]]:
     kind = kind_named(votes.task.kind)
     names = [kind.labels_in(v) if kind.several else [kind.to_cell(v)] for v in votes.values]
     counts: list[dict[str, int]] = [{} for _ in range(len(votes.items))]
-    counted_votes = (column.tolist() for column in tally(votes.item, votes.value))
+    counted_votes = (column.tolist() for column in count_combinations(votes.item, votes.value))
     for item, code, count in zip(*counted_votes, strict=True):
         for name in names[code]:
             counts[item][name] = counts[item].get(name, 0) + count

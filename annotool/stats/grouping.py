@@ -1,10 +1,10 @@
-"""Codes and pairs within groups of rows, with memory in proportion to the rows."""
+"""Numbering, summing and pairing rows by their codes, with memory in proportion to the rows."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
 
 
 def renumber(codes: IntArray) -> tuple[IntArray, IntArray]:
@@ -15,6 +15,25 @@ def renumber(codes: IntArray) -> tuple[IntArray, IntArray]:
     present = np.zeros(top + 1, bool)
     present[codes] = True
     return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[codes]
+
+
+def count_combinations(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray, IntArray]:
+    """The distinct rows of two columns of codes, in order, and how often each occurs.
+
+    >>> [part.tolist() for part in count_combinations(np.array([1, 0, 1]), np.array([2, 0, 2]))]
+    [[0, 1], [0, 2], [1, 2]]
+    """
+    width = int(second.max(initial=0)) + 1
+    keys, counts = np.unique(first.astype(np.int64) * width + second, return_counts=True)
+    return keys // width, keys % width, counts
+
+
+def sums_by(group: IntArray, amounts: FloatArray | BoolArray, groups: int = 0) -> FloatArray:
+    """
+    >>> sums_by(np.array([0, 2, 2]), np.array([1.0, 2.0, 3.0]), 4).tolist()
+    [1.0, 0.0, 5.0, 0.0]
+    """
+    return np.bincount(group, amounts, groups).astype(float, copy=False)
 
 
 def pairs_in_batches(group: IntArray) -> Iterator[tuple[IntArray, IntArray]]:

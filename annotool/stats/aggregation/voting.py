@@ -6,17 +6,10 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.gold import NO_VALUE
+from annotool.stats.grouping import count_combinations, sums_by
 
 # Probabilities are worked out in single precision.
 EQUAL_WITHIN = 1e-5
-
-
-class Tally(NamedTuple):
-    """One row for each choice that an item received, by item and then by choice."""
-
-    item: IntArray
-    choice: IntArray
-    votes: IntArray
 
 
 class Winners(NamedTuple):
@@ -25,17 +18,6 @@ class Winners(NamedTuple):
     choice: IntArray
     share: FloatArray
     tied: BoolArray
-
-
-def sums(group: IntArray, amounts: FloatArray | BoolArray, size: int = 0) -> FloatArray:
-    """Of the amounts in each group."""
-    return np.bincount(group, amounts, size).astype(float, copy=False)
-
-
-def tally(item: IntArray, choice: IntArray) -> Tally:
-    width = int(choice.max(initial=0)) + 1
-    keys, count = np.unique(item.astype(np.int64) * width + choice, return_counts=True)
-    return Tally(keys // width, keys % width, count)
 
 
 def best_of(item: IntArray, choice: IntArray, share: FloatArray, item_count: int) -> Winners:
@@ -57,13 +39,16 @@ def plurality(item: IntArray, choice: IntArray, item_count: int) -> Winners:
     >>> plurality(np.array([0, 0, 0, 1, 1]), np.array([4, 4, 2, 2, 4]), 2).tied
     array([False,  True])
     """
-    counted = tally(item, choice)
-    share = counted.votes / np.bincount(item)[counted.item]
-    return best_of(counted.item, counted.choice, share, item_count)
+    return best_of(*_vote_shares(item, choice), item_count)
 
 
 def vote_entropy(item: IntArray, choice: IntArray, item_count: int) -> FloatArray:
     """Of each item's votes, in bits."""
-    counted = tally(item, choice)
-    share = counted.votes / np.bincount(item)[counted.item]
-    return sums(counted.item, -share * np.log2(share), item_count)
+    voted, _, share = _vote_shares(item, choice)
+    return sums_by(voted, -share * np.log2(share), item_count)
+
+
+def _vote_shares(item: IntArray, choice: IntArray) -> tuple[IntArray, IntArray, FloatArray]:
+    """A row for each choice that an item received: the item, the choice, and its share."""
+    voted, chosen, votes = count_combinations(item, choice)
+    return voted, chosen, votes / np.bincount(item)[voted]
