@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.options import comma_list, project_argument
+import annotool
+from annotool.cli.options import comma_list, option_group, project_argument
 from annotool.cli.output import shows_result
 from annotool.formats.writing import OUTPUT_FORMATS
 from annotool.model.progress import Progress
@@ -16,9 +16,8 @@ from annotool.model.progress import Progress
 if TYPE_CHECKING:
     from annotool.reports.exporting import ExportResult
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-_WRITING_OPTIONS = (
+writing_options = option_group(
     click.option(
         "-o",
         "--output",
@@ -45,13 +44,6 @@ _WRITING_OPTIONS = (
         help="In CoNLL, keep the longest of overlapping spans and count the others.",
     ),
 )
-
-
-def writing_options(command: _Command) -> _Command:
-    """Gives the command `path`, `format`, `with_text` and `drop_overlaps`."""
-    for option in reversed(_WRITING_OPTIONS):
-        option(command)
-    return command
 
 
 @click.command("export")
@@ -83,7 +75,5 @@ def export_command(project: str, force: bool, progress: Progress, **options: Any
       annotool export study.annotool -o public.jsonl --pseudonyms
       annotool export study.annotool -o entities --format brat
     """
-    from annotool.workflow.project import Project
-
-    with Project.open(project) as opened:
+    with annotool.Project.open(project) as opened:
         return opened.export(force=force, progress=progress, **options)

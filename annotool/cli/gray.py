@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.gold.options import by_option, opened, reason_option, version_option
+import annotool
+from annotool.cli.gold.options import by_option, reason_option, version_option
 from annotool.cli.options import project_argument, task_option
 from annotool.cli.output import shows_result
 from annotool.model.progress import Progress
@@ -42,8 +43,8 @@ def mark(project: str, items: tuple[str, ...], **options: Any) -> Result:
     Example:
       annotool gray mark study.annotool 17 42 --reason "Not in English"
     """
-    with opened(project) as study:
-        return study.gray.mark(items, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gray.mark(items, **options)
 
 
 @gray_command.command()
@@ -63,8 +64,8 @@ def clear(project: str, items: tuple[str, ...], progress: Progress, **options: A
     Example:
       annotool gray clear study.annotool 17
     """
-    with opened(project) as study:
-        return study.gray.clear(items, progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gray.clear(items, progress=progress, **options)
 
 
 @gray_command.command("list")
@@ -81,5 +82,5 @@ def list_items(project: str, items: tuple[str, ...], progress: Progress, **optio
       annotool gray list study.annotool
       annotool gray list study.annotool --gold-version v1 --json
     """
-    with opened(project) as study:
-        return study.gray.list(items, progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gray.list(items, progress=progress, **options)

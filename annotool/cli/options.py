@@ -1,12 +1,29 @@
 """Options that mean the same on every command that has them."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import click
 
 from annotool.model.defaults import SEED
+from annotool.model.typed_text import comma_separated
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator for several options, which the help lists in this order."""
+
+    def add_to(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add_to
 
 
 def comma_list(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
-    return None if text is None else [name for part in text.split(",") if (name := part.strip())]
+    return None if text is None else comma_separated(text)
 
 
 project_argument = click.argument("project")

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.options import force_option
+from annotool.cli.options import force_option, option_group
 from annotool.cli.progress import terminal_progress
 from annotool.model.errors import OutputError
 from annotool.model.estimate import Notice
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _WIDEST_PAGE = 120
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_OPTIONS = (
+_output_options = option_group(
     click.option("--details", is_flag=True, help="Print every section and every row."),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead."),
     click.option("--report", type=_FILE, metavar="FILE.html", help="Save a report with charts."),
@@ -73,9 +73,7 @@ def shows_result(command: Callable[..., Result | Piped | None]) -> Callable[...,
             for line in saved:
                 echo(line, err=True)
 
-    for option in reversed(_OPTIONS):
-        option(run)
-    return run
+    return _output_options(run)
 
 
 def echo(text: str, *, err: bool = False) -> None:

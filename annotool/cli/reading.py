@@ -1,15 +1,12 @@
-"""The options of every command that reads plain files."""
+"""The options of every command that reads plain files. It receives them as keyword arguments."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
 
 import click
 
-from annotool.cli.options import comma_list
+from annotool.cli.options import Command, comma_list, option_group
 from annotool.formats.options import CHOICES
 from annotool.kinds import KINDS
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def _renamings(
@@ -24,7 +21,8 @@ def _column(name: str, help: str) -> Callable[[Command], Command]:
     return click.option(f"--{name}-column", metavar="COLUMN", help=help)
 
 
-_FILE_OPTIONS = (
+# For a command that reads items only.
+file_options = option_group(
     click.option("--format", metavar="NAME", help="The files' format, if it is not recognised."),
     click.option("--encoding", metavar="NAME", help="As in utf-8 or cp1252."),
     click.option("--separator", metavar="CHAR", help="What stands between columns, or 'tab'."),
@@ -50,7 +48,8 @@ _FILE_OPTIONS = (
     ),
 )
 
-_ANSWER_OPTIONS = (
+# For a command that reads answers.
+reading_options = option_group(
     click.option("--kind", type=click.Choice(list(KINDS)), help="The kind of task."),
     click.option(
         "--labels", metavar="A,B,C", callback=comma_list, help="All the labels, lowest first."
@@ -89,19 +88,5 @@ _ANSWER_OPTIONS = (
         callback=_renamings,
         help="Give an annotator another name, or with OLD= leave them out.",
     ),
+    file_options,
 )
-
-
-def file_options(command: Command) -> Command:
-    """For a command that reads items only. It receives them as keyword arguments."""
-    for option in reversed(_FILE_OPTIONS):
-        command = option(command)
-    return command
-
-
-def reading_options(command: Command) -> Command:
-    """For a command that reads answers. It receives them as keyword arguments."""
-    command = file_options(command)
-    for option in reversed(_ANSWER_OPTIONS):
-        command = option(command)
-    return command

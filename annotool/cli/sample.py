@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import annotool
 from annotool.cli.options import seed_option
 from annotool.cli.output import Piped, shows_result
 from annotool.cli.reading import file_options
@@ -99,9 +100,7 @@ def _check_output(output: Path, source: str, force: bool) -> None:
 
 
 def _kept_samples(location: str, remove: str | None) -> Result:
-    from annotool.workflow.project import Project
-
-    with Project.open(location) as project:
+    with annotool.Project.open(location) as project:
         if remove is not None:
             project.samples.remove(remove)
         return project.samples.overview()

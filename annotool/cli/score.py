@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import annotool
 from annotool.cli.options import (
     comma_list,
     intervals_option,
@@ -123,9 +124,7 @@ def runs_command(project: str, task: str | None, remove: tuple[str, ...]) -> Res
       annotool runs study.annotool
       annotool runs study.annotool --remove baseline
     """
-    from annotool.workflow.project import Project
-
-    with Project.open(project) as opened:
+    with annotool.Project.open(project) as opened:
         if remove:
             echo(f"Removed {counted(opened.runs.remove(*remove, task=task), 'run')}.", err=True)
         return opened.runs.list(task)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 import annotool
-from annotool.cli.options import comma_list, project_argument, task_option
+from annotool.cli.options import comma_list, option_group, project_argument, task_option
 from annotool.cli.output import echo
 from annotool.kinds import KINDS
 from annotool.model.task import Task
@@ -33,7 +32,7 @@ def _guidelines(ctx: click.Context, param: click.Parameter, path: Path | None) -
     return None if path is None else source_at(path, ReadOptions()).text
 
 
-_SETTINGS = (
+_settings_options = option_group(
     click.option("--kind", type=click.Choice(list(KINDS)), help="The kind of answer."),
     click.option("--labels", metavar="A,B,C", callback=comma_list, help="The labels, in order."),
     click.option("--scale", metavar="LOW,HIGH[,STEP]", callback=_scale, help="A numeric range."),
@@ -47,12 +46,6 @@ _SETTINGS = (
         help="A Markdown file.",
     ),
 )
-
-
-def _settings_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_SETTINGS):
-        option(command)
-    return command
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from unicodedata import normalize
 from urllib.parse import unquote
 
 from annotool.model.errors import InputError
+from annotool.model.typed_text import caseless
 
 _LONGEST = 240
 # Dots at the edges hide a file or leave the folder, and Windows keeps some names for devices.
@@ -23,7 +23,7 @@ def file_names(names: Sequence[str]) -> list[str]:
     >>> file_names(["doc 1", "../x", "ann", "Ann"])
     ['doc 1', '%2E.%2Fx', 'ann', '%41nn']
     """
-    folded = [normalize("NFC", name).casefold() for name in names]
+    folded = list(map(caseless, names))
     uses = Counter(folded)
     encoded = [
         (_UNSAFE if uses[key] == 1 else _CAPITAL_OR_UNSAFE).sub(_percent, name)

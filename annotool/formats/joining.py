@@ -1,6 +1,5 @@
 """Deciding which items of several files are the same item: by id, by text or by position."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
 from annotool.model.phrases import counted, listed
+from annotool.model.typed_text import evenly_spaced
 
 # For each of a part's items, the item that it is already known as.
 _Matches = list[int | None]
@@ -183,7 +183,7 @@ class _Pool:
             self._by_text.setdefault(self._key(text), []).append(index)
 
     def _key(self, text: str) -> str:
-        return text if self._anchored else unicodedata.normalize("NFC", " ".join(text.split()))
+        return text if self._anchored else evenly_spaced(text)
 
 
 _WAYS = {

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from annotool.model.errors import InputError
 from annotool.model.phrases import listed
+from annotool.model.typed_text import comma_separated
 
 CHOICES = {
     "as_": ("items", "labels", "gold"),
@@ -71,6 +72,4 @@ class ReadOptions:
 
 
 def _names(given: str | Sequence[object]) -> tuple[str, ...]:
-    if isinstance(given, str):
-        return tuple(name for part in given.split(",") if (name := part.strip()))
-    return tuple(map(str, given))
+    return tuple(comma_separated(given) if isinstance(given, str) else map(str, given))

@@ -1,10 +1,10 @@
 """One name for all the ways in which people type it."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 
 from annotool.model.estimate import Notice
+from annotool.model.typed_text import evenly_spaced
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?[0-9]+)(?:[.,]0{1,2})?")
 _DECIMAL_COMMA = re.compile(r"^(-?[0-9]+),([0-9]+)$")
@@ -18,7 +18,7 @@ def tidy(name: str) -> str:
     >>> tidy(" very  good "), tidy("1.0")
     ('very good', '1')
     """
-    spaced = " ".join(unicodedata.normalize("NFC", name).replace("\u200b", "").split())
+    spaced = evenly_spaced(name.replace("\u200b", ""))
     whole = _WHOLE_NUMBER.fullmatch(spaced)
     return whole[1] if whole else spaced
 

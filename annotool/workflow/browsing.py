@@ -1,7 +1,6 @@
 """Looking through a project's items: finding some, and seeing how each was answered."""
 
 import json
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.items import Item
 from annotool.model.progress import Progress, silent
+from annotool.model.typed_text import caseless
 from annotool.model.values import Value
 from annotool.storage import browsing, items, tasks
 from annotool.storage.snapshot import take_snapshot
@@ -131,10 +131,10 @@ def _rows_of(answers: Answers, wanted: ItemFilter) -> BoolArray:
 
 def _containing(project: Project, words: str, progress: Progress) -> IntArray:
     """Items with every word somewhere in their id, text or fields, in any case and script."""
-    wanted = _folded(words).split()
+    wanted = caseless(words).split()
     found = []
     for index, key, text, fields in browsing.scan(project.database, progress, "Searching"):
-        own = _folded(f"{key}\n{text or ''}")
+        own = caseless(f"{key}\n{text or ''}")
         missing = [word for word in wanted if word not in own]
         if not missing or (fields and _in_fields(missing, fields)):
             found.append(index)
@@ -142,13 +142,9 @@ def _containing(project: Project, words: str, progress: Progress) -> IntArray:
 
 
 def _in_fields(words: Sequence[str], fields: str) -> bool:
-    raw = _folded(fields)
+    raw = caseless(fields)
     # Without escapes, a word that is not in the JSON is in no field, and parsing can be spared.
     if "\\" not in raw and not all(word in raw for word in words):
         return False
-    cells = _folded("\n".join(map(field_text, json.loads(fields).values())))
+    cells = caseless("\n".join(map(field_text, json.loads(fields).values())))
     return all(word in cells for word in words)
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.gold.options import opened
-from annotool.cli.options import project_argument, task_option
+import annotool
+from annotool.cli.options import Command, option_group, project_argument, task_option
 from annotool.cli.output import shows_result
 from annotool.model.gold_rule import AVERAGES, RULES, UNANIMOUS
 from annotool.model.progress import Progress
@@ -16,51 +16,45 @@ from annotool.model.progress import Progress
 if TYPE_CHECKING:
     from annotool.reports.result import Result
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-
-def _share_option(name: str, help: str) -> Callable[[_Command], _Command]:
+def _share_option(name: str, help: str) -> Callable[[Command], Command]:
     return click.option(name, type=click.FloatRange(0, 1), metavar="S", help=help)
 
 
-def _rule_options(command: _Command) -> _Command:
-    options = (
-        click.option(
-            "--rule",
-            type=click.Choice(RULES, case_sensitive=False),
-            default=UNANIMOUS,
-            show_default=True,
-            help="`model` weighs annotators by their estimated reliability.",
-        ),
-        _share_option("--threshold", "The votes that `majority` needs. By default, over half."),
-        click.option(
-            "--min-votes", type=click.IntRange(1), metavar="N", help="Fewer answers are not enough."
-        ),
-        click.option(
-            "--average",
-            type=click.Choice(AVERAGES, case_sensitive=False),
-            help="For ratings. By default, the median.",
-        ),
-        click.option(
-            "--tolerance",
-            type=click.FloatRange(0),
-            metavar="D",
-            help="How far a rating may lie from the average and still agree with it.",
-        ),
-        _share_option("--min-agreement", "Gray below this share of agreeing votes."),
-        _share_option("--min-confidence", "Gray below this confidence."),
-        click.option(
-            "--max-entropy",
-            type=click.FloatRange(0),
-            metavar="BITS",
-            help="Gray above this entropy of the votes.",
-        ),
-        _share_option("--max-unsure", "Gray above this share of unsure flags. By default, half."),
-        task_option,
-    )
-    for option in reversed(options):
-        option(command)
-    return command
+_rule_options = option_group(
+    click.option(
+        "--rule",
+        type=click.Choice(RULES, case_sensitive=False),
+        default=UNANIMOUS,
+        show_default=True,
+        help="`model` weighs annotators by their estimated reliability.",
+    ),
+    _share_option("--threshold", "The votes that `majority` needs. By default, over half."),
+    click.option(
+        "--min-votes", type=click.IntRange(1), metavar="N", help="Fewer answers are not enough."
+    ),
+    click.option(
+        "--average",
+        type=click.Choice(AVERAGES, case_sensitive=False),
+        help="For ratings. By default, the median.",
+    ),
+    click.option(
+        "--tolerance",
+        type=click.FloatRange(0),
+        metavar="D",
+        help="How far a rating may lie from the average and still agree with it.",
+    ),
+    _share_option("--min-agreement", "Gray below this share of agreeing votes."),
+    _share_option("--min-confidence", "Gray below this confidence."),
+    click.option(
+        "--max-entropy",
+        type=click.FloatRange(0),
+        metavar="BITS",
+        help="Gray above this entropy of the votes.",
+    ),
+    _share_option("--max-unsure", "Gray above this share of unsure flags. By default, half."),
+    task_option,
+)
 
 
 @click.command()
@@ -79,8 +73,8 @@ def build(project: str, progress: Progress, **options: Any) -> Result:
       annotool gold build study.annotool --rule majority --min-votes 3
       annotool gold build study.annotool --rule model --gray-share 0.1
     """
-    with opened(project) as study:
-        return study.gold.build(progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.build(progress=progress, **options)
 
 
 @click.command()
@@ -94,8 +88,8 @@ def preview(project: str, progress: Progress, **options: Any) -> Result:
     Example:
       annotool gold preview study.annotool --rule model
     """
-    with opened(project) as study:
-        return study.gold.preview(progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.preview(progress=progress, **options)
 
 
 @click.command()
@@ -110,5 +104,5 @@ def show(project: str, progress: Progress, **options: Any) -> Result:
     Example:
       annotool gold show study.annotool v1
     """
-    with opened(project) as study:
-        return study.gold.summary(progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.summary(progress=progress, **options)

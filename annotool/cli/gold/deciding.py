@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.gold.options import by_option, opened, reason_option, version_option
+import annotool
+from annotool.cli.gold.options import by_option, reason_option, version_option
 from annotool.cli.options import project_argument, task_option
 from annotool.cli.output import shows_result
 from annotool.model.progress import Progress
@@ -32,8 +33,8 @@ def disputes(project: str, progress: Progress, **options: Any) -> Result:
     Example:
       annotool gold disputes study.annotool
     """
-    with opened(project) as study:
-        return study.gold.disputes(progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.disputes(progress=progress, **options)
 
 
 @click.command()
@@ -49,8 +50,8 @@ def explain(project: str, item: str, progress: Progress, **options: Any) -> Resu
     Example:
       annotool gold explain study.annotool 17 --gold-version v1
     """
-    with opened(project) as study:
-        return study.gold.explain(item, progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.explain(item, progress=progress, **options)
 
 
 # Unknown options pass as values, so that the label -1 needs no escaping.
@@ -74,8 +75,8 @@ def decide(project: str, item: str, values: tuple[str, ...], **options: Any) -> 
     """
     if mistyped := [value for value in values if value.startswith("--") and value[2:3].isalpha()]:
         raise click.NoSuchOption(mistyped[0])
-    with opened(project) as study:
-        return study.gold.decide(item, *values, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.decide(item, *values, **options)
 
 
 @click.command()
@@ -98,8 +99,8 @@ def accept(project: str, progress: Progress, **options: Any) -> Result:
     Example:
       annotool gold accept study.annotool --min-confidence 0.8
     """
-    with opened(project) as study:
-        return study.gold.accept(progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.accept(progress=progress, **options)
 
 
 @click.command()
@@ -115,8 +116,8 @@ def reopen(project: str, items: tuple[str, ...], **options: Any) -> Result:
     Example:
       annotool gold reopen study.annotool 17
     """
-    with opened(project) as study:
-        return study.gold.reopen(items, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.reopen(items, **options)
 
 
 @click.command()
@@ -130,5 +131,5 @@ def undo(project: str, task: str | None) -> Result:
     Example:
       annotool gold undo study.annotool
     """
-    with opened(project) as study:
-        return study.gold.undo(task=task)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.undo(task=task)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import annotool
 from annotool.cli.export import writing_options
-from annotool.cli.gold.options import by_option, opened
+from annotool.cli.gold.options import by_option
 from annotool.cli.options import project_argument, task_option
 from annotool.cli.output import shows_result
 from annotool.model.progress import Progress
@@ -40,8 +41,8 @@ def freeze(project: str, name: str, progress: Progress, **options: Any) -> Resul
       annotool gold freeze study.annotool v1
       annotool gold freeze study.annotool v2 --split 80,10,10 --group author
     """
-    with opened(project) as study:
-        return study.gold.freeze(name, progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.freeze(name, progress=progress, **options)
 
 
 @click.command("list")
@@ -55,8 +56,8 @@ def list_versions(project: str, task: str | None) -> Result:
     Example:
       annotool gold list study.annotool
     """
-    with opened(project) as study:
-        return study.gold.versions(task=task)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.versions(task=task)
 
 
 @click.command()
@@ -72,8 +73,8 @@ def diff(project: str, old: str, new: str, task: str | None) -> Result:
     Example:
       annotool gold diff study.annotool v1 v2
     """
-    with opened(project) as study:
-        return study.gold.diff(old, new, task=task)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.diff(old, new, task=task)
 
 
 @click.command()
@@ -99,5 +100,5 @@ def export(project: str, name: str, force: bool, progress: Progress, **options: 
       annotool gold export study.annotool v1 -o gold.jsonl --gray-list gray.csv --card CARD.md
       annotool gold export study.annotool v1 -o test.conll --task entities --split test
     """
-    with opened(project) as study:
-        return study.gold.export(name, force=force, progress=progress, **options)
+    with annotool.Project.open(project) as opened:
+        return opened.gold.export(name, force=force, progress=progress, **options)

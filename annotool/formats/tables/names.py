@@ -1,7 +1,8 @@
 """What people call their columns. In each list, an earlier name wins over a later one."""
 
 import re
-import unicodedata
+
+from annotool.model.typed_text import unaccented
 
 
 def words(name: str) -> list[str]:
@@ -9,8 +10,9 @@ def words(name: str) -> list[str]:
     >>> words("!amt_WorkerIds"), words("Étiquette 2")
     (['amt', 'worker', 'ids'], ['etiquette', '2'])
     """
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+    return re.findall(
+        r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unaccented(name)).lower()
+    )
 
 
 def key(name: str) -> str:
@@ -30,27 +32,31 @@ ITEM = (
     *_with_ids("item unit instance example"),
     *_names("textid sentenceid sentid docid documentid origid tweetid postid utteranceid uttid"),
     *_names("segmentid pairid questionid commentid reviewid messageid imageid id"),
-    *_with_ids("task subject case sample"),
+    *_with_ids("task subject case sample patient"),
     *_names("uid uuid guid key idx index no nr number row doc file filename image #"),
+    *_names("audiofilepath filepath nummer numero номер 编号 序号 番号"),
 )
 ANNOTATOR = (
     *_with_ids("annotator worker amtworker coder rater judge labeler labeller assessor grader"),
     *_names("annotateur annotatrice anotador turker observer assignmentworkerid who"),
+    *_names("screener codeur evaluateur bewerter kodierer codierer codificador evaluador"),
+    *_names("avaliador annotatore anotator разметчик аннотатор 标注者 标注员 評価者"),
 )
 # In a table of texts, these may as well be the people who wrote them.
 MAYBE_ANNOTATOR = _with_ids("user reviewer participant contributor evaluator respondent")
 LABEL = _names(
     "label labels answer rating class annotation response judgment judgement grade choice "
-    "tag tags relevance etiquette etiqueta outputresult"
+    "tag tags relevance etiquette etiqueta outputresult etichetta rotulo метка 标签"
 )
 # Labels where labels are expected, and otherwise facts about the item.
 MAYBE_LABEL = _names(
-    "category categories score value code decision vote sentiment type spans entity"
+    "category categories score value code decision vote sentiment type spans entity "
+    "kategorie categorie categoria bewertung оценка"
 )
 WRITTEN_ANSWER = _names("transcription transcript translation summary correction")
 TEXT = _names(
     "text sentence content body document utterance tweet message passage paragraph segment "
-    "review post premise texte texto phrase inputtext satz"
+    "review post premise texte texto phrase inputtext satz frase testo tekst текст 文本 内容 句子"
 )
 GOLD = _names("gold goldlabel goldstandard truth groundtruth truelabel reference correct expected")
 
@@ -58,7 +64,7 @@ START = _names("start begin startoffset startchar charstart beginoffset spanstar
 END = _names("end endoffset endchar charend spanend stop to")
 COVERED_TEXT = _names("coveredtext spantext span mention surface quote")
 QUERY_ID = _names("queryid qid topicid")
-DOCUMENT_ID = _names("docid documentid docno")
+DOCUMENT_ID = _names("docid documentid docno corpusid")
 
 # Of one answer, in a long table.
 DETAILS = {
@@ -75,6 +81,7 @@ NO_ANNOTATOR_WORDS = frozenset(
     _names(
         "gold truth true reference correct expected final majority consensus adjudicated "
         "adjudication resolved aggregate mean median average avg sum total std sd count "
+        "diff difference variance likes retweets replies views "
         "agree agreement disagreement match prediction predicted pred model system auto "
         "comment comments note notes remark remarks reason confidence unsure "
         "conf certainty difficulty flag flagged age sex gender "
@@ -83,8 +90,14 @@ NO_ANNOTATOR_WORDS = frozenset(
     )
 )
 
+# An item may have a row for each of these, as it has for each annotator.
+PARTS_OF_AN_ITEM = _names("aspect criterion dimension question query topic target token word")
+
 # In the id column, these start the rows that people add under a table.
 SUMMARY_WORDS = frozenset(_names("total sum mean average median count kappa alpha agreement"))
+
+# In a sheet's name, these say that it holds no answers, however large it is.
+ABOUT_THE_WORK = frozenset(_names("codebook instructions guidelines legend readme definitions"))
 
 # What a gold export says about each value.
 ABOUT_GOLD = _names("confidence basis answers split status reason proposal votes points")

@@ -1,7 +1,8 @@
 """Finding a label among many by typing part of it."""
 
-import unicodedata
 from collections.abc import Sequence
+
+from annotool.model.typed_text import unaccented
 
 
 class LabelSearch:
@@ -30,5 +31,4 @@ class LabelSearch:
 
 
 def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("_", " "))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unaccented(text.casefold().replace("_", " "))

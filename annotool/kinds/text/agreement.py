@@ -9,13 +9,14 @@ from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate, Notice
+from annotool.model.typed_text import evenly_spaced
 from annotool.stats.agreement.alpha import alpha
 from annotool.stats.agreement.edit_distance import EditDistance
 from annotool.stats.agreement.f_measure import mean_over_pairs
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.agreement.summed import Summed
 from annotool.stats.text.chrf import chrf, chrf_counts
-from annotool.stats.text.edits import edit_distances, spelling, word_sequences
+from annotool.stats.text.edits import edit_distances, word_sequences
 
 _NO_WORDS = "the texts of the shared items are empty"
 _BOTH_WAYS = "each annotator the reference in turn, the mean over pairs"
@@ -35,7 +36,7 @@ class TextStudy(Study):
     effort = 100
 
     def __init__(self, votes: Answers, settings: Settings) -> None:
-        super().__init__(votes.with_values([spelling(str(v)) for v in votes.values]), settings)
+        super().__init__(votes.with_values([evenly_spaced(str(v)) for v in votes.values]), settings)
         self._texts = list(map(str, self.votes.values))
         frequency = np.bincount(self.votes.value, minlength=len(self._texts))
         self._distance = EditDistance(self._texts, frequency, settings.seed)

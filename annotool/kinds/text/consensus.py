@@ -1,6 +1,5 @@
 """Written answers agree when they read the same. The gold text is one that somebody wrote."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,6 +11,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.gold import NO_VALUE
 from annotool.model.gold_rule import Rule
 from annotool.model.progress import Progress, silent
+from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.stats.aggregation.open_choice import likeliest_given
 from annotool.stats.aggregation.voting import Winners, plurality
@@ -34,7 +34,7 @@ class TextConsensus(Consensus):
 
 def _readings(texts: Iterable[Any]) -> IntArray:
     """Equal codes for texts that differ only in white space or in how accents are composed."""
-    return code_values([" ".join(unicodedata.normalize("NFC", t).split()) for t in texts])[1]
+    return code_values(list(map(evenly_spaced, texts)))[1]
 
 
 def _as_written(votes: Answers, reading: IntArray, winners: Winners) -> Proposals:

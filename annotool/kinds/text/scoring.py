@@ -15,13 +15,14 @@ from annotool.kinds.scoring.options import ROUGE_ASCII
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.task import Task
+from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.stats.scoring.error_rates import EDITS, cer_tally, wer_tally
 from annotool.stats.scoring.rouge import Rouge
 from annotool.stats.scoring.tally import Tally, undefined_tally
 from annotool.stats.scoring.translation import ORDER, bleu_tally, brevity_penalty, chrf_tally
 from annotool.stats.text.alternatives import Alternatives
-from annotool.stats.text.edits import spelling, words
+from annotool.stats.text.edits import words
 from annotool.stats.text.splitters import any_script, ascii_only
 from annotool.stats.text.tokens import Splitter
 
@@ -100,7 +101,7 @@ class TextComparison(Comparison):
 
     def shown(self, row: int) -> tuple[Value, Value | None]:
         nearest = " ".join(filter(None, (wanted for wanted, _ in self.alignment(row, None))))
-        return nearest, None if self.system[row] is None else spelling(self._said[row])
+        return nearest, None if self.system[row] is None else evenly_spaced(self._said[row])
 
     @cached_property
     def _family(self) -> Callable[[str], Tally]:

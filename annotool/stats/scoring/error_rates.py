@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.typed_text import evenly_spaced
 from annotool.stats.fractions import ratio
 from annotool.stats.scoring.tally import Tally
-from annotool.stats.text.edits import edit_counts, spelling, words
+from annotool.stats.text.edits import edit_counts, words
 
 EDITS = ("substitutions", "deletions", "insertions", "reference_length")
 
@@ -46,7 +47,7 @@ def cer_tally(system: Sequence[str], references: Sequence[Sequence[str]]) -> Tal
     >>> cer_tally(["a  c"], [["a bc"]]).values()
     {'cer': 0.25}
     """
-    rows = _fewest(system, references, spelling)
+    rows = _fewest(system, references, evenly_spaced)
     return Tally(rows, lambda totals: {"cer": _rate(totals)}, _EMPTY, unseen=_RIGHT_AND_WRONG)
 
 

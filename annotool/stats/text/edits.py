@@ -19,11 +19,6 @@ def words(text: str) -> list[str]:
     return unicodedata.normalize("NFC", text).split()
 
 
-def spelling(text: str) -> str:
-    """A text as CER compares it: its words, with one space between them."""
-    return " ".join(words(text))
-
-
 def word_sequences(texts: Sequence[str]) -> Sequences:
     """For texts that are each compared many times. Code both sides in one call."""
     return coded(map(words, texts)).sequences()

@@ -10,6 +10,7 @@ from annotool.model.answer import State
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.items import Item
 from annotool.model.progress import Progress
+from annotool.model.typed_text import caseless
 from annotool.model.values import Value
 from annotool.storage import items, own_work, values
 from annotool.storage.bulk import NULL, in_batches
@@ -99,7 +100,7 @@ def _mentioning(
     database: Database, tasks: Sequence[StoredTask], own: Columns, words: str, progress: Progress
 ) -> BoolArray:
     """Searches the note, the value, the id and what the desk shows, but no hidden field."""
-    wanted, plain_tasks = words.casefold(), [stored.task for stored in tasks]
+    wanted, plain_tasks = caseless(words), [stored.task for stored in tasks]
     indexes, hits = np.unique(own["item_id"]).tolist(), []
     for batch in in_batches(indexes):
         progress("Searching", batch[0], indexes[-1])
@@ -108,16 +109,16 @@ def _mentioning(
         hits += [
             item.index
             for item in found
-            if wanted == item.id.casefold()
-            or wanted in "\n".join(shown_fields(plain_tasks, item).values()).casefold()
+            if wanted == caseless(item.id)
+            or wanted in caseless("\n".join(shown_fields(plain_tasks, item).values()))
         ]
     value_ids = [
         value_id
         for stored in tasks
         for value_id, value in _values(database, stored, own)
-        if wanted in stored.kind.describe(value).casefold()
+        if wanted in caseless(stored.kind.describe(value))
     ]
-    noted = np.array([wanted in note.casefold() for note in own["note"]], dtype=bool)
+    noted = np.array([wanted in caseless(note) for note in own["note"]], dtype=bool)
     return noted | np.isin(own["item_id"], hits) | np.isin(own["value_id"], value_ids)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import unicodedata
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -18,6 +17,7 @@ from annotool.model.gold_version import NO_SPLIT, SPLITS, GoldVersion, SplitPlan
 from annotool.model.items import Items
 from annotool.model.phrases import counted, listed
 from annotool.model.task import Task
+from annotool.model.typed_text import evenly_spaced
 from annotool.stats.splits import draw_parts, linked_groups
 from annotool.workflow.gold.balance import Holdings
 
@@ -77,7 +77,7 @@ def _as_text(cell: Any) -> str | None:
 
 def _reading(text: str | None) -> str | None:
     """Texts that differ only in case or spacing leak as badly as identical ones."""
-    return " ".join(unicodedata.normalize("NFC", text or "").casefold().split()) or None
+    return evenly_spaced(text or "").casefold() or None
 
 
 def _strata(task: Task, standing: Standing) -> IntArray:

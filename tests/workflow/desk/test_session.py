@@ -147,6 +147,13 @@ def test_a_name_typed_another_way_is_the_same_person(project):
     assert project.annotators == ["Anna Berg"]
 
 
+def test_accents_match_however_the_keyboard_composes_them(project):
+    desk = furnish(project, TOPIC, texts=["Cafe\u0301"]).desk("Zo\u00eb")
+    desk.answer("x")
+    assert project.desk("ZOE\u0308").annotator == "Zo\u00eb"
+    assert len(desk.answers("caf\u00e9")) == 1
+
+
 def test_the_pace_ignores_a_break(project):
     desk = furnish(project, TOPIC, texts=10).desk("ann")
     for seconds in (2, 900, 4):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from annotool.gui.theme import MARGIN, theme
 from annotool.gui.widgets import STRETCH, Banner, Button, Card, Text, column, row
+from annotool.model.typed_text import caseless, evenly_spaced
 
 _MOST_LISTED = 200
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
@@ -62,12 +63,12 @@ class NameChooser(QWidget):
             event.ignore()
 
     def _narrow(self, typed: str) -> None:
-        wanted = typed.strip().casefold()
+        wanted = caseless(typed.strip())
         self.known.clear()
         self.known.addItems([n for n in self._names if wanted in n.casefold()][:_MOST_LISTED])
 
     def _say_what_starts(self) -> None:
-        typed = " ".join(self.entry.text().split()).casefold()
+        typed = evenly_spaced(self.entry.text()).casefold()
         is_new = typed and self._names and typed not in map(str.casefold, self._names)
         self._button.setText("Join as new" if is_new else "Start")
         self._button.setEnabled(bool(typed))

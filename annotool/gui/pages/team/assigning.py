@@ -18,6 +18,7 @@ from annotool.gui.theme import theme
 from annotool.gui.widgets import Choice, Dialog, Text, form
 from annotool.gui.workspace import Workspace
 from annotool.model.errors import InputError
+from annotool.model.typed_text import comma_separated
 
 if TYPE_CHECKING:
     from annotool.reports.team.assignment import AssignResult
@@ -112,9 +113,7 @@ class AssignDialog(Dialog):
     def _names(self) -> list[str]:
         entries = map(self._people.item, range(self._people.count()))
         names = [entry.text() for entry in entries if entry.checkState() == Qt.CheckState.Checked]
-        return names + [
-            name for part in self._newcomers.text().split(",") if (name := part.strip())
-        ]
+        return names + comma_separated(self._newcomers.text())
 
 
 def _check_list(name: str, entries: list[str]) -> QListWidget:
