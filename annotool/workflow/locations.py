@@ -1,12 +1,31 @@
-"""Telling a project from a plain file, without loading the database layer."""
+"""Telling a project from a plain file, which should not have to load the database layer."""
 
+from __future__ import annotations
+
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from annotool.model.addresses import is_server_url
 from annotool.model.defaults import PROJECT_SUFFIX
 
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
 _SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def is_project(source: object) -> bool:
+    """An open project, or where one lies. The class is known by name, to spare its import."""
+    return type(source).__name__ == "Project" or is_project_location(source)
+
+
+def using_project(source: Any) -> AbstractContextManager[Project]:
+    """A location is opened, and closed after use. An open project stays open."""
+    from annotool.workflow.project import Project
+
+    return nullcontext(source) if isinstance(source, Project) else Project.open(source)
 
 
 def is_project_location(source: object) -> bool:

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from annotool.workflow.desk import Desk
     from annotool.workflow.gold import Gold, GrayZone
     from annotool.workflow.safety import Safety
-    from annotool.workflow.sampling import Samples
-    from annotool.workflow.scoring import Runs
+    from annotool.workflow.sampling.samples import Samples
+    from annotool.workflow.scoring.runs import Runs
     from annotool.workflow.setup import Setup
     from annotool.workflow.team import Team
 
@@ -148,13 +148,13 @@ class Project:
 
     @property
     def runs(self) -> Runs:
-        from annotool.workflow.scoring import Runs
+        from annotool.workflow.scoring.runs import Runs
 
         return Runs(self)
 
     @property
     def samples(self) -> Samples:
-        from annotool.workflow.sampling import Samples
+        from annotool.workflow.sampling.samples import Samples
 
         return Samples(self)
 

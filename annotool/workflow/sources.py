@@ -1,4 +1,4 @@
-"""Answers or items from a project, plain files, frames or arrays, all alike."""
+"""Answers from a project, plain files, frames or arrays, all alike."""
 
 from __future__ import annotations
 
@@ -15,10 +15,9 @@ from annotool.formats.source import is_frame
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
-from annotool.model.items import Items
 from annotool.model.phrases import counted, listed
 from annotool.model.progress import Progress, silent
-from annotool.workflow.locations import is_project_location
+from annotool.workflow.locations import is_project, using_project
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -27,13 +26,6 @@ if TYPE_CHECKING:
 class Loaded(NamedTuple):
     answers: Answers
     # As in "3 annotators, 445 items, wide table".
-    understood: str
-    notices: tuple[Notice, ...]
-    project: Project | None
-
-
-class LoadedItems(NamedTuple):
-    items: Items
     understood: str
     notices: tuple[Notice, ...]
     project: Project | None
@@ -53,8 +45,9 @@ def load_answers(
     """
     options = ReadOptions.of(**{"as_": "labels", **reading_options}, task=task)
     sources = as_list(sources)
-    if project := project_in(sources):
-        return _from_project(project, options, details, progress)
+    if is_lone_project(sources):
+        with using_project(sources[0]) as project:
+            return _from_project(project, options, details, progress)
     reading = read_sources(sources, options, progress=progress)
     found = reading.gold if options.as_ == "gold" else reading.answers
     place = str(sources[0]) if len(sources) == 1 and _is_path(sources[0]) else None
@@ -70,22 +63,12 @@ def load_answers(
     return Loaded(found[0], reading.understood, _notices(reading), None)
 
 
-def load_items(sources: Any, *, progress: Progress = silent, **reading_options: Any) -> LoadedItems:
-    sources = as_list(sources)
-    if project := project_in(sources):
-        items = project.items
-        return LoadedItems(items, describe("project", items, ()), (), project)
-    options = ReadOptions.of(**{**reading_options, "as_": "items"})
-    reading = read_sources(sources, options, progress=progress)
-    return LoadedItems(reading.items, reading.understood, tuple(reading.notices), None)
-
-
 def as_list(sources: Any) -> list[Any]:
     """A list of files or frames is several sources, while a list of rows is one array."""
     if not isinstance(sources, list | tuple):
         return [sources]
     are_sources = all(
-        _is_path(each) or is_frame(each) or _is_project(each) or getattr(each, "ndim", 0) == 2
+        _is_path(each) or is_frame(each) or is_project(each) or getattr(each, "ndim", 0) == 2
         for each in sources
     )
     return list(sources) if are_sources else [sources]
@@ -95,19 +78,12 @@ def _is_path(source: object) -> bool:
     return isinstance(source, str | PathLike)
 
 
-def _is_project(source: object) -> bool:
-    """Without importing the class, which brings the database layer with it."""
-    return type(source).__name__ == "Project"
-
-
-def project_in(sources: list[Any]) -> Project | None:
-    if not any(_is_project(each) or is_project_location(each) for each in sources):
-        return None
+def is_lone_project(sources: list[Any]) -> bool:
+    if not any(map(is_project, sources)):
+        return False
     if len(sources) > 1:
         raise InputError("Give a project on its own. To add files to it, import them first.")
-    from annotool.workflow.project import Project
-
-    return sources[0] if _is_project(sources[0]) else Project.open(sources[0])
+    return True
 
 
 def _from_project(

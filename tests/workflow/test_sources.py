@@ -3,8 +3,10 @@ import sys
 
 import pytest
 
+from annotool.formats.options import ReadOptions
+from annotool.formats.recognition import read_sources
 from annotool.model.errors import InputError
-from annotool.workflow.sources import load_answers, load_items
+from annotool.workflow.sources import load_answers
 from tests.formats.saved import save
 from tests.projects import rows_of
 
@@ -19,11 +21,12 @@ def test_a_project_reads_like_the_file_that_it_came_from(project, tmp_path, opti
     project.import_data(path := save(tmp_path, GRADES))
     plain, stored = (load_answers(source, **options).answers for source in (path, project))
     assert (stored.task.kind, rows_of(stored)) == (plain.task.kind, rows_of(plain))
-    assert list(load_items(project.location).items.texts) == list(load_items(path).items.texts)
 
 
 def test_items_keep_a_label_column_as_a_field(tmp_path):
-    items = load_items(save(tmp_path, "id,text,label\n1,One,x\n")).items
+    items = read_sources(
+        [save(tmp_path, "id,text,label\n1,One,x\n")], ReadOptions(as_="items")
+    ).items
     assert items.take([0])[0].fields == {"label": "x"}
 
 

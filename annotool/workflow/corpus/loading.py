@@ -22,7 +22,8 @@ from annotool.model.phrases import listed
 from annotool.model.progress import Progress, silent
 from annotool.workflow.corpus.texts import Corpus
 from annotool.workflow.corpus.tokenizing import of_items, of_tagged
-from annotool.workflow.sources import as_list, project_in
+from annotool.workflow.locations import using_project
+from annotool.workflow.sources import as_list, is_lone_project
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -41,12 +42,9 @@ def load_corpus(
     if len(sources) == 1 and (texts := _texts_in(sources[0])) is not None:
         return of_items("the texts", ItemColumns(row_numbers(len(texts)), texts), progress)
     given = as_list(sources)
-    if project := project_in(given):
-        try:
+    if is_lone_project(given):
+        with using_project(given[0]) as project:
             return _of_project(project, options.task, progress)
-        finally:
-            if project is not given[0]:
-                project.close()
     paths = [Path(source) for source in given if isinstance(source, str | PathLike)]
     name = ", ".join(path.name or str(path) for path in paths[:3]) + ", ..." * (len(paths) > 3)
     only_paths = len(paths) == len(given)

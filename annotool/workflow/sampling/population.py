@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -48,9 +48,9 @@ def population_of(source: Any, options: ReadOptions) -> Population:
         with open_stream(source, options.encoding) as stream:
             return of_bytes(stream, stream.whole(), format_of(stream, options), options)
     if isinstance(source, str | PathLike):
-        from annotool.workflow.sources import load_items
+        from annotool.formats.recognition import read_sources
 
-        return of_items(str(source), load_items([source], **vars(options)).items)
+        return of_items(str(source), read_sources([source], replace(options, as_="items")).items)
     return _of_data(source, options)
 
 

@@ -16,7 +16,7 @@ from annotool.model.items import ItemColumns
 from annotool.model.progress import Progress, silent
 from annotool.model.sample import Design
 from annotool.reports.sampling import SampleResult
-from annotool.workflow.locations import is_project_location
+from annotool.workflow.locations import is_project, using_project
 from annotool.workflow.sampling.population import of_items
 from annotool.workflow.sampling.sampler import Sampler
 
@@ -62,14 +62,15 @@ def sample(
     design = Design(
         n, method, seed, *settings, None if vectors is None else origin, earlier, distinct
     )
-    own = _is_project(source)
+    own = is_project(source)
     if own and into is not None:
         raise InputError("--into is for a sample of a file. A project keeps its own samples.")
     home = source if own else into
     if name is not None and home is None:
         raise InputError("Only a project keeps a named sample. Give one with --into.")
     with ExitStack() as closing:
-        project = None if home is None or (not own and _is_new(home)) else _opened(home, closing)
+        exists = home is not None and (own or not _is_new(home))
+        project = closing.enter_context(using_project(home)) if exists else None
         if project is not None and keep and name is not None and not force:
             project.samples.refuse_taken(name)
         sampler = Sampler(design, ReadOptions.of(**reading), vectors, project, progress)
@@ -89,19 +90,8 @@ def sample(
         return project.samples.keep(result, name, new_items=drawn, force=force)
 
 
-def _is_project(source: Any) -> bool:
-    # By name, as importing the class would load the database layer for every plain file.
-    return type(source).__name__ == "Project" or is_project_location(source)
-
-
 def _is_new(home: Any) -> bool:
     return isinstance(home, str | Path) and not is_server_url(home) and not Path(home).exists()
-
-
-def _opened(home: Any, closing: ExitStack) -> Project:
-    from annotool.workflow.project import Project
-
-    return home if isinstance(home, Project) else closing.enter_context(Project.open(home))
 
 
 def _created(home: Any, closing: ExitStack) -> Project:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from annotool.formats.evaluation.reading import FORMAT_SYNONYMS, TABLE_FORMATS, TEXT_FORMATS
 from annotool.formats.options import ReadOptions
@@ -15,15 +14,13 @@ from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.phrases import listed
 from annotool.model.progress import Progress, silent
+from annotool.model.typed_text import comma_separated
 from annotool.reports.scoring import ScoreResult
-from annotool.workflow.locations import is_project_location
+from annotool.workflow.locations import is_project, using_project
 from annotool.workflow.scoring.evaluation import evaluate
 from annotool.workflow.scoring.frozen import frozen_standard
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.sides import Reader, names_of
-
-if TYPE_CHECKING:
-    from annotool.workflow.project import Project
 
 _FORMATS = (*TABLE_FORMATS, *TEXT_FORMATS, *FORMAT_SYNONYMS)
 _SPEECH_FORMATS = ("kaldi", "trn")
@@ -63,15 +60,14 @@ def score(
     0.5
     """
     scoring, reading = _divided(options | {"kind": kind})
-    asked = measures.split(",") if isinstance(measures, str) else measures
-    asked = [name.strip() for name in asked or ()]
+    asked = comma_separated(measures) if isinstance(measures, str) else list(measures or ())
     plan = Plan(asked, rank_by, scoring, intervals, seed, by, progress)
     columns = [None if column is None else str(column) for column in (gold_column, system_column)]
     reader = Reader(reading, None if plan.wants_all else asked, columns[0], columns[1], progress)
     if names is not None and len(set(names)) != max(len(systems), 1):
         raise InputError("Give one name for each system, and no name twice.")
-    if (project := _project_of(gold)) is not None:
-        with nullcontext() if project is gold else project:
+    if is_project(gold):
+        with using_project(gold) as project:
             standard = frozen_standard(project, gold_version, task, split)
             assert standard.version is not None
             info, names = standard.version.info, list(names or names_of(systems))
@@ -99,11 +95,3 @@ def _divided(options: Mapping[str, Any]) -> tuple[ScoreOptions, ReadOptions]:
             f"There is no format {reading.format!r}. Choose from {listed(_FORMATS, 30)}."
         )
     return ScoreOptions(**{name: given[name] for name in given.keys() & own}), reading
-
-
-def _project_of(gold: Any) -> Project | None:
-    if type(gold).__name__ != "Project" and not is_project_location(gold):
-        return None
-    from annotool.workflow.project import Project
-
-    return gold if isinstance(gold, Project) else Project.open(gold)
