@@ -1,6 +1,7 @@
 """What holds for every measure of every kind."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pytest
@@ -88,6 +89,34 @@ def test_a_missing_prediction_never_raises_a_score(kind, dropped):
     assert partial.counts["missing"] == SIZE - len(fewer)
     for name, estimate in partial.measures.items():
         assert merit(name, estimate) <= merit(name, whole.measures[name]) + 1e-12, name
+
+
+@pytest.mark.parametrize("missing", [[0], [0, 5], [1, 4, 8]])
+def test_missing_categories_score_just_under_the_worst_answers(missing):
+    gold, system = list("aaaabbbccd"), list("aabababcdd")
+
+    def with_answers(answers):
+        given = dict(zip(missing, answers, strict=True))
+        said = [given.get(item, label) for item, label in enumerate(system)]
+        return scored(gold, said, beta=2).measures
+
+    found = with_answers([None] * len(missing))
+    filled = list(map(with_answers, product("abcd", repeat=len(missing))))
+    for name in ("macro_f1", "macro_precision", "weighted_f1", "macro_f_beta", "micro_f1"):
+        worst = min(measures[name].value for measures in filled)
+        assert worst - 0.02 < found[name].value <= worst + 1e-12, name
+    assert found["micro_precision"].value == approx(found["accuracy"].value)
+
+
+def test_few_missing_among_many_categories_cost_little():
+    gold = [item % 100 for item in range(5000)]
+    found = scored(gold, [None] * 50 + gold[50:]).measures
+    assert found["macro_f1"].value == approx(0.99, abs=1e-3)
+
+
+def test_a_label_on_every_item_has_no_specificity():
+    assert scored(["a", "a"], ["a", "a"]).measures["specificity"].value is None
+    assert scored([{"a"}, {"a", "b"}], [{"a"}, {"a", "b"}]).measures["specificity"].value == 1
 
 
 def test_swapping_the_sides_swaps_precision_and_recall(kind):

@@ -107,7 +107,7 @@ class CategoryScoring(Scoring):
     comparison = CategoryComparison
     offered = (*_FROM_LABELS, *F_BETA, *FROM_SCORES)
     settings = ("positive", "threshold", "beta")
-    missing_rule = "Each counts as wrong for every label"
+    missing_rule = "Each counts as the wrong label that costs a measure most"
 
     def prepare(self, contest: Contest) -> Contest:
         sides = [contest.gold, *contest.systems]

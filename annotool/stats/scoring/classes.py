@@ -107,10 +107,17 @@ def _finish(
     positive: int | None, beta: float, particular: Finishing, totals: FloatArray
 ) -> dict[str, FloatArray]:
     counts = Contingency.of(totals)
-    plain = {
-        name: counts.macro(by_label) if positive is None else by_label[:, positive]
-        for name, by_label in label_measures(counts, beta).items()
-    }
+    by_label, averages = label_measures(counts, beta), counts.averages(beta)
+    if positive is None:
+        plain = {
+            name: averages[f"macro_{name}"] for name in ("precision", "recall", "f1", "f_beta")
+        }
+        # A label that every gold item has can be no false alarm, and has no specificity.
+        specific = counts.used & np.isfinite(by_label["specificity"])
+        total = np.where(specific, by_label["specificity"], 0).sum(axis=1)
+        plain |= {"sensitivity": plain["recall"], "specificity": ratio(total, specific.sum(axis=1))}
+    else:
+        plain = {name: values[:, positive] for name, values in by_label.items()}
     accuracy = ratio(counts.exact, counts.items)
     return {
         "accuracy": accuracy,
@@ -118,7 +125,7 @@ def _finish(
         **plain,
         "noise": 1 - plain["precision"],
         "silence": 1 - plain["recall"],
-        **counts.averages(beta),
+        **averages,
         **particular(counts),
     }
 

@@ -12,8 +12,9 @@ from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.resampling import Statistics
 from annotool.stats.scoring.tally import Tally, scattered
+from annotool.stats.scoring.worst_case import worst_spread
 
-# After three columns for each label come these.
+# After four columns for each label come these.
 _ITEMS, _EXACT, _UNANSWERED, _POOLED_FOUND = range(-4, 0)
 _NEVER = {"precision": "the system never gives it", "recall": "the gold never has it"}
 
@@ -38,19 +39,19 @@ def contingency_rows(
 ) -> Statistics:
     """Statistics for `shape[0]` rows and `shape[1]` labels, which `Contingency.of` reads.
 
-    An unanswered row is wrong for every label: a miss for its own, and a false alarm for each of
-    the others. Precision pooled over labels counts each row's `false_marks` beside those found.
+    An unanswered row is a miss for its own labels, and has `false_marks` false alarms. They could
+    be for any of the other labels, and each measure takes them where they cost it most.
     """
     rows, labels = shape
-    every, width = np.arange(rows), 3 * labels + 4
+    every, width = np.arange(rows), 4 * labels + 4
     unanswered = np.zeros(rows, dtype=bool) if unanswered is None else unanswered
     hits, marked, needed = (np.bincount(m.row, minlength=rows) for m in (right, found, wanted))
     return scattered(
         [
             (right.row, right.label, 1),
             (found.row, labels + found.label, 1),
-            (wanted.row, labels + wanted.label, -1.0 * unanswered[wanted.row]),
             (wanted.row, 2 * labels + wanted.label, 1),
+            (wanted.row, 3 * labels + wanted.label, unanswered[wanted.row]),
             (every, width + _ITEMS, 1),
             (every, width + _EXACT, (hits == marked) & (hits == needed) & ~unanswered),
             (every, width + _UNANSWERED, unanswered),
@@ -72,7 +73,7 @@ def possible_rows(used: IntArray, labels: int) -> Statistics | None:
 
 def label_tallies(tally: Tally, labels: IntArray, beta: float = 1.0) -> Iterator[Tally]:
     """Precision, recall and F of each label apart, so that a rare one gets a wide interval."""
-    width = tally.rows.shape[1] // 3 - 1
+    width = tally.rows.shape[1] // 4 - 1
     table = tally.rows if isinstance(tally.rows, np.ndarray) else tally.rows.tocsc()
     weights = tally.items_a_row
 
@@ -85,7 +86,8 @@ def label_tallies(tally: Tally, labels: IntArray, beta: float = 1.0) -> Iterator
 
     unanswered = column(tally.rows.shape[1] + _UNANSWERED)
     for label in labels.tolist():
-        found, wanted = column(width + label) + unanswered, column(2 * width + label)
+        found = column(width + label) + unanswered - column(3 * width + label)
+        wanted = column(2 * width + label)
         rows = np.flatnonzero(found + wanted)
         counts = np.column_stack([column(label)[rows], found[rows], wanted[rows]])
         pattern = None if weights is None else np.repeat(np.arange(len(rows)), weights[rows])
@@ -94,10 +96,12 @@ def label_tallies(tally: Tally, labels: IntArray, beta: float = 1.0) -> Iterator
 
 @dataclass(frozen=True)
 class Contingency:
-    """Summed counts with a row for each resample. The first four have a column for each label."""
+    """Summed counts with a row for each resample. The first five have a column for each label."""
 
     right: FloatArray
+    # With all the `doubtful` ones: the unanswered rows that could be false alarms for the label.
     found: FloatArray
+    doubtful: FloatArray
     wanted: FloatArray
     # The label occurs in the gold or in the system's output.
     used: BoolArray
@@ -108,11 +112,12 @@ class Contingency:
 
     @classmethod
     def of(cls, totals: FloatArray) -> Contingency:
-        right, found, wanted = np.split(totals[:, :_ITEMS], 3, axis=1)
+        right, given, wanted, skipped = np.split(totals[:, :_ITEMS], 4, axis=1)
         items, exact, unanswered, pooled_found = totals[:, _ITEMS:].T
-        used = (found > 0) | (wanted > 0)
-        found = (found + unanswered[:, None]) * used
-        return cls(right, found, wanted, used, items, exact, unanswered, pooled_found)
+        used = (given > 0) | (wanted > 0)
+        doubtful = (unanswered[:, None] - skipped) * used
+        found = given + doubtful
+        return cls(right, found, doubtful, wanted, used, items, exact, unanswered, pooled_found)
 
     @property
     def rejected(self) -> FloatArray:
@@ -126,22 +131,36 @@ class Contingency:
         """The micro averages: the measures of the counts summed over labels."""
         return retrieval(self.right.sum(axis=1), self.pooled_found, self.wanted.sum(axis=1), beta)
 
-    def macro(self, by_label: FloatArray) -> FloatArray:
-        """The plain mean over the labels in use. An undefined value counts as 0."""
-        return ratio(np.nansum(by_label * self.used, axis=1), self.used.sum(axis=1))
-
-    def weighted(self, by_label: FloatArray) -> FloatArray:
-        """The mean over labels, each weighted by how often the gold has it."""
-        return ratio(np.nansum(by_label * self.wanted, axis=1), self.wanted.sum(axis=1))
-
     def averages(self, beta: float = 1.0) -> dict[str, FloatArray]:
-        """`macro_f1`, `micro_f1`, `weighted_f1` and their like."""
-        pooled, averages = self.pooled(beta), {}
-        for name, by_label in self.by_label(beta).items():
-            averages[f"macro_{name}"] = self.macro(by_label)
-            averages[f"micro_{name}"] = pooled[name]
-            averages[f"weighted_{name}"] = self.weighted(by_label)
+        """`macro_f1`, `micro_f1`, `weighted_f1` and their like.
+
+        Macro is the plain mean over the labels in use, and weighted goes by how often the gold
+        has each. In both, a label's undefined value counts as 0.
+        """
+        averages = {f"micro_{name}": values for name, values in self.pooled(beta).items()}
+        for how, weights in {"macro": self.used * 1.0, "weighted": self.wanted}.items():
+            f = {own: self._mean_f(weights, own) for own in {0, 1, beta}}
+            averages |= {
+                f"{how}_precision": f[0],
+                f"{how}_recall": _mean(self.right, self.wanted, weights),
+                f"{how}_f1": f[1],
+                f"{how}_f_beta": f[beta],
+            }
         return averages
+
+    def _mean_f(self, weights: FloatArray, beta: float) -> FloatArray:
+        """At β = 0, F is precision."""
+        tops, bottoms = (1 + beta**2) * self.right, beta**2 * self.wanted + self.found
+        spared = self.found.sum(axis=1) - self.pooled_found
+        if self.unanswered.any() and (spared > 0).any():
+            bottoms = bottoms - self.doubtful
+            alarms = self.doubtful.sum(axis=1) - spared
+            bottoms += worst_spread(tops * weights, bottoms, self.doubtful, alarms)
+        return _mean(tops, bottoms, weights)
+
+
+def _mean(tops: FloatArray, bottoms: FloatArray, weights: FloatArray) -> FloatArray:
+    return ratio(np.nansum(ratio(tops, bottoms) * weights, axis=1), weights.sum(axis=1))
 
 
 def retrieval(
