@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, count
 from numbers import Integral
-from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,9 @@ def read_values(values: Any, name: str, request: Request) -> Listing:
     if hasattr(index, "dtype") and (index.name is not None or index.dtype.kind not in "iu"):
         ids = list(map(label_name, index))
     if hasattr(values, "to_numpy"):
-        values = values.to_numpy(**{"na_value": None} if _has_own_missing(values) else {})
+        values = values.to_numpy()
+    elif isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
     listing = Listing(name, Outputs.each([]), ids, unit="value", verbatim=True)
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
         return _from_array(values, listing, request)
@@ -41,10 +42,6 @@ def read_values(values: Any, name: str, request: Request) -> Listing:
     if _holds_numbers(entries):
         return _from_rows_of_numbers(entries, listing, request)
     return replace(listing, outputs=_coded(entries))
-
-
-def _has_own_missing(series: Any) -> bool:
-    return hasattr(series.dtype, "na_value")
 
 
 def _coded(entries: Sequence[Any]) -> Outputs:
@@ -58,13 +55,20 @@ def _coded(entries: Sequence[Any]) -> Outputs:
 
 
 def _without_missing(outputs: Outputs) -> Outputs:
-    if not any(issubclass(held, float | NoneType) for held in set(map(type, outputs.values))):
+    if set(map(type, outputs.values)) <= {str, int, list, tuple, set}:
         return outputs
-    known = [not (v is None or (isinstance(v, float) and v != v)) for v in outputs.values]
+    known = [not _is_missing(value) for value in outputs.values]
     if all(known):
         return outputs
     new_code = np.where(known, np.cumsum(known) - 1, MISSING)
     return outputs.recoded(list(compress(outputs.values, known)), new_code)
+
+
+def _is_missing(value: Any) -> bool:
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    # By name, as pandas need not be installed.
+    return value is None or type(value).__name__ == "NAType"
 
 
 def _from_array(array: NDArray[Any], listing: Listing, request: Request) -> Listing:
