@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.options import task_option
+from annotool.cli.options import measures_option, task_option
 from annotool.cli.output import shows_result
 from annotool.cli.reading import reading_options
 from annotool.model.collocation import SORTS, WIDEST_WINDOW, PairQuery
@@ -57,6 +57,7 @@ if TYPE_CHECKING:
 @click.option(
     "--log-base", type=click.Choice(["e", "2", "10"]), default="e", help="Their base; e by default."
 )
+@measures_option
 @task_option
 @reading_options
 @shows_result

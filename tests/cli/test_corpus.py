@@ -19,6 +19,13 @@ def test_the_json_has_the_names_that_scripts_rely_on(command, texts):
     assert names <= result["measures"].keys()
 
 
+def test_measures_are_chosen_by_name(command, texts):
+    result = json.loads(command("corpus", texts, "--measures", "perplexity", "--json").stdout)
+    assert list(result["measures"]) == ["perplexity"]
+    assert "Entropy" not in command("corpus", texts, "--measures", "perplexity").stdout
+    assert "'entropy'" in command("corpus", texts, "--measures", "bleu", status=1).stderr
+
+
 def test_a_pair_shows_in_context(command, texts):
     shown = command("corpus", texts, "--context", "New York").stdout
     assert "I love  new york" in shown

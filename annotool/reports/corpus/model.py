@@ -23,11 +23,15 @@ class ModelResult(Result):
         return f"Language model scores in {self.source}"
 
     def sections(self) -> Sequence[Section]:
+        wording = {
+            "perplexity": ("Perplexity", "2 to the power of the cross-entropy"),
+            "cross_entropy": ("Cross-entropy", "bits a token"),
+        }
         figures = [
-            Figure(
-                "Perplexity", self.measures["perplexity"], "2 to the power of the cross-entropy"
+            *(
+                Figure(wording[name][0], value, wording[name][1])
+                for name, value in self.measures.items()
             ),
-            Figure("Cross-entropy", self.measures["cross_entropy"], "bits a token"),
             Figure("Tokens", self.counts["tokens"], f"read as logarithms to base {self.log_base}"),
         ]
         return [Section("Perplexity", lambda: [Figures(figures)])]

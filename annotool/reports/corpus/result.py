@@ -61,7 +61,7 @@ class CorpusResult(Result):
             sections.append(
                 Section("In context", lambda: [context_table(words, self.contexts(*words))])
             )
-        if "label_entropy" in self.measures:
+        if self.measures.keys() & _OF_LABELS.keys():
             sections.append(Section("Labels", self._labels))
         if by_label := self.words_by_label:
             table = labels.words_by_label_table
@@ -108,4 +108,5 @@ class CorpusResult(Result):
         ]
 
     def _figures(self, wording: Mapping[str, tuple[str, str]]) -> list[Figure]:
-        return [Figure(title, self.measures[name], unit) for name, (title, unit) in wording.items()]
+        shown = {name: words for name, words in wording.items() if name in self.measures}
+        return [Figure(title, self.measures[name], unit) for name, (title, unit) in shown.items()]

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from annotool.model.collocation import PairQuery
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
+from annotool.model.phrases import listed
 from annotool.model.progress import Progress, silent
 from annotool.reports.corpus import CorpusResult, LabelInformation, ModelResult
 from annotool.stats.corpus.information import dependence, dependence_of, entropy, perplexity
@@ -21,6 +22,7 @@ from annotool.workflow.corpus.model import model_perplexity
 from annotool.workflow.corpus.texts import Corpus
 
 _FREQUENT_WORDS = 15
+_Result = TypeVar("_Result", CorpusResult, ModelResult)
 
 
 def corpus(
@@ -33,6 +35,7 @@ def corpus(
     pattern: str | Sequence[str] = (),
     tag_column: int | None = None,
     context: str | None = None,
+    measures: str | Sequence[str] | None = None,
     logprobs: bool = False,
     log_base: str | int = "e",
     progress: Progress = silent,
@@ -49,7 +52,7 @@ def corpus(
     if not sources:
         raise InputError("Give a project, a file or some texts.")
     if logprobs:
-        return model_perplexity(*sources, log_base=log_base, **reading)
+        return _only(measures, model_perplexity(*sources, log_base=log_base, **reading))
     patterns = (pattern,) if isinstance(pattern, str) else tuple(pattern)
     query = PairQuery(sort, top, min_count, window, node, patterns)
     words = any_script(" ".join(context.split())) if context else None
@@ -58,7 +61,7 @@ def corpus(
     texts = load_corpus(
         *sources, tag_column=tag_column, needs_tags=bool(patterns), progress=progress, **reading
     )
-    result = describe(texts, query, progress)
+    result = _only(measures, describe(texts, query, progress))
     return replace(result, in_context=(words[0], words[1])) if words else result
 
 
@@ -91,6 +94,17 @@ def describe(texts: Corpus, query: PairQuery, progress: Progress = silent) -> Co
         information = LabelInformation("the word", *given_word, len(tokens.codes))
         result = _with_labels(result, texts.tags, [information])
     return result
+
+
+def _only(asked: str | Sequence[str] | None, result: _Result) -> _Result:
+    names = asked.split(",") if isinstance(asked, str) else list(asked or ())
+    if names in ([], ["all"]):
+        return result
+    if unknown := [name for name in names if name not in result.measures]:
+        raise InputError(
+            f"There is no measure {listed(unknown)} here. Choose from {listed(result.measures)}."
+        )
+    return replace(result, measures={name: result.measures[name] for name in names})
 
 
 def _of_tokens(texts: Corpus) -> dict[str, Estimate]:
