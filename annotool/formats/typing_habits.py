@@ -13,6 +13,8 @@ _NUMBER = re.compile(r"\s*[-+−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+
 # Each is also a real tag somewhere.
 NOT_AVAILABLE = frozenset({"na", "n/a", "#n/a", "n.a.", "<na>", "nan"})
 NOT_A_NUMBER = NOT_AVAILABLE | {".", "-", "*"}
+# What programs write in a column of numbers where they have none.
+NULLS = NOT_AVAILABLE | {"", "null", "none"}
 YES = ("true", "yes", "y", "1", "1.0", "x", "vrai", "wahr")
 NO = ("false", "no", "n", "0", "faux", "falsch")
 

@@ -39,6 +39,8 @@ class Kind(ABC):
     anchored: ClassVar[bool] = False
     # What the desk shows for a task that names no fields.
     default_fields: ClassVar[tuple[str, ...]] = (TEXT,)
+    # The parts of an item without which a value means nothing, so that exports bring them along.
+    needed_fields: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def coerce(self, task: Task, raw: Any) -> Value:

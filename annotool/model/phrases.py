@@ -19,3 +19,12 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     quoted = [repr(str(name)) for name in names]
     rest = len(quoted) - most
     return ", ".join(quoted[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def shortened(text: str, longest: int) -> str:
+    """Unlike `textwrap.shorten`, it keeps the start of a text that has no spaces.
+
+    >>> shortened("abcde", 5), shortened("abcdef", 5)
+    ('abcde', 'abcd…')
+    """
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

@@ -6,12 +6,10 @@ escaped, which makes the step reversible. The patterns suit both `re` and polars
 
 import re
 
-_FORMULA = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+NEEDS_ESCAPE = r"^'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 
-NEEDS_ESCAPE = f"^{_FORMULA}"
 # Left alone although it starts with a sign.
 NUMBER = r"^[+-](?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?$"
-ESCAPED = f"^'({_FORMULA})"
 
 
 def escape(cell: str) -> str:
@@ -21,7 +19,3 @@ def escape(cell: str) -> str:
     """
     runs = re.match(NEEDS_ESCAPE, cell) and not re.fullmatch(NUMBER, cell)
     return f"'{cell}" if runs else cell
-
-
-def unescape(cell: str) -> str:
-    return re.sub(ESCAPED, r"\1", cell)

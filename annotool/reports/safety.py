@@ -8,6 +8,7 @@ from typing import Any
 
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
+from annotool.reports.times import local_time
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class BackupList(Result):
         if not self.backups:
             return [Paragraph(f"There is no backup in {self.folder}.")]
         rows = [
-            (f"{made_at.astimezone():%Y-%m-%d %H:%M}", reason, path.name)
+            (local_time(made_at.timestamp()), reason, path.name)
             for path, made_at, reason in self.backups
         ]
         return [Table(f"In {self.folder}", ("Made", "Why", "File"), rows)]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotool.formats.spelling import spelling_key, unify
+from annotool.formats.typing_habits import NOT_AVAILABLE
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
@@ -16,7 +17,7 @@ from annotool.model.phrases import listed
 from annotool.model.sample import LENGTH, WORDS
 
 _NO_VALUE = "(empty)"
-_NO_NUMBER = ("", "na", "n/a", "nan", _NO_VALUE)
+_NO_NUMBER = NOT_AVAILABLE | {"", _NO_VALUE}
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 

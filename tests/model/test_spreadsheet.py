@@ -1,8 +1,10 @@
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotool.model.spreadsheet import escape, unescape
+from annotool.formats.escaping import unescaped
+from annotool.model.spreadsheet import escape
 
 
 @pytest.mark.parametrize("cell", ["=A1", "+1+1", "-1-1", "@SUM(1)", "\tx", " =1", "-1\n=2", "＝1"])
@@ -17,4 +19,4 @@ def test_numbers_and_words_stay_as_they_are(cell):
 
 @given(st.text("'=-1 a\t\n", max_size=5))
 def test_every_cell_reads_back(cell):
-    assert unescape(escape(cell)) == cell
+    assert unescaped(pl.DataFrame({"cell": [escape(cell)]})).item() == cell

@@ -10,6 +10,7 @@ from annotool.formats.json_records import json_records, looks_like_json
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import TABLE_SUFFIXES, Source
 from annotool.formats.tables import names, read_table
+from annotool.formats.typing_habits import NULLS
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.phrases import listed
@@ -18,7 +19,6 @@ _NAMES = ("tokenlogprobs", "logprobs", "logprob", "logprobability", "logprobabil
 # Where the replies of the common APIs keep them.
 _CONTAINERS = ("choices", "content", "tokens")
 # The first token of a text has no prediction.
-_NO_VALUE = ("", "none", "null", "na", "n/a", "nan")
 
 
 def read_log_probabilities(source: Source, options: ReadOptions) -> FloatArray:
@@ -37,7 +37,7 @@ def log_probabilities_of(cells: Iterable[tuple[int | None, Any]], file: str | No
     """`cells` come with their lines. NaN stands for a token without a value."""
     numbers = []
     for line, cell in cells:
-        number = math.nan if str(cell).strip().lower() in _NO_VALUE else _number(cell)
+        number = math.nan if str(cell).strip().lower() in NULLS else _number(cell)
         if number is None or number > 0:
             cause = f"{str(cell)[:40]!r} is not a log-probability, a number of 0 or less."
             raise InputError(cause, file, line)
@@ -80,7 +80,7 @@ def _in_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _is_value(word: str) -> bool:
-    return word.lower() in _NO_VALUE or _number(word) is not None
+    return word.lower() in NULLS or _number(word) is not None
 
 
 def _number(cell: Any) -> float | None:

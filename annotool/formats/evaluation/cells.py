@@ -5,10 +5,9 @@ import polars as pl
 
 from annotool.formats.evaluation.listing import BLANK
 from annotool.formats.tables import Table
+from annotool.formats.typing_habits import NULLS
 from annotool.kinds.scoring import Outputs
 from annotool.model.arrays import FloatArray
-
-NO_NUMBER = ("", "na", "n/a", "nan", "null", "none")
 
 
 def coded_cells(cells: pl.Series) -> Outputs:
@@ -35,7 +34,7 @@ def numbers_in(table: Table, column: str) -> FloatArray:
     cells = table.frame[column]
     numbers = as_numbers(cells)
     unread = (numbers.is_null() & cells.is_not_null()).arg_true()
-    odd = unread.filter(~cells.gather(unread).str.strip_chars().str.to_lowercase().is_in(NO_NUMBER))
+    odd = unread.filter(~cells.gather(unread).str.strip_chars().str.to_lowercase().is_in(NULLS))
     if len(odd):
         raise table.error(f"{cells[odd[0]]!r} in the column {column!r} is not a number.", odd[0])
     return numbers.to_numpy()

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from annotool.formats.tables import names
 from annotool.formats.writers.columns import Coded, Column
-from annotool.kinds import RELEVANCE, SPANS, Kind, kind_named
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
+from annotool.kinds import kind_named
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.errors import InputError
@@ -32,8 +31,6 @@ _DETAILS: dict[str, Any] = {
 }
 # A field of one of these names would be taken for a part of the answer when it is read back.
 _ROLES = {"kind", *names.USUAL, *names.START, *names.END, *chain(*names.DETAILS.values())}
-# The parts of an item without which its answers mean nothing.
-_NEEDED: dict[Kind, tuple[str, ...]] = {SPANS: (TEXT,), RELEVANCE: (QUERY_ID, DOCUMENT_ID)}
 
 
 def long_columns(tasks: Sequence[Answers], with_text: bool | None) -> Columns:
@@ -135,7 +132,7 @@ def _item_columns(
 ) -> Columns:
     """A field whose name is not `plain` gets the prefix that keeps a reader from mistaking it."""
     items, kinds = tasks[0].items, [kind_named(answers.task.kind) for answers in tasks]
-    needed = {name for kind in kinds for name in _NEEDED.get(kind, ())}
+    needed = {name for kind in kinds for name in kind.needed_fields}
     columns: Columns = {}
     if (with_text or (with_text is None and TEXT in needed)) and items.texts is not None:
         columns[TEXT] = Coded(items.texts, item)

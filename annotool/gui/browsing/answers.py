@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from textwrap import shorten
 
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -13,8 +12,9 @@ from annotool.gui.workspace import Workspace
 from annotool.kinds import kind_named
 from annotool.model.answer import Answer, State
 from annotool.model.items import Item
-from annotool.model.phrases import counted
+from annotool.model.phrases import counted, shortened
 from annotool.model.task import Task
+from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 
 _MOST_VALUES = 12
@@ -52,7 +52,8 @@ class AnswerList(QWidget):
 def _repeats(item: Item, task: Task, answers: Sequence[Answer]) -> QWidget:
     describe = kind_named(task.kind).describe_answer
     lines = [
-        f"{answer.annotator}, round {answer.round}: {shorten(describe(answer, item.text), 200)}"
+        f"{answer.annotator}, round {answer.round}: "
+        + shortened(evenly_spaced(describe(answer, item.text)), 200)
         for answer in answers[:_MOST_NAMES]
     ]
     return Text("\n".join(lines), "caption", wrap=True)

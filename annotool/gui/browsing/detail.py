@@ -1,6 +1,5 @@
 """One item in full: its text, everyone's answers, how they changed, and its fields."""
 
-import time
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QLayout
@@ -13,7 +12,9 @@ from annotool.gui.workspace import Workspace
 from annotool.kinds import kind_named
 from annotool.model.answer import Revision
 from annotool.model.items import Item
+from annotool.model.phrases import shortened
 from annotool.model.task import Task
+from annotool.reports.times import local_time
 from annotool.workflow.desk.fields import field_text
 
 _MOST_REVISIONS = 200
@@ -80,7 +81,7 @@ class ItemDetail(Tabs):
 
 
 def _entry(caption: str, text: str, current: bool = True) -> QLayout:
-    cut = text if len(text) <= _LONGEST_FIELD else f"{text[:_LONGEST_FIELD]}…"
+    cut = shortened(text, _LONGEST_FIELD)
     body = Text(cut, "" if current else "muted", wrap=True, selectable=True)
     body.setMinimumWidth(1)
     return column(Text(caption, "caption", wrap=True), body, gap=0)
@@ -91,7 +92,7 @@ def _circumstances(revision: Revision) -> str:
     parts = [
         answer.annotator,
         answer.round > 1 and f"round {answer.round}",
-        when and time.strftime("%Y-%m-%d %H:%M", time.localtime(when)),
+        when and local_time(when),
         answer.seconds and f"{answer.seconds:.1f} s",
         revision.guidelines_revision and f"guidelines {revision.guidelines_revision}",
         not revision.current and "replaced",

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from annotool.gui.theme import icon, theme
+from annotool.model.phrases import shortened
 
 _LONGEST_TIP = 1000
 
@@ -22,7 +23,7 @@ def literal_caption(text: str) -> str:
 
 def literal_tip(text: str) -> str:
     """For `setToolTip` and a model's ToolTipRole."""
-    shown = text if len(text) <= _LONGEST_TIP else f"{text[:_LONGEST_TIP]}…"
+    shown = shortened(text, _LONGEST_TIP)
     wrapping = "pre" if len(shown) < 60 else "pre-wrap"
     return shown and f'<p style="white-space: {wrapping}">{escape(shown)}</p>'
 

@@ -22,6 +22,7 @@ class RelevanceKind(RatingKind):
     title = "Relevance"
     description = "Grade how well a document answers a query."
     default_fields = (QUERY, TEXT)
+    needed_fields = (QUERY_ID, DOCUMENT_ID)
 
     @property
     def scoring(self) -> Scoring:

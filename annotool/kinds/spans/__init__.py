@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from annotool.kinds.base import Kind
 from annotool.kinds.cells import entries_of, label_name, list_cell
 from annotool.model.errors import InputError
+from annotool.model.items import TEXT
 from annotool.model.task import Task
 from annotool.model.values import Span, Spans
 
@@ -23,6 +24,7 @@ class SpansKind(Kind):
     title = "Spans"
     description = "Mark stretches of the text and label each one."
     anchored = True
+    needed_fields = (TEXT,)
 
     def coerce(self, task: Task, raw: Any) -> Spans:
         return tuple(sorted({_span(entry) for entry in entries_of(raw, "spans")}))

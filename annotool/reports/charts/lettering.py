@@ -6,6 +6,8 @@ from typing import Any
 
 from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
 
+from annotool.model.phrases import shortened
+
 # It comes with matplotlib, so charts look the same on every machine.
 _FIRST_CHOICE = "DejaVu Sans"
 _REGULAR = 400
@@ -13,9 +15,7 @@ _REGULAR = 400
 
 def label(text: str, longest: int = 90) -> str:
     """One short line, with a mark in place of what no installed font can draw."""
-    text = " ".join(text.split())
-    if len(text) > longest:
-        text = f"{text[: longest - 1]}…"
+    text = shortened(" ".join(text.split()), longest)
     return "".join(character if _family_for(character) else "\ufffd" for character in text)
 
 

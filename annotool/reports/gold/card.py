@@ -15,8 +15,9 @@ from annotool.reports.blocks import Table
 from annotool.reports.gold.balance import balance_table
 from annotool.reports.gold.preview import ERROR_CAUTION
 from annotool.reports.gold.summary import GoldSummary
-from annotool.reports.gold.wording import RULE_PHRASES, moment, percent, reason_for
+from annotool.reports.gold.wording import RULE_PHRASES, percent, reason_for
 from annotool.reports.tables import table_text
+from annotool.reports.times import utc_time
 
 
 def data_card(content: GoldContent, summary: GoldSummary, agreement: Mapping[str, Estimate]) -> str:
@@ -58,7 +59,7 @@ def _facts(content: GoldContent, summary: GoldSummary) -> list[tuple[str, str]]:
     facts = [
         ("Name", info.name),
         ("Task", f"{content.task.name} ({kind_named(content.task.kind).title.lower()})"),
-        ("Frozen", f"{moment(info.frozen_at)} with annotool {__version__}"),
+        ("Frozen", f"{utc_time(info.frozen_at)} with annotool {__version__}"),
         ("SHA-256", info.hash),
         ("Gold items", f"{counts['gold']:,} of {counts['items']:,}"),
         ("Gray items", f"{counts['gray']:,}, of which {counts['unresolved']:,} unresolved"),

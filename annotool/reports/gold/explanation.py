@@ -9,11 +9,13 @@ from annotool.model.answer import Answer
 from annotool.model.gold import Basis, PastDecision, Ruling, Status
 from annotool.model.gold_rule import MODEL, Rule
 from annotool.model.items import Item
+from annotool.model.phrases import shortened
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.reports.blocks import Block, Paragraph, Section, Table
-from annotool.reports.gold.wording import REASONS, moment, ruling_json
+from annotool.reports.gold.wording import REASONS, ruling_json
 from annotool.reports.result import Result
+from annotool.reports.times import utc_time
 
 _LONGEST_TEXT = 600
 
@@ -48,7 +50,7 @@ class Explanation(Result):
             sentences = [f"{head}{REASONS[self.basis]}."]
         else:
             why = f": {ruling.reason.rstrip('.')}." if ruling.reason else "."
-            sentences = [f"{head}{REASONS[self.basis]} ({ruling.by}, {moment(ruling.at)}){why}"]
+            sentences = [f"{head}{REASONS[self.basis]} ({ruling.by}, {utc_time(ruling.at)}){why}"]
         if self.confidence is not None and ruling is None:
             backing = "Probability" if self.rule.name == MODEL else "Share of the votes"
             whose = "" if gold else " for the proposal"
@@ -62,7 +64,7 @@ class Explanation(Result):
 
     def _blocks(self) -> list[Block]:
         kind, text = kind_named(self.task.kind), self.item.text or ""
-        lines = [text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT), self.verdict]
+        lines = [shortened(text, _LONGEST_TEXT), self.verdict]
         if self.values:
             role = "Value" if self.basis.status is Status.GOLD else "Proposal"
             lines.append(f"{role}: {self._described(self.values)}")
@@ -78,7 +80,12 @@ class Explanation(Result):
 
     def _past_row(self, past: PastDecision) -> tuple[str, ...]:
         ruling, what = past.ruling, self._described(past.values) or "gray"
-        return moment(ruling.at), ruling.by, what + " (taken back)" * past.taken_back, ruling.reason
+        return (
+            utc_time(ruling.at),
+            ruling.by,
+            what + " (taken back)" * past.taken_back,
+            ruling.reason,
+        )
 
     def _described(self, values: Sequence[Value]) -> str:
         kind = kind_named(self.task.kind)

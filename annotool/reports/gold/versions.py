@@ -10,8 +10,8 @@ import numpy as np
 from annotool.model.gold_version import VersionInfo
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Block, Figure, Figures, Paragraph, Section, Table
-from annotool.reports.gold.wording import iso_time, moment
 from annotool.reports.result import Result
+from annotool.reports.times import iso_time, utc_time
 
 _SHORT_HASH = 12
 _CHANGES = ("added", "removed", "changed", "moved")
@@ -48,7 +48,7 @@ class VersionList(Result):
                 info.task,
                 info.counts["gold"],
                 info.counts["gray"],
-                moment(info.frozen_at),
+                utc_time(info.frozen_at),
                 info.hash[:_SHORT_HASH],
                 info.rule,
             )

@@ -1,9 +1,8 @@
 """Why an item stands where it does, in words."""
 
-from datetime import UTC, datetime
-
 from annotool.model.gold import Basis, Ruling
 from annotool.model.gold_rule import MAJORITY, MODEL, UNANIMOUS
+from annotool.reports.times import iso_time
 
 RULE_PHRASES = {
     UNANIMOUS: "A value is gold when all answers agree",
@@ -37,20 +36,8 @@ def reason_for(basis: Basis, ruling: Ruling | None) -> str:
     return (ruling.reason if ruling else "") or REASONS[basis]
 
 
-def moment(unix_time: int) -> str:
-    """
-    >>> moment(0)
-    '1970-01-01 00:00 UTC'
-    """
-    return f"{datetime.fromtimestamp(unix_time, UTC):%Y-%m-%d %H:%M} UTC"
-
-
 def ruling_json(ruling: Ruling) -> dict[str, object]:
     return {"by": ruling.by, "at": iso_time(ruling.at), "reason": ruling.reason}
-
-
-def iso_time(unix_time: int) -> str:
-    return datetime.fromtimestamp(unix_time, UTC).isoformat()
 
 
 def percent(share: float | None) -> str:

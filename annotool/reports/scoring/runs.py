@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 from annotool.model.phrases import counted
@@ -11,6 +10,7 @@ from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.reports.scoring.parts import Rows, plain
 from annotool.reports.scoring.titles import title_of
+from annotool.reports.times import local_time
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class RunList(Result):
                 run.gold_version + (f", {run.split}" if run.split else ""),
                 title_of(run.measure),
                 run.score,
-                f"{datetime.fromtimestamp(run.scored_at, UTC).astimezone():%Y-%m-%d %H:%M}",
+                local_time(run.scored_at),
             ]
             for run in self.runs
         ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from annotool.model.arrays import IntArray
@@ -11,6 +10,7 @@ from annotool.model.selection import Selection
 from annotool.reports.blocks import Block, Cell, Content, Figure, Figures, Section, Table
 from annotool.reports.result import Result
 from annotool.reports.team.conflicts import conflict_blocks, conflicts_json
+from annotool.reports.times import iso_time, local_time
 
 _PEOPLE = (
     "Annotator",
@@ -50,7 +50,7 @@ class Person:
     last_answer: int | None
 
     def row(self) -> list[Content | Cell]:
-        pace, last = self.seconds_an_item, self._last_answer
+        pace, last = self.seconds_an_item, self.last_answer
         return [
             self.name,
             self.done,
@@ -60,17 +60,13 @@ class Person:
             Cell(len(self.unsure), Selection(f"{self.name} was unsure", lambda: self.unsure)),
             pace,
             pace and pace * self.left / 3600,
-            f"{last.astimezone():%Y-%m-%d %H:%M}" if last else None,
+            None if last is None else local_time(last),
         ]
 
     def to_json(self) -> dict[str, Any]:
-        last = self._last_answer
+        last = self.last_answer
         counts = {"skipped": len(self.skipped), "unsure": len(self.unsure)}
-        return {**vars(self), **counts, "last_answer": last and last.isoformat()}
-
-    @property
-    def _last_answer(self) -> datetime | None:
-        return None if self.last_answer is None else datetime.fromtimestamp(self.last_answer, UTC)
+        return {**vars(self), **counts, "last_answer": None if last is None else iso_time(last)}
 
 
 @dataclass(frozen=True)

@@ -58,14 +58,19 @@ def test_hidden_repeats_are_a_step_of_the_dialog(project, open_page, user):
 
 
 def test_a_conflict_is_shown_until_it_is_settled(project, open_page, user, tmp_path):
-    furnish(project, task_of(labels="xy"), texts=1)
+    furnish(project, task_of(labels="xy"), texts=["长句" * 300])
     package = Project.open(project.team.pack("A", tmp_path / "A.annotool").path)
     project.desk("A").answer("x")
     package.desk("A").answer("y")
     [conflict] = project.team.merge(package.location).conflicts
     page = open_page(project, "team")
     assert "1 answer was edited in two copies." in words(page)
-    user.does(lambda dialog: click(dialog, "Take the other copy's"))
+
+    def take_the_rival(dialog):
+        assert "长句长句" in words(dialog)
+        click(dialog, "Take the other copy's")
+
+    user.does(take_the_rival)
     click(page, "Settle…")
     settle()
     assert rows_of(project.answers()) == {("i0", "A", conflict.rival.answer.value)}

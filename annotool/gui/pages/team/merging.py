@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from textwrap import shorten
 
 from PySide6.QtWidgets import QWidget
 
@@ -13,6 +12,8 @@ from annotool.gui.widgets import Button, Dialog, Text
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Workspace
 from annotool.model.conflict import Conflict
+from annotool.model.phrases import shortened
+from annotool.model.typed_text import evenly_spaced
 from annotool.reports.team.conflicts import COLUMNS, conflict_row
 from annotool.reports.team.packages import MergeResult
 
@@ -78,7 +79,7 @@ class ConflictDialog(Dialog):
         self._table.select_row(0)
 
     def _show_item(self, row: int) -> None:
-        self._item_text.setText(shorten(self._conflicts[row].item.text or "", 400, placeholder="…"))
+        self._item_text.setText(shortened(evenly_spaced(self._conflicts[row].item.text or ""), 400))
 
     def _settle(self, take_rival: bool) -> None:
         if (row := self._table.current_row) is None:
