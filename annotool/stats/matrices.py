@@ -40,6 +40,19 @@ def membership(group: IntArray, groups: int, amounts: NDArray[Any] | float = 1.0
     return tabulate(np.arange(len(group)), group, amounts, (len(group), groups))
 
 
+def in_blocks(rows: NDArray[Any], block: IntArray, blocks: int) -> Matrix:
+    """Each row moved to its own block of columns.
+
+    >>> in_blocks(np.array([[1, 2], [3, 4]]), np.array([1, 0]), 2).tolist()
+    [[0.0, 0.0, 1.0, 2.0], [3.0, 4.0, 0.0, 0.0]]
+    """
+    height, width = rows.shape
+    place = np.int32 if max(height, blocks) * width < 2**31 else np.int64
+    columns = (block.astype(place)[:, np.newaxis] * width + np.arange(width, dtype=place)).ravel()
+    row = np.arange(height, dtype=place).repeat(width)
+    return tabulate(row, columns, rows.ravel(), (height, blocks * width))
+
+
 def beside(*parts: Matrix) -> Matrix:
     """Columns and matrices side by side."""
     blocks = [part.reshape(-1, 1) if part.ndim == 1 else part for part in parts]

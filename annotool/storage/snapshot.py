@@ -51,10 +51,10 @@ def take_snapshot(
     )
     annotator_ids, annotator_codes = _dense(columns["annotator_id"])
     value_ids, value_codes = _dense(columns["value_id"])
-    payloads = []
+    distinct = []
     for batch in in_batches(value_ids):
         with database.read() as tx:
-            payloads += values.payloads_of(tx, batch)
+            distinct += values.read(tx, stored, batch)
     answers = Answers(
         stored.task,
         StoredItems(database),
@@ -64,7 +64,7 @@ def take_snapshot(
         annotator_codes,
         value_codes,
         round=columns["round"].astype(np.int16) if columns["round"].max(initial=1) > 1 else None,
-    ).with_values(values.decode(stored, payloads))
+    ).with_values(distinct)
     return Snapshot(stored, replace(answers, **_details(columns)) if details else answers, end)
 
 

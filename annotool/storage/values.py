@@ -26,7 +26,9 @@ def encode(stored: StoredTask, values: Iterable[Value]) -> list[str]:
 
 def decode(stored: StoredTask, payloads: Iterable[str]) -> list[Value]:
     kind = stored.kind
-    return [kind.relabel(raw, stored.label_names) for raw in json.loads(f"[{','.join(payloads)}]")]
+    # A batch at a time, as plain JSON data takes several times the room of values.
+    batches = (json.loads(f"[{','.join(batch)}]") for batch in in_batches(list(payloads)))
+    return [kind.relabel(raw, stored.label_names) for batch in batches for raw in batch]
 
 
 def ids_for(tx: Tx, stored: StoredTask, values: Sequence[Value]) -> IntArray:

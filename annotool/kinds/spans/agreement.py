@@ -83,9 +83,11 @@ class SpansStudy(Study):
     def _token_f_measure(self, spans: SpanColumns) -> Summed:
         if self.votes.items.texts is None:
             raise Undefined("the items have no text to split into tokens")
-        # The same offsets mean other tokens in another item, so each answer is its own value.
-        marks = self._tokens().marked(spans.take(self.votes.value), self.votes.item)
-        answers = replace(self.ratings, value=np.arange(len(self.votes)), values=len(self.votes))
+        # The same offsets mean other tokens in another item, so there they are another value.
+        values = max(1, len(self.votes.values))
+        distinct, code = renumber(self.votes.item.astype(np.int64) * values + self.votes.value)
+        marks = self._tokens().marked(spans.take(distinct % values), distinct // values)
+        answers = replace(self.ratings, value=code, values=len(distinct))
         return span_f_measure(PairTables.of(answers), marks, exact_matches)
 
     def _gamma(self) -> Summed:

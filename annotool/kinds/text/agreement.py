@@ -15,6 +15,7 @@ from annotool.stats.agreement.edit_distance import EditDistance
 from annotool.stats.agreement.f_measure import mean_over_pairs
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.agreement.summed import Summed
+from annotool.stats.grouping import renumber
 from annotool.stats.text.chrf import chrf, chrf_counts
 from annotool.stats.text.edits import edit_distances, word_sequences
 
@@ -54,18 +55,16 @@ class TextStudy(Study):
             "chrf": Measure("chrF", self._chrf, f"Popović 2015; {_BOTH_WAYS}"),
         }
 
-    def _sides(self) -> tuple[list[str], list[str]]:
-        tables = self.tables()
-        return [self._texts[n] for n in tables.first], [self._texts[n] for n in tables.second]
-
     def _wer(self) -> Summed:
-        ones, others = self._sides()
-        words = word_sequences(ones + others)
-        edits = edit_distances(words[: len(ones)], words[len(ones) :])
-        lengths = np.array(list(map(len, words))).reshape(2, len(ones))
+        tables = self.tables()
+        # A text is in many cells, and is split only once.
+        used, place = renumber(np.append(tables.first, tables.second))
+        words = np.fromiter(word_sequences([self._texts[n] for n in used.tolist()]), object)
+        sides = place.reshape(2, -1)
+        lengths = np.fromiter(map(len, words), np.int32)
         return mean_over_pairs(
-            self.tables(),
-            np.column_stack([edits, *lengths]),
+            tables,
+            np.column_stack([edit_distances(*words[sides].tolist()), *lengths[sides]]),
             lambda sums: (sums[:, :1] / sums[:, 1:]).mean(axis=1),
             _NO_WORDS,
             highest=np.inf,
@@ -76,9 +75,10 @@ class TextStudy(Study):
             scores = chrf(sums.reshape(len(sums), 2, sums.shape[1] // 2)).mean(axis=1)
             return np.where(sums.any(axis=1), scores, np.nan)
 
-        ones, others = self._sides()
+        tables = self.tables()
+        ones, others = ([self._texts[n] for n in side] for side in (tables.first, tables.second))
         counts = np.hstack([chrf_counts(ones, [others]), chrf_counts(others, [ones])])
-        return mean_over_pairs(self.tables(), counts, both_ways, _NO_WORDS, highest=100)
+        return mean_over_pairs(tables, counts, both_ways, _NO_WORDS, highest=100)
 
     def defaults(self) -> list[str]:
         answers = self.ratings.counts.answers

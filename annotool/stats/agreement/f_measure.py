@@ -10,7 +10,7 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.summed import Parts, Summed, mean_where
-from annotool.stats.matrices import membership, tabulate
+from annotool.stats.matrices import in_blocks, membership
 
 
 def f_measure(tables: PairTables, matches: IntArray, marks: IntArray) -> Summed:
@@ -66,14 +66,8 @@ def mean_over_pairs(
     highest: float = 1.0,
 ) -> Summed:
     """Sum the cells' `statistics` by pair, `score` each row of sums, and take the mean."""
-    cells, width = statistics.shape
-    columns = tables.pair[:, np.newaxis] * width + np.arange(width)
-    by_pair = tabulate(
-        np.arange(cells).repeat(width),
-        columns.ravel(),
-        statistics.ravel(),
-        (cells, tables.pairs * width),
-    )
+    width = statistics.shape[1]
+    by_pair = in_blocks(statistics, tables.pair, tables.pairs)
 
     def scores(totals: FloatArray) -> FloatArray:
         return score(totals.reshape(-1, width)).reshape(len(totals), tables.pairs)

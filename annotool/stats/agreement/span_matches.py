@@ -8,7 +8,8 @@ from annotool.model.arrays import IntArray
 from annotool.stats.agreement.f_measure import f_measure
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.summed import Summed
-from annotool.stats.spans.columns import SpanColumns
+from annotool.stats.ragged import batches, offsets_of
+from annotool.stats.spans.columns import SPANS_A_BATCH, SpanColumns
 from annotool.stats.spans.matching import exact_pairs, one_to_one, overlapping_pairs
 
 # How many spans match in each row.
@@ -27,8 +28,14 @@ _GAIN = np.array([10.0, 3.0, 2.0, 1.0])
 
 def span_f_measure(tables: PairTables, spans: SpanColumns, match: Matcher) -> Summed:
     """`spans` has a row for each value of the tables."""
-    one, other = spans.take(tables.first), spans.take(tables.second)
-    return f_measure(tables, match(one, other), one.counts + other.counts)
+    first, second, counts = tables.first, tables.second, spans.counts
+    # A value matches itself in full.
+    matches, marks = counts[first], counts[first] + counts[second]
+    differing = np.flatnonzero(first != second)
+    for start, stop in batches(offsets_of(marks[differing]), SPANS_A_BATCH):
+        cells = differing[start:stop]
+        matches[cells] = match(spans.take(first[cells]), spans.take(second[cells]))
+    return f_measure(tables, matches, marks)
 
 
 def exact_matches(one: SpanColumns, other: SpanColumns) -> IntArray:

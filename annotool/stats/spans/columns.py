@@ -12,6 +12,9 @@ from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.values import Span, Spans
 from annotool.stats.ragged import offsets_of, owners, ranges
 
+# So many keep the temporary arrays small, and in the cache.
+SPANS_A_BATCH = 100_000
+
 
 @dataclass(frozen=True)
 class SpanColumns:
@@ -41,6 +44,13 @@ class SpanColumns:
             offsets_of(list(map(len, values))),
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence["SpanColumns"]) -> "SpanColumns":
+        """The rows of one part after another."""
+        columns = zip(*((p.start, p.end, p.label, p.counts) for p in parts), strict=True)
+        start, end, label, counts = map(np.concatenate, columns)
+        return cls(start, end, label, offsets_of(counts))
+
     @property
     def counts(self) -> IntArray:
         """How many spans each row has."""
@@ -53,8 +63,9 @@ class SpanColumns:
 
     def take(self, rows: IntArray) -> "SpanColumns":
         """The chosen rows, which may repeat."""
-        counts = self.counts[rows]
-        spans = ranges(self.offsets[rows], counts)
+        first = self.offsets[rows]
+        counts = self.offsets[1:][rows] - first
+        spans = ranges(first, counts)
         return SpanColumns(
             self.start[spans], self.end[spans], self.label[spans], offsets_of(counts)
         )
