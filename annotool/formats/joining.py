@@ -52,14 +52,15 @@ class _Pool:
         self._fields: dict[str, dict[int, Any]] = {}
         self._by_id: dict[str, int] = {}
         self._by_text: dict[str, list[int]] = {}
+        # Texts wait here until some file has to be matched by them, which most never are.
+        self._unindexed: list[int] = []
         self._ways: set[str] = set()
         self._reworded: list[str] = []
 
     def start_from(self, ids: Sequence[str], texts: Sequence[str | None] | None) -> None:
-        self._ids, self._texts = list(ids), [None] * len(ids)
+        self._ids, self._texts = list(ids), list(texts or [None] * len(ids))
         self._by_id = {id: index for index, id in enumerate(ids)}
-        for index, text in enumerate(texts or ()):
-            self._take_text(index, text)
+        self._unindexed = [index for index, text in enumerate(self._texts) if text is not None]
 
     def add(self, part: Part) -> IntArray:
         ids, texts = part.items.ids, part.items.texts
@@ -99,7 +100,8 @@ class _Pool:
 
     def _match(self, part: Part) -> _Matches:
         has_texts = part.items.texts is not None
-        by_text = self._match_texts(part) if has_texts and self._by_text else None
+        comparable = has_texts and (self._by_text or self._unindexed)
+        by_text = self._match_texts(part) if comparable else None
         if self._join == "text" and not has_texts:
             raise InputError("There is no text column to join on.", part.file)
         by_id = [self._by_id.get(id) for id in part.items.ids]
@@ -122,15 +124,20 @@ class _Pool:
 
     def _match_texts(self, part: Part) -> _Matches:
         """A text that comes twice is two items, and each finds its counterpart."""
+        texts = part.items.texts or ()
+        matches: _Matches = [None] * len(texts)
+        if part.ids is Ids.SHARED:
+            namesakes = zip(map(self._by_id.get, part.items.ids), texts, strict=True)
+            matches = [n if n is not None and self._texts[n] == t else None for n, t in namesakes]
+        if None not in matches:
+            return matches
+        for index in self._unindexed:
+            self._by_text.setdefault(self._key(self._texts[index] or ""), []).append(index)
+        self._unindexed.clear()
         seen: Counter[str] = Counter()
-        matches: _Matches = []
-        for id, text in zip(part.items.ids, part.items.texts or (), strict=True):
-            key, namesake = self._key(text or ""), self._by_id.get(id)
-            same = self._by_text.get(key, ())
-            if part.ids is Ids.SHARED and namesake is not None and self._texts[namesake] == text:
-                matches.append(namesake)
-            else:
-                matches.append(same[seen[key]] if seen[key] < len(same) else None)
+        for row, key in enumerate(self._key(text or "") for text in texts):
+            if matches[row] is None and seen[key] < len(same := self._by_text.get(key, ())):
+                matches[row] = same[seen[key]]
             seen[key] += 1
         return matches
 
@@ -180,7 +187,7 @@ class _Pool:
     def _take_text(self, index: int, text: str | None) -> None:
         if text is not None:
             self._texts[index] = text
-            self._by_text.setdefault(self._key(text), []).append(index)
+            self._unindexed.append(index)
 
     def _key(self, text: str) -> str:
         return text if self._anchored else evenly_spaced(text)
