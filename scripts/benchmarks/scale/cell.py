@@ -42,9 +42,14 @@ def run(words: list[str]) -> None:
     if words[0] == "page":
         show_page(*words[1:])
         return
-    from annotool.cli.main import annotool
+    from annotool.cli.main import main
 
-    annotool(words, standalone_mode=False)
+    sys.argv[1:] = words
+    try:
+        main()
+    except SystemExit as end:
+        if end.code:
+            raise
 
 
 if __name__ == "__main__":
