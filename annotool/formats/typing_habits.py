@@ -18,6 +18,7 @@ NULLS = NOT_AVAILABLE | {"", "null", "none"}
 YES = ("true", "yes", "y", "1", "1.0", "x", "vrai", "wahr")
 NO = ("false", "no", "n", "0", "faux", "falsch")
 
+_PYTHON_TO_JSON = str.maketrans("'()", '"[]')
 _SURE_SEPARATORS = ("|", " --- ")
 # These also occur within one label, as in "Yes, definitely".
 _LIKELY_SEPARATORS = (";", ",")
@@ -44,9 +45,9 @@ def list_in(cell: Any) -> list[Any] | None:
         return list(cell) if isinstance(cell, list | tuple | set | frozenset) else None
     if not cell.startswith("["):
         return None
-    for spelling in (cell, cell.translate(str.maketrans("'()", '"[]'))):
+    for as_python in False, True:
         try:
-            return json.loads(spelling)
+            return json.loads(cell.translate(_PYTHON_TO_JSON) if as_python else cell)
         except (ValueError, RecursionError):
             continue
     return None
