@@ -150,8 +150,7 @@ def study_of(answers: Answers, settings: Settings) -> Study:
 
 def labels_used(votes: Answers) -> list[str]:
     """The task's labels in their order, and then any other that a value holds."""
-    labels_in = kind_named(votes.task.kind).labels_in
-    held = (label for value in votes.values for label in labels_in(value))
+    held = kind_named(votes.task.kind).labels_among(votes.values)
     return list(dict.fromkeys([*votes.task.label_names, *held]))
 
 

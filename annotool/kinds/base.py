@@ -57,6 +57,10 @@ class Kind(ABC):
     def relabel(self, value: Any, names: Mapping[str, str]) -> Value:
         """The value with each label replaced. `names` covers them all, and may join some."""
 
+    def labels_among(self, values: Iterable[Any]) -> list[str]:
+        """Each label once, in order of first use."""
+        return list(dict.fromkeys(label for value in values for label in self.labels_in(value)))
+
     def describe(self, value: Any, text: str | None = None) -> str:
         """One line for a person to read."""
         return self.to_cell(value)

@@ -1,4 +1,4 @@
-"""Names for the arrays that columns are made of."""
+"""The arrays that columns are made of."""
 
 from typing import Any
 
@@ -8,3 +8,12 @@ from numpy.typing import NDArray
 IntArray = NDArray[np.integer[Any]]
 FloatArray = NDArray[np.floating[Any]]
 BoolArray = NDArray[np.bool_]
+
+
+def none_for_nan(numbers: FloatArray) -> list[Any]:
+    return [None if np.isnan(number) else number for number in numbers.tolist()]
+
+
+def whole_numbers(numbers: FloatArray) -> list[int]:
+    """Counts that were summed as floats."""
+    return numbers.round().astype(int).tolist()

@@ -3,25 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any
 
 from annotool.model.estimate import Notice
 from annotool.model.phrases import counted
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
-
-
-class _Written(Protocol):
-    @property
-    def path(self) -> Path: ...
-    @property
-    def format(self) -> str: ...
-    @property
-    def records(self) -> int: ...
-    @property
-    def files(self) -> int: ...
-    @property
-    def notices(self) -> Sequence[Notice]: ...
 
 
 @dataclass(frozen=True)
@@ -30,16 +17,10 @@ class ExportResult(Result):
     format: str
     # The rows of a table, or the values in another format.
     records: int
-    files: int = 1
-    notices: Sequence[Notice] = ()
+    files: int
+    notices: Sequence[Notice]
     # What a record is.
-    unit: str = "item"
-
-    @classmethod
-    def of(cls, written: _Written, unit: str = "item") -> Self:
-        return cls(
-            written.path, written.format, written.records, written.files, written.notices, unit
-        )
+    unit: str
 
     @property
     def title(self) -> str:

@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import delete, exists, insert, select
 
+from annotool.model.answer import State
+from annotool.model.arrays import IntArray
 from annotool.model.gold import NO_VALUE, Basis, Standing
 from annotool.model.gold_rule import Rule
 from annotool.storage import decisions, items, values
-from annotool.storage.database import Tx
+from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
 from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, pack, unpack
+from annotool.storage.revision_columns import current_before, read_columns
 from annotool.storage.tables.answers import revision
 from annotool.storage.tables.gold import gold_build
 from annotool.storage.tasks import StoredTask
@@ -54,6 +57,14 @@ def answered_since(tx: Tx, stored: StoredTask, end: int) -> bool:
 def answers_end(tx: Tx) -> int:
     """The id that the next revision will have."""
     return next_id(tx, revision)
+
+
+def unsure_items(database: Database, stored: StoredTask, end: int) -> IntArray:
+    """The item of each flagged vote as of `end`. Far quicker than a snapshot with details."""
+    column = revision.c
+    vote = (column.task_id == stored.id) & (column.round == 1) & (column.state == State.ANSWERED)
+    flagged = (column.unsure == 1) & vote & current_before(end)
+    return read_columns(database.read, end, flagged, ("item_id",))["item_id"]
 
 
 def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:

@@ -43,7 +43,7 @@ def read_workload(tx: Tx) -> Workload:
     return Workload(rows, first < len(given_keys), np.isin(keys, done_keys))
 
 
-def read_standing(database: Database, task_ids: Sequence[int], progress: Progress) -> Columns:
+def read_states(database: Database, task_ids: Sequence[int], progress: Progress) -> Columns:
     """These tasks' current answers and skips, with their flags and times but not their values."""
     with database.read() as tx:
         end = next_id(tx, revision)

@@ -3,6 +3,6 @@
 from annotool.formats.writers.answers import write_answers, write_values
 from annotool.formats.writers.columns import Coded
 from annotool.formats.writers.table import write_table
-from annotool.formats.writing import WriteOptions, Written
+from annotool.formats.writing import WriteOptions
 
-__all__ = ["Coded", "WriteOptions", "Written", "write_answers", "write_table", "write_values"]
+__all__ = ["Coded", "WriteOptions", "write_answers", "write_table", "write_values"]

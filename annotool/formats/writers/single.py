@@ -48,7 +48,7 @@ class SingleWriter(ABC):
     def one_word_labels(self, votes: Answers) -> dict[str, str]:
         """Each label with underscores for its spaces, which separate a line's fields."""
         kind = kind_named(votes.task.kind)
-        labels = sorted({label for value in votes.values for label in kind.labels_in(value)})
+        labels = sorted(kind.labels_among(votes.values))
         words = {label: "_".join(label.split()) or "_" for label in labels}
         uses = Counter(words.values())
         if alike := [label for label, word in words.items() if uses[word] > 1]:

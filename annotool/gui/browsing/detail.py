@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout
 from annotool.gui.browsing.answers import AnswerList
 from annotool.gui.editors import ItemView
 from annotool.gui.theme import GAP
-from annotool.gui.widgets import STRETCH, Rule, Tabs, Text, clear, column, scrolling
+from annotool.gui.widgets import STRETCH, Divider, Tabs, Text, clear, column, scrolling
 from annotool.gui.workspace import Workspace
 from annotool.kinds import kind_named
 from annotool.model.answer import Revision
@@ -33,7 +33,7 @@ class ItemDetail(Tabs):
         self._answers = AnswerList(workspace)
         self._history = column(gap=GAP + 4)
         self._fields = column(gap=GAP + 4)
-        answers = [Rule(), self._answers] if task else []
+        answers = [Divider(), self._answers] if task else []
         self.add("Item", scrolling(column(self._text, *answers, STRETCH, gap=GAP + 4)))
         self._history_tab = self.add("History", scrolling(column(self._history, STRETCH)))
         self._fields_tab = self.add("Fields", scrolling(column(self._fields, STRETCH)))

@@ -17,10 +17,10 @@ from annotool.gui.report.section import SectionView, stopped
 from annotool.gui.theme import GAP, PADDING
 from annotool.gui.widgets import (
     Dialog,
+    Divider,
     EmptyState,
     MenuButton,
     ProgressStrip,
-    Rule,
     column,
     holding,
     literal_caption,
@@ -62,7 +62,7 @@ class ReportView(QWidget):
         self._stack = QStackedWidget()
         bar = row((self._tabs, 1), self._save)
         self._content = holding(
-            column(bar, Rule(), PADDING - 4, self._notices, (self._stack, 1), gap=0)
+            column(bar, Divider(), PADDING - 4, self._notices, (self._stack, 1), gap=0)
         )
         self._stand_in = QStackedWidget()
         strip = ProgressStrip(self._runner)

@@ -1,7 +1,7 @@
 """How the window looks: colours, spacing, icons and the labels' own colours."""
 
-from annotool.gui.theme.colours import Colours, blend
-from annotool.gui.theme.current import APP_ICON, MODES, Theme, theme
+from annotool.gui.theme.colours import blend
+from annotool.gui.theme.current import APP_ICON, MODES, theme
 from annotool.gui.theme.icons import icon
 from annotool.gui.theme.labels import LABEL_COLOURS, label_colours, tint
 
@@ -12,8 +12,6 @@ __all__ = [
     "MARGIN",
     "MODES",
     "PADDING",
-    "Colours",
-    "Theme",
     "blend",
     "icon",
     "label_colours",

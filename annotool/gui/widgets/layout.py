@@ -89,7 +89,7 @@ class Card(QFrame):
         self.setLayout(self.body)
 
 
-class Rule(QFrame):
+class Divider(QFrame):
     def __init__(self) -> None:
         super().__init__()
         set_role(self, "rule")

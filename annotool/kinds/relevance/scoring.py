@@ -14,8 +14,7 @@ from annotool.kinds.cells import number_text
 from annotool.kinds.scoring import Breakdown, Comparison, Outputs, Scoring
 from annotool.kinds.scoring.comparison import NO_PREDICTION
 from annotool.kinds.scoring.details import Alignment
-from annotool.kinds.scoring.labels import whole
-from annotool.model.arrays import FloatArray
+from annotool.model.arrays import FloatArray, whole_numbers
 from annotool.model.task import Task
 from annotool.stats.ragged import ranges
 from annotool.stats.scoring.ranking import Graded, RankedLists, ideal_order
@@ -75,9 +74,9 @@ class RelevanceComparison(Comparison):
     def _documents(self) -> dict[str, list[int]]:
         lengths = np.append(np.diff(self.system.values.offsets), 0)
         return {
-            "relevant": whole(self._lists.relevant),
-            "returned": whole(lengths[self.system.value]),
-            "relevant_returned": whole(self._lists.hits()),
+            "relevant": whole_numbers(self._lists.relevant),
+            "returned": whole_numbers(lengths[self.system.value]),
+            "relevant_returned": whole_numbers(self._lists.hits()),
         }
 
     @cached_property

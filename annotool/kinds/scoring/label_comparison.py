@@ -13,11 +13,9 @@ from annotool.kinds.scoring.labels import (
     F_BETA,
     VOTE_ENTROPIES,
     estimates_by_label,
-    known,
     totals_of,
-    whole,
 )
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.stats.scoring.classes import label_measures
 from annotool.stats.scoring.curves import AREAS, area_tally, curve, separable
 from annotool.stats.scoring.probabilities import cross_entropy_tally
@@ -78,16 +76,16 @@ class LabelComparison(Comparison):
         )
         plain = {name: values[0, used] for name, values in label_measures(counts).items()}
         columns: Columns = {
-            "support": whole(wanted),
+            "support": whole_numbers(wanted),
             **estimates_by_label(self.decisions, used, self.options.beta, intervals, seed),
-            "specificity": known(plain["specificity"]),
-            "noise": known(1 - plain["precision"]),
-            "silence": known(1 - plain["recall"]),
-            "sensitivity": known(plain["sensitivity"]),
-            "tp": whole(right),
-            "fp": whole(found - right),
-            "fn": whole(wanted - right),
-            "tn": whole(rejected),
+            "specificity": none_for_nan(plain["specificity"]),
+            "noise": none_for_nan(1 - plain["precision"]),
+            "silence": none_for_nan(1 - plain["recall"]),
+            "sensitivity": none_for_nan(plain["sensitivity"]),
+            "tp": whole_numbers(right),
+            "fp": whole_numbers(found - right),
+            "fn": whole_numbers(wanted - right),
+            "tn": whole_numbers(rejected),
         }
         if self.system.scores is not None:
             columns |= self._areas_by_label(used, self.system.scores.matrix)
@@ -106,7 +104,9 @@ class LabelComparison(Comparison):
     def _areas_by_label(self, used: IntArray, scores: FloatArray) -> Columns:
         columns = [(self.truth[:, [label]], scores[:, [label]]) for label in used]
         return {
-            name: known(np.array([area_tally(name, *pair).values()[name] for pair in columns]))
+            name: none_for_nan(
+                np.array([area_tally(name, *pair).values()[name] for pair in columns])
+            )
             for name in AREAS
         }
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotool.kinds.scoring.outputs import Scores
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.task import Label, Task
 from annotool.stats.scoring.contingency import Contingency, label_tallies
@@ -52,11 +52,3 @@ def estimates_by_label(
         own.estimates(intervals=intervals, seed=seed) for own in label_tallies(tally, used, beta)
     ]
     return {name: [estimates[name] for estimates in found] for name in names}
-
-
-def known(numbers: FloatArray) -> list[float | None]:
-    return [None if np.isnan(number) else number for number in numbers.tolist()]
-
-
-def whole(numbers: FloatArray) -> list[int]:
-    return numbers.round().astype(int).tolist()

@@ -77,7 +77,8 @@ class SpansKind(Kind):
 
 def _span(entry: Any) -> Span:
     try:
-        start, end, label = map(entry.get, Span._fields) if isinstance(entry, dict) else entry
+        parts: Any = map(entry.get, Span._fields) if isinstance(entry, dict) else entry
+        start, end, label = parts
         span = Span(index(start), index(end), label_name(label))
     except (TypeError, ValueError):
         raise InputError(

@@ -14,15 +14,13 @@ from annotool.kinds.scoring.labels import (
     F_BETA,
     RETRIEVAL,
     estimates_by_label,
-    known,
     totals_of,
-    whole,
     with_labels,
 )
 from annotool.kinds.scoring.outputs import Sentences
 from annotool.kinds.spans.alignment import aligned
 from annotool.kinds.spans.sentences import placed, token_notices
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.model.values import Value
 from annotool.stats.scoring.contingency import retrieval
 from annotool.stats.scoring.spans import SLOT_OUTCOMES, SlotCosts, SpanMatch, token_tally
@@ -86,7 +84,7 @@ class SpansComparison(Comparison):
     def counts(self, measures: Sequence[str]) -> Mapping[str, Mapping[str, float]]:
         if "ser" not in measures:
             return {}
-        totals = whole(self.tally("ser").bootstrap().totals)
+        totals = whole_numbers(self.tally("ser").bootstrap().totals)
         return {"ser": {**dict(zip(SLOT_OUTCOMES, totals, strict=True)), "gold": sum(totals[:-1])}}
 
     def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown:
@@ -95,12 +93,12 @@ class SpansComparison(Comparison):
         used = np.flatnonzero(counts.used[0])
         overlap = retrieval(self._match.overlaps_by_label(), counts.found[0], counts.wanted[0])
         columns: Columns = {
-            "support": whole(counts.wanted[0, used]),
+            "support": whole_numbers(counts.wanted[0, used]),
             **estimates_by_label(exact, used, self.options.beta, intervals, seed),
-            **{f"overlap_{name}": known(overlap[name][used]) for name in RETRIEVAL},
-            "tp": whole(counts.right[0, used]),
-            "fp": whole((counts.found - counts.right)[0, used]),
-            "fn": whole((counts.wanted - counts.right)[0, used]),
+            **{f"overlap_{name}": none_for_nan(overlap[name][used]) for name in RETRIEVAL},
+            "tp": whole_numbers(counts.right[0, used]),
+            "fp": whole_numbers((counts.found - counts.right)[0, used]),
+            "fn": whole_numbers((counts.wanted - counts.right)[0, used]),
         }
         names = [self.task.label_names[label] for label in used]
         return Breakdown("label", "labels", names, columns, lambda n: self._errors(used[n]))

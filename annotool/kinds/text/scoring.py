@@ -10,9 +10,8 @@ from rapidfuzz.distance import Levenshtein
 from annotool.kinds.scoring import Comparison, Contest, Scoring
 from annotool.kinds.scoring.comparison import NO_PREDICTION
 from annotool.kinds.scoring.details import Alignment
-from annotool.kinds.scoring.labels import whole
 from annotool.kinds.scoring.options import ROUGE_ASCII
-from annotool.model.arrays import FloatArray
+from annotool.model.arrays import FloatArray, whole_numbers
 from annotool.model.errors import InputError
 from annotool.model.task import Task
 from annotool.model.typed_text import evenly_spaced
@@ -65,7 +64,7 @@ class TextComparison(Comparison):
             if name in measures:
                 edits = np.asarray(self.tally(name).rows)
                 counts[name] = {
-                    **dict(zip(EDITS, whole(edits.sum(axis=0)), strict=True)),
+                    **dict(zip(EDITS, whole_numbers(edits.sum(axis=0)), strict=True)),
                     "errors": int(edits[:, :3].sum()),
                     "segments_with_errors": int(edits[:, :3].any(axis=1).sum()),
                 }
@@ -76,7 +75,11 @@ class TextComparison(Comparison):
             ]
             counts["bleu"] = {
                 **dict(
-                    zip([*parts, "system_length", "reference_length"], whole(totals), strict=True)
+                    zip(
+                        [*parts, "system_length", "reference_length"],
+                        whole_numbers(totals),
+                        strict=True,
+                    )
                 ),
                 "brevity_penalty": float(brevity_penalty(totals[np.newaxis])[0]),
             }

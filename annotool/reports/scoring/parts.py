@@ -23,7 +23,7 @@ _MOST_LABELS_IN_JSON = 300
 
 
 @dataclass(frozen=True)
-class GoldSummary:
+class ScoredGold:
     name: str
     # How many rows were scored, and what one and several are called.
     count: int

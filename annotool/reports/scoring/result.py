@@ -12,8 +12,8 @@ from annotool.reports.result import Result
 from annotool.reports.scoring.parts import (
     Analysis,
     Ceiling,
-    GoldSummary,
     PairedTest,
+    ScoredGold,
     Slices,
     SystemScore,
 )
@@ -25,7 +25,7 @@ class ScoreResult(Result):
     """`systems` are in the order given. The first `headline` measure ranks them."""
 
     kind: str
-    gold: GoldSummary
+    gold: ScoredGold
     headline: Sequence[str]
     systems: Sequence[SystemScore]
     comparisons: Sequence[PairedTest]
@@ -53,20 +53,20 @@ class ScoreResult(Result):
         return f"{who} against {self.gold.name}: {counted(self.gold.count, *self.gold.nouns)}"
 
     def sections(self) -> Sequence[Section]:
-        from annotool.reports.scoring import curves, errors, honesty, labels, scores
+        from annotool.reports.scoring import caveats, curves, errors, labels, scores
 
         comparisons = [system.comparison for system in self.systems]
         several, unit, gold = len(comparisons) > 1, comparisons[0].unit, self.gold
         by_query = self.analysis.indexes is None
         fitting = [
             (True, "Scores", scores.overview, False),
-            (gold.gray or gold.version, "Gray zone and ceiling", honesty.overview, False),
+            (gold.gray or gold.version, "Gray zone and ceiling", caveats.overview, False),
             (unit, f"By {unit}", labels.breakdowns, several or by_query),
             (any(c.has_confusion for c in comparisons), "Confusion", labels.confusions, several),
             (any(c.system.scores for c in comparisons), "Curves", curves.charts, True),
             (True, "Errors", errors.mistakes, True),
             (several, "Differences", errors.differences, True),
-            (gold.version or self.analysis.items.fields, "Slices", honesty.slices, True),
+            (gold.version or self.analysis.items.fields, "Slices", caveats.slices, True),
             (True, "All measures", scores.every_measure, True),
         ]
         return [

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from annotool.reports.blocks import Block, Chart, Figure, Figures, Paragraph, Series, Table
-from annotool.reports.scoring.honesty import slice_table
+from annotool.reports.scoring.caveats import slice_table
 from annotool.reports.scoring.labels import contingencies
 from annotool.reports.scoring.parts import SIGNIFICANCE_LEVEL, Rows
 from annotool.reports.scoring.result import ScoreResult

@@ -7,10 +7,10 @@ from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.fractions import ratio, share
 
 
-def offsets(ratings: Ratings, points: FloatArray) -> FloatArray:
+def rating_bias(ratings: Ratings, points: FloatArray) -> FloatArray:
     """How far each rating lies above the mean of its item's others; NaN where there is none.
 
-    >>> offsets(Ratings.of([[2, 0, 1]]), np.arange(3.0)).tolist()
+    >>> rating_bias(Ratings.of([[2, 0, 1]]), np.arange(3.0)).tolist()
     [1.5, -1.5, 0.0]
     """
     own = points[ratings.value]

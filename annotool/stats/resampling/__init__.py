@@ -6,6 +6,6 @@ the sums into the value. A resample is then only another weighted sum.
 
 from annotool.stats.resampling.bootstrap import RESAMPLES, Bootstrap, Finish
 from annotool.stats.resampling.intervals import METHOD, estimates
-from annotool.stats.resampling.patterns import Statistics, distinct_rows
+from annotool.stats.resampling.patterns import Statistics
 
-__all__ = ["METHOD", "RESAMPLES", "Bootstrap", "Finish", "Statistics", "distinct_rows", "estimates"]
+__all__ = ["METHOD", "RESAMPLES", "Bootstrap", "Finish", "Statistics", "estimates"]

@@ -11,7 +11,7 @@ import numpy as np
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.resampling import Statistics
-from annotool.stats.scoring.tally import Tally, scattered
+from annotool.stats.scoring.tally import Tally, summed_table
 from annotool.stats.scoring.worst_case import worst_spread
 
 # After four columns for each label come these.
@@ -46,7 +46,7 @@ def contingency_rows(
     every, width = np.arange(rows), 4 * labels + 4
     unanswered = np.zeros(rows, dtype=bool) if unanswered is None else unanswered
     hits, marked, needed = (np.bincount(m.row, minlength=rows) for m in (right, found, wanted))
-    return scattered(
+    return summed_table(
         [
             (right.row, right.label, 1),
             (found.row, labels + found.label, 1),

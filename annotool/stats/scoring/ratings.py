@@ -5,7 +5,7 @@ import numpy as np
 from annotool.model.arrays import FloatArray
 from annotool.stats.fractions import ratio
 from annotool.stats.scoring.ranks import Ladder
-from annotool.stats.scoring.tally import Tally, mean_tally, scattered, undefined_tally
+from annotool.stats.scoring.tally import Tally, mean_tally, summed_table, undefined_tally
 
 MISSING = "some items have no prediction"
 CONSTANT = "the gold or the system gives every item the same rating"
@@ -79,7 +79,7 @@ def linear_kappa_tally(gold: FloatArray, system: FloatArray, points: FloatArray)
         (every, np.searchsorted(points, gold), 1.0),
         (every, size + np.searchsorted(points, system), 1.0),
     ]
-    rows = scattered(
+    rows = summed_table(
         [*entries, (every, 2 * size, np.abs(system - gold))], (len(gold), 2 * size + 1)
     )
 

@@ -115,7 +115,7 @@ def undefined_tally(names: Sequence[str], reason: str, items: int) -> Tally:
     return Tally(np.ones((items, 1)), finish, reason, divisible=False)
 
 
-def scattered(
+def summed_table(
     entries: Sequence[tuple[IntArray, IntArray | int, NDArray[Any] | float]], shape: tuple[int, int]
 ) -> Statistics:
     """A table of the sums of (rows, columns, amounts), kept sparse where it would be large."""

@@ -7,20 +7,20 @@ import numpy as np
 
 from annotool.kinds.agreement import Study, study_of
 from annotool.model.answers import Answers
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray, none_for_nan
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.reports.agreement.findings import Breakdown, Findings, Row
 from annotool.reports.blocks import Content
-from annotool.stats.agreement.bias import label_bias, offsets
+from annotool.stats.agreement.bias import label_bias, rating_bias
 from annotool.stats.agreement.company import Company
 from annotool.stats.fractions import ratio
 from annotool.workflow.agreement import parts
-from annotool.workflow.agreement.context import Gold
+from annotool.workflow.agreement.context import GoldValues
 
 
 def by_annotator(
-    study: Study, measure: str, answers: Answers, gold: Gold | None, progress: Progress
+    study: Study, measure: str, answers: Answers, gold: GoldValues | None, progress: Progress
 ) -> Findings:
     progress("Comparing each annotator with the others")
     votes = study.votes
@@ -62,7 +62,7 @@ def _figures(
     if with_gold is not None:
         yield "gold", "With gold", _means(study.votes, with_gold)
     if study.points is not None:
-        yield "bias", "Bias", _means(study.votes, offsets(study.ratings, study.points))
+        yield "bias", "Bias", _means(study.votes, rating_bias(study.ratings, study.points))
     elif study.labels:
         label, excess = label_bias(study.ratings, *study.marks(), len(study.labels))
         leans = np.abs(excess) > 1e-9
@@ -72,19 +72,15 @@ def _figures(
             "Bias on",
             [n if on else None for n, on in zip(names, leans, strict=True)],
         )
-        yield "bias", "Bias", _known(excess)
+        yield "bias", "Bias", none_for_nan(excess)
 
 
 def _means(votes: Answers, scores: FloatArray) -> list[Content]:
     known = ~np.isnan(scores)
     annotator, team = votes.annotator[known], len(votes.annotators)
-    return _known(
+    return none_for_nan(
         ratio(np.bincount(annotator, scores[known], team), np.bincount(annotator, None, team))
     )
-
-
-def _known(numbers: FloatArray) -> list[Content]:
-    return [None if np.isnan(number) else number for number in numbers.tolist()]
 
 
 def _worst_first(study: Study, with_others: FloatArray) -> list[int]:
@@ -95,7 +91,7 @@ def _worst_first(study: Study, with_others: FloatArray) -> list[int]:
     return study.team[np.argsort(surplus[study.team], kind="stable")].tolist()
 
 
-def _closeness_to_gold(study: Study, votes: Answers, gold: Gold) -> FloatArray:
+def _closeness_to_gold(study: Study, votes: Answers, gold: GoldValues) -> FloatArray:
     """For each vote; NaN where its item has no gold value."""
     values = [*votes.values, *gold.values]
     both = Answers(
@@ -138,7 +134,7 @@ def _row(
     return Row(figures, differing, narrower)
 
 
-def _caption(study: Study, measure: str, gold: Gold | None, left_out: int, team: int) -> str:
+def _caption(study: Study, measure: str, gold: GoldValues | None, left_out: int, team: int) -> str:
     notes = ["Those who add the most disagreement come first."]
     if study.points is not None:
         notes.append("Bias: how far above the others they rate the same items.")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Gold:
+class GoldValues:
     """One row an item that has a gold value."""
 
     item: IntArray
@@ -51,14 +51,14 @@ def gray_items(standing: Standing | None, votes: Answers) -> IntArray:
     return gray[np.isin(gray, votes.item, kind="table")] if len(gray) else gray
 
 
-def gold_of(standing: Standing | None) -> Gold | None:
+def gold_of(standing: Standing | None) -> GoldValues | None:
     if standing is None or not len(item := np.flatnonzero(standing.has(Status.GOLD))):
         return None
     from_votes = np.isin(standing.basis[item], [Basis.DECIDED, Basis.IMPORTED], invert=True)
-    return Gold(item, standing.values, standing.value[item], int(from_votes.sum()))
+    return GoldValues(item, standing.values, standing.value[item], int(from_votes.sum()))
 
 
-def gold_in(source: Any, answers: Answers, progress: Progress) -> Gold:
+def gold_in(source: Any, answers: Answers, progress: Progress) -> GoldValues:
     """From a file or a frame, joined to the answers by item id."""
     task = answers.task
     labels = task.label_names if task.declared and task.labels else None
@@ -69,7 +69,7 @@ def gold_in(source: Any, answers: Answers, progress: Progress) -> Gold:
     if not (item >= 0).any():
         raise InputError("The gold values and the answers have no item id in common.")
     values = _respelled(gold, task.label_names)
-    return Gold(item[item >= 0], values, gold.value[item >= 0])
+    return GoldValues(item[item >= 0], values, gold.value[item >= 0])
 
 
 def _respelled(gold: Answers, known: Sequence[str]) -> list[Value]:

@@ -17,7 +17,7 @@ from annotool.workflow.agreement.pairs import by_pair
 from annotool.workflow.agreement.timeline import over_time
 
 if TYPE_CHECKING:
-    from annotool.workflow.agreement.context import Gold
+    from annotool.workflow.agreement.context import GoldValues
     from annotool.workflow.sources import Loaded
 
 
@@ -37,7 +37,7 @@ class _Once:
 
 
 def diagnose(
-    loaded: Loaded, study: Study, headline: str, fields: Sequence[str], gold: Gold | None
+    loaded: Loaded, study: Study, headline: str, fields: Sequence[str], gold: GoldValues | None
 ) -> Diagnosis:
     # Gamma would have to align every part anew.
     measure = study.headline if headline == "gamma" else headline

@@ -68,7 +68,7 @@ def export(
     if key:
         write_table(key, {"annotator": list(names), "pseudonym": list(names.values())}, force=force)
     written = replace(written, notices=[*notices, *written.notices])
-    return ExportResult.of(written, "item" if wide else "answer")
+    return ExportResult(**vars(written), unit="item" if wide else "answer")
 
 
 def _check_destinations(project: Project, path: Path, key: Path | None, force: bool) -> None:

@@ -58,8 +58,7 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
 
 
 def _labels(version: GoldVersion) -> list[str]:
-    kind = kind_named(version.task.kind)
-    used = {label for value in version.standing.values for label in kind.labels_in(value)}
+    used = kind_named(version.task.kind).labels_among(version.standing.values)
     return sorted({*version.task.label_names, *used})
 
 

@@ -14,7 +14,7 @@ from annotool.stats.aggregation.voting import vote_entropy
 from annotool.storage import annotators, assignments
 from annotool.storage.assignments import Assignments
 from annotool.storage.database import Tx
-from annotool.storage.gold_flags import unsure_items
+from annotool.storage.gold_builds import unsure_items
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.project import Project

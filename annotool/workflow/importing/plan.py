@@ -83,7 +83,7 @@ def _refuse_misfit(old: Task, answers: Answers, options: ReadOptions) -> None:
         raise InputError(
             f"The task {old.name!r} takes other answers than these. Name a new task with --task."
         )
-    used = {label for value in answers.values for label in kind.labels_in(value)}
+    used = set(kind.labels_among(answers.values))
     if len(used) > 1 and old.labels and used.isdisjoint(old.label_names) and not options.task:
         raise InputError(
             f"The labels {listed(sorted(used), 4)} are all new to the task {old.name!r}, which "

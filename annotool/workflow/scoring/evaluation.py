@@ -10,7 +10,7 @@ from annotool.kinds import Kind
 from annotool.kinds.scoring import Breakdown, Comparison, Contest
 from annotool.model.estimate import Notice
 from annotool.model.items import Items
-from annotool.reports.scoring import Analysis, GoldSummary, PairedTest, ScoreResult, SystemScore
+from annotool.reports.scoring import Analysis, PairedTest, ScoredGold, ScoreResult, SystemScore
 from annotool.reports.scoring.titles import merit
 from annotool.stats.resampling import METHOD, RESAMPLES
 from annotool.stats.scoring.significance import draws_for, holm, paired_test
@@ -56,7 +56,7 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
     measures = [plan.measures_of(comparison, kind) for comparison in comparisons]
     headline = plan.headline_of(comparisons, measures, kind)
     votes = VoteScoring(sides.standard, kind, headline[0], replace(plan, options=contest.options))
-    population = slices.Population(standard, kind, plan)
+    population = slices.PopulationScorer(standard, kind, plan)
     scores = [
         SystemScore(
             name,
@@ -117,12 +117,12 @@ def _breakdown(
     return replace(found, names=items.ids) if found and found.names is None else found
 
 
-def _summary(standard: Standard, kind: Kind) -> GoldSummary:
+def _summary(standard: Standard, kind: Kind) -> ScoredGold:
     nouns = ("query", "queries") if kind.scoring.by_query else ("item", "items")
     if standard.listing.outputs.columnar and kind.anchored:
         nouns = "sentence", "sentences"
     version = standard.version and standard.version.info
-    return GoldSummary(
+    return ScoredGold(
         standard.name,
         len(standard.scored),
         nouns,

@@ -92,7 +92,7 @@ class Slicer:
 
 
 @dataclass(frozen=True)
-class Population:
+class PopulationScorer:
     """Where the gold's items were drawn with unequal chances, each counts 1 / its chance."""
 
     standard: Standard

@@ -45,7 +45,7 @@ def labels_written(listing: Listing) -> list[str]:
 def labels_used(outputs: Outputs, kind: Kind) -> list[str]:
     if outputs.columnar or outputs.numeric or not kind.uses_labels:
         return []
-    return list(dict.fromkeys(label for value in outputs.values for label in kind.labels_in(value)))
+    return kind.labels_among(outputs.values)
 
 
 def without_gaps(listing: Listing, missing: Sequence[str] | None) -> Listing:

@@ -12,7 +12,7 @@ from annotool.storage import annotators, assignments, items, tasks
 from annotool.storage.bulk import NULL
 from annotool.storage.merging.conflicts import find_conflicts
 from annotool.storage.revision_columns import Columns
-from annotool.storage.workload import read_standing
+from annotool.storage.workload import read_states
 from annotool.workflow.project import Project
 
 
@@ -21,7 +21,7 @@ def status(project: Project, task: str | None, progress: Progress) -> StatusResu
         stored = tasks.read_all(tx) if task is None else [tasks.read(tx, task)]
         names, item_count = annotators.names_by_id(tx), items.count(tx)
         given = assignments.read(tx)
-    rows = read_standing(project.database, [entry.id for entry in stored], progress)
+    rows = read_states(project.database, [entry.id for entry in stored], progress)
     with project.database.read() as tx:
         conflicts = find_conflicts(tx)
     own_rows = _by_person(rows["annotator_id"], names)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from annotool.gui.browsing.answers import AnswerList
 from annotool.gui.editors import ItemView, value_view_for
 from annotool.gui.theme import GAP
-from annotool.gui.widgets import STRETCH, Rule, Text, column, row, scrolling
+from annotool.gui.widgets import STRETCH, Divider, Text, column, row, scrolling
 from annotool.gui.workspace import Workspace
 from annotool.kinds import kind_named
 from annotool.model.items import Item
@@ -36,7 +36,7 @@ def example(workspace: Workspace, result: ScoreResult, item: Item) -> QWidget:
     if result.gold.version is not None and workspace.task is not None:
         answers = AnswerList(workspace)
         answers.show_item(item, workspace.task)
-        parts.addLayout(column(Rule(), Text("Annotators' answers now", "overline"), answers))
+        parts.addLayout(column(Divider(), Text("Annotators' answers now", "overline"), answers))
     return scrolling(column(parts, STRETCH))
 
 
