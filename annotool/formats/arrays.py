@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotool.formats.lazy import row_numbers
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import Ids, Part, RawAnswers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import ItemColumns
+from annotool.model.lazy import row_numbers
 
 _EMPTY = -1
 # Whole numbers within such a range are coded by subtraction, with no sorting.

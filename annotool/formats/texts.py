@@ -4,11 +4,11 @@ import os.path
 from collections.abc import Sequence
 
 from annotool.formats import limits
-from annotool.formats.lazy import row_numbers
 from annotool.formats.part import Ids, Part
 from annotool.formats.source import Source
 from annotool.model.errors import InputError
 from annotool.model.items import ItemColumns
+from annotool.model.lazy import row_numbers
 
 
 def read_texts(sources: Sequence[Source], unit: str | None) -> list[Part]:

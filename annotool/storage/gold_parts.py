@@ -6,7 +6,7 @@ The hash is taken over these bytes: a change to their form changes the hash of t
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from annotool.model.gold import Ruling, Standing
 from annotool.model.gold_rule import Rule
 from annotool.model.gold_version import GoldContent, SplitPlan
 from annotool.model.items import Item, ItemColumns
+from annotool.model.lazy import LazyList
 from annotool.model.task import Label, Scale, Task
 from annotool.model.values import Value
 from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, json_bytes
@@ -76,27 +77,12 @@ def content_from(read: ReadPart) -> GoldContent:
     )
     items = FrozenItems(read, len(standing))
     item, annotator, value = integers("votes").reshape(3, -1)
-    vote_values = _LaterValues(lambda: typed(data("vote_values")))
+    # An export seldom needs every annotator's spans or texts.
+    vote_values = LazyList(None, lambda: typed(data("vote_values")))
     votes = Answers(task, items, data("annotators"), vote_values, item, annotator, value)
     plan = data("split_plan")
     plan = plan and SplitPlan(tuple(plan[0]), *plan[1:])
     return GoldContent(task, Rule(**data("rule")), items, standing, votes, plan, integers("split"))
-
-
-class _LaterValues(Sequence[Value]):
-    """Read on first use, as an export seldom needs every annotator's spans or texts."""
-
-    def __init__(self, load: Callable[[], list[Value]]) -> None:
-        self._load = cache(load)
-
-    def __len__(self) -> int:
-        return len(self._load())
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._load()[index]
-
-    def __iter__(self) -> Iterator[Value]:
-        return iter(self._load())
 
 
 class _SameNames(dict[str, str]):

@@ -5,6 +5,7 @@ import polars as pl
 
 from annotool.formats.evaluation.listing import BLANK
 from annotool.formats.tables import Table
+from annotool.formats.tables.coding import as_numbers, coded
 from annotool.formats.typing_habits import NULLS
 from annotool.kinds.scoring import Outputs
 from annotool.model.arrays import FloatArray
@@ -15,18 +16,8 @@ def coded_cells(cells: pl.Series) -> Outputs:
     >>> coded_cells(pl.Series(["b", None, "b"])).value.tolist()
     [0, 1, 0]
     """
-    cells = cells.fill_null(BLANK)
-    distinct = cells.unique(maintain_order=True)
-    codes = cells.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64)
-    return Outputs(distinct.to_list(), codes)
-
-
-def as_numbers(cells: pl.Series) -> pl.Series:
-    """Null wherever a cell is no number. A decimal comma is as good as a point."""
-    numbers = cells.cast(pl.Float64, strict=False)
-    if numbers.null_count() == cells.null_count():
-        return numbers
-    return cells.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+    distinct, codes = coded(cells.fill_null(BLANK))
+    return Outputs(distinct.to_list(), codes.astype(np.int64))
 
 
 def numbers_in(table: Table, column: str) -> FloatArray:

@@ -9,16 +9,17 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.evaluation import columns
-from annotool.formats.evaluation.cells import as_numbers, coded_cells
+from annotool.formats.evaluation.cells import coded_cells
 from annotool.formats.evaluation.listing import BLANK, Listing, Request, are_measurements
 from annotool.formats.evaluation.recognition import entries_in
 from annotool.formats.evaluation.span_tables import is_span_table, read_span_table
 from annotool.formats.evaluation.table_scores import indicator_sets, scores_in
-from annotool.formats.lazy import LazyList
 from annotool.formats.tables import Table, names
+from annotool.formats.tables.coding import as_numbers
 from annotool.kinds import KINDS, MULTILABEL, RELEVANCE, Kind
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import MISSING, Outputs
+from annotool.model.lazy import LazyList
 
 _FURTHER_REFERENCE = re.compile(r"(?:label|ref|reference)\d+")
 _MOST_STEPS = 1_000

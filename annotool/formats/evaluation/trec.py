@@ -5,9 +5,10 @@ import re
 import numpy as np
 import polars as pl
 
-from annotool.formats.evaluation.cells import as_numbers, coded_cells
+from annotool.formats.evaluation.cells import coded_cells
 from annotool.formats.evaluation.listing import Listing, Request
 from annotool.formats.source import Source
+from annotool.formats.tables.coding import as_numbers
 from annotool.formats.tools.trec_columns import looks_like_qrels, parse_qrels, split_fields
 from annotool.kinds import RELEVANCE
 from annotool.kinds.scoring import Outputs

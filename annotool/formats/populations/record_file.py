@@ -8,7 +8,6 @@ from itertools import pairwise
 
 import polars as pl
 
-from annotool.formats.lazy import row_numbers
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import Source
 from annotool.formats.tables import Table, read_table
@@ -18,6 +17,7 @@ from annotool.formats.tables.typed import table_records
 from annotool.formats.tools.conll_columns import parse_conll
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
+from annotool.model.lazy import row_numbers
 
 Writer = Callable[[Sequence[int]], bytes]
 

@@ -66,10 +66,17 @@ def flags(cells: pl.Series) -> BoolArray:
     return cells.str.strip_chars().str.to_lowercase().is_in(YES).fill_null(False).to_numpy()
 
 
+def as_numbers(cells: pl.Series) -> pl.Series:
+    """Null wherever a cell is no number. A decimal comma is as good as a point."""
+    numbers = cells.cast(pl.Float64, strict=False)
+    if numbers.null_count() == cells.null_count():
+        return numbers
+    return cells.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+
+
 def numbers(cells: pl.Series) -> FloatArray:
     """NaN for a cell that is empty or no number."""
-    plain = cells.str.strip_chars().str.replace(",", ".", literal=True)
-    return plain.cast(pl.Float64, strict=False).to_numpy()
+    return as_numbers(cells).to_numpy()
 
 
 def whole_numbers(table: Table, column: str, low: int, high: int) -> IntArray:

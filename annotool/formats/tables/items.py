@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from annotool.formats.lazy import LazyList, row_numbers
 from annotool.formats.part import Ids
 from annotool.formats.records import two_texts
 from annotool.formats.tables import names
@@ -16,6 +15,7 @@ from annotool.formats.tables.table import Table
 from annotool.model.arrays import IntArray
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns
+from annotool.model.lazy import LazyList, row_numbers
 from annotool.model.phrases import listed
 
 _SAMPLE = 1_000

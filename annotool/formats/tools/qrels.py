@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from annotool.formats.lazy import LazyList
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import Part, RawAnswers
 from annotool.formats.source import Source
@@ -14,6 +13,7 @@ from annotool.formats.tools.trec_columns import parse_qrels
 from annotool.kinds import RELEVANCE
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.model.items import ItemColumns
+from annotool.model.lazy import LazyList
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:

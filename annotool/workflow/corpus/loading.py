@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from annotool.formats import limits
 from annotool.formats.corpora.tagged import CONLL_SUFFIXES, read_tagged
-from annotool.formats.lazy import row_numbers
 from annotool.formats.options import ReadOptions
 from annotool.formats.recognition import read_sources
 from annotool.formats.source import TABLE_SUFFIXES, source_at
@@ -18,6 +17,7 @@ from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns
+from annotool.model.lazy import row_numbers
 from annotool.model.phrases import listed
 from annotool.model.progress import Progress, silent
 from annotool.workflow.corpus.texts import Corpus

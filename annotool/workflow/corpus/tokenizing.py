@@ -8,11 +8,11 @@ from itertools import chain
 import numpy as np
 
 from annotool.formats.corpora.tagged import TaggedText, has_inline_tags, split_inline_tags
-from annotool.formats.lazy import row_numbers
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
+from annotool.model.lazy import row_numbers
 from annotool.model.progress import Progress
 from annotool.stats.ragged import offsets_of
 from annotool.stats.text.splitters import any_script

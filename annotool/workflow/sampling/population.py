@@ -9,13 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from annotool.formats.lazy import row_numbers
 from annotool.formats.options import ReadOptions
 from annotool.formats.populations.recognition import format_of, in_memory
 from annotool.formats.populations.stream import Stream, open_stream
 from annotool.formats.source import is_frame
 from annotool.model.arrays import IntArray
 from annotool.model.items import ItemColumns, Items
+from annotool.model.lazy import row_numbers
 
 if TYPE_CHECKING:
     from annotool.formats.populations.record_file import RecordFile

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotool.formats.lazy import LazyList
 from annotool.kinds.scoring import Outputs
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.gold_rule import MAJORITY, Rule
+from annotool.model.lazy import LazyList
 from annotool.reports.scoring import Ceiling, CeilingRow
 from annotool.stats.ragged import offsets_of, ranges
 from annotool.workflow.scoring.items import ChosenItems

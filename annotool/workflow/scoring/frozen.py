@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotool.formats.evaluation.listing import Listing
-from annotool.formats.lazy import LazyList
 from annotool.kinds import Kind, kind_named
 from annotool.kinds.scoring import MISSING, Outputs, Scores
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 from annotool.model.gold_version import GoldVersion
+from annotool.model.lazy import LazyList
 from annotool.stats.fractions import ratio
 from annotool.workflow.scoring.standard import Standard
 

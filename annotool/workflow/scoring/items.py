@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from annotool.formats.lazy import LazyList
 from annotool.model.arrays import IntArray
 from annotool.model.items import Item, Items
+from annotool.model.lazy import LazyList
 
 
 @dataclass(frozen=True)

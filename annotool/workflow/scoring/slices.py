@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from annotool.formats.spelling import spelling_key
 from annotool.kinds import Kind
 from annotool.kinds.scoring import Comparison
-from annotool.model.answers import code_values
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
@@ -16,6 +16,7 @@ from annotool.model.gold_rule import MAJORITY, Rule
 from annotool.model.phrases import listed
 from annotool.model.sample import Sample
 from annotool.reports.scoring import Slice, Slices
+from annotool.workflow.item_fields import groups_of
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.standard import Standard
 
@@ -24,7 +25,6 @@ AGREEMENT = "agreement"
 _LEVELS = ("all agree", "two thirds or more agree", "fewer agree", "one vote or none")
 _MOST_SLICES = 200
 _MOST_UNASKED = 20
-_EMPTY = "(empty)"
 
 
 @dataclass(frozen=True)
@@ -38,21 +38,22 @@ class Slicer:
     def all(self) -> list[Slices]:
         """By agreement, and by each field that has a few values."""
         found = [self._by_agreement()] if self._has_votes else []
-        for name in self.standard.scored_items.fields:
-            names, codes = self._coded(name)
-            if 1 < len(names) <= min(_MOST_UNASKED, len(codes) // 2):
-                found.append(self._sliced(name, names, codes))
+        for name, cells in self.standard.scored_items.fields.items():
+            if 1 < len(set(map(str, cells))) <= min(_MOST_UNASKED, len(cells) // 2):
+                found.append(self._sliced(name, *groups_of(cells)))
         return found
 
     def by_field(self, name: str) -> Slices:
         fields = self.standard.scored_items.fields
+        if name not in fields:
+            name = next((own for own in fields if spelling_key(own) == spelling_key(name)), name)
         if name not in fields and name == AGREEMENT and self._has_votes:
             return self._by_agreement()
         if name not in fields:
             known = [*fields, *[AGREEMENT] * self._has_votes]
             others = f", only {listed(known, 20)}" if known else ""
             raise InputError(f"The gold's items have no field {name!r}{others}.")
-        names, codes = self._coded(name)
+        names, codes = groups_of(fields[name])
         if len(names) > _MOST_SLICES:
             raise InputError(
                 f"The field {name!r} has {len(names):,} values, and the most is {_MOST_SLICES}."
@@ -69,21 +70,14 @@ class Slicer:
         backing = self.kind.consensus.vote(votes, Rule(MAJORITY)).confidence[scored]
         alone = np.bincount(votes.item, minlength=len(self.standard.items))[scored] < 2
         level = np.select([alone, backing == 1, backing >= 2 / 3], [3, 0, 1], 2)
-        return self._sliced(AGREEMENT, _LEVELS, level, order=range(len(_LEVELS)))
+        return self._sliced(AGREEMENT, _LEVELS, level)
 
-    def _coded(self, field: str) -> tuple[list[str], IntArray]:
-        cells = self.standard.scored_items.fields[field]
-        names, codes = code_values([_EMPTY if cell is None else str(cell) for cell in cells])
-        return list(map(str, names)), codes
-
-    def _sliced(
-        self, field: str, names: Sequence[str], codes: IntArray, order: Sequence[int] | None = None
-    ) -> Slices:
+    def _sliced(self, field: str, names: Sequence[str], codes: IntArray) -> Slices:
         slices = []
-        for code in order or sorted(range(len(names)), key=names.__getitem__):
+        for code, name in enumerate(names):
             if len(rows := np.flatnonzero(codes == code)):
                 scores = [self._estimate(comparison, rows) for comparison in self.comparisons]
-                slices.append(Slice(names[code], rows, scores))
+                slices.append(Slice(name, rows, scores))
         return Slices(field, self.measure, slices)
 
     def _estimate(self, comparison: Comparison, rows: IntArray) -> Estimate:

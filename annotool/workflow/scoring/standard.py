@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotool.formats.evaluation.listing import Listing
-from annotool.formats.lazy import row_numbers
 from annotool.kinds import Kind
 from annotool.kinds.scoring import MISSING, Outputs
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
+from annotool.model.lazy import row_numbers
 from annotool.model.phrases import counted, listed
 from annotool.model.task import Task
 from annotool.workflow.scoring.items import ChosenItems

@@ -8,9 +8,12 @@ T = TypeVar("T")
 
 
 class LazyList(Sequence[T]):
-    """Agreement never looks at an id or a text, and making a million strings takes time."""
+    """Agreement never looks at an id or a text, and making a million strings takes time.
 
-    def __init__(self, length: int, make: Callable[[], list[T]]) -> None:
+    Without a `length`, asking for it makes the list.
+    """
+
+    def __init__(self, length: int | None, make: Callable[[], list[T]]) -> None:
         self._length = length
         self._make = make
 
@@ -19,7 +22,7 @@ class LazyList(Sequence[T]):
         return self._make()
 
     def __len__(self) -> int:
-        return self._length
+        return len(self._list) if self._length is None else self._length
 
     def __getitem__(self, index: Any) -> Any:
         return self._list[index]
