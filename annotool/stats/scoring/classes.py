@@ -48,7 +48,7 @@ def class_tally(
         unanswered=~answered,
         false_marks=~answered,
     )
-    unseen = possible_rows(np.union1d(wanted, found[answered]), labels)
+    unseen = possible_rows(wanted, found[answered], labels)
     return Tally(rows, partial(_finish, positive, beta, _one_label), UNDEFINED, pattern, unseen)
 
 
@@ -73,7 +73,7 @@ def label_set_tally(
     shape, unanswered = (len(gold_set), labels), system_set < 0
     rows = contingency_rows(right, found, wanted, shape, unanswered, unanswered * others)
     finish = partial(_finish, None, beta, _several_labels)
-    return Tally(rows, finish, UNDEFINED, pattern, possible_rows(used, labels))
+    return Tally(rows, finish, UNDEFINED, pattern, possible_rows(wanted.label, found.label, labels))
 
 
 def label_measures(counts: Contingency, beta: float = 1.0) -> dict[str, FloatArray]:

@@ -61,8 +61,12 @@ def contingency_rows(
     )
 
 
-def possible_rows(used: IntArray, labels: int) -> Statistics | None:
-    """A right and a wrong answer for each label in use."""
+def possible_rows(gold: IntArray, system: IntArray, labels: int) -> Statistics | None:
+    """A right and a wrong answer for each of the gold's labels, or else for each of the system's.
+
+    A label that only the system gives is left out, or it would have a recall in every resample.
+    """
+    used = np.flatnonzero(np.bincount(gold if len(gold) else system))
     if not len(used):
         return None
     every = np.arange(2 * len(used))

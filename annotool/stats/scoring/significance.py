@@ -1,6 +1,7 @@
 """Whether two systems really differ."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
@@ -15,6 +16,7 @@ from annotool.stats.scoring.tally import Tally, pair_patterns
 TEST = "paired randomisation test"
 CORRECTION = "Holm"
 
+_LEVEL = 0.05
 _DRAWS = 5_000
 _DRAWS_A_COMPARISON = 60
 _CELLS_A_BATCH = 1_000_000
@@ -84,7 +86,11 @@ def paired_test(
         leads = lead(bootstrap.totals + np.hstack([moved, -moved]))[measure]
         # A swap that leaves the measure undefined counts against the lead.
         as_large += int(np.count_nonzero(~(np.abs(leads) < threshold)))
-    return observed, (as_large + 1) / (draws + 1)
+    p = (as_large + 1) / (draws + 1)
+    if p >= _LEVEL and observed.low is not None and observed.high is not None:
+        # On few items the bootstrap is too sure, and would rule out what the test does not.
+        observed = replace(observed, low=min(observed.low, 0.0), high=max(observed.high, 0.0))
+    return observed, p
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -80,8 +80,8 @@ class SpanMatch:
             counts = Contingency.of(totals)
             return counts.pooled(beta) | counts.averages(beta)
 
-        used = np.flatnonzero(np.bincount(np.append(self.gold.label, self.system.label)))
-        return Tally(rows, finish, _undefined(), unseen=possible_rows(used, self.labels))
+        unseen = possible_rows(self.gold.label, self.system.label, self.labels)
+        return Tally(rows, finish, _undefined(), unseen=unseen)
 
     def lenient_tally(self, prefix: str) -> Tally:
         """Precision, recall and F1 with each span paired at most once, for the most credit.

@@ -24,6 +24,21 @@ def test_on_accuracy_it_is_mcnemars_exact_test():
     assert p == approx(stats.binomtest(17, 24).pvalue, abs=0.004)
 
 
+def test_the_interval_holds_zero_where_the_test_finds_no_difference():
+    gold = np.arange(30) % 3
+    wrong = np.where(np.arange(30) < 5, (gold + 1) % 3, gold)
+    lead, p = paired_test(class_tally(gold, gold, 3), class_tally(gold, wrong, 3), "accuracy")
+    assert p > 0.05
+    assert lead.low <= 0 < lead.value < lead.high
+
+
+def test_labels_that_the_gold_lacks_do_not_widen_macro_recall():
+    gold = np.arange(300) % 3
+    system = np.where(np.arange(300) < 6, np.arange(300) + 3, gold)
+    recall = class_tally(gold, system, 9).estimates()["macro_recall"]
+    assert recall.low < recall.value < recall.high <= 3 / 9
+
+
 def test_alike_systems_are_told_apart_one_time_in_twenty():
     generator, trials = np.random.default_rng(0), 400
     rejected = 0
