@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass
 
 from sqlalchemy import delete, exists, insert, select, update
@@ -34,6 +34,14 @@ class StoredTask:
     @property
     def kind(self) -> Kind:
         return kind_named(self.task.kind)
+
+    def name_among(self, labels: Sequence[str], label: str) -> str:
+        """What an earlier label is called among the `labels` that the task had at some time."""
+        if label in labels:
+            return label
+        today = self.former_names.get(label, label)
+        heirs = [name for name in labels if self.former_names.get(name, name) == today]
+        return heirs[0] if len(heirs) == 1 else label
 
 
 def names(tx: Tx) -> list[str]:

@@ -22,8 +22,8 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
         )
     larger = max(old, new, key=lambda version: len(version.standing))
     count, kind = len(larger.standing), stored.kind
-    renames = {a: b for a in _labels(old) if (b := _renamed(stored, new, a)) != a}
-    names = {label: renames.get(label, label) for label in _labels(old)}
+    names = {label: stored.name_among(new.task.label_names, label) for label in _labels(old)}
+    renames = {label: name for label, name in names.items() if label != name}
     old_values = [kind.relabel(value, names) for value in old.standing.values]
     _, codes = code_values([*old_values, *new.standing.values])
     before = _gold_codes(old, codes[: len(old_values)], count)
@@ -60,15 +60,6 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
 def _labels(version: GoldVersion) -> list[str]:
     used = kind_named(version.task.kind).labels_among(version.standing.values)
     return sorted({*version.task.label_names, *used})
-
-
-def _renamed(stored: StoredTask, new: GoldVersion, label: str) -> str:
-    """The name that an earlier version's label has in `new`."""
-    if label in new.task.label_names:
-        return label
-    today = stored.former_names.get(label, label)
-    heirs = [n for n in new.task.label_names if stored.former_names.get(n, n) == today]
-    return heirs[0] if len(heirs) == 1 else label
 
 
 def _gold_codes(version: GoldVersion, codes: IntArray, count: int) -> IntArray:

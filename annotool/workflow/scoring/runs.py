@@ -6,22 +6,29 @@ import hashlib
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from annotool.formats.evaluation.archive import packed, unpacked
 from annotool.formats.evaluation.listing import Listing
 from annotool.formats.spelling import unify
 from annotool.kinds.relevance import QUERY_ID
+from annotool.kinds.scoring import Scores
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.estimate import Notice
 from annotool.model.phrases import listed
 from annotool.model.run import Run
+from annotool.model.task import Task
 from annotool.reports.scoring import RunList, ScoreResult
-from annotool.storage import runs
+from annotool.storage import runs, tasks
+from annotool.storage.tasks import StoredTask
 from annotool.workflow.scoring.items import ChosenItems
 from annotool.workflow.scoring.joining import items_by_order
 from annotool.workflow.scoring.sides import Sides
+from annotool.workflow.scoring.values import coerced
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -42,22 +49,22 @@ class Runs:
         """Forget the named outputs and their scores. Returns how many runs that was."""
         with self._database.write() as tx:
             chosen = _named(runs.read_all(tx, task), names)
-            if len(tasks := dict.fromkeys(run.task for run in chosen)) > 1:
+            if len(owners := dict.fromkeys(run.task for run in chosen)) > 1:
                 raise InputError(
-                    f"The tasks {listed(tasks)} each have such a run. Choose one with --task."
+                    f"The tasks {listed(owners)} each have such a run. Choose one with --task."
                 )
             runs.remove(tx, [run.id for run in chosen])
         return len(chosen)
 
-    def outputs(self, task: str, names: Sequence[str] = ()) -> Sequence[Listing]:
-        """The named outputs, or all of the task's."""
+    def outputs(self, task: Task, names: Sequence[str] = ()) -> Sequence[Listing]:
+        """The named outputs, or all of the task's, with labels called as this `task` calls them."""
         with self._database.read() as tx:
-            present = runs.read_all(tx, task)
+            stored, present = tasks.read(tx, task.name), runs.read_all(tx, task.name)
             if not present:
-                raise InputError(f"The task {task!r} has no runs yet. Name a system's file.")
+                raise InputError(f"The task {task.name!r} has no runs yet. Name a system's file.")
             chosen = {run.name: run for run in (_named(present, names) if names else present)}
             data = {name: runs.output_of(tx, run.id) for name, run in chosen.items()}
-        return [unpacked(content, name) for name, content in data.items()]
+        return [_renamed(unpacked(content, name), stored, task) for name, content in data.items()]
 
     def entries(self, sides: Sides, names: Sequence[str], positive: str | None) -> dict[str, bytes]:
         """The first systems' outputs, each under its name or, if that is another's, a new one."""
@@ -98,6 +105,24 @@ def _self_contained(listing: Listing, sides: Sides, positive: str | None) -> Lis
         labels = [unify([str(positive)], sides.standard.task.label_names)[str(positive)]]
         outputs = replace(outputs, scores=replace(outputs.scores, labels=labels))
     return replace(listing, outputs=outputs)
+
+
+def _renamed(listing: Listing, stored: StoredTask, task: Task) -> Listing:
+    """A run outlives the renaming and merging of labels. The scores of merged labels are joined."""
+    kind, called = stored.kind, partial(stored.name_among, task.label_names)
+    if listing.outputs.columnar or not kind.uses_labels or not stored.former_names:
+        return listing
+    # Spans come back from their archive as bare lists.
+    outputs = (coerced(listing, task, kind) if kind.anchored else listing).outputs
+    scores = outputs.scores
+    names = {label: called(label) for label in kind.labels_among(outputs.values)}
+    if scores and scores.labels:
+        labels = list(dict.fromkeys(new := list(map(called, scores.labels))))
+        columns = [scores.matrix[:, np.equal(new, label)] for label in labels]
+        combined = np.max if kind.several else np.sum
+        scores = Scores(labels, np.column_stack([combined(own, axis=1) for own in columns]))
+    values = [kind.relabel(value, names) for value in outputs.values]
+    return replace(listing, outputs=replace(outputs, values=values, scores=scores))
 
 
 def _named(present: Sequence[Run], names: Sequence[str]) -> list[Run]:

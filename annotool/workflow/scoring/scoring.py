@@ -71,7 +71,7 @@ def score(
             standard = frozen_standard(project, gold_version, task, split)
             assert standard.version is not None
             info, names = standard.version.info, list(names or names_of(systems))
-            kept = project.runs.outputs(info.task, runs) if runs or not systems else []
+            kept = project.runs.outputs(standard.task, runs) if runs or not systems else []
             sides = reader.against_version(standard, [*systems, *kept])
             sides = reader.with_references(sides, references)
             entries = project.runs.entries(sides, names, scoring.positive) if keep else {}

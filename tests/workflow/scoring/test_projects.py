@@ -64,6 +64,23 @@ def test_a_run_without_ids_stays_with_its_items_in_a_later_version(project):
     assert lead_of(project.score(intervals=False)) == 5 / 6
 
 
+@pytest.mark.parametrize("kind", ["category", "multilabel", "rating", "spans"])
+def test_a_kept_run_follows_a_renamed_label(project, kind):
+    first = project.score(frozen_study(project, kind), intervals=False)
+    project.setup.rename_label(None, project.task().label_names[0], "new name")
+    project.gold.freeze("v2")
+    assert lead_of(project.score(intervals=False)) == lead_of(first)
+    assert lead_of(project.score(gold_version="v1", intervals=False)) == lead_of(first)
+
+
+def test_kept_probabilities_of_merged_labels_add_up(project):
+    answers = frozen_study(project, "category")
+    project.score({item: {"NA": 0.3, "=sum": 0.3, "very good": 0.4} for item in answers})
+    project.setup.merge_labels(None, "=sum", "NA")
+    project.gold.freeze("v2")
+    assert lead_of(project.score(intervals=False)) == 4 / 6
+
+
 def test_a_table_of_ranks_is_kept_as_a_ranking(project, tmp_path):
     frozen_study(project, "relevance")
     [run] = written(tmp_path, run_csv="qid,docid,rank\nq1,d4,2\nq1,d0,1\nq1,d2,3\nq2,d3,1\n")
