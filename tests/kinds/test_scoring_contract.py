@@ -114,6 +114,12 @@ def test_few_missing_among_many_categories_cost_little():
     assert found["macro_f1"].value == approx(0.99, abs=1e-3)
 
 
+@pytest.mark.parametrize("label", [0, 1])
+def test_scores_against_a_gold_of_one_class_have_no_roc_area(label):
+    found = scored([label] * 2, [0.2, 0.9]).measures
+    assert (found["accuracy"].value, found["roc_auc"].value) == (0.5, None)
+
+
 def test_a_label_on_every_item_has_no_specificity():
     assert scored(["a", "a"], ["a", "a"]).measures["specificity"].value is None
     assert scored([{"a"}, {"a", "b"}], [{"a"}, {"a", "b"}]).measures["specificity"].value == 1

@@ -112,9 +112,11 @@ class CategoryScoring(Scoring):
     def prepare(self, contest: Contest) -> Contest:
         sides = [contest.gold, *contest.systems]
         scored = [side.scores.labels or () for side in sides if side.scores]
-        task = with_labels(
-            contest.task, (n for part in (*(s.values for s in sides), *scored) for n in part)
-        )
+        found = {name for part in (*(side.values for side in sides), *scored) for name in part}
+        # A lone score is about 1 against 0, even where the gold has only one of them.
+        if () in scored and found < {"0", "1"}:
+            found = {"0", "1"}
+        task = with_labels(contest.task, found)
         labels, code = task.label_names, {name: n for n, name in enumerate(task.label_names)}
 
         def recoded(side: Outputs) -> Outputs:
