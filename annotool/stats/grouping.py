@@ -11,10 +11,26 @@ def renumber(codes: IntArray) -> tuple[IntArray, IntArray]:
     """The distinct codes in order, and the place of each code among them."""
     top = int(codes.max(initial=0))
     if top > 8 * len(codes):
-        return np.unique(codes, return_inverse=True)
+        return _renumber_sparse(codes, top)
     present = np.zeros(top + 1, bool)
     present[codes] = True
     return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[codes]
+
+
+def _renumber_sparse(codes: IntArray, top: int) -> tuple[IntArray, IntArray]:
+    bits = len(codes).bit_length()
+    if top.bit_length() + bits > 63:
+        return np.unique(codes, return_inverse=True)
+    # Sorting numbers that carry their own position is several times as fast as an argsort.
+    keys = codes.astype(np.int64) << bits
+    keys |= np.arange(len(codes))
+    keys.sort()
+    position = keys & ((1 << bits) - 1)
+    keys >>= bits
+    is_new = np.append(True, keys[1:] != keys[:-1])
+    place = np.empty(len(codes), np.intp)
+    place[position] = np.cumsum(is_new, dtype=np.int32) - 1
+    return keys[is_new].astype(codes.dtype, copy=False), place
 
 
 def count_combinations(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray, IntArray]:

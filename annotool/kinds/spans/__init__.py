@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from annotool.kinds.agreement import Agreement
     from annotool.kinds.consensus import Consensus
     from annotool.kinds.scoring import Scoring
+
+# The answers to one item mostly hold the same spans, which then take their room only once.
+_shared_span = lru_cache(maxsize=1 << 16, typed=True)(Span)
 
 
 class SpansKind(Kind):
@@ -36,7 +40,9 @@ class SpansKind(Kind):
         return (span.label for span in value)
 
     def relabel(self, value: Spans, names: Mapping[str, str]) -> Spans:
-        return tuple(sorted({Span(start, end, names[label]) for start, end, label in value}))
+        return tuple(
+            sorted({_shared_span(start, end, names[label]) for start, end, label in value})
+        )
 
     def describe(self, value: Spans, text: str | None = None) -> str:
         marks = (
@@ -79,7 +85,7 @@ def _span(entry: Any) -> Span:
     try:
         parts: Any = map(entry.get, Span._fields) if isinstance(entry, dict) else entry
         start, end, label = parts
-        span = Span(index(start), index(end), label_name(label))
+        span = _shared_span(index(start), index(end), label_name(label))
     except (TypeError, ValueError):
         raise InputError(
             f"{entry!r} is not a span: it needs a start, an end and a label."
