@@ -1,9 +1,10 @@
 """One result, four outputs: JSON, the terminal, HTML and the window."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from annotool.model.estimate import Estimate
 from annotool.reports.blocks import Section
 
 
@@ -30,3 +31,12 @@ class Result(ABC):
         from annotool.reports.html import notebook_html
 
         return notebook_html(self)
+
+
+def json_data(content: Any) -> Any:
+    """JSON data, from containers that may hold estimates."""
+    if isinstance(content, Estimate):
+        return content.to_json()
+    if isinstance(content, Mapping):
+        return {name: json_data(part) for name, part in content.items()}
+    return list(map(json_data, content)) if isinstance(content, list | tuple) else content

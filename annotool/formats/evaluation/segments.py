@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.line_ends import lines_of
 from annotool.formats.source import Source
 from annotool.kinds import TEXT
 from annotool.kinds.scoring import Outputs
@@ -18,15 +19,6 @@ _KALDI_ID = re.compile(r"(\S+)\t|((?=\S*\d)(?:\S+[_-]|utt)\S+)(?:\s|$)|(\d+) \S+
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _NOTHING = "@"
 _LINES_TO_RECOGNISE = 100
-
-
-def lines_of(text: str) -> list[str]:
-    r"""Only LF and CR LF end a line.
-
-    >>> lines_of("a\r\n\nb\x0cc\n")
-    ['a', '', 'b\x0cc']
-    """
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
 def looks_like_trn(text: str) -> bool:

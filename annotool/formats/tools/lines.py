@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from annotool.formats.line_ends import lines_of
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import Part
 from annotool.formats.records import Records
@@ -13,8 +14,6 @@ from annotool.model.phrases import counted
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
-    from annotool.formats.evaluation.segments import lines_of
-
     files = [lines_of(source.text) for source in sources]
     for source, lines, annotator in zip(sources, files, file_annotators(sources), strict=True):
         if len(lines) != len(files[0]):

@@ -9,6 +9,7 @@ from annotool.model.progress import Progress, silent
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Block, Cell, Chart, Content, Matrix, Series, Table
 from annotool.reports.content import number_of
+from annotool.reports.result import json_data
 
 _MOST_BARS = 25
 
@@ -27,7 +28,7 @@ class Row:
         return self.narrower.get(key, self.items)
 
     def to_json(self) -> dict[str, object]:
-        return {k: v.to_json() if isinstance(v, Estimate) else v for k, v in self.figures.items()}
+        return json_data(self.figures)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from annotool.model.selection import Selection
 from annotool.reports.agreement import overview, wording
 from annotool.reports.agreement.findings import Breakdown, Diagnosis, Finder
 from annotool.reports.blocks import Block, Paragraph, Section
-from annotool.reports.result import Result
+from annotool.reports.result import Result, json_data
 
 
 @dataclass(frozen=True)
@@ -108,14 +108,14 @@ class AgreementResult(Result):
             "kind": self.kind,
             "understood": self.understood,
             "counts": dict(self.counts),
-            "measures": _json(self.measures),
+            "measures": json_data(self.measures),
             "headline": self.headline,
             "reading": self.reading,
             "wanted_width": self.wanted_width,
             "items_needed": self.items_needed,
         }
         if self.without_gray is not None:
-            data |= {"gray_items": self.gray_items, "without_gray": _json(self.without_gray)}
+            data |= {"gray_items": self.gray_items, "without_gray": json_data(self.without_gray)}
         if self.intra_annotator is not None:
             data["intra_annotator"] = self.intra_annotator.to_json()
         sides = vars(self.diagnosis) if self.details else {}
@@ -128,7 +128,3 @@ class AgreementResult(Result):
 
 def _section(title: str, find: Finder, otherwise: str, *, detailed: bool = True) -> Section:
     return Section(title, lambda: find().blocks() or [Paragraph(otherwise)], detailed, find)
-
-
-def _json(measures: Mapping[str, Estimate]) -> dict[str, object]:
-    return {name: estimate.to_json() for name, estimate in measures.items()}

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotool.model.estimate import Estimate, Notice
 from annotool.reports.blocks import Figure, Figures, Section
-from annotool.reports.result import Result
+from annotool.reports.result import Result, json_data
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class ModelResult(Result):
     def to_json(self) -> dict[str, Any]:
         return {
             "counts": dict(self.counts),
-            "measures": {name: estimate.to_json() for name, estimate in self.measures.items()},
+            "measures": json_data(self.measures),
             "log_base": self.log_base,
             "notices": [notice.to_json() for notice in self.notices],
         }

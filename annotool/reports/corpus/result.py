@@ -10,7 +10,7 @@ from annotool.reports.blocks import Block, Chart, Figure, Figures, Section, Seri
 from annotool.reports.corpus import labels
 from annotool.reports.corpus.collocations import Collocation, Collocations, Context, context_table
 from annotool.reports.corpus.labels import LabelInformation, TellingWords
-from annotool.reports.result import Result
+from annotool.reports.result import Result, json_data
 
 COLLOCATIONS = "Collocations"
 
@@ -75,7 +75,7 @@ class CorpusResult(Result):
         uses = self.contexts(*self.in_context) if self.in_context else ()
         return {
             "counts": dict(self.counts),
-            "measures": {name: estimate.to_json() for name, estimate in self.measures.items()},
+            "measures": json_data(self.measures),
             "frequent_words": dict(self.frequent_words),
             "query": asdict(self.pairs.query),
             "collocations": [asdict(p) | {"words": list(p.words)} for p in self.collocations],

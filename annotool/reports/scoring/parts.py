@@ -14,6 +14,7 @@ from annotool.model.items import Item, Items
 from annotool.model.selection import Selection
 from annotool.model.task import Task
 from annotool.reports.blocks import Cell, Content
+from annotool.reports.result import json_data
 
 Rows = list[list[Content | Cell]]
 
@@ -88,7 +89,7 @@ class SystemScore:
         if (confusion := self.confusion) and len(confusion.labels) <= _MOST_LABELS_IN_JSON:
             axes = {"rows": "gold", "columns": "system", "labels": list(confusion.labels)}
             details["confusion"] = {**axes, "counts": confusion.counts().tolist()}
-        return plain(content | {name: part for name, part in details.items() if part})
+        return json_data(content | {name: part for name, part in details.items() if part})
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class PairedTest:
         return self.p_corrected is not None and self.p_corrected < SIGNIFICANCE_LEVEL
 
     def to_json(self) -> dict[str, Any]:
-        return plain(vars(self) | {"significant": self.significant})
+        return json_data(vars(self) | {"significant": self.significant})
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class Ceiling:
 
     def to_json(self) -> dict[str, Any]:
         rows = {"overall": vars(self.overall), "annotators": list(map(vars, self.annotators))}
-        return plain(vars(self) | rows)
+        return json_data(vars(self) | rows)
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ class Slices:
 
     def to_json(self) -> dict[str, Any]:
         slices = [{"name": s.name, "items": len(s.rows), "scores": s.scores} for s in self.slices]
-        return plain(vars(self) | {"slices": slices})
+        return json_data(vars(self) | {"slices": slices})
 
 
 @dataclass(frozen=True)
@@ -176,12 +177,3 @@ class Analysis:
         """The row of an item that a selection found."""
         assert self.indexes is not None
         return int(np.searchsorted(self.indexes, item.index))
-
-
-def plain(content: Any) -> Any:
-    """JSON data, from containers that may hold estimates."""
-    if isinstance(content, Estimate):
-        return content.to_json()
-    if isinstance(content, Mapping):
-        return {name: plain(part) for name, part in content.items()}
-    return list(map(plain, content)) if isinstance(content, list | tuple) else content

@@ -7,8 +7,8 @@ from typing import Any
 from annotool.model.phrases import counted
 from annotool.model.run import Run
 from annotool.reports.blocks import Block, Paragraph, Section, Table
-from annotool.reports.result import Result
-from annotool.reports.scoring.parts import Rows, plain
+from annotool.reports.result import Result, json_data
+from annotool.reports.scoring.parts import Rows
 from annotool.reports.scoring.titles import title_of
 from annotool.reports.times import local_time
 
@@ -25,7 +25,7 @@ class RunList(Result):
         return [Section("Runs", self._blocks)]
 
     def to_json(self) -> dict[str, Any]:
-        return {"runs": [plain(vars(run)) for run in self.runs]}
+        return {"runs": [json_data(vars(run)) for run in self.runs]}
 
     def _blocks(self) -> list[Block]:
         if not self.runs:

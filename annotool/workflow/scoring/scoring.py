@@ -8,7 +8,6 @@ from typing import Any
 
 from annotool.formats.evaluation.reading import FORMAT_SYNONYMS, TABLE_FORMATS, TEXT_FORMATS
 from annotool.formats.options import ReadOptions
-from annotool.kinds import TEXT
 from annotool.kinds.scoring import ScoreOptions
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
@@ -81,7 +80,8 @@ def score(
     if gold_version or split or runs:
         raise InputError("Gold versions, splits and kept runs need a project as the gold.")
     sides = reader.with_references(reader.against_file(gold, systems), references)
-    if sides.standard.listing.format in _SPEECH_FORMATS and sides.kind is TEXT and not asked:
+    is_speech = sides.standard.listing.format in _SPEECH_FORMATS
+    if is_speech and sides.kind.scoring.measure_named("wer") and not asked:
         plan = replace(plan, rank_by=rank_by or "wer")
     return evaluate(sides, names or names_of(systems or [gold]), plan)
 

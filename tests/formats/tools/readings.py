@@ -16,7 +16,3 @@ def tasks_of(answers):
 def only_task(reading):
     [(_, rows)] = tasks_of(reading.answers).values()
     return rows
-
-
-def codes_of(reading):
-    return {notice.code for notice in reading.notices}

@@ -1,7 +1,8 @@
 import pytest
 
 from annotool.model.errors import InputError
-from tests.formats.tools.readings import codes_of, only_task
+from tests.formats.saved import codes
+from tests.formats.tools.readings import only_task
 
 
 def pair(text, *lines, at="ann/d"):
@@ -12,7 +13,7 @@ def test_fragments_are_never_stretched_over_their_gap(read):
     lines = ["T1\tLOC 0 5;16 23\tNorth America", "T2\tLOC 10 15;16 23\tSouth America"]
     reading = read(pair("North and South\nAmerica", *lines))
     assert only_task(reading) == {("d", "ann", ((0, 5, "LOC"), (10, 23, "LOC"), (16, 23, "LOC")))}
-    assert "discontinuous_spans" in codes_of(reading)
+    assert "discontinuous_spans" in codes(reading)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_what_is_no_span_is_counted(read):
 def test_an_empty_file_is_nothing_to_mark_unless_told_otherwise(read):
     files = pair("a", "T1\tX 0 1\ta", at="ann/news/d") | pair("a", at="bob/news/d")
     assert ("news/d", "bob", ()) in only_task(read(files))
-    assert "empty_files" in codes_of(read(files))
+    assert "empty_files" in codes(read(files))
     assert len(only_task(read(files, empty_lists="unseen"))) == 1
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 from annotool.model.errors import InputError
-from tests.formats.tools.readings import codes_of, only_task, tasks_of
+from tests.formats.saved import codes
+from tests.formats.tools.readings import only_task, tasks_of
 
 NEW_YORK = ((3, 11, "LOC"),)
 
@@ -18,7 +19,7 @@ def test_every_tag_scheme_gives_the_same_spans(read, tags):
 
 def test_columns_can_be_compared_as_annotators(read):
     files = {"a.conll": "in O O\nNew B-LOC O\nYork I-LOC O\n"}
-    assert "other_columns" in codes_of(read(files))
+    assert "other_columns" in codes(read(files))
     rows = only_task(read(files, label_columns="2,3"))
     assert rows == {("1", "a column 2", NEW_YORK), ("1", "a column 3", ())}
     with pytest.raises(InputError, match="from 1 to 3"):

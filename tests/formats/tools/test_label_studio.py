@@ -5,7 +5,8 @@ import json
 import pytest
 
 from annotool.model.errors import InputError
-from tests.formats.tools.readings import codes_of, only_task, tasks_of
+from tests.formats.saved import codes
+from tests.formats.tools.readings import only_task, tasks_of
 
 
 def result(name, type, to_name="t", **value):
@@ -74,7 +75,7 @@ def test_the_later_annotation_counts_and_ground_truth_is_also_gold(read):
 def test_offsets_are_checked_against_the_covered_text(read):
     reading = read({"a.json": [task(1, annotation(1, place(3.0, "8")))]})
     assert only_task(reading) == {("1", "1", ((2, 7, "LOC"),))}
-    assert "offsets_converted" in codes_of(reading)
+    assert "offsets_converted" in codes(reading)
     with pytest.raises(InputError, match=r"a\.json, line 1: .* should cover 'Paris', but"):
         read({"a.json": [task(1, annotation(1, place(0, 5)))]})
 

@@ -8,7 +8,8 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.recognition import read_sources
 from annotool.formats.writers import write_table
 from annotool.model.errors import InputError
-from tests.formats.tools.readings import codes_of, only_task, tasks_of
+from tests.formats.saved import codes
+from tests.formats.tools.readings import only_task, tasks_of
 
 
 def batch(columns, *rows):
@@ -64,7 +65,7 @@ def test_a_hit_of_several_items(read):
     reading = read(batch(columns, ["H1", "A", "Approved", "Fine", "Awful", "good", "bad"]))
     assert only_task(reading) == {("H1-1", "A", "good"), ("H1-2", "A", "bad")}
     assert list(reading.items.texts) == ["Fine", "Awful"]
-    assert "several_items_a_hit" in codes_of(reading)
+    assert "several_items_a_hit" in codes(reading)
 
 
 def test_a_batch_saved_as_a_workbook_still_leaves_rejected_work_out(tmp_path):

@@ -1,4 +1,5 @@
-from tests.formats.tools.readings import codes_of, only_task, tasks_of
+from tests.formats.saved import codes
+from tests.formats.tools.readings import only_task, tasks_of
 
 OPTIONS = [{"id": 0, "text": "Food"}, {"id": 1, "text": "Travel"}]
 PLACE = {"start": 3, "end": 7, "label": "LOC"}
@@ -21,7 +22,7 @@ def test_numbered_options_go_by_their_wording_where_it_is_steady(read):
     rows = [row(1, options=OPTIONS, accept=[1]), row(2, "reject", options=OPTIONS, accept=[0])]
     reading = read({"ann.jsonl": rows})
     assert only_task(reading) == {("1", "ann", "Travel"), ("2", "ann", None)}
-    assert "rejected_records" in codes_of(reading)
+    assert "rejected_records" in codes(reading)
     rows[1]["options"] = [{"id": 0, "text": "Another candidate"}]
     assert ("1", "ann", "1") in only_task(read({"ann.jsonl": rows}))
 
@@ -32,7 +33,7 @@ def test_a_session_without_a_name_is_the_work_of_the_file(read):
     rows.append(row(9, label="X", _session_id="news-bob-2", _annotator_id="news-bob"))
     reading = read({"ann.jsonl": rows})
     assert [who for _, who, _ in sorted(only_task(reading))] == ["ann"] * 4 + ["news-bob"] * 2
-    assert "unnamed_sessions" in codes_of(reading)
+    assert "unnamed_sessions" in codes(reading)
 
 
 def test_marked_spans_and_nothing_to_mark(read):

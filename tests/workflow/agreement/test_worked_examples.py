@@ -8,6 +8,7 @@ from pytest import approx
 
 import annotool
 from annotool import AnnotoolError
+from tests.golds import codes
 
 
 def agree(*annotators, **options):
@@ -16,10 +17,6 @@ def agree(*annotators, **options):
 
 def one_document(*answers, **options):
     return annotool.agree(np.fromiter(answers, object).reshape(1, -1), kind="spans", **options)
-
-
-def codes(result):
-    return [notice.code for notice in result.notices]
 
 
 def test_an_item_with_one_answer_does_not_lower_alpha():

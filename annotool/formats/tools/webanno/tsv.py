@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from annotool.formats.line_ends import with_line_feeds
 from annotool.formats.source import Source
-from annotool.formats.tools.line_ends import with_line_feeds
 from annotool.formats.tools.objects import located
 from annotool.model.errors import InputError
 from annotool.model.phrases import counted

@@ -1,10 +1,10 @@
 """The three numbers of a scale."""
 
-import re
 from dataclasses import astuple
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from annotool.formats.typing_habits import number_in
 from annotool.gui.theme import theme
 from annotool.gui.widgets import STRETCH, Text, row, set_tip
 from annotool.kinds.cells import number_text
@@ -31,9 +31,9 @@ class ScaleFields(QWidget):
 
 
 def _number(text: str) -> float:
-    if not re.fullmatch(r"[-+]?\d*[.,]?\d+", text.strip()):
+    if (number := number_in(text)) is None:
         raise InputError(f"{text!r} is not a number.")
-    return float(text.replace(",", "."))
+    return number
 
 
 def _field(name: str) -> QLineEdit:

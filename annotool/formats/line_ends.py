@@ -10,3 +10,12 @@ def with_line_feeds(text: str) -> str:
     if "\r" not in text:
         return text
     return text.replace("\r\n" if "\n" in text else "\r", "\n")
+
+
+def lines_of(text: str) -> list[str]:
+    r"""Only LF and CR LF end a line.
+
+    >>> lines_of("a\r\n\nb\x0cc\n")
+    ['a', '', 'b\x0cc']
+    """
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
