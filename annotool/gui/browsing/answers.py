@@ -38,9 +38,8 @@ class AnswerList(QWidget):
                 by_value[answer.value].append(answer)
         values = sorted(by_value, key=lambda value: (value is None, -len(by_value[value])))
         for value in values[:_MOST_VALUES]:
-            # Where an answer has parts, those that differ from the commonest answer stand out.
-            commonest = None if value == values[0] or kind_named(task.kind).single else values[0]
-            self._list.addLayout(_group(item, task, by_value[value], commonest))
+            rivals = [other for other in values if other is not None and other != value]
+            self._list.addLayout(_group(item, task, by_value[value], rivals))
         if not values:
             self._list.addWidget(Text("Nobody has answered this item yet.", "muted", wrap=True))
         if rest := values[_MOST_VALUES:]:
@@ -59,22 +58,22 @@ def _repeats(item: Item, task: Task, answers: Sequence[Answer]) -> QWidget:
     return Text("\n".join(lines), "caption", wrap=True)
 
 
-def _group(item: Item, task: Task, answers: Sequence[Answer], beside: Value | None) -> QLayout:
+def _group(item: Item, task: Task, answers: Sequence[Answer], rivals: list[Value]) -> QLayout:
     names = ", ".join(a.annotator + " (unsure)" * a.unsure for a in answers[:_MOST_NAMES])
     if len(answers) > _MOST_NAMES:
         names += f" and {len(answers) - _MOST_NAMES:,} more"
     notes = [f"{answer.annotator}: “{answer.note}”" for answer in answers if answer.note]
     return column(
         Text(names, "overline", wrap=True),
-        _value_view(item, task, answers[0].value, beside),
+        _value_view(item, task, answers[0].value, rivals),
         *(Text(note, "caption", wrap=True, selectable=True) for note in notes[:_MOST_NAMES]),
         gap=GAP // 2,
     )
 
 
-def _value_view(item: Item, task: Task, value: Value | None, beside: Value | None) -> QWidget:
+def _value_view(item: Item, task: Task, value: Value | None, rivals: list[Value]) -> QWidget:
     if value is None:
         return Text("Skipped", "muted")
     view = value_view_for(task)
-    view.show_value(item, value, beside=beside)
+    view.show_value(item, value, rivals)
     return view

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout
 
 from annotool.gui.browsing.answers import AnswerList
 from annotool.gui.editors import ItemView
-from annotool.gui.theme import GAP
+from annotool.gui.theme import GAP, theme
 from annotool.gui.widgets import STRETCH, Divider, Tabs, Text, clear, column, scrolling
 from annotool.gui.workspace import Workspace
 from annotool.kinds import kind_named
@@ -19,6 +19,7 @@ from annotool.workflow.desk.fields import field_text
 
 _MOST_REVISIONS = 200
 _LONGEST_FIELD = 2000
+_TALLEST_TEXT = 260
 
 
 class ItemDetail(Tabs):
@@ -30,6 +31,9 @@ class ItemDetail(Tabs):
         self._task = task
         self._item: Item | None = None
         self._text = ItemView([task] if task else [])
+        if task:
+            # However long the text, the answers begin in sight.
+            self._text.setMaximumHeight(theme().scaled(_TALLEST_TEXT))
         self._answers = AnswerList(workspace)
         self._history = column(gap=GAP + 4)
         self._fields = column(gap=GAP + 4)

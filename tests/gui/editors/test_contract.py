@@ -92,7 +92,7 @@ def test_the_view_shows_the_value(qtbot, user, case):
     view.show()
     pictures = []
     for value in (None, case.value):
-        view.show_value(item, value, beside=case.value)
+        view.show_value(item, value, [case.value])
         qtbot.wait(1)
         pictures.append(view.grab().toImage())
     assert pictures[0] != pictures[1]

@@ -2,12 +2,14 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from annotool import Span
+from annotool.gui.editors.reading.view import TextView
 from annotool.gui.operations import Change
 from annotool.kinds import KINDS
 from annotool.model.gold_rule import Rule
 from tests.desks import furnish
 from tests.golds import read_rows, standing_of, voted
-from tests.gui.driving import cells, choose, click, fill, named, open_tab, settle, words
+from tests.gui.driving import cells, choose, click, fill, named, open_tab, settle, shown, words
 from tests.gui.hands import press
 from tests.kinds.test_consensus_contract import EXAMPLES
 from tests.projects import task_of
@@ -99,3 +101,37 @@ def test_versions_are_frozen_compared_and_exported(project, open_page, user, tmp
     click(page, "Export…")
     assert {row["split"] for row in read_rows(tmp_path / "train.csv")} == {"train"}
     assert (tmp_path / "train-card.md").read_text() == project.gold.card("second")
+
+
+def test_the_keys_work_on_coming_back_from_another_page(project, open_window):
+    view = open_window(voted(project, {"a": "xxy"}), "gold").view
+    for page in "items", "gold":
+        view.go_to(page)
+        settle()
+    press("Return")
+    assert standing_of(project) == {"a": ("decided", "x")}
+
+
+def test_a_rule_that_is_being_tried_is_applied_before_a_freeze(project, open_page, user):
+    page = open_page(voted(project, {"a": "xxy", "b": "yyx"}), "gold")
+    open_tab(page, "Rule and gray zone")
+    choose(page, "Rule", "Majority")
+    user.confirms()
+    user.confirms()
+    click(page, "Freeze…")
+    assert "Apply this rule first?" in user.read[0]
+    assert project.gold.version("v1").info.counts["gold"] == 2
+
+
+def test_a_long_text_shows_its_disputes_on_the_cards_and_has_room_to_edit(project, open_page):
+    text = "Ann spoke. " + "And so on.\n" * 200 + "Bob left."
+    ann, bob = Span(0, 3, "PER"), Span(len(text) - 9, len(text) - 6, "PER")
+    voted(project, {"a": [[ann], [ann, bob]]}, task_of("spans", ["PER"]), texts=[text])
+    page = open_page(project, "gold")
+    passages = [view.document.text for view in shown(page, TextView)]
+    assert len(passages) == 2
+    assert all(passage.endswith("Bob left.") and len(passage) < 50 for passage in passages)
+    press("E")
+    [whole] = [view for view in shown(page, TextView) if view.document.text == text]
+    assert whole.height() > 200
+    press("Escape")

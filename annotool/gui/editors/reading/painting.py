@@ -44,9 +44,11 @@ def paint_paragraph(
     pieces = [p for p in paragraph.pieces if visible.intersects(p.tag | p.boxes[0])]
     painter.setFont(style.tag_font)
     for piece in reversed(pieces):
-        painter.setOpacity(0.45 if piece.span in look.faint else 1)
-        _paint_piece(painter, piece, look.colour_of(piece.span.label))
-    painter.setOpacity(1)
+        colour = look.colour_of(piece.span.label)
+        if piece.span in look.faint:
+            _paint_piece(painter, piece, sheer(colour, 0.2), sheer(ink, 0.75))
+        else:
+            _paint_piece(painter, piece, colour, ink_on(colour))
     if look.selection:
         accent = palette.highlight().color()
         painter.setPen(QPen(ink if look.picked else accent, 1))
@@ -62,11 +64,11 @@ def paint_paragraph(
             painter.drawEllipse(QPointF(edge.center().x(), edge.top() - 1), _HANDLE, _HANDLE)
 
 
-def _paint_piece(painter: QPainter, piece: Piece, colour: QColor) -> None:
+def _paint_piece(painter: QPainter, piece: Piece, colour: QColor, ink: QColor) -> None:
     span, boxes, tag = piece
     painter.setPen(Qt.PenStyle.NoPen)
     for box in boxes:
-        painter.fillRect(box, sheer(colour, 0.2 if span.label else 0.4))
+        painter.fillRect(box, sheer(colour, colour.alphaF() * (0.2 if span.label else 0.4)))
         if span.label:
             painter.fillRect(QRectF(box.left(), tag.top(), box.width(), _BAR), colour)
     if span.label:
@@ -74,5 +76,5 @@ def _paint_piece(painter: QPainter, piece: Piece, colour: QColor) -> None:
         painter.drawRoundedRect(tag, 2.5, 2.5)
         room = round(tag.width()) - 2 * TAG_PADDING + 2
         name = painter.fontMetrics().elidedText(span.label, Qt.TextElideMode.ElideRight, room)
-        painter.setPen(ink_on(colour))
+        painter.setPen(ink)
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, name)

@@ -78,6 +78,9 @@ class Adjudication(QWidget):
         return self._view is None or self._view.can_leave()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.take_keys()
+
+    def take_keys(self) -> None:
         (self._view if self._view and self._case else self._empty).setFocus()
 
     @property

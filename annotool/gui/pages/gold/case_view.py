@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 from annotool.gui.editors import ItemView, editor_for
 from annotool.gui.editors.held_keys import drop_unflagged_repeats
 from annotool.gui.editors.keys import ENTER, typed_digit, typed_text
+from annotool.gui.editors.reading.view import TextView
 from annotool.gui.pages.gold.option_card import OptionCard, remarks
 from annotool.gui.pages.gold.options import Option, keys_of_labels, options_for
 from annotool.gui.theme import GAP
@@ -37,6 +38,7 @@ _STEPS: dict[int, int] = {
     Qt.Key.Key_Up: -1,
     Qt.Key.Key_Left: -1,
 }
+_TEXT_UNDER_EDIT = 260
 _KEYS = "A card's key takes it  ·  Enter: the proposal  ·  ↓ ↑: next, previous  ·  R: reason"
 
 
@@ -67,6 +69,8 @@ class CaseView(QWidget):
         self._editor = editor_for(task)
         self._editor.finished.connect(lambda: self._take(self._editor.value()))
         self._editor.lacking.connect(lambda advice: toast(self, advice))
+        for text in self._editor.findChildren(TextView):
+            text.keep_height(_TEXT_UNDER_EDIT)
         save = Button("Save", self._editor.finish, role="primary")
         self._editing = Card((self._editor, 1), row(STRETCH, Button("Cancel", self.end_edit), save))
         self._grid = QGridLayout()
@@ -145,11 +149,8 @@ class CaseView(QWidget):
             self._grid.removeWidget(card)
             if n < len(options):
                 self._grid.addWidget(card, *divmod(n, across))
-                # The first is compared with its nearest rival, and the others with the first.
-                beside = options[0 if n else min(1, len(options) - 1)].value
-                card.show_option(
-                    self._told.item, options[n], None if self._kind.single else beside, named=named
-                )
+                rivals = [option.value for option in options if option is not options[n]]
+                card.show_option(self._told.item, options[n], rivals, named=named)
             card.setVisible(n < len(options))
         for n in range(3):
             self._grid.setColumnStretch(n, int(n < min(across, len(options))))

@@ -68,11 +68,11 @@ class FreezeDialog(Dialog):
     def _finish(self, frozen: GoldSummary) -> None:
         counts, name = frozen.counts, self._name.text().strip()
         summary = f"Froze {name} with {counts['gold']:,} gold and {counts['gray']:,} gray items."
+        super().accept()
         if news := [notice.message for notice in frozen.notices if notice.code not in _FORETOLD]:
-            tell(self, "Frozen", "\n\n".join([summary, *news]))
+            tell(self.parentWidget(), "Frozen", "\n\n".join([summary, *news]))
         else:
             self._workspace.toast(summary)
-        super().accept()
 
 
 def _contents(review: Review) -> str:

@@ -22,19 +22,19 @@ class OptionCard(Card):
         self._value = value_view_for(task)
         self._remarks = Text(role="muted", wrap=True, selectable=True)
         self.reference = CheckBox("Keep as a further reference")
-        self._take = Button("Take", lambda: self.taken.emit(self.value), role="quiet")
+        self._take = Button("Take", lambda: self.taken.emit(self.value))
         heading = row(self._key, (self._votes, 1), self._role, self._take)
         super().__init__(heading, self._value, self._remarks, self.reference, STRETCH, margin=10)
         self.reference.setVisible(not kind_named(task.kind).uses_labels)
         self.value: Value = ""
 
-    def show_option(self, item: Item, option: Option, beside: Value | None, *, named: bool) -> None:
+    def show_option(self, item: Item, option: Option, rivals: list[Value], *, named: bool) -> None:
         self.value = option.value
         self._key.setText(option.key.upper())
         self._key.setVisible(bool(option.key))
         self._votes.setText(counted(len(option.answers), "vote") if option.answers else "Combined")
         self._role.setText(option.role)
-        self._value.show_value(item, option.value, beside)
+        self._value.show_value(item, option.value, rivals)
         self._take.setAccessibleName(f"Take {self._value.accessibleName()}")
         self._remarks.setText(remarks(option.answers, named=named))
         self._remarks.setVisible(bool(self._remarks.text()))

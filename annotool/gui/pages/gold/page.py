@@ -1,5 +1,7 @@
 """The Gold page: its three tabs, and the counts above them."""
 
+from PySide6.QtGui import QFocusEvent
+
 from annotool.gui.jobs import Runner
 from annotool.gui.operations import Change
 from annotool.gui.page import Page
@@ -7,7 +9,8 @@ from annotool.gui.pages.gold.adjudication import Adjudication
 from annotool.gui.pages.gold.freezing import FreezeDialog
 from annotool.gui.pages.gold.rule_tab import RuleTab
 from annotool.gui.pages.gold.versions import VersionsTab
-from annotool.gui.widgets import Button, ElidedText, EmptyState, ProgressStrip, Tabs
+from annotool.gui.theme import GAP
+from annotool.gui.widgets import Button, ElidedText, EmptyState, ProgressStrip, Tabs, confirm
 from annotool.gui.workspace import Workspace
 from annotool.model.errors import AnnotoolError
 from annotool.workflow.gold.review import Review
@@ -22,6 +25,7 @@ class GoldPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._review: Review | None = None
+        self._freezes_when_ready = False
         self._runner = Runner(self)
         self._runner.cancelled.connect(self._show_stopped)
         self.adjudication = Adjudication(workspace)
@@ -30,13 +34,15 @@ class GoldPage(Page):
         self.versions = VersionsTab(workspace)
         self._counts = ElidedText(role="muted")
         self._counts.setAccessibleName("Counts")
+        self._counts.setContentsMargins(0, 0, 0, GAP - 1)
         self._tabs = Tabs()
         self._tabs.add("Adjudicate", self.adjudication)
         self._tabs.add("Rule and gray zone", self.rule_tab)
         self._tabs.add("Versions", self.versions)
         self._tabs.setCornerWidget(self._counts)
         self._retry = Button("Try again", self.invalidate)
-        self._empty = EmptyState("scales", "", "", self._retry)
+        self._import = Button("Import labels…", workspace.import_files)
+        self._empty = EmptyState("scales", "", "", self._retry, self._import)
         self._freeze = Button("Freeze…", self._ask_to_freeze, icon="snowflake", role="primary")
         self.toolbar.addWidget(self._freeze)
         self.body.addWidget(ProgressStrip(self._runner))
@@ -53,6 +59,8 @@ class GoldPage(Page):
         name = self.task.name
         self._tabs.setEnabled(False)
         self._freeze.setEnabled(False)
+        # Or Qt would pass the focus on to the sidebar.
+        self.setFocus()
         self.operations.read_later(
             self._runner,
             lambda project, progress: Review(project, name, progress),
@@ -62,6 +70,10 @@ class GoldPage(Page):
 
     def can_leave(self) -> bool:
         return self.adjudication.can_leave()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self.adjudication.isVisible():
+            self.adjudication.take_keys()
 
     def _show_review(self, review: Review) -> None:
         counts = review.counts
@@ -77,6 +89,9 @@ class GoldPage(Page):
         self.rule_tab.show_rule(review.task, review.rule)
         self.versions.show_versions(review.task)
         self._show_counts()
+        if self._freezes_when_ready:
+            self._freezes_when_ready = False
+            self._ask_to_freeze()
 
     def _show_counts(self) -> None:
         assert self._review
@@ -95,6 +110,8 @@ class GoldPage(Page):
     def _show_empty(self, title: str, text: str, *, retry: bool = False) -> None:
         self._empty.say(title, text)
         self._retry.setVisible(retry)
+        self._import.setVisible(not retry)
+        self._freezes_when_ready = False
         self._tabs.hide()
         self._empty.show()
         self._freeze.setEnabled(False)
@@ -109,5 +126,13 @@ class GoldPage(Page):
 
     def _ask_to_freeze(self) -> None:
         assert self._review
-        if self.can_leave() and FreezeDialog(self.workspace, self, self._review).ask():
+        if self.rule_tab.isVisible() and self.rule_tab.is_trial:
+            text = "The figures on screen are a preview. A version takes the rule that is applied."
+            if confirm(self, "Apply this rule first?", text, "Apply"):
+                self.rule_tab.apply(then=self._freeze_when_ready)
+        elif self.can_leave() and FreezeDialog(self.workspace, self, self._review).ask():
             self._tabs.setCurrentIndex(self._tabs.count() - 1)
+
+    def _freeze_when_ready(self) -> None:
+        self._freezes_when_ready = True
+        self.invalidate()

@@ -1,5 +1,6 @@
 """Trying a rule and a gray share, and seeing what they would leave before applying them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
@@ -43,6 +44,8 @@ class RuleTab(QWidget):
         super().__init__()
         self._workspace = workspace
         self._shown: tuple[Task, Rule] | None = None
+        # The applied rule as the form puts it.
+        self._applied: Rule | None = None
         self._preview: GrayPreview | None = None
         self._runner = Runner(self)
         self._form = RuleForm()
@@ -63,7 +66,7 @@ class RuleTab(QWidget):
         self._plot = Card(Text(ERROR_CAUTION, "caption", wrap=True), STRETCH, margin=10)
         below = row((scrolling(self._plot), 5), (self._balance, 4))
         self._outcome = holding(column(row(*cards), self._warning, (below, 1)))
-        side = holding(column((self._form, 1), Button("Apply", self._apply, role="primary")))
+        side = holding(column((self._form, 1), Button("Apply", self.apply, role="primary")))
         side.setFixedWidth(theme().scaled(_FORM_WIDTH))
         self._problem = Banner()
         main = column(
@@ -80,7 +83,28 @@ class RuleTab(QWidget):
             self._shown = task, rule
             self._form.show_rule(task, rule)
             self._slider.setValue(round(100 * (rule.gray_share or 0)))
+            self._applied = self._rule()
         self.outdate()
+
+    @property
+    def is_trial(self) -> bool:
+        return self._rule() != self._applied
+
+    def apply(self, then: Callable[[], None] = lambda: None) -> None:
+        assert self._shown
+        task, rule = self._shown[0].name, self._rule()
+
+        def finish(built: GoldSummary) -> None:
+            self._applied = rule
+            self._announce(built)
+            then()
+
+        self._workspace.operations.write_later(
+            "Building the gold",
+            lambda project, progress: project.gold.build(rule, task=task, progress=progress),
+            Change.GOLD,
+            finish,
+        )
 
     def outdate(self) -> None:
         self._preview = None
@@ -125,8 +149,8 @@ class RuleTab(QWidget):
             self._figures.values(), [*counts, percent(step.expected_error)], strict=True
         ):
             figure.setText(text)
-        emptied = f"Being emptied: {listed(step.emptied)}." if step.emptied else ""
-        self._warning.say(emptied, "warning")
+        emptied = f"Being emptied: {listed(step.emptied)}. Under half of the usual share is left."
+        self._warning.say(emptied if step.emptied else "", "warning")
         rows = [(label, gold, shift) for label, gold, _, shift in balance_table(step.labels).rows]
         self._balance.show_rows(("Label", "Gold", "Share"), rows)
         self._balance.setVisible(bool(rows))
@@ -137,15 +161,8 @@ class RuleTab(QWidget):
         else:
             self._chart.show_chart(chart)
 
-    def _apply(self) -> None:
-        assert self._shown
-        task, rule = self._shown[0].name, self._form.rule(self._slider.value() / 100)
-        self._workspace.operations.write_later(
-            "Building the gold",
-            lambda project, progress: project.gold.build(rule, task=task, progress=progress),
-            Change.GOLD,
-            self._announce,
-        )
+    def _rule(self) -> Rule:
+        return self._form.rule(self._slider.value() / 100)
 
     def _announce(self, built: GoldSummary) -> None:
         gold, gray, unresolved = (built.counts[name] for name in ("gold", "gray", "unresolved"))

@@ -42,7 +42,7 @@ def example(workspace: Workspace, result: ScoreResult, item: Item) -> QWidget:
 
 def _view(task: Task, item: Item, value: Value | None, beside: Value | None) -> QWidget:
     view = value_view_for(task)
-    view.show_value(item, value, beside)
+    view.show_value(item, value, [] if beside is None else [beside])
     return view
 
 

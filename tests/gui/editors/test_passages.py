@@ -1,0 +1,29 @@
+import random
+
+from annotool.gui.editors.passages import disputed_passages
+from annotool.model.values import Span
+
+TEXT = " ".join(f"word{n}" for n in range(400))
+
+
+def quoted(text, spans):
+    return {(text[span.start : span.end], span.label) for span in spans}
+
+
+def test_a_short_text_and_one_without_a_dispute_stay_whole():
+    ann = (Span(0, 3, "PER"),)
+    assert disputed_passages("Ann left", [ann, ()]) == ("Ann left", [ann, ()])
+    assert disputed_passages(TEXT, [ann, ann]) == (TEXT, [ann, ann])
+
+
+def test_every_disputed_span_keeps_its_words_and_the_rest_is_cut():
+    draw = random.Random(0)
+    for _ in range(100):
+        starts = draw.sample(range(len(TEXT) - 40), 8)
+        spans = [Span(start, start + draw.randint(1, 40), str(start)) for start in starts]
+        answers = [tuple(sorted(spans[:4] + draw.sample(spans[4:], 2))) for _ in range(3)]
+        disputed = set().union(*answers) - set(answers[0]).intersection(*answers)
+        text, moved = disputed_passages(TEXT, answers)
+        assert len(text) < len(TEXT) / 4 or not disputed
+        for before, after in zip(answers, moved, strict=True):
+            assert quoted(TEXT, disputed & {*before}) <= quoted(text, after) <= quoted(TEXT, before)
