@@ -7,7 +7,18 @@ from PySide6.QtWidgets import QLineEdit
 
 from tests.desks import furnish
 from tests.golds import read_rows, return_to
-from tests.gui.driving import choose, click, fill, named, open_tab, settle, shown, trigger, words
+from tests.gui.driving import (
+    cells,
+    choose,
+    click,
+    fill,
+    named,
+    open_tab,
+    settle,
+    shown,
+    trigger,
+    words,
+)
 from tests.gui.hands import press
 from tests.projects import task_of
 
@@ -42,11 +53,14 @@ def test_real_labels_by_command(rte, command, tmp_path):
 
 def test_real_labels_in_the_window(rte, project, open_window, user, tmp_path):
     window = open_window(project, "items")
-    window.view.workspace.import_files([rte / "labels.csv"])
+    window.view.workspace.import_files([rte / "items.csv", rte / "labels.csv"])
     settle()
     click(window, "Import")
-    assert "0.241" in words(go_to(window, "agreement"))
+    page = go_to(window, "agreement")
+    assert page.report.result.measures["fleiss_kappa"].value == pytest.approx(0.241384, abs=1e-6)
+    assert dict(row[:2] for row in cells(named(page, "Measures")))["Fleiss' kappa"][:5] == "0.241"
     page = go_to(window, "gold")
+    assert "hypothesis" in words(page)
     open_tab(page, "Rule and gray zone")
     choose(page, "Rule", "Majority")
     click(page, "Apply")
@@ -54,13 +68,16 @@ def test_real_labels_in_the_window(rte, project, open_window, user, tmp_path):
     user.confirms()
     click(page, "Freeze…")
     assert "unresolved: 65 items" in user.read[-1]
+    assert "Gold\n735\nGray\n65" in words(page)
     user.confirms()
     user.picks(tmp_path / "gold.csv")
     click(page, "Export…")
     assert len(read_rows(tmp_path / "gold.csv")) == 735
     user.picks(rte / "truth.csv")
     click(go_to(window, "score"), "Add a system…")
-    assert f"{685 / 735:.3f}" in words(window)
+    [system] = window.view.page.report.result.systems
+    assert system.measures["accuracy"].value == pytest.approx(685 / 735)
+    assert "Accuracy\n0.932" in words(window) and "truth against v1" in words(window)
 
 
 def test_two_annotators_label_and_the_lead_freezes_and_scores(project, open_window, user, tmp_path):

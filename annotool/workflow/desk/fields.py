@@ -16,6 +16,10 @@ _CONTENT = re.compile(
     r"|query|context|passage|document|prompt|source|src|input|utterance)[ _]?([0-9]|[ab])?",
     re.IGNORECASE,
 )
+# Without these, the text beside them cannot be judged.
+_OTHER_HALF = re.compile(
+    r"premise|hypothesis|question|context|passage|prompt|(sentence|text)[ _]?[2b]", re.IGNORECASE
+)
 _GIVES_AWAY = re.compile(
     r"gold|label|answer|truth|true|correct|class|categor|tag|target|tgt|ref|pred|score|rating|grade"
     r"|vote|major|annot|rater|coder|judg|worker|expert|model|system|output|expect|solution|verdict"
@@ -31,15 +35,28 @@ def shown_fields(tasks: Sequence[Task], item: Item) -> dict[str, str]:
     """The text of each field that the tasks name, in their order, leaving out the empty ones.
 
     Where no task names any and the item has no text, fields that are plainly the thing to judge
-    stand in for it; failing those, the id. A field that may hold a verdict never shows unasked.
+    stand in for it; failing those, the id. A text that is half of a pair shows with its other half.
+    A field that may hold a verdict never shows unasked.
 
     >>> item = Item(0, "p1", None, {"premise": "It rains.", "gold": "yes", "ann": "no"})
     >>> shown_fields([Task("entails", "category")], item)
     {'premise': 'It rains.'}
+    >>> item = Item(0, "p1", "It rains.", {"hypothesis": "It is wet.", "source": "news"})
+    >>> shown_fields([Task("entails", "category")], item)
+    {'text': 'It rains.', 'hypothesis': 'It is wet.'}
+    >>> shown_fields([], item)
+    {'text': 'It rains.', 'hypothesis': 'It is wet.'}
+    >>> shown_fields([Task("translation", "text")], item)
+    {'text': 'It rains.'}
     """
     names = [name for task in tasks for name in task.fields or kind_named(task.kind).default_fields]
-    if item.text is None and not any(task.fields for task in tasks):
-        names += [name for name, cell in item.fields.items() if _is_content(name, cell, tasks)]
+    names = names or [TEXT]
+    if not any(task.fields for task in tasks):
+        names += [
+            name
+            for name, cell in item.fields.items()
+            if (item.text is None or _is_other_half(name, tasks)) and _is_content(name, cell, tasks)
+        ]
     cells = {name: item.get(name) for name in names}
     shown = {name: field_text(cell) for name, cell in cells.items() if cell not in (None, "")}
     return shown or ({ID: item.id} if item.text is None else {TEXT: item.text})
@@ -47,6 +64,11 @@ def shown_fields(tasks: Sequence[Task], item: Item) -> dict[str, str]:
 
 def field_text(cell: Any) -> str:
     return cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+
+
+def _is_other_half(name: str, tasks: Sequence[Task]) -> bool:
+    kinds = [kind_named(task.kind) for task in tasks]
+    return bool(_OTHER_HALF.fullmatch(name)) and all(kind.uses_labels for kind in kinds)
 
 
 def _is_content(name: str, cell: Any, tasks: Sequence[Task]) -> bool:

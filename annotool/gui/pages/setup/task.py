@@ -27,6 +27,7 @@ from annotool.model.errors import AnnotoolError
 from annotool.model.items import TEXT
 from annotool.model.task import Task
 from annotool.workflow.browsing import field_names
+from annotool.workflow.desk import shown_fields
 
 _ORDERS = {"Shuffled for each annotator": False, "As in the file": True}
 
@@ -97,7 +98,9 @@ class TaskTab(QWidget):
 
     def _show_fields(self) -> None:
         task = self._task
-        shown = task.fields or kind_named(task.kind).default_fields
+        first = self._workspace.operations.read(lambda p: p.items.take([0] if len(p.items) else []))
+        unasked = [name for i in first for name in shown_fields([task], i) if name in i.fields]
+        shown = task.fields or [*kind_named(task.kind).default_fields, *unasked]
         names = dict.fromkeys([*shown, TEXT, *(self._available or ())])
         self._start.set_options({"An empty answer": None} | {name: name for name in names})
         self._start.value = task.start_from
