@@ -124,6 +124,9 @@ def example_at_work(window: MainWindow) -> Scene:
         view.form.set_values({"entities": spans})
         if len({span.label for span in spans}) > 2:
             break
+        # A person's pace, in place of this script's.
+        view.desk.clock.count(6.5)
+        view.desk.clock.count(6.5)
         click(window, "Save")
     yield "annotate"
 

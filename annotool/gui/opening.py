@@ -10,11 +10,12 @@ import annotool
 from annotool.gui.recent import Recent, note_opened
 from annotool.gui.safety import restore_file
 from annotool.gui.widgets import choose_file, choose_save_file, confirm, tell
-from annotool.gui.widgets.file_dialogs import PROJECT_FILES
+from annotool.gui.widgets.file_dialogs import PROJECT_FILES, start_in
 from annotool.gui.widgets.waiting import wait_for
 from annotool.model.addresses import is_server_url
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import AnnotoolError, InputError, ProjectError
+from annotool.workflow.home import home_folder
 from annotool.workflow.locations import is_project_location
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ class Opener:
         name = (data[0].stem if data else "New project") + PROJECT_SUFFIX
         if not self._window.can_leave():
             return
+        if data:
+            start_in(data[0].parent)
         path = choose_save_file(self._window, "Save the new project", name, PROJECT_FILES)
         if path is None:
             return
@@ -57,6 +60,9 @@ class Opener:
         except ProjectError as error:
             self._offer_backup(path, error)
         else:
+            # The example lives among the settings, where nobody would look for an export.
+            if not path.is_relative_to(home_folder()):
+                start_in(path.parent)
             self._show(project)
 
     def open_anything(self, locations: Sequence[str]) -> None:
@@ -110,5 +116,6 @@ class Opener:
             restore_file(self._window, str(path))
 
     def _show(self, project: Project) -> None:
-        note_opened(Recent(project.name, project.location))
         self._window.show_project(project)
+        assert self._window.view
+        note_opened(Recent(self._window.view.workspace.name, project.location))

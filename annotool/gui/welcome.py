@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFrame, QLabel, QLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QLayout, QSizePolicy, QWidget
 
 from annotool.gui import recent
 from annotool.gui.opening import Opener
@@ -80,6 +80,8 @@ class Welcome(QWidget):
             where = location if on_server or Path(location).exists() else f"Not found: {location}"
             glyph = "database" if on_server else "file-text"
             tile = _tile(glyph, name, where, partial(self._opener.open, location), role="quiet")
+            # A long path is cut short, and takes no room from the other column.
+            tile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             forget = IconButton("x", f"Take {name} off this list", partial(self._forget, location))
             self._recent.addLayout(row((tile, 1), forget, gap=0))
         if not projects:

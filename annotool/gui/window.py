@@ -55,7 +55,7 @@ class MainWindow(QMainWindow):
         self.view = view
         self.setCentralWidget(view)
         # Qt takes [*] for the place of a mark of unsaved changes, unless it is doubled.
-        self.setWindowTitle(f"{project.name.replace('[*]', '[*][*]')} – annotool")
+        self.setWindowTitle(f"{view.workspace.name.replace('[*]', '[*][*]')} – annotool")
         self._menus.follow()
         view.start(page)
 

@@ -26,9 +26,9 @@ class Workspace(QObject):
     def __init__(self, project: Project, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
-        self.name = project.name
         self.location = project.location
         self.package_for = project.package_for
+        self.name = project.name + (f" for {self.package_for}" if self.package_for else "")
         self.operations = Operations(project, window)
         # Whoever is at the desk. While someone is, only the desk shows.
         self.annotator: str | None = None
@@ -80,6 +80,12 @@ class Workspace(QObject):
 
         if self.may_see_answers():
             ImportWizard(self, self._window, paths).open()
+
+    def add_task(self) -> None:
+        from annotool.gui.pages.setup.new_task import NewTaskDialog
+
+        if NewTaskDialog(self, self._window).ask():
+            self.go_to("setup")
 
     def export(self) -> None:
         from annotool.gui.exporting import ExportDialog

@@ -104,3 +104,11 @@ def test_an_annotator_is_mapped_to_one_of_the_project(open_wizard, project):
 def test_cancelling_writes_nothing(open_wizard, project):
     click(open_wizard(LABELS), "Cancel")
     assert not len(project.items) and not project.tasks
+
+
+def test_rare_options_wait_until_they_are_asked_for(open_wizard):
+    wizard = open_wizard("id,text\n1,One text\n2,Another text\n")
+    assert "Encoding" not in words(wizard)
+    click(wizard, "More options")
+    assert "Encoding" in words(wizard)
+    click(wizard, "Cancel")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from annotool import Project
-from tests.gui.driving import settle
+from tests.gui.driving import settle, words
 from tests.gui.hands import press
 
 
@@ -22,6 +22,7 @@ def test_work_goes_out_in_packages_and_comes_back(command, open_window, tmp_path
         for _ in range(8):
             press(key)
             settle()
+        assert f"send {name}.annotool back" in words(laptop)
         laptop.close()
     command("merge", "study.annotool", "C.annotool", "A.annotool", "B.annotool", "A.annotool")
 

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from annotool.formats.recognition import format_names
 from annotool.formats.typing_habits import NOT_AVAILABLE
-from annotool.gui.widgets import STRETCH, Choice, Text, column, form
+from annotool.gui.widgets import STRETCH, Button, Choice, Text, column, form
 from annotool.kinds import KINDS
 
 _AUTOMATIC = {"Automatic": None}
+# The rest show on request, or once a file needs them.
+_USUAL_ROWS = 4
 
 
 class Settings(QWidget):
@@ -46,10 +48,18 @@ class Settings(QWidget):
             "Encoding": self._line("encoding", "Automatic"),
             "A text item is": self._choice("text_unit", {"A line": "line", "A file": "file"}),
         }
-        fields = form(content | files)
-        fields.setVerticalSpacing(6)
-        fields.insertRow(len(content), Text("How the files are laid out", "overline"))
-        self.setLayout(column(fields, STRETCH))
+        self._form = form(content | files)
+        self._form.setVerticalSpacing(6)
+        self._form.insertRow(len(content), Text("How the files are laid out", "overline"))
+        self._more = Button("More options", self.show_all, icon="caret-down", role="quiet")
+        self.setLayout(column(self._form, self._more, STRETCH))
+        for number in range(_USUAL_ROWS, self._form.rowCount()):
+            self._form.setRowVisible(number, False)
+
+    def show_all(self) -> None:
+        self._more.hide()
+        for number in range(_USUAL_ROWS, self._form.rowCount()):
+            self._form.setRowVisible(number, True)
 
     @property
     def is_typing(self) -> bool:

@@ -141,6 +141,8 @@ class ImportWizard(Dialog):
         self._paths = list(dict.fromkeys(paths))
         self._files.setText(", ".join(path.name for path in self._paths))
         self._pages.setCurrentIndex(bool(self._paths))
+        # Or Cancel would get the focus, and Enter with it.
+        self.setFocus()
         if not self._paths:
             self._columns.options.clear()
             self._annotators.names.clear()
@@ -189,6 +191,8 @@ class ImportWizard(Dialog):
             self._status.say(result.overview, "warning" if notices else "success")
         else:
             self._status.say(in_the_wizard(outlook.problem), "danger")
+        if notices or not result:
+            self._settings.show_all()
 
     def _set_plan(self, plan: ImportPlan | None) -> None:
         self._plan = plan
@@ -196,6 +200,7 @@ class ImportWizard(Dialog):
 
     def _fail(self, error: AnnotoolError) -> None:
         self._status.say(in_the_wizard(str(error)), "danger")
+        self._settings.show_all()
 
     def _finish(self, result: ImportResult) -> None:
         if result.tasks:

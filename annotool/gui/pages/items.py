@@ -51,7 +51,7 @@ class ItemsPage(Page):
         self._filters = holding(row((self._search, 1), *self._choices))
         self._count = Text(role="caption")
 
-        set_up = Button("Set up a task", lambda: workspace.go_to("setup"), role="primary")
+        set_up = Button("Set up a task…", workspace.add_task, role="primary")
         self._next_step = Banner("", "info", set_up)
         self.browser = ItemBrowser(workspace)
         self._no_items = EmptyState(

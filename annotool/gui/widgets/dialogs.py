@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from annotool.gui.theme import GAP, MARGIN, PADDING, theme
@@ -29,21 +30,32 @@ class Dialog(QDialog):
         width: int = 460,
     ) -> None:
         super().__init__(parent)
-        self._on_accept = on_accept
+        self._on_accept, self._danger = on_accept, danger
         self.setWindowTitle(title)
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.body = column(*parts, gap=GAP + 4)
         self.problem = Banner()
         self.action_button = Button(action, self.accept, role="danger" if danger else "primary")
-        self.action_button.setDefault(not danger)
-        cancelling = [Button(cancel, self.reject)] if cancel else []
-        self.buttons = row(STRETCH, *cancelling, self.action_button)
+        self._cancelling = [Button(cancel, self.reject)] if cancel else []
+        for button in self._cancelling:
+            # Or Enter on Cancel would go ahead.
+            button.setAutoDefault(True)
+        self.buttons = row(STRETCH, *self._cancelling, self.action_button)
         heading = Text(title, "heading", wrap=True)
         layout = column(
             heading, (self.body, 1), self.problem, self.buttons, gap=PADDING, margin=MARGIN
         )
         layout.addStrut(theme().scaled(width) - 2 * MARGIN)
         self.setLayout(layout)
+        self.action_button.setDefault(not danger)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.focusWidget() is None:
+            self.focusNextChild()
+            # Cancel comes first of the buttons, and would take Enter with the focus.
+            if self.focusWidget() in self._cancelling and not self._danger:
+                (self.action_button if self.action_button.isEnabled() else self).setFocus()
 
     def event(self, event: QEvent) -> bool:
         # Qt does not grow a window for text that wraps, and would squeeze the fields instead.

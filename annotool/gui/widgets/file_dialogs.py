@@ -3,6 +3,7 @@
 `kinds` maps a caption to its patterns, as in {"Tables": "*.csv *.xlsx"}.
 """
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,6 +16,14 @@ from annotool.model.defaults import PROJECT_SUFFIX
 Kinds = Mapping[str, str]
 
 PROJECT_FILES = {"annotool projects": f"*{PROJECT_SUFFIX}"}
+
+# What one system or another refuses in a file's name.
+_UNFIT = re.compile(r'[\\/:*?"<>|\0-\x1f]+')
+
+
+def start_in(folder: Path) -> None:
+    """Where the next file dialog opens."""
+    remember("folder", str(folder.absolute()))
 
 
 def choose_file(parent: QWidget, title: str, kinds: Kinds | None = None) -> Path | None:
@@ -35,7 +44,7 @@ def choose_save_file(
     parent: QWidget, title: str, name: str, kinds: Kinds | None = None
 ) -> Path | None:
     """A path that is free, or that the user agreed to replace: write it with `force`."""
-    start = str(Path(_folder(), name.replace("/", "-").replace("\\", "-")))
+    start = str(Path(_folder(), _UNFIT.sub("-", name)))
     typed, kind = QFileDialog.getSaveFileName(parent, title, start, _filters(kinds, or_any=False))
     path = _chosen(typed)
     if path is None or not kinds or any(map(path.match, " ".join(kinds.values()).split())):
@@ -61,5 +70,5 @@ def _folder() -> str:
 def _chosen(name: str) -> Path | None:
     if not name:
         return None
-    remember("folder", str(Path(name).parent))
+    start_in(Path(name).parent)
     return Path(name)

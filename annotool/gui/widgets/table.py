@@ -160,6 +160,7 @@ class DataTable(QTableView):
         body, heading = QFontMetrics(look.font()), QFontMetrics(look.font("small", bold=True))
         self._widths = [
             max(self._painter.measure(n, body), heading.horizontalAdvance(name) + 2 * INSET + 4)
+            + body.horizontalAdvance(self._model.indent(n))
             for n, name in enumerate(self._model.columns)
         ]
         self._share_width()

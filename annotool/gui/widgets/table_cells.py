@@ -54,6 +54,7 @@ class CellPainter(QStyledItemDelegate):
         hovered = bool(option.state & QStyle.StateFlag.State_MouseOver)
         ink = colours.link if self._looks_like_link(index, hovered) else colours.text
         painter.setPen(QColor(colours.muted if undefined_reason(cell) else ink))
+        value = self._model.indent(index.column()) + value
         shown = metrics.elidedText(value, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, alignment | Qt.AlignmentFlag.AlignAbsolute, shown)
         painter.restore()

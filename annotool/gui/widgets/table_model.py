@@ -29,6 +29,7 @@ SAMPLE_ROWS = 40
 
 _ROWS_KEPT = 512
 _LONG_TEXT = 24
+_INDENT = "\N{EM SPACE}\N{EN SPACE}"
 
 
 class RowsModel(QAbstractTableModel):
@@ -79,7 +80,13 @@ class RowsModel(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return self.alignment(section)
-        return self.columns[section] if role == Qt.ItemDataRole.DisplayRole else None
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.indent(section) + self.columns[section]
+        return None
+
+    def indent(self, column: int) -> str:
+        """Words that follow numbers would stand hard against them."""
+        return _INDENT if column and self.numeric[column - 1] and not self.numeric[column] else ""
 
     def alignment(self, column: int) -> Qt.AlignmentFlag:
         flag = Qt.AlignmentFlag

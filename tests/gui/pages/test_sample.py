@@ -75,3 +75,17 @@ def test_an_empty_project_is_filled_from_a_file(open_page, project, user, tmp_pa
     assert (len(project.items), project.samples.get("first").population) == (100, 500)
     trigger(named(page, "From big.txt", MenuButton), "The project's items")
     assert previewed(page).population == 100
+
+
+def test_handing_a_sample_out_assigns_its_items_only(project, open_page, user):
+    annotool.sample(ROWS, 40, into=project, name="all")
+    annotool.sample(project, 5, name="pilot")
+    project.setup.add_task("tone", "category", ["calm", "angry"])
+
+    def name_two(dialog):
+        fill(dialog, "New annotators", "Ana, Bo")
+        dialog.action_button.click()
+
+    user.does(name_two)
+    click(open_page(project, "sample"), "Hand out…")
+    assert project.desk("Ana").standing.total == 5

@@ -53,8 +53,10 @@ class AgreementPage(Page):
             )
 
     def _show_nothing(self, advice: str) -> None:
-        step, caption = ("team", "Assign items") if self.task else ("setup", "Set up a task")
-        onward = Button(caption, lambda: self.workspace.go_to(step), role="primary")
+        if self.task:
+            onward = Button("Go to Team", lambda: self.workspace.go_to("team"), role="primary")
+        else:
+            onward = Button("Set up a task…", self.workspace.add_task, role="primary")
         importing = Button("Import labels…", self.workspace.import_files)
         self.report.show_empty(
             EmptyState("users-three", "Nothing to compare yet", advice, onward, importing)

@@ -33,7 +33,8 @@ class DeskView(QWidget):
     def __init__(self, desk: Desk, workspace: Workspace) -> None:
         super().__init__()
         self.desk, self._workspace = desk, workspace
-        self.header, self.stage, self.panel = Header(desk, workspace), Stage(desk), SidePanel(desk)
+        self.header, self.stage = Header(desk, workspace), Stage(desk, workspace)
+        self.panel = SidePanel(desk)
         self.form, self.footer = self.stage.form, self.stage.footer
         self._edits = Edits(Sheet())
         self._retry: Callable[[], None] = self.show_turn

@@ -39,7 +39,7 @@ class AnnotatePage(Page):
                 EmptyState("rows", "Nothing to label yet", "First import some texts.", start)
             )
         elif not workspace.tasks:
-            start = Button("Set up a task", lambda: workspace.go_to("setup"), role="primary")
+            start = Button("Set up a task…", workspace.add_task, role="primary")
             advice = "Say what annotators should be asked, and with which labels."
             self._show(EmptyState("sliders-horizontal", "There is no task yet", advice, start))
         elif known in names:

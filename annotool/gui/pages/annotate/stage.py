@@ -1,19 +1,23 @@
 """The middle of the desk: the item with its editors, or word that there is none."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from annotool.gui.pages.annotate.footer import Footer
 from annotool.gui.pages.annotate.form import Form
 from annotool.gui.widgets import Banner, Button, ElidedText, EmptyState, Text, column, row, set_role
+from annotool.gui.workspace import Workspace
 from annotool.model.phrases import counted
 from annotool.workflow.desk import Desk, Sheet
 
 
 class Stage(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, workspace: Workspace) -> None:
         super().__init__()
         self._desk = desk
+        self._package = Path(workspace.location).name if workspace.package_for else None
         self.form, self.footer = Form(desk.tasks), Footer()
         self.retry = Button("Try again", icon="arrows-clockwise")
         self.problem = Banner("", "danger", self.retry)
@@ -81,6 +85,7 @@ class Stage(QWidget):
     def _show_end(self) -> None:
         standing = self._desk.standing
         self.go_on.setText("Go to the first of them" if standing.left else "Look for new items")
+        self.go_on.setVisible(bool(standing.left) or not self._package)
         if standing.left:
             self._end.say(
                 "That was the last item", f"Still open: {counted(standing.left, 'item')}."
@@ -91,4 +96,6 @@ class Stage(QWidget):
         else:
             skipped = f" You skipped {standing.skipped:,}." if standing.skipped else ""
             advice = f"Everything is saved.{skipped} To change an answer, find it under My answers."
+            if self._package:
+                advice += f"\n\nClose this window, and send {self._package} back to your lead."
             self._end.say(f"All done: {counted(standing.total, 'item')}", advice)

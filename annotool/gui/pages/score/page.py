@@ -15,9 +15,9 @@ from annotool.gui.pages.score.example import example
 from annotool.gui.pages.score.settings import SettingsDialog
 from annotool.gui.report import ReportView
 from annotool.gui.widgets import (
-    STRETCH,
     Button,
     Choice,
+    ElidedText,
     EmptyState,
     MenuButton,
     Text,
@@ -64,15 +64,15 @@ class ScorePage(Page):
         self._systems = MenuButton("Systems", icon="trophy")
         self._in_project = holding(row(Text("Gold", "muted"), self._version, self._split))
         self._gold_file = Text(role="muted")
+        self._subject = ElidedText(role="muted")
         self._ranking = holding(row(Text("Rank by", "muted"), self._rank_by))
         options = Button("Options…", self._choose_settings, icon="sliders-horizontal")
         self._add = Button("Add a system…", self._add_systems, icon="plus", role="primary")
         self.report = ReportView(workspace, self._example)
         self.report.loaded.connect(self._follow_result)
         self.toolbar.addWidget(self._add)
-        self.body.addLayout(
-            row(self._in_project, self._gold_file, self._ranking, STRETCH, self._systems, options)
-        )
+        chosen = row(self._in_project, self._gold_file, self._ranking)
+        self.body.addLayout(row(chosen, (self._subject, 1), self._systems, options))
         self.body.addWidget(self.report, 1)
         workspace.task_chosen.connect(self._start_over)
 
@@ -81,6 +81,7 @@ class ScorePage(Page):
         versions, runs = self.operations.read(partial(_kept, task)) if task else ([], [])
         self._show_versions(versions)
         self._show_systems(runs)
+        self._subject.setText("")
         self._ranking.setVisible(self._rank_by.count() > 0)
         chosen = [name for name in runs if name not in self._left_out]
         if self._files:
@@ -154,6 +155,8 @@ class ScorePage(Page):
         self._rank_by.set_options({title_of(name): name for name in result.ranked[0].measures})
         self._rank_by.value = result.headline[0]
         self._ranking.show()
+        # A lone system has no leaderboard to name it.
+        self._subject.setText(result.title if len(result.systems) == 1 else "")
         self._split.setVisible(result.gold.has_splits)
 
     def _example(self, item: Item) -> QWidget:

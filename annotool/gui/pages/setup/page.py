@@ -7,7 +7,6 @@ from annotool.gui.page import Page
 from annotool.gui.pages.setup.annotators import AnnotatorsTab
 from annotool.gui.pages.setup.guidelines import GuidelinesTab
 from annotool.gui.pages.setup.labels import LabelsTab
-from annotool.gui.pages.setup.new_task import NewTaskDialog
 from annotool.gui.pages.setup.task import TaskTab
 from annotool.gui.widgets import Button, EmptyState, Tabs
 from annotool.gui.workspace import Workspace
@@ -60,4 +59,4 @@ class SetupPage(Page):
 
     def _add_task(self) -> None:
         if self.can_leave():
-            NewTaskDialog(self.workspace, self).ask()
+            self.workspace.add_task()

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annotool.gui.operations import Change
 from annotool.gui.theme import theme
 from annotool.gui.widgets import Choice, Dialog, Text, form
 from annotool.gui.workspace import Workspace
@@ -38,12 +39,27 @@ _ABOUT = {
 }
 
 
+def assign_work(
+    workspace: Workspace,
+    parent: QWidget,
+    done: Callable[[AssignResult], None],
+    sample: str | None = None,
+) -> None:
+    dialog = AssignDialog(workspace, parent, sample)
+    if dialog.ask():
+        work = dialog.work()
+        workspace.operations.write_later(
+            "Assigning", lambda project, _: work(project.team), Change.TEAM, done
+        )
+
+
 class AssignDialog(Dialog):
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, sample: str | None) -> None:
         names, samples = workspace.operations.read(lambda p: (p.annotators, p.samples.names))
         self._people = _check_list("Annotators", names)
         self._newcomers = QLineEdit(placeholderText="Names, with commas between them")
         self._sample = Choice("Items", {"All items": None, **{f"Sample: {s}": s for s in samples}})
+        self._sample.value = sample
         self._per_item = _spin_box(1, 99, 2)
         self._overlap = _spin_box(0, 100, 100, " %")
         self._task = Choice("Task", [task.name for task in workspace.tasks])

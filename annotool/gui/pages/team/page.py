@@ -1,10 +1,11 @@
 """The status of the work, with the steps that hand it out and get it back."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from annotool.gui.operations import Change
 from annotool.gui.page import Page
-from annotool.gui.pages.team.assigning import AssignDialog
+from annotool.gui.pages.team.assigning import assign_work
 from annotool.gui.pages.team.merging import ConflictDialog, preview_merge
 from annotool.gui.report import ReportView
 from annotool.gui.widgets import (
@@ -50,15 +51,24 @@ class TeamPage(Page):
         self.body.addWidget(self._report, 1)
 
     def refresh(self) -> None:
-        has_items = self.operations.read(lambda project: len(project.items) > 0)
+        has_items, people = self.operations.read(lambda p: (len(p.items) > 0, p.annotators))
         self._assign_button.setEnabled(has_items)
         self._pack_button.setEnabled(has_items and bool(self.workspace.tasks))
-        if has_items:
+        if not has_items:
+            advice = "Import items, and then share them among your annotators here."
+            self._explain("Nothing to hand out yet", advice, "Import…", self.workspace.import_files)
+        elif not people:
+            advice = (
+                "Name your annotators, and share the items among them. Until you do, whoever "
+                "opens Annotate gets every item."
+            )
+            self._explain("Who will label?", advice, "Assign…", self._assign)
+        else:
             self._report.load(lambda project, progress: project.team.status(progress=progress))
-            return
-        importing = Button("Import…", lambda: self.workspace.import_files(), role="primary")
-        advice = "Import items, and then share them among your annotators here."
-        self._report.show_empty(EmptyState("users", "Nothing to hand out yet", advice, importing))
+
+    def _explain(self, title: str, advice: str, step: str, take_it: Callable[[], None]) -> None:
+        button = Button(step, take_it, role="primary")
+        self._report.show_empty(EmptyState("users", title, advice, button))
 
     def _show_conflicts(self, status: StatusResult) -> None:
         self._conflicts = list(status.conflicts)
@@ -68,15 +78,11 @@ class TeamPage(Page):
         )
 
     def _assign(self) -> None:
-        dialog = AssignDialog(self.workspace, self)
-        if dialog.ask():
-            work = dialog.work()
-            self.operations.write_later(
-                "Assigning",
-                lambda project, _: work(project.team),
-                Change.TEAM,
-                lambda result: self._say(result.summary, *(n.message for n in result.notices)),
-            )
+        assign_work(
+            self.workspace,
+            self,
+            lambda result: self._say(result.summary, *(n.message for n in result.notices)),
+        )
 
     def _pack(self) -> None:
         names = self.operations.read(lambda project: project.team.with_work())
