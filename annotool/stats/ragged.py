@@ -34,7 +34,9 @@ def ranges(starts: IntArray, lengths: IntArray) -> IntArray:
     [5, 6, 0, 1, 2]
     """
     offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    positions = np.repeat(starts - offsets[:-1], lengths)
+    positions += np.arange(offsets[-1])
+    return positions
 
 
 def batches(offsets: IntArray, size: int) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ The hash is taken over these bytes: a change to their form changes the hash of t
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple
 from functools import cached_property
 from typing import Any
@@ -21,7 +21,7 @@ from annotool.model.items import Item, ItemColumns
 from annotool.model.lazy import LazyList
 from annotool.model.task import Label, Scale, Task
 from annotool.model.values import Value
-from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, json_bytes
+from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, json_bytes, json_entries
 
 ReadPart = Callable[[str], bytes]
 
@@ -59,14 +59,14 @@ def content_from(read: ReadPart) -> GoldContent:
     def integers(name: str) -> IntArray:
         return np.frombuffer(read(name), INTEGERS)
 
-    def typed(raws: Sequence[Any]) -> list[Value]:
+    def typed(raws: Iterable[Any]) -> list[Value]:
         return [kind.relabel(raw, same_names) for raw in raws]
 
     task = _task(data("task"))
     kind, same_names = kind_named(task.kind), _SameNames()
     standing = Standing(
         integers("basis"),
-        typed(data("values")),
+        typed(json_entries(read("values"))),
         integers("value"),
         np.frombuffer(read("confidence"), FLOATS),
         integers("tied").astype(bool),
@@ -78,7 +78,7 @@ def content_from(read: ReadPart) -> GoldContent:
     items = FrozenItems(read, len(standing))
     item, annotator, value = integers("votes").reshape(3, -1)
     # An export seldom needs every annotator's spans or texts.
-    vote_values = LazyList(None, lambda: typed(data("vote_values")))
+    vote_values = LazyList(None, lambda: typed(json_entries(read("vote_values"))))
     votes = Answers(task, items, data("annotators"), vote_values, item, annotator, value)
     plan = data("split_plan")
     plan = plan and SplitPlan(tuple(plan[0]), *plan[1:])

@@ -12,7 +12,7 @@ from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
 from annotool.model.progress import Progress, silent
 from annotool.storage import items
-from annotool.storage.bulk import insert_columns
+from annotool.storage.bulk import in_batches, insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.tables.answers import revision
 from annotool.storage.tables.project import item
@@ -41,11 +41,14 @@ def add_items(tx: Tx, given: Items, progress: Progress = silent) -> AddedItems:
     if (texts := given.texts) is not None:
         columns["text"] = [texts[n] for n in new]
     if given.fields:
-        columns["fields"] = [_fields_json(entry.fields) for entry in given.take(new)]
+        columns["fields"] = [
+            _fields_json(entry.fields) for batch in in_batches(new) for entry in given.take(batch)
+        ]
     insert_columns(tx, item, columns, progress, "Saving items")
     changed = 0
     if texts is not None or given.fields:
-        changed = _complete(tx, items.read(tx, indexes[old].tolist()), given.take(old))
+        for batch in in_batches(old):
+            changed += _complete(tx, items.read(tx, indexes[batch].tolist()), given.take(batch))
     return AddedItems(indexes, len(new), changed)
 
 

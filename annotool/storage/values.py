@@ -16,6 +16,7 @@ from annotool.storage.tables.answers import value
 from annotool.storage.tables.project import label
 from annotool.storage.tasks import StoredTask
 
+_VALUES_A_BATCH = 100_000
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -33,7 +34,11 @@ def decode(stored: StoredTask, payloads: Iterable[str]) -> list[Value]:
 
 def ids_for(tx: Tx, stored: StoredTask, values: Sequence[Value]) -> IntArray:
     """The id of each value, adding those that are new."""
-    return ids_for_payloads(tx, stored.id, encode(stored, values))
+    ids = np.empty(len(values), np.int64)
+    for start in range(0, len(values), _VALUES_A_BATCH):
+        batch = slice(start, start + _VALUES_A_BATCH)
+        ids[batch] = ids_for_payloads(tx, stored.id, encode(stored, values[batch]))
+    return ids
 
 
 def ids_for_payloads(tx: Tx, task_id: int, payloads: Sequence[str]) -> IntArray:
@@ -83,8 +88,11 @@ def read_all(tx: Tx, stored: StoredTask) -> list[Value]:
 def payloads_of(tx: Tx, ids: Sequence[int]) -> list[str]:
     found: dict[int, str] = {}
     for batch in in_batches(ids):
-        rows = tx.execute(select(value.c.id, value.c.payload).where(value.c.id.in_(batch)))
-        found.update(rows.all())
+        low, high = min(batch), max(batch)
+        # Most ids come in runs, which are quicker to ask for.
+        is_run = high - low < 2 * len(batch)
+        among = value.c.id.between(low, high) if is_run else value.c.id.in_(batch)
+        found.update(tx.execute(select(value.c.id, value.c.payload).where(among)).all())
     return [found[wanted] for wanted in ids]
 
 

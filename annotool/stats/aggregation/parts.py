@@ -10,6 +10,7 @@ from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.ballots import Ballots
 from annotool.stats.aggregation.classes import class_probabilities
 from annotool.stats.aggregation.voting import EQUAL_WITHIN
+from annotool.stats.grouping import renumber
 from annotool.stats.ragged import offsets_of, ranges
 
 
@@ -32,7 +33,7 @@ class Candidates(NamedTuple):
         width = int(value_parts.max(initial=0)) + 1
         keys = ballots.item[vote].astype(np.int64) * width
         keys += value_parts[ranges(value_offsets[value], sizes)]
-        keys, named = np.unique(keys, return_inverse=True)
+        keys, named = renumber(keys)
         return cls(keys // width, keys % width, vote, named)
 
     def vote_shares(self, ballots: Ballots) -> FloatArray:
