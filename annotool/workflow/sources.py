@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -44,6 +45,8 @@ def load_answers(
     `details` asks a project for unsure flags, notes and times; files give what they have.
     """
     options = ReadOptions.of(**{"as_": "labels", **reading_options}, task=task)
+    if options.labels is None and is_frame(sources):
+        options = replace(options, labels=_declared_order(sources))
     sources = as_list(sources)
     if is_lone_project(sources):
         with using_project(sources[0]) as project:
@@ -61,6 +64,20 @@ def load_answers(
         names = listed(answers.task.name for answers in found)
         raise InputError(f"There are the tasks {names}. Choose one with --task.", place)
     return Loaded(found[0], reading.understood, _notices(reading), None)
+
+
+def _declared_order(frame: Any) -> list[str] | None:
+    """The order of words that a frame's columns of answers share, as ordered types of theirs."""
+    types = frame.collect_schema() if hasattr(frame, "collect_schema") else frame.dtypes
+    orders = {
+        name: list(held.categories)
+        for name, held in types.items()
+        if getattr(held, "ordered", False) or type(held).__name__ == "Enum"
+    }
+    shared = [orders["label"]] * 2 if "label" in orders else list(orders.values())
+    if len(shared) < 2 or shared.count(shared[0]) < len(shared):
+        return None
+    return shared[0] if all(isinstance(label, str) for label in shared[0]) else None
 
 
 def as_list(sources: Any) -> list[Any]:

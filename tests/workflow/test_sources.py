@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pandas as pd
+import polars as pl
 import pytest
 
 from annotool.formats.options import ReadOptions
@@ -56,3 +58,11 @@ def test_an_array_loads_no_heavy_library():
         "print({'polars', 'sqlalchemy', 'chardet'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_an_ordered_type_declares_the_order_of_its_labels():
+    order, columns = ["low", "mid", "high"], {"A": ["low", "high"], "B": ["mid", "high"]}
+    wide = pd.DataFrame(columns).astype(pd.CategoricalDtype(order, ordered=True))
+    long = wide.reset_index(names="item").melt("item", var_name="annotator", value_name="label")
+    for frame in (wide, long, pl.DataFrame(columns).cast(pl.Enum(order))):
+        assert list(load_answers(frame, level="ordinal").answers.task.label_names) == order

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -27,6 +27,8 @@ from annotool.workflow.sources import as_list, is_lone_project
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
+
+_NO_TEXT = ("NoneType", "float", "NAType")
 
 
 def load_corpus(
@@ -58,9 +60,10 @@ def load_corpus(
 
 
 def _texts_in(source: Any) -> list[str] | None:
-    if not isinstance(source, list | tuple) and type(source).__name__ != "Series":
+    if not isinstance(source, list | tuple | Iterator) and len(getattr(source, "shape", ())) != 1:
         return None
-    entries = list(source)
+    # None, NaN and pandas' NA stand where an item has no text.
+    entries = ["" if type(entry).__name__ in _NO_TEXT else entry for entry in source]
     if not all(isinstance(entry, str) for entry in entries):
         return None
     return None if entries and all(map(_is_file, entries)) else entries

@@ -199,3 +199,8 @@ def test_probabilities_are_not_taken_for_their_logarithms(tmp_path):
 def test_what_cannot_be_counted_says_why(texts, options, message):
     with pytest.raises(AnnotoolError, match=message):
         annotool.corpus(texts, **options)
+
+
+def test_texts_may_come_in_an_array_or_an_iterator_and_with_gaps():
+    for texts in (np.array(["a b", "b c"]), iter(["a b", "b c"]), ["a b", None, np.nan, "b c"]):
+        assert annotool.corpus(texts).measures["entropy"].value == 1.5
