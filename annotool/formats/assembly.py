@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from annotool.formats.copies import refuse_copies
 from annotool.formats.covered import aligned
 from annotool.formats.grouping import annotator_names, by_task
 from annotool.formats.joining import join_items
@@ -109,6 +110,7 @@ class _Tally:
         if not (kind and (kind.anchored or kind.several)):
             _refuse_coverage(coverage)
         votes = [batch for batch in batches if not batch.raw.gold]
+        refuse_copies(votes, self._names)
         if len(votes) > len(coverage):
             pile = self._settled(heap(task, self._items, votes, self._names))
             is_distinct = len(votes) == 1 and votes[0].raw.distinct

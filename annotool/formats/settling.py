@@ -114,24 +114,41 @@ def _parser(
         return lambda raw: raw if isinstance(raw, str | list | dict) else str(raw)
     if kind.single:
         return lambda raw: one[0] if len(one := _as_list(raw, pile) or []) == 1 else raw
-    separator = options.label_separator
-    if kind.several and not separator and not pile.verbatim:
+    separators = [options.label_separator] if options.label_separator else []
+    if kind.several and not separators and not pile.verbatim:
         cells = [v for v in pile.answers.values if isinstance(v, str) and list_in(v) is None]
-        separator = separator_in(
-            [c for c in cells if c not in task.label_names], surely_several=True
-        )
-        if separator and not (options.kind or separator == "|"):
-            message = f"Cells were read as lists of labels, with {separator!r} between them."
+        separators = _separators([c for c in cells if c not in task.label_names], task)
+        if len(separators) > 1 or not (options.kind or separators in ([], ["|"])):
+            between = " or ".join(map(repr, separators))
+            message = f"Cells were read as lists of labels, with {between} between them."
             notices.append(Notice("label_separator", message))
 
     def entries(raw: Any) -> Any:
         if (found := _as_list(raw, pile)) is not None:
             return found
-        if separator and isinstance(raw, str):
-            return [raw] if raw in task.label_names else split_labels(raw, separator)
-        return raw
+        return _split([raw], separators, task) if separators and isinstance(raw, str) else raw
 
     return entries
+
+
+def _separators(cells: list[str], task: Task) -> list[str]:
+    """One annotator may type "a; b" and another "a, b"."""
+    found: list[str] = []
+    while separator := separator_in(cells, surely_several=not found):
+        found.append(separator)
+        parts = dict.fromkeys(_split(cells, [separator], task))
+        cells = [part for part in parts if separator not in part]
+    return found
+
+
+def _split(cells: list[str], separators: Sequence[str], task: Task) -> list[str]:
+    for separator in separators:
+        cells = [
+            label
+            for cell in cells
+            for label in ([cell] if cell in task.label_names else split_labels(cell, separator))
+        ]
+    return cells
 
 
 def _as_list(raw: Any, pile: Pile) -> list[Any] | None:

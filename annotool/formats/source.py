@@ -1,6 +1,8 @@
 """One file to read, wherever it lies: on disk, in a ZIP archive or on standard input."""
 
+import gzip
 import io
+import os
 import sys
 import zipfile
 import zlib
@@ -21,8 +23,12 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *SHEET_SUFFIXES, *JSON_SUFFIXES, ".parquet")
 
 _HEAD_CHARACTERS = 65_536
-# Plain ASCII with a "+" or a "~" in it can pass for these.
-_WITHIN_ASCII = ("utf-7", "hz")
+# Those that today's spreadsheets save in. Among all there are, a few accents fit a rare one best.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp932", "cp949", "gb18030", "big5"),
+)
 # What zipfile raises for an archive that is damaged, encrypted or packed in a way it lacks.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
@@ -44,15 +50,19 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return self.path.stem
+        return self._unpacked_path.stem
 
     @property
     def suffix(self) -> str:
-        return self.path.suffix.lower()
+        return self._unpacked_path.suffix.lower()
+
+    @cached_property
+    def _unpacked_path(self) -> PurePath:
+        return self.path.with_suffix("") if self.path.suffix.lower() == ".gz" else self.path
 
     @property
     def data(self) -> bytes:
-        return self.load()
+        return self.load() if self._unpacked_path is self.path else _gunzipped(self)
 
     @cached_property
     def text(self) -> str:
@@ -60,12 +70,8 @@ class Source:
         import chardet
 
         data = self.data
-        encoding = (
-            self.encoding
-            or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=_WITHIN_ASCII)[
-                "encoding"
-            ]
-        )
+        detect = partial(chardet.detect, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+        encoding = self.encoding or detect(data)["encoding"]
         if encoding is None:
             raise InputError("This is not a text file, or needs --encoding.", self.name)
         try:
@@ -101,7 +107,8 @@ def source_at(location: str | PathLike[str], options: ReadOptions) -> Source:
 def sources_at(location: str | PathLike[str], options: ReadOptions) -> list[Source]:
     """A file, or all that a folder or a ZIP archive holds, in order of name."""
     folder = Path(location)
-    if location != "-" and folder.is_dir():
+    # `Path.is_dir` would raise in a folder that is closed to us, which reading puts into words.
+    if location != "-" and os.path.isdir(folder):  # noqa: PTH112
         paths = _visible(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
         files = [_on_disk(folder / path, options.encoding, found=True) for path in paths]
     else:
@@ -128,13 +135,10 @@ def _on_disk(path: Path, encoding: str | None, *, found: bool) -> Source:
     def find(other: PurePath) -> Source | None:
         return _on_disk(Path(other), encoding, found=True) if Path(other).is_file() else None
 
-    if not path.exists():
-        raise InputError("There is no such file.", path)
-    source = Source(path, partial(_read, path), find, encoding, found)
-    if path.is_file():
-        return source
+    if os.path.isfile(path):  # noqa: PTH113
+        return Source(path, partial(_read, path), find, encoding, found)
     # A pipe can be read only once.
-    data = source.data
+    data = _read(path)
     return Source(path, lambda: data, find, encoding, found)
 
 
@@ -144,10 +148,23 @@ def _read(path: Path) -> bytes:
         limits.refuse_past(limits.FILE_BYTES, size, "The file has {} bytes", str(path))
         with path.open("rb") as file:
             data = file.read((size or limits.FILE_BYTES) + 1)
+    except FileNotFoundError:
+        raise InputError("There is no such file.", path) from None
     except OSError as error:
         raise InputError(f"It cannot be read: {error.strerror}.", path) from error
     limits.refuse_past(limits.FILE_BYTES, len(data), "The file has {} bytes or more", str(path))
     return data
+
+
+def _gunzipped(source: Source) -> bytes:
+    packed, what = source.load(), "It unpacks to {} bytes or more"
+    try:
+        # Seeking measures it without keeping any of it.
+        size = gzip.GzipFile(fileobj=io.BytesIO(packed)).seek(limits.UNPACKED_BYTES + 1)
+        limits.refuse_past(limits.UNPACKED_BYTES, size, what, source.name)
+        return gzip.decompress(packed)
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise InputError("This is not a whole gzip file.", source.name) from None
 
 
 def _unpacked(source: Source) -> list[Source]:

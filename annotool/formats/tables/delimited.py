@@ -39,6 +39,8 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
         raise InputError(f"{separator!r} cannot separate columns. Give one ASCII character.")
     if "\0" in text:
         raise InputError("This is not a text file.", source.name)
+    if _has_row_names(text, separator):
+        text = separator + text
     quote = '"' if '"' in text else None
     if quote and not is_well_quoted(text, separator):
         # Programs that write TSV with bare quotes in it mean none of them as quoting.
@@ -66,9 +68,41 @@ def separator_of(text: str) -> str | None:
             return 0, 0, 0
         return named > 1, len(split), max(Counter(map(len, split)).values(), default=0)
 
+    if is_spaced(text):
+        return " "
     fits = {mark: fit(mark) for mark in _SEPARATORS if mark in text[:_SAMPLE_CHARACTERS]}
     best = max(fits, key=fits.__getitem__, default=None)
     return best if best and any(fits[best]) else None
+
+
+def is_spaced(text: str) -> bool:
+    """As R's write.table leaves a table: names with a space between, quoted or else all usual."""
+    top = text[:_SAMPLE_CHARACTERS].partition("\n")[0].rstrip("\r")
+    words = top.split(" ")
+    are_usual = len(words) > 2 and all(
+        w.isidentifier() and names.key(w) in names.USUAL for w in words
+    )
+    if not are_usual and not re.fullmatch(r'"[^"]+"(?: "[^"]+")+', top):
+        return False
+    header, *rows = filter(None, _sample(text, " "))
+    return bool(rows) and all(len(row) - len(header) in (0, 1) for row in rows[:-1] or rows)
+
+
+def _has_row_names(text: str, separator: str) -> bool:
+    """R starts every row with its name, and gives that column no cell in the header."""
+    # Under a bare header, one more comma in each row may as well belong to a text.
+    if separator not in "\t " and not text.startswith('"'):
+        return False
+    header, *rows = _sample(text, separator) or [[]]
+    # The sample may end within a row.
+    rows = list(filter(None, rows[:-1] if len(text) > _SAMPLE_CHARACTERS else rows))
+    return (
+        len(header) > 1
+        and {len(row) for row in rows} == {len(header) + 1}
+        and len({row[0] for row in rows}) == len(rows)
+        and any(row[-1].strip() for row in rows)
+        and names.USUAL.isdisjoint(map(names.key, rows[0][:1]))
+    )
 
 
 def _starts_with_one_name(rows: list[list[str]]) -> bool:

@@ -20,7 +20,7 @@ _Row = Sequence[str]
 
 def headed(grid: Table, has_header: bool | None) -> Table:
     """Name a grid's columns, and drop the title above them and the columns with nothing in."""
-    grid = cleaned(grid)
+    grid = cleaned(_without_padding(grid))
     if not len(grid):
         raise grid.error("The file is empty.")
     rows = [[(cell or "").strip() for cell in row] for row in grid.frame.head(_SAMPLE_ROWS).rows()]
@@ -32,11 +32,20 @@ def headed(grid: Table, has_header: bool | None) -> Table:
             message = "The first row was read as data. If it is a header, say --header."
             notices.append(Notice("no_header", message))
     titles = rows[top] if has_header else [""] * len(rows[top])
-    start = top + has_header
+    start = top + has_header + any(map(_is_a_rule, rows[top + 1 : top + 2]))
     body = replace(grid, frame=grid.frame[start:], lines=grid.lines[start:])
     if has_header:
         body = _without_repeats(body, grid.frame.row(top))
     return replace(with_names(body, titles), has_header=has_header, notices=notices)
+
+
+def _without_padding(grid: Table) -> Table:
+    """Where a space follows every comma of the first line, it belongs to the comma throughout."""
+    top = list(filter(None, grid.frame.row(0)[1:])) if grid.separator and len(grid) else []
+    if not top or not all(cell.startswith(" ") for cell in top):
+        return grid
+    first, *others = grid.frame
+    return replace(grid, frame=pl.DataFrame([first, *(c.str.strip_prefix(" ") for c in others)]))
 
 
 def cleaned(grid: Table) -> Table:
@@ -78,7 +87,7 @@ def _first_full_row(rows: Sequence[_Row]) -> int:
     """Titles fill one cell, or two as in "Task: | sentiment", and fewer than the header."""
     filled = [sum(map(bool, row)) for row in rows]
     for number, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        is_title = filled[number] < max(filled) and filled[number] == 1
+        is_title = filled[number] == 1 < max(filled) and not _is_over_an_index(rows[number:])
         if filled[number] == 2:
             later = zip(rows[number + 1 : number + 6], filled[number + 1 :], strict=False)
             is_title = _usual_names(row) < 2 and any(
@@ -87,6 +96,17 @@ def _first_full_row(rows: Sequence[_Row]) -> int:
         if not is_title:
             return number
     return 0
+
+
+def _is_a_rule(row: _Row) -> bool:
+    """As Markdown draws under a header."""
+    return all(re.fullmatch(r"(:?-{3,}:?|:-+:?|-+:)?", cell) for cell in row)
+
+
+def _is_over_an_index(rows: Sequence[_Row]) -> bool:
+    """pandas and R write no name over their first column."""
+    top, *below = rows
+    return bool(top[1] and below) and all(row[0] and not any(row[2:]) for row in below)
 
 
 def _usual_names(row: _Row) -> int:

@@ -5,6 +5,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
 from annotool.formats.tables.columns import FreeColumns
 from annotool.formats.tables.layout import Layout
+from annotool.formats.tables.profiles import Profile
 from annotool.formats.tables.table import is_unnamed
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 
@@ -26,12 +27,22 @@ def find_item_columns(free: FreeColumns, layout: Layout, options: ReadOptions) -
         plain = [n for n in ids if names.key(n) != "id" or not free.profile(n).is_unique]
         others = [name for name in plain if names.key(name) != "task"]
         ids = others or (plain if not layout.text and free.profile(plain[0]).is_varied else ids)
+    if len(ids) == 1 and _numbers_answers(free, ids[0], layout):
+        return
     if wholes := _numbered_within(free, ids, layout):
         layout.id_parts = [*wholes, ids[0]]
     elif ids := [name for name in ids if _may_be_id(free, name, layout)]:
         layout.item = free.take(ids[0])
     elif not layout.id_parts:
         layout.item = _unnamed_id(free, layout)
+
+
+def _numbers_answers(free: FreeColumns, column: str, layout: Layout) -> bool:
+    """Whether an id never comes twice, although the texts do, each time for another annotator."""
+    if not (layout.annotator and layout.text and names.key(column) in ("id", "index", "row")):
+        return False
+    table = free.table
+    return free.profile(column).is_unique and table.tells_apart(layout.annotator, layout.text)
 
 
 def _numbered_within(free: FreeColumns, ids: list[str], layout: Layout) -> list[str]:
@@ -72,12 +83,21 @@ def _unnamed_id(free: FreeColumns, layout: Layout) -> str | None:
         is_id = not (layout.text or is_unnamed(first.name) or is_answer)
     else:
         is_index = is_unnamed(first.name) and free.table.has_header
-        stands_out = is_index or first.counts_rows or not any(map(first.resembles, others))
+        # In a worked example, someone's ratings may well run 1, 2, 3.
+        is_rater = free.table.has_header and _are_other_raters(first, others)
+        is_count = first.counts_rows and not is_rater
+        stands_out = is_index or is_count or not any(map(first.resembles, others))
         is_first = first.name == free.table.header[0]
         is_id = (
             is_first and first.is_unique and stands_out and not names.is_annotator_like(first.name)
         )
     return free.take(first.name) if is_id else None
+
+
+def _are_other_raters(first: Profile, others: list[Profile]) -> bool:
+    return bool(others) and all(
+        names.key(other.name) not in names.USUAL and first.keeps_up_with(other) for other in others
+    )
 
 
 def longest_prose(free: FreeColumns, layout: Layout) -> str | None:

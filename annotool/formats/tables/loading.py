@@ -7,7 +7,7 @@ from annotool.formats.json_records import looks_like_json
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import SHEET_SUFFIXES, Source, is_frame, source_at
 from annotool.formats.tables import names
-from annotool.formats.tables.delimited import read_delimited
+from annotool.formats.tables.delimited import is_spaced, read_delimited
 from annotool.formats.tables.sheets import read_sheets
 from annotool.formats.tables.table import Table
 from annotool.formats.tables.typed import read_frame, read_json, read_parquet
@@ -44,7 +44,7 @@ def tables_in(source: Source, options: ReadOptions) -> dict[str, Table]:
 
 def starts_like_a_table(source: Source) -> bool:
     """For a file whose suffix does not say, as when Excel saves "Unicode text"."""
-    if looks_like_json(source):
+    if looks_like_json(source) or is_spaced(source.head):
         return True
     top = source.head.lstrip().partition("\n")[0]
     cells = re.split(r"[\t;,|]", top)

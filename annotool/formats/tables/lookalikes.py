@@ -27,6 +27,11 @@ def refuse_lookalikes(table: Table, layout: Layout, options: ReadOptions) -> Non
 
 def _refuse_turned(table: Table, layout: Layout) -> None:
     columns = len(layout.labels)
+    if all(re.fullmatch(r"(?:q|question|item)\d+", names.key(name)) for name in layout.labels):
+        raise table.error(
+            f"The columns {listed(layout.labels, 3)} seem to be items, with a row for each "
+            "annotator. Give --raters-in-rows or --raters-in-columns."
+        )
     if not (layout.item or layout.text) and columns > max(len(table), _MOST_COLUMNS_UNASKED):
         raise table.error(
             f"With {columns:,} columns, {len(table):,} rows and no ids, either may be the "

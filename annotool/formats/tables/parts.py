@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import NO_ANSWER, Part
@@ -20,7 +21,7 @@ from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.loading import tables_in
 from annotool.formats.tables.roles import partial_layout
 from annotool.formats.tables.spans import with_covered_text
-from annotool.formats.tables.table import Table
+from annotool.formats.tables.table import Table, is_unnamed
 from annotool.formats.tables.together import Owned, find_layouts, options_for_each
 from annotool.formats.tables.typed import NotATable, read_frame
 from annotool.model.errors import InputError
@@ -81,9 +82,9 @@ def previews_of(sources: Sequence[Source], options: ReadOptions) -> list[Preview
 def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
     """Of a workbook, the largest sheet and those like it, as when each annotator has one."""
     tables, folder = tables_in(source, options), Path(source.path).absolute().parent.name
-    main = max(tables.values(), key=lambda table: len(table) * len(table.header))
-    header = set(map(names.key, main.header))
-    alike = {name: t for name, t in tables.items() if set(map(names.key, t.header)) == header}
+    data = [t for name, t in tables.items() if names.ABOUT_THE_WORK.isdisjoint(names.words(name))]
+    main = max(data or tables.values(), key=lambda table: len(table) * len(table.header))
+    alike = {name: t for name, t in tables.items() if _columns_of(t) == _columns_of(main)}
     if others := [name for name in tables if name not in alike]:
         message = f"Passed over the sheets {listed(others)}. To read one, give --sheet."
         notices = [Notice("sheets_passed_over", message)]
@@ -91,6 +92,12 @@ def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
     if len(alike) == 1:
         return [Owned(table, source.stem, folder) for table in alike.values()]
     return [Owned(table, name, source.stem) for name, table in alike.items()]
+
+
+def _columns_of(sheet: Table) -> set[str]:
+    """Without the remarks that some annotators add to their sheet."""
+    added = {*sheet.find_all(names.DETAILS["note"]), *filter(is_unnamed, sheet.header)}
+    return {names.key(n) for n in sheet.header if n not in added or not sheet.has_header}
 
 
 def _part(table: Table, layout: Layout, owner: str) -> Part:
@@ -127,7 +134,8 @@ def _summary_rows(table: Table, layout: Layout) -> int:
     """How many of the last rows are totals and the like. They follow a gap, or numbered rows."""
     if not layout.item or layout.verbatim:
         return 0
-    ids = table.frame[layout.item].tail(_MOST_SUMMARY_ROWS).fill_null("").to_list()
+    foot = table.frame.tail(_MOST_SUMMARY_ROWS)
+    ids = foot.select(pl.coalesce(foot[layout.item], pl.all())).to_series().to_list()
     count = len(list(takewhile(lambda id: names.SUMMARY_WORDS & {*names.words(id)}, ids[::-1])))
     if not 0 < count < len(ids):
         return 0

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.spelling import spelling_key
+from annotool.formats.tables.table import is_unnamed
 from annotool.formats.typing_habits import NO, NOT_A_NUMBER, YES, number_in
 
 _SAMPLE = 1_000
@@ -85,6 +86,18 @@ class Profile:
         numbers = self._all.cast(pl.Int64, strict=False)
         return len(numbers) > 2 and not numbers.has_nulls() and (numbers.diff()[1:] == 1).all()
 
+    @property
+    def is_index(self) -> bool:
+        """Whole numbers under no name, one for each row, as pandas and R write."""
+        is_whole = is_unnamed(self.name) and not self._all.cast(pl.Int64, strict=False).has_nulls()
+        return is_whole and self.is_unique
+
+    def keeps_up_with(self, other: "Profile") -> bool:
+        """Whether their numbers are within one of each other in every row."""
+        own, others = (profile._all.cast(pl.Float64, strict=False) for profile in (self, other))
+        gaps = (own - others).drop_nulls().abs()
+        return len(gaps) > 0 and (gaps <= 1).all()
+
     @cached_property
     def _labels(self) -> Counter[str]:
         labels: Counter[str] = Counter()
@@ -102,6 +115,15 @@ class Profile:
             narrower = min(max(each) - min(each) for each in (self.numbers, other.numbers))
             return max(both) - min(both) <= max(_FEW_VALUES, 4 * narrower)
         return self._mostly_within(other) or other._mostly_within(self)
+
+    def paraphrases(self, other: "Profile") -> bool:
+        """Whether the two have many words in common, row by row."""
+        shared = total = 0
+        for cells in zip(self._all.head(_SAMPLE), other._all.head(_SAMPLE), strict=True):
+            if all(cells):
+                own, others = (set(cell.casefold().split()) for cell in cells)
+                shared, total = shared + 2 * len(own & others), total + len(own) + len(others)
+        return shared * 3 > total
 
     def _mostly_within(self, other: "Profile") -> bool:
         shared = sum(self._labels[label] for label in self._labels.keys() & other._labels.keys())

@@ -16,6 +16,8 @@ from annotool.formats.tables.table import Table, is_unnamed
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 
+_MOST_COLUMNS_OF_A_LONG_TABLE = 8
+
 
 def find_layout(table: Table, options: ReadOptions, *, expects_answers: bool) -> Layout:
     """Where answers are expected, a column need not have a usual name to be taken for them."""
@@ -51,7 +53,11 @@ def _give_roles(
     wants_answers = options.as_ != "items" and options.label_columns != ()
     if options.annotator_column is None and wants_answers:
         layout.annotator = _annotator_column(free, bool(layout.labels) or expects_answers)
+        if not layout.annotator and options.item_column is None and options.as_ != "gold":
+            _annotator_by_content(free, layout, expects_answers)
     find_item_columns(free, layout, options)
+    if table.has_header and table.header[0] in free.open and free.profile(table.header[0]).is_index:
+        free.take(table.header[0])
     if wants_answers:
         _find_shape(free, layout, options, expects_answers)
     if options.text_column is None and not layout.text and not layout.verbatim:
@@ -70,6 +76,33 @@ def _annotator_column(free: FreeColumns, expects_answers: bool) -> str | None:
     if not free.named(names.TEXT) or (has_answers and not free.profile(keys[0]).is_unique):
         return free.take_named(names.MAYBE_ANNOTATOR)
     return None
+
+
+def _annotator_by_content(free: FreeColumns, layout: Layout, expects_answers: bool) -> None:
+    """Under whatever title, a long table has a few names, each of which an item has once."""
+    table, labels = free.table, [*layout.labels, *free.named((*names.LABEL, *names.MAYBE_LABEL))]
+    columns = [name for name in free.open if not is_unnamed(name)]
+    if not (labels or expects_answers) or len({*columns, *labels}) < 3 or free.named(names.START):
+        return
+    key = (free.named(names.ITEM) or free.named(names.TEXT) or columns or labels)[0]
+    for name in columns[:_MOST_COLUMNS_OF_A_LONG_TABLE]:
+        column, taken = free.profile(name), (key, *labels)
+        if name in taken or names.is_no_annotator(name) or names.is_annotator_like(name):
+            continue
+        if names.key(name) in (*names.USUAL, *names.PARTS_OF_AN_ITEM) or column.share_filled < 1:
+            continue
+        others = (free.profile(other) for other in {*columns, *labels} - {name})
+        if column.numbers or column.is_prose or any(map(column.resembles, others)):
+            continue
+        is_few = table.frame[name].n_unique() <= min(table.frame[key].n_unique(), len(table) / 2)
+        if is_few and table.tells_apart(name, key):
+            layout.annotator = free.take(name)
+            message = (
+                f"The column {name!r} was read as the annotators' names. If it tells items apart "
+                f"instead, give --item-column {f'{key},{name}'!r}."
+            )
+            layout.notices.append(Notice("annotator_column", message))
+            return
 
 
 def _is_first_of_several(free: FreeColumns, column: str) -> bool:

@@ -76,6 +76,11 @@ class Table:
         filled = self.frame.select(list({*key, column})).drop_nulls()
         return filled.n_unique() > filled.n_unique(list(set(key)))
 
+    def tells_apart(self, column: str, key: str) -> bool:
+        """Whether `key` recurs, and this column differs each time, but for the odd duplicate."""
+        recurs = self.frame[key].n_unique() * 4 <= len(self) * 3
+        return recurs and self.frame.n_unique([key, column]) >= 0.98 * len(self)
+
     def where(self, rows: BoolArray) -> Self:
         if rows.all():
             return self

@@ -36,17 +36,27 @@ def find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
     for each, layout in zip(owned, layouts, strict=True):
         if layout.shape in (Shape.SINGLE, Shape.SPANS) and not layout.annotator and is_apart:
             layout.gold |= not _GOLD_FILES.isdisjoint(names.words(each.owner))
-    if (
-        len(layouts) == 1
-        and layouts[0].shape is Shape.SINGLE
-        and not (options.as_ or layouts[0].gold)
-    ):
+    if len(layouts) == 1 and not (options.as_ or layouts[0].gold):
+        layouts[0].notices += _other_readings(owned[0], layouts[0])
+    return layouts
+
+
+def _other_readings(alone: Owned, layout: Layout) -> list[Notice]:
+    """One column beside the items may hold answers, gold values or mere facts."""
+    if layout.shape is Shape.SINGLE:
         message = (
-            f"The column {layouts[0].labels[0]!r} was read as answers by {owned[0].owner!r}. "
+            f"The column {layout.labels[0]!r} was read as answers by {alone.owner!r}. "
             "If it holds none, give --as gold or --as items."
         )
-        layouts[0].notices.append(Notice("one_annotator", message))
-    return layouts
+        return [Notice("one_annotator", message)]
+    column = alone.table.find((*names.GOLD, *names.MAYBE_LABEL, *names.WRITTEN_ANSWER))
+    if layout.shape is Shape.ITEMS and column in layout.fields:
+        message = (
+            f"The column {column!r} was read as a field of the items. "
+            "If it holds their labels, give --as labels or --as gold."
+        )
+        return [Notice("label_as_field", message)]
+    return []
 
 
 def _worth_a_second_look(

@@ -2,9 +2,12 @@
 
 import io
 import json
+import os
 from array import array
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +23,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 
 _RECORDS_A_BATCH = 5_000
+_STANDARD_ERROR = 2
 
 
 class NotATable(InputError):
@@ -37,12 +41,25 @@ def read_frame(frame: Any, name: str = "the data frame") -> Table:
 
 def read_parquet(source: Source) -> Table:
     try:
-        scan = pl.scan_parquet(io.BytesIO(source.data))
-        rows = scan.select(pl.len()).collect().item()
-        limits.refuse_large_table(rows, len(scan.collect_schema()), source.name)
-        return read_frame(scan, source.name)
+        with _panics_unprinted():
+            scan = pl.scan_parquet(io.BytesIO(source.data))
+            rows = scan.select(pl.len()).collect().item()
+            limits.refuse_large_table(rows, len(scan.collect_schema()), source.name)
+            return read_frame(scan, source.name)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise InputError("This is not a whole Parquet file.", source.name) from None
+
+
+@contextmanager
+def _panics_unprinted() -> Iterator[None]:
+    """Before polars raises a panic, Rust prints it to standard error, past `sys.stderr`."""
+    with ExitStack() as undo:
+        # A windowed program may have no standard error.
+        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+            undo.callback(os.close, before := os.dup(_STANDARD_ERROR))
+            undo.callback(os.dup2, before, _STANDARD_ERROR)
+            os.dup2(nowhere.fileno(), _STANDARD_ERROR)
+        yield
 
 
 def read_json(source: Source) -> Table:
@@ -82,6 +99,13 @@ def table_records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _unwrapped(whole: dict[str, Any], file: str) -> Iterable[Any]:
     """The records of a file that is one object: {"data": [...]}, or columns of equal length."""
+    # pandas writes each column as an object from row numbers to cells or, as "split", rows.
+    rows = {tuple(entry) if isinstance(entry, dict) else () for entry in whole.values()}
+    if len(rows) == 1 and (keys := rows.pop()) and keys == tuple(map(str, range(len(keys)))):
+        return [{name: cells[key] for name, cells in whole.items()} for key in keys]
+    if whole.keys() - {"index"} == {"columns", "data"}:
+        with suppress(TypeError, ValueError):
+            return [dict(zip(map(str, whole["columns"]), r, strict=True)) for r in whole["data"]]
     lists = [entry for entry in whole.values() if isinstance(entry, list)]
     if len(lists) == len(whole) > 1 and len(set(map(len, lists))) == 1:
         return [dict(zip(whole, row, strict=True)) for row in zip(*lists, strict=True)]

@@ -31,7 +31,8 @@ def annotator_columns(
     if len(chosen) < 2 or not _could_replace_label(free, chosen):
         return _written_answers(free, layout, options) if not candidates else []
     annotators = [free.take(profile.name) for profile in chosen]
-    if others := [name for name in free.open if _might_be_missed(free.profile(name))]:
+    rest = [name for name in free.open if name not in layout.id_parts]
+    if others := [name for name in rest if _might_be_missed(free.profile(name))]:
         message = (
             f"Not counted as annotators: {listed(others)}. "
             "To choose the annotators' columns yourself, give --label-columns."
@@ -84,10 +85,13 @@ def _written_answers(free: FreeColumns, layout: Layout, options: ReadOptions) ->
     """Texts that are alike, or under names such as A and B, are answers or parts of an item."""
     prose = [profile for profile in map(free.profile, free.open) if profile.is_prose]
     named = [profile for profile in prose if names.is_annotator_like(profile.name)]
-    columns = [profile.name for profile in max(named, largest_family(prose), key=len)]
+    alike = [profile for profile in prose if profile.paraphrases(prose[-1])]
+    columns = [profile.name for profile in max(named, largest_family(prose), alike, key=len)]
     if len(columns) < 2:
         return []
-    if options.as_ == "labels":
+    # Our own wide export starts so, and marks every field of an item as one.
+    is_export = free.table.header[0] == "item" and set(columns) == set(free.open)
+    if options.as_ == "labels" or is_export:
         return [free.take(name) for name in columns]
     message = (
         f"{listed(columns)} were read as the items' own. If they are answers, give --kind text."

@@ -207,7 +207,7 @@ def test_written_answers_in_a_wide_table(tmp_path):
     rows = "".join(
         f"{n},it is {n} by now,it is {n} by {'now' if n else 'then'}\n" for n in range(20)
     )
-    path = save(tmp_path, "item,ana,ben\n" + rows)
+    path = save(tmp_path, "id,ana,ben\n" + rows)
     assert "--kind text" in read(path).notices[0].message
     assert votes(read(path, kind="text")) == votes(read(path, as_="labels"))
     assert read(path, as_="labels").answers[0].task.kind == "text"

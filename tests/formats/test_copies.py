@@ -1,0 +1,35 @@
+import random
+
+import pytest
+
+from annotool.model.errors import InputError
+from tests.formats.saved import read, save
+
+
+def tables(folder, names, seeds):
+    """A wide table of ana's and ben's labels, and a long one in other spellings."""
+    wide, long = (
+        [draw.choices("xyz", k=2) for _ in range(200)] for draw in map(random.Random, seeds)
+    )
+    rows = (f"{n},{a},{b}\n" for n, (a, b) in enumerate(wide))
+    save(folder, "item,ana,ben\n" + "".join(rows), "original.csv")
+    rows = (
+        f"{n},{name},{label.upper()}\n"
+        for n, labels in enumerate(long)
+        for name, label in zip(names, labels, strict=True)
+    )
+    save(folder, "item,annotator,label\n" + "".join(rows), "derived.csv")
+    return folder
+
+
+def test_a_copy_under_other_names_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"original.csv: It holds the same answers as .*derived"):
+        read(tables(tmp_path, ["w1", "w2"], [1, 1]))
+
+
+def test_a_copy_under_the_same_names_counts_once(tmp_path):
+    assert read(tables(tmp_path, ["ana", "ben"], [1, 1])).account.kept == 400
+
+
+def test_another_team_counts_too(tmp_path):
+    assert read(tables(tmp_path, ["w1", "w2"], [1, 2])).account.kept == 800
