@@ -97,6 +97,8 @@ def _format_of(source: Source, request: Request) -> str:
     if source.suffix == ".tsv" and named in TEXT_FORMATS:
         return named
     if source.suffix == ".tsv" and not _headed(source):
+        if request.like == "trec" or "qrels" in source.stem.lower():
+            return "trec"
         return "conll" if request.like == "conll" or _TAGGED.search(source.head) else TABLE
     if source.suffix in TABLE_SUFFIXES:
         return TABLE

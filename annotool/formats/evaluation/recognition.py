@@ -1,6 +1,5 @@
 """The kind of task, where neither an option nor a file says it."""
 
-import json
 import math
 import re
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from annotool.formats.evaluation.listing import BLANK, Listing
+from annotool.formats.typing_habits import list_in
 from annotool.kinds import CATEGORY, KINDS, MULTILABEL, RATING, SPANS, TEXT, Kind
 from annotool.kinds.multilabel import SEPARATOR
 from annotool.stats.spans.tags import split_tag
@@ -39,11 +39,9 @@ def recognise_kind(gold: Listing, systems: Sequence[Listing], possible: Sequence
 
 
 def entries_in(raw: Any) -> list[Any] | None:
-    """The entries of a list, or of a cell that holds one as JSON. None for anything else."""
+    """The entries of a list, or of a cell that holds one. None for anything else."""
     if isinstance(raw, str):
-        with suppress(ValueError, RecursionError):
-            return json.loads(raw) if raw.startswith("[") else None
-        return None
+        return list_in(raw)
     return list(raw) if hasattr(raw, "__iter__") else None
 
 

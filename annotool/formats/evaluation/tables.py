@@ -17,6 +17,7 @@ from annotool.formats.evaluation.table_scores import indicator_sets, scores_in
 from annotool.formats.tables import Table, names
 from annotool.formats.tables.coding import as_numbers
 from annotool.kinds import KINDS, MULTILABEL, RELEVANCE, Kind
+from annotool.kinds.cells import list_cell
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import MISSING, Outputs
 from annotool.model.lazy import LazyList
@@ -75,12 +76,21 @@ def _outputs(
         numbers = as_numbers(cells)
         if numbers.null_count() == cells.null_count() and are_measurements(numbers.to_numpy()):
             return replace(Outputs.of_numbers(numbers.to_numpy()), scores=scores), None
-        return replace(coded_cells(cells), scores=scores), None
+        return replace(_with_json_lists(coded_cells(cells)), scores=scores), None
     if scores is not None:
         return Outputs((), np.full(len(table), MISSING), scores), None
     if not request.combined and (sets := indicator_sets(table, columns.free_columns(table, taken))):
         return sets, MULTILABEL
     raise columns.no_value_column(table, request)
+
+
+def _with_json_lists(outputs: Outputs) -> Outputs:
+    """pandas saves a column of lists as Python prints them."""
+    cells = outputs.values
+    if not all(cell[:2] in ("['", '["', "[(", "[[", "[{", "[]") or cell == BLANK for cell in cells):
+        return outputs
+    lists = ((cell, entries_in(cell) if "'" in cell else None) for cell in cells)
+    return replace(outputs, values=[list_cell(found) if found else cell for cell, found in lists])
 
 
 def _further_references(table: Table, column: str) -> list[Any] | None:

@@ -105,8 +105,27 @@ def items_by_order(standard: Standard, system: Listing) -> IntArray:
     )
 
 
+def _rows_by_text(gold: Listing, system: Listing) -> IntArray | None:
+    """Each item's row, where the two sides have the same texts in different orders."""
+    if gold.texts is None or system.texts is None or len(gold) != len(system):
+        return None
+    wanted, given = (
+        np.array([t or "" for t in side], object) for side in (gold.texts, system.texts)
+    )
+    if np.array_equal(wanted, given):
+        return None
+    row = np.empty(len(gold), dtype=np.int64)
+    row[np.argsort(wanted, kind="stable")] = np.argsort(given, kind="stable")
+    return row if np.array_equal(wanted, given[row]) else None
+
+
 def _by_order(standard: Standard, system: Listing) -> Joined:
     gold, outputs, notices = standard.listing, system.outputs, []
+    if (shuffled := _rows_by_text(gold, system)) is not None:
+        message = (
+            f"{system.source} is in another order than the gold, and was matched by its texts."
+        )
+        return Joined(outputs.take(shuffled), notices=[Notice("joined_by_text", message)])
     if len(system) != len(gold):
         row = np.full(len(gold), MISSING)
         row[items_by_order(standard, system)] = np.arange(len(system))
