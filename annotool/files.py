@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from annotool.model.errors import OutputError
+from annotool.model.errors import OutputError, ProjectError
 
 
 def refuse_existing(path: Path, *, force: bool) -> None:
     """Call before long work, so that the user hears of a taken name at once."""
-    if path.exists() and not force:
+    # Unlike `Path.exists`, this leaves a folder that is closed to us for the writing to report.
+    if os.path.exists(path) and not force:  # noqa: PTH110
         raise OutputError(
             f"{path} already exists. Choose another name, or replace it with --force."
         )
@@ -25,9 +26,11 @@ def whole_file(path: Path, *, force: bool = False) -> Iterator[Path]:
     A folder never replaces one that holds files, as those may not be ours.
     """
     refuse_existing(path, force=force)
-    scratch = path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
+    # A folder of its own also takes whatever the writer leaves beside the file, such as a journal.
+    folder = path.parent / f".partial-{secrets.token_hex(4)}"
+    scratch = folder / (path.name or "folder")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True)
         yield scratch
         if scratch.is_file():
             with scratch.open("r+b") as written:
@@ -35,11 +38,10 @@ def whole_file(path: Path, *, force: bool = False) -> Iterator[Path]:
         scratch.replace(path)
     except OSError as error:
         raise OutputError(f"{path} could not be written: {error.strerror or error}.") from error
+    except (OutputError, ProjectError) as error:
+        raise type(error)(str(error).replace(str(scratch), str(path))) from error
     finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch)
-        elif scratch.exists():
-            scratch.unlink()
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_whole(path: Path, content: str | bytes, *, force: bool = False) -> None:

@@ -50,7 +50,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except AnnotoolError as error:
+        except BrokenPipeError:
+            # click ends quietly on this one.
+            raise
+        except (AnnotoolError, OSError) as error:
             from annotool.reports.terminal import printable
 
             raise click.ClickException(printable(str(error))) from error

@@ -14,6 +14,7 @@ from annotool.storage.backups import Backup
 from annotool.storage.copying import copy_project
 from annotool.storage.soundness import faults_of
 from annotool.workflow.home import home_folder
+from annotool.workflow.locations import is_project_location
 from annotool.workflow.project import Project
 
 ROUTINE_INTERVAL = timedelta(hours=1)
@@ -81,6 +82,8 @@ def restore(
         if faults := faults_of(source.database):
             raise ProjectError(f"{source.location} is itself damaged: {faults[0]}")
         occupied = target.path is None or target.path.exists()
+        if occupied and not is_project_location(location):
+            raise OutputError(f"{location} is not a project, so no backup can take its place.")
         if occupied and not force:
             raise OutputError(
                 f"Add --force to put {source.location} in place of {target.location}. "

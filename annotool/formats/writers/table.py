@@ -1,5 +1,6 @@
 """Named columns as CSV, TSV, xlsx, JSON Lines, JSON or Parquet."""
 
+import io
 import json
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -113,8 +114,10 @@ def _write_json(path: Path, table: Table, progress: Progress) -> list[Notice]:
 
 def _write_parquet(path: Path, table: Table, progress: Progress) -> list[Notice]:
     progress("Writing")
-    with path.open("wb") as file:
-        frame_of(table).write_parquet(file, row_group_size=_ROWS_A_GROUP)
+    # polars would report a full disk as a fault in the data.
+    packed = io.BytesIO()
+    frame_of(table).write_parquet(packed, row_group_size=_ROWS_A_GROUP)
+    path.write_bytes(packed.getbuffer())
     return []
 
 

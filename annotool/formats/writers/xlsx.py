@@ -1,5 +1,6 @@
 """Rows as a workbook in which no text is ever a formula, a link or a number."""
 
+import io
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -32,10 +33,14 @@ def write_xlsx(
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
+    # On a full disk, XlsxWriter would leave its archive open, to fail once more at exit.
+    packed = io.BytesIO()
     try:
         with (
             TemporaryDirectory() as folder,
-            Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book,
+            Workbook(
+                packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+            ) as book,
         ):
             book.set_properties({"created": _CREATED})
             sheet = book.add_worksheet()
@@ -49,6 +54,7 @@ def write_xlsx(
                 _write_row(sheet, number + 1, row, header)
     except FileCreateError as error:
         raise error.args[0] from error
+    path.write_bytes(packed.getbuffer())
 
 
 def _write_row(sheet: Any, row: int, cells: Sequence[Any], header: Sequence[str]) -> None:
