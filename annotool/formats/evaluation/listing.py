@@ -33,6 +33,8 @@ class Listing:
     source: str
     outputs: Outputs
     ids: Sequence[str] | None = None
+    # A pandas index of integers, which may be ids or may merely count.
+    index: IntArray | None = None
     # What a row is called, and the format where it is a text file's.
     unit: str = "row"
     format: str | None = None

@@ -14,7 +14,7 @@ from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, source_at
 from annotool.model.errors import InputError
 
 TABLE = "table"
-TEXT_FORMATS = ("lines", "kaldi", "trn", "conll", "trec")
+TEXT_FORMATS = ("lines", "kaldi", "trn", "conll", "tags", "trec")
 TABLE_FORMATS = tuple(suffix.removeprefix(".") for suffix in TABLE_SUFFIXES)
 FORMAT_SYNONYMS = {"qrels": "trec", "run": "trec", "conllu": "conll", "txt": "lines"}
 
@@ -50,6 +50,9 @@ def read_listing(data: Any, name: str, request: Request) -> Listing:
         listing = read_values(data, name, request)
     if not len(listing):
         raise InputError("It is empty.", listing.source)
+    index: Any = getattr(data, "index", None)
+    if hasattr(index, "dtype") and index.dtype.kind in "iu" and len(index) == len(listing):
+        return replace(listing, index=index.to_numpy())
     return listing
 
 
@@ -63,6 +66,7 @@ def _reader(format: str) -> Callable[[Source, Request], Listing]:
 
         return read_trec
     plain = {"lines": segments.read_lines, "kaldi": segments.read_kaldi, "trn": segments.read_trn}
+    plain["tags"] = segments.read_tag_lines
     return plain.get(format, _read_table)
 
 
@@ -120,7 +124,12 @@ def _recognised(source: Source, request: Request) -> str:
 
         if looks_like_trec(source.head):
             return "trec"
-        if looks_like_conll(source.text) or (request.kind and request.kind.anchored):
+        tagged = request.kind is not None and request.kind.anchored
+        if (tagged or request.kind is None) and (
+            format := segments.format_of_bare_tags(source.head, tagged=tagged)
+        ):
+            return format
+        if tagged or looks_like_conll(source.text):
             return "conll"
     if segments.looks_like_trn(source.text):
         return "trn"

@@ -60,6 +60,8 @@ def _likely(gold: Listing, systems: Sequence[Listing]) -> list[Kind]:
     wanted, said = _sample(gold), [value for side in systems for value in _sample(side)]
     if gold.format is None and any(entries_in(value) is not None for value in chain(wanted, said)):
         return _of_lists(wanted, said, _equally_long(gold, systems[0]))
+    if said and not wanted and _written(gold, said, said):
+        return [TEXT]
     numbers = [number_in(value) for value in wanted if str(value).lower() not in NOT_AVAILABLE]
     if None not in numbers:
         return [RATING, CATEGORY] if _measured(set(numbers), said) else [CATEGORY, RATING]
@@ -125,7 +127,9 @@ def _written(gold: Listing, wanted: list[Any], said: list[Any]) -> bool:
     if words > 3 or any(len(text) > _LONGEST_LABEL for text in texts):
         return True
     named_labels = gold.column in ("label", "class", "category")
-    return not named_labels and (words == 3 or (words == 2 and not set(said) <= set(wanted)))
+    phrases = len(distinct) == len(gold) and min(map(_words_in, texts)) == 2
+    unlike_labels = phrases or not set(said) <= set(wanted)
+    return not named_labels and (words == 3 or (words == 2 and unlike_labels))
 
 
 def _words_in(text: str) -> int:

@@ -1,13 +1,14 @@
-"""Texts in plain files: a segment a line, Kaldi's `id text`, and sclite's `text (id)`."""
+"""Plain files: a segment or its tags a line, Kaldi's `id text`, and sclite's `text (id)`."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from annotool.formats.evaluation.listing import Listing, Request
 from annotool.formats.line_ends import lines_of
 from annotool.formats.source import Source
-from annotool.kinds import TEXT
+from annotool.kinds import SPANS, TEXT
 from annotool.kinds.scoring import Outputs
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
@@ -16,6 +17,7 @@ from annotool.stats.text.alternatives import Alternatives
 _TRN_ID = re.compile(r"\(([^\s()]+)(?:\s+-?\d+)?\)\s*$")
 # One word before a tab, a word such as spk1-003 or utt7, or a number before a single word.
 _KALDI_ID = re.compile(r"(\S+)\t|((?=\S*\d)(?:\S+[_-]|utt)\S+)(?:\s|$)|(\d+) \S+\s*$")
+_CHUNK_TAG = re.compile(r"O|[BIESLU]-\S+")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _NOTHING = "@"
 _LINES_TO_RECOGNISE = 100
@@ -31,6 +33,30 @@ def looks_like_trn(text: str) -> bool:
 def looks_like_kaldi(text: str) -> bool:
     ids = [_KALDI_ID.match(line) for line in _first_records(text)]
     return len({found[found.lastindex or 0] for found in ids if found}) == len(ids) > 1
+
+
+def format_of_bare_tags(text: str, *, tagged: bool) -> str | None:
+    r"""Of a file with tags and no tokens. Tags with no prefix count only if it is `tagged`.
+
+    >>> [format_of_bare_tags(text, tagged=False) for text in ("O B-X\n", "B-X\n\nO\n", "a O\n")]
+    ['tags', 'conll', None]
+    """
+    rows = [line.split() for line in text.split("\n")[:-1][:_LINES_TO_RECOGNISE] or [text]]
+    tags, widths = {tag for row in rows for tag in row}, {len(row) for row in rows if row}
+    if tags - {"O"} and all(map(_CHUNK_TAG.fullmatch, tags)):
+        if max(widths) > 1:
+            return "tags"
+        return "conll" if [] in rows else None
+    # Tokens in capitals would stand in columns, and seldom in more columns than lines.
+    in_columns = len(widths) == 1 and max(widths) <= max(len(rows), 2)
+    capitals = bool(tags) and all(tag == tag.upper() for tag in tags)
+    return "tags" if tagged and capitals and not in_columns else None
+
+
+def read_tag_lines(source: Source, request: Request) -> Listing:
+    listing = read_lines(source, request)
+    sentences = Outputs.each([line.split() for line in listing.outputs.values])
+    return replace(listing, outputs=sentences, format="tags", kind=SPANS, verbatim=True)
 
 
 def read_lines(source: Source, request: Request) -> Listing:

@@ -119,6 +119,22 @@ def _rows_by_text(gold: Listing, system: Listing) -> IntArray | None:
     return row if np.array_equal(wanted, given[row]) else None
 
 
+def _by_index(wanted: IntArray, given: IntArray, system: Listing) -> Joined | None:
+    """Where the system's pandas index is the gold's in another order."""
+    if np.array_equal(wanted, given):
+        return None
+    (ids, place), order = np.unique(wanted, return_inverse=True), np.argsort(given)
+    if len(ids) < len(wanted) or not np.array_equal(ids, given[order]):
+        return None
+    message = f"The index of {system.source} is the gold's in another order. It was matched by "
+    # A plain count is what pandas gives to predictions that come with no index.
+    if np.array_equal(given, np.arange(len(given))):
+        notice = Notice("joined_by_order", message + "position, as it merely counts the rows.")
+        return Joined(system.outputs, notices=[notice])
+    notice = Notice("joined_by_index", message + "that index.")
+    return Joined(system.outputs.take(order[place]), notices=[notice])
+
+
 def _by_order(standard: Standard, system: Listing) -> Joined:
     gold, outputs, notices = standard.listing, system.outputs, []
     if (shuffled := _rows_by_text(gold, system)) is not None:
@@ -126,6 +142,12 @@ def _by_order(standard: Standard, system: Listing) -> Joined:
             f"{system.source} is in another order than the gold, and was matched by its texts."
         )
         return Joined(outputs.take(shuffled), notices=[Notice("joined_by_text", message)])
+    if (
+        gold.index is not None
+        and system.index is not None
+        and (indexed := _by_index(gold.index, system.index, system))
+    ):
+        return indexed
     if len(system) != len(gold):
         row = np.full(len(gold), MISSING)
         row[items_by_order(standard, system)] = np.arange(len(system))

@@ -101,3 +101,18 @@ def test_trec_files_with_their_usual_oddities(tmp_path):
 def test_bad_input_names_its_cause(tmp_path, files, message):
     with pytest.raises(InputError, match=message):
         annotool.score(*written(tmp_path, **files))
+
+
+@pytest.mark.parametrize(("between_tags", "between_sentences"), [(" ", "\n"), ("\n", "\n\n")])
+def test_tags_without_tokens_are_scored_as_spans(tmp_path, between_tags, between_sentences):
+    gold, system = (
+        between_sentences.join(between_tags.join(tags) for tags in sentences) + "\n"
+        for sentences in ([["B-X", "I-X"], ["O", "B-Y"]], [["B-X", "O"], ["O", "B-Y"]])
+    )
+    found = values(*written(tmp_path, gold_txt=gold, system_txt=system))
+    assert (found["f1"], found["token_accuracy"]) == (0.5, 0.75)
+
+
+def test_a_line_of_plain_tags_is_not_one_token_with_many_columns(tmp_path):
+    gold, system = "PRO VER VER PREP NC PREP NP\n", "PRO VER NC PREP NC PREP NP\n"
+    assert value("token_accuracy", *written(tmp_path, gold_txt=gold, system_txt=system)) == 6 / 7
