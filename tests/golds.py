@@ -3,10 +3,18 @@
 import csv
 
 from annotool.model.items import ItemColumns
-from tests.gui.driving import settle
 from tests.projects import answers_of, store, task_of
 
 ANNOTATORS = ("ana", "bo", "cy", "di", "ed")
+# For each kind, its labels and two values that are far apart.
+EXAMPLES = {
+    "category": ("xy", "x", "y"),
+    "multilabel": ("xy", ("x", "y"), ()),
+    "rating": ((), 1.0, 5.0),
+    "spans": ("xy", ((0, 2, "x"),), ((4, 6, "y"),)),
+    "text": ((), "été", "winter"),
+    "relevance": ("012", "0", "2"),
+}
 
 
 def votes_of(task, votes, texts=None, fields=None, **columns):
@@ -32,12 +40,6 @@ def standing_of(project, task=None):
 
 def codes(result):
     return [notice.code for notice in result.notices]
-
-
-def return_to(widget):
-    """Without a window manager, nothing gives the keys back to a window after a dialog."""
-    widget.window().activateWindow()
-    settle()
 
 
 def read_rows(path):

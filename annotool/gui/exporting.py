@@ -61,8 +61,8 @@ class FormatFields:
         suffixes = self.chosen.suffixes
         if not suffixes:
             return choose_save_file(parent, "Name a new folder for the export", name)
-        kinds = {self.chosen.title: " ".join(f"*{suffix}" for suffix in suffixes)}
-        return choose_save_file(parent, "Export to", name + suffixes[0], kinds)
+        types = {self.chosen.title: " ".join(f"*{suffix}" for suffix in suffixes)}
+        return choose_save_file(parent, "Export to", name + suffixes[0], types)
 
     def _follow(self) -> None:
         self.purpose.setText(self.chosen.purpose)

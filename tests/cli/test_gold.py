@@ -3,8 +3,7 @@ import json
 import pytest
 
 from annotool.kinds import KINDS
-from tests.golds import read_rows, voted
-from tests.kinds.test_consensus_contract import EXAMPLES
+from tests.golds import EXAMPLES, read_rows, voted
 from tests.projects import task_of
 
 

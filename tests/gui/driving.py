@@ -111,3 +111,9 @@ def press(widget, keys):
     """Press a key such as "Return" or "Ctrl+C"."""
     QTest.keySequence(widget, keys)
     settle()
+
+
+def return_to(widget):
+    """Without a window manager, nothing gives the keys back to a window after a dialog."""
+    widget.window().activateWindow()
+    settle()

@@ -3,8 +3,8 @@
 import numpy as np
 
 from annotool import Span
-from tests.golds import return_to, standing_of, voted
-from tests.gui.driving import click, words
+from tests.golds import standing_of, voted
+from tests.gui.driving import click, return_to, words
 from tests.gui.hands import press, write
 from tests.projects import task_of
 

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QLineEdit
 
 from tests.desks import furnish
-from tests.golds import read_rows, return_to
+from tests.golds import read_rows
 from tests.gui.driving import (
     cells,
     choose,
@@ -14,6 +14,7 @@ from tests.gui.driving import (
     fill,
     named,
     open_tab,
+    return_to,
     settle,
     shown,
     trigger,

@@ -7,18 +7,8 @@ from annotool.kinds import KINDS
 from annotool.kinds.consensus import disputed_items
 from annotool.model.gold import NO_VALUE
 from annotool.model.gold_rule import Rule
-from tests.golds import votes_of
+from tests.golds import EXAMPLES, votes_of
 from tests.projects import task_of
-
-# For each kind, its labels and two values that are far apart.
-EXAMPLES = {
-    "category": ("xy", "x", "y"),
-    "multilabel": ("xy", ("x", "y"), ()),
-    "rating": ((), 1.0, 5.0),
-    "spans": ("xy", ((0, 2, "x"),), ((4, 6, "y"),)),
-    "text": ((), "été", "winter"),
-    "relevance": ("012", "0", "2"),
-}
 
 
 @pytest.fixture(params=KINDS)

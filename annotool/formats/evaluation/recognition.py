@@ -8,12 +8,10 @@ from itertools import chain, islice
 from typing import Any
 
 from annotool.formats.evaluation.listing import BLANK, Listing
-from annotool.formats.typing_habits import list_in
+from annotool.formats.typing_habits import NOT_AVAILABLE, list_in
 from annotool.kinds import CATEGORY, KINDS, MULTILABEL, RATING, SPANS, TEXT, Kind
 from annotool.kinds.multilabel import SEPARATOR
 from annotool.stats.spans.tags import split_tag
-
-NOT_AVAILABLE = ("na", "n/a", "nan")
 
 _VALUES_TO_RECOGNISE = 200
 _LONGEST_LABEL = 40
@@ -45,9 +43,10 @@ def entries_in(raw: Any) -> list[Any] | None:
     return list(raw) if hasattr(raw, "__iter__") else None
 
 
-def number_in(raw: Any) -> float | None:
-    """
-    >>> number_in("2,5"), number_in("two")
+def finite_number(raw: Any) -> float | None:
+    """Whatever `float` takes, as programs write True and 1e-300; and a decimal comma.
+
+    >>> finite_number("2,5"), finite_number("two")
     (2.5, None)
     """
     with suppress(TypeError, ValueError, OverflowError):
@@ -62,7 +61,7 @@ def _likely(gold: Listing, systems: Sequence[Listing]) -> list[Kind]:
         return _of_lists(wanted, said, _equally_long(gold, systems[0]))
     if said and not wanted and _written(gold, said, said):
         return [TEXT]
-    numbers = [number_in(value) for value in wanted if str(value).lower() not in NOT_AVAILABLE]
+    numbers = [finite_number(value) for value in wanted if str(value).lower() not in NOT_AVAILABLE]
     if None not in numbers:
         return [RATING, CATEGORY] if _measured(set(numbers), said) else [CATEGORY, RATING]
     if _written(gold, wanted, said):
@@ -74,7 +73,7 @@ def _likely(gold: Listing, systems: Sequence[Listing]) -> list[Kind]:
 
 def _measured(gold: set[Any], said: list[Any]) -> bool:
     """Fractions mean ratings, unless they are a system's scores for a gold of yes and no."""
-    fractions = any(number % 1 for number in filter(None, map(number_in, said)))
+    fractions = any(number % 1 for number in filter(None, map(finite_number, said)))
     return any(number % 1 for number in gold) or (
         fractions and not (gold <= {0, 1} or gold == {-1, 1})
     )

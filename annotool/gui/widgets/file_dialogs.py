@@ -13,7 +13,7 @@ from annotool.gui.settings import recall, remember
 from annotool.gui.widgets.dialogs import confirm
 from annotool.model.defaults import PROJECT_SUFFIX
 
-Kinds = Mapping[str, str]
+FileTypes = Mapping[str, str]
 
 PROJECT_FILES = {"annotool projects": f"*{PROJECT_SUFFIX}"}
 
@@ -26,13 +26,13 @@ def start_in(folder: Path) -> None:
     remember("folder", str(folder.absolute()))
 
 
-def choose_file(parent: QWidget, title: str, kinds: Kinds | None = None) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, _folder(), _filters(kinds, or_any=True))
+def choose_file(parent: QWidget, title: str, types: FileTypes | None = None) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, _folder(), _filters(types, or_any=True))
     return _chosen(name)
 
 
-def choose_files(parent: QWidget, title: str, kinds: Kinds | None = None) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, _folder(), _filters(kinds, or_any=True))
+def choose_files(parent: QWidget, title: str, types: FileTypes | None = None) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, _folder(), _filters(types, or_any=True))
     return [path for name in names if (path := _chosen(name))]
 
 
@@ -41,16 +41,16 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def choose_save_file(
-    parent: QWidget, title: str, name: str, kinds: Kinds | None = None
+    parent: QWidget, title: str, name: str, types: FileTypes | None = None
 ) -> Path | None:
     """A path that is free, or that the user agreed to replace: write it with `force`."""
     start = str(Path(_folder(), _UNFIT.sub("-", name)))
-    typed, kind = QFileDialog.getSaveFileName(parent, title, start, _filters(kinds, or_any=False))
+    typed, chosen = QFileDialog.getSaveFileName(parent, title, start, _filters(types, or_any=False))
     path = _chosen(typed)
-    if path is None or not kinds or any(map(path.match, " ".join(kinds.values()).split())):
+    if path is None or not types or any(map(path.match, " ".join(types.values()).split())):
         return path
     # The dialog asked about the name as it was typed, not about this one.
-    pattern = (kind or _filters(kinds, or_any=False)).partition("(*")[2].split(")")[0].split()[0]
+    pattern = (chosen or _filters(types, or_any=False)).partition("(*")[2].split(")")[0].split()[0]
     path = path.with_name(path.name + pattern)
     text = f"{path} already exists."
     if path.exists() and not confirm(parent, "Replace the file?", text, "Replace", danger=True):
@@ -58,8 +58,8 @@ def choose_save_file(
     return path
 
 
-def _filters(kinds: Kinds | None, *, or_any: bool) -> str:
-    offered = {**(kinds or {}), **({"All files": "*"} if or_any else {})}
+def _filters(types: FileTypes | None, *, or_any: bool) -> str:
+    offered = {**(types or {}), **({"All files": "*"} if or_any else {})}
     return ";;".join(f"{caption} ({patterns})" for caption, patterns in offered.items())
 
 

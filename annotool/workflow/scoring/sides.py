@@ -11,8 +11,9 @@ import numpy as np
 
 from annotool.formats.evaluation.listing import Listing, Request
 from annotool.formats.evaluation.reading import read_listing
-from annotool.formats.evaluation.recognition import NOT_AVAILABLE, kinds_with, recognise_kind
+from annotool.formats.evaluation.recognition import kinds_with, recognise_kind
 from annotool.formats.options import ReadOptions
+from annotool.formats.typing_habits import NOT_AVAILABLE
 from annotool.kinds import Kind, kind_named
 from annotool.kinds.scoring import Outputs
 from annotool.model.defaults import TASK_NAME

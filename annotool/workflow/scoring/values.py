@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from annotool.formats.evaluation.listing import BLANK, Listing
-from annotool.formats.evaluation.recognition import NOT_AVAILABLE, entries_in, number_in
+from annotool.formats.evaluation.recognition import entries_in, finite_number
 from annotool.formats.spelling import spelling_key, spelling_notice, unify
+from annotool.formats.typing_habits import NOT_AVAILABLE
 from annotool.kinds import Kind
 from annotool.kinds.multilabel import SEPARATOR
 from annotool.kinds.scoring import MISSING, Outputs, Scores
@@ -58,7 +59,7 @@ def without_gaps(listing: Listing, missing: Sequence[str] | None) -> Listing:
     if not any(gaps):
         return listing
     rest = [value for value, gap in zip(values, gaps, strict=True) if not gap and value != BLANK]
-    if missing is None and (not rest or None in map(number_in, rest)):
+    if missing is None and (not rest or None in map(finite_number, rest)):
         return listing
     cells = [BLANK if gap else value for value, gap in zip(values, gaps, strict=True)]
     count = int(np.append(gaps, False)[listing.outputs.value].sum())
@@ -72,10 +73,10 @@ def as_scores(listing: Listing, gold_labels: Sequence[str]) -> Listing:
     outputs = listing.outputs
     numbers = outputs.values
     if not outputs.numeric:
-        numbers = [np.nan if value == BLANK else number_in(value) for value in numbers]
+        numbers = [np.nan if value == BLANK else finite_number(value) for value in numbers]
         if None in numbers or not _fractional(numbers):
             return listing
-    if outputs.scores or _fractional(map(number_in, gold_labels)):
+    if outputs.scores or _fractional(map(finite_number, gold_labels)):
         return listing
     column = np.append(numbers, np.nan)[outputs.value, np.newaxis]
     return replace(
@@ -95,7 +96,9 @@ def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
         for raw in outputs.values:
             if isinstance(raw, str) and kind.uses_labels:
                 raw = raw if raw.strip() else BLANK
-                number = number_in(raw) if kind.ordered and raw not in task.label_names else None
+                number = (
+                    finite_number(raw) if kind.ordered and raw not in task.label_names else None
+                )
                 raw = raw if number is None else number
             blank = isinstance(raw, str) and raw == BLANK
             values.append(scoring.blank if blank else scoring.coerce(task, raw))

@@ -63,6 +63,7 @@ def test_missing_extra_and_duplicate_predictions_are_counted(tmp_path):
         ("1,1\n2,0\n3,1", "1,0.9\n2,0.6\n3,0.4", "category", "roc_auc", 0.5),
         ("1,1\n2,0\n3,1", "1,1.0\n2,0.0\n3,0.0", "category", "recall", 0.5),
         ("1,1\n2,3\n3,5\n4,NA", '1,"1,5"\n2,3\n3,4', "rating", "mae", 0.5),
+        ("1,1\n2,3\n3,5\n4,#N/A", "1,1.5\n2,3\n3,4", "rating", "mae", 0.5),
         ("1,a|b\n2,\n3,b", "1,B | a\n2,\n3,a", "multilabel", "accuracy", 2 / 3),
         ('1,"[""a""]"\n2,[]', "1,a\n2,a", "multilabel", "micro_precision", 0.5),
         ('1,"[[0,2,""X""]]"\n2,[]', '1,"[[0,2,""x""]]"\n2,', "spans", "f1", 1),

@@ -8,10 +8,9 @@ from annotool.gui.operations import Change
 from annotool.kinds import KINDS
 from annotool.model.gold_rule import Rule
 from tests.desks import furnish
-from tests.golds import read_rows, standing_of, voted
+from tests.golds import EXAMPLES, read_rows, standing_of, voted
 from tests.gui.driving import cells, choose, click, fill, named, open_tab, settle, shown, words
 from tests.gui.hands import press
-from tests.kinds.test_consensus_contract import EXAMPLES
 from tests.projects import task_of
 
 
