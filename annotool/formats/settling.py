@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from operator import attrgetter
+from typing import Any, cast
+
+import numpy as np
 
 from annotool import kinds
 from annotool.formats.guessing import doubtful_comma, guess_kind
@@ -13,12 +16,11 @@ from annotool.formats.pile import Pile
 from annotool.formats.spelling import spelling_key, spelling_notice, unify
 from annotool.formats.typing_habits import list_in, number_in, separator_in, split_labels
 from annotool.kinds import Kind, kind_named
-from annotool.model.answers import SKIPPED
 from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 from annotool.model.phrases import listed
 from annotool.model.task import Label, Task
-from annotool.model.values import Value
+from annotool.model.values import Spans, Value
 
 
 def settle(
@@ -197,11 +199,14 @@ def _check_against_texts(pile: Pile, kind: Kind) -> None:
     answers, texts = pile.answers, pile.answers.items.texts
     if texts is None:
         return
-    rows = zip(answers.item.tolist(), answers.value.tolist(), strict=True)
-    for row, (item, code) in enumerate(rows):
-        if code != SKIPPED and texts[item] is not None:
-            try:
-                kind.check(answers.task, answers.values[code], texts[item])
-            except InputError as error:
-                cause = f"In the item {answers.items.ids[item]!r}: {error.cause}"
-                raise pile.error_at_row(cause, row) from None
+    values = cast(Sequence[Spans], answers.values)
+    # SKIPPED is -1, so it finds the last place.
+    reach = np.array([*(max(map(attrgetter("end"), spans), default=0) for spans in values), 0])
+    length = np.array([np.inf if text is None else len(text) for text in texts])
+    for row in np.flatnonzero(reach[answers.value] > length[answers.item]).tolist():
+        item = answers.item[row]
+        try:
+            kind.check(answers.task, values[answers.value[row]], texts[item])
+        except InputError as error:
+            cause = f"In the item {answers.items.ids[item]!r}: {error.cause}"
+            raise pile.error_at_row(cause, row) from None

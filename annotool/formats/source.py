@@ -82,9 +82,13 @@ class Source:
                 self.name,
             ) from None
 
-    @property
+    @cached_property
     def head(self) -> str:
         return self.text[:_HEAD_CHARACTERS]
+
+    def forget_text(self) -> None:
+        """To make room once it is read. It is decoded anew if it is wanted again."""
+        vars(self).pop("text", None)
 
     def beside(self, file_name: str) -> "Source | None":
         return self.find(self.path.with_name(file_name))

@@ -19,7 +19,10 @@ class LazyList(Sequence[T]):
 
     @cached_property
     def _list(self) -> list[T]:
-        return self._make()
+        made = self._make()
+        # Let go of what the list was made from.
+        self._make = lambda: made
+        return made
 
     def __len__(self) -> int:
         return len(self._list) if self._length is None else self._length

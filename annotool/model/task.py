@@ -1,6 +1,7 @@
 """The question that annotators answer."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,6 @@ class Task:
     guidelines: str = ""
     guidelines_revision: int = 0
 
-    @property
+    @cached_property
     def label_names(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.labels)

@@ -48,12 +48,16 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
             quote = None
         else:
             text = requoted(text, separator, source.name)
-    grid = _grid(text, separator, quote, source.name)
-    lines = _lines(grid, text) + first_line
-    if "'" in text:
+    content = _under_numbers(text, separator, quote, source.name)
+    # As a string, most text takes twice the room of its bytes.
+    del text
+    source.forget_text()
+    grid = _grid(content, separator, quote, source.name)
+    lines = _lines(grid, content) + first_line
+    if b"'" in content:
         grid = unescaped(grid)
     table = headed(Table(source.name, grid, lines, separator=separator), options.header)
-    _refuse_long_rows(table, text, first_line)
+    _refuse_long_rows(table, content, first_line)
     return table
 
 
@@ -114,16 +118,24 @@ def _sample(text: str, separator: str) -> list[list[str]]:
     return list(islice(csv.reader(lines, delimiter=separator), _SAMPLE_ROWS))
 
 
-def _grid(text: str, separator: str, quote: str | None, file: str) -> pl.DataFrame:
-    """Every line's cells, with a spare column to catch a line that has too many."""
+def _under_numbers(text: str, separator: str, quote: str | None, file: str) -> bytes:
+    """polars takes the number of columns from the first line, which may be a title. So a line of
+    numbers goes on top, with a spare column to catch a row that has too many cells."""
     start = text[: text.find("\n", _SAMPLE_CHARACTERS) + 1 or None]
     bare = re.sub(QUOTED, "", start) if quote else start
     width = max(line.count(separator) for line in bare.split("\n", _SAMPLE_ROWS)[:-1] or [bare]) + 2
     limits.refuse_large_table(text.count("\n"), width - 1, file)
+    content = io.BytesIO()
+    content.write(f"{separator.join(map(str, range(width)))}\n".encode())
+    for at in range(0, len(text), _SAMPLE_CHARACTERS):
+        content.write(text[at : at + _SAMPLE_CHARACTERS].encode())
+    return content.getvalue()
+
+
+def _grid(content: bytes, separator: str, quote: str | None, file: str) -> pl.DataFrame:
     try:
-        # polars takes the number of columns from the first line, which may be a title.
         return pl.read_csv(
-            f"{separator.join(map(str, range(width)))}\n{text}".encode(),
+            content,
             separator=separator,
             quote_char=quote,
             infer_schema=False,
@@ -133,22 +145,22 @@ def _grid(text: str, separator: str, quote: str | None, file: str) -> pl.DataFra
         raise InputError(f"This is not a table: {str(error).splitlines()[0]}", file) from None
 
 
-def _lines(grid: pl.DataFrame, text: str) -> IntArray:
+def _lines(grid: pl.DataFrame, content: bytes) -> IntArray:
     """Each row's line from 0, where a quoted cell may run over several."""
     rows = np.arange(grid.height, dtype=np.int32)
-    if '"' not in text or text.count("\n") + (not text.endswith("\n")) == grid.height:
+    if b'"' not in content or content.count(b"\n", 0, -1) == grid.height:
         return rows
     breaks = grid.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
     return rows + (breaks.cum_sum() - breaks).to_numpy().astype(np.int32)
 
 
-def _refuse_long_rows(table: Table, text: str, first_line: int) -> None:
+def _refuse_long_rows(table: Table, content: bytes, first_line: int) -> None:
     """A cell past the header's end most often means that those before it have shifted."""
     last = table.header[-1]
     if not table.has_header or not table.separator or not is_unnamed(last) or not len(table):
         return
-    above = text.split("\n", table.lines[0] - first_line)[:-1]
-    width = max(len(row) for row in _sample("\n".join(above), table.separator))
+    above = content.split(b"\n", table.lines[0] - first_line + 1)[1:-1]
+    width = max(len(row) for row in _sample(b"\n".join(above).decode(), table.separator))
     if int(last.split()[-1]) > width:
         raise table.error(
             f"This row has more cells than the header's {width}. "

@@ -76,6 +76,7 @@ def read_json(source: Source) -> Table:
             lines.extend([line for line, _ in batch])
     if not frames:
         raise InputError("The file is empty.", source.name)
+    source.forget_text()
     frame = pl.concat(frames, how="diagonal")
     return _named(source.name, list(frame), frame.columns, np.array(lines))
 
@@ -150,7 +151,7 @@ def _text(cell: Any) -> str:
     if isinstance(cell, float):
         return number_text(cell) if cell == cell else ""
     if isinstance(cell, bool | list | tuple | dict | set | frozenset | np.ndarray):
-        return json.dumps(cell, ensure_ascii=False, default=_plain)
+        return _to_json(cell)
     return str(cell)
 
 
@@ -158,3 +159,6 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     return sorted(value, key=str) if isinstance(value, set | frozenset) else str(value)
+
+
+_to_json = json.JSONEncoder(ensure_ascii=False, default=_plain).encode

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "label": pl.String}))
 # A spreadsheet keeps 15 digits of a number.
 _LARGEST_EXACT = 10**15
+_TEXTS_A_BATCH = 20_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Coded:
     values: Sequence[Any]
     codes: IntArray
     # Gives the values' spellings, for the formats whose cells are text.
-    cells: Callable[[], Sequence[str]] | None = None
+    cells: Callable[[], pl.Series] | None = None
 
 
 # None and NaN are empty cells.
@@ -54,7 +56,7 @@ def as_flat(column: Column) -> Cells:
     """Text, numbers or truth values: what a cell of a spreadsheet can be."""
     values, codes = _parts(column)
     if isinstance(column, Coded) and column.cells:
-        return Cells(pl.Series(column.cells(), dtype=pl.String), codes)
+        return Cells(column.cells(), codes)
     series = _scalars(values)
     if series is None:
         texts = [v if v is None or isinstance(v, str) else _json_text(v) for v in values]
@@ -115,7 +117,15 @@ def _finite(series: pl.Series) -> pl.Series:
 
 
 def _json_texts(values: Iterable[Any]) -> pl.Series:
-    return pl.Series(map(_json_text, values), dtype=pl.String)
+    return text_series(map(_json_text, values))
+
+
+def text_series(texts: Iterable[str]) -> pl.Series:
+    """Batch by batch, so that texts which are made on demand never pile up."""
+    series, texts = pl.Series(dtype=pl.String), iter(texts)
+    while batch := list(islice(texts, _TEXTS_A_BATCH)):
+        series.append(pl.Series(batch, dtype=pl.String))
+    return series.rechunk()
 
 
 def _json_text(value: Any) -> str:

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from annotool.formats.tables import names
-from annotool.formats.writers.columns import Coded, Column
+from annotool.formats.writers.columns import Coded, Column, text_series
 from annotool.kinds import kind_named
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import FloatArray, IntArray
@@ -102,17 +102,16 @@ def _detail(answers: Answers, name: str, plain: Any) -> NDArray[Any]:
 
 def _labels(tasks: Sequence[Answers]) -> Coded:
     @cache
-    def cells() -> list[str]:
-        return [cell for a in tasks for cell in map(kind_named(a.task.kind).to_cell, a.values)]
+    def cells() -> pl.Series:
+        return text_series(c for a in tasks for c in map(kind_named(a.task.kind).to_cell, a.values))
 
     return Coded(*_joined([(answers.values, answers.value) for answers in tasks]), cells)
 
 
 def _some_of(column: Coded, used: list[int], codes: IntArray) -> Coded:
-    def cells() -> list[str]:
+    def cells() -> pl.Series:
         assert column.cells
-        spellings = column.cells()
-        return [spellings[code] for code in used]
+        return column.cells().gather(used)
 
     return Coded([column.values[code] for code in used], codes, cells)
 
