@@ -72,6 +72,14 @@ class Answers:
             counts &= ~self.replaced
         return self if counts.all() else self.where(counts)
 
+    def trimmed(self) -> Self:
+        """Without the values that no row has."""
+        present = np.zeros(len(self.values) + 1, bool)
+        present[self.value] = True
+        codes = np.append(np.cumsum(present[:-1], dtype=np.int32) - 1, np.int32(SKIPPED))
+        values = [self.values[code] for code in np.flatnonzero(present[:-1]).tolist()]
+        return replace(self, values=values, value=codes[self.value])
+
     def with_values(self, values: Sequence[Value], task: Task | None = None) -> Self:
         """Put `values` in place of the present ones. Those that are now equal share a code."""
         codes: dict[Value, int] = {}

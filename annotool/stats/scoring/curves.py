@@ -72,13 +72,20 @@ def _ladder(positive: BoolArray, scores: FloatArray) -> Ladder:
 
 
 def _roc_by_item(positive: BoolArray, ladder: Ladder) -> FloatArray:
-    hits, false = ladder.at(positive), ladder.at(~positive)
-    positives, negatives = hits.sum(), false.sum()
-    # For a negative and a positive on each rung, the share of the other class that it beats.
-    beats = 1 - (np.cumsum(hits) - hits / 2) / positives, (np.cumsum(false) - false / 2) / negatives
-    area = hits @ beats[1] / positives
-    influence = np.append((beats[0] - area) / negatives, (beats[1] - area) / positives)
-    return area + len(positive) * influence[ladder.rung + len(hits) * positive]
+    rungs = len(ladder.levels)
+    place = ladder.rung + rungs * positive
+    # The negatives on each rung, and in the second row the positives.
+    counts = np.bincount(place, minlength=2 * rungs).reshape(2, rungs)
+    sizes = counts.sum(axis=1, keepdims=True)
+    # For each of those, the share of the other class that it beats. In place, for speed.
+    beats = counts[::-1] / -2
+    beats += counts[::-1].cumsum(axis=1)
+    beats /= sizes[::-1]
+    beats[0] = 1 - beats[0]
+    area = counts[1] @ beats[1] / sizes[1]
+    beats -= area
+    beats *= len(positive) / sizes
+    return beats.take(place) + area
 
 
 def _average_precision_by_item(positive: BoolArray, ladder: Ladder) -> FloatArray:

@@ -10,12 +10,13 @@ import numpy as np
 
 from annotool.model.arrays import IntArray
 from annotool.stats.grouping import renumber
-from annotool.stats.ragged import offsets_of, owners, ranges
+from annotool.stats.ragged import batches, offsets_of, owners, ranges
 
 # Takes words, each followed by a line end. Gives their tokens, and each line end as one more.
 Splitter = Callable[[str], list[str]]
 
 _ROWS_A_BATCH = 200
+_WORDS_A_BATCH = 200_000
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,16 @@ def tokenize(texts: Iterable[str], splitter: Splitter | None = None) -> Tokens:
     # The line end comes first, so its code is 0.
     marked = coded([["\n"], splitter("\n".join(words.vocabulary) + "\n")])
     ends = np.flatnonzero(marked.codes == 0)
-    pieces = Tokens(
+    of_word = Tokens(
         marked.codes[marked.codes > 0] - 1, ends - np.arange(len(ends)), marked.vocabulary[1:]
-    ).take(words.codes)
-    return Tokens(pieces.codes, pieces.offsets[words.offsets], pieces.vocabulary)
+    )
+    codes, lengths = [], []
+    for first, stop in batches(words.offsets, _WORDS_A_BATCH):
+        part = words.part(first, stop)
+        pieces = of_word.take(part.codes)
+        codes.append(pieces.codes)
+        lengths.append(np.diff(pieces.offsets[part.offsets]))
+    return Tokens(np.concatenate(codes), offsets_of(np.concatenate(lengths)), of_word.vocabulary)
 
 
 def characters(texts: Sequence[str]) -> Tokens:

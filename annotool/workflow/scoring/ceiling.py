@@ -65,7 +65,8 @@ def _overlapping(scoring: VoteScoring, votes: Answers) -> tuple[Answers, bool]:
     most = _MOST_VOTES if scoring.kind.single else _MOST_COMPOSITE_VOTES
     kept = items[: 1 + np.searchsorted(np.cumsum(counts[items] * (counts[items] - 1)), most)]
     rows = np.flatnonzero(np.isin(votes.item, kept))
-    return votes.where(rows[np.argsort(votes.item[rows], kind="stable")]), len(kept) < len(items)
+    chosen = votes.where(rows[np.argsort(votes.item[rows], kind="stable")])
+    return chosen.trimmed(), len(kept) < len(items)
 
 
 def _targets(scoring: VoteScoring, votes: Answers) -> tuple[IntArray, Outputs, FloatArray]:

@@ -18,7 +18,7 @@ def on_gray(scoring: VoteScoring, system: Listing) -> Estimate | None:
     if standard.version is None or not len(standard.gray):
         return None
     votes = standard.version.votes
-    votes = votes.where(np.isin(votes.item, standard.gray))
+    votes = votes.where(np.isin(votes.item, standard.gray)).trimmed()
     if not len(votes):
         return Estimate(None, undefined="the gray items have no votes")
     if scoring.kind.scoring.by_query:
