@@ -82,7 +82,7 @@ def _choose_backup(parent: QWidget, found: BackupList) -> Path | None:
     rows = [(f"{made.astimezone():%Y-%m-%d %H:%M:%S}", why) for _, made, why in found.backups]
     table.show_rows(["Made", "Why"], rows, stretch=1)
     table.select_row(0)
-    table.setMinimumHeight(table.height_for(6))
+    table.keep_in_sight(6)
     text = "The project goes back to this moment. As it is now, it is kept among the backups."
     dialog = Dialog(
         parent, "Restore a backup", Text(text, wrap=True), (table, 1), action="Restore", danger=True

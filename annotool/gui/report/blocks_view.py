@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
 from annotool.gui.browsing import Detail, show_items
@@ -11,7 +10,7 @@ from annotool.gui.report.chart import ChartView
 from annotool.gui.report.figures import FigureCards
 from annotool.gui.report.heat_map import HeatMap
 from annotool.gui.report.saving import copy_text, fill_block_menu
-from annotool.gui.theme import GAP, PADDING, theme
+from annotool.gui.theme import GAP, PADDING
 from annotool.gui.widgets import (
     STRETCH,
     Banner,
@@ -71,8 +70,10 @@ class BlocksView(QScrollArea):
                 figures = FigureCards(block)
                 figures.selection_opened.connect(self._open)
                 return figures
+            case Table(rows=[]):
+                return _card(block.title, Text("Nothing to list.", "muted"), ())
             case Table():
-                table = _FittedTable(block)
+                table = _table(block)
                 table.selection_opened.connect(self._open)
                 return _framed(block, table, excerpt(block, SAMPLE_ROWS).reasons, _length(block))
             case Matrix():
@@ -91,23 +92,13 @@ class BlocksView(QScrollArea):
         show_items(self._workspace, self, selection, self._detail, self.items)
 
 
-class _FittedTable(DataTable):
+def _table(block: Table) -> DataTable:
     """As tall as its rows, so that a short table never scrolls within the page."""
-
-    def __init__(self, table: Table) -> None:
-        super().__init__(table.title or "Table")
-        # To scroll for the last row or two would be silly.
-        self._in_sight = len(table.rows) if len(table.rows) < 2 * _ROWS_IN_SIGHT else _ROWS_IN_SIGHT
-        self.show_rows(table.columns, table.rows, table.decimals)
-        self.horizontalScrollBar().rangeChanged.connect(self._fit)
-        theme().changed.connect(self._fit)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
-
-    def _fit(self) -> None:
-        self.setFixedHeight(self.height_for(self._in_sight))
+    table, count = DataTable(block.title or "Table"), len(block.rows)
+    table.show_rows(block.columns, block.rows, block.decimals)
+    # To scroll for the last row or two would be silly.
+    table.keep_in_sight(count if count < 2 * _ROWS_IN_SIGHT else _ROWS_IN_SIGHT)
+    return table
 
 
 def _paragraph(block: Paragraph) -> QWidget:

@@ -38,6 +38,7 @@ class DataTable(QTableView):
         self._sorter = Runner(self)
         self._stretch: int | None = None
         self._widths: list[int] = []
+        self._in_sight: int | None = None
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setItemDelegate(self._painter)
@@ -57,6 +58,7 @@ class DataTable(QTableView):
         self.clicked.connect(self._open)
         self.doubleClicked.connect(self._activate)
         self.selectionModel().currentRowChanged.connect(self._announce)
+        self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
         theme().changed.connect(self._measure)
 
     def show_rows(
@@ -83,15 +85,10 @@ class DataTable(QTableView):
         if 0 <= row < self._model.rowCount():
             self.setCurrentIndex(self._model.index(self._model.order.index(row), 0))
 
-    def height_for(self, rows: int) -> int:
-        """The height that shows this many rows."""
-        bar = self.horizontalScrollBar()
-        return (
-            self.horizontalHeader().sizeHint().height()
-            + rows * self.verticalHeader().defaultSectionSize()
-            + (bar.sizeHint().height() if bar.maximum() else 0)
-            + 2 * self.frameWidth()
-        )
+    def keep_in_sight(self, rows: int) -> None:
+        """Be as tall as this many rows, or as all of them where there are fewer."""
+        self._in_sight = rows
+        self._fit_height()
 
     def copy(self) -> None:
         """Copy the chosen rows under their headings, to be pasted into a spreadsheet."""
@@ -170,3 +167,14 @@ class DataTable(QTableView):
         if len(self._widths) == len(numeric):
             for column, width in enumerate(share_width(self._widths, numeric, room, self._stretch)):
                 self.setColumnWidth(column, width)
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        if self._in_sight is not None:
+            rows, bar = min(self._in_sight, self._model.rowCount()), self.horizontalScrollBar()
+            self.setFixedHeight(
+                self.horizontalHeader().sizeHint().height()
+                + rows * self.verticalHeader().defaultSectionSize()
+                + (bar.sizeHint().height() if bar.maximum() else 0)
+                + 2 * self.frameWidth()
+            )

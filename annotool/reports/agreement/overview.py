@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 def blocks(result: AgreementResult) -> list[Block]:
     prose = " ".join(filter(None, [result.reading, wording.precision(result)]))
-    source = Paragraph(f"Read as {result.understood}.")
+    source = [Paragraph(f"Read as {result.understood}.")] if result.understood else []
     repeats = result.intra_annotator.blocks() if result.intra_annotator else []
-    return [_figures(result), Paragraph(prose), _measures(result), *repeats, source]
+    return [_figures(result), Paragraph(prose), _measures(result), *repeats, *source]
 
 
 def _figures(result: AgreementResult) -> Figures:

@@ -37,7 +37,8 @@ def draw_lines(axes: Axes, chart: Chart, theme: Theme) -> tuple[str, str]:
     if chart.marker is not None:
         axes.axvline(chart.marker, color=theme.ink, linestyle="dotted", linewidth=1.2)
     # Without zero on the axis, a wobble in the third decimal looks like a trend.
-    axes.set_ylim(bottom=min(axes.get_ylim()[0], 0))
+    axes.update_datalim([(0, 0)], updatex=False)
+    axes.autoscale_view()
     axes.grid(color=theme.grid)
     return chart.x_axis, chart.y_axis
 

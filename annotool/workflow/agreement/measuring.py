@@ -88,7 +88,7 @@ def agree(
     return AgreementResult(
         task=answers.task.name,
         kind=answers.task.kind,
-        understood=loaded.understood,
+        understood="" if loaded.project else loaded.understood,
         counts=_counts(study),
         measures=found,
         headline=headline,

@@ -24,6 +24,7 @@ class VersionsTab(QWidget):
         self._task: Task
         self._versions: Sequence[VersionInfo] = ()
         self._table = DataTable("Versions")
+        self._table.keep_in_sight(_ROWS_IN_SIGHT)
         self._table.row_chosen.connect(self._choose)
         self._other = Choice("Compare")
         self._other.chosen.connect(self._show_report)
@@ -46,7 +47,6 @@ class VersionsTab(QWidget):
         if not unchanged:
             self._versions, table = found.versions, found.table()
             self._table.show_rows(table.columns, table.rows)
-            self._table.setFixedHeight(self._table.height_for(min(len(table.rows), _ROWS_IN_SIGHT)))
             self._table.select_row(len(table.rows) - 1)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -23,6 +23,7 @@ class KeptSamples(QWidget):
         self._workspace = workspace
         self._samples: Sequence[Sample] = ()
         self._table = DataTable("Kept samples")
+        self._table.keep_in_sight(_ROWS_IN_SIGHT)
         self._table.selection_opened.connect(lambda items: show_items(workspace, self, items))
         heading = row(
             (Text("Kept samples", "heading"), 1),
@@ -37,7 +38,6 @@ class KeptSamples(QWidget):
         table = SampleList(samples).table()
         self._table.show_rows(table.columns, table.rows)
         self._table.select_row(len(samples) - 1)
-        self._table.setFixedHeight(self._table.height_for(min(len(samples), _ROWS_IN_SIGHT)))
         self.setVisible(bool(samples))
 
     def _hand_out(self) -> None:

@@ -38,7 +38,7 @@ class LabelsTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._collected = Banner("", "info", Button("Fix this list", self._declare))
+        self._collected = Banner("", "info", Button("Make this list final", self._declare))
         self._problem = Banner()
         self._scale = ScaleFields()
         self._scale_state = Text(role="caption", wrap=True)
