@@ -173,7 +173,7 @@ def _label_names(
 ) -> dict[str, str]:
     """The task's name for each label as it is written. Of new spellings, the commonest wins."""
     known = pile.answers.task.label_names
-    spellings = list(dict.fromkeys(label for value in values for label in kind.labels_in(value)))
+    spellings = kind.labels_among(values)
     if len(set(map(spelling_key, spellings))) < len(spellings):
         uses: Counter[str] = Counter()
         for value, count in zip(values, pile.uses().tolist(), strict=True):

@@ -21,6 +21,7 @@ DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *SHEET_SUFFIXES, *JSON_SUFFIXES, ".parquet")
+CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
 
 _HEAD_CHARACTERS = 65_536
 # Those that today's spreadsheets save in. Among all there are, a few accents fit a rare one best.

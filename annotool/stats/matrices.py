@@ -49,7 +49,7 @@ def in_blocks(rows: NDArray[Any], block: IntArray, blocks: int) -> Matrix:
     height, width = rows.shape
     place = np.int32 if max(height, blocks) * width < 2**31 else np.int64
     columns = (block.astype(place)[:, np.newaxis] * width + np.arange(width, dtype=place)).ravel()
-    row = np.arange(height, dtype=place).repeat(width)
+    row: NDArray[Any] = np.arange(height, dtype=place).repeat(width)
     return tabulate(row, columns, rows.ravel(), (height, blocks * width))
 
 

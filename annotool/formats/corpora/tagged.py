@@ -8,7 +8,6 @@ from typing import NamedTuple
 from annotool.formats.source import Source
 from annotool.model.errors import InputError
 
-CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".bio")
 _INLINE = re.compile(r"(\S+)[/_]([^\sa-z\d/_][^\sa-z/]{0,11})")
 _WORDS_TO_JUDGE = 200
 

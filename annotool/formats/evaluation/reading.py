@@ -10,7 +10,7 @@ from typing import Any
 from annotool.formats.evaluation import segments
 from annotool.formats.evaluation.listing import Listing, Request
 from annotool.formats.evaluation.sequences import read_values
-from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, source_at
+from annotool.formats.source import CONLL_SUFFIXES, TABLE_SUFFIXES, Source, is_frame, source_at
 from annotool.model.errors import InputError
 
 TABLE = "table"
@@ -19,7 +19,7 @@ TABLE_FORMATS = tuple(suffix.removeprefix(".") for suffix in TABLE_SUFFIXES)
 FORMAT_SYNONYMS = {"qrels": "trec", "run": "trec", "conllu": "conll", "txt": "lines"}
 
 _BY_SUFFIX = {".trn": "trn", ".qrels": "trec", ".run": "trec", ".trec": "trec"} | dict.fromkeys(
-    (".conll", ".conllu", ".bio", ".iob"), "conll"
+    CONLL_SUFFIXES, "conll"
 )
 _TAGGED = re.compile(r"\t(?:O|[BI]-\S+)\r?\n\r?\n\S")
 # JSON Lines; a header with an id; a header that is one usual name; or rows such as "1,spam".

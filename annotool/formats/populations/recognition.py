@@ -11,7 +11,7 @@ from pathlib import PurePath
 from annotool.formats.options import ReadOptions
 from annotool.formats.populations.splitting import Batch, Dialect, split_records
 from annotool.formats.populations.stream import BINARY_SUFFIXES, Stream
-from annotool.formats.source import JSON_SUFFIXES, Source
+from annotool.formats.source import CONLL_SUFFIXES, JSON_SUFFIXES, Source
 from annotool.model.errors import InputError
 from annotool.model.phrases import listed
 
@@ -21,9 +21,7 @@ FORMATS = (*STREAMED, "json", "conll", *(suffix[1:] for suffix in BINARY_SUFFIXE
 _OTHER_SUFFIXES = {
     "tab": "tsv",
     "ndjson": "jsonl",
-    "conllu": "conll",
-    "iob": "conll",
-    "bio": "conll",
+    **{suffix[1:]: "conll" for suffix in CONLL_SUFFIXES},
 }
 _HEAD_BYTES = 30_000
 _ROWS_TO_JUDGE = 50

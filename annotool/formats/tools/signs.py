@@ -7,6 +7,7 @@ from typing import Any
 
 from annotool.formats.json_records import first_record
 from annotool.formats.source import (
+    CONLL_SUFFIXES,
     DELIMITED_SUFFIXES,
     SHEET_SUFFIXES,
     TABLE_SUFFIXES,
@@ -20,7 +21,6 @@ DOCCANO_OWN_KEYS = ("Comments", "annotation_approver")
 MTURK_COLUMNS = ("WorkerId", "AssignmentStatus")
 
 _BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
-_CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
 _PREFIXED_TAG = re.compile(r"[ \t][BISU]-\S+\s*$", re.MULTILINE)
 # Room for a title above the header, and for a workbook's styles before its cells.
 _LINES_TO_HEADER = 10
@@ -84,8 +84,8 @@ def is_qrels(source: Source) -> bool:
 
 
 def is_conll(source: Source) -> bool:
-    if source.suffix in _CONLL_SUFFIXES or not _may_be_columns(source):
-        return source.suffix in _CONLL_SUFFIXES
+    if source.suffix in CONLL_SUFFIXES or not _may_be_columns(source):
+        return source.suffix in CONLL_SUFFIXES
     # A table with empty rows and labels in capitals looks much like sentences with plain tags.
     if source.suffix in TABLE_SUFFIXES and not _PREFIXED_TAG.search(_head(source)):
         return False

@@ -33,8 +33,8 @@ class Candidates(NamedTuple):
         width = int(value_parts.max(initial=0)) + 1
         keys = ballots.item[vote].astype(np.int64) * width
         keys += value_parts[ranges(value_offsets[value], sizes)]
-        keys, named = renumber(keys)
-        return cls(keys // width, keys % width, vote, named)
+        distinct, named = renumber(keys)
+        return cls(distinct // width, distinct % width, vote, named)
 
     def vote_shares(self, ballots: Ballots) -> FloatArray:
         return np.bincount(self.named, minlength=len(self.item)) / ballots.votes[self.item]

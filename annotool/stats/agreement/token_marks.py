@@ -41,7 +41,8 @@ class TokenBounds:
     def _marked(self, spans: SpanColumns, item: IntArray) -> SpanColumns:
         origin, length = self._origin[item[spans.row]], self._length[item[spans.row]]
         # In the bounds' own type, or each search would first convert them all.
-        start, end = (origin + np.minimum([spans.start, spans.end], length)).astype(self._end.dtype)
+        start: IntArray = (origin + np.minimum(spans.start, length)).astype(self._end.dtype)
+        end: IntArray = (origin + np.minimum(spans.end, length)).astype(self._end.dtype)
         first = np.searchsorted(self._end, start, side="right")
         counts = np.searchsorted(self._start, end) - first
         shape = (len(item) + 1, len(self._start) + 1, int(spans.label.max(initial=0)) + 1)
