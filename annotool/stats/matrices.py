@@ -40,17 +40,27 @@ def membership(group: IntArray, groups: int, amounts: NDArray[Any] | float = 1.0
     return tabulate(np.arange(len(group)), group, amounts, (len(group), groups))
 
 
-def in_blocks(rows: NDArray[Any], block: IntArray, blocks: int) -> Matrix:
-    """Each row moved to its own block of columns.
+def times_blocks(matrix: Matrix, rows: NDArray[Any], block: IntArray, blocks: int) -> Matrix:
+    """`matrix @ rows`, once each of the `rows` is moved to its own block of columns.
 
-    >>> in_blocks(np.array([[1, 2], [3, 4]]), np.array([1, 0]), 2).tolist()
-    [[0.0, 0.0, 1.0, 2.0], [3.0, 4.0, 0.0, 0.0]]
+    >>> times_blocks(np.ones((1, 2)), np.array([[1, 2], [3, 4]]), np.array([1, 0]), 2).tolist()
+    [[3.0, 4.0, 1.0, 2.0]]
     """
     height, width = rows.shape
-    place = np.int32 if max(height, blocks) * width < 2**31 else np.int64
-    columns = (block.astype(place)[:, np.newaxis] * width + np.arange(width, dtype=place)).ravel()
-    row: NDArray[Any] = np.arange(height, dtype=place).repeat(width)
-    return tabulate(row, columns, rows.ravel(), (height, blocks * width))
+    if isinstance(matrix, np.ndarray):
+        columns = block[:, np.newaxis] * width + np.arange(width)
+        row = np.arange(height).repeat(width)
+        return matrix @ tabulate(row, columns.ravel(), rows.ravel(), (height, blocks * width))
+    from scipy.sparse import csr_array
+
+    # Each entry becomes a block, which takes a third of the memory of a product.
+    index = np.int32 if max(matrix.nnz, blocks) * width < 2**31 else np.int64
+    amounts = rows[matrix.indices] * matrix.data[:, np.newaxis]
+    columns = block.astype(index)[matrix.indices, np.newaxis] * width + np.arange(
+        width, dtype=index
+    )
+    entries = amounts.ravel(), columns.ravel(), matrix.indptr.astype(index) * width
+    return csr_array(entries, shape=(matrix.shape[0], blocks * width))
 
 
 def beside(*parts: Matrix) -> Matrix:

@@ -77,6 +77,6 @@ def scattered(joined: str | None) -> IntArray:
     return np.fromstring(joined or "", dtype=np.int64, sep=",")
 
 
-def in_batches(keys: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    """Slices short enough for an IN list."""
-    return (keys[start : start + _KEYS_A_QUERY] for start in range(0, len(keys), _KEYS_A_QUERY))
+def in_batches(keys: Sequence[Any], size: int = _KEYS_A_QUERY) -> Iterator[Sequence[Any]]:
+    """Slices, by default short enough for an IN list."""
+    return (keys[start : start + size] for start in range(0, len(keys), size))

@@ -18,6 +18,8 @@ from annotool.storage.revision_columns import DETAILS, Columns, current_before, 
 from annotool.storage.tables.answers import revision
 from annotool.storage.tasks import StoredTask
 
+_VALUES_A_READ = 10_000
+
 
 class Snapshot(NamedTuple):
     stored: StoredTask
@@ -52,9 +54,10 @@ def take_snapshot(
     annotator_ids, annotator_codes = _dense(columns["annotator_id"])
     value_ids, value_codes = _dense(columns["value_id"])
     distinct = []
-    for batch in in_batches(value_ids):
+    for batch in in_batches(value_ids, _VALUES_A_READ):
         with database.read() as tx:
-            distinct += values.read(tx, stored, batch)
+            payloads = values.payloads_of(tx, batch)
+        distinct += values.decode(stored, payloads)
     answers = Answers(
         stored.task,
         StoredItems(database),

@@ -38,25 +38,29 @@ class SpansConsensus(Consensus):
         return marked.proposals(chance, kept, confidence)
 
 
+def _distinct_spans(values: Sequence[Any]) -> tuple[list[Span], IntArray, IntArray, IntArray]:
+    """The spans in order, their starts and ends, and the values' offsets into codes for them."""
+    spans: list[Span] = list(chain.from_iterable(values))
+    columns = SpanColumns.of(values, sorted({span.label for span in spans}))
+    order = np.lexsort((columns.label, columns.end, columns.start))
+    differs = np.zeros(len(order), bool)
+    for column in columns.start, columns.end, columns.label:
+        differs |= np.diff(column[order], prepend=-1) != 0
+    code = np.empty(len(order), np.int32)
+    code[order] = np.cumsum(differs) - 1
+    distinct = order[differs]
+    bounds = np.array([columns.start[distinct], columns.end[distinct]])
+    return [spans[n] for n in distinct.tolist()], bounds, columns.offsets, code
+
+
 class _Marked:
     """The spans that each item's annotators marked."""
 
     def __init__(self, votes: Answers) -> None:
-        values: Sequence[Any] = votes.values
-        spans: list[Span] = list(chain.from_iterable(values))
-        columns = SpanColumns.of(values, sorted({span.label for span in spans}))
-        order = np.lexsort((columns.label, columns.end, columns.start))
-        differs = np.zeros(len(order), bool)
-        for column in columns.start, columns.end, columns.label:
-            differs |= np.diff(column[order], prepend=-1) != 0
-        code = np.empty(len(order), np.int64)
-        code[order] = np.cumsum(differs) - 1
-        distinct = order[differs]
-        self._spans = [spans[n] for n in distinct.tolist()]
+        self._spans, bounds, offsets, code = _distinct_spans(votes.values)
         self.ballots = ballots_of(votes)
-        self.candidates = parts.Candidates.of(self.ballots, votes.value, columns.offsets, code)
-        chosen = distinct[self.candidates.part]
-        self.stretches = Stretches(self.candidates, columns.start[chosen], columns.end[chosen])
+        self.candidates = parts.Candidates.of(self.ballots, votes.value, offsets, code)
+        self.stretches = Stretches(self.candidates, *bounds[:, self.candidates.part])
 
     def among(self, known: Mapping[int, Any]) -> IntArray:
         """For each candidate, whether its item's known value holds it, or NO_VALUE."""

@@ -34,7 +34,7 @@ class Candidates(NamedTuple):
         keys = ballots.item[vote].astype(np.int64) * width
         keys += value_parts[ranges(value_offsets[value], sizes)]
         distinct, named = renumber(keys)
-        return cls(distinct // width, distinct % width, vote, named)
+        return cls(distinct // width, distinct % width, vote, named.astype(np.int32))
 
     def vote_shares(self, ballots: Ballots) -> FloatArray:
         return np.bincount(self.named, minlength=len(self.item)) / ballots.votes[self.item]

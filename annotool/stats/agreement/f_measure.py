@@ -10,7 +10,7 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.summed import Parts, Summed, mean_where
-from annotool.stats.matrices import in_blocks, membership
+from annotool.stats.matrices import membership, times_blocks
 
 
 def f_measure(tables: PairTables, matches: IntArray, marks: IntArray) -> Summed:
@@ -67,13 +67,13 @@ def mean_over_pairs(
 ) -> Summed:
     """Sum the cells' `statistics` by pair, `score` each row of sums, and take the mean."""
     width = statistics.shape[1]
-    by_pair = in_blocks(statistics, tables.pair, tables.pairs)
+    by_pair = times_blocks(tables.statistics, statistics, tables.pair, tables.pairs)
 
     def scores(totals: FloatArray) -> FloatArray:
         return score(totals.reshape(-1, width)).reshape(len(totals), tables.pairs)
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        scored = np.isfinite(scores(tables.totals[np.newaxis] @ by_pair))
+        scored = np.isfinite(scores(tables.weights[np.newaxis].astype(float) @ by_pair))
 
     def finish(totals: FloatArray) -> Parts:
         each = scores(totals)
@@ -81,7 +81,7 @@ def mean_over_pairs(
 
     return replace(
         tables.summed(finish),
-        statistics=tables.statistics @ by_pair,
+        statistics=by_pair,
         undefined=undefined,
         bounds=(0, highest),
     )

@@ -51,13 +51,18 @@ class PairTables:
         pairs, pair = renumber(annotator[one] * ratings.annotators + annotator[other])
         meetings, meeting = renumber(value[one] * ratings.values + value[other])
         cells, cell = renumber(pair.astype(np.int64) * len(meetings) + meeting)
+        # Each of these has a number for every two answers.
+        del other, pair, meeting
+        row, shape = item[one].astype(np.int32), (len(weights), len(cells))
+        statistics = tabulate(row, cell.astype(np.int32), 1, shape, _MOST_DENSE_CELLS)
+        del one, row, cell
         cell_pair, cell_meeting = np.divmod(cells, max(1, len(meetings)))
         return cls(
             cell_pair,
             *np.divmod(meetings[cell_meeting], max(1, ratings.values)),
             pairs=len(pairs),
             values=ratings.values,
-            statistics=tabulate(item[one], cell, 1, (len(weights), len(cells)), _MOST_DENSE_CELLS),
+            statistics=statistics,
             weights=weights,
             answers_an_item=answers_an_item(answers, weights),
             shared_items=int(weights[answers > 1].sum()),

@@ -28,7 +28,7 @@ _GAIN = np.array([10.0, 3.0, 2.0, 1.0])
 
 def span_f_measure(tables: PairTables, spans: SpanColumns, match: Matcher) -> Summed:
     """`spans` has a row for each value of the tables."""
-    first, second, counts = tables.first, tables.second, spans.counts
+    first, second, counts = tables.first, tables.second, spans.counts.astype(np.int32)
     # A value matches itself in full.
     matches, marks = counts[first], counts[first] + counts[second]
     differing = np.flatnonzero(first != second)

@@ -6,11 +6,13 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
-from annotool.stats.ragged import offsets_of, ranges
+from annotool.stats.grouping import count_combinations
+from annotool.stats.ragged import batches
 from annotool.stats.text.tokens import Tokens
 
 # The G² that one word passes by chance one time in a hundred.
 _LEAST_G2 = 6.63
+_TOKENS_A_BATCH = 100_000
 
 
 class Keywords(NamedTuple):
@@ -27,17 +29,20 @@ class WordUse:
 
     def __init__(self, tokens: Tokens) -> None:
         self._words = max(len(tokens.vocabulary), 1)
-        keys = np.sort(tokens.text_of * self._words + tokens.codes)
-        self._item, self._word = np.divmod(keys[np.diff(keys, prepend=-1) > 0], self._words)
-        self._lengths = np.bincount(self._item, minlength=len(tokens))
-        self._starts = offsets_of(self._lengths)[:-1]
+        words, lengths = [np.zeros(0, np.int32)], np.zeros(len(tokens), np.int64)
+        for first, stop in batches(tokens.offsets, _TOKENS_A_BATCH):
+            part = tokens.part(first, stop)
+            item, word, _ = count_combinations(part.text_of, part.codes)
+            words.append(word.astype(np.int32))
+            lengths[first:stop] = np.bincount(item, minlength=len(part))
+        self._word, self._lengths = np.concatenate(words), lengths
 
     def counts(self, items: BoolArray) -> IntArray:
-        uses = ranges(self._starts[items], self._lengths[items])
-        return np.bincount(self._word[uses], minlength=self._words)
+        return np.bincount(self._word[items.repeat(self._lengths)], minlength=self._words)
 
     def items_with(self, word: int) -> IntArray:
-        return self._item[self._word == word]
+        uses = np.flatnonzero(self._word == word)
+        return np.searchsorted(np.cumsum(self._lengths), uses, side="right")
 
 
 def keywords(inside: IntArray, group: int, overall: IntArray, total: int, top: int) -> Keywords:

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, issparse, vstack
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 from sklearn.utils.extmath import randomized_svd
 
 from annotool.model.arrays import FloatArray, IntArray
@@ -55,6 +56,7 @@ def tf_idf(texts: Sequence[str], progress: Progress = silent) -> tuple[Vectors, 
     for part in parts:
         part.resize(part.shape[0], len(column_of))
     counts = vstack(parts, format="csr")
+    del parts
     weights = TfidfTransformer(sublinear_tf=True).fit(counts)
     return csr_array(weights.transform(counts, copy=False)), list(column_of)
 
@@ -74,20 +76,21 @@ def find_clusters(
         reassignment_ratio=0,
         random_state=_seed_from(random),
     ).fit(points)
-    gaps = model.cluster_centers_[model.labels_]
-    gaps -= points
-    distance = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
-    return Clusters(np.unique(model.labels_, return_inverse=True)[1], distance.astype(float))
+    distance = np.empty(len(points))
+    for rows in gen_batches(len(points), _TEXTS_A_BATCH):
+        gaps = model.cluster_centers_[model.labels_[rows]] - points[rows]
+        distance[rows] = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+    return Clusters(np.unique(model.labels_, return_inverse=True)[1], distance)
 
 
 def telling_terms(vectors: Vectors, cluster: IntArray, count: int) -> list[IntArray]:
     """For each cluster, the columns whose mean weight most exceeds that of all items."""
-    overall = vectors.mean(axis=0)
+    overall = vectors.sum(axis=0) / len(cluster)
     terms = []
     for number in range(cluster.max() + 1):
         members = vectors[np.flatnonzero(cluster == number)]
         used = np.unique(members.indices)
-        excess = members.mean(axis=0)[used] - overall[used]
+        excess = members.sum(axis=0)[used] / members.shape[0] - overall[used]
         terms.append(used[np.argsort(-excess, kind="stable")[:count]])
     return terms
 
@@ -107,7 +110,11 @@ def _reduced(vectors: Vectors, random: Generator) -> FloatArray:
     fitted = fitted[:, words]
     dimensions = min(_DIMENSIONS, *fitted.shape)
     _, _, directions = randomized_svd(fitted, dimensions, n_iter=4, random_state=_seed_from(random))
-    return normalize(vectors[:, words] @ directions.T, copy=False)
+    axes = np.ascontiguousarray(directions.T)
+    points = np.empty((vectors.shape[0], dimensions), axes.dtype)
+    for rows in gen_batches(len(points), _TEXTS_A_BATCH):
+        points[rows] = normalize(vectors[rows][:, words] @ axes, copy=False)
+    return points
 
 
 def _seed_from(random: Generator) -> int:

@@ -28,12 +28,16 @@ def count_pairs(tokens: Tokens, window: int = 1) -> Pairs:
     >>> [column.tolist() for column in count_pairs(tokenize(["a b a b", "a"]))]
     [[0, 1], [1, 0], [2, 1]]
     """
-    size, text, codes = max(len(tokens.vocabulary), 1), tokens.text_of, tokens.codes
-    keys = [
-        _extended(codes[:-gap], codes[gap:], size)[text[:-gap] == text[gap:]]
-        for gap in range(1, window + 1)
-    ]
-    ordered = np.sort(np.concatenate(keys))
+    size, filled = max(len(tokens.vocabulary), 1), 0
+    ordered = np.empty(ngram_totals(tokens, window + 1)[:, 1:].sum(), np.int64)
+    for first_text, stop in batches(tokens.offsets, _TOKENS_A_BATCH):
+        part = tokens.part(first_text, stop)
+        text, codes = part.text_of, part.codes
+        for gap in range(1, window + 1):
+            keys = _extended(codes[:-gap], codes[gap:], size)[text[:-gap] == text[gap:]]
+            ordered[filled : filled + len(keys)] = keys
+            filled += len(keys)
+    ordered.sort()
     starts = np.flatnonzero(_run_starts(ordered))
     first, second = np.divmod(ordered[starts], size)
     return Pairs(first, second, np.diff(starts, append=len(ordered)))

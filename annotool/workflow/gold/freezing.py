@@ -65,16 +65,17 @@ def freeze(
             f"No item of the task {task!r} is gold yet. Choose a rule with `annotool gold build`, "
             "or decide some items."
         )
+    votes = canonical_votes(evidence.votes)
+    # Before the texts are loaded, as both take much room.
+    progress("Measuring agreement")
+    agreement = _agreement(votes)
     frozen_task, items = evidence.stored.task, evidence.votes.items
     split, notices = np.full(len(standing), NO_SPLIT), [*outcome.notices, *_left_out(standing)]
     if plan is not None:
         progress("Drawing the splits")
         split, split_notices = draw_splits(frozen_task, items, standing, plan, earlier)
         notices += split_notices
-    votes = canonical_votes(evidence.votes)
     content = GoldContent(frozen_task, outcome.rule, items, standing, votes, plan, split)
-    progress("Measuring agreement")
-    agreement = _agreement(votes)
     progress("Freezing")
     sealed = gold_versions.seal(content)
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
