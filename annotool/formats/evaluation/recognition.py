@@ -64,6 +64,9 @@ def _likely(gold: Listing, systems: Sequence[Listing]) -> list[Kind]:
     numbers = [finite_number(value) for value in wanted if str(value).lower() not in NOT_AVAILABLE]
     if None not in numbers:
         return [RATING, CATEGORY] if _measured(set(numbers), said) else [CATEGORY, RATING]
+    # One slip among measurements should be named as such, and not make texts of them all.
+    if 2 * sum(number is not None and number % 1 > 0 for number in numbers) > len(numbers):
+        return [RATING, CATEGORY]
     if _written(gold, wanted, said):
         return [TEXT, CATEGORY, MULTILABEL]
     if any(SEPARATOR in str(value) for value in chain(wanted, said)):

@@ -8,6 +8,7 @@ from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.profiles import Profile
 from annotool.formats.tables.table import is_unnamed
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
+from annotool.model.estimate import Notice
 
 
 def find_item_columns(free: FreeColumns, layout: Layout, options: ReadOptions) -> None:
@@ -91,6 +92,12 @@ def _unnamed_id(free: FreeColumns, layout: Layout) -> str | None:
         is_id = (
             is_first and first.is_unique and stands_out and not names.is_annotator_like(first.name)
         )
+        if is_id and not is_unnamed(first.name) and any(map(first.resembles, others)):
+            message = (
+                f"The column {first.name!r} counts up, and was read as the items' ids. "
+                "If it holds answers, give --item-column ''."
+            )
+            layout.notices.append(Notice("id_column", message))
     return free.take(first.name) if is_id else None
 
 

@@ -28,6 +28,12 @@ def test_three_of_four_are_right(tmp_path, gold, system):
     assert values(*written(tmp_path, gold_csv=gold, system_csv=system))["accuracy"] == 0.75
 
 
+def test_a_slip_among_gold_ratings_is_named(tmp_path):
+    gold, system = "id,score\n1,about 1.5\n2,3.25\n3,4.5\n", "id,score\n1,1.2\n2,3.3\n3,4.1\n"
+    with pytest.raises(InputError, match=r"line 2: 'about 1.5' is not a number"):
+        values(*written(tmp_path, gold_csv=gold, system_csv=system))
+
+
 def test_the_gold_in_a_systems_file_is_not_scored_as_its_answers(tmp_path):
     system = "id,label,bert\n1,a,a\n2,b,a\n3,a,a\n4,b,b\n"
     with pytest.raises(InputError, match=r"'label' or 'bert'.*--system-column"):

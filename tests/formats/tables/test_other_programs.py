@@ -83,6 +83,12 @@ def test_ratings_that_count_up_are_not_ids(tmp_path):
     assert list(answers.annotators) == ["ana", "ben"]
 
 
+def test_a_count_that_could_be_ratings_is_announced_as_ids(tmp_path):
+    path = save(tmp_path, "ana,ben,cy\n1,1,2\n2,4,2\n3,3,3\n4,4,4\n")
+    assert codes(read(path)) == {"id_column"}
+    assert len(votes(read(path, item_column=""))) == 12
+
+
 def test_a_form_with_a_column_a_question_is_not_read_as_wide(tmp_path):
     with pytest.raises(InputError, match="--raters-in-rows"):
         read(save(tmp_path, "Email,Q1,Q2,Q3\na@example.org,1,2,3\nb@example.org,1,2,2\n"))
