@@ -116,3 +116,8 @@ def test_tags_without_tokens_are_scored_as_spans(tmp_path, between_tags, between
 def test_a_line_of_plain_tags_is_not_one_token_with_many_columns(tmp_path):
     gold, system = "PRO VER VER PREP NC PREP NP\n", "PRO VER NC PREP NC PREP NP\n"
     assert value("token_accuracy", *written(tmp_path, gold_txt=gold, system_txt=system)) == 6 / 7
+
+
+def test_conll_is_known_by_the_suffixes_that_an_import_knows(tmp_path):
+    [tags] = written(tmp_path, tags_iob2="Rome city\n")
+    assert annotool.score(tags, tags, intervals=False).kind == "spans"
