@@ -2,10 +2,12 @@
 
 import io
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from annotool.formats.options import ReadOptions
@@ -15,6 +17,7 @@ from annotool.formats.tables.names import FIELD_PREFIX
 from annotool.formats.tables.roles import find_layout
 from annotool.formats.tables.typed import table_records
 from annotool.formats.tools.conll_columns import parse_conll
+from annotool.model.arrays import IntArray
 from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
 from annotool.model.lazy import row_numbers
@@ -34,6 +37,24 @@ class RecordFile:
     # The cells under their own names, where the records are a table's rows.
     table: Table | None = None
     notices: Sequence[Notice] = ()
+
+
+class _Cells(Sequence[str | None]):
+    """A column as it lies in its table, where texts take half the room of strings."""
+
+    def __init__(self, column: pl.Series) -> None:
+        self._column = column
+
+    def __len__(self) -> int:
+        return len(self._column)
+
+    def __getitem__(self, index: Any) -> Any:
+        return (
+            self._column[index].to_list() if isinstance(index, slice) else self._column.item(index)
+        )
+
+    def __iter__(self) -> Iterator[str | None]:
+        return iter(self._column)
 
 
 def read_records(source: Source, format: str, options: ReadOptions) -> RecordFile:
@@ -64,7 +85,7 @@ def records_of_table(table: Table, options: ReadOptions) -> RecordFile:
         ids = None
     items = ItemColumns(
         table.frame[ids].str.strip_chars().to_list() if ids else row_numbers(len(table)),
-        table.cells(layout.text) if layout.text else None,
+        _Cells(table.frame[layout.text]) if layout.text else None,
         {name.removeprefix(FIELD_PREFIX): table.cells(name) for name in others},
     )
     return RecordFile(items, bool(ids), table=table, notices=table.notices)
@@ -74,7 +95,7 @@ def _lines(source: Source) -> RecordFile:
     filled = [number for number, line in enumerate(source.data.split(b"\n")) if line.strip()]
     lines = source.text.split("\n")
     items = ItemColumns(row_numbers(len(filled)), [lines[n].removesuffix("\r") for n in filled])
-    return RecordFile(items, False, _copying(source.data, [(n, n + 1) for n in filled]))
+    return RecordFile(items, False, _copying(source.data, np.add.outer(filled, [0, 1])))
 
 
 def _sentences(source: Source) -> RecordFile:
@@ -88,23 +109,21 @@ def _sentences(source: Source) -> RecordFile:
             top -= 1
         spans.append((top, int(conll.lines[stop - 1])))
     items = ItemColumns(conll.ids, conll.texts)
-    return RecordFile(items, conll.has_ids, _copying(source.data, spans, after=b"\n"))
+    return RecordFile(items, conll.has_ids, _copying(source.data, np.array(spans), after=b"\n"))
 
 
 def _rows(source: Source, table: Table) -> Writer:
     breaks = table.frame.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
     tops = table.lines - 1
-    spans = list(zip(tops.tolist(), (tops + 1 + breaks.to_numpy()).tolist(), strict=True))
-    return _copying(source.data, spans, preamble=spans[0][0] if spans else 0)
+    spans = np.column_stack([tops, tops + 1 + breaks.to_numpy()])
+    return _copying(source.data, spans, preamble=tops[0] if len(tops) else 0)
 
 
 def _json_lines(source: Source, table: Table) -> Writer:
-    return _copying(source.data, [(line - 1, line) for line in table.lines.tolist()])
+    return _copying(source.data, np.add.outer(table.lines, [-1, 0]))
 
 
-def _copying(
-    data: bytes, spans: Sequence[tuple[int, int]], preamble: int = 0, after: bytes = b""
-) -> Writer:
+def _copying(data: bytes, spans: IntArray, preamble: int = 0, after: bytes = b"") -> Writer:
     """`spans` gives each record's lines, and `preamble` the number of lines that head them all."""
 
     def write(positions: Sequence[int]) -> bytes:

@@ -37,14 +37,20 @@ class Clusters(NamedTuple):
     distance_to_centre: FloatArray
 
 
-def tf_idf(texts: Sequence[str], progress: Progress = silent) -> tuple[Vectors, Sequence[str]]:
-    """Rows of length 1, and each column's term. Texts without a word share the first column."""
+def tf_idf(
+    texts: Sequence[str | None], chosen: IntArray, progress: Progress = silent
+) -> tuple[Vectors, Sequence[str]]:
+    """A row of length 1 for each chosen text, and each column's term.
+
+    Texts without a word share the first column.
+    """
     column_of = {_NO_WORDS: 0}
     parts = []
     # In batches, as tokens take several times the room of their counts.
-    for start in range(0, len(texts), _TEXTS_A_BATCH):
-        progress("Weighing words", start, len(texts))
-        tokens = tokenize(texts[start : start + _TEXTS_A_BATCH], _terms)
+    for start in range(0, len(chosen), _TEXTS_A_BATCH):
+        progress("Weighing words", start, len(chosen))
+        batch = chosen[start : start + _TEXTS_A_BATCH].tolist()
+        tokens = tokenize((texts[index] or "" for index in batch), _terms)
         columns = [column_of.setdefault(term, len(column_of)) for term in tokens.vocabulary]
         wordless = tokens.lengths == 0
         used = np.insert(

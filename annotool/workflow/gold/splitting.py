@@ -1,5 +1,6 @@
 """Train, dev and test parts of a version."""
 
+import hashlib
 import json
 import math
 from collections.abc import Hashable, Sequence
@@ -75,9 +76,11 @@ def _as_text(cell: Any) -> str | None:
     return cell if cell is None or isinstance(cell, str) else json.dumps(cell, sort_keys=True)
 
 
-def _reading(text: str | None) -> str | None:
+def _reading(text: str | None) -> bytes | None:
     """Texts that differ only in case or spacing leak as badly as identical ones."""
-    return evenly_spaced(text or "").casefold() or None
+    reading = evenly_spaced(text or "").casefold()
+    # A digest, or all the texts would be in memory twice.
+    return hashlib.sha256(reading.encode()).digest() if reading else None
 
 
 def _strata(task: Task, standing: Standing) -> IntArray:

@@ -132,8 +132,7 @@ class Drawing:
         if self.vectors is not None:
             self.vectors = self.vectors[self.eligible]
         elif (texts := self.items.texts) is not None:
-            eligible = [texts[index] or "" for index in self.eligible.tolist()]
-            self.vectors, terms = tf_idf(eligible, self.progress)
+            self.vectors, terms = tf_idf(texts, self.eligible, self.progress)
         else:
             raise InputError(
                 "The items have no text to compare. Name its column with --text-column, "
