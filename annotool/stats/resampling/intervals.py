@@ -1,6 +1,6 @@
 """From resampled values to estimates with 95% intervals."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import erfc, isfinite, sqrt
 
 import numpy as np
@@ -19,9 +19,12 @@ def estimates(
     *,
     undefined: str | Mapping[Key, str] = "there is nothing to measure",
     intervals: bool = True,
+    alternative: Finish[Key] | None = None,
     progress: Progress = silent,
 ) -> dict[Key, Estimate]:
     """Every measure that `finish` gives. One that is not finite gets its `undefined` reason.
+
+    `alternative` works some measures out on another fair assumption. Their intervals hold both.
 
     >>> right_and_all = np.array([[1, 1]] * 80 + [[0, 1]] * 20)
     >>> found = estimates(Bootstrap(right_and_all), lambda t: {"accuracy": t[:, 0] / t[:, 1]})
@@ -31,10 +34,13 @@ def estimates(
     values = bootstrap.values(finish)
     resampled = intervals and bootstrap.items > 1 and any(map(isfinite, values.values()))
     distributions = bootstrap.distributions(finish, progress) if resampled else {}
+    others = bootstrap.distributions(alternative, progress) if resampled and alternative else {}
     tail, found = _tail(max(2, bootstrap.items)), {}
     for key, value in values.items():
         if isfinite(value):
-            low, high = _interval(value, distributions[key], tail) if resampled else (None, None)
+            low, high = _interval(
+                value, [d[key] for d in (distributions, others) if key in d], tail
+            )
             found[key] = Estimate(value, low, high, bootstrap.items)
         else:
             reason = undefined if isinstance(undefined, str) else undefined[key]
@@ -52,14 +58,16 @@ def _tail(items: int) -> float:
 
 
 def _interval(
-    value: float, distribution: FloatArray, tail: float
+    value: float, distributions: Sequence[FloatArray], tail: float
 ) -> tuple[float | None, float | None]:
     """All but the tails, stretched to hold the value where that lies at the end of its range."""
-    defined = np.sort(distribution[np.isfinite(distribution)])
-    if not len(defined):
-        return None, None
-    cut = int(tail * len(defined))
-    return min(float(defined[cut]), value), max(float(defined[-1 - cut]), value)
+    ends = []
+    for distribution in distributions:
+        defined = np.sort(distribution[np.isfinite(distribution)])
+        if len(defined):
+            cut = int(tail * len(defined))
+            ends += [float(defined[cut]), float(defined[-1 - cut])]
+    return (min(value, *ends), max(value, *ends)) if ends else (None, None)
 
 
 def student_quantile(freedom: int) -> float:

@@ -9,10 +9,18 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.ragged import offsets_of, owners, ranges
-from annotool.stats.scoring.contingency import Contingency, Marks, contingency_rows, possible_rows
+from annotool.stats.scoring.contingency import (
+    Contingency,
+    Marks,
+    allowing_for_rare_labels,
+    contingency_rows,
+    possible_rows,
+)
 from annotool.stats.scoring.tally import Tally, pair_patterns
 
 Finishing = Callable[[Contingency], dict[str, FloatArray]]
+
+_MACRO_BY_DEFAULT = ("precision", "recall", "f1", "f_beta", "sensitivity", "noise", "silence")
 
 UNDEFINED = defaultdict(
     lambda: "no label occurs",
@@ -49,7 +57,8 @@ def class_tally(
         false_marks=~answered,
     )
     unseen = possible_rows(wanted, found[answered], labels)
-    return Tally(rows, partial(_finish, positive, beta, _one_label), UNDEFINED, pattern, unseen)
+    tally = Tally(rows, partial(_finish, positive, beta, _one_label), UNDEFINED, pattern, unseen)
+    return allowing_for_rare_labels(tally, _MACRO_BY_DEFAULT if positive is None else ())
 
 
 def label_set_tally(
@@ -73,7 +82,10 @@ def label_set_tally(
     shape, unanswered = (len(gold_set), labels), system_set < 0
     rows = contingency_rows(right, found, wanted, shape, unanswered, unanswered * others)
     finish = partial(_finish, None, beta, _several_labels)
-    return Tally(rows, finish, UNDEFINED, pattern, possible_rows(wanted.label, found.label, labels))
+    unseen = possible_rows(wanted.label, found.label, labels)
+    return allowing_for_rare_labels(
+        Tally(rows, finish, UNDEFINED, pattern, unseen), _MACRO_BY_DEFAULT
+    )
 
 
 def label_measures(counts: Contingency, beta: float = 1.0) -> dict[str, FloatArray]:

@@ -14,6 +14,7 @@ from annotool.stats.scoring.contingency import (
     RIGHT_AND_WRONG,
     Contingency,
     Marks,
+    allowing_for_rare_labels,
     contingency_rows,
     possible_rows,
     retrieval,
@@ -81,7 +82,7 @@ class SpanMatch:
             return counts.pooled(beta) | counts.averages(beta)
 
         unseen = possible_rows(self.gold.label, self.system.label, self.labels)
-        return Tally(rows, finish, _undefined(), unseen=unseen)
+        return allowing_for_rare_labels(Tally(rows, finish, _undefined(), unseen=unseen))
 
     def lenient_tally(self, prefix: str) -> Tally:
         """Precision, recall and F1 with each span paired at most once, for the most credit.

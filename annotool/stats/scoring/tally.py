@@ -37,6 +37,8 @@ class Tally:
     unseen: Statistics | None = None
     # False where the rows hold for the whole sample only, and say nothing of a part of it.
     divisible: bool = True
+    # See `estimates`.
+    alternative: Finish[Any] | None = None
 
     def __len__(self) -> int:
         return self.rows.shape[0] if self.pattern is None else len(self.pattern)
@@ -61,6 +63,7 @@ class Tally:
             self.finish,
             undefined=self.undefined,
             intervals=intervals,
+            alternative=self.alternative,
             progress=progress,
         )
 
