@@ -122,7 +122,7 @@ def example_at_work(window: MainWindow) -> Scene:
     while True:
         spans = entities.get(view.desk.item.id, ())
         view.form.set_values({"entities": spans})
-        if len({span.label for span in spans}) > 2:
+        if view.desk.position > 10 and len({span.label for span in spans}) > 2:
             break
         # A person's pace, in place of this script's.
         view.desk.clock.count(6.5)
