@@ -26,6 +26,7 @@ from annotool.gui.widgets import (
     literal_caption,
     row,
 )
+from annotool.gui.wording import in_the_window
 from annotool.gui.workspace import Workspace
 from annotool.model.errors import AnnotoolError
 from annotool.model.items import Items
@@ -142,7 +143,7 @@ class ReportView(QWidget):
             self._stack.setCurrentWidget(views[self._tabs.currentIndex()])
 
     def _explain(self, error: AnnotoolError) -> None:
-        self.show_empty(EmptyState("info", "Nothing to show yet", str(error)))
+        self.show_empty(EmptyState("info", "Nothing to show yet", in_the_window(str(error))))
 
     def _offer_restart(self) -> None:
         self.show_empty(stopped(self._restart))

@@ -112,3 +112,23 @@ def test_plain_files_are_scored_without_a_gold_version(project, open_page, user,
     [dialog] = shown(page.window(), QDialog)
     assert "{[a b]X -> [a]X b}" in words(dialog)
     dialog.accept()
+
+
+def test_ids_in_another_column_are_named_under_options(project, open_page, user, tmp_path):
+    answers = frozen_study(project, "category")
+    lines = "".join(f"row{item},{item},{label}\n" for item, label in answers.items())
+    files = written(tmp_path, mine_csv=f"id,original,label\n{lines}")
+    page = open_page(project, "score")
+    user.picks(*files)
+    click(page, "Add a system…")
+    assert "under Options, as “Column of ids”" in user.read[-1]
+
+    def name_it(dialog):
+        fill(dialog, "Column of ids", "original")
+        dialog.action_button.click()
+
+    user.does(name_it)
+    click(page, "Options…")
+    user.picks(*files)
+    click(page, "Add a system…")
+    assert "Accuracy\n1.000" in words(page)

@@ -154,3 +154,14 @@ def test_annotators_are_added_renamed_and_removed(project, page, user):
     user.confirms()
     click(page, "Remove…")
     assert project.annotators == ["Ann", "bob"]
+
+
+def test_labels_typed_on_one_line_are_parted_at_commas(project, open_page, user):
+    def describe(dialog):
+        fill(dialog, "Name", "tone")
+        fill(dialog, "Labels", "calm, angry,")
+        dialog.action_button.click()
+
+    user.does(describe)
+    click(open_page(project, "setup"), "Set up a task…")
+    assert project.task().label_names == ("calm", "angry")

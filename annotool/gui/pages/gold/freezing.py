@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from annotool.gui.jobs import Runner
 from annotool.gui.operations import Change
 from annotool.gui.widgets import Banner, CheckBox, Choice, Dialog, Text, form, tell
+from annotool.gui.wording import in_the_window
 from annotool.gui.workspace import Workspace
 from annotool.model.phrases import counted
 from annotool.reports.gold.summary import GoldSummary
@@ -70,7 +71,7 @@ class FreezeDialog(Dialog):
         summary = f"Froze {name} with {counts['gold']:,} gold and {counts['gray']:,} gray items."
         super().accept()
         if news := [notice.message for notice in frozen.notices if notice.code not in _FORETOLD]:
-            tell(self.parentWidget(), "Frozen", "\n\n".join([summary, *news]))
+            tell(self.parentWidget(), "Frozen", in_the_window("\n\n".join([summary, *news])))
         else:
             self._workspace.toast(summary)
 

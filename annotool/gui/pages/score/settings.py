@@ -26,7 +26,7 @@ _NUMBERS = {
     "slot_costs": "Cost of wrong type, boundaries, both",
     "relevance_level": "Lowest relevant grade",
 }
-_COLUMN = "Column in new files"
+_COLUMNS = {"item_column": "Column of ids", "system_column": "Column of outputs"}
 
 
 class SettingsDialog(Dialog):
@@ -50,8 +50,8 @@ class SettingsDialog(Dialog):
                 fields[_NUMBERS[name]] = self._numbers(name, values[name])
             else:
                 fields[choices[name][0]] = self._choice(name, *choices[name], values[name])
-        fields[_COLUMN] = own = QLineEdit(values.get("system_column"), placeholderText=_AUTOMATIC)
-        self._readers["system_column"] = lambda: own.text().strip() or None
+        for name, caption in _COLUMNS.items():
+            fields[caption] = self._column(name, values.get(name))
         super().__init__(
             parent, "Scoring options", form(fields), *switches, action="Apply", on_accept=self._read
         )
@@ -61,6 +61,11 @@ class SettingsDialog(Dialog):
         choice.value = value
         self._readers[name] = lambda: choice.value
         return choice
+
+    def _column(self, name: str, value: Any) -> QLineEdit:
+        line = QLineEdit(value, placeholderText=_AUTOMATIC)
+        self._readers[name] = lambda: line.text().strip() or None
+        return line
 
     def _numbers(self, name: str, value: Any) -> QLineEdit:
         several = isinstance(value, tuple | list)
@@ -81,5 +86,5 @@ class SettingsDialog(Dialog):
         chosen = {
             name: value for name, read in self._readers.items() if (value := read()) is not None
         }
-        ScoreOptions(**{name: chosen[name] for name in chosen.keys() - {"system_column"}})
+        ScoreOptions(**{name: chosen[name] for name in chosen.keys() - _COLUMNS.keys()})
         self.chosen = chosen

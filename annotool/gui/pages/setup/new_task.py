@@ -35,7 +35,10 @@ class NewTaskDialog(Dialog):
 
     def _label_names(self) -> list[str]:
         lines = self._labels.toPlainText().splitlines() if self._kind.value.uses_labels else []
-        return [line for line in lines if line.strip()]
+        names = [line for line in lines if line.strip()]
+        # Nobody means "yes, no" as the only label.
+        parts = names[0].split(",") if len(names) == 1 else names
+        return [name.strip() for name in parts if name.strip()]
 
     def _fit_kind(self) -> None:
         kind = self._kind.value
