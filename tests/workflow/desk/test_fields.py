@@ -18,9 +18,16 @@ def test_named_fields_show_in_the_order_of_the_tasks_and_once():
 
 
 def test_without_named_fields_the_text_shows_alone_or_after_its_query():
-    item = Item(0, "a", "Text", {"query": "Why?", "premise": PROSE})
+    item = Item(0, "a", "Text", {"query": "Why?", "source": PROSE})
     assert shown_fields([task_of()], item) == {"text": "Text"}
     assert list(shown_fields([task_of("relevance")], item)) == ["query", "text"]
+
+
+def test_the_other_half_of_a_pair_shows_unless_it_could_be_an_answer():
+    item = Item(0, "a", "Text", {"hypothesis": PROSE})
+    assert shown_fields([task_of()], item) == {"text": "Text", "hypothesis": PROSE}
+    assert shown_fields([task_of("text")], item) == {"text": "Text"}
+    assert shown_fields([task_of(fields=("text",))], item) == {"text": "Text"}
 
 
 @pytest.mark.parametrize(
