@@ -87,7 +87,7 @@ def content_from(read: ReadPart) -> GoldContent:
 
 class _SameNames(dict[str, str]):
     def __missing__(self, name: str) -> str:
-        return name
+        return self.setdefault(name, name)
 
 
 def _task(raw: dict[str, Any]) -> Task:

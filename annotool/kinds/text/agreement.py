@@ -11,7 +11,7 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate, Notice
 from annotool.model.typed_text import evenly_spaced
 from annotool.stats.agreement.alpha import alpha
-from annotool.stats.agreement.edit_distance import EditDistance
+from annotool.stats.agreement.edit_distance import PAIRS_A_BATCH, EditDistance
 from annotool.stats.agreement.f_measure import mean_over_pairs
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.agreement.summed import Summed
@@ -37,7 +37,7 @@ class TextStudy(Study):
     effort = 100
 
     def __init__(self, votes: Answers, settings: Settings) -> None:
-        super().__init__(votes.with_values([evenly_spaced(str(v)) for v in votes.values]), settings)
+        super().__init__(votes.with_values(list(map(_tidied, votes.values))), settings)
         self._texts = list(map(str, self.votes.values))
         frequency = np.bincount(self.votes.value, minlength=len(self._texts))
         self._distance = EditDistance(self._texts, frequency, settings.seed)
@@ -62,9 +62,11 @@ class TextStudy(Study):
         words = np.fromiter(word_sequences([self._texts[n] for n in used.tolist()]), object)
         sides = place.reshape(2, -1)
         lengths = np.fromiter(map(len, words), np.int32)
+        parts = np.array_split(sides, 1 + sides.shape[1] // PAIRS_A_BATCH, axis=1)
+        edits = np.concatenate([edit_distances(*words[part].tolist()) for part in parts])
         return mean_over_pairs(
             tables,
-            np.column_stack([edit_distances(*words[sides].tolist()), *lengths[sides]]),
+            np.array([edits, *lengths[sides]], np.int32).T,
             lambda sums: (sums[:, :1] / sums[:, 1:]).mean(axis=1),
             _NO_WORDS,
             highest=np.inf,
@@ -93,3 +95,9 @@ class TextStudy(Study):
 
     def remarks(self, found: Mapping[str, Estimate]) -> Iterable[Notice]:
         return [SAMPLED_CHANCE] if self._distance.sampled and "alpha" in found else []
+
+
+def _tidied(value: object) -> str:
+    """The very same string where nothing changes, so that it takes its room only once."""
+    text = str(value)
+    return text if (tidy := evenly_spaced(text)) == text else tidy

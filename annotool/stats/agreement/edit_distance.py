@@ -9,6 +9,8 @@ from rapidfuzz.process import cdist, cpdist
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.agreement.distances import Tabled
 
+# rapidfuzz takes about a hundred bytes for each pair that it is given.
+PAIRS_A_BATCH = 50_000
 # About a second's work, in pairs of characters compared.
 _AFFORDABLE = 10**10
 
@@ -26,8 +28,12 @@ class EditDistance(Tabled):
         self._texts = np.array(texts, dtype=object)
 
     def between(self, first: IntArray, second: IntArray) -> FloatArray:
-        ones, others = self._texts[first].tolist(), self._texts[second].tolist()
-        return cpdist(ones, others, scorer=normalized_distance, dtype=np.float64)
+        distances = np.empty(len(first))
+        for start in range(0, len(first), PAIRS_A_BATCH):
+            part = slice(start, start + PAIRS_A_BATCH)
+            ones, others = self._texts[first[part]].tolist(), self._texts[second[part]].tolist()
+            distances[part] = cpdist(ones, others, scorer=normalized_distance, dtype=np.float64)
+        return distances
 
     def table(self, codes: IntArray) -> FloatArray:
         texts = self._texts[codes].tolist()

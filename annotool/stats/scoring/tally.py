@@ -129,9 +129,12 @@ def summed_table(
         return cells.reshape(shape)
     from scipy.sparse import csr_array
 
-    parts = [np.broadcast_arrays(*entry) for entry in entries]
-    rows, columns, amounts = map(np.concatenate, zip(*parts, strict=True))
-    return csr_array((amounts.astype(float), (rows, columns)), shape=shape)
+    table = csr_array(shape)
+    for entry in entries:
+        rows, columns, amounts = np.broadcast_arrays(*entry)
+        places = rows.astype(np.int32), columns.astype(np.int32)
+        table += csr_array((amounts.astype(float), places), shape=shape)
+    return table
 
 
 def pair_patterns(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray, IntArray]:

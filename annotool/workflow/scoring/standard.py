@@ -81,8 +81,8 @@ class Standard:
         rows = zip(
             self.scored_items.ids, map(spelled.__getitem__, outputs.value.tolist()), strict=True
         )
-        text = "\n".join(sorted(map("\t".join, rows)))
-        return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+        lines = sorted("\t".join(row).encode(errors="surrogatepass") for row in rows)
+        return hashlib.sha256(b"\n".join(lines)).hexdigest()
 
     @property
     def _all_scored(self) -> bool:
