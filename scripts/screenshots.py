@@ -112,10 +112,10 @@ def example_at_work(window: MainWindow) -> Scene:
     named(window.view.page, "Items").select_row(5)
     yield "gold"
     others = [task.name for task in workspace.tasks if task.name != "entities"]
-    workspace.remember("tasks left out", {"Robin": others})
+    workspace.remember("tasks left out", {"You": others})
     workspace.go_to(DESK)
     settle()
-    fill(window, "Your name", "Robin")
+    fill(window, "Your name", "You")
     click(window, "Join as new")
     view = window.view.page.desk_view
     entities = {message.id: message.entities for message in read_messages()}
