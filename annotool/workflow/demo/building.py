@@ -35,6 +35,7 @@ _DECIDED = {
     "m29": ("billing", "The rider wants money back, whatever the cause."),
     "m53": ("billing", "The flat tyre is known already; this is about the fee."),
 }
+_LEAD = "simulated-lead"
 VERSION = "v1"
 
 
@@ -47,13 +48,13 @@ def build(path: Path, progress: Progress) -> None:
                 answers = _simulated_answers(task, messages)
                 add_answers(tx, tasks.add(tx, task), answers, indexes, "simulation")
         for item, reason in _GRAY.items():
-            project.gray.mark([item], reason, task=TOPIC.name)
+            project.gray.mark([item], reason, task=TOPIC.name, by=_LEAD)
         for item, (label, reason) in _DECIDED.items():
-            project.gold.decide(item, label, reason=reason, task=TOPIC.name)
+            project.gold.decide(item, label, reason=reason, task=TOPIC.name, by=_LEAD)
         for done, task in enumerate(SIMULATIONS):
             progress("Building the example", done, len(SIMULATIONS))
             project.gold.build(rule="majority", task=task.name)
-            project.gold.freeze(VERSION, task=task.name)
+            project.gold.freeze(VERSION, task=task.name, by=_LEAD)
             # The stricter rule leaves the visitor every dispute to settle.
             project.gold.build(rule="unanimous", task=task.name)
             folder = path.with_name("systems") / task.name
