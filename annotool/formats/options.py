@@ -49,6 +49,8 @@ class ReadOptions:
     join: str | None = None
     text_unit: str | None = None
     empty_lists: str | None = None
+    # Whose answers a lone table holds if no column says, in place of the file's name.
+    owner: str | None = None
     # The name to use for each name in the files.
     annotator_names: Mapping[str, str] = field(default_factory=dict)
 

@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-import polars as pl
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.part import NO_ANSWER, Part
@@ -19,8 +15,10 @@ from annotool.formats.tables.answers import row_answers, turned_answers, wide_an
 from annotool.formats.tables.items import table_items
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.loading import tables_in
+from annotool.formats.tables.pooled import unpooled
 from annotool.formats.tables.roles import partial_layout
 from annotool.formats.tables.spans import with_covered_text
+from annotool.formats.tables.summaries import without_summary_rows
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.formats.tables.together import Owned, find_layouts, options_for_each
 from annotool.formats.tables.typed import NotATable, read_frame
@@ -30,7 +28,6 @@ from annotool.model.phrases import listed
 from annotool.model.progress import Progress
 
 _MOST_PREVIEWS = 20
-_MOST_SUMMARY_ROWS = 10
 
 
 def read_tables(
@@ -42,7 +39,7 @@ def read_tables(
     for done, source in enumerate(sources):
         progress("Reading", done, len(sources) if len(sources) > 1 else 0)
         if not isinstance(source, Source):
-            owned.append(Owned(read_frame(source), str(done + 1), ""))
+            owned.append(Owned(unpooled(read_frame(source), options), str(done + 1), ""))
             continue
         try:
             owned += _tables_of(source, options)
@@ -53,6 +50,8 @@ def read_tables(
     for table, _, _ in owned:
         if not len(table):
             raise table.error("The table has a header, but no rows.")
+    if options.owner and len(owned) == 1:
+        owned = [owned[0]._replace(owner=options.owner)]
     layouts = find_layouts(owned, options)
     singles = [
         each
@@ -90,7 +89,7 @@ def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
         notices = [Notice("sheets_passed_over", message)]
         alike = {name: replace(t, notices=[*t.notices, *notices]) for name, t in alike.items()}
     if len(alike) == 1:
-        return [Owned(table, source.stem, folder) for table in alike.values()]
+        return [Owned(unpooled(table, options), source.stem, folder) for table in alike.values()]
     return [Owned(table, name, source.stem) for name, table in alike.items()]
 
 
@@ -103,10 +102,11 @@ def _columns_of(sheet: Table) -> set[str]:
 def _part(table: Table, layout: Layout, owner: str) -> Part:
     if layout.shape is Shape.SPANS:
         layout = with_covered_text(table, layout)
-    summaries = _summary_rows(table, layout)
-    table = table.where(np.arange(len(table)) < len(table) - summaries) if summaries else table
+    height = len(table)
+    if layout.item and not layout.verbatim:
+        table = without_summary_rows(table, layout.item)
     rows = table_items(table, layout)
-    left_out = {"summary rows under the table": summaries}
+    left_out = {"summary rows under the table": height - len(table)}
     if layout.shape is Shape.ITEMS:
         answers = []
     elif layout.shape is Shape.WIDE:
@@ -128,19 +128,6 @@ def _part(table: Table, layout: Layout, owner: str) -> Part:
         [*table.notices, *layout.notices, *rows.notices],
         layout.preview(table),
     )
-
-
-def _summary_rows(table: Table, layout: Layout) -> int:
-    """How many of the last rows are totals and the like. They follow a gap, or numbered rows."""
-    if not layout.item or layout.verbatim:
-        return 0
-    foot = table.frame.tail(_MOST_SUMMARY_ROWS)
-    ids = foot.select(pl.coalesce(foot[layout.item], pl.all())).to_series().to_list()
-    count = len(list(takewhile(lambda id: names.SUMMARY_WORDS & {*names.words(id)}, ids[::-1])))
-    if not 0 < count < len(ids):
-        return 0
-    follows_gap = table.lines[-count] > table.lines[-count - 1] + 1
-    return count if follows_gap or ids[-count - 1].isdecimal() else 0
 
 
 def _shape(layout: Layout) -> str:

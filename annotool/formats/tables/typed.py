@@ -71,7 +71,7 @@ def read_json(source: Source) -> Table:
         limits.refuse_large_table(len(lines) + len(batch), len(keys), source.name)
         if keys:
             frames.append(
-                pl.DataFrame({key: _texts([r.get(key) for r in records]) for key in keys})
+                pl.DataFrame({key: as_texts([r.get(key) for r in records]) for key in keys})
             )
             lines.extend([line for line, _ in batch])
     if not frames:
@@ -126,7 +126,7 @@ def _pandas_columns(frame: Any) -> tuple[list[str], list[pl.Series]]:
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iufb":
             columns.append(_as_text(pl.Series(cells.to_numpy())))
         else:
-            columns.append(_texts(cells.astype(object).where(cells.notna(), None).tolist()))
+            columns.append(as_texts(cells.astype(object).where(cells.notna(), None).tolist()))
     # A pivot table names its columns in levels, of which the last tells them apart.
     titles = [[*filter(None, t), ""] if isinstance(t, tuple) else [t, ""] for t in frame.columns]
     return [str(levels[max(0, len(levels) - 2)]) for levels in titles], columns
@@ -136,11 +136,11 @@ def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
-        return _texts(column.to_list())
+        return as_texts(column.to_list())
     return column.cast(pl.String)
 
 
-def _texts(cells: list[Any]) -> pl.Series:
+def as_texts(cells: list[Any]) -> pl.Series:
     types = set(map(type, cells)) - {type(None)}
     if types != {str}:
         cells = [cell if cell is None else _text(cell) for cell in cells]

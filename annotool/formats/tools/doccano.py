@@ -25,6 +25,7 @@ from annotool.formats.tools.signs import DOCCANO_LABEL_KEYS, DOCCANO_OWN_KEYS
 from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
 from annotool.kinds import CATEGORY, SPANS, TEXT
 from annotool.kinds.cells import label_name
+from annotool.model.errors import InputError
 
 _METADATA_KEYS = ("meta", "metadata")
 _OWN_KEYS = {
@@ -38,14 +39,14 @@ _WORDS_OF_A_TEXT = 3
 def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     by_text = options.join == "text" or (options.join is None and len(sources) > 1)
     owners = zip(sources, file_annotators(sources), strict=True)
-    files = [_read_file(source, annotator, by_text) for source, annotator in owners]
+    files = [_read_file(source, annotator, by_text, options) for source, annotator in owners]
     if options.kind == TEXT.name or (options.kind is None and _are_written(files)):
         for file in files:
             _as_written(file)
     return parts_of(files, options, empty_may_be_unseen=True)
 
 
-def _read_file(source: Source, annotator: str, by_text: bool) -> ToolFile:
+def _read_file(source: Source, annotator: str, by_text: bool, options: ReadOptions) -> ToolFile:
     """`by_text` says that a text is all that tells an item, so one that comes twice is one item."""
     file = ToolFile(source.name, "doccano export", local_ids=True)
     first_ids: dict[str | None, object] = {}
@@ -63,6 +64,8 @@ def _read_file(source: Source, annotator: str, by_text: bool) -> ToolFile:
                 pooled.append((item, line, set(by_user)))
             else:
                 by_user = {annotator: {key: list_at(record, key) for key in DOCCANO_LABEL_KEYS}}
+                if options.kind is None and options.format is None:
+                    _refuse_votes(by_user[annotator])
             for user, lists in by_user.items():
                 values, details = _values(file, text, lists), {"note": _note(record)}
                 file.submissions.append(Submission(item, user, values, line, details=details))
@@ -70,6 +73,16 @@ def _read_file(source: Source, annotator: str, by_text: bool) -> ToolFile:
     for item, line, present in pooled:
         file.submissions += [Submission(item, u, {}, line) for u in users if u not in present]
     return file
+
+
+def _refuse_votes(lists: dict[str, list[Any]]) -> None:
+    """doccano gives an item a label once, so these records only look like its own."""
+    for key, entries in lists.items():
+        labels = [entry for entry in entries if not isinstance(entry, list | dict)]
+        if len(set(labels)) < len(labels):
+            from annotool.formats.tables.pooled import votes_or_labels
+
+            raise InputError(votes_or_labels(key, "--format jsonl "))
 
 
 def _by_user(record: Object, annotator: str) -> dict[str, dict[str, list[Any]]]:

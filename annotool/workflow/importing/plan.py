@@ -41,12 +41,18 @@ def plan_import(
     **reading_options: Any,
 ) -> ImportPlan:
     """`project` is None for one that is yet to be made."""
-    options = ReadOptions.of(**reading_options)
+    package_for = project.package_for if project else None
+    options = ReadOptions.of(**{"owner": package_for, **reading_options})
     sources = [each for source in sources for each in as_list(source)]
     for source in filter(is_project_location, sources):
         raise InputError("This is a project. Bring its answers in with `annotool merge`.", source)
     known = _known(project) if project else Known()
     reading = read_sources(sources, options, known, progress)
+    if package_for and reading.gold:
+        raise InputError(
+            "This is a package, and gold in it would never be merged. Import the gold into the "
+            "project itself, or give --as labels."
+        )
     found = {"labels": reading.answers, "gold": reading.gold}.get(options.as_ or "")
     if found is not None and not found:
         raise InputError(

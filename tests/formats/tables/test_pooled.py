@@ -1,0 +1,43 @@
+import json
+
+import pandas as pd
+import pytest
+
+from annotool.model.errors import InputError
+from tests.formats.saved import codes, read, save, votes
+
+BY_PLACE = {("1", "1", "x"), ("1", "2", "x"), ("2", "1", "y")}
+
+
+def records(column, *cells, **others):
+    return [{"id": n, "text": f"Text {n}", column: c, **others} for n, c in enumerate(cells, 1)]
+
+
+def saved(folder, rows):
+    return save(folder, "".join(json.dumps(row) + "\n" for row in rows), "all.jsonl")
+
+
+@pytest.mark.parametrize("options", [{}, {"label_columns": "labels"}])
+def test_an_object_names_its_annotators(tmp_path, options):
+    rows = records("labels", {"ana": "x", "ben": "y"}, {"ben": "x", "cy": None}, {})
+    for source in saved(tmp_path, rows), pd.DataFrame(rows):
+        reading = read(source, **options)
+        assert votes(reading) == {("1", "ana", "x"), ("1", "ben", "y"), ("2", "ben", "x")}
+        assert len(reading.items) == 3
+
+
+def test_a_list_of_annotators_labels_goes_by_place(tmp_path):
+    rows = records("annotator_labels", ["x", "x"], ["y"], gold_label="x", label="z")
+    reading = read(saved(tmp_path, rows))
+    assert votes(reading) == BY_PLACE
+    assert "pooled_labels" in codes(reading)
+
+
+@pytest.mark.parametrize("others", [{}, {"item": None}], ids=["like doccano", "table"])
+def test_a_list_that_repeats_a_label_needs_a_choice(tmp_path, others):
+    rows = records("labels", ["x", "x"], ["y"])
+    file = saved(tmp_path, [{"item": r.pop("id"), **r} for r in rows] if others else rows)
+    with pytest.raises(InputError, match=r"--annotator-column labels.*--kind multilabel"):
+        read(file)
+    assert votes(read(file, format="jsonl", annotator_column="labels")) == BY_PLACE
+    assert votes(read(file, kind="multilabel")) == {("1", "all", ("x",)), ("2", "all", ("y",))}
