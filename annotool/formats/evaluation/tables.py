@@ -16,11 +16,14 @@ from annotool.formats.evaluation.span_tables import is_span_table, read_span_tab
 from annotool.formats.evaluation.table_scores import indicator_sets, scores_in
 from annotool.formats.tables import Table, names
 from annotool.formats.tables.coding import as_numbers
+from annotool.formats.tables.summaries import without_summary_rows
 from annotool.kinds import KINDS, MULTILABEL, RELEVANCE, Kind
 from annotool.kinds.cells import list_cell
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import MISSING, Outputs
+from annotool.model.estimate import Notice
 from annotool.model.lazy import LazyList
+from annotool.model.phrases import counted
 
 _FURTHER_REFERENCE = re.compile(r"(?:label|ref|reference)\d+")
 _MOST_STEPS = 1_000
@@ -34,6 +37,8 @@ def listing_of(table: Table, request: Request) -> Listing:
     pair_columns = [name for name in pair if name] if all(pair) else []
     taken = [*by_label.values(), *pair_columns]
     id_name = columns.id_column(table, request, taken)
+    if id_name is not None and not table.find(["basis"]):
+        table = _without_totals(table, id_name)
     if id_name is not None and is_span_table(table):
         return read_span_table(table, id_name, request)
     taken += [id_name] if id_name else []
@@ -63,6 +68,14 @@ def listing_of(table: Table, request: Request) -> Listing:
         notices=table.notices,
     )
     return _as_our_export(table, listing) if {"confidence", "basis"} <= fields.keys() else listing
+
+
+def _without_totals(table: Table, id_name: str) -> Table:
+    items = without_summary_rows(table, id_name)
+    if not (count := len(table) - len(items)):
+        return table
+    message = f"{table.name}: left out {counted(count, 'summary row')} under the table."
+    return replace(items, notices=[*table.notices, Notice("summary_rows", message)])
 
 
 def _outputs(

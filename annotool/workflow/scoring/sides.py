@@ -57,6 +57,9 @@ class Reader:
         said = self._systems(systems or [gold], request)
         kind = named or recognise_kind(wanted, said, possible)
         self._refuse_unclear_na(wanted, said, kind)
+        if kind.anchored:
+            by_token = [name.lower() for name in self.measures or ()] == ["token_accuracy"]
+            wanted, *said = values.with_tags_split([wanted, *said], by_token)
         labels = self.options.labels or wanted.labels
         task = Task(TASK_NAME, kind.name, tuple(map(Label, labels)), declared=bool(labels))
         wanted = values.respelled(values.coerced(wanted, task, kind), kind, labels)

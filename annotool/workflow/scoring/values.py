@@ -84,6 +84,26 @@ def as_scores(listing: Listing, gold_labels: Sequence[str]) -> Listing:
     )
 
 
+def with_tags_split(sides: Sequence[Listing], by_token: bool) -> list[Listing]:
+    """A table's cell may hold a sentence's tags, as "B-PER O" does, or one token's.
+
+    Rows of single tags do not say where sentences end, so only a measure `by_token` can use them.
+    """
+
+    def split(side: Listing) -> Listing:
+        cells = side.outputs.values
+        if side.lines is None or not isinstance(cells, list):
+            return side
+        if not all(isinstance(cell, str) and not cell.startswith(("[", "{")) for cell in cells):
+            return side
+        sentences = [cell.split() for cell in cells]
+        if not by_token and all(len(tags) < 2 for tags in sentences):
+            return side
+        return replace(side, outputs=replace(side.outputs, values=sentences))
+
+    return list(map(split, sides))
+
+
 def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
     """Every value as the kind's scoring takes it. A bad one is refused with its line."""
     outputs, scoring = listing.outputs, kind.scoring

@@ -196,3 +196,29 @@ def test_scores_that_are_no_probabilities_give_labels_only_with_a_threshold():
 
 def test_a_series_is_joined_by_an_index_of_ids():
     assert value("accuracy", {"x": "a", "y": "b"}, pd.Series({"y": "b", "x": "a"})) == 1
+
+
+def test_a_row_of_totals_is_no_item(tmp_path):
+    files = written(tmp_path, gold_csv=GOLD + "Total,4\n", system_csv=GOLD)
+    result = annotool.score(*files, intervals=False)
+    accuracy = result.systems[0].measures["accuracy"]
+    assert (accuracy.value, accuracy.n) == (1, 4)
+    assert "1 summary row" in notices(result)["summary_rows"]
+
+
+@pytest.mark.parametrize(
+    ("gold", "system"),
+    [
+        ("1,B-PER\n2,I-PER\n3,O\n4,O\n", "4,O\n3,O\n2,O\n1,B-PER\n"),
+        ("1,DET NOUN VERB\n2,NOUN\n", "2,NOUN\n1,DET NOUN NOUN\n"),
+    ],
+)
+def test_token_accuracy_of_tags_in_a_table(tmp_path, gold, system):
+    files = written(tmp_path, gold_csv="item,label\n" + gold, system_csv="item,label\n" + system)
+    assert value("token_accuracy", *files) == 0.75
+
+
+def test_rows_of_single_tags_give_no_spans(tmp_path):
+    [tags] = written(tmp_path, tags_csv="item,label\n1,B-PER\n2,I-PER\n")
+    with pytest.raises(InputError, match="not a list of spans"):
+        value("f1", tags, tags, kind="spans")
