@@ -1,3 +1,16 @@
-from annotool.cli.main import main
+"""Where the command starts. It loads the rest itself, so that Ctrl-C is quiet from the first."""
 
-main()
+import sys
+
+
+def start() -> None:
+    try:
+        from annotool.cli.main import main
+
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    start()

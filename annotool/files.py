@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from annotool.model.addresses import was_server_url
 from annotool.model.errors import OutputError, ProjectError
 
 
 def refuse_existing(path: Path, *, force: bool) -> None:
     """Call before long work, so that the user hears of a taken name at once."""
+    if was_server_url(path):
+        raise OutputError(f"Only a file can be written here, and {path} is a server's address.")
     # Unlike `Path.exists`, this leaves a folder that is closed to us for the writing to report.
     if os.path.exists(path) and not force:  # noqa: PTH110
         raise OutputError(

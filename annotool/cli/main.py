@@ -8,6 +8,7 @@ from importlib import import_module
 import click
 
 from annotool import __version__
+from annotool.model.addresses import without_passwords
 from annotool.model.errors import AnnotoolError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
@@ -56,7 +57,12 @@ class _Commands(click.Group):
         except (AnnotoolError, OSError) as error:
             from annotool.reports.terminal import printable
 
-            raise click.ClickException(printable(str(error))) from error
+            raise click.ClickException(printable(without_passwords(str(error)))) from error
+        except click.UsageError as error:
+            # It quotes the argument that it could not use.
+            if (message := without_passwords(error.message)) == error.message:
+                raise
+            raise click.UsageError(message, error.ctx) from None
         except KeyboardInterrupt:
             ctx.exit(130)
 

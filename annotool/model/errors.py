@@ -2,9 +2,15 @@
 
 from os import PathLike
 
+from annotool.model.addresses import without_passwords
+
 
 class AnnotoolError(Exception):
     """Something the user can put right. The message says what, and how."""
+
+    def __str__(self) -> str:
+        # A server's URL may be given wherever a path goes, and so turn up in any message.
+        return without_passwords(super().__str__())
 
 
 class InputError(AnnotoolError, ValueError):

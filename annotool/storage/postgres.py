@@ -91,6 +91,6 @@ def _parsed(address: str) -> URL:
     except (ArgumentError, ValueError):
         pass
     raise ProjectError(
-        "The address must read postgresql://user:password@host:port/database. "
-        "In a password, write @ as %40 and / as %2F."
+        "The address must read postgresql://user@host:port/database, with any password after the "
+        "user and a colon. In a password, write @ as %40 and / as %2F."
     )

@@ -63,3 +63,22 @@ def test_without_a_display_the_demo_prints_its_agreement_and_says_why(demo_folde
         True,
         True,
     )
+
+
+def test_ctrl_c_while_the_command_loads_is_quiet(tmp_path):
+    (tmp_path / "click.py").write_text("raise KeyboardInterrupt")
+    interrupted = os.environ | {"PYTHONPATH": str(tmp_path)}
+    run = subprocess.run([*ANNOTOOL, "--help"], env=interrupted, capture_output=True)
+    assert (run.returncode, run.stdout, run.stderr) == (130, b"", b"")
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [(["import"], 1), (["status"], 2), (["export", "-o"], 1), (["pack", "--annotator=A", "-o"], 1)],
+)
+def test_a_misplaced_address_shows_no_password(command, demo, tmp_path, monkeypatch, words, status):
+    monkeypatch.chdir(tmp_path)
+    address = "postgresql://ann:s3cret@127.0.0.1/study"
+    result = command(words[0], demo.location, *words[1:], address, status=status)
+    assert "ann@127.0.0.1" in result.output
+    assert not list(tmp_path.glob("postgresql*"))
