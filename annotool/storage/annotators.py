@@ -7,6 +7,7 @@ from sqlalchemy import delete, exists, select, update
 
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
+from annotool.model.typed_text import caseless
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import new_uid, next_id
@@ -17,6 +18,14 @@ from annotool.storage.tables.project import annotator, assignment
 def names_by_id(tx: Tx) -> dict[int, str]:
     rows = tx.execute(select(annotator.c.id, annotator.c.name).order_by(annotator.c.id))
     return {row.id: row.name for row in rows}
+
+
+def as_known(tx: Tx, typed: Sequence[str]) -> list[str]:
+    """The people meant by these names, each once: "anna" is the project's "Anna", not another."""
+    names = list(names_by_id(tx).values())
+    exact, spellings = set(names), {caseless(name): name for name in reversed(names)}
+    meant = (n if n in exact else spellings.setdefault(caseless(n), n) for n in typed)
+    return list(dict.fromkeys(meant))
 
 
 def id_of(tx: Tx, name: str) -> int:

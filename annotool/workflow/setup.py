@@ -84,6 +84,7 @@ class Setup:
         """Returns the name as it is stored. One that the project has already is left as it is."""
         name = clean_name(name, "annotator")
         with self._database.write() as tx:
+            [name] = annotators.as_known(tx, [name])
             annotators.ids_for(tx, [name])
         return name
 

@@ -12,6 +12,7 @@ from annotool.reports.team.status import StatusResult
 from annotool.storage import annotators, assignments
 from annotool.storage.merging import conflicts
 from annotool.workflow.project import Project
+from annotool.workflow.sources import as_list
 from annotool.workflow.team import assigning, packages
 from annotool.workflow.team.status import status
 
@@ -37,7 +38,8 @@ class Team:
         Whoever holds an item already counts, so asking twice changes nothing.
         """
         items = assigning.population(self._project, sample)
-        return assigning.share_out(self._project, annotators, items, per_item, overlap, seed)
+        result = assigning.share_out(self._project, annotators, items, per_item, overlap, seed)
+        return result if sample else assigning.past_samples(self._project, result)
 
     def ask_again(
         self, annotators: Sequence[str], *, task: str | None = None, seed: int = SEED
@@ -80,7 +82,8 @@ class Team:
         self, *paths: str | Path, preview: bool = False, progress: Progress = silent
     ) -> MergeResult:
         """Take in the answers of packages or copies: all of them or, on any error, none."""
-        return packages.merge(self._project, paths, preview=preview, progress=progress)
+        files = [file for path in paths for file in as_list(path)]
+        return packages.merge(self._project, files, preview=preview, progress=progress)
 
     def conflicts(self) -> list[Conflict]:
         with self._project.database.read() as tx:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from annotool.model.errors import InputError
 from annotool.model.estimate import Notice
 from annotool.model.phrases import counted
 from annotool.model.task_rules import clean_name
+from annotool.model.typed_text import comma_separated
 from annotool.reports.team.assignment import AssignResult, Share
 from annotool.stats.allocation import allocate
 from annotool.storage import annotators, assignments, decisions
@@ -28,6 +30,14 @@ def population(project: Project, sample: str | None) -> IntArray:
     if not len(items):
         raise InputError("There are no items to assign. Import some first.")
     return np.sort(items)
+
+
+def past_samples(project: Project, result: AssignResult) -> AssignResult:
+    """Whoever has just drawn a sample may expect it to be what is assigned."""
+    if not result.added or not (names := project.samples.names):
+        return result
+    message = f"All items were assigned, not only the sample {names[-1]!r}, which takes --sample."
+    return replace(result, notices=[*result.notices, Notice("all_items", message)])
 
 
 def still_disputed(project: Project, task: str | None) -> IntArray:
@@ -70,7 +80,9 @@ def one_more_opinion(
 
 
 def hand_over(project: Project, name: str, others: Sequence[str], seed: int) -> AssignResult:
-    with _planning(project, [other for other in others if other != name], seed) as plan:
+    with project.database.read() as tx:
+        name, *others = annotators.as_known(tx, [name, *_listed(others)])
+    with _planning(project, others, seed) as plan:
         rows = plan.workload.rows
         undone = (rows.annotator_id == annotators.id_of(plan.tx, name)) & ~plan.workload.started
         items = rows.item_id[undone & plan.first_round]
@@ -93,6 +105,11 @@ def hidden_repeats(project: Project, names: Sequence[str], share: float, seed: i
         return plan.result()
 
 
+def _listed(names: Sequence[str]) -> Sequence[str]:
+    """One string holds names as the command takes them, and is not a name a letter."""
+    return comma_separated(names) if isinstance(names, str) else names
+
+
 def _check_share(share: float) -> None:
     if not 0 <= share <= 1:
         raise InputError(f"A share lies between 0 and 1, so {share:g} cannot be one.")
@@ -100,11 +117,11 @@ def _check_share(share: float) -> None:
 
 @contextmanager
 def _planning(project: Project, names: Sequence[str], seed: int) -> Iterator["_Plan"]:
-    people = list(dict.fromkeys(clean_name(name, "annotator") for name in names))
+    people = [clean_name(name, "annotator") for name in _listed(names)]
     if not people:
         raise InputError("Name at least one annotator to take the items.")
     with project.database.write() as tx:
-        yield _Plan(tx, people, seed)
+        yield _Plan(tx, annotators.as_known(tx, people), seed)
 
 
 class _Plan:

@@ -16,7 +16,7 @@ from annotool.model.phrases import counted, listed
 from annotool.model.progress import Progress
 from annotool.model.task import Task
 from annotool.reports.team.packages import MergedFile, MergeResult, PackResult
-from annotool.storage import assignments
+from annotool.storage import annotators, assignments
 from annotool.storage.merging.conflicts import find_conflicts
 from annotool.storage.merging.parcel import Parcel, read_parcel
 from annotool.storage.merging.union import has_news, merge_parcel
@@ -31,6 +31,7 @@ def pack(project: Project, annotator: str, path: Path, *, force: bool) -> PackRe
         raise InputError("There is nothing to pack: the project needs items and a task first.")
     with project.database.read() as tx:
         assigned = assignments.assignees(tx)
+        [annotator] = annotators.as_known(tx, [annotator])
     if assigned and annotator not in assigned:
         raise InputError(f"Nothing is assigned to {annotator!r}, only to {listed(assigned)}.")
     if force and path.exists():

@@ -95,3 +95,21 @@ def test_status_counts_each_persons_work(study):
         [6, 24, 1, 1, 2],
         [0, 30, 0, 0, None],
     ]
+
+
+def test_a_name_in_another_letter_case_is_the_same_person(study, tmp_path):
+    answered = work(study, "ana", most=10)
+    result = study.team.assign(["Ana", "ben", "BEN"])
+    assert added(result) == {"ana": 60 - len(answered), "ben": 60}
+    assert study.team.pack("ANA", tmp_path / "ana.annotool").annotator == "ana"
+    assert list(study.annotators) == ["ana", "ben"]
+
+
+def test_assigning_all_items_beside_a_sample_says_so(study):
+    study.samples.draw(5, name="pilot")
+    assert "all_items" not in {n.code for n in study.team.assign(["A"], sample="pilot").notices}
+    assert "'pilot'" in {n.code: n.message for n in study.team.assign(["A"]).notices}["all_items"]
+
+
+def test_one_string_of_names_is_not_read_letter_by_letter(study):
+    assert added(study.team.assign("ana, ben")) == {"ana": 60, "ben": 60}

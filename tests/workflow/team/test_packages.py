@@ -174,3 +174,13 @@ def outcome(project):
     history = [repr(entry.answer) for item in "pq" for entry in project.history(item)]
     conflicts = [(conflict.item.id, conflict.wordings) for conflict in project.team.conflicts()]
     return rows_of(project.answers()), sorted(history), sorted(conflicts)
+
+
+def test_a_table_imported_into_a_package_is_its_annotators(study, tmp_path):
+    (sheet := tmp_path / "done.csv").write_text("item,label\ni1,x\ni2,y\n")
+    package = packed(study, "ana")
+    with pytest.raises(InputError, match="never be merged"):
+        package.import_data(sheet, as_="gold")
+    package.import_data(sheet)
+    study.team.merge([package.location])
+    assert rows_of(study.answers()) == {("i1", "ana", "x"), ("i2", "ana", "y")}
