@@ -1,6 +1,7 @@
 """Spans as a token a line, with IOB2 tags."""
 
 import json
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -15,7 +16,7 @@ from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.values import Spans
 
-_BETWEEN_SPACES = r"[^\s\x1c-\x1f]+"
+_BETWEEN_SPACES = re.compile(r"\S+")
 _WORD_OR_SIGN = r"\w+(?:['’.,-]\w+)*|(?![\s\x1c-\x1f])\X"
 
 
@@ -43,7 +44,7 @@ class ConllWriter(SingleWriter):
             edges = (edge for span in spans for edge in span[:2])
             self._cuts[item].update(edge for edge in edges if _inside_word(text, edge))
         # Texts whose spans all fall on spaces came as tokens, and keep them.
-        self._token = regex.compile(_WORD_OR_SIGN if any(self._cuts.values()) else _BETWEEN_SPACES)
+        self._token = regex.compile(_WORD_OR_SIGN) if any(self._cuts.values()) else _BETWEEN_SPACES
 
     def write(self, path: Path, own: Answers) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:

@@ -59,6 +59,10 @@ class Tokens:
 
     def sequences(self) -> Sequence[Sequence[str] | Sequence[int]]:
         """Each text with a character for each token, which rapidfuzz compares fastest."""
+        parts = (self.part(*texts) for texts in batches(self.offsets, _WORDS_A_BATCH))
+        return [sequence for part in parts for sequence in part._sequences()]
+
+    def _sequences(self) -> Sequence[Sequence[str] | Sequence[int]]:
         flat: str | list[int]
         if len(self.vocabulary) <= sys.maxunicode:
             flat = self.codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
