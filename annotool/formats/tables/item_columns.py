@@ -10,6 +10,8 @@ from annotool.formats.tables.table import is_unnamed
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.model.estimate import Notice
 
+_ROWS_TO_JUDGE = 20_000
+
 
 def find_item_columns(free: FreeColumns, layout: Layout, options: ReadOptions) -> None:
     if options.text_column is None:
@@ -112,10 +114,18 @@ def longest_prose(free: FreeColumns, layout: Layout) -> str | None:
         profile
         for name in free.open
         if not names.is_no_annotator(name)
-        and (profile := free.profile(name)).is_prose
-        and profile.share_filled > 0.9
+        and (profile := _once_an_item(free, layout, name)).is_prose
+        and free.profile(name).share_filled > 0.9
         and not layout.varies_within_items(free.table, name)
     ]
     if prose:
         return free.take(max(prose, key=lambda profile: profile.mean_length).name)
     return None
+
+
+def _once_an_item(free: FreeColumns, layout: Layout, column: str) -> Profile:
+    """A long table repeats a text for each annotator, which would make it pass for a label."""
+    if not (layout.annotator and layout.item):
+        return free.profile(column)
+    rows = free.table.frame.head(_ROWS_TO_JUDGE)
+    return Profile(rows[column].filter(rows[layout.item].is_first_distinct()))

@@ -14,9 +14,10 @@ from annotool.formats.tables.table import Table
 from annotool.formats.tables.typed import as_texts
 from annotool.formats.typing_habits import list_in
 from annotool.model.estimate import Notice
+from annotool.model.phrases import listed
 
 _SAMPLE = 200
-_OF_SEVERAL = ("ratings", "votes", "judgments", "judgements", "responses", "grades")
+_OF_SEVERAL = ("ratings", "votes", "judgments", "judgements", "grades")
 
 
 def unpooled(table: Table, options: ReadOptions) -> Table:
@@ -38,13 +39,19 @@ def unpooled(table: Table, options: ReadOptions) -> Table:
     # Under the names by which the options, or else recognition, will look for them.
     who = column if options.annotator_column and not options.label_columns else "annotator"
     what = column if options.label_columns else "label"
-    rest = table.frame.drop(column)[rows]
+    rest = table.frame.drop(column) if len(table.header) > 1 else _numbered(len(table))
     rivals = set(table.find_all(["label", "annotator"])) - {column}
-    frame = rest.rename({name: names.FIELD_PREFIX + name for name in rivals}).with_columns(
-        as_texts(annotators).alias(who), as_texts(labels).alias(what)
+    frame = (
+        rest[rows]
+        .rename({name: names.FIELD_PREFIX + name for name in rivals})
+        .with_columns(as_texts(annotators).alias(who), as_texts(labels).alias(what))
     )
-    notices = [*table.notices, _notice(table.frame[column])]
+    notices = [*table.notices, _notice(table.frame[column], annotators)]
     return replace(table, frame=frame, lines=table.lines[rows], notices=notices)
+
+
+def _numbered(rows: int) -> pl.DataFrame:
+    return pl.select(item=pl.int_range(1, rows + 1).cast(pl.String))
 
 
 def _pooled_column(table: Table, options: ReadOptions) -> str | None:
@@ -61,6 +68,7 @@ def _pooled_column(table: Table, options: ReadOptions) -> str | None:
 
 def _candidates(table: Table, options: ReadOptions) -> Iterator[str]:
     wanted = options.label_columns
+    are_tags = table.find(["tokens", "words"])
     passed_over = set(map(names.key, options.ignore_columns))
     for column in table.header:
         key, words = names.key(column), names.words(column)
@@ -70,13 +78,26 @@ def _candidates(table: Table, options: ReadOptions) -> Iterator[str]:
         is_of_several = key in _OF_SEVERAL or (
             len(words) == 2 and words[0] in names.ANNOTATOR and words[1] in ("labels", *_OF_SEVERAL)
         )
-        is_label = bool(wanted) or key in (*names.LABEL, "annotations", "answers")
+        is_label = bool(wanted) or key in (*names.LABEL, "annotations")
         if not (is_of_several or is_label) or not (sample := _sample(table, column)):
             continue
-        if is_of_several or _has_names(table.frame[column]):
+        if _has_names(table.frame[column]):
+            # Votes are counted by label, as in our own gold exports.
+            if key != "votes":
+                _refuse_ticks(table, column, sample)
+                yield column
+        elif is_of_several:
             yield column
-        elif options.kind is None and any(map(_repeats_a_label, sample)):
+        elif not (options.kind or are_tags) and any(map(_repeats_a_label, sample)):
             raise table.error(votes_or_labels(column))
+
+
+def _refuse_ticks(table: Table, column: str, sample: list[dict[str, Any]]) -> None:
+    if {type(label) for answers in sample for label in answers.values()} == {bool}:
+        raise table.error(
+            f"The keys in {column!r} may be annotators, or labels that are ticked. If they are "
+            f"annotators, give --annotator-column {column}. If not, list the ticked labels instead."
+        )
 
 
 def votes_or_labels(column: str, before: str = "") -> str:
@@ -112,8 +133,8 @@ def _has_names(cells: pl.Series) -> bool:
     return cells.drop_nulls().head(_SAMPLE).str.starts_with("{").all()
 
 
-def _notice(cells: pl.Series) -> Notice:
-    how = "named by its keys"
+def _notice(cells: pl.Series, annotators: list[str | None]) -> Notice:
+    how = f"named by its keys: {listed(dict.fromkeys(filter(None, annotators)), 4)}"
     if not _has_names(cells):
         how = (
             "numbered by their place in each list. Unless a place is always the same person, "

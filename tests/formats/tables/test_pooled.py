@@ -41,3 +41,32 @@ def test_a_list_that_repeats_a_label_needs_a_choice(tmp_path, others):
         read(file)
     assert votes(read(file, format="jsonl", annotator_column="labels")) == BY_PLACE
     assert votes(read(file, kind="multilabel")) == {("1", "all", ("x",)), ("2", "all", ("y",))}
+
+
+def test_records_of_labels_alone_are_numbered(tmp_path):
+    file = saved(tmp_path, [{"ratings": ["x", "x"]}, {"ratings": ["y"]}])
+    assert votes(read(file)) == BY_PLACE
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("votes", {"x": 2, "y": 1}), ("answers", {"text": ["a"]}), ("responses", ["a", "b"])],
+)
+def test_other_objects_and_lists_stay_fields(tmp_path, column, cell):
+    assert not read(saved(tmp_path, records(column, cell, cell))).answers
+
+
+def test_ticks_by_name_need_a_choice(tmp_path):
+    file = saved(tmp_path, records("labels", {"toxic": True, "spam": False}))
+    with pytest.raises(InputError, match="may be annotators, or labels"):
+        read(file)
+
+
+def test_the_text_is_the_same_with_the_answers_as_with_the_gold(tmp_path):
+    rows = [
+        {"pairID": n, "annotator_labels": ["x"] * 5, "gold_label": "x"}
+        | {"sentence1": f"A man walks down street {n // 3}", "sentence2": f"He is out {n}"}
+        for n in range(12)
+    ]
+    file = saved(tmp_path, rows)
+    assert list(read(file).items.texts) == list(read(file, as_="gold").items.texts)
