@@ -32,7 +32,10 @@ def tabulate(
         return np.bincount(cells, entries, height * width).astype(float, copy=False).reshape(shape)
     from scipy.sparse import csr_array
 
-    return csr_array((entries, (rows, columns)), shape=shape)
+    # scipy would keep wider indexes than it needs.
+    index = np.int32 if max(shape) < 2**31 else np.int64
+    places = rows.astype(index, copy=False), columns.astype(index, copy=False)
+    return csr_array((entries, places), shape=shape)
 
 
 def membership(group: IntArray, groups: int, amounts: NDArray[Any] | float = 1.0) -> Matrix:

@@ -53,9 +53,8 @@ class PairTables:
         cells, cell = renumber(pair.astype(np.int64) * len(meetings) + meeting)
         # Each of these has a number for every two answers.
         del other, pair, meeting
-        row, shape = item[one].astype(np.int32), (len(weights), len(cells))
-        statistics = tabulate(row, cell.astype(np.int32), 1, shape, _MOST_DENSE_CELLS)
-        del one, row, cell
+        statistics = tabulate(item[one], cell, 1, (len(weights), len(cells)), _MOST_DENSE_CELLS)
+        del one, cell
         cell_pair, cell_meeting = np.divmod(cells, max(1, len(meetings)))
         return cls(
             cell_pair,

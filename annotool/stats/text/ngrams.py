@@ -39,8 +39,9 @@ def count_pairs(tokens: Tokens, window: int = 1) -> Pairs:
             filled += len(keys)
     ordered.sort()
     starts = np.flatnonzero(_run_starts(ordered))
-    first, second = np.divmod(ordered[starts], size)
-    return Pairs(first, second, np.diff(starts, append=len(ordered)))
+    ordered = ordered[starts]
+    first, second = (ordered // size).astype(np.int32), (ordered % size).astype(np.int32)
+    return Pairs(first, second, np.diff(starts, append=filled))
 
 
 def ngram_totals(tokens: Tokens, order: int) -> IntArray:
