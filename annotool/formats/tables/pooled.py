@@ -1,4 +1,4 @@
-"""Cells that hold several annotators' labels, as {"ana": "x", "ben": "y"} and ["x", "y"] do."""
+"""Cells that hold several annotators' labels, as {"A": "x", "B": "y"} and ["x", "y"] do."""
 
 import json
 from collections.abc import Iterator
@@ -68,13 +68,12 @@ def _pooled_column(table: Table, options: ReadOptions) -> str | None:
 
 def _candidates(table: Table, options: ReadOptions) -> Iterator[str]:
     wanted = options.label_columns
-    are_tags = table.find(["tokens", "words"])
     passed_over = set(map(names.key, options.ignore_columns))
     for column in table.header:
         key, words = names.key(column), names.words(column)
         if key in passed_over or (wanted is not None and [key] != list(map(names.key, wanted))):
             continue
-        # Not "annotator 1" or "labels_ana", which are one person's.
+        # Not "annotator 1" or "labels_A", which are one person's.
         is_of_several = key in _OF_SEVERAL or (
             len(words) == 2 and words[0] in names.ANNOTATOR and words[1] in ("labels", *_OF_SEVERAL)
         )
@@ -88,8 +87,21 @@ def _candidates(table: Table, options: ReadOptions) -> Iterator[str]:
                 yield column
         elif is_of_several:
             yield column
-        elif not (options.kind or are_tags) and any(map(_repeats_a_label, sample)):
-            raise table.error(votes_or_labels(column))
+        elif not options.kind:
+            _refuse_other_lists(table, column, sample)
+
+
+def _refuse_other_lists(table: Table, column: str, sample: list[dict[str, Any]]) -> None:
+    """Unless a list is plainly a set of labels."""
+    tokens = table.find(["tokens", "words"])
+    if tokens and [*map(len, _sample(table, tokens))] == [*map(len, sample)]:
+        raise table.error(
+            f"{column!r} has a tag for each of the {tokens!r}. To import tags as spans, save them "
+            "as CoNLL, a token and its tag on each line. If they are labels of the whole item, "
+            "give --kind multilabel."
+        )
+    if any(map(_repeats_a_label, sample)):
+        raise table.error(votes_or_labels(column))
 
 
 def _refuse_ticks(table: Table, column: str, sample: list[dict[str, Any]]) -> None:

@@ -70,3 +70,9 @@ def test_the_text_is_the_same_with_the_answers_as_with_the_gold(tmp_path):
     ]
     file = saved(tmp_path, rows)
     assert list(read(file).items.texts) == list(read(file, as_="gold").items.texts)
+
+
+def test_a_tag_for_each_token_is_not_taken_for_a_set_of_labels(tmp_path):
+    rows = records("tags", ["B-LOC", "O"], ["O", "O"], tokens=["Paris", "sleeps"])
+    with pytest.raises(InputError, match="save them as CoNLL"):
+        read(saved(tmp_path, rows))
