@@ -25,13 +25,10 @@ def read_array(data: Any, options: ReadOptions) -> Part:
     by_annotator = cells if options.raters_in_rows else cells.T
     annotators, items = by_annotator.shape
     values, value = _coded(by_annotator)
-    item = np.tile(np.arange(items, dtype=np.int32), annotators)
-    counts = np.full(annotators, items)
+    annotator, item = np.indices((annotators, items), dtype=np.int32).reshape(2, -1)
     if value.min(initial=0) == _EMPTY:
         given = value != _EMPTY
-        counts = np.array([np.count_nonzero(own) for own in given.reshape(annotators, items)])
-        item, value = item[given], value[given]
-    annotator = np.repeat(np.arange(annotators, dtype=np.int32), counts)
+        annotator, item, value = annotator[given], item[given], value[given]
     raw = RawAnswers(item, row_numbers(annotators), annotator, values, value, distinct=True)
     return Part(None, "array", ItemColumns(row_numbers(items)), [raw], Ids.POSITIONS)
 
