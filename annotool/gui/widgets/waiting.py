@@ -59,7 +59,11 @@ class _Waiting(QDialog):
             self._patience.start()
         else:
             self._patience.stop()
+            had_keys = self.isActiveWindow()
             self.hide()
+            if had_keys and self._behind:
+                # Not every window system hands the keyboard back by itself.
+                self._behind.requestActivate()
             self.deleteLater()
 
     def _appear(self) -> None:

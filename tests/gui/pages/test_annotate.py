@@ -2,11 +2,12 @@ import sqlite3
 
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QListView
+from PySide6.QtWidgets import QApplication, QListView
 
 from annotool import Span
 from annotool.gui.editors.reading.view import TextView
 from annotool.gui.pages.annotate import patience
+from annotool.gui.widgets import waiting
 from annotool.gui.widgets.markdown import MarkdownView
 from annotool.model.task import Label, Task
 from annotool.storage import sqlite
@@ -254,3 +255,11 @@ def test_many_tasks_and_a_long_item_fit_a_small_screen(sit_down):
     page = sit_down(MARKS, TITLE, *more, texts=["Many words. " * 5000])
     assert page.window().size().toTuple() == (1280, 720)
     assert shown(page, TextView)[0].height() > 100
+
+
+def test_the_keys_work_after_a_slow_opening(project, sit_down, monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE_MS", 0)
+    sit_down(TOPIC)
+    assert QApplication.focusWindow()
+    press("1")
+    assert saved(project) == {"i0": "x"}

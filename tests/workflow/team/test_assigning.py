@@ -20,15 +20,15 @@ def added(result):
 
 
 def test_each_item_reaches_that_many_desks(study):
-    assert added(study.team.assign("ABC")) == {"A": 40, "B": 40, "C": 40}
-    assert study.team.assign("ABC").added == 0
+    assert added(study.team.assign("A,B,C")) == {"A": 40, "B": 40, "C": 40}
+    assert study.team.assign("A,B,C").added == 0
     seen = Counter(item for name in "ABC" for item in work(study, name))
     assert Counter(seen.values()) == {2: 60}
 
 
 def test_an_overlap_doubles_that_share_alone(study):
-    study.team.assign("ABC", overlap=0.25)
-    assert study.team.assign("ABC", overlap=0.25, seed=5).added == 0
+    study.team.assign("A,B,C", overlap=0.25)
+    assert study.team.assign("A,B,C", overlap=0.25, seed=5).added == 0
     seen = Counter(item for name in "ABC" for item in work(study, name))
     assert Counter(seen.values()) == {2: 15, 1: 45}
 
@@ -37,40 +37,40 @@ def test_the_seed_settles_who_gets_what(study, tmp_path):
     shares = []
     for n, seed in enumerate((1, 1, 2)):
         copy = Project.open(study.safety.copy(tmp_path / f"{n}.annotool").target)
-        copy.team.assign("ABC", per_item=1, seed=seed)
+        copy.team.assign("A,B,C", per_item=1, seed=seed)
         shares.append(set(work(copy, "A")))
     assert shares[0] == shares[1] != shares[2]
 
 
 def test_more_annotators_an_item_than_there_are_is_refused(study):
     with pytest.raises(InputError, match="With 2 annotators"):
-        study.team.assign("AB", per_item=3)
+        study.team.assign("A,B", per_item=3)
     assert study.annotators == []
 
 
 def test_what_someone_left_undone_goes_to_those_who_lack_it(study):
-    study.team.assign("ABC")
+    study.team.assign("A,B,C")
     done = work(study, "C", most=10)
-    assert study.team.reassign("C", "AB").added == 30
+    assert study.team.reassign("C", "A,B").added == 30
     assert work(study, "C") == []
     seen = Counter(done + work(study, "A") + work(study, "B"))
     assert Counter(seen.values()) == {2: 60}
 
 
 def test_an_item_that_nobody_else_can_take_stays_where_it_is(study):
-    study.team.assign("AB")
+    study.team.assign("A,B")
     assert [notice.code for notice in study.team.reassign("B", "A").notices] == ["nobody_left"]
     assert len(work(study, "B")) == 60
 
 
 def test_only_open_disputes_get_another_opinion_and_only_one(study):
-    study.team.assign("AB")
+    study.team.assign("A,B")
     work(study, "A")
     disputed = work(study, "B", most=5, value="y")
     work(study, "B")
     study.gray.mark(disputed[:1], "unclear")
-    assert study.team.ask_again("ABCD").added == 4
-    assert study.team.ask_again("ABCD").added == 0
+    assert study.team.ask_again("A,B,C,D").added == 4
+    assert study.team.ask_again("A,B,C,D").added == 0
     assert sorted(work(study, "C") + work(study, "D")) == sorted(disputed[1:])
 
 
@@ -83,7 +83,7 @@ def test_repeats_come_up_twice_and_vote_once(study):
 
 
 def test_status_counts_each_persons_work(study):
-    study.team.assign("AB", per_item=1)
+    study.team.assign("A,B", per_item=1)
     work(study, "A", most=4)
     desk = study.desk("A")
     desk.answer("y", unsure=True, seconds=600)
