@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias, TypeVar
 
@@ -93,11 +93,17 @@ class Bootstrap:
         return {key: float(values[0]) for key, values in finished.items()}
 
     def distributions(
-        self, finish: Finish[Key], progress: Progress = silent
-    ) -> dict[Key, FloatArray]:
-        """Each measure in every resample."""
-        batches = [_quietly(finish, totals) for totals in self.resampled_totals(progress)]
-        return {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
+        self, finishes: Sequence[Finish[Key]], progress: Progress = silent
+    ) -> list[dict[Key, FloatArray]]:
+        """For each way to finish, each of its measures in every one of the same resamples."""
+        batches = [
+            [_quietly(finish, totals) for finish in finishes]
+            for totals in self.resampled_totals(progress)
+        ]
+        return [
+            {key: np.concatenate([batch[key] for batch in own]) for key in own[0]}
+            for own in zip(*batches, strict=True)
+        ]
 
 
 def _quietly(finish: Finish[Key], totals: FloatArray) -> Mapping[Key, FloatArray]:

@@ -33,14 +33,12 @@ def estimates(
     """
     values = bootstrap.values(finish)
     resampled = intervals and bootstrap.items > 1 and any(map(isfinite, values.values()))
-    distributions = bootstrap.distributions(finish, progress) if resampled else {}
-    others = bootstrap.distributions(alternative, progress) if resampled and alternative else {}
+    finishes = [finish, alternative] if alternative else [finish]
+    distributions = bootstrap.distributions(finishes, progress) if resampled else []
     tail, found = _tail(max(2, bootstrap.items)), {}
     for key, value in values.items():
         if isfinite(value):
-            low, high = _interval(
-                value, [d[key] for d in (distributions, others) if key in d], tail
-            )
+            low, high = _interval(value, [d[key] for d in distributions if key in d], tail)
             found[key] = Estimate(value, low, high, bootstrap.items)
         else:
             reason = undefined if isinstance(undefined, str) else undefined[key]
