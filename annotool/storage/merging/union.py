@@ -30,16 +30,17 @@ class Merged(NamedTuple):
     other_texts: list[str]
 
 
-def has_news(tx: Tx, parcel: Parcel) -> bool:
-    return bool(_unknown(tx, parcel).any())
+def has_news(tx: Tx, *parcels: Parcel) -> bool:
+    ours = _uids(tx)
+    return not all(np.isin(parcel.revisions["uid"], ours).all() for parcel in parcels)
 
 
-def _unknown(tx: Tx, parcel: Parcel) -> BoolArray:
-    return ~np.isin(parcel.revisions["uid"], read_within(tx, true(), ["uid"])["uid"])
+def _uids(tx: Tx) -> IntArray:
+    return read_within(tx, true(), ["uid"])["uid"]
 
 
 def merge_parcel(tx: Tx, parcel: Parcel) -> Merged:
-    unknown = _unknown(tx, parcel)
+    unknown = ~np.isin(parcel.revisions["uid"], _uids(tx))
     theirs = {name: column[unknown] for name, column in parcel.revisions.items()}
     rows = translated(tx, parcel, theirs)
     fits = rows["item_id"] != NULL

@@ -84,8 +84,8 @@ def merge(
         parcels.append(_parcel_for(project, path, notices))
     database = project.database
     with database.read() as tx:
-        news = any(has_news(tx, parcel) for parcel in parcels)
-    if news and not preview:
+        will_change = not preview and has_news(tx, *parcels)
+    if will_change:
         project.safety.before("merge")
     files = []
     with database.rehearse() if preview else database.write() as tx:
