@@ -6,7 +6,6 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, select, update
 
 from annotool.model.errors import ProjectError
-from annotool.model.progress import Progress, silent
 from annotool.storage.backend import Backend, backend_at
 from annotool.storage.bulk import insert_columns
 from annotool.storage.ids import new_uid
@@ -17,9 +16,7 @@ from annotool.storage.tables.project import project
 _ROWS_A_BATCH = 20_000
 
 
-def copy_project(
-    source: Backend, location: str | Path, *, force: bool = False, progress: Progress = silent
-) -> None:
+def copy_project(source: Backend, location: str | Path, *, force: bool = False) -> None:
     """The copy is of one moment, even while people label."""
     target = backend_at(location)
     if (source.path or source.location) == (target.path or target.location):
@@ -31,7 +28,6 @@ def copy_project(
     with source.transaction(write=False) as tx, target.creating(force=force) as into:
         metadata.create_all(into, checkfirst=False)
         for table in metadata.sorted_tables:
-            progress(f"Copying the table {table.name}")
             copy_rows(tx, select(table).order_by(*table.primary_key), into, table)
         _set_apart(into)
 

@@ -16,7 +16,7 @@ from annotool.storage import decisions, items, values
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
 from annotool.storage.packing import FLOATS, INTEGERS, array_bytes, pack, unpack
-from annotool.storage.revision_columns import current_before, read_columns
+from annotool.storage.revision_columns import read_columns, standing_before
 from annotool.storage.tables.answers import revision
 from annotool.storage.tables.gold import gold_build
 from annotool.storage.tasks import StoredTask
@@ -63,7 +63,7 @@ def unsure_items(database: Database, stored: StoredTask, end: int) -> IntArray:
     """The item of each flagged vote as of `end`. Far quicker than a snapshot with details."""
     column = revision.c
     vote = (column.task_id == stored.id) & (column.round == 1) & (column.state == State.ANSWERED)
-    flagged = (column.unsure == 1) & vote & current_before(end)
+    flagged = (column.unsure == 1) & vote & standing_before(end)
     return read_columns(database.read, end, flagged, ("item_id",))["item_id"]
 
 

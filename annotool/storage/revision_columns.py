@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, func, select
 
+from annotool.model.answer import State
 from annotool.model.arrays import IntArray
 from annotool.model.progress import Progress, silent
 from annotool.storage.bulk import NULL, gathered, scattered
@@ -27,10 +28,14 @@ LINEAGE = ("uid", "parent_uid", "settles_uid", "depth")
 DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
 CONTENT = ("state", "value_id", *DETAILS)
 
+_NOT_WITHDRAWN = revision.c.state != State.WITHDRAWN
+# True of the current answers and skips.
+STANDING = revision.c.replaced_by.is_(None) & _NOT_WITHDRAWN
 
-def current_before(end: int) -> ColumnElement[bool]:
-    """True of the revisions that were current when the next free id was `end`."""
-    return revision.c.replaced_by.is_(None) | (revision.c.replaced_by >= end)
+
+def standing_before(end: int) -> ColumnElement[bool]:
+    """True of the revisions that were `STANDING` when the next free id was `end`."""
+    return _NOT_WITHDRAWN & (revision.c.replaced_by.is_(None) | (revision.c.replaced_by >= end))
 
 
 def read_columns(

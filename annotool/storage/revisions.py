@@ -12,7 +12,7 @@ from annotool.storage import annotators, values
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.revision_columns import Columns
+from annotool.storage.revision_columns import STANDING, Columns
 from annotool.storage.tables.answers import revision, value
 from annotool.storage.tables.project import annotator
 from annotool.storage.tasks import StoredTask
@@ -78,7 +78,7 @@ def of_item(
     if by is not None:
         query = query.where(annotator.c.name == by)
     if not history:
-        query = query.where(revision.c.replaced_by.is_(None), revision.c.state != State.WITHDRAWN)
+        query = query.where(STANDING)
     return [
         Revision(
             row.id,

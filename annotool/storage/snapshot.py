@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotool.model.answer import State
-from annotool.model.answers import SKIPPED, Answers
+from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.progress import Progress, silent
+from annotool.stats.grouping import renumber
 from annotool.storage import annotators, tasks, values
 from annotool.storage.bulk import NULL, in_batches
 from annotool.storage.database import Database
 from annotool.storage.ids import next_id
 from annotool.storage.items import StoredItems
-from annotool.storage.revision_columns import DETAILS, Columns, current_before, read_columns
+from annotool.storage.revision_columns import DETAILS, Columns, read_columns, standing_before
 from annotool.storage.tables.answers import revision
 from annotool.storage.tasks import StoredTask
 
@@ -32,7 +32,6 @@ def take_snapshot(
     database: Database,
     task: str | None = None,
     *,
-    by: str | None = None,
     details: bool = False,
     progress: Progress = silent,
 ) -> Snapshot:
@@ -40,13 +39,10 @@ def take_snapshot(
     with database.read() as tx:
         stored, end = tasks.read(tx, task), next_id(tx, revision)
         names = annotators.names_by_id(tx)
-        wanted = (revision.c.task_id == stored.id) & (revision.c.state != State.WITHDRAWN)
-        if by is not None:
-            wanted = (revision.c.annotator_id == annotators.id_of(tx, by)) & wanted
     columns = read_columns(
         database.read,
         end,
-        wanted & current_before(end),
+        (revision.c.task_id == stored.id) & standing_before(end),
         ("item_id", "annotator_id", "value_id", "round"),
         DETAILS if details else (),
         progress,
@@ -72,13 +68,10 @@ def take_snapshot(
 
 
 def _dense(ids: IntArray) -> tuple[list[int], IntArray]:
-    """The distinct ids, and each one's position among them."""
-    present = np.zeros(ids.max(initial=0) + 2, dtype=bool)
-    present[ids] = True
-    present[NULL] = False
-    codes = np.cumsum(present, dtype=np.int32) - 1
-    codes[NULL] = SKIPPED
-    return np.flatnonzero(present).tolist(), codes[ids]
+    """The distinct ids, and each one's position among them: SKIPPED for NULL."""
+    distinct, place = renumber(ids - NULL)
+    nulls = int(0 in distinct[:1])
+    return (distinct[nulls:] + NULL).tolist(), (place - nulls).astype(np.int32, copy=False)
 
 
 def _details(columns: Columns) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotool.model.answer import State
 from annotool.model.arrays import BoolArray
 from annotool.model.progress import Progress
 from annotool.storage import assignments
@@ -14,11 +13,12 @@ from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
 from annotool.storage.revision_columns import (
     KEY,
+    STANDING,
     Columns,
-    current_before,
     joint_keys,
     read_columns,
     read_within,
+    standing_before,
 )
 from annotool.storage.tables.answers import revision
 
@@ -35,8 +35,7 @@ class Workload:
 
 def read_workload(tx: Tx) -> Workload:
     names = Assignments._fields
-    standing = revision.c.replaced_by.is_(None) & (revision.c.state != State.WITHDRAWN)
-    given, done = assignments.read(tx)._asdict(), read_within(tx, standing, names)
+    given, done = assignments.read(tx)._asdict(), read_within(tx, STANDING, names)
     given_keys, done_keys = joint_keys(names, given, done)
     keys, first = np.unique(np.concatenate([given_keys, done_keys]), return_index=True)
     rows = Assignments(*(np.concatenate([given[name], done[name]])[first] for name in names))
@@ -47,8 +46,6 @@ def read_states(database: Database, task_ids: Sequence[int], progress: Progress)
     """These tasks' current answers and skips, with their flags and times but not their values."""
     with database.read() as tx:
         end = next_id(tx, revision)
-    wanted = revision.c.task_id.in_(task_ids) & (revision.c.state != State.WITHDRAWN)
+    wanted = revision.c.task_id.in_(task_ids) & standing_before(end)
     rare = ("unsure", "milliseconds", "answered_at")
-    return read_columns(
-        database.read, end, wanted & current_before(end), (*KEY, "state"), rare, progress
-    )
+    return read_columns(database.read, end, wanted, (*KEY, "state"), rare, progress)
