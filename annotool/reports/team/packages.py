@@ -75,7 +75,8 @@ class MergeResult(Result):
 
     def _blocks(self) -> list[Block]:
         columns = ("File", "New answers", "Changed", "Revisions added", "Known already")
-        files = Table("By file", columns, self.files)
+        rows = [file._replace(file=Path(file.file).name) for file in self.files]
+        files = Table("By file", columns, rows)
         return [Paragraph(self.summary), files, *conflict_blocks(self.conflicts)]
 
     def to_json(self) -> dict[str, Any]:

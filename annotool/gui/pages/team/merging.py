@@ -29,7 +29,7 @@ def preview_merge(
 
     def confirm(preview: MergeResult) -> None:
         view = ReportView(workspace)
-        view.setMinimumHeight(theme().scaled(300))
+        view.setMinimumHeight(theme().scaled(420))
         view.show_result(preview)
         dialog = Dialog(parent, "Merge packages", (view, 1), action="Merge", width=820)
         dialog.action_button.setEnabled(preview.has_news)
