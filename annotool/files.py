@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from annotool.model.addresses import was_server_url
-from annotool.model.errors import OutputError, ProjectError
+from annotool.model.errors import OutputError, ProjectError, was_server_url
 
 
 def refuse_existing(path: Path, *, force: bool) -> None:

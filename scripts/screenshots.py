@@ -22,11 +22,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QDialog
 
 from annotool import Project
-from annotool.gui.steps import DESK, STEPS
+from annotool.gui.project_view import DESK, STEPS
 from annotool.gui.theme import theme
 from annotool.gui.window import MainWindow
 from annotool.workflow.demo import build_demo
-from annotool.workflow.demo.messages import read_messages
+from annotool.workflow.demo.simulation import read_messages
 from annotool.workflow.home import home_folder
 from tests.gui.driving import click, every_tab, fill, named, settle, shown
 

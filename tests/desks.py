@@ -4,8 +4,8 @@ from sqlalchemy import insert
 
 from annotool.model.items import ItemColumns
 from annotool.storage import annotators, tasks
-from annotool.storage.item_import import add_items
-from annotool.storage.tables.project import assignment
+from annotool.storage.items import add_items
+from annotool.storage.tables import assignment
 
 
 def furnish(project, *new_tasks, texts, **fields):

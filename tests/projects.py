@@ -8,7 +8,7 @@ from annotool.model.items import ItemColumns
 from annotool.model.task import Label, Task
 from annotool.storage import tasks
 from annotool.storage.answer_import import add_answers
-from annotool.storage.item_import import add_items
+from annotool.storage.items import add_items
 
 
 def task_of(kind="category", labels=(), name="label", **settings):

@@ -14,7 +14,7 @@ from annotool.formats.writing import OUTPUT_FORMATS
 from annotool.model.progress import Progress
 
 if TYPE_CHECKING:
-    from annotool.reports.exporting import ExportResult
+    from annotool.workflow.exporting import ExportResult
 
 
 writing_options = option_group(

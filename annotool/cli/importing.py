@@ -13,7 +13,7 @@ from annotool.formats.options import CHOICES
 from annotool.model.progress import Progress
 
 if TYPE_CHECKING:
-    from annotool.reports.importing import ImportResult
+    from annotool.workflow.importing.result import ImportResult
 
 
 @click.command("import", short_help="Bring items, answers or gold values into a project.")

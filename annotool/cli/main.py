@@ -9,25 +9,25 @@ from importlib import import_module
 import click
 
 from annotool import __version__
-from annotool.model.addresses import without_passwords
-from annotool.model.errors import AnnotoolError
+from annotool.model.errors import AnnotoolError, without_passwords
+from annotool.model.messages import Vocabulary, using_vocabulary
 
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 # In the order of the work. Each module holds a click command called `<name>_command`.
 _MODULES = {
     "open": "window",
-    "demo": "demo",
+    "demo": "window",
     "import": "importing",
     "task": "task",
     "sample": "sample",
     "assign": "team",
-    "pack": "packages",
-    "merge": "packages",
-    "settle": "packages",
+    "pack": "team",
+    "merge": "team",
+    "settle": "team",
     "status": "team",
     "agree": "agree",
-    "gray": "gray",
+    "gray": "gold",
     "gold": "gold",
     "score": "score",
     "runs": "score",
@@ -50,6 +50,7 @@ class _Commands(click.Group):
         return getattr(import_module(f"annotool.cli.{_MODULES[cmd_name]}"), f"{cmd_name}_command")
 
     def invoke(self, ctx: click.Context) -> object:
+        ctx.with_resource(using_vocabulary(CommandLine()))
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -87,9 +88,21 @@ def annotool(ctx: click.Context) -> None:
       annotool score gold.csv system.csv
     """
     if ctx.invoked_subcommand is None:
-        from annotool.cli.window import open_window
+        from annotool.gui.app import run
 
-        open_window(None)
+        run(None)
+
+
+class CommandLine(Vocabulary):
+    def option(self, name: str, value: str) -> str:
+        flag = name.strip("_").replace("_", "-")
+        if value == "False":
+            return f"--no-{flag}"
+        return f"--{flag}" if value in ("", "True") else f"--{flag} {value}"
+
+    def action(self, name: str) -> str:
+        command = name.removesuffix("_data").replace("_", " ", 1).replace("_", "-")
+        return f"`annotool {command}`"
 
 
 def tune_process() -> None:

@@ -7,21 +7,27 @@ import inspect
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from annotool.cli.options import force_option, option_group
-from annotool.cli.progress import terminal_progress
 from annotool.model.errors import OutputError
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
+from annotool.model.progress import Progress, silent
 from annotool.workflow.saving import Destinations
 
 if TYPE_CHECKING:
     from annotool.reports.result import Result
+
+
+_DELAY_SECONDS = 0.7
+_REDRAW_SECONDS = 0.1
 
 _WIDEST_PAGE = 120
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -33,6 +39,45 @@ _output_options = option_group(
     click.option("--charts", type=_FILE, help="Save the charts as .png, .svg or .pdf."),
     force_option,
 )
+
+
+class _ProgressLine:
+    def __init__(self) -> None:
+        self._due = monotonic() + _DELAY_SECONDS
+        self._stage = ""
+        self._shown = ""
+
+    def __call__(self, stage: str, done: int = 0, total: int = 0) -> None:
+        now = monotonic()
+        new_stage = self._shown and stage != self._stage
+        if now < self._due and not new_stage:
+            return
+        self._due, self._stage = now + _REDRAW_SECONDS, stage
+        amount = f"{done / total:.0%}" if total else f"{done:,}" if done else ""
+        self.show(f"{stage}... {amount}")
+
+    def show(self, text: str) -> None:
+        from annotool.reports.terminal import printable
+
+        text = printable(text)[: shutil.get_terminal_size().columns - 1]
+        if text or self._shown:
+            # Spaces wipe the line, as old Windows consoles know no escape codes.
+            sys.stderr.write(f"\r{' ' * len(self._shown)}\r{text}")
+            sys.stderr.flush()
+        self._shown = text
+
+
+@contextmanager
+def terminal_progress() -> Iterator[Progress]:
+    """Quick work shows nothing, and neither does work whose standard error is redirected."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    line = _ProgressLine()
+    try:
+        yield line
+    finally:
+        line.show("")
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from annotool.cli.options import (
 )
 from annotool.cli.output import echo, shows_result
 from annotool.kinds import KINDS
-from annotool.model.phrases import counted
+from annotool.model.messages import counted
 from annotool.model.progress import Progress
 
 if TYPE_CHECKING:

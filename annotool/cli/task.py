@@ -12,7 +12,6 @@ from annotool.cli.options import comma_list, option_group, project_argument, tas
 from annotool.cli.output import echo
 from annotool.kinds import KINDS
 from annotool.model.task import Task
-from annotool.reports.tasks import task_summary
 
 
 def _scale(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
@@ -53,6 +52,8 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _show(*tasks: Task) -> None:
+    from annotool.workflow.setup import task_summary
+
     for task in tasks:
         echo(task_summary(task))
 

@@ -2,10 +2,10 @@
 
 import click
 
-from annotool.gui.app import run as open_window
+from annotool.cli.agree import agree_command
+from annotool.cli.output import echo, terminal_progress
+from annotool.gui.app import run
 from annotool.gui.display import why_no_window
-
-__all__ = ["open_command", "open_window", "why_no_window"]
 
 
 @click.command("open")
@@ -19,4 +19,33 @@ def open_command(project: str | None) -> None:
     Example:
       annotool open study.annotool
     """
-    open_window(project)
+    run(project)
+
+
+@click.command("demo")
+@click.argument("folder", required=False, type=click.Path(file_okay=False))
+@click.option("--no-window", is_flag=True, help="Print the agreement report instead.")
+@click.option("--force", is_flag=True, help="Build it afresh, losing what was done in it.")
+@click.pass_context
+def demo_command(ctx: click.Context, folder: str | None, no_window: bool, force: bool) -> None:
+    """Build the example project, and open it.
+
+    Its annotators and systems are simulated. Without FOLDER, it goes among annotool's settings.
+
+    \b
+    Example:
+      annotool demo example
+    """
+    from annotool.workflow.demo import build_demo
+
+    with terminal_progress() as progress:
+        path = str(build_demo(folder, force=force, progress=progress))
+    obstacle = None if no_window else why_no_window()
+    if not (no_window or obstacle):
+        run(path)
+        return
+    with agree_command.make_context("agree", [path, "--task", "topic"], ctx) as agreeing:
+        agree_command.invoke(agreeing)
+    echo(f"\nThe example project is {path}", err=True)
+    if obstacle:
+        echo(f"No window opened. {obstacle}", err=True)

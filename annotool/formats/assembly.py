@@ -19,8 +19,8 @@ from annotool.formats.settling import settle
 from annotool.kinds import KINDS
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
 from annotool.model.items import Items
+from annotool.model.messages import Notice
 from annotool.model.task import Task
 
 GOLD_ANNOTATOR = "gold"

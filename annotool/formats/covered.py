@@ -24,7 +24,7 @@ def aligned(batch: Batch, items: Items) -> Batch:
         try:
             placed = in_code_points(text, marks)
         except InputError as error:
-            raise InputError(error.cause, batch.file, error.line) from None
+            raise InputError(error.cause, file=batch.file, line=error.line) from None
         if placed != [mark.fragments for mark in marks]:
             values[code] = [(*own[0], mark.label) for own, mark in zip(placed, marks, strict=True)]
     return Batch(batch.file, replace(raw, values=values, covered=None))

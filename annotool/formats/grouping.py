@@ -8,8 +8,7 @@ from annotool.formats.spelling import spelling_notice, unify
 from annotool.kinds import Kind, kind_named
 from annotool.model.defaults import TASK_NAME
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 from annotool.model.task import Task
 
 

@@ -10,9 +10,8 @@ from annotool.formats.part import Ids, Part
 from annotool.formats.patchwork import Patchwork
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.typed_text import evenly_spaced
 
 # For each of a part's items, the item that it is already known as.

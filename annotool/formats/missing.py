@@ -8,8 +8,7 @@ from annotool.formats.pile import Pile
 from annotool.formats.spelling import spelling_key
 from annotool.formats.typing_habits import NOT_A_NUMBER, NOT_AVAILABLE, list_in, number_in
 from annotool.kinds import KINDS
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
 
 _LONGEST_MARK = 5
 

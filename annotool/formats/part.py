@@ -13,8 +13,8 @@ from annotool.formats.reading import Preview
 from annotool.formats.source import Source
 from annotool.kinds import Kind
 from annotool.model.arrays import IntArray
-from annotool.model.estimate import Notice
 from annotool.model.items import Items
+from annotool.model.messages import Notice
 
 # The optional columns of `Answers` that files can give, each with its value where they do not.
 DETAILS: dict[str, Any] = {

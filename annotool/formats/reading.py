@@ -7,9 +7,8 @@ from enum import Enum
 import numpy as np
 
 from annotool.model.answers import Answers
-from annotool.model.estimate import Notice
 from annotool.model.items import Items
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 
 
 class Role(Enum):

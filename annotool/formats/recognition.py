@@ -14,8 +14,7 @@ from annotool.formats.reading import Preview, Reading
 from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, sources_at
 from annotool.formats.texts import read_texts
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 
 TABLE_FORMATS = ("table", "csv", "tsv", "xlsx", "ods", "json", "jsonl", "parquet")

@@ -11,8 +11,8 @@ from annotool.formats.part import DETAILS, Ids, Part, RawAnswers
 from annotool.kinds import Kind
 from annotool.model.answers import SKIPPED
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns
+from annotool.model.messages import Notice
 
 
 class _Rows:

@@ -9,8 +9,7 @@ from annotool.formats.pile import Pile, answer_keys
 from annotool.kinds import kind_named
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 
 
 class Resolved(NamedTuple):

@@ -18,8 +18,7 @@ from annotool.formats.spelling import spelling_key, spelling_notice, unify
 from annotool.formats.typing_habits import list_in, number_in, separator_in, split_labels
 from annotool.kinds import Kind, kind_named
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 from annotool.model.task import Label, Task
 from annotool.model.values import Spans, Value
 
@@ -175,7 +174,7 @@ def _each(pile: Pile, values: Sequence[Any], convert: Callable[[Any], Value]) ->
         for value in values:
             converted.append(convert(value))
     except InputError as error:
-        raise pile.error_at_value(error.cause, len(converted)) from None
+        raise pile.error_at_value(str(error.cause), len(converted)) from None
     return converted
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 from annotool.model.typed_text import evenly_spaced
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?[0-9]+)(?:[.,]0{1,2})?")

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from annotool.kinds import RELEVANCE, SPANS, TEXT, Kind
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 
 
 @dataclass(frozen=True)

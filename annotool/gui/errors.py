@@ -18,7 +18,7 @@ from annotool.gui.widgets.dialogs import Message
 from annotool.model.errors import AnnotoolError, InputError, OutputError, ProjectError
 from annotool.workflow.home import home_folder
 
-_TITLES = {
+_TITLES: dict[type[BaseException], str] = {
     InputError: "That did not work",
     OutputError: "The file was not written",
     ProjectError: "The project cannot be used",

@@ -8,11 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from annotool.formats.writing import OUTPUT_FORMATS, OutputFormat
-from annotool.gui.operations import Change
 from annotool.gui.widgets import CheckBox, Choice, Dialog, Text, choose_save_file, form, tell
-from annotool.gui.workspace import Workspace
+from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import kind_named
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 from annotool.model.task import Task
 
 

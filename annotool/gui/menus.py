@@ -6,20 +6,29 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QUrl, qVersion
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
 
-from annotool.gui import help, safety, settings
-from annotool.gui.recent import recent_projects
-from annotool.gui.steps import STEPS
+from annotool import __version__
+from annotool.gui import safety, settings
+from annotool.gui.errors import log_path
+from annotool.gui.project_view import STEPS
+from annotool.gui.settings import recent_projects
 from annotool.gui.theme import MODES, theme
-from annotool.gui.widgets import add_action
+from annotool.gui.widgets import Dialog, Text, add_action, form, tell
 from annotool.gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from annotool.gui.window import MainWindow
 
+
 _ZOOM_STEP = 0.1
+
+_KEYS = (
+    "Ctrl+1 to Ctrl+9 go to these pages, and ? lists the keys of the desk. In a report, click a "
+    "figure, a cell or a bar to see the items behind it."
+)
 
 
 class Menus:
@@ -31,7 +40,7 @@ class Menus:
         self._fill_file(bar.addMenu("&File"))
         self._fill_project(bar.addMenu("&Project"))
         self._fill_view(bar.addMenu("&View"))
-        help.fill_menu(bar.addMenu("&Help"), window)
+        fill_menu(bar.addMenu("&Help"), window)
         self.follow()
 
     def follow(self) -> None:
@@ -103,3 +112,33 @@ def _set_look(mode: str | None = None, zoom: float | None = None) -> None:
     theme().apply(mode, zoom)
     settings.remember("theme", theme().mode)
     settings.remember("zoom", theme().zoom)
+
+
+def fill_menu(menu: QMenu, window: QWidget) -> None:
+    add_action(menu, "How annotool works", lambda: _show_steps(window), "F1")
+    add_action(menu, "Open the error log", lambda: _open_log(window))
+    about = add_action(menu, "About annotool", lambda: _show_about(window))
+    about.setMenuRole(QAction.MenuRole.AboutRole)
+
+
+def _show_steps(window: QWidget) -> None:
+    steps = form({step.title: Text(step.summary) for step in STEPS.values()})
+    keys = Text(_KEYS, "muted", wrap=True)
+    Dialog(window, "How annotool works", steps, keys, action="Close", cancel=None, width=600).ask()
+
+
+def _open_log(window: QWidget) -> None:
+    if not log_path().exists():
+        tell(window, "The log is empty", "No unexpected error has been logged on this computer.")
+    elif not QDesktopServices.openUrl(QUrl.fromLocalFile(log_path())):
+        tell(window, "The error log", f"It is at {log_path()}")
+
+
+def _show_about(window: QWidget) -> None:
+    tell(
+        window,
+        f"annotool {__version__}",
+        "From raw texts to a gold standard you can defend.\n\n"
+        f"Free software under the MIT licence. It runs on Qt {qVersion()} (LGPL), with icons by "
+        "Phosphor (MIT).",
+    )

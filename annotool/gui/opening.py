@@ -5,22 +5,87 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 import annotool
-from annotool.gui.recent import Recent, note_opened
 from annotool.gui.safety import restore_file
-from annotool.gui.widgets import choose_file, choose_save_file, confirm, tell
-from annotool.gui.widgets.file_dialogs import PROJECT_FILES, start_in
-from annotool.gui.widgets.waiting import wait_for
-from annotool.model.addresses import is_server_url
+from annotool.gui.settings import Recent, note_opened
+from annotool.gui.widgets import (
+    CheckBox,
+    Dialog,
+    Text,
+    choose_file,
+    choose_save_file,
+    confirm,
+    form,
+    tell,
+)
+from annotool.gui.widgets.dialogs import PROJECT_FILES, start_in
+from annotool.gui.widgets.progress import wait_for
 from annotool.model.defaults import PROJECT_SUFFIX
-from annotool.model.errors import AnnotoolError, InputError, ProjectError
+from annotool.model.errors import AnnotoolError, InputError, ProjectError, is_server_url
 from annotool.workflow.home import home_folder
 from annotool.workflow.locations import is_project_location
+from annotool.workflow.project import Project
 
 if TYPE_CHECKING:
     from annotool.gui.window import MainWindow
-    from annotool.workflow.project import Project
+
+
+_EXAMPLE = "postgresql://name@host/database"
+
+
+class ServerDialog(Dialog):
+    def __init__(self, parent: QWidget, url: str = "", problem: str = "") -> None:
+        self.project: Project | None = None
+        self._url = QLineEdit(with_password(url, ""), placeholderText=_EXAMPLE)
+        self._password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self._create = CheckBox("The database is empty: start a new project in it")
+        super().__init__(
+            parent,
+            "Connect to a server",
+            form({"Address": self._url, "Password": self._password}),
+            self._create,
+            Text("The address is remembered on this computer. The password is not.", "caption"),
+            action="Connect",
+            width=540,
+        )
+        self.problem.say(problem, "danger")
+        (self._password if url else self._url).setFocus()
+
+    def accept(self) -> None:
+        url, password = self._url.text().strip(), self._password.text()
+        if not is_server_url(url):
+            self.problem.say(f"An address looks like {_EXAMPLE}.", "danger")
+            return
+        url = with_password(url, password) if password else url
+        connect = Project.create if self._create.isChecked() else Project.open
+        wait_for(
+            self,
+            "Connecting",
+            lambda _: connect(url),
+            self._connected,
+            lambda error: self.problem.say(str(error), "danger"),
+        )
+
+    def _connected(self, project: Project) -> None:
+        self.project = project
+        QDialog.accept(self)
+
+
+def with_password(url: str, password: str) -> str:
+    """
+    >>> with_password("postgresql://ann@db/study", "p@ss")
+    'postgresql://ann:p%40ss@db/study'
+    >>> with_password("postgresql://ann:secret@db/study", "")
+    'postgresql://ann@db/study'
+    """
+    scheme, separator, rest = url.partition("://")
+    login, _, place = rest.rpartition("@")
+    login = login.partition(":")[0] + (f":{quote(password, safe='')}" if password else "")
+    return scheme + separator + (f"{login}@{place}" if login else place)
 
 
 class Opener:
@@ -89,7 +154,6 @@ class Opener:
         )
 
     def choose_server(self, url: str = "", problem: str = "") -> None:
-        from annotool.gui.server_dialog import ServerDialog
 
         if self._window.can_leave():
             dialog = ServerDialog(self._window, url, problem)

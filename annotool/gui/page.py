@@ -6,10 +6,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from annotool.gui.operations import Change
 from annotool.gui.theme import MARGIN, PADDING
 from annotool.gui.widgets import Choice, ElidedText, Text, column, holding, row
-from annotool.gui.workspace import Workspace
+from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError
 from annotool.model.task import Task
 

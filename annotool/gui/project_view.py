@@ -2,22 +2,137 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from annotool.gui.jobs import Runner
 from annotool.gui.memory import free_memory
 from annotool.gui.page import Page
-from annotool.gui.routine_backups import RoutineBackups
-from annotool.gui.sidebar import Sidebar
-from annotool.gui.steps import DESK, STEPS
-from annotool.gui.widgets import column, row, scrolling
+from annotool.gui.safety import RoutineBackups
+from annotool.gui.theme import GAP, PADDING, icon, theme
+from annotool.gui.widgets import Button, Text, column, row, scrolling, set_role, set_tip
 from annotool.gui.workspace import Workspace
-from annotool.model.addresses import is_server_url
+from annotool.model.errors import is_server_url
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
+
+
+DESK = "annotate"
+
+_WIDTH = 184
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    title: str
+    icon: str
+    stage: str
+    summary: str
+
+    def build_page(self, workspace: Workspace) -> Page:
+        module = import_module(f"annotool.gui.pages.{self.name}")
+        return getattr(module, f"{self.name.capitalize()}Page")(workspace)
+
+
+STEPS = {
+    step.name: step
+    for step in (
+        Step("items", "Items", "rows", "Prepare", "Import texts or labels, and look through them."),
+        Step("corpus", "Corpus", "text-aa", "Prepare", "See what the texts are made of."),
+        Step("sample", "Sample", "funnel", "Prepare", "Draw the items that are worth labelling."),
+        Step(
+            "setup",
+            "Set-up",
+            "sliders-horizontal",
+            "Prepare",
+            "Write the question, its labels and its guidelines.",
+        ),
+        Step("team", "Team", "users", "Label", "Share out the items, and gather the answers."),
+        Step(
+            DESK, "Annotate", "note-pencil", "Label", "Answer by keyboard, blind to everyone else."
+        ),
+        Step(
+            "agreement",
+            "Agreement",
+            "handshake",
+            "Evaluate",
+            "Measure how far the annotators agree, and where not.",
+        ),
+        Step(
+            "gold",
+            "Gold",
+            "medal",
+            "Evaluate",
+            "Settle disputes, set unclear items aside, freeze a version.",
+        ),
+        Step(
+            "score",
+            "Score",
+            "chart-bar",
+            "Evaluate",
+            "Compare systems' outputs with a frozen version.",
+        ),
+    )
+}
+
+
+class Sidebar(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._current = ""
+        set_role(self, "sidebar")
+        name = Text(workspace.name, "heading", wrap=True)
+        name.setMinimumWidth(1)
+        name.setContentsMargins(10, GAP, 0, 0)
+        set_tip(name, workspace.location)
+        layout = column(name, gap=2, margin=GAP + 2)
+        self.buttons = {step.name: self._button(step) for step in STEPS.values()}
+        for stage, steps in groupby(STEPS.values(), lambda step: step.stage):
+            heading = Text(stage, "overline")
+            heading.setContentsMargins(10, PADDING, 0, 2)
+            layout.addWidget(heading)
+            for step in steps:
+                layout.addWidget(self.buttons[step.name])
+        self._blind = Text(role="caption", wrap=True)
+        self._blind.setContentsMargins(10, 0, 0, GAP)
+        layout.addStretch()
+        layout.addWidget(self._blind)
+        self.setLayout(column(scrolling(layout)))
+        workspace.annotator_changed.connect(self._update)
+        theme().changed.connect(self._update)
+
+    def mark(self, name: str) -> None:
+        self._current = name
+        self._update()
+
+    def _button(self, step: Step) -> Button:
+        button = Button(step.title, lambda: self._workspace.go_to(step.name), icon=step.icon)
+        set_role(button, "nav")
+        button.setCheckable(True)
+        return button
+
+    def _update(self) -> None:
+        annotator = self._workspace.annotator
+        self.setFixedWidth(theme().scaled(_WIDTH))
+        self._blind.setText(
+            f"Annotating as {annotator}. Others' answers and the gold stay hidden."
+            if annotator
+            else ""
+        )
+        for name, button in self.buttons.items():
+            current, locked = name == self._current, annotator is not None and name != DESK
+            glyph = "lock-simple" if locked else STEPS[name].icon
+            button.setIcon(icon(glyph, "link" if current else "muted"))
+            button.setIconSize(QSize(1, 1) * theme().scaled(18))
+            button.setChecked(current)
 
 
 class _PageStack(QStackedWidget):

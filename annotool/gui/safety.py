@@ -5,19 +5,24 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from annotool.gui.operations import Change
+from annotool.gui.jobs import Runner
 from annotool.gui.widgets import Button, Dialog, Text, choose_file, choose_save_file, tell, toast
-from annotool.gui.widgets.file_dialogs import PROJECT_FILES
-from annotool.gui.widgets.waiting import wait_for
-from annotool.gui.workspace import Workspace
-from annotool.model.addresses import is_server_url
+from annotool.gui.widgets.dialogs import PROJECT_FILES
+from annotool.gui.widgets.progress import wait_for
+from annotool.gui.workspace import Change, Workspace
 from annotool.model.defaults import PROJECT_SUFFIX
+from annotool.model.errors import AnnotoolError, is_server_url
 
 if TYPE_CHECKING:
     from annotool.gui.window import MainWindow
-    from annotool.reports.safety import BackupList
+    from annotool.workflow.safety import BackupList
+
+
+_FIRST_MS = 20_000
+_EVERY_MS = 10 * 60_000
 
 
 def back_up(workspace: Workspace) -> None:
@@ -98,3 +103,25 @@ def _choose_backup(parent: QWidget, found: BackupList) -> Path | None:
     if not dialog.ask():
         return None
     return elsewhere[0] if elsewhere else found.backups[table.current_row or 0][0]
+
+
+class RoutineBackups(QObject):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._warned = False
+        self._runner = Runner(self)
+        self.timer = QTimer(self)
+        self.timer.timeout.connect(self._back_up)
+        self.timer.start(_FIRST_MS)
+
+    def _back_up(self) -> None:
+        self.timer.setInterval(_EVERY_MS)
+        self._workspace.operations.read_later(
+            self._runner, lambda project, _: project.safety.routine(), lambda _: None, self._warn
+        )
+
+    def _warn(self, error: AnnotoolError) -> None:
+        if not self._warned:
+            self._warned = True
+            self._workspace.toast(f"No automatic backup was made: {error}")

@@ -3,11 +3,13 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotool.files import write_whole
 from annotool.model.errors import OutputError
 from annotool.workflow.home import home_folder
+
+_MOST = 8
 
 
 def recall(name: str, default: Any = None) -> Any:
@@ -40,3 +42,24 @@ def _read() -> dict[str, Any]:
 
 def _path() -> Path:
     return home_folder() / "window.json"
+
+
+class Recent(NamedTuple):
+    name: str
+    location: str
+
+
+def recent_projects() -> list[Recent]:
+    return [Recent(*entry) for entry in recall("recent", [])]
+
+
+def note_opened(project: Recent) -> None:
+    remember("recent", [project, *_without(project.location)][:_MOST])
+
+
+def forget(location: str) -> None:
+    remember("recent", _without(location))
+
+
+def _without(location: str) -> list[Recent]:
+    return [entry for entry in recent_projects() if entry.location != location]

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QSizePolicy, QWidget
 
-from annotool.gui import recent
+from annotool.gui import settings
 from annotool.gui.opening import Opener
 from annotool.gui.theme import APP_ICON, GAP, MARGIN, PADDING, theme
 from annotool.gui.widgets import (
@@ -24,7 +24,7 @@ from annotool.gui.widgets import (
     set_role,
 )
 from annotool.gui.widgets.buttons import Action, Tile
-from annotool.model.addresses import is_server_url
+from annotool.model.errors import is_server_url
 
 _WIDTH = 860
 _LOGO = 60
@@ -74,7 +74,7 @@ class Welcome(QWidget):
 
     def _list_recent(self) -> None:
         clear(self._recent)
-        projects = recent.recent_projects()[:_MOST_RECENT]
+        projects = settings.recent_projects()[:_MOST_RECENT]
         for name, location in projects:
             on_server = is_server_url(location)
             where = location if on_server or Path(location).exists() else f"Not found: {location}"
@@ -88,7 +88,7 @@ class Welcome(QWidget):
             self._recent.addWidget(Text("Projects that you open will be listed here.", "muted"))
 
     def _forget(self, location: str) -> None:
-        recent.forget(location)
+        settings.forget(location)
         self._list_recent()
 
 

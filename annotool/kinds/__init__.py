@@ -8,7 +8,7 @@ from annotool.kinds.relevance import RelevanceKind
 from annotool.kinds.spans import SpansKind
 from annotool.kinds.text import TextKind
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 __all__ = [
     "CATEGORY",

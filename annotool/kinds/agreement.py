@@ -15,7 +15,8 @@ from annotool.kinds import kind_named
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.estimate import Estimate, Notice
+from annotool.model.estimate import Estimate
+from annotool.model.messages import Notice
 from annotool.model.progress import Progress, silent
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.ratings import Ratings

@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from annotool.model.answer import Answer
+from annotool.model.answers import Answer
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.task import Task
 from annotool.model.values import Value
 

@@ -8,11 +8,10 @@ import numpy as np
 
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.gold import NO_VALUE
-from annotool.model.gold_rule import UNANIMOUS, Rule, reaches
+from annotool.model.gold import NO_VALUE, UNANIMOUS, Rule, reaches
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
-from annotool.stats.aggregation.ballots import Ballots
+from annotool.stats.aggregation.voting import Ballots
 
 
 @dataclass(frozen=True)

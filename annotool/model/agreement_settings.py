@@ -6,7 +6,7 @@ from math import inf
 
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
 # Of a 95% interval, from end to end.

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from itertools import chain, count, islice
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.items import Items
+from annotool.model.items import Item, Items
 from annotool.model.task import Task
 from annotool.model.values import Value
 
@@ -22,6 +23,42 @@ _COLUMNS = (
     *("item", "annotator", "value", "round", "replaced"),
     *("unsure", "note", "seconds", "answered_at", "guidelines_revision"),
 )
+
+
+class State(IntEnum):
+    """Stored as numbers. An item never seen has no revision at all."""
+
+    ANSWERED = 0
+    SKIPPED = 1
+    # Taken back, as by undo: the item counts as not seen.
+    WITHDRAWN = 2
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`value` is None unless the state is ANSWERED; "nothing to mark" is the empty tuple."""
+
+    task: str
+    item: int
+    annotator: str
+    value: Value | None
+    state: State = State.ANSWERED
+    round: int = 1
+    unsure: bool = False
+    note: str = ""
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Revision:
+    """An answer as it was stored at one moment."""
+
+    id: int
+    answer: Answer
+    current: bool
+    # Unix time, where it is known.
+    answered_at: float | None
+    guidelines_revision: int | None
 
 
 @dataclass(frozen=True)
@@ -105,3 +142,14 @@ def code_values(values: Iterable[Value | None]) -> tuple[list[Value], IntArray]:
     batches = iter(lambda: list(islice(rest, _VALUES_A_TURN)), [])
     column = np.fromiter(map(codes.__getitem__, chain.from_iterable(batches)), np.int32)
     return list(codes)[1:], column
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Both revisions are kept, and `current` counts until someone chooses."""
+
+    item: Item
+    current: Revision
+    rival: Revision
+    # The two in words, in that order.
+    wordings: tuple[str, str]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 SORTS = {"count": "Count", "t": "t-score", "mi": "MI", "dice": "Dice", "logdice": "logDice"}
 WIDEST_WINDOW = 20

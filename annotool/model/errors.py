@@ -1,30 +1,77 @@
 """Errors whose message is meant for the user. Anything else is a bug of ours."""
 
+import re
 from os import PathLike
+from typing import Any
 
-from annotool.model.addresses import without_passwords
+from annotool.model.messages import Message
+
+_SCHEME = r"(?i)postgres(?:ql)?(?:\+\w+)?:"
+
+
+def is_server_url(location: object) -> bool:
+    return isinstance(location, str) and bool(re.match(_SCHEME + "//", location))
+
+
+def was_server_url(path: object) -> bool:
+    """A URL that was taken for a path has lost one of its slashes."""
+    return bool(re.match(_SCHEME + r"[/\\]", str(path)))
+
+
+def without_passwords(message: str) -> str:
+    """
+    >>> without_passwords("postgresql://ann:secret@db/study?password=secret is no file")
+    'postgresql://ann@db/study?password=*** is no file'
+    """
+    message = re.sub(_SCHEME + r"[/\\]+[^\s:/@]*(:\S*)(?=@)", _less_group, message)
+    return re.sub(r"(?i)([?&]\w*password=)[^&\s]+", r"\1***", message)
+
+
+def _less_group(found: re.Match[str]) -> str:
+    return found[0].removesuffix(found[1])
 
 
 class AnnotoolError(Exception):
-    """Something the user can put right. The message says what, and how."""
+    """Something the user can put right. The message says what, and how.
+
+    It takes a `Message`'s arguments, or a whole one, and the file and line where they are known.
+    """
+
+    def __init__(
+        self,
+        code: str | Message,
+        template: Any = "",
+        old_line: int | None = None,  # TRANSITIONAL
+        /,
+        *,
+        file: str | PathLike[str] | None = None,
+        line: int | None = None,
+        **parameters: Any,
+    ) -> None:
+        if isinstance(code, str) and not re.fullmatch(r"\w+", code):  # TRANSITIONAL
+            code, template, file, line = "error", code, template or file, old_line or line
+        self.cause = code if isinstance(code, Message) else Message(code, template, **parameters)
+        self.file = file
+        self.line = line
+        # With the cause as its one argument, the error survives pickling.
+        super().__init__(self.cause)
+
+    @property
+    def code(self) -> str:
+        return self.cause.code
 
     def __str__(self) -> str:
+        place = [str(self.file)] if self.file is not None else []
+        place += [f"line {self.line}"] if self.line is not None else []
         # A server's URL may be given wherever a path goes, and so turn up in any message.
-        return without_passwords(super().__str__())
+        return without_passwords(f"{', '.join(place)}: {self.cause}" if place else str(self.cause))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"code": self.code, "message": str(self)}
 
 
 class InputError(AnnotoolError, ValueError):
-    """Bad input, with the file and the line where they are known."""
-
-    def __init__(
-        self, cause: str, file: str | PathLike[str] | None = None, line: int | None = None
-    ) -> None:
-        place = [str(file)] if file is not None else []
-        place += [f"line {line}"] if line is not None else []
-        super().__init__(f"{', '.join(place)}: {cause}" if place else cause)
-        self.cause = cause
-        self.file = file
-        self.line = line
+    """Bad input."""
 
 
 class OutputError(AnnotoolError):

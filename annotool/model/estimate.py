@@ -1,4 +1,4 @@
-"""A reported number, and a remark that goes with a result."""
+"""A reported number."""
 
 from dataclasses import asdict, dataclass
 
@@ -18,14 +18,3 @@ class Estimate:
     def to_json(self) -> dict[str, object]:
         known = {name: part for name, part in asdict(self).items() if part is not None}
         return {"value": self.value, **known}
-
-
-@dataclass(frozen=True)
-class Notice:
-    """Something that the reader of a result should know. Scripts match on `code`."""
-
-    code: str
-    message: str
-
-    def to_json(self) -> dict[str, object]:
-        return asdict(self)

@@ -8,10 +8,10 @@ import numpy as np
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import Standing, Status
-from annotool.model.gold_rule import Rule
+from annotool.model.estimate import Estimate
+from annotool.model.gold import Rule, Standing, Status
 from annotool.model.items import Items
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.task import Task
 
 SPLITS = ("train", "dev", "test")
@@ -80,3 +80,20 @@ class GoldVersion(GoldContent):
     info: VersionInfo
     # Markdown, written at the freeze.
     card: str
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    name: str
+    task: str
+    gold_version: str
+    split: str | None
+    # Of the outputs.
+    digest: str
+    # The first measure, as it stood when the run was last scored.
+    measure: str
+    score: Estimate
+    signature: str
+    # Unix time.
+    scored_at: int

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 if TYPE_CHECKING:
     from annotool.model.arrays import FloatArray, IntArray

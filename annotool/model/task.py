@@ -1,7 +1,12 @@
 """The question that annotators answer."""
 
+import re
+import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+
+from annotool.model.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -44,3 +49,33 @@ class Task:
     @cached_property
     def label_names(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.labels)
+
+
+def clean_name(name: str, what: str) -> str:
+    """A name as typed, less stray spaces and with one spelling of its accents."""
+    cleaned = unicodedata.normalize("NFC", name).strip()
+    if not cleaned:
+        raise InputError(f"The {what} needs a name.")
+    return cleaned
+
+
+def check_task(task: Task) -> None:
+    for name, count in Counter(task.label_names).items():
+        if count > 1:
+            raise InputError(f"The task {task.name!r} already has a label called {name!r}.")
+    for key, count in Counter(label.key.lower() for label in task.labels if label.key).items():
+        if count > 1:
+            raise InputError(f"Two labels of the task {task.name!r} would share the key {key!r}.")
+    for label in task.labels:
+        _check_label(label)
+    if task.scale and task.labels:
+        raise InputError("A task has labels or a numeric scale, not both.")
+    if task.scale and not (task.scale.low < task.scale.high and task.scale.step >= 0):
+        raise InputError("A scale runs from a lower to a higher number, in steps of 0 or more.")
+
+
+def _check_label(label: Label) -> None:
+    if label.key and not (len(label.key) == 1 and label.key.isalnum()):
+        raise InputError(f"The key of {label.name!r} must be one letter or digit.")
+    if label.colour and not re.fullmatch(r"#[0-9a-fA-F]{6}", label.colour):
+        raise InputError(f"The colour of {label.name!r} must be written like #1f77b4.")

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.estimate import Estimate, Notice
+from annotool.model.estimate import Estimate
+from annotool.model.messages import Notice
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 

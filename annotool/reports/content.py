@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from numbers import Integral
 
 import numpy as np
 
-from annotool.model.estimate import Estimate, Notice
+from annotool.model.estimate import Estimate
+from annotool.model.messages import Notice
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Cell, Content
 from annotool.reports.result import Result
 
 UNDEFINED = "undefined"
+
+_TO_THE_MINUTE = "%Y-%m-%d %H:%M"
 
 
 def content_of(cell: Content | Cell) -> Content:
@@ -83,3 +87,20 @@ def numeric_columns(rows: Sequence[Sequence[Content | Cell]]) -> list[bool]:
 
 def notices_of(result: Result) -> Sequence[Notice]:
     return getattr(result, "notices", ())
+
+
+def local_time(unix_time: float) -> str:
+    return datetime.fromtimestamp(unix_time, UTC).astimezone().strftime(_TO_THE_MINUTE)
+
+
+def utc_time(unix_time: float) -> str:
+    """For what has to read the same on every machine.
+
+    >>> utc_time(0)
+    '1970-01-01 00:00 UTC'
+    """
+    return datetime.fromtimestamp(unix_time, UTC).strftime(f"{_TO_THE_MINUTE} UTC")
+
+
+def iso_time(unix_time: float) -> str:
+    return datetime.fromtimestamp(unix_time, UTC).isoformat()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 from annotool.reports.blocks import Block, Figures, Matrix, Paragraph, Table
 from annotool.reports.content import content_text, notices_of, undefined_reason
 from annotool.reports.excerpts import as_table, corner, excerpt

@@ -1,5 +1,6 @@
 """The people who answer."""
 
+import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,10 +12,11 @@ from annotool.model.typed_text import caseless
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import new_uid, next_id
-from annotool.storage.tables.answers import revision
-from annotool.storage.tables.project import annotator, assignment
+from annotool.storage.tables import annotator, assignment, revision
 
 _ID_BY_NAME = select(annotator.c.id).where(annotator.c.name == bindparam("name"))
+
+_DIGITS = 6
 
 
 def names_by_id(tx: Tx) -> dict[int, str]:
@@ -66,3 +68,15 @@ def has_revisions(tx: Tx, annotator_id: int) -> bool:
 def remove(tx: Tx, annotator_id: int) -> None:
     tx.execute(delete(assignment).where(assignment.c.annotator_id == annotator_id))
     tx.execute(delete(annotator).where(annotator.c.id == annotator_id))
+
+
+def pseudonyms(tx: Tx) -> dict[str, str]:
+    """Each comes from the annotator's random uid: it stays the same, and no name predicts it."""
+    given: dict[str, str] = {}
+    taken: set[str] = set()
+    for name, uid in tx.execute(select(annotator.c.name, annotator.c.uid).order_by(annotator.c.id)):
+        digest = hashlib.sha256(str(uid).encode()).hexdigest()
+        candidates = (f"annotator-{digest[:length]}" for length in range(_DIGITS, len(digest)))
+        given[name] = next(candidate for candidate in candidates if candidate not in taken)
+        taken.add(given[name])
+    return given

@@ -9,17 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import insert, select
 
-from annotool.model.answer import State
-from annotool.model.answers import SKIPPED, Answers, code_values
+from annotool.model.answers import SKIPPED, Answers, State, code_values
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, values
 from annotool.storage.bulk import NULL
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.revision_columns import Columns, joint_keys, read_within
 from annotool.storage.revisions import UID_BITS, insert_revisions, mark_replaced
-from annotool.storage.tables.answers import delivery, revision
+from annotool.storage.snapshot import Columns, joint_keys, read_within
+from annotool.storage.tables import delivery, revision
 from annotool.storage.tasks import StoredTask
 
 _KEY = ("item_id", "annotator_id", "round")

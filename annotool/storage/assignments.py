@@ -1,14 +1,27 @@
 """Who is to answer which items. In a project without assignments, everyone answers everything."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import bindparam, delete, exists, select
 
 from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.progress import Progress
 from annotool.storage.bulk import gathered, insert_columns, scattered
-from annotool.storage.database import Tx
-from annotool.storage.tables.project import annotator, assignment
+from annotool.storage.database import Database, Tx
+from annotool.storage.ids import next_id
+from annotool.storage.snapshot import (
+    KEY,
+    STANDING,
+    Columns,
+    joint_keys,
+    read_columns,
+    read_within,
+    standing_before,
+)
+from annotool.storage.tables import annotator, assignment, revision
 
 
 class Assignments(NamedTuple):
@@ -46,3 +59,31 @@ def remove(tx: Tx, old: Assignments) -> None:
     if rows:
         this_row = (assignment.c[name] == bindparam(name) for name in names)
         tx.execute(delete(assignment).where(*this_row), rows)
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One row for each annotator, item and round."""
+
+    rows: Assignments
+    assigned: BoolArray
+    # At least one task is answered or skipped.
+    started: BoolArray
+
+
+def read_workload(tx: Tx) -> Workload:
+    names = Assignments._fields
+    given, done = read(tx)._asdict(), read_within(tx, STANDING, names)
+    given_keys, done_keys = joint_keys(names, given, done)
+    keys, first = np.unique(np.concatenate([given_keys, done_keys]), return_index=True)
+    rows = Assignments(*(np.concatenate([given[name], done[name]])[first] for name in names))
+    return Workload(rows, first < len(given_keys), np.isin(keys, done_keys))
+
+
+def read_states(database: Database, task_ids: Sequence[int], progress: Progress) -> Columns:
+    """These tasks' current answers and skips, with their flags and times but not their values."""
+    with database.read() as tx:
+        end = next_id(tx, revision)
+    wanted = revision.c.task_id.in_(task_ids) & standing_before(end)
+    rare = ("unsure", "milliseconds", "answered_at")
+    return read_columns(database.read, end, wanted, (*KEY, "state"), rare, progress)

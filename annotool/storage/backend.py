@@ -8,8 +8,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
-from annotool.model.addresses import is_server_url
-from annotool.model.errors import ProjectError
+from annotool.model.errors import ProjectError, is_server_url
 
 APPLICATION_ID = int.from_bytes(b"anno")
 BUSY_SECONDS = 10

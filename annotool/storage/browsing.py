@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import func, select
 
-from annotool.model.answer import State
+from annotool.model.answers import State
 from annotool.model.progress import Progress
 from annotool.model.values import Value
 from annotool.storage import items, values
 from annotool.storage.database import Database, Tx
-from annotool.storage.tables.answers import revision
-from annotool.storage.tables.project import item
+from annotool.storage.tables import item, revision
 from annotool.storage.tasks import StoredTask
 
 _ROWS_A_READ = 2_000

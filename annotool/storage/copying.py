@@ -10,8 +10,7 @@ from annotool.storage.backend import Backend, backend_at
 from annotool.storage.bulk import insert_columns
 from annotool.storage.ids import new_uid
 from annotool.storage.sqlite import SqliteFile
-from annotool.storage.tables import metadata
-from annotool.storage.tables.project import project
+from annotool.storage.tables import metadata, project
 
 _ROWS_A_BATCH = 20_000
 

@@ -10,8 +10,7 @@ from sqlalchemy import Connection, Table, insert, inspect, select
 from annotool.model.errors import ProjectError
 from annotool.storage.backend import DAMAGED, Backend, backend_at
 from annotool.storage.ids import new_uid
-from annotool.storage.tables import metadata
-from annotool.storage.tables.project import format_version, project
+from annotool.storage.tables import format_version, metadata, project
 
 # The latest revision in migrations/versions.
 FORMAT_VERSION = "0001"

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import ColumnElement, Row, exists, insert, select, update
@@ -14,8 +15,7 @@ from annotool.storage import values
 from annotool.storage.bulk import NULL, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.tables.answers import revision
-from annotool.storage.tables.gold import decision, ruling
+from annotool.storage.tables import decision, revision, ruling
 from annotool.storage.tasks import StoredTask
 
 IMPORTED = ruling.c.answers_end.is_(None)
@@ -147,3 +147,39 @@ def _rulings(tx: Tx, ids: Sequence[int]) -> dict[int, Ruling]:
 
 def _ruling(row: Row[*tuple[object, ...]]) -> Ruling:
     return Ruling(row.id, row.made_by, row.made_at, row.reason, row.answers_end is None)
+
+
+class AddedGold(NamedTuple):
+    """Counts of items."""
+
+    new: int
+    changed: int
+    unchanged: int
+    # Of all those, the items on which a person has decided otherwise. That decision stands.
+    overruled: int
+
+
+def add_gold(
+    tx: Tx, stored: StoredTask, item_indexes: IntArray, values: Sequence[Value], source: str
+) -> AddedGold:
+    """Store checked values, one for each index. An item listed again gets several references."""
+    given: dict[int, tuple[Value, ...]] = {}
+    for item, value in dict.fromkeys(zip(item_indexes.tolist(), values, strict=True)):
+        given[item] = (*given.get(item, ()), value)
+    before = _accepted(in_force(tx, stored, IMPORTED))
+    by_hand = _accepted(in_force(tx, stored, ~IMPORTED))
+    news = [item for item, accepted in given.items() if before.get(item) != accepted]
+    if news:
+        ruling_id = add_ruling(tx, stored, source, "", answers_end=None)
+        items = np.array([item for item in news for _ in given[item]])
+        add(tx, stored, ruling_id, items, [v for item in news for v in given[item]])
+    changed = sum(item in before for item in news)
+    overruled = sum(given.get(item, accepted) != accepted for item, accepted in by_hand.items())
+    return AddedGold(len(news) - changed, changed, len(given) - len(news), overruled)
+
+
+def _accepted(found: Decisions) -> dict[int, tuple[Value, ...]]:
+    return {
+        item: () if code == NO_VALUE else (found.values[code], *found.alternatives.get(item, ()))
+        for item, code in zip(found.item.tolist(), found.value.tolist(), strict=True)
+    }

@@ -9,18 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import delete, exists, insert, select
 
-from annotool.model.answer import State
+from annotool.model.answers import State
 from annotool.model.arrays import IntArray
-from annotool.model.gold import NO_VALUE, Basis, Standing
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import NO_VALUE, Basis, Rule, Standing
 from annotool.model.json_lists import JsonList
 from annotool.storage import decisions, items, values
+from annotool.storage.bulk import FLOATS, INTEGERS, array_pieces, pack, unpack
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
-from annotool.storage.packing import FLOATS, INTEGERS, array_pieces, pack, unpack
-from annotool.storage.revision_columns import read_columns, standing_before
-from annotool.storage.tables.answers import revision
-from annotool.storage.tables.gold import gold_build
+from annotool.storage.snapshot import read_columns, standing_before
+from annotool.storage.tables import gold_build, revision
 from annotool.storage.tasks import StoredTask
 
 

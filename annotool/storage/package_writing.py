@@ -15,12 +15,11 @@ from annotool.storage import annotators, assignments, items
 from annotool.storage.bulk import NULL, in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, lay_out
-from annotool.storage.item_import import add_items
-from annotool.storage.revision_columns import CONTENT, KEY, LINEAGE, read_within
+from annotool.storage.items import add_items
 from annotool.storage.revisions import insert_revisions
+from annotool.storage.snapshot import CONTENT, KEY, LINEAGE, read_within
 from annotool.storage.sqlite import SqliteFile
-from annotool.storage.tables.answers import revision, value
-from annotool.storage.tables.project import annotator, guidelines, label, task
+from annotool.storage.tables import annotator, guidelines, label, revision, task, value
 
 
 class Packed(NamedTuple):

@@ -8,8 +8,7 @@ from sqlalchemy.exc import ArgumentError
 
 from annotool.model.errors import ProjectError
 from annotool.storage.backend import APPLICATION_ID, BUSY_SECONDS, Backend
-from annotool.storage.tables import metadata
-from annotool.storage.tables.project import format_version
+from annotool.storage.tables import format_version, metadata
 
 _LOCK_NOT_AVAILABLE = "55P03"
 # The classes of SQLSTATE that a user can put right: connection, data, read-only, login, no such

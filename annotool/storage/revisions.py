@@ -7,16 +7,15 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, insert, select, update
 
-from annotool.model.answer import Answer, Revision, State
+from annotool.model.answers import Answer, Revision, State
 from annotool.model.arrays import IntArray
 from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, values
 from annotool.storage.bulk import in_batches, insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.revision_columns import KEY, STANDING, Columns
-from annotool.storage.tables.answers import revision, value
-from annotool.storage.tables.project import annotator
+from annotool.storage.snapshot import KEY, STANDING, Columns
+from annotool.storage.tables import annotator, revision, value
 from annotool.storage.tasks import StoredTask
 
 UID_BITS = 63

@@ -7,13 +7,11 @@ from typing import NamedTuple
 from sqlalchemy import delete, insert, select
 
 from annotool.model.estimate import Estimate
-from annotool.model.run import Run
+from annotool.model.gold_version import Run
 from annotool.storage import tasks
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.tables.gold import gold_version
-from annotool.storage.tables.project import task
-from annotool.storage.tables.runs import run
+from annotool.storage.tables import gold_version, run, task
 
 
 class Summary(NamedTuple):

@@ -6,12 +6,12 @@ import numpy as np
 from sqlalchemy import delete, insert, select
 
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.sample import Design, Sample
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.tables.samples import sample, sample_item
+from annotool.storage.tables import sample, sample_item
 
 
 def names(tx: Tx) -> list[str]:

@@ -9,12 +9,11 @@ from sqlalchemy import delete, exists, insert, select, update
 
 from annotool.kinds import Kind, kind_named
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.task import Label, Scale, Task
 from annotool.storage.database import Tx
 from annotool.storage.ids import new_uid, next_id
-from annotool.storage.tables import metadata
-from annotool.storage.tables.project import guidelines, label, task
+from annotool.storage.tables import guidelines, label, metadata, task
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,10 @@ from sqlalchemy import bindparam, exists, func, or_, select, update
 
 from annotool.model.arrays import IntArray
 from annotool.model.values import Value
-from annotool.storage.bulk import in_batches, insert_columns
+from annotool.storage.bulk import in_batches, insert_columns, to_json
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.packing import to_json
-from annotool.storage.tables.answers import value
-from annotool.storage.tables.project import label
+from annotool.storage.tables import label, value
 from annotool.storage.tasks import StoredTask
 
 _VALUES_A_BATCH = 20_000

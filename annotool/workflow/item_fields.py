@@ -13,7 +13,7 @@ from annotool.formats.typing_habits import NOT_AVAILABLE
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.sample import LENGTH, WORDS
 
 _NO_VALUE = "(empty)"

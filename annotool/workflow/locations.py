@@ -2,30 +2,53 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from annotool.model.addresses import is_server_url
 from annotool.model.defaults import PROJECT_SUFFIX
+from annotool.model.errors import is_server_url
 
 if TYPE_CHECKING:
+    from annotool.storage.database import Database
     from annotool.workflow.project import Project
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 
 
+class OpenProject:
+    """All that a use case needs of a `Project`, which in turn needs every use case."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+
 def is_project(source: object) -> bool:
-    """An open project, or where one lies. The class is known by name, to spare its import."""
-    return type(source).__name__ == "Project" or is_project_location(source)
+    """An open project, or where one lies."""
+    return isinstance(source, OpenProject) or is_project_location(source)
+
+
+@contextmanager
+def using_database(source: Any) -> Iterator[Database]:
+    """A location is opened, and closed after use. An open project stays open."""
+    from annotool.storage.database import Database
+
+    if isinstance(source, OpenProject):
+        yield source.database
+    else:
+        with closing(Database.open(source)) as database:
+            yield database
 
 
 def using_project(source: Any) -> AbstractContextManager[Project]:
-    """A location is opened, and closed after use. An open project stays open."""
+    # TRANSITIONAL
     from annotool.workflow.project import Project
 
-    return nullcontext(source) if isinstance(source, Project) else Project.open(source)
+    if isinstance(source, OpenProject):
+        return nullcontext(Project(source.database))
+    return Project.open(source)
 
 
 def is_project_location(source: object) -> bool:

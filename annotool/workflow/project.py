@@ -6,36 +6,33 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from annotool.model.answer import Revision
-from annotool.model.answers import Answers
+from annotool.model.answers import Answers, Revision
 from annotool.model.items import Item, Items
 from annotool.model.task import Task
 from annotool.storage import annotators, items, revisions, tasks
 from annotool.storage.database import Database
 from annotool.storage.snapshot import take_snapshot
+from annotool.workflow.locations import OpenProject
 
 if TYPE_CHECKING:
-    from annotool.reports.agreement import AgreementResult
-    from annotool.reports.exporting import ExportResult
-    from annotool.reports.importing import ImportResult
-    from annotool.reports.scoring import ScoreResult
+    from annotool.workflow.agreement.result import AgreementResult
     from annotool.workflow.desk import Desk
+    from annotool.workflow.exporting import ExportResult
     from annotool.workflow.gold import Gold, GrayZone
+    from annotool.workflow.importing.result import ImportResult
     from annotool.workflow.safety import Safety
     from annotool.workflow.sampling.samples import Samples
+    from annotool.workflow.scoring.result import ScoreResult
     from annotool.workflow.scoring.runs import Runs
     from annotool.workflow.setup import Setup
     from annotool.workflow.team import Team
 
 
-class Project:
+class Project(OpenProject):
     """A project file, or a project on a PostgreSQL server. Every change is saved as it is made.
 
     Wherever a task can be named, a project with only one needs no name.
     """
-
-    def __init__(self, database: Database) -> None:
-        self.database = database
 
     @classmethod
     def open(cls, path: str | Path) -> Self:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from annotool.kinds import kind_named
+from annotool.kinds.cells import number_text
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
-from annotool.model.task import Label, Scale, Task
-from annotool.model.task_rules import check_task, clean_name
+from annotool.model.messages import listed
+from annotool.model.task import Label, Scale, Task, check_task, clean_name
 from annotool.storage import annotators, tasks, values
 from annotool.storage.database import Tx
 from annotool.storage.tasks import StoredTask
@@ -180,3 +180,14 @@ def _label(task: Task, name: str) -> Label:
 def _refuse_taken(name: str, taken: Iterable[str], what: str) -> None:
     if name in taken:
         raise InputError(f"There is already {what} called {name!r}.")
+
+
+def task_summary(task: Task) -> str:
+    """
+    >>> from annotool.model.task import Scale
+    >>> task_summary(Task("fluency", "rating", scale=Scale(1, 5)))
+    'fluency (rating): 1 to 5'
+    """
+    scale = task.scale and f"{number_text(task.scale.low)} to {number_text(task.scale.high)}"
+    choices = scale or ", ".join(task.label_names)
+    return f"{task.name} ({task.kind})" + (f": {choices}" if choices else "")

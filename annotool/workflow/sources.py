@@ -15,8 +15,7 @@ from annotool.formats.settling import settle
 from annotool.formats.source import is_frame
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.workflow.locations import is_project, using_project
 

@@ -13,7 +13,7 @@ from annotool.model.answers import Answers
 from annotool.model.items import ItemColumns
 from annotool.storage import tasks
 from annotool.storage.answer_import import add_answers
-from annotool.storage.item_import import add_items
+from annotool.storage.items import add_items
 from benchmarks.labels import simulated_study
 from benchmarks.timing import Bench, Row, at_most, python, timed
 

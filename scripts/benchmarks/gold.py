@@ -9,7 +9,7 @@ import pandas as pd
 from crowdkit.aggregation import DawidSkene
 
 from annotool import Project
-from annotool.workflow.gold.review import Review
+from annotool.workflow.gold.adjudication import Review
 from benchmarks.labels import simulated_study
 from benchmarks.timing import Bench, Row, at_most, faster, timed
 

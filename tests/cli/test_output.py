@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from annotool import AnnotoolError
-from annotool.cli import progress as progress_line
+from annotool.cli import output as progress_line
 from annotool.cli.output import shows_result
 from tests.reports.showcase import NOTICE, Showcase
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu
 from annotool.gui import jobs
 from annotool.gui.errors import ErrorReporter
 from annotool.gui.theme import theme
-from annotool.gui.widgets import Dialog, file_dialogs
+from annotool.gui.widgets import Dialog, dialogs
 from annotool.gui.widgets.dialogs import Message
 from annotool.gui.window import MainWindow
 from annotool.model.errors import AnnotoolError
@@ -79,7 +79,7 @@ class User:
 def user(qtbot, monkeypatch):
     person = User()
     monkeypatch.setattr(Dialog, "exec", lambda dialog: person.face(dialog))
-    monkeypatch.setattr(file_dialogs, "QFileDialog", person)
+    monkeypatch.setattr(dialogs, "QFileDialog", person)
     theme().apply("Light", 1.0)
     return person
 

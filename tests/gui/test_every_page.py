@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
-from annotool.gui.steps import STEPS
+from annotool.gui.project_view import STEPS
 from tests.gui.driving import every_tab, shown
 from tests.gui.studies import LABELS, label_study
 

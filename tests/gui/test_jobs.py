@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from annotool.gui.jobs import Runner
-from annotool.gui.operations import Change
+from annotool.gui.workspace import Change
 from annotool.model.errors import InputError
 from tests.gui.driving import click, settle
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from annotool import Project
 from annotool.gui import memory
 from annotool.gui.page import Page
-from annotool.gui.steps import STEPS
+from annotool.gui.project_view import STEPS
 from annotool.gui.theme import theme
 from annotool.gui.workspace import Workspace
 from annotool.workflow.home import home_folder

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import annotool
 from annotool.gui.widgets import Banner
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import Rule
 
 COMMAND_LINE = re.compile(r"(?<!\S)--[a-z]|`annotool ")
 # Refusals of calls that the window's forms cannot make.

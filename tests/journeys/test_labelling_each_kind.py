@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton
 
 from annotool import Project, Span
-from annotool.gui.editors.chip import Chip
-from annotool.gui.editors.reading.view import TextView
+from annotool.gui.editors.choices import Chip
+from annotool.gui.editors.text_view import TextView
 from annotool.model.task import Scale
 from tests.desks import furnish
 from tests.gui.driving import click, named, shown, words

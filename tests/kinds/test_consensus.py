@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from annotool.kinds import KINDS
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import Rule
 from annotool.model.task import Scale
 from tests.golds import votes_of
 from tests.projects import answers_of, task_of

@@ -5,8 +5,7 @@ import pytest
 
 from annotool.kinds import KINDS
 from annotool.kinds.consensus import disputed_items
-from annotool.model.gold import NO_VALUE
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import NO_VALUE, Rule
 from tests.golds import EXAMPLES, votes_of
 from tests.projects import task_of
 

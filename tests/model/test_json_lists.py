@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotool.model.json_lists import JsonList
-from annotool.storage.packing import json_pieces
+from annotool.storage.bulk import json_pieces
 
 texts = st.text('\\",[]{}\nč😀 ', max_size=6)
 entries = st.recursive(texts | st.integers(-9, 99), lambda inner: st.lists(inner, max_size=3))

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from annotool.kinds import SPANS
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import Rule
 from annotool.model.values import Span
 from scripts.gold_accuracy import figures
 from tests.projects import answers_of, task_of

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotool.model.estimate import Estimate, Notice
+from annotool.model.estimate import Estimate
+from annotool.model.messages import Notice
 from annotool.reports.blocks import (
     Cell,
     Chart,

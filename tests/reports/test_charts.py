@@ -5,8 +5,7 @@ import pytest
 from matplotlib.colors import to_hex
 
 from annotool.reports.blocks import Chart, Matrix, Series
-from annotool.reports.charts import chart_bytes, draw, selection_at
-from annotool.reports.charts.theme import DARK
+from annotool.reports.charts import DARK, chart_bytes, draw, selection_at
 from tests.reports.showcase import BARS, LINES, MATRIX
 
 

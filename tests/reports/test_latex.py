@@ -1,7 +1,7 @@
 import re
 
 from annotool.reports.blocks import Table
-from annotool.reports.latex import latex
+from annotool.reports.tables import latex
 from tests.reports.showcase import TABLE
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annotool.model.answer import Answer
+from annotool.model.answers import Answer
 from annotool.model.errors import InputError
 from annotool.model.items import ItemColumns
 from annotool.storage import revisions, tasks

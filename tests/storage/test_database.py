@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from annotool import Project
-from annotool.model.answer import Answer
+from annotool.model.answers import Answer
 from annotool.model.errors import AnnotoolError, ProjectError
 from annotool.storage import annotators, revisions, snapshot, sqlite, tasks
 from tests.projects import answers_of, rows_of, store, task_of

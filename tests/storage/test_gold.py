@@ -5,9 +5,9 @@ from sqlalchemy import update
 from annotool.model.errors import ProjectError
 from annotool.model.gold import Status
 from annotool.storage import gold_builds, tasks
-from annotool.storage.gold_import import add_gold
-from annotool.storage.packing import pack
-from annotool.storage.tables.gold import gold_part
+from annotool.storage.bulk import pack
+from annotool.storage.decisions import add_gold
+from annotool.storage.tables import gold_part
 from tests.golds import standing_of, voted
 
 

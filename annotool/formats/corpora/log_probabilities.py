@@ -13,7 +13,7 @@ from annotool.formats.tables import names, read_table
 from annotool.formats.typing_habits import NULLS
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 _NAMES = ("tokenlogprobs", "logprobs", "logprob", "logprobability", "logprobabilities", "logp")
 # Where the replies of the common APIs keep them.

@@ -8,8 +8,7 @@ import numpy as np
 
 from annotool.formats.evaluation.listing import Listing
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
-from annotool.kinds.scoring import Outputs, Scores
-from annotool.kinds.scoring.outputs import Rankings, Sentences
+from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
 from annotool.model.errors import ProjectError
 from annotool.model.json_lists import JsonList
 from annotool.stats.text.tokens import coded

@@ -8,7 +8,7 @@ from annotool.formats.spelling import spelling_key
 from annotool.formats.tables import Table, names
 from annotool.formats.tables.profiles import Profile
 from annotool.formats.tables.table import is_unnamed
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 PREDICTED = (
     *("prediction", "predictions", "predicted", "pred", "preds", "predictedlabel", "predlabel"),

@@ -7,8 +7,7 @@ from annotool.formats.evaluation.listing import Listing, Request
 from annotool.formats.source import Source
 from annotool.formats.tools.conll_columns import Conll, parse_conll
 from annotool.kinds import SPANS
-from annotool.kinds.scoring import Outputs
-from annotool.kinds.scoring.outputs import Sentences
+from annotool.kinds.scoring import Outputs, Sentences
 from annotool.model.errors import InputError
 from annotool.model.lazy import LazyList
 from annotool.stats.text.tokens import Tokens

@@ -11,7 +11,7 @@ from annotool.kinds import Kind
 from annotool.kinds.scoring import Outputs
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 
 # The value of an empty cell, whose meaning depends on the kind.
 BLANK = ""

@@ -11,8 +11,8 @@ from annotool.formats.source import Source
 from annotool.kinds import SPANS, TEXT
 from annotool.kinds.scoring import Outputs
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.stats.text.alternatives import Alternatives
+from annotool.model.messages import Notice
+from annotool.stats.text.edits import Alternatives
 
 _TRN_ID = re.compile(r"\(([^\s()]+)(?:\s+-?\d+)?\)\s*$")
 # One word before a tab, a word such as spk1-003 or utt7, or a number before a single word.

@@ -22,8 +22,7 @@ from annotool.kinds import KINDS, MULTILABEL, RELEVANCE, Kind
 from annotool.kinds.cells import list_cell
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import MISSING, Outputs
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 
 _FURTHER_REFERENCE = re.compile(r"(?:label|ref|reference)\d+")
 _MOST_STEPS = 1_000

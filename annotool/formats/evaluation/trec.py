@@ -11,11 +11,9 @@ from annotool.formats.source import Source
 from annotool.formats.tables.coding import as_numbers
 from annotool.formats.tools.trec_columns import looks_like_qrels, parse_qrels, split_fields
 from annotool.kinds import RELEVANCE
-from annotool.kinds.scoring import Outputs
-from annotool.kinds.scoring.outputs import Rankings
+from annotool.kinds.scoring import Outputs, Rankings
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 from annotool.stats.ragged import offsets_of
 
 _RUN_FIELDS = {"query_id": 0, "doc_id": 2, "number": 4}

@@ -13,7 +13,7 @@ from annotool.formats.populations.splitting import Batch, Dialect, split_records
 from annotool.formats.populations.stream import BINARY_SUFFIXES, Stream
 from annotool.formats.source import CONLL_SUFFIXES, JSON_SUFFIXES, Source, opener
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 # These can be read a record at a time.
 STREAMED = ("text", "csv", "tsv", "jsonl")

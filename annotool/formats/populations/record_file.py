@@ -18,9 +18,9 @@ from annotool.formats.tables.roles import find_layout
 from annotool.formats.tables.typed import table_records
 from annotool.formats.tools.conll_columns import parse_conll
 from annotool.model.arrays import IntArray
-from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
 from annotool.model.lazy import row_numbers
+from annotool.model.messages import Notice
 from annotool.stats.ragged import offsets_of
 
 Writer = Callable[[Sequence[int]], bytes]

@@ -10,7 +10,7 @@ from annotool.formats.tables import names, read_table
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.phrases import counted
+from annotool.model.messages import counted
 
 
 def read_vectors(given: Any, items: Items) -> FloatArray:

@@ -11,7 +11,7 @@ import polars as pl
 from annotool.formats import limits
 from annotool.formats.tables import names
 from annotool.formats.tables.table import Table, unnamed
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 
 _SAMPLE_ROWS = 300
 _MOST_TITLE_ROWS = 20

@@ -8,7 +8,7 @@ from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.profiles import Profile
 from annotool.formats.tables.table import is_unnamed
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 
 _ROWS_TO_JUDGE = 20_000
 

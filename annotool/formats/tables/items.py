@@ -14,10 +14,9 @@ from annotool.formats.tables.coding import EMPTY, coded, first_rows
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.table import Table
 from annotool.model.arrays import IntArray
-from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns
 from annotool.model.lazy import row_numbers
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 
 _SAMPLE = 1_000
 

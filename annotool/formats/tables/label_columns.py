@@ -8,7 +8,7 @@ from annotool.formats.tables.criteria import are_criteria
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.profiles import largest_family
 from annotool.formats.tables.wide import annotator_columns, answer_candidates
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 
 def label_of_long_table(free: FreeColumns, layout: Layout, options: ReadOptions) -> None:

@@ -6,7 +6,7 @@ from enum import Enum
 from annotool.formats.reading import Preview, Role
 from annotool.formats.tables.table import Table
 from annotool.kinds import Kind
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 
 _PREVIEW_ROWS = 50
 

@@ -12,7 +12,7 @@ from annotool.formats.tables.sheets import read_sheets
 from annotool.formats.tables.table import Table
 from annotool.formats.tables.typed import read_frame, read_json, read_parquet
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 
 def read_table(source: Any, options: ReadOptions | None = None) -> Table:

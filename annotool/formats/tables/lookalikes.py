@@ -9,7 +9,7 @@ from annotool.formats.tables import names
 from annotool.formats.tables.coding import numbers
 from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.table import Table
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 _MOST_COLUMNS_UNASKED = 12
 _LEAST_ROWS_OF_COUNTS = 5

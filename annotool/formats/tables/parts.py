@@ -25,8 +25,7 @@ from annotool.formats.tables.tagged import with_spans_for_tags
 from annotool.formats.tables.together import Owned, find_layouts, options_for_each
 from annotool.formats.tables.typed import NotATable, read_frame
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress
 
 _MOST_PREVIEWS = 20

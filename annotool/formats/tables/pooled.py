@@ -11,8 +11,7 @@ from annotool.formats.tables import names
 from annotool.formats.tables.table import Table
 from annotool.formats.tables.typed import as_texts
 from annotool.formats.typing_habits import list_in, object_in
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 
 _SAMPLE = 200
 

@@ -14,7 +14,7 @@ from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.lookalikes import refuse_lookalikes
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 
 _MOST_COLUMNS_OF_A_LONG_TABLE = 8
 

@@ -15,7 +15,7 @@ from annotool.formats.source import ZIP_ERRORS, Source, open_archive
 from annotool.formats.tables.header import headed
 from annotool.formats.tables.table import Table
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 _START_BYTES = 4_096
 _CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')

@@ -12,8 +12,7 @@ import polars as pl
 from annotool.formats.tables import names
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ from annotool.formats.tables import names
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.roles import find_layout
 from annotool.formats.tables.table import Table
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 
 _GOLD_FILES = frozenset({"gold", "truth", "groundtruth", "goldstandard"})
 _ITEM_FILES = frozenset({"items", "texts"})

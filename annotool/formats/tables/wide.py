@@ -7,8 +7,7 @@ from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.profiles import Profile, largest_family
 from annotool.formats.tables.table import is_unnamed
 from annotool.kinds import kind_named
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 
 
 def annotator_columns(

@@ -14,8 +14,7 @@ from annotool.formats.tools.places import in_annotator_folders
 from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
 from annotool.kinds import SPANS
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 
 _OFFSETS = r"[0-9]{1,9} [0-9]{1,9}"
 _TEXT_BOUND = re.compile(rf"T\S*\s+(\S+) ({_OFFSETS}(?:;{_OFFSETS})*)(?:[\t ](.*))?")

@@ -12,8 +12,8 @@ from annotool.formats.tools.conll_columns import Conll, parse_conll
 from annotool.formats.tools.places import CURATOR, Place, file_annotators, in_either_layout
 from annotool.kinds import SPANS
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns
+from annotool.model.messages import Notice
 
 _CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 

@@ -14,7 +14,7 @@ import polars as pl
 from annotool.formats.line_ends import with_line_feeds
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.phrases import counted
+from annotool.model.messages import counted
 from annotool.model.values import Span, Spans
 
 DOCUMENT_START = "-DOCSTART-"

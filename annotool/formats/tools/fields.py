@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from annotool.formats.tables import names
 from annotool.formats.tools.objects import Object
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 _ADDRESS = re.compile(r"(?:[a-z][a-z0-9]*://|/data/|data:\w+/)\S")
 _ID_NAMES = [name for name in names.ITEM if name.endswith("id") or name == "item"]

@@ -10,7 +10,7 @@ from annotool.formats.source import Source
 from annotool.formats.tools.places import file_annotators
 from annotool.kinds import TEXT
 from annotool.model.errors import InputError
-from annotool.model.phrases import counted
+from annotool.model.messages import counted
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:

@@ -22,7 +22,7 @@ def located(source: Source, line: int | None) -> Iterator[None]:
     except InputError as error:
         if error.file is not None:
             raise
-        raise InputError(error.cause, source.name, error.line or line) from None
+        raise InputError(error.cause, file=source.name, line=error.line or line) from None
 
 
 def as_object(value: Any, what: str = "A record") -> Object:

@@ -28,8 +28,7 @@ from annotool.formats.tools.submissions import Question, Submission, ToolFile, p
 from annotool.formats.typing_habits import number_in
 from annotool.kinds import CATEGORY, SPANS, TEXT
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 
 _CHOICE = Question("choice", CATEGORY)
 _SPANS = Question("spans", SPANS)

@@ -12,8 +12,7 @@ from annotool.formats.tools.offsets import Fragments, Mark, in_code_points
 from annotool.kinds import CATEGORY, MULTILABEL, SPANS, Kind
 from annotool.kinds.spans import shared_span
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 from annotool.model.values import Span, Spans
 
 _REMARKS = {

@@ -27,8 +27,7 @@ from annotool.formats.writing import (
 from annotool.kinds import kind_named
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.errors import InputError, OutputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 
 _SINGLE_WRITERS: dict[str, Callable[[Answers, WriteOptions], SingleWriter]] = {

@@ -17,7 +17,7 @@ from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 Columns = dict[str, Column]
 

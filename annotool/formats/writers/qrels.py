@@ -13,7 +13,7 @@ from annotool.kinds.rating.points import label_points, points_of
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 from annotool.model.progress import Progress
 
 

@@ -12,8 +12,7 @@ from annotool.formats.writing import WriteOptions
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress
 
 

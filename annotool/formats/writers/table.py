@@ -14,8 +14,7 @@ from annotool.formats.escaping import escaped, needs_escape
 from annotool.formats.writers.columns import Column, Converted, as_flat, as_json, as_typed, frame_of
 from annotool.formats.writers.xlsx import refuse_too_large, write_xlsx
 from annotool.formats.writing import Written, output_format
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
 
 _BYTES_A_BATCH = 4_000_000

@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from annotool.gui.editors.held_keys import drop_unflagged_repeats
-from annotool.gui.editors.keys import ENTER
+from annotool.gui.editors.keys import ENTER, drop_unflagged_repeats
 from annotool.model.items import Item
 from annotool.model.task import Task
 from annotool.model.values import Value

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from annotool.gui.editors.reading.view import TextView
+from annotool.gui.editors.text_view import TextView
 from annotool.gui.widgets import ElidedText, column
 from annotool.model.items import TEXT, Item
 from annotool.model.task import Task

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Sequence
 from string import ascii_lowercase, digits
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QWindow
 
 from annotool.model.task import Label
 
@@ -16,6 +16,9 @@ ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _MAC_KEY_CODES = (18, 19, 20, 21, 23, 22, 26, 28, 25, 29)
 _FIRST_SCAN_CODE = 2 if sys.platform == "win32" else 10
 _COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+
+_PRESSES = (QEvent.Type.KeyPress, QEvent.Type.ShortcutOverride)
+_MOST_MILLISECONDS_APART = 2
 
 
 def label_keys(labels: Sequence[Label], *, without: str = "") -> dict[str, str]:
@@ -60,3 +63,33 @@ def typed_digit(event: QKeyEvent) -> str:
     if sys.platform == "darwin":
         return dict(zip(_MAC_KEY_CODES, DIGIT_ROW, strict=True)).get(event.nativeVirtualKey(), "")
     return dict(enumerate(DIGIT_ROW, _FIRST_SCAN_CODE)).get(event.nativeScanCode(), "")
+
+
+def drop_unflagged_repeats(window: QWindow) -> None:
+    """Catch the repeats of a held key that Qt fails to flag.
+
+    X11 sends a repeat as a release and a press with one time stamp. Qt recognises the pair only if
+    the press has arrived by the time it handles the release, and otherwise reports a new press.
+    """
+    if not window.findChild(_Guard, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        window.installEventFilter(_Guard(window))
+
+
+class _Guard(QObject):
+    _released = (0, 0)
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.isAutoRepeat() or not event.nativeScanCode():
+            return False
+        if event.type() not in _PRESSES:
+            self._released = (event.nativeScanCode(), event.timestamp())
+            return False
+        key, time = self._released
+        if (
+            event.nativeScanCode() != key
+            or abs(event.timestamp() - time) > _MOST_MILLISECONDS_APART
+        ):
+            return False
+        # Accepting it also keeps it from a shortcut.
+        event.accept()
+        return True

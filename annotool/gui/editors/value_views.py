@@ -8,21 +8,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from annotool.gui.editors.chip import Chip
-from annotool.gui.editors.colours import colours_of
-from annotool.gui.editors.differences import with_differences
-from annotool.gui.editors.passages import disputed_passages
-from annotool.gui.editors.reading.view import TextView
-from annotool.gui.theme import LABEL_COLOURS
+from annotool.gui.editors.choices import Chip
+from annotool.gui.editors.text_layout import WORDS, Range
+from annotool.gui.editors.text_view import TextView
+from annotool.gui.theme import LABEL_COLOURS, colours_of
 from annotool.gui.widgets import Text, clear, column, set_role
-from annotool.gui.widgets.flow import Flow
+from annotool.gui.widgets.layout import Flow
 from annotool.kinds import kind_named
 from annotool.model.items import Item
 from annotool.model.task import Task
-from annotool.model.values import Span, Value
+from annotool.model.values import Span, Spans, Value
 
 _TALLEST = 320
 _SHORT_TEXT = 400
+
+_CONTEXT = 22
+_CUT = "…"
+
+_MISSING = "‸"
 
 
 class ValueView(QWidget):
@@ -88,3 +91,63 @@ def _compact(view: TextView) -> TextView:
     set_role(view, "")
     view.keep_height(_TALLEST)
     return view
+
+
+def disputed_passages(text: str, answers: Sequence[Spans]) -> tuple[str, list[Spans]]:
+    """The passages, and each answer's spans within them."""
+    agreed = set(answers[0]).intersection(*answers)
+    disputed = sorted({span for spans in answers for span in spans} - agreed)
+    if not disputed:
+        return text, list(answers)
+    shown = ""
+    moved: list[list[Span]] = [[] for _ in answers]
+    for start, end in _surroundings(text, disputed):
+        shown += " " if shown else _CUT * (start > 0)
+        shift = len(shown) - start
+        shown += text[start:end].replace("\r", " ").replace("\n", " ") + _CUT * (end < len(text))
+        for spans, kept in zip(answers, moved, strict=True):
+            inside = (span for span in spans if start <= span.start and span.end <= end)
+            kept += [Span(span.start + shift, span.end + shift, span.label) for span in inside]
+    return shown, [tuple(spans) for spans in moved]
+
+
+def _surroundings(text: str, spans: Sequence[Span]) -> list[tuple[int, int]]:
+    """Each span with a few whole words on either side. Those that touch are joined."""
+    ranges: list[tuple[int, int]] = []
+    for span in spans:
+        start, end = max(span.start - _CONTEXT, 0), min(span.end + _CONTEXT, len(text))
+        if start > 0 and (space := text.find(" ", start, span.start)) >= 0:
+            start = space + 1
+        if end < len(text) and (space := text.rfind(" ", span.end, end)) >= 0:
+            end = space
+        if ranges and start <= ranges[-1][1] + 1:
+            earlier = ranges.pop()
+            start, end = min(start, earlier[0]), max(end, earlier[1])
+        ranges.append((start, end))
+    return ranges
+
+
+def with_differences(text: str, other: str) -> tuple[str, list[Range]]:
+    """`text` with a caret wherever `other` has more, and the ranges in it that `other` lacks.
+
+    >>> with_differences("the black cat sat", "the cat sat down")
+    ('the black cat sat‸', [(4, 9), (17, 18)])
+    """
+    from rapidfuzz.distance import Indel
+
+    words = list(WORDS.pattern.finditer(text))
+    shared = Indel.editops([word[0] for word in words], WORDS.pattern.findall(other))
+    parts: list[str] = []
+    ranges: list[Range] = []
+    ours = theirs = copied = 0
+    for block in shared.as_matching_blocks():
+        carets = len(parts)
+        if block.a > ours:
+            ranges.append((words[ours].start() + carets, words[block.a - 1].end() + carets))
+        elif block.b > theirs:
+            gap = words[ours - 1].end() if ours else 0
+            parts.append(text[copied:gap] + _MISSING)
+            ranges.append((gap + carets, gap + carets + 1))
+            copied = gap
+        ours, theirs = block.a + block.size, block.b + block.size
+    return "".join(parts) + text[copied:], ranges

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QStackedWidget
 
 from annotool.gui.browsing import ItemBrowser
 from annotool.gui.jobs import Runner
-from annotool.gui.operations import Change
 from annotool.gui.page import Page
 from annotool.gui.widgets import (
     Banner,
@@ -18,9 +17,9 @@ from annotool.gui.widgets import (
     holding,
     row,
 )
-from annotool.gui.workspace import Workspace
+from annotool.gui.workspace import Change, Workspace
 from annotool.model.arrays import IntArray
-from annotool.model.phrases import counted
+from annotool.model.messages import counted
 from annotool.workflow.browsing import ItemFilter, ItemFinder, Show
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from annotool.gui.widgets import add_action, choose_save_file, confirm, toast
-from annotool.gui.widgets.waiting import wait_for
-from annotool.model.phrases import listed
+from annotool.gui.widgets.progress import wait_for
+from annotool.model.messages import listed
 from annotool.reports.blocks import Chart, Matrix, Table
 from annotool.reports.result import Result
 from annotool.reports.tables import table_text

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedWidget, QTabBar, QWidget
 
 from annotool.gui.browsing import Detail
 from annotool.gui.jobs import Runner
 from annotool.gui.memory import free_memory
 from annotool.gui.report.blocks_view import BlocksView
-from annotool.gui.report.notices import Notices
 from annotool.gui.report.saving import fill_result_menu
-from annotool.gui.report.section import SectionView, stopped
 from annotool.gui.theme import GAP, PADDING
 from annotool.gui.widgets import (
+    Banner,
+    Button,
     Dialog,
     Divider,
     EmptyState,
@@ -30,12 +31,69 @@ from annotool.gui.widgets import (
 from annotool.gui.workspace import Workspace
 from annotool.model.errors import AnnotoolError
 from annotool.model.items import Items
+from annotool.model.messages import Notice
 from annotool.model.progress import Progress
+from annotool.reports.blocks import Block, Paragraph, Section
 from annotool.reports.content import notices_of
 from annotool.reports.result import Result
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
+
+
+class Notices(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._messages: list[str] = []
+        self._unfolded = False
+        self._more = Button("", self._toggle, role="quiet")
+        self._banner = Banner("", "info", self._more)
+        self.setLayout(column(self._banner, PADDING - 4, gap=0))
+
+    def show_notices(self, notices: Sequence[Notice]) -> None:
+        self._messages = [notice.message for notice in notices]
+        self._show()
+
+    def _toggle(self) -> None:
+        self._unfolded = not self._unfolded
+        self._show()
+
+    def _show(self) -> None:
+        self._banner.say("\n\n".join(self._messages if self._unfolded else self._messages[:1]))
+        self._more.setText("Show less" if self._unfolded else f"{len(self._messages) - 1} more")
+        self._more.setVisible(len(self._messages) > 1)
+        self.setVisible(bool(self._messages))
+
+
+class SectionView(QWidget):
+    def __init__(self, section: Section, view: BlocksView) -> None:
+        super().__init__()
+        self._section = section
+        self._view = view
+        self._started = False
+        self._runner = Runner(self)
+        self._runner.cancelled.connect(lambda: view.setWidget(stopped(self._start)))
+        self.setLayout(column(ProgressStrip(self._runner), (view, 1)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._started:
+            self._started = True
+            self._start()
+
+    def _start(self) -> None:
+        section, show = self._section, self._view.show_blocks
+
+        def work(progress: Progress) -> Sequence[Block]:
+            if section.prepare:
+                section.prepare(progress)
+            return section.blocks()
+
+        show([])
+        self._runner.start(work, show, lambda error: show([Paragraph(str(error))]))
+
+
+def stopped(start_again: Callable[[], object] | None) -> EmptyState:
+    return EmptyState("pause-circle", "Stopped", "", Button("Start again", start_again))
 
 
 class ReportView(QWidget):

@@ -7,14 +7,17 @@ from annotool.gui.widgets.buttons import (
     MenuButton,
     add_action,
 )
-from annotool.gui.widgets.dialogs import Dialog, ask_text, confirm, tell
-from annotool.gui.widgets.fields import Choice, SearchBox, form
-from annotool.gui.widgets.file_dialogs import (
+from annotool.gui.widgets.dialogs import (
+    Dialog,
+    ask_text,
     choose_file,
     choose_files,
     choose_folder,
     choose_save_file,
+    confirm,
+    tell,
 )
+from annotool.gui.widgets.fields import Choice, SearchBox, form
 from annotool.gui.widgets.layout import (
     STRETCH,
     Card,

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from annotool.gui.theme import icon, theme
-from annotool.model.phrases import shortened
+from annotool.model.messages import shortened
 
 _LONGEST_TIP = 1000
 

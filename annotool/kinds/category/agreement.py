@@ -2,28 +2,81 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from math import inf
 
 import numpy as np
 
 from annotool.kinds.agreement import Clashes, Marks, Measure, Study
-from annotool.kinds.category.distances import distance_table
-from annotool.kinds.category.presence import presence_measures
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.errors import InputError
+from annotool.model.messages import listed
 from annotool.stats.agreement.alpha import alpha
 from annotool.stats.agreement.brennan_prediger import brennan_prediger
 from annotool.stats.agreement.cohen import cohen_kappa, light_kappa
 from annotool.stats.agreement.conger import conger_kappa
-from annotool.stats.agreement.f_measure import label_f_measure
+from annotool.stats.agreement.distances import Given
+from annotool.stats.agreement.f_measure import f_measure, label_f_measure
 from annotool.stats.agreement.fleiss import fleiss_kappa
 from annotool.stats.agreement.gwet import gwet_ac
+from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.percent import percent_agreement
+from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.scott import scott_pi
+from annotool.stats.agreement.summed import Summed
+
+MOST_WEIGHTED_VALUES = 1000
 
 _NEED_ORDER = ("kappa_linear", "kappa_quadratic", "alpha_", "icc", "gwet_ac2")
+
+
+def presence_measures(ratings: Ratings, present: BoolArray, team: int) -> dict[str, Measure]:
+    binary = replace(ratings, value=present.astype(np.int32), values=2)
+    tables = cache(lambda: PairTables.of(binary))
+
+    def positive_agreement() -> Summed:
+        return f_measure(tables(), np.array([0, 1]), np.minimum)
+
+    kappa = (
+        {"fleiss_kappa": Measure("Fleiss' kappa", lambda: fleiss_kappa(binary))}
+        if team > 2
+        else {"cohen_kappa": Measure("Cohen's kappa", lambda: cohen_kappa(tables()))}
+    )
+    return kappa | {"f_measure": Measure("F-measure", positive_agreement)}
+
+
+def distance_table(distances: Mapping[tuple[str, str], float], labels: Sequence[str]) -> Given:
+    """Every two labels need a distance: no default suits every unit of measurement."""
+    if len(labels) > MOST_WEIGHTED_VALUES:
+        raise InputError(f"Distances can be given for at most {MOST_WEIGHTED_VALUES:,} labels.")
+    code = {name: n for n, name in enumerate(labels)}
+    table = np.full((len(labels), len(labels)), np.nan)
+    np.fill_diagonal(table, 0)
+    for (one, other), distance in distances.items():
+        if not 0 <= distance < inf:
+            raise InputError(f"The distance from {one!r} to {other!r} cannot be {distance}.")
+        # A table may well cover labels that nobody used.
+        if one in code and other in code:
+            known = table[code[one], code[other]]
+            if known != distance and not np.isnan(known):
+                raise InputError(
+                    f"The distance from {one!r} to {other!r} is given as {distance:g}, "
+                    f"but the other way round it is {known:g}."
+                    if one != other
+                    else f"The distance from {one!r} to itself must be 0, not {distance:g}."
+                )
+            table[code[one], code[other]] = table[code[other], code[one]] = distance
+    if len(gaps := np.argwhere(np.isnan(table))):
+        one, other = (labels[n] for n in gaps[0])
+        raise InputError(
+            f"No distance is given between {one!r} and {other!r}. "
+            f"It takes one for every two of the labels {listed(labels)}."
+        )
+    return Given(table)
 
 
 class CategoryAgreement:

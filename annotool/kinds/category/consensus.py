@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of, with_known
 from annotool.model.answers import Answers
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
-from annotool.stats.aggregation.choosing import likeliest
+from annotool.stats.aggregation.model_selection import likeliest
 from annotool.stats.aggregation.voting import plurality
 
 

@@ -6,16 +6,17 @@ from typing import cast
 import numpy as np
 
 from annotool.kinds.agreement import SAMPLED_CHANCE, Clashes, Marks, Measure, Study, labels_used
-from annotool.kinds.category.presence import presence_measures
+from annotool.kinds.category.agreement import presence_measures
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.estimate import Estimate, Notice
+from annotool.model.estimate import Estimate
+from annotool.model.messages import Notice
 from annotool.model.values import LabelSet
 from annotool.stats.agreement.alpha import alpha
+from annotool.stats.agreement.distances import Jaccard, Masi, Sets
 from annotool.stats.agreement.f_measure import f_measure
 from annotool.stats.agreement.percent import percent_agreement
-from annotool.stats.agreement.set_distances import Jaccard, Masi, Sets
 from annotool.stats.agreement.summed import Summed
 from annotool.stats.fractions import ratio
 from annotool.stats.ragged import offsets_of, owners

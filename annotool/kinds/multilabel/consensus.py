@@ -9,12 +9,11 @@ from annotool.kinds import MULTILABEL
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of, with_known
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.gold import NO_VALUE
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import NO_VALUE, Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.aggregation import parts
-from annotool.stats.aggregation.ballots import Ballots
+from annotool.stats.aggregation.voting import Ballots
 from annotool.stats.ragged import offsets_of
 
 # Past this, most labels are too rare to have a model each, and fitting those takes minutes.

@@ -7,20 +7,18 @@ from itertools import chain
 
 import numpy as np
 
-from annotool.kinds.scoring import MISSING, Contest, Outputs, Scoring
-from annotool.kinds.scoring.comparison import NO_PREDICTION
-from annotool.kinds.scoring.details import Alignment
-from annotool.kinds.scoring.label_comparison import LabelComparison
-from annotool.kinds.scoring.labels import (
+from annotool.kinds.label_scoring import (
     AVERAGES,
     DEFAULT_THRESHOLD,
     DIAGNOSTIC,
     F_BETA,
     FROM_SCORES,
     RETRIEVAL,
+    LabelComparison,
     for_labels,
     with_labels,
 )
+from annotool.kinds.scoring import MISSING, NO_PREDICTION, Alignment, Contest, Outputs, Scoring
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.stats.scoring.classes import label_set_tally

@@ -9,14 +9,14 @@ from functools import partial
 import numpy as np
 
 from annotool.kinds.agreement import SAMPLED_CHANCE, Measure, Study
-from annotool.kinds.category.agreement import CategoryStudy
-from annotool.kinds.category.distances import MOST_WEIGHTED_VALUES
+from annotool.kinds.category.agreement import MOST_WEIGHTED_VALUES, CategoryStudy
 from annotool.kinds.cells import number_text
 from annotool.kinds.rating.points import label_points, points_of
 from annotool.model.agreement_settings import LEVELS, Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.estimate import Estimate, Notice
+from annotool.model.estimate import Estimate
+from annotool.model.messages import Notice
 from annotool.stats.agreement.alpha import alpha, ordinal_alpha
 from annotool.stats.agreement.cohen import light_kappa
 from annotool.stats.agreement.distances import Given, Interval, Ratio

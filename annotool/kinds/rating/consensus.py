@@ -10,8 +10,7 @@ from annotool.kinds.consensus import Consensus, Proposals, ballots_of
 from annotool.kinds.rating.points import label_points, points_of
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray
-from annotool.model.gold import NO_VALUE
-from annotool.model.gold_rule import MEAN, MODEL, UNANIMOUS, Rule
+from annotool.model.gold import MEAN, MODEL, NO_VALUE, UNANIMOUS, Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.task import Task
 from annotool.model.values import Value
 

@@ -10,12 +10,18 @@ import numpy as np
 from annotool.kinds import RATING
 from annotool.kinds.cells import label_name, number_text
 from annotool.kinds.rating.points import label_points
-from annotool.kinds.scoring import Comparison, Confusion, Contest, Outputs, Scoring
-from annotool.kinds.scoring.comparison import NO_PREDICTION
-from annotool.kinds.scoring.details import Alignment
+from annotool.kinds.scoring import (
+    NO_PREDICTION,
+    Alignment,
+    Comparison,
+    Confusion,
+    Contest,
+    Outputs,
+    Scoring,
+)
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.stats.scoring import ratings

@@ -11,9 +11,7 @@ import polars as pl
 
 from annotool.kinds import RATING
 from annotool.kinds.cells import number_text
-from annotool.kinds.scoring import Breakdown, Comparison, Outputs, Scoring
-from annotool.kinds.scoring.comparison import NO_PREDICTION
-from annotool.kinds.scoring.details import Alignment
+from annotool.kinds.scoring import NO_PREDICTION, Alignment, Breakdown, Comparison, Outputs, Scoring
 from annotool.model.arrays import FloatArray, whole_numbers
 from annotool.model.task import Task
 from annotool.stats.ragged import ranges

@@ -12,17 +12,23 @@ from annotool.kinds.agreement import Clashes, Marks, Measure, Study, labels_used
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.estimate import Estimate, Notice
+from annotool.model.estimate import Estimate
 from annotool.model.items import Items
+from annotool.model.messages import Notice
 from annotool.model.values import Spans
 from annotool.stats.agreement.f_measure import f_measure
 from annotool.stats.agreement.gamma import Continua, Dissimilarity, gamma, samples_for
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.span_matches import CAUSES, overlapping_matches, standoffs
-from annotool.stats.agreement.span_sets import SpanSets, counted_in_batches
+from annotool.stats.agreement.span_matches import (
+    CAUSES,
+    SpanSets,
+    counted_in_batches,
+    in_tokens,
+    overlapping_matches,
+    standoffs,
+)
 from annotool.stats.agreement.summed import Summed, Undefined
-from annotool.stats.agreement.token_marks import in_tokens
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import distinct_pairs, renumber
 from annotool.stats.spans.columns import SpanColumns

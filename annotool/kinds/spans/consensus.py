@@ -9,11 +9,11 @@ import numpy as np
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of
 from annotool.model.answers import Answers, code_values
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Span, Value
 from annotool.stats.aggregation import parts
-from annotool.stats.aggregation.overlaps import Stretches
+from annotool.stats.aggregation.parts import Stretches
 from annotool.stats.ragged import offsets_of
 
 

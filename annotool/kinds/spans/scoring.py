@@ -1,5 +1,6 @@
 """Scoring spans, given as such or as a tag on each token."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -7,10 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from annotool.kinds import SPANS
-from annotool.kinds.scoring import Breakdown, Comparison, Confusion, Contest, Outputs, Scoring
-from annotool.kinds.scoring.comparison import NO_PREDICTION
-from annotool.kinds.scoring.details import Alignment, Columns
-from annotool.kinds.scoring.labels import (
+from annotool.kinds.label_scoring import (
     AVERAGES,
     F_BETA,
     RETRIEVAL,
@@ -18,11 +16,23 @@ from annotool.kinds.scoring.labels import (
     totals_of,
     with_labels,
 )
-from annotool.kinds.scoring.outputs import Sentences
-from annotool.kinds.spans.alignment import aligned
-from annotool.kinds.spans.sentences import placed, token_notices
+from annotool.kinds.scoring import (
+    NO_PREDICTION,
+    Alignment,
+    Breakdown,
+    Columns,
+    Comparison,
+    Confusion,
+    Contest,
+    Outputs,
+    Scoring,
+    Sentences,
+)
 from annotool.model.arrays import FloatArray, IntArray, none_for_nan, whole_numbers
-from annotool.model.values import Value
+from annotool.model.errors import InputError
+from annotool.model.messages import Notice, counted
+from annotool.model.values import Span, Spans, Value
+from annotool.stats.ragged import offsets_of, owners, ranges
 from annotool.stats.scoring.contingency import retrieval
 from annotool.stats.scoring.spans import SLOT_OUTCOMES, SlotCosts, SpanMatch, token_tally
 from annotool.stats.scoring.tally import Tally, undefined_tally
@@ -39,6 +49,97 @@ _CAPTIONS = {
     "partial_f1": "Partial F1 ignores types, and gives half credit for an overlap.",
     "overlap_f1": "Overlap F1 needs the right type and any overlap.",
 }
+
+
+def aligned(units: Sequence[str] | None, joint: str, gold: Spans, system: Spans) -> Alignment:
+    """`units` are the characters or the tokens that the spans count, where they are known.
+
+    >>> from annotool.model.values import Span
+    >>> aligned("in New York", "", (Span(3, 11, "LOC"),), (Span(7, 11, "LOC"),))
+    [('in', 'in'), ('[New York]LOC', 'New [York]LOC')]
+    """
+    stretches: list[tuple[str, str]] = []
+    position = 0
+    for start, end in _clusters(gold + system):
+        plain = "" if units is None else joint.join(units[position:start]).strip()
+        wanted, said = (_marked(units, joint, start, end, side) for side in (gold, system))
+        stretches += (plain, plain), (wanted, said)
+        position = end
+    rest = "" if units is None else joint.join(units[position:]).strip()
+    return [stretch for stretch in (*stretches, (rest, rest)) if any(stretch)]
+
+
+def _clusters(spans: Spans) -> list[tuple[int, int]]:
+    clusters: list[tuple[int, int]] = []
+    for start, end, _ in sorted(spans):
+        if clusters and start < clusters[-1][1]:
+            clusters[-1] = clusters[-1][0], max(end, clusters[-1][1])
+        else:
+            clusters.append((start, end))
+    return clusters
+
+
+def _marked(units: Sequence[str] | None, joint: str, start: int, end: int, spans: Spans) -> str:
+    inside = spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
+    if units is None or end > len(units):
+        return " ".join(f"[{span.start}–{span.end}]{span.label}" for span in inside)
+    parts = list(units[start:end])
+    for span in sorted(inside, key=lambda span: span.end - span.start):
+        parts[span.start - start] = f"[{parts[span.start - start]}"
+        parts[span.end - 1 - start] += f"]{span.label}"
+    return joint.join(parts)
+
+
+def token_notices(contest: Contest, name: str, system: Outputs) -> list[Notice]:
+    """Refuse a sentence of another length than the gold's, and remark on other tokens."""
+    rows = np.flatnonzero(system.answered)
+    sides = [(side.values, side.value[rows]) for side in (contest.gold, system)]
+    wanted, said = (sentences.tags.lengths[codes] for sentences, codes in sides)
+    if len(unequal := np.flatnonzero(wanted != said)):
+        first = unequal[0]
+        raise InputError(
+            f"{name}: the sentence {contest.items.ids[rows[first]]!r} has "
+            f"{counted(said[first], 'token')}, and in the gold it has {wanted[first]:,}."
+        )
+    if any(sentences.words is None for sentences, _ in sides):
+        return []
+    theirs, ours = (s.words.gather(ranges(s.tags.offsets[codes], wanted)) for s, codes in sides)
+    if not len(other := (theirs != ours).arg_true()):
+        return []
+    sentence = contest.items.ids[rows[owners(offsets_of(wanted))[other[0]]]]
+    message = (
+        f"{name} differs from the gold in {counted(len(other), 'token')}, first in the sentence "
+        f"{sentence!r}: {ours[other[0]]!r} for {theirs[other[0]]!r}. Tags go by position."
+    )
+    return [Notice("tokens_differ", message)]
+
+
+def placed(contest: Contest, name: str, side: Outputs) -> Outputs:
+    """Spans in characters of the items' texts, in place of tags."""
+    sentences = side.values
+    if not isinstance(sentences, Sentences):
+        return side
+    labels, texts = labels_of(sentences.tags.vocabulary), contest.items.texts
+    if texts is None or sentences.words is None:
+        raise InputError(
+            f"{name}: tags can be set against spans only with the tokens and the texts."
+        )
+    columns = spans_from_tags(sentences.tags, labels, strict=contest.options.strict)
+    values: list[Spans] = [()] * len(side)
+    for row in np.flatnonzero(side.answered).tolist():
+        text, code = texts[row] or "", int(side.value[row])
+        tokens = ["".join(token.split()) for token in sentences.words_of(code) or ()]
+        if "".join(tokens) != "".join(text.split()):
+            raise InputError(
+                f"{name}: the tokens of the item {contest.items.ids[row]!r} do not spell its text."
+            )
+        solid = [place for place, character in enumerate(text) if not character.isspace()]
+        edges = offsets_of(list(map(len, tokens)))
+        values[row] = tuple(
+            Span(solid[edges[start]], solid[edges[end] - 1] + 1, label)
+            for start, end, label in columns.value(code, labels)
+        )
+    return Outputs(values, np.where(side.answered, np.arange(len(side)), side.value))
 
 
 class SpansComparison(Comparison):

@@ -9,10 +9,11 @@ from annotool.kinds.agreement import SAMPLED_CHANCE, Measure, Study
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.estimate import Estimate, Notice
+from annotool.model.estimate import Estimate
+from annotool.model.messages import Notice
 from annotool.model.typed_text import evenly_spaced
 from annotool.stats.agreement.alpha import alpha
-from annotool.stats.agreement.edit_distance import EditDistance
+from annotool.stats.agreement.distances import EditDistance
 from annotool.stats.agreement.f_measure import mean_over_pairs
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.agreement.summed import Summed

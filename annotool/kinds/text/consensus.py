@@ -8,8 +8,7 @@ import numpy as np
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of
 from annotool.model.answers import Answers, code_values, in_use
 from annotool.model.arrays import IntArray
-from annotool.model.gold import NO_VALUE
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import NO_VALUE, Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value

@@ -7,10 +7,14 @@ from typing import Any
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from annotool.kinds.scoring import Comparison, Contest, Scoring
-from annotool.kinds.scoring.comparison import NO_PREDICTION
-from annotool.kinds.scoring.details import Alignment
-from annotool.kinds.scoring.options import ROUGE_ASCII
+from annotool.kinds.scoring import (
+    NO_PREDICTION,
+    ROUGE_ASCII,
+    Alignment,
+    Comparison,
+    Contest,
+    Scoring,
+)
 from annotool.model.arrays import FloatArray, whole_numbers
 from annotool.model.errors import InputError
 from annotool.model.task import Task
@@ -20,10 +24,8 @@ from annotool.stats.scoring.error_rates import EDITS, cer_tally, wer_tally
 from annotool.stats.scoring.rouge import Rouge
 from annotool.stats.scoring.tally import Tally, undefined_tally
 from annotool.stats.scoring.translation import ORDER, bleu_tally, brevity_penalty, chrf_tally
-from annotool.stats.text.alternatives import Alternatives
-from annotool.stats.text.edits import words
-from annotool.stats.text.splitters import any_script, ascii_only
-from annotool.stats.text.tokens import Splitter
+from annotool.stats.text.edits import Alternatives, words
+from annotool.stats.text.tokens import Splitter, any_script, ascii_only
 
 _ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 _MEASURES = ("chrf", "bleu", "wer", "cer", *_ROUGES)

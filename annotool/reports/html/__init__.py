@@ -5,7 +5,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 from annotool.reports import content, excerpts
 from annotool.reports.blocks import Block, Chart, Matrix, Section
 from annotool.reports.result import Result

@@ -4,7 +4,7 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.progress import Progress, silent
-from annotool.stats.aggregation.ballots import AVERAGE_VOTES, Ballots
+from annotool.stats.aggregation.voting import AVERAGE_VOTES, Ballots
 
 _STEPS = 25
 

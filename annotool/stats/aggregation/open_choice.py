@@ -8,8 +8,15 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.gold import NO_VALUE
 from annotool.model.progress import Progress, silent
-from annotool.stats.aggregation.ballots import ANCHOR, MOST_STEPS, SETTLED, Ballots, accuracies
-from annotool.stats.aggregation.voting import Winners, best_of
+from annotool.stats.aggregation.voting import (
+    ANCHOR,
+    MOST_STEPS,
+    SETTLED,
+    Ballots,
+    Winners,
+    accuracies,
+    best_of,
+)
 from annotool.stats.grouping import sums_by
 
 # Mistakes coincide, so an item is taken to have this many plausible answers, however many exist.

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance.Levenshtein import normalized_distance
+from rapidfuzz.process import cdist, cpdist
 
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.agreement.ratings import Counts
 from annotool.stats.grouping import pairs_in_batches
 from annotool.stats.matrices import Matrix, tabulate
+from annotool.stats.ragged import offsets_of, ranges
 
 # For each row of the values' shares, the mean distance of two independent draws from it.
 Chance = Callable[[FloatArray], FloatArray]
+
+# rapidfuzz takes about a hundred bytes for each pair that it is given.
+_PAIRS_A_BATCH = 50_000
+# About a second's work, in pairs of characters compared.
+_AFFORDABLE = 10**10
 
 
 class Distance(ABC):
@@ -148,3 +157,119 @@ class Ratio(Tabled):
     def between(self, first: IntArray, second: IntArray) -> FloatArray:
         one, other = self._points[first], self._points[second]
         return ((one - other) / np.where(one == other, 1, one + other)) ** 2
+
+
+class Sets:
+    """Sets as rows of bits. `owner` and `label` list every member, set after set."""
+
+    def __init__(self, owner: IntArray, label: IntArray, sets: int) -> None:
+        self.sizes = np.bincount(owner, minlength=sets).astype(np.int32)
+        self._words = np.zeros((label.max(initial=0) // 64 + 1, sets), np.uint64)
+        self._label, self._offsets = label, offsets_of(self.sizes)
+        bits = np.uint64(1) << (label % 64).astype(np.uint64)
+        np.bitwise_or.at(self._words, (label // 64, owner), bits)
+
+    def common(self, first: IntArray, second: IntArray) -> IntArray:
+        """The size of each intersection."""
+        sizes = np.zeros(np.broadcast_shapes(first.shape, second.shape), np.int32)
+        for word in self._words:
+            sizes += np.bitwise_count(word[first] & word[second])
+        return sizes
+
+    def standoffs(
+        self, first: IntArray, second: IntArray, nothing: int
+    ) -> tuple[IntArray, IntArray, IntArray]:
+        """The position of two sets, and two labels: each common one with itself, and each that
+        only one set has with each that only the other has, or else with `nothing`.
+
+        >>> sets = Sets(np.array([0, 0, 1]), np.array([0, 1, 0]), 2)
+        >>> np.transpose(sets.standoffs(np.array([0]), np.array([1]), 2)).tolist()
+        [[0, 0, 0], [0, 1, 2]]
+        """
+        pair, label, common = self._members_against(first, second)
+        ours = _or_nothing(pair[~common], label[~common], first != second, nothing)
+        other_pair, other_label, shared = self._members_against(second, first)
+        theirs = _or_nothing(other_pair[~shared], other_label[~shared], first != second, nothing)
+        offsets = offsets_of(np.bincount(theirs[0], minlength=len(first)))
+        rivals = np.diff(offsets)[ours[0]]
+        return (
+            np.append(pair[common], ours[0].repeat(rivals)),
+            np.append(label[common], ours[1].repeat(rivals)),
+            np.append(label[common], theirs[1][ranges(offsets[ours[0]], rivals)]),
+        )
+
+    def _members_against(
+        self, own: IntArray, other: IntArray
+    ) -> tuple[IntArray, IntArray, BoolArray]:
+        """For each member of the `own` sets: its position, label, and whether the other has it."""
+        pair = np.arange(len(own)).repeat(self.sizes[own])
+        label = self._label[ranges(self._offsets[own], self.sizes[own])]
+        words = self._words[label // 64, other[pair]]
+        return pair, label, (words >> (label % 64).astype(np.uint64)) % 2 == 1
+
+
+def _or_nothing(
+    pair: IntArray, label: IntArray, differing: BoolArray, nothing: int
+) -> tuple[IntArray, IntArray]:
+    lacking = np.flatnonzero(differing & (np.bincount(pair, minlength=len(differing)) == 0))
+    at = np.searchsorted(pair, lacking)
+    return np.insert(pair, at, lacking), np.insert(label, at, nothing)
+
+
+class Jaccard(Tabled):
+    """1 - |A and B| / |A or B|. Two empty sets are equal.
+
+    >>> sets = Sets(np.array([0, 1, 1]), np.array([0, 0, 1]), 2)
+    >>> Jaccard(sets, np.ones(2, int), seed=0).table(np.arange(2)).tolist()
+    [[0.0, 0.5], [0.5, 0.0]]
+    """
+
+    def __init__(self, sets: Sets, frequency: IntArray, seed: int) -> None:
+        super().__init__(frequency, seed)
+        self._sets = sets
+
+    def between(self, first: IntArray, second: IntArray) -> FloatArray:
+        one, other = self._sets.sizes[first], self._sets.sizes[second]
+        common = self._sets.common(first, second)
+        overlap = common / np.maximum(one + other - common, 1)
+        return np.where(first == second, 0, 1 - overlap * self._credit(common, one, other))
+
+    def _credit(self, common: IntArray, one: IntArray, other: IntArray) -> FloatArray | float:
+        return 1.0
+
+
+class Masi(Jaccard):
+    """1 - Jaccard's overlap x 2/3 where one set holds the other, or x 1/3 where they only meet.
+
+    Source: Passonneau (2006), Measuring agreement on set-valued items.
+    """
+
+    def _credit(self, common: IntArray, one: IntArray, other: IntArray) -> FloatArray:
+        return np.where(common == np.minimum(one, other), 2 / 3, 1 / 3)
+
+
+class EditDistance(Tabled):
+    """Levenshtein's distance in characters, over the length of the longer text.
+
+    >>> EditDistance(["cart", "cat"], np.ones(2, int), seed=0).table(np.arange(2)).tolist()
+    [[0.0, 0.25], [0.25, 0.0]]
+    """
+
+    def __init__(
+        self, texts: Sequence[str] | NDArray[np.object_], frequency: IntArray, seed: int
+    ) -> None:
+        length = max(1, sum(map(len, texts)) // max(1, len(texts)))
+        super().__init__(frequency, seed, min(2_000_000, max(8000, _AFFORDABLE // length**2)))
+        self._texts = np.asarray(texts, dtype=object)
+
+    def between(self, first: IntArray, second: IntArray) -> FloatArray:
+        distances = np.empty(len(first))
+        for start in range(0, len(first), _PAIRS_A_BATCH):
+            part = slice(start, start + _PAIRS_A_BATCH)
+            ones, others = self._texts[first[part]].tolist(), self._texts[second[part]].tolist()
+            distances[part] = cpdist(ones, others, scorer=normalized_distance, dtype=np.float64)
+        return distances
+
+    def table(self, codes: IntArray) -> FloatArray:
+        texts = self._texts[codes].tolist()
+        return cdist(texts, texts, scorer=normalized_distance, dtype=np.float64)

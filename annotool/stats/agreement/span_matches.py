@@ -1,10 +1,24 @@
 """Two annotators' spans set against each other, row by row."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from annotool.model.arrays import IntArray
-from annotool.stats.spans.columns import SpanColumns
+from annotool.stats.grouping import renumber
+from annotool.stats.ragged import batches, offsets_of, ranges
+from annotool.stats.spans.columns import SPANS_A_BATCH, SpanColumns
 from annotool.stats.spans.matching import one_to_one, overlapping_pairs
+from annotool.stats.text.tokens import WORD, characters
+
+_TEXTS_A_READ = 2_000
+_CHARACTERS_A_BATCH = 500_000
+# What a character does: nothing, be a token, lengthen the one before it, or either of these.
+_GAP, _STARTS, _JOINS, _LETTER = 0, 1, 2, 3
 
 CAUSES = (
     "Same boundaries and label",
@@ -15,6 +29,139 @@ CAUSES = (
 )
 # By cause. An exact match is worth more than any two that it could be broken up for.
 _GAIN = np.array([10.0, 3.0, 2.0, 1.0])
+
+
+class SpanSets:
+    """`members` has a row for each set, and a column for each place and label."""
+
+    def __init__(self, members: csr_array) -> None:
+        self._members = members
+        self.sizes = np.diff(members.indptr)
+
+    @classmethod
+    def of_extents(cls, spans: SpanColumns) -> SpanSets:
+        """Two spans are one member where their start, end and label are the same."""
+        (starts, start), (ends, end) = renumber(spans.start), renumber(spans.end)
+        labels = int(spans.label.max(initial=0)) + 1
+        member = np.multiply(start, len(ends), dtype=np.int64)
+        member += end
+        member *= labels
+        member += spans.label
+        return cls(_members(spans.offsets, member, len(starts) * len(ends) * labels))
+
+    @classmethod
+    def of_positions(cls, spans: SpanColumns) -> SpanSets:
+        """Each position that a span covers is a member, once for each label that it has.
+
+        >>> spans = SpanColumns.of([((0, 2, "X"), (1, 3, "X")), ((2, 4, "X"),)], "X")
+        >>> sets = SpanSets.of_positions(spans)
+        >>> sets.sizes.tolist(), sets.common(np.array([0]), np.array([1])).tolist()
+        ([3, 2], [1])
+        """
+        labels = int(spans.label.max(initial=0)) + 1
+        width = labels * int(spans.end.max(initial=0))
+
+        def positions(part: SpanColumns) -> csr_array:
+            lengths = part.end - part.start
+            member = ranges(part.start, lengths) * labels + part.label.repeat(lengths)
+            return _members(offsets_of(lengths)[part.offsets], member, width)
+
+        cuts = batches(spans.offsets, SPANS_A_BATCH) or [(0, 0)]
+        return cls(vstack([positions(spans.take(np.arange(*cut))) for cut in cuts], format="csr"))
+
+    def common(self, first: IntArray, second: IntArray) -> IntArray:
+        """The size of each intersection."""
+        return counted_in_batches(self._common, first, second, self.sizes)
+
+    def _common(self, first: IntArray, second: IntArray) -> IntArray:
+        return np.diff(self._members[first].multiply(self._members[second]).indptr)
+
+
+def counted_in_batches(
+    count: Callable[[IntArray, IntArray], IntArray],
+    first: IntArray,
+    second: IntArray,
+    sizes: IntArray,
+) -> IntArray:
+    """A count for each two rows, from only so many of their spans at a time."""
+    counts = np.empty(len(first), np.int32)
+    for start, stop in batches(offsets_of(sizes[first] + sizes[second]), SPANS_A_BATCH):
+        counts[start:stop] = count(first[start:stop], second[start:stop])
+    return counts
+
+
+def _members(offsets: IntArray, member: IntArray, width: int) -> csr_array:
+    index = np.int32 if max(width, len(member)) < 2**31 else np.int64
+    entries = np.ones(len(member), bool), member.astype(index, copy=False), offsets.astype(index)
+    members = csr_array(entries, shape=(len(offsets) - 1, max(1, width)))
+    members.sum_duplicates()
+    return members
+
+
+def in_tokens(
+    spans: SpanColumns,
+    item: IntArray,
+    value: IntArray,
+    texts_of: Callable[[list[int]], Sequence[str]],
+) -> SpanColumns:
+    """The spans of each `value`, counted in the tokens of its `item`, which is sorted.
+
+    The tokens are numbered on from one item to the next.
+
+    >>> spans, zero = SpanColumns.of([((1, 9, "X"),)], "X"), np.array([0])
+    >>> in_tokens(spans, zero, zero, lambda items: ["New York, again"]).value(0, "X")
+    (Span(start=0, end=2, label='X'),)
+    """
+    items, text = renumber(item)
+    rows, parts, before = offsets_of(np.bincount(text)), [], 0
+    for start in range(0, len(items), _TEXTS_A_READ):
+        texts = texts_of(items[start : start + _TEXTS_A_READ].tolist())
+        for first, stop in batches(_origins(texts), _CHARACTERS_A_BATCH):
+            own = slice(rows[start + first], rows[start + stop])
+            part, place = spans.take(value[own]), text[own] - start - first
+            parts.append(_in_tokens(part, place, texts[first:stop], before))
+            before = int(parts[-1].end.max(initial=before))
+    return SpanColumns.joined(parts) if parts else spans.take(value)
+
+
+def _origins(texts: Sequence[str]) -> IntArray:
+    return offsets_of([len(text) + 1 for text in texts])
+
+
+def _in_tokens(
+    spans: SpanColumns, text: IntArray, texts: Sequence[str], before: int
+) -> SpanColumns:
+    origins = _origins(texts)
+    starts, ends = token_bounds("\n".join(texts))
+    own = text[spans.row]
+    origin, limit = origins[own], origins[own + 1] - 1
+    first = np.searchsorted(ends, np.minimum(origin + spans.start, limit), side="right")
+    stop = np.searchsorted(starts, np.minimum(origin + spans.end, limit))
+    start, end, label = np.array([before + first, before + stop, spans.label], np.int32)
+    return SpanColumns(start, end, label, spans.offsets)
+
+
+def token_bounds(text: str) -> tuple[IntArray, IntArray]:
+    """Where each match of `WORD` starts and ends, with no object for each.
+
+    >>> [bounds.tolist() for bounds in token_bounds("l'été 你好")]
+    [[0, 2, 6, 7], [1, 5, 7, 8]]
+    """
+    coded = characters([f" {text} "])
+    role = np.array([_role(character) for character in coded.vocabulary], np.uint8)[coded.codes]
+    # A combining mark goes with the character before it, so only the others are looked at.
+    bases = np.flatnonzero(role != _JOINS)
+    role = role[bases]
+    goes_on = (role[:-1] == _LETTER) & (role[1:] == _LETTER)
+    starts = np.flatnonzero((role[1:] != _GAP) & ~goes_on)
+    ends = np.flatnonzero((role[:-1] != _GAP) & ~goes_on)
+    return bases[1:][starts] - 1, bases[1:][ends] - 1
+
+
+@cache
+def _role(character: str) -> int:
+    starts, joins = (WORD.fullmatch(before + character) is not None for before in ("", "a"))
+    return _STARTS * starts + _JOINS * joins
 
 
 def overlapping_matches(spans: SpanColumns, first: IntArray, second: IntArray) -> IntArray:

@@ -13,8 +13,14 @@ from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.estimate import Estimate
 from annotool.model.progress import Progress, silent
-from annotool.stats.resampling import METHOD, RESAMPLES, Bootstrap, Statistics, estimates
-from annotool.stats.resampling.jackknife import jackknife_interval
+from annotool.stats.resampling import (
+    METHOD,
+    RESAMPLES,
+    Bootstrap,
+    Statistics,
+    estimates,
+    jackknife_interval,
+)
 
 NO_SHARED_ITEM = "no item has two answers"
 NO_VARIATION = "every answer is the same, so chance alone explains the agreement"

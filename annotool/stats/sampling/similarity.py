@@ -1,12 +1,15 @@
 """Clusters of items, by their vectors."""
 
-from collections.abc import Callable
+import heapq
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+import regex
 from numpy.random import Generator
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 from sklearn.cluster import MiniBatchKMeans
+from sklearn.metrics.pairwise import cosine_similarity, euclidean_distances
 from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 from sklearn.utils.extmath import randomized_svd
@@ -14,6 +17,9 @@ from sklearn.utils.extmath import randomized_svd
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.stats.grouping import renumber
+from annotool.stats.ragged import batches, offsets_of
+from annotool.stats.sampling.designs import Draw, stratified
+from annotool.stats.text.tokens import any_script, tokenize
 
 # A row an item: a sparse array of TF-IDF, or a dense one of the user's own.
 Vectors = Any
@@ -23,6 +29,17 @@ _DIMENSIONS = 100
 _MOST_ROWS_TO_FIT = 20_000
 _ROWS_A_CENTRE = 20
 _MOST_WORDS_TO_FIT = 20_000
+
+_NO_WORDS = "(no words)"
+_WEIGHTS_A_BATCH = 200_000
+# Scripts that put no spaces between words, and have too few letters to go by single ones.
+_RUNS_ON = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+
+# A cluster is compared with itself in random parts, which bounds the time and the memory.
+_MOST_CANDIDATES = 1500
+_MOST_PICKS_A_PART = 300
+_MOST_ITEMS_TO_MEASURE = 2000
+_DRAWN_A_BATCH = 2000
 
 
 class Clusters(NamedTuple):
@@ -86,3 +103,100 @@ def _reduction(vectors: Vectors, random: Generator) -> Callable[[Vectors], Float
 
 def _seed_from(random: Generator) -> int:
     return int(random.integers(2**31))
+
+
+def tf_idf(texts: Iterable[str]) -> tuple[csr_array, list[str]]:
+    """A row of length 1 for each text, and each column's term.
+
+    A term that a text uses f times, and d of all n texts use, weighs
+    (1 + ln f) (1 + ln((1 + n) / (1 + d))). Texts without a word share the first column.
+    """
+    vectors, terms = _counts(texts)
+    texts_with = np.ones(len(terms), np.int64)
+    np.add.at(texts_with, vectors.indices, 1)
+    rarity = 1 + np.log((1 + vectors.shape[0]) / texts_with.astype(np.float32))
+    # In place, where scikit-learn's transformer takes as much room again.
+    for first, stop in batches(vectors.indptr, _WEIGHTS_A_BATCH):
+        offsets = vectors.indptr[first : stop + 1]
+        part = slice(offsets[0], offsets[-1])
+        weights = (1 + np.log(vectors.data[part])) * rarity[vectors.indices[part]]
+        lengths = np.sqrt(np.add.reduceat(weights**2, offsets[:-1] - offsets[0], dtype=float))
+        vectors.data[part] = weights / lengths.repeat(np.diff(offsets))
+    return vectors, terms
+
+
+def _counts(texts: Iterable[str]) -> tuple[csr_array, list[str]]:
+    tokens = tokenize(texts, _terms)
+    terms, wordless = [_NO_WORDS, *tokens.vocabulary], tokens.lengths == 0
+    offsets = offsets_of(tokens.lengths + wordless).astype(np.int32)
+    columns = np.insert(tokens.codes, tokens.offsets[:-1][wordless], -1)
+    del tokens
+    columns += 1
+    counts = csr_array((np.ones(len(columns), np.float32), columns, offsets))
+    counts.sum_duplicates()
+    return counts, terms
+
+
+def _terms(words: str) -> list[str]:
+    terms = []
+    for token in any_script(words):
+        runs_on = len(token) > 3 and _RUNS_ON.match(token)
+        terms += [token[n : n + 3] for n in range(len(token) - 2)] if runs_on else [token]
+    return terms
+
+
+def representative(
+    vectors: Vectors, cluster: IntArray, size: int, random: Generator, progress: Progress = silent
+) -> Draw:
+    """Each cluster's share of the sample, filled with the items that best stand for its others.
+
+    Those are chosen and not drawn, so they have no inclusion probabilities.
+    """
+    quotas = np.bincount(cluster[stratified(cluster, size, random).positions])
+    chosen: list[int] = []
+    for number in np.flatnonzero(quotas):
+        members = random.permutation(np.flatnonzero(cluster == number))
+        parts = -(-quotas[number] // _MOST_PICKS_A_PART)
+        for part in range(parts):
+            progress("Choosing items", len(chosen), size)
+            candidates = members[part::parts][:_MOST_CANDIDATES]
+            distances = euclidean_distances(vectors[candidates], squared=True)
+            picks = len(range(part, quotas[number], parts))
+            chosen += candidates[_nearest_to_all(distances, picks)].tolist()
+    return Draw(np.sort(chosen))
+
+
+def closeness(vectors: Vectors, drawn: IntArray, random: Generator) -> float:
+    """The mean cosine similarity of an item outside the sample to the nearest one inside.
+
+    In a large population it is taken over a random part of those outside.
+    """
+    rest = random.permutation(np.delete(np.arange(vectors.shape[0]), drawn))
+    others = vectors[rest[:_MOST_ITEMS_TO_MEASURE]]
+    nearest = [
+        cosine_similarity(others, vectors[drawn[start : start + _DRAWN_A_BATCH]]).max(axis=1)
+        for start in range(0, len(drawn), _DRAWN_A_BATCH)
+    ]
+    return float(np.max(nearest, axis=0).mean())
+
+
+def _nearest_to_all(distances: FloatArray, count: int) -> list[int]:
+    """Greedy facility location: each pick most reduces the others' distance to their nearest pick.
+
+    A candidate's gain only ever falls, so it is worked out again only when it tops the heap.
+    """
+    # Standing for itself earns an item nothing, or outliers would be picked for their own sake.
+    np.fill_diagonal(distances, distances.max())
+    nearest = distances.max(axis=0)
+    heap = [(-np.inf, candidate) for candidate in range(len(distances))]
+    picks: list[int] = []
+    while len(picks) < count:
+        _, candidate = heapq.heappop(heap)
+        change = float(np.minimum(distances[candidate] - nearest, 0).sum())
+        if heap and change > heap[0][0]:
+            heapq.heappush(heap, (change, candidate))
+        else:
+            picks.append(candidate)
+            nearest = np.minimum(nearest, distances[candidate])
+            nearest[candidate] = 0
+    return picks

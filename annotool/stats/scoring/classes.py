@@ -12,10 +12,10 @@ from annotool.stats.ragged import offsets_of, owners, ranges
 from annotool.stats.scoring.contingency import (
     Contingency,
     Marks,
+    allowing_for_rare_labels,
     contingency_rows,
     possible_rows,
 )
-from annotool.stats.scoring.rare_labels import allowing_for_rare_labels
 from annotool.stats.scoring.tally import Tally, pair_patterns
 
 Finishing = Callable[[Contingency], dict[str, FloatArray]]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from annotool.stats.fractions import ratio, share
 from annotool.stats.grouping import sums_by
 from annotool.stats.resampling import Statistics
 from annotool.stats.scoring.tally import Tally, summed_table
-from annotool.stats.scoring.worst_case import worst_spread
 
 # After four columns for each label come these.
 _ITEMS, _EXACT, _UNANSWERED, _POOLED_FOUND = range(-4, 0)
@@ -21,6 +21,14 @@ _NEVER = {"precision": "the system never gives it", "recall": "the gold never ha
 
 # Of right, found and wanted.
 RIGHT_AND_WRONG = np.array([[1, 1, 1], [0, 1, 1]])
+
+_HALVINGS = 50
+_WIDEST_LOG = 40.0
+
+Averages = dict[str, FloatArray]
+
+_MORE_RIGHT = 0.5
+_MORE_WRONG = 0.1
 
 
 class Marks(NamedTuple):
@@ -199,3 +207,64 @@ def retrieval(
         "f1": ratio(2 * right, wanted + found),
         "f_beta": ratio((1 + beta**2) * right, beta**2 * wanted + found),
     }
+
+
+def worst_spread(
+    tops: FloatArray, bottoms: FloatArray, room: FloatArray, amount: FloatArray
+) -> FloatArray:
+    """The x that make each row's Σ top / (bottom + x) least, with 0 ≤ x ≤ room and Σ x ≤ amount.
+
+    At the least, every fraction that takes a part falls equally fast, and so its bottom + x is
+    a common level times √top. Halving finds that level.
+
+    >>> tops, bottoms, room = np.array([[[1, 4, 1]], [[1, 2, 9]], [[5, 5, 5]]])
+    >>> worst_spread(tops, bottoms, room, np.array([3])).round(6).tolist()
+    [[1.0, 2.0, 0.0]]
+    """
+    roots = np.sqrt(tops)
+
+    def spread(log_level: FloatArray) -> FloatArray:
+        return np.clip(roots * np.exp(log_level)[:, None] - bottoms, 0, room)
+
+    high, step = np.full(len(amount), _WIDEST_LOG), _WIDEST_LOG
+    for _ in range(_HALVINGS):
+        high -= step * (spread(high - step).sum(axis=1) > amount)
+        step /= 2
+    return spread(high)
+
+
+def allowing_for_rare_labels(tally: Tally, also: Collection[str] = ()) -> Tally:
+    """Widen the intervals of the macro averages, and of the measures that `also` are such.
+
+    Rare labels drag an average down, and their resamples hardly vary. So an interval reaches over
+    two more averages, with a little more right and a little more wrong for each label. Both fade
+    as the labels get common. scripts/macro_coverage.py counts how often the truth is inside.
+    """
+    finish = tally.finish
+
+    def averages(shifted: Callable[[FloatArray], FloatArray], totals: FloatArray) -> Averages:
+        found = finish(shifted(totals))
+        return {name: found[name] for name in found if name.startswith("macro_") or name in also}
+
+    return replace(tally, alternatives=[partial(averages, way) for way in (_hopeful, _doubtful)])
+
+
+def _hopeful(totals: FloatArray) -> FloatArray:
+    right = _MORE_RIGHT * _may_be_right(Contingency.of(totals))
+    return with_more(totals, right, np.zeros_like(right))
+
+
+def _doubtful(totals: FloatArray) -> FloatArray:
+    wanted = Contingency.of(totals).wanted
+    wrong = _MORE_WRONG * (wanted > 0) / wanted.clip(1)
+    return with_more(totals, np.zeros_like(wrong), wrong)
+
+
+def _may_be_right(counts: Contingency) -> BoolArray:
+    """The gold's labels, and as many of those that only the system gives as the gold may lack by
+    chance. That is about as many as it has just once (Good 1953)."""
+    in_gold = counts.wanted > 0
+    # A single item's weight in a resample makes this 1 on average, two items' a half, and so on.
+    once = (2 * np.exp(-counts.wanted) * in_gold).sum(axis=1, keepdims=True)
+    strays = counts.used & ~in_gold
+    return in_gold | (strays & (strays.cumsum(axis=1) <= once))

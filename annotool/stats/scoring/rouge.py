@@ -18,8 +18,7 @@ from annotool.stats.fractions import share
 from annotool.stats.ragged import offsets_of
 from annotool.stats.scoring.tally import Tally, mean_tally
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
-from annotool.stats.text.splitters import any_script
-from annotool.stats.text.tokens import Splitter, Tokens, tokenize
+from annotool.stats.text.tokens import Splitter, Tokens, any_script, tokenize
 
 Sentence = Sequence[int]
 

@@ -14,11 +14,11 @@ from annotool.stats.scoring.contingency import (
     RIGHT_AND_WRONG,
     Contingency,
     Marks,
+    allowing_for_rare_labels,
     contingency_rows,
     possible_rows,
     retrieval,
 )
-from annotool.stats.scoring.rare_labels import allowing_for_rare_labels
 from annotool.stats.scoring.tally import Tally
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.matching import SpanPairs, exact_pairs, one_to_one, overlapping_pairs

@@ -12,8 +12,7 @@ from annotool.stats.fractions import ratio, share
 from annotool.stats.scoring.tally import Tally
 from annotool.stats.text.chrf import chrf, chrf_counts
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
-from annotool.stats.text.splitters import mteval_13a
-from annotool.stats.text.tokens import Tokens, characters, coded, tokenize
+from annotool.stats.text.tokens import Tokens, characters, coded, mteval_13a, tokenize
 
 ORDER = 4
 

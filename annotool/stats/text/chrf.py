@@ -9,8 +9,7 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.stats.fractions import share
 from annotool.stats.ragged import batches, offsets_of
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
-from annotool.stats.text.splitters import edge_marks
-from annotool.stats.text.tokens import Tokens, characters, tokenize
+from annotool.stats.text.tokens import Tokens, characters, edge_marks, tokenize
 
 CHARACTER_ORDER = 6
 BETA = 2

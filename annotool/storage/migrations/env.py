@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from annotool.storage.tables.project import format_version
+from annotool.storage.tables import format_version
 
 context.configure(
     connection=context.config.attributes["connection"], version_table=format_version.name

@@ -1,20 +1,28 @@
 """Agreement on each label."""
 
+from collections.abc import Callable
 from functools import partial
+from math import ceil
 
 import numpy as np
 
 from annotool.kinds.agreement import Study
 from annotool.model.answers import Answers
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
-from annotool.reports.agreement.findings import Breakdown, Findings, Row
-from annotool.reports.blocks import Content
+from annotool.reports.blocks import Content, Matrix
 from annotool.reports.content import number_of
-from annotool.workflow.agreement import parts, selections
+from annotool.stats.agreement.coincidences import Company
+from annotool.stats.grouping import renumber
+from annotool.workflow.agreement import parts
+from annotool.workflow.agreement.result import Breakdown, Findings, Row
 
 _MOST_LABELS = 200
+
+_MOST_MATRIX_LABELS = 30
+_MOST_CONFUSED_PAIRS = 10
+_MARKS_A_BATCH = 100_000
 
 
 def by_label(study: Study, progress: Progress) -> Findings:
@@ -32,9 +40,7 @@ def by_label(study: Study, progress: Progress) -> Findings:
         figures |= parts.estimates_of(study, study.label_measures(label))
         on_items = partial(_on_items_with, study, label)
         used = Selection(f"Items with {name}", partial(_items_with, study, label))
-        rows.append(
-            Row(figures, selections.disputes(f"Disputes with {name}", on_items), {"uses": used})
-        )
+        rows.append(Row(figures, parts.disputes(f"Disputes with {name}", on_items), {"uses": used}))
     main, order = next(iter(columns)), ""
     if study.points is None:
         rows.sort(key=lambda row: (number_of(row[main]) is None, number_of(row[main])))
@@ -61,3 +67,152 @@ def _items_with(study: Study, label: int) -> IntArray:
 
 def _on_items_with(study: Study, label: int) -> Answers:
     return study.votes.where(np.isin(study.votes.item, _items_with(study, label)))
+
+
+def confusions(study: Study, measure: str, progress: Progress) -> Findings:
+    if not study.labels:
+        return Findings()
+    progress("Comparing answers")
+    clashes = _Clashes(study, progress)
+    if not len(clashes.pairs):
+        return Findings()
+    tables = {"confused_labels": _most_confused(study, measure, clashes, progress)}
+    if study.causes:
+        tables = {"disputes": _causes(study, clashes)} | tables
+    return Findings(tables, {"confusion_matrix": _matrix(study, clashes)})
+
+
+class _Clashes:
+    """Each way in which two labels stand against each other, and in how many `pairs` of answers."""
+
+    def __init__(self, study: Study, progress: Progress) -> None:
+        self.names = [*study.labels, *filter(None, [study.nothing])]
+        self.ordered = len(study.team) == 2
+        company = Company(study.ratings)
+        meetings = company.ordered_meetings() if self.ordered else company.meetings()
+        shape = len(self.names), len(self.names), max(1, len(study.causes))
+        # For a batch of meetings: each clash's item, and the place of its way among the batch's.
+        self._batches: list[tuple[IntArray, IntArray]] = []
+        ways: list[IntArray] = [np.empty(0, int)]
+        pairs: list[np.ndarray] = [np.empty(0)]
+        marks_a_value = len(study.marks().label) / max(1, study.ratings.values)
+        size = ceil(_MARKS_A_BATCH / max(1, marks_a_value))
+        for start in range(0, len(meetings.item), size):
+            progress("Comparing answers", start, len(meetings.item))
+            item, first, second, times = (column[start : start + size] for column in meetings)
+            meeting, one, other, cause = study.clashes(first, second)
+            own, way = renumber(np.ravel_multi_index((one, other, cause), shape))
+            self._batches.append((item[meeting], way.astype(np.min_scalar_type(len(own)))))
+            ways.append(own)
+            pairs.append(np.bincount(way, times[meeting]))
+        codes, way = renumber(np.concatenate(ways))
+        self._ways = np.split(way, np.cumsum(list(map(len, ways))))[1:-1]
+        self.first, self.second, self.cause = np.unravel_index(codes, shape)
+        self.pairs = np.bincount(way, np.concatenate(pairs)).astype(int)
+
+    def select(self, description: str, chosen: Callable[[], BoolArray]) -> Selection:
+        def items() -> IntArray:
+            wanted, batches = chosen(), zip(self._batches, self._ways, strict=True)
+            return np.unique(
+                np.concatenate([item[wanted[ways][way]] for (item, way), ways in batches])
+            )
+
+        return Selection(description, items)
+
+    def between(self, one: int, other: int, *, either_way: bool) -> Selection:
+        def chosen() -> BoolArray:
+            reverse = (self.first == other) & (self.second == one)
+            return (self.first == one) & (self.second == other) | (reverse & either_way)
+
+        names = self.names[one], self.names[other]
+        return self.select(
+            f"Both gave {names[0]}" if one == other else " against ".join(names), chosen
+        )
+
+
+def _matrix(study: Study, clashes: _Clashes) -> Matrix:
+    size = len(clashes.names)
+    uses = sum(np.bincount(side, clashes.pairs, size) for side in (clashes.first, clashes.second))
+    used = int(np.count_nonzero(uses))
+    shown = np.sort(np.argsort(-uses, kind="stable")[: min(used, _MOST_MATRIX_LABELS)])
+    place = np.full(size, len(shown))
+    place[shown] = np.arange(len(shown))
+    cells = np.zeros((len(shown) + 1,) * 2, int)
+    np.add.at(cells, (place[clashes.first], place[clashes.second]), clashes.pairs)
+    cells = cells[:-1, :-1]
+    if clashes.ordered:
+        axes, caption = [study.votes.annotators[code] for code in study.team], ""
+    else:
+        cells = cells + cells.T
+        axes, caption = (
+            ["One annotator", "Another"],
+            "Every two answers to an item, in both orders.",
+        )
+    cut = parts.only_the(len(shown), used, "label", "that are used most")
+    names = [clashes.names[code] for code in shown]
+    return Matrix(
+        "Confusion matrix",
+        axes[0],
+        axes[1],
+        names,
+        names,
+        cells,
+        lambda i, j: clashes.between(shown[i], shown[j], either_way=not clashes.ordered),
+        f"{caption} {cut}".strip(),
+    )
+
+
+def _most_confused(study: Study, measure: str, clashes: _Clashes, progress: Progress) -> Breakdown:
+    lower, upper = (
+        np.minimum(clashes.first, clashes.second),
+        np.maximum(clashes.first, clashes.second),
+    )
+    confused = (lower != upper) & (upper < len(study.labels))
+    codes, place = renumber((lower.astype(np.int64) * len(study.labels) + upper)[confused])
+    counts = np.bincount(place, clashes.pairs[confused]).astype(int)
+    rows = []
+    for done, index in enumerate(np.argsort(-counts, kind="stable")[:_MOST_CONFUSED_PAIRS]):
+        progress("Merging labels", done, _MOST_CONFUSED_PAIRS)
+        one, other = divmod(int(codes[index]), len(study.labels))
+        figures: dict[str, Content] = {
+            "label": study.labels[one],
+            "other": study.labels[other],
+            "count": int(counts[index]),
+            "share": float(counts[index] / counts.sum()),
+        }
+        figures |= _if_merged(study.merged(one, other), measure)
+        rows.append(Row(figures, clashes.between(one, other, either_way=True)))
+    columns = {"label": "Label", "other": "Taken for", "count": "Times", "share": "Share"}
+    caption = ""
+    if any("merged" in row.figures for row in rows):
+        now = parts.value_of(study, measure)
+        columns["merged"] = "If merged"
+        caption = f"If merged: {study.measures()[measure].title} with the two labels as one."
+        caption += "" if now.value is None else f" It is now {now.value:z.3f}."
+    return Breakdown("Most confused labels", columns, rows, caption)
+
+
+def _if_merged(merged: Study | None, measure: str) -> dict[str, Content]:
+    found = None if merged is None else parts.value_of(merged, measure)
+    # Merging the only two labels leaves nothing to measure.
+    return {} if found is None or found.value is None else {"merged": found}
+
+
+def _causes(study: Study, clashes: _Clashes) -> Breakdown:
+    counts = np.bincount(clashes.cause, clashes.pairs, len(study.causes)).astype(int)
+    rows = [
+        Row(
+            {
+                "cause": name,
+                "count": int(counts[code]),
+                "share": float(counts[code] / counts.sum()),
+            },
+            clashes.select(name, partial(np.equal, clashes.cause, code)),
+        )
+        for code, name in enumerate(study.causes)
+    ]
+    columns = {"cause": "Outcome", "count": "Times", "share": "Share"}
+    caption = (
+        "Each span against its best overlapping counterpart in every other answer to its item."
+    )
+    return Breakdown("By outcome", columns, rows, caption, "share")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import ceil, inf
 from os import PathLike
-from typing import Any
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,15 +17,18 @@ from annotool.model.answers import Answers
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
 from annotool.model.selection import Selection
-from annotool.reports.agreement.result import AgreementResult, Description
-from annotool.workflow.agreement import context, selections
-from annotool.workflow.agreement.diagnosis import diagnose
-from annotool.workflow.agreement.rounds import intra_annotator
-from annotool.workflow.agreement.surprises import surprises
+from annotool.workflow.agreement import context, parts
+from annotool.workflow.agreement.breakdowns import intra_annotator
+from annotool.workflow.agreement.result import AgreementResult, Description, Diagnosis, Findings
+from annotool.workflow.agreement.warnings import surprises
 from annotool.workflow.sources import load_answers
+
+if TYPE_CHECKING:
+    from annotool.workflow.agreement.context import GoldValues
+    from annotool.workflow.sources import Loaded
 
 
 def agree(
@@ -102,9 +106,9 @@ def agree(
         intra_annotator=intra_annotator(answers, settings, progress),
         diagnosis=diagnose(loaded, study, headline, fields, truth),
         by=fields,
-        shared=Selection("Items with two or more answers", lambda: selections.shared(study.votes)),
-        disputed=selections.disputes("Items whose answers differ", lambda: study.votes),
-        not_gray=selections.disputes("Disputes outside the gray zone", lambda: clear.votes),
+        shared=Selection("Items with two or more answers", lambda: parts.shared(study.votes)),
+        disputed=parts.disputes("Items whose answers differ", lambda: study.votes),
+        not_gray=parts.disputes("Disputes outside the gray zone", lambda: clear.votes),
         details=details,
     )
 
@@ -165,3 +169,59 @@ def _items_needed(found: Estimate, width: float) -> int | None:
     if found.low is None or found.high is None or found.n is None:
         return None
     return max(0, ceil(found.n * ((found.high - found.low) / width) ** 2) - found.n)
+
+
+class _Once:
+    """A tab and a report that is being saved may ask at the same time, from two threads."""
+
+    def __init__(self, study: Study, find: Callable[[Progress], Findings]) -> None:
+        self._study, self._find = study, find
+        self._found: Findings | None = None
+        self._lock = Lock()
+
+    def __call__(self, progress: Progress = silent) -> Findings:
+        with self._lock:
+            if self._found is None:
+                self._found = self._find(progress)
+                self._study.make_room()
+            return self._found
+
+
+def diagnose(
+    loaded: Loaded, study: Study, headline: str, fields: Sequence[str], gold: GoldValues | None
+) -> Diagnosis:
+    # Gamma would have to align every part anew.
+    measure = study.headline if headline == "gamma" else headline
+
+    def labels(progress: Progress) -> Findings:
+        from annotool.workflow.agreement.labels import by_label
+
+        return by_label(study, progress)
+
+    def confusions(progress: Progress) -> Findings:
+        from annotool.workflow.agreement.labels import confusions
+
+        return confusions(study, measure, progress)
+
+    def annotators(progress: Progress) -> Findings:
+        from annotool.workflow.agreement.annotators import by_annotator
+
+        return by_annotator(study, measure, loaded.answers, gold, progress)
+
+    def pairs(progress: Progress) -> Findings:
+        from annotool.workflow.agreement.annotators import by_pair
+
+        return by_pair(study, progress)
+
+    def by_field(progress: Progress) -> Findings:
+        from annotool.workflow.agreement.breakdowns import by_field
+
+        return by_field(study, headline if fields else measure, fields, progress)
+
+    def time(progress: Progress) -> Findings:
+        from annotool.workflow.agreement.breakdowns import over_time
+
+        return over_time(loaded, study, measure, progress)
+
+    sides = labels, confusions, annotators, pairs, by_field, time
+    return Diagnosis(*(_Once(study, side) for side in sides))

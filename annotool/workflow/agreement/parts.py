@@ -1,6 +1,6 @@
 """Measuring many parts of the votes, with the work kept in proportion."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,13 +10,13 @@ from annotool.kinds.agreement import Measure, Study
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
 from annotool.model.estimate import Estimate
-from annotool.model.phrases import counted
+from annotool.model.messages import counted
 from annotool.model.progress import Progress
-from annotool.reports.agreement.findings import Row
+from annotool.model.selection import Selection
 from annotool.reports.blocks import Content
 from annotool.stats.agreement.summed import Summed, Undefined
 from annotool.stats.ragged import offsets_of
-from annotool.workflow.agreement import selections
+from annotool.workflow.agreement.result import Row
 
 # A few seconds' work, in single-label answers measured.
 _BUDGET = 100_000_000
@@ -94,15 +94,33 @@ def group_rows(
     for done, (name, members) in enumerate(groups):
         progress(f"Measuring by {what}", done, len(groups))
         votes = partial(study.votes.where, members)
-        if items := len(selections.shared(votes())):
+        if items := len(shared(votes())):
             figures: dict[str, Content] = {"group": name, "items": items}
             figures |= measure_part(study, votes(), [measure])
-            disputes = selections.disputes(f"Disputes where {what} is {name}", votes)
-            everything = selections.compared(f"Items where {what} is {name}", votes)
-            rows.append(Row(figures, disputes, {"items": everything}))
+            disputed = disputes(f"Disputes where {what} is {name}", votes)
+            everything = compared(f"Items where {what} is {name}", votes)
+            rows.append(Row(figures, disputed, {"items": everything}))
     return rows
 
 
 def only_the(shown: int, total: int, noun: str, which: str) -> str:
     """A caption for a table that stops short."""
     return f"The {shown:,} of {counted(total, noun)} {which}." if shown < total else ""
+
+
+def shared(votes: Answers) -> IntArray:
+    return np.flatnonzero(np.bincount(votes.item) > 1)
+
+
+def disputed(votes: Answers) -> IntArray:
+    from annotool.kinds.consensus import disputed_items
+
+    return disputed_items(votes)
+
+
+def compared(description: str, votes: Callable[[], Answers]) -> Selection:
+    return Selection(description, lambda: shared(votes()))
+
+
+def disputes(description: str, votes: Callable[[], Answers]) -> Selection:
+    return Selection(description, lambda: disputed(votes()))

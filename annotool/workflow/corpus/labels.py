@@ -9,15 +9,20 @@ from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.items import Items
-from annotool.reports.corpus import LabelInformation
+from annotool.model.selection import Selection
 from annotool.stats.corpus.information import dependence_of
+from annotool.stats.corpus.keywords import WordUse, keywords
 from annotool.stats.grouping import count_combinations
 from annotool.stats.text.tokens import Tokens, coded
+from annotool.workflow.corpus.result import Keyword, LabelInformation, TellingWords
 from annotool.workflow.item_fields import groups_of
 
 _MOST_LABELS = 100
 _MOST_FIELD_VALUES = 50
 _MOST_SCALE_POINTS = 12
+
+_WORDS_A_LABEL = 10
+_WORDS_OF_DISPUTE = 25
 
 
 @dataclass(frozen=True)
@@ -86,3 +91,42 @@ def _labels_of_values(votes: Answers) -> Tokens:
     cuts = np.quantile(numbers[votes.value], [1 / 3, 2 / 3])
     names = [f"up to {cuts[0]:.3g}", f"up to {cuts[1]:.3g}", f"over {cuts[1]:.3g}"]
     return coded([names[third]] for third in np.searchsorted(cuts, numbers))
+
+
+def telling_words(
+    labelling: Labelling, tokens: Tokens
+) -> tuple[list[TellingWords], TellingWords | None]:
+    """Those of each label, and those of the disputed items. `tokens` has a text an item."""
+    use, worded = WordUse(tokens), tokens.lengths > 0
+
+    def telling(
+        label: str | None, members: BoolArray, among: BoolArray, overall: IntArray
+    ) -> TellingWords | None:
+        size, total = int(members.sum()), int(among.sum())
+        if size in (0, total):
+            return None
+        title = "Disputed items" if label is None else f"Items labelled {label!r}"
+        top = _WORDS_OF_DISPUTE if label is None else _WORDS_A_LABEL
+        indexes = np.flatnonzero(members)
+
+        def keyword(code: int, inside: int, everywhere: int, g2: float) -> Keyword:
+            word = tokens.vocabulary[code]
+            uses = Selection(
+                f"{title}, with {word!r}", lambda: np.intersect1d(indexes, tokens.texts_with(code))
+            )
+            return Keyword(word, inside, everywhere - inside, g2, uses)
+
+        found = keywords(use.counts(members), size, overall, total, top)
+        words = list(map(keyword, *(column.tolist() for column in found)))
+        return TellingWords(label, size, total - size, words, Selection(title, lambda: indexes))
+
+    labelled = worded & (labelling.votes_an_item > 0)
+    overall = use.counts(labelled)
+    groups = (
+        telling(label, members & labelled, labelled, overall)
+        for label, members in labelling.members()
+    )
+    by_label = [group for group in groups if group is not None]
+    if not (compared := worded & (labelling.votes_an_item > 1)).any():
+        return by_label, None
+    return by_label, telling(None, labelling.disputed(compared), compared, use.counts(compared))

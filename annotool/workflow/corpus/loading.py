@@ -15,14 +15,12 @@ from annotool.formats.recognition import read_sources
 from annotool.formats.source import CONLL_SUFFIXES, TABLE_SUFFIXES, source_at
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
 from annotool.model.items import ItemColumns, Items
 from annotool.model.lazy import row_numbers
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress, silent
 from annotool.workflow.corpus.labels import Labelling
-from annotool.workflow.corpus.texts import Corpus
-from annotool.workflow.corpus.tokenizing import of_items, of_tagged
+from annotool.workflow.corpus.texts import Corpus, of_items, of_tagged
 from annotool.workflow.locations import using_project
 from annotool.workflow.sources import as_list, is_lone_project
 

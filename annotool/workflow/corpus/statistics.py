@@ -1,33 +1,39 @@
 """`annotool.corpus`: all the statistics of a corpus."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from os import PathLike
 from typing import Any, TypeVar
 
 import numpy as np
 
+from annotool.formats.options import ReadOptions
+from annotool.formats.source import source_at
 from annotool.model.collocation import PairQuery
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
-from annotool.model.phrases import listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
-from annotool.reports.corpus import CorpusResult, LabelInformation, ModelResult
 from annotool.stats.corpus.information import (
+    cross_entropy,
     dependence_of,
     dependence_of_neighbours,
     entropy,
     perplexity,
 )
 from annotool.stats.text.ngrams import ngram_totals
-from annotool.stats.text.splitters import any_script
+from annotool.stats.text.tokens import any_script
+from annotool.workflow.corpus.labels import telling_words
 from annotool.workflow.corpus.loading import load_corpus
-from annotool.workflow.corpus.model import model_perplexity
-from annotool.workflow.corpus.telling import telling_words
+from annotool.workflow.corpus.result import CorpusResult, LabelInformation, ModelResult
 from annotool.workflow.corpus.texts import Corpus
 
 _FREQUENT_WORDS = 15
 _Result = TypeVar("_Result", CorpusResult, ModelResult)
+
+LOG_BASES = {"e": math.e, "2": 2.0, "10": 10.0}
 
 
 def corpus(
@@ -132,3 +138,42 @@ def _of_labels(texts: Corpus) -> tuple[dict[str, Estimate], list[LabelInformatio
     bits = entropy(labels.frequencies())
     values = {"label_entropy": bits, "label_perplexity": perplexity(bits)}
     return {name: Estimate(value, n=uses) for name, value in values.items()}, information
+
+
+def model_perplexity(*sources: Any, log_base: str | int = "e", **reading: Any) -> ModelResult:
+    """From files of token log-probabilities, or from the numbers themselves. All are pooled.
+
+    >>> model_perplexity([-1, -3], log_base=2).measures["perplexity"].value
+    4.0
+    """
+    from annotool.formats.corpora.log_probabilities import (
+        log_probabilities_of,
+        read_log_probabilities,
+    )
+
+    if str(log_base) not in LOG_BASES:
+        raise InputError(f"The logarithms' base is one of {listed(LOG_BASES)}.")
+    options, parts, names = ReadOptions.of(**reading), [], []
+    for source in sources:
+        if isinstance(source, str | PathLike):
+            file = source_at(source, options)
+            parts.append(read_log_probabilities(file, options))
+            names.append(file.name)
+        else:
+            parts.append(log_probabilities_of(((None, number) for number in source), None))
+    given = np.concatenate(parts)
+    numbers = given[~np.isnan(given)]
+    unscored = len(given) - len(numbers)
+    message = f"Left out: {counted(unscored, 'token')} with no log-probability."
+    notices = [Notice("tokens_without_value", message)] if unscored else []
+    bits = cross_entropy(numbers, LOG_BASES[str(log_base)])
+    reason = "The model gave a token a probability of 0, or next to 0."
+    measures = {
+        name: Estimate(value, n=len(numbers))
+        if math.isfinite(value)
+        else Estimate(None, n=len(numbers), undefined=reason)
+        for name, value in {"cross_entropy": bits, "perplexity": perplexity(bits)}.items()
+    }
+    return ModelResult(
+        ", ".join(names) or "the data", {"tokens": len(numbers)}, measures, str(log_base), notices
+    )

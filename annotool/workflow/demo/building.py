@@ -14,9 +14,8 @@ from annotool.model.progress import Progress
 from annotool.model.task import Task
 from annotool.storage import tasks
 from annotool.storage.answer_import import add_answers
-from annotool.storage.item_import import add_items
-from annotool.workflow.demo.messages import Message, as_items, read_messages
-from annotool.workflow.demo.tasks import SIMULATIONS, TOPIC
+from annotool.storage.items import add_items
+from annotool.workflow.demo.simulation import SIMULATIONS, TOPIC, Message, as_items, read_messages
 from annotool.workflow.project import Project
 
 # How often each one slips.

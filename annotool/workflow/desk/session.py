@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
+import time
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from annotool.model.answer import Answer, State
+from annotool.model.answers import Answer, State
 from annotool.model.errors import InputError
 from annotool.model.items import Item
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
+from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.storage import annotators, revisions
 from annotool.storage.tasks import StoredTask
 from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
-from annotool.workflow.desk.clock import Clock
 from annotool.workflow.desk.drafts import Drafts
 from annotool.workflow.desk.own_answers import Flag, OwnAnswer, find_own_answers
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet, Standing
-from annotool.workflow.desk.signing_in import sign_in
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
+
+
+_RECENT_ITEMS = 30
+_FEWEST_FOR_A_PACE = 3
 
 
 class _Change(NamedTuple):
@@ -248,3 +254,46 @@ class Desk:
     def _arrive(self, position: int, item: Item | None, answers: dict[str, Answer]) -> None:
         self.position, self.item, self._answers = position, item, answers
         self.clock.reset()
+
+
+def sign_in(project: Project, name: str) -> tuple[int, str]:
+    """The annotator's id and name. "anna " is the project's "Anna", not a second person."""
+    names = project.annotators
+    with project.database.read() as tx:
+        [chosen] = annotators.as_known(tx, [name if name in names else evenly_spaced(name)])
+    if project.package_for not in (None, chosen):
+        raise InputError(f"This package is for {project.package_for!r}, not for {name!r}.")
+    if chosen not in names:
+        chosen = project.setup.add_annotator(name)
+    with project.database.read() as tx:
+        return annotators.id_of(tx, chosen), chosen
+
+
+class Clock:
+    def __init__(self) -> None:
+        self._spent = 0.0
+        self._since: float | None = time.monotonic()
+        self._recent: deque[float] = deque(maxlen=_RECENT_ITEMS)
+
+    @property
+    def seconds(self) -> float:
+        return self._spent + (0 if self._since is None else time.monotonic() - self._since)
+
+    @property
+    def pace(self) -> float | None:
+        """Seconds an item of late. Being a median, it ignores a break for coffee."""
+        return median(self._recent) if len(self._recent) >= _FEWEST_FOR_A_PACE else None
+
+    def count(self, seconds: float) -> None:
+        self._recent.append(seconds)
+
+    def reset(self) -> None:
+        self._spent = 0.0
+        if self._since is not None:
+            self._since = time.monotonic()
+
+    def pause(self) -> None:
+        self._spent, self._since = self.seconds, None
+
+    def resume(self) -> None:
+        self._spent, self._since = self.seconds, time.monotonic()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from annotool.kinds import kind_named
-from annotool.model.answer import Answer, State
+from annotool.model.answers import Answer, State
 from annotool.model.items import Item
 from annotool.model.task import Task
 from annotool.model.values import Value

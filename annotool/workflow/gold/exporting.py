@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,16 +17,61 @@ from annotool.kinds.rating.points import points_of
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
 from annotool.model.gold import Basis, Status
-from annotool.model.gold_version import SPLITS, GoldVersion
-from annotool.model.phrases import counted
+from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
+from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress
-from annotool.reports.gold.exporting import GoldExport
+from annotool.reports.blocks import Paragraph, Section
+from annotool.reports.result import Result
 from annotool.stats.grouping import count_combinations
 from annotool.workflow.gold.listing import listed_items
+from annotool.workflow.gold.versions import version_json
 
 _REMEMBERED_VALUES = 10_000
+
+
+@dataclass(frozen=True)
+class GoldExport(Result):
+    version: VersionInfo
+    path: Path
+    format: str
+    gold: int
+    gray: int
+    with_gray: bool
+    gray_list: Path | None
+    card: Path | None
+    notices: Sequence[Notice]
+
+    @property
+    def title(self) -> str:
+        return "Export"
+
+    @property
+    def summary(self) -> str:
+        gold, gray = counted(self.gold, "gold item"), counted(self.gray, "gray item")
+        sentences = [f"Wrote {f'{gold} and {gray}' if self.with_gray else gold} to {self.path}."]
+        if self.gray_list:
+            sentences.append(f"Wrote {gray} to {self.gray_list}.")
+        elif self.gray and not self.with_gray:
+            sentences.append(f"Left out {gray}.")
+        if self.card:
+            sentences.append(f"Wrote the data card to {self.card}.")
+        return " ".join(sentences)
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("", lambda: [Paragraph(self.summary)])]
+
+    def to_json(self) -> dict[str, Any]:
+        paths = {"path": self.path, "gray_list": self.gray_list, "card": self.card}
+        return {
+            "version": version_json(self.version),
+            **{name: path and str(path) for name, path in paths.items()},
+            "format": self.format,
+            "gold": self.gold,
+            "gray": self.gray,
+            "with_gray": self.with_gray,
+            "notices": [notice.to_json() for notice in self.notices],
+        }
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,16 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from annotool.model.answers import Answers
+from annotool.model.arrays import IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.estimate import Estimate, Notice
-from annotool.model.gold import Standing, Status
+from annotool.model.estimate import Estimate
+from annotool.model.gold import NO_VALUE, Standing, Status
 from annotool.model.gold_version import (
     NO_SPLIT,
     SPLITS,
@@ -20,21 +21,23 @@ from annotool.model.gold_version import (
     SplitPlan,
     VersionInfo,
 )
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress
-from annotool.model.task_rules import clean_name
-from annotool.reports.gold.card import data_card
-from annotool.reports.gold.summary import GoldSummary, status_counts
+from annotool.model.task import clean_name
 from annotool.storage import gold_versions
 from annotool.storage.database import Tx
 from annotool.storage.gold_versions import Sealed
-from annotool.workflow.gold.building import current_outcome
-from annotool.workflow.gold.canonical import canonical_standing, canonical_votes
+from annotool.workflow.gold.building import current_outcome, gather
+from annotool.workflow.gold.card import data_card
 from annotool.workflow.gold.deciding import person
-from annotool.workflow.gold.evidence import gather
 from annotool.workflow.gold.splitting import draw_splits, split_shares
-from annotool.workflow.gold.summary import summarise
+from annotool.workflow.gold.summary import GoldSummary, status_counts, summarise
 from annotool.workflow.project import Project
+
+_Entry = TypeVar("_Entry")
+
+# Beyond these, a probability differs between machines.
+_DECIMALS = 6
 
 
 class SplitRequest(NamedTuple):
@@ -158,3 +161,28 @@ def _left_out(standing: Standing) -> list[Notice]:
         for code, (status, message) in reasons.items()
         if (count := int(standing.has(status).sum()))
     ]
+
+
+def canonical_standing(standing: Standing) -> Standing:
+    values, value = _in_use(standing.values, standing.value)
+    confidence = np.where(value == NO_VALUE, np.nan, standing.confidence.round(_DECIMALS))
+    return replace(standing, values=values, value=value, confidence=confidence)
+
+
+def canonical_votes(votes: Answers) -> Answers:
+    names, annotator = _in_use(votes.annotators, votes.annotator)
+    by_name = np.argsort(np.argsort(np.array(names, object)))[annotator]
+    order = np.argsort(votes.item.astype(np.int64) * len(names) + by_name, kind="stable")
+    values, value = _in_use(votes.values, votes.value[order])
+    item, annotator = votes.item[order], by_name[order]
+    return Answers(votes.task, votes.items, sorted(names), values, item, annotator, value)
+
+
+def _in_use(entries: Sequence[_Entry], codes: IntArray) -> tuple[list[_Entry], IntArray]:
+    """The entries that the codes use, in order of first use, and the codes into them."""
+    first_use = np.full(len(entries) + 1, len(codes))
+    first_use[codes[::-1]] = np.arange(len(codes))[::-1]
+    used = codes[np.sort(first_use[:-1][first_use[:-1] < len(codes)])]
+    recoded = np.full(len(entries) + 1, NO_VALUE, np.int32)
+    recoded[used] = np.arange(len(used))
+    return [entries[code] for code in used.tolist()], recoded[codes]

@@ -1,6 +1,8 @@
 """What each gray share would leave of the gold, before anything is applied."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,41 +10,114 @@ from annotool.kinds.consensus import Proposals
 from annotool.model.answers import code_values
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
-from annotool.model.gold import NO_RULING, NO_VALUE, Basis, Decisions, Status, has_status
-from annotool.model.gold_rule import MODEL, Rule
+from annotool.model.gold import (
+    MODEL,
+    NO_RULING,
+    NO_VALUE,
+    Basis,
+    Decisions,
+    Rule,
+    Status,
+    has_status,
+)
 from annotool.model.progress import Progress
-from annotool.reports.gold.preview import MOST_PERCENT, GrayPreview, GrayStep
+from annotool.reports.blocks import Block, Chart, Section, Series, Table
+from annotool.reports.result import Result
 from annotool.storage import decisions
-from annotool.workflow.gold import rules
-from annotool.workflow.gold.balance import Holdings, label_counts
-from annotool.workflow.gold.evidence import Evidence, gather
+from annotool.workflow.gold import building
+from annotool.workflow.gold.building import Evidence, gather
+from annotool.workflow.gold.summary import Holdings, LabelCount, label_counts
+from annotool.workflow.gold.wording import percent
 from annotool.workflow.project import Project
+
+MOST_PERCENT = 80
+ERROR_CAUTION = (
+    "The expected error is the model's own estimate. It cannot see a mistake that most "
+    "annotators share, so the real error is often higher."
+)
+
+
+@dataclass(frozen=True)
+class GrayStep:
+    share: float
+    gold: int
+    gray: int
+    unresolved: int
+    expected_error: float | None
+    labels: Sequence[LabelCount]
+
+    @property
+    def emptied(self) -> list[str]:
+        return [entry.label for entry in self.labels if entry.emptied]
+
+
+@dataclass(frozen=True)
+class GrayPreview(Result):
+    task: str
+    rule: Rule
+    # One for each whole percent, from 0.
+    steps: Sequence[GrayStep]
+
+    @property
+    def title(self) -> str:
+        return f"Gray shares for {self.task} under the rule {self.rule.name}"
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("", self._blocks)]
+
+    def chart(self, share: float | None = None) -> Chart:
+        points = [
+            (100 * step.share, 100 * step.expected_error)
+            for step in self.steps
+            if step.expected_error is not None
+        ]
+        line = Series("Expected error", [x for x, _ in points], [y for _, y in points])
+        axes = "Set aside (%)", "Expected error (%)"
+        marker = None if share is None else 100 * share
+        return Chart("Error of what stays", "lines", *axes, [line], marker=marker)
+
+    def _blocks(self) -> list[Block]:
+        rows = [
+            (
+                step.share,
+                step.gold,
+                step.gray,
+                percent(step.expected_error),
+                ", ".join(step.emptied),
+            )
+            for step in self.steps[:51:5]
+        ]
+        columns = ("Gray share", "Gold", "Gray", "Expected error", "Being emptied")
+        return [Table("", columns, rows, ERROR_CAUTION, decimals=2), self.chart()]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 def preview(project: Project, task: str | None, rule: Rule, progress: Progress) -> GrayPreview:
     evidence = gather(project, task, progress)
     if not len(evidence.votes):
         raise InputError(f"Nobody has answered the task {evidence.stored.task.name!r} yet.")
-    rule = rules.fit_rule(evidence, rule)
+    rule = building.fit_rule(evidence, rule)
     with project.database.read() as tx:
         decided = decisions.in_force(tx, evidence.stored)
-    proposals = rules.propose(evidence, rule, decided, progress)
-    none_aside = rules.judge(evidence, replace(rule, gray_share=0), proposals).under(decided)
+    proposals = building.propose(evidence, rule, decided, progress)
+    none_aside = building.judge(evidence, replace(rule, gray_share=0), proposals).under(decided)
     by_hand = none_aside.ruling != NO_RULING
     seen = by_hand & (none_aside.basis != Basis.ACCEPTED)
     error = np.where(seen, 0, _chance_of_error(evidence, rule, proposals, decided, progress))
     holdings = Holdings(evidence.stored.task, none_aside.values)
-    basis = rules.before_share(evidence, replace(rule, gray_share=1), proposals)
-    order = rules.least_certain_first(evidence, basis, proposals)
+    basis = building.before_share(evidence, replace(rule, gray_share=1), proposals)
+    order = building.least_certain_first(evidence, basis, proposals)
     steps = []
-    for percent in range(MOST_PERCENT + 1):
-        progress("Trying each share", percent, MOST_PERCENT)
-        shared = rules.with_share(basis, order, percent / 100) if percent else none_aside.basis
+    for points in range(MOST_PERCENT + 1):
+        progress("Trying each share", points, MOST_PERCENT)
+        shared = building.with_share(basis, order, points / 100) if points else none_aside.basis
         shared = np.where(by_hand, none_aside.basis, shared)
         gold = has_status(shared, Status.GOLD)
         steps.append(
             GrayStep(
-                percent / 100,
+                points / 100,
                 int(gold.sum()),
                 int(has_status(shared, Status.GRAY).sum()),
                 int(has_status(shared, Status.OPEN).sum()),
@@ -60,7 +135,7 @@ def _chance_of_error(
     if rule.name == MODEL:
         return 1 - proposals.confidence
     model_rule = replace(rule, name=MODEL, threshold=None)
-    weighed = rules.propose(evidence, model_rule, decided, progress)
+    weighed = building.propose(evidence, model_rule, decided, progress)
     _, codes = code_values([*proposals.values, *weighed.values])
     codes = np.append(codes, NO_VALUE)
     same = codes[proposals.value] == codes[len(proposals.values) :][weighed.value]

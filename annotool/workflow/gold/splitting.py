@@ -12,15 +12,14 @@ from annotool.kinds import kind_named
 from annotool.kinds.rating.points import points_of
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
 from annotool.model.gold import Standing, Status
 from annotool.model.gold_version import NO_SPLIT, SPLITS, GoldVersion, SplitPlan
 from annotool.model.items import Items
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
 from annotool.model.typed_text import evenly_spaced
 from annotool.stats.splits import draw_parts, linked_groups
-from annotool.workflow.gold.balance import Holdings
+from annotool.workflow.gold.summary import Holdings
 
 
 def split_shares(given: str | Sequence[float]) -> tuple[float, ...]:

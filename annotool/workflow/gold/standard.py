@@ -7,25 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from annotool.model.gold import Status
-from annotool.model.gold_rule import UNANIMOUS, Rule
+from annotool.model.gold import UNANIMOUS, Rule, Status
 from annotool.model.gold_version import GoldVersion
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import counted, listed
 from annotool.model.progress import Progress, silent
-from annotool.reports.gold.explanation import Explanation
-from annotool.reports.gold.exporting import GoldExport
-from annotool.reports.gold.listing import ItemList, Ruled
-from annotool.reports.gold.preview import GrayPreview
-from annotool.reports.gold.summary import GoldSummary
-from annotool.reports.gold.versions import GoldDiff, VersionList
 from annotool.storage import gold_versions, items, tasks
 from annotool.workflow.gold import building, deciding, explaining, freezing
-from annotool.workflow.gold.comparing import compare
+from annotool.workflow.gold.adjudication import Queue, worst_first
 from annotool.workflow.gold.deciding import Act
-from annotool.workflow.gold.listing import listed_items
-from annotool.workflow.gold.preview import preview
-from annotool.workflow.gold.queues import Queue, worst_first
-from annotool.workflow.gold.summary import summarise
+from annotool.workflow.gold.explaining import Explanation
+from annotool.workflow.gold.exporting import GoldExport
+from annotool.workflow.gold.listing import ItemList, Ruled, listed_items
+from annotool.workflow.gold.preview import GrayPreview, preview
+from annotool.workflow.gold.summary import GoldSummary, summarise
+from annotool.workflow.gold.versions import GoldDiff, VersionList, compare
 from annotool.workflow.project import Project
 
 

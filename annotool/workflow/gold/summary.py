@@ -1,17 +1,227 @@
-"""The counts and cautions that go with a build or a version."""
+"""What building, deciding, freezing and exporting gold report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from annotool.model.estimate import Notice
-from annotool.model.gold import Basis, Standing, Status
-from annotool.model.gold_rule import MODEL, Rule
+from annotool.kinds import kind_named
+from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.gold import MODEL, NO_VALUE, Basis, Rule, Standing, Status, has_status
 from annotool.model.gold_version import VersionInfo
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
+from annotool.model.selection import Selection
 from annotool.model.task import Task
-from annotool.reports.gold.summary import GoldSummary
-from annotool.workflow.gold.balance import Holdings, label_counts
+from annotool.model.values import Value
+from annotool.reports.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Figure,
+    Figures,
+    Paragraph,
+    Section,
+    Series,
+    Table,
+)
+from annotool.reports.result import Result
+from annotool.workflow.gold.versions import version_json
+from annotool.workflow.gold.wording import REASONS, percent
+
+_CAPTIONS = {
+    Status.GOLD: "Gold",
+    Status.GRAY: "Gray",
+    Status.OPEN: "To decide",
+    Status.PENDING: "Pending",
+    Status.UNANSWERED: "Unanswered",
+}
+
+_MOST_POINTS = 12
+
+
+@dataclass(frozen=True)
+class LabelCount:
+    """Counts of items."""
+
+    label: str
+    # With this label as their gold or proposed value.
+    proposed: int
+    gold: int
+    # The label keeps under half the share of its items that labels keep on the whole.
+    emptied: bool
+
+
+def balance_table(labels: Sequence[LabelCount]) -> Table:
+    rows = [
+        (
+            entry.label,
+            entry.gold,
+            entry.proposed - entry.gold,
+            f"{before:.1f}% → {after:.1f}%" + (" (emptying)" if entry.emptied else ""),
+        )
+        for entry, before, after in zip(labels, *_percentages(labels), strict=True)
+    ]
+    return Table("Labels", ("Label", "Gold", "Left out", "Share: all → gold"), rows)
+
+
+def balance_chart(labels: Sequence[LabelCount]) -> Chart:
+    names, (before, after) = [entry.label for entry in labels], _percentages(labels)
+    series = [Series("All items", names, before), Series("Gold", names, after)]
+    return Chart("Label balance", "bars", "Label", "Share (%)", series)
+
+
+def _percentages(labels: Sequence[LabelCount]) -> tuple[list[float], list[float]]:
+    def of(counts: list[int]) -> list[float]:
+        total = max(sum(counts), 1)
+        return [100 * count / total for count in counts]
+
+    return of([entry.proposed for entry in labels]), of([entry.gold for entry in labels])
+
+
+def status_counts(basis: IntArray, *, frozen: bool) -> dict[str, int]:
+    """In a version, the unresolved and the pending items are among the gray ones."""
+    gold, gray, unresolved, pending, unanswered = (
+        int(has_status(basis, status).sum()) for status in _CAPTIONS
+    )
+    return {
+        "items": len(basis),
+        "gold": gold,
+        "gray": gray + unresolved + pending if frozen else gray,
+        "unresolved": unresolved,
+        "pending": pending,
+        "unanswered": unanswered,
+    }
+
+
+@dataclass(frozen=True)
+class GoldSummary(Result):
+    task: str
+    rule: Rule
+    # Each item's `Basis`.
+    item_basis: IntArray = field(repr=False)
+    labels: Sequence[LabelCount]
+    # The model's estimate of the share of gold values that are wrong.
+    expected_error: float | None
+    notices: Sequence[Notice]
+    version: VersionInfo | None
+    # The gold items in each part.
+    splits: Mapping[str, int]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return status_counts(self.item_basis, frozen=self.version is not None)
+
+    @cached_property
+    def basis(self) -> dict[str, int]:
+        counts = np.bincount(self.item_basis, minlength=max(Basis) + 1)
+        return {basis.word: int(counts[basis]) for basis in Basis if counts[basis]}
+
+    @property
+    def title(self) -> str:
+        if self.version is None:
+            return f"Gold standard of {self.task}"
+        return f"Gold version {self.version.name} of {self.task}"
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("Overview", self._overview)]
+
+    def basis_table(self) -> Table:
+        present = sorted((Basis[word.upper()] for word in self.basis), key=lambda b: (not b, b))
+        rows = [
+            (self._caption(basis.status), REASONS[basis], self._items_on(basis))
+            for basis in present
+        ]
+        return Table("How the items got there", ("Status", "Basis", "Items"), rows)
+
+    def _overview(self) -> list[Block]:
+        about = [Paragraph(f"Rule: {self.rule}")]
+        if self.version:
+            about.append(Paragraph(self.version.hash, "SHA-256", quotable=True))
+        blocks: list[Block] = [Figures(self._figures()), *about, self.basis_table()]
+        if self.labels:
+            blocks += [balance_table(self.labels), balance_chart(self.labels)]
+        if self.splits:
+            blocks.append(Table("Splits", ("Part", "Gold items"), list(self.splits.items())))
+        return blocks
+
+    def _figures(self) -> list[Figure]:
+        counts = self.counts
+        figures = [Figure("Gold", counts["gold"]), Figure("Gray", counts["gray"])]
+        if self.version is None:
+            figures.append(Figure("To decide", counts["unresolved"]))
+            figures += [Figure("Pending", counts["pending"])] if counts["pending"] else []
+        if self.expected_error is not None:
+            caption = "the model's own estimate, often optimistic"
+            figures.append(Figure("Expected error", percent(self.expected_error), caption))
+        return figures
+
+    def _caption(self, status: Status) -> str:
+        left_out = self.version and status in (Status.OPEN, Status.PENDING)
+        return _CAPTIONS[Status.GRAY if left_out else status]
+
+    def _items_on(self, basis: Basis) -> Cell:
+        selection = Selection(REASONS[basis], lambda: np.flatnonzero(self.item_basis == basis))
+        return Cell(self.basis[basis.word], selection)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "task": self.task,
+            "rule": asdict(self.rule),
+            "version": self.version and version_json(self.version),
+            "counts": self.counts,
+            "basis": self.basis,
+            "labels": [asdict(entry) for entry in self.labels],
+            "splits": dict(self.splits),
+            "expected_error": self.expected_error,
+            "notices": [notice.to_json() for notice in self.notices],
+        }
+
+
+class Holdings:
+    """Which values hold which labels. The points of a short numeric scale count as labels."""
+
+    def __init__(self, task: Task, values: Sequence[Value]) -> None:
+        kind = kind_named(task.kind)
+        numbers = sorted({value for value in values if isinstance(value, float)})
+        held: list[tuple[str, ...]]
+        if 0 < len(numbers) <= _MOST_POINTS:
+            self.labels = [kind.to_cell(number) for number in numbers]
+            held = [(kind.to_cell(value),) for value in values]
+        else:
+            held = [tuple(set(kind.labels_in(value))) for value in values]
+            self.labels = list(dict.fromkeys([*task.label_names, *sorted(set().union(*held))]))
+        place = {label: n for n, label in enumerate(self.labels)}
+        self._value_count = len(values)
+        self._value = np.repeat(np.arange(len(values)), list(map(len, held)))
+        self._label = np.array([place[label] for labels in held for label in labels], np.int64)
+
+    def count(self, codes: IntArray) -> IntArray:
+        """How many of these values hold each label."""
+        uses = np.bincount(codes[codes != NO_VALUE], minlength=self._value_count)
+        return np.bincount(self._label, uses[self._value], len(self.labels)).astype(np.int64)
+
+    def holding(self, label: str, codes: IntArray) -> BoolArray:
+        return np.isin(codes, self._value[self._label == self.labels.index(label)])
+
+    def rarest(self, codes: IntArray) -> IntArray:
+        """For each value, the rank by rarity of its rarest label; for none, a rank of its own."""
+        rank = np.argsort(np.argsort(self.count(codes), kind="stable"))
+        rarest = np.full(self._value_count + 1, len(self.labels))
+        np.minimum.at(rarest, self._value, rank[self._label])
+        return rarest[codes]
+
+
+def label_counts(holdings: Holdings, standing: Standing, gold: BoolArray) -> list[LabelCount]:
+    """Each label's items among the gold ones, and among all those that were judged."""
+    judged = gold | standing.has(Status.GOLD, Status.GRAY, Status.OPEN)
+    kept = gold.sum() / max(np.count_nonzero(standing.value[judged] != NO_VALUE), 1)
+    before, after = (holdings.count(standing.value[rows]).tolist() for rows in (judged, gold))
+    return [
+        LabelCount(label, proposed, left, emptied=bool(left < proposed * kept / 2))
+        for label, proposed, left in zip(holdings.labels, before, after, strict=True)
+    ]
 
 
 def summarise(

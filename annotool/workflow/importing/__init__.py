@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from annotool.files import whole_file
-from annotool.model.addresses import is_server_url
-from annotool.model.errors import ProjectError
+from annotool.model.errors import ProjectError, is_server_url
 from annotool.model.progress import Progress, silent
-from annotool.reports.importing import ImportResult
 from annotool.workflow.importing.plan import ImportPlan, plan_import
+from annotool.workflow.importing.result import ImportResult
 from annotool.workflow.importing.writing import carry_out, foresee
 from annotool.workflow.project import Project
 

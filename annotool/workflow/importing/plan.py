@@ -13,7 +13,7 @@ from annotool.formats.recognition import read_sources
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Scale, Task
 from annotool.storage import annotators, tasks

@@ -8,17 +8,16 @@ import numpy as np
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
+from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
-from annotool.reports.importing import Changes, ImportResult, TaskChanges
 from annotool.storage import items, tasks
 from annotool.storage.answer_import import add_answers
 from annotool.storage.database import Tx
-from annotool.storage.gold_import import AddedGold, add_gold
-from annotool.storage.item_import import add_items
+from annotool.storage.decisions import AddedGold, add_gold
+from annotool.storage.items import add_items
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.importing.plan import ImportPlan
+from annotool.workflow.importing.result import Changes, ImportResult, TaskChanges
 from annotool.workflow.project import Project
 
 

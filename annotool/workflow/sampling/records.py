@@ -13,9 +13,9 @@ from annotool.files import write_whole
 from annotool.formats.populations.recognition import format_named
 from annotool.formats.source import SHEET_SUFFIXES
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
 from annotool.model.items import TEXT, Item, ItemColumns
-from annotool.workflow.sampling.eligibility import lasting_ids
+from annotool.model.messages import Notice
+from annotool.workflow.sampling.methods import lasting_ids
 from annotool.workflow.sampling.population import Population
 
 

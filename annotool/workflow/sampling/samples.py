@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -12,14 +13,59 @@ import numpy as np
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.sample import Sample
-from annotool.reports.sampling import SampleList, SampleResult
+from annotool.model.selection import Selection
+from annotool.reports.blocks import Cell, Section, Table
+from annotool.reports.result import Result
 from annotool.storage import samples
 from annotool.storage.database import Tx
-from annotool.storage.item_import import add_items
+from annotool.storage.items import add_items
 from annotool.workflow.sampling.request import sample
+from annotool.workflow.sampling.result import SampleResult, chances_text, design_text
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
+
+
+@dataclass(frozen=True)
+class SampleList(Result):
+    samples: Sequence[Sample]
+
+    @property
+    def title(self) -> str:
+        return "Samples"
+
+    def table(self) -> Table:
+        columns = ["Name", "Items", "Population", "Source", "Design", "Chance of an item"]
+        return Table("", columns, [_row(sample) for sample in self.samples], whole=True)
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("Samples", lambda: [self.table()])]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "samples": [
+                {
+                    "name": sample.name,
+                    "source": sample.source,
+                    "population": sample.population,
+                    "size": len(sample.items),
+                    "design": sample.design.to_json(),
+                }
+                for sample in self.samples
+            ]
+        }
+
+
+def _row(sample: Sample) -> list[str | int | Cell]:
+    members = Selection(f"The sample {sample.name}", lambda: sample.items)
+    return [
+        sample.name,
+        Cell(len(sample.items), members),
+        sample.population,
+        sample.source,
+        design_text(sample.design),
+        chances_text(sample.probabilities),
+    ]
 
 
 class Samples:

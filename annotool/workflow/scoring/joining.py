@@ -1,19 +1,32 @@
 """Setting a system's rows beside the gold's items."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from annotool.formats.evaluation.listing import Listing
+from annotool.formats.evaluation.trec import by_query
 from annotool.formats.spelling import spelling_key, tidy
 from annotool.kinds import Kind
+from annotool.kinds.cells import label_name
+from annotool.kinds.rating.points import points_of
+from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import MISSING, Outputs
-from annotool.model.arrays import IntArray
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted, listed
-from annotool.workflow.scoring.standard import Standard, together
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.errors import InputError
+from annotool.model.items import ItemColumns
+from annotool.model.messages import Notice, counted, listed
+from annotool.model.task import Task
+from annotool.stats.ragged import owners
+from annotool.workflow.scoring.reference import Standard, together
+
+_PAIR = [QUERY_ID, DOCUMENT_ID]
+
+_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -157,3 +170,127 @@ def _by_order(standard: Standard, system: Listing) -> Joined:
         message = f"{without} has no ids, so predictions were matched to the gold by their order."
         notices.append(Notice("joined_by_order", message))
     return Joined(outputs, notices=notices)
+
+
+def gold_by_query(standard: Standard) -> Standard:
+    if standard.listing.outputs.columnar:
+        judged = len(standard.listing.outputs.values.numbers)
+        return replace(standard, gold_count=judged)
+    pairs = _pairs(standard.items.fields, standard.name)
+    grades = _numbers(standard.listing.outputs, standard.task)
+    listing = by_query(standard.name, pairs.with_columns(number=grades)[standard.scored], True)
+    # A query with no gold here is known all the same, and its ranking is not extra.
+    ids = list(dict.fromkeys([*(listing.ids or ()), *pairs[QUERY_ID].unique(maintain_order=True)]))
+    rows = np.arange(len(ids))
+    outputs = listing.outputs.take(np.where(rows < len(listing), rows, -1))
+    return replace(
+        standard,
+        listing=replace(listing, outputs=outputs, ids=ids),
+        items=ItemColumns(ids),
+        scored=np.arange(len(listing)),
+        gray=rows[:0],
+    )
+
+
+def system_by_query(system: Listing, standard: Standard, kind: Kind) -> Listing:
+    """`standard` still has a row for each pair. Its gray documents leave the rankings."""
+    if system.outputs.columnar and not len(standard.gray):
+        return system
+    if system.outputs.columnar:
+        rankings = system.outputs.values
+        queries = pl.Series(list(system.ids or ())).gather(owners(rankings.offsets))
+        pairs = pl.DataFrame(
+            {QUERY_ID: queries, DOCUMENT_ID: rankings.documents, "number": rankings.numbers}
+        )
+    else:
+        if all(name in system.fields for name in _PAIR):
+            fields, outputs = system.fields, system.outputs
+        else:
+            fields, outputs = standard.items.fields, joined(standard, system, kind).outputs
+        numbers = _numbers(outputs, standard.task) * (-1 if system.column == "rank" else 1)
+        pairs = _pairs(fields, system.source).with_columns(number=numbers).drop_nans("number")
+    if len(standard.gray):
+        gray = _pairs(standard.items.fields, standard.name)[standard.gray]
+        pairs = pairs.join(gray, on=_PAIR, how="anti", maintain_order="left")
+    listing = by_query(system.source, pairs, is_gold=False)
+    return replace(listing, notices=[*system.notices, *listing.notices])
+
+
+def _numbers(outputs: Outputs, task: Task) -> FloatArray:
+    """A row's score where it has one, or else its grade."""
+    if outputs.scores is not None:
+        return outputs.scores.matrix[:, -1]
+    if strays := [v for v in outputs.values if isinstance(v, str) and v not in task.label_names]:
+        raise InputError(f"{strays[0]!r} is neither a number nor a grade of the task.")
+    return np.append(points_of(task, outputs.values), np.nan)[outputs.value]
+
+
+def _pairs(fields: Mapping[str, Sequence[Any]], source: str) -> pl.DataFrame:
+    if not all(name in fields for name in _PAIR):
+        raise InputError(
+            f"Rankings are scored by query, so every item needs a {QUERY_ID} and a {DOCUMENT_ID}. "
+            "To score the grades one by one, say --kind rating.",
+            source,
+        )
+    columns = {
+        name: [cell if cell is None else label_name(cell) for cell in fields[name]]
+        for name in _PAIR
+    }
+    return pl.DataFrame(columns, dict.fromkeys(_PAIR, pl.String))
+
+
+def coverage(
+    name: str, standard: Standard, system: Joined, kind: Kind
+) -> tuple[dict[str, int], list[Notice]]:
+    """How many predictions are missing, extra and duplicate, and a notice of each sort."""
+    scoring, notices = kind.scoring, list(system.notices)
+    nouns = ("query", "queries") if scoring.by_query else ("item", "items")
+    missing = np.flatnonzero(~standard.scored_part(system.outputs).answered)
+    if len(missing):
+        ids = [item.id for item in standard.scored_items.take(missing[:_EXAMPLES].tolist())]
+        message = (
+            f"{name} has no prediction for {counted(len(missing), *nouns)} of "
+            f"{len(standard.scored):,}, such as {listed(ids)}. {scoring.missing_rule}."
+        )
+        notices.append(Notice("missing_predictions", message))
+    if system.extra:
+        message = (
+            f"{name} has {counted(len(system.extra), 'prediction')} that the gold has no "
+            f"{nouns[0]} for, such as {listed(system.extra[:_EXAMPLES])}. They are left out."
+        )
+        notices.append(Notice("extra_predictions", message))
+    if system.duplicate:
+        message = (
+            f"{name} has {counted(len(system.duplicate), 'duplicate prediction')}, such as for "
+            f"{listed(system.duplicate[:_EXAMPLES])}. An item's last one counts."
+        )
+        notices.append(Notice("duplicate_predictions", message))
+    counts = {
+        "missing": len(missing),
+        "extra": len(system.extra),
+        "duplicate": len(system.duplicate),
+    }
+    return counts, notices
+
+
+def label_notices(
+    name: str, system: Outputs, known: Sequence[str], kind: Kind, *, typed: bool
+) -> list[Notice]:
+    """A label that the gold never has is wrong. A file with no other is coded differently."""
+    used, gold = labels_used(system, kind), set(known)
+    if kind.ordered or not gold or not (strays := [label for label in used if label not in gold]):
+        return []
+    if typed and kind.single and len(strays) == len(used) > 1 < len(gold):
+        raise InputError(
+            f"None of the labels of {name}, {listed(strays, 5)}, is among the gold's, "
+            f"{listed(known, 5)}. Give both the same names, or name the column with "
+            "--system-column."
+        )
+    message = f"{name} gives labels that the gold never has, which are wrong: {listed(strays, 5)}."
+    return [Notice("unknown_labels", message)]
+
+
+def labels_used(outputs: Outputs, kind: Kind) -> list[str]:
+    if outputs.columnar or outputs.numeric or not kind.uses_labels:
+        return []
+    return kind.labels_among(outputs.values)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from annotool.kinds import Kind
 from annotool.kinds.scoring import Comparison, ScoreOptions
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.progress import Progress
 from annotool.model.sample import Sample
 

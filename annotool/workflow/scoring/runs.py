@@ -5,10 +5,10 @@ from __future__ import annotations
 import hashlib
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,20 +18,53 @@ from annotool.formats.spelling import unify
 from annotool.kinds.relevance import QUERY_ID
 from annotool.kinds.scoring import Scores
 from annotool.model.errors import InputError, ProjectError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import listed
-from annotool.model.run import Run
+from annotool.model.gold_version import Run
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
-from annotool.reports.scoring import RunList, ScoreResult
+from annotool.reports.blocks import Block, Paragraph, Section, Table
+from annotool.reports.content import local_time
+from annotool.reports.result import Result, json_data
 from annotool.storage import runs, tasks
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.scoring.items import ChosenItems
+from annotool.workflow.scoring.inputs import Sides, coerced
 from annotool.workflow.scoring.joining import items_by_order
-from annotool.workflow.scoring.sides import Sides
-from annotool.workflow.scoring.values import coerced
+from annotool.workflow.scoring.reference import ChosenItems
+from annotool.workflow.scoring.result import Rows, ScoreResult
+from annotool.workflow.scoring.titles import title_of
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
+
+
+@dataclass(frozen=True)
+class RunList(Result):
+    runs: Sequence[Run]
+
+    @property
+    def title(self) -> str:
+        return counted(len(self.runs), "run")
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("Runs", self._blocks)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"runs": [json_data(vars(run)) for run in self.runs]}
+
+    def _blocks(self) -> list[Block]:
+        if not self.runs:
+            return [Paragraph("Scoring a system against the project keeps it as a run.")]
+        rows: Rows = [
+            [
+                run.task,
+                run.name,
+                run.gold_version + (f", {run.split}" if run.split else ""),
+                title_of(run.measure),
+                run.score,
+                local_time(run.scored_at),
+            ]
+            for run in self.runs
+        ]
+        return [Table("", ["Task", "Run", "Gold", "Measure", "Score", "Scored"], rows, whole=True)]
 
 
 class Runs:

@@ -12,14 +12,14 @@ from annotool.kinds.scoring import Comparison
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
-from annotool.model.gold_rule import MAJORITY, Rule
-from annotool.model.phrases import listed
+from annotool.model.gold import MAJORITY, Rule
+from annotool.model.messages import listed
 from annotool.model.sample import Sample
-from annotool.reports.scoring import Slice, Slices
 from annotool.workflow.item_fields import groups_of
+from annotool.workflow.scoring.people import in_batches
 from annotool.workflow.scoring.plan import Plan
-from annotool.workflow.scoring.standard import Standard
-from annotool.workflow.scoring.votes import in_batches
+from annotool.workflow.scoring.reference import Standard
+from annotool.workflow.scoring.result import Slice, Slices
 
 AGREEMENT = "agreement"
 

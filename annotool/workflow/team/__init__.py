@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from annotool.model.conflict import Conflict
+from annotool.model.answers import Conflict
 from annotool.model.defaults import SEED
 from annotool.model.progress import Progress, silent
-from annotool.reports.team.assignment import AssignResult
-from annotool.reports.team.packages import MergeResult, PackResult
-from annotool.reports.team.status import StatusResult
-from annotool.storage import annotators, assignments
-from annotool.storage.merging import conflicts
+from annotool.storage import annotators, assignments, merging
 from annotool.workflow.project import Project
 from annotool.workflow.sources import as_list
 from annotool.workflow.team import assigning, packages
-from annotool.workflow.team.status import status
+from annotool.workflow.team.assigning import AssignResult
+from annotool.workflow.team.packages import MergeResult, PackResult
+from annotool.workflow.team.status import StatusResult, status
 
 
 class Team:
@@ -87,9 +85,9 @@ class Team:
 
     def conflicts(self) -> list[Conflict]:
         with self._project.database.read() as tx:
-            return conflicts.find_conflicts(tx)
+            return merging.find_conflicts(tx)
 
     def settle(self, *chosen: Conflict, take_rival: bool = False) -> None:
         """Confirm the revisions that count now, or make their rivals count: all, or none."""
         with self._project.database.write() as tx:
-            conflicts.settle(tx, chosen, take_rival=take_rival)
+            merging.settle(tx, chosen, take_rival=take_rival)

@@ -1,28 +1,70 @@
-"""Deciding who answers which items."""
+"""The results of assigning, following, packing and merging the work."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from annotool.kinds.consensus import disputed_items
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
-from annotool.model.phrases import counted
-from annotool.model.task_rules import clean_name
+from annotool.model.messages import Notice, counted
+from annotool.model.task import clean_name
 from annotool.model.typed_text import comma_separated
-from annotool.reports.team.assignment import AssignResult, Share
+from annotool.reports.blocks import Block, Paragraph, Section, Table
+from annotool.reports.result import Result
 from annotool.stats.allocation import allocate
 from annotool.storage import annotators, assignments, decisions
-from annotool.storage.assignments import Assignments
+from annotool.storage.assignments import Assignments, read_workload
 from annotool.storage.database import Tx
 from annotool.storage.snapshot import take_snapshot
-from annotool.storage.workload import read_workload
 from annotool.workflow.project import Project
 
 DEFAULT_PER_ITEM = 2
+
+
+class Share(NamedTuple):
+    name: str
+    added: int
+    # Assigned and not started, the added ones included.
+    to_do: int
+
+
+@dataclass(frozen=True)
+class AssignResult(Result):
+    annotators: Sequence[Share]
+    notices: Sequence[Notice]
+
+    @property
+    def title(self) -> str:
+        return "Assignment"
+
+    @property
+    def added(self) -> int:
+        return sum(share.added for share in self.annotators)
+
+    @property
+    def summary(self) -> str:
+        if not self.added:
+            return "Nothing new was assigned."
+        people = sum(share.added > 0 for share in self.annotators)
+        return f"Made {counted(self.added, 'assignment')}, to {counted(people, 'annotator')}."
+
+    def sections(self) -> Sequence[Section]:
+        return [Section(self.title, self._blocks)]
+
+    def _blocks(self) -> list[Block]:
+        table = Table("By annotator", ("Annotator", "Added", "To do"), self.annotators)
+        return [Paragraph(self.summary), table]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "added": self.added,
+            "annotators": [share._asdict() for share in self.annotators],
+            "notices": [notice.to_json() for notice in self.notices],
+        }
 
 
 def population(project: Project, sample: str | None) -> IntArray:

@@ -2,27 +2,131 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from annotool.kinds import kind_named
+from annotool.model.answers import Conflict
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import InputError, OutputError, ProjectError
-from annotool.model.estimate import Notice
 from annotool.model.items import TEXT, Item
-from annotool.model.phrases import counted, listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress
 from annotool.model.task import Task
-from annotool.reports.team.packages import MergedFile, MergeResult, PackResult
+from annotool.reports.blocks import Block, Paragraph, Section, Table
+from annotool.reports.result import Result
 from annotool.storage import annotators, assignments
-from annotool.storage.merging.conflicts import find_conflicts
-from annotool.storage.merging.parcel import Held, Parcel, held_by, read_parcel
-from annotool.storage.merging.union import merge_parcel
+from annotool.storage.merging import (
+    Held,
+    Parcel,
+    find_conflicts,
+    held_by,
+    merge_parcel,
+    read_parcel,
+)
 from annotool.storage.package_writing import write_package
 from annotool.workflow.desk import shown_fields
 from annotool.workflow.project import Project
+
+COLUMNS = ("Item", "Task", "Annotator", "Counts now", "In the other copy")
+
+
+def conflict_row(conflict: Conflict) -> tuple[str, ...]:
+    answer = conflict.current.answer
+    return (conflict.item.id, answer.task, answer.annotator, *conflict.wordings)
+
+
+def conflict_blocks(conflicts: Sequence[Conflict]) -> list[Block]:
+    if not conflicts:
+        return []
+    caption = (
+        "These answers were edited in two copies. Both are kept. "
+        "Choose on the Team page, or with `annotool settle`."
+    )
+    return [Table("Conflicts", COLUMNS, [*map(conflict_row, conflicts)], caption)]
+
+
+def conflicts_json(conflicts: Sequence[Conflict]) -> list[dict[str, Any]]:
+    names = ("item", "task", "annotator", "current", "rival")
+    return [dict(zip(names, conflict_row(conflict), strict=True)) for conflict in conflicts]
+
+
+@dataclass(frozen=True)
+class PackResult(Result):
+    path: Path
+    annotator: str
+    items: int
+    answers: int
+
+    @property
+    def title(self) -> str:
+        return "Package"
+
+    @property
+    def summary(self) -> str:
+        own = f", with {counted(self.answers, 'answer')} of their own" if self.answers else ""
+        return f"Wrote {self.path}: {counted(self.items, 'item')} for {self.annotator}{own}."
+
+    def sections(self) -> Sequence[Section]:
+        return [Section(self.title, lambda: [Paragraph(self.summary)])]
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "path": str(self.path)}
+
+
+class MergedFile(NamedTuple):
+    file: str
+    new: int
+    changed: int
+    revisions_added: int
+    revisions_known: int
+
+
+@dataclass(frozen=True)
+class MergeResult(Result):
+    files: Sequence[MergedFile]
+    # All that the project has after the merge, not only those that it brought.
+    conflicts: Sequence[Conflict]
+    preview: bool
+    notices: Sequence[Notice]
+
+    @property
+    def title(self) -> str:
+        return "Merge preview" if self.preview else "Merge"
+
+    @property
+    def has_news(self) -> bool:
+        return any(file.revisions_added for file in self.files)
+
+    @property
+    def summary(self) -> str:
+        if not self.has_news:
+            return "There is nothing new to merge."
+        new = counted(sum(file.new for file in self.files), "new answer")
+        changed = sum(file.changed for file in self.files)
+        return (
+            f"{'Merging would bring' if self.preview else 'Merged'} {new} and {changed:,} changed."
+        )
+
+    def sections(self) -> Sequence[Section]:
+        return [Section(self.title, self._blocks)]
+
+    def _blocks(self) -> list[Block]:
+        columns = ("File", "New answers", "Changed", "Revisions added", "Known already")
+        rows = [file._replace(file=Path(file.file).name) for file in self.files]
+        files = Table("By file", columns, rows)
+        return [Paragraph(self.summary), files, *conflict_blocks(self.conflicts)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "preview": self.preview,
+            "files": [file._asdict() for file in self.files],
+            "conflicts": conflicts_json(self.conflicts),
+            "notices": [notice.to_json() for notice in self.notices],
+        }
 
 
 def pack(project: Project, annotator: str, path: Path, *, force: bool) -> PackResult:

@@ -4,7 +4,7 @@ A step may have several lines, of which the last is timed and the others prepare
 the project, KIND for the task's kind, ITEM for an item's id and VALUE for its gold value.
 """
 
-from annotool.gui.steps import STEPS as PAGES
+from annotool.gui.project_view import STEPS as PAGES
 
 # Each of these makes the project that the next one starts from. Every other step starts from a
 # copy of the last.

@@ -1,6 +1,6 @@
 import pytest
 
-from annotool.gui.editors.differences import with_differences
+from annotool.gui.editors.value_views import with_differences
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from annotool.gui.editors.chip import Chip
+from annotool.gui.editors.choices import Chip
 from annotool.model.task import Label, Scale, Task
 from tests.gui.driving import click, named, shown
 from tests.gui.hands import LEFT, PLAIN, press, write

@@ -1,6 +1,6 @@
 import random
 
-from annotool.gui.editors.passages import disputed_passages
+from annotool.gui.editors.value_views import disputed_passages
 from annotool.model.values import Span
 
 TEXT = " ".join(f"word{n}" for n in range(400))

@@ -1,8 +1,8 @@
 import pytest
 
-from annotool.gui.browsing.dialog import ItemsDialog
-from annotool.gui.operations import Change
+from annotool.gui.browsing import ItemsDialog
 from annotool.gui.widgets.table import DataTable
+from annotool.gui.workspace import Change
 from annotool.model.items import ItemColumns
 from tests.gui.driving import (
     cells,

@@ -5,10 +5,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QListView
 
 from annotool import Span
-from annotool.gui.editors.reading.view import TextView
-from annotool.gui.pages.annotate import patience
+from annotool.gui.editors.text_view import TextView
+from annotool.gui.pages.annotate import saving
 from annotool.gui.resuming import resume_desk
-from annotool.gui.widgets import waiting
+from annotool.gui.widgets import progress
 from annotool.gui.widgets.markdown import MarkdownView
 from annotool.model.task import Label, Task
 from annotool.storage import sqlite
@@ -194,7 +194,7 @@ def test_a_failed_save_keeps_the_answer_with_the_cause_and_a_retry(project, sit_
 
 
 def test_keys_pressed_while_a_save_waits_label_nothing(project, sit_down, monkeypatch):
-    monkeypatch.setattr(patience, "_SECONDS", 0)
+    monkeypatch.setattr(saving, "_SECONDS", 0)
     page = sit_down(TOPIC)
     other = sqlite3.connect(project.location, isolation_level=None)
     other.execute("BEGIN IMMEDIATE")
@@ -275,7 +275,7 @@ def test_many_tasks_and_a_long_item_fit_a_small_screen(sit_down):
 
 
 def test_the_keys_work_after_a_slow_opening(project, sit_down, monkeypatch):
-    monkeypatch.setattr(waiting, "PATIENCE_MS", 0)
+    monkeypatch.setattr(progress, "PATIENCE_MS", 0)
     sit_down(TOPIC)
     assert QApplication.focusWindow()
     press("1")

@@ -4,11 +4,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea
 
 from annotool import Span
-from annotool.gui.editors.reading.view import TextView
-from annotool.gui.operations import Change
+from annotool.gui.editors.text_view import TextView
 from annotool.gui.report.chart import ChartView
+from annotool.gui.workspace import Change
 from annotool.kinds import KINDS
-from annotool.model.gold_rule import Rule
+from annotool.model.gold import Rule
 from tests.desks import furnish
 from tests.golds import EXAMPLES, read_rows, standing_of, voted
 from tests.gui.driving import cells, choose, click, fill, named, open_tab, settle, shown, words

@@ -1,6 +1,6 @@
 import pytest
 
-from annotool.gui.operations import Change
+from annotool.gui.workspace import Change
 from annotool.model.items import ItemColumns
 from annotool.workflow import browsing
 from tests.gui.driving import (

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from annotool.model.gold import NO_VALUE
-from annotool.stats.aggregation.ballots import Ballots
-from annotool.stats.aggregation.choosing import likeliest
-from annotool.stats.aggregation.voting import plurality
+from annotool.stats.aggregation.model_selection import likeliest
+from annotool.stats.aggregation.voting import Ballots, plurality
 
 
 def simulate(items=2000, annotators=40, classes=3, votes=3, spammers=0.0, skew=0.0, near=False):

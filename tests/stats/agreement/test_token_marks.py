@@ -1,7 +1,7 @@
 import numpy as np
 
-from annotool.stats.agreement.token_marks import token_bounds
-from annotool.stats.text.splitters import WORD
+from annotool.stats.agreement.span_matches import token_bounds
+from annotool.stats.text.tokens import WORD
 
 # Letters, digits, combining marks, unspaced scripts and what lies between tokens.
 CHARACTERS = list("aЖ7٣कि\u0301\u3099你のカー々😀 \n.'_\u00a0")

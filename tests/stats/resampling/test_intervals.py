@@ -6,8 +6,7 @@ from scipy.stats import beta
 
 from annotool.model.errors import Cancelled
 from annotool.model.progress import silent
-from annotool.stats.resampling import Bootstrap, estimates
-from annotool.stats.resampling.jackknife import jackknife_interval
+from annotool.stats.resampling import Bootstrap, estimates, jackknife_interval
 
 RIGHT_AND_WRONG = np.array([[1, 1], [0, 1]])
 NUMBERS = np.column_stack([np.random.default_rng(0).normal(size=20_000), np.ones(20_000)])

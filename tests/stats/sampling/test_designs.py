@@ -4,9 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from annotool.stats.sampling.designs import by_distance, simple_random, stratified, systematic
-from annotool.stats.sampling.normal import normal
-from annotool.stats.sampling.reservoir import Reservoir
+from annotool.stats.sampling.designs import (
+    Reservoir,
+    by_distance,
+    normal,
+    simple_random,
+    stratified,
+    systematic,
+)
 
 STRATUM = np.repeat([0, 1, 2], [18, 4, 1])
 POPULATION = len(STRATUM)

@@ -3,7 +3,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score
 
 from annotool.stats.sampling import similarity
-from annotool.stats.sampling.tf_idf import tf_idf
+from annotool.stats.sampling.similarity import tf_idf
 
 
 def test_the_weights_are_scikit_learns():

@@ -7,10 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from annotool.stats.text.alternatives import Alternatives
+from annotool.stats.text.edits import Alternatives
 from annotool.stats.text.ngrams import count_pairs, ngram_matches
-from annotool.stats.text.splitters import any_script
-from annotool.stats.text.tokens import tokenize
+from annotool.stats.text.tokens import any_script, tokenize
 
 text = st.text("abc", max_size=8).map(" ".join)
 

@@ -8,8 +8,8 @@ from pytest import approx
 
 import annotool
 from annotool.model.items import ItemColumns
-from annotool.stats.agreement import f_measure, token_marks
-from annotool.workflow.agreement import annotators, confusions, pairs
+from annotool.stats.agreement import f_measure, span_matches
+from annotool.workflow.agreement import annotators, labels
 from tests.projects import answers_of, store, task_of
 
 CHOICES = {
@@ -90,11 +90,11 @@ def test_the_size_of_batches_changes_nothing(kind, measures, project, monkeypatc
     whole = everything()
     assert "gold" in whole[0]["diagnosis"]["annotators"]["by_annotator"][0]
     monkeypatch.setattr(f_measure, "_PAIRS_A_BATCH", 17)
-    monkeypatch.setattr(token_marks, "_TEXTS_A_READ", 13)
-    monkeypatch.setattr(token_marks, "_CHARACTERS_A_BATCH", 60)
-    monkeypatch.setattr(confusions, "_MARKS_A_BATCH", 7)
+    monkeypatch.setattr(span_matches, "_TEXTS_A_READ", 13)
+    monkeypatch.setattr(span_matches, "_CHARACTERS_A_BATCH", 60)
+    monkeypatch.setattr(labels, "_MARKS_A_BATCH", 7)
     monkeypatch.setattr(annotators, "_VOTES_A_BATCH", 20)
-    monkeypatch.setattr(pairs, "_PAIRS_A_BATCH", 30)
+    monkeypatch.setattr(annotators, "_PAIRS_A_BATCH", 30)
     assert everything() == whole
 
 

@@ -1,6 +1,6 @@
 from annotool.kinds import KINDS
 from annotool.workflow.demo import build_demo
-from annotool.workflow.demo.messages import read_messages
+from annotool.workflow.demo.simulation import read_messages
 
 
 def test_the_example_has_every_kind_with_real_but_imperfect_agreement(demo):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annotool.workflow.desk.order import NOT_DONE, own_order
+from annotool.workflow.desk.queue import NOT_DONE, own_order
 
 
 def turns(count, repeated=()):

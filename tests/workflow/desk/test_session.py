@@ -3,7 +3,7 @@ import sqlite3
 import pytest
 
 from annotool import Project, Span
-from annotool.model.answer import State
+from annotool.model.answers import State
 from annotool.model.errors import InputError, ProjectError
 from annotool.storage import sqlite
 from annotool.workflow.desk import Desk, Sheet

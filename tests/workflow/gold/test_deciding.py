@@ -4,8 +4,7 @@ import re
 import pytest
 
 from annotool.model.errors import InputError
-from annotool.workflow.gold.queues import Queue
-from annotool.workflow.gold.review import Review
+from annotool.workflow.gold.adjudication import Queue, Review
 from tests.golds import codes, standing_of, voted
 from tests.projects import task_of
 

@@ -6,9 +6,9 @@ import pytest
 from annotool import Project
 from annotool.model.errors import Cancelled, InputError
 from annotool.model.task import Scale
-from annotool.reports.importing import Changes
 from annotool.storage import revisions, tasks
 from annotool.workflow.importing import carry_out, import_at, plan_import
+from annotool.workflow.importing.result import Changes
 from tests.formats.saved import save
 from tests.projects import rows_of
 
@@ -194,7 +194,7 @@ def test_a_plan_does_not_outlive_a_change_of_the_project(project, bring, tmp_pat
 
 def test_batches_keep_each_answer_with_its_history(project, bring, monkeypatch):
     monkeypatch.setattr("annotool.storage.answer_import._ROWS_A_BATCH", 2)
-    monkeypatch.setattr("annotool.storage.item_import._ITEMS_A_BATCH", 2)
+    monkeypatch.setattr("annotool.storage.items._ITEMS_A_BATCH", 2)
     rows = [f"{item},ana,{label}\n" for label in "xy" for item in range(5)]
     bring("item,annotator,label\n" + "".join(rows))
     result = bring("item,annotator,label\n0,ana,y\n1,ana,x\n2,ana,y\n3,ana,x\n4,ana,x\n5,ana,x\n")

@@ -61,7 +61,7 @@ def test_gray_items_score_the_same_in_batches(project, monkeypatch, kind):
     if kind == "spans":
         answers["i7"] = [(0, 3, "a label of this item only")]
     whole = project.score(answers, intervals=False).systems[0].on_gray()
-    monkeypatch.setattr("annotool.workflow.scoring.votes._VOTES_A_BATCH", 1)
+    monkeypatch.setattr("annotool.workflow.scoring.people._VOTES_A_BATCH", 1)
     assert project.score(answers, intervals=False).systems[0].on_gray() == whole
     assert whole.n == len(GRAY) and whole.value > 0
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotool import Project
-from annotool.model.answer import Answer
+from annotool.model.answers import Answer
 from annotool.model.errors import AnnotoolError, InputError
 from annotool.model.items import ItemColumns
 from annotool.storage import items, revisions, tasks

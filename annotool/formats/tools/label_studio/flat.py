@@ -16,7 +16,7 @@ from annotool.formats.tools.label_studio.results import UNTYPED
 from annotool.formats.tools.label_studio.tasks import Task
 from annotool.formats.tools.objects import Object, located
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 _OWN_COLUMNS = (
     *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"),

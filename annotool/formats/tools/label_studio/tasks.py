@@ -25,7 +25,7 @@ from annotool.formats.tools.objects import (
 )
 from annotool.formats.tools.submissions import Submission, ToolFile
 from annotool.formats.typing_habits import number_in
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 
 # An uploaded file gets a folder and a random prefix, which differ from one project to the next.
 _UPLOAD = re.compile(r"/data/upload/(?:\d+/)?(?:[0-9a-f]{8}-)?(.+)")

@@ -17,7 +17,7 @@ from annotool.formats.tools.slips import with_slips_of_spelling
 from annotool.formats.tools.submissions import Submission, ToolFile, parts_of
 from annotool.formats.typing_habits import number_in
 from annotool.model.errors import InputError
-from annotool.model.estimate import Notice
+from annotool.model.messages import Notice
 
 _PREFIX = re.compile(r"^(?:input|answer)\.", re.IGNORECASE)
 _NUMBERED = re.compile(r"([^.]*?[^\d._-])[_-]?([0-9]{1,4})(\..*)?")

@@ -11,7 +11,7 @@ from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.submissions import Question, ToolFile
 from annotool.kinds import CATEGORY, SPANS, TEXT
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 
 _REMARK_WORDS = {"comment", "comments", "feedback", "note", "notes", "remark", "remarks"}
 _TICKS = {"true", "false"}

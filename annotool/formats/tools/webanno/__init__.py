@@ -13,7 +13,7 @@ from annotool.formats.tools.submissions import Question, Submission, ToolFile, p
 from annotool.formats.tools.webanno.tsv import Document
 from annotool.kinds import SPANS
 from annotool.model.errors import InputError
-from annotool.model.phrases import listed
+from annotool.model.messages import listed
 from annotool.model.values import Span
 
 _SHAPE = "WebAnno TSV files"

@@ -8,7 +8,7 @@ from annotool.formats.line_ends import with_line_feeds
 from annotool.formats.source import Source
 from annotool.formats.tools.objects import located
 from annotool.model.errors import InputError
-from annotool.model.phrases import counted
+from annotool.model.messages import counted
 
 _HEADER = re.compile(r"#T_(SP|CH|RL)=([^|]+)\|?(.*)")
 _TOKEN = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,9})-([0-9]{1,9})\t([^\t]*)\t?(.*)")

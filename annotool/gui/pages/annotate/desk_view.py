@@ -1,30 +1,87 @@
 """The desk: what each action does to the session, and showing the session afterwards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QSplitter, QTextEdit, QWidget
 
 from annotool.gui.editors.keys import ENTER
-from annotool.gui.operations import Change
-from annotool.gui.pages.annotate.edits import Edits
-from annotool.gui.pages.annotate.header import Header
+from annotool.gui.pages.annotate.bars import Header
+from annotool.gui.pages.annotate.form import Stage
 from annotool.gui.pages.annotate.key_help import KeysDialog
-from annotool.gui.pages.annotate.patience import take_step
-from annotool.gui.pages.annotate.shortcuts import add_shortcuts
+from annotool.gui.pages.annotate.saving import take_step
 from annotool.gui.pages.annotate.side_panel import SidePanel
-from annotool.gui.pages.annotate.stage import Stage
 from annotool.gui.widgets import column, confirm
-from annotool.gui.workspace import Workspace
+from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError, OutputError
 from annotool.workflow.desk import Desk, Sheet
 
 _DRAFT_PAUSE_MS = 1500
 _PAGES = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
+
+
+def add_shortcuts(desk: QWidget, actions: Mapping[str, Callable[[], object]]) -> None:
+    """None repeats while it is held down."""
+    for keys, action in actions.items():
+        shortcut = QShortcut(QKeySequence(keys), desk, autoRepeat=False)
+        shortcut.activated.connect(action)
+    yielding = _Yielding(desk)
+    for field in (*desk.findChildren(QLineEdit), *desk.findChildren(QTextEdit)):
+        field.installEventFilter(yielding)
+
+
+class _Yielding(QObject):
+    """Text fields claim Ctrl+U, and claim undo and redo even when they have nothing to undo."""
+
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        assert isinstance(field, QLineEdit | QTextEdit)
+        history = field if isinstance(field, QLineEdit) else field.document()
+        if event.matches(QKeySequence.StandardKey.Undo):
+            return not history.isUndoAvailable()
+        if event.matches(QKeySequence.StandardKey.Redo):
+            return not history.isRedoAvailable()
+        return (
+            event.key() == Qt.Key.Key_U and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+        )
+
+
+class Edits:
+    def __init__(self, start: Sheet) -> None:
+        self._states = [start]
+        self._now = 0
+
+    @property
+    def can_undo(self) -> bool:
+        return self._now > 0
+
+    @property
+    def can_redo(self) -> bool:
+        return self._now < len(self._states) - 1
+
+    def record(self, sheet: Sheet, *, continues: bool = False) -> None:
+        """An edit that `continues` the last one, as typing does, is undone together with it."""
+        if sheet == self._states[self._now]:
+            return
+        if continues and self.can_undo:
+            self._now -= 1
+        del self._states[self._now + 1 :]
+        if sheet != self._states[self._now]:
+            self._states.append(sheet)
+            self._now += 1
+
+    def undo(self) -> Sheet:
+        self._now -= 1
+        return self._states[self._now]
+
+    def redo(self) -> Sheet:
+        self._now += 1
+        return self._states[self._now]
 
 
 class DeskView(QWidget):

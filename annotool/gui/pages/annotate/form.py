@@ -3,22 +3,100 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QWidget
 
 from annotool.gui.editors import Editor, ItemView, editor_for
-from annotool.gui.editors.reading.view import TextView
-from annotool.gui.pages.annotate.form_parts import FittingArea, TaskRow
-from annotool.gui.theme import GAP
-from annotool.gui.widgets import STRETCH, Card, column, holding, row
+from annotool.gui.editors.text_view import TextView
+from annotool.gui.pages.annotate.bars import Footer
+from annotool.gui.theme import GAP, theme
+from annotool.gui.widgets import (
+    STRETCH,
+    Banner,
+    Button,
+    Card,
+    ElidedText,
+    EmptyState,
+    Text,
+    column,
+    holding,
+    row,
+    set_role,
+)
+from annotool.gui.workspace import Workspace
 from annotool.model.items import Item
+from annotool.model.messages import counted
 from annotool.model.task import Task
 from annotool.model.values import Value
+from annotool.workflow.desk import Desk, Sheet
 
 # Short texts all get a card of one height, so the labels below stay under the mouse.
 _LEAST_TEXT = 130
+
+
+class TaskRow(QWidget):
+    """An editor, and among several its task's name and a bar that shows where the keys go."""
+
+    def __init__(self, editor: Editor, *, titled: bool) -> None:
+        super().__init__()
+        self._titled, self._active = titled, False
+        if not titled:
+            self.setLayout(column(editor))
+            return
+        title = ElidedText(editor.task.name, "overline")
+        if editor.shows_text:
+            title.setContentsMargins(6, 0, 0, 0)
+            self.setLayout(column(title, editor, gap=0))
+        else:
+            title.setFixedSize(theme().scaled(84), theme().scaled(32))
+            self.setLayout(row(column(title, STRETCH), (editor, 1)))
+        self.setContentsMargins(GAP if editor.shows_text else GAP + 4, 2, 0, 2)
+
+    def set_active(self, active: bool) -> None:
+        if active != self._active:
+            self._active = active
+            self.update(0, 0, GAP, self.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._titled and self._active:
+            with QPainter(self) as painter:
+                painter.fillRect(QRectF(0, 2, 3, self.height() - 4), QColor(theme().colours.accent))
+
+
+class FittingArea(QScrollArea):
+    """As tall as its content. It scrolls only where that would leave the item too little room."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self._content = content
+        self._kept = 0
+        self.setWidget(content)
+        content.setAutoFillBackground(False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+    def keep(self, height: int) -> None:
+        """The height that it holds on to, however long the item is."""
+        self._kept = height
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(200, min(self.sizeHint().height(), self._kept))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
 
 
 class Form(QWidget):
@@ -141,3 +219,91 @@ class Form(QWidget):
             self._answers.verticalScrollBar().setValue(0)
         else:
             self._answers.ensureWidgetVisible(self._rows[editor], 0, 0)
+
+
+class Stage(QWidget):
+    def __init__(self, desk: Desk, workspace: Workspace) -> None:
+        super().__init__()
+        self._desk = desk
+        self._package = Path(workspace.location).name if workspace.package_for else None
+        self.form, self.footer = Form(desk.tasks), Footer()
+        self.retry = Button("Try again", icon="arrows-clockwise")
+        self.problem = Banner("", "info", self.retry)
+        self.go_on = Button("")
+        self._end = EmptyState("check-circle", "", "", self.go_on)
+        self._place, self._status = Text(role="overline"), Text(role="success")
+        self._message = ElidedText(role="muted")
+        self._message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        line = row(2, self._place, self._status, (self._message, 1), 2)
+        self.setLayout(column(line, (self.form, 1), (self._end, 1), self.problem, self.footer))
+        self._end.hide()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.form.lacking.connect(lambda advice: self.say(advice, "warning"))
+        self.form.changed.connect(self._drop_advice)
+
+    def sheet(self) -> Sheet:
+        return Sheet(self.form.values(), self.footer.unsure.isChecked(), self.footer.note.text())
+
+    def show_turn(self) -> None:
+        item, draft = self._desk.item, self._desk.draft
+        self.problem.say("")
+        self.say("")
+        self._end.setVisible(item is None)
+        self.form.setVisible(item is not None)
+        self._show_remarks(draft)
+        if item:
+            self.form.show_item(item, draft.values)
+        else:
+            self._show_end()
+            self.take_focus()
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.form.set_values(sheet.values)
+        self._show_remarks(sheet)
+
+    def show_status(self) -> None:
+        desk = self._desk
+        self._place.setText(f"Item {desk.position + 1:,}" if desk.item else "")
+        if desk.position in desk.unsaved:
+            status, tone = "Not saved yet", "warning"
+        elif desk.skipped:
+            status, tone = "Skipped", "muted"
+        elif 0 < len(desk.saved.values) < len(desk.tasks):
+            status, tone = "Partly answered", "muted"
+        else:
+            status, tone = "Saved" if desk.saved.values else "", "success"
+        self._status.setText(status)
+        set_role(self._status, tone)
+
+    def say(self, message: str, tone: str = "muted") -> None:
+        self._message.setText(message[:300])
+        set_role(self._message, tone)
+
+    def take_focus(self) -> None:
+        (self.form.active if self._desk.item else self).setFocus()
+
+    def _drop_advice(self) -> None:
+        if self._message.property("role") == "warning":
+            self.say("")
+
+    def _show_remarks(self, sheet: Sheet) -> None:
+        self.footer.unsure.setChecked(sheet.unsure)
+        self.footer.note.setText(sheet.note)
+
+    def _show_end(self) -> None:
+        standing = self._desk.standing
+        self.go_on.setText("Go to the first of them" if standing.left else "Look for new items")
+        self.go_on.setVisible(bool(standing.left) or not self._package)
+        if standing.left:
+            self._end.say(
+                "That was the last item", f"Still open: {counted(standing.left, 'item')}."
+            )
+        elif not standing.total:
+            advice = "No item is assigned to you. The project's lead can do that on the Team page."
+            self._end.say("Nothing for you to label", advice)
+        else:
+            skipped = f" You skipped {standing.skipped:,}." if standing.skipped else ""
+            advice = f"Everything is saved.{skipped} To change an answer, find it under My answers."
+            if self._package:
+                advice += f"\n\nClose this window, and send {self._package} back to your lead."
+            self._end.say(f"All done: {counted(standing.total, 'item')}", advice)

@@ -7,26 +7,60 @@ from typing import TypeVar
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from annotool.gui.browsing.rows import ItemRows
-from annotool.gui.operations import Change
-from annotool.gui.pages.gold.accepting import AcceptDialog
+from annotool.gui.browsing import ItemRows
 from annotool.gui.pages.gold.case_view import CaseView
 from annotool.gui.theme import PADDING, theme
-from annotool.gui.widgets import Button, Choice, EmptyState, ask_text, column, holding, row
+from annotool.gui.widgets import (
+    Button,
+    Choice,
+    Dialog,
+    EmptyState,
+    Text,
+    ask_text,
+    column,
+    form,
+    holding,
+    row,
+)
 from annotool.gui.widgets.table import DataTable
-from annotool.gui.workspace import Workspace
+from annotool.gui.workspace import Change, Workspace
 from annotool.model.arrays import IntArray
-from annotool.model.phrases import counted
+from annotool.model.messages import counted
 from annotool.model.values import Value
 from annotool.workflow.browsing import summaries
-from annotool.workflow.gold.queues import Queue
-from annotool.workflow.gold.review import Case, Review
+from annotool.workflow.gold.adjudication import Case, Queue, Review
 
 T = TypeVar("T")
 
 _LIST_WIDTH = 290
+
+
+class AcceptDialog(Dialog):
+    def __init__(self, parent: QWidget, review: Review, listed: IntArray) -> None:
+        self._review, self._listed = review, listed
+        self._least = QSpinBox(suffix="%", maximum=100, value=60)
+        self._reason = QLineEdit(placeholderText="Optional")
+        self._outcome = Text(role="strong", wrap=True)
+        about = (
+            "Takes the rule's proposal as your decision, for the items in the list. "
+            "Ties and items that are decided already stay as they are."
+        )
+        fields = form({"Least confidence": self._least, "Reason": self._reason})
+        parts = Text(about, wrap=True), fields, self._outcome
+        super().__init__(parent, "Accept many proposals", *parts, action="Accept")
+        self._least.valueChanged.connect(self._count)
+        self._count()
+
+    @property
+    def reason(self) -> str:
+        return self._reason.text().strip()
+
+    def _count(self) -> None:
+        self.chosen = self._review.acceptable(self._listed, self._least.value() / 100)
+        self._outcome.setText(f"{len(self.chosen):,} of {counted(len(self._listed), 'item')}")
+        self.action_button.setEnabled(len(self.chosen) > 0)
 
 
 class Adjudication(QWidget):

@@ -1,17 +1,21 @@
 """One item with its answers side by side, and the keys that settle it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from annotool.gui.editors import ItemView, editor_for
-from annotool.gui.editors.held_keys import drop_unflagged_repeats
-from annotool.gui.editors.keys import ENTER, typed_digit, typed_text
-from annotool.gui.editors.reading.view import TextView
-from annotool.gui.pages.gold.option_card import OptionCard, remarks
-from annotool.gui.pages.gold.options import Option, keys_of_labels, options_for
+from annotool.gui.editors import ItemView, editor_for, value_view_for
+from annotool.gui.editors.keys import (
+    ENTER,
+    drop_unflagged_repeats,
+    label_keys,
+    typed_digit,
+    typed_text,
+)
+from annotool.gui.editors.text_view import TextView
 from annotool.gui.theme import GAP
 from annotool.gui.widgets import (
     STRETCH,
@@ -28,9 +32,17 @@ from annotool.gui.widgets import (
     toast,
 )
 from annotool.kinds import kind_named
+from annotool.model.answers import Answer
+from annotool.model.gold import Status
+from annotool.model.items import Item
+from annotool.model.messages import counted
 from annotool.model.task import Task
 from annotool.model.values import Value
-from annotool.reports.gold.explanation import Explanation
+from annotool.workflow.gold.explaining import Explanation
+
+COMMAND_KEYS = "egr"
+
+_MOST_OPTIONS = 18
 
 _STEPS: dict[int, int] = {
     Qt.Key.Key_Down: 1,
@@ -41,6 +53,83 @@ _STEPS: dict[int, int] = {
 _TEXT_UNDER_EDIT = 260
 _KEYS = "A card's key takes it  ·  Enter: the proposal  ·  ↓ ↑: next, previous  ·  R: reason"
 _LEVELS = 8
+
+
+@dataclass
+class Option:
+    value: Value
+    answers: list[Answer] = field(default_factory=list)
+    key: str = ""
+    # "Gold", "Proposal" or "Reference", where the value is one of those.
+    role: str = ""
+
+
+def keys_of_labels(task: Task) -> dict[str, Value]:
+    """Where a value is one label, its key is the one that it has at the desk."""
+    if not kind_named(task.kind).single:
+        return {}
+    return {key: name for name, key in label_keys(task.labels, without=COMMAND_KEYS).items()}
+
+
+def options_for(told: Explanation) -> list[Option]:
+    """Equal answers share an option. The gold value or the proposal is first, then by votes."""
+    options = {value: Option(value, role="Reference") for value in told.values}
+    if told.values:
+        options[told.values[0]].role = "Gold" if told.basis.status is Status.GOLD else "Proposal"
+    for answer in told.answers:
+        if answer.value is not None:
+            options.setdefault(answer.value, Option(answer.value)).answers.append(answer)
+    ranked = sorted(options.values(), key=lambda option: (not option.role, -len(option.answers)))
+    taken = keys_of_labels(told.task)
+    own_keys = {value: key for key, value in taken.items()}
+    # A digit beside a rating would read as the rating.
+    spare = "abcdfhijk" if kind_named(told.task.kind).single else "123456789"
+    free = (key for key in spare if key not in taken)
+    for option in ranked:
+        option.key = own_keys.get(option.value) or next(free, "")
+    return ranked[:_MOST_OPTIONS]
+
+
+class OptionCard(Card):
+    taken = Signal(object)
+
+    def __init__(self, task: Task) -> None:
+        self._key, self._role = Text(role="key"), Text(role="success")
+        self._votes = ElidedText(role="strong")
+        self._value = value_view_for(task)
+        self._remarks = Text(role="muted", wrap=True, selectable=True)
+        self.reference = CheckBox("Keep as a further reference")
+        self._take = Button("Take", lambda: self.taken.emit(self.value))
+        heading = row(self._key, (self._votes, 1), self._role, self._take)
+        parts = heading, self._value, self._remarks, self.reference
+        super().__init__(*parts, STRETCH, gap=2, margin=8)
+        self.reference.setVisible(not kind_named(task.kind).uses_labels)
+        self.value: Value = ""
+
+    def show_option(
+        self, item: Item, option: Option, rivals: list[Value], *, named: bool, brief: bool
+    ) -> None:
+        self._value.brief = brief
+        self.value = option.value
+        self._key.setText(option.key.upper())
+        self._key.setVisible(bool(option.key))
+        self._votes.setText(counted(len(option.answers), "vote") if option.answers else "Combined")
+        self._role.setText(option.role)
+        self._value.show_value(item, option.value, rivals)
+        self._take.setAccessibleName(f"Take {self._value.accessibleName()}")
+        self._remarks.setText(remarks(option.answers, named=named))
+        self._remarks.setVisible(bool(self._remarks.text()))
+        self.reference.setChecked(option.role == "Reference")
+
+
+def remarks(answers: list[Answer], *, named: bool) -> str:
+    lines = [", ".join(answer.annotator for answer in answers)] if named and answers else []
+    if unsure := [answer.annotator for answer in answers if answer.unsure]:
+        lines.append(f"Unsure: {', '.join(unsure) if named else len(unsure)}")
+    for answer in answers:
+        if answer.note:
+            lines.append(f"{answer.annotator}: “{answer.note}”" if named else f"“{answer.note}”")
+    return "\n".join(lines)
 
 
 class CaseView(QWidget):

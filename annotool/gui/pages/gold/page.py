@@ -3,17 +3,15 @@
 from PySide6.QtGui import QFocusEvent
 
 from annotool.gui.jobs import Runner
-from annotool.gui.operations import Change
 from annotool.gui.page import Page
 from annotool.gui.pages.gold.adjudication import Adjudication
-from annotool.gui.pages.gold.freezing import FreezeDialog
 from annotool.gui.pages.gold.rule_tab import RuleTab
-from annotool.gui.pages.gold.versions import VersionsTab
+from annotool.gui.pages.gold.versions import FreezeDialog, VersionsTab
 from annotool.gui.theme import GAP
 from annotool.gui.widgets import Button, ElidedText, EmptyState, ProgressStrip, Tabs, confirm
-from annotool.gui.workspace import Workspace
+from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError
-from annotool.workflow.gold.review import Review
+from annotool.workflow.gold.adjudication import Review
 
 
 class GoldPage(Page):

@@ -1,21 +1,186 @@
 """The frozen versions of a task, and what can be done with one."""
 
 from collections.abc import Sequence
+from itertools import count
+from typing import Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from annotool.gui.pages.gold.exporting import GoldExportDialog
+from annotool.gui.exporting import FormatFields, announce
+from annotool.gui.jobs import Runner
 from annotool.gui.report import ReportView
-from annotool.gui.widgets import STRETCH, Button, Choice, Dialog, EmptyState, column, holding, row
+from annotool.gui.widgets import (
+    STRETCH,
+    Banner,
+    Button,
+    CheckBox,
+    Choice,
+    Dialog,
+    EmptyState,
+    Text,
+    column,
+    confirm,
+    form,
+    holding,
+    row,
+    tell,
+)
 from annotool.gui.widgets.markdown import MarkdownView
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.wording import in_the_window
-from annotool.gui.workspace import Workspace
-from annotool.model.gold_version import VersionInfo
+from annotool.gui.workspace import Change, Workspace
+from annotool.model.gold_version import SPLITS, VersionInfo
+from annotool.model.messages import counted
 from annotool.model.task import Task
+from annotool.workflow.browsing import field_names
+from annotool.workflow.gold.adjudication import Review
+from annotool.workflow.gold.exporting import GoldExport
+from annotool.workflow.gold.summary import GoldSummary
+
+_SPLITS = ("80,10,10", "70,15,15", "60,20,20", "80,0,20")
+# The dialog has said these before the freeze.
+_FORETOLD = ("default_rule", "unresolved", "pending", "stale_decisions", "rebuilt")
 
 _ROWS_IN_SIGHT = 4
+
+
+class FreezeDialog(Dialog):
+    def __init__(self, workspace: Workspace, parent: QWidget, review: Review) -> None:
+        super().__init__(parent, "Freeze a gold version", action="Freeze", width=520)
+        self._workspace, self._task = workspace, review.task.name
+        earlier = workspace.operations.read(lambda p: p.gold.versions(task=self._task)).versions
+        taken = {info.name for info in earlier}
+        self._name = QLineEdit(next(f"v{n}" for n in count(len(taken) + 1) if f"v{n}" not in taken))
+        self._name.selectAll()
+        inherited = earlier and earlier[-1].split
+        shares = {text.replace(",", " / "): text for text in _SPLITS}
+        self._split = Choice(
+            "Train / dev / test", {"As in the last version" if inherited else "None": None} | shares
+        )
+        self._group = Choice("Keep together", {"Identical texts": None})
+        self._resplit = CheckBox("Draw all parts afresh. Items may then move from train to test.")
+        fields = {
+            "Name": self._name,
+            "Train / dev / test": self._split,
+            "Keep together": self._group,
+        }
+        self.body.addWidget(Text(_contents(review), wrap=True))
+        self.body.addWidget(Banner(_cautions(review), "warning"))
+        self.body.addLayout(form(fields))
+        self.body.addWidget(self._resplit)
+        self._resplit.setVisible(bool(inherited))
+        self._group.setEnabled(bool(inherited))
+        self._split.chosen.connect(lambda split: self._group.setEnabled(bool(split or inherited)))
+        workspace.operations.read_later(Runner(self), field_names, self._offer_fields)
+        self._name.setFocus()
+
+    def accept(self) -> None:
+        name, task, resplit = self._name.text(), self._task, self._resplit.isChecked()
+        split, group = self._split.value, self._group.value if self._group.isEnabled() else None
+        self._workspace.operations.write_later(
+            "Freezing",
+            lambda project, progress: project.gold.freeze(
+                name, split=split, group=group, resplit=resplit, task=task, progress=progress
+            ),
+            Change.GOLD,
+            self._finish,
+            lambda error: self.problem.say(str(error), "danger"),
+        )
+
+    def _offer_fields(self, names: list[str]) -> None:
+        fields = {f"Identical texts, and the same {name}": name for name in names}
+        self._group.set_options({"Identical texts": None} | fields)
+
+    def _finish(self, frozen: GoldSummary) -> None:
+        counts, name = frozen.counts, self._name.text().strip()
+        summary = f"Froze {name} with {counts['gold']:,} gold and {counts['gray']:,} gray items."
+        super().accept()
+        if news := [notice.message for notice in frozen.notices if notice.code not in _FORETOLD]:
+            tell(self.parentWidget(), "Frozen", "\n\n".join([summary, *news]))
+        else:
+            self._workspace.toast(summary)
+
+
+def _contents(review: Review) -> str:
+    counts = review.counts
+    gray = counts["gray"] + counts["unresolved"] + counts["pending"]
+    return in_the_window(
+        f"{counted(counts['gold'], 'item')} will be gold and {gray:,} gray, under the "
+        f"rule {review.rule}. A version never changes, whatever happens to the project."
+    )
+
+
+def _cautions(review: Review) -> str:
+    lines = {
+        "unresolved": "Still undecided, and going on the gray list as unresolved: {}.",
+        "pending": "Waiting for assigned answers, and going on the gray list: {}.",
+        "stale": "Decided before an answer changed: {}.",
+    }
+    counts = review.counts
+    return "\n".join(
+        line.format(counted(counts[n], "item")) for n, line in lines.items() if counts[n]
+    )
+
+
+class GoldExportDialog(Dialog):
+    def __init__(
+        self, workspace: Workspace, parent: QWidget, task: Task, info: VersionInfo
+    ) -> None:
+        super().__init__(parent, f"Export {info.name}", action="Export…", width=520)
+        self._workspace, self._info = workspace, info
+        self._fields = fields = FormatFields()
+        self._part = Choice("Part", {"All": None} | {name: name for name in SPLITS})
+        self._with_gray = CheckBox("Add the gray items, with a reason and no label")
+        self._with_votes = CheckBox("Add how the votes fell")
+        self._beside = CheckBox("Write the gray list and the data card beside it")
+        parts = {"Part": self._part} if info.split else {}
+        self.body.addLayout(form({**parts, "Format": fields.format}))
+        boxes = fields.with_text, fields.drop_overlaps, self._with_gray, self._with_votes
+        for widget in fields.purpose, *boxes, self._beside:
+            self.body.addWidget(widget)
+        fields.offer([task])
+        fields.format.chosen.connect(self._follow)
+
+    def accept(self) -> None:
+        info, part = self._info, self._part.value
+        if not (
+            path := self._fields.choose_path(
+                self, "-".join(filter(None, [info.task, info.name, part]))
+            )
+        ):
+            return
+        options: dict[str, Any] = self._fields.options() | {
+            "split": part,
+            "with_gray": self._with_gray.isChecked(),
+            "with_votes": self._with_votes.isChecked(),
+        }
+        if self._beside.isChecked():
+            beside = {"gray_list": "gray.csv", "card": "card.md"}
+            paths = {key: path.with_name(f"{path.stem}-{end}") for key, end in beside.items()}
+            taken = " and ".join(entry.name for entry in paths.values() if entry.exists())
+            if taken and not confirm(self, "Replace?", f"This replaces {taken}.", "Replace"):
+                return
+            options |= paths
+        self._workspace.operations.write_later(
+            "Exporting",
+            lambda project, progress: project.gold.export(
+                info.name, path, task=info.task, force=True, progress=progress, **options
+            ),
+            Change.NOTHING,
+            self._finish,
+            lambda error: self.problem.say(str(error), "danger"),
+        )
+
+    def _follow(self) -> None:
+        is_table = self._fields.chosen.kind is None
+        for box in self._with_gray, self._with_votes:
+            box.setEnabled(is_table)
+            box.setChecked(is_table and box.isChecked())
+
+    def _finish(self, result: GoldExport) -> None:
+        announce(self._workspace, self, result)
+        super().accept()
 
 
 class VersionsTab(QWidget):

@@ -1,12 +1,13 @@
 """A task's name and kind, and what the desk shows for it."""
 
+from dataclasses import astuple
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
+from annotool.formats.typing_habits import number_in
 from annotool.gui.jobs import Runner
-from annotool.gui.operations import Change
 from annotool.gui.theme import GAP, theme
 from annotool.gui.widgets import (
     STRETCH,
@@ -14,22 +15,56 @@ from annotool.gui.widgets import (
     Button,
     Card,
     Choice,
+    Dialog,
     Text,
     column,
     confirm,
     form,
     row,
     scrolling,
+    set_tip,
 )
-from annotool.gui.workspace import Workspace
+from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import KINDS, kind_named
-from annotool.model.errors import AnnotoolError
+from annotool.kinds.cells import number_text
+from annotool.model.errors import AnnotoolError, InputError
 from annotool.model.items import TEXT
-from annotool.model.task import Task
+from annotool.model.task import Scale, Task
 from annotool.workflow.browsing import field_names
 from annotool.workflow.desk import shown_fields
 
+USUAL_SCALE = Scale(1.0, 5.0)
+
 _ORDERS = {"Shuffled for each annotator": False, "As in the file": True}
+
+
+class ScaleFields(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        low, high, step = self._fields = [_field(name) for name in ("Lowest", "Highest", "Step")]
+        set_tip(step, "A step of 0 allows any number in the range.")
+        self.setLayout(row(Text("From"), low, Text("to"), high, Text("in steps of"), step, STRETCH))
+        self.show_scale(USUAL_SCALE)
+
+    def show_scale(self, scale: Scale) -> None:
+        for field, number in zip(self._fields, astuple(scale), strict=True):
+            field.setText(number_text(float(number)))
+
+    def scale(self) -> Scale:
+        return Scale(*(_number(field.text()) for field in self._fields))
+
+
+def _number(text: str) -> float:
+    if (number := number_in(text)) is None:
+        raise InputError(f"{text!r} is not a number.")
+    return number
+
+
+def _field(name: str) -> QLineEdit:
+    field = QLineEdit()
+    field.setAccessibleName(name)
+    field.setFixedWidth(theme().scaled(64))
+    return field
 
 
 class TaskTab(QWidget):
@@ -136,3 +171,56 @@ class TaskTab(QWidget):
         text = "Its labels and guidelines go with it. A task that has answers cannot be removed."
         if confirm(self, f"Remove the task “{name}”?", text, "Remove task", danger=True):
             self._workspace.operations.write(lambda p: p.setup.remove_task(name), Change.TASKS)
+
+
+class NewTaskDialog(Dialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        self._workspace = workspace
+        self._name = QLineEdit(placeholderText="For example: sentiment")
+        self._kind = Choice("Kind", {kind.title: kind for kind in KINDS.values()})
+        self._description = Text(role="caption", wrap=True)
+        self._labels = QPlainTextEdit(tabChangesFocus=True)
+        self._scale = ScaleFields()
+        self._form = form(
+            {
+                "Name": self._name,
+                "Kind": column(self._kind, self._description, gap=2),
+                "Labels": self._labels,
+                "Numbers": self._scale,
+            }
+        )
+        super().__init__(
+            parent, "New task", self._form, action="Add task", on_accept=self._add, width=520
+        )
+        self._kind.chosen.connect(self._fit_kind)
+        self._labels.textChanged.connect(self._fit_kind)
+        self._fit_kind()
+        self._name.setFocus()
+
+    def _label_names(self) -> list[str]:
+        lines = self._labels.toPlainText().splitlines() if self._kind.value.uses_labels else []
+        names = [line for line in lines if line.strip()]
+        # Nobody means "yes, no" as the only label.
+        parts = names[0].split(",") if len(names) == 1 else names
+        return [name.strip() for name in parts if name.strip()]
+
+    def _fit_kind(self) -> None:
+        kind = self._kind.value
+        self._description.setText(kind.description)
+        self._labels.setPlaceholderText(
+            "One on each line, from lowest to highest. Leave this empty to use numbers."
+            if kind.ordered
+            else "One on each line. You can add more later."
+        )
+        self._form.setRowVisible(self._labels, kind.uses_labels)
+        self._form.setRowVisible(self._scale, kind.ordered)
+        self._scale.setEnabled(not self._label_names())
+
+    def _add(self) -> None:
+        name, kind, labels = self._name.text(), self._kind.value, self._label_names()
+        scale = self._scale.scale() if kind.ordered and not labels else None
+        task = self._workspace.operations.write(
+            lambda project: project.setup.add_task(name, kind.name, labels, scale=scale),
+            Change.TASKS,
+        )
+        self._workspace.choose_task(task.name)

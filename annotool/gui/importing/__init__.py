@@ -1,5 +1,0 @@
-"""The import wizard."""
-
-from annotool.gui.importing.wizard import ImportWizard
-
-__all__ = ["ImportWizard"]

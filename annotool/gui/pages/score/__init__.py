@@ -1,5 +1,0 @@
-"""The Score page."""
-
-from annotool.gui.pages.score.page import ScorePage
-
-__all__ = ["ScorePage"]

@@ -1,0 +1,136 @@
+"""What annotool tells its users, as data: a code, a template and parameters.
+
+A template is a `str.format` string. Besides its parameters, it may name a setting, as
+`{option.item_column}` or with a value as `{option.kind:text}`, and a step, as
+`{action.gold_build}`. Each interface spells those its own way, through its `Vocabulary`.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+_NEW_STYLE = re.compile(r"\{(option|action)\.")  # TRANSITIONAL
+
+# Steps that are not `project.<name>` with a dot for the underscore.
+_PYTHON_ACTIONS = {
+    "assign": "project.team.assign",
+    "backup": "project.safety.backup",
+    "check": "project.safety.check",
+    "import_data": "project.import_data",
+    "merge": "project.team.merge",
+    "pack": "project.team.pack",
+    "settle": "project.team.settle",
+}
+
+
+class Vocabulary:
+    """How an interface names settings and steps. This base class speaks Python."""
+
+    def option(self, name: str, value: str) -> str:
+        """`name` is the keyword argument's. An empty `value` names the setting alone."""
+        is_literal = value in ("", "''", "True", "False") or value.replace(".", "").isdigit()
+        return f"{name}={value if is_literal else repr(value)}"
+
+    def action(self, name: str) -> str:
+        """`name` is the command's, with underscores for spaces and hyphens."""
+        return f"`{_PYTHON_ACTIONS.get(name) or 'project.' + name.replace('_', '.', 1)}()`"
+
+
+PYTHON = Vocabulary()
+_vocabulary = ContextVar("vocabulary", default=PYTHON)
+
+
+@contextmanager
+def using_vocabulary(vocabulary: Vocabulary) -> Iterator[None]:
+    """Within the block, messages become text in this interface's words."""
+    token = _vocabulary.set(vocabulary)
+    try:
+        yield
+    finally:
+        _vocabulary.reset(token)
+
+
+class Message:
+    """Scripts and tests match on `code`. Users' text goes in `parameters`, never the template.
+
+    >>> str(Message("sheets", "There are {n} sheets. Give {option.sheet:{name}}.", n=2, name="A"))
+    "There are 2 sheets. Give sheet='A'."
+    """
+
+    def __init__(self, code: str, template: str, /, **parameters: Any) -> None:
+        self.code = code
+        self.template = template
+        self.parameters = parameters
+
+    def __str__(self) -> str:
+        if not self.parameters and not _NEW_STYLE.search(self.template):  # TRANSITIONAL
+            return self.template
+        vocabulary = _vocabulary.get()
+        return self.template.format(
+            option=_Names(vocabulary.option),
+            action=_Names(lambda name, _: vocabulary.action(name)),
+            **self.parameters,
+        )
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.code!r}, {str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((self.code, self.template))
+
+
+class Notice(Message):
+    """Something that the reader of a result should know."""
+
+    @property
+    def message(self) -> str:
+        return str(self)
+
+    def to_json(self) -> dict[str, object]:
+        return {"code": self.code, "message": self.message}
+
+
+class _Names:
+    """Gives a template's `{option.name:value}` to `spell(name, value)`."""
+
+    def __init__(self, spell: Callable[..., str]) -> None:
+        self._spell = spell
+
+    def __getattr__(self, name: str) -> "_Names":
+        return _Names(partial(self._spell, name))
+
+    def __format__(self, value: str) -> str:
+        return self._spell(value)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """
+    >>> counted(1, "item"), counted(1200, "item"), counted(2, "query", "queries")
+    ('1 item', '1,200 items', '2 queries')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """
+    >>> listed(["a", "b", "c"], most=2)
+    "'a', 'b' and 1 more"
+    """
+    quoted = [repr(str(name)) for name in names]
+    rest = len(quoted) - most
+    return ", ".join(quoted[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def shortened(text: str, longest: int) -> str:
+    """Unlike `textwrap.shorten`, it keeps the start of a text that has no spaces.
+
+    >>> shortened("abcde", 5), shortened("abcdef", 5)
+    ('abcde', 'abcd…')
+    """
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

@@ -1,1 +1,0 @@
-"""What building, deciding, freezing and exporting gold report."""

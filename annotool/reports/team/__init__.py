@@ -1,1 +1,0 @@
-"""The results of assigning, following, packing and merging the work."""

@@ -1,0 +1,161 @@
+"""The probability of each class, from votes by annotators of unknown quality.
+
+Two models of an annotator are averaged, as neither wins on all real data:
+
+- Their own confusion matrix (Dawid and Skene 1979). It is drawn toward the crowd's matrix, made
+  sharper or duller to fit their skill, so a few votes give one number and many give the detail.
+- One accuracy, with mistakes that fall as the crowd's do. It cannot learn a bias, and so cannot
+  mistake a habit that several annotators share for the truth.
+
+Expectation maximisation fits the first, and the second is read off the same expected counts.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.gold import NO_VALUE
+from annotool.model.progress import Progress, silent
+from annotool.stats.aggregation.voting import (
+    ANCHOR,
+    AVERAGE_VOTES,
+    MOST_STEPS,
+    SETTLED,
+    Ballots,
+    accuracies,
+)
+from annotool.stats.grouping import renumber, sums_by
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# The weight, in votes, of the crowd's matrix in each row of an annotator's own. With many
+# classes it is half a vote a cell, as in Jeffreys' prior.
+_CROWD_VOTES = 3.0
+# The weight, in items, of the belief that the classes are equally common.
+_EVEN_ITEMS = 40.0
+# The first model's share of the evidence.
+_OWN_SHARE = 0.6
+_SKILL_STEPS = 4
+
+
+def class_probabilities(
+    ballots: Ballots, choice: IntArray, known: IntArray, classes: int, progress: Progress = silent
+) -> FloatArray:
+    """Classes by items. `known` holds each item's true class or NO_VALUE, and only teaches.
+
+    >>> ballots = Ballots(np.repeat([0, 1, 2], 3), np.tile([0, 1, 2], 3), 3)
+    >>> choice = np.array([0, 0, 0, 1, 1, 0, 1, 1, 1])
+    >>> class_probabilities(ballots, choice, np.full(3, NO_VALUE), 2).argmax(axis=0).tolist()
+    [0, 1, 1]
+    """
+    if classes == 1:
+        return np.ones((1, ballots.item_count))
+    marks = _Marks.of(ballots, choice, classes)
+    raw = marks.evidence(np.eye(classes, dtype=np.float32)[:, marks.choice])
+    raw /= np.maximum(ballots.votes, 1)
+    taught = np.flatnonzero(known != NO_VALUE)
+    instructive = ballots.instructive(known != NO_VALUE)
+    belief = raw
+    for step in range(MOST_STEPS):
+        progress("Weighing the annotators", step, MOST_STEPS)
+        truth = (1 - ANCHOR) * belief + ANCHOR * raw
+        truth[:, taught] = np.arange(classes)[:, None] == known[taught]
+        prior = np.log(truth.sum(axis=1, keepdims=True) + _EVEN_ITEMS / classes)
+        annotators = _Annotators(marks, marks.counts(truth * instructive))
+        before, belief = belief, _normalised(marks.evidence(annotators.own()) + prior)
+        belief *= ballots.votes > 0
+        if np.abs(belief - before).sum() < SETTLED * np.count_nonzero(ballots.votes):
+            break
+    blend = _OWN_SHARE * annotators.own() + (1 - _OWN_SHARE) * annotators.plain()
+    return _normalised(marks.evidence(blend) * ballots.independence.astype(np.float32) + prior)
+
+
+def cells_needed(ballots: Ballots, classes: int) -> int:
+    """The size of the largest array that a fit would hold."""
+    marks = min(ballots.annotator_count * classes, len(ballots.item))
+    return classes * max(ballots.item_count, marks, classes)
+
+
+@dataclass(frozen=True)
+class _Marks:
+    """A mark is one annotator's use of one class. Only those that occur take memory."""
+
+    annotator: IntArray
+    choice: IntArray
+    # Items by marks.
+    made: "csr_array"
+
+    @classmethod
+    def of(cls, ballots: Ballots, choice: IntArray, classes: int) -> "_Marks":
+        from scipy.sparse import csr_array
+
+        present, mark = renumber(ballots.annotator.astype(np.int64) * classes + choice)
+        ones = np.ones(len(mark), np.float32)
+        made = csr_array((ones, (ballots.item, mark)), (ballots.item_count, len(present)))
+        return cls(present // classes, present % classes, made)
+
+    def counts(self, truth: FloatArray) -> FloatArray:
+        """From classes by items to classes by marks."""
+        return (self.made.T @ truth.T).T
+
+    def evidence(self, weights: FloatArray) -> FloatArray:
+        """From classes by marks to classes by items."""
+        return np.ascontiguousarray((self.made @ weights.T.astype(np.float32)).T)
+
+
+class _Annotators:
+    """Both models, each as log P(mark | true class), in an array of classes by marks."""
+
+    def __init__(self, marks: _Marks, counts: FloatArray) -> None:
+        self._marks, self._counts = marks, counts
+        classes = len(counts)
+        self._hit = np.arange(classes)[:, None] == marks.choice
+        self._seen = np.stack([np.bincount(marks.annotator, row) for row in counts])
+        right = sums_by(marks.annotator, (counts * self._hit).sum(axis=0))
+        self._accuracy, self._overall = accuracies(right, self._seen.sum(axis=0))
+        even = np.where(np.eye(classes), self._overall, (1 - self._overall) / (classes - 1))
+        crowd = np.stack([np.bincount(marks.choice, row, classes) for row in counts])
+        crowd += classes * even
+        self._crowd = crowd / crowd.sum(axis=1, keepdims=True)
+        self._crowd_right = np.diag(self._crowd)[:, None]
+        # How the crowd's mistakes on each class are shared among the other classes.
+        self._mistakes = (self._crowd / (1 - self._crowd_right)).astype(np.float32)
+
+    def own(self) -> FloatArray:
+        expected = self._with_crowd_mistakes(_shifted(self._crowd_right, self._skill()))
+        weight = max(_CROWD_VOTES, len(self._counts) / 2)
+        seen = self._seen.astype(np.float32)[:, self._marks.annotator]
+        return np.log((self._counts + weight * expected) / (seen + weight))
+
+    def plain(self) -> FloatArray:
+        return np.log(self._with_crowd_mistakes(self._accuracy[None, :]))
+
+    def _with_crowd_mistakes(self, right: FloatArray) -> FloatArray:
+        """P(mark | true class), given each annotator's chance of being right."""
+        right, wrong = (p.astype(np.float32)[:, self._marks.annotator] for p in (right, 1 - right))
+        return np.where(self._hit, right, wrong * self._mistakes[:, self._marks.choice])
+
+    def _skill(self) -> FloatArray:
+        """The factor on the crowd's odds of being right that gives each annotator's accuracy."""
+        skill = np.ones(len(self._accuracy))
+        total = self._seen.sum(axis=0) + AVERAGE_VOTES
+        for _ in range(_SKILL_STEPS):
+            right = (self._seen * _shifted(self._crowd_right, skill)).sum(axis=0)
+            accuracy = (right + AVERAGE_VOTES * _shifted(self._overall, skill)) / total
+            skill *= self._accuracy / (1 - self._accuracy) * (1 - accuracy) / accuracy
+        return skill
+
+
+def _shifted(probability: FloatArray | float, odds_factor: FloatArray) -> FloatArray:
+    return odds_factor * probability / (odds_factor * probability + 1 - probability)
+
+
+def _normalised(scores: FloatArray) -> FloatArray:
+    """Probabilities from logarithms, in place."""
+    scores -= scores.max(axis=0)
+    np.exp(scores, out=scores)
+    scores /= scores.sum(axis=0)
+    return scores

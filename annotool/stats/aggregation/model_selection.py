@@ -1,0 +1,29 @@
+"""The likeliest choice for each item, by the richest model that the data can bear."""
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.progress import Progress, silent
+from annotool.stats.aggregation.dawid_skene import cells_needed, class_probabilities
+from annotool.stats.aggregation.open_choice import likeliest_given
+from annotool.stats.aggregation.voting import EQUAL_WITHIN, Ballots, Winners, best_of
+
+# Several arrays of this size are held at once.
+_MOST_CELLS = 6_000_000
+_FEW_CLASSES = 12
+
+
+def likeliest(
+    ballots: Ballots, choice: IntArray, known: IntArray, progress: Progress = silent
+) -> Winners:
+    """Choices are numbered from 0 without gaps. `known` has each item's true one or NO_VALUE."""
+    classes = int(max(choice.max(), known.max())) + 1
+    if cells_needed(ballots, classes) > _MOST_CELLS and classes > _FEW_CLASSES:
+        return likeliest_given(ballots, choice, known, progress)
+    return _most_probable(ballots, class_probabilities(ballots, choice, known, classes, progress))
+
+
+def _most_probable(ballots: Ballots, probabilities: FloatArray) -> Winners:
+    leading = probabilities >= probabilities.max(axis=0) - EQUAL_WITHIN
+    item, choice = np.nonzero((leading & (ballots.votes > 0)).T)
+    return best_of(item, choice, probabilities[choice, item].astype(float), ballots.item_count)

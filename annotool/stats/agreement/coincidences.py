@@ -1,0 +1,103 @@
+"""Each answer in the company of the others to its item. Here, items keep their identity."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.agreement.ratings import Ratings
+from annotool.stats.fractions import ratio, share
+from annotool.stats.grouping import distinct_pairs, pairs_in_batches, pairs_within
+
+
+class Meetings(NamedTuple):
+    """How many `pairs` of annotators gave these two values to an item."""
+
+    item: IntArray
+    first: IntArray
+    second: IntArray
+    pairs: IntArray
+
+
+class Company:
+    def __init__(self, ratings: Ratings) -> None:
+        self._ratings = ratings
+        self._item, self._value, self._cell = distinct_pairs(ratings.item, ratings.value)
+        self._count = np.bincount(self._cell)
+
+    @cached_property
+    def others(self) -> IntArray:
+        """For each answer, how many more its item has."""
+        return np.bincount(self._ratings.item)[self._ratings.item] - 1
+
+    def mean_closeness(self, closeness: Callable[[IntArray, IntArray], FloatArray]) -> FloatArray:
+        """For each answer, to the item's others; NaN where there is none. Equal values have 1."""
+        sums = self._count - 1.0
+        for first, second in pairs_in_batches(self._item):
+            close = closeness(self._value[first], self._value[second])
+            sums[first] += close * self._count[second]
+            sums[second] += close * self._count[first]
+        return ratio(sums[self._cell], self.others)
+
+    def meetings(self) -> Meetings:
+        """In no particular order of the two annotators."""
+        first, second = pairs_within(self._item)
+        alike = np.flatnonzero(self._count > 1).astype(np.int32)
+        pairs = self._count[first] * self._count[second]
+        pairs = np.append(pairs, self._count[alike] * (self._count[alike] - 1) // 2)
+        first, second = np.append(first, alike), np.append(second, alike)
+        return Meetings(self._item[first], self._value[first], self._value[second], pairs)
+
+    def ordered_meetings(self) -> Meetings:
+        """One for every two answers, with the earlier annotator's first."""
+        order = np.lexsort((self._ratings.annotator, self._ratings.item))
+        item, value = self._ratings.item[order], self._ratings.value[order]
+        first, second = pairs_within(item)
+        return Meetings(item[first], value[first], value[second], np.ones(len(first), int))
+
+
+def rating_bias(ratings: Ratings, points: FloatArray) -> FloatArray:
+    """How far each rating lies above the mean of its item's others; NaN where there is none.
+
+    >>> rating_bias(Ratings.of([[2, 0, 1]]), np.arange(3.0)).tolist()
+    [1.5, -1.5, 0.0]
+    """
+    own = points[ratings.value]
+    others = np.bincount(ratings.item)[ratings.item] - 1
+    return own - ratio(np.bincount(ratings.item, own)[ratings.item] - own, others)
+
+
+def label_bias(
+    ratings: Ratings, value: IntArray, label: IntArray, labels: int
+) -> tuple[IntArray, FloatArray]:
+    """For each annotator, the label whose rate differs most from the others', and by how much.
+
+    `value` and `label` list the labels that each value holds. A rate is uses for each item. Of
+    two equal differences, the label that is overused wins.
+
+    >>> both = np.arange(2)
+    >>> label, excess = label_bias(Ratings.of([[0, 1], [0, 0]]), both, both, 2)
+    >>> label.tolist(), excess.tolist()
+    ([0, 1], [0.5, 0.5])
+    """
+    from scipy.sparse import csr_array
+
+    item, annotator, team = ratings.item, ratings.annotator, ratings.annotators
+    answers = np.bincount(item)
+    others = answers[item] - 1
+    holds = csr_array((np.ones(len(value)), (value, label)), (ratings.values, labels))
+
+    def summed(row: IntArray, rows: int, amounts: FloatArray) -> csr_array:
+        return csr_array((amounts, (row, ratings.value)), (rows, ratings.values)) @ holds
+
+    # Own uses less the others' mean is (answers x own uses - everyone's uses) / others.
+    own = summed(annotator, team, share(others + 1, others))
+    by_item = summed(item, len(answers), np.ones(len(item)))
+    excess = own - csr_array((share(1, others), (annotator, item)), (team, len(answers))) @ by_item
+    over, under = (extreme(axis=1).toarray().ravel() for extreme in (excess.max, excess.min))
+    overuses = over + under > -1e-9
+    chosen = np.where(overuses, excess.argmax(axis=1).ravel(), excess.argmin(axis=1).ravel())
+    compared = np.bincount(annotator, others > 0, team)
+    return chosen, ratio(np.where(overuses, over, under), compared)

@@ -1,1 +1,0 @@
-"""Taking in the answers of a package or another copy of the project."""

@@ -1,0 +1,296 @@
+"""The schema, one module an area. It is the same on SQLite and PostgreSQL.
+
+Writers take turns, so ids are handed out as the highest plus one and need no sequences. An `id`
+means something in one file only; a `uid` survives copying between files.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+# Alembic keeps this table. It is declared here so that opening a project need not import Alembic.
+format_version = Table(
+    "format_version",
+    metadata,
+    Column("version_num", String(32), primary_key=True),
+)
+
+# One row.
+project = Table(
+    "project",
+    metadata,
+    # Shared by the project's copies and packages.
+    Column("uid", Text, primary_key=True),
+    # New wherever ids are handed out afresh, as in a package.
+    Column("numbering_uid", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    # In a package, the name of the annotator whom it is for.
+    Column("package_for", Text),
+)
+
+# Named by content, so that versions share what did not change between them, such as the texts.
+gold_part = Table(
+    "gold_part",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+
+def id_column() -> Column[int]:
+    return Column("id", Integer, primary_key=True, autoincrement=False)
+
+
+def link(table: str, *, nullable: bool = False, primary_key: bool = False) -> Column[int]:
+    """A column `<table>_id` that points at a row of that table."""
+    return Column(
+        f"{table}_id",
+        Integer,
+        ForeignKey(f"{table}.id"),
+        nullable=nullable,
+        primary_key=primary_key,
+    )
+
+
+# Ids run from 0 without gaps and are never reused, so an id is also a position in an array.
+item = Table(
+    "item",
+    metadata,
+    id_column(),
+    Column("key", Text, nullable=False, unique=True),
+    Column("text", Text),
+    # A JSON object.
+    Column("fields", Text),
+)
+
+task = Table(
+    "task",
+    metadata,
+    id_column(),
+    Column("uid", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    # A JSON object of the task's other attributes.
+    Column("settings", Text, nullable=False),
+)
+
+# Stored values name labels by uid, so a rename or a merge rewrites no answer.
+label = Table(
+    "label",
+    metadata,
+    Column("uid", Text, primary_key=True),
+    link("task"),
+    Column("position", Integer, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("colour", Text, nullable=False),
+    # Set on a merged label and on a former name; it always points at a label in use.
+    Column("merged_into", Text, ForeignKey("label.uid", deferrable=True, initially="DEFERRED")),
+    # Taken off the list while no value here used it. One from a package may bring it back.
+    Column("retired", Boolean, nullable=False),
+)
+
+guidelines = Table(
+    "guidelines",
+    metadata,
+    link("task", primary_key=True),
+    Column("revision", Integer, primary_key=True, autoincrement=False),
+    Column("markdown", Text, nullable=False),
+    Column("written_at", BigInteger, nullable=False),
+)
+
+annotator = Table(
+    "annotator",
+    metadata,
+    id_column(),
+    Column("uid", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False, unique=True),
+)
+
+# An assignment covers every task, as they are answered on one screen.
+assignment = Table(
+    "assignment",
+    metadata,
+    link("annotator", primary_key=True),
+    link("item", primary_key=True),
+    Column("round", Integer, primary_key=True, autoincrement=False),
+)
+
+
+# Equal values share a row, so that the answers of any kind load as three columns of integers.
+value = Table(
+    "value",
+    metadata,
+    id_column(),
+    link("task"),
+    Column("checksum", BigInteger, nullable=False, index=True),
+    # JSON, with labels' uids in place of their names.
+    Column("payload", Text, nullable=False),
+)
+
+# One task's share of one import.
+delivery = Table(
+    "delivery",
+    metadata,
+    id_column(),
+    link("task"),
+    Column("digest", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("imported_at", BigInteger, nullable=False),
+)
+
+# The revisions of one answer share item, task, annotator and round. The current one has the
+# highest (depth, answered_at, uid), which no order of merging can change.
+revision = Table(
+    "revision",
+    metadata,
+    id_column(),
+    Column("uid", BigInteger, nullable=False),
+    Column("parent_uid", BigInteger),
+    # A second parent: the rival revision whose conflict this one settles.
+    Column("settles_uid", BigInteger),
+    Column("depth", Integer, nullable=False),
+    link("item"),
+    link("task"),
+    link("annotator"),
+    Column("round", SmallInteger, nullable=False),
+    Column("state", SmallInteger, nullable=False),
+    link("value", nullable=True),
+    # 1 or NULL.
+    Column("unsure", SmallInteger),
+    Column("note", Text),
+    Column("milliseconds", BigInteger),
+    # Unix time in seconds.
+    Column("answered_at", BigInteger),
+    Column("guidelines_revision", Integer),
+    link("delivery", nullable=True),
+    # The one column that changes: NULL while current, then the id of the revision whose arrival
+    # ended that. With it, many short reads add up to one consistent snapshot.
+    Column("replaced_by", Integer),
+    Index(None, "item_id", "annotator_id"),
+)
+
+
+# One act of the lead, or one import of gold values. It is the unit of undo.
+ruling = Table(
+    "ruling",
+    metadata,
+    id_column(),
+    link("task"),
+    Column("made_by", Text, nullable=False),
+    Column("made_at", BigInteger, nullable=False),
+    Column("reason", Text, nullable=False),
+    # Revisions from this id on came later, and make the ruling stale. NULL for imported gold,
+    # which never rested on the answers.
+    Column("answers_end", Integer),
+    Column("undone", Boolean, nullable=False),
+)
+
+# Rows are only ever added. An item's latest ruling is in force, a person's before any import's.
+# Several rows of one ruling on one item are several accepted values.
+decision = Table(
+    "decision",
+    metadata,
+    id_column(),
+    link("ruling"),
+    link("item"),
+    # NULL for gray.
+    link("value", nullable=True),
+    # The ruling that took this one back, uncovering the one before.
+    Column("withdrawn_by", Integer, ForeignKey("ruling.id")),
+    Index(None, "item_id"),
+)
+
+# What the task's rule made of the answers when it last ran. It can always be worked out again.
+gold_build = Table(
+    "gold_build",
+    metadata,
+    link("task", primary_key=True),
+    # A JSON object.
+    Column("rule", Text, nullable=False),
+    Column("answers_end", Integer, nullable=False),
+    # A digest of all else that the outcome rests on.
+    Column("grounds", Text, nullable=False),
+    # Packed columns, one row an item, and a packed JSON list of values with labels by uid.
+    Column("basis", LargeBinary, nullable=False),
+    Column("value", LargeBinary, nullable=False),
+    Column("confidence", LargeBinary, nullable=False),
+    Column("tied", LargeBinary, nullable=False),
+    Column("payloads", LargeBinary, nullable=False),
+)
+
+gold_version = Table(
+    "gold_version",
+    metadata,
+    id_column(),
+    link("task"),
+    Column("name", Text, nullable=False),
+    # A JSON object of the digest of each part, from which the version's hash is worked out.
+    Column("manifest", Text, nullable=False),
+    Column("frozen_at", BigInteger, nullable=False),
+    Column("frozen_by", Text, nullable=False),
+    # A JSON object of what a list of versions shows.
+    Column("summary", Text, nullable=False),
+    Column("card", Text, nullable=False),
+    UniqueConstraint("task_id", "name"),
+)
+
+
+sample = Table(
+    "sample",
+    metadata,
+    id_column(),
+    Column("name", Text, nullable=False, unique=True),
+    # A JSON object: the method, the seed and the other settings.
+    Column("design", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("population", BigInteger, nullable=False),
+)
+
+sample_item = Table(
+    "sample_item",
+    metadata,
+    link("sample", primary_key=True),
+    link("item", primary_key=True),
+    # NULL where the method has no inclusion probabilities.
+    Column("probability", Double),
+)
+
+
+run = Table(
+    "run",
+    metadata,
+    id_column(),
+    link("gold_version"),
+    Column("split", Text),
+    Column("name", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    # A JSON object: the first measure, its estimate, the signature and the time.
+    Column("summary", Text, nullable=False),
+    # Compressed JSON, from which every score can be worked out again.
+    Column("output", LargeBinary, nullable=False),
+)

@@ -1,0 +1,179 @@
+"""Agreement within each group of items that a field makes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from annotool.kinds.agreement import Study, study_of
+from annotool.model.agreement_settings import Settings
+from annotool.model.answers import SKIPPED, Answers
+from annotool.model.arrays import IntArray
+from annotool.model.items import ItemColumns
+from annotool.model.progress import Progress
+from annotool.model.sample import LENGTH
+from annotool.model.selection import Selection
+from annotool.reports.blocks import Content
+from annotool.stats.grouping import distinct_pairs, renumber
+from annotool.workflow.agreement import parts
+from annotool.workflow.agreement.result import Breakdown, Findings, Row
+
+if TYPE_CHECKING:
+    from annotool.workflow.sources import Loaded
+
+
+_MOST_GROUPS = 100
+_MOST_NUMBERS_APART = 12
+_QUARTILES = (0.25, 0.5, 0.75)
+# For fields that nobody asked for by name.
+_MOST_FIELDS = 8
+_FEWEST_ITEMS_A_GROUP = 5
+
+_MOST_PERIODS = 8
+_ITEMS_A_PERIOD = 25
+_DAY = 86_400
+
+_MOST_ANNOTATORS = 50
+
+
+def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progress) -> Findings:
+    """The `wanted` fields, or else the first few that make groups of some size."""
+    from annotool.workflow import item_fields
+
+    progress("Reading the items' fields")
+    items, shared = study.votes.items, parts.shared(study.votes)
+    if not len(shared):
+        return Findings()
+    names = wanted or [name for name in item_fields.field_names(items) if name != LENGTH]
+    tables: dict[str, Breakdown] = {}
+    for name in names:
+        cells = item_fields.cells_of(items, name, shared)
+        numbers = item_fields.numbers_if_any(cells)
+        if numbers is not None and len(np.unique(numbers)) > _MOST_NUMBERS_APART:
+            groups = item_fields.bands_of(numbers, np.nanquantile(numbers, _QUARTILES))
+        else:
+            groups = item_fields.groups_of(cells)
+        count = len(groups.names)
+        if wanted or (
+            1 < count <= len(shared) / _FEWEST_ITEMS_A_GROUP and len(tables) < _MOST_FIELDS
+        ):
+            # Items with a single answer go into one more group, which is left out.
+            group = np.full(len(items), count)
+            group[shared] = groups.group
+            members = parts.rows_by_group(group[study.votes.item], count + 1)
+            named = list(zip(groups.names, members[:count], strict=True))[:_MOST_GROUPS]
+            tables[name] = Breakdown(
+                f"By {name}",
+                {"group": name, "items": "Items"} | parts.titles(study, [measure]),
+                parts.group_rows(study, measure, named, name, progress),
+                parts.only_the(len(named), count, "group", "with the most items"),
+                measure,
+            )
+    return Findings(tables)
+
+
+def over_time(loaded: Loaded, study: Study, measure: str, progress: Progress) -> Findings:
+    if loaded.project is not None:
+        from annotool.storage.snapshot import with_times
+
+        # Reading the times doubles the cost of a snapshot, so the first one went without.
+        progress("Reading when each answer was given")
+        study = study.on(with_times(loaded.project.database, study.votes))
+    measured = {"items": "Items"} | parts.titles(study, [measure])
+    tables = {}
+    if len(periods := _periods(study.votes)) > 1:
+        tables["by_period"] = Breakdown(
+            "Over time",
+            {"group": "Until (UTC)"} | measured,
+            parts.group_rows(study, measure, periods, "period", progress),
+            "Periods of about as many items each. An item is dated by its last answer.",
+            measure,
+            "lines",
+        )
+    if len(revisions := _revisions(study.votes)) > 1:
+        tables["by_guidelines"] = Breakdown(
+            "By revision of the guidelines",
+            {"group": "Revision"} | measured,
+            parts.group_rows(study, measure, revisions, "the revision", progress),
+            "Only answers that were given under the same revision are compared.",
+            measure,
+        )
+    return Findings(tables)
+
+
+def _periods(votes: Answers) -> list[tuple[str, IntArray]]:
+    if votes.answered_at is None:
+        return []
+    last = np.full(len(votes.items), np.nan)
+    np.fmax.at(last, votes.item, votes.answered_at)
+    dates = last[parts.shared(votes)]
+    dates = dates[~np.isnan(dates)]
+    if not len(dates):
+        return []
+    count = min(_MOST_PERIODS, max(2, len(dates) // _ITEMS_A_PERIOD))
+    ends = np.unique(np.quantile(dates, np.arange(1, count + 1) / count, method="inverted_cdf"))
+    # An unknown date sorts after the last end, into a period that is left out.
+    members = parts.rows_by_group(np.searchsorted(ends, last)[votes.item], len(ends) + 1)
+    gap = np.diff(ends).min(initial=_DAY)
+    form = "%Y-%m-%d" + ("" if gap >= _DAY else " %H:%M" if gap >= 60 else " %H:%M:%S")
+    names = [datetime.fromtimestamp(end, UTC).strftime(form) for end in ends.tolist()]
+    return list(zip(names, members[:-1], strict=True))
+
+
+def _revisions(votes: Answers) -> list[tuple[str, IntArray]]:
+    if (revision := votes.guidelines_revision) is None:
+        return []
+    known = np.unique(revision[revision > 0]).tolist()
+    return [(str(number), np.flatnonzero(revision == number)) for number in known]
+
+
+def intra_annotator(answers: Answers, settings: Settings, progress: Progress) -> Breakdown | None:
+    """An item and an annotator together play the item, and the rounds play the annotators."""
+    if answers.round is None:
+        return None
+    counts = answers.value != SKIPPED
+    if answers.replaced is not None:
+        counts &= ~answers.replaced
+    *_, unit = distinct_pairs(answers.item, answers.annotator)
+    repeats = counts & (np.bincount(unit, counts)[unit] > 1)
+    if not repeats.any():
+        return None
+    _, first_row, unit = np.unique(unit[repeats], return_index=True, return_inverse=True)
+    item, annotator = answers.item[repeats][first_row], answers.annotator[repeats][first_row]
+    rounds, round_code = renumber(answers.round[repeats])
+    taken = answers.items.take(item.tolist())
+    units = ItemColumns(list(map(str, range(len(item)))), [each.text for each in taken])
+    names = [f"round {number}" for number in rounds]
+    votes = Answers(
+        answers.task, units, names, answers.values, unit, round_code, answers.value[repeats]
+    )
+    study = study_of(votes, settings)
+    measures = [n for n in (study.headline, "percent_agreement") if n in study.measures()]
+
+    def items_of(find: Callable[[Answers], IntArray], part: Answers) -> IntArray:
+        return np.unique(item[find(part)])
+
+    def row(name: str, part: Answers) -> Row:
+        figures: dict[str, Content] = {"annotator": name, "items": len(parts.shared(part))}
+        changed = Selection(
+            f"Changed between rounds: {name}", partial(items_of, parts.disputed, part)
+        )
+        repeated = Selection(f"Repeated: {name}", partial(items_of, parts.shared, part))
+        return Row(
+            figures | parts.measure_part(study, part, measures), changed, {"items": repeated}
+        )
+
+    repeated = np.bincount(annotator)
+    team = int(np.count_nonzero(repeated))
+    busiest = np.argsort(-repeated, kind="stable")[: min(team, _MOST_ANNOTATORS)]
+    rows = [row("(everyone)", study.votes)] if team > 1 else []
+    for done, code in enumerate(busiest.tolist()):
+        progress("Comparing rounds", done, len(busiest))
+        rows.append(row(answers.annotators[code], study.votes.where(annotator[unit] == code)))
+    columns = {"annotator": "Annotator", "items": "Repeated"} | parts.titles(study, measures)
+    caption = parts.only_the(len(busiest), team, "annotator", "who repeated the most")
+    return Breakdown("Each annotator against their own earlier round", columns, rows, caption)

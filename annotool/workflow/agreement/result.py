@@ -1,0 +1,424 @@
+"""The result of measuring agreement."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from annotool import __version__
+from annotool.model.agreement_settings import Settings
+from annotool.model.defaults import TASK_NAME
+from annotool.model.estimate import Estimate
+from annotool.model.messages import Notice, counted
+from annotool.model.progress import Progress, silent
+from annotool.model.selection import Selection
+from annotool.reports.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Content,
+    Figure,
+    Figures,
+    Matrix,
+    Paragraph,
+    Section,
+    Series,
+    Table,
+)
+from annotool.reports.content import number_of, value_text
+from annotool.reports.result import Result, json_data
+
+_MOST_BARS = 25
+
+
+# A scale's name, and its bands from the top down with the lowest value of each.
+Scale = tuple[str, Sequence[tuple[float, str]]]
+
+_KRIPPENDORFF: Scale = (
+    "Krippendorff's scale (0.667 for tentative conclusions, 0.8 to rely on)",
+    [(0.8, "reliable"), (0.667, "fit for tentative conclusions"), (-1e99, "too low to rely on")],
+)
+_LANDIS_KOCH: Scale = (
+    "the scale of Landis and Koch",
+    [
+        *[(0.805, "almost perfect"), (0.605, "substantial"), (0.405, "moderate")],
+        *[(0.205, "fair"), (0, "slight"), (-1e99, "poor")],
+    ],
+)
+_KOO_LI: Scale = (
+    "the scale of Koo and Li",
+    [(0.9, "excellent"), (0.75, "good"), (0.5, "moderate"), (-1e99, "poor")],
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    figures: Mapping[str, Content]
+    items: Selection
+    # For the figures that have other items behind them than the row as a whole.
+    narrower: Mapping[str, Selection] = field(default_factory=dict)
+
+    def __getitem__(self, key: str) -> Content:
+        return self.figures[key]
+
+    def behind(self, key: str) -> Selection:
+        return self.narrower.get(key, self.items)
+
+    def to_json(self) -> dict[str, object]:
+        return json_data(self.figures)
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """`columns` gives each figure's heading. The first names the row."""
+
+    title: str
+    columns: Mapping[str, str]
+    rows: Sequence[Row]
+    caption: str = ""
+    # The figure to draw, and how.
+    charted: str | None = None
+    style: Literal["bars", "lines"] = "bars"
+
+    def to_json(self) -> list[dict[str, object]]:
+        return [row.to_json() for row in self.rows]
+
+    def blocks(self) -> list[Block]:
+        if not self.rows:
+            return []
+        cells = [
+            [Cell(row.figures.get(key), row.behind(key)) for key in self.columns]
+            for row in self.rows
+        ]
+        return [Table(self.title, list(self.columns.values()), cells, self.caption), *self._chart()]
+
+    def _chart(self) -> list[Chart]:
+        if (key := self.charted) is None:
+            return []
+        rows = [row for row in self.rows if number_of(row.figures.get(key)) is not None]
+        if len(rows) < 2:
+            return []
+        caption = f"The first {_MOST_BARS} rows of the table." if len(rows) > _MOST_BARS else ""
+        rows, name = rows[:_MOST_BARS], next(iter(self.columns))
+        points = [_with_ends(row[key]) for row in rows]
+        y, low, high = (list(part) for part in zip(*points, strict=True))
+        series = Series(
+            self.columns[key],
+            [str(row[name]) for row in rows],
+            y,
+            low if low != high else None,
+            high if low != high else None,
+            select=lambda position: rows[position].behind(key),
+        )
+        title = f"{self.columns[key]} {self.title[0].lower()}{self.title[1:]}"
+        return [Chart(title, self.style, self.columns[name], self.columns[key], [series], caption)]
+
+
+def _with_ends(content: Content) -> tuple[float, float, float]:
+    value = number_of(content) or 0.0
+    if isinstance(content, Estimate) and content.low is not None and content.high is not None:
+        return value, content.low, content.high
+    return value, value, value
+
+
+@dataclass(frozen=True)
+class Findings:
+    """One side of the diagnosis. The keys of `tables` are those of the JSON."""
+
+    tables: Mapping[str, Breakdown] = field(default_factory=dict)
+    matrices: Mapping[str, Matrix] = field(default_factory=dict)
+
+    def __getitem__(self, key: str) -> Sequence[Row]:
+        return self.tables[key].rows
+
+    def blocks(self) -> list[Block]:
+        tables = [block for table in self.tables.values() for block in table.blocks()]
+        return [*self.matrices.values(), *tables]
+
+    def to_json(self) -> dict[str, Any]:
+        matrices = {
+            key: {
+                "rows": list(matrix.rows),
+                "columns": list(matrix.columns),
+                "cells": [[None if x != x else x for x in row] for row in matrix.cells.tolist()],
+            }
+            for key, matrix in self.matrices.items()
+        }
+        return {key: table.to_json() for key, table in self.tables.items()} | matrices
+
+
+class Finder(Protocol):
+    """Works its findings out when it is first called."""
+
+    def __call__(self, progress: Progress = silent) -> Findings: ...
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    labels: Finder
+    confusions: Finder
+    annotators: Finder
+    pairs: Finder
+    fields: Finder
+    time: Finder
+
+
+@dataclass(frozen=True)
+class Description:
+    """A measure as a paper would name it."""
+
+    title: str
+    variant: str
+    interval_method: str | None = None
+
+
+@dataclass(frozen=True)
+class AgreementResult(Result):
+    task: str
+    kind: str
+    # What the source was taken to be, as in "3 annotators, 445 items, wide table".
+    understood: str
+    # Of items, annotators and answers; and shared_items, which have at least two answers.
+    counts: Mapping[str, int]
+    measures: Mapping[str, Estimate]
+    # The name of the measure that leads the report.
+    headline: str
+    notices: Sequence[Notice]
+    settings: Settings
+    # Every measure that the task has, given or not.
+    offered: Mapping[str, Description]
+    # How many more items need a second answer for the headline's interval to be this narrow.
+    wanted_width: float
+    items_needed: int | None
+    gray_items: int
+    # The same measures, where there are gray items to leave out.
+    without_gray: Mapping[str, Estimate] | None
+    # Each annotator against their own first round.
+    intra_annotator: Breakdown | None
+    diagnosis: Diagnosis
+    # The item fields that were asked for.
+    by: Sequence[str]
+    shared: Selection
+    disputed: Selection
+    not_gray: Selection
+    # The JSON holds the diagnosis too.
+    details: bool = False
+
+    @property
+    def title(self) -> str:
+        return "Agreement" if self.task == TASK_NAME else f"Agreement on {self.task}"
+
+    @property
+    def shown(self) -> list[str]:
+        """The measures in the table. Cohen's kappa, undefined for a team, is there on request."""
+        is_team = self.settings.measures is None and self.counts["annotators"] > 2
+        return [name for name in self.measures if not (is_team and name == "cohen_kappa")]
+
+    @property
+    def reading(self) -> str:
+        """What the headline figure means, in plain words."""
+        return reading(self)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        return methods(self)
+
+    @property
+    def signature(self) -> str:
+        return signature(self)
+
+    def sections(self) -> Sequence[Section]:
+        found = self.diagnosis
+        no_labels = "It takes labels, on items that have at least two answers."
+        no_pairs = "No two annotators have answered the same item."
+        no_fields = "The items have no field that sorts them into groups."
+        no_times = "The answers have no times, or all are of one moment and one set of guidelines."
+        return [
+            Section("Overview", lambda: blocks(self)),
+            _section("Labels", found.labels, no_labels),
+            _section("Confusions", found.confusions, no_labels),
+            _section("Annotators", found.annotators, no_pairs),
+            _section("Pairs", found.pairs, no_pairs),
+            _section("Fields", found.fields, no_fields, detailed=not self.by),
+            _section("Over time", found.time, no_times),
+            Section("For a paper", self._quotations, detailed=True),
+        ]
+
+    def _quotations(self) -> list[Block]:
+        return [
+            Paragraph(self.methods, "Methods", quotable=True),
+            Paragraph(self.signature, "Signature", quotable=True),
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        data: dict[str, Any] = {
+            "task": self.task,
+            "kind": self.kind,
+            "understood": self.understood,
+            "counts": dict(self.counts),
+            "measures": json_data(self.measures),
+            "headline": self.headline,
+            "reading": self.reading,
+            "wanted_width": self.wanted_width,
+            "items_needed": self.items_needed,
+        }
+        if self.without_gray is not None:
+            data |= {"gray_items": self.gray_items, "without_gray": json_data(self.without_gray)}
+        if self.intra_annotator is not None:
+            data["intra_annotator"] = self.intra_annotator.to_json()
+        sides = vars(self.diagnosis) if self.details else {}
+        sides = sides | ({"fields": self.diagnosis.fields} if self.by else {})
+        if sides:
+            data["diagnosis"] = {name: find().to_json() for name, find in sides.items()}
+        notices = [notice.to_json() for notice in self.notices]
+        return data | {"methods": self.methods, "notices": notices, "signature": self.signature}
+
+
+def _section(title: str, find: Finder, otherwise: str, *, detailed: bool = True) -> Section:
+    return Section(title, lambda: find().blocks() or [Paragraph(otherwise)], detailed, find)
+
+
+def blocks(result: AgreementResult) -> list[Block]:
+    prose = " ".join(filter(None, [result.reading, precision(result)]))
+    source = [Paragraph(f"Read as {result.understood}.")] if result.understood else []
+    repeats = result.intra_annotator.blocks() if result.intra_annotator else []
+    return [_figures(result), Paragraph(prose), _measures(result), *repeats, *source]
+
+
+def _figures(result: AgreementResult) -> Figures:
+    counts, name = result.counts, result.headline
+    everything = "all items" if result.without_gray else ""
+    figures = [
+        Figure(result.offered[name].title, result.measures[name], everything, result.disputed)
+    ]
+    if result.without_gray:
+        left_out = f"{counted(result.gray_items, 'item')} left out"
+        figures += [
+            Figure("Without the gray zone", result.without_gray[name], left_out, result.not_gray)
+        ]
+    compared = (
+        f"of {counts['items']:,} answered" if counts["items"] > counts["shared_items"] else ""
+    )
+    figures += [
+        Figure("Items compared", counts["shared_items"], compared, result.shared),
+        Figure("Annotators", counts["annotators"], counted(counts["answers"], "answer")),
+    ]
+    return Figures(figures)
+
+
+def _measures(result: AgreementResult) -> Table:
+    names, rows = result.shown, []
+    for name in names:
+        found = result.measures[name]
+        row = [
+            Cell(result.offered[name].title, result.disputed),
+            Cell(found, result.disputed),
+            Cell(found.observed, result.disputed),
+            Cell(found.expected, result.disputed),
+            Cell(found.n, result.shared),
+        ]
+        if result.without_gray:
+            row.append(Cell(result.without_gray[name], result.not_gray))
+        rows.append(row)
+    value = "Value [95% interval]" if result.settings.intervals else "Value"
+    columns = ["Measure", value, "Observed", "Expected", "Items"]
+    columns += ["Without the gray zone"] if result.without_gray else []
+    return Table("Measures", columns, rows, parts_caption(names))
+
+
+def reading(result: AgreementResult) -> str:
+    name = result.headline
+    found, title = result.measures[name], result.offered[name].title
+    if found.value is None:
+        return f"{title} is undefined: {found.undefined}."
+    if name.startswith(("alpha", "gamma")):
+        scale, bands = _KRIPPENDORFF
+    elif name.startswith("icc"):
+        scale, bands = _KOO_LI
+    elif found.expected is not None:
+        scale, bands = _LANDIS_KOCH
+    else:
+        return (
+            f"{title} is {value_text(found)}. It is not corrected for chance and has no agreed "
+            "scale: compare it with that of similar tasks."
+        )
+
+    def band(value: float | None) -> str | None:
+        return None if value is None else next(word for least, word in bands if value >= least)
+
+    text = f"On {scale}, {value_text(found)} is {band(found.value)}."
+    if band(found.low) != band(found.high):
+        text += f" Its interval runs from “{band(found.low)}” to “{band(found.high)}”."
+    return text
+
+
+def precision(result: AgreementResult) -> str:
+    if not result.items_needed:
+        return ""
+    return (
+        f"To narrow the interval to a width of {result.wanted_width:g}, about "
+        f"{counted(result.items_needed, 'more item')} must be labelled by two or more annotators."
+    )
+
+
+def parts_caption(names: Sequence[str]) -> str:
+    notes = []
+    if any(name.startswith("alpha") for name in names):
+        notes.append("For alpha, observed and expected are disagreement.")
+    if "gamma" in names:
+        notes.append("For gamma, observed and expected are disorder.")
+    return " ".join(notes)
+
+
+def methods(result: AgreementResult) -> str:
+    counts, offered = result.counts, result.offered
+    sentences = [
+        f"{counted(counts['annotators'], 'annotator')} gave {counted(counts['answers'], 'answer')} "
+        f"on {counted(counts['items'], 'item')}, of which {counts['shared_items']:,} had at least "
+        "two answers. Missing answers were not imputed."
+    ]
+    defined = [name for name, found in result.measures.items() if found.value is not None]
+    defined.sort(key=lambda name: name != result.headline)
+    for name in defined:
+        variant = f" ({offered[name].variant})" if offered[name].variant else ""
+        sentences.append(f"{offered[name].title}{variant} was {_quoted(result.measures[name])}.")
+    if result.without_gray and result.without_gray[result.headline].value is not None:
+        sentences.append(
+            f"These figures cover all items. Without the {counted(result.gray_items, 'item')} set "
+            f"aside as the gray zone, {offered[result.headline].title} was "
+            f"{_quoted(result.without_gray[result.headline])}."
+        )
+    by_method: dict[str, list[str]] = {}
+    for name in defined:
+        if method := offered[name].interval_method:
+            by_method.setdefault(method, []).append(offered[name].title)
+    ways = [
+        f"{method} for {', '.join(titles)}" if position else method
+        for position, (method, titles) in enumerate(by_method.items())
+    ]
+    if ways:
+        sentences.append(f"Intervals are from {'; and from '.join(ways)}.")
+    sentences.append(f"Computed with annotool {__version__}, seed {result.settings.seed}.")
+    return " ".join(sentences)
+
+
+def _quoted(found: Estimate) -> str:
+    interval = f"95% CI {value_text(found.low)} to {value_text(found.high)}; "
+    return f"{value_text(found)} ({'' if found.low is None else interval}n = {found.n:,})"
+
+
+def signature(result: AgreementResult) -> str:
+    """Every choice that the numbers depend on, besides the answers themselves."""
+    settings = result.settings
+    parts = {"kind": result.kind, "level": settings.level or "default"}
+    if settings.distances is not None:
+        listing = repr(sorted(settings.distances.items())).encode()
+        parts["level"] = f"distances-{hashlib.sha256(listing).hexdigest()[:8]}"
+    if "gamma" in result.measures:
+        samples = settings.gamma_samples or "default"
+        parts["gamma"] = f"{settings.gamma_alpha:g},{settings.gamma_beta:g},{samples}"
+    parts |= {"intervals": "95" if settings.intervals else "no", "seed": str(settings.seed)}
+    return "|".join(["agree", *(f"{k}:{v}" for k, v in parts.items()), f"annotool:{__version__}"])

@@ -1,0 +1,46 @@
+"""Why an item stands where it does, in words."""
+
+from annotool.model.gold import MAJORITY, MODEL, UNANIMOUS, Basis, Ruling
+from annotool.reports.content import iso_time
+
+RULE_PHRASES = {
+    UNANIMOUS: "A value is gold when all answers agree",
+    MAJORITY: "A value is gold when enough of the answers agree, and none ties with it",
+    MODEL: "Each annotator is weighed by their estimated reliability, and the likeliest value wins",
+}
+
+REASONS = {
+    Basis.UNANSWERED: "Nobody has answered",
+    Basis.UNANIMOUS: "All answers agree",
+    Basis.MAJORITY: "Most answers agree",
+    Basis.AVERAGE: "The average of ratings that lie close enough",
+    Basis.MODEL: "The likeliest value, weighing each annotator",
+    Basis.SINGLE: "Only one answer",
+    Basis.DECIDED: "Decided by hand",
+    Basis.IMPORTED: "Imported as gold",
+    Basis.ACCEPTED: "The rule's proposal, accepted in bulk",
+    Basis.MARKED: "Marked gray by hand",
+    Basis.UNSURE: "Annotators were unsure",
+    Basis.LOW_AGREEMENT: "Low agreement",
+    Basis.HIGH_ENTROPY: "High vote entropy",
+    Basis.LOW_CONFIDENCE: "Low confidence",
+    Basis.DISPUTED: "Unresolved: the answers differ",
+    Basis.TIED: "Unresolved: a tie",
+    Basis.TOO_FEW: "Unresolved: too few answers",
+    Basis.SKIPPED: "Unresolved: skipped by all",
+    Basis.PENDING: "Waiting for assigned answers",
+}
+
+
+def reason_for(basis: Basis, ruling: Ruling | None) -> str:
+    return (ruling.reason if ruling else "") or REASONS[basis]
+
+
+def ruling_json(ruling: Ruling) -> dict[str, object]:
+    return {"by": ruling.by, "at": iso_time(ruling.at), "reason": ruling.reason}
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "unknown"
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"

@@ -1,0 +1,105 @@
+"""All that someone should see before an import, including one that cannot go ahead yet."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from annotool.formats.options import ReadOptions
+from annotool.formats.reading import Preview, Reading
+from annotool.formats.recognition import preview_tables
+from annotool.kinds import kind_named
+from annotool.model.answers import SKIPPED, Answers
+from annotool.model.errors import InputError
+from annotool.model.progress import Progress
+from annotool.workflow.importing.plan import ImportPlan, plan_import
+from annotool.workflow.importing.result import ImportResult
+from annotool.workflow.importing.writing import foresee
+from annotool.workflow.project import Project
+
+_ROWS = 200
+_CHARACTERS = 300
+# To find what is new in a larger import would hold up other people's saves.
+_MOST_TO_REHEARSE = 100_000
+
+_Rows = Sequence[Sequence[str | None]]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Either a plan and what it would do, or the problem."""
+
+    previews: Sequence[Preview]
+    # The first answers or items as they were read or, failing that, a table as it stands.
+    columns: Sequence[str] = ()
+    rows: _Rows = ()
+    plan: ImportPlan | None = None
+    result: ImportResult | None = None
+    problem: str = ""
+
+
+def look_ahead(
+    project: Project,
+    paths: Sequence[Path],
+    names: Mapping[str, str],
+    progress: Progress,
+    **reading_options: Any,
+) -> Outlook:
+    try:
+        plan = plan_import(
+            project, paths, progress=progress, annotator_names=names, **reading_options
+        )
+        reading = plan.reading
+        is_small = reading.account.kept + len(reading.items) <= _MOST_TO_REHEARSE
+        result = foresee(project if is_small else None, plan, progress)
+    except InputError as error:
+        previews: Sequence[Preview] = ()
+        with suppress(InputError):
+            previews = preview_tables(paths, ReadOptions.of(**reading_options))
+        table = next((each for each in previews if each.file == error.file), None)
+        columns, rows = (list(table.roles), table.rows) if table else ((), ())
+        problem = str(error).removeprefix(f"{Path(error.file or '').parent}/")
+        return Outlook(previews, columns, rows, problem=problem)
+    return Outlook(reading.previews, *_first_rows(reading), plan, result)
+
+
+def _first_rows(reading: Reading) -> tuple[Sequence[str], _Rows]:
+    found = [*reading.answers, *reading.gold]
+    if found:
+        columns = ["Item", "Text", "Task", "Annotator", "Answer"]
+        rows = [row for answers in found for row in _answer_rows(answers, _ROWS // len(found) + 1)]
+        if len({answers.task.name for answers in found}) == 1:
+            rows = [[*row[:2], None, *row[3:]] for row in rows]
+    else:
+        items, fields = (
+            reading.items.take(range(min(_ROWS, len(reading.items)))),
+            reading.items.fields,
+        )
+        columns = ["Item", "Text", *fields]
+        rows = [[i.id, *(_short(i.get(name)) for name in ("text", *fields))] for i in items]
+    filled = [n for n in range(len(columns)) if any(row[n] is not None for row in rows)]
+    return [columns[n] for n in filled], [[row[n] for n in filled] for row in rows]
+
+
+def _answer_rows(answers: Answers, most: int) -> list[list[str | None]]:
+    kind, rows = kind_named(answers.task.kind), answers.item.argsort(kind="stable")[:most]
+    items = answers.items.take(answers.item[rows].tolist())
+    return [
+        [
+            item.id,
+            _short(item.text),
+            answers.task.name,
+            answers.annotators[annotator],
+            "(skipped)"
+            if code == SKIPPED
+            else _short(kind.describe(answers.values[code], item.text)),
+        ]
+        for item, annotator, code in zip(
+            items, answers.annotator[rows], answers.value[rows], strict=True
+        )
+    ]
+
+
+def _short(cell: object) -> str | None:
+    return None if cell is None else " ".join(str(cell)[:_CHARACTERS].split())

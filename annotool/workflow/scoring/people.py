@@ -1,0 +1,204 @@
+"""Scoring where a row is a vote, and an item has several."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annotool.formats.evaluation.listing import Listing
+from annotool.kinds import Kind
+from annotool.kinds.scoring import Comparison, Contest, Outputs, Scoring
+from annotool.model.answers import Answers, in_use
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.estimate import Estimate
+from annotool.model.gold import MAJORITY, Rule
+from annotool.model.lazy import LazyList
+from annotool.stats.grouping import renumber
+from annotool.stats.ragged import batches, offsets_of, ranges
+from annotool.stats.scoring.tally import Tally, stacked
+from annotool.workflow.scoring.joining import joined
+from annotool.workflow.scoring.plan import Plan
+from annotool.workflow.scoring.reference import ChosenItems, Standard
+from annotool.workflow.scoring.result import Ceiling, CeilingRow
+
+_VOTES_A_BATCH = 20_000
+
+# Past this many votes of "the others", the ceiling is estimated on a random share of the answers.
+_MOST_VOTES = 400_000
+_MOST_COMPOSITE_VOTES = 30_000
+# A whole crowd may have answered a control item, and each vote meets all the others.
+_MOST_VOTES_AN_ITEM = 100
+_MOST_ANNOTATORS = 100
+_MOST_WITH_INTERVALS = 12
+
+
+@dataclass(frozen=True)
+class VoteScoring:
+    """`standard` has a row for each of the project's items, and its task the systems' labels too.
+
+    `plan` has the settled options.
+    """
+
+    standard: Standard
+    kind: Kind
+    measure: str
+    plan: Plan
+
+    def compared(
+        self, scoring: Scoring, items: IntArray, wanted: Outputs, said: Outputs
+    ) -> Comparison:
+        chosen = ChosenItems(self.standard.items, items)
+        sides = _trimmed(wanted), [_trimmed(said)]
+        contest = Contest(self.standard.task, self.plan.options, chosen, *sides, ["The system"])
+        return scoring.compare(scoring.prepare(contest))[0]
+
+    def estimate(self, tally: Tally, measure: str) -> Estimate:
+        return tally.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[measure]
+
+
+def by_item(tally: Tally, items: IntArray, weights: FloatArray | None = None) -> Tally:
+    """An item's rows together weigh 1, and are resampled together."""
+    place = renumber(items)[1]
+    shares = np.ones(len(items)) if weights is None else weights
+    shares = shares / np.bincount(place, shares)[place]
+    return tally.grouped(place, shares if tally.divisible else None)
+
+
+def in_batches(votes: Answers, kind: Kind) -> Iterator[Answers]:
+    """Whole items in their order, each batch with only the values that it has."""
+    if not kind.scoring.independent_rows:
+        yield votes.trimmed()
+        return
+    order, offsets = np.argsort(votes.item, kind="stable"), offsets_of(np.bincount(votes.item))
+    for first, stop in batches(offsets, _VOTES_A_BATCH):
+        yield votes.where(order[offsets[first] : offsets[stop]]).trimmed()
+
+
+def _trimmed(outputs: Outputs) -> Outputs:
+    """Without the values that no row has."""
+    if not isinstance(outputs.values, list):
+        return outputs
+    return Outputs(*in_use(outputs.values, outputs.value), outputs.scores)
+
+
+def human_ceiling(scoring: VoteScoring) -> Ceiling | None:
+    standard = scoring.standard
+    if standard.version is None:
+        return None
+    votes, sampled = _overlapping(scoring, standard.version.votes)
+    if not len(votes):
+        return None
+    own, wanted, weights = _targets(scoring, votes)
+    items, annotator = votes.item[own], votes.annotator[own]
+    said = Outputs(votes.values, votes.value[own])
+    comparison = scoring.compared(scoring.kind.scoring.for_votes, items, wanted, said)
+    measure = scoring.measure if scoring.measure in comparison.measures else comparison.headline[0]
+    on_gold, answers = np.isin(items, standard.scored), np.bincount(votes.annotator)
+
+    def estimate(scoring: VoteScoring, rows: IntArray) -> Estimate:
+        if not len(rows):
+            return Estimate(None, undefined="no such item has several votes")
+        tally = by_item(comparison.tally_of(rows, measure), items[rows], weights[rows])
+        return scoring.estimate(tally, measure)
+
+    def row(scoring: VoteScoring, name: str, count: int, rows: IntArray) -> CeilingRow:
+        gold_only = estimate(scoring, rows[on_gold[rows]])
+        return CeilingRow(name, count, gold_only, estimate(scoring, rows))
+
+    people = int(np.count_nonzero(answers))
+    intervals = scoring.plan.intervals and people <= _MOST_WITH_INTERVALS
+    each = replace(scoring, plan=replace(scoring.plan, intervals=intervals))
+    busiest = np.argsort(-answers, kind="stable")[: min(_MOST_ANNOTATORS, people)].tolist()
+    rows = LazyList(
+        len(busiest),
+        lambda: [
+            row(each, votes.annotators[n], int(answers[n]), np.flatnonzero(annotator == n))
+            for n in busiest
+        ],
+    )
+    everyone = row(scoring, "All annotators", len(votes), np.arange(len(own)))
+    return Ceiling(measure, everyone, rows, people, sampled)
+
+
+def _overlapping(scoring: VoteScoring, votes: Answers) -> tuple[Answers, bool]:
+    """The votes of items that have several, item by item; and whether those were sampled."""
+    items, random = scoring.standard.scored_and_gray, np.random.default_rng(scoring.plan.seed)
+    given = np.bincount(votes.item, minlength=len(scoring.standard.items))
+    items, counts = random.permutation(items[given[items] > 1]), given.clip(max=_MOST_VOTES_AN_ITEM)
+    most = _MOST_VOTES if scoring.kind.single else _MOST_COMPOSITE_VOTES
+    kept = items[: 1 + np.searchsorted(np.cumsum(counts[items] * (counts[items] - 1)), most)]
+    rows = random.permutation(np.flatnonzero(np.isin(votes.item, kept)))
+    rows = rows[np.argsort(votes.item[rows], kind="stable")]
+    kept.sort()
+    rows = rows[ranges(offsets_of(given[kept])[:-1], counts[kept])]
+    chosen = votes.where(rows[np.lexsort((rows, votes.item[rows]))])
+    return chosen.trimmed(), bool(len(chosen) < given[items].sum())
+
+
+def _targets(scoring: VoteScoring, votes: Answers) -> tuple[IntArray, Outputs, FloatArray]:
+    """What each vote is set against, with a weight: the others' consensus or, on a tie, each of
+    their votes. Leaving the ties out would leave out the hard items."""
+    _, place, counts = np.unique(votes.item, return_inverse=True, return_counts=True)
+    fellow = ranges(offsets_of(counts)[place], counts[place])
+    own = np.repeat(np.arange(len(votes)), counts[place])
+    own, fellow = own[fellow != own], fellow[fellow != own]
+    # Each vote becomes an item, which has the other votes on that vote's item.
+    others = replace(votes.where(fellow), items=ChosenItems(votes.items, votes.item), item=own)
+    consensus = scoring.kind.consensus.vote(others, Rule(MAJORITY))
+    settled, split = np.flatnonzero(~consensus.tied), consensus.tied[own]
+    value = np.append(consensus.value[settled], len(consensus.values) + others.value[split])
+    weights = np.append(np.ones(len(settled)), 1 / (counts[place] - 1)[own[split]])
+    return (
+        np.append(settled, own[split]),
+        Outputs([*consensus.values, *votes.values], value),
+        weights,
+    )
+
+
+def on_gray(
+    scoring: VoteScoring, systems: Sequence[Outputs], rankings: Sequence[Listing]
+) -> Sequence[Estimate | None]:
+    """`systems` have a row for each item. Where rows are queries, their `rankings` are used."""
+    standard, facet = scoring.standard, scoring.kind.scoring
+    if standard.version is None or not len(standard.gray):
+        return [None] * len(systems)
+    votes = standard.version.votes
+    votes = votes.where(np.isin(votes.item, standard.gray))
+    if not len(votes):
+        return [Estimate(None, undefined="the gray items have no votes")] * len(systems)
+    if rankings:
+        return [_with_gray_documents(scoring, system, votes.trimmed()) for system in rankings]
+    tallies: dict[int, list[Tally]] = {
+        n: [] for n, said in enumerate(systems) if said.answered[votes.item].any()
+    }
+    for batch in in_batches(votes, scoring.kind):
+        wanted = Outputs(batch.values, batch.value)
+        for n, parts in tallies.items():
+            comparison = scoring.compared(facet, batch.item, wanted, systems[n].take(batch.item))
+            parts.append(by_item(comparison.tally(scoring.measure), batch.item))
+    return [
+        scoring.estimate(stacked(tallies.pop(n)), scoring.measure)
+        if n in tallies
+        else Estimate(None, undefined="the system has no predictions for gray items")
+        for n in range(len(systems))
+    ]
+
+
+def _with_gray_documents(scoring: VoteScoring, system: Listing, votes: Answers) -> Estimate:
+    """A document has no score apart from its ranking, so the gray ones rejoin that."""
+    from annotool.workflow.scoring.joining import gold_by_query, system_by_query
+
+    standard, kind, plan = scoring.standard, scoring.kind, scoring.plan
+    gold, voted = standard.listing.outputs, kind.consensus.vote(votes, Rule(MAJORITY))
+    value = np.where(voted.value < 0, gold.value, len(gold.values) + voted.value)
+    widened = replace(
+        standard,
+        listing=replace(standard.listing, outputs=Outputs([*gold.values, *voted.values], value)),
+        scored=np.union1d(standard.scored, votes.item),
+        gray=standard.gray[:0],
+    )
+    queries = gold_by_query(widened)
+    said = joined(queries, system_by_query(system, widened, kind), kind).outputs
+    wanted, said = queries.scored_part(queries.listing.outputs), queries.scored_part(said)
+    comparison = kind.scoring.comparison(standard.task, wanted, said, plan.options)
+    return comparison.estimates([scoring.measure], plan.intervals, plan.seed)[scoring.measure]

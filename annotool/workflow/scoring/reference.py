@@ -1,0 +1,284 @@
+"""Views of items: some of them under new indexes, and a frozen version's."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from annotool.formats.evaluation.listing import Listing
+from annotool.kinds import Kind, kind_named
+from annotool.kinds.scoring import MISSING, Outputs, Scores
+from annotool.model.answers import in_use
+from annotool.model.arrays import IntArray
+from annotool.model.errors import InputError
+from annotool.model.gold_version import GoldVersion
+from annotool.model.items import Item, ItemColumns, Items
+from annotool.model.lazy import LazyList, row_numbers
+from annotool.model.messages import Notice, counted, listed
+from annotool.model.task import Task
+from annotool.stats.fractions import ratio
+
+if TYPE_CHECKING:
+    from annotool.workflow.project import Project
+
+
+_SPARSE = 4
+
+_VALUES_SPELLED = 4096
+
+
+@dataclass(frozen=True)
+class VersionItems:
+    """The columns are the version's. Single items, which are only shown, come from the project:
+    it can fetch a few without loading all the texts, and an answered item's text never changes."""
+
+    frozen: Items
+    present: Items
+
+    def __len__(self) -> int:
+        return len(self.frozen)
+
+    @property
+    def ids(self) -> Sequence[str]:
+        return self.frozen.ids
+
+    @property
+    def texts(self) -> Sequence[str | None] | None:
+        return self.frozen.texts
+
+    @property
+    def fields(self) -> Mapping[str, Sequence[Any]]:
+        return self.frozen.fields
+
+    def each_text(self) -> Iterator[str | None]:
+        return iter(self.texts or ())
+
+    def take(self, indexes: Sequence[int]) -> list[Item]:
+        return self.present.take(indexes)
+
+
+@dataclass(frozen=True)
+class ChosenItems:
+    """`Items` whose columns are gathered on first use. An item may be chosen more than once."""
+
+    source: Items
+    indexes: IntArray
+
+    def __len__(self) -> int:
+        return len(self.indexes)
+
+    @cached_property
+    def ids(self) -> Sequence[str]:
+        return self._gathered(self.source.ids)
+
+    @cached_property
+    def texts(self) -> Sequence[str | None] | None:
+        return None if (texts := self.source.texts) is None else self._gathered(texts)
+
+    @cached_property
+    def fields(self) -> Mapping[str, Sequence[Any]]:
+        return {
+            name: LazyList(len(self), partial(self._gathered, column))
+            for name, column in self.source.fields.items()
+        }
+
+    def each_text(self) -> Iterator[str | None]:
+        return iter(self.texts or ())
+
+    def take(self, indexes: Sequence[int]) -> list[Item]:
+        """The items keep the indexes that they have in the source."""
+        return self.source.take(self.indexes[list(indexes)].tolist())
+
+    def _gathered(self, column: Sequence[Any]) -> list[Any]:
+        # Some columns decode each cell that is asked for, and all of them in one go more cheaply.
+        cells = column if _SPARSE * len(self) < len(column) else list(column)
+        return list(map(cells.__getitem__, self.indexes.tolist()))
+
+
+@dataclass(frozen=True)
+class Standard:
+    """`listing` and `items` cover every item that the gold knows of, be it scored or not."""
+
+    name: str
+    task: Task
+    listing: Listing
+    items: Items
+    scored: IntArray
+    gray: IntArray
+    # Of the task's items, which differ from the rows where those are queries.
+    gray_count: int = 0
+    gold_count: int = 0
+    version: GoldVersion | None = None
+    split: str | None = None
+    notices: Sequence[Notice] = ()
+
+    @classmethod
+    def of(cls, listing: Listing, task: Task) -> Standard:
+        outputs = listing.outputs
+        valued = outputs.value != MISSING
+        gray = np.zeros(len(listing), dtype=bool) if listing.gray is None else listing.gray
+        scored, grays = np.flatnonzero(valued & ~gray), np.flatnonzero(gray)
+        if not len(scored):
+            raise InputError("No item has a gold value.", listing.source)
+        notices = list(listing.notices)
+        if empty := len(listing) - len(scored) - len(grays):
+            message = f"Left out for having no gold value: {counted(empty, 'item')}."
+            notices.append(Notice("no_gold_value", message))
+        ids = listing.ids or row_numbers(len(listing))
+        items = ItemColumns(ids, listing.texts, listing.fields)
+        counts = len(grays), len(scored)
+        return cls(listing.source, task, listing, items, scored, grays, *counts, notices=notices)
+
+    @cached_property
+    def scored_items(self) -> Items:
+        return self.items if self._all_scored else ChosenItems(self.items, self.scored)
+
+    @property
+    def scored_and_gray(self) -> IntArray:
+        return np.sort(np.append(self.scored, self.gray))
+
+    def scored_part(self, outputs: Outputs) -> Outputs:
+        return outputs if self._all_scored else outputs.take(self.scored)
+
+    def digest(self) -> str:
+        """A frozen version's hash, or that of the ids and values, whatever their file's format."""
+        if self.version is not None:
+            return self.version.info.hash
+        outputs = self.scored_part(self.listing.outputs)
+        codes, digest = outputs.value.tolist(), hashlib.sha256()
+        spelled = lru_cache(_VALUES_SPELLED)(lambda code: _encoded(repr(outputs.values[code])))
+        ids = [_encoded(f"{item}\t") for item in self.scored_items.ids]
+        for line, row in enumerate(sorted(range(len(ids)), key=ids.__getitem__)):
+            digest.update(b"\n" * (line > 0) + ids[row] + spelled(codes[row]))
+        return digest.hexdigest()
+
+    @property
+    def _all_scored(self) -> bool:
+        return len(self.scored) == len(self.listing)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def without_repeats(gold: Listing, kind: Kind) -> Listing:
+    """One row an id. Different values for one id are several references or labels, or refused."""
+    if gold.ids is None or len(set(gold.ids)) == len(gold):
+        return gold
+    rows: dict[str, list[int]] = {}
+    for row, item in enumerate(gold.ids):
+        rows.setdefault(item, []).append(row)
+    first = np.array([own[0] for own in rows.values()])
+    outputs, repeated = gold.outputs.take(first), len(gold) - len(rows)
+    differing = {
+        place: values
+        for place, own in enumerate(rows.values())
+        if len(own) > 1 and len(values := list(dict.fromkeys(gold.outputs[n] for n in own))) > 1
+    }
+    if differing and (kind.single or kind.anchored):
+        item = gold.ids[first[next(iter(differing))]]
+        raise gold.error(
+            f"The item {item!r} has several different values, and the gold may have only one. "
+            "If each row is one of an item's labels, say --kind multilabel. If they are "
+            "annotators' answers, build a gold standard from them in a project.",
+            rows[item][1],
+        )
+    if differing:
+        cells = outputs.cells()
+        for place, values in differing.items():
+            cells[place] = together(values, kind)
+        outputs, repeated = (
+            Outputs.each(cells),
+            repeated - sum(len(v) - 1 for v in differing.values()),
+        )
+    chosen = ChosenItems(ItemColumns(gold.ids, gold.texts, gold.fields), first)
+    message = f"{gold.source} repeats {counted(repeated, 'row')}, each of which counts once."
+    return replace(
+        gold,
+        outputs=outputs,
+        ids=list(rows),
+        lines=None if gold.lines is None else gold.lines[first],
+        texts=chosen.texts,
+        fields=chosen.fields,
+        gray=None if gold.gray is None else gold.gray[first],
+        notices=[*gold.notices, *[Notice("duplicate_gold", message)] * (repeated > 0)],
+    )
+
+
+def together(values: Sequence[object], kind: Kind) -> tuple[object, ...]:
+    """Several references, or the union of several sets of labels."""
+    lists = (
+        value if isinstance(value, tuple) else (value,) for value in values if value is not None
+    )
+    distinct = tuple(dict.fromkeys(chain.from_iterable(lists)))
+    return tuple(sorted(distinct, key=str)) if kind.uses_labels else distinct or ("",)
+
+
+def refuse_strays(gold: Listing, used: Sequence[str], task: Task) -> None:
+    """Declared labels are all that the gold may have."""
+    if task.declared and (strays := [label for label in used if label not in task.label_names]):
+        raise gold.error(f"{listed(strays, 3)} is none of the labels {listed(task.label_names)}.")
+
+
+def frozen_standard(
+    project: Project, name: str | None, task: str | None, split: str | None
+) -> Standard:
+    from annotool.storage import gold_versions
+
+    version = gold_versions.load(project.database, name, task)
+    info, scored, gray = version.info, version.gold_items(split), version.gray_items(split)
+    title = f"{info.name} of {info.task}" + (f", {split} split" if split else "")
+    if not len(scored):
+        raise InputError(f"The gold version {title} has no gold items.")
+    ids = LazyList(len(version.items), lambda: list(version.items.ids))
+    message = f"Scored against {info.name!r}, the latest gold version of the task {info.task!r}."
+    return Standard(
+        title,
+        version.task,
+        Listing(title, _gold_values(version), ids, verbatim=True),
+        VersionItems(version.items, project.items),
+        scored,
+        gray,
+        len(gray),
+        len(scored),
+        version,
+        split,
+        [Notice("latest_gold_version", message)] * (name is None),
+    )
+
+
+def with_vote_shares(standard: Standard, kind: Kind) -> Standard:
+    """For each item, the share of its annotators who gave each label."""
+    if standard.version is None or not (labels := standard.task.label_names):
+        return standard
+    from scipy.sparse import csr_array
+
+    votes, code = standard.version.votes, {name: n for n, name in enumerate(labels)}
+    has_label = np.zeros((len(votes.values), len(labels)))
+    for row, value in enumerate(votes.values):
+        has_label[row, [code[label] for label in kind.labels_in(value)]] = 1
+    shape = len(standard.items), len(votes.values)
+    given = csr_array((np.ones(len(votes)), (votes.item, votes.value)), shape=shape)
+    shares = ratio(given @ has_label, given.sum(axis=1)[:, np.newaxis])
+    outputs = replace(standard.listing.outputs, scores=Scores(labels, shares))
+    return replace(standard, listing=replace(standard.listing, outputs=outputs))
+
+
+def _gold_values(version: GoldVersion) -> Outputs:
+    """Elsewhere than on gold items, a value is only a proposal."""
+    standing, gold = version.standing, version.gold_items()
+    used, codes = in_use(standing.values, standing.value[gold])
+    values: list[object] = list(used)
+    value = np.full(len(standing), MISSING)
+    value[gold] = codes
+    if kind_named(version.task.kind).scoring.several_references:
+        for item in np.intersect1d(list(standing.alternatives), gold).astype(int).tolist():
+            value[item] = len(values)
+            values.append(standing.references(item))
+    return Outputs(values, value)
