@@ -2,7 +2,7 @@
 
 from sqlalchemy import insert
 
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.storage import annotators, tasks
 from annotool.storage.items import add_items
 from annotool.storage.tables import assignment
@@ -13,7 +13,7 @@ def furnish(project, *new_tasks, texts, **fields):
     if isinstance(texts, int):
         texts = [f"Text number {n}" for n in range(texts)]
     with project.database.write() as tx:
-        add_items(tx, ItemColumns([f"i{n}" for n in range(len(texts))], texts, fields))
+        add_items(tx, Items([f"i{n}" for n in range(len(texts))], texts, fields))
         for task in new_tasks:
             tasks.add(tx, task)
     return project

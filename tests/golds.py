@@ -2,7 +2,7 @@
 
 import csv
 
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.projects import answers_of, store, task_of
 
 ANNOTATORS = ("ana", "bo", "cy", "di", "ed")
@@ -24,7 +24,7 @@ def votes_of(task, votes, texts=None, fields=None, **columns):
         for item, values in votes.items()
         for annotator, value in zip(ANNOTATORS, values, strict=False)
     ]
-    return answers_of(task, rows, ItemColumns(list(votes), texts, fields or {}), **columns)
+    return answers_of(task, rows, Items(list(votes), texts, fields or {}), **columns)
 
 
 def voted(project, votes, task=None, **more):

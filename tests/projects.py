@@ -4,7 +4,7 @@ import numpy as np
 
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers, code_values
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.task import Label, Task
 from annotool.storage import tasks
 from annotool.storage.answer_import import add_answers
@@ -18,7 +18,7 @@ def task_of(kind="category", labels=(), name="label", **settings):
 
 def answers_of(task, rows, items=None, **columns):
     """`rows` are (item id, annotator, value), with None for a skip."""
-    items = items or ItemColumns(list(dict.fromkeys(row[0] for row in rows)))
+    items = items or Items(list(dict.fromkeys(row[0] for row in rows)))
     annotators = list(dict.fromkeys(row[1] for row in rows))
     kind = kind_named(task.kind)
     values, codes = code_values([v if v is None else kind.coerce(task, v) for _, _, v in rows])

@@ -1,7 +1,7 @@
 """Scoring in one line, and small projects with a frozen gold version of each kind."""
 
 import annotool
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.projects import answers_of, store, task_of
 
 
@@ -54,7 +54,7 @@ def frozen_study(project, kind):
         "doc_id": [f"d{n}" for n in range(8)],
         "source": ["mail"] * 4 + ["chat"] * 4,
     }
-    items = ItemColumns(ITEMS, [f"Ana went to Paris {n}" for n in range(8)], fields)
+    items = Items(ITEMS, [f"Ana went to Paris {n}" for n in range(8)], fields)
     rows = [
         (item, annotator, answers[(n + turn * (item in GRAY)) % 3])
         for n, item in enumerate(ITEMS)

@@ -10,7 +10,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.part import Ids, Part, RawAnswers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
 
 _EMPTY = -1
@@ -31,7 +31,7 @@ def read_array(data: Any, options: ReadOptions) -> Part:
         given = value != _EMPTY
         annotator, item, value = annotator[given], item[given], value[given]
     raw = RawAnswers(item, row_numbers(annotators), annotator, values, value, distinct=True)
-    return Part(None, "array", ItemColumns(row_numbers(items)), [raw], Ids.POSITIONS)
+    return Part(None, "array", Items(row_numbers(items)), [raw], Ids.POSITIONS)
 
 
 def _as_array(data: Any) -> NDArray[Any]:

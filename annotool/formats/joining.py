@@ -10,7 +10,7 @@ from annotool.formats.part import Ids, Part
 from annotool.formats.patchwork import Patchwork
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns, Items
+from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.typed_text import evenly_spaced
 
@@ -74,10 +74,10 @@ class _Pool:
             self._fields[name].fill(places, cells)
         return places
 
-    def items(self, used: IntArray, *, needs_texts: bool) -> ItemColumns:
+    def items(self, used: IntArray, *, needs_texts: bool) -> Items:
         if needs_texts and not self._texts.filled(used).all():
             self._take_known_texts()
-        return ItemColumns(
+        return Items(
             [self._ids[index] for index in used.tolist()],
             self._texts.at(used) if self._texts.filled(used).any() else None,
             {name: cells.at(used) for name, cells in self._fields.items()},

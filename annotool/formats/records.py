@@ -11,7 +11,7 @@ from annotool.formats.part import DETAILS, Ids, Part, RawAnswers
 from annotool.kinds import Kind
 from annotool.model.answers import SKIPPED
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.messages import Notice
 
 
@@ -115,7 +115,7 @@ class Records:
 
     def part(self) -> Part:
         names = dict.fromkeys(name for fields in self._fields for name in fields)
-        items = ItemColumns(
+        items = Items(
             list(self._indexes),
             self._texts if any(text is not None for text in self._texts) else None,
             {name: [fields.get(name) for fields in self._fields] for name in names},

@@ -7,7 +7,7 @@ from annotool.formats import limits
 from annotool.formats.part import Ids, Part
 from annotool.formats.source import Source
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
 
 
@@ -26,7 +26,7 @@ def _files(sources: Sequence[Source]) -> Part:
         ids = [os.path.relpath(path, root).replace(os.sep, "/") for path in paths]
     texts = {id: _checked(source.text, source) for id, source in zip(ids, sources, strict=True)}
     shape = "text files" if len(texts) > 1 else "text file"
-    return Part(sources[0].name, shape, ItemColumns(list(texts), list(texts.values())))
+    return Part(sources[0].name, shape, Items(list(texts), list(texts.values())))
 
 
 def _lines(source: Source) -> Part:
@@ -37,7 +37,7 @@ def _lines(source: Source) -> Part:
     ]
     if not texts:
         raise InputError("The file is empty.", source.name)
-    items = ItemColumns(row_numbers(len(texts)), texts)
+    items = Items(row_numbers(len(texts)), texts)
     return Part(source.name, "text file with an item a line", items, ids=Ids.POSITIONS)
 
 

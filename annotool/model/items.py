@@ -3,9 +3,21 @@
 An item's `index` is its position among its fellows. In a project it never changes.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from annotool.model.arrays import IntArray
+
+T = TypeVar("T")
+Loadable: TypeAlias = T | Callable[[], T]
+Fields = Mapping[str, Sequence[Any]]
 
 TEXT = "text"
 
@@ -22,53 +34,102 @@ class Item:
         return self.text if name == TEXT else self.fields.get(name)
 
 
-class Items(Protocol):
-    """Items as columns. A project's columns load on first use."""
+class Items:
+    """Items as columns: `ids`, `texts` and `fields`.
 
-    def __len__(self) -> int: ...
+    Each is given as it is, or as a function that loads it on first use, since most figures never
+    look at an id or a text. `length` spares loading the ids to count them. `fetch` gives single
+    items without loading any column.
 
-    @property
-    def ids(self) -> Sequence[str]: ...
+    >>> items = Items(["a", "b"], lambda: ["Hello", "Bye"], {"year": [2020, None]})
+    >>> len(items), items[1]
+    (2, Item(index=1, id='b', text='Bye', fields={}))
+    """
 
-    @property
-    def texts(self) -> Sequence[str | None] | None:
-        """None where no item has a text."""
-
-    @property
-    def fields(self) -> Mapping[str, Sequence[Any]]:
-        """Columns of JSON values, with None where an item lacks the field."""
-
-    def each_text(self) -> Iterator[str | None]:
-        """`texts`, which a project then need not keep. It may be empty where they are None."""
-
-    def take(self, indexes: Sequence[int]) -> list[Item]: ...
-
-
-@dataclass(frozen=True)
-class ItemColumns:
-    """`Items` held in memory. The ids are distinct."""
-
-    ids: Sequence[str]
-    texts: Sequence[str | None] | None = None
-    fields: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    def __init__(
+        self,
+        ids: Loadable[Sequence[str]],
+        texts: Loadable[Sequence[str | None] | None] = None,
+        fields: Loadable[Fields | None] = None,
+        *,
+        length: int | None = None,
+        fetch: Callable[[Sequence[int]], list[Item]] | None = None,
+    ) -> None:
+        self._ids, self._texts, self._fields = ids, texts, fields
+        self._length = length
+        self._fetch = fetch
 
     @classmethod
-    def of(cls, items: Sequence[Item]) -> "ItemColumns":
-        fields = dict.fromkeys(name for item in items for name in item.fields)
-        columns = {name: [item.fields.get(name) for item in items] for name in fields}
-        return cls([item.id for item in items], [item.text for item in items], columns)
+    def of(cls, items: Sequence[Item]) -> Items:
+        names = dict.fromkeys(name for item in items for name in item.fields)
+        fields = {name: [item.fields.get(name) for item in items] for name in names}
+        return cls([item.id for item in items], [item.text for item in items], fields)
+
+    @cached_property
+    def ids(self) -> Sequence[str]:
+        return _loaded(self._ids)
+
+    @cached_property
+    def texts(self) -> Sequence[str | None] | None:
+        """None where no item has a text."""
+        return _loaded(self._texts)
+
+    @cached_property
+    def fields(self) -> Fields:
+        """Columns of JSON values, with None where an item lacks the field."""
+        return _loaded(self._fields) or {}
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self.ids) if self._length is None else self._length
 
-    def each_text(self) -> Iterator[str | None]:
-        return iter(self.texts or ())
+    def __getitem__(self, index: int) -> Item:
+        return self.take([range(len(self))[index]])[0]
+
+    def __iter__(self) -> Iterator[Item]:
+        return map(self._item, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Items: {len(self):,}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A loader belongs to its process, so the columns travel loaded."""
+        texts = None if self.texts is None else list(self.texts)
+        fields = {name: list(column) for name, column in self.fields.items()}
+        return Items, (list(self.ids), texts, fields)
 
     def take(self, indexes: Sequence[int]) -> list[Item]:
-        return [self._item(int(index)) for index in indexes]
+        """The items at these positions."""
+        return self._fetch(indexes) if self._fetch else [self._item(int(i)) for i in indexes]
+
+    def subset(self, indexes: IntArray) -> Items:
+        """The items at these positions, which may repeat. Each keeps the `index` it has here."""
+
+        def gathered(column: Sequence[Any]) -> list[Any]:
+            return list(map(column.__getitem__, indexes.tolist()))
+
+        return Items(
+            lambda: gathered(self.ids),
+            lambda: None if self.texts is None else gathered(self.texts),
+            lambda: {name: gathered(column) for name, column in self.fields.items()},
+            length=len(indexes),
+            fetch=lambda chosen: self.take(indexes[list(chosen)].tolist()),
+        )
+
+    def to_frame(self) -> pl.DataFrame:
+        """A polars frame with one row per item: `id`, `text` and the fields."""
+        import polars as pl
+
+        texts = {} if self.texts is None else {TEXT: self.texts}
+        columns = {"id": self.ids, **texts}
+        columns |= {f"{n}_field" if n in columns else n: c for n, c in self.fields.items()}
+        return pl.DataFrame({name: list(cells) for name, cells in columns.items()}, strict=False)
 
     def _item(self, index: int) -> Item:
         cells = {name: column[index] for name, column in self.fields.items()}
         text = None if self.texts is None else self.texts[index]
         filled = {name: cell for name, cell in cells.items() if cell is not None}
         return Item(index, self.ids[index], text, filled)
+
+
+def _loaded(column: Loadable[T]) -> T:
+    return column() if callable(column) else column

@@ -5,10 +5,9 @@ The hash is taken over those bytes: a change to their form changes the hash of t
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, astuple
-from functools import cached_property, partial
-from itertools import islice
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.gold import Rule, Ruling, Standing
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
-from annotool.model.items import Item, ItemColumns
+from annotool.model.items import Items
 from annotool.model.json_lists import JsonList
 from annotool.model.messages import listed
 from annotool.model.task import Label, Scale, Task
@@ -84,7 +83,7 @@ def content_from(read: ReadPart) -> GoldContent:
         {row[0]: Ruling(*row) for row in data("rulings")},
         {item: tuple(map(typed, raws)) for item, raws in data("alternatives")},
     )
-    items = FrozenItems(read, len(standing))
+    items = frozen_items(read, len(standing))
     item, annotator, value = integers("votes").reshape(3, -1)
     # An export or a score seldom needs every annotator's spans or texts.
     vote_values = JsonList(partial(read, "vote_values"), typed)
@@ -108,34 +107,14 @@ def _task(raw: dict[str, Any]) -> Task:
     return Task(**raw | nested)
 
 
-class FrozenItems:
-    """The `Items` of a version. Each column loads on first use."""
+def frozen_items(read: ReadPart, count: int) -> Items:
+    """A version's items. Each column loads on first use."""
 
-    def __init__(self, read: ReadPart, count: int) -> None:
-        self._read = read
-        self._count = count
+    def column(name: str) -> Any:
+        return json.loads(b"".join(read(name)))
 
-    def __len__(self) -> int:
-        return self._count
-
-    @cached_property
-    def ids(self) -> Sequence[str]:
-        return json.loads(b"".join(self._read("ids")))
-
-    @cached_property
-    def texts(self) -> Sequence[str | None] | None:
-        pieces = partial(self._read, "texts")
-        return None if list(islice(pieces(), 2)) == [b"null"] else JsonList(pieces)
-
-    @cached_property
-    def fields(self) -> Mapping[str, Sequence[Any]]:
-        return json.loads(b"".join(self._read("fields")))
-
-    def each_text(self) -> Iterator[str | None]:
-        return iter(self.texts or ())
-
-    def take(self, indexes: Sequence[int]) -> list[Item]:
-        return ItemColumns(self.ids, self.texts, self.fields).take(indexes)
+    ids, texts, fields = (partial(column, name) for name in ("ids", "texts", "fields"))
+    return Items(ids, texts, fields, length=count)
 
 
 class Sealed(NamedTuple):

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -59,53 +58,46 @@ def indexes_of(tx: Tx, ids: Sequence[str]) -> list[int]:
     return [found[key] for key in ids]
 
 
-class StoredItems:
-    """The `Items` of a project as of now. Each column loads on first use, in short reads."""
+def stored_items(database: Database) -> Items:
+    """A project's items as of now. Each column loads on first use, in short reads."""
+    with database.read() as tx:
+        length = count(tx)
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        with database.read() as tx:
-            self._count = count(tx)
-
-    def __len__(self) -> int:
-        return self._count
-
-    @cached_property
-    def ids(self) -> Sequence[str]:
-        return list(chain.from_iterable(self._batches(item.c.key)))
-
-    @cached_property
-    def texts(self) -> Sequence[str | None] | None:
-        texts = list(self.each_text())
-        return None if texts.count(None) == len(texts) else texts
-
-    @cached_property
-    def fields(self) -> Mapping[str, Sequence[Any]]:
-        columns: dict[str, list[Any]] = {}
-        done = 0
-        for cells in self._batches(item.c.fields):
-            rows = json.loads(f"[{','.join(cell or '{}' for cell in cells)}]")
-            for name in dict.fromkeys(chain(columns, *rows)):
-                if name not in columns:
-                    columns[name] = [None] * done
-                columns[name] += _sharing_texts([row.get(name) for row in rows])
-            done += len(rows)
-        return columns
-
-    def each_text(self) -> Iterator[str | None]:
-        """Read anew, and not kept."""
-        return chain.from_iterable(self._batches(item.c.text))
-
-    def take(self, indexes: Sequence[int]) -> list[Item]:
-        with self._database.read() as tx:
-            return read(tx, indexes)
-
-    def _batches(self, column: Column[Any]) -> Iterator[Sequence[Any]]:
-        for start in range(0, self._count, _ROWS_A_READ):
-            part = item.c.id.between(start, min(start + _ROWS_A_READ, self._count) - 1)
-            with self._database.read() as tx:
+    def batches(column: Column[Any]) -> Iterator[Sequence[Any]]:
+        for start in range(0, length, _ROWS_A_READ):
+            part = item.c.id.between(start, min(start + _ROWS_A_READ, length) - 1)
+            with database.read() as tx:
                 cells = tx.scalars(select(column).where(part).order_by(item.c.id)).all()
             yield cells
+
+    def texts() -> list[str | None] | None:
+        column = list(chain.from_iterable(batches(item.c.text)))
+        return None if column.count(None) == length else column
+
+    def fetch(indexes: Sequence[int]) -> list[Item]:
+        with database.read() as tx:
+            return read(tx, indexes)
+
+    return Items(
+        lambda: list(chain.from_iterable(batches(item.c.key))),
+        texts,
+        lambda: _field_columns(batches(item.c.fields)),
+        length=length,
+        fetch=fetch,
+    )
+
+
+def _field_columns(batches: Iterator[Sequence[str | None]]) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {}
+    done = 0
+    for cells in batches:
+        rows = json.loads(f"[{','.join(cell or '{}' for cell in cells)}]")
+        for name in dict.fromkeys(chain(columns, *rows)):
+            if name not in columns:
+                columns[name] = [None] * done
+            columns[name] += _sharing_texts([row.get(name) for row in rows])
+        done += len(rows)
+    return columns
 
 
 def _sharing_texts(cells: list[Any]) -> list[Any]:

@@ -11,7 +11,7 @@ from sqlalchemy import insert, or_, select, true
 from annotool.model.answers import Conflict, Revision
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.items import Item, ItemColumns
+from annotool.model.items import Item, Items
 from annotool.storage import items, revisions, tasks, values
 from annotool.storage.bulk import NULL, gathered, scattered
 from annotool.storage.database import Database, Tx
@@ -173,7 +173,7 @@ def _item_ids(tx: Tx, theirs: Sequence[Item]) -> dict[int, int]:
     known = items.find(tx, [entry.id for entry in theirs])
     texts = {entry.id: entry.text for entry in items.read(tx, list(known.values()))}
     if new := [entry for entry in theirs if entry.id not in known]:
-        added = add_items(tx, ItemColumns.of(new))
+        added = add_items(tx, Items.of(new))
         known.update(zip([entry.id for entry in new], added.indexes.tolist(), strict=True))
     return {
         entry.index: known[entry.id] if _same_text(entry.text, texts.get(entry.id)) else NULL

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import select
 
-from annotool.model.items import Item, ItemColumns
+from annotool.model.items import Item, Items
 from annotool.storage import annotators, assignments, items
 from annotool.storage.bulk import NULL, in_batches
 from annotool.storage.copying import copy_rows
@@ -45,7 +45,7 @@ def write_package(
         indexes = np.union1d(share.item_id, own["item_id"])
         if not assignments.any_made(tx):
             indexes = np.arange(items.count(tx))
-        add_items(into, ItemColumns.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
+        add_items(into, Items.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
         assignments.add(into, share._replace(item_id=np.searchsorted(indexes, share.item_id)))
         for batch in in_batches(np.setdiff1d(own["value_id"], [NULL]).tolist()):
             copy_rows(tx, select(value).where(value.c.id.in_(batch)), into, value)

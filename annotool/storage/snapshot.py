@@ -19,7 +19,7 @@ from annotool.storage import annotators, tasks, values
 from annotool.storage.bulk import NULL, gathered, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
-from annotool.storage.items import StoredItems
+from annotool.storage.items import stored_items
 from annotool.storage.tables import revision
 from annotool.storage.tasks import StoredTask
 
@@ -144,7 +144,7 @@ def take_snapshot(
     value_ids, value_codes = _dense(columns.pop("value_id"))
     answers = Answers(
         stored.task,
-        StoredItems(database),
+        stored_items(database),
         [names[annotator_id] for annotator_id in annotator_ids.tolist()],
         (),
         columns.pop("item_id").astype(np.int32),

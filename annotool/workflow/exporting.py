@@ -17,14 +17,13 @@ from annotool.formats.writing import OutputFormat, output_format
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError, OutputError
-from annotool.model.items import ItemColumns, Items
+from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
 from annotool.storage import annotators as stored_pseudonyms
 from annotool.storage.snapshot import take_snapshot
-from annotool.workflow.packed_items import PackedItems
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -148,7 +147,7 @@ def _answers(
     ]
     if annotators:
         tasks = [a.where(np.isin(a.annotators, annotators)[a.annotator]) for a in tasks]
-    items = PackedItems(project.database)
+    items = project.items
     return [replace(answers, items=items) for answers in tasks]
 
 
@@ -167,7 +166,7 @@ def pseudonymised(
     items = tasks[0].items
     if with_fields and (telling := _fields_that_name(items, pseudonyms)):
         fields = {name: cells for name, cells in items.fields.items() if name not in telling}
-        items = ItemColumns(items.ids, items.texts, fields)
+        items = Items(items.ids, items.texts, fields)
         hidden.append(f"the {'field' if len(telling) == 1 else 'fields'} {listed(telling)}")
     message = f"Left out, as they could tell who is who: {', '.join(hidden)}."
     notices = [Notice("identifying_columns", message)] if hidden else []

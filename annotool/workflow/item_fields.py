@@ -28,7 +28,7 @@ class Groups(NamedTuple):
 
 
 def field_names(items: Items) -> list[str]:
-    of_texts = [LENGTH, WORDS] if any(text is not None for text in items.each_text()) else []
+    of_texts = [LENGTH, WORDS] if any(text is not None for text in items.texts or ()) else []
     return list(dict.fromkeys([*items.fields, *of_texts]))
 
 
@@ -45,7 +45,7 @@ def cells_of(items: Items, name: str, indexes: IntArray) -> list[Any]:
     if name in items.fields:
         column = list(items.fields[name])
     else:
-        texts = (text or "" for text in items.each_text())
+        texts = (text or "" for text in items.texts or ())
         column = list(map(len, texts if name == LENGTH else map(str.split, texts)))
     return [column[index] for index in indexes.tolist()]
 

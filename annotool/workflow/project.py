@@ -84,7 +84,7 @@ class Project(OpenProject):
 
     @property
     def items(self) -> Items:
-        return items.StoredItems(self.database)
+        return items.stored_items(self.database)
 
     def item(self, id: str) -> Item:
         with self.database.read() as tx:

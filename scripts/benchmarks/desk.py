@@ -10,7 +10,7 @@ import numpy as np
 from annotool import Project
 from annotool.gui import settings
 from annotool.model.answers import Answers
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.storage import tasks
 from annotool.storage.answer_import import add_answers
 from annotool.storage.items import add_items
@@ -88,7 +88,7 @@ def _project(bench: Bench, name: str, count: int) -> Path:
         project.setup.add_task("topic", "category", LABELS)
         answers = Answers(
             project.task(),
-            ItemColumns([f"m{n}" for n in range(count)], texts),
+            Items([f"m{n}" for n in range(count)], texts),
             [f"rater {n}" for n in range(team)],
             LABELS,
             study.item,

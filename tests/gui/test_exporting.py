@@ -1,14 +1,14 @@
 import pytest
 
 from annotool.gui.exporting import ExportDialog
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.gui.driving import choose, click, named, settle, shown, words
 from tests.projects import answers_of, store, task_of
 
 
 @pytest.fixture
 def window(project, open_window):
-    items = ItemColumns(["1"], ["Bank of France"])
+    items = Items(["1"], ["Bank of France"])
     rows = [("1", "ann", "=money"), ("1", "bob", "travel")]
     store(project, answers_of(task_of(labels=["=money", "travel"], name="topic"), rows, items))
     marks = [("1", "ann", [(0, 14, "ORG"), (8, 14, "LOC")])]

@@ -9,7 +9,7 @@ from pytest import approx
 from annotool.kinds import KINDS
 from annotool.kinds.agreement import study_of
 from annotool.model.agreement_settings import Settings
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.reports.blocks import Cell, Chart, Matrix, Table
 from tests.projects import answers_of, store, task_of
 
@@ -47,7 +47,7 @@ def answers(kind, table):
         for who, code in enumerate(codes)
         if code is not None
     ]
-    items = ItemColumns(ids, ["one two three four five six"] * len(ids))
+    items = Items(ids, ["one two three four five six"] * len(ids))
     return answers_of(task_of(kind, labels), rows, items)
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from annotool.model.answers import Answer
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.storage import revisions, tasks
 from tests.projects import answers_of, rows_of, store, task_of
 
@@ -79,8 +79,8 @@ def test_answers_follow_renamed_and_merged_labels(project):
 
 def test_an_answered_text_cannot_change(project):
     give(project, ("a", "A", "x"))
-    give(project, ("a", "A", "x"), items=ItemColumns(["a"], ["one"], {"n": [1]}))
+    give(project, ("a", "A", "x"), items=Items(["a"], ["one"], {"n": [1]}))
     with pytest.raises(InputError, match="another text"):
-        give(project, ("a", "B", "x"), items=ItemColumns(["a"], ["two"]))
+        give(project, ("a", "B", "x"), items=Items(["a"], ["two"]))
     assert (project.item("a").text, project.item("a").fields) == ("one", {"n": 1})
     assert project.annotators == ["A"]

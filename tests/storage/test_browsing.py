@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.workflow.browsing import ItemFilter, ItemFinder, Show, field_names, summaries
 from tests.projects import answers_of, store, task_of
 
-ITEMS = ItemColumns(
+ITEMS = Items(
     ["a", "b", "c", "d", "X-007"],
     ["Été à Žižkov", "ДОБРЫЙ день", "e\u0301te\u0301 100%", None, "plain"],
     {"source": ['say "hi"', None, None, "forum", None], "year": [None, None, None, None, 1999]},

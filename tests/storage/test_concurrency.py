@@ -2,7 +2,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.projects import answers_of, rows_of, store, task_of
 
 ITEMS = 25
@@ -21,7 +21,7 @@ with Project.open(sys.argv[1]) as project:
 
 def test_people_who_label_at_once_lose_and_double_nothing(project, location):
     ids = [f"i{n}" for n in range(ITEMS)]
-    store(project, answers_of(task_of("text"), [], ItemColumns(ids, ids)))
+    store(project, answers_of(task_of("text"), [], Items(ids, ids)))
     names = [f"p{n}" for n in range(4 if project.database.backend.path else 20)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     desks = [

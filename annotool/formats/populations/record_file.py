@@ -18,7 +18,7 @@ from annotool.formats.tables.roles import find_layout
 from annotool.formats.tables.typed import table_records
 from annotool.formats.tools.conll_columns import parse_conll
 from annotool.model.arrays import IntArray
-from annotool.model.items import ItemColumns, Items
+from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
 from annotool.model.messages import Notice
 from annotool.stats.ragged import offsets_of
@@ -56,7 +56,7 @@ def read_records(source: Source, format: str, options: ReadOptions) -> RecordFil
 def records_of_table(table: Table, options: ReadOptions) -> RecordFile:
     """Where ids repeat, as in a table of answers, their column is a field like any other."""
     if not len(table):
-        return RecordFile(ItemColumns([]), has_ids=False)
+        return RecordFile(Items([]), has_ids=False)
     layout = find_layout(table, replace(options, as_="items"), expects_answers=False)
     ids, others = layout.item, list(layout.fields)
     if ids and (
@@ -66,7 +66,7 @@ def records_of_table(table: Table, options: ReadOptions) -> RecordFile:
             raise table.error(f"The column {ids!r} does not give every row an id of its own.")
         others.insert(0, ids)
         ids = None
-    items = ItemColumns(
+    items = Items(
         Cells(table.frame[ids].str.strip_chars()) if ids else row_numbers(len(table)),
         Cells(table.frame[layout.text]) if layout.text else None,
         {name.removeprefix(FIELD_PREFIX): Cells(table.frame[name]) for name in others},
@@ -78,9 +78,7 @@ def _lines(source: Source) -> RecordFile:
     data = source.data
     filled = [number for number, line in enumerate(io.BytesIO(data)) if line.strip()]
     lines = pl.Series([source.utf8]).cast(pl.String).str.split("\n").explode()
-    items = ItemColumns(
-        row_numbers(len(filled)), Cells(lines.gather(filled).str.strip_suffix("\r"))
-    )
+    items = Items(row_numbers(len(filled)), Cells(lines.gather(filled).str.strip_suffix("\r")))
     return RecordFile(items, False, _copying(data, np.add.outer(filled, [0, 1])))
 
 
@@ -94,7 +92,7 @@ def _sentences(source: Source) -> RecordFile:
         while top and lines[top - 1].strip():
             top -= 1
         spans.append((top, int(conll.lines[stop - 1])))
-    items = ItemColumns(conll.ids, conll.texts)
+    items = Items(conll.ids, conll.texts)
     return RecordFile(items, conll.has_ids, _copying(source.data, np.array(spans), after=b"\n"))
 
 

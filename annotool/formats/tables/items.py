@@ -14,7 +14,7 @@ from annotool.formats.tables.coding import EMPTY, coded, first_rows
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.table import Table
 from annotool.model.arrays import IntArray
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
 from annotool.model.messages import Notice, listed
 
@@ -22,7 +22,7 @@ _SAMPLE = 1_000
 
 
 class TableItems(NamedTuple):
-    items: ItemColumns
+    items: Items
     ids: Ids
     # Each row's item, unless the columns are the items.
     item: IntArray
@@ -31,7 +31,7 @@ class TableItems(NamedTuple):
 
 def table_items(table: Table, layout: Layout) -> TableItems:
     if layout.shape is Shape.RATERS_IN_ROWS:
-        return TableItems(ItemColumns(layout.labels), Ids.SHARED, np.arange(0), [])
+        return TableItems(Items(layout.labels), Ids.SHARED, np.arange(0), [])
     key = _key_column(table, layout)
     has_ids = bool(layout.item or layout.id_parts)
     item: IntArray = np.arange(len(table), dtype=np.int32)
@@ -64,7 +64,7 @@ def table_items(table: Table, layout: Layout) -> TableItems:
     )
     notices = [Notice("columns_not_kept", message)] if varying else []
     return TableItems(
-        ItemColumns(ids, texts, fields), Ids.SHARED if has_ids else Ids.POSITIONS, item, notices
+        Items(ids, texts, fields), Ids.SHARED if has_ids else Ids.POSITIONS, item, notices
     )
 
 

@@ -12,7 +12,7 @@ from annotool.formats.tools.conll_columns import Conll, parse_conll
 from annotool.formats.tools.places import CURATOR, Place, file_annotators, in_either_layout
 from annotool.kinds import SPANS
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.messages import Notice
 
 _CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -28,7 +28,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
     for part, (annotator, document) in zip(parts, places, strict=True):
         if several_documents:
             ids = [f"{document}/{key}" for key in part.items.ids]
-            part = replace(part, items=ItemColumns(ids, part.items.texts), ids=Ids.SHARED)
+            part = replace(part, items=Items(ids, part.items.texts), ids=Ids.SHARED)
         yield replace(part, answers=[_given_by(annotator, raw) for raw in part.answers])
 
 
@@ -39,7 +39,7 @@ def _read_file(source: Source, options: ReadOptions) -> Part:
     return Part(
         source.name,
         "CoNLL-U file" if conll.is_conllu else "CoNLL file",
-        ItemColumns(conll.ids, conll.texts),
+        Items(conll.ids, conll.texts),
         [_answers(conll, n, f" column {n + 1}" if columns[1:] else "") for n in columns],
         Ids.SHARED if conll.has_ids else Ids.POSITIONS,
         notices=[] if options.label_columns else _other_columns(conll),

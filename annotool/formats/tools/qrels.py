@@ -12,7 +12,7 @@ from annotool.formats.tools.places import file_annotators
 from annotool.formats.tools.trec_columns import parse_qrels
 from annotool.kinds import RELEVANCE
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.lazy import LazyList
 
 
@@ -38,5 +38,5 @@ def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
             verbatim=True,
             distinct=bool(is_first.all()),
         )
-        items = ItemColumns(ids, None, {QUERY_ID: queries, DOCUMENT_ID: documents})
+        items = Items(ids, None, {QUERY_ID: queries, DOCUMENT_ID: documents})
         yield Part(source.name, "TREC qrels", items, [answers])

@@ -40,7 +40,7 @@ from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.defaults import SEED
 from annotool.model.errors import AnnotoolError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.progress import Progress
 from annotool.model.sample import METHODS, PREFERENCES, Sample
 from annotool.workflow.sampling import sample
@@ -304,7 +304,7 @@ class SamplePage(Page):
 
     def _set_preview(self, result: SampleResult | None) -> None:
         if result is not None:
-            self._report.items = ItemColumns.of(result.items)
+            self._report.items = Items.of(result.items)
         # A draw from before the last change of settings or source must not be kept.
         self._preview = None if self._pause.isActive() or self._runner.busy else result
         self._keep.setEnabled(self._preview is not None)

@@ -54,7 +54,7 @@ class SpansStudy(Study):
         self.labels = labels_used(votes)
         self._hold(SpanColumns.of(cast(Sequence[Spans], votes.values), self.labels))
         # Of all the items, so that every part of the votes has the measures that the whole has.
-        self._has_text = cache(lambda: any(votes.items.each_text()))
+        self._has_text = cache(lambda: any(votes.items.texts or ()))
         super().__init__(votes, settings)
 
     def _hold(self, spans: SpanColumns) -> None:

@@ -13,7 +13,7 @@ from annotool.kinds.agreement import Study, study_of
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import IntArray
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.progress import Progress
 from annotool.model.sample import LENGTH
 from annotool.model.selection import Selection
@@ -146,7 +146,7 @@ def intra_annotator(answers: Answers, settings: Settings, progress: Progress) ->
     item, annotator = answers.item[repeats][first_row], answers.annotator[repeats][first_row]
     rounds, round_code = renumber(answers.round[repeats])
     taken = answers.items.take(item.tolist())
-    units = ItemColumns(list(map(str, range(len(item)))), [each.text for each in taken])
+    units = Items(list(map(str, range(len(item)))), [each.text for each in taken])
     names = [f"round {number}" for number in rounds]
     votes = Answers(
         answers.task, units, names, answers.values, unit, round_code, answers.value[repeats]

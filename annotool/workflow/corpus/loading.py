@@ -15,7 +15,7 @@ from annotool.formats.recognition import read_sources
 from annotool.formats.source import CONLL_SUFFIXES, TABLE_SUFFIXES, source_at
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns, Items
+from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
 from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress, silent
@@ -41,7 +41,7 @@ def load_corpus(
     options = ReadOptions.of(**reading)
     progress("Reading")
     if len(sources) == 1 and (texts := _texts_in(sources[0])) is not None:
-        return of_items("the texts", ItemColumns(row_numbers(len(texts)), texts), progress)
+        return of_items("the texts", Items(row_numbers(len(texts)), texts), progress)
     given = as_list(sources)
     if is_lone_project(given):
         with using_project(given[0]) as project:
@@ -54,7 +54,7 @@ def load_corpus(
         return of_tagged(name, [text for file in files for text in read_tagged(file, tag_column)])
     if only_paths and _are_long_texts(paths, options):
         texts = [source_at(path, options).text for path in paths]
-        return of_items(name, ItemColumns(list(map(str, paths)), texts), progress)
+        return of_items(name, Items(list(map(str, paths)), texts), progress)
     items, labelling, notices = _read(given, options, progress)
     return of_items(name or "the data", items, progress, labelling, notices)
 
@@ -94,16 +94,17 @@ def _are_long_texts(paths: Sequence[Path], options: ReadOptions) -> bool:
 
 
 def _of_project(project: Project, task: str | None, progress: Progress) -> Corpus:
-    from annotool.workflow.packed_items import PackedItems
 
     names = [each.name for each in project.tasks]
     answers = project.answers(task or names[0]) if task or names else None
-    items = PackedItems(project.database)
+    items = project.items
     labelling = Labelling.of(replace(answers, items=items)) if answers else None
     # The values go before the texts come.
     del answers
     notices = [] if task else _on_other_tasks(names)
-    return of_items(project.name, items.detached(), progress, labelling, notices)
+    # Loaded now, as the result may outlive the project's connection.
+    loaded = Items(items.ids, items.texts, items.fields)
+    return of_items(project.name, loaded, progress, labelling, notices)
 
 
 def _read(

@@ -13,7 +13,7 @@ from annotool.formats.corpora.tagged import TaggedText, has_inline_tags, split_i
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.collocation import PairQuery
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns, Items
+from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
 from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress
@@ -187,7 +187,7 @@ def of_tagged(name: str, texts: Sequence[TaggedText], ids: Sequence[str] | None 
     tags = coded(text.tags for text in texts)
     return Corpus(
         name,
-        ItemColumns(ids or row_numbers(len(texts)), [" ".join(text.words) for text in texts]),
+        Items(ids or row_numbers(len(texts)), [" ".join(text.words) for text in texts]),
         Tokens(pieces.codes, offsets, pieces.vocabulary),
         Tokens(np.repeat(tags.codes, pieces.lengths), offsets, tags.vocabulary),
     )

@@ -13,7 +13,7 @@ from typing import Any
 
 from annotool.kinds import CATEGORY, MULTILABEL, RATING, RELEVANCE, SPANS, TEXT
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY, QUERY_ID
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.task import Label, Scale, Task
 from annotool.model.values import Span, Spans
 
@@ -49,7 +49,7 @@ def read_messages() -> list[Message]:
     return [_message(f"m{n:02}", row) for n, row in enumerate(csv.DictReader(lines), 1)]
 
 
-def as_items(messages: Sequence[Message]) -> ItemColumns:
+def as_items(messages: Sequence[Message]) -> Items:
     ids = [message.id for message in messages]
     fields = {
         "channel": [message.channel for message in messages],
@@ -57,7 +57,7 @@ def as_items(messages: Sequence[Message]) -> ItemColumns:
         QUERY_ID: [message.article for message in messages],
         DOCUMENT_ID: ids,
     }
-    return ItemColumns(ids, [message.text for message in messages], fields)
+    return Items(ids, [message.text for message in messages], fields)
 
 
 def _message(id: str, row: dict[str, str]) -> Message:

@@ -14,7 +14,7 @@ from annotool.formats.populations.recognition import format_of, in_memory
 from annotool.formats.populations.stream import Stream, open_stream
 from annotool.formats.source import is_frame
 from annotool.model.arrays import IntArray
-from annotool.model.items import ItemColumns, Items
+from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def _of_data(data: Any, options: ReadOptions) -> Population:
 
     rows = None if is_frame(data) else list(data)
     if rows is not None and not all(isinstance(row, Mapping) for row in rows):
-        texts = ItemColumns(row_numbers(len(rows)), list(map(str, rows)))
+        texts = Items(row_numbers(len(rows)), list(map(str, rows)))
         return Population("the data", "csv", lambda: RecordFile(texts, has_ids=False))
     table = read_table(data if rows is None else pl.DataFrame(rows, infer_schema_length=None))
     return Population("the data", "csv", lambda: records_of_table(table, options), table.lines - 1)

@@ -13,7 +13,7 @@ from annotool.files import write_whole
 from annotool.formats.populations.recognition import format_named
 from annotool.formats.source import SHEET_SUFFIXES
 from annotool.model.errors import InputError
-from annotool.model.items import TEXT, Item, ItemColumns
+from annotool.model.items import TEXT, Item, Items
 from annotool.model.messages import Notice
 from annotool.workflow.sampling.methods import lasting_ids
 from annotool.workflow.sampling.population import Population
@@ -43,10 +43,10 @@ class Records:
             for item, index in zip(file.items.take(self.positions), self.indexes, strict=True)
         ]
 
-    def for_project(self) -> ItemColumns:
+    def for_project(self) -> Items:
         """With ids that cannot be taken for those of another file's records."""
         file = self.population.file
-        drawn = ItemColumns.of(self.items)
+        drawn = Items.of(self.items)
         if file.has_ids:
             return drawn
         uses: Counter[str] = Counter()
@@ -54,7 +54,7 @@ class Records:
         for key in lasting_ids(replace(file, items=drawn)):
             uses[key] += 1
             ids.append(key if uses[key] == 1 else f"{key}-{uses[key]}")
-        return replace(drawn, ids=ids)
+        return Items(ids, drawn.texts, drawn.fields)
 
     def to_bytes(self) -> bytes:
         """In the source's own format; a project's items as CSV, and any workbook as xlsx."""
@@ -89,7 +89,7 @@ class Records:
 
         if (table := self.population.file.table) is not None:
             return table.frame[list(self.positions)].to_dict()
-        items = ItemColumns.of(self.items)
+        items = Items.of(self.items)
         columns: dict[str, Any] = {"item": items.ids} if self.population.file.has_ids else {}
         if any(item.text is not None for item in self.items):
             columns[TEXT] = items.texts

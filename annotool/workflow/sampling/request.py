@@ -13,7 +13,7 @@ import numpy as np
 from annotool.formats.options import ReadOptions
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError, is_server_url
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.progress import Progress, silent
 from annotool.model.sample import Design
 from annotool.workflow import item_fields
@@ -79,10 +79,8 @@ def sample(
             project.samples.refuse_taken(name)
         sampler = Sampler(design, ReadOptions.of(**reading), vectors, project, progress)
         if project is not None and own:
-            from annotool.workflow.packed_items import PackedItems
-
-            stored = PackedItems(project.database)
-            items = stored if project is source else stored.detached()
+            stored = project.items
+            items = stored if project is source else Items(stored.ids, stored.texts, stored.fields)
             result = sampler.from_population(of_items(project.name, items))
             return project.samples.keep(result, name, force=force) if keep else result
         result = sampler.from_source(source)
@@ -115,7 +113,7 @@ class FieldChoices(NamedTuple):
 
 def field_choices(source: Any, progress: Progress = silent) -> FieldChoices:
     drawn = sample(source, _ITEMS_TO_JUDGE, "reservoir", keep=False, progress=progress)
-    items = ItemColumns.of(drawn.items)
+    items = Items.of(drawn.items)
     every = np.arange(len(items))
     cells = {
         name: item_fields.cells_of(items, name, every) for name in item_fields.field_names(items)

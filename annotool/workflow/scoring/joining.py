@@ -18,7 +18,7 @@ from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import MISSING, Outputs
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
 from annotool.stats.ragged import owners
@@ -186,7 +186,7 @@ def gold_by_query(standard: Standard) -> Standard:
     return replace(
         standard,
         listing=replace(listing, outputs=outputs, ids=ids),
-        items=ItemColumns(ids),
+        items=Items(ids),
         scored=np.arange(len(listing)),
         gray=rows[:0],
     )

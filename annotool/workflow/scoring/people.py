@@ -18,7 +18,7 @@ from annotool.stats.ragged import batches, offsets_of, ranges
 from annotool.stats.scoring.tally import Tally, stacked
 from annotool.workflow.scoring.joining import joined
 from annotool.workflow.scoring.plan import Plan
-from annotool.workflow.scoring.reference import ChosenItems, Standard
+from annotool.workflow.scoring.reference import Standard
 from annotool.workflow.scoring.result import Ceiling, CeilingRow
 
 _VOTES_A_BATCH = 20_000
@@ -47,7 +47,7 @@ class VoteScoring:
     def compared(
         self, scoring: Scoring, items: IntArray, wanted: Outputs, said: Outputs
     ) -> Comparison:
-        chosen = ChosenItems(self.standard.items, items)
+        chosen = self.standard.items.subset(items)
         sides = _trimmed(wanted), [_trimmed(said)]
         contest = Contest(self.standard.task, self.plan.options, chosen, *sides, ["The system"])
         return scoring.compare(scoring.prepare(contest))[0]
@@ -143,7 +143,7 @@ def _targets(scoring: VoteScoring, votes: Answers) -> tuple[IntArray, Outputs, F
     own = np.repeat(np.arange(len(votes)), counts[place])
     own, fellow = own[fellow != own], fellow[fellow != own]
     # Each vote becomes an item, which has the other votes on that vote's item.
-    others = replace(votes.where(fellow), items=ChosenItems(votes.items, votes.item), item=own)
+    others = replace(votes.where(fellow), items=votes.items.subset(votes.item), item=own)
     consensus = scoring.kind.consensus.vote(others, Rule(MAJORITY))
     settled, split = np.flatnonzero(~consensus.tied), consensus.tied[own]
     value = np.append(consensus.value[settled], len(consensus.values) + others.value[split])

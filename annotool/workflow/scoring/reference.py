@@ -1,13 +1,13 @@
-"""Views of items: some of them under new indexes, and a frozen version's."""
+"""The gold that systems are scored against, from a file or a frozen version."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from annotool.model.answers import in_use
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold_version import GoldVersion
-from annotool.model.items import Item, ItemColumns, Items
+from annotool.model.items import Items
 from annotool.model.lazy import LazyList, row_numbers
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
@@ -28,77 +28,7 @@ if TYPE_CHECKING:
     from annotool.workflow.project import Project
 
 
-_SPARSE = 4
-
 _VALUES_SPELLED = 4096
-
-
-@dataclass(frozen=True)
-class VersionItems:
-    """The columns are the version's. Single items, which are only shown, come from the project:
-    it can fetch a few without loading all the texts, and an answered item's text never changes."""
-
-    frozen: Items
-    present: Items
-
-    def __len__(self) -> int:
-        return len(self.frozen)
-
-    @property
-    def ids(self) -> Sequence[str]:
-        return self.frozen.ids
-
-    @property
-    def texts(self) -> Sequence[str | None] | None:
-        return self.frozen.texts
-
-    @property
-    def fields(self) -> Mapping[str, Sequence[Any]]:
-        return self.frozen.fields
-
-    def each_text(self) -> Iterator[str | None]:
-        return iter(self.texts or ())
-
-    def take(self, indexes: Sequence[int]) -> list[Item]:
-        return self.present.take(indexes)
-
-
-@dataclass(frozen=True)
-class ChosenItems:
-    """`Items` whose columns are gathered on first use. An item may be chosen more than once."""
-
-    source: Items
-    indexes: IntArray
-
-    def __len__(self) -> int:
-        return len(self.indexes)
-
-    @cached_property
-    def ids(self) -> Sequence[str]:
-        return self._gathered(self.source.ids)
-
-    @cached_property
-    def texts(self) -> Sequence[str | None] | None:
-        return None if (texts := self.source.texts) is None else self._gathered(texts)
-
-    @cached_property
-    def fields(self) -> Mapping[str, Sequence[Any]]:
-        return {
-            name: LazyList(len(self), partial(self._gathered, column))
-            for name, column in self.source.fields.items()
-        }
-
-    def each_text(self) -> Iterator[str | None]:
-        return iter(self.texts or ())
-
-    def take(self, indexes: Sequence[int]) -> list[Item]:
-        """The items keep the indexes that they have in the source."""
-        return self.source.take(self.indexes[list(indexes)].tolist())
-
-    def _gathered(self, column: Sequence[Any]) -> list[Any]:
-        # Some columns decode each cell that is asked for, and all of them in one go more cheaply.
-        cells = column if _SPARSE * len(self) < len(column) else list(column)
-        return list(map(cells.__getitem__, self.indexes.tolist()))
 
 
 @dataclass(frozen=True)
@@ -131,13 +61,13 @@ class Standard:
             message = f"Left out for having no gold value: {counted(empty, 'item')}."
             notices.append(Notice("no_gold_value", message))
         ids = listing.ids or row_numbers(len(listing))
-        items = ItemColumns(ids, listing.texts, listing.fields)
+        items = Items(ids, listing.texts, listing.fields)
         counts = len(grays), len(scored)
         return cls(listing.source, task, listing, items, scored, grays, *counts, notices=notices)
 
     @cached_property
     def scored_items(self) -> Items:
-        return self.items if self._all_scored else ChosenItems(self.items, self.scored)
+        return self.items if self._all_scored else self.items.subset(self.scored)
 
     @property
     def scored_and_gray(self) -> IntArray:
@@ -197,7 +127,7 @@ def without_repeats(gold: Listing, kind: Kind) -> Listing:
             Outputs.each(cells),
             repeated - sum(len(v) - 1 for v in differing.values()),
         )
-    chosen = ChosenItems(ItemColumns(gold.ids, gold.texts, gold.fields), first)
+    chosen = Items(gold.ids, gold.texts, gold.fields).subset(first)
     message = f"{gold.source} repeats {counted(repeated, 'row')}, each of which counts once."
     return replace(
         gold,
@@ -242,7 +172,7 @@ def frozen_standard(
         title,
         version.task,
         Listing(title, _gold_values(version), ids, verbatim=True),
-        VersionItems(version.items, project.items),
+        version.items,
         scored,
         gray,
         len(gray),

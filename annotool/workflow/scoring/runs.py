@@ -28,7 +28,6 @@ from annotool.storage import runs, tasks
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.scoring.inputs import Sides, coerced
 from annotool.workflow.scoring.joining import items_by_order
-from annotool.workflow.scoring.reference import ChosenItems
 from annotool.workflow.scoring.result import Rows, ScoreResult
 from annotool.workflow.scoring.titles import title_of
 
@@ -132,7 +131,7 @@ class Runs:
 def _self_contained(listing: Listing, sides: Sides, positive: str | None) -> Listing:
     """With what only this call knew: the items that its rows are, and the label of its score."""
     if listing.ids is None and not (sides.kind.scoring.by_query and QUERY_ID in listing.fields):
-        chosen = ChosenItems(sides.standard.items, items_by_order(sides.standard, listing))
+        chosen = sides.standard.items.subset(items_by_order(sides.standard, listing))
         listing = replace(listing, ids=chosen.ids)
     outputs = listing.outputs
     if outputs.scores and not (outputs.scores.labels or len(outputs.values)) and positive:

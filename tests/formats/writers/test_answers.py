@@ -4,7 +4,7 @@ from seqeval.metrics.sequence_labeling import get_entities
 
 from annotool.formats.writers import WriteOptions, write_answers, write_values
 from annotool.model.errors import InputError, OutputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.projects import answers_of, task_of
 
 
@@ -23,18 +23,18 @@ def text_of(path):
 
 def spans(text, *marks, item="d"):
     rows = [(item, annotator, own) for annotator, own in zip(["ann", "bob"], marks, strict=False)]
-    return answers_of(task_of("spans"), rows, ItemColumns([item], [text]))
+    return answers_of(task_of("spans"), rows, Items([item], [text]))
 
 
 def grades(task, *rows, doc_ids=("d1", "d2")):
-    items = ItemColumns(["a", "b"], None, {"query_id": [301, 301], "doc_id": doc_ids})
+    items = Items(["a", "b"], None, {"query_id": [301, 301], "doc_id": doc_ids})
     return answers_of(task, rows, items)
 
 
 DETAILED = answers_of(
     task_of(),
     [("1", "ann", "x"), ("1", "ann", "y"), ("2", "ann", None), ("2", "bob", "x")],
-    ItemColumns(["1", "2"], ["one", "two"], {"Label": ["old", None]}),
+    Items(["1", "2"], ["one", "two"], {"Label": ["old", None]}),
     round=np.array([1, 2, 1, 1]),
     unsure=np.array([True, False, False, False]),
     note=np.array(["", "", "no idea", ""], dtype=object),
@@ -129,7 +129,7 @@ def test_qrels_number_the_grades(write):
 
 def test_lines_stay_aligned(write):
     rows = [("1", "ann", "a\r\nb"), ("2", "ann", "c"), ("2", "bob", "d")]
-    answers = answers_of(task_of("text"), rows, ItemColumns(["1", "2", "3"]))
+    answers = answers_of(task_of("text"), rows, Items(["1", "2", "3"]))
     folder, notices = write("a.txt", answers)
     assert (text_of(folder / "ann.txt"), text_of(folder / "bob.txt")) == ("a b\nc\n", "\nd\n")
     assert set(notices) == {"lines_joined", "empty_lines", "unanswered"}

@@ -3,7 +3,7 @@ import pytest
 from annotool.gui.browsing import ItemsDialog
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.gui.driving import (
     cells,
     choose,
@@ -21,7 +21,7 @@ ANSWERS = {
     "ann": ["low", "mid", "high", "low", "high"],
     "bob": ["mid", "mid", "high", "low", "mid"],
 }
-ITEMS = ItemColumns(list("12345"), [f"text {n}" for n in "12345"], {"source": list("aaabb")})
+ITEMS = Items(list("12345"), [f"text {n}" for n in "12345"], {"source": list("aaabb")})
 
 
 @pytest.fixture

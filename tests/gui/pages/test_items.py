@@ -1,7 +1,7 @@
 import pytest
 
 from annotool.gui.workspace import Change
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.workflow import browsing
 from tests.gui.driving import (
     cells,
@@ -69,7 +69,7 @@ def test_the_task_chooser_switches_the_answers(project, open_page):
 
 
 def test_only_the_rows_in_sight_are_read(project, open_page, monkeypatch):
-    items = ItemColumns([f"item {n}" for n in range(5000)])
+    items = Items([f"item {n}" for n in range(5000)])
     store(project, answers_of(task_of(labels=["x"]), [("item 4999", "ann", "x")], items))
     fetched, read = [], browsing.items.read
     monkeypatch.setattr(browsing.items, "read", lambda tx, n: fetched.extend(n) or read(tx, n))

@@ -11,7 +11,7 @@ from annotool.gui.browsing import ItemsDialog
 from annotool.gui.report import ReportView
 from annotool.gui.widgets import Text
 from annotool.model.errors import InputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Cell, Chart, Figure, Figures, Matrix, Section, Series, Table
 from tests.gui.driving import (
@@ -116,7 +116,7 @@ def test_a_bar_opens_its_items(report):
 
 def test_a_page_can_supply_the_items_and_their_detail(report):
     view = report(detail=lambda item: Text(f"my view of {item.id}"))
-    view.items = ItemColumns(["p", "q"])
+    view.items = Items(["p", "q"])
     view.show_result(Showcase((Figures([Figure("Wrong", 1, selection=items_at(1))]),)))
     settle()
     QTest.mouseClick(named(view, "Wrong"), Qt.LeftButton)

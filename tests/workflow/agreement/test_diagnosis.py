@@ -6,7 +6,7 @@ from pytest import approx
 
 import annotool
 from annotool.model.errors import Cancelled
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.projects import answers_of, store, task_of
 
 #            0    1    2    3    4    5    6    7
@@ -15,7 +15,7 @@ LABELS = {
     "bob": ["a", "a", "b", "b", "c", "c", "b", "b"],
     "cyd": ["a", "b", "b", "b", "b", "c", "b", None],
 }
-ITEMS = ItemColumns([f"i{n}" for n in range(8)], fields={"source": ["web"] * 4 + ["mail"] * 4})
+ITEMS = Items([f"i{n}" for n in range(8)], fields={"source": ["web"] * 4 + ["mail"] * 4})
 ROWS = [
     (item, name, label)
     for name, labels in LABELS.items()
@@ -125,7 +125,7 @@ def test_over_time_and_by_guidelines(tmp_path):
 
 
 def test_by_revision_of_the_guidelines(project):
-    store(project, answers_of(task_of(labels="xy"), [], ItemColumns(list("1234"), list("abcd"))))
+    store(project, answers_of(task_of(labels="xy"), [], Items(list("1234"), list("abcd"))))
     for guidelines, answers in [("Guess.", ["xy", "yx"]), ("Think.", ["xy", "xy"])]:
         project.setup.change_task("label", guidelines=guidelines, file_order=True)
         for name, labels in zip("AB", answers, strict=True):
@@ -156,7 +156,7 @@ def test_boundary_disputes_are_told_from_label_disputes(project):
         ("boundary", "A", [(0, 3, "X"), (8, 13, "Y")]),
         ("boundary", "B", [(0, 7, "X")]),
     ]
-    items = ItemColumns(["same", "label", "boundary"], ["one two three"] * 3)
+    items = Items(["same", "label", "boundary"], ["one two three"] * 3)
     store(project, answers_of(task_of("spans", "XY"), rows, items))
     result = project.agree()
     found = [result.measures[f"{name}f_measure"].value for name in ("", "overlap_", "token_")]

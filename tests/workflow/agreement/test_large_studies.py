@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import annotool
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.stats.agreement import f_measure, span_matches
 from annotool.workflow.agreement import annotators, labels
 from tests.projects import answers_of, store, task_of
@@ -70,9 +70,7 @@ def test_merged_labels_make_one_span_of_two_that_differed_only_in_them():
 )
 def test_the_size_of_batches_changes_nothing(kind, measures, project, monkeypatch):
     table = crowd(kind)
-    items = ItemColumns(
-        [str(n) for n in range(40)], [f"{'word' * (n % 3)} a b c d e" for n in range(40)]
-    )
+    items = Items([str(n) for n in range(40)], [f"{'word' * (n % 3)} a b c d e" for n in range(40)])
     task = task_of(kind=kind, labels="" if kind == "text" else "abc")
     rows = [
         (str(item), f"w{annotator}", value)

@@ -9,7 +9,7 @@ from nltk.collocations import BigramAssocMeasures, BigramCollocationFinder
 import annotool
 from annotool import AnnotoolError
 from annotool.formats import limits
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.workflow.corpus import model_perplexity
 from tests.projects import answers_of, store, task_of
 
@@ -109,7 +109,7 @@ def labelled(project):
     ids = [str(n) for n in range(30)]
     texts = [f"the {kinds[n % 3][0]} w{n}" for n in range(30)]
     rows = [(ids[n], who, kinds[n % 3][1 + k]) for n in range(30) for k, who in enumerate("ab")]
-    items = ItemColumns(ids, texts, {"desk": [kinds[n % 3][0] for n in range(30)]})
+    items = Items(ids, texts, {"desk": [kinds[n % 3][0] for n in range(30)]})
     store(project, answers_of(task_of(labels=["billing", "bike"]), rows, items))
     return project
 
@@ -142,7 +142,7 @@ def test_label_information_by_hand(labelled):
     ],
 )
 def test_every_kind_of_answer_can_be_described(project, kind, labels, value, described):
-    items = ItemColumns([str(n) for n in range(20)], [f"a w{n % 3}" for n in range(20)])
+    items = Items([str(n) for n in range(20)], [f"a w{n % 3}" for n in range(20)])
     rows = [(str(n), who, value(n + (who == "b" and n < 5))) for n in range(20) for who in "ab"]
     store(project, answers_of(task_of(kind, labels), rows, items))
     result = annotool.corpus(project)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from annotool.model.errors import InputError, OutputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.projects import answers_of, store, task_of
 
 PEOPLE = [f"person {letter}" for letter in "abcdefghijkl"]
@@ -15,7 +15,7 @@ TOPIC = task_of(labels=list("ABCDEFGHIJKL"), name="topic")
 @pytest.fixture
 def study(project):
     fields = {"source": ["web", "mail"], "checked by": ["Person B (lead)", None]}
-    items = ItemColumns(["1", "2"], ["Paris calls", "Fine"], fields)
+    items = Items(["1", "2"], ["Paris calls", "Fine"], fields)
     rows = [(item, name, name[-1].upper()) for name in PEOPLE for item in "21"]
     notes = np.array(["signed, person a", *[""] * 23], dtype=object)
     times = np.arange(24.0)

@@ -15,7 +15,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.recognition import read_sources
 from annotool.formats.writers import WriteOptions, write_answers
 from annotool.kinds import KINDS
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from tests.projects import answers_of, rows_of, store, task_of
 
 TABLES = ["csv", "tsv", "xlsx", "jsonl", "json", "parquet"]
@@ -60,7 +60,7 @@ def studies(draw, kind, values, ids=awkward, names=words, skips=True, complete=F
     keys = draw(st.lists(ids, min_size=1, max_size=4, unique=True))
     people = draw(st.lists(names, min_size=2, max_size=3, unique=True))
     fields = {"query_id": ["q"] * len(keys), "doc_id": keys, "label": keys}
-    items = ItemColumns(keys, [draw(texts) for _ in keys], fields)
+    items = Items(keys, [draw(texts) for _ in keys], fields)
     rows = [
         (key, person, draw(values(text) | st.none() if skips and row else values(text)))
         for row, (key, text) in enumerate(zip(keys, items.texts, strict=True))
@@ -135,14 +135,14 @@ def test_qrels(answers):
 @few
 @given(answers=studies("text", lambda text: words, skips=False, complete=True))
 def test_a_segment_a_line(answers):
-    numbered = ItemColumns([str(n + 1) for n in range(len(answers.items))])
+    numbered = Items([str(n + 1) for n in range(len(answers.items))])
     back = read_back(answers, "lines", {"format": "lines"})
     assert rows_of(back) == rows_of(replace(answers, items=numbered))
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx", "jsonl", "parquet"])
 def test_a_project_with_several_tasks_and_every_detail(project, tmp_path, format):
-    items = ItemColumns(["007", "7"], ["=👍 Paris", "NA"], {"note": ["of the item", None]})
+    items = Items(["007", "7"], ["=👍 Paris", "NA"], {"note": ["of the item", None]})
     details = {
         "round": np.array([1, 2, 1]),
         "unsure": np.array([True, False, False]),

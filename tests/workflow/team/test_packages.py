@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from annotool import Project
 from annotool.model.answers import Answer
 from annotool.model.errors import AnnotoolError, InputError
-from annotool.model.items import ItemColumns
+from annotool.model.items import Items
 from annotool.storage import items, revisions, tasks
 from tests.projects import answers_of, rows_of, store, task_of
 
@@ -138,7 +138,7 @@ def test_answers_to_a_text_that_has_changed_stay_out_with_a_notice(study):
     package = packed(study, "A")
     answer(package, "A", "i1", "x")
     answer(package, "A", "i2", "x")
-    store(study, answers_of(study.task(), [], ItemColumns(["i1"], ["Another text."])))
+    store(study, answers_of(study.task(), [], Items(["i1"], ["Another text."])))
     [notice] = study.team.merge(package.location).notices
     assert "'i1'" in notice.message
     assert rows_of(study.answers()) == {("i2", "A", "x")}
