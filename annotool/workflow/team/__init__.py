@@ -9,9 +9,10 @@ from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, assignments, merging
 from annotool.workflow.project import Project
 from annotool.workflow.sources import as_list
-from annotool.workflow.team import assigning, packages
+from annotool.workflow.team import assigning, packages, packing
 from annotool.workflow.team.assigning import AssignResult
-from annotool.workflow.team.packages import MergeResult, PackResult
+from annotool.workflow.team.packages import MergeResult
+from annotool.workflow.team.packing import PackResult
 from annotool.workflow.team.status import StatusResult, status
 
 
@@ -64,7 +65,7 @@ class Team:
 
     def pack(self, annotator: str, path: str | Path, *, force: bool = False) -> PackResult:
         """Write a project that holds this annotator's items and answers, and nobody else's."""
-        return packages.pack(self._project, annotator, Path(path), force=force)
+        return packing.pack(self._project, annotator, Path(path), force=force)
 
     def pack_all(
         self, annotators: Sequence[str], folder: str | Path, *, progress: Progress = silent
@@ -73,7 +74,7 @@ class Team:
         packed = []
         for done, name in enumerate(annotators):
             progress("Packing", done, len(annotators))
-            packed.append(self.pack(name, packages.free_path(self._project, name, Path(folder))))
+            packed.append(self.pack(name, packing.free_path(self._project, name, Path(folder))))
         return packed
 
     def merge(

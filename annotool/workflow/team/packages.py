@@ -1,24 +1,16 @@
 """Working on separate machines: packages out, answers back."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain, count
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from annotool.kinds import kind_named
 from annotool.model.answers import Conflict
-from annotool.model.defaults import PROJECT_SUFFIX
-from annotool.model.errors import InputError, OutputError, ProjectError
-from annotool.model.items import TEXT, Item
+from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress
-from annotool.model.task import Task
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
-from annotool.storage import annotators, assignments
 from annotool.storage.merging import (
     Held,
     Parcel,
@@ -27,8 +19,6 @@ from annotool.storage.merging import (
     merge_parcel,
     read_parcel,
 )
-from annotool.storage.package_writing import write_package
-from annotool.workflow.desk import shown_fields
 from annotool.workflow.project import Project
 
 COLUMNS = ("Item", "Task", "Annotator", "Counts now", "In the other copy")
@@ -52,29 +42,6 @@ def conflict_blocks(conflicts: Sequence[Conflict]) -> list[Block]:
 def conflicts_json(conflicts: Sequence[Conflict]) -> list[dict[str, Any]]:
     names = ("item", "task", "annotator", "current", "rival")
     return [dict(zip(names, conflict_row(conflict), strict=True)) for conflict in conflicts]
-
-
-@dataclass(frozen=True)
-class PackResult(Result):
-    path: Path
-    annotator: str
-    items: int
-    answers: int
-
-    @property
-    def title(self) -> str:
-        return "Package"
-
-    @property
-    def summary(self) -> str:
-        own = f", with {counted(self.answers, 'answer')} of their own" if self.answers else ""
-        return f"Wrote {self.path}: {counted(self.items, 'item')} for {self.annotator}{own}."
-
-    def sections(self) -> Sequence[Section]:
-        return [Section(self.title, lambda: [Paragraph(self.summary)])]
-
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "path": str(self.path)}
 
 
 class MergedFile(NamedTuple):
@@ -127,53 +94,6 @@ class MergeResult(Result):
             "conflicts": conflicts_json(self.conflicts),
             "notices": [notice.to_json() for notice in self.notices],
         }
-
-
-def pack(project: Project, annotator: str, path: Path, *, force: bool) -> PackResult:
-    tasks = project.tasks
-    if not tasks or not len(project.items):
-        raise InputError("There is nothing to pack: the project needs items and a task first.")
-    with project.database.read() as tx:
-        assigned = assignments.assignees(tx)
-        [annotator] = annotators.as_known(tx, [annotator])
-    if assigned and annotator not in assigned:
-        raise InputError(f"Nothing is assigned to {annotator!r}, only to {listed(assigned)}.")
-    if force and path.exists():
-        _protect_work_in(path, project)
-    if not assigned:
-        annotator = project.setup.add_annotator(annotator)
-    packed = write_package(
-        project.database, annotator, partial(_as_shown, tasks), path, force=force
-    )
-    return PackResult(path, annotator, *packed)
-
-
-def free_path(project: Project, annotator: str, folder: Path) -> Path:
-    stem = re.sub(r"[^\w-]+", "_", f"{project.name}-{annotator}")
-    stems = chain([stem], (f"{stem}-{n}" for n in count(2)))
-    return next(path for s in stems if not (path := folder / f"{s}{PROJECT_SUFFIX}").exists())
-
-
-def _as_shown(tasks: Sequence[Task], item: Item) -> Item:
-    """Only what the desk shows: anything else could be the gold, or someone else's label."""
-    names = {*shown_fields(tasks, item), *(task.start_from for task in tasks)}
-    needs_text = TEXT in names or any(kind_named(task.kind).anchored for task in tasks)
-    fields = {name: cell for name, cell in item.fields.items() if name in names}
-    return replace(item, text=item.text if needs_text else None, fields=fields)
-
-
-def _protect_work_in(path: Path, project: Project) -> None:
-    """Not even --force replaces the project itself, or answers that it has not taken in."""
-    try:
-        old = Project.open(path)
-    except ProjectError:
-        return
-    if old.database.uid != project.database.uid:
-        return
-    if old.package_for is None:
-        raise OutputError(f"{path} is the project, or a whole copy of it. Choose another name.")
-    if read_parcel(old.database, held_by(project.database)).has_news:
-        raise OutputError(f"{path} holds answers that the project lacks. Merge it first.")
 
 
 def merge(
