@@ -2,9 +2,11 @@
 
 import atexit
 import gc
+import json
 import os
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -51,22 +53,32 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         ctx.with_resource(using_vocabulary(CommandLine()))
+        as_json = "--json" in ctx.args
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             # click ends quietly on this one.
             raise
-        except (AnnotoolError, OSError) as error:
+        except (AnnotoolError, OSError, click.UsageError) as error:
             from annotool.reports.terminal import printable
 
-            raise click.ClickException(printable(without_passwords(str(error)))) from error
-        except click.UsageError as error:
-            # It quotes the argument that it could not use.
-            if (message := without_passwords(error.message)) == error.message:
-                raise
-            raise click.UsageError(message, error.ctx) from None
+            report = _error_json(error)
+            if as_json:
+                click.echo(json.dumps({"error": report}, indent=2))
+            if not isinstance(error, click.UsageError):
+                raise click.ClickException(printable(report["message"])) from error
+            # It may quote an argument that holds a password.
+            raise click.UsageError(report["message"], error.ctx) from None
         except KeyboardInterrupt:
             ctx.exit(130)
+
+
+def _error_json(error: AnnotoolError | OSError | click.UsageError) -> dict[str, Any]:
+    if isinstance(error, AnnotoolError):
+        return error.to_json()
+    if isinstance(error, click.UsageError):
+        return {"code": "usage", "message": without_passwords(error.format_message())}
+    return {"code": "system", "message": without_passwords(str(error))}
 
 
 @click.group(

@@ -10,7 +10,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from annotool.gui.display import why_no_window
+from annotool.gui.wording import WINDOW
 from annotool.model.errors import AnnotoolError
+from annotool.model.messages import using_vocabulary
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -35,7 +37,8 @@ def run(location: str | None = None) -> None:
             raise AnnotoolError(
                 f"No window can open. {obstacle} Every step is also a command: see annotool --help."
             )
-        _show_window(location, desk)
+        with using_vocabulary(WINDOW):
+            _show_window(location, desk)
     finally:
         gc.enable()
 

@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextvars import copy_context
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -84,7 +85,9 @@ class _Job:
         self._last_report = ("", 0.0)
         self._post = _courier().called.emit
         self.stopping = threading.Event()
-        self.thread = threading.Thread(target=self._run, args=[work], name="job", daemon=True)
+        self.thread = threading.Thread(
+            target=copy_context().run, args=[self._run, work], name="job", daemon=True
+        )
         _under_way.add(self)
         prepare_for_threads()
         self.thread.start()

@@ -6,6 +6,72 @@ Banners, empty states and message dialogs do this to all that they show.
 import re
 from collections.abc import Callable
 
+from annotool.model.messages import Vocabulary
+
+# The field for each keyword argument that a message names.
+OPTIONS = {
+    "annotator_column": "“Annotator” in the Columns tab",
+    "as_": "“Read as”",
+    "by": "“Field”",
+    "empty_lists": "“Empty lists”",
+    "encoding": "“Encoding”",
+    "format": "“Format”",
+    "header": "“Header”",
+    "item_column": "“Item id” in the Columns tab",
+    "join": "“Join files on”",
+    "kind": "“Kind”",
+    "label_column": "“Answer” in the Columns tab",
+    "labels": "“Labels”",
+    "min_votes": "“Fewest answers”",
+    "missing": "“NA cells”",
+    "positive": "“Positive label”",
+    "sheet": "“Sheet”",
+    "split": "“Train / dev / test”",
+    "system_column": "“Column of outputs”",
+    "task": "“Task”",
+    "text_column": "“Text” in the Columns tab",
+    "threshold": "“Threshold”",
+    "vectors": "“Similarity”",
+}
+# What those fields call a value, where that is not the value itself.
+VALUES = {
+    ("as_", "gold"): "Gold values",
+    ("as_", "items"): "Items",
+    ("as_", "labels"): "Answers",
+    ("empty_lists", "answer"): "Nothing to mark",
+    ("empty_lists", "unseen"): "Not seen",
+    ("join", "text"): "Text",
+    ("kind", "multilabel"): "Several labels",
+    ("kind", "rating"): "Rating",
+    ("kind", "text"): "Written text",
+    ("missing", "''"): "A label",
+}
+# The button or tab for each step that a message names. Each follows "with" or "use".
+ACTIONS = {
+    "gold_build": "the tab “Rule and gray zone”",
+    "gold_decide": "the Adjudicate tab",
+    "gold_disputes": "the Adjudicate tab",
+    "gold_freeze": "“Freeze” on the Gold page",
+    "import_data": "“Import” in the File menu",
+    "merge": "“Merge” on the Team page",
+    "restore": "“Restore a backup” in the Project menu",
+    "settle": "the conflicts on the Team page",
+}
+
+
+class Window(Vocabulary):
+    def option(self, name: str, value: str) -> str:
+        field = OPTIONS.get(name) or f"“{name.replace('_', ' ').capitalize()}”"
+        if value in ("", "True"):
+            return field
+        return f"{field} as “{VALUES.get((name, value), value)}”"
+
+    def action(self, name: str) -> str:
+        return ACTIONS.get(name) or f"`annotool {name.replace('_', ' ')}`"
+
+
+WINDOW = Window()
+
 # Applied in order.
 _Rewordings = dict[str, str | Callable[[re.Match[str]], str]]
 

@@ -1,5 +1,6 @@
 """What holds for `annotool` as a whole."""
 
+import json
 import os
 import signal
 import subprocess
@@ -82,3 +83,18 @@ def test_a_misplaced_address_shows_no_password(command, demo, tmp_path, monkeypa
     result = command(words[0], demo.location, *words[1:], address, status=status)
     assert "ann@127.0.0.1" in result.output
     assert not list(tmp_path.glob("postgresql*"))
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "code"), [(["status", "--nope"], 2, "usage"), (["agree"], 2, "usage")]
+)
+def test_with_json_a_wrong_call_is_json(command, words, status, code):
+    assert json.loads(command(*words, "--json", status=status).stdout)["error"]["code"] == code
+
+
+def test_with_json_bad_input_is_json(command, tmp_path):
+    result = command("agree", tmp_path / "gone.csv", "--json", status=1)
+    error = json.loads(result.stdout)["error"]
+    assert error["code"].isidentifier()
+    assert "gone.csv" in error["message"]
+    assert error["message"] in result.stderr

@@ -13,7 +13,9 @@ from annotool.gui.theme import theme
 from annotool.gui.widgets import Dialog, dialogs
 from annotool.gui.widgets.dialogs import Message
 from annotool.gui.window import MainWindow
+from annotool.gui.wording import WINDOW
 from annotool.model.errors import AnnotoolError
+from annotool.model.messages import using_vocabulary
 from tests.gui.driving import fill, settle, shown, words
 
 
@@ -104,7 +106,8 @@ def open_window(qtbot, user):
         settle()
         return window
 
-    yield open_window
+    with using_vocabulary(WINDOW):
+        yield open_window
     for window in windows:
         window.hide()
         window.deleteLater()
