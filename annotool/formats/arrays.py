@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Ids, Part, RawAnswers
+from annotool.formats.raw_answers import Ids, Part, RawAnswers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items

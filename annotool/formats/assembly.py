@@ -3,27 +3,36 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
-from annotool.formats.copies import refuse_copies
-from annotool.formats.covered import aligned
-from annotool.formats.grouping import annotator_names, by_task
-from annotool.formats.joining import join_items
+from annotool.formats.join import join_items
+from annotool.formats.normalize import Resolved, normalize, resolve_gold, resolve_repeats
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import NO_ANSWER, OTHER_TASKS, Part
-from annotool.formats.pile import Batch, Pile, heap
+from annotool.formats.raw_answers import (
+    NO_ANSWER,
+    OTHER_TASKS,
+    FileAnswers,
+    LocatedAnswers,
+    Part,
+    RawAnswers,
+    concat,
+)
 from annotool.formats.reading import Account, Reading
-from annotool.formats.repeats import Resolved, resolve_gold, resolve_repeats
-from annotool.formats.settling import settle
-from annotool.kinds import KINDS
+from annotool.formats.spelling import spelling_notice, unify
+from annotool.kinds import KINDS, Kind, kind_named
 from annotool.model.answers import SKIPPED, Answers
+from annotool.model.defaults import TASK_NAME
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.messages import Notice
+from annotool.model.messages import Notice, listed
 from annotool.model.task import Task
 
 GOLD_ANNOTATOR = "gold"
+
+# With fewer changes of label than this, or fewer repeats, two teams could be alike by chance.
+_LEAST_CHANGES = 50
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
     parts = [_as_wanted(part, options.as_, has_gold) for part in parts]
     items, indexes, notices = join_items(parts, options.join, known.items)
     batches = [
-        aligned(Batch(part.file, raw).placed(index), items)
+        aligned(FileAnswers(part.file, raw).placed(index), items)
         for part, index in zip(parts, indexes, strict=True)
         for raw in part.answers
     ]
@@ -78,13 +87,13 @@ def _as_wanted(part: Part, as_: str | None, has_gold: bool) -> Part:
     return replace(part, answers=answers, left_out=left_out)
 
 
-def _refuse_coverage(coverage: Sequence[Batch]) -> None:
+def _refuse_coverage(coverage: Sequence[FileAnswers]) -> None:
     """Who saw what means something only beside spans, or other answers that may be empty."""
     if coverage:
         raise InputError("There is no label column. Name it with --label-column.", coverage[0].file)
 
 
-def _as_one_annotator(gold: Sequence[Batch]) -> dict[str, str]:
+def _as_one_annotator(gold: Sequence[FileAnswers]) -> dict[str, str]:
     return {name: GOLD_ANNOTATOR for batch in gold for name in batch.raw.annotators}
 
 
@@ -104,7 +113,7 @@ class _Tally:
         self._answers: list[Answers] = []
         self._gold: list[Answers] = []
 
-    def add_task(self, task: Task, batches: Sequence[Batch]) -> None:
+    def add_task(self, task: Task, batches: Sequence[FileAnswers]) -> None:
         kind = KINDS.get(task.kind)
         coverage = [batch for batch in batches if batch.raw.coverage]
         if not (kind and (kind.anchored or kind.several)):
@@ -112,14 +121,14 @@ class _Tally:
         votes = [batch for batch in batches if not batch.raw.gold]
         refuse_copies(votes, self._names)
         if len(votes) > len(coverage):
-            pile = self._settled(heap(task, self._items, votes, self._names))
+            pile = self._settled(concat(task, self._items, votes, self._names))
             is_distinct = len(votes) == 1 and votes[0].raw.distinct
             is_distinct &= len(pile.answers.annotators) == len(votes[0].raw.annotators)
             resolved = Resolved(pile.answers) if is_distinct else resolve_repeats(pile)
             self._keep(resolved, self._answers)
             task = resolved.answers.task
         if gold := [batch for batch in batches if batch.raw.gold]:
-            pile = heap(task, self._items, gold, _as_one_annotator(gold))
+            pile = concat(task, self._items, gold, _as_one_annotator(gold))
             self._keep(resolve_gold(self._settled(pile)), self._gold)
 
     def reading(self, parts: Sequence[Part]) -> Reading:
@@ -135,10 +144,10 @@ class _Tally:
             self._names,
         )
 
-    def _settled(self, pile: Pile) -> Pile:
+    def _settled(self, pile: LocatedAnswers) -> LocatedAnswers:
         wanted = pile.without_annotator("")
         former_names = self._known.former_names.get(pile.answers.task.name)
-        settled, notices = settle(wanted, self._options, former_names)
+        settled, notices = normalize(wanted, self._options, former_names)
         self.notices += notices
         self.left_out["answers of unwanted annotators"] += len(pile.answers) - len(wanted.answers)
         self.left_out[NO_ANSWER] += len(wanted.answers) - len(settled.answers)
@@ -155,3 +164,131 @@ class _Tally:
         self.notices += notices
         if len(answers):
             among.append(answers)
+
+
+def by_task(
+    batches: Sequence[FileAnswers], options: ReadOptions, tasks: Sequence[Task] | None
+) -> list[tuple[Task, list[FileAnswers]]]:
+    """Each task as far as it is known beforehand. `tasks` are a project's, in an import."""
+    groups = _by_name(batches, options, tasks)
+    return [(_task(name, group, options, tasks or ()), group) for name, group in groups.items()]
+
+
+def _by_name(
+    batches: Sequence[FileAnswers], options: ReadOptions, tasks: Sequence[Task] | None
+) -> dict[str, list[FileAnswers]]:
+    """--task chooses among the files' tasks. It also names one that has no name, or is imported."""
+    real = [batch.raw for batch in batches if not batch.raw.coverage]
+    named = list(dict.fromkeys(raw.task for raw in real if raw.task))
+    if not real:
+        return {}
+    if options.task and named and options.task not in named:
+        if len(named) > 1 or tasks is None:
+            raise InputError(f"There is no task {options.task!r} here, only {listed(named)}.")
+        return {options.task: list(batches)}
+    kind = kind_named(options.kind) if options.kind else real[0].kind
+    wanted = [options.task] if options.task else named or _likely_tasks(kind, tasks or ())
+    if len(wanted) > 1 and not all(raw.task for raw in real):
+        raise InputError(f"There are the tasks {listed(wanted)}. Choose one with --task.")
+    return {name: [b for b in batches if b.raw.task in (None, name)] for name in wanted}
+
+
+def _likely_tasks(kind: Kind | None, tasks: Sequence[Task]) -> list[str]:
+    """For answers that name no task: those that could take them, or else a new one."""
+    fitting = [task.name for task in tasks if kind is None or _could_take(task, kind)]
+    if fitting or kind is None:
+        return fitting or [TASK_NAME]
+    return [kind.name if any(task.name == TASK_NAME for task in tasks) else TASK_NAME]
+
+
+def _could_take(task: Task, kind: Kind) -> bool:
+    own = kind_named(task.kind)
+    return own is kind or (kind.single and (own.single or own.several))
+
+
+def _task(
+    name: str, batches: Sequence[FileAnswers], options: ReadOptions, tasks: Sequence[Task]
+) -> Task:
+    stated = sorted({batch.raw.kind.name for batch in batches if batch.raw.kind})
+    for task in tasks:
+        if task.name == name:
+            if options.kind not in (None, task.kind):
+                raise InputError(
+                    f"The task {name!r} is of the kind {task.kind!r}, not {options.kind!r}. "
+                    "Name another task with --task."
+                )
+            return task
+    if len(stated) > 1 and not options.kind:
+        raise InputError(f"The files hold answers of the kinds {listed(stated)}. Give --kind.")
+    return Task(name, options.kind or next(iter(stated), ""))
+
+
+def annotator_names(
+    batches: Sequence[FileAnswers], options: ReadOptions, known: Sequence[str]
+) -> tuple[dict[str, str], Notice | None]:
+    """The final name for each one in the files. It is empty for those to leave out."""
+    raws = [batch.raw for batch in batches if not batch.raw.gold]
+    written = dict.fromkeys(name for raw in raws for name in raw.annotators)
+    typed = (name for raw in raws if not raw.verbatim for name in raw.annotators)
+    unified = unify(dict.fromkeys(typed), known)
+    names = {name: unified.get(name, name) for name in written}
+    chosen = options.annotator_names
+    if unknown := chosen.keys() - written.keys() - set(names.values()):
+        raise InputError(f"There is no annotator {listed(sorted(unknown))} to rename.")
+    final = {old: chosen.get(old, chosen.get(new, new)) for old, new in names.items()}
+    return final, spelling_notice(unified, "annotator")
+
+
+def refuse_copies(batches: Sequence[FileAnswers], names: Mapping[str, str]) -> None:
+    """Under the same names, the copy's answers are duplicates, and count once anyway."""
+    by_size: dict[tuple[int, int], list[FileAnswers]] = {}
+    for batch in batches:
+        if len(batch.raw.annotators) > 1:
+            by_size.setdefault((len(batch.raw.annotators), len(batch.raw.item)), []).append(batch)
+    for alike in filter(lambda group: len(group) > 1, by_size.values()):
+        by_pattern: dict[tuple[bytes, ...], list[FileAnswers]] = {}
+        for batch in alike:
+            if pattern := _pattern(batch.raw):
+                by_pattern.setdefault(pattern, []).append(batch)
+        for one, other in (pair for same in by_pattern.values() for pair in combinations(same, 2)):
+            people = [{names.get(n, n) for n in each.raw.annotators} for each in (one, other)]
+            if one.file != other.file and not (people[0] & people[1]) and all(map(any, people)):
+                raise InputError(
+                    f"It holds the same answers as {one.file}, under other annotators' names, "
+                    "so they would count twice. Give only one of the two files.",
+                    other.file,
+                )
+
+
+def _pattern(raw: RawAnswers) -> tuple[bytes, ...]:
+    """For each annotator, where the label changes. That outlasts new ids and new spellings."""
+    order = np.argsort(raw.annotator, kind="stable")
+    ends = np.flatnonzero(np.diff(raw.annotator[order])) + 1
+    changes = [np.diff(own) != 0 for own in np.split(raw.value[order], ends)]
+    changed = sum(int(own.sum()) for own in changes)
+    # Written answers and measurements change every time, whoever gives them.
+    is_telling = min(changed, len(order) - len(changes) - changed) >= _LEAST_CHANGES
+    return tuple(sorted(own.tobytes() for own in changes)) if is_telling else ()
+
+
+def aligned(batch: FileAnswers, items: Items) -> FileAnswers:
+    """With offsets in code points. It waits for the join, as the texts may be in another file."""
+    raw, texts = batch.raw, items.texts
+    if raw.covered is None or texts is None:
+        return batch
+    from annotool.formats.tools.offsets import Mark, in_code_points
+
+    values = list(raw.values)
+    stated = zip(raw.covered[0], map(int, raw.covered[1]), strict=True)
+    # Each answer has a value of its own, in the order of the rows.
+    for code, item in enumerate(map(int, raw.item)):
+        marks = [Mark([span[:2]], span.label, *next(stated)) for span in values[code]]
+        if not marks or (text := texts[item]) is None:
+            continue
+        try:
+            placed = in_code_points(text, marks)
+        except InputError as error:
+            raise InputError(error.cause, file=batch.file, line=error.line) from None
+        if placed != [mark.fragments for mark in marks]:
+            values[code] = [(*own[0], mark.label) for own, mark in zip(placed, marks, strict=True)]
+    return FileAnswers(batch.file, replace(raw, values=values, covered=None))

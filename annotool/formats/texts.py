@@ -4,7 +4,7 @@ import os.path
 from collections.abc import Sequence
 
 from annotool.formats import limits
-from annotool.formats.part import Ids, Part
+from annotool.formats.raw_answers import Ids, Part
 from annotool.formats.source import Source
 from annotool.model.errors import InputError
 from annotool.model.items import Items

@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annotool.formats.cell_parsing import NOT_AVAILABLE
+from annotool.formats.detect import format_names
 from annotool.formats.reading import Preview, Role
-from annotool.formats.recognition import format_names
-from annotool.formats.typing_habits import NOT_AVAILABLE
 from annotool.gui.jobs import Runner
 from annotool.gui.report import BlocksView
 from annotool.gui.theme import GAP, MARGIN, PADDING, theme

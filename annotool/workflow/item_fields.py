@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from annotool.formats.cell_parsing import NOT_AVAILABLE
 from annotool.formats.spelling import spelling_key, unify
-from annotool.formats.typing_habits import NOT_AVAILABLE
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items

@@ -6,12 +6,11 @@ from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from annotool.formats.detect import read_sources
+from annotool.formats.normalize import normalize
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import NO_ANSWER, OTHER_TASKS
-from annotool.formats.pile import Pile
+from annotool.formats.raw_answers import NO_ANSWER, OTHER_TASKS, LocatedAnswers
 from annotool.formats.reading import Reading, describe
-from annotool.formats.recognition import read_sources
-from annotool.formats.settling import settle
 from annotool.formats.source import is_frame
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
@@ -112,7 +111,7 @@ def _from_project(
     ).answers
     notices: list[Notice] = []
     if options.kind or options.level or options.labels or options.missing:
-        pile, notices = settle(Pile(answers), options)
+        pile, notices = normalize(LocatedAnswers(answers), options)
         answers = pile.answers
     return Loaded(answers, describe("project", answers.items, [answers]), tuple(notices), project)
 

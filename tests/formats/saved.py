@@ -2,8 +2,8 @@
 
 import json
 
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import read_sources
 from tests.projects import rows_of
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import read_sources
 from annotool.model.errors import InputError
 from annotool.workflow.sources import load_answers
 from tests.formats.saved import save

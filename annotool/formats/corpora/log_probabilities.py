@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from annotool.formats.cell_parsing import NULLS
 from annotool.formats.json_records import json_records, looks_like_json
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import TABLE_SUFFIXES, Source
 from annotool.formats.tables import names, read_table
-from annotool.formats.typing_habits import NULLS
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.messages import listed

@@ -2,8 +2,8 @@
 
 from os import PathLike
 
+from annotool.formats.detect import read_sources
 from annotool.formats.evaluation.listing import Listing, Request
-from annotool.formats.recognition import read_sources
 from annotool.kinds import kind_named
 from annotool.kinds.scoring import Outputs
 from annotool.model.errors import InputError

@@ -6,11 +6,11 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+from annotool.formats.detect import TABLE_FORMATS
 from annotool.formats.evaluation import segments
 from annotool.formats.evaluation.file_formats import TEXT_FORMATS, format_of
 from annotool.formats.evaluation.listing import Listing, Request
 from annotool.formats.evaluation.sequences import read_values
-from annotool.formats.recognition import TABLE_FORMATS
 from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, source_at
 from annotool.model.errors import InputError
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
+from annotool.formats.cell_parsing import NOT_AVAILABLE, list_in
 from annotool.formats.evaluation.listing import BLANK, Listing
-from annotool.formats.typing_habits import NOT_AVAILABLE, list_in
 from annotool.kinds import CATEGORY, KINDS, MULTILABEL, RATING, SPANS, TEXT, Kind
 from annotool.kinds.multilabel import SEPARATOR
 from annotool.stats.spans.tags import split_tag

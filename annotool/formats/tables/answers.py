@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.cells import Cells
-from annotool.formats.part import DETAILS, RawAnswers
+from annotool.formats.raw_answers import DETAILS, RawAnswers
 from annotool.formats.tables.coding import EMPTY, Coded, coded, detail, flags
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.spans import span_answers

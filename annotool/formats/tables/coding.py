@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from annotool.formats.part import DETAILS
+from annotool.formats.cell_parsing import YES
+from annotool.formats.raw_answers import DETAILS
 from annotool.formats.tables.table import Table
-from annotool.formats.typing_habits import YES
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 
 EMPTY = -1

@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.cells import Cells
-from annotool.formats.part import Ids
-from annotool.formats.records import two_texts
+from annotool.formats.raw_answers import Ids, two_texts
 from annotool.formats.tables import names
 from annotool.formats.tables.coding import EMPTY, coded, first_rows
 from annotool.formats.tables.layout import Layout, Shape

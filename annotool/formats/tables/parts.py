@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import NO_ANSWER, Part
+from annotool.formats.raw_answers import NO_ANSWER, Part
 from annotool.formats.reading import Preview
 from annotool.formats.source import Source
 from annotool.formats.tables import names

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from annotool.formats.cell_parsing import NO, NOT_A_NUMBER, YES, number_in
 from annotool.formats.spelling import spelling_key
 from annotool.formats.tables.table import is_unnamed
-from annotool.formats.typing_habits import NO, NOT_A_NUMBER, YES, number_in
 
 _SAMPLE = 1_000
 _FEW_VALUES = 12

@@ -9,7 +9,7 @@ import polars as pl
 
 from annotool.formats import limits
 from annotool.formats.cells import Cells
-from annotool.formats.part import RawAnswers
+from annotool.formats.raw_answers import RawAnswers
 from annotool.formats.tables.coding import EMPTY, Coded, numbers, whole_numbers
 from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.table import Table

@@ -7,10 +7,10 @@ from itertools import takewhile
 import numpy as np
 import polars as pl
 
+from annotool.formats.cell_parsing import number_in
 from annotool.formats.tables import names
 from annotool.formats.tables.coding import as_numbers
 from annotool.formats.tables.table import Table
-from annotool.formats.typing_habits import number_in
 
 _MOST_SUMMARY_ROWS = 10
 

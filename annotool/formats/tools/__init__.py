@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Format, Part
+from annotool.formats.raw_answers import Format, Part
 from annotool.formats.source import Source
 from annotool.formats.tools import signs
 

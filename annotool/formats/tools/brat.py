@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from annotool.formats.line_ends import with_line_feeds
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part
+from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tools.objects import located
 from annotool.formats.tools.offsets import Mark

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Ids, Part, RawAnswers
+from annotool.formats.raw_answers import Ids, Part, RawAnswers
 from annotool.formats.source import Source
 from annotool.formats.tools.conll_columns import Conll, parse_conll
 from annotool.formats.tools.places import CURATOR, Place, file_annotators, in_either_layout

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotool.formats.json_records import json_records
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part
+from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tables import names
 from annotool.formats.tools.objects import (

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from annotool.formats.line_ends import lines_of
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part
-from annotool.formats.records import Records
+from annotool.formats.raw_answers import Part, Records
 from annotool.formats.source import Source
 from annotool.formats.tools.places import file_annotators
 from annotool.kinds import TEXT

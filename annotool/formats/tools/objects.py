@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
+from annotool.formats.cell_parsing import number_in
 from annotool.formats.source import Source
-from annotool.formats.typing_habits import number_in
 from annotool.kinds.cells import label_name
 from annotool.model.errors import InputError
 

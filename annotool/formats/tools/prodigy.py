@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from sys import intern
 from typing import Any
 
+from annotool.formats.cell_parsing import number_in
 from annotool.formats.json_records import json_records
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part
+from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tools.objects import (
     Object,
@@ -25,7 +26,6 @@ from annotool.formats.tools.objects import (
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import file_annotators
 from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
-from annotool.formats.typing_habits import number_in
 from annotool.kinds import CATEGORY, SPANS, TEXT
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part, RawAnswers
+from annotool.formats.raw_answers import Part, RawAnswers
 from annotool.formats.source import Source
 from annotool.formats.tools.places import file_annotators
 from annotool.formats.tools.trec_columns import parse_qrels

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from annotool.formats.part import Part
+from annotool.formats.raw_answers import Part
 from annotool.formats.spelling import spelling_key
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part
-from annotool.formats.records import Records
+from annotool.formats.raw_answers import Part, Records
 from annotool.formats.tools.offsets import Fragments, Mark, in_code_points
 from annotool.kinds import CATEGORY, MULTILABEL, SPANS, Kind
 from annotool.kinds.spans import shared_span

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from annotool.formats import limits
 from annotool.formats.corpora.tagged import read_tagged
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import read_sources
 from annotool.formats.source import CONLL_SUFFIXES, TABLE_SUFFIXES, source_at
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError

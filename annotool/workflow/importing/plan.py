@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from annotool.formats.assembly import Known
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
 from annotool.formats.reading import Reading
-from annotool.formats.recognition import read_sources
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError

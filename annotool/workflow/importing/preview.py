@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from annotool.formats.detect import preview_tables
 from annotool.formats.options import ReadOptions
 from annotool.formats.reading import Preview, Reading
-from annotool.formats.recognition import preview_tables
 from annotool.kinds import kind_named
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.errors import InputError

@@ -48,7 +48,7 @@ def population_of(source: Any, options: ReadOptions) -> Population:
         with open_stream(source, options.encoding) as stream:
             return of_bytes(stream, stream.whole(), format_of(stream, options), options)
     if isinstance(source, str | PathLike):
-        from annotool.formats.recognition import read_sources
+        from annotool.formats.detect import read_sources
 
         return of_items(str(source), read_sources([source], replace(options, as_="items")).items)
     return _of_data(source, options)

@@ -9,9 +9,9 @@ from itertools import combinations
 from typing import Any
 
 from annotool import __version__
+from annotool.formats.detect import TABLE_FORMATS
 from annotool.formats.evaluation.file_formats import FORMAT_SYNONYMS, TEXT_FORMATS
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import TABLE_FORMATS
 from annotool.kinds import Kind
 from annotool.kinds.scoring import Breakdown, Comparison, Contest, ScoreOptions
 from annotool.model.defaults import SEED

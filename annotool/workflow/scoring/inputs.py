@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from annotool.formats.cell_parsing import NOT_AVAILABLE
 from annotool.formats.evaluation.listing import BLANK, Listing, Request
 from annotool.formats.evaluation.reading import read_listing
 from annotool.formats.evaluation.recognition import (
@@ -19,7 +20,6 @@ from annotool.formats.evaluation.recognition import (
 )
 from annotool.formats.options import ReadOptions
 from annotool.formats.spelling import spelling_key, spelling_notice, unify
-from annotool.formats.typing_habits import NOT_AVAILABLE
 from annotool.kinds import Kind, kind_named
 from annotool.kinds.multilabel import SEPARATOR
 from annotool.kinds.scoring import MISSING, Outputs, Scores, Sentences

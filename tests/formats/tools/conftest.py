@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import read_sources
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import read_sources
 from annotool.model.errors import Cancelled, InputError
 from tests.formats.tools.readings import EXAMPLES
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import read_sources
 from annotool.formats.writers import write_table
 from annotool.model.errors import InputError
 from tests.formats.saved import codes

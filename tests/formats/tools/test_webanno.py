@@ -2,8 +2,8 @@ import zipfile
 
 import pytest
 
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import read_sources
 from annotool.model.errors import InputError
 from tests.formats.tools.readings import only_task, tasks_of
 

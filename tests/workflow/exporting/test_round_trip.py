@@ -11,8 +11,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from annotool import Project
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.recognition import read_sources
 from annotool.formats.writers import WriteOptions, write_answers
 from annotool.kinds import KINDS
 from annotool.model.items import Items

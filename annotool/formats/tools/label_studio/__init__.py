@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from annotool.formats.json_records import first_record
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part
+from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tools.label_studio.flat import flat_tasks
 from annotool.formats.tools.label_studio.tasks import FullTasks, read_tasks

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from annotool.formats.cell_parsing import number_in
 from annotool.formats.json_records import json_records
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import Source
@@ -24,7 +25,6 @@ from annotool.formats.tools.objects import (
     time_or_none,
 )
 from annotool.formats.tools.submissions import Submission, ToolFile
-from annotool.formats.typing_habits import number_in
 from annotool.model.messages import Notice
 
 # An uploaded file gets a folder and a random prefix, which differ from one project to the next.

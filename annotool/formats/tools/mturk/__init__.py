@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
+from annotool.formats.cell_parsing import number_in
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part
+from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tables import Table, names, read_table
 from annotool.formats.tools.fields import id_field, text_field
@@ -15,7 +16,6 @@ from annotool.formats.tools.objects import Object, located, name_at
 from annotool.formats.tools.signs import MTURK_COLUMNS
 from annotool.formats.tools.slips import with_slips_of_spelling
 from annotool.formats.tools.submissions import Submission, ToolFile, parts_of
-from annotool.formats.typing_habits import number_in
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice
 

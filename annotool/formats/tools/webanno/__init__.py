@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Part
+from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tools.objects import located
 from annotool.formats.tools.offsets import from_utf16

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from annotool.formats.typing_habits import number_in
+from annotool.formats.cell_parsing import number_in
 from annotool.gui.jobs import Runner
 from annotool.gui.theme import GAP, theme
 from annotool.gui.widgets import (

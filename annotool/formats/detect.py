@@ -9,7 +9,7 @@ from typing import Any
 from annotool.formats.arrays import read_array
 from annotool.formats.assembly import Known, assemble
 from annotool.formats.options import ReadOptions
-from annotool.formats.part import Format, Part
+from annotool.formats.raw_answers import Format, Part
 from annotool.formats.reading import Preview, Reading
 from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, sources_at
 from annotool.formats.texts import read_texts

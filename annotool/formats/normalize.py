@@ -4,28 +4,39 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from annotool import kinds
+from annotool.formats.cell_parsing import (
+    NOT_A_NUMBER,
+    NOT_AVAILABLE,
+    doubtful_comma,
+    guess_kind,
+    list_in,
+    number_in,
+    separator_in,
+    split_labels,
+)
 from annotool.formats.cells import Cells
-from annotool.formats.guessing import doubtful_comma, guess_kind
-from annotool.formats.missing import without_missing
 from annotool.formats.options import ReadOptions
-from annotool.formats.pile import Pile
+from annotool.formats.raw_answers import LocatedAnswers, answer_keys
 from annotool.formats.spelling import spelling_key, spelling_notice, unify
-from annotool.formats.typing_habits import list_in, number_in, separator_in, split_labels
-from annotool.kinds import Kind, kind_named
+from annotool.kinds import KINDS, Kind, kind_named
+from annotool.model.answers import SKIPPED, Answers
+from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, listed
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Label, Task
 from annotool.model.values import Spans, Value
 
+_LONGEST_MARK = 5
 
-def settle(
-    pile: Pile, options: ReadOptions, former_names: Mapping[str, str] | None = None
-) -> tuple[Pile, list[Notice]]:
+
+def normalize(
+    pile: LocatedAnswers, options: ReadOptions, former_names: Mapping[str, str] | None = None
+) -> tuple[LocatedAnswers, list[Notice]]:
     """The pile's task holds what is known beforehand, with "" for a kind that is not."""
     pile = _with_task(pile, _with_declared_labels(pile, options))
     pile, notices = without_missing(pile, options)
@@ -56,11 +67,11 @@ def settle(
     return pile, notices
 
 
-def _with_task(pile: Pile, task: Task) -> Pile:
+def _with_task(pile: LocatedAnswers, task: Task) -> LocatedAnswers:
     return replace(pile, answers=replace(pile.answers, task=task))
 
 
-def _with_declared_labels(pile: Pile, options: ReadOptions) -> Task:
+def _with_declared_labels(pile: LocatedAnswers, options: ReadOptions) -> Task:
     task = pile.answers.task
     if not options.labels:
         return task
@@ -77,7 +88,7 @@ def _with_declared_labels(pile: Pile, options: ReadOptions) -> Task:
     return replace(task, labels=labels, declared=True, scale=None)
 
 
-def _with_kind(pile: Pile, options: ReadOptions) -> Task:
+def _with_kind(pile: LocatedAnswers, options: ReadOptions) -> Task:
     task, values = pile.answers.task, pile.answers.values
     if name := options.kind or task.kind:
         kind = kind_named(name)
@@ -98,7 +109,7 @@ def _with_kind(pile: Pile, options: ReadOptions) -> Task:
     return replace(task, kind=kind.name)
 
 
-def _has_word_grades(pile: Pile, kind: Kind) -> bool:
+def _has_word_grades(pile: LocatedAnswers, kind: Kind) -> bool:
     """Grades in words need an order. Only a program's own labels may wait for one."""
     task, values = pile.answers.task, pile.answers.values
     if not kind.ordered or task.labels or task.scale or not values:
@@ -116,7 +127,7 @@ def _has_word_grades(pile: Pile, kind: Kind) -> bool:
 
 
 def _parser(
-    pile: Pile, kind: Kind, options: ReadOptions, notices: list[Notice]
+    pile: LocatedAnswers, kind: Kind, options: ReadOptions, notices: list[Notice]
 ) -> Callable[[Any], Any]:
     """What turns a cell into something that `kind.coerce` takes."""
     task = pile.answers.task
@@ -163,12 +174,14 @@ def _split(cells: list[str], separators: Sequence[str], task: Task) -> list[str]
     return cells
 
 
-def _as_list(raw: Any, pile: Pile) -> list[Any] | None:
+def _as_list(raw: Any, pile: LocatedAnswers) -> list[Any] | None:
     is_exact = isinstance(raw, str) and (pile.verbatim or raw in pile.answers.task.label_names)
     return None if is_exact else list_in(raw)
 
 
-def _each(pile: Pile, values: Sequence[Any], convert: Callable[[Any], Value]) -> list[Value]:
+def _each(
+    pile: LocatedAnswers, values: Sequence[Any], convert: Callable[[Any], Value]
+) -> list[Value]:
     converted: list[Value] = []
     try:
         for value in values:
@@ -179,7 +192,7 @@ def _each(pile: Pile, values: Sequence[Any], convert: Callable[[Any], Value]) ->
 
 
 def _label_names(
-    pile: Pile, kind: Kind, values: Sequence[Value], former_names: Mapping[str, str]
+    pile: LocatedAnswers, kind: Kind, values: Sequence[Value], former_names: Mapping[str, str]
 ) -> dict[str, str]:
     """The task's name for each label as it is written. Of new spellings, the commonest wins."""
     known = pile.answers.task.label_names
@@ -205,7 +218,7 @@ def _repeat(values: Sequence[Value]) -> bool:
     return len(set(values)) < len(values)
 
 
-def _check_against_texts(pile: Pile, kind: Kind) -> None:
+def _check_against_texts(pile: LocatedAnswers, kind: Kind) -> None:
     answers, texts = pile.answers, pile.answers.items.texts
     if texts is None:
         return
@@ -220,3 +233,128 @@ def _check_against_texts(pile: Pile, kind: Kind) -> None:
         except InputError as error:
             cause = f"In the item {answers.items.ids[item]!r}: {error.cause}"
             raise pile.error_at_row(cause, row) from None
+
+
+def without_missing(
+    pile: LocatedAnswers, options: ReadOptions
+) -> tuple[LocatedAnswers, list[Notice]]:
+    values = pile.answers.values
+    short = {} if pile.verbatim else _short_cells(values)
+    blank = {code for code, cell in short.items() if not cell}
+    if options.missing is not None:
+        marks = set(map(spelling_key, options.missing))
+        missing = {code for code, v in enumerate(values) if spelling_key(str(v)) in marks} - blank
+    else:
+        missing = _usual_marks(pile, short, blank)
+    rest = pile.without_values(blank | missing)
+    if not missing:
+        return rest, []
+    found = dict.fromkeys(str(values[code]).strip() for code in sorted(missing))
+    cells = counted(int(pile.uses()[list(missing)].sum()), "cell")
+    return rest, [Notice("missing_marks", f"{cells} with {listed(found)} counted as no answer.")]
+
+
+def _short_cells(values: Sequence[Any]) -> dict[int, str]:
+    """By their codes, those that are short enough to be blank or a mark."""
+    return {
+        code: cell.casefold()
+        for code, value in enumerate(values)
+        if isinstance(value, str) and len(cell := value.strip()) <= _LONGEST_MARK
+    }
+
+
+def _usual_marks(pile: LocatedAnswers, short: Mapping[int, str], blank: set[int]) -> set[int]:
+    task, values = pile.answers.task, pile.answers.values
+    usual = NOT_A_NUMBER - set(map(spelling_key, task.label_names))
+    marks = {code for code, cell in short.items() if cell in usual}
+    others = (v for code, v in enumerate(values) if code not in marks and code not in blank)
+    if not marks or all(number_in(v) is not None or list_in(v) is not None for v in others):
+        return marks
+    if task.kind in KINDS and not KINDS[task.kind].uses_labels:
+        return set()
+    unsettled = {code for code in marks if short[code] in NOT_AVAILABLE}
+    if unsettled and not task.declared:
+        mark = str(values[min(unsettled)]).strip()
+        raise pile.error_at_value(
+            f"{mark!r} may be a label, or may mean no answer. For no answer, give "
+            f"--missing '{mark}'. For a label, give --missing '' or list it in --labels.",
+            min(unsettled),
+        )
+    return unsettled
+
+
+class Resolved(NamedTuple):
+    answers: Answers
+    duplicate: int = 0
+    replaced: int = 0
+    notices: tuple[Notice, ...] = ()
+
+
+def resolve_repeats(pile: LocatedAnswers) -> Resolved:
+    """Drop each row that the next one only repeats, and mark the other early ones as history."""
+    answers = pile.answers
+    keys = answer_keys(answers)
+    if (keys[1:] > keys[:-1]).all() or np.diff(np.sort(keys)).all():
+        return Resolved(answers)
+    if _has_a_row_a_label(pile):
+        return _gathered(answers, keys)
+    order = np.argsort(keys, kind="stable")
+    followed = np.flatnonzero(np.diff(keys[order]) == 0)
+    earlier, later = order[followed], order[followed + 1]
+    same = answers.value[earlier] == answers.value[later]
+    duplicate, replaced = np.zeros((2, len(answers)), dtype=bool)
+    duplicate[earlier[same]], replaced[earlier[~same]] = True, True
+    duplicates, changes = int(same.sum()), int((~same).sum())
+    notices = []
+    if duplicates:
+        cause = f"{counted(duplicates, 'duplicate answer')} counted once; this is the first."
+        notices.append(Notice("duplicates", str(pile.error_at_row(cause, later[same].min()))))
+    if changes:
+        cause = (
+            f"{counted(changes, 'answer')} replaced an earlier one by the same annotator to the "
+            "same item; this is the first. The later one counts, and the earlier is history."
+        )
+        if changes * 10 > len(answers) and not pile.verbatim:
+            cause += " If each row is one of several labels, give --kind multilabel."
+        notices.append(Notice("replaced", str(pile.error_at_row(cause, later[~same].min()))))
+        answers = replace(answers, replaced=replaced)
+    return Resolved(answers.where(~duplicate), duplicates, changes, tuple(notices))
+
+
+def _has_a_row_a_label(pile: LocatedAnswers) -> bool:
+    """Several labels are allowed, yet no cell of the one table has more than one."""
+    kind = kind_named(pile.answers.task.kind)
+    if not kind.several or pile.verbatim or pile.file is not None:
+        return False
+    return all(len(list(kind.labels_in(value))) < 2 for value in pile.answers.values)
+
+
+def _gathered(answers: Answers, keys: IntArray) -> Resolved:
+    kind = kind_named(answers.task.kind)
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    labels: list[list[str]] = [[] for _ in first]
+    for owner, code in zip(place.tolist(), answers.value.tolist(), strict=True):
+        labels[owner] += () if code == SKIPPED else kind.labels_in(answers.values[code])
+    own = answers.where(first)
+    codes = np.where(own.value == SKIPPED, SKIPPED, np.arange(len(first)))
+    whole = replace(own, value=codes).with_values([kind.coerce(own.task, each) for each in labels])
+    message = f"{len(answers):,} rows of one label each make {counted(len(whole), 'answer')}."
+    return Resolved(whole, notices=(Notice("rows_gathered", message),))
+
+
+def resolve_gold(pile: LocatedAnswers) -> Resolved:
+    """An item may repeat its gold value, as a long table does. Only texts may have several."""
+    answers = pile.answers
+    pairs = answers.item.astype(np.int64) * (len(answers.values) + 1) + answers.value + 1
+    pile = pile.where(_is_first(pairs))
+    again = np.flatnonzero(~_is_first(pile.answers.item))
+    if len(again) and kind_named(answers.task.kind).uses_labels:
+        id = answers.items.ids[pile.answers.item[again[0]]]
+        raise pile.error_at_row(f"The item {id!r} came before with another gold value.", again[0])
+    return Resolved(pile.answers, duplicate=len(answers) - len(pile.answers))
+
+
+def _is_first(keys: IntArray) -> BoolArray:
+    first = np.zeros(len(keys), dtype=bool)
+    first[np.unique(keys, return_index=True)[1]] = True
+    return first

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotool.formats.part import Ids, Part
 from annotool.formats.patchwork import Patchwork
+from annotool.formats.raw_answers import Ids, Part
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
