@@ -4,7 +4,9 @@ import atexit
 import gc
 import json
 import os
+import shlex
 import sys
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
@@ -111,6 +113,14 @@ class CommandLine(Vocabulary):
         if value == "False":
             return f"--no-{flag}"
         return f"--{flag}" if value in ("", "True") else f"--{flag} {value}"
+
+    def arguments(self, options: Mapping[str, Any]) -> list[str]:
+        from annotool.cli.reading import as_flags
+
+        return as_flags(options)
+
+    def typed(self, options: Mapping[str, Any]) -> str:
+        return shlex.join(self.arguments(options))
 
     def action(self, name: str) -> str:
         command = name.removesuffix("_data").replace("_", " ", 1).replace("_", "-")

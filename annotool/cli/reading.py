@@ -1,12 +1,37 @@
 """The options of every command that reads plain files. It receives them as keyword arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import click
 
 from annotool.cli.options import Command, comma_list, option_group
 from annotool.formats.options import CHOICES
 from annotool.kinds import KINDS
+from annotool.model.typed_text import comma_joined
+
+
+def as_flags(options: Mapping[str, Any]) -> list[str]:
+    """The command-line arguments that stand for these keyword arguments.
+
+    >>> as_flags({"labels": ["a", "b"], "header": False, "annotator_names": {"A": "Ana"}})
+    ['--labels', 'a,b', '--no-header', '--rename', 'A=Ana']
+    """
+    flags = []
+    for name, value in options.items():
+        flag = name.strip("_").replace("_", "-")
+        if name == "annotator_names":
+            flags += [part for old, new in value.items() for part in ("--rename", f"{old}={new}")]
+        elif value is False:
+            flags.append("--raters-in-columns" if name == "raters_in_rows" else f"--no-{flag}")
+        elif value is True:
+            flags.append(f"--{flag}")
+        else:
+            flags += [
+                f"--{flag}",
+                comma_joined(value) if isinstance(value, list | tuple) else str(value),
+            ]
+    return flags
 
 
 def _renamings(

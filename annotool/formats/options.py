@@ -72,6 +72,11 @@ class ReadOptions:
         given.update({name: _names(given[name]) for name in _LISTS if name in given})
         return cls(**given)
 
+    def given(self) -> dict[str, Any]:
+        """The keyword arguments that differ from the defaults."""
+        defaults = vars(type(self)())
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}
+
 
 def _names(given: str | Sequence[object]) -> tuple[str, ...]:
     return tuple(comma_separated(given) if isinstance(given, str) else map(str, given))

@@ -191,7 +191,7 @@ class Records:
         gold: bool = False,
         **details: Any,
     ) -> None:
-        """`raw` is None for a skip. `details` are those of `part.DETAILS`."""
+        """`raw` is None for a skip. `details` are those of `DETAILS`."""
         self._rows[task, kind, gold].add(item, annotator, raw, line or 0, details)
 
     def leave_out(self, cause: str, count: int = 1) -> None:
@@ -222,7 +222,7 @@ class FileAnswers(NamedTuple):
     file: str | None
     raw: RawAnswers
 
-    def placed(self, indexes: IntArray | None) -> "Batch":
+    def placed(self, indexes: IntArray | None) -> "FileAnswers":
         """With its items at these indexes among those of all files."""
         if indexes is None:
             return self

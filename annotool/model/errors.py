@@ -1,10 +1,11 @@
 """Errors whose message is meant for the user. Anything else is a bug of ours."""
 
 import re
+from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
-from annotool.model.messages import Message
+from annotool.model.messages import Choice, Message
 
 _SCHEME = r"(?i)postgres(?:ql)?(?:\+\w+)?:"
 
@@ -35,6 +36,7 @@ class AnnotoolError(Exception):
     """Something the user can put right. The message says what, and how.
 
     It takes a `Message`'s arguments, or a whole one, and the file and line where they are known.
+    An error that asks a question lists the possible answers in `choices`, the likeliest first.
     """
 
     def __init__(
@@ -46,6 +48,7 @@ class AnnotoolError(Exception):
         *,
         file: str | PathLike[str] | None = None,
         line: int | None = None,
+        choices: Sequence[Choice] = (),
         **parameters: Any,
     ) -> None:
         if isinstance(code, str) and not re.fullmatch(r"\w+", code):  # TRANSITIONAL
@@ -53,6 +56,7 @@ class AnnotoolError(Exception):
         self.cause = code if isinstance(code, Message) else Message(code, template, **parameters)
         self.file = file
         self.line = line
+        self.choices = tuple(choices)
         # With the cause as its one argument, the error survives pickling.
         super().__init__(self.cause)
 
@@ -60,14 +64,21 @@ class AnnotoolError(Exception):
     def code(self) -> str:
         return self.cause.code
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
+        """The place and the cause, without the choices."""
         place = [str(self.file)] if self.file is not None else []
         place += [f"line {self.line}"] if self.line is not None else []
         # A server's URL may be given wherever a path goes, and so turn up in any message.
         return without_passwords(f"{', '.join(place)}: {self.cause}" if place else str(self.cause))
 
+    def __str__(self) -> str:
+        numbered = (f"{number}. {choice}" for number, choice in enumerate(self.choices, start=1))
+        return "\n".join([self.message, *numbered])
+
     def to_json(self) -> dict[str, Any]:
-        return {"code": self.code, "message": str(self)}
+        choices = [choice.to_json() for choice in self.choices]
+        return {"code": self.code, "message": self.message, "choices": choices}
 
 
 class InputError(AnnotoolError, ValueError):

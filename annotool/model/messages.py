@@ -6,9 +6,10 @@ A template is a `str.format` string. Besides its parameters, it may name a setti
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -33,6 +34,14 @@ class Vocabulary:
         """`name` is the keyword argument's. An empty `value` names the setting alone."""
         is_literal = value in ("", "''", "True", "False") or value.replace(".", "").isdigit()
         return f"{name}={value if is_literal else repr(value)}"
+
+    def arguments(self, options: Mapping[str, Any]) -> Any:
+        """Whole settings, in the form that a program passes them to this interface."""
+        return dict(options)
+
+    def typed(self, options: Mapping[str, Any]) -> str:
+        """Whole settings, as a person types them."""
+        return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
     def action(self, name: str) -> str:
         """`name` is the command's, with underscores for spaces and hyphens."""
@@ -94,6 +103,29 @@ class Notice(Message):
 
     def to_json(self) -> dict[str, object]:
         return {"code": self.code, "message": self.message}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One way to answer an error's question.
+
+    `summary` says in the user's terms what it would mean, and `options` are the keyword arguments
+    that choose it.
+    """
+
+    summary: Message
+    options: Mapping[str, Any]
+
+    @property
+    def description(self) -> str:
+        return str(self.summary)
+
+    def __str__(self) -> str:
+        return f"{self.summary}\n   {_vocabulary.get().typed(self.options)}".rstrip()
+
+    def to_json(self) -> dict[str, object]:
+        options = _vocabulary.get().arguments(self.options)
+        return {"description": self.description, "options": options}
 
 
 class _Names:

@@ -1,14 +1,25 @@
 """Text as people type it, less the differences that they do not mean."""
 
+import re
 import unicodedata
+from collections.abc import Iterable
+
+_LISTED_NAME = re.compile(r'\s*"((?:[^",]|"")*,(?:[^"]|"")*)"\s*(?=,|$)|([^,]+)')
 
 
 def comma_separated(text: str) -> list[str]:
+    """A name with a comma in it stands in double quotes, as in CSV.
+
+    >>> comma_separated('low, high, "yes, very",')
+    ['low', 'high', 'yes, very']
     """
-    >>> comma_separated("low, high,")
-    ['low', 'high']
-    """
-    return [name for part in text.split(",") if (name := part.strip())]
+    parts = (quoted.replace('""', '"') or bare for quoted, bare in _LISTED_NAME.findall(text))
+    return [name for part in parts if (name := part.strip())]
+
+
+def comma_joined(names: Iterable[str]) -> str:
+    """The text that `comma_separated` splits into these names."""
+    return ",".join('"' + name.replace('"', '""') + '"' if "," in name else name for name in names)
 
 
 def evenly_spaced(text: str) -> str:
