@@ -1,8 +1,11 @@
 """A reported number."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+
+from annotool.model.serialising import json_keys
 
 
+@json_keys("value", optional=["low", "high", "n", "observed", "expected", "undefined"])
 @dataclass(frozen=True)
 class Estimate:
     """A value with its 95% interval, or the reason that there is none. Never NaN."""
@@ -14,7 +17,3 @@ class Estimate:
     observed: float | None = None
     expected: float | None = None
     undefined: str | None = None
-
-    def to_json(self) -> dict[str, object]:
-        known = {name: part for name, part in asdict(self).items() if part is not None}
-        return {"value": self.value, **known}

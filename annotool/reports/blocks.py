@@ -1,17 +1,24 @@
 """What a result shows as. Renderers draw these and know no statistics.
 
-Every string in a block is plain text, often the user's own: a renderer escapes it.
+Every string in a block is plain text, often the user's own: a renderer escapes it. Blocks pickle,
+so whatever is worked out later is a method or a `partial`, never a lambda or a nested function.
 """
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
-from annotool.model.progress import Progress
+from annotool.model.progress import Progress, silent
 from annotool.model.selection import Selection
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Content = str | int | float | Estimate | None
 
@@ -60,6 +67,30 @@ class Table:
     # The user asked for just these rows, so the terminal prints them all.
     whole: bool = False
 
+    def __iter__(self) -> Iterator[dict[str, Content]]:
+        """Each row by column heading.
+
+        >>> list(Table("Counts", ["Label", "Items"], [["yes", Cell(3)]]))
+        [{'Label': 'yes', 'Items': 3}]
+        """
+        keys = self._keys()
+        for row in self.rows:
+            contents = [cell.content if isinstance(cell, Cell) else cell for cell in row]
+            yield dict(zip(keys, contents, strict=True))
+
+    def to_frame(self) -> pl.DataFrame:
+        """A polars frame with unrounded numbers, and two more columns for each interval."""
+        return data_frame(self, self._keys())
+
+    def _keys(self) -> list[str]:
+        """The headings, numbered where they repeat: a label may be called as another column is."""
+        seen: Counter[str] = Counter()
+        keys = []
+        for name in self.columns:
+            seen[name] += 1
+            keys.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        return keys
+
 
 @dataclass(frozen=True)
 class Matrix:
@@ -106,11 +137,43 @@ Block = Paragraph | Figures | Table | Matrix | Chart | Notice
 
 @dataclass(frozen=True)
 class Section:
-    """A tab in the window and a heading elsewhere. Its blocks are worked out when it is shown."""
+    """A tab in the window and a heading elsewhere.
+
+    `content` is the blocks, or a method or `partial` that works them out when they are shown.
+    """
 
     title: str
-    blocks: Callable[[], Sequence[Block]]
+    content: Sequence[Block] | Callable[[], Sequence[Block]]
     # The terminal leaves a detailed section out unless it is asked for.
     detailed: bool = False
-    # Slow groundwork, for a caller who shows progress. Otherwise `blocks` does it silently.
+    # Slow groundwork that can report its progress.
     prepare: Callable[[Progress], object] | None = None
+
+    def blocks(self, progress: Progress = silent) -> Sequence[Block]:
+        if self.prepare:
+            self.prepare(progress)
+        return self.content() if callable(self.content) else self.content
+
+
+class Report(Protocol):
+    """What a renderer needs of a result."""
+
+    @property
+    def title(self) -> str: ...
+
+    def sections(self) -> Sequence[Section]: ...
+
+
+def data_frame(records: Iterable[Mapping[str, Any]], columns: Iterable[str]) -> pl.DataFrame:
+    """A polars frame. An estimate's interval takes two more columns, as `x_low` and `x_high`."""
+    import polars as pl
+
+    rows = list(records)
+    frame: dict[str, list[Any]] = {}
+    for name in columns:
+        cells = [row.get(name) for row in rows]
+        frame[name] = [cell.value if isinstance(cell, Estimate) else cell for cell in cells]
+        if any(isinstance(cell, Estimate) and cell.low is not None for cell in cells):
+            for end in ("low", "high"):
+                frame[f"{name}_{end}"] = [getattr(cell, end, None) for cell in cells]
+    return pl.DataFrame(frame, strict=False)

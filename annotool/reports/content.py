@@ -10,8 +10,7 @@ import numpy as np
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
 from annotool.model.selection import Selection
-from annotool.reports.blocks import Cell, Content
-from annotool.reports.result import Result
+from annotool.reports.blocks import Cell, Content, Report
 
 UNDEFINED = "undefined"
 
@@ -85,7 +84,7 @@ def numeric_columns(rows: Sequence[Sequence[Content | Cell]]) -> list[bool]:
     ]
 
 
-def notices_of(result: Result) -> Sequence[Notice]:
+def notices_of(result: Report) -> Sequence[Notice]:
     return getattr(result, "notices", ())
 
 

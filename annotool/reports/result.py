@@ -1,15 +1,21 @@
 """One result, four outputs: JSON, the terminal, HTML and the window."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from annotool.model.estimate import Estimate
-from annotool.reports.blocks import Section
+from annotool.model.serialising import json_data as json_data  # TRANSITIONAL
+from annotool.reports.blocks import Matrix, Section, Table
+from annotool.reports.excerpts import as_table
+from annotool.reports.terminal import plain_text
 
 
 class Result(ABC):
-    """Subclasses are frozen dataclasses whose attributes mirror their JSON."""
+    """What a step found or did.
+
+    Subclasses are frozen dataclasses of plain data: they pickle, and they stay usable after their
+    project is closed. Their JSON holds their fields, or the keys declared with `json_keys`.
+    """
 
     @property
     @abstractmethod
@@ -18,25 +24,27 @@ class Result(ABC):
     @abstractmethod
     def sections(self) -> Sequence[Section]: ...
 
-    @abstractmethod
+    def tables(self) -> dict[str, Table]:
+        """Every table of the full report, by title. Iterate over one, or call its `to_frame()`."""
+        return {
+            block.title or section.title or self.title: (
+                as_table(block) if isinstance(block, Matrix) else block
+            )
+            for section in self.sections()
+            for block in section.blocks()
+            if isinstance(block, Table | Matrix)
+        }
+
     def to_json(self) -> dict[str, Any]:
         """Plain data with unrounded numbers, never NaN."""
+        data: dict[str, Any] = json_data(self)
+        return data
 
     def __str__(self) -> str:
-        from annotool.reports.terminal import plain_text
-
         return plain_text(self)
 
     def _repr_html_(self) -> str:
+        # Jinja2 takes a while to load.
         from annotool.reports.html import notebook_html
 
         return notebook_html(self)
-
-
-def json_data(content: Any) -> Any:
-    """JSON data, from containers that may hold estimates."""
-    if isinstance(content, Estimate):
-        return content.to_json()
-    if isinstance(content, Mapping):
-        return {name: json_data(part) for name, part in content.items()}
-    return list(map(json_data, content)) if isinstance(content, list | tuple) else content

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from annotool.model.messages import Notice
-from annotool.reports.blocks import Block, Figures, Matrix, Paragraph, Table
+from annotool.reports.blocks import Block, Figures, Matrix, Paragraph, Report, Table
 from annotool.reports.content import content_text, notices_of, undefined_reason
 from annotool.reports.excerpts import as_table, corner, excerpt
-from annotool.reports.result import Result
 
 _MOST_ROWS = 40
 _MOST_MATRIX_COLUMNS = 12
@@ -35,7 +34,7 @@ def notice_text(notice: Notice) -> str:
     return f"Note: {printable(notice.message)}"
 
 
-def plain_text(result: Result, *, details: bool = False) -> str:
+def plain_text(result: Report, *, details: bool = False) -> str:
     parts = [TextLayout(details).text(result), *map(notice_text, notices_of(result))]
     return "\n\n".join(parts)
 
@@ -50,7 +49,7 @@ class TextLayout:
     # What to do to see the rest.
     more: str = "Ask for the details to see"
 
-    def text(self, result: Result) -> str:
+    def text(self, result: Report) -> str:
         """All but the result's own notices."""
         sections = result.sections()
         shown = [section for section in sections if self.details or not section.detailed]

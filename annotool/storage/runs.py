@@ -8,6 +8,7 @@ from sqlalchemy import delete, insert, select
 
 from annotool.model.estimate import Estimate
 from annotool.model.gold_version import Run
+from annotool.model.serialising import json_data
 from annotool.storage import tasks
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
@@ -33,7 +34,7 @@ def add(
     """Scoring the same output against the same gold again renews its run."""
     identity = {"gold_version_id": version_id, "split": split, "name": name, "digest": digest}
     tx.execute(delete(run).filter_by(**identity))
-    spelled = json.dumps(summary._asdict() | {"score": summary.score.to_json()})
+    spelled = json.dumps(summary._asdict() | {"score": json_data(summary.score)})
     tx.execute(
         insert(run), {"id": next_id(tx, run), **identity, "summary": spelled, "output": output}
     )

@@ -33,7 +33,7 @@ from annotool.model.errors import AnnotoolError
 from annotool.model.items import Items
 from annotool.model.messages import Notice
 from annotool.model.progress import Progress
-from annotool.reports.blocks import Block, Paragraph, Section
+from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.content import notices_of
 from annotool.reports.result import Result
 
@@ -82,14 +82,8 @@ class SectionView(QWidget):
 
     def _start(self) -> None:
         section, show = self._section, self._view.show_blocks
-
-        def work(progress: Progress) -> Sequence[Block]:
-            if section.prepare:
-                section.prepare(progress)
-            return section.blocks()
-
         show([])
-        self._runner.start(work, show, lambda error: show([Paragraph(str(error))]))
+        self._runner.start(section.blocks, show, lambda error: show([Paragraph(str(error))]))
 
 
 def stopped(start_again: Callable[[], object] | None) -> EmptyState:

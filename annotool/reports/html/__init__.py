@@ -7,14 +7,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from annotool.model.messages import Notice
 from annotool.reports import content, excerpts
-from annotool.reports.blocks import Block, Chart, Matrix, Section
-from annotool.reports.result import Result
+from annotool.reports.blocks import Block, Chart, Matrix, Report, Section
 
 _REPORT_LIMITS = {"most_rows": 1000, "most_columns": 30}
 _NOTEBOOK_LIMITS = {"most_rows": 40, "most_columns": 15}
 
 
-def report_html(result: Result) -> str:
+def report_html(result: Report) -> str:
     """Every section, with the charts inside the file. It has no script and fetches nothing."""
     sections = _filled(result, list(result.sections()))
     page = _templates().get_template("report.html")
@@ -23,7 +22,7 @@ def report_html(result: Result) -> str:
     )
 
 
-def notebook_html(result: Result) -> str:
+def notebook_html(result: Report) -> str:
     sections = _filled(result, [part for part in result.sections() if not part.detailed])
     page = _templates().get_template("notebook.html")
     return page.render(
@@ -34,7 +33,7 @@ def notebook_html(result: Result) -> str:
     )
 
 
-def _filled(result: Result, sections: list[Section]) -> list[tuple[str, list[Block]]]:
+def _filled(result: Report, sections: list[Section]) -> list[tuple[str, list[Block]]]:
     """The sections that have something to show besides the notices at the top."""
     notices = content.notices_of(result)
     filled = [
