@@ -1,6 +1,6 @@
 """The kinds of task, each plugged in once. No other package branches on a kind's name."""
 
-from annotool.kinds.base import Kind
+from annotool.kinds.base import Form, Kind
 from annotool.kinds.category import CategoryKind
 from annotool.kinds.multilabel import MultilabelKind
 from annotool.kinds.rating import RatingKind
@@ -18,6 +18,7 @@ __all__ = [
     "RELEVANCE",
     "SPANS",
     "TEXT",
+    "Form",
     "Kind",
     "kind_named",
 ]

@@ -3,20 +3,38 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from annotool.model.answers import Answer
+from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
 from annotool.model.messages import listed
-from annotool.model.task import Task
+from annotool.model.task import Scale, Task
 from annotool.model.values import Value
 
 if TYPE_CHECKING:
     from annotool.kinds.agreement import Agreement
     from annotool.kinds.consensus import Consensus
     from annotool.kinds.scoring import Scoring
+
+
+class Form(Enum):
+    """How a file writes an answer down. A reader knows forms, and asks a kind which it takes."""
+
+    LABEL = auto()
+    NUMBER = auto()
+    # Several labels: in one cell, in one row each, or as columns of ones and zeros.
+    LABELS = auto()
+    TEXT = auto()
+    # JSON data, which only the kind understands.
+    JSON = auto()
+    # One row per span, with its start, end and label.
+    OFFSETS = auto()
+    # One tag per token.
+    TAGS = auto()
 
 
 class Kind(ABC):
@@ -29,7 +47,7 @@ class Kind(ABC):
     title: ClassVar[str]
     description: ClassVar[str]
     uses_labels: ClassVar[bool] = True
-    # A value is exactly one label, or one number.
+    # TRANSITIONAL: the next four flags are going.
     single: ClassVar[bool] = False
     # A table cell may list several labels.
     several: ClassVar[bool] = False
@@ -37,6 +55,14 @@ class Kind(ABC):
     ordered: ClassVar[bool] = False
     # A value points into the item's text.
     anchored: ClassVar[bool] = False
+    # The forms in which a file can hold its answers.
+    forms: ClassVar[tuple[Form, ...]] = (Form.JSON,)
+    # The answer "nothing applies", if the kind has one.
+    empty: ClassVar[Value | None] = None
+    # The optional settings that it heeds: of a `Task`, of a gold `Rule`, and agreement's levels.
+    task_settings: ClassVar[tuple[str, ...]] = ()
+    rule_settings: ClassVar[tuple[str, ...]] = ()
+    levels: ClassVar[tuple[str, ...]] = ()
     # What the desk shows for a task that names no fields.
     default_fields: ClassVar[tuple[str, ...]] = (TEXT,)
     # The parts of an item without which a value means nothing, so that exports bring them along.
@@ -60,6 +86,50 @@ class Kind(ABC):
     def labels_among(self, values: Iterable[Any]) -> list[str]:
         """Each label once, in order of first use."""
         return list(dict.fromkeys(label for value in values for label in self.labels_in(value)))
+
+    def form(self, task: Task) -> Form:
+        """What one cell of a table holds for this task."""
+        return self.forms[0]
+
+    def value_type(self, task: Task) -> str:
+        """Tasks with the same type of value can take over each other's stored answers."""
+        return self.name
+
+    def check_task(self, task: Task) -> None:
+        """Refuse a task with settings that this kind cannot heed."""
+        if task.labels and not self.uses_labels:
+            raise InputError("labels_not_used", "A {kind} task has no labels.", kind=self.name)
+        if task.scale and "scale" not in self.task_settings:
+            raise InputError("scale_not_used", "A {kind} task has no scale.", kind=self.name)
+
+    def fit_task(self, task: Task, values: Sequence[Value], scale: Scale | None) -> Task:
+        """The task, with room for imported values. `scale` is the one that it had before."""
+        return task
+
+    def choices(self, task: Task) -> Sequence[str] | None:
+        """The labels that are each a whole answer; None if answers are built from parts."""
+        return None
+
+    def points(self, task: Task, values: Sequence[Value]) -> FloatArray | None:
+        """Where each value lies on the number line; None if the values have no order."""
+        return None
+
+    def vote_names(self, value: Any) -> Sequence[str]:
+        """What an answer counts towards, in a distribution of votes."""
+        return [self.to_cell(value)]
+
+    def differing_labels(self, value: Any, rivals: Sequence[Any]) -> set[str]:
+        """The labels to highlight when the value is shown beside its rivals."""
+        return {
+            label
+            for label in self.labels_in(value)
+            if any(label not in self.labels_in(rival) for rival in rivals)
+        }
+
+    @property
+    def needs_text(self) -> bool:
+        """Whether `describe` and `check` read the item's text, which views then draw on."""
+        return TEXT in self.needed_fields
 
     def describe(self, value: Any, text: str | None = None) -> str:
         """One line for a person to read."""

@@ -10,6 +10,7 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.gold import NO_VALUE, UNANIMOUS, Rule, reaches
 from annotool.model.progress import Progress, silent
+from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.stats.aggregation.voting import Ballots
 
@@ -44,6 +45,10 @@ class Consensus(Protocol):
     def fitted(self, votes: Answers, rule: Rule) -> Rule:
         """The rule with whatever it leaves to the data filled in."""
         return rule
+
+    def depends_on(self, task: Task) -> tuple[object, ...]:
+        """The settings of the task that can change what a rule says."""
+        return ()
 
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
         """Every annotator counts the same."""

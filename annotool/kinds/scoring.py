@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from annotool.kinds import kind_named
+from annotool.model.arrays import MISSING as MISSING
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
@@ -30,8 +31,6 @@ if TYPE_CHECKING:
 
 ROUGE_ASCII = "ascii"
 TOKENIZERS = ("13a", "intl", "char", "none", ROUGE_ASCII)
-
-MISSING = -1
 
 # Stretches of an item: as the gold has it, and as the system has it.
 Alignment = Sequence[tuple[str, str]]
@@ -376,6 +375,10 @@ class Scoring:
     independent_rows: ClassVar[bool] = False
     # The value of an empty cell, where it has one.
     blank: ClassVar[Value | None] = None
+    # Labels may come with scores, which are compared with the shares of the gold's votes.
+    label_scores: ClassVar[bool] = False
+    # The most pairs of votes that are scored against each other, for the annotators' own score.
+    max_vote_pairs: ClassVar[int] = 30_000
     # What becomes of an item with no prediction.
     missing_rule: ClassVar[str]
 
@@ -390,6 +393,18 @@ class Scoring:
     def prepare(self, contest: Contest) -> Contest:
         """Bring all sides into one form, such as one coding of the labels."""
         return contest
+
+    def takes(self, outputs: Outputs) -> bool:
+        """Whether the outputs can be scored as they are, with no `coerce` of each value."""
+        return outputs.columnar
+
+    def row_nouns(self, gold: Outputs) -> tuple[str, str]:
+        """What one row is called, and several."""
+        return "item", "items"
+
+    def merge_scores(self, scores: FloatArray) -> FloatArray:
+        """One column of scores from the columns of labels that were merged into one."""
+        return scores.sum(axis=1)
 
     @property
     def for_votes(self) -> Scoring:

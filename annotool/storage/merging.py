@@ -131,9 +131,7 @@ def _task_id(tx: Tx, parcel: Parcel, theirs: StoredTask) -> int:
     same = [ours for ours in present if ours.uid == theirs.uid]
     same += [ours for ours in present if ours.task.name == theirs.task.name]
     ours = same[0] if same else tasks.add(tx, replace(theirs.task, labels=()), theirs.uid)
-    alike = ours.kind is theirs.kind or (ours.kind.single and theirs.kind.single)
-    numbers_here, numbers_there = (t.kind.ordered and not t.task.labels for t in (ours, theirs))
-    if same and not (alike and numbers_here == numbers_there):
+    if same and ours.kind.value_type(ours.task) != theirs.kind.value_type(theirs.task):
         raise InputError(
             f"Its task {theirs.task.name!r} takes another kind of answer than the project's "
             f"{ours.task.name!r}, so nothing was merged.",

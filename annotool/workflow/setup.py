@@ -133,11 +133,7 @@ def _edited(old: Task, changes: dict[str, Any]) -> Task:
         changes.setdefault("declared", True)
     new = replace(old, **changes)
     check_task(new)
-    kind = kind_named(new.kind)
-    if new.labels and not kind.uses_labels:
-        raise InputError(f"A {kind.name} task has no labels.")
-    if new.scale and not kind.ordered:
-        raise InputError(f"A {kind.name} task has no scale.")
+    kind_named(new.kind).check_task(new)
     return new
 
 
@@ -157,12 +153,18 @@ def _protect_answers(tx: Tx, stored: StoredTask, new: Task) -> None:
     if not tasks.has_work(tx, stored):
         return
     kind = kind_named(new.kind)
-    # A category becomes a rating, and back, since both store one label.
-    if kind is not stored.kind and not (old.labels and kind.single and stored.kind.single):
-        raise InputError(f"The answers to {old.name!r} cannot become those of a {kind.name} task.")
-    if kind.ordered and bool(new.labels) != bool(old.labels):
+    if kind.value_type(new) != stored.kind.value_type(old):
+        if kind is stored.kind:
+            raise InputError(
+                "labels_or_numbers",
+                "{task!r} has answers, so it cannot switch between labels and numbers.",
+                task=old.name,
+            )
         raise InputError(
-            f"{old.name!r} has answers, so it cannot switch between labels and numbers."
+            "kind_change",
+            "The answers to {task!r} cannot become those of a {kind} task.",
+            task=old.name,
+            kind=kind.name,
         )
     if new.scale and new.scale != old.scale:
         for value in values.each(tx, stored):

@@ -60,9 +60,9 @@ class LabelsView(ValueView):
         flow = Flow()
         flow.show_widgets(chips)
         flow.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        # Where a value is one label, all of it differs and nothing need stand out.
-        for chip in () if kind.single else chips:
-            chip.setChecked(any(chip.name not in kind.labels_in(rival) for rival in rivals))
+        differing = kind.differing_labels(value, rivals)
+        for chip in chips:
+            chip.setChecked(chip.name in differing)
         return flow
 
 

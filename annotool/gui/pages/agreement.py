@@ -85,7 +85,7 @@ class OptionsDialog(Dialog):
         self._measures = {name: CheckBox(title) for title, name in named.items()}
 
         fields: dict[str, QWidget | QLayout] = {}
-        if kind_named(offer.kind).single:
+        if kind_named(offer.kind).levels:
             fields["Distance between labels"] = self._level
         fields |= {"Break down by": self._field, "Wanted width of the interval": self._width}
         if "gamma" in offer.titles:

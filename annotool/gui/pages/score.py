@@ -79,7 +79,7 @@ def example(workspace: Workspace, result: ScoreResult, item: Item) -> QWidget:
     best = shown[0][1]
     text = ItemView([task])
     # Spans are drawn on the text, which then need not be there once more.
-    text.show_item(item, without_text=kind_named(task.kind).anchored)
+    text.show_item(item, without_text=kind_named(task.kind).needs_text)
     parts = column(text, gap=GAP + 4)
     if best is not None:
         parts.addLayout(column(Text("Gold", "overline"), _view(task, item, *best), gap=2))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from annotool.kinds.base import Kind
+from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import label_name
+from annotool.model.agreement_settings import LEVELS
 from annotool.model.task import Task
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ class CategoryKind(Kind):
     title = "One label"
     description = "Choose one label for each item."
     single = True
+    forms = (Form.LABEL,)
+    levels = LEVELS
 
     def coerce(self, task: Task, raw: Any) -> str:
         return label_name(raw)
@@ -32,6 +35,16 @@ class CategoryKind(Kind):
 
     def relabel(self, value: str, names: Mapping[str, str]) -> str:
         return names[value]
+
+    def value_type(self, task: Task) -> str:
+        return "label"
+
+    def choices(self, task: Task) -> Sequence[str]:
+        return task.label_names
+
+    def differing_labels(self, value: Any, rivals: Sequence[Any]) -> set[str]:
+        """All of a value differs, so nothing need stand out."""
+        return set()
 
     @property
     def agreement(self) -> Agreement:

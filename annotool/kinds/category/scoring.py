@@ -215,6 +215,8 @@ class CategoryScoring(Scoring):
     comparison = CategoryComparison
     offered = (*_FROM_LABELS, *F_BETA, *FROM_SCORES)
     settings = ("positive", "threshold", "beta")
+    label_scores = True
+    max_vote_pairs = 400_000
     missing_rule = "Each counts as the wrong label that costs a measure most"
 
     def prepare(self, contest: Contest) -> Contest:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from annotool.kinds.base import Kind
+from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, label_name, list_cell
 from annotool.model.errors import InputError
 from annotool.model.task import Task
@@ -26,6 +26,8 @@ class MultilabelKind(Kind):
     title = "Several labels"
     description = "Tick every label that applies, or none."
     several = True
+    forms = (Form.LABELS, Form.LABEL)
+    empty = ()
 
     def coerce(self, task: Task, raw: Any) -> LabelSet:
         if isinstance(raw, Real):
@@ -43,6 +45,9 @@ class MultilabelKind(Kind):
 
     def relabel(self, value: LabelSet, names: Mapping[str, str]) -> LabelSet:
         return tuple(sorted({names[label] for label in value}))
+
+    def vote_names(self, value: LabelSet) -> Sequence[str]:
+        return value
 
     def describe(self, value: LabelSet, text: str | None = None) -> str:
         return ", ".join(value) or "none of the labels"

@@ -95,7 +95,11 @@ class MultilabelScoring(Scoring):
     offered = (*_FROM_LABELS, *F_BETA, *FROM_SCORES)
     settings = ("threshold", "beta")
     blank = ()
+    label_scores = True
     missing_rule = "Each counts as wrong for every label"
+
+    def merge_scores(self, scores: FloatArray) -> FloatArray:
+        return scores.max(axis=1)
 
     def prepare(self, contest: Contest) -> Contest:
         threshold = contest.options.threshold

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from annotool.kinds.base import Kind
+from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import label_name, number_text
+from annotool.kinds.rating.points import points_of
+from annotool.model.agreement_settings import LEVELS
+from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
-from annotool.model.task import Task
+from annotool.model.task import Scale, Task
 from annotool.model.values import Value
 
 if TYPE_CHECKING:
@@ -24,6 +28,10 @@ class RatingKind(Kind):
     description = "Place each item on a scale of ordered labels or numbers."
     single = True
     ordered = True
+    forms = (Form.LABEL, Form.NUMBER)
+    task_settings = ("scale",)
+    rule_settings = ("average", "tolerance")
+    levels = LEVELS
 
     def coerce(self, task: Task, raw: Any) -> str | float:
         if task.labels:
@@ -56,6 +64,33 @@ class RatingKind(Kind):
                 f"from {number_text(scale.low)} to {number_text(scale.high)}."
             )
         return value
+
+    def form(self, task: Task) -> Form:
+        return Form.LABEL if task.labels else Form.NUMBER
+
+    def points(self, task: Task, values: Sequence[Value]) -> FloatArray:
+        return points_of(task, values)
+
+    def fit_task(self, task: Task, values: Sequence[Value], scale: Scale | None) -> Task:
+        """The desk needs a scale to show. One that nobody declared grows to hold the numbers."""
+        numbers = [value for value in values if isinstance(value, float)]
+        if task.declared or not numbers:
+            return task
+        step = float(all(number.is_integer() for number in numbers))
+        if scale:
+            numbers, step = [*numbers, scale.low, scale.high], min(step, scale.step)
+        low, high = min(numbers), max(numbers)
+        return replace(task, scale=Scale(low, high if high > low else low + 1, step))
+
+    def value_type(self, task: Task) -> str:
+        return "label" if task.labels else "number"
+
+    def choices(self, task: Task) -> Sequence[str]:
+        return task.label_names
+
+    def differing_labels(self, value: Any, rivals: Sequence[Any]) -> set[str]:
+        """All of a value differs, so nothing need stand out."""
+        return set()
 
     @property
     def agreement(self) -> Agreement:

@@ -36,6 +36,9 @@ class RatingConsensus(Consensus):
             ends = _ratings(votes)
         return replace(rule, tolerance=round(float(np.ptp(ends)) / 4, _DECIMALS))
 
+    def depends_on(self, task: Task) -> tuple[object, ...]:
+        return task.label_names, task.scale, task.declared
+
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
         ballots, rating = ballots_of(votes), _ratings(votes)
         low, high = middle_two(ballots, rating)

@@ -119,9 +119,13 @@ class RatingComparison(Comparison):
 class RatingScoring(Scoring):
     comparison = RatingComparison
     offered = _MEASURES
+    max_vote_pairs = 400_000
     missing_rule = (
         "Each counts as the far end of the scale, if it has one, and leaves correlations undefined"
     )
+
+    def takes(self, outputs: Outputs) -> bool:
+        return outputs.columnar or outputs.numeric
 
     def coerce(self, task: Task, raw: Any) -> Any:
         """A label, or any number: a system may predict between the steps of a scale."""

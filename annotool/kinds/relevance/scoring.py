@@ -111,7 +111,14 @@ class RelevanceScoring(Scoring):
     offered = (*_MEASURES, "bpref")
     settings = ("relevance_level", "exponential_gain")
     by_query = True
+    max_vote_pairs = 400_000
     missing_rule = "Each scores 0"
+
+    def takes(self, outputs: Outputs) -> bool:
+        return outputs.columnar or outputs.numeric
+
+    def row_nouns(self, gold: Outputs) -> tuple[str, str]:
+        return "query", "queries"
 
     def measure_named(self, name: str) -> str | None:
         return name.lower() if _WITH_CUTOFF.fullmatch(name.lower()) else super().measure_named(name)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import index
 from typing import TYPE_CHECKING, Any
 
-from annotool.kinds.base import Kind
+from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, label_name, list_cell
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
@@ -25,6 +25,8 @@ class SpansKind(Kind):
     title = "Spans"
     description = "Mark stretches of the text and label each one."
     anchored = True
+    forms = (Form.JSON, Form.OFFSETS, Form.TAGS)
+    empty = ()
     needed_fields = (TEXT,)
 
     def coerce(self, task: Task, raw: Any) -> Spans:

@@ -274,6 +274,9 @@ class SpansScoring(Scoring):
     blank = ()
     missing_rule = "Each misses its gold spans, and counts as many false ones"
 
+    def row_nouns(self, gold: Outputs) -> tuple[str, str]:
+        return ("sentence", "sentences") if gold.columnar else super().row_nouns(gold)
+
     def prepare(self, contest: Contest) -> Contest:
         sides, notices = [contest.gold, *contest.systems], list(contest.notices)
         found = {label for side in sides for label in _labels_in(side)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from annotool.kinds.base import Kind
+from annotool.kinds.base import Form, Kind
 from annotool.model.errors import InputError
 from annotool.model.task import Task
 
@@ -20,6 +20,7 @@ class TextKind(Kind):
     title = "Written text"
     description = "Write a transcription, translation, summary or correction."
     uses_labels = False
+    forms = (Form.TEXT,)
 
     def coerce(self, task: Task, raw: Any) -> str:
         if not isinstance(raw, str):

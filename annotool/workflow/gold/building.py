@@ -97,8 +97,7 @@ def grounds_now(tx: Tx, stored: StoredTask) -> str:
 
 def _digest(stored: StoredTask, assigned: Assignments) -> str:
     """Changes with all but the answers that could change what a rule says."""
-    task = stored.task
-    scale = (task.label_names, task.scale, task.declared) if stored.kind.ordered else ()
+    scale = stored.kind.consensus.depends_on(stored.task)
     digest = hashlib.sha256(repr((sorted(stored.label_uids.values()), scale)).encode())
     first = assigned.where(assigned.round == 1)
     digest.update(np.sort(first.annotator_id << 32 | first.item_id).tobytes())
@@ -107,7 +106,8 @@ def _digest(stored: StoredTask, assigned: Assignments) -> str:
 
 def fit_rule(evidence: Evidence, rule: Rule) -> Rule:
     kind = evidence.stored.kind
-    if not kind.ordered and (rule.tolerance is not None or rule.average != MEDIAN):
+    given = {"tolerance": rule.tolerance is not None, "average": rule.average != MEDIAN}
+    if any(given[name] for name in given.keys() - kind.rule_settings):
         raise InputError(
             f"--average and --tolerance are for ratings, and {evidence.stored.task.name!r} is a "
             f"{kind.name} task. Import it with --kind rating if its labels have an order."
@@ -158,7 +158,7 @@ def before_share(evidence: Evidence, rule: Rule, proposals: Proposals) -> IntArr
         cases += [(proposals.tied, Basis.TIED), (~proposals.settled(rule), Basis.DISPUTED)]
     cases.append((answers == 1, Basis.SINGLE))
     if rule.name != MODEL:
-        if evidence.stored.kind.ordered:
+        if "average" in evidence.stored.kind.rule_settings:
             cases.append((evidence.entropy > 0, Basis.AVERAGE))
         cases.append((proposals.confidence == 1, Basis.UNANIMOUS))
     fits, bases = zip(*cases, strict=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotool.kinds import Form
 from annotool.model.arrays import BoolArray
 from annotool.model.errors import InputError
 from annotool.model.gold import IN_BULK, Basis, Ruling, Standing, Status, reaches
@@ -69,7 +70,7 @@ def checked_values(stored: StoredTask, raws: Sequence[object], text: str | None)
         raise InputError(
             f"An item of the task {stored.task.name!r} has one gold value. Only written answers "
             "can have several references."
-            + (" Join labels with |, as in 'a|b'." if stored.kind.several else "")
+            + (" Join labels with |, as in 'a|b'." if Form.LABELS in stored.kind.forms else "")
         )
     return values
 

@@ -13,7 +13,6 @@ from annotool.formats.writers import Coded, WriteOptions, write_table, write_val
 from annotool.formats.writers.columns import Column
 from annotool.formats.writing import output_format
 from annotool.kinds import kind_named
-from annotool.kinds.rating.points import points_of
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
@@ -161,8 +160,8 @@ def _columns(
     if contents.with_votes:
         columns["votes"] = _distributions(version.votes, rows)
     columns["kind"] = Coded([kind.name], np.zeros_like(rows))
-    if kind.ordered and task.labels:
-        columns["points"] = Coded(points_of(task, standing.values).tolist(), value)
+    if task.labels and (points := kind.points(task, standing.values)) is not None:
+        columns["points"] = Coded(points.tolist(), value)
     return columns
 
 
@@ -189,8 +188,7 @@ def _distributions(votes: Answers, rows: IntArray) -> Iterator[dict[str, int]]:
 
     @lru_cache(_REMEMBERED_VALUES)
     def names(code: int) -> list[str]:
-        value = votes.values[code]
-        return list(kind.labels_in(value)) if kind.several else [kind.to_cell(value)]
+        return list(kind.vote_names(votes.values[code]))
 
     item, code, count = count_combinations(votes.item, votes.value)
     starts, ends = (np.searchsorted(item, rows, side) for side in ("left", "right"))

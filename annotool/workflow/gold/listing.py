@@ -78,7 +78,7 @@ def listed_items(
     task: Task, rule: Rule, items: Items, standing: Standing, chosen: IntArray
 ) -> list[ListedItem]:
     kind, ids = kind_named(task.kind), items.ids
-    texts = items.texts if kind.anchored else None
+    texts = items.texts if kind.needs_text else None
     by_rule = f"rule {rule.name}"
     reasons = {basis: (basis, reason_for(basis, None)) for basis in Basis}
     columns = standing.basis, standing.ruling, standing.confidence

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from annotool.kinds import kind_named
-from annotool.kinds.rating.points import points_of
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold import Standing, Status
@@ -84,8 +83,8 @@ def _reading(text: str | None) -> bytes | None:
 
 def _strata(task: Task, standing: Standing) -> IntArray:
     """By rating or by rarest label. What is not gold comes last."""
-    if kind_named(task.kind).ordered:
-        rank = np.unique(points_of(task, standing.values), return_inverse=True)[1]
+    if (points := kind_named(task.kind).points(task, standing.values)) is not None:
+        rank = np.unique(points, return_inverse=True)[1]
         stratum = np.append(rank, 0)[standing.value]
     else:
         stratum = Holdings(task, standing.values).rarest(standing.value)

@@ -155,7 +155,7 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
             changed[item] = set(old.standing.references(item)) != set(new.standing.references(item))
     parts = [np.append(v.split, np.full(count - len(v.split), NO_SPLIT)) for v in (old, new)]
     moved = (parts[0] != parts[1]) & (np.minimum(*parts) != NO_SPLIT) & (before != NO_VALUE)
-    ids, texts = larger.items.ids, larger.items.texts if kind.anchored else None
+    ids, texts = larger.items.ids, larger.items.texts if kind.needs_text else None
 
     def state(version: GoldVersion, item: int, gold: bool) -> str:
         if item >= len(version.standing):

@@ -1,7 +1,7 @@
 """Reading and checking files against a project, with nothing written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.messages import counted, listed
 from annotool.model.progress import Progress, silent
-from annotool.model.task import Scale, Task
+from annotool.model.task import Task
 from annotool.storage import annotators, tasks
 from annotool.workflow.locations import is_project_location
 from annotool.workflow.project import Project
@@ -66,7 +66,8 @@ def plan_import(
         name = answers.task.name
         if name in before:
             _refuse_misfit(before[name], answers, options)
-        after[name] = _with_room_for(answers, after.get(name, answers.task).scale)
+        scale = after.get(name, answers.task).scale
+        after[name] = kind_named(answers.task.kind).fit_task(answers.task, answers.values, scale)
     names = (Path(s).name if isinstance(s, str | PathLike) else "Python" for s in sources)
     source = ", ".join(dict.fromkeys(names))
     return ImportPlan(reading, source, list(after.values()), known.tasks, len(known.items or ()))
@@ -99,17 +100,3 @@ def _refuse_misfit(old: Task, answers: Answers, options: ReadOptions) -> None:
             f"The labels {listed(sorted(used), 4)} are all new to the task {old.name!r}, which "
             f"has {listed(old.label_names, 4)}. Name this task or a new one with --task."
         )
-
-
-def _with_room_for(answers: Answers, scale: Scale | None) -> Task:
-    """The desk needs a scale to show. One that nobody declared grows to hold the numbers given."""
-    task = answers.task
-    if task.declared or not kind_named(task.kind).ordered:
-        return task
-    if not (numbers := [value for value in answers.values if isinstance(value, float)]):
-        return task
-    step = float(all(number.is_integer() for number in numbers))
-    if scale:
-        numbers, step = [*numbers, scale.low, scale.high], min(step, scale.step)
-    low, high = min(numbers), max(numbers)
-    return replace(task, scale=Scale(low, high if high > low else low + 1, step))

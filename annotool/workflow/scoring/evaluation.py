@@ -51,7 +51,7 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
 
         listings = [system_by_query(listing, standard, kind) for listing in listings]
         standard = gold_by_query(standard)
-    elif not kind.ordered and any(listing.outputs.scores for listing in listings):
+    elif kind.scoring.label_scores and any(listing.outputs.scores for listing in listings):
         standard = with_vote_shares(standard, kind)
     systems = [joined(standard, listing, kind) for listing in listings]
     coverages, notices = _checked(
@@ -137,9 +137,7 @@ def _breakdown(
 
 
 def _summary(standard: Standard, kind: Kind) -> ScoredGold:
-    nouns = ("query", "queries") if kind.scoring.by_query else ("item", "items")
-    if standard.listing.outputs.columnar and kind.anchored:
-        nouns = "sentence", "sentences"
+    nouns = kind.scoring.row_nouns(standard.listing.outputs)
     version = standard.version and standard.version.info
     return ScoredGold(
         standard.name,

@@ -20,7 +20,7 @@ from annotool.formats.evaluation.recognition import (
 )
 from annotool.formats.options import ReadOptions
 from annotool.formats.spelling import spelling_key, spelling_notice, unify
-from annotool.kinds import Kind, kind_named
+from annotool.kinds import Form, Kind, kind_named
 from annotool.kinds.multilabel import SEPARATOR
 from annotool.kinds.scoring import MISSING, Outputs, Scores, Sentences
 from annotool.model.answers import code_values
@@ -113,9 +113,9 @@ def with_tags_split(sides: Sequence[Listing], by_token: bool) -> list[Listing]:
 def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
     """Every value as the kind's scoring takes it. A bad one is refused with its line."""
     outputs, scoring = listing.outputs, kind.scoring
-    if outputs.columnar or (outputs.numeric and kind.ordered):
+    if scoring.takes(outputs):
         return listing
-    if kind.anchored and (tagged := _as_sentences(listing)):
+    if Form.TAGS in kind.forms and (tagged := _as_sentences(listing)):
         return tagged
     values: list[Any] = []
     try:
@@ -123,7 +123,9 @@ def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
             if isinstance(raw, str) and kind.uses_labels:
                 raw = raw if raw.strip() else BLANK
                 number = (
-                    finite_number(raw) if kind.ordered and raw not in task.label_names else None
+                    finite_number(raw)
+                    if Form.NUMBER in kind.forms and raw not in task.label_names
+                    else None
                 )
                 raw = raw if number is None else number
             blank = isinstance(raw, str) and raw == BLANK
@@ -142,7 +144,7 @@ def respelled(listing: Listing, kind: Kind, known: Sequence[str]) -> Listing:
     outputs = listing.outputs
     if not (labels := labels_used(outputs, kind)):
         return listing
-    if kind.single and not listing.verbatim:
+    if kind.forms[0] is Form.LABEL and not listing.verbatim:
         uses = np.bincount(outputs.value + 1, minlength=len(outputs.values) + 1)[1:]
         commonest = (outputs.values[code] for code in np.argsort(-uses, kind="stable"))
         labels = [value for value in commonest if isinstance(value, str)]
@@ -225,7 +227,7 @@ class Reader:
         said = self._systems(systems or [gold], request)
         kind = named or recognise_kind(wanted, said, possible)
         self._refuse_unclear_na(wanted, said, kind)
-        if kind.anchored:
+        if Form.TAGS in kind.forms:
             by_token = [name.lower() for name in self.measures or ()] == ["token_accuracy"]
             wanted, *said = with_tags_split([wanted, *said], by_token)
         labels = self.options.labels or wanted.labels
@@ -284,13 +286,13 @@ class Reader:
     def _settled(self, system: Listing, task: Task, kind: Kind, labels: Sequence[str]) -> Listing:
         if system.outputs.columnar and system.kind not in (None, kind):
             raise system.error(f"It is no output for a task of the kind {kind.name}.")
-        if kind.single and not kind.ordered:
+        if kind.forms == (Form.LABEL,):
             system = as_scores(system, labels)
         return respelled(coerced(system, task, kind), kind, labels)
 
     def _refuse_unclear_na(self, gold: Listing, systems: Sequence[Listing], kind: Kind) -> None:
         """NA among words is a label if a system gives it too, or if an option says so."""
-        if gold.verbatim or not kind.single or gold.outputs.columnar:
+        if gold.verbatim or kind.forms[0] is not Form.LABEL or gold.outputs.columnar:
             return
         if self.options.labels or self.options.missing is not None:
             return

@@ -11,7 +11,7 @@ import polars as pl
 from annotool.formats.evaluation.listing import Listing
 from annotool.formats.evaluation.trec import by_query
 from annotool.formats.spelling import spelling_key, tidy
-from annotool.kinds import Kind
+from annotool.kinds import Form, Kind
 from annotool.kinds.cells import label_name
 from annotool.kinds.rating.points import points_of
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
@@ -58,7 +58,7 @@ def joined(standard: Standard, system: Listing, kind: Kind) -> Joined:
     np.maximum.at(row, item[own], own)
     repeats = own[row[item[own]] != own]
     outputs = system.outputs.take(row)
-    if kind.several and len(repeats):
+    if Form.LABELS in kind.forms and len(repeats):
         outputs, repeats = _with_all_labels(outputs, system.outputs, repeats, item, kind), own[:0]
     if system.marks_only:
         value = np.where(row == MISSING, len(outputs.values), outputs.value)
@@ -278,9 +278,10 @@ def label_notices(
 ) -> list[Notice]:
     """A label that the gold never has is wrong. A file with no other is coded differently."""
     used, gold = labels_used(system, kind), set(known)
-    if kind.ordered or not gold or not (strays := [label for label in used if label not in gold]):
+    strays = [label for label in used if label not in gold]
+    if Form.NUMBER in kind.forms or not gold or not strays:
         return []
-    if typed and kind.single and len(strays) == len(used) > 1 < len(gold):
+    if typed and Form.LABEL is kind.forms[0] and len(strays) == len(used) > 1 < len(gold):
         raise InputError(
             f"None of the labels of {name}, {listed(strays, 5)}, is among the gold's, "
             f"{listed(known, 5)}. Give both the same names, or name the column with "

@@ -24,8 +24,6 @@ from annotool.workflow.scoring.result import Ceiling, CeilingRow
 _VOTES_A_BATCH = 20_000
 
 # Past this many votes of "the others", the ceiling is estimated on a random share of the answers.
-_MOST_VOTES = 400_000
-_MOST_COMPOSITE_VOTES = 30_000
 # A whole crowd may have answered a control item, and each vote meets all the others.
 _MOST_VOTES_AN_ITEM = 100
 _MOST_ANNOTATORS = 100
@@ -125,7 +123,7 @@ def _overlapping(scoring: VoteScoring, votes: Answers) -> tuple[Answers, bool]:
     items, random = scoring.standard.scored_and_gray, np.random.default_rng(scoring.plan.seed)
     given = np.bincount(votes.item, minlength=len(scoring.standard.items))
     items, counts = random.permutation(items[given[items] > 1]), given.clip(max=_MOST_VOTES_AN_ITEM)
-    most = _MOST_VOTES if scoring.kind.single else _MOST_COMPOSITE_VOTES
+    most = scoring.kind.scoring.max_vote_pairs
     kept = items[: 1 + np.searchsorted(np.cumsum(counts[items] * (counts[items] - 1)), most)]
     rows = random.permutation(np.flatnonzero(np.isin(votes.item, kept)))
     rows = rows[np.argsort(votes.item[rows], kind="stable")]

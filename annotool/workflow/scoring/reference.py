@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotool.formats.evaluation.listing import Listing
-from annotool.kinds import Kind, kind_named
+from annotool.kinds import Form, Kind, kind_named
 from annotool.kinds.scoring import MISSING, Outputs, Scores
 from annotool.model.answers import in_use
 from annotool.model.arrays import IntArray
@@ -111,7 +111,7 @@ def without_repeats(gold: Listing, kind: Kind) -> Listing:
         for place, own in enumerate(rows.values())
         if len(own) > 1 and len(values := list(dict.fromkeys(gold.outputs[n] for n in own))) > 1
     }
-    if differing and (kind.single or kind.anchored):
+    if differing and not (kind.scoring.several_references or Form.LABELS in kind.forms):
         item = gold.ids[first[next(iter(differing))]]
         raise gold.error(
             f"The item {item!r} has several different values, and the gold may have only one. "

@@ -340,18 +340,19 @@ def _listing(
     analysis, shown = result.analysis, rows[:_MOST_ROWS]
     items = analysis.items.take(shown.tolist())
     kind = kind_named(result.kind)
-    with_text = not kind.anchored and kind.uses_labels and any(item.text for item in items)
+    with_text = not kind.needs_text and kind.uses_labels and any(item.text for item in items)
+    side_by_side = kind.choices(analysis.task) is not None and analysis.indexes is not None
     table: Rows = []
     for row, item in zip(shown.tolist(), items, strict=True):
         alignments = [system.comparison.alignment(row, item.text) for system in systems]
-        if kind.single and analysis.indexes is not None:
+        if side_by_side:
             cells = [alignments[0][0][0], *(alignment[0][1] for alignment in alignments)]
         else:
             cells = list(map(marked, alignments))
         selection = analysis.selection(f"Item {item.id}", partial(np.array, [row]))
         table.append([Cell(item.id, selection), *cells, *[_shortened(item.text or "")] * with_text])
     columns = [result.gold.nouns[0].capitalize(), *(system.name for system in systems)]
-    if kind.single and analysis.indexes is not None:
+    if side_by_side:
         columns.insert(1, "Gold")
     else:
         caption += " {gold -> system} marks a change, {- x} an omission and {+ x} an addition."

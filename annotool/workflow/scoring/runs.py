@@ -15,6 +15,7 @@ import numpy as np
 from annotool.formats.evaluation.archive import packed, unpacked
 from annotool.formats.evaluation.listing import Listing
 from annotool.formats.spelling import unify
+from annotool.kinds import Form
 from annotool.kinds.relevance import QUERY_ID
 from annotool.kinds.scoring import Scores
 from annotool.model.errors import InputError, ProjectError
@@ -145,15 +146,14 @@ def _renamed(listing: Listing, stored: StoredTask, task: Task) -> Listing:
     kind, called = stored.kind, partial(stored.name_among, task.label_names)
     if listing.outputs.columnar or not kind.uses_labels or not stored.former_names:
         return listing
-    # Spans come back from their archive as bare lists.
-    outputs = (coerced(listing, task, kind) if kind.anchored else listing).outputs
+    # Compound values come back from their archive as bare lists.
+    outputs = (coerced(listing, task, kind) if Form.JSON in kind.forms else listing).outputs
     scores = outputs.scores
     names = {label: called(label) for label in kind.labels_among(outputs.values)}
     if scores and scores.labels:
         labels = list(dict.fromkeys(new := list(map(called, scores.labels))))
         columns = [scores.matrix[:, np.equal(new, label)] for label in labels]
-        combined = np.max if kind.several else np.sum
-        scores = Scores(labels, np.column_stack([combined(own, axis=1) for own in columns]))
+        scores = Scores(labels, np.column_stack(list(map(kind.scoring.merge_scores, columns))))
     values = [kind.relabel(value, names) for value in outputs.values]
     return replace(listing, outputs=replace(outputs, values=values, scores=scores))
 

@@ -77,7 +77,7 @@ def free_path(project: Project, annotator: str, folder: Path) -> Path:
 def _as_shown(tasks: Sequence[Task], item: Item) -> Item:
     """Only what the desk shows: anything else could be the gold, or someone else's label."""
     names = {*shown_fields(tasks, item), *(task.start_from for task in tasks)}
-    needs_text = TEXT in names or any(kind_named(task.kind).anchored for task in tasks)
+    needs_text = TEXT in names or any(kind_named(task.kind).needs_text for task in tasks)
     fields = {name: cell for name, cell in item.fields.items() if name in names}
     return replace(item, text=item.text if needs_text else None, fields=fields)
 

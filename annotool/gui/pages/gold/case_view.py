@@ -66,7 +66,7 @@ class Option:
 
 def keys_of_labels(task: Task) -> dict[str, Value]:
     """Where a value is one label, its key is the one that it has at the desk."""
-    if not kind_named(task.kind).single:
+    if not kind_named(task.kind).choices(task):
         return {}
     return {key: name for name, key in label_keys(task.labels, without=COMMAND_KEYS).items()}
 
@@ -83,7 +83,7 @@ def options_for(told: Explanation) -> list[Option]:
     taken = keys_of_labels(told.task)
     own_keys = {value: key for key, value in taken.items()}
     # A digit beside a rating would read as the rating.
-    spare = "abcdfhijk" if kind_named(told.task.kind).single else "123456789"
+    spare = "123456789" if kind_named(told.task.kind).choices(told.task) is None else "abcdfhijk"
     free = (key for key in spare if key not in taken)
     for option in ranked:
         option.key = own_keys.get(option.value) or next(free, "")
@@ -186,7 +186,7 @@ class CaseView(QWidget):
         self._place.setText(place)
         self._verdict.setText(told.verdict)
         set_role(self._verdict, "warning" if told.stale else "muted")
-        on_cards = self._kind.anchored and any(option.value for option in self._options)
+        on_cards = self._kind.needs_text and any(option.value for option in self._options)
         self._item.show_item(told.item, without_text=on_cards)
         self._item_card.setVisible(not self._item.isHidden())
         self._reopen.setVisible(told.ruling is not None)
@@ -233,7 +233,7 @@ class CaseView(QWidget):
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._kind.anchored and self._options:
+        if self._kind.needs_text and self._options:
             self._refit.start()
 
     def _show_options(self) -> None:
@@ -243,7 +243,7 @@ class CaseView(QWidget):
     def _fit_cards(self) -> None:
         """Cards that would need scrolling show only the passages in dispute."""
         self._fill_cards(brief=False)
-        if self._kind.anchored and self._scroll.verticalScrollBar().maximum():
+        if self._kind.needs_text and self._scroll.verticalScrollBar().maximum():
             self._fill_cards(brief=True)
 
     def _fill_cards(self, *, brief: bool) -> None:

@@ -70,7 +70,7 @@ class RuleForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._ordered = False
+        self._heeded: tuple[str, ...] = ()
         self._name = Choice("Rule", {name.capitalize(): name for name in RULES})
         self._about = Text(role="caption", wrap=True)
         self._average = Choice("Average", {name.capitalize(): name for name in AVERAGES})
@@ -106,7 +106,7 @@ class RuleForm(QWidget):
             field.valueChanged.connect(self.changed)
 
     def show_rule(self, task: Task, rule: Rule) -> None:
-        self._ordered = kind_named(task.kind).ordered
+        self._heeded = kind_named(task.kind).rule_settings
         self._name.value, self._average.value = rule.name, rule.average
         self.blockSignals(True)
         shown = replace(rule, max_unsure=rule.unsure_limit)
@@ -122,8 +122,8 @@ class RuleForm(QWidget):
             name,
             threshold=numbers["threshold"] if name == MAJORITY else None,
             min_votes=int(numbers["min_votes"] or 1),
-            average=self._average.value if self._ordered else MEDIAN,
-            tolerance=numbers["tolerance"] if self._ordered else None,
+            average=self._average.value if "average" in self._heeded else MEDIAN,
+            tolerance=numbers["tolerance"] if "tolerance" in self._heeded else None,
             gray_share=gray_share or (0 if name == MODEL else None),
             min_agreement=numbers["min_agreement"],
             min_confidence=numbers["min_confidence"],
@@ -145,7 +145,7 @@ class RuleForm(QWidget):
         self._about.setText(f"{RULE_PHRASES[name]}.")
         self._form.setRowVisible(self._numbers["threshold"], name == MAJORITY)
         for field in self._average, self._numbers["tolerance"]:
-            self._form.setRowVisible(field, self._ordered)
+            self._form.setRowVisible(field, bool(self._heeded))
 
 
 class RuleTab(QWidget):

@@ -162,7 +162,7 @@ class LabelsTab(QWidget):
 
     def show_task(self, task: Task) -> None:
         self._task = task
-        ordered = kind_named(task.kind).ordered
+        ordered = "scale" in kind_named(task.kind).task_settings
         self.table.show_task(task)
         self._on_chosen.setEnabled(bool(task.labels))
         self._merge_button.setEnabled(len(task.labels) > 1)

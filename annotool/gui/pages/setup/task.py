@@ -209,16 +209,16 @@ class NewTaskDialog(Dialog):
         self._description.setText(kind.description)
         self._labels.setPlaceholderText(
             "One on each line, from lowest to highest. Leave this empty to use numbers."
-            if kind.ordered
+            if "scale" in kind.task_settings
             else "One on each line. You can add more later."
         )
         self._form.setRowVisible(self._labels, kind.uses_labels)
-        self._form.setRowVisible(self._scale, kind.ordered)
+        self._form.setRowVisible(self._scale, "scale" in kind.task_settings)
         self._scale.setEnabled(not self._label_names())
 
     def _add(self) -> None:
         name, kind, labels = self._name.text(), self._kind.value, self._label_names()
-        scale = self._scale.scale() if kind.ordered and not labels else None
+        scale = self._scale.scale() if "scale" in kind.task_settings and not labels else None
         task = self._workspace.operations.write(
             lambda project: project.setup.add_task(name, kind.name, labels, scale=scale),
             Change.TASKS,
