@@ -1,24 +1,23 @@
 """Adding answers in bulk, so that giving the same ones again changes nothing."""
 
-import hashlib
 import time
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import insert, select
+from sqlalchemy import insert
 
 from annotool.model.answers import SKIPPED, Answers, State, code_values
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
-from annotool.storage import annotators, values
+from annotool.storage import annotators, items, values
 from annotool.storage.bulk import NULL
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
 from annotool.storage.revisions import UID_BITS, insert_revisions, mark_replaced
 from annotool.storage.snapshot import Columns, joint_keys, read_within
-from annotool.storage.tables import delivery, revision
+from annotool.storage.tables import import_batch, revision
 from annotool.storage.tasks import StoredTask
 
 _KEY = ("item_id", "annotator_id", "round")
@@ -47,20 +46,18 @@ def add_answers(
     rows = _as_rows(tx, stored, answers, item_indexes)
     final = np.ones(len(answers), bool) if answers.replaced is None else ~answers.replaced
     total = int(final.sum())
-    delivery_id = _new_delivery(tx, stored, rows, source)
-    if delivery_id is None:
-        return AddedAnswers(0, 0, total)
+    import_batch_id = _add_batch(tx, stored, source)
     old = read_within(
         tx,
         revision.c.task_id == stored.id,
-        (*_KEY, "id", "uid", "depth", "state", "value_id", "delivery_id", "replaced_by"),
+        (*_KEY, "id", "uid", "depth", "state", "value_id", "import_batch_id", "replaced_by"),
         ("unsure", "note"),
     )
     keys, old_keys = joint_keys(_KEY, rows, old)
     current = _last_row(old_keys, old["replaced_by"] == NULL, keys)
-    imported = _last_row(old_keys, old["delivery_id"] != NULL, keys)
+    imported = _last_row(old_keys, old["import_batch_id"] != NULL, keys)
     news = final & ~_repeats(tx, stored, rows, old, final, (current, imported))
-    constants = {"task_id": stored.id, "delivery_id": delivery_id}
+    constants = {"task_id": stored.id, "import_batch_id": import_batch_id}
     for chosen in _whole_chains(keys, news, final, progress):
         columns = {name: column[chosen] for name, column in rows.items()}
         columns |= {name: np.broadcast_to(id, len(chosen)) for name, id in constants.items()}
@@ -86,6 +83,7 @@ def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArra
     value_ids = np.append(values.ids_for(tx, stored, answers.values), NULL)
     rows: Columns = {
         "item_id": item_indexes[answers.item],
+        "item_revision": items.revisions_of(tx, item_indexes)[answers.item],
         "annotator_id": annotators.ids_for(tx, answers.annotators)[answers.annotator],
         "round": np.ones(len(answers), np.int16) if answers.round is None else answers.round,
         "state": np.where(answers.value == SKIPPED, State.SKIPPED, State.ANSWERED).astype(np.int8),
@@ -106,17 +104,11 @@ def _whole(numbers: FloatArray) -> IntArray:
     return np.where((numbers >= 0) & (numbers < 2**62), numbers.round(), NULL).astype(np.int64)
 
 
-def _new_delivery(tx: Tx, stored: StoredTask, rows: Columns, source: str) -> int | None:
-    """Record the import and return its id, unless these very rows have come before."""
-    digest = hashlib.sha256()
-    for name, column in rows.items():
-        digest.update(repr(column.tolist()).encode() if name == "note" else column.tobytes())
-    row: dict[str, Any] = {"task_id": stored.id, "digest": digest.hexdigest()}
-    if tx.execute(select(delivery.c.id).filter_by(**row)).first():
-        return None
-    row |= {"id": next_id(tx, delivery), "source": source, "imported_at": int(time.time())}
-    tx.execute(insert(delivery), row)
-    return row["id"]
+def _add_batch(tx: Tx, stored: StoredTask, source: str) -> int:
+    new_id = next_id(tx, import_batch)
+    row = {"id": new_id, "task_id": stored.id, "source": source, "imported_at": int(time.time())}
+    tx.execute(insert(import_batch), {**row, "names": "{}"})
+    return new_id
 
 
 def _last_row(keys: IntArray, eligible: BoolArray, wanted: IntArray) -> IntArray:

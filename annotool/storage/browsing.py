@@ -26,7 +26,7 @@ def scan(database: Database, progress: Progress, stage: str) -> Iterator[RawItem
         progress(stage, start, count)
         part = item.c.id.between(start, min(start + _ROWS_A_READ, count) - 1)
         with database.read() as tx:
-            rows = tx.execute(select(item).where(part).order_by(item.c.id)).all()
+            rows = tx.execute(items.CONTENTS.where(part).order_by(item.c.id)).all()
         yield from rows
 
 

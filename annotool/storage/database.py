@@ -13,7 +13,7 @@ from annotool.storage.ids import new_uid
 from annotool.storage.tables import format_version, metadata, project
 
 # The latest revision in migrations/versions.
-FORMAT_VERSION = "0001"
+FORMAT_VERSION = "0002"
 
 # An open transaction. Outside this package it is only handed on.
 Tx = Connection
@@ -24,7 +24,7 @@ _NUMBERING = select(project.c.numbering_uid)
 class Database:
     """Safe to share between threads. Transactions do not nest."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, *, in_place: bool = True) -> None:
         self.backend = backend
         with self.read() as tx:
             backend.identify(tx)
@@ -32,7 +32,7 @@ class Database:
         if version != FORMAT_VERSION:
             from annotool.storage.migrations import upgrade
 
-            upgrade(backend, version)
+            self.backend = upgrade(backend, version, in_place=in_place)
         with self.read() as tx:
             row = _only_row(tx, backend, project)
         self.uid: str = row.uid
@@ -41,10 +41,11 @@ class Database:
         self._numbering_uid: str = row.numbering_uid
 
     @classmethod
-    def open(cls, location: str | Path) -> Self:
+    def open(cls, location: str | Path, *, in_place: bool = True) -> Self:
+        """A file of an earlier format is upgraded: in a read-only copy, unless `in_place`."""
         backend = backend_at(location)
         try:
-            return cls(backend)
+            return cls(backend, in_place=in_place)
         except BaseException:
             backend.engine.dispose()
             raise

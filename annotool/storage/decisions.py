@@ -9,12 +9,13 @@ from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 
 from annotool.model.answers import code_values
 from annotool.model.arrays import IntArray
-from annotool.model.gold import NO_VALUE, Decisions, PastDecision, Ruling
+from annotool.model.gold import IN_BULK, NO_VALUE, Decisions, PastDecision, Ruling
 from annotool.model.values import Value
 from annotool.storage import values
 from annotool.storage.bulk import NULL, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
+from annotool.storage.items import revisions_of
 from annotool.storage.tables import decision, revision, ruling
 from annotool.storage.tasks import StoredTask
 
@@ -26,8 +27,14 @@ _WITH_RULINGS = decision.join(ruling, decision.c.ruling_id == ruling.c.id)
 
 def add_ruling(tx: Tx, stored: StoredTask, by: str, reason: str, answers_end: int | None) -> int:
     """`answers_end` is the first revision id that its maker has not seen; None for an import."""
-    row = {"id": (new_id := next_id(tx, ruling)), "task_id": stored.id, "undone": False}
+    row: dict[str, object] = {
+        "id": (new_id := next_id(tx, ruling)),
+        "task_id": stored.id,
+        "undone": False,
+    }
     made = {"made_by": by, "made_at": int(time.time()), "reason": reason}
+    kind = "in_bulk" if reason.startswith(IN_BULK) else "by_hand"
+    row["kind"] = "imported" if answers_end is None else kind
     tx.execute(insert(ruling), {**row, **made, "answers_end": answers_end})
     return new_id
 
@@ -45,6 +52,7 @@ def add(
         "id": next_id(tx, decision) + np.arange(len(items)),
         "ruling_id": np.full(len(items), ruling_id),
         "item_id": items,
+        "item_revision": revisions_of(tx, items),
         "value_id": np.append(values.ids_for(tx, stored, distinct), NULL)[codes],
     }
     insert_columns(tx, decision, columns)

@@ -19,7 +19,8 @@ from annotool.storage.ids import next_id
 from annotool.storage.tables import item, revision
 
 _ROWS_A_READ = 5_000
-_BY_INDEX = select(item).where(item.c.id.in_(bindparam("indexes")))
+CONTENTS = select(item.c.id, item.c.key, item.c.text, item.c.fields)
+_BY_INDEX = CONTENTS.where(item.c.id.in_(bindparam("indexes")))
 
 _ITEMS_A_BATCH = 10_000
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
@@ -40,6 +41,16 @@ def read(tx: Tx, indexes: Sequence[int]) -> list[Item]:
         for index, key, text, fields in tx.execute(_BY_INDEX, {"indexes": batch})
     }
     return [found[index] for index in wanted]
+
+
+def revisions_of(tx: Tx, indexes: IntArray) -> IntArray:
+    """The number of each item's present revision."""
+    numbers = np.zeros(count(tx), np.int64)
+    revised = select(item.c.id, item.c.revision).where(item.c.revision > 0)
+    for batch in in_batches(np.unique(indexes).tolist()):
+        for index, number in tx.execute(revised.where(item.c.id.between(batch[0], batch[-1]))):
+            numbers[index] = number
+    return numbers[indexes]
 
 
 def find(tx: Tx, ids: Sequence[str]) -> dict[str, int]:
@@ -156,7 +167,7 @@ def _fields_json(fields: Mapping[str, Any]) -> str | None:
 
 def _complete(tx: Tx, indexes: Sequence[int], entries: Mapping[str, _Entry]) -> int:
     changes = []
-    stored = tx.execute(select(item).where(item.c.id.in_(indexes))).all()
+    stored = tx.execute(CONTENTS.where(item.c.id.in_(indexes))).all()
     for index, key, old_text, old_json in stored:
         text, new_json = entries[key]
         text = old_text if text is None else text

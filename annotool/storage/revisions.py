@@ -15,7 +15,7 @@ from annotool.storage.bulk import in_batches, insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
 from annotool.storage.snapshot import KEY, STANDING, Columns
-from annotool.storage.tables import annotator, revision, value
+from annotool.storage.tables import annotator, item, revision, value
 from annotool.storage.tasks import StoredTask
 
 UID_BITS = 63
@@ -24,7 +24,9 @@ UID_BITS = 63
 _CURRENT = select(revision.c.id, revision.c.uid, revision.c.depth).filter_by(
     replaced_by=None, **{name: bindparam(name) for name in KEY}
 )
-_INSERT = insert(revision)
+_INSERT = insert(revision).values(
+    item_revision=select(item.c.revision).where(item.c.id == bindparam("item")).scalar_subquery()
+)
 _IN_FULL = (
     select(revision, annotator.c.name, value.c.payload)
     .join(annotator)
@@ -47,6 +49,7 @@ def append(tx: Tx, stored: StoredTask, answer: Answer, settles_uid: int | None =
     row = {
         **key,
         "id": new_id,
+        "item": answer.item,
         "uid": secrets.randbits(UID_BITS),
         "parent_uid": parent.uid if parent else None,
         "settles_uid": settles_uid,

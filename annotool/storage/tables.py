@@ -1,4 +1,4 @@
-"""The schema, one module an area. It is the same on SQLite and PostgreSQL.
+"""The schema. It is the same on SQLite and PostgreSQL.
 
 Writers take turns, so ids are handed out as the highest plus one and need no sequences. An `id`
 means something in one file only; a `uid` survives copying between files.
@@ -75,6 +75,11 @@ def link(table: str, *, nullable: bool = False, primary_key: bool = False) -> Co
     )
 
 
+def revision_number(name: str) -> Column[int]:
+    """A column that numbers the contents of one item, from 0."""
+    return Column(name, Integer, nullable=False, server_default="0")
+
+
 # Ids run from 0 without gaps and are never reused, so an id is also a position in an array.
 item = Table(
     "item",
@@ -83,6 +88,18 @@ item = Table(
     Column("key", Text, nullable=False, unique=True),
     Column("text", Text),
     # A JSON object.
+    Column("fields", Text),
+    # Which revision of the item this content is.
+    revision_number("revision"),
+)
+
+# An item's other contents: those that it had before, and those that were answered in another file.
+item_revision = Table(
+    "item_revision",
+    metadata,
+    link("item", primary_key=True),
+    Column("revision", Integer, primary_key=True, autoincrement=False),
+    Column("text", Text),
     Column("fields", Text),
 )
 
@@ -131,6 +148,14 @@ annotator = Table(
     Column("name", Text, nullable=False, unique=True),
 )
 
+# Names given up by a rename, each with whoever had it last. Files that use them still import.
+former_annotator_name = Table(
+    "former_annotator_name", metadata, Column("name", Text, primary_key=True), link("annotator")
+)
+former_task_name = Table(
+    "former_task_name", metadata, Column("name", Text, primary_key=True), link("task")
+)
+
 # An assignment covers every task, as they are answered on one screen.
 assignment = Table(
     "assignment",
@@ -153,12 +178,13 @@ value = Table(
 )
 
 # One task's share of one import.
-delivery = Table(
-    "delivery",
+import_batch = Table(
+    "import_batch",
     metadata,
     id_column(),
     link("task"),
-    Column("digest", Text, nullable=False),
+    # A JSON object: the uid that each name of a task, label or annotator stood for at the time.
+    Column("names", Text, nullable=False),
     Column("source", Text, nullable=False),
     Column("imported_at", BigInteger, nullable=False),
 )
@@ -187,10 +213,15 @@ revision = Table(
     # Unix time in seconds.
     Column("answered_at", BigInteger),
     Column("guidelines_revision", Integer),
-    link("delivery", nullable=True),
+    link("import_batch", nullable=True),
     # The one column that changes: NULL while current, then the id of the revision whose arrival
     # ended that. With it, many short reads add up to one consistent snapshot.
     Column("replaced_by", Integer),
+    # The content that was on screen.
+    revision_number("item_revision"),
+    # 1 or NULL. It came from another file, where the item or the scale was not what it is here.
+    # Such a revision is kept as history, and is never current.
+    Column("outdated", SmallInteger),
     Index(None, "item_id", "annotator_id"),
 )
 
@@ -208,6 +239,8 @@ ruling = Table(
     # which never rested on the answers.
     Column("answers_end", Integer),
     Column("undone", Boolean, nullable=False),
+    # "by_hand", "in_bulk" or "imported".
+    Column("kind", Text, nullable=False, server_default="by_hand"),
 )
 
 # Rows are only ever added. An item's latest ruling is in force, a person's before any import's.
@@ -222,6 +255,8 @@ decision = Table(
     link("value", nullable=True),
     # The ruling that took this one back, uncovering the one before.
     Column("withdrawn_by", Integer, ForeignKey("ruling.id")),
+    # The content that was decided on.
+    revision_number("item_revision"),
     Index(None, "item_id"),
 )
 

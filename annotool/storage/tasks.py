@@ -13,7 +13,10 @@ from annotool.model.messages import listed
 from annotool.model.task import Label, Scale, Task
 from annotool.storage.database import Tx
 from annotool.storage.ids import new_uid, next_id
-from annotool.storage.tables import guidelines, label, metadata, task
+from annotool.storage.tables import former_task_name, guidelines, label, metadata, task
+
+# What goes with a task when it is removed.
+_OWN_TABLES = (label, guidelines, former_task_name)
 
 
 @dataclass(frozen=True)
@@ -132,12 +135,12 @@ def has_work(tx: Tx, stored: StoredTask) -> bool:
     return any(
         tx.scalar(select(exists().where(table.c.task_id == stored.id)))
         for table in metadata.tables.values()
-        if "task_id" in table.c and table not in (label, guidelines)
+        if "task_id" in table.c and table not in _OWN_TABLES
     )
 
 
 def remove(tx: Tx, stored: StoredTask) -> None:
-    for table in (label, guidelines):
+    for table in _OWN_TABLES:
         tx.execute(delete(table).where(table.c.task_id == stored.id))
     tx.execute(delete(task).where(task.c.id == stored.id))
 

@@ -45,11 +45,11 @@ def test_a_changed_answer_keeps_the_earlier_one_as_history(project):
     assert history(project, "a") == [("x", False), ("y", True)]
 
 
-def test_an_older_file_does_not_undo_a_newer_one(project):
+def test_the_file_imported_last_counts_even_if_it_came_before(project):
     give(project, ("a", "A", "x"))
     give(project, ("a", "A", "y"))
-    assert give(project, ("a", "A", "x")) == (0, 0, 1)
-    assert history(project, "a") == [("x", False), ("y", True)]
+    assert give(project, ("a", "A", "x")) == (0, 1, 0)
+    assert history(project, "a") == [("x", False), ("y", False), ("x", True)]
 
 
 def test_a_longer_file_does_not_undo_a_correction_at_the_desk(project):

@@ -1,6 +1,11 @@
 """Bringing a project of an earlier format up to date, with Alembic."""
 
+import os
+import shutil
+import sqlite3
+import weakref
 from pathlib import Path
+from tempfile import mkdtemp
 
 from alembic import command
 from alembic.config import Config
@@ -10,21 +15,55 @@ from sqlalchemy import Connection
 from annotool.model.errors import ProjectError
 from annotool.storage.backend import Backend
 from annotool.storage.backups import back_up, folder_beside
+from annotool.storage.copying import copy_project
+from annotool.storage.sqlite import SqliteFile
 
 SCRIPTS = Path(__file__).parent
 
 
-def upgrade(backend: Backend, version: str) -> None:
-    """Back a project file up, then migrate in one transaction. A newer format is refused."""
+class UpgradedCopy(SqliteFile):
+    """Stands in for a file of an earlier format that has to stay as it is. It is read-only."""
+
+    def __init__(self, original: SqliteFile) -> None:
+        super().__init__(original.path, shown_as=original.location)
+        folder = mkdtemp(prefix="annotool-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self._copy = SqliteFile(Path(folder) / original.path.name, shown_as=original.location)
+        copy_project(original, self._copy.path)
+        with self._copy.transaction(write=True) as tx:
+            run_migrations(tx)
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = self._copy._connect()
+        connection.execute("PRAGMA query_only = ON")
+        return connection
+
+
+def upgrade(backend: Backend, version: str, *, in_place: bool) -> Backend:
+    """Back a project file up, then migrate in one transaction. A newer format is refused.
+
+    A file that cannot be written, or is not to be upgraded `in_place`, is read through a copy.
+    """
     if version not in {script.revision for script in ScriptDirectory(SCRIPTS).walk_revisions()}:
         raise ProjectError(
-            f"{backend.location} was saved by a newer annotool (format {version}). "
-            "Upgrade annotool to open it."
+            "newer_format",
+            "{location} was saved by a newer annotool (format {version}). "
+            "Upgrade annotool to open it.",
+            location=backend.location,
+            version=version,
         )
-    if backend.path:
+    if isinstance(backend, SqliteFile):
+        if not in_place or not _is_writable(backend.path):
+            return UpgradedCopy(backend)
         back_up(backend, folder_beside(backend.path), "before upgrade")
     with backend.transaction(write=True) as tx:
         run_migrations(tx)
+    return backend
+
+
+def _is_writable(path: Path) -> bool:
+    # SQLite writes its journal beside the file.
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
 
 
 def run_migrations(tx: Connection) -> None:
