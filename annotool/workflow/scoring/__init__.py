@@ -1,5 +1,5 @@
 """Scoring systems against a gold standard, and the runs that a project keeps."""
 
-from annotool.workflow.scoring.evaluation import score
+from annotool.workflow.scoring.request import score
 
 __all__ = ["score"]

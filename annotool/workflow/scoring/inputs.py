@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from annotool.formats.cell_parsing import NOT_AVAILABLE
-from annotool.formats.evaluation.listing import BLANK, Listing, Request
-from annotool.formats.evaluation.reading import read_listing
-from annotool.formats.evaluation.recognition import (
+from annotool.formats.options import ReadOptions
+from annotool.formats.predictions.base import BLANK, Predictions, Request
+from annotool.formats.predictions.reading import read_listing
+from annotool.formats.predictions.recognition import (
     entries_in,
     finite_number,
     kinds_with,
     recognise_kind,
 )
-from annotool.formats.options import ReadOptions
 from annotool.formats.spelling import spelling_key, spelling_notice, unify
 from annotool.kinds import Form, Kind, kind_named
 from annotool.kinds.multilabel import SEPARATOR
@@ -31,13 +31,13 @@ from annotool.model.progress import Progress
 from annotool.model.task import Label, Task
 from annotool.stats.text.tokens import coded
 from annotool.workflow.scoring.joining import joined, labels_used, with_unlisted
-from annotool.workflow.scoring.reference import Standard, refuse_strays, together, without_repeats
+from annotool.workflow.scoring.reference import Reference, refuse_strays, together, without_repeats
 
 _MOST_LABELS_AS_COLUMNS = 10_000
 _TRUTHS = {"1": True, "true": True, "0": False, "false": False}
 
 
-def labels_written(listing: Listing) -> list[str]:
+def labels_written(listing: Predictions) -> list[str]:
     """What may be labels in a listing whose kind is not yet known, in order."""
     values = listing.outputs.values
     if (
@@ -55,7 +55,7 @@ def labels_written(listing: Listing) -> list[str]:
     return sorted({str(label) for labels in parts for label in labels} - {BLANK})
 
 
-def without_gaps(listing: Listing, missing: Sequence[str] | None) -> Listing:
+def without_gaps(listing: Predictions, missing: Sequence[str] | None) -> Predictions:
     """With no value for the cells that mean none: those named, or else NA among numbers."""
     values = listing.outputs.values
     if not isinstance(values, list) or (missing is None and (listing.verbatim or listing.kind)):
@@ -74,7 +74,7 @@ def without_gaps(listing: Listing, missing: Sequence[str] | None) -> Listing:
     return replace(listing, outputs=replace(listing.outputs, values=cells), notices=notices)
 
 
-def as_scores(listing: Listing, gold_labels: Sequence[str]) -> Listing:
+def as_scores(listing: Predictions, gold_labels: Sequence[str]) -> Predictions:
     """Numbers with fractions where the gold has none are scores, and no labels."""
     outputs = listing.outputs
     numbers = outputs.values
@@ -90,13 +90,13 @@ def as_scores(listing: Listing, gold_labels: Sequence[str]) -> Listing:
     )
 
 
-def with_tags_split(sides: Sequence[Listing], by_token: bool) -> list[Listing]:
+def with_tags_split(sides: Sequence[Predictions], by_token: bool) -> list[Predictions]:
     """A table's cell may hold a sentence's tags, as "B-PER O" does, or one token's.
 
     Rows of single tags do not say where sentences end, so only a measure `by_token` can use them.
     """
 
-    def split(side: Listing) -> Listing:
+    def split(side: Predictions) -> Predictions:
         cells = side.outputs.values
         if side.lines is None or not isinstance(cells, list):
             return side
@@ -110,7 +110,7 @@ def with_tags_split(sides: Sequence[Listing], by_token: bool) -> list[Listing]:
     return list(map(split, sides))
 
 
-def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
+def coerced(listing: Predictions, task: Task, kind: Kind) -> Predictions:
     """Every value as the kind's scoring takes it. A bad one is refused with its line."""
     outputs, scoring = listing.outputs, kind.scoring
     if scoring.takes(outputs):
@@ -139,7 +139,7 @@ def coerced(listing: Listing, task: Task, kind: Kind) -> Listing:
     return replace(listing, outputs=outputs.recoded(*code_values(values)))
 
 
-def respelled(listing: Listing, kind: Kind, known: Sequence[str]) -> Listing:
+def respelled(listing: Predictions, kind: Kind, known: Sequence[str]) -> Predictions:
     """With the `known` spelling of each label, or else the file's commonest."""
     outputs = listing.outputs
     if not (labels := labels_used(outputs, kind)):
@@ -172,7 +172,7 @@ def _fractional(numbers: Iterable[float | None]) -> bool:
     return any(number is not None and number % 1 > 0 for number in numbers)
 
 
-def _as_sentences(listing: Listing) -> Listing | None:
+def _as_sentences(listing: Predictions) -> Predictions | None:
     """Lists of tags are sentences, and one flat list of tags is a single sentence."""
     outputs = listing.outputs
     rows, value = outputs.values, outputs.value
@@ -198,8 +198,8 @@ def _as_sentences(listing: Listing) -> Listing | None:
 @dataclass(frozen=True)
 class Sides:
     kind: Kind
-    standard: Standard
-    systems: Sequence[Listing]
+    reference: Reference
+    systems: Sequence[Predictions]
 
 
 @dataclass(frozen=True)
@@ -235,62 +235,68 @@ class Reader:
         wanted = respelled(coerced(wanted, task, kind), kind, labels)
         refuse_strays(wanted, used := labels_used(wanted.outputs, kind), task)
         said = [self._settled(system, task, kind, labels or used) for system in said]
-        standard = Standard.of(with_unlisted(without_repeats(wanted, kind), said), task)
-        return Sides(kind, standard, said)
+        reference = Reference.of(with_unlisted(without_repeats(wanted, kind), said), task)
+        return Sides(kind, reference, said)
 
-    def against_version(self, standard: Standard, systems: Sequence[Any]) -> Sides:
-        task, own = standard.task, kind_named(standard.task.kind)
+    def against_version(self, reference: Reference, systems: Sequence[Any]) -> Sides:
+        task, own = reference.task, kind_named(reference.task.kind)
         kind = kind_named(self.options.kind or task.kind)
         if type(kind.scoring) not in map(type, (own.scoring, own.scoring.for_votes)):
             raise InputError(f"The task {task.name!r} is of the kind {own.name}, not {kind.name}.")
         request = Request(self.options, True, kind=kind, labels=task.label_names)
         said = self._systems(systems, replace(request, like="trec" * kind.scoring.by_query))
-        return Sides(kind, standard, [self._settled(s, task, kind, task.label_names) for s in said])
+        return Sides(
+            kind, reference, [self._settled(s, task, kind, task.label_names) for s in said]
+        )
 
     def with_references(self, sides: Sides, references: Sequence[Any]) -> Sides:
         """Further texts that are right, from files like the gold's."""
-        standard, kind = sides.standard, sides.kind
+        reference, kind = sides.reference, sides.kind
         if not references:
             return sides
         if not kind.scoring.several_references:
             raise InputError("Only written answers can have further references.")
-        request = Request(self.options, True, None, kind, like=standard.listing.format)
+        request = Request(self.options, True, None, kind, like=reference.rows.format)
         further = []
-        for number, reference in enumerate(references, 2):
-            listing = self._read(reference, f"reference {number}", request)
-            listing = coerced(listing, standard.task, kind)
-            further.append(joined(standard, listing, kind).outputs.cells())
-        first = standard.listing.outputs
+        for number, other in enumerate(references, 2):
+            listing = self._read(other, f"reference {number}", request)
+            listing = coerced(listing, reference.task, kind)
+            further.append(joined(reference, listing, kind).outputs.cells())
+        first = reference.rows.outputs
         rows = [together(texts, kind) for texts in zip(first.cells(), *further, strict=True)]
         outputs = Outputs(rows, np.where(first.answered, np.arange(len(rows)), first.value))
-        listing = replace(standard.listing, outputs=outputs)
-        return replace(sides, standard=replace(standard, listing=listing))
+        listing = replace(reference.rows, outputs=outputs)
+        return replace(sides, reference=replace(reference, rows=listing))
 
-    def _systems(self, systems: Sequence[Any], request: Request) -> list[Listing]:
+    def _systems(self, systems: Sequence[Any], request: Request) -> list[Predictions]:
         request = replace(request, is_gold=False, column=self.system_column)
         names = names_of(systems)
         return [self._read(data, name, request) for data, name in zip(systems, names, strict=True)]
 
-    def _read(self, data: Any, name: str, request: Request) -> Listing:
+    def _read(self, data: Any, name: str, request: Request) -> Predictions:
         self.progress(f"Reading {name}")
-        if isinstance(data, Listing):
+        if isinstance(data, Predictions):
             return data
         if isinstance(data, str | PathLike) and (
             Path(data).is_dir() or Path(data).suffix == ".zip"
         ):
-            from annotool.formats.evaluation.folders import read_folder
+            from annotool.formats.predictions.folders import read_folder
 
             return read_folder(data, request)
         return without_gaps(read_listing(data, name, request), self.options.missing)
 
-    def _settled(self, system: Listing, task: Task, kind: Kind, labels: Sequence[str]) -> Listing:
+    def _settled(
+        self, system: Predictions, task: Task, kind: Kind, labels: Sequence[str]
+    ) -> Predictions:
         if system.outputs.columnar and system.kind not in (None, kind):
             raise system.error(f"It is no output for a task of the kind {kind.name}.")
         if kind.forms == (Form.LABEL,):
             system = as_scores(system, labels)
         return respelled(coerced(system, task, kind), kind, labels)
 
-    def _refuse_unclear_na(self, gold: Listing, systems: Sequence[Listing], kind: Kind) -> None:
+    def _refuse_unclear_na(
+        self, gold: Predictions, systems: Sequence[Predictions], kind: Kind
+    ) -> None:
         """NA among words is a label if a system gives it too, or if an option says so."""
         if gold.verbatim or kind.forms[0] is not Form.LABEL or gold.outputs.columnar:
             return
@@ -310,7 +316,7 @@ class Reader:
 def names_of(systems: Sequence[Any]) -> list[str]:
     """The shortest names that tell the systems apart."""
     paths = [Path(system) if isinstance(system, str | PathLike) else None for system in systems]
-    plain = [s.source if isinstance(s, Listing) else "system" for s in systems]
+    plain = [s.source if isinstance(s, Predictions) else "system" for s in systems]
     for spelled in (attrgetter("stem"), attrgetter("name"), methodcaller("as_posix")):
         names = [spelled(path) if path else name for path, name in zip(paths, plain, strict=True)]
         files = [name for name, path in zip(names, paths, strict=True) if path]

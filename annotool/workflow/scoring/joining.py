@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from annotool.formats.evaluation.listing import Listing
-from annotool.formats.evaluation.trec import by_query
+from annotool.formats.predictions.base import Predictions
+from annotool.formats.predictions.trec import by_query
 from annotool.formats.spelling import spelling_key, tidy
 from annotool.kinds import Form, Kind
 from annotool.kinds.cells import label_name
@@ -22,7 +22,7 @@ from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
 from annotool.stats.ragged import owners
-from annotool.workflow.scoring.reference import Standard, together
+from annotool.workflow.scoring.reference import Reference, together
 
 _PAIR = [QUERY_ID, DOCUMENT_ID]
 
@@ -39,14 +39,14 @@ class Joined:
     notices: Sequence[Notice] = ()
 
 
-def joined(standard: Standard, system: Listing, kind: Kind) -> Joined:
+def joined(reference: Reference, system: Predictions, kind: Kind) -> Joined:
     """By id where both sides have them, and otherwise by order."""
-    if system.ids is None or standard.listing.ids is None:
-        return _by_order(standard, system)
-    known, ids = standard.items.ids, list(system.ids)
+    if system.ids is None or reference.rows.ids is None:
+        return _by_order(reference, system)
+    known, ids = reference.items.ids, list(system.ids)
     if len(ids) == len(known) and ids == list(known):
         return Joined(system.outputs)
-    item = _positions(known, ids, caseless=system.caseless or standard.listing.caseless)
+    item = _positions(known, ids, caseless=system.caseless or reference.rows.caseless)
     own = np.flatnonzero(item != MISSING)
     if not len(own) and not system.marks_only:
         raise system.error(
@@ -67,7 +67,7 @@ def joined(standard: Standard, system: Listing, kind: Kind) -> Joined:
     return Joined(outputs, extra, duplicate)
 
 
-def with_unlisted(gold: Listing, systems: Sequence[Listing]) -> Listing:
+def with_unlisted(gold: Predictions, systems: Sequence[Predictions]) -> Predictions:
     """A table of spans leaves out the items that have none. Spans found there are false."""
     if not gold.marks_only or gold.ids is None:
         return gold
@@ -102,23 +102,23 @@ def _with_all_labels(
     return Outputs([cell or () for cell in cells], value, outputs.scores)
 
 
-def items_by_order(standard: Standard, system: Listing) -> IntArray:
+def items_by_order(reference: Reference, system: Predictions) -> IntArray:
     """The item of each row: they are all the items, the gold ones, or the gold and gray ones."""
-    known, with_ids = len(standard.listing), standard.listing.ids is not None
+    known, with_ids = len(reference.rows), reference.rows.ids is not None
     if len(system) == known:
         return np.arange(known)
-    if with_ids and len(system) == len(standard.scored):
-        return standard.scored
-    if with_ids and len(system) == len(standard.scored) + len(standard.gray):
-        return standard.scored_and_gray
+    if with_ids and len(system) == len(reference.scored):
+        return reference.scored
+    if with_ids and len(system) == len(reference.scored) + len(reference.gray):
+        return reference.scored_and_gray
     raise system.error(
-        f"It has {counted(len(system), system.unit)}, and {standard.name} has "
-        f"{len(standard.scored) if with_ids else known:,}. "
+        f"It has {counted(len(system), system.unit)}, and {reference.name} has "
+        f"{len(reference.scored) if with_ids else known:,}. "
         "Without ids on both sides, the numbers have to be equal."
     )
 
 
-def _rows_by_text(gold: Listing, system: Listing) -> IntArray | None:
+def _rows_by_text(gold: Predictions, system: Predictions) -> IntArray | None:
     """Each item's row, where the two sides have the same texts in different orders."""
     if gold.texts is None or system.texts is None or len(gold) != len(system):
         return None
@@ -132,7 +132,7 @@ def _rows_by_text(gold: Listing, system: Listing) -> IntArray | None:
     return row if np.array_equal(wanted, given[row]) else None
 
 
-def _by_index(wanted: IntArray, given: IntArray, system: Listing) -> Joined | None:
+def _by_index(wanted: IntArray, given: IntArray, system: Predictions) -> Joined | None:
     """Where the system's pandas index is the gold's in another order."""
     if np.array_equal(wanted, given):
         return None
@@ -148,8 +148,8 @@ def _by_index(wanted: IntArray, given: IntArray, system: Listing) -> Joined | No
     return Joined(system.outputs.take(order[place]), notices=[notice])
 
 
-def _by_order(standard: Standard, system: Listing) -> Joined:
-    gold, outputs, notices = standard.listing, system.outputs, []
+def _by_order(reference: Reference, system: Predictions) -> Joined:
+    gold, outputs, notices = reference.rows, system.outputs, []
     if (shuffled := _rows_by_text(gold, system)) is not None:
         message = (
             f"{system.source} is in another order than the gold, and was matched by its texts."
@@ -163,38 +163,38 @@ def _by_order(standard: Standard, system: Listing) -> Joined:
         return indexed
     if len(system) != len(gold):
         row = np.full(len(gold), MISSING)
-        row[items_by_order(standard, system)] = np.arange(len(system))
+        row[items_by_order(reference, system)] = np.arange(len(system))
         outputs = outputs.take(row)
     if (system.ids is None) != (gold.ids is None):
-        without = standard.name if gold.ids is None else system.source
+        without = reference.name if gold.ids is None else system.source
         message = f"{without} has no ids, so predictions were matched to the gold by their order."
         notices.append(Notice("joined_by_order", message))
     return Joined(outputs, notices=notices)
 
 
-def gold_by_query(standard: Standard) -> Standard:
-    if standard.listing.outputs.columnar:
-        judged = len(standard.listing.outputs.values.numbers)
-        return replace(standard, gold_count=judged)
-    pairs = _pairs(standard.items.fields, standard.name)
-    grades = _numbers(standard.listing.outputs, standard.task)
-    listing = by_query(standard.name, pairs.with_columns(number=grades)[standard.scored], True)
+def gold_by_query(reference: Reference) -> Reference:
+    if reference.rows.outputs.columnar:
+        judged = len(reference.rows.outputs.values.numbers)
+        return replace(reference, gold_count=judged)
+    pairs = _pairs(reference.items.fields, reference.name)
+    grades = _numbers(reference.rows.outputs, reference.task)
+    listing = by_query(reference.name, pairs.with_columns(number=grades)[reference.scored], True)
     # A query with no gold here is known all the same, and its ranking is not extra.
     ids = list(dict.fromkeys([*(listing.ids or ()), *pairs[QUERY_ID].unique(maintain_order=True)]))
     rows = np.arange(len(ids))
     outputs = listing.outputs.take(np.where(rows < len(listing), rows, -1))
     return replace(
-        standard,
-        listing=replace(listing, outputs=outputs, ids=ids),
+        reference,
+        rows=replace(listing, outputs=outputs, ids=ids),
         items=Items(ids),
         scored=np.arange(len(listing)),
         gray=rows[:0],
     )
 
 
-def system_by_query(system: Listing, standard: Standard, kind: Kind) -> Listing:
-    """`standard` still has a row for each pair. Its gray documents leave the rankings."""
-    if system.outputs.columnar and not len(standard.gray):
+def system_by_query(system: Predictions, reference: Reference, kind: Kind) -> Predictions:
+    """`reference` still has a row for each pair. Its gray documents leave the rankings."""
+    if system.outputs.columnar and not len(reference.gray):
         return system
     if system.outputs.columnar:
         rankings = system.outputs.values
@@ -206,11 +206,11 @@ def system_by_query(system: Listing, standard: Standard, kind: Kind) -> Listing:
         if all(name in system.fields for name in _PAIR):
             fields, outputs = system.fields, system.outputs
         else:
-            fields, outputs = standard.items.fields, joined(standard, system, kind).outputs
-        numbers = _numbers(outputs, standard.task) * (-1 if system.column == "rank" else 1)
+            fields, outputs = reference.items.fields, joined(reference, system, kind).outputs
+        numbers = _numbers(outputs, reference.task) * (-1 if system.column == "rank" else 1)
         pairs = _pairs(fields, system.source).with_columns(number=numbers).drop_nans("number")
-    if len(standard.gray):
-        gray = _pairs(standard.items.fields, standard.name)[standard.gray]
+    if len(reference.gray):
+        gray = _pairs(reference.items.fields, reference.name)[reference.gray]
         pairs = pairs.join(gray, on=_PAIR, how="anti", maintain_order="left")
     listing = by_query(system.source, pairs, is_gold=False)
     return replace(listing, notices=[*system.notices, *listing.notices])
@@ -240,17 +240,17 @@ def _pairs(fields: Mapping[str, Sequence[Any]], source: str) -> pl.DataFrame:
 
 
 def coverage(
-    name: str, standard: Standard, system: Joined, kind: Kind
+    name: str, reference: Reference, system: Joined, kind: Kind
 ) -> tuple[dict[str, int], list[Notice]]:
     """How many predictions are missing, extra and duplicate, and a notice of each sort."""
     scoring, notices = kind.scoring, list(system.notices)
     nouns = ("query", "queries") if scoring.by_query else ("item", "items")
-    missing = np.flatnonzero(~standard.scored_part(system.outputs).answered)
+    missing = np.flatnonzero(~reference.scored_part(system.outputs).answered)
     if len(missing):
-        ids = [item.id for item in standard.scored_items.take(missing[:_EXAMPLES].tolist())]
+        ids = [item.id for item in reference.scored_items.take(missing[:_EXAMPLES].tolist())]
         message = (
             f"{name} has no prediction for {counted(len(missing), *nouns)} of "
-            f"{len(standard.scored):,}, such as {listed(ids)}. {scoring.missing_rule}."
+            f"{len(reference.scored):,}, such as {listed(ids)}. {scoring.missing_rule}."
         )
         notices.append(Notice("missing_predictions", message))
     if system.extra:

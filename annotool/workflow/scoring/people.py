@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotool.formats.evaluation.listing import Listing
+from annotool.formats.predictions.base import Predictions
 from annotool.kinds import Kind
 from annotool.kinds.scoring import Comparison, Contest, Outputs, Scoring
 from annotool.model.answers import Answers, in_use
@@ -18,7 +18,7 @@ from annotool.stats.ragged import batches, offsets_of, ranges
 from annotool.stats.scoring.tally import Tally, stacked
 from annotool.workflow.scoring.joining import joined
 from annotool.workflow.scoring.plan import Plan
-from annotool.workflow.scoring.reference import Standard
+from annotool.workflow.scoring.reference import Reference
 from annotool.workflow.scoring.result import Ceiling, CeilingRow
 
 _VOTES_A_BATCH = 20_000
@@ -32,12 +32,12 @@ _MOST_WITH_INTERVALS = 12
 
 @dataclass(frozen=True)
 class VoteScoring:
-    """`standard` has a row for each of the project's items, and its task the systems' labels too.
+    """`reference` has a row for each of the project's items, and its task the systems' labels too.
 
     `plan` has the settled options.
     """
 
-    standard: Standard
+    reference: Reference
     kind: Kind
     measure: str
     plan: Plan
@@ -45,9 +45,9 @@ class VoteScoring:
     def compared(
         self, scoring: Scoring, items: IntArray, wanted: Outputs, said: Outputs
     ) -> Comparison:
-        chosen = self.standard.items.subset(items)
+        chosen = self.reference.items.subset(items)
         sides = _trimmed(wanted), [_trimmed(said)]
-        contest = Contest(self.standard.task, self.plan.options, chosen, *sides, ["The system"])
+        contest = Contest(self.reference.task, self.plan.options, chosen, *sides, ["The system"])
         return scoring.compare(scoring.prepare(contest))[0]
 
     def estimate(self, tally: Tally, measure: str) -> Estimate:
@@ -80,10 +80,10 @@ def _trimmed(outputs: Outputs) -> Outputs:
 
 
 def human_ceiling(scoring: VoteScoring) -> Ceiling | None:
-    standard = scoring.standard
-    if standard.version is None:
+    reference = scoring.reference
+    if reference.version is None:
         return None
-    votes, sampled = _overlapping(scoring, standard.version.votes)
+    votes, sampled = _overlapping(scoring, reference.version.votes)
     if not len(votes):
         return None
     own, wanted, weights = _targets(scoring, votes)
@@ -91,7 +91,7 @@ def human_ceiling(scoring: VoteScoring) -> Ceiling | None:
     said = Outputs(votes.values, votes.value[own])
     comparison = scoring.compared(scoring.kind.scoring.for_votes, items, wanted, said)
     measure = scoring.measure if scoring.measure in comparison.measures else comparison.headline[0]
-    on_gold, answers = np.isin(items, standard.scored), np.bincount(votes.annotator)
+    on_gold, answers = np.isin(items, reference.scored), np.bincount(votes.annotator)
 
     def estimate(scoring: VoteScoring, rows: IntArray) -> Estimate:
         if not len(rows):
@@ -120,8 +120,8 @@ def human_ceiling(scoring: VoteScoring) -> Ceiling | None:
 
 def _overlapping(scoring: VoteScoring, votes: Answers) -> tuple[Answers, bool]:
     """The votes of items that have several, item by item; and whether those were sampled."""
-    items, random = scoring.standard.scored_and_gray, np.random.default_rng(scoring.plan.seed)
-    given = np.bincount(votes.item, minlength=len(scoring.standard.items))
+    items, random = scoring.reference.scored_and_gray, np.random.default_rng(scoring.plan.seed)
+    given = np.bincount(votes.item, minlength=len(scoring.reference.items))
     items, counts = random.permutation(items[given[items] > 1]), given.clip(max=_MOST_VOTES_AN_ITEM)
     most = scoring.kind.scoring.max_vote_pairs
     kept = items[: 1 + np.searchsorted(np.cumsum(counts[items] * (counts[items] - 1)), most)]
@@ -154,14 +154,14 @@ def _targets(scoring: VoteScoring, votes: Answers) -> tuple[IntArray, Outputs, F
 
 
 def on_gray(
-    scoring: VoteScoring, systems: Sequence[Outputs], rankings: Sequence[Listing]
+    scoring: VoteScoring, systems: Sequence[Outputs], rankings: Sequence[Predictions]
 ) -> Sequence[Estimate | None]:
     """`systems` have a row for each item. Where rows are queries, their `rankings` are used."""
-    standard, facet = scoring.standard, scoring.kind.scoring
-    if standard.version is None or not len(standard.gray):
+    reference, facet = scoring.reference, scoring.kind.scoring
+    if reference.version is None or not len(reference.gray):
         return [None] * len(systems)
-    votes = standard.version.votes
-    votes = votes.where(np.isin(votes.item, standard.gray))
+    votes = reference.version.votes
+    votes = votes.where(np.isin(votes.item, reference.gray))
     if not len(votes):
         return [Estimate(None, undefined="the gray items have no votes")] * len(systems)
     if rankings:
@@ -182,21 +182,21 @@ def on_gray(
     ]
 
 
-def _with_gray_documents(scoring: VoteScoring, system: Listing, votes: Answers) -> Estimate:
+def _with_gray_documents(scoring: VoteScoring, system: Predictions, votes: Answers) -> Estimate:
     """A document has no score apart from its ranking, so the gray ones rejoin that."""
     from annotool.workflow.scoring.joining import gold_by_query, system_by_query
 
-    standard, kind, plan = scoring.standard, scoring.kind, scoring.plan
-    gold, voted = standard.listing.outputs, kind.consensus.vote(votes, Rule(MAJORITY))
+    reference, kind, plan = scoring.reference, scoring.kind, scoring.plan
+    gold, voted = reference.rows.outputs, kind.consensus.vote(votes, Rule(MAJORITY))
     value = np.where(voted.value < 0, gold.value, len(gold.values) + voted.value)
     widened = replace(
-        standard,
-        listing=replace(standard.listing, outputs=Outputs([*gold.values, *voted.values], value)),
-        scored=np.union1d(standard.scored, votes.item),
-        gray=standard.gray[:0],
+        reference,
+        rows=replace(reference.rows, outputs=Outputs([*gold.values, *voted.values], value)),
+        scored=np.union1d(reference.scored, votes.item),
+        gray=reference.gray[:0],
     )
     queries = gold_by_query(widened)
     said = joined(queries, system_by_query(system, widened, kind), kind).outputs
-    wanted, said = queries.scored_part(queries.listing.outputs), queries.scored_part(said)
-    comparison = kind.scoring.comparison(standard.task, wanted, said, plan.options)
+    wanted, said = queries.scored_part(queries.rows.outputs), queries.scored_part(said)
+    comparison = kind.scoring.comparison(reference.task, wanted, said, plan.options)
     return comparison.estimates([scoring.measure], plan.intervals, plan.seed)[scoring.measure]

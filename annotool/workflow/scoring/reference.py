@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from annotool.formats.evaluation.listing import Listing
+from annotool.formats.predictions.base import Predictions
 from annotool.kinds import Form, Kind, kind_named
 from annotool.kinds.scoring import MISSING, Outputs, Scores
 from annotool.model.answers import in_use
@@ -32,12 +32,12 @@ _VALUES_SPELLED = 4096
 
 
 @dataclass(frozen=True)
-class Standard:
-    """`listing` and `items` cover every item that the gold knows of, be it scored or not."""
+class Reference:
+    """`rows` and `items` cover every item that the gold knows of, be it scored or not."""
 
     name: str
     task: Task
-    listing: Listing
+    rows: Predictions
     items: Items
     scored: IntArray
     gray: IntArray
@@ -49,7 +49,7 @@ class Standard:
     notices: Sequence[Notice] = ()
 
     @classmethod
-    def of(cls, listing: Listing, task: Task) -> Standard:
+    def of(cls, listing: Predictions, task: Task) -> Reference:
         outputs = listing.outputs
         valued = outputs.value != MISSING
         gray = np.zeros(len(listing), dtype=bool) if listing.gray is None else listing.gray
@@ -80,7 +80,7 @@ class Standard:
         """A frozen version's hash, or that of the ids and values, whatever their file's format."""
         if self.version is not None:
             return self.version.info.hash
-        outputs = self.scored_part(self.listing.outputs)
+        outputs = self.scored_part(self.rows.outputs)
         codes, digest = outputs.value.tolist(), hashlib.sha256()
         spelled = lru_cache(_VALUES_SPELLED)(lambda code: _encoded(repr(outputs.values[code])))
         ids = [_encoded(f"{item}\t") for item in self.scored_items.ids]
@@ -90,14 +90,14 @@ class Standard:
 
     @property
     def _all_scored(self) -> bool:
-        return len(self.scored) == len(self.listing)
+        return len(self.scored) == len(self.rows)
 
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-def without_repeats(gold: Listing, kind: Kind) -> Listing:
+def without_repeats(gold: Predictions, kind: Kind) -> Predictions:
     """One row an id. Different values for one id are several references or labels, or refused."""
     if gold.ids is None or len(set(gold.ids)) == len(gold):
         return gold
@@ -150,15 +150,15 @@ def together(values: Sequence[object], kind: Kind) -> tuple[object, ...]:
     return tuple(sorted(distinct, key=str)) if kind.uses_labels else distinct or ("",)
 
 
-def refuse_strays(gold: Listing, used: Sequence[str], task: Task) -> None:
+def refuse_strays(gold: Predictions, used: Sequence[str], task: Task) -> None:
     """Declared labels are all that the gold may have."""
     if task.declared and (strays := [label for label in used if label not in task.label_names]):
         raise gold.error(f"{listed(strays, 3)} is none of the labels {listed(task.label_names)}.")
 
 
-def frozen_standard(
+def frozen_reference(
     project: Project, name: str | None, task: str | None, split: str | None
-) -> Standard:
+) -> Reference:
     from annotool.storage import gold_versions
 
     version = gold_versions.load(project.database, name, task)
@@ -168,10 +168,10 @@ def frozen_standard(
         raise InputError(f"The gold version {title} has no gold items.")
     ids = LazyList(len(version.items), lambda: list(version.items.ids))
     message = f"Scored against {info.name!r}, the latest gold version of the task {info.task!r}."
-    return Standard(
+    return Reference(
         title,
         version.task,
-        Listing(title, _gold_values(version), ids, verbatim=True),
+        Predictions(title, _gold_values(version), ids, verbatim=True),
         version.items,
         scored,
         gray,
@@ -183,21 +183,21 @@ def frozen_standard(
     )
 
 
-def with_vote_shares(standard: Standard, kind: Kind) -> Standard:
+def with_vote_shares(reference: Reference, kind: Kind) -> Reference:
     """For each item, the share of its annotators who gave each label."""
-    if standard.version is None or not (labels := standard.task.label_names):
-        return standard
+    if reference.version is None or not (labels := reference.task.label_names):
+        return reference
     from scipy.sparse import csr_array
 
-    votes, code = standard.version.votes, {name: n for n, name in enumerate(labels)}
+    votes, code = reference.version.votes, {name: n for n, name in enumerate(labels)}
     has_label = np.zeros((len(votes.values), len(labels)))
     for row, value in enumerate(votes.values):
         has_label[row, [code[label] for label in kind.labels_in(value)]] = 1
-    shape = len(standard.items), len(votes.values)
+    shape = len(reference.items), len(votes.values)
     given = csr_array((np.ones(len(votes)), (votes.item, votes.value)), shape=shape)
     shares = ratio(given @ has_label, given.sum(axis=1)[:, np.newaxis])
-    outputs = replace(standard.listing.outputs, scores=Scores(labels, shares))
-    return replace(standard, listing=replace(standard.listing, outputs=outputs))
+    outputs = replace(reference.rows.outputs, scores=Scores(labels, shares))
+    return replace(reference, rows=replace(reference.rows, outputs=outputs))
 
 
 def _gold_values(version: GoldVersion) -> Outputs:

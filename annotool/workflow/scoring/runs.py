@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from annotool.formats.evaluation.archive import packed, unpacked
-from annotool.formats.evaluation.listing import Listing
+from annotool.formats.predictions.archive import packed, unpacked
+from annotool.formats.predictions.base import Predictions
 from annotool.formats.spelling import unify
 from annotool.kinds import Form
 from annotool.kinds.relevance import QUERY_ID
@@ -89,7 +89,7 @@ class Runs:
             runs.remove(tx, [run.id for run in chosen])
         return len(chosen)
 
-    def outputs(self, task: Task, names: Sequence[str] = ()) -> Sequence[Listing]:
+    def outputs(self, task: Task, names: Sequence[str] = ()) -> Sequence[Predictions]:
         """The named outputs, or all of the task's, with labels called as this `task` calls them."""
         with self._database.read() as tx:
             stored, present = tasks.read(tx, task.name), runs.read_all(tx, task.name)
@@ -101,8 +101,8 @@ class Runs:
 
     def entries(self, sides: Sides, names: Sequence[str], positive: str | None) -> dict[str, bytes]:
         """The first systems' outputs, each under its name or, if that is another's, a new one."""
-        assert sides.standard.version is not None
-        taken = {run.name: run.digest for run in self.list(sides.standard.version.info.task).runs}
+        assert sides.reference.version is not None
+        taken = {run.name: run.digest for run in self.list(sides.reference.version.info.task).runs}
         entries = {}
         for name, listing in zip(names, sides.systems, strict=False):
             content = packed(_self_contained(listing, sides, positive))
@@ -129,19 +129,19 @@ class Runs:
         return result
 
 
-def _self_contained(listing: Listing, sides: Sides, positive: str | None) -> Listing:
+def _self_contained(listing: Predictions, sides: Sides, positive: str | None) -> Predictions:
     """With what only this call knew: the items that its rows are, and the label of its score."""
     if listing.ids is None and not (sides.kind.scoring.by_query and QUERY_ID in listing.fields):
-        chosen = sides.standard.items.subset(items_by_order(sides.standard, listing))
+        chosen = sides.reference.items.subset(items_by_order(sides.reference, listing))
         listing = replace(listing, ids=chosen.ids)
     outputs = listing.outputs
     if outputs.scores and not (outputs.scores.labels or len(outputs.values)) and positive:
-        labels = [unify([str(positive)], sides.standard.task.label_names)[str(positive)]]
+        labels = [unify([str(positive)], sides.reference.task.label_names)[str(positive)]]
         outputs = replace(outputs, scores=replace(outputs.scores, labels=labels))
     return replace(listing, outputs=outputs)
 
 
-def _renamed(listing: Listing, stored: StoredTask, task: Task) -> Listing:
+def _renamed(listing: Predictions, stored: StoredTask, task: Task) -> Predictions:
     """A run outlives the renaming and merging of labels. The scores of merged labels are joined."""
     kind, called = stored.kind, partial(stored.name_among, task.label_names)
     if listing.outputs.columnar or not kind.uses_labels or not stored.former_names:

@@ -18,7 +18,7 @@ from annotool.model.sample import Sample
 from annotool.workflow.item_fields import groups_of
 from annotool.workflow.scoring.people import in_batches
 from annotool.workflow.scoring.plan import Plan
-from annotool.workflow.scoring.reference import Standard
+from annotool.workflow.scoring.reference import Reference
 from annotool.workflow.scoring.result import Slice, Slices
 
 AGREEMENT = "agreement"
@@ -30,7 +30,7 @@ _MOST_UNASKED = 20
 
 @dataclass(frozen=True)
 class Slicer:
-    standard: Standard
+    reference: Reference
     kind: Kind
     comparisons: Sequence[Comparison]
     measure: str
@@ -39,13 +39,13 @@ class Slicer:
     def all(self) -> list[Slices]:
         """By agreement, and by each field that has a few values."""
         found = [self._by_agreement()] if self._has_votes else []
-        for name, cells in self.standard.scored_items.fields.items():
+        for name, cells in self.reference.scored_items.fields.items():
             if 1 < len(set(map(str, cells))) <= min(_MOST_UNASKED, len(cells) // 2):
                 found.append(self._sliced(name, *groups_of(cells)))
         return found
 
     def by_field(self, name: str) -> Slices:
-        fields = self.standard.scored_items.fields
+        fields = self.reference.scored_items.fields
         if name not in fields:
             name = next((own for own in fields if spelling_key(own) == spelling_key(name)), name)
         if name not in fields and name == AGREEMENT and self._has_votes:
@@ -63,14 +63,14 @@ class Slicer:
 
     @property
     def _has_votes(self) -> bool:
-        return self.standard.version is not None and not self.kind.scoring.by_query
+        return self.reference.version is not None and not self.kind.scoring.by_query
 
     def _by_agreement(self) -> Slices:
-        assert self.standard.version is not None
-        votes, scored = self.standard.version.votes, self.standard.scored
+        assert self.reference.version is not None
+        votes, scored = self.reference.version.votes, self.reference.scored
         if self.kind.scoring.independent_rows:
             votes = votes.where(np.isin(votes.item, scored))
-        backing = np.zeros(len(self.standard.items))
+        backing = np.zeros(len(self.reference.items))
         for batch in in_batches(votes, self.kind):
             consensus = self.kind.consensus.vote(batch, Rule(MAJORITY))
             backing[batch.item] = consensus.confidence[batch.item]
@@ -95,7 +95,7 @@ class Slicer:
 class PopulationScorer:
     """Where the gold's items were drawn with unequal chances, each counts 1 / its chance."""
 
-    standard: Standard
+    reference: Reference
     kind: Kind
     plan: Plan
 
@@ -104,7 +104,7 @@ class PopulationScorer:
         """The latest sample that holds all of the gold's items, if its chances are unequal."""
         if self.kind.scoring.by_query:
             return None
-        scored = self.standard.scored
+        scored = self.reference.scored
         holding = [s for s in self.plan.samples() if np.isin(scored, s.items).all()]
         return holding[-1] if holding and holding[-1].unequal else None
 
@@ -117,7 +117,7 @@ class PopulationScorer:
         if self.sample is None or self.sample.probabilities is None:
             return {}
         chances = self.sample.probabilities[
-            np.searchsorted(self.sample.items, self.standard.scored)
+            np.searchsorted(self.sample.items, self.reference.scored)
         ]
         divisible = [name for name in measures if comparison.tally(name).divisible]
         return comparison.estimates(

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from annotool.formats.evaluation.cells import coded_cells
-from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.predictions.base import Predictions, Request
+from annotool.formats.predictions.cells import coded_cells
 from annotool.formats.source import Source
 from annotool.formats.tools.conll_columns import Conll, parse_conll
 from annotool.kinds import SPANS
@@ -13,10 +13,10 @@ from annotool.model.lazy import LazyList
 from annotool.stats.text.tokens import Tokens
 
 
-def read_conll(source: Source, request: Request) -> Listing:
+def read_conll(source: Source, request: Request) -> Predictions:
     conll = parse_conll(source.text, source.name)
     tags = coded_cells(conll.column(_position(conll, source, request)))
-    listing = Listing(source.name, tags, unit="token", format="conll", verbatim=True)
+    listing = Predictions(source.name, tags, unit="token", format="conll", verbatim=True)
     if request.kind is not None and not request.kind.anchored:
         texts = LazyList(len(tags), conll.tokens.to_list)
         return replace(listing, lines=conll.lines, texts=texts)

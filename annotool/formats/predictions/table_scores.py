@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from annotool.formats.evaluation import columns
-from annotool.formats.evaluation.cells import numbers_in
-from annotool.formats.evaluation.listing import Request
+from annotool.formats.predictions import columns
+from annotool.formats.predictions.base import Request
+from annotool.formats.predictions.cells import numbers_in
 from annotool.formats.tables import Table
 from annotool.formats.tables.coding import as_numbers
 from annotool.kinds.scoring import Outputs, Scores

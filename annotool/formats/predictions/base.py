@@ -27,7 +27,7 @@ def are_measurements(numbers: FloatArray) -> bool:
 
 
 @dataclass(frozen=True)
-class Listing:
+class Predictions:
     """One row a record, with its value as it was written. Without `ids`, order is all there is."""
 
     source: str

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from annotool.formats.evaluation.listing import Request
+from annotool.formats.predictions.base import Request
 from annotool.formats.spelling import spelling_key
 from annotool.formats.tables import Table, names
 from annotool.formats.tables.profiles import Profile

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import polars as pl
 
-from annotool.formats.evaluation.cells import coded_cells
-from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.predictions.base import Predictions, Request
+from annotool.formats.predictions.cells import coded_cells
 from annotool.formats.source import Source
 from annotool.formats.tables.coding import as_numbers
 from annotool.formats.tools.trec_columns import looks_like_qrels, parse_qrels, split_fields
@@ -27,7 +27,7 @@ def looks_like_trec(head: str) -> bool:
     return bool(_RUN_LINE.match(first)) or looks_like_qrels(head)
 
 
-def read_trec(source: Source, request: Request) -> Listing:
+def read_trec(source: Source, request: Request) -> Predictions:
     head = source.head
     if request.is_gold and _RUN_LINE.search(head) and not looks_like_qrels(head):
         raise InputError("This is a run. The judgments (qrels) come first.", source.name)
@@ -43,7 +43,7 @@ def read_trec(source: Source, request: Request) -> Listing:
     return by_query(source.name, fields.with_columns(scores), is_gold=False)
 
 
-def by_query(source: str, pairs: pl.DataFrame, is_gold: bool) -> Listing:
+def by_query(source: str, pairs: pl.DataFrame, is_gold: bool) -> Predictions:
     """A row for each query, from the columns query_id, doc_id, number and perhaps line."""
     queries = coded_cells(pairs["query_id"])
     pairs, notices = pairs.with_columns(query=queries.value), []
@@ -58,7 +58,7 @@ def by_query(source: str, pairs: pl.DataFrame, is_gold: bool) -> Listing:
         pairs = pairs.sort("query", maintain_order=True)
     offsets = offsets_of(np.bincount(pairs["query"].to_numpy(), minlength=len(queries.values)))
     rankings = Rankings(offsets, pairs["doc_id"], pairs["number"].cast(pl.Float64).to_numpy())
-    return Listing(
+    return Predictions(
         source,
         Outputs.each(rankings),
         queries.values,

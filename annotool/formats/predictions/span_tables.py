@@ -1,9 +1,9 @@
 """Tables with a row for each span: item, start, end, label."""
 
 from annotool.formats.cells import Cells
-from annotool.formats.evaluation import columns
-from annotool.formats.evaluation.cells import ids_in
-from annotool.formats.evaluation.listing import Listing, Request
+from annotool.formats.predictions import columns
+from annotool.formats.predictions.base import Predictions, Request
+from annotool.formats.predictions.cells import ids_in
 from annotool.formats.tables import Table, names
 from annotool.formats.tables.coding import coded, first_rows
 from annotool.formats.tables.spans import gathered_spans
@@ -17,14 +17,14 @@ def is_span_table(table: Table) -> bool:
     return all((table.find(names.START), table.find(names.END), labels))
 
 
-def read_span_table(table: Table, id_column: str, request: Request) -> Listing:
+def read_span_table(table: Table, id_column: str, request: Request) -> Predictions:
     start, end = (table.find_all(edge)[0] for edge in (names.START, names.END))
     label_column = columns.value_column(table, request, [id_column, start, end])
     if label_column is None:
         raise columns.no_value_column(table, request)
     items, labels = coded(ids_in(table, id_column)), coded(table.frame[label_column], strip=True)
     spans = gathered_spans(table, start, end, labels, items.codes, len(items.values))
-    return Listing(
+    return Predictions(
         table.name,
         Outputs.each(spans),
         Cells(items.values),

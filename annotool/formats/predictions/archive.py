@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annotool.formats.evaluation.listing import Listing
+from annotool.formats.predictions.base import Predictions
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
 from annotool.model.errors import ProjectError
@@ -16,7 +16,7 @@ from annotool.stats.text.tokens import coded
 _BYTES_A_PIECE = 1 << 17
 
 
-def packed(listing: Listing) -> bytes:
+def packed(listing: Predictions) -> bytes:
     """The listing's values have been through their kind, and so are plain data."""
     outputs, scores = listing.outputs, listing.outputs.scores
     pair = QUERY_ID, DOCUMENT_ID
@@ -31,12 +31,14 @@ def packed(listing: Listing) -> bytes:
     return zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
 
 
-def unpacked(data: bytes, name: str) -> Listing:
+def unpacked(data: bytes, name: str) -> Predictions:
     try:
         content = _content(zlib.decompress(data))
         scores = content["scores"] and Scores(content["scores"][0], np.array(content["scores"][1]))
         outputs = Outputs(_values(content), np.array(content["value"], dtype=np.int64), scores)
-        return Listing(name, outputs, content["ids"], fields=content["fields"], **content["flags"])
+        return Predictions(
+            name, outputs, content["ids"], fields=content["fields"], **content["flags"]
+        )
     except (zlib.error, ValueError, KeyError, TypeError):
         raise ProjectError(f"The run {name!r} is damaged. Remove it, and score it again.") from None
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotool.formats.evaluation.listing import Listing, Request, are_measurements
+from annotool.formats.predictions.base import Predictions, Request, are_measurements
 from annotool.kinds import MULTILABEL
 from annotool.kinds.cells import label_name
 from annotool.kinds.scoring import MISSING, Outputs, Scores
@@ -19,7 +19,7 @@ from annotool.model.errors import InputError
 _WIDEST_RANGE = 100_000
 
 
-def read_values(values: Any, name: str, request: Request) -> Listing:
+def read_values(values: Any, name: str, request: Request) -> Predictions:
     if isinstance(values, Mapping):
         return _from_mapping(values, name, request)
     if not isinstance(values, Iterable) or isinstance(values, bytes | set | frozenset):
@@ -33,7 +33,7 @@ def read_values(values: Any, name: str, request: Request) -> Listing:
         values = values.to_numpy()
     elif isinstance(values, np.ma.MaskedArray):
         values = values.tolist()
-    listing = Listing(name, Outputs.each([]), ids, unit="value", verbatim=True)
+    listing = Predictions(name, Outputs.each([]), ids, unit="value", verbatim=True)
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
         return _from_array(values, listing, request)
     entries = values.tolist() if isinstance(values, np.ndarray) else list(values)
@@ -71,7 +71,7 @@ def _is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType"
 
 
-def _from_array(array: NDArray[Any], listing: Listing, request: Request) -> Listing:
+def _from_array(array: NDArray[Any], listing: Predictions, request: Request) -> Predictions:
     if array.ndim == 2 and array.shape[1] > 1:
         return _from_matrix(array, listing, request)
     if array.ndim not in (1, 2):
@@ -92,7 +92,7 @@ def _from_array(array: NDArray[Any], listing: Listing, request: Request) -> List
     return replace(listing, outputs=_without_missing(Outputs(distinct.tolist(), codes)))
 
 
-def _from_matrix(matrix: NDArray[Any], listing: Listing, request: Request) -> Listing:
+def _from_matrix(matrix: NDArray[Any], listing: Predictions, request: Request) -> Predictions:
     """A column a label: 0 and 1 for the gold's labels, or a system's scores."""
     width = matrix.shape[1]
     labels = request.options.labels or request.labels or [str(n) for n in range(width)]
@@ -125,7 +125,9 @@ def _holds_numbers(entries: Sequence[Any]) -> bool:
     )
 
 
-def _from_rows_of_numbers(entries: Sequence[Any], listing: Listing, request: Request) -> Listing:
+def _from_rows_of_numbers(
+    entries: Sequence[Any], listing: Predictions, request: Request
+) -> Predictions:
     try:
         if isinstance(entries[0], Mapping):
             keys = list(dict.fromkeys(key for entry in entries for key in entry))
@@ -138,7 +140,7 @@ def _from_rows_of_numbers(entries: Sequence[Any], listing: Listing, request: Req
     return _from_array(matrix, listing, request)
 
 
-def _from_mapping(values: Mapping[Any, Any], name: str, request: Request) -> Listing:
+def _from_mapping(values: Mapping[Any, Any], name: str, request: Request) -> Predictions:
     if request.like == "trec" and all(isinstance(entry, list) for entry in values.values()):
         values = {
             query: {d: -rank for rank, d in enumerate(docs)} for query, docs in values.items()
@@ -149,7 +151,7 @@ def _from_mapping(values: Mapping[Any, Any], name: str, request: Request) -> Lis
         return replace(listing, ids=list(map(label_name, values)))
     import polars as pl
 
-    from annotool.formats.evaluation.trec import by_query
+    from annotool.formats.predictions.trec import by_query
 
     try:
         rows = [(str(q), str(d), float(n)) for q, docs in values.items() for d, n in docs.items()]

@@ -1,4 +1,4 @@
-"""From a path, a frame or a sequence to a `Listing`, whatever its format."""
+"""From a path, a frame or a sequence to a `Predictions`, whatever its format."""
 
 import json
 from collections.abc import Callable
@@ -7,18 +7,18 @@ from os import PathLike
 from typing import Any
 
 from annotool.formats.detect import TABLE_FORMATS
-from annotool.formats.evaluation import segments
-from annotool.formats.evaluation.file_formats import TEXT_FORMATS, format_of
-from annotool.formats.evaluation.listing import Listing, Request
-from annotool.formats.evaluation.sequences import read_values
+from annotool.formats.predictions import segments
+from annotool.formats.predictions.base import Predictions, Request
+from annotool.formats.predictions.file_formats import TEXT_FORMATS, format_of
+from annotool.formats.predictions.sequences import read_values
 from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, source_at
 from annotool.model.errors import InputError
 
 
-def read_listing(data: Any, name: str, request: Request) -> Listing:
+def read_listing(data: Any, name: str, request: Request) -> Predictions:
     """`name` stands for the data in messages, unless it is a file."""
     if is_frame(data):
-        from annotool.formats.evaluation.tables import listing_of
+        from annotool.formats.predictions.tables import listing_of
         from annotool.formats.tables import read_table
 
         listing = listing_of(replace(read_table(data), name=name), request)
@@ -42,13 +42,13 @@ def read_listing(data: Any, name: str, request: Request) -> Listing:
     return listing
 
 
-def _reader(format: str) -> Callable[[Source, Request], Listing]:
+def _reader(format: str) -> Callable[[Source, Request], Predictions]:
     if format == "conll":
-        from annotool.formats.evaluation.conll import read_conll
+        from annotool.formats.predictions.conll import read_conll
 
         return read_conll
     if format == "trec":
-        from annotool.formats.evaluation.trec import read_trec
+        from annotool.formats.predictions.trec import read_trec
 
         return read_trec
     plain = {"lines": segments.read_lines, "kaldi": segments.read_kaldi, "trn": segments.read_trn}
@@ -56,8 +56,8 @@ def _reader(format: str) -> Callable[[Source, Request], Listing]:
     return plain.get(format, _read_table)
 
 
-def _read_table(source: Source, request: Request) -> Listing:
-    from annotool.formats.evaluation.tables import listing_of
+def _read_table(source: Source, request: Request) -> Predictions:
+    from annotool.formats.predictions.tables import listing_of
     from annotool.formats.tables import read_table
     from annotool.formats.tables.typed import NotATable
 
@@ -73,7 +73,7 @@ def _read_table(source: Source, request: Request) -> Listing:
     return listing_of(table, request)
 
 
-def _read_json_values(source: Source, request: Request) -> Listing:
+def _read_json_values(source: Source, request: Request) -> Predictions:
     """A list with a value for each item, or an object from ids to values."""
     try:
         values = json.loads(source.text)

@@ -2,8 +2,8 @@
 
 import re
 
-from annotool.formats.evaluation import segments
-from annotool.formats.evaluation.listing import Request
+from annotool.formats.predictions import segments
+from annotool.formats.predictions.base import Request
 from annotool.formats.source import CONLL_SUFFIXES, TABLE_SUFFIXES, Source
 from annotool.formats.tools.signs import is_conll, is_qrels
 
@@ -61,7 +61,7 @@ def _is_table(source: Source) -> bool:
 def _of_plain(source: Source, request: Request) -> str:
     kind, head = request.kind, source.head
     if kind is None or kind.uses_labels:
-        from annotool.formats.evaluation.trec import looks_like_trec
+        from annotool.formats.predictions.trec import looks_like_trec
 
         if looks_like_trec(head):
             return "trec"

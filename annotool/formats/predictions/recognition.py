@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from annotool.formats.cell_parsing import NOT_AVAILABLE, list_in
-from annotool.formats.evaluation.listing import BLANK, Listing
+from annotool.formats.predictions.base import BLANK, Predictions
 from annotool.kinds import CATEGORY, KINDS, MULTILABEL, RATING, SPANS, TEXT, Kind
 from annotool.kinds.multilabel import SEPARATOR
 from annotool.stats.spans.tags import split_tag
@@ -26,7 +26,9 @@ def kinds_with(measures: Sequence[str] | None) -> list[Kind]:
     return [kind for kind in KINDS.values() if all(map(kind.scoring.measure_named, measures))]
 
 
-def recognise_kind(gold: Listing, systems: Sequence[Listing], possible: Sequence[Kind]) -> Kind:
+def recognise_kind(
+    gold: Predictions, systems: Sequence[Predictions], possible: Sequence[Kind]
+) -> Kind:
     """The likeliest of the `possible` kinds."""
     if stated := next((side.kind for side in (gold, *systems) if side.kind), None):
         # Grades of documents can also be scored one by one, as ratings.
@@ -55,7 +57,7 @@ def finite_number(raw: Any) -> float | None:
     return None
 
 
-def _likely(gold: Listing, systems: Sequence[Listing]) -> list[Kind]:
+def _likely(gold: Predictions, systems: Sequence[Predictions]) -> list[Kind]:
     wanted, said = _sample(gold), [value for side in systems for value in _sample(side)]
     if gold.format is None and any(entries_in(value) is not None for value in chain(wanted, said)):
         return _of_lists(wanted, said, _equally_long(gold, systems[0]))
@@ -82,14 +84,14 @@ def _measured(gold: set[Any], said: list[Any]) -> bool:
     )
 
 
-def _equally_long(gold: Listing, system: Listing) -> bool:
+def _equally_long(gold: Predictions, system: Predictions) -> bool:
     """Whether the first items have lists of one length on both sides."""
     rows = range(min(len(gold), len(system), _VALUES_TO_RECOGNISE))
     lists = ((entries_in(gold.outputs[row]), entries_in(system.outputs[row])) for row in rows)
     return all(len(a or ()) == len(b or ()) for a, b in lists)
 
 
-def _sample(side: Listing) -> list[Any]:
+def _sample(side: Predictions) -> list[Any]:
     values = (
         value for value in side.outputs.values if not (isinstance(value, str) and value == BLANK)
     )
@@ -114,7 +116,7 @@ def _of_lists(wanted: list[Any], said: list[Any], equally_long: bool) -> list[Ki
     return [SPANS, MULTILABEL] if prefixed or repeats or in_sequence else [MULTILABEL, SPANS]
 
 
-def _written(gold: Listing, wanted: list[Any], said: list[Any]) -> bool:
+def _written(gold: Predictions, wanted: list[Any], said: list[Any]) -> bool:
     """Labels are short and come again; texts have several words and seldom do."""
     if not all(isinstance(value, str) for value in wanted):
         return False

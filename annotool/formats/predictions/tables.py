@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.cells import Cells
-from annotool.formats.evaluation import columns
-from annotool.formats.evaluation.cells import coded_cells, ids_in
-from annotool.formats.evaluation.listing import BLANK, Listing, Request, are_measurements
-from annotool.formats.evaluation.recognition import entries_in
-from annotool.formats.evaluation.span_tables import is_span_table, read_span_table
-from annotool.formats.evaluation.table_scores import indicator_sets, scores_in
+from annotool.formats.predictions import columns
+from annotool.formats.predictions.base import BLANK, Predictions, Request, are_measurements
+from annotool.formats.predictions.cells import coded_cells, ids_in
+from annotool.formats.predictions.recognition import entries_in
+from annotool.formats.predictions.span_tables import is_span_table, read_span_table
+from annotool.formats.predictions.table_scores import indicator_sets, scores_in
 from annotool.formats.tables import Table, names
 from annotool.formats.tables.coding import as_numbers, numbers
 from annotool.formats.tables.summaries import without_summary_rows
@@ -28,7 +28,7 @@ _FURTHER_REFERENCE = re.compile(r"(?:label|ref|reference)\d+")
 _MOST_STEPS = 1_000
 
 
-def listing_of(table: Table, request: Request) -> Listing:
+def listing_of(table: Table, request: Request) -> Predictions:
     if not len(table):
         raise table.error("There is a header, and no row under it.")
     by_label = {} if request.is_gold else columns.score_columns(table, request.labels)
@@ -54,7 +54,7 @@ def listing_of(table: Table, request: Request) -> Listing:
     }
     for field, name in zip((QUERY_ID, DOCUMENT_ID), pair_columns, strict=False):
         fields[field] = Cells(ids_in(table, name))
-    listing = Listing(
+    listing = Predictions(
         table.name,
         outputs,
         Cells(ids_in(table, id_name)) if id_name else None,
@@ -128,7 +128,7 @@ def _further_references(table: Table, column: str) -> list[Any] | None:
     ]
 
 
-def _as_our_export(table: Table, listing: Listing) -> Listing:
+def _as_our_export(table: Table, listing: Predictions) -> Predictions:
     """A gold export says what kind it is, which rows are gray, and how its labels are ordered."""
     frame, fields = table.frame, dict(listing.fields)
     gray = frame["status"].eq_missing("gray").to_numpy() if fields.pop("status", None) else None

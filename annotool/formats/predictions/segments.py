@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotool.formats.evaluation.listing import Listing, Request
 from annotool.formats.line_ends import lines_of
+from annotool.formats.predictions.base import Predictions, Request
 from annotool.formats.source import Source
 from annotool.kinds import SPANS, TEXT
 from annotool.kinds.scoring import Outputs
@@ -53,26 +53,26 @@ def format_of_bare_tags(text: str, *, tagged: bool) -> str | None:
     return "tags" if tagged and capitals and not in_columns else None
 
 
-def read_tag_lines(source: Source, request: Request) -> Listing:
+def read_tag_lines(source: Source, request: Request) -> Predictions:
     listing = read_lines(source, request)
     sentences = Outputs.each([line.split() for line in listing.outputs.values])
     return replace(listing, outputs=sentences, format="tags", kind=SPANS, verbatim=True)
 
 
-def read_lines(source: Source, request: Request) -> Listing:
+def read_lines(source: Source, request: Request) -> Predictions:
     lines = lines_of(source.text)
     numbers = np.arange(1, len(lines) + 1)
-    return Listing(source.name, Outputs.each(lines), unit="line", format="lines", lines=numbers)
+    return Predictions(source.name, Outputs.each(lines), unit="line", format="lines", lines=numbers)
 
 
-def read_kaldi(source: Source, request: Request) -> Listing:
+def read_kaldi(source: Source, request: Request) -> Predictions:
     numbers, lines = _records(source)
     fields = [[*line.split(maxsplit=1), ""] for line in lines]
     message = (
         f"{source.name} was read as an id and a text on each line. If not, say --format lines."
     )
     guessed = request.is_gold and request.options.format is None
-    return Listing(
+    return Predictions(
         source.name,
         Outputs.each([parts[1].rstrip() for parts in fields]),
         [parts[0] for parts in fields],
@@ -82,7 +82,7 @@ def read_kaldi(source: Source, request: Request) -> Listing:
     )
 
 
-def read_trn(source: Source, request: Request) -> Listing:
+def read_trn(source: Source, request: Request) -> Predictions:
     numbers, lines = _records(source)
     ids, texts = [], []
     for number, line in zip(numbers, lines, strict=True):
@@ -91,7 +91,7 @@ def read_trn(source: Source, request: Request) -> Listing:
         text = line[: found.start()].strip().lower()
         ids.append(found[1])
         texts.append(_with_choices(text, source, number) if request.is_gold else text)
-    return Listing(
+    return Predictions(
         source.name,
         Outputs.each(texts),
         ids,

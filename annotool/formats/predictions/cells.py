@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.cell_parsing import NULLS
-from annotool.formats.evaluation.listing import BLANK
+from annotool.formats.predictions.base import BLANK
 from annotool.formats.tables import Table
 from annotool.formats.tables.coding import as_numbers, coded
 from annotool.kinds.scoring import Outputs
