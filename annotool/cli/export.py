@@ -10,7 +10,7 @@ import click
 import annotool
 from annotool.cli.options import comma_list, option_group, project_argument
 from annotool.cli.output import shows_result
-from annotool.formats.writing import OUTPUT_FORMATS
+from annotool.formats.export.options import OUTPUT_FORMATS
 from annotool.model.progress import Progress
 
 if TYPE_CHECKING:

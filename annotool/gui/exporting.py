@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from annotool.formats.writing import OUTPUT_FORMATS, OutputFormat
+from annotool.formats.export.options import OUTPUT_FORMATS, OutputFormat
 from annotool.gui.widgets import CheckBox, Choice, Dialog, Text, choose_save_file, form, tell
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import kind_named

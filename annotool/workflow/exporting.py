@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from annotool.files import refuse_existing
-from annotool.formats.writers import WriteOptions, write_answers, write_table
-from annotool.formats.writers.layouts import has_detail
-from annotool.formats.writing import OutputFormat, output_format
+from annotool.formats.export.answers import has_detail, write_answers
+from annotool.formats.export.options import OutputFormat, WriteOptions, output_format
+from annotool.formats.export.table import write_table
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError, OutputError

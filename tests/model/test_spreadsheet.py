@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotool.formats.escaping import unescaped
+from annotool.formats.tables.csv import unescaped
 from annotool.model.spreadsheet import escape
 
 

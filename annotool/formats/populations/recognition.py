@@ -66,8 +66,7 @@ def stream_records(stream: Stream, format: str, options: ReadOptions) -> RecordS
     """For a format among `STREAMED`."""
     if format in ("text", "jsonl"):
         return RecordStream(b"", split_records(stream.blocks(), Dialect(), stream.name), options)
-    from annotool.formats.tables.delimited import read_delimited
-    from annotool.formats.tables.quoting import is_well_quoted
+    from annotool.formats.tables.csv import is_well_quoted, read_delimited
 
     head = in_memory(stream, _first_rows(stream.head))
     table = read_delimited(head, options)

@@ -13,9 +13,9 @@ from annotool.formats.cells import Cells
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import Source, opener
 from annotool.formats.tables import Table, read_table
+from annotool.formats.tables.loading import table_records
 from annotool.formats.tables.names import FIELD_PREFIX
 from annotool.formats.tables.roles import find_layout
-from annotool.formats.tables.typed import table_records
 from annotool.formats.tools.conll_columns import parse_conll
 from annotool.model.arrays import IntArray
 from annotool.model.items import Items

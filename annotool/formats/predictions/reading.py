@@ -59,7 +59,7 @@ def _reader(format: str) -> Callable[[Source, Request], Predictions]:
 def _read_table(source: Source, request: Request) -> Predictions:
     from annotool.formats.predictions.tables import listing_of
     from annotool.formats.tables import read_table
-    from annotool.formats.tables.typed import NotATable
+    from annotool.formats.tables.loading import NotATable
 
     # A format that is named for one side says nothing of a table on the other.
     named = request.options.format

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotool.formats.line_ends import lines_of
 from annotool.formats.predictions.base import Predictions, Request
-from annotool.formats.source import Source
+from annotool.formats.source import Source, lines_of
 from annotool.kinds import SPANS, TEXT
 from annotool.kinds.scoring import Outputs
 from annotool.model.errors import InputError

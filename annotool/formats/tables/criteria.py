@@ -7,8 +7,8 @@ from typing import Any
 from annotool.formats.cell_parsing import number_in, object_in
 from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
+from annotool.formats.tables.loading import as_texts
 from annotool.formats.tables.table import Table
-from annotool.formats.tables.typed import as_texts
 
 _SAMPLE = 200
 _HOLDERS = (*names.LABEL, *names.OF_SEVERAL, "annotations", "score", "scores", "criteria")

@@ -1,18 +1,36 @@
 """From a file or a frame of any format to a `Table`."""
 
+import io
+import json
+import os
 import re
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
-from annotool.formats.json_records import looks_like_json
+import numpy as np
+import polars as pl
+
+from annotool.formats import limits
+from annotool.formats.json_records import json_records, looks_like_json
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import SHEET_SUFFIXES, Source, is_frame, source_at
 from annotool.formats.tables import names
-from annotool.formats.tables.delimited import is_spaced, read_delimited
+from annotool.formats.tables.csv import is_spaced, read_delimited
+from annotool.formats.tables.header import cleaned, with_names
 from annotool.formats.tables.sheets import read_sheets
 from annotool.formats.tables.table import Table
-from annotool.formats.tables.typed import read_frame, read_json, read_parquet
+from annotool.kinds.cells import number_text
+from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
+from annotool.model.values import Span
+
+_RECORDS_A_BATCH = 2_000
+_STANDARD_ERROR = 2
 
 
 def read_table(source: Any, options: ReadOptions | None = None) -> Table:
@@ -51,3 +69,151 @@ def starts_like_a_table(source: Source) -> bool:
     named = sum(names.key(cell) in names.USUAL for cell in cells[:100])
     is_terse = all(len(cell.split()) <= 3 for cell in cells)
     return len(cells) > 1 and is_terse and named >= (1 if "\t" in top or " " not in top else 2)
+
+
+class NotATable(InputError):
+    """Sound JSON, but not records."""
+
+
+def read_frame(frame: Any, name: str = "the data frame") -> Table:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        frame = frame.lazy().collect()
+        titles, columns = frame.columns, [_as_text(column) for column in frame]
+    else:
+        titles, columns = _pandas_columns(frame)
+    return _named(name, columns, titles, np.arange(1, len(frame) + 1))
+
+
+def read_parquet(source: Source) -> Table:
+    try:
+        with _panics_unprinted():
+            scan = pl.scan_parquet(io.BytesIO(source.data))
+            rows = scan.select(pl.len()).collect().item()
+            limits.refuse_large_table(rows, len(scan.collect_schema()), source.name)
+            return read_frame(scan, source.name)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError("This is not a whole Parquet file.", source.name) from None
+
+
+@contextmanager
+def _panics_unprinted() -> Iterator[None]:
+    """Before polars raises a panic, Rust prints it to standard error, past `sys.stderr`."""
+    with ExitStack() as undo:
+        # A windowed program may have no standard error.
+        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+            undo.callback(os.close, before := os.dup(_STANDARD_ERROR))
+            undo.callback(os.dup2, before, _STANDARD_ERROR)
+            os.dup2(nowhere.fileno(), _STANDARD_ERROR)
+        yield
+
+
+def read_json(source: Source) -> Table:
+    numbered = table_records(source)
+    frames, lines = [], array("i")
+    while batch := list(islice(numbered, _RECORDS_A_BATCH)):
+        records = [record for _, record in batch]
+        keys = dict.fromkeys(chain.from_iterable(records))
+        limits.refuse_large_table(len(lines) + len(batch), len(keys), source.name)
+        if keys:
+            columns = {key: [record.get(key) for record in records] for key in keys}
+            if "kind" in keys and "label" in keys:
+                columns["label"] = list(map(_without_keys, columns["label"]))
+            frames.append(pl.DataFrame({key: as_texts(cells) for key, cells in columns.items()}))
+            lines.extend([line for line, _ in batch])
+    if not frames:
+        raise InputError("The file is empty.", source.name)
+    frame = pl.concat(frames, how="diagonal")
+    return _named(source.name, list(frame), frame.columns, np.array(lines))
+
+
+def _without_keys(label: Any) -> Any:
+    """The spans of our own export as a CSV file has them, which takes half the room."""
+    if not isinstance(label, list):
+        return label
+    return [[*s.values()] if isinstance(s, dict) and (*s,) == Span._fields else s for s in label]
+
+
+def _named(name: str, columns: list[pl.Series], titles: list[str], lines: IntArray) -> Table:
+    cells = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
+    return with_names(cleaned(Table(name, cells, lines)), [title.strip() for title in titles])
+
+
+def table_records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    records = json_records(source)
+    start = list(islice(records, 2))
+    if len(start) == 1 and isinstance(start[0][1], dict) and source.suffix == ".json":
+        line, whole = start[0]
+        start = [(line, record) for record in _unwrapped(whole, source.name)]
+    for line, record in chain(start, records):
+        if not isinstance(record, dict):
+            raise NotATable('A record must be an object, as {"item": ...} is.', source.name, line)
+        yield line, record
+
+
+def _unwrapped(whole: dict[str, Any], file: str) -> Iterable[Any]:
+    """The records of a file that is one object: {"data": [...]}, or columns of equal length."""
+    # pandas writes each column as an object from row numbers to cells or, as "split", rows.
+    rows = {tuple(entry) if isinstance(entry, dict) else () for entry in whole.values()}
+    if len(rows) == 1 and (keys := rows.pop()) and keys == tuple(map(str, range(len(keys)))):
+        return [{name: cells[key] for name, cells in whole.items()} for key in keys]
+    if whole.keys() - {"index"} == {"columns", "data"}:
+        with suppress(TypeError, ValueError):
+            return [dict(zip(map(str, whole["columns"]), r, strict=True)) for r in whole["data"]]
+    lists = [entry for entry in whole.values() if isinstance(entry, list)]
+    if len(lists) == len(whole) > 1 and len(set(map(len, lists))) == 1:
+        return [dict(zip(whole, row, strict=True)) for row in zip(*lists, strict=True)]
+    for name in ("data", "items", "records", "rows", "annotations", "answers"):
+        if isinstance(whole.get(name), list):
+            return whole[name]
+    raise NotATable('This JSON is not a list of records, as [{"item": ...}, ...] is.', file)
+
+
+def _pandas_columns(frame: Any) -> tuple[list[str], list[pl.Series]]:
+    """Column by column, as polars' own conversion needs pyarrow and refuses mixed types."""
+    index = frame.index
+    if any(index.names) or index.dtype.kind not in "iu":
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = []
+    for _, cells in frame.items():
+        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iufb":
+            columns.append(_as_text(pl.Series(cells.to_numpy())))
+        else:
+            columns.append(as_texts(cells.astype(object).where(cells.notna(), None).tolist()))
+    # A pivot table names its columns in levels, of which the last tells them apart.
+    titles = [[*filter(None, t), ""] if isinstance(t, tuple) else [t, ""] for t in frame.columns]
+    return [str(levels[max(0, len(levels) - 2)]) for levels in titles], columns
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return as_texts(column.to_list())
+    return column.cast(pl.String)
+
+
+def as_texts(cells: list[Any]) -> pl.Series:
+    types = set(map(type, cells)) - {type(None)}
+    if types != {str}:
+        cells = [cell if cell is None else _text(cell) for cell in cells]
+    # A long table repeats each text for every annotator, and gathered cells share their bytes.
+    places: dict[str | None, int] = {}
+    rows = np.array([places.setdefault(cell, len(places)) for cell in cells], dtype=np.int64)
+    return pl.Series(list(places), dtype=pl.String).gather(rows)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return number_text(cell) if cell == cell else ""
+    if isinstance(cell, bool | list | tuple | dict | set | frozenset | np.ndarray):
+        return _to_json(cell)
+    return str(cell)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else str(value)
+
+
+_to_json = json.JSONEncoder(ensure_ascii=False, default=_plain).encode

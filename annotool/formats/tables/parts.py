@@ -15,7 +15,7 @@ from annotool.formats.tables.answers import row_answers, turned_answers, wide_an
 from annotool.formats.tables.criteria import with_a_column_a_criterion
 from annotool.formats.tables.items import table_items
 from annotool.formats.tables.layout import Layout, Shape
-from annotool.formats.tables.loading import tables_in
+from annotool.formats.tables.loading import NotATable, read_frame, tables_in
 from annotool.formats.tables.pooled import unpooled
 from annotool.formats.tables.roles import partial_layout
 from annotool.formats.tables.spans import with_covered_text
@@ -23,7 +23,6 @@ from annotool.formats.tables.summaries import without_summary_rows
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.formats.tables.tagged import with_spans_for_tags
 from annotool.formats.tables.together import Owned, find_layouts, options_for_each
-from annotool.formats.tables.typed import NotATable, read_frame
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress

@@ -9,8 +9,8 @@ import polars as pl
 from annotool.formats.cell_parsing import list_in, object_in
 from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
+from annotool.formats.tables.loading import as_texts
 from annotool.formats.tables.table import Table
-from annotool.formats.tables.typed import as_texts
 from annotool.model.messages import Notice, listed
 
 _SAMPLE = 200

@@ -11,8 +11,8 @@ import polars as pl
 from annotool.formats.cell_parsing import list_in
 from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
+from annotool.formats.tables.loading import as_texts
 from annotool.formats.tables.table import Table
-from annotool.formats.tables.typed import as_texts
 from annotool.kinds import kind_named
 
 _SAMPLE = 200

@@ -4,11 +4,10 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 
-from annotool.formats.line_ends import with_line_feeds
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part
-from annotool.formats.source import Source
-from annotool.formats.tools.objects import located
+from annotool.formats.source import Source, with_line_feeds
+from annotool.formats.tools.json_fields import located
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import in_annotator_folders
 from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from annotool.formats.line_ends import with_line_feeds
+from annotool.formats.source import with_line_feeds
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import counted

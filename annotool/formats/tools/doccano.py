@@ -9,7 +9,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tables import names
-from annotool.formats.tools.objects import (
+from annotool.formats.tools.json_fields import (
     Object,
     as_object,
     list_at,

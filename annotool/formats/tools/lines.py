@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from annotool.formats.line_ends import lines_of
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part, Records
-from annotool.formats.source import Source
+from annotool.formats.source import Source, lines_of
 from annotool.formats.tools.places import file_annotators
 from annotool.kinds import TEXT
 from annotool.model.errors import InputError

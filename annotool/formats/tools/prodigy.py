@@ -11,7 +11,7 @@ from annotool.formats.json_records import json_records
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
-from annotool.formats.tools.objects import (
+from annotool.formats.tools.json_fields import (
     Object,
     as_object,
     labels_at,

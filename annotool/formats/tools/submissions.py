@@ -1,12 +1,13 @@
 """What people submitted in another tool, held until all files have shown what the tasks are."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part, Records
+from annotool.formats.spelling import spelling_key
 from annotool.formats.tools.offsets import Fragments, Mark, in_code_points
 from annotool.kinds import CATEGORY, MULTILABEL, SPANS, Kind
 from annotool.kinds.spans import shared_span
@@ -181,3 +182,15 @@ def _joined(text: str | None, fragments: Fragments) -> Fragments:
             start, end = first, max(last, end)
         stretches.append((start, end))
     return stretches
+
+
+def with_slips_of_spelling(parts: Sequence[Part]) -> list[Part]:
+    """A task that has one label in two spellings is read as a typed table is, which joins them."""
+    cells: defaultdict[str | None, set[str]] = defaultdict(set)
+    for raw in (raw for part in parts for raw in part.answers if raw.kind is None):
+        cells[raw.task].update(raw.values)
+    typed = {task for task, own in cells.items() if len(set(map(spelling_key, own))) < len(own)}
+    return [
+        replace(part, answers=[replace(a, verbatim=a.task not in typed) for a in part.answers])
+        for part in parts
+    ]

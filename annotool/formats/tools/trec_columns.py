@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from annotool.formats.line_ends import with_line_feeds
+from annotool.formats.source import with_line_feeds
 from annotool.model.errors import InputError
 
 _QRELS_FIELDS = {"query_id": 0, "doc_id": 2, "grade": 3}

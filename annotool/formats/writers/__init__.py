@@ -1,8 +1,7 @@
-"""Everything that annotool exports. A file appears whole or not at all."""
+"""TRANSITIONAL: import from `annotool.formats.export`."""
 
-from annotool.formats.writers.answers import write_answers, write_values
-from annotool.formats.writers.columns import Coded
-from annotool.formats.writers.table import write_table
-from annotool.formats.writing import WriteOptions
+from annotool.formats.export.answers import write_values
+from annotool.formats.export.options import WriteOptions
+from annotool.formats.export.table import Coded, write_table
 
-__all__ = ["Coded", "WriteOptions", "write_answers", "write_table", "write_values"]
+__all__ = ["Coded", "WriteOptions", "write_table", "write_values"]

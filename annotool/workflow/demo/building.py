@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from annotool.formats.writers import write_table
+from annotool.formats.export.table import write_table
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers, code_values
 from annotool.model.progress import Progress

@@ -203,7 +203,7 @@ class Gold:
         **writing: Any,
     ) -> GoldExport:
         """Write a version. `writing` takes `format`, `with_text`, `drop_overlaps` and `force`."""
-        from annotool.formats.writing import WriteOptions
+        from annotool.formats.export.options import WriteOptions
         from annotool.workflow.gold.exporting import Contents, export
 
         apart = [None if entry is None else Path(entry) for entry in (gray_list, card)]

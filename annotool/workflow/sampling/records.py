@@ -80,7 +80,7 @@ class Records:
         return self._save_table(path, force=force)
 
     def _save_table(self, path: Path, *, force: bool) -> Sequence[Notice]:
-        from annotool.formats.writers import write_table
+        from annotool.formats.export.table import write_table
 
         return write_table(path, self._columns(), force=force).notices
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from annotool.formats.detect import read_sources
+from annotool.formats.export.table import write_table
 from annotool.formats.options import ReadOptions
-from annotool.formats.writers import write_table
 from annotool.model.errors import InputError
 from tests.formats.saved import codes
 from tests.formats.tools.readings import only_task, tasks_of

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from annotool import Project
 from annotool.formats.detect import read_sources
+from annotool.formats.export.answers import write_answers
+from annotool.formats.export.options import WriteOptions
 from annotool.formats.options import ReadOptions
-from annotool.formats.writers import WriteOptions, write_answers
 from annotool.kinds import KINDS
 from annotool.model.items import Items
 from tests.projects import answers_of, rows_of, store, task_of

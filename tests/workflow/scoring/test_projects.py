@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 import annotool
-from annotool.formats.writing import OUTPUT_FORMATS
+from annotool.formats.export.options import OUTPUT_FORMATS
 from annotool.kinds import KINDS
 from annotool.model.errors import InputError
 from annotool.model.sample import Design, Sample

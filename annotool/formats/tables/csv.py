@@ -4,27 +4,33 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 import polars as pl
 
 from annotool.formats import limits
-from annotool.formats.escaping import unescaped
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import Source
 from annotool.formats.tables import names
 from annotool.formats.tables.header import headed
-from annotool.formats.tables.quoting import QUOTED, is_well_quoted, requoted
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
+from annotool.model.spreadsheet import NEEDS_ESCAPE, NUMBER
 
 _SEPARATORS = "\t;,|"
 # Stands in for the separator of a file with one column.
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_ROWS = 100
 _SAMPLE_CHARACTERS = 100_000
+
+QUOTED = '"[^"]*(?:""[^"]*)*"'
+
+_PIECE_BYTES = 2_000_000
+
+_MARK = "'"
 
 
 def read_delimited(source: Source, options: ReadOptions) -> Table:
@@ -164,3 +170,72 @@ def _refuse_long_rows(table: Table, content: bytes, first_line: int) -> None:
             f"A cell with {table.separator!r} in it needs quotation marks around it.",
             table.frame[last].is_not_null().arg_max(),
         )
+
+
+def is_well_quoted(text: bytes, separator: str) -> bool:
+    """polars would drop stray quotes from a text without a word."""
+    mark = f"\\x{ord(separator):02x}"
+    cell = f'(?:{QUOTED}|[^"{mark}\\n]*)'
+    rows = f"\\A(?:{cell}(?:{mark}|\\r?\\n))*{cell}\\z"
+    pieces = (pl.Series([piece]).cast(pl.String) for piece in _pieces(text) if b'"' in piece)
+    return all(piece.str.contains(rows).item() for piece in pieces)
+
+
+def _pieces(text: bytes) -> Iterator[bytes]:
+    """Cut between rows, to save memory: at a line end after an even number of quotes."""
+    start = end = quotes = 0
+    while end < len(text):
+        # Within a quoted cell, no line end counts before the next quote.
+        reach = text.find(b'"', end) if quotes % 2 else end + _PIECE_BYTES
+        before, end = end, (text.find(b"\n", reach) + 1 if reach >= 0 else 0) or len(text)
+        quotes += text.count(b'"', before, end)
+        if quotes % 2 == 0 or end == len(text):
+            yield text[start:end]
+            start = end
+
+
+def requoted(text: bytes, separator: str, file: str) -> bytes:
+    """Quote the cells in which someone typed a quotation mark."""
+    mark = re.escape(separator)
+    proper = f" *({QUOTED})[ \\r]*(?={mark}|\\n|\\Z)"
+    stray = f'[^"{mark}\\r\\n]*+"[^{mark}\\r\\n]*'
+
+    def repaired(cell: re.Match[bytes]) -> bytes:
+        if cell[1]:
+            return cell[1]
+        if cell[0].startswith(b'"') and cell[0].count(b'"') % 2:
+            line = text.count(b"\n", 0, cell.start()) + 1
+            raise InputError("A quotation mark opens a cell, and none closes it.", file, line)
+        return b'"' + cell[0].replace(b'"', b'""') + b'"'
+
+    return re.sub(f"(?<![^{mark}\\n])(?:{proper}|{stray})".encode(), repaired, text)
+
+
+def needs_escape(cells: pl.Series) -> pl.Series:
+    starts_so = cells.str.contains(NEEDS_ESCAPE).fill_null(False)
+    return starts_so & ~cells.str.contains(NUMBER) if starts_so.any() else starts_so
+
+
+def escaped(cells: pl.Series) -> pl.Series:
+    """
+    >>> escaped(pl.Series(["=1+1", "-1", "it's", "'@home"])).to_list()
+    ["'=1+1", '-1', "it's", "''@home"]
+    """
+    risky = needs_escape(cells)
+    return (_MARK + cells).zip_with(risky, cells).alias(cells.name) if risky.any() else cells
+
+
+def unescaped(frame: pl.DataFrame) -> pl.DataFrame:
+    """Undo `escaped` in each column of text."""
+    return frame.with_columns(_unescaped(column) for column in frame if column.dtype == pl.String)
+
+
+def _unescaped(cells: pl.Series) -> pl.Series:
+    marked = cells.str.starts_with(_MARK)
+    if not marked.any():
+        return cells
+    risky = needs_escape(cells)
+    if (risky & ~marked).any():
+        # Whatever wrote this column did not escape it, so its quotes are part of the text.
+        return cells
+    return cells.str.slice(1).zip_with(risky, cells)

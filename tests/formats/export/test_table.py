@@ -6,7 +6,7 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 
-from annotool.formats.writers import Coded, write_table
+from annotool.formats.export.table import Coded, write_table
 from annotool.model.errors import Cancelled, InputError, OutputError
 from annotool.model.values import Span
 

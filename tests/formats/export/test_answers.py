@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from seqeval.metrics.sequence_labeling import get_entities
 
-from annotool.formats.writers import WriteOptions, write_answers, write_values
+from annotool.formats.export.answers import write_answers, write_values
+from annotool.formats.export.options import WriteOptions
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import Items
 from tests.projects import answers_of, task_of

@@ -1,0 +1,1 @@
+"""Everything that annotool exports. A file appears whole or not at all."""

@@ -1,0 +1,87 @@
+"""The formats that can be written, what a writer is asked for, and what it reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotool.kinds import RELEVANCE, SPANS, TEXT, Kind
+from annotool.model.errors import InputError
+from annotool.model.messages import Notice, listed
+
+
+@dataclass(frozen=True)
+class OutputFormat:
+    name: str
+    title: str
+    # The first is the usual one. A format without any is always a folder.
+    suffixes: tuple[str, ...]
+    purpose: str
+    # The one kind that it is made for. A table has none, and holds them all.
+    kind: Kind | None = None
+    # It can hold spans that overlap.
+    overlaps: bool = True
+
+    def holds(self, kind: Kind) -> bool:
+        return self.kind in (None, kind)
+
+
+_FOR_SPREADSHEETS = "Opens anywhere. A cell that looks like a formula gets an apostrophe in front."
+_EXACT = "For programs. Every value is exact."
+_TOKENS = "A token a line with IOB2 tags, and a file for each annotator."
+
+OUTPUT_FORMATS = {
+    entry.name: entry
+    for entry in (
+        OutputFormat("csv", "CSV", (".csv",), _FOR_SPREADSHEETS),
+        OutputFormat("tsv", "TSV", (".tsv", ".tab"), _FOR_SPREADSHEETS),
+        OutputFormat("xlsx", "Excel", (".xlsx",), "For reading in a spreadsheet. Text stays text."),
+        OutputFormat("jsonl", "JSON Lines", (".jsonl", ".ndjson"), _EXACT),
+        OutputFormat("json", "JSON", (".json",), _EXACT),
+        OutputFormat("parquet", "Parquet", (".parquet",), "Small and quick, for data frames."),
+        OutputFormat("conll", "CoNLL", (".conll", ".iob", ".bio"), _TOKENS, SPANS, False),
+        OutputFormat("conll-plain", "CoNLL without comments", (".conll",), _TOKENS, SPANS, False),
+        OutputFormat("brat", "brat", (), "A folder for each annotator, to open in brat.", SPANS),
+        OutputFormat("qrels", "TREC qrels", (".qrels",), "A file for each annotator.", RELEVANCE),
+        OutputFormat("lines", "A segment a line", (".txt",), "A file for each annotator.", TEXT),
+    )
+}
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    # By default, the one that the file's name ends in.
+    format: str | None = None
+    # A column an annotator, in place of a row an answer.
+    wide: bool = False
+    # The items' text and fields. By default, only what the answers mean nothing without.
+    with_text: bool | None = None
+    # Where a format cannot hold overlapping spans, keep the longest instead of refusing.
+    drop_overlaps: bool = False
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class Written:
+    path: Path
+    format: str
+    # The rows of a table, or the values in another format.
+    records: int
+    notices: Sequence[Notice] = ()
+    files: int = 1
+
+
+def output_format(path: Path, name: str | None = None, *, tables: bool = False) -> OutputFormat:
+    """The format of that name, or else the one that the path's ending stands for."""
+    choices = [entry for entry in OUTPUT_FORMATS.values() if not (tables and entry.kind)]
+    for entry in choices:
+        if entry.name == name.lower() if name else path.suffix.lower() in entry.suffixes:
+            return entry
+    if name:
+        names = listed((entry.name for entry in choices), most=len(choices))
+        raise InputError(f"The format {name!r} cannot be written. Choose from {names}.")
+    endings = dict.fromkeys(entry.suffixes[0] for entry in choices if entry.suffixes)
+    raise InputError(
+        f"The name does not say which format to write. End it in one of {', '.join(endings)}"
+        f"{'' if tables else ', or give --format, as brat needs'}.",
+        path,
+    )

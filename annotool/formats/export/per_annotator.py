@@ -1,0 +1,350 @@
+"""What the writers of formats that hold a single annotator's answers share."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, ClassVar, cast
+
+import numpy as np
+import polars as pl
+
+from annotool.formats.export.options import WriteOptions
+from annotool.formats.export.table import as_flat
+from annotool.formats.file_names import file_names
+from annotool.formats.tools.conll_columns import DOCUMENT_START, EXACT
+from annotool.kinds import kind_named
+from annotool.kinds.rating.points import label_points, points_of
+from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
+from annotool.model.answers import Answers
+from annotool.model.errors import InputError
+from annotool.model.messages import Notice, counted, listed
+from annotool.model.progress import Progress
+from annotool.model.values import Spans
+
+RENAMED_LABELS = ("label", "Spaces became underscores in {}, as this format allows none.")
+
+# brat keeps an annotation on one line, so a span over several is a fragment on each.
+_FRAGMENT = re.compile(r"[^\r\n]+")
+_CONFIGURATION = """[entities]
+{}
+[relations]
+<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>
+
+[events]
+
+[attributes]
+"""
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+_BETWEEN_SPACES = re.compile(r"\S+")
+_WORD_OR_SIGN = r"\w+(?:['’.,-]\w+)*|(?![\s\x1c-\x1f])\X"
+_VOTES_A_PART = 20_000
+_CHARACTERS_A_WRITE = 10_000_000
+
+# Each annotator's spans in one item.
+_Marks = Mapping[int, Spans]
+
+
+class SingleWriter(ABC):
+    """Made from everyone's votes, and writes each annotator's to a place of its own."""
+
+    # For each code of a change that the format can force: what is counted, and the message.
+    changes: ClassVar[Mapping[str, tuple[str, str]]] = {}
+
+    def __init__(self, votes: Answers, options: WriteOptions) -> None:
+        self.votes = votes
+        self.items = votes.items
+        self.options = options
+        self.changed: Counter[str] = Counter()
+
+    @abstractmethod
+    def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
+        """`paths` has an entry for the code of each annotator who voted."""
+
+    def by_annotator(
+        self, paths: Mapping[int, Path], progress: Progress
+    ) -> Iterator[tuple[Path, Answers]]:
+        order = np.argsort(self.votes.annotator, kind="stable")
+        ordered = self.votes.annotator[order]
+        for code, path in paths.items():
+            first, stop = np.searchsorted(ordered, np.array([code, code + 1], ordered.dtype))
+            progress("Writing", int(first), len(order))
+            yield path, self.votes.where(order[first:stop])
+
+    def notices(self) -> list[Notice]:
+        return [
+            Notice(code, message.format(counted(self.changed[code], noun)))
+            for code, (noun, message) in self.changes.items()
+            if self.changed[code]
+        ]
+
+    def text_of(self, item: int) -> str:
+        texts = self.items.texts
+        text = None if texts is None else texts[item]
+        if text is None:
+            raise InputError(
+                f"The item {self.items.ids[item]!r} has no text, which this format needs. "
+                "Import the texts, or write a table."
+            )
+        return text
+
+    def one_word_labels(self) -> dict[str, str]:
+        """Each label with underscores for its spaces, which separate a line's fields."""
+        kind = kind_named(self.votes.task.kind)
+        labels = sorted(kind.labels_among(self.votes.values))
+        words = {label: "_".join(label.split()) or "_" for label in labels}
+        uses = Counter(words.values())
+        if alike := [label for label, word in words.items() if uses[word] > 1]:
+            raise InputError(
+                f"This format allows no spaces in a label, and without them {listed(alike)} "
+                "cannot be told apart. Rename them, or write a table."
+            )
+        self.changed["renamed_labels"] = sum(label != word for label, word in words.items())
+        return words
+
+
+def items_and_values(own: Answers) -> Iterator[tuple[int, Any]]:
+    return zip(own.item.tolist(), map(own.values.__getitem__, own.value.tolist()), strict=True)
+
+
+class BratWriter(SingleWriter):
+    changes: ClassVar[Mapping[str, tuple[str, str]]] = {
+        "renamed_labels": RENAMED_LABELS,
+        "spans_trimmed": ("span", "Line breaks were cut from the edges of {}."),
+        "blank_spans": ("span", "Left out for covering only line breaks: {}."),
+    }
+
+    def __init__(self, votes: Answers, options: WriteOptions) -> None:
+        super().__init__(votes, options)
+        self._labels = self.one_word_labels()
+        self._names = file_names(self.items.ids)
+
+    def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
+        entities = "".join(f"{label}\n" for label in self._labels.values())
+        for folder, own in self.by_annotator(paths, progress):
+            folder.mkdir()
+            (folder / "annotation.conf").write_bytes(_CONFIGURATION.format(entities).encode())
+            for item, spans in items_and_values(own):
+                text, name = self.text_of(item), self._names[item]
+                (folder / f"{name}.txt").write_bytes(text.encode())
+                (folder / f"{name}.ann").write_bytes("".join(self._lines(text, spans)).encode())
+
+    def _lines(self, text: str, spans: Spans) -> Iterator[str]:
+        for number, (start, end, label) in enumerate(spans, 1):
+            fragments = list(_FRAGMENT.finditer(text, start, end))
+            if not fragments:
+                self.changed["blank_spans"] += 1
+                continue
+            trimmed = (fragments[0].start(), fragments[-1].end()) != (start, end)
+            self.changed["spans_trimmed"] += trimmed
+            offsets = ";".join(f"{fragment.start()} {fragment.end()}" for fragment in fragments)
+            covered = " ".join(fragment[0] for fragment in fragments)
+            yield f"T{number}\t{self._labels[label]} {offsets}\t{covered}\n"
+
+
+class QrelsWriter(SingleWriter):
+    def __init__(self, votes: Answers, options: WriteOptions) -> None:
+        super().__init__(votes, options)
+        self._queries, self._documents = (self._ids(votes, n) for n in (QUERY_ID, DOCUMENT_ID))
+        grades = points_of(votes.task, votes.values)
+        used = grades[np.unique(votes.value)]
+        if len(unfit := used[(used % 1 != 0) | (abs(used) >= 2**31)]):
+            raise InputError(f"Grades in qrels are whole numbers, and {unfit[0]:g} is not one.")
+        self._grades = pl.Series(grades).cast(pl.Int32, strict=False)
+
+    def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
+        for path, own in self.by_annotator(paths, progress):
+            self._write_own(path, own)
+
+    def _write_own(self, path: Path, own: Answers) -> None:
+        lines = pl.select(
+            query=self._queries.gather(own.item),
+            iteration=0,
+            document=self._documents.gather(own.item),
+            grade=self._grades.gather(own.value),
+        )
+        if len(twice := own.item[lines.select("query", "document").is_duplicated().to_numpy()]):
+            raise InputError(
+                f"The item {self.items.ids[twice[0]]!r} has the same query and document as "
+                "another, and qrels hold one grade for each such pair."
+            )
+        with path.open("wb") as file:
+            lines.write_csv(file, separator=" ", include_header=False, quote_style="never")
+
+    def notices(self) -> list[Notice]:
+        points = {label: f"{point:g}" for label, point in label_points(self.votes.task).items()}
+        if all(label == point for label, point in points.items()):
+            return []
+        pairs = ", ".join(f"{label} = {point}" for label, point in points.items())
+        return [Notice("grades_numbered", f"Grades in qrels are numbers: {pairs}.")]
+
+    def _ids(self, votes: Answers, field: str) -> pl.Series:
+        cells = self.items.fields.get(field, [None] * len(self.items))
+        ids = as_flat(cells).distinct.cast(pl.String)
+        # A line that starts with # is a comment.
+        word = r"^[^\s#]\S*$" if field == QUERY_ID else r"^\S+$"
+        fits = ids.str.contains(word).fill_null(False).to_numpy()
+        if len(unfit := votes.item[~fits[votes.item]]):
+            found = ids[int(unfit[0])]
+            raise InputError(
+                f"qrels need one word as the {field!r} of each item, and the item "
+                f"{self.items.ids[unfit[0]]!r} has {repr(found) if found else 'none'}."
+            )
+        return ids
+
+
+class LinesWriter(SingleWriter):
+    """Each item that anyone answered has a line, the same one in every annotator's file."""
+
+    changes: ClassVar[Mapping[str, tuple[str, str]]] = {
+        "lines_joined": ("answer", "Line breaks became spaces in {}. JSON Lines keeps them."),
+        "empty_lines": ("missing answer", "An empty line stands for each of {}."),
+        "unanswered": (
+            "item",
+            "There is no line for {} without any answer, so the lines do not match a file of all "
+            "the items. A table has the ids.",
+        ),
+    }
+
+    def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
+        line_of = {item: n for n, item in enumerate(dict.fromkeys(self.votes.item.tolist()))}
+        self.changed["unanswered"] = len(self.items) - len(line_of)
+        for path, own in self.by_annotator(paths, progress):
+            # The last entry gives the last line its end.
+            lines = [""] * (len(line_of) + 1)
+            for item, text in items_and_values(own):
+                lines[line_of[item]], breaks = _LINE_BREAK.subn(" ", text)
+                self.changed["lines_joined"] += bool(breaks)
+            self.changed["empty_lines"] += len(line_of) - len(own)
+            path.write_bytes("\n".join(lines).encode())
+
+
+class ConllWriter(SingleWriter):
+    """Comments before each item give its id and its exact text, so that it reads back the same."""
+
+    changes: ClassVar[Mapping[str, tuple[str, str]]] = {
+        "renamed_labels": RENAMED_LABELS,
+        "overlaps_dropped": ("span", "Left out for overlapping a longer or earlier one: {}."),
+        "spans_trimmed": ("span", "White space is no token, so it was cut from the edges of {}."),
+        "blank_spans": ("span", "Left out for covering only white space: {}."),
+        "blank_items": ("answer", "Left out as the item's text has no token: {}."),
+    }
+
+    def __init__(self, votes: Answers, options: WriteOptions, *, comments: bool = True) -> None:
+        import regex
+
+        super().__init__(votes, options)
+        self._comments = comments
+        self._labels = self.one_word_labels()
+        # Texts whose spans all fall on spaces came as tokens, and keep them.
+        self._has_cuts = any(_cuts(self.text_of(item), own) for item, own in self._by_item())
+        self._token = regex.compile(_WORD_OR_SIGN) if self._has_cuts else _BETWEEN_SPACES
+
+    def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
+        """An item at a time, so that its text is split once for all annotators."""
+        waiting: dict[int, list[str]] = {annotator: [] for annotator in paths}
+        characters = 0
+        for item, own in self._by_item():
+            for annotator, sentence in self._sentences(item, own):
+                waiting[annotator].append(sentence)
+                characters += len(sentence)
+            if characters > _CHARACTERS_A_WRITE:
+                progress("Writing", item, len(self.items))
+                _append(paths, waiting)
+                characters = 0
+        _append(paths, waiting)
+
+    def _by_item(self) -> Iterator[tuple[int, _Marks]]:
+        votes = self.votes
+        order = np.argsort(votes.item, kind="stable")
+        parts = map(votes.where, np.array_split(order, 1 + len(order) // _VOTES_A_PART))
+        rows = chain.from_iterable(
+            zip(part.item.tolist(), part.annotator.tolist(), part.value.tolist(), strict=True)
+            for part in parts
+        )
+        for item, own in groupby(rows, itemgetter(0)):
+            yield item, {annotator: cast(Spans, votes.values[code]) for _, annotator, code in own}
+
+    def _sentences(self, item: int, own: _Marks) -> Iterator[tuple[int, str]]:
+        text, item_id = self.text_of(item), self.items.ids[item]
+        # Tokens also end where anyone's span does, so all annotators' files have the same ones.
+        tokens = self._tokens(text, _cuts(text, own) if self._has_cuts else set())
+        if not tokens:
+            self.changed["blank_items"] += len(own)
+            return
+        head = _comment("sent_id", item_id) + _comment("text", text) if self._comments else ""
+        outside = [f"{text[start:end]}\tO\n" for start, end in tokens]
+        starts = [start for start, _ in tokens]
+        for annotator, spans in own.items():
+            lines = outside.copy()
+            for token, tag in self._tags(item_id, tokens, starts, spans).items():
+                lines[token] = f"{lines[token][:-2]}{tag}\n"
+            yield annotator, f"{head}{''.join(lines)}\n"
+
+    def _tokens(self, text: str, cuts: set[int]) -> list[tuple[int, int]]:
+        tokens = [match.span() for match in self._token.finditer(text)]
+        if DOCUMENT_START in text:
+            # As one token it would be read as the mark of a new document.
+            cuts = cuts | {start + 1 for start, end in tokens if text[start:end] == DOCUMENT_START}
+        for cut in cuts:
+            position = bisect_left(tokens, (cut,)) - 1
+            start, end = tokens[position]
+            if start < cut < end:
+                tokens[position : position + 1] = pairwise((start, cut, end))
+        return tokens
+
+    def _tags(
+        self, item_id: str, tokens: list[tuple[int, int]], starts: list[int], spans: Spans
+    ) -> dict[int, str]:
+        """Those of the tokens in a span."""
+        tags: dict[int, str] = {}
+        for start, end, label in sorted(spans, key=lambda span: span.start - span.end):
+            first, stop = bisect_left(starts, start), bisect_left(starts, end)
+            if first == stop:
+                self.changed["blank_spans"] += 1
+            elif tags.keys().isdisjoint(range(first, stop)):
+                word = self._labels[label]
+                tags[first] = f"B-{word}"
+                for token in range(first + 1, stop):
+                    tags[token] = f"I-{word}"
+                if starts[first] != start or tokens[stop - 1][1] != end:
+                    self.changed["spans_trimmed"] += 1
+            elif self.options.drop_overlaps:
+                self.changed["overlaps_dropped"] += 1
+            else:
+                raise InputError(
+                    f"CoNLL has one tag a token, and in the item {item_id!r} the {label!r} span "
+                    f"from {start} to {end} overlaps another. Write JSON Lines or brat, or keep "
+                    "only the longest of such spans with --drop-overlaps."
+                )
+        return tags
+
+
+def _append(paths: Mapping[int, Path], waiting: Mapping[int, list[str]]) -> None:
+    """A crowd has more annotators than a process may have open files."""
+    for annotator, sentences in waiting.items():
+        with paths[annotator].open("ab") as file:
+            file.write("".join(sentences).encode())
+        sentences.clear()
+
+
+def _cuts(text: str, own: _Marks) -> set[int]:
+    edges = {edge for span in set().union(*own.values()) for edge in span[:2]}
+    return {edge for edge in edges if _inside_word(text, edge)}
+
+
+def _inside_word(text: str, offset: int) -> bool:
+    return 0 < offset < len(text) and not (text[offset - 1].isspace() or text[offset].isspace())
+
+
+def _comment(key: str, text: str) -> str:
+    if text.isprintable() and text == text.strip():
+        return f"# {key} = {text}\n"
+    return f"# {key}{EXACT} = {json.dumps(text)}\n"
