@@ -1,5 +1,6 @@
 """Where each item stands on its way to the gold standard, and why."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import Enum, IntEnum
@@ -28,6 +29,8 @@ IN_BULK = "Accepted in bulk"
 
 @dataclass(frozen=True)
 class Rule:
+    """How votes become gold. `Gold.build` documents each setting."""
+
     name: str = UNANIMOUS
     # For `majority`, the share of votes that a value needs. None asks for more than half.
     threshold: float | None = None
@@ -47,18 +50,36 @@ class Rule:
     max_unsure: float | None = None
 
     def __post_init__(self) -> None:
-        for what, chosen, known in ("rule", self.name, RULES), ("average", self.average, AVERAGES):
-            if chosen not in known:
-                raise InputError(f"There is no {what} {chosen!r}. Choose from {listed(known)}.")
+        if self.name not in RULES:
+            raise InputError(
+                "unknown_rule",
+                "There is no rule {name!r}. Choose from {known}.",
+                name=self.name,
+                known=listed(RULES),
+            )
+        if self.average not in AVERAGES:
+            raise InputError(
+                "unknown_average",
+                "There is no average {name!r}. Choose from {known}.",
+                name=self.average,
+                known=listed(AVERAGES),
+            )
         for name, number in asdict(self).items():
             if not isinstance(number, int | float):
                 continue
-            if name in _SHARES and not 0 <= number <= 1:
-                raise InputError(f"{_option(name)} is a share from 0 to 1, not {number:g}.")
-            if not 0 <= number < float("inf"):
-                raise InputError(f"{_option(name)} must be 0 or more, not {number:g}.")
+            if name in _SHARES:
+                check_share(name, number)
+            elif not 0 <= number < float("inf"):
+                raise InputError(
+                    "negative_setting",
+                    "The setting {name!r} must be 0 or more, not {number:g}.",
+                    name=name,
+                    number=number,
+                )
         if self.threshold is not None and self.name != MAJORITY:
-            raise InputError("--threshold goes with --rule majority.")
+            raise InputError(
+                "threshold_without_majority", "{option.threshold} goes with {option.rule:majority}."
+            )
 
     @property
     def unsure_limit(self) -> float:
@@ -68,13 +89,14 @@ class Rule:
         return 1.0 if self.gray_share == 0 else 0.5
 
     def __str__(self) -> str:
-        """
+        """The rule's signature, which versions store and cards quote.
+
         >>> str(Rule("majority", threshold=0.75, min_votes=3))
         'majority --threshold 0.75 --min-votes 3'
         """
         defaults = asdict(Rule(self.name))
         options = (
-            f"{_option(name)} {part if isinstance(part, str) else format(part, 'g')}"
+            f"--{name.replace('_', '-')} {part if isinstance(part, str) else format(part, 'g')}"
             for name, part in asdict(self).items()
             if part != defaults[name]
         )
@@ -86,8 +108,23 @@ def reaches(confidence: FloatArray, least: float) -> BoolArray:
     return confidence >= (2 / 3 if 2 / 3 < least <= 0.67 else least)
 
 
-def _option(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+def check_share(name: str, number: float) -> None:
+    if not 0 <= number <= 1:
+        raise InputError(
+            "not_a_share",
+            "The setting {name!r} is a share from 0 to 1, not {number:g}.",
+            name=name,
+            number=number,
+        )
+
+
+def rule_in_words(rule: Rule | str) -> str:
+    """A rule or its signature, for reading in any interface.
+
+    >>> rule_in_words(Rule("majority", threshold=0.75, min_votes=3))
+    'majority, threshold 0.75, min votes 3'
+    """
+    return re.sub(r" --([a-z-]+)", lambda found: f", {found[1].replace('-', ' ')}", str(rule))
 
 
 class Status(Enum):
@@ -100,7 +137,7 @@ class Status(Enum):
 
 
 class Basis(IntEnum):
-    """Stored as numbers, whose tens give the status."""
+    """Why an item has its status. Stored as numbers, whose tens give the status."""
 
     UNANSWERED = 0
 
@@ -123,6 +160,7 @@ class Basis(IntEnum):
     TIED = 31
     TOO_FEW = 32
     SKIPPED = 33
+    CONFLICT = 34
 
     PENDING = 40
 
@@ -169,7 +207,7 @@ class PastDecision:
 
 @dataclass(frozen=True)
 class Decisions:
-    """The decisions in force, one row an item. `value` is NO_VALUE for gray."""
+    """The decisions in force, one row per item. `value` is NO_VALUE for gray."""
 
     item: IntArray
     values: Sequence[Value]
@@ -207,7 +245,7 @@ class Standing:
     value: IntArray
     # The share of votes behind the value or, under the model, its probability. NaN for no value.
     confidence: FloatArray
-    # Another value has as much behind it as the rule's proposal.
+    # The proposal is arbitrary: another value ties with it, or a merge conflict is unsettled.
     tied: BoolArray
     ruling: IntArray
     stale: BoolArray

@@ -1,7 +1,10 @@
 """A frozen gold standard, which owes nothing to the project's later life."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,10 +12,14 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
-from annotool.model.gold import Rule, Standing, Status
+from annotool.model.gold import Basis, Rule, Standing, Status
 from annotool.model.items import Items
 from annotool.model.messages import listed
 from annotool.model.task import Task
+from annotool.model.values import Value
+
+if TYPE_CHECKING:
+    import polars as pl
 
 SPLITS = ("train", "dev", "test")
 NO_SPLIT = -1
@@ -29,7 +36,7 @@ class SplitPlan:
 
 @dataclass(frozen=True)
 class GoldContent:
-    """Items have the indexes that they have in the project."""
+    """What a version freezes. Items have the indexes that they have in the project."""
 
     task: Task
     rule: Rule
@@ -52,9 +59,16 @@ class GoldContent:
         if split is None:
             return True
         if self.split_plan is None:
-            raise InputError("This gold version has no splits. Freeze one with --split.")
+            raise InputError(
+                "no_splits", "This gold version has no splits. Freeze one with {option.split}."
+            )
         if split not in SPLITS:
-            raise InputError(f"There is no split {split!r}, only {listed(SPLITS)}.")
+            raise InputError(
+                "unknown_split",
+                "There is no split {name!r}, only {known}.",
+                name=split,
+                known=listed(SPLITS),
+            )
         return self.split == SPLITS.index(split)
 
 
@@ -76,14 +90,82 @@ class VersionInfo:
 
 
 @dataclass(frozen=True)
+class GoldItem:
+    """One gold item of a version."""
+
+    id: str
+    text: str | None
+    fields: Mapping[str, Any]
+    value: Value
+    # Every accepted value, `value` first. Only written answers can have several.
+    references: tuple[Value, ...]
+    confidence: float
+    basis: str
+    # "train", "dev" or "test", where the version has splits.
+    split: str | None
+
+
+@dataclass(frozen=True, repr=False)
 class GoldVersion(GoldContent):
+    """A frozen version. Its length counts its gold items, and iterating gives each `GoldItem`."""
+
     info: VersionInfo
     # Markdown, written at the freeze.
     card: str
 
+    def __len__(self) -> int:
+        return self.info.counts["gold"]
+
+    def __iter__(self) -> Iterator[GoldItem]:
+        standing = self.standing
+        for item in self.items.take(self.gold_items().tolist()):
+            references, part = standing.references(item.index), self.split[item.index]
+            yield GoldItem(
+                item.id,
+                item.text,
+                item.fields,
+                references[0],
+                references,
+                float(standing.confidence[item.index]),
+                Basis(standing.basis[item.index]).word,
+                None if part == NO_SPLIT else SPLITS[part],
+            )
+
+    def __repr__(self) -> str:
+        return f"<GoldVersion {self.info.name!r} of {self.info.task!r}: {len(self):,} gold items>"
+
+    def to_frame(self) -> pl.DataFrame:
+        """A polars frame with one row per gold item.
+
+        Its columns are `item`, `label`, `confidence` and `basis` and, where they apply, `text`,
+        `split` and `references`. Several labels are a list, and spans a list of structs.
+        """
+        import polars as pl
+
+        gold = list(self)
+        columns: dict[str, list[Any]] = {"item": [entry.id for entry in gold]}
+        if self.items.texts is not None:
+            columns["text"] = [entry.text for entry in gold]
+        columns["label"] = [_frame_cell(entry.value) for entry in gold]
+        columns["confidence"] = [entry.confidence for entry in gold]
+        columns["basis"] = [entry.basis for entry in gold]
+        if self.split_plan:
+            columns["split"] = [entry.split for entry in gold]
+        if self.standing.alternatives:
+            columns["references"] = [_frame_cell(entry.references) for entry in gold]
+        return pl.DataFrame(columns)
+
+
+def _frame_cell(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        return value._asdict()
+    return list(map(_frame_cell, value)) if isinstance(value, tuple) else value
+
 
 @dataclass(frozen=True)
 class Run:
+    """A system's outputs, kept with their score against one version."""
+
     id: int
     name: str
     task: str

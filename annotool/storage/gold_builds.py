@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +11,8 @@ from sqlalchemy import delete, exists, insert, select
 from annotool.model.answers import State
 from annotool.model.arrays import IntArray
 from annotool.model.gold import NO_VALUE, Basis, Rule, Standing
-from annotool.model.json_lists import JsonList
 from annotool.storage import decisions, items, values
-from annotool.storage.bulk import FLOATS, INTEGERS, array_pieces, pack, unpack
+from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
 from annotool.storage.snapshot import read_columns, standing_before
@@ -33,14 +31,14 @@ class Build(NamedTuple):
 def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
     tx.execute(delete(gold_build).filter_by(task_id=stored.id))
     columns = {
-        "basis": array_pieces(outcome.basis),
-        "value": array_pieces(outcome.value),
-        "confidence": array_pieces(outcome.confidence, dtype=FLOATS),
-        "tied": array_pieces(outcome.tied),
-        "payloads": [",".join(values.encode(stored, outcome.values)).encode()],
+        "basis": array_bytes(outcome.basis),
+        "value": array_bytes(outcome.value),
+        "confidence": array_bytes(outcome.confidence, FLOATS),
+        "tied": array_bytes(outcome.tied),
+        "payloads": ",".join(values.encode(stored, outcome.values)).encode(),
     }
     row = {**build._asdict(), "rule": json.dumps(asdict(build.rule)), "task_id": stored.id}
-    tx.execute(insert(gold_build), row | {name: pack(c).content for name, c in columns.items()})
+    tx.execute(insert(gold_build), row | {name: compress(c) for name, c in columns.items()})
 
 
 def last(tx: Tx, stored: StoredTask) -> Build | None:
@@ -72,10 +70,11 @@ def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:
     row = tx.execute(select(gold_build).filter_by(task_id=stored.id)).mappings().first()
 
     def column(name: str, blank: float, dtype: str = INTEGERS) -> NDArray[Any]:
-        built = np.frombuffer(b"".join(unpack(row[name]) if row else ()), dtype)[:count]
+        built = np.frombuffer(decompress(row[name]) if row else b"", dtype)[:count]
         return np.append(built, np.full(count - len(built), blank, dtype))
 
-    payloads = JsonList(lambda: chain([b"["], unpack(row["payloads"]) if row else (), [b"]"]))
+    # The column holds the entries of a JSON list without its brackets.
+    payloads = json.loads(b"[%b]" % decompress(row["payloads"])) if row else []
     return Standing.undecided(
         column("basis", Basis.UNANSWERED),
         values.typed(stored, payloads),

@@ -5,7 +5,7 @@ The hash is taken over those bytes: a change to their form changes the hash of t
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, astuple
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,52 +20,60 @@ from annotool.model.errors import InputError, ProjectError
 from annotool.model.gold import Rule, Ruling, Standing
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.items import Items
-from annotool.model.json_lists import JsonList
-from annotool.model.messages import listed
+from annotool.model.lazy import LazyList
+from annotool.model.messages import Message, listed
 from annotool.model.task import Label, Scale, Task
 from annotool.model.values import Value
 from annotool.storage import tasks
-from annotool.storage.bulk import FLOATS, INTEGERS, array_pieces, json_pieces, pack, to_json, unpack
+from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
+from annotool.storage.bulk import to_json
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
 from annotool.storage.tables import gold_part, gold_version, task
 
-# Gives a part in pieces. After the last, it raises if they do not match the hash.
-ReadPart = Callable[[str], Iterator[bytes]]
+# Gives a part's bytes, and raises if they do not match the hash.
+ReadPart = Callable[[str], bytes]
 
 # Who decided, when and why. The hash leaves these out, so that equal gold has an equal hash.
 PROVENANCE = ("rulings", "ruling", "stale")
 
 
-def parts_of(content: GoldContent) -> Iterator[tuple[str, Iterable[bytes]]]:
+def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
+    """Each part's name and bytes."""
     standing, votes, plan = content.standing, content.votes, content.split_plan
-    yield "ids", json_pieces(list(content.items.ids))
-    yield "texts", json_pieces(content.items.texts)
-    yield "fields", json_pieces(content.items.fields)
-    yield "task", json_pieces(asdict(content.task))
-    yield "rule", json_pieces(asdict(content.rule))
-    yield "basis", array_pieces(standing.basis)
-    yield "values", json_pieces(standing.values)
-    yield "value", array_pieces(standing.value)
-    yield "alternatives", json_pieces(list(standing.alternatives.items()))
-    yield "confidence", array_pieces(standing.confidence, dtype=FLOATS)
-    yield "tied", array_pieces(standing.tied)
-    yield "rulings", json_pieces([astuple(ruling) for ruling in standing.rulings.values()])
-    yield "ruling", array_pieces(standing.ruling)
-    yield "stale", array_pieces(standing.stale)
-    yield "split_plan", json_pieces(plan and astuple(plan))
-    yield "split", array_pieces(content.split)
-    yield "annotators", json_pieces(votes.annotators)
-    yield "vote_values", json_pieces(votes.values)
-    yield "votes", array_pieces(votes.item, votes.annotator, votes.value)
+    yield "ids", _json_bytes(list(content.items.ids))
+    yield "texts", _json_bytes(content.items.texts)
+    yield "fields", _json_bytes(content.items.fields)
+    yield "task", _json_bytes(asdict(content.task))
+    yield "rule", _json_bytes(asdict(content.rule))
+    yield "basis", array_bytes(standing.basis)
+    yield "values", _json_bytes(standing.values)
+    yield "value", array_bytes(standing.value)
+    yield "alternatives", _json_bytes(list(standing.alternatives.items()))
+    yield "confidence", array_bytes(standing.confidence, FLOATS)
+    yield "tied", array_bytes(standing.tied)
+    yield "rulings", _json_bytes([astuple(ruling) for ruling in standing.rulings.values()])
+    yield "ruling", array_bytes(standing.ruling)
+    yield "stale", array_bytes(standing.stale)
+    yield "split_plan", _json_bytes(plan and astuple(plan))
+    yield "split", array_bytes(content.split)
+    yield "annotators", _json_bytes(votes.annotators)
+    yield "vote_values", _json_bytes(votes.values)
+    yield "votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
+
+
+def _json_bytes(data: object) -> bytes:
+    return to_json(data).encode()
 
 
 def content_from(read: ReadPart) -> GoldContent:
+    """The inverse of `parts_of`."""
+
     def data(name: str) -> Any:
-        return json.loads(b"".join(read(name)))
+        return json.loads(read(name))
 
     def integers(name: str) -> IntArray:
-        return np.frombuffer(b"".join(read(name)), INTEGERS)
+        return np.frombuffer(read(name), INTEGERS)
 
     def typed(raw: Any) -> Value:
         return kind.relabel(raw, same_names)
@@ -74,19 +82,20 @@ def content_from(read: ReadPart) -> GoldContent:
     kind, same_names = kind_named(task.kind), _SameNames()
     standing = Standing(
         integers("basis"),
-        list(JsonList(partial(read, "values"), typed)),
+        list(map(typed, data("values"))),
         integers("value"),
-        np.frombuffer(b"".join(read("confidence")), FLOATS),
+        np.frombuffer(read("confidence"), FLOATS),
         integers("tied").astype(bool),
         integers("ruling"),
         integers("stale").astype(bool),
         {row[0]: Ruling(*row) for row in data("rulings")},
         {item: tuple(map(typed, raws)) for item, raws in data("alternatives")},
     )
-    items = frozen_items(read, len(standing))
+    ids, texts, fields = (partial(data, name) for name in ("ids", "texts", "fields"))
+    items = Items(ids, texts, fields, length=len(standing))
     item, annotator, value = integers("votes").reshape(3, -1)
     # An export or a score seldom needs every annotator's spans or texts.
-    vote_values = JsonList(partial(read, "vote_values"), typed)
+    vote_values = LazyList(None, lambda: list(map(typed, data("vote_values"))))
     votes = Answers(task, items, data("annotators"), vote_values, item, annotator, value)
     plan = data("split_plan")
     plan = plan and SplitPlan(tuple(plan[0]), *plan[1:])
@@ -107,16 +116,6 @@ def _task(raw: dict[str, Any]) -> Task:
     return Task(**raw | nested)
 
 
-def frozen_items(read: ReadPart, count: int) -> Items:
-    """A version's items. Each column loads on first use."""
-
-    def column(name: str) -> Any:
-        return json.loads(b"".join(read(name)))
-
-    ids, texts, fields = (partial(column, name) for name in ("ids", "texts", "fields"))
-    return Items(ids, texts, fields, length=count)
-
-
 class Sealed(NamedTuple):
     """Content made ready to store, which takes long enough to do outside a transaction."""
 
@@ -129,9 +128,10 @@ class Sealed(NamedTuple):
 
 
 def seal(content: GoldContent) -> Sealed:
-    parts = {name: pack(pieces) for name, pieces in parts_of(content)}
-    digests = {name: part.digest for name, part in parts.items()}
-    packed = {part.digest: part.content for part in parts.values()}
+    digests, packed = {}, {}
+    for name, part in parts_of(content):
+        digests[name] = hashlib.sha256(part).hexdigest()
+        packed[digests[name]] = compress(part)
     return Sealed(json.dumps(digests, sort_keys=True), packed)
 
 
@@ -172,16 +172,32 @@ def infos(tx: Tx, task_name: str | None = None) -> list[VersionInfo]:
 def find(tx: Tx, name: str | None = None, task_name: str | None = None) -> VersionInfo:
     """The named version or the latest. The task is needed only where several would fit."""
     present = infos(tx, task_name)
-    owner = "The project" if task_name is None else f"The task {task_name!r}"
+    owner = (
+        Message("project", "The project")
+        if task_name is None
+        else Message("task", "The task {name!r}", name=task_name)
+    )
     if not present:
-        raise InputError(f"{owner} has no gold version yet. Make one with `annotool gold freeze`.")
+        raise InputError(
+            "no_gold_version",
+            "{owner} has no gold version yet. Make one with {action.gold_freeze}.",
+            owner=owner,
+        )
     fitting = [info for info in present if name in (None, info.name)]
     if not fitting:
-        names = dict.fromkeys(info.name for info in present)
-        raise InputError(f"{owner} has no gold version {name!r}, only {listed(names)}.")
+        raise InputError(
+            "unknown_gold_version",
+            "{owner} has no gold version {name!r}, only {known}.",
+            owner=owner,
+            name=name,
+            known=listed(dict.fromkeys(info.name for info in present)),
+        )
     if len(owners := dict.fromkeys(info.task for info in fitting)) > 1:
-        what = "gold versions" if name is None else f"a gold version {name!r}"
-        raise InputError(f"The tasks {listed(owners)} each have {what}. Choose one with --task.")
+        raise InputError(
+            "ambiguous_gold_version",
+            "The tasks {tasks} each have a gold version that fits. Choose one with {option.task}.",
+            tasks=listed(owners),
+        )
     return fitting[-1]
 
 
@@ -196,18 +212,18 @@ def load(database: Database, name: str | None = None, task_name: str | None = No
         row = tx.execute(select(gold_version).filter_by(id=info.id)).one()
     digests = json.loads(row.manifest)
 
-    def read(part: str) -> Iterator[bytes]:
+    def read(part: str) -> bytes:
         with database.read() as tx:
             packed = tx.scalar(select(gold_part.c.packed).filter_by(digest=digests[part]))
-        digest = hashlib.sha256()
-        for piece in () if packed is None else unpack(packed):
-            digest.update(piece)
-            yield piece
-        if digest.hexdigest() != digests[part]:
+        content = b"" if packed is None else decompress(packed)
+        if hashlib.sha256(content).hexdigest() != digests[part]:
             raise ProjectError(
-                f"The gold version {info.name!r} no longer matches its hash. "
-                "`annotool restore` brings back a backup."
+                "gold_version_altered",
+                "The gold version {name!r} no longer matches its hash. "
+                "{action.restore} brings back a backup.",
+                name=info.name,
             )
+        return content
 
     return GoldVersion(**vars(content_from(read)), info=info, card=row.card)
 

@@ -1,6 +1,5 @@
 """From votes to a gold version that can be cited."""
 
-from annotool.workflow.gold.deciding import GrayZone
-from annotool.workflow.gold.standard import Gold
+from annotool.workflow.gold.api import Gold, GrayZone
 
 __all__ = ["Gold", "GrayZone"]

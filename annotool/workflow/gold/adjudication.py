@@ -14,16 +14,16 @@ from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.storage import decisions, gold_builds, items
+from annotool.storage.database import Database
 from annotool.workflow.gold import deciding
 from annotool.workflow.gold.building import current_outcome
 from annotool.workflow.gold.deciding import Act
 from annotool.workflow.gold.explaining import Explanation, explain_now
 from annotool.workflow.gold.summary import Holdings, status_counts
-from annotool.workflow.project import Project
 
 
 class Queue(Enum):
-    """The values are captions."""
+    """A list of items to work through. The values are captions."""
 
     OPEN = "Needs a decision"
     STALE = "Stale decisions"
@@ -37,7 +37,12 @@ class Queue(Enum):
     def named(cls, name: str) -> "Queue":
         if name.upper() not in cls.__members__:
             names = listed(queue.name.lower() for queue in cls)
-            raise InputError(f"There is no list of items called {name!r}. Choose from {names}.")
+            raise InputError(
+                "unknown_list",
+                "There is no list of items called {name!r}. Choose from {known}.",
+                name=name,
+                known=names,
+            )
         return cls[name.upper()]
 
     def holds(self, basis: IntArray, stale: BoolArray) -> BoolArray:
@@ -75,11 +80,11 @@ class Case(NamedTuple):
 class Review:
     """Every method that changes something returns its ruling's id, for `undo`."""
 
-    def __init__(self, project: Project, task: str | None, progress: Progress = silent) -> None:
-        self._database = project.database
-        self._outcome = current_outcome(project, task, progress)
+    def __init__(self, database: Database, task: str | None, progress: Progress = silent) -> None:
+        self._database = database
+        self._outcome = current_outcome(database, task, progress)
         self._stored, self._by_rule = self._outcome.stored, self._outcome.standing
-        standing = self._outcome.decided(project)
+        standing = self._outcome.decided(database)
         self._basis, self._stale = standing.basis, standing.stale
         self._decided = standing.ruling != NO_RULING
         self._order = worst_first(np.ones(len(standing), bool), self._by_rule.confidence)
@@ -125,12 +130,12 @@ class Review:
 
     def reopen(self, case: Case) -> int:
         """Take back a gray mark, or else every decision on the item."""
-        told = case.explanation
+        explanation = case.explanation
         with self._database.write() as tx:
             ruling = deciding.begin(tx, self._stored, Act())
-            gray = told.basis is Basis.MARKED
-            decisions.withdraw(tx, self._stored, ruling, [told.item.index], gray_only=gray)
-        self._catch_up([told.item.index])
+            gray = explanation.basis is Basis.MARKED
+            decisions.withdraw(tx, self._stored, ruling, [explanation.item.index], gray_only=gray)
+        self._catch_up([explanation.item.index])
         return ruling
 
     def acceptable(self, among: IntArray, min_confidence: float) -> IntArray:

@@ -1,7 +1,7 @@
 """Running a rule, and knowing when its outcome no longer holds."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.kinds.consensus import Proposals
-from annotool.model.answers import SKIPPED, Answers
+from annotool.model.answers import SKIPPED, Answers, Conflict
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
@@ -24,21 +24,24 @@ from annotool.model.gold import (
     Status,
     has_status,
     reaches,
+    rule_in_words,
 )
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress
 from annotool.stats.aggregation.voting import vote_entropy
 from annotool.storage import annotators, assignments, decisions, gold_builds, items, tasks
 from annotool.storage.assignments import Assignments
-from annotool.storage.database import Tx
+from annotool.storage.database import Database, Tx
 from annotool.storage.gold_builds import Build, unsure_items
+from annotool.storage.merging import find_conflicts
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.project import Project
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """All that a rule looks at, as of one moment."""
+
     stored: StoredTask
     votes: Answers
     # Revisions from this id on came later.
@@ -48,6 +51,11 @@ class Evidence:
     unsure: IntArray
     pending: BoolArray
     skipped: BoolArray
+    conflicts: Sequence[Conflict]
+
+    @cached_property
+    def conflicted(self) -> BoolArray:
+        return np.isin(np.arange(len(self.pending)), [c.item.index for c in self.conflicts])
 
     @cached_property
     def answer_count(self) -> IntArray:
@@ -62,21 +70,35 @@ class Evidence:
         return vote_entropy(self.votes.item, self.votes.value, len(self.pending))
 
 
-def gather(project: Project, task: str | None, progress: Progress) -> Evidence:
-    stored, answers, end = take_snapshot(project.database, task, progress=progress)
-    with project.database.read() as tx:
+def gather(database: Database, task: str | None, progress: Progress) -> Evidence:
+    stored, answers, end = take_snapshot(database, task, progress=progress)
+    with database.read() as tx:
         assigned, names = assignments.read(tx), annotators.names_by_id(tx)
+        conflicts = _conflicts(tx, stored)
     first = answers if answers.round is None else answers.where(answers.round == 1)
     unsure, waiting, skipped = (
         np.bincount(items, minlength=len(answers.items))
         for items in (
-            unsure_items(project.database, stored, end),
+            unsure_items(database, stored, end),
             _awaited(first, assigned, names),
             first.item[first.value == SKIPPED],
         )
     )
-    grounds = _digest(stored, assigned)
-    return Evidence(stored, first.votes(), end, grounds, unsure, waiting > 0, skipped > 0)
+    grounds = _digest(stored, assigned, conflicts)
+    return Evidence(
+        stored, first.votes(), end, grounds, unsure, waiting > 0, skipped > 0, conflicts
+    )
+
+
+def _conflicts(tx: Tx, stored: StoredTask) -> list[Conflict]:
+    """The unsettled merge conflicts over a vote. One over a note alone changes no outcome."""
+    found = []
+    for conflict in find_conflicts(tx):
+        ours, theirs = conflict.current.answer, conflict.rival.answer
+        is_vote = ours.task == stored.task.name and ours.round == 1
+        if is_vote and (ours.value, ours.unsure) != (theirs.value, theirs.unsure):
+            found.append(conflict)
+    return found
 
 
 def _awaited(first: Answers, assigned: Assignments, names: Mapping[int, str]) -> IntArray:
@@ -101,21 +123,27 @@ def _digest(stored: StoredTask, assigned: Assignments) -> str:
     digest = hashlib.sha256(repr((sorted(stored.label_uids.values()), scale)).encode())
     first = assigned.where(assigned.round == 1)
     digest.update(np.sort(first.annotator_id << 32 | first.item_id).tobytes())
+    digest.update(np.array([conflict.rival.id for conflict in conflicts], np.int64).tobytes())
     return digest.hexdigest()
 
 
 def fit_rule(evidence: Evidence, rule: Rule) -> Rule:
+    """The rule with whatever it leaves to the data filled in."""
     kind = evidence.stored.kind
     given = {"tolerance": rule.tolerance is not None, "average": rule.average != MEDIAN}
     if any(given[name] for name in given.keys() - kind.rule_settings):
         raise InputError(
-            f"--average and --tolerance are for ratings, and {evidence.stored.task.name!r} is a "
-            f"{kind.name} task. Import it with --kind rating if its labels have an order."
+            "rule_needs_ratings",
+            "{option.average} and {option.tolerance} are for ratings, and {task!r} is a {kind} "
+            "task. Import it with {option.kind:rating} if its labels have an order.",
+            task=evidence.stored.task.name,
+            kind=kind.name,
         )
     return kind.consensus.fitted(evidence.votes, rule)
 
 
 def propose(evidence: Evidence, rule: Rule, decisions: Decisions, progress: Progress) -> Proposals:
+    """The best value for each item, whether or not it is good enough to be gold."""
     consensus, votes = evidence.stored.kind.consensus, evidence.votes
     if rule.name != MODEL or not len(votes):
         progress("Counting the votes")
@@ -129,18 +157,22 @@ def propose(evidence: Evidence, rule: Rule, decisions: Decisions, progress: Prog
 
 
 def judge(evidence: Evidence, rule: Rule, proposals: Proposals) -> Standing:
+    """Where the rule puts each item, before any decision."""
     basis = before_share(evidence, rule, proposals)
     if rule.gray_share:
         order = least_certain_first(evidence, basis, proposals)
         basis = with_share(basis, order, rule.gray_share)
     values, value = proposals.values, proposals.value
-    return Standing.undecided(basis, values, value, proposals.confidence, proposals.tied)
+    # Which side of a conflict counts may be chance, so nobody may take that proposal unseen.
+    tied = proposals.tied | evidence.conflicted
+    return Standing.undecided(basis, values, value, proposals.confidence, tied)
 
 
 def before_share(evidence: Evidence, rule: Rule, proposals: Proposals) -> IntArray:
     """Each item's basis, leaving aside only the rule's gray share. The first that fits counts."""
     answers = evidence.answer_count
     cases = [
+        (evidence.conflicted, Basis.CONFLICT),
         (evidence.pending, Basis.PENDING),
         ((answers == 0) & evidence.skipped, Basis.SKIPPED),
         (answers == 0, Basis.UNANSWERED),
@@ -167,7 +199,8 @@ def before_share(evidence: Evidence, rule: Rule, proposals: Proposals) -> IntArr
 
 def least_certain_first(evidence: Evidence, basis: IntArray, proposals: Proposals) -> IntArray:
     """The items that a gray share is a share of. Those that are gray already count toward it."""
-    items = np.flatnonzero((evidence.answer_count > 0) & (basis != Basis.PENDING))
+    waiting = (basis == Basis.PENDING) | (basis == Basis.CONFLICT)
+    items = np.flatnonzero((evidence.answer_count > 0) & ~waiting)
     # Among equals chance decides, as the order of a file often follows its labels.
     draw = np.random.default_rng(SEED).random(len(basis))
     keys = draw, evidence.answer_count, proposals.confidence, ~has_status(basis, Status.GRAY)
@@ -188,81 +221,109 @@ class Outcome(NamedTuple):
     rule: Rule
     standing: Standing
     answers_end: int
+    conflicts: Sequence[Conflict]
     notices: tuple[Notice, ...] = ()
 
-    def decided(self, project: Project) -> Standing:
-        with project.database.read() as tx:
+    def decided(self, database: Database) -> Standing:
+        """The standing with the decisions that are in force now."""
+        with database.read() as tx:
             return self.standing.under(decisions.in_force(tx, self.stored))
 
 
-def build(project: Project, task: str | None, rule: Rule, progress: Progress) -> Outcome:
-    evidence = gather(project, task, progress)
-    outcome = _run(project, evidence, rule, progress)
-    if not len(evidence.votes) and not outcome.decided(project).has(Status.GOLD).any():
-        raise InputError(
-            f"Nobody has answered the task {evidence.stored.task.name!r} yet. "
-            "Import labels, or annotate some items."
-        )
+def build(database: Database, task: str | None, rule: Rule, progress: Progress) -> Outcome:
+    """Run a rule, and keep it and its outcome as the task's last build."""
+    evidence = gather(database, task, progress)
+    outcome = _run(database, evidence, rule, progress)
+    if not len(evidence.votes) and not outcome.decided(database).has(Status.GOLD).any():
+        raise nobody_answered(evidence)
     progress("Saving")
-    with project.database.write() as tx:
+    with database.write() as tx:
         built = Build(outcome.rule, evidence.answers_end, evidence.grounds)
         gold_builds.save(tx, evidence.stored, built, outcome.standing)
     return outcome
 
 
+def nobody_answered(evidence: Evidence) -> InputError:
+    return InputError(
+        "no_answers",
+        "Nobody has answered the task {task!r} yet. Import labels, or annotate some items.",
+        task=evidence.stored.task.name,
+    )
+
+
 def current_outcome(
-    project: Project, task: str | None, progress: Progress, evidence: Evidence | None = None
+    database: Database, task: str | None, progress: Progress, evidence: Evidence | None = None
 ) -> Outcome:
     """The last build while it holds. Otherwise its rule, or the default one, is run afresh."""
-    with project.database.read() as tx:
+    with database.read() as tx:
         stored = tasks.read(tx, task)
         last = gold_builds.last(tx, stored)
-        if last and _holds(tx, stored, last, evidence):
+        conflicts = evidence.conflicts if evidence else _conflicts(tx, stored)
+        if last and _holds(tx, stored, last, conflicts, evidence):
             end = evidence.answers_end if evidence else gold_builds.answers_end(tx)
             count = len(evidence.pending) if evidence else items.count(tx)
-            return Outcome(stored, last.rule, gold_builds.outcome(tx, stored, count), end)
-    evidence = evidence or gather(project, task, progress)
-    outcome = _run(project, evidence, last.rule if last else Rule(), progress)
+            return Outcome(
+                stored, last.rule, gold_builds.outcome(tx, stored, count), end, conflicts
+            )
+    evidence = evidence or gather(database, task, progress)
+    outcome = _run(database, evidence, last.rule if last else Rule(), progress)
     if last is None:
-        message = "No rule was chosen with `annotool gold build`, so `unanimous` was used."
-        return outcome._replace(notices=(Notice("default_rule", message), *outcome.notices))
-    message = (
-        "Answers, assignments or labels changed after the last build, so its rule "
-        f"({last.rule}) was run again."
-    )
-    return outcome._replace(notices=(Notice("rebuilt", message), *outcome.notices))
+        notice = Notice(
+            "default_rule", "No rule was chosen with {action.gold_build}, so `unanimous` was used."
+        )
+    else:
+        notice = Notice(
+            "rebuilt",
+            "Answers, assignments or labels changed after the last build, so its rule ({rule}) "
+            "was run again.",
+            rule=rule_in_words(last.rule),
+        )
+    return outcome._replace(notices=(notice, *outcome.notices))
 
 
-def _holds(tx: Tx, stored: StoredTask, last: Build, evidence: Evidence | None) -> bool:
+def _holds(
+    tx: Tx,
+    stored: StoredTask,
+    last: Build,
+    conflicts: Sequence[Conflict],
+    evidence: Evidence | None,
+) -> bool:
     if gold_builds.answered_since(tx, stored, last.answers_end):
         return False
     if evidence is None:
-        return last.grounds == grounds_now(tx, stored)
+        return last.grounds == _digest(stored, assignments.read(tx), conflicts)
     return last.grounds == evidence.grounds and last.answers_end <= evidence.answers_end
 
 
-def _run(project: Project, evidence: Evidence, rule: Rule, progress: Progress) -> Outcome:
+def _run(database: Database, evidence: Evidence, rule: Rule, progress: Progress) -> Outcome:
     rule = fit_rule(evidence, rule)
-    with project.database.read() as tx:
+    with database.read() as tx:
         decided = decisions.in_force(tx, evidence.stored)
     proposals = propose(evidence, rule, decided, progress)
     standing = judge(evidence, rule, proposals)
     notices = _model_notices(evidence, proposals, standing) if rule.name == MODEL else []
-    return Outcome(evidence.stored, rule, standing, evidence.answers_end, tuple(notices))
+    return Outcome(
+        evidence.stored, rule, standing, evidence.answers_end, evidence.conflicts, tuple(notices)
+    )
 
 
 def _model_notices(evidence: Evidence, proposals: Proposals, standing: Standing) -> list[Notice]:
     notices = []
     if ties := int((proposals.tied & standing.has(Status.GOLD)).sum()):
-        message = (
-            f"On {counted(ties, 'item')} the evidence is even, and the value is as good as a guess."
-            " Without --gray-share, such items wait for a decision."
+        notices.append(
+            Notice(
+                "ties_broken",
+                "On {items} the evidence is even, and the value is as good as a guess. "
+                "Without {option.gray_share}, such items wait for a decision.",
+                items=counted(ties, "item"),
+            )
         )
-        notices.append(Notice("ties_broken", message))
     if evidence.answer_count.max(initial=0) == 1:
-        message = (
-            "No item has two answers, so only known gold can tell how reliable an annotator is. "
-            "Without it, the probabilities are assumed and not measured."
+        notices.append(
+            Notice(
+                "no_overlap",
+                "No item has two answers, so only known gold can tell how reliable an annotator "
+                "is. Without it, the probabilities are assumed and not measured.",
+            )
         )
-        notices.append(Notice("no_overlap", message))
     return notices

@@ -9,7 +9,16 @@ import numpy as np
 from annotool.kinds import kind_named
 from annotool.model.answers import Answer
 from annotool.model.errors import InputError
-from annotool.model.gold import MODEL, Basis, PastDecision, Rule, Ruling, Standing, Status
+from annotool.model.gold import (
+    MODEL,
+    Basis,
+    PastDecision,
+    Rule,
+    Ruling,
+    Standing,
+    Status,
+    rule_in_words,
+)
 from annotool.model.gold_version import GoldVersion
 from annotool.model.items import Item
 from annotool.model.messages import shortened
@@ -23,7 +32,7 @@ from annotool.storage.database import Tx
 from annotool.workflow.gold.building import Outcome
 from annotool.workflow.gold.wording import REASONS, ruling_json
 
-_LONGEST_TEXT = 600
+_MAX_TEXT_LENGTH = 600
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,8 @@ class Explanation(Result):
     answers: Sequence[Answer]
     history: Sequence[PastDecision] = ()
     version: str | None = None
+    # What the other copy says of each answer in an unsettled merge conflict.
+    rivals: Sequence[Answer] = ()
 
     @property
     def title(self) -> str:
@@ -70,15 +81,16 @@ class Explanation(Result):
 
     def _blocks(self) -> list[Block]:
         kind, text = kind_named(self.task.kind), self.item.text or ""
-        lines = [shortened(text, _LONGEST_TEXT), self.verdict]
+        lines = [shortened(text, _MAX_TEXT_LENGTH), self.verdict]
         if self.values:
             role = "Value" if self.basis.status is Status.GOLD else "Proposal"
             lines.append(f"{role}: {self._described(self.values)}")
-        lines.append(f"Rule: {self.rule}")
+        lines.append(f"Rule: {rule_in_words(self.rule)}")
         blocks: list[Block] = [Paragraph(line) for line in lines if line]
-        if self.answers:
-            rows = [(a.annotator, kind.describe_answer(a, self.item.text)) for a in self.answers]
-            blocks.append(Table("Answers", ("Annotator", "Answer"), rows, whole=True))
+        for title, answers in ("Answers", self.answers), ("In the other copy", self.rivals):
+            if answers:
+                rows = [(a.annotator, kind.describe_answer(a, self.item.text)) for a in answers]
+                blocks.append(Table(title, ("Annotator", "Answer"), rows, whole=True))
         if self.history:
             columns = ("When", "By", "Decision", "Reason")
             blocks.append(Table("Decisions", columns, list(map(self._past_row, self.history))))
@@ -89,7 +101,7 @@ class Explanation(Result):
         return (
             utc_time(ruling.at),
             ruling.by,
-            what + " (taken back)" * past.taken_back,
+            f"{what} (taken back)" if past.taken_back else what,
             ruling.reason,
         )
 
@@ -119,7 +131,7 @@ class Explanation(Result):
 
 
 def explain_now(tx: Tx, outcome: Outcome, item: Item) -> Explanation:
-    """Quick on a project of any size."""
+    """Explain an item as it stands now. This is quick on a project of any size."""
     stored, index = outcome.stored, item.index
     decided = decisions.in_force_on(tx, stored, [index])
     standing = outcome.standing.only(index).under(replace(decided, item=decided.item - index))
@@ -127,13 +139,21 @@ def explain_now(tx: Tx, outcome: Outcome, item: Item) -> Explanation:
         standing = replace(standing, alternatives={0: further})
     said = (entry.answer for entry in revisions.of_item(tx, stored, index))
     answers = [answer for answer in said if answer.round == 1]
-    told = _explanation(stored.task, outcome.rule, item, standing, 0, answers)
-    return replace(told, history=decisions.history(tx, stored, index))
+    explanation = _explanation(stored.task, outcome.rule, item, standing, 0, answers)
+    rivals = [
+        conflict.rival.answer for conflict in outcome.conflicts if conflict.item.index == index
+    ]
+    return replace(explanation, history=decisions.history(tx, stored, index), rivals=rivals)
 
 
 def explain_frozen(version: GoldVersion, item: Item) -> Explanation:
     if item.index >= len(version.standing):
-        raise InputError(f"The item {item.id!r} came after the version {version.info.name!r}.")
+        raise InputError(
+            "item_after_version",
+            "The item {item!r} came after the version {version!r}.",
+            item=item.id,
+            version=version.info.name,
+        )
     votes = version.votes
     answers = [
         Answer(
@@ -145,8 +165,10 @@ def explain_frozen(version: GoldVersion, item: Item) -> Explanation:
         for row in np.flatnonzero(votes.item == item.index)
     ]
     [frozen] = version.items.take([item.index])
-    told = _explanation(version.task, version.rule, frozen, version.standing, item.index, answers)
-    return replace(told, version=version.info.name)
+    explanation = _explanation(
+        version.task, version.rule, frozen, version.standing, item.index, answers
+    )
+    return replace(explanation, version=version.info.name)
 
 
 def _explanation(

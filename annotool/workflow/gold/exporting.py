@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +25,6 @@ from annotool.reports.result import Result
 from annotool.stats.grouping import count_combinations
 from annotool.workflow.gold.listing import listed_items
 from annotool.workflow.gold.versions import version_json
-
-_REMEMBERED_VALUES = 10_000
 
 
 @dataclass(frozen=True)
@@ -125,14 +123,17 @@ def _check(path: Path, contents: Contents, is_table: bool, *, force: bool) -> No
     """Every refusal comes before the first file is written."""
     if not is_table and (contents.with_gray or contents.with_votes):
         raise InputError(
-            "Only a table has a place for gray items or votes. --gray-list writes the gray items "
-            "to a file of their own."
+            "needs_table",
+            "Only a table has a place for gray items or votes. {option.gray_list} writes the gray "
+            "items to a file of their own.",
         )
     if contents.gray_list:
         output_format(contents.gray_list, tables=True)
     paths = [entry for entry in (path, contents.gray_list, contents.card) if entry]
     if len({entry.resolve() for entry in paths}) < len(paths):
-        raise InputError("The gold, the gray list and the data card each need a file of their own.")
+        raise InputError(
+            "same_path", "The gold, the gray list and the data card each need a file of their own."
+        )
     for entry in paths:
         refuse_existing(entry, force=force)
 
@@ -186,7 +187,7 @@ def _distributions(votes: Answers, rows: IntArray) -> Iterator[dict[str, int]]:
     """The votes for each value or, where an answer has several labels, for each label."""
     kind = kind_named(votes.task.kind)
 
-    @lru_cache(_REMEMBERED_VALUES)
+    @cache
     def names(code: int) -> list[str]:
         return list(kind.vote_names(votes.values[code]))
 
@@ -203,9 +204,18 @@ def _distributions(votes: Answers, rows: IntArray) -> Iterator[dict[str, int]]:
 def _lost(version: GoldVersion, rows: IntArray, contents: Contents) -> list[Notice]:
     notices = []
     if several := len(np.intersect1d(rows, list(version.standing.alternatives))):
-        message = f"Only the first reference of {counted(several, 'item')} fits in this format."
-        notices.append(Notice("left_out", message))
+        notices.append(
+            Notice(
+                "left_out",
+                "Only the first reference of {items} fits in this format.",
+                items=counted(several, "item"),
+            )
+        )
     if version.split_plan and contents.split is None:
-        message = "This format has no place for the splits. Export each one with --split."
-        notices.append(Notice("left_out", message))
+        notices.append(
+            Notice(
+                "left_out",
+                "This format has no place for the splits. Export each one with {option.split}.",
+            )
+        )
     return notices

@@ -24,15 +24,13 @@ from annotool.model.gold_version import (
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress
 from annotool.model.task import clean_name
-from annotool.storage import gold_versions
-from annotool.storage.database import Tx
-from annotool.storage.gold_versions import Sealed
+from annotool.storage import gold_versions, tasks
+from annotool.storage.database import Database, Tx
 from annotool.workflow.gold.building import current_outcome, gather
 from annotool.workflow.gold.card import data_card
 from annotool.workflow.gold.deciding import person
 from annotool.workflow.gold.splitting import draw_splits, split_shares
-from annotool.workflow.gold.summary import GoldSummary, status_counts, summarise
-from annotool.workflow.project import Project
+from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summarise
 
 _Entry = TypeVar("_Entry")
 
@@ -50,44 +48,32 @@ class SplitRequest(NamedTuple):
 
 
 def freeze(
-    project: Project,
+    database: Database,
     name: str,
     task: str | None,
     request: SplitRequest,
     by: str | None,
     progress: Progress,
 ) -> GoldSummary:
-    name, task = clean_name(name, "gold version"), project.task(task).name
-    with project.database.read() as tx:
+    """Store the gold as it is now, and summarise the new version."""
+    name = clean_name(name, "gold version")
+    with database.read() as tx:
+        task = tasks.read(tx, task).task.name
         _refuse_taken(tx, name, task)
-    task_id, info, sealed, summary, card = _draft(project, name, task, request, by, progress)
-    with project.database.write() as tx:
-        _refuse_taken(tx, name, task)
-        info = replace(info, id=gold_versions.free_id(tx))
-        gold_versions.add(tx, task_id, info, sealed, card)
-    return replace(summary, version=info)
-
-
-def _draft(
-    project: Project,
-    name: str,
-    task: str,
-    request: SplitRequest,
-    by: str | None,
-    progress: Progress,
-) -> tuple[int, VersionInfo, Sealed, GoldSummary, str]:
-    """All that is stored. The answers and texts behind it are let go before the writing."""
-    plan, earlier = _plan(project, task, request)
-    evidence = gather(project, task, progress)
-    outcome = current_outcome(project, task, progress, evidence)
-    standing = canonical_standing(outcome.decided(project))
+    plan, earlier = _plan(database, task, request)
+    evidence = gather(database, task, progress)
+    outcome = current_outcome(database, task, progress, evidence)
+    standing = canonical_standing(outcome.decided(database))
     if not standing.has(Status.GOLD).any():
+        if conflicts := conflict_notice(standing):
+            raise InputError("nothing_is_gold", "No item is gold yet. {cause}", cause=conflicts)
         raise InputError(
-            f"No item of the task {task!r} is gold yet. Choose a rule with `annotool gold build`, "
-            "or decide some items."
+            "nothing_is_gold",
+            "No item of the task {task!r} is gold yet. Choose a rule with {action.gold_build}, or "
+            "decide some items.",
+            task=task,
         )
     votes = canonical_votes(evidence.votes)
-    # Before the texts are loaded, as both take much room.
     progress("Measuring agreement")
     agreement = _agreement(votes)
     frozen_task, items = evidence.stored.task, evidence.votes.items
@@ -102,7 +88,12 @@ def _draft(
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
     info = VersionInfo(0, name, task, sealed.hash, *made, str(outcome.rule), counts, bool(plan))
     summary = summary_of(content, info, notices)
-    return evidence.stored.id, info, sealed, summary, data_card(content, summary, agreement)
+    card = data_card(content, summary, agreement)
+    with database.write() as tx:
+        _refuse_taken(tx, name, task)
+        info = replace(info, id=gold_versions.free_id(tx))
+        gold_versions.add(tx, evidence.stored.id, info, sealed, card)
+    return replace(summary, version=info)
 
 
 def summary_of(
@@ -121,26 +112,32 @@ def _agreement(votes: Answers) -> Mapping[str, Estimate]:
 def _refuse_taken(tx: Tx, name: str, task: str) -> None:
     if any(info.name == name for info in gold_versions.infos(tx, task)):
         raise InputError(
-            f"The task {task!r} already has a gold version {name!r}, and a version never changes. "
-            "Choose another name."
+            "gold_version_exists",
+            "The task {task!r} already has a gold version {name!r}, and a version never changes. "
+            "Choose another name.",
+            task=task,
+            name=name,
         )
 
 
 def _plan(
-    project: Project, task: str, request: SplitRequest
+    database: Database, task: str, request: SplitRequest
 ) -> tuple[SplitPlan | None, GoldVersion | None]:
     """The plan, and the version whose parts the items keep."""
-    with project.database.read() as tx:
+    with database.read() as tx:
         infos = gold_versions.infos(tx, task)
     # A version passes its splits on, so the last one has them if any does.
-    last = gold_versions.load(project.database, None, task) if infos and infos[-1].split else None
+    last = gold_versions.load(database, None, task) if infos and infos[-1].split else None
     before = last.split_plan if last else None
     if request.shares is not None:
         plan = replace(before or SplitPlan((), SEED), shares=split_shares(request.shares))
     elif before is not None:
         plan = before
     elif request.group is not None or request.afresh:
-        raise InputError("Give the shares of train, dev and test too, such as --split 80,10,10.")
+        raise InputError(
+            "split_needed",
+            "Give the shares of train, dev and test too, such as {option.split:80,10,10}.",
+        )
     else:
         return None, None
     seed = plan.seed if request.seed is None else request.seed
@@ -149,27 +146,35 @@ def _plan(
 
 
 def _left_out(standing: Standing) -> list[Notice]:
-    reasons = {
-        "unresolved": (Status.OPEN, "Still undecided, and on the gray list as unresolved: {}."),
-        "pending": (
-            Status.PENDING,
-            "Waiting for answers, and on the gray list: {}.",
-        ),
-    }
-    return [
-        Notice(code, message.format(counted(count, "item")))
-        for code, (status, message) in reasons.items()
-        if (count := int(standing.has(status).sum()))
-    ]
+    notices = []
+    if undecided := int(standing.has(Status.OPEN).sum()):
+        notices.append(
+            Notice(
+                "unresolved",
+                "Still undecided, and on the gray list as unresolved: {items}.",
+                items=counted(undecided, "item"),
+            )
+        )
+    if pending := int(standing.has(Status.PENDING).sum()):
+        notices.append(
+            Notice(
+                "pending",
+                "Waiting for answers, and on the gray list: {items}.",
+                items=counted(pending, "item"),
+            )
+        )
+    return notices
 
 
 def canonical_standing(standing: Standing) -> Standing:
+    """The form that is hashed: the same whatever the machine or the order of the values."""
     values, value = _in_use(standing.values, standing.value)
     confidence = np.where(value == NO_VALUE, np.nan, standing.confidence.round(_DECIMALS))
     return replace(standing, values=values, value=value, confidence=confidence)
 
 
 def canonical_votes(votes: Answers) -> Answers:
+    """The form that is hashed: by item, and then by annotator's name."""
     names, annotator = _in_use(votes.annotators, votes.annotator)
     by_name = np.argsort(np.argsort(np.array(names, object)))[annotator]
     order = np.argsort(votes.item.astype(np.int64) * len(names) + by_name, kind="stable")

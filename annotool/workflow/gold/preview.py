@@ -9,7 +9,6 @@ import numpy as np
 from annotool.kinds.consensus import Proposals
 from annotool.model.answers import code_values
 from annotool.model.arrays import FloatArray
-from annotool.model.errors import InputError
 from annotool.model.gold import (
     MODEL,
     NO_RULING,
@@ -24,13 +23,13 @@ from annotool.model.progress import Progress
 from annotool.reports.blocks import Block, Chart, Section, Series, Table
 from annotool.reports.result import Result
 from annotool.storage import decisions
+from annotool.storage.database import Database
 from annotool.workflow.gold import building
 from annotool.workflow.gold.building import Evidence, gather
 from annotool.workflow.gold.summary import Holdings, LabelCount, label_counts
 from annotool.workflow.gold.wording import percent
-from annotool.workflow.project import Project
 
-MOST_PERCENT = 80
+MAX_PERCENT = 80
 ERROR_CAUTION = (
     "The expected error is the model's own estimate. It cannot see a mistake that most "
     "annotators share, so the real error is often higher."
@@ -94,12 +93,12 @@ class GrayPreview(Result):
         return asdict(self)
 
 
-def preview(project: Project, task: str | None, rule: Rule, progress: Progress) -> GrayPreview:
-    evidence = gather(project, task, progress)
+def preview(database: Database, task: str | None, rule: Rule, progress: Progress) -> GrayPreview:
+    evidence = gather(database, task, progress)
     if not len(evidence.votes):
-        raise InputError(f"Nobody has answered the task {evidence.stored.task.name!r} yet.")
+        raise building.nobody_answered(evidence)
     rule = building.fit_rule(evidence, rule)
-    with project.database.read() as tx:
+    with database.read() as tx:
         decided = decisions.in_force(tx, evidence.stored)
     proposals = building.propose(evidence, rule, decided, progress)
     none_aside = building.judge(evidence, replace(rule, gray_share=0), proposals).under(decided)
@@ -110,8 +109,8 @@ def preview(project: Project, task: str | None, rule: Rule, progress: Progress) 
     basis = building.before_share(evidence, replace(rule, gray_share=1), proposals)
     order = building.least_certain_first(evidence, basis, proposals)
     steps = []
-    for points in range(MOST_PERCENT + 1):
-        progress("Trying each share", points, MOST_PERCENT)
+    for points in range(MAX_PERCENT + 1):
+        progress("Trying each share", points, MAX_PERCENT)
         shared = building.with_share(basis, order, points / 100) if points else none_aside.basis
         shared = np.where(by_hand, none_aside.basis, shared)
         gold = has_status(shared, Status.GOLD)

@@ -1,6 +1,5 @@
 """Train, dev and test parts of a version."""
 
-import hashlib
 import json
 import math
 from collections.abc import Hashable, Sequence
@@ -35,8 +34,10 @@ def split_shares(given: str | Sequence[float]) -> tuple[float, ...]:
     whole = next((w for w in (1, 100) if math.isclose(sum(numbers), w, rel_tol=0.011)), None)
     if len(numbers) not in (2, 3) or whole is None or min(numbers) < 0:
         raise InputError(
-            f"{given!r} is not a split. Give the shares of train, dev and test, which add up to 1 "
-            "or to 100, such as 80,10,10."
+            "bad_split",
+            "{given!r} is not a split. Give the shares of train, dev and test, which add up to 1 "
+            "or to 100, such as 80,10,10.",
+            given=given,
         )
     train, *dev, test = (round(number / sum(numbers), 9) for number in numbers)
     return train, dev[0] if dev else 0.0, test
@@ -45,7 +46,7 @@ def split_shares(given: str | Sequence[float]) -> tuple[float, ...]:
 def draw_splits(
     task: Task, items: Items, standing: Standing, plan: SplitPlan, earlier: GoldVersion | None
 ) -> tuple[IntArray, list[Notice]]:
-    """Gray items get a part too, so that they have one when they become gold."""
+    """Each item's part. Gray items get one too, for when they become gold."""
     before = np.full(len(standing), NO_SPLIT)
     if earlier is not None:
         before[: len(earlier.split)] = earlier.split
@@ -64,8 +65,12 @@ def _linking(items: Items, plan: SplitPlan) -> list[Sequence[Hashable]]:
         columns.append([_reading(text) for text in items.texts])
     if plan.group is not None:
         if plan.group not in items.fields:
-            fields = f"only {listed(items.fields)}" if items.fields else "nor any other"
-            raise InputError(f"The items have no field {plan.group!r}, {fields}.")
+            raise InputError(
+                "unknown_field",
+                "The items have no field {name!r}. Their fields are: {known}.",
+                name=plan.group,
+                known=listed(items.fields) or "none",
+            )
         columns.append([_reading(_as_text(cell)) for cell in items.fields[plan.group]])
     return columns
 
@@ -74,11 +79,9 @@ def _as_text(cell: Any) -> str | None:
     return cell if cell is None or isinstance(cell, str) else json.dumps(cell, sort_keys=True)
 
 
-def _reading(text: str | None) -> bytes | None:
+def _reading(text: str | None) -> str | None:
     """Texts that differ only in case or spacing leak as badly as identical ones."""
-    reading = evenly_spaced(text or "").casefold()
-    # A digest, or all the texts would be in memory twice.
-    return hashlib.sha256(reading.encode()).digest() if reading else None
+    return evenly_spaced(text or "").casefold() or None
 
 
 def _strata(task: Task, standing: Standing) -> IntArray:
@@ -100,18 +103,31 @@ def _notices(
 ) -> list[Notice]:
     notices = []
     if earlier is not None and earlier.split_plan != plan:
-        message = (
-            f"Items keep the parts that they had in {earlier.info.name!r}, so the new shares and "
-            "seed apply only to new items. --resplit draws all parts afresh."
+        notices.append(
+            Notice(
+                "splits_kept",
+                "Items keep the parts that they had in {version!r}, so the new shares and seed "
+                "apply only to new items. {option.resplit:True} draws all parts afresh.",
+                version=earlier.info.name,
+            )
         )
-        notices.append(Notice("splits_kept", message))
     if moved := int(((before != NO_SPLIT) & (before != split)).sum()):
-        message = f"{counted(moved, 'item')} moved toward train, to join their text or group."
-        notices.append(Notice("splits_moved", message))
+        notices.append(
+            Notice(
+                "splits_moved",
+                "{items} moved toward train, to join their text or group.",
+                items=counted(moved, "item"),
+            )
+        )
     gold = split[standing.has(Status.GOLD)]
     got = np.bincount(gold, minlength=len(SPLITS)) / len(gold)
     if (np.abs(got - plan.shares) > np.array(plan.shares) / 2 + 1e-9).any() and not notices:
         shares = ", ".join(f"{name} {share:.0%}" for name, share in zip(SPLITS, got, strict=True))
-        message = f"Too few items or too large groups gave uneven parts: {shares}."
-        notices.append(Notice("splits_uneven", message))
+        notices.append(
+            Notice(
+                "splits_uneven",
+                "Too few items or too large groups gave uneven parts: {shares}.",
+                shares=shares,
+            )
+        )
     return notices

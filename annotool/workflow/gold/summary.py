@@ -1,6 +1,6 @@
-"""What building, deciding, freezing and exporting gold report."""
+"""The counts of a gold standard: by status, by basis and by label."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,16 @@ import numpy as np
 
 from annotool.kinds import kind_named
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.gold import MODEL, NO_VALUE, Basis, Rule, Standing, Status, has_status
+from annotool.model.gold import (
+    MODEL,
+    NO_VALUE,
+    Basis,
+    Rule,
+    Standing,
+    Status,
+    has_status,
+    rule_in_words,
+)
 from annotool.model.gold_version import VersionInfo
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.selection import Selection
@@ -38,12 +47,12 @@ _CAPTIONS = {
     Status.UNANSWERED: "Unanswered",
 }
 
-_MOST_POINTS = 12
+_MAX_POINTS = 12
 
 
 @dataclass(frozen=True)
 class LabelCount:
-    """Counts of items."""
+    """How many items hold one label."""
 
     label: str
     # With this label as their gold or proposed value.
@@ -136,7 +145,7 @@ class GoldSummary(Result):
         return Table("How the items got there", ("Status", "Basis", "Items"), rows)
 
     def _overview(self) -> list[Block]:
-        about = [Paragraph(f"Rule: {self.rule}")]
+        about = [Paragraph(f"Rule: {rule_in_words(self.rule)}")]
         if self.version:
             about.append(Paragraph(self.version.hash, "SHA-256", quotable=True))
         blocks: list[Block] = [Figures(self._figures()), *about, self.basis_table()]
@@ -186,7 +195,7 @@ class Holdings:
         kind = kind_named(task.kind)
         numbers = sorted({value for value in values if isinstance(value, float)})
         held: list[tuple[str, ...]]
-        if 0 < len(numbers) <= _MOST_POINTS:
+        if 0 < len(numbers) <= _MAX_POINTS:
             self.labels = [kind.to_cell(number) for number in numbers]
             held = [(kind.to_cell(value),) for value in values]
         else:
@@ -235,32 +244,49 @@ def summarise(
     gold = standing.has(Status.GOLD)
     labels = label_counts(Holdings(task, standing.values), standing, gold)
     estimated = rule.name == MODEL and gold.any()
-    cautions = {
-        "single_answer": (
-            standing.basis == Basis.SINGLE,
-            "Only one answer stands behind {} of the gold. --min-votes 2 keeps such items out.",
-        ),
-        "stale_decisions": (
-            standing.stale,
-            "Answers changed after the decision on {}. Decisions stand until you change them: "
-            "see `annotool gold disputes --show stale`.",
-        ),
-    }
-    notices = [*notices] + [
-        Notice(code, message.format(counted(int(items.sum()), "item")))
-        for code, (items, message) in cautions.items()
-        if items.any()
-    ]
-    if emptied := [entry.label for entry in labels if entry.emptied]:
-        message = f"The gold keeps under half of its due share of {listed(emptied)}."
-        notices.append(Notice("label_emptied", message))
     return GoldSummary(
         task.name,
         rule,
         standing.basis,
         labels,
         float(np.mean(1 - standing.confidence[gold])) if estimated else None,
-        tuple(notices),
+        (*notices, *_cautions(standing, labels)),
         version,
         splits or {},
     )
+
+
+def conflict_notice(standing: Standing) -> Notice | None:
+    if not (conflicts := np.count_nonzero(standing.basis == Basis.CONFLICT)):
+        return None
+    return Notice(
+        "merge_conflicts",
+        "An answer was edited in two copies on {items}. Such an item is not gold until you "
+        "decide it, or settle its conflict with {action.settle}.",
+        items=counted(int(conflicts), "item"),
+    )
+
+
+def _cautions(standing: Standing, labels: Sequence[LabelCount]) -> Iterator[Notice]:
+    if conflicts := conflict_notice(standing):
+        yield conflicts
+    if single := int((standing.basis == Basis.SINGLE).sum()):
+        yield Notice(
+            "single_answer",
+            "Only one answer stands behind {items} of the gold. {option.min_votes:2} keeps such "
+            "items out.",
+            items=counted(single, "item"),
+        )
+    if stale := int(standing.stale.sum()):
+        yield Notice(
+            "stale_decisions",
+            "Answers changed after the decision on {items}. Decisions stand until you change "
+            "them: see {action.gold_disputes}.",
+            items=counted(stale, "item"),
+        )
+    if emptied := [entry.label for entry in labels if entry.emptied]:
+        yield Notice(
+            "label_emptied",
+            "The gold keeps under half of its due share of {labels}.",
+            labels=listed(emptied),
+        )

@@ -11,7 +11,7 @@ from annotool.kinds import kind_named
 from annotool.model.answers import code_values
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import NO_VALUE, Basis, Status
+from annotool.model.gold import NO_VALUE, Basis, Status, rule_in_words
 from annotool.model.gold_version import NO_SPLIT, SPLITS, GoldVersion, VersionInfo
 from annotool.model.selection import Selection
 from annotool.model.values import Value
@@ -57,7 +57,7 @@ class VersionList(Result):
                 info.counts["gray"],
                 utc_time(info.frozen_at),
                 info.hash[:_SHORT_HASH],
-                info.rule,
+                rule_in_words(info.rule),
             )
             for info in self.versions
         ]
@@ -110,7 +110,8 @@ class GoldDiff(Result):
         if self.old.hash == self.new.hash:
             blocks.append(Paragraph("The two versions have the same content and the same hash."))
         if self.old.rule != self.new.rule:
-            blocks.append(Paragraph(f"Rule: {self.old.rule} → {self.new.rule}"))
+            old_rule, new_rule = rule_in_words(self.old.rule), rule_in_words(self.new.rule)
+            blocks.append(Paragraph(f"Rule: {old_rule} → {new_rule}"))
         blocks += [Paragraph(f"Label: {old} → {new}") for old, new in self.renamed.items()]
         if self.items:
             columns = ("Item", "Change", self.old.name, self.new.name)
@@ -135,11 +136,16 @@ class GoldDiff(Result):
 
 
 def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
-    """A renamed or merged label is listed once, and changes no item."""
+    """The differences. A renamed or merged label is listed once, and changes no item."""
     if old.info.task != new.info.task:
         raise InputError(
-            f"{old.info.name!r} is a version of the task {old.info.task!r}, and {new.info.name!r} "
-            f"of {new.info.task!r}. Only versions of one task can be compared."
+            "versions_of_two_tasks",
+            "{old!r} is a version of the task {old_task!r}, and {new!r} of {new_task!r}. Only "
+            "versions of one task can be compared.",
+            old=old.info.name,
+            old_task=old.info.task,
+            new=new.info.name,
+            new_task=new.info.task,
         )
     larger = max(old, new, key=lambda version: len(version.standing))
     count, kind = len(larger.standing), stored.kind

@@ -28,6 +28,7 @@ REASONS = {
     Basis.TIED: "Unresolved: a tie",
     Basis.TOO_FEW: "Unresolved: too few answers",
     Basis.SKIPPED: "Unresolved: skipped by all",
+    Basis.CONFLICT: "Unresolved: an answer was edited in two copies",
     Basis.PENDING: "Waiting for assigned answers",
 }
 

@@ -31,7 +31,7 @@ def test_an_answer_to_another_task_makes_nothing_stale(project):
 
 
 def test_an_answer_that_came_while_the_lead_was_looking_makes_the_decision_stale(project):
-    review = Review(voted(project, {"a": "xy"}), None)
+    review = Review(voted(project, {"a": "xy"}).database, None)
     case = review.case(0)
     voted(project, {"a": "xyy"})
     review.decide(case, ["x"])

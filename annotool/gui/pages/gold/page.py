@@ -61,7 +61,7 @@ class GoldPage(Page):
         self.setFocus()
         self.operations.read_later(
             self._runner,
-            lambda project, progress: Review(project, name, progress),
+            lambda project, progress: Review(project.database, name, progress),
             self._show_review,
             self._show_problem,
         )

@@ -33,7 +33,7 @@ from annotool.model.errors import AnnotoolError
 from annotool.model.gold import AVERAGES, MAJORITY, MEDIAN, MODEL, RULES, Rule
 from annotool.model.messages import listed
 from annotool.model.task import Task
-from annotool.workflow.gold.preview import ERROR_CAUTION, MOST_PERCENT, GrayPreview
+from annotool.workflow.gold.preview import ERROR_CAUTION, MAX_PERCENT, GrayPreview
 from annotool.workflow.gold.summary import GoldSummary, balance_table
 from annotool.workflow.gold.wording import RULE_PHRASES, percent
 
@@ -160,7 +160,7 @@ class RuleTab(QWidget):
         self._form = RuleForm()
         self._form.changed.connect(self.outdate)
         self._slider = QSlider(Qt.Orientation.Horizontal)
-        self._slider.setMaximum(MOST_PERCENT)
+        self._slider.setMaximum(MAX_PERCENT)
         self._slider.setAccessibleName("Gray share")
         self._slider.valueChanged.connect(self._show_step)
         self._share = Text(role="strong")

@@ -28,8 +28,8 @@ from annotool.gui.widgets import (
 )
 from annotool.gui.widgets.markdown import MarkdownView
 from annotool.gui.widgets.table import DataTable
-from annotool.gui.wording import in_the_window
 from annotool.gui.workspace import Change, Workspace
+from annotool.model.gold import rule_in_words
 from annotool.model.gold_version import SPLITS, VersionInfo
 from annotool.model.messages import counted
 from annotool.model.task import Task
@@ -105,9 +105,9 @@ class FreezeDialog(Dialog):
 def _contents(review: Review) -> str:
     counts = review.counts
     gray = counts["gray"] + counts["unresolved"] + counts["pending"]
-    return in_the_window(
+    return (
         f"{counted(counts['gold'], 'item')} will be gold and {gray:,} gray, under the "
-        f"rule {review.rule}. A version never changes, whatever happens to the project."
+        f"rule {rule_in_words(review.rule)}. A version never changes, whatever happens to the project."
     )
 
 
@@ -212,8 +212,7 @@ class VersionsTab(QWidget):
         self._empty.setVisible(not found.versions)
         if not unchanged:
             self._versions, table = found.versions, found.table()
-            rows = [[*cells, in_the_window(str(rule))] for *cells, rule in table.rows]
-            self._table.show_rows(table.columns, rows)
+            self._table.show_rows(table.columns, table.rows)
             self._table.select_row(len(table.rows) - 1)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,0 +1,30 @@
+"""Whole columns as compressed bytes, the form in which builds and versions of gold are kept."""
+
+import zlib
+from typing import Any
+
+from numpy.typing import NDArray
+
+from annotool.model.errors import ProjectError
+
+INTEGERS = "<i4"
+FLOATS = "<f8"
+
+
+def array_bytes(column: NDArray[Any], dtype: str = INTEGERS) -> bytes:
+    """The same bytes on every machine."""
+    return column.astype(dtype).tobytes()
+
+
+def compress(content: bytes) -> bytes:
+    return zlib.compress(content, level=1)
+
+
+def decompress(blob: bytes) -> bytes:
+    try:
+        return zlib.decompress(blob)
+    except zlib.error as error:
+        raise ProjectError(
+            "gold_damaged",
+            "The project's gold standard is damaged. {action.restore} brings back a backup.",
+        ) from error
