@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
 from enum import Enum, IntEnum
 from itertools import chain
 from typing import Any, Self
@@ -14,6 +15,7 @@ from annotool.model.answers import code_values
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
+from annotool.model.serialising import json_keys
 from annotool.model.values import Value
 
 UNANIMOUS, MAJORITY, MODEL = RULES = ("unanimous", "majority", "model")
@@ -23,8 +25,6 @@ _SHARES = ("threshold", "gray_share", "min_agreement", "min_confidence", "max_un
 
 NO_VALUE = -1
 NO_RULING = -1
-# How the reason for taking proposals unseen begins.
-IN_BULK = "Accepted in bulk"
 
 
 @dataclass(frozen=True)
@@ -181,6 +181,14 @@ def has_status(basis: IntArray, *statuses: Status) -> BoolArray:
     return np.repeat([status in statuses for status in _STATUS_BY_TENS], 10)[basis]
 
 
+class RulingKind(Enum):
+    BY_HAND = "by_hand"
+    # Proposals that were taken unseen.
+    IN_BULK = "in_bulk"
+    IMPORTED = "imported"
+
+
+@json_keys("by", "reason", at="time")
 @dataclass(frozen=True)
 class Ruling:
     """One act of the lead, on one item or on many."""
@@ -190,13 +198,14 @@ class Ruling:
     # Unix time.
     at: int
     reason: str
-    imported: bool
+    kind: RulingKind
 
     @property
-    def in_bulk(self) -> bool:
-        return self.reason.startswith(IN_BULK)
+    def time(self) -> datetime:
+        return datetime.fromtimestamp(self.at, UTC)
 
 
+@json_keys("values", "taken_back", by="ruling.by", at="ruling.time", reason="ruling.reason")
 @dataclass(frozen=True)
 class PastDecision:
     ruling: Ruling
@@ -224,12 +233,10 @@ class Decisions:
 
     @property
     def basis(self) -> IntArray:
-        rulings = self.rulings.values()
-        cases = [
-            self.value == NO_VALUE,
-            np.isin(self.ruling, [ruling.id for ruling in rulings if ruling.imported]),
-            np.isin(self.ruling, [ruling.id for ruling in rulings if ruling.in_bulk]),
-        ]
+        def of_kind(kind: RulingKind) -> BoolArray:
+            return np.isin(self.ruling, [r.id for r in self.rulings.values() if r.kind is kind])
+
+        cases = [self.value == NO_VALUE, of_kind(RulingKind.IMPORTED), of_kind(RulingKind.IN_BULK)]
         return np.select(cases, [Basis.MARKED, Basis.IMPORTED, Basis.ACCEPTED], Basis.DECIDED)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Rule, Standing, Status
 from annotool.model.items import Items
 from annotool.model.messages import listed
+from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.model.values import Value
 
@@ -72,8 +74,11 @@ class GoldContent:
         return self.split == SPLITS.index(split)
 
 
+@json_keys("name", "task", "hash", "frozen_by", "rule", "counts", frozen_at="time")
 @dataclass(frozen=True)
 class VersionInfo:
+    """What a list of versions shows of one."""
+
     id: int
     name: str
     # The task's name today.
@@ -87,6 +92,10 @@ class VersionInfo:
     counts: Mapping[str, int]
     # It has train, dev and test parts.
     split: bool
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromtimestamp(self.frozen_at, UTC)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 
 from annotool.model.answers import code_values
 from annotool.model.arrays import IntArray
-from annotool.model.gold import IN_BULK, NO_VALUE, Decisions, PastDecision, Ruling
+from annotool.model.gold import NO_VALUE, Decisions, PastDecision, Ruling, RulingKind
 from annotool.model.values import Value
 from annotool.storage import values
 from annotool.storage.bulk import NULL, gathered, in_batches, insert_columns, scattered
@@ -19,23 +19,31 @@ from annotool.storage.items import revisions_of
 from annotool.storage.tables import decision, revision, ruling
 from annotool.storage.tasks import StoredTask
 
-IMPORTED = ruling.c.answers_end.is_(None)
-
+_IMPORTED = ruling.c.kind == RulingKind.IMPORTED.value
 _STANDS = decision.c.withdrawn_by.is_(None) & ~ruling.c.undone
 _WITH_RULINGS = decision.join(ruling, decision.c.ruling_id == ruling.c.id)
 
 
-def add_ruling(tx: Tx, stored: StoredTask, by: str, reason: str, answers_end: int | None) -> int:
-    """`answers_end` is the first revision id that its maker has not seen; None for an import."""
-    row: dict[str, object] = {
-        "id": (new_id := next_id(tx, ruling)),
-        "task_id": stored.id,
-        "undone": False,
-    }
-    made = {"made_by": by, "made_at": int(time.time()), "reason": reason}
-    kind = "in_bulk" if reason.startswith(IN_BULK) else "by_hand"
-    row["kind"] = "imported" if answers_end is None else kind
-    tx.execute(insert(ruling), {**row, **made, "answers_end": answers_end})
+def add_ruling(
+    tx: Tx, stored: StoredTask, kind: RulingKind, by: str, reason: str, answers_end: int | None
+) -> int:
+    """Add a ruling and return its id.
+
+    `answers_end` is the first revision id that its maker has not seen; None for an import.
+    """
+    new_id = next_id(tx, ruling)
+    tx.execute(
+        insert(ruling).values(
+            id=new_id,
+            task_id=stored.id,
+            kind=kind.value,
+            made_by=by,
+            made_at=int(time.time()),
+            reason=reason,
+            answers_end=answers_end,
+            undone=False,
+        )
+    )
     return new_id
 
 
@@ -46,7 +54,7 @@ def add(
     items: IntArray,
     decided: Sequence[Value | None],
 ) -> None:
-    """None is gray. An item listed more than once gets several accepted values."""
+    """Add a ruling's decisions. None is gray. An item listed again gets several values."""
     distinct, codes = code_values(decided)
     columns = {
         "id": next_id(tx, decision) + np.arange(len(items)),
@@ -71,7 +79,7 @@ def withdraw(
 
 
 def latest_ruling(tx: Tx, stored: StoredTask) -> Ruling | None:
-    """The last one that is not undone."""
+    """The last ruling that is not undone."""
     query = select(ruling).filter_by(task_id=stored.id, undone=False).order_by(ruling.c.id.desc())
     row = tx.execute(query.limit(1)).first()
     return None if row is None else _ruling(row)
@@ -88,13 +96,15 @@ def undo(tx: Tx, ruling_id: int) -> list[int]:
 
 
 def in_force(tx: Tx, stored: StoredTask, *only: ColumnElement[bool]) -> Decisions:
-    """In the order of the items."""
+    """The decisions in force, in the order of the items."""
     wanted = (ruling.c.task_id == stored.id, _STANDS, *only)
     names = ("id", "item_id", "ruling_id", "value_id")
     query = select(*(gathered(tx, decision.c[name]) for name in names)).select_from(_WITH_RULINGS)
     ids, item, ruled, value_id = map(scattered, tx.execute(query.where(*wanted)).one())
     rulings = _rulings(tx, np.unique(ruled).tolist())
-    imported = np.isin(ruled, [entry.id for entry in rulings.values() if entry.imported])
+    imported = np.isin(
+        ruled, [entry.id for entry in rulings.values() if entry.kind is RulingKind.IMPORTED]
+    )
     order = np.lexsort((ids, -ruled, imported, item))
     ids, item, ruled, value_id = ids[order], item[order], ruled[order], value_id[order]
     first = np.diff(item, prepend=-1) != 0
@@ -111,7 +121,7 @@ def in_force(tx: Tx, stored: StoredTask, *only: ColumnElement[bool]) -> Decision
 
 
 def in_force_on(tx: Tx, stored: StoredTask, items: Sequence[int]) -> Decisions:
-    """Covers these items at least, and is quick where they are few."""
+    """The decisions in force on these items at least. It is quick where they are few."""
     few = len(list(in_batches(items))) <= 1
     return in_force(tx, stored, *([decision.c.item_id.in_(items)] if few else []))
 
@@ -154,11 +164,11 @@ def _rulings(tx: Tx, ids: Sequence[int]) -> dict[int, Ruling]:
 
 
 def _ruling(row: Row[*tuple[object, ...]]) -> Ruling:
-    return Ruling(row.id, row.made_by, row.made_at, row.reason, row.answers_end is None)
+    return Ruling(row.id, row.made_by, row.made_at, row.reason, RulingKind(row.kind))
 
 
 class AddedGold(NamedTuple):
-    """Counts of items."""
+    """What an import of gold did, in counts of items."""
 
     new: int
     changed: int
@@ -174,11 +184,11 @@ def add_gold(
     given: dict[int, tuple[Value, ...]] = {}
     for item, value in dict.fromkeys(zip(item_indexes.tolist(), values, strict=True)):
         given[item] = (*given.get(item, ()), value)
-    before = _accepted(in_force(tx, stored, IMPORTED))
-    by_hand = _accepted(in_force(tx, stored, ~IMPORTED))
+    before = _accepted(in_force(tx, stored, _IMPORTED))
+    by_hand = _accepted(in_force(tx, stored, ~_IMPORTED))
     news = [item for item, accepted in given.items() if before.get(item) != accepted]
     if news:
-        ruling_id = add_ruling(tx, stored, source, "", answers_end=None)
+        ruling_id = add_ruling(tx, stored, RulingKind.IMPORTED, source, "", answers_end=None)
         items = np.array([item for item in news for _ in given[item]])
         add(tx, stored, ruling_id, items, [v for item in news for v in given[item]])
     changed = sum(item in before for item in news)

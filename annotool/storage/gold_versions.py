@@ -17,7 +17,7 @@ from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError, ProjectError
-from annotool.model.gold import Rule, Ruling, Standing
+from annotool.model.gold import Basis, Rule, Ruling, RulingKind, Standing
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.items import Items
 from annotool.model.lazy import LazyList
@@ -52,7 +52,7 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "alternatives", _json_bytes(list(standing.alternatives.items()))
     yield "confidence", array_bytes(standing.confidence, FLOATS)
     yield "tied", array_bytes(standing.tied)
-    yield "rulings", _json_bytes([astuple(ruling) for ruling in standing.rulings.values()])
+    yield "rulings", _json_bytes(list(map(_ruling_row, standing.rulings.values())))
     yield "ruling", array_bytes(standing.ruling)
     yield "stale", array_bytes(standing.stale)
     yield "split_plan", _json_bytes(plan and astuple(plan))
@@ -60,6 +60,19 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "annotators", _json_bytes(votes.annotators)
     yield "vote_values", _json_bytes(votes.values)
     yield "votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
+
+
+def _ruling_row(ruling: Ruling) -> tuple[object, ...]:
+    return ruling.id, ruling.by, ruling.at, ruling.reason, ruling.kind is RulingKind.IMPORTED
+
+
+def _rulings(rows: list[list[Any]], in_bulk: IntArray) -> dict[int, Ruling]:
+    """The inverse of `_ruling_row`. Only the items' basis tells which were made `in_bulk`."""
+    rulings, bulk_ids = {}, set(in_bulk.tolist())
+    for key, by, at, reason, imported in rows:
+        kind = RulingKind.IN_BULK if key in bulk_ids else RulingKind.BY_HAND
+        rulings[key] = Ruling(key, by, at, reason, RulingKind.IMPORTED if imported else kind)
+    return rulings
 
 
 def _json_bytes(data: object) -> bytes:
@@ -80,15 +93,16 @@ def content_from(read: ReadPart) -> GoldContent:
 
     task = _task(data("task"))
     kind, same_names = kind_named(task.kind), _SameNames()
+    basis, ruling = integers("basis"), integers("ruling")
     standing = Standing(
-        integers("basis"),
+        basis,
         list(map(typed, data("values"))),
         integers("value"),
         np.frombuffer(read("confidence"), FLOATS),
         integers("tied").astype(bool),
-        integers("ruling"),
+        ruling,
         integers("stale").astype(bool),
-        {row[0]: Ruling(*row) for row in data("rulings")},
+        _rulings(data("rulings"), ruling[basis == Basis.ACCEPTED]),
         {item: tuple(map(typed, raws)) for item, raws in data("alternatives")},
     )
     ids, texts, fields = (partial(data, name) for name in ("ids", "texts", "fields"))

@@ -5,7 +5,7 @@ from sqlalchemy import update
 from annotool.model.errors import ProjectError
 from annotool.model.gold import Status
 from annotool.storage import gold_builds, tasks
-from annotool.storage.bulk import pack
+from annotool.storage.blobs import compress
 from annotool.storage.decisions import add_gold
 from annotool.storage.tables import gold_part
 from tests.golds import standing_of, voted
@@ -48,7 +48,7 @@ def test_the_current_standing_covers_items_that_came_after_the_build(project):
     assert standing.has(Status.GRAY).tolist() == [False, True, True]
 
 
-@pytest.mark.parametrize("packed", [b"not packed", pack([b"[]"]).content])
+@pytest.mark.parametrize("packed", [b"not packed", compress(b"[]")])
 def test_a_version_that_was_tampered_with_is_refused(project, packed):
     voted(project, {"a": "xx"}).gold.freeze("v1")
     with project.database.write() as tx:

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import NO_RULING, Basis, Rule, Status, has_status
+from annotool.model.gold import NO_RULING, Basis, Rule, RulingKind, Status, has_status
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
@@ -144,7 +144,7 @@ class Review:
 
     def accept(self, indexes: IntArray, reason: str = "") -> int:
         chosen = indexes.tolist()
-        act = Act(None, deciding.in_bulk(reason), self._outcome.answers_end)
+        act = Act(None, reason, self._outcome.answers_end, RulingKind.IN_BULK)
         return self._rule(chosen, [self._by_rule.value_of(index) for index in chosen], act)
 
     def undo(self, ruling: int) -> list[int]:

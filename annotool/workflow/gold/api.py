@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annotool.model.gold import UNANIMOUS, Rule, Status
+from annotool.model.gold import UNANIMOUS, Rule, RulingKind, Status
 from annotool.model.gold_version import GoldVersion
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
@@ -15,10 +15,9 @@ from annotool.storage import gold_versions, items, tasks
 from annotool.storage.database import Database
 from annotool.workflow.gold import building, deciding, explaining, freezing
 from annotool.workflow.gold.adjudication import Queue, worst_first
-from annotool.workflow.gold.deciding import Act
-from annotool.workflow.gold.explaining import Explanation
+from annotool.workflow.gold.deciding import Act, Ruled
+from annotool.workflow.gold.explaining import Explanation, ItemList, listed_items
 from annotool.workflow.gold.exporting import GoldExport
-from annotool.workflow.gold.listing import ItemList, Ruled, listed_items
 from annotool.workflow.gold.preview import GrayPreview, preview
 from annotool.workflow.gold.summary import GoldSummary, summarise
 from annotool.workflow.gold.versions import GoldDiff, VersionList, compare
@@ -194,7 +193,7 @@ class Gold:
         standing = outcome.decided(self._database)
         chosen = standing.has(Status.OPEN) & deciding.acceptable(standing, min_confidence)
         indexes = np.flatnonzero(chosen).tolist()
-        act = Act(by, deciding.in_bulk(reason), outcome.answers_end)
+        act = Act(by, reason, outcome.answers_end, RulingKind.IN_BULK)
         if indexes:
             with self._database.write() as tx:
                 values = [standing.value_of(index) for index in indexes]
@@ -407,7 +406,8 @@ class GrayZone:
                 notices.append(
                     Notice(
                         "unresolved",
-                        "Undecided, and gray too if frozen so: {items}. See {action.gold_disputes}.",
+                        "Undecided, and gray too if frozen so: {items}. "
+                        "See {action.gold_disputes}.",
                         items=counted(waiting, "item"),
                     )
                 )

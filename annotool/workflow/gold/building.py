@@ -113,12 +113,8 @@ def _awaited(first: Answers, assigned: Assignments, names: Mapping[int, str]) ->
     return asked.item_id[done[np.searchsorted(done[:-1], wanted)] != wanted]
 
 
-def grounds_now(tx: Tx, stored: StoredTask) -> str:
-    return _digest(stored, assignments.read(tx))
-
-
-def _digest(stored: StoredTask, assigned: Assignments) -> str:
-    """Changes with all but the answers that could change what a rule says."""
+def _digest(stored: StoredTask, assigned: Assignments, conflicts: Sequence[Conflict]) -> str:
+    """A digest of everything but the answers that could change what a rule says."""
     scale = stored.kind.consensus.depends_on(stored.task)
     digest = hashlib.sha256(repr((sorted(stored.label_uids.values()), scale)).encode())
     first = assigned.where(assigned.round == 1)

@@ -2,20 +2,41 @@
 
 import getpass
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import IN_BULK, Basis, Ruling, Standing, Status, check_share, reaches
+from annotool.model.gold import Basis, Ruling, RulingKind, Standing, Status, check_share, reaches
 from annotool.model.messages import Notice, counted, listed
+from annotool.model.serialising import json_keys
 from annotool.model.values import Value
+from annotool.reports.blocks import Paragraph, Section
+from annotool.reports.result import Result
 from annotool.storage import decisions, gold_builds, items
 from annotool.storage.database import Database, Tx
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.gold.building import Outcome
-from annotool.workflow.gold.listing import Ruled
+
+
+@json_keys("action", "items", "notices")
+@dataclass(frozen=True)
+class Ruled(Result):
+    """What one ruling did, and to how many items."""
+
+    action: str
+    items: int
+    summary: str
+    notices: Sequence[Notice] = ()
+
+    @property
+    def title(self) -> str:
+        return self.action.capitalize()
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("", [Paragraph(self.summary)])]
 
 
 class Act(NamedTuple):
@@ -24,10 +45,7 @@ class Act(NamedTuple):
     by: str | None = None
     reason: str = ""
     answers_end: int | None = None
-
-
-def in_bulk(reason: str) -> str:
-    return f"{IN_BULK}: {reason.strip()}" if reason.strip() else IN_BULK
+    kind: RulingKind = RulingKind.BY_HAND
 
 
 def person(name: str | None) -> str:
@@ -48,7 +66,7 @@ def indexes_of(tx: Tx, ids: str | Sequence[str]) -> list[int]:
 def begin(tx: Tx, stored: StoredTask, act: Act) -> int:
     """Add a ruling, still without decisions, and return its id."""
     end = gold_builds.answers_end(tx) if act.answers_end is None else act.answers_end
-    return decisions.add_ruling(tx, stored, person(act.by), act.reason.strip(), end)
+    return decisions.add_ruling(tx, stored, act.kind, person(act.by), act.reason.strip(), end)
 
 
 def rule_on(
@@ -105,7 +123,7 @@ def undo_latest(tx: Tx, stored: StoredTask) -> tuple[Ruling, list[int]]:
 def clear_gray(
     database: Database, outcome: Outcome, ids: str | Sequence[str], by: str | None, reason: str
 ) -> Ruled:
-    """Take back gray marks, and overrule the rule with its own proposal where it set items aside."""
+    """Take back gray marks. An item that the rule set aside gets its proposal as a decision."""
     standing, stored = outcome.decided(database), outcome.stored
     with database.write() as tx:
         indexes = np.array(indexes_of(tx, ids))

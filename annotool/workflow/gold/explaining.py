@@ -1,13 +1,14 @@
-"""How one item came to stand where it does."""
+"""Why items stand where they do: one item in full, or many in a list."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from annotool.kinds import kind_named
 from annotool.model.answers import Answer
+from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold import (
     MODEL,
@@ -20,8 +21,9 @@ from annotool.model.gold import (
     rule_in_words,
 )
 from annotool.model.gold_version import GoldVersion
-from annotool.model.items import Item
-from annotool.model.messages import shortened
+from annotool.model.items import Item, Items
+from annotool.model.messages import Notice, counted, shortened
+from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.reports.blocks import Block, Paragraph, Section, Table
@@ -30,13 +32,36 @@ from annotool.reports.result import Result
 from annotool.storage import decisions, revisions
 from annotool.storage.database import Tx
 from annotool.workflow.gold.building import Outcome
-from annotool.workflow.gold.wording import REASONS, ruling_json
+from annotool.workflow.gold.wording import REASONS, reason_for
 
 _MAX_TEXT_LENGTH = 600
 
 
+class _Vote(NamedTuple):
+    annotator: str
+    value: Value | None
+    unsure: bool
+    note: str
+
+
+@json_keys(
+    "version",
+    "values",
+    "confidence",
+    "rule",
+    "ruling",
+    "stale",
+    "history",
+    item="item.id",
+    task="task.name",
+    status="basis.status",
+    basis="basis.word",
+    answers="_votes",
+)
 @dataclass(frozen=True)
 class Explanation(Result):
+    """Where one item stands and why, with its answers and every decision on it."""
+
     task: Task
     rule: Rule
     item: Item
@@ -76,6 +101,10 @@ class Explanation(Result):
             sentences.append("An answer has changed since.")
         return " ".join(sentences)
 
+    @property
+    def _votes(self) -> list[_Vote]:
+        return [_Vote(a.annotator, a.value, a.unsure, a.note) for a in self.answers]
+
     def sections(self) -> Sequence[Section]:
         return [Section("", self._blocks)]
 
@@ -108,26 +137,6 @@ class Explanation(Result):
     def _described(self, values: Sequence[Value]) -> str:
         kind = kind_named(self.task.kind)
         return " / ".join(kind.describe(value, self.item.text) for value in values)
-
-    def to_json(self) -> dict[str, Any]:
-        shown = ("annotator", "value", "unsure", "note")
-        return {
-            "item": self.item.id,
-            "task": self.task.name,
-            "version": self.version,
-            "status": self.basis.status.value,
-            "basis": self.basis.word,
-            "values": self.values,
-            "confidence": self.confidence,
-            "rule": asdict(self.rule),
-            "ruling": self.ruling and ruling_json(self.ruling),
-            "stale": self.stale,
-            "answers": [{name: getattr(answer, name) for name in shown} for answer in self.answers],
-            "history": [
-                {**ruling_json(past.ruling), "values": past.values, "taken_back": past.taken_back}
-                for past in self.history
-            ],
-        }
 
 
 def explain_now(tx: Tx, outcome: Outcome, item: Item) -> Explanation:
@@ -187,3 +196,68 @@ def _explanation(
         bool(standing.stale[index]),
         answers,
     )
+
+
+@json_keys("item", "reason", "by", "value", "confidence", basis="basis.word")
+class ListedItem(NamedTuple):
+    item: str
+    basis: Basis
+    reason: str
+    # A person, an imported file or a rule.
+    by: str
+    # The gold value or the proposal, for reading. None for a tie.
+    value: str | None
+    confidence: float | None
+
+
+@json_keys("items", "notices")
+@dataclass(frozen=True)
+class ItemList(Result):
+    """A list of items, such as the disputes or the gray zone."""
+
+    name: str
+    items: Sequence[ListedItem]
+    notices: Sequence[Notice] = ()
+    # The terminal shows every row without being asked.
+    whole: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {counted(len(self.items), 'item')}"
+
+    def sections(self) -> Sequence[Section]:
+        return [Section("", self._blocks)]
+
+    def _blocks(self) -> list[Block]:
+        if not self.items:
+            return [Paragraph(f"{self.name}: no items.")]
+        rows = [(e.item, e.reason, e.by, e.value or "", e.confidence) for e in self.items]
+        columns = ("Item", "Reason", "By", "Best value", "Confidence")
+        return [Table("", columns, rows, decimals=2, whole=self.whole)]
+
+
+def listed_items(
+    task: Task, rule: Rule, items: Items, standing: Standing, chosen: IntArray
+) -> list[ListedItem]:
+    kind, ids = kind_named(task.kind), items.ids
+    texts = items.texts if kind.needs_text else None
+    by_rule = f"rule {rule.name}"
+    reasons = {basis: (basis, reason_for(basis, None)) for basis in Basis}
+    columns = standing.basis, standing.ruling, standing.confidence
+    listed = []
+    for index, code, ruling_id, sure in zip(
+        chosen.tolist(), *(column[chosen].tolist() for column in columns), strict=True
+    ):
+        (basis, reason), ruling = reasons[code], standing.rulings.get(ruling_id)
+        value = standing.best_value(index)
+        listed.append(
+            ListedItem(
+                ids[index],
+                basis,
+                reason_for(basis, ruling) if ruling else reason,
+                ruling.by if ruling else by_rule,
+                None if value is None else kind.describe(value, texts[index] if texts else None),
+                None if value is None else sure,
+            )
+        )
+    return listed

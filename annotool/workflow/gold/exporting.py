@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -23,12 +22,13 @@ from annotool.model.progress import Progress
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
 from annotool.stats.grouping import count_combinations
-from annotool.workflow.gold.listing import listed_items
-from annotool.workflow.gold.versions import version_json
+from annotool.workflow.gold.explaining import listed_items
 
 
 @dataclass(frozen=True)
 class GoldExport(Result):
+    """The files that an export wrote, and how many gold and gray items they hold."""
+
     version: VersionInfo
     path: Path
     format: str
@@ -56,19 +56,7 @@ class GoldExport(Result):
         return " ".join(sentences)
 
     def sections(self) -> Sequence[Section]:
-        return [Section("", lambda: [Paragraph(self.summary)])]
-
-    def to_json(self) -> dict[str, Any]:
-        paths = {"path": self.path, "gray_list": self.gray_list, "card": self.card}
-        return {
-            "version": version_json(self.version),
-            **{name: path and str(path) for name, path in paths.items()},
-            "format": self.format,
-            "gold": self.gold,
-            "gray": self.gray,
-            "with_gray": self.with_gray,
-            "notices": [notice.to_json() for notice in self.notices],
-        }
+        return [Section("", [Paragraph(self.summary)])]
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
 """What each gray share would leave of the gold, before anything is applied."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,6 +37,8 @@ ERROR_CAUTION = (
 
 @dataclass(frozen=True)
 class GrayStep:
+    """What one gray share would leave."""
+
     share: float
     gold: int
     gray: int
@@ -88,9 +89,6 @@ class GrayPreview(Result):
         ]
         columns = ("Gray share", "Gold", "Gray", "Expected error", "Being emptied")
         return [Table("", columns, rows, ERROR_CAUTION, decimals=2), self.chart()]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def preview(database: Database, task: str | None, rule: Rule, progress: Progress) -> GrayPreview:

@@ -1,9 +1,8 @@
 """The counts of a gold standard: by status, by basis and by label."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from annotool.model.gold import (
 from annotool.model.gold_version import VersionInfo
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.selection import Selection
+from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.reports.blocks import (
@@ -36,7 +36,6 @@ from annotool.reports.blocks import (
     Table,
 )
 from annotool.reports.result import Result
-from annotool.workflow.gold.versions import version_json
 from annotool.workflow.gold.wording import REASONS, percent
 
 _CAPTIONS = {
@@ -104,8 +103,13 @@ def status_counts(basis: IntArray, *, frozen: bool) -> dict[str, int]:
     }
 
 
+@json_keys(
+    "task", "rule", "version", "counts", "basis", "labels", "splits", "expected_error", "notices"
+)
 @dataclass(frozen=True)
 class GoldSummary(Result):
+    """The gold as it is now or, with a `version`, as it was frozen."""
+
     task: str
     rule: Rule
     # Each item's `Basis`.
@@ -171,21 +175,8 @@ class GoldSummary(Result):
         return _CAPTIONS[Status.GRAY if left_out else status]
 
     def _items_on(self, basis: Basis) -> Cell:
-        selection = Selection(REASONS[basis], lambda: np.flatnonzero(self.item_basis == basis))
+        selection = Selection(REASONS[basis], np.flatnonzero(self.item_basis == basis))
         return Cell(self.basis[basis.word], selection)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "task": self.task,
-            "rule": asdict(self.rule),
-            "version": self.version and version_json(self.version),
-            "counts": self.counts,
-            "basis": self.basis,
-            "labels": [asdict(entry) for entry in self.labels],
-            "splits": dict(self.splits),
-            "expected_error": self.expected_error,
-            "notices": [notice.to_json() for notice in self.notices],
-        }
 
 
 class Holdings:

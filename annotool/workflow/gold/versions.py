@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,26 +14,15 @@ from annotool.model.errors import InputError
 from annotool.model.gold import NO_VALUE, Basis, Status, rule_in_words
 from annotool.model.gold_version import NO_SPLIT, SPLITS, GoldVersion, VersionInfo
 from annotool.model.selection import Selection
+from annotool.model.serialising import json_keys
 from annotool.model.values import Value
 from annotool.reports.blocks import Block, Figure, Figures, Paragraph, Section, Table
-from annotool.reports.content import iso_time, utc_time
+from annotool.reports.content import utc_time
 from annotool.reports.result import Result
 from annotool.storage.tasks import StoredTask
 
 _SHORT_HASH = 12
 _CHANGES = ("added", "removed", "changed", "moved")
-
-
-def version_json(info: VersionInfo) -> dict[str, Any]:
-    return {
-        "name": info.name,
-        "task": info.task,
-        "hash": info.hash,
-        "frozen_at": iso_time(info.frozen_at),
-        "frozen_by": info.frozen_by,
-        "rule": info.rule,
-        "counts": dict(info.counts),
-    }
 
 
 @dataclass(frozen=True)
@@ -66,10 +55,8 @@ class VersionList(Result):
     def _blocks(self) -> list[Block]:
         return [self.table() if self.versions else Paragraph("No version has been frozen yet.")]
 
-    def to_json(self) -> dict[str, Any]:
-        return {"versions": [version_json(info) for info in self.versions]}
 
-
+@json_keys("item", "change", "old", "new")
 class Difference(NamedTuple):
     place: int
     item: str
@@ -79,6 +66,7 @@ class Difference(NamedTuple):
     new: str
 
 
+@json_keys("old", "new", "counts", "renamed", "items")
 @dataclass(frozen=True)
 class GoldDiff(Result):
     old: VersionInfo
@@ -119,20 +107,8 @@ class GoldDiff(Result):
         return blocks
 
     def _selection(self, change: str) -> Selection | None:
-        def find() -> Any:
-            return np.array([entry.place for entry in self.items if entry.change == change], int)
-
-        return Selection(change.capitalize(), find) if change in _CHANGES else None
-
-    def to_json(self) -> dict[str, Any]:
-        fields = Difference._fields[1:]
-        return {
-            "old": version_json(self.old),
-            "new": version_json(self.new),
-            "counts": self.counts,
-            "renamed": dict(self.renamed),
-            "items": [dict(zip(fields, entry[1:], strict=True)) for entry in self.items],
-        }
+        places = np.array([entry.place for entry in self.items if entry.change == change], int)
+        return Selection(change.capitalize(), places) if change in _CHANGES else None
 
 
 def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:

@@ -1,7 +1,6 @@
 """Why an item stands where it does, in words."""
 
 from annotool.model.gold import MAJORITY, MODEL, UNANIMOUS, Basis, Ruling
-from annotool.reports.content import iso_time
 
 RULE_PHRASES = {
     UNANIMOUS: "A value is gold when all answers agree",
@@ -35,10 +34,6 @@ REASONS = {
 
 def reason_for(basis: Basis, ruling: Ruling | None) -> str:
     return (ruling.reason if ruling else "") or REASONS[basis]
-
-
-def ruling_json(ruling: Ruling) -> dict[str, object]:
-    return {"by": ruling.by, "at": iso_time(ruling.at), "reason": ruling.reason}
 
 
 def percent(share: float | None) -> str:

@@ -98,7 +98,14 @@ def test_what_was_accepted_in_bulk_does_not_pass_for_a_decision_by_hand(project,
     found = [(row["basis"], float(row["confidence"])) for row in rows]
     assert found == [("accepted", 0.75), ("decided", 1)]
     assert re.search(r"Decided by hand *\| *1 ", (tmp_path / "card.md").read_text("utf-8"))
-    assert project.gold.explain("a").ruling.reason == "Accepted in bulk: Good enough"
+    assert project.gold.explain("a").ruling.reason == "Good enough"
+    frozen = project.gold.explain("a", version="v1")
+    assert frozen.ruling == project.gold.explain("a").ruling
+
+
+def test_a_reason_cannot_make_a_decision_pass_for_one_in_bulk(project):
+    voted(project, {"a": "xy"}).gold.decide("a", "x", reason="Accepted in bulk, then checked")
+    assert standing_of(project) == {"a": ("decided", "x")}
 
 
 def test_a_decision_follows_a_merge_of_labels(project):

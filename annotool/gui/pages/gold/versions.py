@@ -107,7 +107,8 @@ def _contents(review: Review) -> str:
     gray = counts["gray"] + counts["unresolved"] + counts["pending"]
     return (
         f"{counted(counts['gold'], 'item')} will be gold and {gray:,} gray, under the "
-        f"rule {rule_in_words(review.rule)}. A version never changes, whatever happens to the project."
+        f"rule {rule_in_words(review.rule)}. A version never changes, whatever happens "
+        "to the project."
     )
 
 
