@@ -14,6 +14,7 @@ from pathlib import PurePath
 from typing import Any, TypeVar
 
 from annotool.model.messages import Message, Notice
+from annotool.model.values import Span
 
 T = TypeVar("T")
 
@@ -72,6 +73,8 @@ def json_data(value: Any) -> Any:
             return value.isoformat()
         case Mapping():
             return {key: json_data(part) for key, part in value.items()}
+        case Span():
+            return list(value)
         case Sequence() if not hasattr(value, "_fields"):
             return [json_data(part) for part in value]
         case _ if hasattr(value, "tolist"):  # numpy's arrays and numbers

@@ -135,13 +135,13 @@ class Project(OpenProject):
     def gold(self) -> Gold:
         from annotool.workflow.gold import Gold
 
-        return Gold(self)
+        return Gold(self.database)
 
     @property
     def gray(self) -> GrayZone:
         from annotool.workflow.gold import GrayZone
 
-        return GrayZone(self)
+        return GrayZone(self.database)
 
     @property
     def runs(self) -> Runs:

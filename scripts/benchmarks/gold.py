@@ -61,7 +61,7 @@ def _steps(bench: Bench, project: Project, size: str) -> Iterator[Row]:
     )
     for name, job, limit in jobs:
         yield at_most(name, size, timed(job)[0], "loading the answers", loading, limit)
-    review, times = Review(project, None), []
+    review, times = Review(project.database, None), []
     for index in range(DECISIONS):
         start = time.perf_counter()
         review.decide(review.case(index), ["0"])

@@ -10,10 +10,7 @@ from annotool.formats.predictions.base import Predictions
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
 from annotool.model.errors import ProjectError
-from annotool.model.json_lists import JsonList
 from annotool.stats.text.tokens import coded
-
-_BYTES_A_PIECE = 1 << 17
 
 
 def packed(listing: Predictions) -> bytes:
@@ -33,7 +30,7 @@ def packed(listing: Predictions) -> bytes:
 
 def unpacked(data: bytes, name: str) -> Predictions:
     try:
-        content = _content(zlib.decompress(data))
+        content = json.loads(zlib.decompress(data))
         scores = content["scores"] and Scores(content["scores"][0], np.array(content["scores"][1]))
         outputs = Outputs(_values(content), np.array(content["value"], dtype=np.int64), scores)
         return Predictions(
@@ -41,16 +38,6 @@ def unpacked(data: bytes, name: str) -> Predictions:
         )
     except (zlib.error, ValueError, KeyError, TypeError):
         raise ProjectError(f"The run {name!r} is damaged. Remove it, and score it again.") from None
-
-
-def _content(text: bytes) -> dict[str, Any]:
-    """The values come last, and stay bytes: as bare lists, spans take ten times the room."""
-    head, found, values = text.partition(b',"values":')
-    if not found:
-        return json.loads(text)
-    end = len(values) - len("}")
-    pieces = (values[at : min(at + _BYTES_A_PIECE, end)] for at in range(0, end, _BYTES_A_PIECE))
-    return json.loads(head + b"}") | {"values": JsonList(lambda: pieces)}
 
 
 def _plain(values: Any) -> dict[str, Any]:

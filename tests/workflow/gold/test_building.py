@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from annotool import Project
 from annotool.model.errors import InputError
+from annotool.model.gold import Rule
 from tests.desks import assign, furnish
 from tests.golds import codes, standing_of, voted, votes_of
 from tests.projects import store, task_of
@@ -108,7 +110,7 @@ def test_deciding_gray_items_does_not_push_others_into_the_gray_share(project):
         ({"rule": "best"}, "no rule 'best'"),
         ({"gray_share": 20}, "share from 0 to 1"),
         ({"gray_share": float("nan")}, "share from 0 to 1"),
-        ({"threshold": 0.8}, "goes with --rule majority"),
+        ({"threshold": 0.8}, "goes with rule='majority'"),
         ({"tolerance": 1}, "are for ratings"),
     ],
 )
@@ -125,3 +127,40 @@ def test_without_answers_there_is_nothing_to_build_or_freeze(project):
         project.gold.freeze("v1")
     project.gold.decide("i1", "y")
     assert project.gold.freeze("v1").counts["unanswered"] == 1
+
+
+@pytest.fixture
+def conflicted(project, tmp_path):
+    """Ana answered in two packages: differently on the first item, and alike on the second."""
+    furnish(project, task_of(labels="xy"), texts=2)
+    copies = [tmp_path / f"{first}.annotool" for first in "xy"]
+    for path, first in zip(copies, "xy", strict=True):
+        project.team.pack("Ana", path)
+        with Project.open(path) as package:
+            desk = package.desk("Ana")
+            desk.answer(first)
+            desk.answer("x")
+    project.team.merge(*copies)
+    return project
+
+
+@pytest.mark.parametrize(
+    "rule", [Rule(), Rule("majority", threshold=0), Rule("model", gray_share=0)], ids=str
+)
+def test_an_unsettled_merge_conflict_never_becomes_gold(conflicted, rule):
+    disputed, agreed = conflicted.items.ids
+    assert "merge_conflicts" in codes(conflicted.gold.build(rule))
+    assert conflicted.gold.accept(min_confidence=0).items == 0
+    explanation = conflicted.gold.explain(disputed)
+    assert (explanation.basis.word, explanation.values) == ("conflict", ())
+    assert {a.value for a in [*explanation.answers, *explanation.rivals]} == {"x", "y"}
+    assert "merge_conflicts" in codes(conflicted.gold.freeze("v1"))
+    assert [entry.id for entry in conflicted.gold.version("v1")] == [agreed]
+
+
+def test_a_conflict_is_not_hidden_in_the_gray_share_and_is_gold_once_settled(conflicted):
+    assert conflicted.gold.build(gray_share=1).basis == {"low_confidence": 1, "conflict": 1}
+    conflicted.gold.build()
+    [conflict] = conflicted.team.conflicts()
+    conflicted.team.settle(conflict, take_rival=True)
+    assert standing_of(conflicted)[conflict.item.id] == ("single", conflict.rival.answer.value)

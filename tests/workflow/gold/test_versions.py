@@ -1,11 +1,12 @@
 import json
+import pickle
 import time
 
 import pytest
 
 from annotool import Project
 from annotool.model.errors import AnnotoolError, InputError
-from tests.golds import codes, read_rows, voted
+from tests.golds import EXAMPLES, codes, read_rows, voted
 from tests.projects import task_of
 
 VOTES = {"a": "xxx", "b": "xxy", "c": "xy", "d": "yyy", "e": []}
@@ -93,7 +94,7 @@ def test_a_name_needs_a_task_only_where_two_tasks_share_it(project):
     for name, task in ("v1", "label"), ("v1", "other"), ("v2", "other"):
         project.gold.freeze(name, task=task)
     assert project.gold.version("v2").info.task == "other"
-    with pytest.raises(InputError, match="Choose one with --task"):
+    with pytest.raises(InputError, match="Choose one with task="):
         project.gold.version("v1")
     with pytest.raises(InputError, match="only 'v1', 'v2'"):
         project.gold.version("v3")
@@ -146,3 +147,28 @@ def test_a_refused_export_writes_nothing(project, tmp_path, apart):
         paths = {key: tmp_path / name for key, name in apart.items()}
         project.gold.export("v1", tmp_path / "gold.csv", **paths)
     assert not (tmp_path / "gold.csv").exists()
+
+
+@pytest.mark.parametrize("kind", EXAMPLES)
+def test_a_version_gives_its_gold_items_one_by_one_and_as_a_frame(project, kind):
+    labels, a, b = EXAMPLES[kind]
+    votes = {"1": [a, a], "2": [a, b], "3": [b, b]}
+    voted(project, votes, task_of(kind, labels), texts=["One text", "Two texts", "Three texts"])
+    project.gold.freeze("v1", split=(1, 0))
+    version = project.gold.version()
+    found = [(entry.id, entry.text, entry.value, entry.split) for entry in version]
+    assert found == [("1", "One text", a, "train"), ("3", "Three texts", b, "train")]
+    frame = version.to_frame()
+    assert frame.columns == ["item", "text", "label", "confidence", "basis", "split"]
+    assert frame["item"].to_list() == ["1", "3"] and len(version) == 2
+    if kind == "spans":
+        assert frame["label"].to_list()[0] == [{"start": 0, "end": 2, "label": "x"}]
+
+
+def test_results_survive_pickling(project):
+    gold = voted(project, {"a": "xx", "b": "xy"}).gold
+    results = [gold.build(), gold.preview(), gold.disputes(), gold.freeze("v1")]
+    results += [gold.decide("b", "y"), gold.explain("b"), gold.freeze("v2")]
+    for result in [*results, gold.versions(), gold.diff("v1", "v2")]:
+        copy = pickle.loads(pickle.dumps(result))
+        assert (copy.to_json(), str(copy)) == (result.to_json(), str(result))
