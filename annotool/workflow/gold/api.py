@@ -331,7 +331,7 @@ class Gold:
         force
             Replace files that exist.
         """
-        from annotool.formats.writing import WriteOptions
+        from annotool.formats.export.options import WriteOptions
         from annotool.workflow.gold.exporting import Contents, export
 
         apart = [None if entry is None else Path(entry) for entry in (gray_list, card)]
