@@ -25,7 +25,7 @@ def open_command(project: str | None) -> None:
 @click.command("demo")
 @click.argument("folder", required=False, type=click.Path(file_okay=False))
 @click.option("--no-window", is_flag=True, help="Print the agreement report instead.")
-@click.option("--force", is_flag=True, help="Build it afresh, losing what was done in it.")
+@click.option("--force", is_flag=True, help="Build it afresh. The old one is kept as a backup.")
 @click.pass_context
 def demo_command(ctx: click.Context, folder: str | None, no_window: bool, force: bool) -> None:
     """Build the example project, and open it.

@@ -14,11 +14,6 @@ def is_server_url(location: object) -> bool:
     return isinstance(location, str) and bool(re.match(_SCHEME + "//", location))
 
 
-def was_server_url(path: object) -> bool:
-    """A URL that was taken for a path has lost one of its slashes."""
-    return bool(re.match(_SCHEME + r"[/\\]", str(path)))
-
-
 def without_passwords(message: str) -> str:
     """
     >>> without_passwords("postgresql://ann:secret@db/study?password=secret is no file")

@@ -23,6 +23,7 @@ _PYTHON_ACTIONS = {
     "import_data": "project.import_data",
     "merge": "project.team.merge",
     "pack": "project.team.pack",
+    "restore": "annotool.workflow.safety.restore",
     "settle": "project.team.settle",
 }
 

@@ -1,18 +1,33 @@
 """What differs between the databases that can hold a project."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
-from annotool.model.errors import ProjectError, is_server_url
+from annotool.model.errors import ProjectError
 
-APPLICATION_ID = int.from_bytes(b"anno")
 BUSY_SECONDS = 10
-DAMAGED = "is damaged or cut short. `annotool restore` brings back a backup."
+
+
+def damaged(location: str) -> ProjectError:
+    return ProjectError(
+        "project_damaged",
+        "{location} is damaged or cut short. {action.restore} brings back a backup.",
+        location=location,
+    )
+
+
+def bad_address() -> ProjectError:
+    """It does not repeat the address, in which a password may stand anywhere."""
+    return ProjectError(
+        "bad_address",
+        "The address must read postgresql://user@host:port/database, with any password after the "
+        "user and a colon. In a password, write @ as %40 and / as %2F.",
+    )
 
 
 class Backend(ABC):
@@ -32,14 +47,29 @@ class Backend(ABC):
                 self._begin(tx, write=write)
                 yield tx
         except DBAPIError as error:
-            cause = self._explain(error.orig or error)
-            if cause is None:
-                raise
-            raise ProjectError(cause) from error
+            if explained := self._explain(error):
+                raise explained from error
+            raise
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     @abstractmethod
-    def creating(self, *, force: bool) -> AbstractContextManager[Connection]:
-        """A transaction on an empty database, which appears here only once it is complete."""
+    def creating(
+        self, *, force: bool = False, replace_project: bool = False
+    ) -> AbstractContextManager[Connection]:
+        """A transaction on an empty database, which appears here only once it is complete.
+
+        The options are those of `files.refuse_existing`.
+        """
+
+    @abstractmethod
+    def holds_project(self) -> bool:
+        """Whether there is a project here, sound or not."""
+
+    @abstractmethod
+    def identity(self) -> Hashable:
+        """Equal for two backends that reach the same existing database, under any names."""
 
     @abstractmethod
     def identify(self, tx: Connection) -> None:
@@ -50,18 +80,12 @@ class Backend(ABC):
         """What the database itself finds wrong with its pages, indexes and links."""
 
     @abstractmethod
+    def has_changes(self, tx: Connection) -> bool:
+        """Whether this write transaction has changed any row so far."""
+
+    @abstractmethod
     def _begin(self, tx: Connection, *, write: bool) -> None: ...
 
     @abstractmethod
-    def _explain(self, error: BaseException) -> str | None:
+    def _explain(self, error: DBAPIError) -> ProjectError | None:
         """The cause, for the user, of a driver's error. None where the fault is ours."""
-
-
-def backend_at(location: str | Path) -> Backend:
-    if is_server_url(location):
-        from annotool.storage.postgres import PostgresServer
-
-        return PostgresServer(str(location))
-    from annotool.storage.sqlite import SqliteFile
-
-    return SqliteFile(Path(location))

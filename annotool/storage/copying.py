@@ -1,44 +1,39 @@
 """Copying a whole project between files and servers."""
 
-from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, select, update
+from sqlalchemy import Connection, Select, Table, select
 
-from annotool.model.errors import ProjectError
-from annotool.storage.backend import Backend, backend_at
+from annotool.storage.backend import Backend
 from annotool.storage.bulk import insert_columns
-from annotool.storage.ids import new_uid
 from annotool.storage.sqlite import SqliteFile
-from annotool.storage.tables import metadata, project
+from annotool.storage.tables import metadata
 
-_ROWS_A_BATCH = 20_000
+BATCH_SIZE = 20_000
 
 
-def copy_project(source: Backend, location: str | Path, *, force: bool = False) -> None:
-    """The copy is of one moment, even while people label."""
-    target = backend_at(location)
-    if (source.path or source.location) == (target.path or target.location):
-        raise ProjectError(f"{source.location} cannot be copied onto itself.")
+def copy_project(
+    source: Backend, target: Backend, *, force: bool = False, replace_project: bool = False
+) -> None:
+    """Copy the project as it is at one moment, even while people label.
+
+    The options are those of `files.refuse_existing`.
+    """
     if isinstance(source, SqliteFile) and isinstance(target, SqliteFile):
-        with target.copying(source, force=force) as into:
-            _set_apart(into)
+        target.copy_from(source, force=force, replace_project=replace_project)
         return
-    with source.transaction(write=False) as tx, target.creating(force=force) as into:
+    with (
+        source.transaction(write=False) as tx,
+        target.creating(force=force, replace_project=replace_project) as into,
+    ):
         metadata.create_all(into, checkfirst=False)
         for table in metadata.sorted_tables:
             copy_rows(tx, select(table).order_by(*table.primary_key), into, table)
-        _set_apart(into)
 
 
 def copy_rows(tx: Connection, query: Select[Any], into: Connection, table: Table) -> None:
     """Insert a query's rows, whose columns are named as the table's."""
-    rows = tx.execute(query, execution_options={"yield_per": _ROWS_A_BATCH})
+    rows = tx.execute(query, execution_options={"yield_per": BATCH_SIZE})
     names = list(rows.keys())
-    for batch in rows.partitions(_ROWS_A_BATCH):
+    for batch in rows.partitions(BATCH_SIZE):
         insert_columns(into, table, dict(zip(names, zip(*batch, strict=True), strict=True)))
-
-
-def _set_apart(tx: Connection) -> None:
-    # From here on the two hand out ids apart, so one must never pass for the other.
-    tx.execute(update(project).values(numbering_uid=new_uid()))

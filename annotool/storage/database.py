@@ -1,44 +1,58 @@
 """Opening and creating a project's database, and its two doors: `read` and `write`."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
 from typing import Any, Self
 
 from sqlalchemy import Connection, Table, insert, inspect, select
 
-from annotool.model.errors import ProjectError
-from annotool.storage.backend import DAMAGED, Backend, backend_at
+from annotool.files import looks_like_address
+from annotool.model.errors import ProjectError, is_server_url
+from annotool.storage import write_log
+from annotool.storage.backend import Backend, bad_address, damaged
 from annotool.storage.ids import new_uid
+from annotool.storage.sqlite import SqliteFile
 from annotool.storage.tables import format_version, metadata, project
 
 # The latest revision in migrations/versions.
 FORMAT_VERSION = "0002"
 
+# The code of the error that a write raises once another file has taken the project's place.
+REPLACED = "project_replaced"
+
 # An open transaction. Outside this package it is only handed on.
 Tx = Connection
 
-_NUMBERING = select(project.c.numbering_uid)
-
 
 class Database:
-    """Safe to share between threads. Transactions do not nest."""
+    """An open project. It is safe to share between threads. Transactions do not nest.
+
+    It remembers the latest write that it has seen. A file that lacks that write is an older or a
+    diverged copy, in which ids may mean something else, so nothing is written to it.
+    """
 
     def __init__(self, backend: Backend, *, in_place: bool = True) -> None:
-        self.backend = backend
-        with self.read() as tx:
+        with backend.transaction(write=False) as tx:
             backend.identify(tx)
             version = _only_row(tx, backend, format_version).version_num
         if version != FORMAT_VERSION:
+            # Alembic takes a while to load.
             from annotool.storage.migrations import upgrade
 
-            self.backend = upgrade(backend, version, in_place=in_place)
-        with self.read() as tx:
+            backend = upgrade(backend, version, in_place=in_place)
+        with backend.transaction(write=False) as tx:
             row = _only_row(tx, backend, project)
+            seen = write_log.latest(tx) if write_log.has_log(tx) else None
+        if seen is None:
+            raise damaged(backend.location)
+        self.backend = backend
         self.uid: str = row.uid
         self.name: str = row.name
         self.package_for: str | None = row.package_for
-        self._numbering_uid: str = row.numbering_uid
+        self._seen, self._seen_lock = seen, Lock()
 
     @classmethod
     def open(cls, location: str | Path, *, in_place: bool = True) -> Self:
@@ -47,52 +61,94 @@ class Database:
         try:
             return cls(backend, in_place=in_place)
         except BaseException:
-            backend.engine.dispose()
+            backend.close()
             raise
 
     @classmethod
     def create(cls, location: str | Path, name: str | None, *, force: bool = False) -> Self:
+        """`force` replaces a file that is no project."""
         backend = backend_at(location)
         with backend.creating(force=force) as tx:
             lay_out(tx, new_uid(), name or backend.default_name)
         return cls(backend)
 
-    def read(self) -> AbstractContextManager[Tx]:
+    @contextmanager
+    def read(self) -> Iterator[Tx]:
         """Keep it short: on SQLite, a save waits for every reader."""
-        return self.backend.transaction(write=False)
+        with self.backend.transaction(write=False) as tx:
+            if latest := write_log.latest_since(tx, self._seen):
+                self._see(latest)
+            yield tx
 
     @contextmanager
     def write(self) -> Iterator[Tx]:
         """On disk when the block ends; as if it never happened when the block raises."""
         with self.backend.transaction(write=True) as tx:
-            if tx.scalar(_NUMBERING) != self._numbering_uid:
-                raise ProjectError(
-                    f"{self.backend.location} was replaced by another file while it was open. "
-                    "Open it again."
-                )
+            latest = self._require_same_project(tx)
             yield tx
+            if self.backend.has_changes(tx):
+                latest = write_log.append(tx, latest)
+        self._see(latest)
 
     @contextmanager
     def rehearse(self) -> Iterator[Tx]:
         """A `write` that is always undone, to see what it would do."""
-        with self.write() as tx:
+        with self.backend.transaction(write=True) as tx:
+            self._require_same_project(tx)
             yield tx
             tx.rollback()
 
+    def was_replaced(self) -> bool:
+        """Whether the project now lacks something that it held while it was open."""
+        seen = self._seen
+        with self.backend.transaction(write=False) as tx:
+            return write_log.latest_since(tx, seen) is None
+
     def close(self) -> None:
-        self.backend.engine.dispose()
+        self.backend.close()
+
+    def _require_same_project(self, tx: Tx) -> write_log.Entry:
+        if latest := write_log.latest_since(tx, self._seen):
+            return latest
+        raise ProjectError(
+            REPLACED,
+            "{location} was replaced by another file while it was open. Open it again.",
+            location=self.backend.location,
+        )
+
+    def _see(self, entry: write_log.Entry) -> None:
+        with self._seen_lock:
+            self._seen = max(self._seen, entry)
 
 
-def _only_row(tx: Tx, backend: Backend, table: Table) -> Any:
-    rows = tx.execute(select(table)).all() if inspect(tx).has_table(table.name) else []
-    if len(rows) != 1:
-        raise ProjectError(f"{backend.location} {DAMAGED}")
-    return rows[0]
+def backend_at(location: str | Path) -> Backend:
+    """The file or the server at a path or a URL, whether or not it holds a project."""
+    if not is_server_url(location):
+        if looks_like_address(location):
+            raise bad_address()
+        return SqliteFile(Path(location))
+    if find_spec("psycopg") is None:
+        raise ProjectError(
+            "postgres_not_installed",
+            "A project on PostgreSQL needs annotool's `postgres` extra. "
+            'Install it with: pip install "psycopg[binary]"',
+        )
+    from annotool.storage.postgres import PostgresServer
+
+    return PostgresServer(str(location))
 
 
 def lay_out(tx: Tx, uid: str, name: str, package_for: str | None = None) -> None:
     """Make an empty database an empty project."""
     metadata.create_all(tx, checkfirst=False)
     tx.execute(insert(format_version).values(version_num=FORMAT_VERSION))
-    row = {"uid": uid, "numbering_uid": new_uid(), "name": name, "package_for": package_for}
+    row = {"uid": uid, "name": name, "package_for": package_for, "first_format": FORMAT_VERSION}
     tx.execute(insert(project), row)
+    write_log.append(tx, None)
+
+
+def _only_row(tx: Tx, backend: Backend, table: Table) -> Any:
+    rows = tx.execute(select(table)).all() if inspect(tx).has_table(table.name) else []
+    if len(rows) != 1:
+        raise damaged(backend.location)
+    return rows[0]

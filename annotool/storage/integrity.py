@@ -1,22 +1,63 @@
 """Looking for anything in a project that annotool would not have written."""
 
+import hashlib
+import json
+import zlib
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
-from sqlalchemy import case, func, inspect, select
+from sqlalchemy import case, func, inspect, select, union
 
 from annotool.model.answers import State
 from annotool.model.errors import InputError
 from annotool.model.messages import counted
+from annotool.model.progress import Progress
+from annotool.model.task import Label
 from annotool.storage import items, tasks, values
+from annotool.storage.bulk import in_batches
 from annotool.storage.database import Database, Tx
-from annotool.storage.tables import item, metadata, revision
+from annotool.storage.tables import (
+    decision,
+    gold_part,
+    gold_version,
+    item,
+    metadata,
+    revision,
+    ruling,
+    run,
+)
+from annotool.storage.tasks import StoredTask
+
+# What reading malformed JSON, or JSON of the wrong shape, may raise.
+_MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 
 
 def faults_of(database: Database) -> list[str]:
+    """Damage to the file, its answers' history, its frozen versions and its runs."""
     with database.read() as tx:
         # Our own rules mean nothing in a file whose structure is broken.
-        return database.backend.damage(tx) or list(_missing_tables(tx)) or list(_broken_rules(tx))
+        return (
+            database.backend.damage(tx)
+            or list(_missing_tables(tx))
+            or [*_broken_rules(tx), *_damaged_versions(tx), *_damaged_runs(tx)]
+        )
+
+
+def invalid_values(database: Database, progress: Progress) -> list[str]:
+    """A line for each task with current values that are off its scale or outside their text."""
+    with database.read() as tx:
+        stored_tasks = tasks.read_all(tx)
+    lines = []
+    for stored in stored_tasks:
+        if causes := dict(_invalid_items(database, stored, progress)):
+            first = next(iter(causes))
+            lines.append(
+                f"The task {stored.task.name!r} has such values on {counted(len(causes), 'item')}, "
+                f"the first on {first!r}: {causes[first]}"
+            )
+    return lines
 
 
 def _missing_tables(tx: Tx) -> Iterator[str]:
@@ -29,8 +70,10 @@ def _broken_rules(tx: Tx) -> Iterator[str]:
         yield f"{counted(gaps, 'item is', 'items are')} missing."
     key = (revision.c.item_id, revision.c.annotator_id, revision.c.task_id, revision.c.round)
     current = func.sum(case((revision.c.replaced_by.is_(None), 1), else_=0))
-    unsettled = select(*key).group_by(*key).having(current != 1).subquery()
-    if count := tx.scalar(select(func.count()).select_from(unsettled)):
+    unsettled = (
+        select(*key).where(revision.c.outdated.is_(None)).group_by(*key).having(current != 1)
+    )
+    if count := tx.scalar(select(func.count()).select_from(unsettled.subquery())):
         yield f"{counted(count, 'answer has', 'answers have')} no current revision, or several."
     mismatch = (revision.c.state == State.ANSWERED) == revision.c.value_id.is_(None)
     if count := tx.scalar(select(func.count()).where(mismatch)):
@@ -38,5 +81,85 @@ def _broken_rules(tx: Tx) -> Iterator[str]:
     for name in tasks.names(tx):
         try:
             deque(values.each(tx, tasks.read(tx, name)), maxlen=0)
-        except (InputError, KeyError, TypeError, ValueError):
+        except _MALFORMED:
             yield f"The task {name!r} has settings or values that cannot be read."
+
+
+def _damaged_versions(tx: Tx) -> Iterator[str]:
+    @cache
+    def is_whole(digest: str) -> bool:
+        content = _unpacked(tx.scalar(select(gold_part.c.packed).filter_by(digest=digest)))
+        return content is not None and hashlib.sha256(content).hexdigest() == digest
+
+    for name, manifest in tx.execute(select(gold_version.c.name, gold_version.c.manifest)).all():
+        try:
+            whole = all(map(is_whole, json.loads(manifest).values()))
+        except _MALFORMED:
+            whole = False
+        if not whole:
+            yield f"The gold version {name!r} no longer matches its hash."
+
+
+def _damaged_runs(tx: Tx) -> Iterator[str]:
+    for name, output in tx.execute(select(run.c.name, run.c.output)):
+        if _unpacked(output) is None:
+            yield f"The kept run {name!r} cannot be read."
+
+
+def _unpacked(packed: bytes | None) -> bytes | None:
+    try:
+        return zlib.decompress(packed or b"")
+    except zlib.error:
+        return None
+
+
+def _invalid_items(
+    database: Database, stored: StoredTask, progress: Progress
+) -> Iterator[tuple[str, str]]:
+    """The id of each item with a value that the desk would refuse, and the reason."""
+    # A label that was taken off the list stays valid in the answers that have it.
+    task = replace(stored.task, labels=_every_label(stored))
+    with database.read() as tx:
+        pairs = _current_values(tx, stored)
+    for batch in in_batches(pairs):
+        progress(f"Checking {task.name}", batch[0][0], pairs[-1][0] + 1)
+        indexes, value_ids = zip(*batch, strict=True)
+        with database.read() as tx:
+            found = zip(items.read(tx, indexes), values.read(tx, stored, value_ids), strict=True)
+        for entry, value in found:
+            try:
+                stored.kind.check(task, value, entry.text)
+            except InputError as error:
+                yield entry.id, str(error)
+
+
+def _every_label(stored: StoredTask) -> tuple[Label, ...]:
+    retired = set(stored.label_names.values()) - set(stored.task.label_names)
+    return (*stored.task.labels, *map(Label, sorted(retired)))
+
+
+def _current_values(tx: Tx, stored: StoredTask) -> list[tuple[int, int]]:
+    """Each distinct pair of an item and a value that is given to its present content."""
+    answered = (
+        select(revision.c.item_id, revision.c.value_id)
+        .join(item, item.c.id == revision.c.item_id)
+        .where(revision.c.task_id == stored.id, revision.c.replaced_by.is_(None))
+        .where(revision.c.value_id.is_not(None), revision.c.item_revision == item.c.revision)
+    )
+    later = ruling.alias()
+    later_decision = decision.alias()
+    overruled = (
+        select(later_decision.c.id)
+        .join(later, later.c.id == later_decision.c.ruling_id)
+        .where(later_decision.c.item_id == decision.c.item_id, later.c.id > ruling.c.id)
+        .where(later.c.task_id == stored.id, ~later.c.undone)
+    )
+    decided = (
+        select(decision.c.item_id, decision.c.value_id)
+        .join(item, item.c.id == decision.c.item_id)
+        .join(ruling, ruling.c.id == decision.c.ruling_id)
+        .where(ruling.c.task_id == stored.id, ~ruling.c.undone, ~overruled.exists())
+        .where(decision.c.withdrawn_by.is_(None), decision.c.value_id.is_not(None))
+        .where(decision.c.item_revision == item.c.revision)
+    )
+    return sorted((index, value_id) for index, value_id in tx.execute(union(answered, decided)))

@@ -29,10 +29,19 @@ class Packed(NamedTuple):
 
 
 def write_package(
-    database: Database, name: str, trimmed: Callable[[Item], Item], path: Path, *, force: bool
+    database: Database,
+    name: str,
+    trimmed: Callable[[Item], Item],
+    path: Path,
+    *,
+    force: bool,
+    replace_project: bool,
 ) -> Packed:
     """`trimmed` gives an item as the annotator may see it."""
-    with database.read() as tx, SqliteFile(path).creating(force=force) as into:
+    with (
+        database.read() as tx,
+        SqliteFile(path).creating(force=force, replace_project=replace_project) as into,
+    ):
         lay_out(into, database.uid, database.name, package_for=name)
         person = annotators.id_of(tx, name)
         for table in (task, label, guidelines):

@@ -44,11 +44,19 @@ project = Table(
     metadata,
     # Shared by the project's copies and packages.
     Column("uid", Text, primary_key=True),
-    # New wherever ids are handed out afresh, as in a package.
-    Column("numbering_uid", Text, nullable=False),
     Column("name", Text, nullable=False),
     # In a package, the name of the annotator whom it is for.
     Column("package_for", Text),
+    # The format that it was created in. What a later format records is unknown from before then.
+    Column("first_format", Text, nullable=False, server_default="0001"),
+)
+
+# One row per write that changed anything. See `write_log.py`.
+write_log = Table(
+    "write_log",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("uid", BigInteger, nullable=False),
 )
 
 # Named by content, so that versions share what did not change between them, such as the texts.

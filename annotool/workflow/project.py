@@ -165,4 +165,4 @@ class Project(OpenProject):
     def safety(self) -> Safety:
         from annotool.workflow.safety import Safety
 
-        return Safety(self)
+        return Safety(self.database)

@@ -33,7 +33,8 @@ def _import(bench: Bench, table: pl.DataFrame, size: str) -> Row:
     table.write_csv(path)
 
     def ours() -> int:
-        with annotool.Project.create(bench.folder / "import.annotool", force=True) as project:
+        (target := bench.folder / "import.annotool").unlink(missing_ok=True)
+        with annotool.Project.create(target) as project:
             return project.import_data(path).tasks[0].answers.new
 
     def raw() -> int:

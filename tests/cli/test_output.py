@@ -59,7 +59,7 @@ def test_a_report_tables_and_charts_are_saved(run, tmp_path):
 @pytest.mark.parametrize(("name", "taken"), [("t.md", "t.md"), ("t.csv", "t.by-label.csv")])
 def test_a_taken_name_is_refused_before_the_work(run, calls, tmp_path, name, taken):
     (tmp_path / taken).write_text("mine")
-    with pytest.raises(AnnotoolError, match="--force"):
+    with pytest.raises(AnnotoolError, match="already exists"):
         run("--tables", name)
     assert (calls, (tmp_path / taken).read_text()) == ([], "mine")
     run("--tables", name, "--force")

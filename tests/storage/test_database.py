@@ -42,8 +42,9 @@ def test_a_failed_write_leaves_nothing(project):
 
 def test_creating_never_replaces_a_project(project, location):
     project.setup.add_annotator("A")
-    with pytest.raises(AnnotoolError, match="--force"):
-        Project.create(location)
+    with pytest.raises(AnnotoolError) as error:
+        Project.create(location, force=True)
+    assert error.value.code == "project_in_the_way"
     assert project.annotators == ["A"]
 
 
@@ -126,7 +127,8 @@ def test_a_project_moved_while_open_saves_again_once_it_is_back(path):
 
 def test_nothing_is_saved_into_a_file_that_took_the_open_ones_place(path):
     project = Project.open(path)
-    other = Project.create(path, force=True)
+    path.unlink()
+    other = Project.create(path)
     with pytest.raises(ProjectError, match="replaced"):
         project.setup.add_annotator("B")
     assert other.annotators == []

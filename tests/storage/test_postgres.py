@@ -14,7 +14,6 @@ def contents(project):
         return {
             name: tx.execute(select(table).order_by(*table.primary_key)).all()
             for name, table in metadata.tables.items()
-            if name != "project"
         }
 
 

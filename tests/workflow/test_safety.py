@@ -1,4 +1,3 @@
-import os
 import sqlite3
 from contextlib import closing
 from itertools import count
@@ -29,7 +28,7 @@ def answers_in(path):
 
 
 def test_restoring_needs_force_and_keeps_what_it_replaces(study):
-    with pytest.raises(AnnotoolError, match="--force"):
+    with pytest.raises(AnnotoolError, match="force=True"):
         restore(study.location)
     for kept in ({FIRST, SECOND}, {FIRST}):
         assert answers_in(restore(study.location, force=True).kept) == kept
@@ -46,7 +45,7 @@ def test_a_damaged_or_deleted_project_is_restored(study):
 
 
 def test_a_backup_ends_sound_however_fast_people_save(study, monkeypatch):
-    monkeypatch.setattr(sqlite, "_PAGES_A_STEP", 1)
+    monkeypatch.setattr(sqlite, "COPY_STEP_PAGES", 1)
 
     def save_at_each_step(start):
         for step in count(start):
@@ -79,9 +78,9 @@ def test_a_routine_backup_waits_for_an_hour_and_a_change(study):
         return len(study.safety.backups().backups)
 
     assert count_after_routine() == 1
-    [(path, *_)] = study.safety.backups().backups
+    study.safety.backups().backups[0].path.unlink()
+    path = Path(study.safety.backup().target)
     path.rename(path.with_name("2020-01-01-090000-000000-routine.annotool"))
-    os.utime(study.location, (0, 0))
     assert count_after_routine() == 1
     study.setup.add_annotator("B")
     assert count_after_routine() == 2

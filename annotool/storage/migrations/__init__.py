@@ -15,7 +15,6 @@ from sqlalchemy import Connection
 from annotool.model.errors import ProjectError
 from annotool.storage.backend import Backend
 from annotool.storage.backups import back_up, folder_beside
-from annotool.storage.copying import copy_project
 from annotool.storage.sqlite import SqliteFile
 
 SCRIPTS = Path(__file__).parent
@@ -29,7 +28,7 @@ class UpgradedCopy(SqliteFile):
         folder = mkdtemp(prefix="annotool-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         self._copy = SqliteFile(Path(folder) / original.path.name, shown_as=original.location)
-        copy_project(original, self._copy.path)
+        self._copy.copy_from(original)
         with self._copy.transaction(write=True) as tx:
             run_migrations(tx)
 

@@ -15,7 +15,10 @@ def build_demo(
     path = Path(folder or home_folder() / "example", f"demo{PROJECT_SUFFIX}")
     if force or not path.exists():
         from annotool.workflow.demo.building import build
+        from annotool.workflow.safety import set_aside
 
-        with whole_file(path, force=force) as scratch:
+        with whole_file(path, replace_project=True) as scratch:
             build(scratch, progress)
+            if path.exists():
+                set_aside(path, "before rebuilding")
     return path

@@ -17,6 +17,7 @@ from annotool.model.task import Task
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
 from annotool.storage import annotators, assignments
+from annotool.storage.database import Database
 from annotool.storage.merging import (
     held_by,
     read_parcel,
@@ -58,12 +59,22 @@ def pack(project: Project, annotator: str, path: Path, *, force: bool) -> PackRe
         [annotator] = annotators.as_known(tx, [annotator])
     if assigned and annotator not in assigned:
         raise InputError(f"Nothing is assigned to {annotator!r}, only to {listed(assigned)}.")
-    if force and path.exists():
-        _protect_work_in(path, project)
+    outdated = _is_merged_package(path, project.database)
+    if outdated and not force:
+        raise OutputError(
+            "file_exists",
+            "{path} is an earlier package. Replace it with {option.force:True}.",
+            path=path,
+        )
     if not assigned:
         annotator = project.setup.add_annotator(annotator)
     packed = write_package(
-        project.database, annotator, partial(_as_shown, tasks), path, force=force
+        project.database,
+        annotator,
+        partial(_as_shown, tasks),
+        path,
+        force=force,
+        replace_project=outdated,
     )
     return PackResult(path, annotator, *packed)
 
@@ -82,15 +93,18 @@ def _as_shown(tasks: Sequence[Task], item: Item) -> Item:
     return replace(item, text=item.text if needs_text else None, fields=fields)
 
 
-def _protect_work_in(path: Path, project: Project) -> None:
-    """Not even --force replaces the project itself, or answers that it has not taken in."""
+def _is_merged_package(path: Path, database: Database) -> bool:
+    """Whether `path` is a package of this project. Raises if it has answers to merge."""
     try:
-        old = Project.open(path)
+        old = Database.open(path, in_place=False)
     except ProjectError:
-        return
-    if old.database.uid != project.database.uid:
-        return
-    if old.package_for is None:
-        raise OutputError(f"{path} is the project, or a whole copy of it. Choose another name.")
-    if read_parcel(old.database, held_by(project.database)).has_news:
-        raise OutputError(f"{path} holds answers that the project lacks. Merge it first.")
+        return False
+    if old.uid != database.uid or old.package_for is None:
+        return False
+    if read_parcel(old, held_by(database)).has_news:
+        raise OutputError(
+            "package_not_merged",
+            "{path} holds answers that the project lacks. Merge it first.",
+            path=path,
+        )
+    return True

@@ -86,7 +86,7 @@ def test_a_file_is_replaced_only_whole_and_by_force(tmp_path, suffix):
 
     path = tmp_path / f"a.{suffix}"
     before = write_table(path, {"a": ["old"]}).path.read_bytes()
-    with pytest.raises(OutputError, match="--force"):
+    with pytest.raises(OutputError, match="already exists"):
         write_table(path, {"a": ["new"]})
     with pytest.raises(Cancelled):
         write_table(path, {"a": ["new"]}, force=True, progress=cancel)

@@ -162,7 +162,7 @@ def test_force_replaces_neither_the_project_nor_unmerged_answers(study):
     package = packed(study, "A")
     answer(package, "A", "i1", "x")
     for path in (study.location, package.location):
-        with pytest.raises(AnnotoolError, match=r"is the project|Merge it first"):
+        with pytest.raises(AnnotoolError, match=r"never overwritten|Merge it first"):
             study.team.pack("A", path, force=True)
     study.team.merge(package.location)
     assert study.team.pack("A", package.location, force=True).answers == 1

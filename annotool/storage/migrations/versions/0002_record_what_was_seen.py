@@ -1,5 +1,7 @@
 """Item revisions, former names, and the kind of each ruling."""
 
+import secrets
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -12,6 +14,7 @@ def upgrade() -> None:
     _add_former_names()
     _rename_deliveries()
     _add_ruling_kinds()
+    _add_write_log()
 
 
 def _add_item_revisions() -> None:
@@ -65,3 +68,17 @@ def _add_ruling_kinds() -> None:
         "UPDATE ruling SET kind = 'in_bulk' WHERE substr(reason, 1, 16) = 'Accepted in bulk'"
     )
     op.execute("UPDATE ruling SET kind = 'imported' WHERE answers_end IS NULL")
+
+
+def _add_write_log() -> None:
+    op.add_column(
+        "project", sa.Column("first_format", sa.Text(), nullable=False, server_default="0001")
+    )
+    op.drop_column("project", "numbering_uid")
+    log = op.create_table(
+        "write_log",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("uid", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_write_log"),
+    )
+    op.bulk_insert(log, [{"id": 0, "uid": secrets.randbits(63)}])
