@@ -239,7 +239,8 @@ class TextView(QAbstractScrollArea):
         top, height = bar.value(), self.viewport().height()
         last = document.number_at(top + height)
         before, at_end = document.top_of(last), 0 < top == bar.maximum()
-        list(document.between(top, top + height))
+        # From the margin on, as painting would lay that out too, and so move the text.
+        list(document.between(top - _MARGIN, top + height))
         self._fit_scroll_bar()
         if keep_bottom and top:
             bar.setValue(top + round(document.top_of(last) - before))
