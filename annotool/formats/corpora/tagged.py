@@ -25,7 +25,11 @@ def read_tagged(source: Source, column: int | None) -> list[TaggedText]:
     if column is not None and not 1 <= column <= conll.width:
         raise InputError(f"There is no column {column}: a line has {conll.width}.", source.name)
     # In the shared tasks' files, the part of speech comes straight after the word.
-    usual = conll.tag_column if conll.is_conllu else min(1 + conll.numbered, conll.width - 1)
+    usual = (
+        conll.position_of("upos", source.name)
+        if conll.is_conllu
+        else min(1 + conll.numbered, conll.width - 1)
+    )
     words, starts = conll.tokens.to_list(), conll.starts.tolist()
     tags = conll.column(column - 1 if column else usual).to_list()
     return [TaggedText(words[a:b], tags[a:b]) for a, b in pairwise(starts)]

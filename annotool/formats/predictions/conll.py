@@ -39,7 +39,7 @@ def _position(conll: Conll, source: Source, request: Request) -> int:
             raise InputError(cause, source.name)
         return int(request.column) - 1
     if not (request.is_gold and (request.combined or request.named_twice)):
-        return conll.tag_column
+        return 3 if conll.is_conllu else conll.width - 1
     if conll.width > 2 and not conll.is_conllu and _same_tag_set(conll):
         return conll.width - 2
     if request.combined:
@@ -48,7 +48,7 @@ def _position(conll: Conll, source: Source, request: Request) -> int:
             "as well, or the columns with --gold-column and --system-column.",
             source.name,
         )
-    return conll.tag_column
+    return 3 if conll.is_conllu else conll.width - 1
 
 
 def _same_tag_set(conll: Conll) -> bool:

@@ -13,7 +13,7 @@ from annotool.formats.tools.trec_columns import looks_like_qrels, parse_qrels, s
 from annotool.kinds import RELEVANCE
 from annotool.kinds.scoring import Outputs, Rankings
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, counted
+from annotool.model.messages import Message, Notice, counted
 from annotool.stats.ragged import offsets_of
 
 _RUN_FIELDS = {"query_id": 0, "doc_id": 2, "number": 4}
@@ -34,7 +34,7 @@ def read_trec(source: Source, request: Request) -> Predictions:
     if request.is_gold or (looks_like_qrels(head) and not _RUN_LINE.search(head)):
         pairs = parse_qrels(source.text, source.name).rename({"grade": "number"})
         return by_query(source.name, pairs, request.is_gold)
-    what = "a query, Q0, a document, a rank and a score"
+    what = Message("run_line", "a query, Q0, a document, a rank and a score")
     fields = split_fields(source.text, source.name, _RUN_FIELDS, what)
     scores = as_numbers(fields["number"]).fill_nan(None)
     if scores.has_nulls():

@@ -15,8 +15,6 @@ from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Notice
 
-_CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-
 
 def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
     parts = [_read_file(source, options) for source in sources]
@@ -42,7 +40,7 @@ def _read_file(source: Source, options: ReadOptions) -> Part:
         Items(conll.ids, conll.texts),
         [_answers(conll, n, f" column {n + 1}" if columns[1:] else "") for n in columns],
         Ids.SHARED if conll.has_ids else Ids.POSITIONS,
-        notices=[] if options.label_columns else _other_columns(conll),
+        notices=[] if options.label_columns else _column_notices(conll, columns),
     )
 
 
@@ -53,28 +51,31 @@ def _given_by(annotator: str, raw: RawAnswers) -> RawAnswers:
 
 def _tag_columns(source: Source, conll: Conll, options: ReadOptions) -> list[int]:
     """Several columns are several annotators."""
-    if conll.width < 2:
-        if options.as_ == "items":
-            return []
-        raise InputError("The lines have tokens but no tags.", source.name, int(conll.lines[0]))
-    known = {str(position + 1): position for position in range(conll.width)}
-    if conll.is_conllu:
-        known |= {name: position for position, name in enumerate(_CONLLU_COLUMNS)}
-    for wanted in options.label_columns or ():
-        if wanted.lower() not in known:
-            cause = f"There is no column {wanted!r}. Give a number from 1 to {conll.width}."
-            raise InputError(cause, source.name)
-    return [known[wanted.lower()] for wanted in options.label_columns or ()] or [conll.tag_column]
-
-
-def _other_columns(conll: Conll) -> list[Notice]:
-    if conll.width - conll.numbered <= 2:
+    if options.as_ == "items":
         return []
-    message = (
-        f"The tags were read from column {conll.tag_column + 1} of {conll.width}. Choose another "
-        "with --label-column, or several to compare them as annotators."
+    if conll.width < 2:
+        raise InputError(
+            "no_tags",
+            "The lines have tokens but no tags.",
+            file=source.name,
+            line=int(conll.lines[0]),
+        )
+    if options.label_columns:
+        return [conll.position_of(wanted, source.name) for wanted in options.label_columns]
+    return [conll.tag_column(source.name, lambda number: {"label_columns": (number,)})]
+
+
+def _column_notices(conll: Conll, columns: Sequence[int]) -> list[Notice]:
+    if conll.width - conll.numbered <= 2 or not columns:
+        return []
+    notice = Notice(
+        "other_columns",
+        "The tags were read from column {number} of {width}. Choose another with "
+        "{option.label_column}, or several to compare them as annotators.",
+        number=columns[0] + 1,
+        width=conll.width,
     )
-    return [Notice("other_columns", message)]
+    return [notice]
 
 
 def _answers(conll: Conll, column: int, annotator: str) -> RawAnswers:

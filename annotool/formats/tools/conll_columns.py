@@ -1,12 +1,13 @@
-"""Files of a token a line: CoNLL's columns, and CoNLL-U."""
+"""Files of tagged tokens: CoNLL's columns, CoNLL-U and spaCy's IOB."""
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,18 +15,25 @@ import polars as pl
 from annotool.formats.source import with_line_feeds
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.messages import counted
+from annotool.model.messages import Choice, Message, counted, listed
 from annotool.model.values import Span, Spans
 
 DOCUMENT_START = "-DOCSTART-"
 # Ends the key of a comment whose value is a JSON string, as one with a line break has to be.
 EXACT = "_json"
 
-_CONLLU_WIDTH = 10
+_CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_CONLLU_WIDTH = len(_CONLLU_COLUMNS)
 _CONLLU_TAG = 3
 _CONLLU_LINE = r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}"
 _KEYED_COMMENT = r"^# ?([\w.-]+(?: id)?) =(?: (.*))?$"
-_CHUNK_TAG = r"^(?:O|[BIESLUM]-\S+)$"
+_CHUNK_TAG = r"^(?:O|[BIESLUM]-\S+|[BIES]_\S+|\S+[-_][BIES])$"
+# Short, and mostly capitals.
+_PLAIN_TAG = r"^[^\p{Ll}\d]\S{0,15}$"
+# The syntactic chunks that stand beside the entities in CoNLL-2003's files.
+_PHRASE_TAG = r"^[BIES]-(?:NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP)$"
+_IOB_SENTENCE = re.compile(r"(?:\S+\|(?:O|[BIESLU]-[^\s|]+)(?:\s+|$))+")
+_TOKENS_TO_JUDGE = 5_000
 _CHARACTERS_TO_RECOGNISE = 20_000
 
 
@@ -44,18 +52,69 @@ class Conll:
     # The values of the `sent_id` and `text` comments, by sentence.
     stated_ids: dict[int, str]
     stated_texts: dict[int, str]
+    # By token: its share of a multiword token, as "a" and "l" are those of "a" and "el" in "al".
+    shares: dict[int, str] = field(default_factory=dict)
+    # Each line holds a whole sentence, as in spaCy's IOB files.
+    inline: bool = False
 
     @property
     def is_conllu(self) -> bool:
         return self.numbered and self.width == _CONLLU_WIDTH
 
-    @property
-    def tag_column(self) -> int:
-        return _CONLLU_TAG if self.is_conllu else self.width - 1
+    def position_of(self, wanted: str, file: str) -> int:
+        """The column that a user means by a number from 1, or by its name in CoNLL-U."""
+        known = {str(position + 1): position for position in range(self.width)}
+        if self.is_conllu:
+            known |= {name: position for position, name in enumerate(_CONLLU_COLUMNS)}
+        if wanted.lower() not in known:
+            raise InputError(
+                "no_such_column",
+                "There is no column {wanted!r}. Give a number from 1 to {width}.",
+                wanted=wanted,
+                width=self.width,
+                file=file,
+            )
+        return known[wanted.lower()]
+
+    def tag_column(self, file: str, choosing: Callable[[str], Mapping[str, Any]]) -> int:
+        """The one column that can hold the tags. `choosing` gives the options that name one."""
+        first, *others = candidates = self._tag_candidates()
+        if not others:
+            return first
+        raise InputError(
+            "unclear_tag_column",
+            "Several columns may hold the tags. Choose one.",
+            file=file,
+            choices=[Choice(self._summary(n), choosing(str(n + 1))) for n in candidates],
+        )
+
+    def _tag_candidates(self) -> list[int]:
+        last = self.width - 1
+        after_token = range(1 + self.numbered, self.width)
+        if self.is_conllu or len(after_token) < 2:
+            return [_CONLLU_TAG if self.is_conllu else last]
+        top = self.fields.head(_TOKENS_TO_JUDGE)
+        filled = {n: top.list.get(n).replace(["_", "-"], None).drop_nulls() for n in after_token}
+        chunks = [n for n, tags in filled.items() if _mostly(tags, _CHUNK_TAG)]
+        marking = {n: filled[n].filter(filled[n] != "O") for n in chunks}
+        entities = [n for n in chunks if not _mostly(marking[n], _PHRASE_TAG)]
+        plain = [n for n, tags in filled.items() if _mostly(tags, _PLAIN_TAG)]
+        return entities or (chunks if last in chunks else plain) or list(after_token)
+
+    def _summary(self, position: int) -> Message:
+        tags = listed(self.column(position).unique(maintain_order=True), 4)
+        return Message("tag_column", "Column {number}: {tags}.", number=position + 1, tags=tags)
 
     @cached_property
     def tokens(self) -> pl.Series:
         return self.column(1 if self.numbered else 0)
+
+    @cached_property
+    def written_tokens(self) -> pl.Series:
+        """The tokens as they stand in the text."""
+        if not self.shares:
+            return self.tokens
+        return self.tokens.clone().scatter(list(self.shares), list(self.shares.values()))
 
     def column(self, position: int) -> pl.Series:
         return self.fields.list.get(position)
@@ -78,8 +137,7 @@ class Conll:
 
     def offsets(self) -> tuple[IntArray, IntArray]:
         """Where each token starts and ends in its sentence's text."""
-        starts = self._placed[1]
-        return starts, starts + self.tokens.str.len_chars().to_numpy()
+        return self._placed[1:]
 
     def spans(self, column: int) -> list[Spans]:
         from annotool.stats.spans.tags import OUTSIDE, labels_of, spans_from_tags
@@ -101,17 +159,23 @@ class Conll:
         return [tuple(spans[first:stop]) for first, stop in pairwise(found.offsets.tolist())]
 
     @cached_property
-    def _placed(self) -> tuple[list[str], IntArray]:
-        ends = np.cumsum(self.tokens.str.len_chars().to_numpy() + 1, dtype=np.int64)
-        places = np.append(0, ends)
+    def _placed(self) -> tuple[list[str], IntArray, IntArray]:
+        lengths = self.tokens.str.len_chars().to_numpy().astype(np.int64)
+        places = np.append(0, np.cumsum(lengths + 1))
         whole, edges = self.tokens.str.join(" ").item() + " ", places[self.starts]
         texts = [whole[start:end][:-1] for start, end in pairwise(edges.tolist())]
-        offsets = places[:-1] - np.repeat(edges[:-1], np.diff(self.starts))
+        starts = places[:-1] - np.repeat(edges[:-1], np.diff(self.starts))
+        ends = starts + lengths
         for sentence, text in self.stated_texts.items():
             own = slice(*self.starts[sentence : sentence + 2].tolist())
-            if text != texts[sentence] and (found := _positions(self.tokens[own].to_list(), text)):
-                texts[sentence], offsets[own] = text, found
-        return texts, offsets
+            if text != texts[sentence] and (found := _places(self.written_tokens[own], text)):
+                texts[sentence] = text
+                starts[own], ends[own] = zip(*found, strict=True)
+        return texts, starts, ends
+
+
+def _mostly(tags: pl.Series, pattern: str) -> bool:
+    return 2 * tags.str.contains(pattern).sum() > len(tags)
 
 
 def looks_like_conll(text: str) -> bool:
@@ -129,11 +193,11 @@ def looks_like_conll(text: str) -> bool:
         return True
     if conll.width < 2:
         return False
-    tags = conll.column(-1)
-    if tags.str.contains(_CHUNK_TAG).all():
+    columns = map(conll.column, range(1 + conll.numbered, conll.width))
+    if any(tags.str.contains(_CHUNK_TAG).all() for tags in columns):
         return True
-    # Plain tags are short, mostly capitals, and come in sentences.
-    return len(conll.starts) > 2 and bool(tags.str.contains(r"^[^\p{Ll}\d]\S{0,15}$").all())
+    # Plain tags come in sentences.
+    return len(conll.starts) > 2 and bool(conll.column(-1).str.contains(_PLAIN_TAG).all())
 
 
 def parse_conll(text: str, file: str | Path) -> Conll:
@@ -147,12 +211,16 @@ def parse_conll(text: str, file: str | Path) -> Conll:
     comments = _comments(lines, breaks)
     rows = (~breaks & ~comments).arg_true()
     if rows.is_empty():
-        raise InputError("The file has no tokens.", file)
+        raise InputError("no_tokens", "The file has no tokens.", file=file)
+    if _IOB_SENTENCE.fullmatch(lines[rows[0]]) and "\t" not in lines[rows[0]]:
+        return _parse_iob(lines.gather(rows), rows, file)
     fields, width = _fields(lines.gather(rows), rows, file)
+    shares = {}
     if width == _CONLLU_WIDTH:
         # Multiword ranges and empty nodes repeat or add to the words, and have no tags.
         words = ~fields.list.first().str.contains(r"^\d+[-.]\d+$")
         if words.any():
+            shares = _multiword_shares(fields, words)
             fields, rows = fields.filter(words), rows.filter(words)
     blocks = breaks.cum_sum().to_numpy().astype(np.int64)
     token_blocks = blocks[rows.to_numpy()]
@@ -164,7 +232,54 @@ def parse_conll(text: str, file: str | Path) -> Conll:
     stated = _stated(lines.filter(comments), sentences, len(starts) - 1)
     ids = stated.get("sent_id") or stated.get("id", {})
     file_lines = rows.to_numpy().astype(np.int64) + 1
-    return Conll(fields, width, starts, file_lines, numbered, ids, stated.get("text", {}))
+    return Conll(fields, width, starts, file_lines, numbered, ids, stated.get("text", {}), shares)
+
+
+def _parse_iob(lines: pl.Series, rows: pl.Series, file: str | Path) -> Conll:
+    """One sentence per line, with tokens such as `Ann|NNP|B-PER` or `Ann|B-PER`."""
+    sentences = [line.split() for line in lines]
+    width = 1 + min(token.count("|") for token in sentences[0])
+    lengths = list(map(len, sentences))
+    fields = [token.rsplit("|", width - 1) for sentence in sentences for token in sentence]
+    token_lines = np.repeat(rows.to_numpy().astype(np.int64) + 1, lengths)
+    for token, line in zip(fields, token_lines.tolist(), strict=True):
+        if len(token) < width:
+            raise InputError(
+                "uneven_token",
+                "The token {token!r} should have {width} parts with | between them.",
+                token="|".join(token),
+                width=width,
+                file=file,
+                line=line,
+            )
+    starts = np.append(0, np.cumsum(lengths))
+    return Conll(pl.Series(fields), width, starts, token_lines, False, {}, {}, inline=True)
+
+
+def _multiword_shares(fields: pl.Series, is_word: pl.Series) -> dict[int, str]:
+    """Each word's share of its multiword token, by the word's position among all words."""
+    numbers, forms = fields.list.get(0), fields.list.get(1)
+    words, words_before = forms.filter(is_word).to_list(), is_word.cum_sum()
+    shares: dict[int, str] = {}
+    for row in numbers.str.contains(r"^\d+-\d+$").arg_true():
+        low, high = map(int, numbers[row].split("-"))
+        first = words_before[row]
+        shares.update(enumerate(_divided(forms[row], words[first : first + high - low + 1]), first))
+    return shares
+
+
+def _divided(token: str, words: Sequence[str]) -> list[str]:
+    """Later words take their own length from the end, but leave a letter for each earlier one.
+
+    >>> _divided("Vámonos", ["Vamos", "nos"]), _divided("al", ["a", "el"]), _divided("à", "aa")
+    (['Vámo', 'nos'], ['a', 'l'], ['à', ''])
+    """
+    shares = []
+    for earlier, word in reversed(list(enumerate(words))):
+        cut = max(len(token) - len(word), earlier) if earlier else 0
+        shares.append(token[cut:])
+        token = token[:cut]
+    return shares[::-1]
 
 
 def _comments(lines: pl.Series, breaks: pl.Series) -> pl.Series:
@@ -204,9 +319,12 @@ def _fields(lines: pl.Series, rows: pl.Series, file: str | Path) -> tuple[pl.Ser
         usual = widths.mode().sort()[-1]
         odd = (widths != usual).arg_true()[0]
         raise InputError(
-            f"The line has {counted(widths[odd], 'column')}, and the others have {usual}.",
-            file,
-            rows[odd] + 1,
+            "uneven_columns",
+            "The line has {columns}, and the others have {usual}.",
+            columns=counted(widths[odd], "column"),
+            usual=usual,
+            file=file,
+            line=rows[odd] + 1,
         )
     return fields, widths[0]
 
@@ -230,14 +348,15 @@ def _json_string(spelled: str) -> str | None:
         return None
 
 
-def _positions(tokens: Sequence[str], text: str) -> list[int] | None:
-    """Where each token starts, provided that the text has nothing else but white space."""
+def _places(tokens: pl.Series, text: str) -> list[tuple[int, int]] | None:
+    """Where each token starts and ends, provided that the text has nothing else but white space."""
     if "".join(text.split()) != "".join("".join(tokens).split()):
         return None
-    positions, end = [], 0
+    places, end = [], 0
     for token in tokens:
         if (start := text.find(token, end)) < 0:
             return None
-        positions.append(start)
         end = start + len(token)
-    return positions
+        # A word with no letters of its own shares the letter before it.
+        places.append((min(start, end - 1), end))
+    return places

@@ -1,4 +1,4 @@
-"""Written answers as a segment a line, with a file an annotator."""
+"""Written answers with one segment per line and one file per annotator."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,9 +16,12 @@ def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
     for source, lines, annotator in zip(sources, files, file_annotators(sources), strict=True):
         if len(lines) != len(files[0]):
             raise InputError(
-                f"It has {counted(len(lines), 'line')} and {sources[0].name} has "
-                f"{len(files[0]):,}, so their lines cannot be the same items.",
-                source.name,
+                "unequal_lines",
+                "It has {lines} and {other} has {count:,}, so they cannot hold the same items.",
+                lines=counted(len(lines), "line"),
+                other=sources[0].name,
+                count=len(files[0]),
+                file=source.name,
             )
         records = Records(source.name, "a segment a line")
         for number, line in enumerate(lines, 1):

@@ -1,4 +1,4 @@
-"""TREC qrels as answers: a file an assessor, and an item for each query and document."""
+"""TREC qrels as answers: one file per assessor, one item per query and document."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,23 +9,21 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part, RawAnswers
 from annotool.formats.source import Source
 from annotool.formats.tools.places import file_annotators
-from annotool.formats.tools.trec_columns import parse_qrels
+from annotool.formats.tools.trec_columns import grade_column, parse_qrels
 from annotool.kinds import RELEVANCE
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.model.items import Items
-from annotool.model.lazy import LazyList
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
     for source, annotator in zip(sources, file_annotators(sources), strict=True):
-        rows = parse_qrels(source.text, source.name).with_row_index("row")
+        wanted = ",".join(options.label_columns) if options.label_columns else None
+        grade = grade_column(source.head, source.name, wanted, lambda n: {"label_columns": (n,)})
+        rows = parse_qrels(source.text, source.name, grade).with_row_index("row")
         rows = rows.with_columns(id=pl.concat_str(QUERY_ID, DOCUMENT_ID, separator=" "))
         first = rows.select(pl.col("row").min().over("id")).to_series().to_numpy()
         is_first = first == np.arange(len(rows))
         pairs = rows.filter(is_first)
-        ids, queries, documents = (
-            LazyList(len(pairs), pairs[name].to_list) for name in ("id", QUERY_ID, DOCUMENT_ID)
-        )
         grades, codes = np.unique(rows["grade"].to_numpy(), return_inverse=True)
         answers = RawAnswers(
             (np.cumsum(is_first, dtype=np.int32) - 1)[first],
@@ -38,5 +36,11 @@ def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
             verbatim=True,
             distinct=bool(is_first.all()),
         )
-        items = Items(ids, None, {QUERY_ID: queries, DOCUMENT_ID: documents})
-        yield Part(source.name, "TREC qrels", items, [answers])
+        yield Part(source.name, "TREC qrels", _items(pairs), [answers])
+
+
+def _items(pairs: pl.DataFrame) -> Items:
+    fields = pairs.select(QUERY_ID, DOCUMENT_ID)
+    return Items(
+        pairs["id"].to_list, None, lambda: fields.to_dict(as_series=False), length=len(pairs)
+    )

@@ -135,8 +135,9 @@ def placed(contest: Contest, name: str, side: Outputs) -> Outputs:
             )
         solid = [place for place, character in enumerate(text) if not character.isspace()]
         edges = offsets_of(list(map(len, tokens)))
+        # A word with no letters of its own, in a contraction, shares the letter before it.
         values[row] = tuple(
-            Span(solid[edges[start]], solid[edges[end] - 1] + 1, label)
+            Span(solid[min(edges[start], edges[end] - 1)], solid[edges[end] - 1] + 1, label)
             for start, end, label in columns.value(code, labels)
         )
     return Outputs(values, np.where(side.answered, np.arange(len(side)), side.value))

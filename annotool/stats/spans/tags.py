@@ -1,5 +1,6 @@
 """From a tag on each token to spans of tokens."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,25 @@ OUTSIDE = "O"
 
 # BILOU and BMES are BIOES under other letters.
 _ROLES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
+_OTHER_SPELLINGS = (
+    re.compile(r"(?P<role>[BIMELSU])_(?P<label>.+)"),
+    re.compile(r"(?P<label>.+)[-_](?P<role>[BIMELSU])"),
+)
+
+
+def standard_tags(tag_set: Sequence[str]) -> Sequence[str]:
+    """The tags with prefixes such as B-, if most are written as B_PER or as PER-B.
+
+    >>> standard_tags(["PER-B", "O", "PER-I"]), standard_tags(["NN", "VB", "NP-B"])
+    (['B-PER', 'O', 'I-PER'], ['NN', 'VB', 'NP-B'])
+    """
+    marking = [tag for tag in tag_set if tag != OUTSIDE]
+    for spelling in _OTHER_SPELLINGS:
+        found = [m for tag in marking if tag[1:2] != "-" and (m := spelling.fullmatch(tag))]
+        if 2 * len(found) > len(marking) and any(match["role"] in "BI" for match in found):
+            standard = {match[0]: match.expand(r"\g<role>-\g<label>") for match in found}
+            return [standard.get(tag, tag) for tag in tag_set]
+    return tag_set
 
 
 def split_tag(tag: str) -> tuple[str, str]:
@@ -29,7 +49,7 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 
 def labels_of(tags: Sequence[str]) -> list[str]:
-    return sorted({label for _, label in map(split_tag, tags) if label})
+    return sorted({label for _, label in map(split_tag, standard_tags(tags)) if label})
 
 
 def spans_from_tags(tags: Tokens, labels: Sequence[str], *, strict: bool = False) -> SpanColumns:
@@ -46,7 +66,7 @@ def spans_from_tags(tags: Tokens, labels: Sequence[str], *, strict: bool = False
     >>> spans_from_tags(tags, ["LOC"], strict=True).value(0, ["LOC"])
     ()
     """
-    parts = list(map(split_tag, tags.vocabulary))
+    parts = list(map(split_tag, standard_tags(tags.vocabulary)))
     codes = tags.codes.astype(np.intp)
     code = {name: n for n, name in enumerate(labels)} | {"": -1}
     label = np.array([code[name] for _, name in parts], dtype=np.int32).take(codes)

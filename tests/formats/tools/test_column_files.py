@@ -19,11 +19,60 @@ def test_every_tag_scheme_gives_the_same_spans(read, tags):
 
 def test_columns_can_be_compared_as_annotators(read):
     files = {"a.conll": "in O O\nNew B-LOC O\nYork I-LOC O\n"}
-    assert "other_columns" in codes(read(files))
+    with pytest.raises(InputError) as error:
+        read(files)
+    assert [c.options["label_columns"] for c in error.value.choices][:2] == [("2",), ("3",)]
     rows = only_task(read(files, label_columns="2,3"))
     assert rows == {("1", "a column 2", NEW_YORK), ("1", "a column 3", ())}
     with pytest.raises(InputError, match="from 1 to 3"):
         read(files, label_columns="4")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "in O\nNew B_LOC\nYork I_LOC\n",
+        "in O\nNew LOC-B\nYork LOC-I\n",
+        "in|IN|O New|NNP|B-LOC York|NNP|I-LOC\n",
+        "in|O New|B-LOC York|I-LOC\n",
+        "in IN B-PP O\nNew NNP B-NP B-LOC\nYork NNP I-NP I-LOC\n",
+        "1\tin\tO\t-\t-\n2\tNew\tB-LOC\t-\tana\n3\tYork\tI-LOC\t-\tana\n",
+    ],
+    ids=["underscores", "suffixes", "spaCy", "spaCy without POS", "CoNLL-2003", "Universal NER"],
+)
+def test_other_ways_to_write_tags(read, text):
+    reading = read({"ann.txt": text})
+    assert only_task(reading) == {("1", "ann", NEW_YORK)}
+    assert list(reading.items.texts) == ["in New York"]
+
+
+def test_the_column_of_tags_is_named(read):
+    assert "other_columns" in codes(read({"a.conll": "York NNP B-NP B-LOC\n"}))
+
+
+def test_multiword_tokens_keep_the_stated_text_and_every_word(read):
+    rows = [
+        "1-2 Vámonos _",
+        "1 Vamos VERB",
+        "2 nos PRON",
+        "3-4 à _",
+        "3 a ADP",
+        "4 a DET",
+        "5 . PUNCT",
+    ]
+    lines = ["\t".join([n, form, "_", tag, *"______"]) for n, form, tag in map(str.split, rows)]
+    reading = read({"ann.conllu": "\n".join(["# text = Vámonos à.", *lines])})
+    assert list(reading.items.texts) == ["Vámonos à."]
+    spans = ((0, 4, "VERB"), (4, 7, "PRON"), (8, 9, "ADP"), (8, 9, "DET"), (9, 10, "PUNCT"))
+    assert only_task(reading) == {("1", "ann", spans)}
+
+
+def test_qrels_with_two_columns_of_numbers_are_asked_about(read):
+    files = {"ann.qrels": "1 0 d1 1 0\n1 0 d2 2 1\n"}
+    with pytest.raises(InputError) as error:
+        read(files)
+    assert error.value.code == "unclear_grade_column"
+    assert {value for *_, value in only_task(read(files, label_columns="5"))} == {0, 1}
 
 
 def test_a_folder_an_annotator(read):

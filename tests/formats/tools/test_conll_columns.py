@@ -40,7 +40,7 @@ CONLLU = """\
 def test_ways_of_saving_give_the_same_sentences(text):
     conll = parse_conll(text, "a")
     assert conll.texts == ["EU acts", "# 5 #tag"]
-    assert conll.column(conll.tag_column).to_list() == ["B-ORG", "O", "O", "O", "B-MISC"]
+    assert conll.column(conll.tag_column("", dict)).to_list() == ["B-ORG", "O", "O", "O", "B-MISC"]
     assert conll.ids == ["1", "2"]
     assert looks_like_conll(text)
 
@@ -49,7 +49,7 @@ def test_conllu_has_words_but_no_ranges_or_empty_nodes():
     conll = parse_conll(CONLLU, "a")
     assert conll.ids == ["fr-1", "fr-2"]
     assert conll.texts == ["Fin de le 10 000", "Oui,  #"]
-    assert conll.column(conll.tag_column).to_list()[:4] == ["NOUN", "ADP", "DET", "NUM"]
+    assert conll.column(conll.tag_column("", dict)).to_list()[:4] == ["NOUN", "ADP", "DET", "NUM"]
     assert [part[4:].tolist() for part in conll.offsets()] == [[0, 3, 6], [3, 4, 7]]
     assert conll.lines.tolist() == [4, 6, 7, 8, 13, 14, 15]
 
