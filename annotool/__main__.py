@@ -5,6 +5,11 @@ import sys
 
 def start() -> None:
     try:
+        if getattr(sys, "frozen", False):
+            # A frozen app starts its worker by running itself again.
+            from multiprocessing import freeze_support
+
+            freeze_support()
         from annotool.cli.main import main
 
         main()

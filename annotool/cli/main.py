@@ -1,7 +1,5 @@
 """The `annotool` command: finds a subcommand, and turns errors into messages."""
 
-import atexit
-import gc
 import json
 import os
 import shlex
@@ -15,8 +13,6 @@ import click
 from annotool import __version__
 from annotool.model.errors import AnnotoolError, without_passwords
 from annotool.model.messages import Vocabulary, using_vocabulary
-
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 # In the order of the work. Each module holds a click command called `<name>_command`.
 _MODULES = {
@@ -127,15 +123,7 @@ class CommandLine(Vocabulary):
         return f"`annotool {command}`"
 
 
-def tune_process() -> None:
-    """For a process of our own, before numpy loads. The Python API leaves its host as it is."""
-    # Loading makes many objects and no garbage, and the last collection is wasted work too.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+def main() -> None:
     # Our matrices are too small to gain from threads, which spin, and lose much on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def main() -> None:
-    tune_process()
     annotool(sys.argv[1:], prog_name="annotool")

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import builtins
-import gc
 import signal
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from annotool.gui.display import why_no_window
@@ -24,32 +21,19 @@ _SECONDS_TO_STOP = 5
 
 def run(location: str | None = None) -> None:
     """Show the window until it is closed, on the project or data file at `location`."""
-    # Start-up makes many objects and no garbage.
-    gc.disable()
-    try:
-        desk = None
-        if location:
-            from annotool.gui.resuming import resume_desk
+    desk = None
+    if location:
+        from annotool.gui.resuming import resume_desk
 
-            desk = resume_desk(location)
-        _load_qt()
-        if obstacle := why_no_window():
-            raise AnnotoolError(
-                f"No window can open. {obstacle} Every step is also a command: see annotool --help."
-            )
-        with using_vocabulary(WINDOW):
-            _show_window(location, desk)
-    finally:
-        gc.enable()
-
-
-def _load_qt() -> None:
-    """PySide would read the source of every later import, for `__feature__`s that we do not use."""
-    plain_import = builtins.__import__
-    # `why_no_window` explains this failure.
-    with suppress(ImportError):
-        import PySide6.QtCore  # noqa: F401
-    builtins.__import__ = plain_import
+        desk = resume_desk(location)
+    if obstacle := why_no_window():
+        raise AnnotoolError(
+            "no_window",
+            "No window can open. {obstacle} Every step is also a command: see annotool --help.",
+            obstacle=obstacle,
+        )
+    with using_vocabulary(WINDOW):
+        _show_window(location, desk)
 
 
 def _show_window(location: str | None, desk: Future[Desk] | None) -> None:
@@ -72,14 +56,9 @@ def _show_window(location: str | None, desk: Future[Desk] | None) -> None:
     window = MainWindow()
 
     def start() -> None:
-        # Left out of later collections, which would otherwise cost a frame or two each.
-        gc.freeze()
-        try:
-            window.start(location)
-            if window.view:
-                window.view.workspace.resumed_desk = desk
-        finally:
-            gc.enable()
+        window.start(location)
+        if window.view:
+            window.view.workspace.resumed_desk = desk
 
     QTimer.singleShot(0, start)
     application.exec()

@@ -1,4 +1,8 @@
-"""Work done off the UI thread, with progress and cancelling."""
+"""Work done off the UI thread, with progress and cancelling.
+
+A job is a thread. It suits waiting, as for a disk or a server. Work that keeps Python busy would
+hold up the UI thread, so a job hands that to the `worker`.
+"""
 
 import sys
 import threading
@@ -11,9 +15,11 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
-from annotool.gui.threads import prepare_for_threads, rest_if_asked
+from annotool.gui.wording import WINDOW
 from annotool.model.errors import AnnotoolError, Cancelled
+from annotool.model.messages import using_vocabulary
 from annotool.model.progress import Progress
+from annotool.workflow.worker import Worker
 
 T = TypeVar("T")
 Failed = Callable[[AnnotoolError], object]
@@ -89,17 +95,17 @@ class _Job:
             target=copy_context().run, args=[self._run, work], name="job", daemon=True
         )
         _under_way.add(self)
-        prepare_for_threads()
         self.thread.start()
 
     def _run(self, work: Callable[[Progress], Any]) -> None:
         try:
-            self._post(partial(self._finish, work(self._progress), None))
+            with using_vocabulary(WINDOW):
+                outcome = work(self._progress)
+            self._post(partial(self._finish, outcome, None))
         except BaseException as error:
             self._post(partial(self._finish, None, error))
 
     def _progress(self, stage: str, done: int = 0, total: int = 0) -> None:
-        rest_if_asked()
         if self.stopping.is_set():
             raise Cancelled
         last_stage, then = self._last_report
@@ -145,6 +151,12 @@ class _Courier(QObject):
 @cache
 def _courier() -> _Courier:
     return _Courier()
+
+
+@cache
+def worker() -> Worker:
+    """The process that jobs hand their statistics to. It starts when it is first called."""
+    return Worker(WINDOW)
 
 
 def idle() -> bool:

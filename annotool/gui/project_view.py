@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from annotool.gui.jobs import Runner
-from annotool.gui.memory import free_memory
+from annotool.gui.jobs import Runner, worker
 from annotool.gui.page import Page
 from annotool.gui.safety import RoutineBackups
 from annotool.gui.theme import GAP, PADDING, icon, theme
@@ -149,7 +148,6 @@ class ProjectView(QWidget):
         self.backups = RoutineBackups(self.workspace)
         self.page: Page | None = None
         self._page_name = ""
-        # The one shown longest ago comes first.
         self._pages: dict[str, Page] = {}
         self._stack = _PageStack()
         # With large text on a small screen the page scrolls, rather than push the window off it.
@@ -180,15 +178,14 @@ class ProjectView(QWidget):
     def close_project(self) -> None:
         for runner in self.findChildren(Runner):
             runner.drop()
+        worker().stop()
         self._project.close()
 
     def _may_show(self, name: str) -> bool:
         return self.can_leave() and (name == DESK or self.workspace.may_see_answers())
 
     def _show(self, name: str) -> None:
-        if name in self._pages:
-            self._pages[name] = self._pages.pop(name)
-        else:
+        if name not in self._pages:
             self._pages[name] = STEPS[name].build_page(self.workspace)
         # A stack is as large as the largest page that it holds, so it holds only one.
         if self.page:
@@ -198,6 +195,3 @@ class ProjectView(QWidget):
         self._stack.setCurrentWidget(self.page)
         self.page.setFocus()
         self.workspace.remember("page", name)
-        while len(self._pages) > self.workspace.results_kept:
-            self._pages.pop(next(iter(self._pages))).deleteLater()
-            free_memory()

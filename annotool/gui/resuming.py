@@ -1,14 +1,16 @@
 """Opening the desk as it was left. At launch, it reads the database while Qt loads."""
 
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from annotool.gui import settings
-from annotool.gui.threads import start_desk_step
 from annotool.model.errors import AnnotoolError
 from annotool.workflow.desk import Desk
 from annotool.workflow.project import Project
+
+# One thread, so that the steps at a desk happen in order.
+DESK_THREAD = ThreadPoolExecutor(1, "desk")
 
 
 def open_desk(project: Project, annotator: str) -> Desk:
@@ -26,5 +28,5 @@ def resume_desk(file: str) -> Future[Desk] | None:
         with suppress(AnnotoolError):
             project = Project.open(location)
             if annotator in project.annotators:
-                return start_desk_step(lambda: open_desk(project, annotator))
+                return DESK_THREAD.submit(open_desk, project, annotator)
     return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from enum import Flag, auto
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,8 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from annotool.gui import settings
-from annotool.gui.jobs import Failed, Runner
-from annotool.gui.memory import results_kept
+from annotool.gui.jobs import Failed, Runner, worker
 from annotool.gui.widgets import confirm, toast
 from annotool.gui.widgets.progress import wait_for
 from annotool.model.progress import Progress
@@ -99,6 +99,39 @@ class Operations(QObject):
             failed,
         )
 
+    def in_worker(self, work: Callable[..., T]) -> Callable[[Progress], T]:
+        """`work(project, progress=...)` as work for the worker, which opens the project anew.
+
+        `work` and its outcome must pickle: use a function from outside `gui`, or a `partial`.
+        """
+        from annotool.workflow.briefs import address_of, on_project
+
+        return partial(on_project, address_of(self._project), work)
+
+    def read_in_worker(
+        self,
+        runner: Runner,
+        work: Callable[..., T],
+        done: Callable[[T], object],
+        failed: Failed | None = None,
+    ) -> None:
+        """`read_later` for statistics. The outcome is copied to this process, so keep it small."""
+        runner.start(partial(worker().run, self.in_worker(work)), done, failed)
+
+    def write_in_worker(
+        self,
+        title: str,
+        work: Callable[..., T],
+        changes: Change,
+        done: Callable[[T], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """`write_later` for statistics. The outcome is copied to this process."""
+        job = self.in_worker(work)
+        self.write_later(
+            title, lambda _, progress: worker().run(job, progress), changes, done, failed
+        )
+
 
 class Workspace(QObject):
     task_chosen = Signal()
@@ -126,10 +159,6 @@ class Workspace(QObject):
         """The task that the pages are about. None while the project has none."""
         chosen = [task for task in self.tasks if task.name == self._task_name]
         return next(iter(chosen or self.tasks), None)
-
-    @property
-    def results_kept(self) -> int:
-        return results_kept(self.operations.read(lambda project: len(project.items)))
 
     def choose_task(self, name: str) -> None:
         before, self._task_name = self.task, name

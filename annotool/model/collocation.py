@@ -1,9 +1,10 @@
 """Which pairs of words to look for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotool.model.errors import InputError
-from annotool.model.messages import listed
+from annotool.model.messages import counted, listed
 
 SORTS = {"count": "Count", "t": "t-score", "mi": "MI", "dice": "Dice", "logdice": "logDice"}
 WIDEST_WINDOW = 20
@@ -29,3 +30,49 @@ class PairQuery:
             raise InputError("The number of pairs and their least count must be 1 or more.")
         if not 1 <= self.window <= WIDEST_WINDOW:
             raise InputError(f"The window must be from 1 to {WIDEST_WINDOW} tokens.")
+
+
+@dataclass(frozen=True)
+class Collocation:
+    words: tuple[str, str]
+    count: int
+    t: float
+    mi: float
+    dice: float
+    logdice: float
+
+
+@dataclass(frozen=True)
+class Collocations:
+    # With the defaults that were used.
+    query: PairQuery
+    pairs: Sequence[Collocation]
+    # How many pairs met the query, of which these are the top.
+    found: int
+
+    @property
+    def caption(self) -> str:
+        query = self.query
+        within = "next to each other" if query.window == 1 else f"within {query.window} words"
+        parts = [
+            f"with {query.node!r} on either side" if query.node else "",
+            f"tagged {' or '.join(query.patterns)}" if query.patterns else "",
+            within,
+            f"seen at least {counted(query.min_count or 1, 'time')}",
+        ]
+        which = ", ".join(filter(None, parts))
+        if not self.pairs:
+            return f"There are no pairs {which}."
+        top = f"The top {len(self.pairs):,} of " if len(self.pairs) < self.found else ""
+        return f"{top}{counted(self.found, 'pair')} {which}, by {SORTS[query.sort]}."
+
+
+@dataclass(frozen=True)
+class Context:
+    """One use of a pair, in the text's own spelling."""
+
+    index: int
+    item: str
+    before: str
+    pair: str
+    after: str

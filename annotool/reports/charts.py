@@ -17,8 +17,8 @@ from matplotlib.patches import Patch
 from matplotlib.text import Text
 
 from annotool.model.messages import shortened
-from annotool.model.selection import Selection
-from annotool.reports.blocks import Chart, Matrix, Series
+from annotool.reports.blocks import Chart, Matrix
+from annotool.reports.chart_layout import MAX_BARS, ROW_FILL, bar_names, step_names, x_positions
 from annotool.reports.content import matrix_text
 from annotool.reports.excerpts import shades
 
@@ -28,17 +28,15 @@ _ACCENTS = ("#E69F00", "#009E73", "#CC79A7", "#D55E00")
 _FIRST_CHOICE = "DejaVu Sans"
 _REGULAR = 400
 
-_MOST_BARS = 30
-_ROW_FILL = 0.76
 _MAX_BAR_NAME = 32
 
 LINES_HEIGHT = 3.3
 _DASHES = ("solid", "dashed", "dashdot", "dotted")
-_MOST_DOTS = 30
-_MOST_NAMED_TICKS = 6
+_MAX_DOTS = 30
+_MAX_NAMED_TICKS = 6
 
-_MOST_NAMES = 40
-_MOST_WRITTEN_CELLS = 14
+_MAX_NAMES = 40
+_MAX_WRITTEN_CELLS = 14
 _LONGEST_NAME = 20
 _STRONG_SHADE = 0.7
 
@@ -118,19 +116,19 @@ def _families() -> dict[str, FontEntry]:
 
 
 def bars_height(chart: Chart) -> float:
-    rows = min(len(_name_bars(chart)), _MOST_BARS)
+    rows = min(len(bar_names(chart)), MAX_BARS)
     return 0.9 + rows * (0.12 + 0.1 * len(chart.series))
 
 
 def draw_bars(axes: Axes, chart: Chart, theme: Theme) -> tuple[str, str]:
     """Returns the titles of the horizontal and the vertical axis."""
-    names = _name_bars(chart)
-    row_of = {name: row for row, name in enumerate(names[:_MOST_BARS])}
-    thickness = _ROW_FILL / max(1, len(chart.series))
+    names = bar_names(chart)
+    row_of = {name: row for row, name in enumerate(names[:MAX_BARS])}
+    thickness = ROW_FILL / max(1, len(chart.series))
     for number, series in enumerate(chart.series):
         shown = [n for n, name in enumerate(series.x) if str(name) in row_of]
         rows = np.array([row_of[str(series.x[n])] for n in shown])
-        middles = rows - _ROW_FILL / 2 + thickness * (number + 0.5)
+        middles = rows - ROW_FILL / 2 + thickness * (number + 0.5)
         lengths = np.asarray(series.y, dtype=float)[shown]
         axes.barh(middles, lengths, thickness, color=theme.colour(number), zorder=2)
         if series.low is not None and series.high is not None:
@@ -145,40 +143,25 @@ def draw_bars(axes: Axes, chart: Chart, theme: Theme) -> tuple[str, str]:
     return chart.y_axis, chart.x_axis + cut
 
 
-def bar_at(chart: Chart, y: float) -> tuple[int, int] | None:
-    """The number of the series, and the position in it, of the bar at this height."""
-    row, names = round(y), _name_bars(chart)[:_MOST_BARS]
-    share = (y - row) / _ROW_FILL + 0.5
-    if not (0 <= row < len(names) and 0 <= share < 1):
-        return None
-    number = int(share * len(chart.series))
-    own = [str(name) for name in chart.series[number].x]
-    return (number, own.index(names[row])) if names[row] in own else None
-
-
-def _name_bars(chart: Chart) -> list[str]:
-    return list(dict.fromkeys(str(name) for series in chart.series for name in series.x))
-
-
 def draw_lines(axes: Axes, chart: Chart, theme: Theme) -> tuple[str, str]:
     """Returns the titles of the horizontal and the vertical axis."""
-    names = _name_lines(chart)
+    names = step_names(chart)
     for number, series in enumerate(chart.series):
-        x, colour = _positions(series, names), theme.colour(number)
+        x, colour = x_positions(series, names), theme.colour(number)
         axes.plot(
             x,
             np.asarray(series.y, dtype=float),
             color=colour,
             linestyle=_DASHES[number % len(_DASHES)],
             linewidth=1.8,
-            marker="o" if len(x) <= _MOST_DOTS else "",
+            marker="o" if len(x) <= _MAX_DOTS else "",
             markersize=4,
         )
         if series.low is not None and series.high is not None:
             low, high = (np.asarray(end, dtype=float) for end in (series.low, series.high))
             axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
     if names:
-        ticks = range(0, len(names), -(-len(names) // _MOST_NAMED_TICKS))
+        ticks = range(0, len(names), -(-len(names) // _MAX_NAMED_TICKS))
         # A time goes under its date.
         labels = [textwrap.fill(label(names[tick], 24), 14) for tick in ticks]
         axes.set_xticks(ticks, labels, **lettering(labels, theme.faint))
@@ -189,27 +172,6 @@ def draw_lines(axes: Axes, chart: Chart, theme: Theme) -> tuple[str, str]:
     axes.autoscale_view()
     axes.grid(color=theme.grid)
     return chart.x_axis, chart.y_axis
-
-
-def point_at(chart: Chart, x: float, y: float) -> tuple[int, int] | None:
-    """The number of the series, and the position in it, of the point nearest along the x axis."""
-    names = _name_lines(chart)
-    nearest = []
-    for number, series in enumerate(chart.series):
-        if len(series.x):
-            gaps = np.abs(_positions(series, names) - x)
-            point = int(gaps.argmin())
-            nearest.append((gaps[point], abs(series.y[point] - y), number, point))
-    return min(nearest)[2:] if nearest else None
-
-
-def _name_lines(chart: Chart) -> list[str]:
-    """The steps of an axis of words, such as dates."""
-    return list(dict.fromkeys(x for line in chart.series for x in line.x if isinstance(x, str)))
-
-
-def _positions(series: Series, names: list[str]) -> np.ndarray:
-    return np.array([names.index(str(x)) for x in series.x] if names else series.x, dtype=float)
 
 
 def heat_map_height(matrix: Matrix) -> float:
@@ -223,7 +185,7 @@ def draw_heat_map(axes: Axes, matrix: Matrix, theme: Theme) -> tuple[str, str]:
     scale = LinearSegmentedColormap.from_list("", [theme.colour(4), theme.paper, theme.colour(0)])
     strength = shades(matrix)
     axes.imshow(strength, cmap=scale, vmin=-1, vmax=1, aspect="auto", interpolation="nearest")
-    if max(matrix.cells.shape) <= _MOST_WRITTEN_CELLS:
+    if max(matrix.cells.shape) <= _MAX_WRITTEN_CELLS:
         for (row, column), number in np.ndenumerate(matrix.cells):
             ink = theme.paper if abs(strength[row, column]) > _STRONG_SHADE else theme.ink
             style = lettering([], ink, 8)
@@ -231,7 +193,7 @@ def draw_heat_map(axes: Axes, matrix: Matrix, theme: Theme) -> tuple[str, str]:
     else:
         _add_key(axes, matrix, theme)
     for axis, names in ((axes.xaxis, matrix.columns), (axes.yaxis, matrix.rows)):
-        ticks = range(0, len(names), -(-len(names) // _MOST_NAMES))
+        ticks = range(0, len(names), -(-len(names) // _MAX_NAMES))
         labels = [label(names[tick], _LONGEST_NAME) for tick in ticks]
         axis.set_ticks(ticks, labels, **lettering(labels, theme.ink, 8))
     if len(matrix.columns) * max(map(len, matrix.columns)) > 60:
@@ -280,18 +242,6 @@ def draw(block: Chart | Matrix, *, dark: bool = False, figure: Figure | None = N
     _wrap(axes.xaxis.label, figure.get_figwidth() * _SHARE_ACROSS)
     _wrap(axes.yaxis.label, figure.get_figheight() - _ABOVE_AND_BELOW)
     return figure
-
-
-def selection_at(chart: Chart, x: float | None, y: float | None) -> Selection | None:
-    """The items behind a mouse event's `xdata` and `ydata`, which are None off the axes."""
-    if x is None or y is None:
-        return None
-    found = bar_at(chart, y) if chart.style == "bars" else point_at(chart, x, y)
-    if found is None:
-        return None
-    number, position = found
-    select = chart.series[number].select
-    return select(position) if select else None
 
 
 def _wrap(title: Text, inches: float) -> None:

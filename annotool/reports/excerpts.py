@@ -8,8 +8,8 @@ import numpy as np
 from annotool.reports.blocks import Cell, Content, Matrix, Table
 from annotool.reports.content import numeric_columns, undefined_reason, value_text
 
-_MOST_REASONS = 5
-_MOST_NAMES = 3
+_MAX_REASONS = 5
+_MAX_NAMES = 3
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ def _reasons(rows: Sequence[Sequence[Content | Cell]]) -> list[str]:
         for reason in filter(None, map(undefined_reason, row)):
             rows_by_reason.setdefault(reason, {})[value_text(row[0])] = None
     return [
-        f"Undefined for {', '.join(names) if len(names) <= _MOST_NAMES else f'{len(names)} rows'}"
+        f"Undefined for {', '.join(names) if len(names) <= _MAX_NAMES else f'{len(names)} rows'}"
         f": {reason}"
-        for reason, names in list(rows_by_reason.items())[:_MOST_REASONS]
+        for reason, names in list(rows_by_reason.items())[:_MAX_REASONS]
     ]
 
 

@@ -11,8 +11,8 @@ from annotool.reports.blocks import Block, Figures, Matrix, Paragraph, Report, T
 from annotool.reports.content import content_text, notices_of, undefined_reason
 from annotool.reports.excerpts import as_table, corner, excerpt
 
-_MOST_ROWS = 40
-_MOST_MATRIX_COLUMNS = 12
+_MAX_ROWS = 40
+_MAX_MATRIX_COLUMNS = 12
 _LONGEST_CELL = 160
 _NARROWEST_TEXT = 14
 _GAP = "  "
@@ -83,7 +83,7 @@ class TextLayout:
                 yield from self._table(block)
             case Matrix():
                 most = (len(block.rows), len(block.columns))
-                part, cut = corner(block, *(most if self.details else [_MOST_MATRIX_COLUMNS] * 2))
+                part, cut = corner(block, *(most if self.details else [_MAX_MATRIX_COLUMNS] * 2))
                 yield from self._table(as_table(part), cut)
 
     def _figures(self, block: Figures) -> Iterator[str]:
@@ -99,7 +99,7 @@ class TextLayout:
             yield from self._grid(rows, self._widths(rows, [True, True, False]), [False] * 3)
 
     def _table(self, table: Table, cut: str = "") -> Iterator[str]:
-        part = excerpt(table, None if self.details or table.whole else _MOST_ROWS)
+        part = excerpt(table, None if self.details or table.whole else _MAX_ROWS)
         if table.title:
             yield self._heading(table.title)
         if not part.rows:

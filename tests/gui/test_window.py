@@ -7,8 +7,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from annotool import Project
-from annotool.gui import memory
-from annotool.gui.page import Page
 from annotool.gui.project_view import STEPS
 from annotool.gui.theme import theme
 from annotool.gui.workspace import Workspace
@@ -114,15 +112,6 @@ def test_page_theme_and_zoom_are_remembered(project, open_window):
     kept = json.loads((home_folder() / "window.json").read_text())
     assert (kept["theme"], kept["zoom"]) == ("Dark", 1.1)
     assert open_window(project, page=None).view.page.title == "Set-up"
-
-
-def test_a_large_project_lets_go_of_the_pages_left_longest_ago(project, open_window, monkeypatch):
-    monkeypatch.setattr(memory, "_MOST_ITEMS_IN_ALL_RESULTS", 3 * len(label_study(project).items))
-    window = open_window(project)
-    for title in ("Set-up", "Team", "Items", "Annotate", "Set-up"):
-        click(window, title)
-        press(window, "F5")
-    assert {page.title for page in window.findChildren(Page)} == {"Items", "", "Set-up"}
 
 
 def test_damaged_settings_are_started_afresh(project, open_window):

@@ -5,7 +5,8 @@ import pytest
 from matplotlib.colors import to_hex
 
 from annotool.reports.blocks import Chart, Matrix, Series
-from annotool.reports.charts import DARK, chart_bytes, draw, selection_at
+from annotool.reports.chart_layout import selection_at
+from annotool.reports.charts import DARK, chart_bytes, draw
 from tests.reports.showcase import BARS, LINES, MATRIX
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
 
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QLayout, QWidget
 
@@ -25,11 +25,10 @@ from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import kind_named
 from annotool.model.agreement_settings import LEVELS, WANTED_WIDTH
 from annotool.model.errors import InputError
+from annotool.workflow.briefs import AgreementBrief, agreement_brief
 from annotool.workflow.browsing import field_names
-
-if TYPE_CHECKING:
-    from annotool.workflow.agreement.result import AgreementResult
-
+from annotool.workflow.project import Project
+from annotool.workflow.remote import RemoteResult
 
 _FROM_A_FILE = "Own distances, from a file…"
 _MEASURES_A_ROW = 3
@@ -48,22 +47,9 @@ class Options:
     gamma_beta: float = 1.0
 
 
-class Offer(NamedTuple):
-    """What the dialog needs of a result, which is too large to be kept for it."""
-
-    kind: str
-    titles: dict[str, str]
-    shown: list[str]
-
-    @classmethod
-    def of(cls, result: AgreementResult) -> Self:
-        titles = {name: measure.title for name, measure in result.offered.items()}
-        return cls(result.kind, titles, result.shown)
-
-
 class OptionsDialog(Dialog):
     def __init__(
-        self, workspace: Workspace, parent: QWidget, offer: Offer, options: Options
+        self, workspace: Workspace, parent: QWidget, offer: AgreementBrief, options: Options
     ) -> None:
         self.options = options
         self._shown = set(offer.shown)
@@ -166,7 +152,7 @@ class AgreementPage(Page):
         super().__init__(workspace)
         self._options: dict[str, Options] = {}
         # The last result of each task says which measures it has, even after a later one failed.
-        self._offers: dict[str, Offer] = {}
+        self._offers: dict[str, AgreementBrief] = {}
         self._choose = Button("Options…", self._choose_options, icon="sliders-horizontal")
         self.toolbar.addWidget(self._choose)
         self.report = ReportView(workspace)
@@ -180,14 +166,13 @@ class AgreementPage(Page):
             self._show_nothing("Set up a task, or import labels that you already have.")
             return
         options = asdict(self._options.get(task.name, Options()))
-        self.report.load(
-            lambda project, progress: project.agree(task=task.name, progress=progress, **options)
-        )
+        work = partial(Project.agree, task=task.name, **options)
+        self.report.compute(work, brief=agreement_brief)
 
-    def _note(self, result: AgreementResult) -> None:
-        self._offers[result.task] = Offer.of(result)
+    def _note(self, result: RemoteResult[AgreementBrief]) -> None:
+        self._offers[result.brief.task] = result.brief
         self._choose.setEnabled(True)
-        if not result.counts["shared_items"] and result.intra_annotator is None:
+        if not result.brief.compares_anything:
             self._show_nothing(
                 "Agreement takes items that at least two annotators have answered. Give some "
                 "items to a second annotator, or import labels that you already have."

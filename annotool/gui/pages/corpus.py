@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QSplitter, QWidget
 
 from annotool.gui.browsing import show_items
@@ -24,7 +23,6 @@ from annotool.gui.widgets import (
     ElidedText,
     EmptyState,
     MenuButton,
-    ProgressStrip,
     SearchBox,
     choose_files,
     column,
@@ -34,37 +32,29 @@ from annotool.gui.widgets import (
 )
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
-from annotool.model.collocation import SORTS, WIDEST_WINDOW, PairQuery
-from annotool.model.items import Items
+from annotool.model.collocation import SORTS, WIDEST_WINDOW, Collocations, Context, PairQuery
+from annotool.model.errors import AnnotoolError
 from annotool.model.messages import counted
-from annotool.model.progress import Progress
 from annotool.model.selection import Selection
-from annotool.workflow.corpus import Corpus, describe, load_corpus, model_perplexity
+from annotool.workflow import briefs
+from annotool.workflow.corpus import model_perplexity
 from annotool.workflow.corpus.result import (
     COLLOCATIONS,
-    Collocations,
-    Context,
-    CorpusResult,
+    collocations_table,
     context_table,
 )
 from annotool.workflow.corpus.statistics import LOG_BASES
-
-if TYPE_CHECKING:
-    from annotool.workflow.project import Project
-
+from annotool.workflow.remote import RemoteResult
 
 _PAIRS_SHOWN = 200
 _LARGEST_COUNT = 1_000_000
 
 
 class PairsView(QWidget):
-    found = Signal(Collocations)
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._corpus: Corpus | None = None
-        self._items: Items | None = None
+        self._corpus: RemoteResult[bool] | None = None
         self._pairs: Collocations | None = None
         self._contexts: Sequence[Context] = ()
         self._searcher, self._quoter = Runner(self), Runner(self)
@@ -85,7 +75,7 @@ class PairsView(QWidget):
         ):
             signal.connect(self._search)
         controls = row((self._node, 2), (self._pattern, 2), STRETCH)
-        captioned = {"Sort by": self._sort, "Window": self._window, "Least count": self._least}
+        captioned = {"Sort by": self._sort, "Window": self._window, "Minimum count": self._least}
         for caption, field in captioned.items():
             controls.addLayout(form({caption: field}))
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -94,16 +84,20 @@ class PairsView(QWidget):
         halves.setSizes([5400, 4600])
         self.setLayout(column(controls, self._problem, (halves, 1)))
 
-    def show_corpus(self, corpus: Corpus, items: Items | None) -> None:
-        """`items` is None where they are the project's."""
-        self._corpus, self._items = corpus, items
-        self._pattern.setVisible(corpus.tags is not None)
+    def show_corpus(self, corpus: RemoteResult[bool]) -> None:
+        """Its `brief` says whether the texts are tagged."""
+        self._corpus = corpus
+        self._pattern.setVisible(corpus.brief)
         self._search()
+
+    def stop(self) -> None:
+        self._searcher.drop()
+        self._quoter.drop()
 
     def _search(self) -> None:
         if (corpus := self._corpus) is None:
             return
-        typed = self._pattern.text().split(",") if corpus.tags is not None else []
+        typed = self._pattern.text().split(",") if corpus.brief else []
         query = PairQuery(
             self._sort.value,
             _PAIRS_SHOWN,
@@ -113,21 +107,23 @@ class PairsView(QWidget):
             tuple(pattern for part in typed if (pattern := part.strip())),
         )
         self._searcher.start(
-            lambda _: corpus.collocations(query),
+            lambda _: corpus.call(briefs.collocations, query),
             self._show_pairs,
             lambda error: self._problem.say(str(error), "warning"),
         )
 
     def _show_pairs(self, pairs: Collocations) -> None:
         self._pairs = pairs
-        table = pairs.table()
+        table = collocations_table(pairs)
         self._problem.hide()
         self._caption.setText(table.caption)
         self._table.show_rows(table.columns, table.rows, table.decimals)
         self._quoter.drop()
         self._show_contexts("", ())
         self._table.select_row(0)
-        self.found.emit(pairs)
+        if self._corpus:
+            # A saved report has the pairs that are on show.
+            self._corpus.changes = {"pairs": pairs}
 
     def _quote(self, row: int) -> None:
         corpus, pairs = self._corpus, self._pairs
@@ -139,7 +135,7 @@ class PairsView(QWidget):
             uses = counted(pair.count, "use")
             self._show_contexts(f"“{' '.join(pair.words)}” in context: {first}{uses}", contexts)
 
-        self._quoter.start(lambda _: corpus.contexts(pairs.query, *pair.words), show)
+        self._quoter.start(lambda _: corpus.call(briefs.contexts, pairs.query, pair.words), show)
 
     def _show_contexts(self, title: str, contexts: Sequence[Context]) -> None:
         self._contexts = contexts
@@ -149,8 +145,8 @@ class PairsView(QWidget):
 
     def _open_item(self, row: int) -> None:
         use = self._contexts[row]
-        item = Selection(f"Item {use.item}", lambda: np.array([use.index]))
-        show_items(self._workspace, self, item, items=self._items)
+        item = Selection(f"Item {use.item}", np.array([use.index]))
+        show_items(self._workspace, self, item, items=self._corpus.items if self._corpus else None)
 
 
 class CorpusPage(Page):
@@ -162,50 +158,28 @@ class CorpusPage(Page):
         super().__init__(workspace)
         # Described in place of the project's texts.
         self._files: list[Path] = []
-        self._runner = Runner(self)
-        self._runner.cancelled.connect(lambda: self._explain("Stopped", ""))
         self._pairs = PairsView(workspace)
-        self._pairs.found.connect(self._follow_pairs)
         self._report = ReportView(workspace)
+        self._report.loaded.connect(self._pairs.show_corpus)
+        self._report.failed.connect(self._explain)
         self._report.add_tab(COLLOCATIONS, self._pairs)
         source = MenuButton("Texts", icon="folder-open")
         source.add("The project's items", lambda: self._describe([]))
         source.add("Files…", self._choose_files)
         source.add("A language model's log-probabilities…", self._score_model)
         self.toolbar.addWidget(source)
-        self.body.addWidget(ProgressStrip(self._runner))
         self.body.addWidget(self._report, 1)
 
     def refresh(self) -> None:
-        files, task = self._files, self.task and self.task.name
+        self._pairs.stop()
+        task = self.task.name if self.task else None
+        work = partial(briefs.describe_corpus, files=self._files, task=task)
+        items = briefs.corpus_items if self._files else None
+        self._report.compute(work, brief=briefs.is_tagged, items=items)
 
-        def work(project: Project, progress: Progress) -> tuple[Corpus, CorpusResult]:
-            if files:
-                corpus = load_corpus(*files, progress=progress)
-            else:
-                corpus = load_corpus(project, task=task, progress=progress)
-            return corpus, describe(corpus, PairQuery(), progress)
-
-        self.operations.read_later(
-            self._runner,
-            work,
-            lambda both: self._show(*both),
-            lambda error: self._explain("Nothing to count yet", str(error)),
-        )
-
-    def _show(self, corpus: Corpus, result: CorpusResult) -> None:
-        self._report.items = corpus.items if self._files else None
-        self._report.show_result(result)
-        self._pairs.show_corpus(corpus, self._report.items)
-
-    def _explain(self, title: str, text: str) -> None:
+    def _explain(self, error: AnnotoolError) -> None:
         buttons = Button("Try again", self.refresh), Button("Open files…", self._choose_files)
-        self._report.show_empty(EmptyState("text-aa", title, text, *buttons))
-
-    def _follow_pairs(self, pairs: Collocations) -> None:
-        """So that a saved report has the pairs that are on show."""
-        if isinstance(self._report.result, CorpusResult):
-            self._report.result = replace(self._report.result, pairs=pairs)
+        self._report.show_empty(EmptyState("text-aa", "Nothing to count yet", str(error), *buttons))
 
     def _choose_files(self) -> None:
         if files := choose_files(self, "Texts to describe"):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QDoubleValidator
@@ -40,18 +41,12 @@ from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.defaults import SEED
 from annotool.model.errors import AnnotoolError
-from annotool.model.items import Items
-from annotool.model.progress import Progress
 from annotool.model.sample import METHODS, PREFERENCES, Sample
-from annotool.workflow.sampling import sample
-from annotool.workflow.sampling.request import FieldChoices, field_choices
-from annotool.workflow.sampling.result import SampleResult
+from annotool.workflow import briefs
+from annotool.workflow.remote import RemoteResult
+from annotool.workflow.sampling.request import FieldChoices
 from annotool.workflow.sampling.samples import SampleList
 from annotool.workflow.team.assigning import AssignResult
-
-if TYPE_CHECKING:
-    from annotool.workflow.project import Project
-
 
 _FIRST_SIZE = 100
 _LARGEST_NUMBER = 2**31 - 1
@@ -239,7 +234,7 @@ class SamplePage(Page):
         super().__init__(workspace)
         # Drawn from in place of the project's items.
         self._file: Path | None = None
-        self._preview: SampleResult | None = None
+        self._preview: RemoteResult[int] | None = None
         self._runner = Runner(self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._draw)
@@ -270,9 +265,9 @@ class SamplePage(Page):
             drawing = Button("Draw from a file…", self._choose_file)
             self._report.show_empty(EmptyState("funnel", "No items yet", text, importing, drawing))
             return
-        self.operations.read_later(
+        self.operations.read_in_worker(
             self._runner,
-            lambda project, progress: field_choices(file or project, progress),
+            partial(briefs.sample_fields, file=file),
             lambda fields: self._offer(fields, kept),
             self._explain,
         )
@@ -289,22 +284,11 @@ class SamplePage(Page):
         self._pause.start()
 
     def _draw(self) -> None:
-        file, options = self._file, self._form.options()
-
-        def preview(project: Project, progress: Progress) -> SampleResult:
-            into = project if file else None
-            result = sample(file or project, into=into, keep=False, progress=progress, **options)
-            progress("Comparing")
-            # Both are remembered, so the UI thread finds them ready.
-            result.compare(), result.items
-            return result
-
         self._pause.stop()
-        self._report.load(preview)
+        work = partial(briefs.preview_sample, file=self._file, **self._form.options())
+        self._report.compute(work, brief=len, items=briefs.drawn_items)
 
-    def _set_preview(self, result: SampleResult | None) -> None:
-        if result is not None:
-            self._report.items = Items.of(result.items)
+    def _set_preview(self, result: RemoteResult[int] | None) -> None:
         # A draw from before the last change of settings or source must not be kept.
         self._preview = None if self._pause.isActive() or self._runner.busy else result
         self._keep.setEnabled(self._preview is not None)
@@ -325,7 +309,7 @@ class SamplePage(Page):
         name = ask_text(
             self,
             "Keep this sample",
-            f"Its {len(result):,} items are added to the project. Name" if from_file else "Name",
+            f"Its {result.brief:,} items are added to the project. Name" if from_file else "Name",
             self.operations.read(lambda project: project.samples.free_name()),
             action="Keep",
             on_accept=self._refuse_taken,
@@ -333,8 +317,8 @@ class SamplePage(Page):
         if name is not None:
             self.operations.write_later(
                 "Keeping the sample",
-                lambda project, _: project.samples.keep(
-                    result, name, new_items=result.records.for_project() if from_file else None
+                lambda project, _: result.call(
+                    briefs.keep_sample, briefs.address_of(project), name, from_file
                 ),
                 Change.SAMPLES | Change.ITEMS if from_file else Change.SAMPLES,
                 lambda _: self.workspace.toast(f"Kept the sample {name}"),
@@ -350,7 +334,7 @@ class SamplePage(Page):
         if path := choose_save_file(self, "Export the drawn records", "sample.csv", _TABLES):
             self.operations.write_later(
                 "Exporting",
-                lambda project, _: result.save(path, force=True),
+                lambda project, _: result.call(briefs.export_sample, path.absolute()),
                 Change.NOTHING,
                 lambda _: self.workspace.toast(f"Saved {path.name}"),
             )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
@@ -43,17 +43,13 @@ from annotool.kinds.scoring import TOKENIZERS, ScoreOptions
 from annotool.model.errors import InputError
 from annotool.model.gold_version import SPLITS
 from annotool.model.items import Item
-from annotool.model.progress import Progress
 from annotool.model.task import Task
 from annotool.model.values import Value
-from annotool.workflow.scoring import score
-from annotool.workflow.scoring.report import marked
-from annotool.workflow.scoring.result import ScoreResult, SystemScore
+from annotool.workflow import briefs
+from annotool.workflow.briefs import Output, ScoreBrief
+from annotool.workflow.project import Project
+from annotool.workflow.remote import RemoteResult
 from annotool.workflow.scoring.titles import title_of
-
-if TYPE_CHECKING:
-    from annotool.workflow.project import Project
-
 
 _AUTOMATIC = "Automatic"
 _SWITCHES = {
@@ -73,25 +69,22 @@ _COLUMNS = {"item_column": "Column of ids", "system_column": "Column of outputs"
 _ALL_ITEMS = "All items"
 
 
-def example(workspace: Workspace, result: ScoreResult, item: Item) -> QWidget:
-    task, position = result.analysis.task, result.analysis.row_of(item)
-    shown = [(system, system.comparison.shown(position)) for system in result.ranked]
-    best = shown[0][1]
+def example(workspace: Workspace, result: RemoteResult[ScoreBrief], item: Item) -> QWidget:
+    task, outputs = result.brief.task, result.call(briefs.outputs_for, item)
+    best = outputs[0].values
     text = ItemView([task])
     # Spans are drawn on the text, which then need not be there once more.
     text.show_item(item, without_text=kind_named(task.kind).needs_text)
     parts = column(text, gap=GAP + 4)
     if best is not None:
         parts.addLayout(column(Text("Gold", "overline"), _view(task, item, *best), gap=2))
-    for system, values in shown:
-        if values is None:
-            view: QWidget = Text(
-                marked(system.comparison.alignment(position, item.text)), wrap=True
-            )
+    for output in outputs:
+        if output.values is None:
+            view: QWidget = Text(output.alignment, wrap=True)
         else:
-            view = _view(task, item, values[1], values[0])
-        parts.addLayout(column(_heading(system, position), view, gap=2))
-    if result.gold.version is not None and workspace.task is not None:
+            view = _view(task, item, output.values[1], output.values[0])
+        parts.addLayout(column(_heading(output), view, gap=2))
+    if result.brief.is_gold_version and workspace.task is not None:
         answers = AnswerList(workspace)
         answers.show_item(item, workspace.task)
         parts.addLayout(column(Divider(), Text("Annotators' answers now", "overline"), answers))
@@ -104,9 +97,9 @@ def _view(task: Task, item: Item, value: Value | None, beside: Value | None) -> 
     return view
 
 
-def _heading(system: SystemScore, position: int) -> QLayout:
-    verdict = Text("differs", "danger") if system.losses[position] else Text("same", "success")
-    return row(Text(system.name, "overline"), verdict, STRETCH)
+def _heading(output: Output) -> QLayout:
+    verdict = Text("differs", "danger") if output.differs else Text("same", "success")
+    return row(Text(output.system, "overline"), verdict, STRETCH)
 
 
 class SettingsDialog(Dialog):
@@ -212,8 +205,8 @@ class ScorePage(Page):
         self._ranking.setVisible(self._rank_by.count() > 0)
         chosen = [name for name in runs if name not in self._left_out]
         if self._files:
-            files, options = self._files, self._options()
-            self.report.load(lambda _, progress: score(*files, progress=progress, **options))
+            work = partial(briefs.score_files, files=self._files, **self._options())
+            self.report.compute(work, brief=briefs.score_brief, items=briefs.scored_items)
         elif not versions:
             to_gold = Button("Go to Gold", lambda: self.workspace.go_to("gold"), role="primary")
             self._explain(
@@ -225,7 +218,8 @@ class ScorePage(Page):
             text = "Add a system's output: a table with each item's id and its prediction."
             self._explain("No system to score", text, Button("Add a system…", self._add_systems))
         else:
-            self.report.load(self._scoring(runs=chosen))
+            work = partial(Project.score, runs=chosen, **self._project_options())
+            self.report.compute(work, brief=briefs.score_brief)
 
     @property
     def _task_name(self) -> str | None:
@@ -234,10 +228,9 @@ class ScorePage(Page):
     def _options(self) -> dict[str, Any]:
         return {**self._settings, "rank_by": self._rank_by.value}
 
-    def _scoring(self, *files: Path, **more: Any) -> Callable[[Project, Progress], ScoreResult]:
+    def _project_options(self) -> dict[str, Any]:
         gold = {"gold_version": self._version.value, "split": self._split.value}
-        options = {**self._options(), **gold, "task": self._task_name, **more}
-        return lambda project, progress: project.score(*files, progress=progress, **options)
+        return {**self._options(), **gold, "task": self._task_name}
 
     def _explain(self, title: str, text: str, button: Button) -> None:
         files = Button("Score files…", self._choose_files)
@@ -277,17 +270,17 @@ class ScorePage(Page):
                 add_action(removal, f"Remove {name}…", partial(self._remove, name))
         self._systems.add("Score files…", self._choose_files)
 
-    def _follow_result(self, result: ScoreResult) -> None:
-        self.report.items = result.analysis.all_items if self._files else None
-        self._rank_by.set_options({title_of(name): name for name in result.ranked[0].measures})
-        self._rank_by.value = result.headline[0]
+    def _follow_result(self, result: RemoteResult[ScoreBrief]) -> None:
+        brief = result.brief
+        self._rank_by.set_options({title_of(name): name for name in brief.measures})
+        self._rank_by.value = brief.ranked_by
         self._ranking.show()
         # A lone system has no leaderboard to name it.
-        self._subject.setText(result.title if len(result.systems) == 1 else "")
-        self._split.setVisible(result.gold.has_splits)
+        self._subject.setText(result.title if len(brief.systems) == 1 else "")
+        self._split.setVisible(brief.has_splits)
 
     def _example(self, item: Item) -> QWidget:
-        assert isinstance(self.report.result, ScoreResult)
+        assert isinstance(self.report.result, RemoteResult)
         return example(self.workspace, self.report.result, item)
 
     def _add_systems(self) -> None:
@@ -297,7 +290,8 @@ class ScorePage(Page):
             self._files = [*self._files, *files]
             self.invalidate()
         else:
-            self.operations.write_later("Scoring", self._scoring(*files), Change.RUNS)
+            work = partial(briefs.add_runs, files=files, **self._project_options())
+            self.operations.write_in_worker("Scoring", work, Change.RUNS)
 
     def _choose_files(self) -> None:
         if gold := choose_file(self, "The gold standard"):
@@ -307,7 +301,7 @@ class ScorePage(Page):
 
     def _choose_settings(self) -> None:
         result = self.report.result
-        task = result.analysis.task if isinstance(result, ScoreResult) else self.task
+        task = result.brief.task if isinstance(result, RemoteResult) else self.task
         if task is not None:
             dialog = SettingsDialog(self, task, kind_named(task.kind), self._settings)
             if dialog.ask():

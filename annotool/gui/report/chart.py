@@ -1,30 +1,23 @@
-"""A chart, drawn by matplotlib off the UI thread and shown as a picture."""
+"""A chart, drawn by matplotlib in the worker and shown as a picture."""
 
-from __future__ import annotations
-
-from threading import Lock
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from annotool.gui.jobs import Runner
+from annotool.gui.jobs import Runner, worker
 from annotool.gui.theme import theme
 from annotool.gui.widgets import set_tip
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Chart
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from annotool.reports.chart_layout import selection_at
+from annotool.reports.pictures import Picture, picture_of
 
 _DOTS_PER_INCH = 96
 _USUAL_HEIGHT = 240
 _LEAST_WIDTH = 320
 _PAUSE_MS = 120
-
-# matplotlib's settings and fonts are shared by all its figures.
-_drawing = Lock()
 
 
 class ChartView(QWidget):
@@ -33,7 +26,7 @@ class ChartView(QWidget):
     def __init__(self, chart: Chart) -> None:
         super().__init__()
         self._chart = chart
-        self._figure: Figure | None = None
+        self._picture: Picture | None = None
         self._image = QImage()
         self._runner = Runner(self)
         self._pause = QTimer(self, singleShot=True)
@@ -51,7 +44,7 @@ class ChartView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
-            self._pause.start(_PAUSE_MS if self._figure else 0)
+            self._pause.start(_PAUSE_MS if self._picture else 0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -71,34 +64,21 @@ class ChartView(QWidget):
     def _draw(self) -> None:
         chart, ratio, dark = self._chart, self.devicePixelRatioF(), theme().dark
         pixels, dots = self.width() * ratio, theme().scaled(_DOTS_PER_INCH) * ratio
-        self._runner.start(lambda _: _drawn(chart, pixels, dots, dark), self._show)
+        # The selections stay here: they may belong to this process.
+        drawing = replace(chart, series=[replace(series, select=None) for series in chart.series])
+        self._runner.start(
+            lambda _: worker().call(picture_of, drawing, pixels, dots, dark), self._show
+        )
 
-    def _show(self, drawn: tuple[Figure, QImage]) -> None:
-        self._figure, self._image = drawn
+    def _show(self, picture: Picture) -> None:
+        self._picture = picture
+        layout = picture.width, picture.height, QImage.Format.Format_RGBA8888
+        self._image = QImage(picture.rgba, *layout).copy()
         self._image.setDevicePixelRatio(self.devicePixelRatioF())
         self.setFixedHeight(round(self._image.deviceIndependentSize().height()))
         self.update()
 
     def _selection_at(self, point: QPointF) -> Selection | None:
-        if self._figure is None:
-            return None
-        from annotool.reports.charts import selection_at
-
-        axes, ratio = self._figure.axes[0], self._image.devicePixelRatio()
-        x, y = point.x() * ratio, self._image.height() - point.y() * ratio
-        if not axes.bbox.contains(x, y):
-            return None
-        return selection_at(self._chart, *map(float, axes.transData.inverted().transform((x, y))))
-
-
-def _drawn(chart: Chart, pixels: float, dots: float, dark: bool) -> tuple[Figure, QImage]:
-    with _drawing:
-        from matplotlib.backends.backend_agg import FigureCanvasAgg
-        from matplotlib.figure import Figure
-
-        from annotool.reports.charts import chart_height, draw
-
-        canvas = FigureCanvasAgg(Figure((pixels / dots, chart_height(chart)), dots))
-        draw(chart, dark=dark, figure=canvas.figure).set_facecolor("none")
-        buffer, (width, height) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-    return canvas.figure, QImage(buffer, width, height, QImage.Format.Format_RGBA8888).copy()
+        ratio = self._image.devicePixelRatio()
+        data = self._picture and self._picture.data_at(point.x() * ratio, point.y() * ratio)
+        return selection_at(self._chart, *data) if data else None

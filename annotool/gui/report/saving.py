@@ -4,16 +4,21 @@ import glob
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from annotool.gui.widgets import add_action, choose_save_file, confirm, toast
 from annotool.gui.widgets.progress import wait_for
 from annotool.model.messages import listed
+from annotool.model.progress import Progress
 from annotool.reports.blocks import Chart, Matrix, Table
 from annotool.reports.result import Result
 from annotool.reports.tables import table_text
 from annotool.workflow import saving
+from annotool.workflow.remote import RemoteResult
+
+Shown = Result | RemoteResult[Any]
 
 _NAMES = {"html": "HTML", "md": "Markdown", "tex": "LaTeX"}
 _LONGEST_NAME = 60
@@ -45,7 +50,7 @@ def fill_block_menu(menu: QMenu, owner: QWidget, block: Table | Matrix | Chart) 
         add_action(menu, f"Save as {_name(format)}…", partial(save, format))
 
 
-def fill_result_menu(menu: QMenu, owner: QWidget, shown: Callable[[], Result | None]) -> None:
+def fill_result_menu(menu: QMenu, owner: QWidget, shown: Callable[[], Shown | None]) -> None:
     for what, formats, save in (
         ("Report", saving.REPORT_FORMATS[:1], saving.save_report),
         ("Tables", saving.TABLE_FORMATS, saving.save_tables),
@@ -58,7 +63,7 @@ def fill_result_menu(menu: QMenu, owner: QWidget, shown: Callable[[], Result | N
 
 
 def _save_result(
-    owner: QWidget, shown: Callable[[], Result | None], format: str, save: Callable[..., list[Path]]
+    owner: QWidget, shown: Callable[[], Shown | None], format: str, save: Callable[..., list[Path]]
 ) -> None:
     result = shown()
     if result is None or not (path := _choose(owner, result.title, format)):
@@ -73,7 +78,12 @@ def _save_result(
         saved = paths[0] if len(paths) == 1 else f"{len(paths)} files in {path.parent}"
         toast(owner, f"Saved {saved}" if paths else "This result has none to save")
 
-    wait_for(owner, "Saving", lambda _: save(result, path, force=True), announce)
+    def write(_: Progress) -> list[Path]:
+        if isinstance(result, RemoteResult):
+            return result.call(partial(save, force=True), path.absolute())
+        return save(result, path, force=True)
+
+    wait_for(owner, "Saving", write, announce)
 
 
 def _choose(owner: QWidget, title: str, format: str) -> Path | None:

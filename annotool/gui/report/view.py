@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QStackedWidget, QTabBar, QWidget
 
 from annotool.gui.browsing import Detail
-from annotool.gui.jobs import Runner
-from annotool.gui.memory import free_memory
+from annotool.gui.jobs import Runner, worker
 from annotool.gui.report.blocks_view import BlocksView
-from annotool.gui.report.saving import fill_result_menu
+from annotool.gui.report.saving import Shown, fill_result_menu
 from annotool.gui.theme import GAP, PADDING
 from annotool.gui.widgets import (
     Banner,
@@ -36,6 +36,8 @@ from annotool.model.progress import Progress
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.content import notices_of
 from annotool.reports.result import Result
+from annotool.workflow.remote import RemoteResult
+from annotool.workflow.worker import WorkerError
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -66,6 +68,9 @@ class Notices(QWidget):
 
 
 class SectionView(QWidget):
+    # The worker no longer holds the result.
+    lost = Signal()
+
     def __init__(self, section: Section, view: BlocksView) -> None:
         super().__init__()
         self._section = section
@@ -81,23 +86,31 @@ class SectionView(QWidget):
             self._start()
 
     def _start(self) -> None:
-        section, show = self._section, self._view.show_blocks
-        show([])
-        self._runner.start(section.blocks, show, lambda error: show([Paragraph(str(error))]))
+        self._view.show_blocks([])
+        self._runner.start(self._section.blocks, self._view.show_blocks, self._explain)
+
+    def _explain(self, error: AnnotoolError) -> None:
+        if error.code == "result_lost":
+            self.lost.emit()
+        elif isinstance(error, WorkerError):
+            self._view.setWidget(stopped(self._start, str(error)))
+        else:
+            self._view.show_blocks([Paragraph(str(error))])
 
 
-def stopped(start_again: Callable[[], object] | None) -> EmptyState:
-    return EmptyState("pause-circle", "Stopped", "", Button("Start again", start_again))
+def stopped(start_again: Callable[[], object] | None, reason: str = "") -> EmptyState:
+    return EmptyState("pause-circle", "Stopped", reason, Button("Start again", start_again))
 
 
 class ReportView(QWidget):
     """`detail` and `items` are as for `BlocksView`."""
 
-    loaded = Signal(Result)
+    loaded = Signal(object)
+    failed = Signal(AnnotoolError)
 
     def __init__(self, workspace: Workspace, detail: Detail | None = None) -> None:
         super().__init__()
-        self.result: Result | None = None
+        self.result: Shown | None = None
         self.items: Items | None = None
         self._workspace, self._detail = workspace, detail
         self._restart: Callable[[], None] | None = None
@@ -126,18 +139,32 @@ class ReportView(QWidget):
         self._mark_stale(False)
         self._content.hide()
 
-    def load(self, work: Callable[[Project, Progress], Result]) -> None:
-        """Work a result out in the background. The one on show fades, or else makes room."""
-        self._restart = lambda: self.load(work)
-        if self.result and self._workspace.results_kept == 1:
-            self.show_empty(QWidget())
-            free_memory()
-        self._mark_stale(True)
-        self._workspace.operations.read_later(self._runner, work, self.show_result, self._explain)
+    def compute(
+        self,
+        work: Callable[..., Result],
+        *,
+        brief: Callable[[Any], object] | None = None,
+        items: Callable[[Any], Items] | None = None,
+    ) -> None:
+        """Run `work(project, progress=...)` in the worker, where its result then stays.
 
-    def show_result(self, result: Result) -> None:
+        `loaded` gives a `RemoteResult`, whose `brief` is what that function made of the result.
+        `items` gives the result's own items. All three must pickle, and must not import Qt.
+        """
+        in_worker = self._workspace.operations.in_worker(work)
+        self._start(partial(RemoteResult.compute, worker(), in_worker, brief=brief, items=items))
+
+    def load(self, work: Callable[[Project, Progress], Result]) -> None:
+        """Read a small result in the background, in this process. The one on show fades."""
+        read = self._workspace.operations.read
+        self._start(lambda progress: read(lambda project: work(project, progress)))
+
+    def show_result(self, result: Shown) -> None:
         self._runner.drop()
+        self._release()
         self.result = result
+        if isinstance(result, RemoteResult):
+            self.items = result.items
         self.loaded.emit(result)
         # Whoever listens may have set `items`, or shown something else instead.
         self._set_result(self.result)
@@ -155,7 +182,23 @@ class ReportView(QWidget):
         self._stack.addWidget(widget)
         self._show_tabs()
 
-    def _set_result(self, result: Result | None) -> None:
+    def _start(self, work: Callable[[Progress], Shown]) -> None:
+        self._restart = partial(self._start, work)
+        self._mark_stale(True)
+        self._release()
+        self._runner.start(work, self.show_result, self._explain)
+
+    def _release(self) -> None:
+        if isinstance(self.result, RemoteResult):
+            self.result.release()
+
+    def _work_out_again(self) -> None:
+        if self._restart and not self._runner.busy:
+            self._restart()
+
+    def _set_result(self, result: Shown | None) -> None:
+        if result is not self.result:
+            self._release()
         self.result = result
         for view in self._sections.values():
             self._stack.removeWidget(view)
@@ -163,6 +206,7 @@ class ReportView(QWidget):
         self._sections = {}
         for section in result.sections() if result else ():
             view = SectionView(section, BlocksView(self._workspace, self._detail, self.items))
+            view.lost.connect(self._work_out_again)
             self._sections[section.title] = view
             self._stack.addWidget(view)
         self._notices.show_notices(notices_of(result) if result else ())
@@ -198,7 +242,11 @@ class ReportView(QWidget):
             self._stack.setCurrentWidget(views[self._tabs.currentIndex()])
 
     def _explain(self, error: AnnotoolError) -> None:
-        self.show_empty(EmptyState("info", "Nothing to show yet", str(error)))
+        if isinstance(error, WorkerError):
+            self.show_empty(stopped(self._restart, str(error)))
+        else:
+            self.show_empty(EmptyState("info", "Nothing to show yet", str(error)))
+            self.failed.emit(error)
 
     def _offer_restart(self) -> None:
         self.show_empty(stopped(self._restart))

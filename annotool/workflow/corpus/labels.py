@@ -1,7 +1,8 @@
 """Who gave which labels to which items, and the information in that."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -10,30 +11,65 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.items import Items
 from annotool.model.selection import Selection
+from annotool.model.serialising import json_keys
 from annotool.stats.corpus.information import dependence_of
 from annotool.stats.corpus.keywords import WordUse, keywords
 from annotool.stats.grouping import count_combinations
 from annotool.stats.text.tokens import Tokens, coded
-from annotool.workflow.corpus.result import Keyword, LabelInformation, TellingWords
 from annotool.workflow.item_fields import groups_of
 
-_MOST_LABELS = 100
-_MOST_FIELD_VALUES = 50
-_MOST_SCALE_POINTS = 12
+_MAX_LABELS = 100
+_MAX_FIELD_VALUES = 50
+_MAX_SCALE_POINTS = 12
 
-_WORDS_A_LABEL = 10
+_WORDS_PER_LABEL = 10
 _WORDS_OF_DISPUTE = 25
 
 
 @dataclass(frozen=True)
+class LabelInformation:
+    """How much one thing, such as the annotator or a field, tells of the label. In bits."""
+
+    given: str
+    entropy: float
+    conditional_entropy: float
+    mutual_information: float
+    n: int
+
+
+@json_keys("word", "inside", "outside", "g2")
+@dataclass(frozen=True)
+class Keyword:
+    word: str
+    # How many items use it: in the group, and among the others.
+    inside: int
+    outside: int
+    g2: float
+    selection: Selection = field(repr=False, compare=False)
+
+
+@json_keys("label", "items", "other_items", "words")
+@dataclass(frozen=True)
+class KeywordGroup:
+    """The words that set the items with one label, or the disputed items, apart."""
+
+    # None for the disputed items.
+    label: str | None
+    items: int
+    other_items: int
+    words: Sequence[Keyword]
+    selection: Selection = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
 class Labelling:
-    """Votes without their values, which may take more room than the texts."""
+    """The votes on a corpus, as the labels that each of them uses."""
 
     item: IntArray
     annotator: IntArray
     # The labels of each vote, each once.
     labels: Tokens
-    votes_an_item: IntArray
+    votes_per_item: IntArray
     # For each item, the share of its pairs of votes that differ.
     differing: FloatArray
 
@@ -58,7 +94,7 @@ class Labelling:
         if annotator.min() < annotator.max():
             found["the annotator"] = dependence_of(annotator, self.labels.codes)
         for name, cells in items.fields.items():
-            if 1 < len(set(map(str, cells))) <= min(_MOST_FIELD_VALUES, len(items) / 2):
+            if 1 < len(set(map(str, cells))) <= min(_MAX_FIELD_VALUES, len(items) / 2):
                 group = groups_of(cells).group[item]
                 found[f"the field {name}"] = dependence_of(group, self.labels.codes)
         return [LabelInformation(name, *bits, len(item)) for name, bits in found.items()]
@@ -66,9 +102,9 @@ class Labelling:
     def members(self) -> Iterator[tuple[str, BoolArray]]:
         """The most used labels, each with the items for which most votes have it."""
         labels, item = self.labels, self.item.repeat(self.labels.lengths)
-        for code in np.argsort(-labels.frequencies(), kind="stable")[:_MOST_LABELS].tolist():
-            votes = np.bincount(item[labels.codes == code], minlength=len(self.votes_an_item))
-            yield labels.vocabulary[code], 2 * votes > self.votes_an_item
+        for code in np.argsort(-labels.frequencies(), kind="stable")[:_MAX_LABELS].tolist():
+            votes = np.bincount(item[labels.codes == code], minlength=len(self.votes_per_item))
+            yield labels.vocabulary[code], 2 * votes > self.votes_per_item
 
     def disputed(self, among: BoolArray) -> BoolArray:
         """The items on which more pairs of votes differ than on the median one.
@@ -85,7 +121,7 @@ def _labels_of_values(votes: Answers) -> Tokens:
     kind = kind_named(votes.task.kind)
     if not isinstance(votes.values[0], float):
         return coded(list(dict.fromkeys(kind.labels_in(value))) for value in votes.values)
-    if len(votes.values) <= _MOST_SCALE_POINTS:
+    if len(votes.values) <= _MAX_SCALE_POINTS:
         return coded([kind.to_cell(number)] for number in votes.values)
     numbers = np.array(votes.values, float)
     cuts = np.quantile(numbers[votes.value], [1 / 3, 2 / 3])
@@ -93,40 +129,42 @@ def _labels_of_values(votes: Answers) -> Tokens:
     return coded([names[third]] for third in np.searchsorted(cuts, numbers))
 
 
-def telling_words(
+def keyword_groups(
     labelling: Labelling, tokens: Tokens
-) -> tuple[list[TellingWords], TellingWords | None]:
-    """Those of each label, and those of the disputed items. `tokens` has a text an item."""
+) -> tuple[list[KeywordGroup], KeywordGroup | None]:
+    """The keywords of each label, and of the disputed items. `tokens` has one text per item."""
     use, worded = WordUse(tokens), tokens.lengths > 0
 
-    def telling(
+    def group_of(
         label: str | None, members: BoolArray, among: BoolArray, overall: IntArray
-    ) -> TellingWords | None:
+    ) -> KeywordGroup | None:
         size, total = int(members.sum()), int(among.sum())
         if size in (0, total):
             return None
         title = "Disputed items" if label is None else f"Items labelled {label!r}"
-        top = _WORDS_OF_DISPUTE if label is None else _WORDS_A_LABEL
+        top = _WORDS_OF_DISPUTE if label is None else _WORDS_PER_LABEL
         indexes = np.flatnonzero(members)
 
         def keyword(code: int, inside: int, everywhere: int, g2: float) -> Keyword:
             word = tokens.vocabulary[code]
-            uses = Selection(
-                f"{title}, with {word!r}", lambda: np.intersect1d(indexes, tokens.texts_with(code))
-            )
+            uses = Selection(f"{title}, with {word!r}", partial(_with_word, indexes, tokens, code))
             return Keyword(word, inside, everywhere - inside, g2, uses)
 
         found = keywords(use.counts(members), size, overall, total, top)
         words = list(map(keyword, *(column.tolist() for column in found)))
-        return TellingWords(label, size, total - size, words, Selection(title, lambda: indexes))
+        return KeywordGroup(label, size, total - size, words, Selection(title, indexes))
 
-    labelled = worded & (labelling.votes_an_item > 0)
+    labelled = worded & (labelling.votes_per_item > 0)
     overall = use.counts(labelled)
     groups = (
-        telling(label, members & labelled, labelled, overall)
+        group_of(label, members & labelled, labelled, overall)
         for label, members in labelling.members()
     )
     by_label = [group for group in groups if group is not None]
-    if not (compared := worded & (labelling.votes_an_item > 1)).any():
+    if not (compared := worded & (labelling.votes_per_item > 1)).any():
         return by_label, None
-    return by_label, telling(None, labelling.disputed(compared), compared, use.counts(compared))
+    return by_label, group_of(None, labelling.disputed(compared), compared, use.counts(compared))
+
+
+def _with_word(indexes: IntArray, tokens: Tokens, code: int) -> IntArray:
+    return np.intersect1d(indexes, tokens.texts_with(code))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from typing import Any, TypeVar
 
@@ -25,9 +24,9 @@ from annotool.stats.corpus.information import (
 )
 from annotool.stats.text.ngrams import ngram_totals
 from annotool.stats.text.tokens import any_script
-from annotool.workflow.corpus.labels import telling_words
+from annotool.workflow.corpus.labels import LabelInformation, keyword_groups
 from annotool.workflow.corpus.loading import load_corpus
-from annotool.workflow.corpus.result import CorpusResult, LabelInformation, ModelResult
+from annotool.workflow.corpus.result import CorpusResult, ModelResult
 from annotool.workflow.corpus.texts import Corpus
 
 _FREQUENT_WORDS = 15
@@ -52,7 +51,7 @@ def corpus(
     progress: Progress = silent,
     **reading: Any,
 ) -> CorpusResult | ModelResult:
-    """Entropy, collocations and telling words of a project, of files, or of a list of texts.
+    """Entropy, collocations and keywords of a project, of files, or of a list of texts.
 
     With `logprobs`, the sources hold a language model's token log-probabilities instead.
 
@@ -80,7 +79,7 @@ def describe(texts: Corpus, query: PairQuery, progress: Progress = silent) -> Co
     tokens, frequencies = texts.tokens, texts.frequencies
     progress("Comparing labels")
     of_labels, information = _of_labels(texts)
-    by_label, dispute = telling_words(texts.labelling, tokens) if texts.labelling else ([], None)
+    by_label, dispute = keyword_groups(texts.labelling, tokens) if texts.labelling else ([], None)
     progress("Counting pairs")
     frequent = np.argsort(-frequencies, kind="stable")[:_FREQUENT_WORDS].tolist()
     return CorpusResult(
@@ -93,8 +92,7 @@ def describe(texts: Corpus, query: PairQuery, progress: Progress = silent) -> Co
         words_by_label=by_label,
         disagreement=dispute,
         notices=texts.notices,
-        contexts=partial(texts.contexts, query),
-        items_with=texts.items_with,
+        corpus=texts,
     )
 
 

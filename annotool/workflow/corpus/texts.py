@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
 
 from annotool.formats.corpora.tagged import TaggedText, has_inline_tags, split_inline_tags
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.collocation import PairQuery
+from annotool.model.collocation import Collocation, Collocations, Context, PairQuery
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
@@ -23,13 +23,12 @@ from annotool.stats.ragged import offsets_of
 from annotool.stats.text.ngrams import Pairs, count_pairs
 from annotool.stats.text.tokens import WORD, Tokens, any_script, coded, tokenize
 from annotool.workflow.corpus.labels import Labelling
-from annotool.workflow.corpus.result import Collocation, Collocations, Context
 
 # Some thousands of characters, up to the end of a word.
 _PIECE = re.compile(r".{1,5000}\S*", re.DOTALL)
-_TEXTS_A_REPORT = 1000
+_TEXTS_PER_REPORT = 1000
 
-_MOST_CONTEXTS = 500
+_MAX_CONTEXTS = 500
 _CONTEXT_CHARACTERS = 50
 # What is left of a word at the edge of a context.
 _CUT_START, _CUT_END = re.compile(r"^\S{0,15}\s"), re.compile(r"\s\S{0,15}$")
@@ -41,7 +40,7 @@ _SMALL_CORPUS = 20_000
 class Corpus:
     name: str
     items: Items
-    # A text an item.
+    # One text per item.
     tokens: Tokens
     # A tag for each of those tokens.
     tags: Tokens | None = None
@@ -83,7 +82,7 @@ class Corpus:
         )
         if self.tags is not None and query.patterns:
             places = places[self._allowed_tags(query)[*self.tags.codes[places.T]]]
-        places = np.unique(places, axis=0)[:_MOST_CONTEXTS]
+        places = np.unique(places, axis=0)[:_MAX_CONTEXTS]
         owners = np.searchsorted(self.tokens.offsets, places[:, 0], side="right") - 1
         return [
             context
@@ -92,7 +91,7 @@ class Corpus:
         ]
 
     def items_with(self, word: str) -> Selection:
-        return Selection(f"Items with {word!r}", lambda: self.tokens.texts_with(self._code(word)))
+        return Selection(f"Items with {word!r}", partial(self.tokens.texts_with, self._code(word)))
 
     def _candidates(self, query: PairQuery, least: int) -> Pairs:
         if query.patterns:
@@ -199,7 +198,7 @@ def _tokens_of(texts: Sequence[str | None], progress: Progress) -> Tokens:
 
     def pieces() -> Iterator[str]:
         for index, text in enumerate(texts):
-            if not index % _TEXTS_A_REPORT:
+            if not index % _TEXTS_PER_REPORT:
                 progress("Counting words", index, len(texts))
             for piece in _PIECE.finditer(text or ""):
                 counts[index] += 1

@@ -1,3 +1,6 @@
+from functools import partial
+from operator import attrgetter
+
 import polars as pl
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit
@@ -16,12 +19,17 @@ def page(open_page, project):
     return open_page(project, "sample")
 
 
+def _read(result, attribute):
+    """Of a result in the worker."""
+    return result.call(attrgetter(attribute))
+
+
 @pytest.fixture
 def previewed(qtbot):
     def wait(page):
         qtbot.waitUntil(named(page, "Keep sample…", QAbstractButton).isEnabled, timeout=30_000)
         settle()
-        return page.findChild(ReportView).result
+        return partial(_read, page.findChild(ReportView).result)
 
     return wait
 
@@ -33,20 +41,21 @@ def test_the_sample_that_is_kept_is_the_one_previewed(page, project, user, previ
     assert not named(page, "Keep sample…").isEnabled()
     preview = previewed(page)
     assert "20% of 40" in words(page)
-    assert preview.compare().distributions[0].sample_counts.tolist() == [4, 4]
+    drawn = preview("indexes").tolist()
+    assert sum(index < 10 for index in drawn) == 4
     assert project.samples.names == ["all"]
     user.enters("pilot")
     click(page, "Keep sample…")
-    assert project.samples.get("pilot").items.tolist() == preview.indexes.tolist()
+    assert project.samples.get("pilot").items.tolist() == drawn
     choose(page, "Leave out", "pilot")
-    assert previewed(page).population == 32
+    assert previewed(page)("population") == 32
 
 
 def test_only_the_methods_own_settings_are_shown(page, previewed):
     assert "Mean" not in [field.accessibleName() for field in shown(page, QLineEdit)]
     choose(page, "Method", "Normal")
     fill(page, "Mean", "6")
-    design = previewed(page).design
+    design = previewed(page)("design")
     assert (design.by, design.mean) == ("length", 6)
 
 
@@ -74,7 +83,7 @@ def test_an_empty_project_is_filled_from_a_file(open_page, project, user, tmp_pa
     click(page, "Keep sample…")
     assert (len(project.items), project.samples.get("first").population) == (100, 500)
     trigger(named(page, "From big.txt", MenuButton), "The project's items")
-    assert previewed(page).population == 100
+    assert previewed(page)("population") == 100
 
 
 def test_handing_a_sample_out_assigns_its_items_only(project, open_page, user):

@@ -75,9 +75,9 @@ def test_systems_are_ranked_left_out_and_removed(project, open_page, user):
     project.score(answers, answers | {"i0": "=sum"}, names=["good", "poor"], intervals=False)
     page = open_page(project, "score")
     choose(page, "Rank by", "MCC")
-    assert page.report.result.comparisons[0].measure == "mcc"
+    assert "Paired tests of MCC" in words(page)
     trigger(named(page, "Systems", QAbstractButton), "good")
-    assert [system.name for system in page.report.result.systems] == ["poor"]
+    assert page.report.result.brief.systems == ["poor"]
     user.confirms()
     trigger(named(page, "Systems", QAbstractButton), "Remove poor…")
     assert "No system to score" in words(page)
@@ -98,7 +98,7 @@ def test_options_change_the_measures(project, open_page, user):
 
     user.does(set_options)
     click(page, "Options…")
-    assert "positive:very good|beta:0.5" in page.report.result.signature
+    assert "positive:very good|beta:0.5" in words(page)
 
 
 def test_plain_files_are_scored_without_a_gold_version(project, open_page, user, tmp_path):

@@ -31,7 +31,7 @@ from tests.reports.showcase import AWKWARD, HEADLINE, MATRIX, TABLE, Showcase
 
 
 def items_at(*indexes):
-    return Selection(f"items {indexes}", lambda: np.array(indexes))
+    return Selection(f"items {indexes}", np.array(indexes))
 
 
 @pytest.fixture

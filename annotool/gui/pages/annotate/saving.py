@@ -5,14 +5,13 @@ from concurrent.futures import wait
 from typing import TypeVar
 
 from annotool.gui.jobs import Failed
-from annotool.gui.threads import give_way, start_desk_step
+from annotool.gui.resuming import DESK_THREAD
 from annotool.gui.workspace import Change, Operations
 from annotool.model.errors import AnnotoolError
 
 T = TypeVar("T")
 
 _SECONDS = 0.25
-_FRAME_SECONDS = 0.016
 
 
 def take_step(
@@ -27,8 +26,7 @@ def take_step(
     A slow one goes on behind a dialog, which keeps the window alive and drops the keys pressed
     meanwhile: they would answer items that nobody has seen.
     """
-    give_way(_FRAME_SECONDS)
-    outcome = start_desk_step(step)
+    outcome = DESK_THREAD.submit(step)
     if wait([outcome], _SECONDS).not_done:
         title = "Waiting for the project"
         operations.write_later(title, lambda *_: outcome.result(), changes, done, failed)
