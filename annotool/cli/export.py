@@ -53,18 +53,24 @@ writing_options = option_group(
 @click.option(
     "--annotators", "--annotator", metavar="A,B", callback=comma_list, help="Only their answers."
 )
-@click.option("--wide", is_flag=True, help="A row an item and a column an annotator.")
+@click.option("--wide", is_flag=True, help="One row per item and one column per annotator.")
 @click.option("--pseudonyms", is_flag=True, help="Replace names, and leave out notes and dates.")
 @click.option(
     "--pseudonym-key",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Replace names, and write who is who to this table.",
 )
+@click.option(
+    "--keep-fields",
+    metavar="A,B",
+    callback=comma_list,
+    help="Export these fields although --pseudonyms would leave them out.",
+)
 @shows_result
 def export_command(project: str, force: bool, progress: Progress, **options: Any) -> ExportResult:
     """Write the current answers to a file.
 
-    A table has a row an answer: item, annotator, label, task and kind, then whatever else is
+    A table has one row per answer: item, annotator, label, task and kind, then whatever else is
     known. CoNLL, brat, qrels and lines hold one person's answers, so for several people FILE is a
     folder with an entry for each.
 

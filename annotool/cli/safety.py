@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @project_argument
 @shows_result
 def check_command(project: str, progress: Progress) -> Result:
-    """Look for damage in a project. The exit status is 1 if there is any.
+    """Look for damage and invalid values. The exit status is 1 if there are any.
 
     \b
     Example:
@@ -54,6 +54,8 @@ def backup_command(project: str, output: str | None, listing: bool, force: bool)
     """
     from annotool.workflow.safety import list_backups
 
+    if listing and output:
+        raise click.UsageError("--list makes no backup, so it takes no -o.")
     if listing:
         return list_backups(project)
     with annotool.Project.open(project) as opened:
@@ -84,6 +86,8 @@ def restore_command(project: str, backup: str | None, force: bool) -> Result:
 @shows_result
 def copy_command(project: str, target: str, force: bool) -> Result:
     """Copy a project between a file and PostgreSQL, either way.
+
+    With --force, a project at TARGET is first kept among its own backups.
 
     \b
     Example:

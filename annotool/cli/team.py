@@ -96,20 +96,27 @@ def status_command(project: str, task: str | None, progress: Progress) -> Result
 @click.command("pack")
 @project_argument
 @click.option("--annotator", metavar="NAME", required=True, help="Whom the package is for.")
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False), required=True, help="The package to write."
-)
+@click.option("-o", "--output", type=click.Path(dir_okay=False), help="The package to write.")
+@click.option("--preview", is_flag=True, help="Show a sample item as packed, and write nothing.")
 @shows_result
-def pack_command(project: str, annotator: str, output: str, force: bool) -> Result:
+def pack_command(
+    project: str, annotator: str, output: str | None, preview: bool, force: bool
+) -> Result:
     """Write one annotator's package, to label on another machine.
 
     It is itself a project, with their items and no trace of others' answers or of the gold.
+    Check the sample item that is shown before you send it.
 
     \b
-    Example:
+    Examples:
+      annotool pack study.annotool --annotator A --preview
       annotool pack study.annotool --annotator A -o A.annotool
     """
+    if output is None and not preview:
+        raise click.UsageError("Name the package with -o FILE, or give --preview.")
     with annotool.Project.open(project) as opened:
+        if preview or output is None:
+            return opened.team.preview_package(annotator)
         return opened.team.pack(annotator, output, force=force)
 
 

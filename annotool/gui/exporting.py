@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotool.formats.export.options import OUTPUT_FORMATS, OutputFormat
 from annotool.gui.widgets import CheckBox, Choice, Dialog, Text, choose_save_file, form, tell
@@ -13,6 +13,7 @@ from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import kind_named
 from annotool.model.messages import Notice
 from annotool.model.task import Task
+from annotool.model.typed_text import comma_separated
 
 
 class Exported(Protocol):
@@ -77,14 +78,23 @@ class ExportDialog(Dialog):
         self._tasks = Choice("Task", _all_or_one("All tasks", [t.name for t in workspace.tasks]))
         people = workspace.operations.read(lambda project: project.annotators)
         self._annotators = Choice("Answers of", _all_or_one("Everyone", people))
-        self._wide = Choice("Layout", {"A row an answer": False, "A column an annotator": True})
+        self._wide = Choice(
+            "Layout", {"One row per answer": False, "One column per annotator": True}
+        )
         self._pseudonyms = CheckBox("Replace names by pseudonyms, and leave out notes and dates")
+        self._keep_fields = QLineEdit(
+            placeholderText="Fields to keep all the same, with commas between"
+        )
+        self._keep_fields.setAccessibleName("Keep fields")
         self._fields = fields = FormatFields()
         choices = (self._tasks, self._annotators, self._wide, fields.format)
         self.body.addLayout(form({choice.accessibleName(): choice for choice in choices}))
         for widget in (fields.purpose, fields.with_text, fields.drop_overlaps, self._pseudonyms):
             self.body.addWidget(widget)
+        self.body.addWidget(self._keep_fields)
         self.body.addStretch()
+        self._pseudonyms.toggled.connect(self._follow)
+        fields.with_text.toggled.connect(self._follow)
         self._tasks.chosen.connect(self._follow)
         fields.format.chosen.connect(self._follow)
         self._follow()
@@ -94,11 +104,14 @@ class ExportDialog(Dialog):
         name = "-".join([self._workspace.name, *self._tasks.value, "answers"])
         if not (path := self._fields.choose_path(self, name)):
             return
-        options = self._fields.options() | {
+        options: dict[str, Any] = self._fields.options() | {
             "task": self._tasks.value,
             "annotators": self._annotators.value,
             "wide": self._wide.value,
             "pseudonyms": self._pseudonyms.isChecked(),
+            "keep_fields": comma_separated(self._keep_fields.text())
+            if self._hides_fields
+            else None,
         }
         self._workspace.operations.write_later(
             "Exporting",
@@ -110,7 +123,12 @@ class ExportDialog(Dialog):
             lambda error: self.problem.say(str(error), "danger"),
         )
 
+    @property
+    def _hides_fields(self) -> bool:
+        return self._pseudonyms.isChecked() and self._fields.with_text.isChecked()
+
     def _follow(self) -> None:
+        self._keep_fields.setVisible(self._hides_fields)
         wanted = self._tasks.value
         tasks = [task for task in self._workspace.tasks if task.name in wanted or not wanted]
         self._fields.offer(tasks)

@@ -18,11 +18,11 @@ from annotool.model.errors import AnnotoolError, is_server_url
 
 if TYPE_CHECKING:
     from annotool.gui.window import MainWindow
-    from annotool.workflow.safety import BackupList
+    from annotool.workflow.safety import BackupList, Copied
 
 
-_FIRST_MS = 20_000
-_EVERY_MS = 10 * 60_000
+FIRST_BACKUP_MS = 20_000
+BACKUP_INTERVAL_MS = 10 * 60_000
 
 
 def back_up(workspace: Workspace) -> None:
@@ -34,14 +34,18 @@ def back_up(workspace: Workspace) -> None:
     )
 
 
-def save_copy(parent: QWidget, workspace: Workspace) -> None:
-    name = f"{workspace.name} copy{PROJECT_SUFFIX}"
-    if path := choose_save_file(parent, "Save a copy", name, PROJECT_FILES):
+def send_copy(parent: QWidget, workspace: Workspace) -> None:
+    """Write a consistent copy, which a plain copy of the open file need not be."""
+    title, ending = (
+        ("Send my answers", "answers") if workspace.package_for else ("Send a copy", "copy")
+    )
+    name = f"{workspace.name} {ending}{PROJECT_SUFFIX}"
+    if path := choose_save_file(parent, title, name, PROJECT_FILES):
         workspace.operations.write_later(
             "Copying",
             lambda project, _: project.safety.backup(path, force=True),
             Change.NOTHING,
-            lambda copied: workspace.toast(f"Saved {copied.target}"),
+            lambda copied: workspace.toast(f"Saved {copied.target}. It is ready to send."),
         )
 
 
@@ -51,7 +55,7 @@ def check(parent: QWidget, workspace: Workspace) -> None:
         lambda project, progress: project.safety.check(progress),
         Change.NOTHING,
         lambda found: tell(
-            parent, "Damage found" if found.faults else "All is well", found.summary
+            parent, "Faults found" if found.faults else "All is well", found.summary
         ),
     )
 
@@ -72,9 +76,12 @@ def restore_file(window: MainWindow, location: str) -> None:
     if backup is None:
         return
 
-    def reopen(_: object) -> None:
+    def reopen(restored: Copied) -> None:
         window.opener.open(location)
-        toast(window, f"Restored {backup.name}")
+        if restored.notices:
+            tell(window, "Restored", "\n\n".join(map(str, restored.notices)))
+        else:
+            toast(window, f"Restored {backup.name}")
 
     window.show_welcome()
     wait_for(window, "Restoring", lambda _: restore(location, backup, force=True), reopen)
@@ -84,9 +91,9 @@ def _choose_backup(parent: QWidget, found: BackupList) -> Path | None:
     from annotool.gui.widgets.table import DataTable
 
     table, elsewhere = DataTable("Backups"), list[Path]()
-    rows = [(f"{made.astimezone():%Y-%m-%d %H:%M:%S}", why) for _, made, why in found.backups]
+    rows = [(f"{b.made_at.astimezone():%Y-%m-%d %H:%M:%S}", found.why(b)) for b in found.backups]
     table.show_rows(["Made", "Why"], rows, stretch=1)
-    table.select_row(0)
+    table.select_row(next((n for n, b in enumerate(found.backups) if b not in found.foreign), 0))
     table.keep_in_sight(6)
     text = "The project goes back to this moment. As it is now, it is kept among the backups."
     dialog = Dialog(
@@ -102,7 +109,7 @@ def _choose_backup(parent: QWidget, found: BackupList) -> Path | None:
     dialog.buttons.insertWidget(0, Button("Another file…", browse))
     if not dialog.ask():
         return None
-    return elsewhere[0] if elsewhere else found.backups[table.current_row or 0][0]
+    return elsewhere[0] if elsewhere else found.backups[table.current_row or 0].path
 
 
 class RoutineBackups(QObject):
@@ -113,10 +120,10 @@ class RoutineBackups(QObject):
         self._runner = Runner(self)
         self.timer = QTimer(self)
         self.timer.timeout.connect(self._back_up)
-        self.timer.start(_FIRST_MS)
+        self.timer.start(FIRST_BACKUP_MS)
 
     def _back_up(self) -> None:
-        self.timer.setInterval(_EVERY_MS)
+        self.timer.setInterval(BACKUP_INTERVAL_MS)
         self._workspace.operations.read_later(
             self._runner, lambda project, _: project.safety.routine(), lambda _: None, self._warn
         )

@@ -19,6 +19,7 @@ OPTIONS = {
     "header": "“Header”",
     "item_column": "“Item id” in the Columns tab",
     "join": "“Join files on”",
+    "keep_fields": "“Fields to keep”",
     "kind": "“Kind”",
     "label_column": "“Answer” in the Columns tab",
     "labels": "“Labels”",

@@ -52,6 +52,7 @@ class Database:
         self.uid: str = row.uid
         self.name: str = row.name
         self.package_for: str | None = row.package_for
+        self.first_format: str = row.first_format
         self._seen, self._seen_lock = seen, Lock()
 
     @classmethod

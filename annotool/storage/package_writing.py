@@ -3,18 +3,19 @@
 It is built up from empty, never cut down from a copy, so no free page holds anyone else's work.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import select
 
+from annotool.model.arrays import IntArray
 from annotool.model.items import Item, Items
 from annotool.storage import annotators, assignments, items
 from annotool.storage.bulk import NULL, in_batches
 from annotool.storage.copying import copy_rows
-from annotool.storage.database import Database, lay_out
+from annotool.storage.database import Database, Tx, lay_out
 from annotool.storage.items import add_items
 from annotool.storage.revisions import insert_revisions
 from annotool.storage.snapshot import CONTENT, KEY, LINEAGE, read_within
@@ -26,6 +27,16 @@ class Packed(NamedTuple):
     items: int
     # How many of the annotator's own answers went along.
     answers: int
+
+
+def packed_indexes(tx: Tx, names: Sequence[str]) -> IntArray:
+    """The items that these annotators are assigned or have answered; all, if none is assigned."""
+    if not assignments.any_made(tx):
+        return np.arange(items.count(tx))
+    people = [annotators.id_of(tx, name) for name in names]
+    answered = read_within(tx, revision.c.annotator_id.in_(people), ["item_id"])["item_id"]
+    assigned = [assignments.read(tx, person).item_id for person in people]
+    return np.unique(np.concatenate([answered, *assigned]))
 
 
 def write_package(
@@ -51,9 +62,7 @@ def write_package(
         own = read_within(
             tx, revision.c.annotator_id == person, ("id", "replaced_by", *KEY, *LINEAGE), CONTENT
         )
-        indexes = np.union1d(share.item_id, own["item_id"])
-        if not assignments.any_made(tx):
-            indexes = np.arange(items.count(tx))
+        indexes = packed_indexes(tx, [name])
         add_items(into, Items.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
         assignments.add(into, share._replace(item_id=np.searchsorted(indexes, share.item_id)))
         for batch in in_batches(np.setdiff1d(own["value_id"], [NULL]).tolist()):

@@ -1,38 +1,27 @@
 """Writing a project's current answers to a file."""
 
-from __future__ import annotations
-
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from annotool.files import refuse_existing
-from annotool.formats.export.answers import has_detail, write_answers
+from annotool.formats.export.answers import write_answers
 from annotool.formats.export.options import OutputFormat, WriteOptions, output_format
 from annotool.formats.export.table import write_table
-from annotool.kinds import kind_named
 from annotool.model.answers import Answers
-from annotool.model.errors import InputError, OutputError
-from annotool.model.items import Items
+from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
-from annotool.storage import annotators as stored_pseudonyms
+from annotool.storage import tasks as stored_tasks
+from annotool.storage.annotators import names_by_id
+from annotool.storage.database import Database
+from annotool.storage.items import stored_items
 from annotool.storage.snapshot import take_snapshot
-
-if TYPE_CHECKING:
-    from annotool.workflow.project import Project
-
-
-_TELLING_DETAILS = {"note": "notes", "answered_at": "times of day"}
-_WORD = re.compile(r"[^\W_]+")
-# In a text of more words than this, a name is more likely the text's subject than an annotator.
-_MOST_WORDS = 8
+from annotool.workflow.pseudonyms import pseudonymised
 
 
 @dataclass(frozen=True)
@@ -56,21 +45,11 @@ class ExportResult(Result):
         return f"Wrote {counted(self.records, self.unit)} to {self.path}{folder}."
 
     def sections(self) -> Sequence[Section]:
-        return [Section(self.title, lambda: [Paragraph(self.summary)])]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "path": str(self.path),
-            "format": self.format,
-            "records": self.records,
-            "unit": self.unit,
-            "files": self.files,
-            "notices": [notice.to_json() for notice in self.notices],
-        }
+        return [Section(self.title, [Paragraph(self.summary)])]
 
 
 def export(
-    project: Project,
+    database: Database,
     path: str | Path,
     *,
     task: str | Sequence[str] | None = None,
@@ -80,130 +59,98 @@ def export(
     with_text: bool | None = None,
     pseudonyms: bool = False,
     pseudonym_key: str | Path | None = None,
+    keep_fields: Sequence[str] | None = None,
     drop_overlaps: bool = False,
     force: bool = False,
     progress: Progress = silent,
 ) -> ExportResult:
-    """Write the current answers, by default everyone's to every task that the format can hold.
-
-    `with_text` adds the items' text and fields to a table. `pseudonym_key` implies `pseudonyms`,
-    and names a table of who is who, to keep private.
-    """
+    """Write the current answers. `Project.export` documents the options."""
     path, key = Path(path), Path(pseudonym_key) if pseudonym_key else None
+    pseudonyms = pseudonyms or key is not None
     chosen = output_format(path, format)
-    _check_destinations(project, path, key, force)
-    if unknown := set(annotators or ()) - set(project.annotators):
-        raise InputError(
-            f"The project has no annotator called {listed(sorted(unknown))}. "
-            f"Its annotators are {listed(project.annotators)}."
-        )
-    tasks = _answers(project, _task_names(project, task, chosen), annotators, progress)
+    _check_destinations(path, key, force)
+    _check_annotators(database, annotators or ())
+    if keep_fields:
+        _check_kept_fields(database, keep_fields, applies=pseudonyms and bool(with_text))
+    tasks = _answers(database, _task_names(database, task, chosen), annotators, progress)
     notices = [] if any(tasks) else [Notice("no_answers", "There are no answers to export yet.")]
     names: dict[str, str] = {}
-    if pseudonyms or key:
-        with project.database.read() as tx:
-            names = stored_pseudonyms.pseudonyms(tx)
-        tasks, hidden = pseudonymised(tasks, names, with_fields=bool(with_text))
+    if pseudonyms:
+        tasks, names, hidden = pseudonymised(
+            database, tasks, with_fields=bool(with_text), keep_fields=keep_fields or ()
+        )
         notices += hidden
     options = WriteOptions(chosen.name, wide, with_text, drop_overlaps, force)
-    tasks = list(map(_in_order, tasks))
-    written = write_answers(path, tasks, options, progress)
+    written = write_answers(path, list(map(_in_order, tasks)), options, progress)
     if key:
         write_table(key, {"annotator": list(names), "pseudonym": list(names.values())}, force=force)
     written = replace(written, notices=[*notices, *written.notices])
     return ExportResult(**vars(written), unit="item" if wide else "answer")
 
 
-def _check_destinations(project: Project, path: Path, key: Path | None, force: bool) -> None:
+def _check_destinations(path: Path, key: Path | None, force: bool) -> None:
     if key:
         output_format(key, tables=True)
         if key.resolve() == path.resolve():
-            raise InputError("The key to the pseudonyms needs a file of its own.", key)
+            raise InputError(
+                "key_needs_own_file", "The key to the pseudonyms needs a file of its own.", file=key
+            )
     for destination in filter(None, (path, key)):
-        if destination.resolve() == Path(project.location).resolve():
-            raise OutputError(f"{destination} is the project itself. Choose another name.")
         refuse_existing(destination, force=force)
 
 
+def _check_annotators(database: Database, wanted: Sequence[str]) -> None:
+    with database.read() as tx:
+        known = list(names_by_id(tx).values())
+    if unknown := set(wanted) - set(known):
+        raise InputError(
+            "unknown_annotator",
+            "The project has no annotator called {unknown}. Its annotators are {known}.",
+            unknown=listed(sorted(unknown)),
+            known=listed(known),
+        )
+
+
+def _check_kept_fields(database: Database, names: Sequence[str], *, applies: bool) -> None:
+    if not applies:
+        raise InputError(
+            "keep_fields_unused",
+            "{option.keep_fields} applies only with {option.pseudonyms:True} and "
+            "{option.with_text:True}.",
+        )
+    if unknown := set(names) - set(stored_items(database).fields):
+        raise InputError(
+            "unknown_field", "The items have no field {unknown}.", unknown=listed(sorted(unknown))
+        )
+
+
 def _task_names(
-    project: Project, wanted: str | Sequence[str] | None, chosen: OutputFormat
+    database: Database, wanted: str | Sequence[str] | None, chosen: OutputFormat
 ) -> list[str]:
-    if wanted:
-        names = [wanted] if isinstance(wanted, str) else wanted
-        return list(dict.fromkeys(project.task(name).name for name in names))
-    fitting = [task.name for task in project.tasks if chosen.holds(kind_named(task.kind))]
-    if not project.tasks:
-        raise InputError("The project has no task yet, and so no answers to export.")
+    with database.read() as tx:
+        if wanted:
+            names = [wanted] if isinstance(wanted, str) else wanted
+            return list(dict.fromkeys(stored_tasks.read(tx, name).task.name for name in names))
+        present = stored_tasks.read_all(tx)
+    if not present:
+        raise InputError("no_task", "The project has no task yet, and so no answers to export.")
+    fitting = [stored for stored in present if chosen.holds(stored.kind)]
     # Where none fits, the writer says which formats would.
-    return fitting or [project.tasks[0].name]
+    return [stored.task.name for stored in fitting or present[:1]]
 
 
 def _answers(
-    project: Project, names: Sequence[str], annotators: Sequence[str] | None, progress: Progress
+    database: Database, names: Sequence[str], annotators: Sequence[str] | None, progress: Progress
 ) -> list[Answers]:
     tasks = [
-        take_snapshot(project.database, name, details=True, progress=progress).answers
-        for name in names
+        take_snapshot(database, name, details=True, progress=progress).answers for name in names
     ]
     if annotators:
         tasks = [a.where(np.isin(a.annotators, annotators)[a.annotator]) for a in tasks]
-    items = project.items
+    items = stored_items(database)
     return [replace(answers, items=items) for answers in tasks]
 
 
 def _in_order(answers: Answers) -> Answers:
     rounds = () if answers.round is None else (answers.round,)
     return answers.where(np.lexsort((*rounds, answers.annotator, answers.item)))
-
-
-def pseudonymised(
-    tasks: Sequence[Answers], pseudonyms: Mapping[str, str], *, with_fields: bool
-) -> tuple[list[Answers], list[Notice]]:
-    """Rename the annotators, and leave out the columns that could give them away."""
-    hidden = [
-        words for name, words in _TELLING_DETAILS.items() if any(has_detail(a, name) for a in tasks)
-    ]
-    items = tasks[0].items
-    if with_fields and (telling := _fields_that_name(items, pseudonyms)):
-        fields = {name: cells for name, cells in items.fields.items() if name not in telling}
-        items = Items(items.ids, items.texts, fields)
-        hidden.append(f"the {'field' if len(telling) == 1 else 'fields'} {listed(telling)}")
-    message = f"Left out, as they could tell who is who: {', '.join(hidden)}."
-    notices = [Notice("identifying_columns", message)] if hidden else []
-    return [_renamed(answers, pseudonyms, items) for answers in tasks], notices
-
-
-def _renamed(answers: Answers, pseudonyms: Mapping[str, str], items: Items) -> Answers:
-    """Coded in the order of the new names, which says nothing of the old ones."""
-    names, code = np.unique([pseudonyms[name] for name in answers.annotators], return_inverse=True)
-    return replace(
-        answers,
-        items=items,
-        annotators=names.tolist(),
-        annotator=code.astype(np.int32)[answers.annotator],
-        note=None,
-        answered_at=None,
-    )
-
-
-def _fields_that_name(items: Items, annotators: Iterable[str]) -> list[str]:
-    """The fields that have an annotator's name in their own, or in a short cell."""
-    # A number or a single letter says nothing of a person, and would match by chance.
-    names = {_words(name) for name in annotators if len(name) > 1 and not name.isdecimal()}
-
-    def names_someone(cell: str) -> bool:
-        words = _words(cell)
-        positions = range(len(words) if len(words) <= _MOST_WORDS else 0)
-        return any(
-            words[first : last + 1] in names for last in positions for first in range(last + 1)
-        )
-
-    return [
-        field
-        for field, cells in items.fields.items()
-        if names_someone(field) or any(map(names_someone, {str(c) for c in cells if c is not None}))
-    ]
-
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(text.casefold()))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from annotool.model.answers import Answers, Revision
 from annotool.model.items import Item, Items
+from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.storage import annotators, items, revisions, tasks
 from annotool.storage.database import Database
@@ -105,10 +106,55 @@ class Project(OpenProject):
 
         return import_data(self, *sources, **options)
 
-    def export(self, path: str | Path, **options: Any) -> ExportResult:
+    def export(
+        self,
+        path: str | Path,
+        *,
+        task: str | Sequence[str] | None = None,
+        annotators: Sequence[str] | None = None,
+        format: str | None = None,
+        wide: bool = False,
+        with_text: bool | None = None,
+        pseudonyms: bool = False,
+        pseudonym_key: str | Path | None = None,
+        keep_fields: Sequence[str] | None = None,
+        drop_overlaps: bool = False,
+        force: bool = False,
+        progress: Progress = silent,
+    ) -> ExportResult:
+        """Write the current answers to a file.
+
+        Args:
+            path: The file, or the folder for a format that has one file per annotator.
+            task: One task or several. By default, every task that the format can hold.
+            annotators: Only their answers. By default, everyone's.
+            format: The format's name. By default, the ending of `path` decides.
+            wide: Write one row per item and one column per annotator.
+            with_text: Add the items' text and fields to a table. Spans have their text by default.
+            pseudonyms: Replace the names, and leave out notes, dates and fields that hold a name.
+            pseudonym_key: Implies `pseudonyms`, and writes who is who to this table.
+            keep_fields: Fields to export although `pseudonyms` would leave them out.
+            drop_overlaps: In CoNLL, keep the longest of overlapping spans.
+            force: Replace an existing file, unless it is a project.
+            progress: Told how far the work is.
+        """
         from annotool.workflow.exporting import export
 
-        return export(self, path, **options)
+        return export(
+            self.database,
+            path,
+            task=task,
+            annotators=annotators,
+            format=format,
+            wide=wide,
+            with_text=with_text,
+            pseudonyms=pseudonyms,
+            pseudonym_key=pseudonym_key,
+            keep_fields=keep_fields,
+            drop_overlaps=drop_overlaps,
+            force=force,
+            progress=progress,
+        )
 
     def agree(self, **options: Any) -> AgreementResult:
         from annotool.workflow.agreement import agree

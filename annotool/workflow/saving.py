@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 REPORT_FORMATS = ("html", "htm")
 TABLE_FORMATS = ("md", "tex", "csv")
 CHART_FORMATS = ("png", "svg", "pdf")
-_LONGEST_NAME = 50
+MAX_NAME_LENGTH = 50
 
 
 def save_report(result: Result, path: str | Path, *, force: bool = False) -> list[Path]:
@@ -34,7 +34,7 @@ def save_report(result: Result, path: str | Path, *, force: bool = False) -> lis
 
 
 def save_tables(result: Result, path: str | Path, *, force: bool = False) -> list[Path]:
-    """Markdown and LaTeX go in one file. `a.csv` gives a file a table, as in `a.by-label.csv`."""
+    """Markdown and LaTeX go in one file. `a.csv` gives one file per table: `a.by-label.csv`."""
     from annotool.reports.blocks import Matrix, Table
     from annotool.reports.tables import table_text
 
@@ -50,7 +50,7 @@ def save_tables(result: Result, path: str | Path, *, force: bool = False) -> lis
 
 
 def save_charts(result: Result, path: str | Path, *, force: bool = False) -> list[Path]:
-    """`a.png` gives a file a chart or heat map, as in `a.by-label.png`."""
+    """`a.png` gives one file per chart or heat map, as in `a.by-label.png`."""
     from annotool.reports.blocks import Chart, Matrix
 
     _format_of(Path(path), CHART_FORMATS)
@@ -116,7 +116,9 @@ def _format_of(path: Path, allowed: Sequence[str]) -> str:
     format = path.suffix.lower().removeprefix(".")
     if format not in allowed:
         endings = " or ".join(f".{name}" for name in allowed)
-        raise InputError(f"the name must end in {endings}.", path)
+        raise InputError(
+            "wrong_suffix", "the name must end in {endings}.", endings=endings, file=path
+        )
     return format
 
 
@@ -133,7 +135,7 @@ def _paths_by_title(titles: Sequence[str], path: Path) -> list[Path]:
     uses: Counter[str] = Counter()
     paths = []
     for title in titles:
-        name = "-".join(re.findall(r"[^\W_]+", title.lower()))[:_LONGEST_NAME] or "untitled"
+        name = "-".join(re.findall(r"[^\W_]+", title.lower()))[:MAX_NAME_LENGTH] or "untitled"
         uses[name] += 1
         repeat = f".{uses[name]}" if uses[name] > 1 else ""
         paths.append(path.with_name(f"{path.stem}.{name}{repeat}{path.suffix}"))

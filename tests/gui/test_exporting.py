@@ -39,7 +39,7 @@ def test_only_what_fits_the_tasks_is_offered(window):
 def test_a_wide_table_with_text(window, user, tmp_path):
     dialog = open_dialog(window)
     choose(dialog, "Task", "topic")
-    choose(dialog, "Layout", "A column an annotator")
+    choose(dialog, "Layout", "One column per annotator")
     click(dialog, "Add the items' text and fields")
     user.picks(tmp_path / "topics")
     click(dialog, "Export…")

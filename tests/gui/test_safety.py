@@ -22,7 +22,7 @@ def test_a_backup_is_made_and_restored(project, window, user):
 
 def test_a_copy_is_saved_and_the_project_checked(window, user, tmp_path):
     user.picks(tmp_path / "copy.annotool")
-    trigger(window.menuBar(), "Save a copy…")
+    trigger(window.menuBar(), "Send a copy…")
     with Project.open(tmp_path / "copy.annotool") as copy:
         assert len(copy.answers()) == 4
     trigger(window.menuBar(), "Check for damage")

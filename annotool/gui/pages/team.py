@@ -21,6 +21,7 @@ from annotool.gui.theme import theme
 from annotool.gui.widgets import (
     Banner,
     Button,
+    Card,
     CheckBox,
     Choice,
     Dialog,
@@ -40,6 +41,7 @@ from annotool.model.errors import InputError
 from annotool.model.messages import counted, shortened
 from annotool.model.typed_text import comma_separated, evenly_spaced
 from annotool.workflow.team.packages import COLUMNS, MergeResult, conflict_row
+from annotool.workflow.team.packing import PackageContents
 from annotool.workflow.team.status import StatusResult
 
 if TYPE_CHECKING:
@@ -99,7 +101,7 @@ class AssignDialog(Dialog):
         self._fields: dict[str, dict[str, QWidget]] = {
             _SHARE_OUT: {
                 "Items": self._sample,
-                "Annotators an item": self._per_item,
+                "Annotators per item": self._per_item,
                 "Overlap": self._overlap,
             },
             _ASK_AGAIN: {"Task": self._task},
@@ -149,9 +151,11 @@ class AssignDialog(Dialog):
     def _check(self) -> None:
         people = len(set(self._names()))
         if not people:
-            raise InputError("Tick or name at least one annotator.")
+            raise InputError("no_annotators", "Tick or name at least one annotator.")
         if self._step.value == _SHARE_OUT and people < self._per_item.value():
-            raise InputError("Choose more annotators, or fewer annotators an item.")
+            raise InputError(
+                "too_few_annotators", "Choose more annotators, or fewer annotators per item."
+            )
 
     def _names(self) -> list[str]:
         return self._ticked() + comma_separated(self._newcomers.text())
@@ -323,16 +327,32 @@ class TeamPage(Page):
         if not names:
             self._outcome.say("Assign items to your annotators first.", "warning")
             return
+        self.operations.write_later(
+            "Looking at the items",
+            lambda project, _: project.team.preview_package(*names),
+            Change.NOTHING,
+            lambda contents: self._confirm_packing(names, contents),
+        )
+
+    def _confirm_packing(self, names: list[str], contents: PackageContents) -> None:
         whom = Choice("For", {"Everyone": names, **{name: [name] for name in names}})
         about = (
-            "Each package holds one annotator's items, and nothing of others' answers or the gold."
+            "Each package holds one annotator's items, and nothing of others' answers or the gold. "
+            "Here is a sample item, as it will be packed."
         )
+        sample = column()
+        for name, example in contents.rows:
+            sample.addWidget(Text(name, "caption"))
+            sample.addWidget(Text(example, wrap=True, selectable=True))
         dialog = Dialog(
             self,
             "Pack work",
             Text(about, "muted", wrap=True),
+            Card(sample),
+            Text(contents.caption, wrap=True),
             form({"For": whom}),
             action="Choose a folder…",
+            width=640,
         )
         if not dialog.ask():
             return
@@ -347,7 +367,7 @@ class TeamPage(Page):
             Change.NOTHING,
             lambda packed: self._say(
                 f"Wrote {counted(len(packed), 'package')} to {folder}.",
-                "Each annotator opens theirs in annotool, and sends the same file back.",
+                "Each annotator opens theirs in annotool, and returns it with “Send my answers”.",
             ),
         )
 

@@ -12,7 +12,7 @@ from annotool.workflow.sources import as_list
 from annotool.workflow.team import assigning, packages, packing
 from annotool.workflow.team.assigning import AssignResult
 from annotool.workflow.team.packages import MergeResult
-from annotool.workflow.team.packing import PackResult
+from annotool.workflow.team.packing import PackageContents, PackResult
 from annotool.workflow.team.status import StatusResult, status
 
 
@@ -63,18 +63,40 @@ class Team:
     def status(self, task: str | None = None, *, progress: Progress = silent) -> StatusResult:
         return status(self._project, task, progress)
 
+    def preview_package(self, *annotators: str) -> PackageContents:
+        """Show a sample item as it would be packed, and name what is left out. Nothing is written.
+
+        Args:
+            annotators: Whose packages to look at. By default, everyone's.
+        """
+        return packing.preview(self._project.database, annotators)
+
     def pack(self, annotator: str, path: str | Path, *, force: bool = False) -> PackResult:
-        """Write a project that holds this annotator's items and answers, and nobody else's."""
-        return packing.pack(self._project, annotator, Path(path), force=force)
+        """Write a project that holds this annotator's items and answers, and nobody else's.
+
+        Args:
+            annotator: Whom the package is for.
+            path: The file to write.
+            force: Replace a file at `path`. Of projects, only a fully merged package is replaced.
+        """
+        return packing.pack(self._project.database, annotator, Path(path), force=force)
 
     def pack_all(
         self, annotators: Sequence[str], folder: str | Path, *, progress: Progress = silent
     ) -> list[PackResult]:
-        """Write each one's package into a folder, under a name that is free."""
+        """Write each one's package into a folder, under a name that is free.
+
+        Args:
+            annotators: Whom the packages are for.
+            folder: Where they go.
+            progress: Told of each package.
+        """
         packed = []
         for done, name in enumerate(annotators):
             progress("Packing", done, len(annotators))
-            packed.append(self.pack(name, packing.free_path(self._project, name, Path(folder))))
+            packed.append(
+                self.pack(name, packing.free_path(self._project.database, name, Path(folder)))
+            )
         return packed
 
     def merge(

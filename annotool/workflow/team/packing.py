@@ -2,29 +2,64 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 from annotool.kinds import kind_named
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import InputError, OutputError, ProjectError
 from annotool.model.items import TEXT, Item
-from annotool.model.messages import counted, listed
-from annotool.model.task import Task
-from annotool.reports.blocks import Paragraph, Section
+from annotool.model.messages import counted, listed, shortened
+from annotool.model.task import Task, clean_name
+from annotool.model.typed_text import evenly_spaced
+from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
-from annotool.storage import annotators, assignments
-from annotool.storage.database import Database
-from annotool.storage.merging import (
-    held_by,
-    read_parcel,
-)
-from annotool.storage.package_writing import write_package
-from annotool.workflow.desk import shown_fields
-from annotool.workflow.project import Project
+from annotool.storage import annotators, assignments, items, tasks
+from annotool.storage.database import Database, Tx
+from annotool.storage.merging import held_by, read_parcel
+from annotool.storage.package_writing import packed_indexes, write_package
+from annotool.workflow.desk.fields import field_text, shown_fields
+
+MAX_EXAMPLE_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class PackageContents(Result):
+    """What a package tells its annotator about the items."""
+
+    # A sample item. A part that it lacks comes from the first item that has it.
+    id: str
+    text: str | None
+    fields: dict[str, str]
+    # The parts that stay in the project.
+    left_out: Sequence[str]
+
+    @property
+    def title(self) -> str:
+        return "Package preview"
+
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        parts = [("id", self.id), (TEXT, self.text), *self.fields.items()]
+        return [
+            (name, shortened(evenly_spaced(example), MAX_EXAMPLE_LENGTH))
+            for name, example in parts
+            if example is not None
+        ]
+
+    @property
+    def caption(self) -> str:
+        left_out = f" Left out: {listed(self.left_out)}." if self.left_out else ""
+        return f"Check that no part gives the answer away.{left_out}"
+
+    def blocks(self) -> list[Block]:
+        table = Table("A sample item, as packed", ("Part", "Content"), self.rows, whole=True)
+        return [table, Paragraph(self.caption)]
+
+    def sections(self) -> Sequence[Section]:
+        return [Section(self.title, self.blocks())]
 
 
 @dataclass(frozen=True)
@@ -33,6 +68,7 @@ class PackResult(Result):
     annotator: str
     items: int
     answers: int
+    contents: PackageContents
 
     @property
     def title(self) -> str:
@@ -44,53 +80,101 @@ class PackResult(Result):
         return f"Wrote {self.path}: {counted(self.items, 'item')} for {self.annotator}{own}."
 
     def sections(self) -> Sequence[Section]:
-        return [Section(self.title, lambda: [Paragraph(self.summary)])]
-
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "path": str(self.path)}
+        return [Section(self.title, [*self.contents.blocks(), Paragraph(self.summary)])]
 
 
-def pack(project: Project, annotator: str, path: Path, *, force: bool) -> PackResult:
-    tasks = project.tasks
-    if not tasks or not len(project.items):
-        raise InputError("There is nothing to pack: the project needs items and a task first.")
-    with project.database.read() as tx:
-        assigned = assignments.assignees(tx)
-        [annotator] = annotators.as_known(tx, [annotator])
-    if assigned and annotator not in assigned:
-        raise InputError(f"Nothing is assigned to {annotator!r}, only to {listed(assigned)}.")
-    outdated = _is_merged_package(path, project.database)
+def preview(database: Database, names: Sequence[str]) -> PackageContents:
+    """What these annotators' packages would hold. Nothing is written."""
+    with database.read() as tx:
+        trimmer = _Trimmer(_tasks_to_pack(tx))
+        indexes = packed_indexes(tx, _recipients(tx, names))
+        found = items.read(tx, indexes.tolist())
+    for item in found:
+        trimmer.trim(item)
+    return trimmer.contents()
+
+
+def pack(database: Database, annotator: str, path: Path, *, force: bool) -> PackResult:
+    """Write a package. Of projects, `force` replaces only a package that is fully merged."""
+    with database.read() as tx:
+        trimmer = _Trimmer(_tasks_to_pack(tx))
+        [annotator] = _recipients(tx, [annotator])
+        is_new = annotator not in annotators.names_by_id(tx).values()
+    outdated = _is_merged_package(path, database)
     if outdated and not force:
         raise OutputError(
             "file_exists",
             "{path} is an earlier package. Replace it with {option.force:True}.",
             path=path,
         )
-    if not assigned:
-        annotator = project.setup.add_annotator(annotator)
+    if is_new:
+        with database.write() as tx:
+            annotators.ids_for(tx, [annotator])
     packed = write_package(
-        project.database,
-        annotator,
-        partial(_as_shown, tasks),
-        path,
-        force=force,
-        replace_project=outdated,
+        database, annotator, trimmer.trim, path, force=force, replace_project=outdated
     )
-    return PackResult(path, annotator, *packed)
+    return PackResult(path, annotator, packed.items, packed.answers, trimmer.contents())
 
 
-def free_path(project: Project, annotator: str, folder: Path) -> Path:
-    stem = re.sub(r"[^\w-]+", "_", f"{project.name}-{annotator}")
+def free_path(database: Database, annotator: str, folder: Path) -> Path:
+    stem = re.sub(r"[^\w-]+", "_", f"{database.name}-{annotator}")
     stems = chain([stem], (f"{stem}-{n}" for n in count(2)))
     return next(path for s in stems if not (path := folder / f"{s}{PROJECT_SUFFIX}").exists())
 
 
-def _as_shown(tasks: Sequence[Task], item: Item) -> Item:
-    """Only what the desk shows: anything else could be the gold, or someone else's label."""
-    names = {*shown_fields(tasks, item), *(task.start_from for task in tasks)}
-    needs_text = TEXT in names or any(kind_named(task.kind).needs_text for task in tasks)
-    fields = {name: cell for name, cell in item.fields.items() if name in names}
-    return replace(item, text=item.text if needs_text else None, fields=fields)
+class _Trimmer:
+    """Cuts items down to what the desk shows, and keeps an example of each part that it lets by."""
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._tasks = tasks
+        self._needs_text = any(kind_named(task.kind).needs_text for task in tasks)
+        self._id: str | None = None
+        self._text: str | None = None
+        self._fields: dict[str, str] = {}
+        self._names: set[str] = set()
+
+    def trim(self, item: Item) -> Item:
+        """Anything else could be the gold, or someone else's label."""
+        names = {*shown_fields(self._tasks, item), *(task.start_from for task in self._tasks)}
+        text = item.text if self._needs_text or TEXT in names else None
+        fields = {name: cell for name, cell in item.fields.items() if name in names}
+        self._id, self._text = self._id or item.id, self._text or text
+        for name, cell in fields.items():
+            if not self._fields.get(name):
+                self._fields[name] = field_text(cell)
+        self._names.update(item.fields, [TEXT] if item.text else [])
+        return replace(item, text=text, fields=fields)
+
+    def contents(self) -> PackageContents:
+        packed = {*self._fields, *([TEXT] if self._text else [])}
+        left_out = sorted(self._names - packed)
+        return PackageContents(self._id or "", self._text, self._fields, left_out)
+
+
+def _tasks_to_pack(tx: Tx) -> list[Task]:
+    found = [stored.task for stored in tasks.read_all(tx)]
+    if not found or not items.count(tx):
+        raise InputError(
+            "nothing_to_pack", "There is nothing to pack: the project needs items and a task first."
+        )
+    return found
+
+
+def _recipients(tx: Tx, typed: Sequence[str]) -> list[str]:
+    """The names as the project has them. While nothing is assigned, they may be new."""
+    known = set(annotators.names_by_id(tx).values())
+    names = annotators.as_known(
+        tx, [n if n in known else clean_name(n, "annotator") for n in typed]
+    )
+    assigned = assignments.assignees(tx)
+    if assigned and (idle := [name for name in names if name not in assigned]):
+        raise InputError(
+            "nothing_assigned",
+            "Nothing is assigned to {names}, only to {assigned}.",
+            names=listed(idle),
+            assigned=listed(assigned),
+        )
+    return names or assigned
 
 
 def _is_merged_package(path: Path, database: Database) -> bool:
@@ -99,12 +183,13 @@ def _is_merged_package(path: Path, database: Database) -> bool:
         old = Database.open(path, in_place=False)
     except ProjectError:
         return False
-    if old.uid != database.uid or old.package_for is None:
-        return False
-    if read_parcel(old, held_by(database)).has_news:
-        raise OutputError(
-            "package_not_merged",
-            "{path} holds answers that the project lacks. Merge it first.",
-            path=path,
-        )
+    with closing(old):
+        if old.uid != database.uid or old.package_for is None:
+            return False
+        if read_parcel(old, held_by(database)).has_news:
+            raise OutputError(
+                "package_not_merged",
+                "{path} holds answers that the project lacks. Merge it first.",
+                path=path,
+            )
     return True

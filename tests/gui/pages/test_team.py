@@ -35,7 +35,12 @@ def test_assigning_packing_and_merging(project, open_page, user, tmp_path):
     click(page, "Assign…")
     assert "Made 18 assignments, to 2 annotators." in words(page)
 
-    user.confirms()
+    def read_the_sample(dialog):
+        assert project.items.texts[0] in words(dialog)
+        assert not (tmp_path / "out").exists()
+        click(dialog, "Choose a folder…")
+
+    user.does(read_the_sample)
     user.picks(tmp_path / "out")
     click(page, "Pack…")
     paths = sorted((tmp_path / "out").iterdir())
@@ -66,7 +71,7 @@ def test_one_of_a_crowd_is_chosen_without_unticking_the_others(project, open_pag
         people.setCurrentRow(0)
         press(people, "Space")
         assert not named(dialog, "Everyone").isChecked()
-        named(dialog, "Annotators an item", QSpinBox).setValue(1)
+        named(dialog, "Annotators per item", QSpinBox).setValue(1)
         click(dialog, "Assign")
 
     user.does(choose_the_first)

@@ -79,7 +79,7 @@ def test_a_task_without_answers_gives_a_header_and_a_notice(project, tmp_path):
 
 
 def test_the_project_itself_is_never_overwritten(study):
-    with pytest.raises(OutputError, match="the project itself"):
+    with pytest.raises(OutputError, match="never overwritten"):
         study.export(study.location, format="csv", force=True)
 
 
