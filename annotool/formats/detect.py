@@ -45,7 +45,7 @@ def preview_tables(paths: Sequence[Path], options: ReadOptions) -> list[Preview]
     from annotool.formats.tables.parts import previews_of
 
     files = [file for path in paths for file in sources_at(path, options)]
-    return previews_of([file for file in files if _format_of(file, options) == "table"], options)
+    return previews_of([file for file in files if format_of(file, options) == "table"], options)
 
 
 def read_parts(sources: Sequence[Any], options: ReadOptions, progress: Progress) -> list[Part]:
@@ -76,7 +76,7 @@ def _read_files(
     groups: dict[str | None, list[Source]] = {}
     for done, file in enumerate(files):
         progress("Reading", done, len(files) if len(files) > 1 else 0)
-        groups.setdefault(_format_of(file, options), []).append(file)
+        groups.setdefault(format_of(file, options), []).append(file)
     unread = groups.pop(None, [])
     parts: list[Part] = []
     for tool in _tools():
@@ -99,7 +99,7 @@ def _tools() -> Sequence[Format]:
     return TOOLS
 
 
-def _format_of(file: Source, options: ReadOptions) -> str | None:
+def format_of(file: Source, options: ReadOptions) -> str | None:
     """None for a file that merely lies in a folder with the data."""
     is_table, is_text = file.suffix in TABLE_SUFFIXES, file.suffix in _TEXT_SUFFIXES
     if file.found and not is_table and file.stem.lower() in _ABOUT_THE_FOLDER:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
@@ -35,12 +36,18 @@ _LONGEST_MARK = 5
 
 
 def normalize(
-    pile: LocatedAnswers, options: ReadOptions, former_names: Mapping[str, str] | None = None
+    pile: LocatedAnswers,
+    options: ReadOptions,
+    former_names: Mapping[str, str] | None = None,
+    coerce: Callable[[Any], Value] | None = None,
 ) -> tuple[LocatedAnswers, list[Notice]]:
-    """The pile's task holds what is known beforehand, with "" for a kind that is not."""
+    """The pile's task holds what is known beforehand, with "" for a kind that is not.
+
+    `coerce` stands in for the kind's own, as a system may give values that no annotator can.
+    """
     pile = _with_task(pile, _with_declared_labels(pile, options))
     pile, notices = without_missing(pile, options)
-    task = _with_kind(pile, options)
+    task = task_with_kind(pile, options)
     kind = kind_named(task.kind)
     pile = _with_task(pile, task)
     if not kind.uses_labels and isinstance(pile.answers.values, Cells):
@@ -49,7 +56,8 @@ def normalize(
     parse = _parser(pile, kind, options, notices)
     # With a label, whichever it is, a rating takes its values for labels and not for numbers.
     labelled = replace(task, labels=(Label(""),)) if _has_word_grades(pile, kind) else task
-    values = _each(pile, pile.answers.values, lambda raw: kind.coerce(labelled, parse(raw)))
+    to_value = coerce or partial(kind.coerce, labelled)
+    values = _each(pile, pile.answers.values, lambda raw: to_value(parse(raw)))
     names = _label_names(pile, kind, values, former_names or {})
     if notice := spelling_notice(names):
         notices.append(notice)
@@ -82,13 +90,15 @@ def _with_declared_labels(pile: LocatedAnswers, options: ReadOptions) -> Task:
         from annotool.stats.spans.tags import labels_of
 
         # These name numbered tags, and the spans have the tags' labels.
-        names = labels_of(names) if kind_named(_with_kind(pile, options).kind).anchored else names
+        names = (
+            labels_of(names) if kind_named(task_with_kind(pile, options).kind).anchored else names
+        )
     known = {label.name: label for label in task.labels}
     labels = tuple(known.get(name, Label(name)) for name in names)
     return replace(task, labels=labels, declared=True, scale=None)
 
 
-def _with_kind(pile: LocatedAnswers, options: ReadOptions) -> Task:
+def task_with_kind(pile: LocatedAnswers, options: ReadOptions) -> Task:
     task, values = pile.answers.task, pile.answers.values
     if name := options.kind or task.kind:
         kind = kind_named(name)
