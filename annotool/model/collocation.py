@@ -1,4 +1,4 @@
-"""Which pairs of words to look for."""
+"""Which pairs of words to look for, and the pairs that were found."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,11 +25,20 @@ class PairQuery:
 
     def __post_init__(self) -> None:
         if self.sort not in SORTS:
-            raise InputError(f"Pairs cannot be sorted by {self.sort!r}, only by {listed(SORTS)}.")
+            raise InputError(
+                "bad_sort",
+                "Pairs cannot be sorted by {sort!r}, only by {sorts}.",
+                sort=self.sort,
+                sorts=listed(SORTS),
+            )
         if self.top < 1 or (self.min_count is not None and self.min_count < 1):
-            raise InputError("The number of pairs and their least count must be 1 or more.")
+            raise InputError(
+                "bad_count", "The number of pairs and their minimum count must be 1 or more."
+            )
         if not 1 <= self.window <= WIDEST_WINDOW:
-            raise InputError(f"The window must be from 1 to {WIDEST_WINDOW} tokens.")
+            raise InputError(
+                "bad_window", "The window must be from 1 to {limit} tokens.", limit=WIDEST_WINDOW
+            )
 
 
 @dataclass(frozen=True)

@@ -24,15 +24,17 @@ class _Keys:
     # The attribute behind each key, which may be dotted.
     attributes: Mapping[str, str]
     optional: Collection[str] = ()
+    inline: str | None = None
 
 
 def json_keys(
-    *names: str, optional: Collection[str] = (), **renamed: str
+    *names: str, optional: Collection[str] = (), inline: str | None = None, **renamed: str
 ) -> Callable[[type[T]], type[T]]:
     """Declare the keys of a class's JSON.
 
     `names` are fields or properties. `renamed` gives further keys, each with the attribute that
-    it is read from. A key in `optional` is left out where its value is None.
+    it is read from. A key in `optional` is left out where its value is None. `inline` names a
+    mapping whose keys, which depend on the data, are added.
 
     >>> @json_keys("name", "note", year="born.year", optional=["note"])
     ... @dataclass
@@ -43,7 +45,7 @@ def json_keys(
     >>> json_data(Person("Ada", datetime(1815, 12, 10)))
     {'name': 'Ada', 'year': 1815}
     """
-    keys = _Keys({name: name for name in [*names, *optional]} | renamed, optional)
+    keys = _Keys({name: name for name in [*names, *optional]} | renamed, optional, inline)
 
     def declare(cls: type[T]) -> type[T]:
         setattr(cls, "_json_keys", keys)  # noqa: B010
@@ -81,6 +83,7 @@ def json_data(value: Any) -> Any:
             return json_data(value.tolist())
     keys = _keys_of(value)
     parts = {key: attrgetter(attribute)(value) for key, attribute in keys.attributes.items()}
+    parts |= getattr(value, keys.inline) if keys.inline else {}
     return {
         key: json_data(part)
         for key, part in parts.items()

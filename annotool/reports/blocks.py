@@ -16,6 +16,7 @@ from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
 from annotool.model.progress import Progress, silent
 from annotool.model.selection import Selection
+from annotool.model.serialising import json_keys
 
 if TYPE_CHECKING:
     import polars as pl
@@ -92,6 +93,7 @@ class Table:
         return keys
 
 
+@json_keys("rows", "columns", "cells")
 @dataclass(frozen=True)
 class Matrix:
     """A heat map of counts or of fractions, with NaN for an empty cell. Both axes are named."""

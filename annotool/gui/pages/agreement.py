@@ -31,7 +31,7 @@ from annotool.workflow.project import Project
 from annotool.workflow.remote import RemoteResult
 
 _FROM_A_FILE = "Own distances, from a file…"
-_MEASURES_A_ROW = 3
+_MEASURES_PER_ROW = 3
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class OptionsDialog(Dialog):
         grid = QGridLayout()
         for position, (name, box) in enumerate(self._measures.items()):
             box.setChecked(name in self._shown)
-            grid.addWidget(box, *divmod(position, _MEASURES_A_ROW))
+            grid.addWidget(box, *divmod(position, _MEASURES_PER_ROW))
         return grid
 
     def _offer_levels(self, chosen: str | Path | None) -> None:
@@ -119,7 +119,7 @@ class OptionsDialog(Dialog):
     def _read(self) -> None:
         ticked = tuple(name for name, box in self._measures.items() if box.isChecked())
         if not ticked:
-            raise InputError("Tick at least one measure.")
+            raise InputError("no_measure", "Tick at least one measure.")
         level = self._level.value
         self.options = Options(
             level=level if level in LEVELS else None,

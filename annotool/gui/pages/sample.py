@@ -40,7 +40,7 @@ from annotool.gui.widgets import (
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.defaults import SEED
-from annotool.model.errors import AnnotoolError
+from annotool.model.errors import AnnotoolError, InputError
 from annotool.model.sample import METHODS, PREFERENCES, Sample
 from annotool.workflow import briefs
 from annotool.workflow.remote import RemoteResult
@@ -50,7 +50,7 @@ from annotool.workflow.team.assigning import AssignResult
 
 _FIRST_SIZE = 100
 _LARGEST_NUMBER = 2**31 - 1
-_MOST_CLUSTERS = 1000
+_MAX_CLUSTERS = 1000
 _ASK_FOR_FILE = Path()
 
 _ROWS_IN_SIGHT = 3
@@ -77,7 +77,7 @@ class DesignForm(QWidget):
         self._by = Choice("Field")
         self._balanced = Choice("Shares", {"Proportional": False, "Equal": True})
         self._mean, self._sd = _number_field(), _number_field()
-        self._clusters = QSpinBox(maximum=_MOST_CLUSTERS)
+        self._clusters = QSpinBox(maximum=_MAX_CLUSTERS)
         self._clusters.setSpecialValueText("Automatic")
         self._prefer = Choice(
             "Prefer", {f"{name.capitalize()} items": name for name in PREFERENCES}
@@ -167,7 +167,9 @@ class DesignForm(QWidget):
 
     def _choose_vectors(self, chosen: object) -> None:
         if chosen == _ASK_FOR_FILE:
-            path = choose_file(self, "Vectors, a row an item", {"Vectors": "*.npy *.csv *.jsonl"})
+            path = choose_file(
+                self, "Vectors, one row per item", {"Vectors": "*.npy *.csv *.jsonl"}
+            )
             self._vector_file = path or self._vector_file
             self._show_settings()
             self._vectors.value = path
@@ -326,7 +328,9 @@ class SamplePage(Page):
 
     def _refuse_taken(self, name: str) -> None:
         if name in self.operations.read(lambda project: project.samples.names):
-            raise AnnotoolError(f"There is already a sample called {name!r}.")
+            raise InputError(
+                "sample_exists", "There is already a sample called {name!r}.", name=name
+            )
 
     def _export_records(self) -> None:
         result = self._preview

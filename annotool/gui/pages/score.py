@@ -149,7 +149,12 @@ class SettingsDialog(Dialog):
             try:
                 typed = [float(n) for n in line.text().replace(",", ".").split(";") if n.strip()]
             except ValueError:
-                raise InputError(f"{_NUMBERS[name]}: {line.text()!r} is not a number.") from None
+                raise InputError(
+                    "not_a_number",
+                    "{field}: {text!r} is not a number.",
+                    field=_NUMBERS[name],
+                    text=line.text(),
+                ) from None
             return None if not typed else tuple(typed) if several else typed[0]
 
         self._readers[name] = read

@@ -1,15 +1,14 @@
-"""Agreement within each group of items that a field makes."""
+"""Agreement on parts of the answers: by item field, over time and between rounds."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from annotool.kinds.agreement import Study, study_of
+from annotool.kinds.consensus import disputed_items
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import IntArray
@@ -19,31 +18,26 @@ from annotool.model.sample import LENGTH
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content
 from annotool.stats.grouping import distinct_pairs, renumber
+from annotool.workflow import item_fields
 from annotool.workflow.agreement import parts
-from annotool.workflow.agreement.result import Breakdown, Findings, Row
+from annotool.workflow.agreement.findings import Breakdown, Findings, Row
 
-if TYPE_CHECKING:
-    from annotool.workflow.sources import Loaded
-
-
-_MOST_GROUPS = 100
-_MOST_NUMBERS_APART = 12
+_MAX_GROUPS = 100
+_MAX_NUMBERS_APART = 12
 _QUARTILES = (0.25, 0.5, 0.75)
 # For fields that nobody asked for by name.
-_MOST_FIELDS = 8
-_FEWEST_ITEMS_A_GROUP = 5
+_MAX_FIELDS = 8
+_MIN_ITEMS_PER_GROUP = 5
 
-_MOST_PERIODS = 8
-_ITEMS_A_PERIOD = 25
+_MAX_PERIODS = 8
+_ITEMS_PER_PERIOD = 25
 _DAY = 86_400
 
-_MOST_ANNOTATORS = 50
+_MAX_ANNOTATORS = 50
 
 
 def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progress) -> Findings:
     """The `wanted` fields, or else the first few that make groups of some size."""
-    from annotool.workflow import item_fields
-
     progress("Reading the items' fields")
     items, shared = study.votes.items, parts.shared(study.votes)
     if not len(shared):
@@ -53,19 +47,19 @@ def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progre
     for name in names:
         cells = item_fields.cells_of(items, name, shared)
         numbers = item_fields.numbers_if_any(cells)
-        if numbers is not None and len(np.unique(numbers)) > _MOST_NUMBERS_APART:
+        if numbers is not None and len(np.unique(numbers)) > _MAX_NUMBERS_APART:
             groups = item_fields.bands_of(numbers, np.nanquantile(numbers, _QUARTILES))
         else:
             groups = item_fields.groups_of(cells)
         count = len(groups.names)
         if wanted or (
-            1 < count <= len(shared) / _FEWEST_ITEMS_A_GROUP and len(tables) < _MOST_FIELDS
+            1 < count <= len(shared) / _MIN_ITEMS_PER_GROUP and len(tables) < _MAX_FIELDS
         ):
             # Items with a single answer go into one more group, which is left out.
             group = np.full(len(items), count)
             group[shared] = groups.group
             members = parts.rows_by_group(group[study.votes.item], count + 1)
-            named = list(zip(groups.names, members[:count], strict=True))[:_MOST_GROUPS]
+            named = list(zip(groups.names, members[:count], strict=True))[:_MAX_GROUPS]
             tables[name] = Breakdown(
                 f"By {name}",
                 {"group": name, "items": "Items"} | parts.titles(study, [measure]),
@@ -76,13 +70,12 @@ def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progre
     return Findings(tables)
 
 
-def over_time(loaded: Loaded, study: Study, measure: str, progress: Progress) -> Findings:
-    if loaded.project is not None:
-        from annotool.storage.snapshot import with_times
-
-        # Reading the times doubles the cost of a snapshot, so the first one went without.
-        progress("Reading when each answer was given")
-        study = study.on(with_times(loaded.project.database, study.votes))
+def over_time(
+    study: Study, measure: str, dated_votes: Callable[[], Answers], progress: Progress
+) -> Findings:
+    """By period, and by the revision of the guidelines."""
+    progress("Reading when each answer was given")
+    study = study.on(dated_votes())
     measured = {"items": "Items"} | parts.titles(study, [measure])
     tables = {}
     if len(periods := _periods(study.votes)) > 1:
@@ -114,7 +107,7 @@ def _periods(votes: Answers) -> list[tuple[str, IntArray]]:
     dates = dates[~np.isnan(dates)]
     if not len(dates):
         return []
-    count = min(_MOST_PERIODS, max(2, len(dates) // _ITEMS_A_PERIOD))
+    count = min(_MAX_PERIODS, max(2, len(dates) // _ITEMS_PER_PERIOD))
     ends = np.unique(np.quantile(dates, np.arange(1, count + 1) / count, method="inverted_cdf"))
     # An unknown date sorts after the last end, into a period that is left out.
     members = parts.rows_by_group(np.searchsorted(ends, last)[votes.item], len(ends) + 1)
@@ -132,7 +125,10 @@ def _revisions(votes: Answers) -> list[tuple[str, IntArray]]:
 
 
 def intra_annotator(answers: Answers, settings: Settings, progress: Progress) -> Breakdown | None:
-    """An item and an annotator together play the item, and the rounds play the annotators."""
+    """Each annotator against their own earlier round.
+
+    An item and an annotator together count as one item, and the rounds count as annotators.
+    """
     if answers.round is None:
         return None
     counts = answers.value != SKIPPED
@@ -154,22 +150,19 @@ def intra_annotator(answers: Answers, settings: Settings, progress: Progress) ->
     study = study_of(votes, settings)
     measures = [n for n in (study.headline, "percent_agreement") if n in study.measures()]
 
-    def items_of(find: Callable[[Answers], IntArray], part: Answers) -> IntArray:
-        return np.unique(item[find(part)])
-
     def row(name: str, part: Answers) -> Row:
         figures: dict[str, Content] = {"annotator": name, "items": len(parts.shared(part))}
         changed = Selection(
-            f"Changed between rounds: {name}", partial(items_of, parts.disputed, part)
+            f"Changed between rounds: {name}", np.unique(item[disputed_items(part)])
         )
-        repeated = Selection(f"Repeated: {name}", partial(items_of, parts.shared, part))
+        repeated = Selection(f"Repeated: {name}", np.unique(item[parts.shared(part)]))
         return Row(
             figures | parts.measure_part(study, part, measures), changed, {"items": repeated}
         )
 
     repeated = np.bincount(annotator)
     team = int(np.count_nonzero(repeated))
-    busiest = np.argsort(-repeated, kind="stable")[: min(team, _MOST_ANNOTATORS)]
+    busiest = np.argsort(-repeated, kind="stable")[: min(team, _MAX_ANNOTATORS)]
     rows = [row("(everyone)", study.votes)] if team > 1 else []
     for done, code in enumerate(busiest.tolist()):
         progress("Comparing rounds", done, len(busiest))

@@ -1,6 +1,5 @@
-"""Agreement on each label."""
+"""Agreement on each label, and the labels that are taken for each other."""
 
-from collections.abc import Callable
 from functools import partial
 from math import ceil
 
@@ -16,20 +15,20 @@ from annotool.reports.content import number_of
 from annotool.stats.agreement.coincidences import Company
 from annotool.stats.grouping import renumber
 from annotool.workflow.agreement import parts
-from annotool.workflow.agreement.result import Breakdown, Findings, Row
+from annotool.workflow.agreement.findings import Breakdown, Findings, Row
 
-_MOST_LABELS = 200
-
-_MOST_MATRIX_LABELS = 30
-_MOST_CONFUSED_PAIRS = 10
-_MARKS_A_BATCH = 100_000
+_MAX_LABELS = 200
+_MAX_MATRIX_LABELS = 30
+_MAX_CONFUSED_PAIRS = 10
+# Every span of one answer meets every span of the other, which takes gigabytes all at once.
+_MARKS_PER_BATCH = 100_000
 
 
 def by_label(study: Study, progress: Progress) -> Findings:
     if not study.labels:
         return Findings()
     uses = _uses(study)
-    most = min(_MOST_LABELS, parts.affordable_passes(study, cost=3), np.count_nonzero(uses))
+    most = min(_MAX_LABELS, parts.affordable_passes(study, cost=3), np.count_nonzero(uses))
     common = np.argsort(-uses, kind="stable")[:most].tolist()
     columns = {name: measure.title for name, measure in study.label_measures(0).items()}
     rows = []
@@ -91,50 +90,48 @@ class _Clashes:
         company = Company(study.ratings)
         meetings = company.ordered_meetings() if self.ordered else company.meetings()
         shape = len(self.names), len(self.names), max(1, len(study.causes))
-        # For a batch of meetings: each clash's item, and the place of its way among the batch's.
-        self._batches: list[tuple[IntArray, IntArray]] = []
+        items: list[IntArray] = [np.empty(0, int)]
         ways: list[IntArray] = [np.empty(0, int)]
         pairs: list[np.ndarray] = [np.empty(0)]
-        marks_a_value = len(study.marks().label) / max(1, study.ratings.values)
-        size = ceil(_MARKS_A_BATCH / max(1, marks_a_value))
+        marks_per_value = len(study.marks().label) / max(1, study.ratings.values)
+        size = ceil(_MARKS_PER_BATCH / max(1, marks_per_value))
         for start in range(0, len(meetings.item), size):
             progress("Comparing answers", start, len(meetings.item))
             item, first, second, times = (column[start : start + size] for column in meetings)
             meeting, one, other, cause = study.clashes(first, second)
-            own, way = renumber(np.ravel_multi_index((one, other, cause), shape))
-            self._batches.append((item[meeting], way.astype(np.min_scalar_type(len(own)))))
-            ways.append(own)
-            pairs.append(np.bincount(way, times[meeting]))
-        codes, way = renumber(np.concatenate(ways))
-        self._ways = np.split(way, np.cumsum(list(map(len, ways))))[1:-1]
+            items.append(item[meeting])
+            ways.append(np.asarray(np.ravel_multi_index((one, other, cause), shape)))
+            pairs.append(times[meeting])
+        # For each clash: its item, and its position in the columns below.
+        self._item = np.concatenate(items)
+        codes, self._way = renumber(np.concatenate(ways))
         self.first, self.second, self.cause = np.unravel_index(codes, shape)
-        self.pairs = np.bincount(way, np.concatenate(pairs)).astype(int)
-
-    def select(self, description: str, chosen: Callable[[], BoolArray]) -> Selection:
-        def items() -> IntArray:
-            wanted, batches = chosen(), zip(self._batches, self._ways, strict=True)
-            return np.unique(
-                np.concatenate([item[wanted[ways][way]] for (item, way), ways in batches])
-            )
-
-        return Selection(description, items)
+        self.pairs = np.bincount(self._way, np.concatenate(pairs)).astype(int)
 
     def between(self, one: int, other: int, *, either_way: bool) -> Selection:
-        def chosen() -> BoolArray:
-            reverse = (self.first == other) & (self.second == one)
-            return (self.first == one) & (self.second == other) | (reverse & either_way)
-
         names = self.names[one], self.names[other]
-        return self.select(
-            f"Both gave {names[0]}" if one == other else " against ".join(names), chosen
-        )
+        description = f"Both gave {names[0]}" if one == other else " against ".join(names)
+        return Selection(description, partial(self._items_between, one, other, either_way))
+
+    def behind_cell(self, shown: IntArray, row: int, column: int) -> Selection:
+        return self.between(shown[row], shown[column], either_way=not self.ordered)
+
+    def items_with_cause(self, cause: int) -> IntArray:
+        return self._items(self.cause == cause)
+
+    def _items_between(self, one: int, other: int, either_way: bool) -> IntArray:
+        reverse = (self.first == other) & (self.second == one)
+        return self._items((self.first == one) & (self.second == other) | (reverse & either_way))
+
+    def _items(self, ways: BoolArray) -> IntArray:
+        return np.unique(self._item[ways[self._way]])
 
 
 def _matrix(study: Study, clashes: _Clashes) -> Matrix:
     size = len(clashes.names)
     uses = sum(np.bincount(side, clashes.pairs, size) for side in (clashes.first, clashes.second))
     used = int(np.count_nonzero(uses))
-    shown = np.sort(np.argsort(-uses, kind="stable")[: min(used, _MOST_MATRIX_LABELS)])
+    shown = np.sort(np.argsort(-uses, kind="stable")[: min(used, _MAX_MATRIX_LABELS)])
     place = np.full(size, len(shown))
     place[shown] = np.arange(len(shown))
     cells = np.zeros((len(shown) + 1,) * 2, int)
@@ -157,7 +154,7 @@ def _matrix(study: Study, clashes: _Clashes) -> Matrix:
         names,
         names,
         cells,
-        lambda i, j: clashes.between(shown[i], shown[j], either_way=not clashes.ordered),
+        partial(clashes.behind_cell, shown),
         f"{caption} {cut}".strip(),
     )
 
@@ -171,8 +168,8 @@ def _most_confused(study: Study, measure: str, clashes: _Clashes, progress: Prog
     codes, place = renumber((lower.astype(np.int64) * len(study.labels) + upper)[confused])
     counts = np.bincount(place, clashes.pairs[confused]).astype(int)
     rows = []
-    for done, index in enumerate(np.argsort(-counts, kind="stable")[:_MOST_CONFUSED_PAIRS]):
-        progress("Merging labels", done, _MOST_CONFUSED_PAIRS)
+    for done, index in enumerate(np.argsort(-counts, kind="stable")[:_MAX_CONFUSED_PAIRS]):
+        progress("Merging labels", done, _MAX_CONFUSED_PAIRS)
         one, other = divmod(int(codes[index]), len(study.labels))
         figures: dict[str, Content] = {
             "label": study.labels[one],
@@ -207,7 +204,7 @@ def _causes(study: Study, clashes: _Clashes) -> Breakdown:
                 "count": int(counts[code]),
                 "share": float(counts[code] / counts.sum()),
             },
-            clashes.select(name, partial(np.equal, clashes.cause, code)),
+            Selection(name, partial(clashes.items_with_cause, code)),
         )
         for code, name in enumerate(study.causes)
     ]

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import ceil, inf
 from os import PathLike
-from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from annotool.kinds.agreement import Study, study_of
+from annotool.kinds.consensus import disputed_items
 from annotool.model.agreement_settings import WANTED_WIDTH, Settings
 from annotool.model.answers import Answers
 from annotool.model.defaults import SEED
+from annotool.model.deferred import Deferred
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
 from annotool.model.messages import listed
@@ -22,13 +24,10 @@ from annotool.model.progress import Progress, silent
 from annotool.model.selection import Selection
 from annotool.workflow.agreement import context, parts
 from annotool.workflow.agreement.breakdowns import intra_annotator
-from annotool.workflow.agreement.result import AgreementResult, Description, Diagnosis, Findings
-from annotool.workflow.agreement.warnings import surprises
+from annotool.workflow.agreement.diagnosis import Diagnosis
+from annotool.workflow.agreement.result import AgreementResult, Description
+from annotool.workflow.agreement.warnings import warnings_for
 from annotool.workflow.sources import load_answers
-
-if TYPE_CHECKING:
-    from annotool.workflow.agreement.context import GoldValues
-    from annotool.workflow.sources import Loaded
 
 
 def agree(
@@ -53,17 +52,41 @@ def agree(
 ) -> AgreementResult:
     """Measure how well annotators agree.
 
-    `data` is a project, one or more paths, a pandas or polars frame, or an items-by-annotators
-    array. `level` is nominal, ordinal, interval or ratio; `distances` gives your own instead, by
-    pair of labels or as a table. `by` names item fields to break the headline down by, `gold` is
-    a file to hold each annotator against, and `width` is the wanted width of the interval. The
-    diagnosis is worked out when it is looked at; with `details` it is part of the JSON too.
+    Args:
+        data: A project, one or more paths, a pandas or polars frame, or an array with one row
+            per item and one column per annotator.
+        kind: The kind of task, such as "category" or "spans". By default it is recognised.
+        level: The scale for alpha: "nominal", "ordinal", "interval" or "ratio".
+        measures: The measures' names, or "all". By default, those that fit the task.
+        intervals: Whether to give each measure its 95% interval.
+        task: The task to measure, where there are several.
+        distances: Your own distances in place of a level: by pair of labels, or a file with rows
+            of label, label and distance.
+        by: Item fields to break the headline measure down by.
+        gold: A file or frame of gold values to compare each annotator with. By default, the
+            project's gold.
+        width: The result says how many more items an interval of this width needs.
+        gamma_alpha: Gamma's weight for the position of a span.
+        gamma_beta: Gamma's weight for the label of a span.
+        gamma_samples: How many shifted copies give gamma its chance level. Up to 30 by default.
+        seed: The seed of all resampling.
+        details: Whether the JSON holds the whole diagnosis. Either way, `result.diagnosis` works
+            each part out when you ask for it.
+        progress: Called now and then with the stage, the work done and the total.
+        **reading: How to read files, such as `labels` or `item_column`.
+
+    Raises:
+        InputError: If the data cannot be read, or an option does not fit the task.
 
     >>> agree([["x", "x"], ["x", "y"], ["y", "y"], ["y", "y"]]).measures["cohen_kappa"].value
     0.5
     """
     if not 0 < width < inf:
-        raise InputError(f"The wanted width of the interval must be above 0, not {width}.")
+        raise InputError(
+            "bad_width",
+            "The wanted width of the interval must be above 0, not {width}.",
+            width=width,
+        )
     settings = Settings(
         level=level,
         measures=_names(measures) or None,
@@ -89,6 +112,10 @@ def agree(
     clear.progress = progress
     fields = context.fields_named(answers.items, _names(by))
     truth = context.gold_of(standing) if gold is None else context.gold_in(gold, answers, progress)
+    notices = [*loaded.notices, *warnings_for(study, found, headline), *study.remarks(found)]
+    without_gray = _measure(clear, names, progress)[0] if len(gray) else None
+    # The result outlives this call, and whoever watched it.
+    study.progress = silent
     return AgreementResult(
         task=answers.task.name,
         kind=answers.task.kind,
@@ -96,19 +123,26 @@ def agree(
         counts=_counts(study),
         measures=found,
         headline=headline,
-        notices=[*loaded.notices, *surprises(study, found, headline), *study.remarks(found)],
+        notices=notices,
         settings=settings,
         offered=offered,
         wanted_width=width,
         items_needed=_items_needed(found[headline], width),
         gray_items=len(gray),
-        without_gray=_measure(clear, names, progress)[0] if len(gray) else None,
+        without_gray=without_gray,
         intra_annotator=intra_annotator(answers, settings, progress),
-        diagnosis=diagnose(loaded, study, headline, fields, truth),
+        diagnosis=Diagnosis(
+            study,
+            headline,
+            answers=answers,
+            dated_votes=Deferred(partial(context.dated, loaded, study.votes)),
+            fields=fields,
+            gold=truth,
+        ),
         by=fields,
-        shared=Selection("Items with two or more answers", lambda: parts.shared(study.votes)),
-        disputed=parts.disputes("Items whose answers differ", lambda: study.votes),
-        not_gray=parts.disputes("Disputes outside the gray zone", lambda: clear.votes),
+        shared=Selection("Items with two or more answers", partial(parts.shared, study.votes)),
+        disputed=Selection("Items whose answers differ", partial(disputed_items, study.votes)),
+        not_gray=Selection("Disputes outside the gray zone", partial(disputed_items, clear.votes)),
         details=details,
     )
 
@@ -132,8 +166,11 @@ def _chosen(study: Study) -> list[str]:
         return study.defaults()
     if unknown := [name for name in wanted if name not in (*offered, "all")]:
         raise InputError(
-            f"A {study.votes.task.kind} task has no measure {listed(unknown)}. "
-            f"Choose from {listed(offered, most=30)}, or 'all'."
+            "unknown_measure",
+            "A {kind} task has no measure {unknown}. Choose from {offered}, or 'all'.",
+            kind=study.votes.task.kind,
+            unknown=listed(unknown),
+            offered=listed(offered, most=30),
         )
     return list(offered if "all" in wanted else wanted)
 
@@ -169,59 +206,3 @@ def _items_needed(found: Estimate, width: float) -> int | None:
     if found.low is None or found.high is None or found.n is None:
         return None
     return max(0, ceil(found.n * ((found.high - found.low) / width) ** 2) - found.n)
-
-
-class _Once:
-    """A tab and a report that is being saved may ask at the same time, from two threads."""
-
-    def __init__(self, study: Study, find: Callable[[Progress], Findings]) -> None:
-        self._study, self._find = study, find
-        self._found: Findings | None = None
-        self._lock = Lock()
-
-    def __call__(self, progress: Progress = silent) -> Findings:
-        with self._lock:
-            if self._found is None:
-                self._found = self._find(progress)
-                self._study.make_room()
-            return self._found
-
-
-def diagnose(
-    loaded: Loaded, study: Study, headline: str, fields: Sequence[str], gold: GoldValues | None
-) -> Diagnosis:
-    # Gamma would have to align every part anew.
-    measure = study.headline if headline == "gamma" else headline
-
-    def labels(progress: Progress) -> Findings:
-        from annotool.workflow.agreement.labels import by_label
-
-        return by_label(study, progress)
-
-    def confusions(progress: Progress) -> Findings:
-        from annotool.workflow.agreement.labels import confusions
-
-        return confusions(study, measure, progress)
-
-    def annotators(progress: Progress) -> Findings:
-        from annotool.workflow.agreement.annotators import by_annotator
-
-        return by_annotator(study, measure, loaded.answers, gold, progress)
-
-    def pairs(progress: Progress) -> Findings:
-        from annotool.workflow.agreement.annotators import by_pair
-
-        return by_pair(study, progress)
-
-    def by_field(progress: Progress) -> Findings:
-        from annotool.workflow.agreement.breakdowns import by_field
-
-        return by_field(study, headline if fields else measure, fields, progress)
-
-    def time(progress: Progress) -> Findings:
-        from annotool.workflow.agreement.breakdowns import over_time
-
-        return over_time(loaded, study, measure, progress)
-
-    sides = labels, confusions, annotators, pairs, by_field, time
-    return Diagnosis(*(_Once(study, side) for side in sides))

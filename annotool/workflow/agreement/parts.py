@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from annotool.kinds.agreement import Measure, Study
+from annotool.kinds.consensus import disputed_items
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
 from annotool.model.estimate import Estimate
@@ -16,18 +17,18 @@ from annotool.model.selection import Selection
 from annotool.reports.blocks import Content
 from annotool.stats.agreement.summed import Summed, Undefined
 from annotool.stats.ragged import offsets_of
-from annotool.workflow.agreement.result import Row
+from annotool.workflow.agreement.findings import Row
 
 # A few seconds' work, in single-label answers measured.
 _BUDGET = 100_000_000
 # What a measurement costs however few its answers, in the same unit.
 _OVERHEAD = 20_000
-_FEWEST_PASSES = 10
+_MIN_PASSES = 10
 
 
 def affordable_passes(study: Study, cost: int = 1) -> int:
     """How many times all the votes can be measured, each time `cost` times over."""
-    return max(_FEWEST_PASSES, _BUDGET // (cost * (len(study.votes) * study.effort + _OVERHEAD)))
+    return max(_MIN_PASSES, _BUDGET // (cost * (len(study.votes) * study.effort + _OVERHEAD)))
 
 
 def estimates_of(
@@ -88,8 +89,6 @@ def group_rows(
     progress: Progress,
 ) -> list[Row]:
     """A row for each named group of votes that has anything to compare."""
-    # One group may be nearly as large as the whole.
-    study.make_room()
     rows = []
     for done, (name, members) in enumerate(groups):
         progress(f"Measuring by {what}", done, len(groups))
@@ -112,15 +111,15 @@ def shared(votes: Answers) -> IntArray:
     return np.flatnonzero(np.bincount(votes.item) > 1)
 
 
-def disputed(votes: Answers) -> IntArray:
-    from annotool.kinds.consensus import disputed_items
-
-    return disputed_items(votes)
-
-
 def compared(description: str, votes: Callable[[], Answers]) -> Selection:
-    return Selection(description, lambda: shared(votes()))
+    """The items with two or more of these votes."""
+    return Selection(description, partial(_among, votes, shared))
 
 
 def disputes(description: str, votes: Callable[[], Answers]) -> Selection:
-    return Selection(description, lambda: disputed(votes()))
+    """The items on which these votes differ."""
+    return Selection(description, partial(_among, votes, disputed_items))
+
+
+def _among(votes: Callable[[], Answers], find: Callable[[Answers], IntArray]) -> IntArray:
+    return find(votes())

@@ -1,37 +1,32 @@
-"""The result of measuring agreement."""
+"""The result of measuring agreement, and its wording: the verdict, methods and signature."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from annotool import __version__
 from annotool.model.agreement_settings import Settings
 from annotool.model.defaults import TASK_NAME
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted
-from annotool.model.progress import Progress, silent
 from annotool.model.selection import Selection
+from annotool.model.serialising import json_keys
 from annotool.reports.blocks import (
     Block,
     Cell,
-    Chart,
-    Content,
     Figure,
     Figures,
-    Matrix,
     Paragraph,
     Section,
-    Series,
     Table,
 )
-from annotool.reports.content import number_of, value_text
-from annotool.reports.result import Result, json_data
-
-_MOST_BARS = 25
-
+from annotool.reports.content import value_text
+from annotool.reports.result import Result
+from annotool.workflow.agreement.diagnosis import SIDES, Diagnosis
+from annotool.workflow.agreement.findings import Breakdown, Findings
 
 # A scale's name, and its bands from the top down with the lowest value of each.
 Scale = tuple[str, Sequence[tuple[float, str]]]
@@ -54,118 +49,6 @@ _KOO_LI: Scale = (
 
 
 @dataclass(frozen=True)
-class Row:
-    figures: Mapping[str, Content]
-    items: Selection
-    # For the figures that have other items behind them than the row as a whole.
-    narrower: Mapping[str, Selection] = field(default_factory=dict)
-
-    def __getitem__(self, key: str) -> Content:
-        return self.figures[key]
-
-    def behind(self, key: str) -> Selection:
-        return self.narrower.get(key, self.items)
-
-    def to_json(self) -> dict[str, object]:
-        return json_data(self.figures)
-
-
-@dataclass(frozen=True)
-class Breakdown:
-    """`columns` gives each figure's heading. The first names the row."""
-
-    title: str
-    columns: Mapping[str, str]
-    rows: Sequence[Row]
-    caption: str = ""
-    # The figure to draw, and how.
-    charted: str | None = None
-    style: Literal["bars", "lines"] = "bars"
-
-    def to_json(self) -> list[dict[str, object]]:
-        return [row.to_json() for row in self.rows]
-
-    def blocks(self) -> list[Block]:
-        if not self.rows:
-            return []
-        cells = [
-            [Cell(row.figures.get(key), row.behind(key)) for key in self.columns]
-            for row in self.rows
-        ]
-        return [Table(self.title, list(self.columns.values()), cells, self.caption), *self._chart()]
-
-    def _chart(self) -> list[Chart]:
-        if (key := self.charted) is None:
-            return []
-        rows = [row for row in self.rows if number_of(row.figures.get(key)) is not None]
-        if len(rows) < 2:
-            return []
-        caption = f"The first {_MOST_BARS} rows of the table." if len(rows) > _MOST_BARS else ""
-        rows, name = rows[:_MOST_BARS], next(iter(self.columns))
-        points = [_with_ends(row[key]) for row in rows]
-        y, low, high = (list(part) for part in zip(*points, strict=True))
-        series = Series(
-            self.columns[key],
-            [str(row[name]) for row in rows],
-            y,
-            low if low != high else None,
-            high if low != high else None,
-            select=lambda position: rows[position].behind(key),
-        )
-        title = f"{self.columns[key]} {self.title[0].lower()}{self.title[1:]}"
-        return [Chart(title, self.style, self.columns[name], self.columns[key], [series], caption)]
-
-
-def _with_ends(content: Content) -> tuple[float, float, float]:
-    value = number_of(content) or 0.0
-    if isinstance(content, Estimate) and content.low is not None and content.high is not None:
-        return value, content.low, content.high
-    return value, value, value
-
-
-@dataclass(frozen=True)
-class Findings:
-    """One side of the diagnosis. The keys of `tables` are those of the JSON."""
-
-    tables: Mapping[str, Breakdown] = field(default_factory=dict)
-    matrices: Mapping[str, Matrix] = field(default_factory=dict)
-
-    def __getitem__(self, key: str) -> Sequence[Row]:
-        return self.tables[key].rows
-
-    def blocks(self) -> list[Block]:
-        tables = [block for table in self.tables.values() for block in table.blocks()]
-        return [*self.matrices.values(), *tables]
-
-    def to_json(self) -> dict[str, Any]:
-        matrices = {
-            key: {
-                "rows": list(matrix.rows),
-                "columns": list(matrix.columns),
-                "cells": [[None if x != x else x for x in row] for row in matrix.cells.tolist()],
-            }
-            for key, matrix in self.matrices.items()
-        }
-        return {key: table.to_json() for key, table in self.tables.items()} | matrices
-
-
-class Finder(Protocol):
-    """Works its findings out when it is first called."""
-
-    def __call__(self, progress: Progress = silent) -> Findings: ...
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    labels: Finder
-    confusions: Finder
-    annotators: Finder
-    pairs: Finder
-    fields: Finder
-    time: Finder
-
-
-@dataclass(frozen=True)
 class Description:
     """A measure as a paper would name it."""
 
@@ -174,8 +57,17 @@ class Description:
     interval_method: str | None = None
 
 
+@json_keys(
+    *("task", "kind", "understood", "counts", "measures", "headline", "reading"),
+    *("wanted_width", "items_needed", "methods", "notices", "signature"),
+    optional=["gray_items", "without_gray", "intra_annotator", "diagnosis"],
+    gray_items="_gray_items_if_any",
+    diagnosis="_diagnosis_asked_for",
+)
 @dataclass(frozen=True)
 class AgreementResult(Result):
+    """How well the annotators of one task agree. `measures` holds each figure by name."""
+
     task: str
     kind: str
     # What the source was taken to be, as in "3 annotators, 445 items, wide table".
@@ -237,7 +129,7 @@ class AgreementResult(Result):
         no_fields = "The items have no field that sorts them into groups."
         no_times = "The answers have no times, or all are of one moment and one set of guidelines."
         return [
-            Section("Overview", lambda: blocks(self)),
+            Section("Overview", partial(_overview, self)),
             _section("Labels", found.labels, no_labels),
             _section("Confusions", found.confusions, no_labels),
             _section("Annotators", found.annotators, no_pairs),
@@ -253,36 +145,28 @@ class AgreementResult(Result):
             Paragraph(self.signature, "Signature", quotable=True),
         ]
 
-    def to_json(self) -> dict[str, Any]:
-        data: dict[str, Any] = {
-            "task": self.task,
-            "kind": self.kind,
-            "understood": self.understood,
-            "counts": dict(self.counts),
-            "measures": json_data(self.measures),
-            "headline": self.headline,
-            "reading": self.reading,
-            "wanted_width": self.wanted_width,
-            "items_needed": self.items_needed,
-        }
-        if self.without_gray is not None:
-            data |= {"gray_items": self.gray_items, "without_gray": json_data(self.without_gray)}
-        if self.intra_annotator is not None:
-            data["intra_annotator"] = self.intra_annotator.to_json()
-        sides = vars(self.diagnosis) if self.details else {}
-        sides = sides | ({"fields": self.diagnosis.fields} if self.by else {})
-        if sides:
-            data["diagnosis"] = {name: find().to_json() for name, find in sides.items()}
-        notices = [notice.to_json() for notice in self.notices]
-        return data | {"methods": self.methods, "notices": notices, "signature": self.signature}
+    @property
+    def _gray_items_if_any(self) -> int | None:
+        return self.gray_items or None
+
+    @property
+    def _diagnosis_asked_for(self) -> dict[str, Findings] | None:
+        sides = SIDES if self.details else ["fields"] if self.by else []
+        return {side: getattr(self.diagnosis, side)() for side in sides} or None
 
 
-def _section(title: str, find: Finder, otherwise: str, *, detailed: bool = True) -> Section:
-    return Section(title, lambda: find().blocks() or [Paragraph(otherwise)], detailed, find)
+def _section(
+    title: str, find: Callable[..., Findings], otherwise: str, *, detailed: bool = True
+) -> Section:
+    return Section(title, partial(_findings_or, find, otherwise), detailed, prepare=find)
 
 
-def blocks(result: AgreementResult) -> list[Block]:
-    prose = " ".join(filter(None, [result.reading, precision(result)]))
+def _findings_or(find: Callable[[], Findings], otherwise: str) -> list[Block]:
+    return find().blocks() or [Paragraph(otherwise)]
+
+
+def _overview(result: AgreementResult) -> list[Block]:
+    prose = " ".join(filter(None, [result.reading, _precision(result)]))
     source = [Paragraph(f"Read as {result.understood}.")] if result.understood else []
     repeats = result.intra_annotator.blocks() if result.intra_annotator else []
     return [_figures(result), Paragraph(prose), _measures(result), *repeats, *source]
@@ -326,7 +210,7 @@ def _measures(result: AgreementResult) -> Table:
     value = "Value [95% interval]" if result.settings.intervals else "Value"
     columns = ["Measure", value, "Observed", "Expected", "Items"]
     columns += ["Without the gray zone"] if result.without_gray else []
-    return Table("Measures", columns, rows, parts_caption(names))
+    return Table("Measures", columns, rows, _parts_caption(names))
 
 
 def reading(result: AgreementResult) -> str:
@@ -355,7 +239,7 @@ def reading(result: AgreementResult) -> str:
     return text
 
 
-def precision(result: AgreementResult) -> str:
+def _precision(result: AgreementResult) -> str:
     if not result.items_needed:
         return ""
     return (
@@ -364,7 +248,7 @@ def precision(result: AgreementResult) -> str:
     )
 
 
-def parts_caption(names: Sequence[str]) -> str:
+def _parts_caption(names: Sequence[str]) -> str:
     notes = []
     if any(name.startswith("alpha") for name in names):
         notes.append("For alpha, observed and expected are disagreement.")

@@ -1,4 +1,4 @@
-"""Notices that explain the figures at which people stumble."""
+"""Notices that explain figures which are easy to misread."""
 
 from collections.abc import Iterator, Mapping
 
@@ -11,7 +11,6 @@ from annotool.stats.agreement.summed import MOSTLY_THIN
 _FEW_ITEMS = 30
 _BY_LABEL_SHARES = ("cohen_kappa", "scott_pi", "fleiss_kappa", "conger_kappa", "light_kappa")
 _NOTABLE_SHARE = 0.1
-_BEYOND_INTERVALS = ", by more than their intervals allow for"
 _MEANS_OVER_PAIRS = (
     "light_kappa",
     "kappa_linear",
@@ -24,7 +23,7 @@ _MEANS_OVER_PAIRS = (
 )
 
 
-def surprises(study: Study, found: Mapping[str, Estimate], headline: str) -> Iterator[Notice]:
+def warnings_for(study: Study, found: Mapping[str, Estimate], headline: str) -> Iterator[Notice]:
     yield from _skew(found)
     value, n = found[headline].value, found[headline].n
     if value is not None and value < -1e-9:
@@ -36,8 +35,9 @@ def surprises(study: Study, found: Mapping[str, Estimate], headline: str) -> Ite
     if n and n < _FEW_ITEMS:
         yield Notice(
             "few_items",
-            f"The figures rest on only {counted(n, 'item')} with two or more answers, so they "
+            "The figures rest on only {items} with two or more answers, so they "
             "are rough, and so are their intervals.",
+            items=counted(n, "item"),
         )
     yield from _thin_pairs(study, found)
 
@@ -49,10 +49,13 @@ def _skew(found: Mapping[str, Estimate]) -> Iterator[Notice]:
                 if observed >= 0.75 and expected >= 0.65 and value < 0.6:
                     yield Notice(
                         "skewed_labels",
-                        f"Annotators agree {observed:.0%} of the time, yet kappa is only "
-                        f"{value:z.2f}. The labels are skewed: one is so common that chance alone "
-                        f"gives {expected:.0%}, so kappa and alpha rest on the few items with a "
+                        "Annotators agree {observed:.0%} of the time, yet kappa is only "
+                        "{value:z.2f}. The labels are skewed: one is so common that chance alone "
+                        "gives {expected:.0%}, so kappa and alpha rest on the few items with a "
                         "rare label. Gwet's AC1 is less affected; report it beside them.",
+                        observed=observed,
+                        expected=expected,
+                        value=value,
                     )
                 return
 
@@ -61,10 +64,22 @@ def _thin_pairs(study: Study, found: Mapping[str, Estimate]) -> Iterator[Notice]
     means = [name for name in _MEANS_OVER_PAIRS if name in found and found[name].value is not None]
     if means and (share := study.tables().thin_share) >= _NOTABLE_SHARE:
         measures = study.measures()
-        some, beyond = ("Most", _BEYOND_INTERVALS) if share > MOSTLY_THIN else ("Some", "")
-        yield Notice(
-            "thin_pairs",
-            f"{some} pairs of annotators share fewer than {FEW_SHARED_ITEMS} items. Means over "
-            f"such pairs are unsteady, and kappas and F-measures among them run low{beyond}: "
-            f"{', '.join(measures[name].title for name in means)}.",
-        )
+        details = {
+            "few": FEW_SHARED_ITEMS,
+            "measures": ", ".join(measures[name].title for name in means),
+        }
+        if share > MOSTLY_THIN:
+            yield Notice(
+                "thin_pairs",
+                "Most pairs of annotators share fewer than {few} items. Means over such pairs are "
+                "unsteady, and kappas and F-measures among them run low, by more than their "
+                "intervals allow for: {measures}.",
+                **details,
+            )
+        else:
+            yield Notice(
+                "thin_pairs",
+                "Some pairs of annotators share fewer than {few} items. Means over such pairs are "
+                "unsteady, and kappas and F-measures among them run low: {measures}.",
+                **details,
+            )

@@ -53,21 +53,39 @@ def corpus(
 ) -> CorpusResult | ModelResult:
     """Entropy, collocations and keywords of a project, of files, or of a list of texts.
 
-    With `logprobs`, the sources hold a language model's token log-probabilities instead.
+    Args:
+        *sources: A project, paths, frames or lists of texts.
+        sort: What ranks the pairs of words: "count", "t", "mi", "dice" or "logdice".
+        top: How many pairs to list.
+        min_count: How often a pair must occur. By default 5, or 2 in a small corpus.
+        window: The second word is at most this many tokens after the first.
+        node: List only the pairs that have this word.
+        pattern: List only the pairs with these tags, as in "ADJ NOUN" or "JJ* NN*".
+        tag_column: The column of tags in a CoNLL file, counted from 1.
+        context: Two words whose uses to list.
+        measures: The measures to give, by name. By default, all.
+        logprobs: The sources hold a language model's token log-probabilities, not texts.
+        log_base: The base of those logarithms: "e", 2 or 10.
+        progress: Called now and then with the stage, the work done and the total.
+        **reading: How to read files, such as `text_column`.
 
     >>> result = corpus(["New York", "in New York"])
     >>> result.collocations[0].words, round(result.measures["entropy"].value, 3)
     (('new', 'york'), 1.522)
     """
     if not sources:
-        raise InputError("Give a project, a file or some texts.")
+        raise InputError("no_source", "Give a project, a file or some texts.")
     if logprobs:
         return _only(measures, model_perplexity(*sources, log_base=log_base, **reading))
     patterns = (pattern,) if isinstance(pattern, str) else tuple(pattern)
     query = PairQuery(sort, top, min_count, window, node, patterns)
     words = any_script(" ".join(context.split())) if context else None
     if words is not None and len(words) != 2:
-        raise InputError(f"A context is shown for a pair of words, and {context!r} is not one.")
+        raise InputError(
+            "not_a_pair",
+            "A context is shown for a pair of words, and {context!r} is not one.",
+            context=context,
+        )
     texts = load_corpus(
         *sources, tag_column=tag_column, needs_tags=bool(patterns), progress=progress, **reading
     )
@@ -102,7 +120,10 @@ def _only(asked: str | Sequence[str] | None, result: _Result) -> _Result:
         return result
     if unknown := [name for name in names if name not in result.measures]:
         raise InputError(
-            f"There is no measure {listed(unknown)} here. Choose from {listed(result.measures)}."
+            "unknown_measure",
+            "There is no measure {unknown} here. Choose from {offered}.",
+            unknown=listed(unknown),
+            offered=listed(result.measures),
         )
     return replace(result, measures={name: result.measures[name] for name in names})
 
@@ -150,7 +171,9 @@ def model_perplexity(*sources: Any, log_base: str | int = "e", **reading: Any) -
     )
 
     if str(log_base) not in LOG_BASES:
-        raise InputError(f"The logarithms' base is one of {listed(LOG_BASES)}.")
+        raise InputError(
+            "bad_log_base", "The logarithms' base is one of {bases}.", bases=listed(LOG_BASES)
+        )
     options, parts, names = ReadOptions.of(**reading), [], []
     for source in sources:
         if isinstance(source, str | PathLike):
@@ -162,8 +185,12 @@ def model_perplexity(*sources: Any, log_base: str | int = "e", **reading: Any) -
     given = np.concatenate(parts)
     numbers = given[~np.isnan(given)]
     unscored = len(given) - len(numbers)
-    message = f"Left out: {counted(unscored, 'token')} with no log-probability."
-    notices = [Notice("tokens_without_value", message)] if unscored else []
+    left_out = Notice(
+        "tokens_without_value",
+        "Left out: {tokens} with no log-probability.",
+        tokens=counted(unscored, "token"),
+    )
+    notices = [left_out] if unscored else []
     bits = cross_entropy(numbers, LOG_BASES[str(log_base)])
     reason = "The model gave a token a probability of 0, or next to 0."
     measures = {

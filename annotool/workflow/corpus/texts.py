@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from annotool.formats.corpora.tagged import TaggedText, has_inline_tags, split_inline_tags
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.collocation import Collocation, Collocations, Context, PairQuery
 from annotool.model.errors import InputError
 from annotool.model.items import Items
@@ -19,13 +19,10 @@ from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.stats.corpus import collocations
-from annotool.stats.ragged import offsets_of
 from annotool.stats.text.ngrams import Pairs, count_pairs
 from annotool.stats.text.tokens import WORD, Tokens, any_script, coded, tokenize
 from annotool.workflow.corpus.labels import Labelling
 
-# Some thousands of characters, up to the end of a word.
-_PIECE = re.compile(r".{1,5000}\S*", re.DOTALL)
 _TEXTS_PER_REPORT = 1000
 
 _MAX_CONTEXTS = 500
@@ -97,7 +94,8 @@ class Corpus:
         if query.patterns:
             if self.tags is None:
                 raise InputError(
-                    "A pattern needs tagged texts: CoNLL columns, or words as word/TAG."
+                    "pattern_needs_tags",
+                    "A pattern needs tagged texts: CoNLL columns, or words as word/TAG.",
                 )
             allowed = self._allowed_tags(query)
             return collocations.tagged_pairs(self.tokens, self.tags.codes, allowed, query.window)
@@ -130,12 +128,17 @@ class Corpus:
         return contexts
 
     def _code(self, word: str) -> int:
-        """-1 for a word that the texts lack."""
+        """MISSING for a word that the texts lack."""
         tokens = any_script(word)
         if len(tokens) != 1:
-            raise InputError(f"{word!r} is not one token, but {listed(tokens) or 'none'}.")
+            raise InputError(
+                "not_one_token",
+                "{word!r} is not one token, but {tokens}.",
+                word=word,
+                tokens=listed(tokens) or "none",
+            )
         vocabulary = self.tokens.vocabulary
-        return vocabulary.index(tokens[0]) if tokens[0] in vocabulary else -1
+        return vocabulary.index(tokens[0]) if tokens[0] in vocabulary else MISSING
 
     def _allowed_tags(self, query: PairQuery) -> BoolArray:
         tags = self.tags.vocabulary if self.tags else ()
@@ -143,10 +146,19 @@ class Corpus:
         for pattern in query.patterns:
             parts = pattern.replace("+", " ").upper().split()
             if len(parts) != 2:
-                raise InputError(f"A pattern is two tags, as in 'ADJ NOUN', and not {pattern!r}.")
+                raise InputError(
+                    "bad_pattern",
+                    "A pattern is two tags, as in 'ADJ NOUN', and not {pattern!r}.",
+                    pattern=pattern,
+                )
             fits = np.array([[fnmatchcase(tag.upper(), part) for tag in tags] for part in parts])
             if not fits.any(axis=1).all():
-                raise InputError(f"No tags fit {pattern!r}. They are {listed(sorted(tags), 60)}.")
+                raise InputError(
+                    "unknown_tags",
+                    "No tags fit {pattern!r}. They are {tags}.",
+                    pattern=pattern,
+                    tags=listed(sorted(tags), 60),
+                )
             allowed |= np.outer(*fits)
         return allowed
 
@@ -160,21 +172,22 @@ def of_items(
 ) -> Corpus:
     if items.texts is None and labelling is None:
         raise InputError(
+            "nothing_to_describe",
             "There are no texts and no labels here. In a table, name the column of texts with "
-            "--text-column.",
-            name,
+            "{option.text_column}.",
+            file=name,
         )
     texts = items.texts or [None] * len(items)
     if has_inline_tags(filter(None, texts)):
         corpus = of_tagged(name, [split_inline_tags(text or "") for text in texts], items.ids)
         notices = [*notices, Notice("inline_tags", "The texts were read as word/TAG.")]
     else:
-        corpus = Corpus(name, items, _tokens_of(texts, progress))
+        corpus = Corpus(name, items, tokenize(_reported(texts, progress), any_script))
     if not len(corpus.tokens.codes):
         if labelling is None:
-            raise InputError("There are no words to count.", name)
-        message = "The items have no texts, so only the labels are described."
-        notices = [*notices, Notice("no_texts", message)]
+            raise InputError("no_words", "There are no words to count.", file=name)
+        notice = Notice("no_texts", "The items have no texts, so only the labels are described.")
+        notices = [*notices, notice]
     return replace(corpus, labelling=labelling, notices=notices)
 
 
@@ -192,17 +205,8 @@ def of_tagged(name: str, texts: Sequence[TaggedText], ids: Sequence[str] | None 
     )
 
 
-def _tokens_of(texts: Sequence[str | None], progress: Progress) -> Tokens:
-    """A book is split a piece at a time, so that its words are never all in memory as strings."""
-    counts = [0] * len(texts)
-
-    def pieces() -> Iterator[str]:
-        for index, text in enumerate(texts):
-            if not index % _TEXTS_PER_REPORT:
-                progress("Counting words", index, len(texts))
-            for piece in _PIECE.finditer(text or ""):
-                counts[index] += 1
-                yield piece[0]
-
-    tokens = tokenize(pieces(), any_script)
-    return Tokens(tokens.codes, tokens.offsets[offsets_of(counts)], tokens.vocabulary)
+def _reported(texts: Sequence[str | None], progress: Progress) -> Iterator[str]:
+    for index, text in enumerate(texts):
+        if not index % _TEXTS_PER_REPORT:
+            progress("Counting words", index, len(texts))
+        yield text or ""

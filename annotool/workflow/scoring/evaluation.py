@@ -4,27 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import combinations
 
 from annotool import __version__
 from annotool.kinds import Kind
 from annotool.kinds.scoring import Breakdown, Comparison, Contest
+from annotool.model.deferred import Deferred
+from annotool.model.estimate import Estimate
 from annotool.model.items import Items
 from annotool.model.messages import Notice
 from annotool.stats.resampling import METHOD, RESAMPLES
 from annotool.stats.scoring.significance import draws_for, holm, paired_test
 from annotool.workflow.scoring import joining, slices
 from annotool.workflow.scoring.inputs import Sides
-from annotool.workflow.scoring.joining import Joined, joined, labels_used
+from annotool.workflow.scoring.joining import (
+    Joined,
+    gold_by_query,
+    joined,
+    labels_used,
+    system_by_query,
+)
 from annotool.workflow.scoring.people import VoteScoring, human_ceiling, on_gray
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference, with_vote_shares
-from annotool.workflow.scoring.result import (
+from annotool.workflow.scoring.result import ScoreResult
+from annotool.workflow.scoring.scorecard import (
     Analysis,
     PairedTest,
     ScoredGold,
-    ScoreResult,
     SystemScore,
 )
 from annotool.workflow.scoring.titles import merit
@@ -35,8 +43,6 @@ _HASH_SHOWN = 12
 def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
     kind, reference, listings = sides.kind, sides.reference, sides.systems
     if kind.scoring.by_query:
-        from annotool.workflow.scoring.joining import gold_by_query, system_by_query
-
         listings = [system_by_query(listing, reference, kind) for listing in listings]
         reference = gold_by_query(reference)
     elif kind.scoring.label_scores and any(listing.outputs.scores for listing in listings):
@@ -62,7 +68,9 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
     labelled = replace(sides.reference, task=contest.task)
     votes = VoteScoring(labelled, kind, headline[0], replace(plan, options=contest.options))
     rankings = sides.systems if kind.scoring.by_query else ()
-    gray_scores = cache(partial(on_gray, votes, [system.outputs for system in systems], rankings))
+    gray_scores = Deferred(
+        partial(on_gray, votes, [system.outputs for system in systems], rankings)
+    )
     population = slices.PopulationScorer(reference, kind, plan)
     scores = [
         SystemScore(
@@ -70,9 +78,9 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
             comparison.estimates(own, plan.intervals, plan.seed, plan.progress),
             {"items": len(contest.gold), **coverage},
             comparison,
-            cache(partial(_breakdown, comparison, own, plan, contest.items)),
-            partial(lambda n: gray_scores()[n], n),
-            cache(partial(population.estimates, comparison, own)),
+            Deferred(partial(_breakdown, comparison, own, plan, contest.items)),
+            Deferred(partial(_nth, gray_scores, n)),
+            Deferred(partial(population.estimates, comparison, own)),
         )
         for n, (name, comparison, own, coverage) in enumerate(
             zip(names, comparisons, measures, coverages, strict=True)
@@ -84,10 +92,10 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         contest.items,
         reference.items,
         None if kind.scoring.by_query else reference.scored,
-        cache(partial(_signature, reference, kind, comparisons[0], measures[0], plan)),
-        cache(partial(human_ceiling, votes)),
-        cache(slicer.all),
-        lambda: population.sample_name,
+        Deferred(partial(_signature, reference, kind, comparisons[0], measures[0], plan)),
+        Deferred(partial(human_ceiling, votes)),
+        Deferred(slicer.all),
+        Deferred(lambda: population.sample_name),
     )
     return ScoreResult(
         kind.name,
@@ -99,6 +107,10 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         contest.notices,
         analysis,
     )
+
+
+def _nth(scores: Deferred[Sequence[Estimate | None]], system: int) -> Estimate | None:
+    return scores()[system]
 
 
 def _checked(
@@ -121,7 +133,7 @@ def _breakdown(
     comparison: Comparison, measures: Sequence[str], plan: Plan, items: Items
 ) -> Breakdown | None:
     found = comparison.breakdown(measures, plan.intervals, plan.seed)
-    return replace(found, names=items.ids) if found and found.names is None else found
+    return replace(found, names=list(items.ids)) if found and found.names is None else found
 
 
 def _summary(reference: Reference, kind: Kind) -> ScoredGold:

@@ -1,6 +1,6 @@
-"""Scoring where a row is a vote, and an item has several."""
+"""Scores against the annotators' votes: the human ceiling, and the systems on gray items."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,24 +10,21 @@ from annotool.kinds import Kind
 from annotool.kinds.scoring import Comparison, Contest, Outputs, Scoring
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.deferred import Deferred
 from annotool.model.estimate import Estimate
 from annotool.model.gold import MAJORITY, Rule
-from annotool.model.lazy import LazyList
 from annotool.stats.grouping import renumber
-from annotool.stats.ragged import batches, offsets_of, ranges
-from annotool.stats.scoring.tally import Tally, stacked
-from annotool.workflow.scoring.joining import joined
+from annotool.stats.ragged import offsets_of, ranges
+from annotool.stats.scoring.tally import Tally
+from annotool.workflow.scoring.joining import gold_by_query, joined, system_by_query
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference
-from annotool.workflow.scoring.result import Ceiling, CeilingRow
+from annotool.workflow.scoring.scorecard import Ceiling, CeilingRow
 
-_VOTES_A_BATCH = 20_000
-
-# Past this many votes of "the others", the ceiling is estimated on a random share of the answers.
 # A whole crowd may have answered a control item, and each vote meets all the others.
-_MOST_VOTES_AN_ITEM = 100
-_MOST_ANNOTATORS = 100
-_MOST_WITH_INTERVALS = 12
+_MAX_VOTES_PER_ITEM = 100
+_MAX_ANNOTATORS = 100
+_MAX_WITH_INTERVALS = 12
 
 
 @dataclass(frozen=True)
@@ -62,16 +59,6 @@ def by_item(tally: Tally, items: IntArray, weights: FloatArray | None = None) ->
     return tally.grouped(place, shares if tally.divisible else None)
 
 
-def in_batches(votes: Answers, kind: Kind) -> Iterator[Answers]:
-    """Whole items in their order, each batch with only the values that it has."""
-    if not kind.scoring.independent_rows:
-        yield votes.trimmed()
-        return
-    order, offsets = np.argsort(votes.item, kind="stable"), offsets_of(np.bincount(votes.item))
-    for first, stop in batches(offsets, _VOTES_A_BATCH):
-        yield votes.where(order[offsets[first] : offsets[stop]]).trimmed()
-
-
 def _trimmed(outputs: Outputs) -> Outputs:
     """Without the values that no row has."""
     if not isinstance(outputs.values, list):
@@ -104,11 +91,10 @@ def human_ceiling(scoring: VoteScoring) -> Ceiling | None:
         return CeilingRow(name, count, gold_only, estimate(scoring, rows))
 
     people = int(np.count_nonzero(answers))
-    intervals = scoring.plan.intervals and people <= _MOST_WITH_INTERVALS
+    intervals = scoring.plan.intervals and people <= _MAX_WITH_INTERVALS
     each = replace(scoring, plan=replace(scoring.plan, intervals=intervals))
-    busiest = np.argsort(-answers, kind="stable")[: min(_MOST_ANNOTATORS, people)].tolist()
-    rows = LazyList(
-        len(busiest),
+    busiest = np.argsort(-answers, kind="stable")[: min(_MAX_ANNOTATORS, people)].tolist()
+    rows = Deferred[Sequence[CeilingRow]](
         lambda: [
             row(each, votes.annotators[n], int(answers[n]), np.flatnonzero(annotator == n))
             for n in busiest
@@ -122,7 +108,7 @@ def _overlapping(scoring: VoteScoring, votes: Answers) -> tuple[Answers, bool]:
     """The votes of items that have several, item by item; and whether those were sampled."""
     items, random = scoring.reference.scored_and_gray, np.random.default_rng(scoring.plan.seed)
     given = np.bincount(votes.item, minlength=len(scoring.reference.items))
-    items, counts = random.permutation(items[given[items] > 1]), given.clip(max=_MOST_VOTES_AN_ITEM)
+    items, counts = random.permutation(items[given[items] > 1]), given.clip(max=_MAX_VOTES_PER_ITEM)
     most = scoring.kind.scoring.max_vote_pairs
     kept = items[: 1 + np.searchsorted(np.cumsum(counts[items] * (counts[items] - 1)), most)]
     rows = random.permutation(np.flatnonzero(np.isin(votes.item, kept)))
@@ -166,26 +152,21 @@ def on_gray(
         return [Estimate(None, undefined="the gray items have no votes")] * len(systems)
     if rankings:
         return [_with_gray_documents(scoring, system, votes.trimmed()) for system in rankings]
-    tallies: dict[int, list[Tally]] = {
-        n: [] for n, said in enumerate(systems) if said.answered[votes.item].any()
-    }
-    for batch in in_batches(votes, scoring.kind):
-        wanted = Outputs(batch.values, batch.value)
-        for n, parts in tallies.items():
-            comparison = scoring.compared(facet, batch.item, wanted, systems[n].take(batch.item))
-            parts.append(by_item(comparison.tally(scoring.measure), batch.item))
-    return [
-        scoring.estimate(stacked(tallies.pop(n)), scoring.measure)
-        if n in tallies
-        else Estimate(None, undefined="the system has no predictions for gray items")
-        for n in range(len(systems))
-    ]
+    votes = votes.where(np.argsort(votes.item, kind="stable")).trimmed()
+    wanted = Outputs(votes.values, votes.value)
+
+    def score(said: Outputs) -> Estimate:
+        if not said.answered[votes.item].any():
+            return Estimate(None, undefined="the system has no predictions for gray items")
+        comparison = scoring.compared(facet, votes.item, wanted, said.take(votes.item))
+        per_item = by_item(comparison.tally(scoring.measure), votes.item)
+        return scoring.estimate(per_item, scoring.measure)
+
+    return [score(said) for said in systems]
 
 
 def _with_gray_documents(scoring: VoteScoring, system: Predictions, votes: Answers) -> Estimate:
     """A document has no score apart from its ranking, so the gray ones rejoin that."""
-    from annotool.workflow.scoring.joining import gold_by_query, system_by_query
-
     reference, kind, plan = scoring.reference, scoring.kind, scoring.plan
     gold, voted = reference.rows.outputs, kind.consensus.vote(votes, Rule(MAJORITY))
     value = np.where(voted.value < 0, gold.value, len(gold.values) + voted.value)

@@ -10,7 +10,7 @@ from annotool.model.messages import listed
 from annotool.model.progress import Progress
 from annotool.model.sample import Sample
 
-_MOST_HEADLINES = 7
+_MAX_HEADLINES = 7
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Plan:
             return list(measures[0])
         usual = [name for comparison in comparisons for name in comparison.headline]
         usual.sort(key=lambda name: sum(name not in own for own in measures))
-        return list(dict.fromkeys([*self._lead(kind), *usual]))[:_MOST_HEADLINES]
+        return list(dict.fromkeys([*self._lead(kind), *usual]))[:_MAX_HEADLINES]
 
     def tested(self, headline: Sequence[str]) -> Sequence[str]:
         """The measures asked for by name, or else the one that ranks the systems."""
@@ -61,7 +61,11 @@ class Plan:
 def _measure(name: str, kind: Kind) -> str:
     if (measure := kind.scoring.measure_named(name)) is None:
         raise InputError(
-            f"{name!r} is no measure for the kind {kind.name}. Choose from "
-            f"{listed(kind.scoring.offered, 60)}, or name another kind with --kind."
+            "unknown_measure",
+            "{name!r} is no measure for the kind {kind}. Choose from {offered}, or name another "
+            "kind with {option.kind}.",
+            name=name,
+            kind=kind.name,
+            offered=listed(kind.scoring.offered, 60),
         )
     return measure

@@ -1,6 +1,6 @@
-"""The scores themselves: headline figures, the leaderboard and its tests."""
+"""The sections of a scoring report, each as the blocks that it shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -24,31 +24,31 @@ from annotool.reports.blocks import (
     Table,
 )
 from annotool.stats.scoring.significance import CORRECTION, TEST
-from annotool.workflow.scoring.result import (
+from annotool.workflow.scoring.scorecard import (
     SIGNIFICANCE_LEVEL,
     Ceiling,
     Rows,
-    ScoreResult,
+    Scorecard,
     Slices,
     SystemScore,
 )
 from annotool.workflow.scoring.titles import title_of
 
-_MOST_SYSTEMS_AS_COLUMNS = 4
+_MAX_SYSTEMS_AS_COLUMNS = 4
 _COVERAGE = ("missing", "extra", "duplicate")
 
-_MOST_IN_A_MATRIX = 60
+_MAX_MATRIX_LABELS = 60
 _MAIN = ("support", "precision", "recall", "f1", "f_beta", "overlap_f1", "roc_auc", "pr_auc")
 
-_MOST_POINTS = 500
-_MOST_LINES = 10
+_MAX_POINTS = 500
+_MAX_LINES = 10
 
-_MOST_ROWS = 200
+_MAX_ROWS = 200
 _LONGEST_TEXT = 160
 _WORDS_AROUND = 4
 
 
-def overview(result: ScoreResult) -> list[Block]:
+def overview(result: Scorecard) -> list[Block]:
     first = result.systems[0]
     blocks: list[Block] = []
     caption = first.comparison.caption(result.headline)
@@ -56,7 +56,7 @@ def overview(result: ScoreResult) -> list[Block]:
         caption = f"With 95% intervals. {caption}".strip()
     if len(result.systems) == 1:
         figures = [Figure(title_of(name), first.measures[name]) for name in result.headline]
-        blocks += [Figures(figures), *[Paragraph(caption)] * bool(caption)]
+        blocks += [Figures(figures), *([Paragraph(caption)] if caption else [])]
     else:
         blocks += [_side_by_side(result, "Leaderboard", result.headline, caption), *_tests(result)]
     blocks += [*_population(result), *_coverage(result), *_parts(result, ("wer", "ser"))]
@@ -64,7 +64,7 @@ def overview(result: ScoreResult) -> list[Block]:
     return [*blocks, *_bars(result), Paragraph(result.signature, "Signature", quotable=True)]
 
 
-def every_measure(result: ScoreResult) -> list[Block]:
+def every_measure(result: Scorecard) -> list[Block]:
     systems = result.ranked
     names = dict.fromkeys(name for system in systems for name in system.measures)
     rows: Rows = [[title_of(n), n, *(system.measures.get(n) for system in systems)] for n in names]
@@ -75,12 +75,12 @@ def every_measure(result: ScoreResult) -> list[Block]:
     return [table, *contingencies(result), *_parts(result, others)]
 
 
-def _side_by_side(result: ScoreResult, title: str, measures: Sequence[str], caption: str) -> Table:
+def _side_by_side(result: Scorecard, title: str, measures: Sequence[str], caption: str) -> Table:
     """The best system first, laid out whichever way round keeps the table narrow."""
     systems, titles = result.ranked, list(map(title_of, measures))
     cells = [[system.measures.get(name) for name in measures] for system in systems]
     caption = f"Ranked by {titles[0]}. {caption}".strip()
-    if len(measures) > len(systems) and len(systems) <= _MOST_SYSTEMS_AS_COLUMNS:
+    if len(measures) > len(systems) and len(systems) <= _MAX_SYSTEMS_AS_COLUMNS:
         columns = [f"{rank}. {system.name}" for rank, system in enumerate(systems, 1)]
         rows: Rows = [
             [name, *row] for name, row in zip(titles, zip(*cells, strict=True), strict=True)
@@ -93,7 +93,7 @@ def _side_by_side(result: ScoreResult, title: str, measures: Sequence[str], capt
     return Table(title, ["Rank", "System", *titles], rows, caption, whole=True)
 
 
-def _tests(result: ScoreResult) -> Iterator[Table]:
+def _tests(result: Scorecard) -> Iterator[Table]:
     for measure in dict.fromkeys(test.measure for test in result.comparisons):
         tests = [test for test in result.comparisons if test.measure == measure]
         rows: Rows = [
@@ -115,7 +115,7 @@ def _verdict(significant: bool) -> str:
     return "yes" if significant else "no"
 
 
-def _bars(result: ScoreResult) -> Iterator[Chart]:
+def _bars(result: Scorecard) -> Iterator[Chart]:
     lead = result.headline[0]
     scores = {
         s.name: e for s in result.ranked if (e := s.measures.get(lead)) and e.value is not None
@@ -129,7 +129,7 @@ def _bars(result: ScoreResult) -> Iterator[Chart]:
         yield Chart(f"{title_of(lead)} by system", "bars", "System", title_of(lead), [series])
 
 
-def _population(result: ScoreResult) -> Iterator[Table]:
+def _population(result: Scorecard) -> Iterator[Table]:
     if (sample := result.analysis.sample_name()) is None:
         return
     rows: Rows = [
@@ -147,13 +147,13 @@ def _population(result: ScoreResult) -> Iterator[Table]:
     )
 
 
-def _coverage(result: ScoreResult) -> Iterator[Table]:
+def _coverage(result: Scorecard) -> Iterator[Table]:
     rows: Rows = [[s.name, *(s.counts[name] for name in _COVERAGE)] for s in result.ranked]
     if any(system.counts[name] for system in result.systems for name in _COVERAGE):
         yield Table("Predictions", ["System", *map(title_of, _COVERAGE)], rows)
 
 
-def _parts(result: ScoreResult, measures: Sequence[str]) -> Iterator[Table]:
+def _parts(result: Scorecard, measures: Sequence[str]) -> Iterator[Table]:
     parts = {system.name: system.parts for system in result.ranked}
     first = next(iter(parts.values()))
     for measure in filter(first.__contains__, measures):
@@ -163,7 +163,7 @@ def _parts(result: ScoreResult, measures: Sequence[str]) -> Iterator[Table]:
         yield Table(f"{title_of(measure)}: counts", ["Count", *parts], rows)
 
 
-def breakdowns(result: ScoreResult) -> list[Block]:
+def breakdowns(result: Scorecard) -> list[Block]:
     return [
         _table(result, system, breakdown, "", [name for name in breakdown.columns if name in _MAIN])
         if "support" in breakdown.columns
@@ -173,7 +173,7 @@ def breakdowns(result: ScoreResult) -> list[Block]:
     ]
 
 
-def contingencies(result: ScoreResult) -> Iterator[Table]:
+def contingencies(result: Scorecard) -> Iterator[Table]:
     """What `breakdowns` leaves out of the tables by label."""
     for system in result.ranked:
         if (breakdown := system.breakdown()) and "support" in breakdown.columns:
@@ -183,16 +183,16 @@ def contingencies(result: ScoreResult) -> Iterator[Table]:
             yield _table(result, system, breakdown, "Contingency table", rest)
 
 
-def confusions(result: ScoreResult) -> list[Block]:
+def confusions(result: Scorecard) -> list[Block]:
     return [_confusion(result, s, s.confusion) for s in result.ranked if s.confusion]
 
 
-def heading(result: ScoreResult, system: SystemScore, title: str) -> str:
+def heading(result: Scorecard, system: SystemScore, title: str) -> str:
     return title if len(result.systems) == 1 else f"{system.name}: {title[0].lower()}{title[1:]}"
 
 
 def _table(
-    result: ScoreResult, system: SystemScore, breakdown: Breakdown, title: str, columns: list[str]
+    result: Scorecard, system: SystemScore, breakdown: Breakdown, title: str, columns: list[str]
 ) -> Table:
     def named(position: int, name: str) -> Content | Cell:
         if breakdown.errors is None:
@@ -210,18 +210,12 @@ def _table(
     return Table(title, [breakdown.unit.capitalize(), *map(title_of, columns)], rows)
 
 
-def _confusion(result: ScoreResult, system: SystemScore, confusion: Confusion) -> Block:
+def _confusion(result: Scorecard, system: SystemScore, confusion: Confusion) -> Block:
     labels = confusion.labels
-
-    def behind(gold: int, said: int) -> Selection:
-        description = f"Gold {labels[gold]}, {system.name} {labels[said]}"
-        selection = result.analysis.selection(description, partial(confusion.rows, gold, said))
-        assert selection is not None
-        return selection
-
+    behind = partial(_behind_confusion, result, system.name, confusion)
     in_gold = np.unique(confusion.gold)
     in_either = np.union1d(in_gold, confusion.system)
-    if len(in_either) > _MOST_IN_A_MATRIX:
+    if len(in_either) > _MAX_MATRIX_LABELS:
         rows: Rows = [
             [labels[gold], labels[said], Cell(count, behind(gold, said))]
             for gold, said, count in confusion.commonest()
@@ -236,11 +230,26 @@ def _confusion(result: ScoreResult, system: SystemScore, confusion: Confusion) -
         [labels[n] for n in in_gold],
         [labels[n] for n in in_either],
         confusion.counts()[np.ix_(in_gold, in_either)],
-        lambda row, column: behind(in_gold[row], in_either[column]),
+        partial(_behind_cell, behind, in_gold, in_either),
     )
 
 
-def charts(result: ScoreResult) -> list[Block]:
+def _behind_confusion(
+    result: Scorecard, name: str, confusion: Confusion, gold: int, said: int
+) -> Selection:
+    description = f"Gold {confusion.labels[gold]}, {name} {confusion.labels[said]}"
+    selection = result.analysis.selection(description, partial(confusion.rows, gold, said))
+    assert selection is not None
+    return selection
+
+
+def _behind_cell(
+    behind: Callable[[int, int], Selection], rows: IntArray, columns: IntArray, i: int, j: int
+) -> Selection:
+    return behind(rows[i], columns[j])
+
+
+def charts(result: Scorecard) -> list[Block]:
     """One label's curves show all systems together; several labels' get charts for each system."""
     found = [(system, curves) for system in result.ranked if (curves := system.comparison.curves())]
     if found and all(len(curves) == 1 for _, curves in found):
@@ -249,10 +258,10 @@ def charts(result: ScoreResult) -> list[Block]:
     blocks: list[Block] = []
     for system, curves in found:
         caption = "Each label against the rest."
-        if len(curves) > _MOST_LINES:
-            caption += f" The first {_MOST_LINES} of {len(curves):,} labels are drawn."
-        lines = {curve.label: curve for curve in curves[:_MOST_LINES]}
-        own = f"{system.name}: " * (len(result.systems) > 1)
+        if len(curves) > _MAX_LINES:
+            caption += f" The first {_MAX_LINES} of {len(curves):,} labels are drawn."
+        lines = {curve.label: curve for curve in curves[:_MAX_LINES]}
+        own = f"{system.name}: " if len(result.systems) > 1 else ""
         blocks += _pair(lines, f"{own}ROC curves", f"{own}Precision-recall curves", caption)
     return blocks
 
@@ -269,11 +278,11 @@ def _pair(lines: dict[str, Curves], roc_title: str, pr_title: str, caption: str)
 def _line(name: str, x: FloatArray, y: FloatArray) -> Series:
     """Points at even steps along the curve, so that its steep parts keep their shape."""
     travelled = np.append(0, np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y))))
-    kept = np.unique(np.searchsorted(travelled, np.linspace(0, travelled[-1], _MOST_POINTS)))
+    kept = np.unique(np.searchsorted(travelled, np.linspace(0, travelled[-1], _MAX_POINTS)))
     return Series(name, x[kept].tolist(), y[kept].tolist())
 
 
-def mistakes(result: ScoreResult) -> list[Block]:
+def mistakes(result: Scorecard) -> list[Block]:
     figures, tables = [], []
     for system in result.ranked:
         rows = np.argsort(-system.losses, kind="stable")[: np.count_nonzero(system.losses)]
@@ -287,7 +296,7 @@ def mistakes(result: ScoreResult) -> list[Block]:
     return [Figures(figures), *tables]
 
 
-def differences(result: ScoreResult) -> list[Block]:
+def differences(result: Scorecard) -> list[Block]:
     """Each system beside the next on the leaderboard."""
     summary: Rows = []
     tables: list[Block] = []
@@ -335,9 +344,9 @@ def _stretch(gold: str, system: str) -> str:
 
 
 def _listing(
-    result: ScoreResult, title: str, systems: Sequence[SystemScore], rows: IntArray, caption: str
+    result: Scorecard, title: str, systems: Sequence[SystemScore], rows: IntArray, caption: str
 ) -> Table:
-    analysis, shown = result.analysis, rows[:_MOST_ROWS]
+    analysis, shown = result.analysis, rows[:_MAX_ROWS]
     items = analysis.items.take(shown.tolist())
     kind = kind_named(result.kind)
     with_text = not kind.needs_text and kind.uses_labels and any(item.text for item in items)
@@ -350,18 +359,23 @@ def _listing(
         else:
             cells = list(map(marked, alignments))
         selection = analysis.selection(f"Item {item.id}", partial(np.array, [row]))
-        table.append([Cell(item.id, selection), *cells, *[_shortened(item.text or "")] * with_text])
+        table.append(
+            [
+                Cell(item.id, selection),
+                *cells,
+                *([_shortened(item.text or "")] if with_text else []),
+            ]
+        )
     columns = [result.gold.nouns[0].capitalize(), *(system.name for system in systems)]
     if side_by_side:
         columns.insert(1, "Gold")
     else:
         caption += " {gold -> system} marks a change, {- x} an omission and {+ x} an addition."
-        caption += " A ranking shows as the grades of its first documents." * (
-            analysis.indexes is None
-        )
+        if analysis.indexes is None:
+            caption += " A ranking shows as the grades of its first documents."
     if len(rows) > len(shown):
         caption += f" The first {len(shown)} are listed."
-    return Table(title, columns + ["Text"] * with_text, table, caption)
+    return Table(title, [*columns, "Text"] if with_text else columns, table, caption)
 
 
 def _shortened(text: str) -> str:
@@ -369,7 +383,7 @@ def _shortened(text: str) -> str:
     return line if len(line) <= _LONGEST_TEXT else f"{line[: _LONGEST_TEXT - 3]}..."
 
 
-def caveats_overview(result: ScoreResult) -> list[Block]:
+def caveats_overview(result: Scorecard) -> list[Block]:
     gold, lead, ceiling = result.gold, result.headline[0], result.human_ceiling
     blocks: list[Block] = [Paragraph("No item is gray.")]
     if gold.gray:
@@ -392,14 +406,14 @@ def caveats_overview(result: ScoreResult) -> list[Block]:
     return blocks
 
 
-def slices(result: ScoreResult) -> list[Block]:
+def slices(result: Scorecard) -> list[Block]:
     blocks: list[Block] = [slice_table(result, one) for one in result.analysis.slices()]
     if ceiling := result.human_ceiling:
         blocks.append(_ceiling(ceiling, "Each annotator against the others", whole=True))
     return blocks or [Paragraph("No field divides the items into a few groups.")]
 
 
-def slice_table(result: ScoreResult, slices: Slices) -> Table:
+def slice_table(result: Scorecard, slices: Slices) -> Table:
     rows: Rows = []
     for part in slices.slices:
         description = f"{slices.field}: {part.name}"

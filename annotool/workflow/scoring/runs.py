@@ -29,7 +29,8 @@ from annotool.storage import runs, tasks
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.scoring.inputs import Sides, coerced
 from annotool.workflow.scoring.joining import items_by_order
-from annotool.workflow.scoring.result import Rows, ScoreResult
+from annotool.workflow.scoring.result import ScoreResult
+from annotool.workflow.scoring.scorecard import Rows
 from annotool.workflow.scoring.titles import title_of
 
 if TYPE_CHECKING:

@@ -16,16 +16,15 @@ from annotool.model.gold import MAJORITY, Rule
 from annotool.model.messages import listed
 from annotool.model.sample import Sample
 from annotool.workflow.item_fields import groups_of
-from annotool.workflow.scoring.people import in_batches
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference
-from annotool.workflow.scoring.result import Slice, Slices
+from annotool.workflow.scoring.scorecard import Slice, Slices
 
 AGREEMENT = "agreement"
 
 _LEVELS = ("all agree", "two thirds or more agree", "fewer agree", "one vote or none")
-_MOST_SLICES = 200
-_MOST_UNASKED = 20
+_MAX_SLICES = 200
+_MAX_UNASKED = 20
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Slicer:
         """By agreement, and by each field that has a few values."""
         found = [self._by_agreement()] if self._has_votes else []
         for name, cells in self.reference.scored_items.fields.items():
-            if 1 < len(set(map(str, cells))) <= min(_MOST_UNASKED, len(cells) // 2):
+            if 1 < len(set(map(str, cells))) <= min(_MAX_UNASKED, len(cells) // 2):
                 found.append(self._sliced(name, *groups_of(cells)))
         return found
 
@@ -51,13 +50,25 @@ class Slicer:
         if name not in fields and name == AGREEMENT and self._has_votes:
             return self._by_agreement()
         if name not in fields:
-            known = [*fields, *[AGREEMENT] * self._has_votes]
-            others = f", only {listed(known, 20)}" if known else ""
-            raise InputError(f"The gold's items have no field {name!r}{others}.")
-        names, codes = groups_of(fields[name])
-        if len(names) > _MOST_SLICES:
+            known = [*fields, AGREEMENT] if self._has_votes else list(fields)
+            if not known:
+                raise InputError(
+                    "unknown_field", "The gold's items have no field {name!r}.", name=name
+                )
             raise InputError(
-                f"The field {name!r} has {len(names):,} values, and the most is {_MOST_SLICES}."
+                "unknown_field",
+                "The gold's items have no field {name!r}, only {known}.",
+                name=name,
+                known=listed(known, 20),
+            )
+        names, codes = groups_of(fields[name])
+        if len(names) > _MAX_SLICES:
+            raise InputError(
+                "too_many_slices",
+                "The field {name!r} has {count:,} values, and the limit is {limit}.",
+                name=name,
+                count=len(names),
+                limit=_MAX_SLICES,
             )
         return self._sliced(name, names, codes)
 
@@ -70,10 +81,7 @@ class Slicer:
         votes, scored = self.reference.version.votes, self.reference.scored
         if self.kind.scoring.independent_rows:
             votes = votes.where(np.isin(votes.item, scored))
-        backing = np.zeros(len(self.reference.items))
-        for batch in in_batches(votes, self.kind):
-            consensus = self.kind.consensus.vote(batch, Rule(MAJORITY))
-            backing[batch.item] = consensus.confidence[batch.item]
+        backing = self.kind.consensus.vote(votes.trimmed(), Rule(MAJORITY)).confidence
         alone = np.bincount(votes.item, minlength=len(backing)) < 2
         level = np.select([alone, backing == 1, backing >= 2 / 3], [3, 0, 1], 2)
         return self._sliced(AGREEMENT, _LEVELS, level[scored])

@@ -53,7 +53,7 @@ def test_the_most_confused_labels_with_alpha_if_merged(study):
     assert (first["label"], first["other"], first["count"], second["count"]) == ("a", "b", 4, 2)
     merged = [(item, name, label.replace("b", "a")) for item, name, label in ROWS]
     assert first["merged"].value == approx(alpha_of(merged))
-    assert first.items.find().tolist() == [1, 6]
+    assert first.selection.find().tolist() == [1, 6]
 
 
 def test_the_confusion_matrix_of_two_names_its_axes():
@@ -69,7 +69,7 @@ def test_the_odd_annotator_comes_first_with_their_bias(study):
     assert (cyd["annotator"], cyd["answers"], cyd["bias_label"]) == ("cyd", 7, "b")
     assert (cyd["others"], cyd["bias"]) == approx((4.5 / 7, 2.5 / 7))
     assert cyd["without"].value == approx(alpha_of([row for row in ROWS if row[1] != "cyd"]))
-    assert cyd.items.find().tolist() == [1, 4, 6]
+    assert cyd.selection.find().tolist() == [1, 4, 6]
 
 
 def test_a_harsh_rater_has_a_negative_bias():
@@ -107,7 +107,7 @@ def test_the_gray_zone_stands_beside_the_headline(study):
 def test_by_an_item_field(study):
     rows = by(study.agree(by="Source").diagnosis.fields()["source"], "group")
     assert rows["mail"]["alpha"].value == approx(alpha_of([row for row in ROWS if row[0] >= "i4"]))
-    assert rows["mail"].items.find().tolist() == [4, 6]
+    assert rows["mail"].selection.find().tolist() == [4, 6]
 
 
 def test_over_time_and_by_guidelines(tmp_path):
@@ -144,7 +144,7 @@ def test_a_second_round_is_no_vote_but_gives_intra_annotator_agreement(study):
     assert (before.intra_annotator, result.measures) == (None, before.measures)
     rows = by(result.intra_annotator.rows, "annotator")
     assert [row["percent_agreement"].value for row in rows.values()] == approx([3 / 4, 2 / 3, 1])
-    assert rows["ann"].items.find().tolist() == [4]
+    assert rows["ann"].selection.find().tolist() == [4]
 
 
 def test_boundary_disputes_are_told_from_label_disputes(project):
@@ -162,7 +162,7 @@ def test_boundary_disputes_are_told_from_label_disputes(project):
     found = [result.measures[f"{name}f_measure"].value for name in ("", "overlap_", "token_")]
     assert found == approx([2 / 7, 4 / 7, 4 / 8])
     outcomes = result.diagnosis.confusions()["disputes"]
-    assert [row.items.find().tolist() for row in outcomes] == [[0], [1], [2], [], [2]]
+    assert [row.selection.find().tolist() for row in outcomes] == [[0], [1], [2], [], [2]]
 
 
 def test_items_needed_for_a_narrower_interval():

@@ -9,7 +9,7 @@ from pytest import approx
 import annotool
 from annotool.model.items import Items
 from annotool.stats.agreement import f_measure, span_matches
-from annotool.workflow.agreement import annotators, labels
+from annotool.workflow.agreement import annotators, labels, pairs
 from tests.projects import answers_of, store, task_of
 
 CHOICES = {
@@ -83,16 +83,15 @@ def test_the_size_of_batches_changes_nothing(kind, measures, project, monkeypatc
     def everything():
         result = project.agree(intervals=False, details=True, measures=measures)
         clashes = result.diagnosis.confusions().tables.values()
-        return result.to_json(), [row.items.find().tolist() for t in clashes for row in t.rows]
+        return result.to_json(), [row.selection.find().tolist() for t in clashes for row in t.rows]
 
     whole = everything()
     assert "gold" in whole[0]["diagnosis"]["annotators"]["by_annotator"][0]
     monkeypatch.setattr(f_measure, "_PAIRS_A_BATCH", 17)
     monkeypatch.setattr(span_matches, "_TEXTS_A_READ", 13)
     monkeypatch.setattr(span_matches, "_CHARACTERS_A_BATCH", 60)
-    monkeypatch.setattr(labels, "_MARKS_A_BATCH", 7)
-    monkeypatch.setattr(annotators, "_VOTES_A_BATCH", 20)
-    monkeypatch.setattr(annotators, "_PAIRS_A_BATCH", 30)
+    monkeypatch.setattr(labels, "_MARKS_PER_BATCH", 7)
+    monkeypatch.setattr(pairs, "_BATCH_SIZE", 30)
     assert everything() == whole
 
 
@@ -130,6 +129,6 @@ def test_gamma_gives_up_on_a_control_item_before_it_pairs_the_spans():
 
 
 def test_only_the_worst_of_a_crowd_are_left_out_in_turn(monkeypatch):
-    monkeypatch.setattr(annotators, "_MOST_LEFT_OUT", 5)
+    monkeypatch.setattr(annotators, "_MAX_LEFT_OUT", 5)
     rows = annotool.agree(crowd("category")).diagnosis.annotators()["by_annotator"]
     assert [row["without"] is not None for row in rows] == [True] * 5 + [False] * 7

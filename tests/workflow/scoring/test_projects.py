@@ -56,13 +56,11 @@ def test_a_kept_run_scores_as_it_did_and_the_whole_report_shows(project, kind):
 
 
 @pytest.mark.parametrize("kind", ["spans", "text"])
-def test_gray_items_score_the_same_in_batches(project, monkeypatch, kind):
+def test_every_gray_item_is_scored_against_its_votes(project, kind):
     answers = frozen_study(project, kind)
     if kind == "spans":
         answers["i7"] = [(0, 3, "a label of this item only")]
     whole = project.score(answers, intervals=False).systems[0].on_gray()
-    monkeypatch.setattr("annotool.workflow.scoring.people._VOTES_A_BATCH", 1)
-    assert project.score(answers, intervals=False).systems[0].on_gray() == whole
     assert whole.n == len(GRAY) and whole.value > 0
 
 

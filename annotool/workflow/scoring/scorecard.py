@@ -1,0 +1,213 @@
+"""What scoring found, as data. Its costly parts are worked out when they are wanted."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from annotool.kinds.scoring import Breakdown, Comparison, Confusion
+from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.deferred import Deferred
+from annotool.model.estimate import Estimate
+from annotool.model.items import Item, Items
+from annotool.model.messages import Notice
+from annotool.model.selection import Selection
+from annotool.model.serialising import json_keys
+from annotool.model.task import Task
+from annotool.reports.blocks import Cell, Content
+from annotool.workflow.scoring.titles import merit
+
+Rows = list[list[Content | Cell]]
+
+SIGNIFICANCE_LEVEL = 0.05
+
+_MAX_LABELS_IN_JSON = 300
+
+
+@json_keys("name", "version", "split", "gray", "gray_share", items="count")
+@dataclass(frozen=True)
+class ScoredGold:
+    name: str
+    # How many rows were scored, and what one and several are called.
+    count: int
+    nouns: tuple[str, str]
+    gray: int
+    gray_share: float
+    version: str | None
+    split: str | None
+    has_splits: bool
+
+
+@json_keys("name", "measures", "counts", inline="_reported")
+@dataclass(frozen=True)
+class SystemScore:
+    name: str
+    measures: Mapping[str, Estimate]
+    # Of items, and of missing, extra and duplicate predictions.
+    counts: Mapping[str, int]
+    comparison: Comparison = field(repr=False, compare=False)
+    breakdown: Deferred[Breakdown | None] = field(repr=False, compare=False)
+    # The first measure on the gray items, against their votes.
+    on_gray: Deferred[Estimate | None] = field(repr=False, compare=False)
+    for_population: Deferred[Mapping[str, Estimate]] = field(repr=False, compare=False)
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        return self.comparison.confusion() if self.comparison.has_confusion else None
+
+    @cached_property
+    def losses(self) -> FloatArray:
+        return self.comparison.losses()
+
+    @property
+    def parts(self) -> Mapping[str, Mapping[str, float]]:
+        """The counts that some measures are made of, such as WER's substitutions."""
+        return self.comparison.counts(list(self.measures))
+
+    @property
+    def labels(self) -> dict[str, dict[str, Any]]:
+        """Measures and counts by label. A ranking has them by query."""
+        if (breakdown := self.breakdown()) is None:
+            return {}
+        return {
+            name: {column: cells[row] for column, cells in breakdown.columns.items()}
+            for row, name in enumerate(breakdown.names or ())
+        }
+
+    queries = labels
+
+    @property
+    def _reported(self) -> dict[str, Any]:
+        """The parts of the JSON that not every kind has."""
+        parts: dict[str, Any] = {
+            "parts": self.parts,
+            "gray": self.on_gray(),
+            "population": self.for_population(),
+        }
+        if breakdown := self.breakdown():
+            parts[breakdown.units] = self.labels
+        if (confusion := self.confusion) and len(confusion.labels) <= _MAX_LABELS_IN_JSON:
+            axes = {"rows": "gold", "columns": "system", "labels": confusion.labels}
+            parts["confusion"] = {**axes, "counts": confusion.counts()}
+        return {name: part for name, part in parts.items() if part}
+
+
+@json_keys("measure", "first", "second", "difference", "p", "p_corrected", "significant")
+@dataclass(frozen=True)
+class PairedTest:
+    """`difference` is the first system's score less the second's."""
+
+    measure: str
+    first: str
+    second: str
+    difference: Estimate
+    p: float | None
+    p_corrected: float | None
+
+    @property
+    def significant(self) -> bool:
+        return self.p_corrected is not None and self.p_corrected < SIGNIFICANCE_LEVEL
+
+
+@dataclass(frozen=True)
+class CeilingRow:
+    annotator: str
+    answers: int
+    on_gold: Estimate
+    with_gray: Estimate
+
+
+@json_keys("measure", "overall", "annotators", "annotator_count", "sampled")
+@dataclass(frozen=True)
+class Ceiling:
+    """Each annotator against the others' consensus. `annotators` holds the busiest."""
+
+    measure: str
+    overall: CeilingRow
+    busiest: Deferred[Sequence[CeilingRow]]
+    annotator_count: int
+    # It rests on a random share of the answers.
+    sampled: bool
+
+    @property
+    def annotators(self) -> Sequence[CeilingRow]:
+        return self.busiest()
+
+
+@json_keys("name", "scores", items="size")
+@dataclass(frozen=True)
+class Slice:
+    name: str
+    rows: IntArray
+    # One for each system.
+    scores: Sequence[Estimate]
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+
+@dataclass(frozen=True)
+class Slices:
+    field: str
+    measure: str
+    slices: Sequence[Slice]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What is known of the gold's rows, beyond any one system."""
+
+    task: Task
+    items: Items
+    # Those that selections index, which include the gray ones.
+    all_items: Items
+    # Each row's index among them, in order. None where rows are not items.
+    indexes: IntArray | None
+    signature: Deferred[str]
+    ceiling: Deferred[Ceiling | None]
+    slices: Deferred[Sequence[Slices]]
+    sample_name: Deferred[str | None]
+
+    def selection(self, description: str, rows: Callable[[], IntArray]) -> Selection | None:
+        if self.indexes is None:
+            return None
+        return Selection(description, partial(_indexes_at, self.indexes, rows))
+
+    def row_of(self, item: Item) -> int:
+        """The row of an item that a selection found."""
+        assert self.indexes is not None
+        return int(np.searchsorted(self.indexes, item.index))
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """`systems` are in the order given. The first `headline` measure ranks them."""
+
+    kind: str
+    gold: ScoredGold
+    headline: Sequence[str]
+    systems: Sequence[SystemScore]
+    comparisons: Sequence[PairedTest]
+    by: Slices | None
+    notices: Sequence[Notice]
+    analysis: Analysis = field(repr=False, compare=False)
+
+    @property
+    def signature(self) -> str:
+        return self.analysis.signature()
+
+    @property
+    def human_ceiling(self) -> Ceiling | None:
+        return self.analysis.ceiling()
+
+    @property
+    def ranked(self) -> list[SystemScore]:
+        lead = self.headline[0]
+        return sorted(self.systems, key=lambda system: -merit(lead, system.measures.get(lead)))
+
+
+def _indexes_at(indexes: IntArray, rows: Callable[[], IntArray]) -> IntArray:
+    return indexes[rows()]
