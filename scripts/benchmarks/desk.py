@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +12,17 @@ from annotool import Project
 from annotool.gui import settings
 from annotool.model.answers import Answers
 from annotool.model.items import Items
+from annotool.reports.result import Result
 from annotool.storage import tasks
 from annotool.storage.answer_import import add_answers
 from annotool.storage.items import add_items
 from benchmarks.labels import simulated_study
 from benchmarks.timing import Bench, Row, at_most, python, timed
 
-ANSWERS_AN_ITEM = 5
+ANSWERS_PER_ITEM = 5
 LABELS = ["billing", "delivery", "account", "praise", "other"]
 MESSAGE = "my card was charged twice für die Straße and nobody answers the phone"
 PRESSES = 400
-# Long enough that a background job, which rests for each press, is at work again by the next.
 MILLISECONDS_BETWEEN_PRESSES = 40
 FRAME = 0.016
 
@@ -58,7 +59,7 @@ main()
 def rows(bench: Bench) -> Iterator[Row]:
     os.environ.update(QT_QPA_PLATFORM="offscreen", ANNOTOOL_HOME=str(bench.folder / "home"))
     items = bench.sized(200_000)
-    size = f"{items * ANSWERS_AN_ITEM:,} answers"
+    size = f"{items * ANSWERS_PER_ITEM:,} answers"
     small, large = (_project(bench, name, n) for name, n in (("small", 1000), ("large", items)))
     base = _slowest_press(small, "new")
     for job, busy in (("Key press to next item", False), ("The same while statistics run", True)):
@@ -80,9 +81,9 @@ def _project(bench: Bench, name: str, count: int) -> Path:
     random, path = np.random.default_rng(bench.seed), bench.folder / f"{name}.annotool"
     words = np.array(MESSAGE.split())
     texts = [" ".join(row) for row in random.choice(words, (count, 25)).tolist()]
-    team = ANSWERS_AN_ITEM + 1
+    team = ANSWERS_PER_ITEM + 1
     study = simulated_study(
-        count, len(LABELS), bench.seed, annotators=team, per_item=ANSWERS_AN_ITEM
+        count, len(LABELS), bench.seed, annotators=team, per_item=ANSWERS_PER_ITEM
     )
     with Project.create(path) as project:
         project.setup.add_task("topic", "category", LABELS)
@@ -107,6 +108,7 @@ def _slowest_press(path: Path, annotator: str, *, with_statistics: bool = False)
     from PySide6.QtWidgets import QApplication
 
     from annotool.gui import jobs
+    from annotool.gui.report import ReportView
     from annotool.gui.theme import theme
     from annotool.gui.window import MainWindow
 
@@ -126,11 +128,14 @@ def _slowest_press(path: Path, annotator: str, *, with_statistics: bool = False)
     window.show_project(project, "annotate")
     while window.view.page.desk_view is None:
         idle(20)
-    runner, times, saves, results = jobs.Runner(window), [], [], []
+    times, saves, results = [], [], []
+    # As the Agreement page does when the user leaves it for the desk, with every tab's figures.
+    report = ReportView(window.view.workspace)
+    report.loaded.connect(results.append)
     window.view.workspace.operations.changed.connect(saves.append)
     for press in range(PRESSES):
-        if with_statistics and not runner.busy:
-            runner.start(lambda progress: project.agree(progress=progress), results.append)
+        if with_statistics and jobs.idle():
+            report.compute(partial(Project.agree, details=True), brief=Result.to_json)
         idle(MILLISECONDS_BETWEEN_PRESSES)
         start = time.perf_counter()
         QTest.keyClick(window.windowHandle(), str(press % len(LABELS) + 1))
@@ -138,7 +143,7 @@ def _slowest_press(path: Path, annotator: str, *, with_statistics: bool = False)
             idle(1)
         application.processEvents()
         times.append(time.perf_counter() - start)
-    while runner.busy:
+    while not jobs.idle():
         idle(20)
     assert bool(results) == with_statistics
     window.close()
