@@ -1,5 +1,7 @@
 """The kinds of task, each plugged in once. No other package branches on a kind's name."""
 
+from typing import TYPE_CHECKING
+
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.category import CategoryKind
 from annotool.kinds.multilabel import MultilabelKind
@@ -7,8 +9,13 @@ from annotool.kinds.rating import RatingKind
 from annotool.kinds.relevance import RelevanceKind
 from annotool.kinds.spans import SpansKind
 from annotool.kinds.text import TextKind
+from annotool.model.agreement_settings import Settings
+from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
+
+if TYPE_CHECKING:
+    from annotool.kinds.agreement import Study
 
 __all__ = [
     "CATEGORY",
@@ -21,6 +28,7 @@ __all__ = [
     "Form",
     "Kind",
     "kind_named",
+    "study_of",
 ]
 
 CATEGORY = CategoryKind()
@@ -37,5 +45,18 @@ KINDS: dict[str, Kind] = {
 
 def kind_named(name: str) -> Kind:
     if name not in KINDS:
-        raise InputError(f"There is no kind of task called {name!r}. Choose from {listed(KINDS)}.")
+        raise InputError(
+            "unknown_kind",
+            "There is no kind of task called {name!r}. Choose from {kinds}.",
+            name=name,
+            kinds=listed(KINDS),
+        )
     return KINDS[name]
+
+
+def study_of(answers: Answers, settings: Settings) -> "Study":
+    """The study of the answers' votes, row for row, though a study may recode their values."""
+    kind = kind_named(answers.task.kind)
+    if not kind.levels:
+        settings.refuse_distances(kind.name)
+    return kind.study(answers.votes(), settings)

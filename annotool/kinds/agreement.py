@@ -6,44 +6,52 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cache
-from typing import ClassVar, NamedTuple, Protocol, Self
+from functools import cached_property, partial
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from annotool.kinds import kind_named
+from annotool.kinds.cells import ValueOperations
+from annotool.kinds.measures import MEASURES
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
 from annotool.model.progress import Progress, silent
+from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import Summed, Undefined
+from annotool.stats.item_statistics import SIMPLE, Design, ItemStatistics
 
+# By their keys in `MEASURES`, how to compute some measures. Each may raise `Undefined`.
+Builders = dict[str, Callable[[], ItemStatistics]]
 
-class Agreement(Protocol):
-    def study(self, votes: Answers, settings: Settings) -> Study: ...
+SAMPLED_CHANCE = Notice(
+    "sampled_chance",
+    "There are too many distinct answers to compare every two, so alpha's expected disagreement "
+    "comes from a large, seeded sample of pairs.",
+)
 
 
 @dataclass(frozen=True)
-class Measure:
+class Coefficient:
+    """A measure of agreement on the votes of one study, not yet computed."""
+
     title: str
-    build: Callable[[], Summed]
-    # The variant and the source, as a methods paragraph gives them in brackets.
-    variant: str = ""
+    variant: str
+    build: Callable[[], ItemStatistics]
 
     def estimate(
         self, *, intervals: bool, seed: int, progress: Progress = silent
     ) -> tuple[Estimate, str | None]:
-        """With the method of its interval, where it has one."""
+        """The estimate, and the method of its interval if it has one."""
         try:
-            summed = self.build()
+            statistics = self.build()
         except Undefined as reason:
             return Estimate(None, undefined=str(reason)), None
-        found = summed.estimate(intervals=intervals, seed=seed, progress=progress)
-        return found, None if found.low is None else summed.method
+        found = statistics.estimate(intervals=intervals, seed=seed, progress=progress)
+        return found, None if found.low is None else statistics.method
 
 
 class Marks(NamedTuple):
@@ -66,7 +74,10 @@ class Clashes(NamedTuple):
 
 
 class Study(ABC):
-    """The votes on one task, ready to be measured as a whole or in part."""
+    """The votes on one task, ready to be measured as a whole or in part.
+
+    Whatever follows from the votes is a cached property, so that a part starts afresh.
+    """
 
     # The measure that leads the report, and by which parts of the votes are compared.
     headline: ClassVar[str] = "alpha"
@@ -83,84 +94,122 @@ class Study(ABC):
     points: FloatArray | None = None
     # Told how the slow measures are getting on.
     progress: Progress = staticmethod(silent)
+    # The weights and groups of all of `votes.items`.
+    design: Design = SIMPLE
 
-    def __init__(self, votes: Answers, settings: Settings) -> None:
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
+        self.kind = kind
+        self.votes = votes
         self.settings = settings
-        self._take(votes)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy or a pickle has none of the cached properties, and reports no progress."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name != "progress"
+            and not isinstance(getattr(type(self), name, None), cached_property)
+        }
 
     def on(self, votes: Answers) -> Self:
         """The study of other votes with the same codes, most often some of its own."""
         part = copy(self)
-        part.progress = silent
-        part._take(votes)
+        part.votes = votes
         return part
 
-    def make_room(self) -> None:
-        """Let go of the tables that measures share. They are made again when one is next wanted."""
-        self._take(self.votes)
+    def under(self, design: Design) -> Self:
+        """The study in which every measure heeds the items' weights and groups."""
+        study = copy(self)
+        study.design = design
+        return study
 
-    def _take(self, votes: Answers) -> None:
-        self.votes = votes
-        self.ratings = ratings = Ratings(
-            votes.item, votes.annotator, votes.value, len(votes.annotators), len(votes.values)
-        )
-        self.tables = cache(lambda: PairTables.of(ratings))
+    @cached_property
+    def ratings(self) -> Ratings:
+        votes = self.votes
+        shape = len(votes.annotators), len(votes.values)
+        keep_items = not self.design.is_simple
+        return Ratings(votes.item, votes.annotator, votes.value, *shape, keep_items=keep_items)
+
+    @cached_property
+    def tables(self) -> PairTables:
+        return PairTables.of(self.ratings)
 
     @property
     def team(self) -> IntArray:
         """The annotators who have a vote."""
         return np.flatnonzero(np.bincount(self.ratings.profiles.annotator))
 
-    @abstractmethod
-    def measures(self) -> dict[str, Measure]: ...
+    def measures(self) -> dict[str, Coefficient]:
+        """Every measure on offer, by name."""
+        return self._coefficients(self.builders())
+
+    def label_measures(self, label: int) -> dict[str, Coefficient]:
+        """The measures of one label against all else, the main one first."""
+        return self._coefficients(self.label_builders(label))
 
     @abstractmethod
+    def builders(self) -> Builders:
+        """Of two variants of one measure, the later is offered."""
+
+    def label_builders(self, label: int) -> Builders:
+        return {}
+
     def defaults(self) -> list[str]:
         """The measures that fit these votes."""
+        return list(self.measures())
 
     def pair_measures(self) -> list[str]:
         """The measures for one pair of annotators, the main one first."""
         return [self.headline]
 
-    def label_measures(self, label: int) -> dict[str, Measure]:
-        """The measures of one label against all else, the main one first."""
+    def variant_fields(self) -> Mapping[str, object]:
+        """The settings that the measures' `variant` texts name."""
         return {}
+
+    def measured_items(self, key: str) -> IntArray:
+        """The items that a measure has rows for, in order."""
+        return np.unique(self.votes.item)
 
     @abstractmethod
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
         """How well values agree, from 0 to 1, pair by pair."""
 
     def marks(self) -> Marks:
+        """The labels that each value holds."""
         return Marks(np.empty(0, int), np.empty(0, int))
 
     def clashes(self, first: IntArray, second: IntArray) -> Clashes:
+        """The labels that stand against each other, in each pair of values."""
         return Clashes(*np.empty((3, 0), int))
 
     def merged(self, one: int, other: int) -> Study | None:
         """As if two labels were one; None where that has no meaning."""
-        kind = kind_named(self.votes.task.kind)
         names = {name: name for name in self.labels} | {self.labels[other]: self.labels[one]}
-        values = [kind.relabel(value, names) for value in self.votes.values]
-        return type(self)(self.votes.with_values(values), self.settings)
+        values = [self.kind.relabel(value, names) for value in self.votes.values]
+        study = type(self)(self.kind, self.votes.with_values(values), self.settings)
+        return study.under(self.design)
 
     def remarks(self, found: Mapping[str, Estimate]) -> Iterable[Notice]:
         """What a reader should know of how these estimates were made."""
         return ()
 
+    def labels_used(self) -> list[str]:
+        """The task's labels in their order, and then any other that a value holds."""
+        held = self.kind.labels_among(self.votes.values)
+        return list(dict.fromkeys([*self.votes.task.label_names, *held]))
 
-def study_of(answers: Answers, settings: Settings) -> Study:
-    """Its votes are the answers' own, row for row, though a study may recode their values."""
-    return kind_named(answers.task.kind).agreement.study(answers.votes(), settings)
+    def _coefficients(self, builders: Builders) -> dict[str, Coefficient]:
+        fields = self.variant_fields()
+        return {
+            key.partition(":")[0]: Coefficient(
+                MEASURES[key].title,
+                MEASURES[key].variant.format(**fields),
+                partial(self._built, key, build),
+            )
+            for key, build in builders.items()
+        }
 
-
-def labels_used(votes: Answers) -> list[str]:
-    """The task's labels in their order, and then any other that a value holds."""
-    held = kind_named(votes.task.kind).labels_among(votes.values)
-    return list(dict.fromkeys([*votes.task.label_names, *held]))
-
-
-SAMPLED_CHANCE = Notice(
-    "sampled_chance",
-    "There are too many distinct answers to compare every two, so alpha's expected disagreement "
-    "comes from a large, seeded sample of pairs.",
-)
+    def _built(self, key: str, build: Callable[[], ItemStatistics]) -> ItemStatistics:
+        if self.design.is_simple:
+            return build()
+        return build().under(self.design.take(self.measured_items(key)))

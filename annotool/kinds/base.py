@@ -7,16 +7,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from annotool.model.answers import Answer
+from annotool.model.agreement_settings import Settings
+from annotool.model.answers import Answer, Answers
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
-from annotool.model.messages import listed
+from annotool.model.messages import Message, listed
 from annotool.model.task import Scale, Task
 from annotool.model.values import Value
 
 if TYPE_CHECKING:
-    from annotool.kinds.agreement import Agreement
+    from annotool.kinds.agreement import Study
     from annotool.kinds.consensus import Consensus
     from annotool.kinds.scoring import Scoring
 
@@ -40,7 +41,8 @@ class Form(Enum):
 class Kind(ABC):
     """Reads, checks, compares, aggregates and scores the values of one kind of task.
 
-    The three statistical facets load on first use, so that labelling never waits for them.
+    Its three statistical facets, `study`, `consensus` and `scoring`, load on first use, so that
+    labelling never waits for them.
     """
 
     name: ClassVar[str]
@@ -150,18 +152,23 @@ class Kind(ABC):
         for label in self.labels_in(value):
             if label not in known:
                 raise InputError(
-                    f"{label!r} is not a label of the task {task.name!r}, "
-                    f"whose labels are {listed(known) or 'not yet set'}."
+                    "unknown_label",
+                    "{label!r} is not a label of the task {task!r}, whose labels are {labels}.",
+                    label=label,
+                    task=task.name,
+                    labels=listed(known) or Message("no_labels_yet", "not yet set"),
                 )
         return value
 
-    @property
     @abstractmethod
-    def agreement(self) -> Agreement: ...
+    def study(self, votes: Answers, settings: Settings) -> Study:
+        """The agreement facet, on these votes."""
 
     @property
-    @abstractmethod
-    def consensus(self) -> Consensus: ...
+    def consensus(self) -> Consensus:
+        from annotool.kinds.consensus import Consensus
+
+        return Consensus()
 
     @property
     @abstractmethod

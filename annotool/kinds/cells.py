@@ -1,17 +1,30 @@
-"""Spellings of numbers, labels and lists that several kinds share."""
+"""What the kinds share in handling values: spellings of numbers, labels and lists."""
 
 import json
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Protocol
 
 from annotool.model.errors import InputError
+from annotool.model.task import Task
+from annotool.model.values import Value
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
+class ValueOperations(Protocol):
+    """What a facet may ask of its `Kind`, which it cannot import."""
+
+    def coerce(self, task: Task, raw: Any) -> Value: ...
+
+    def relabel(self, value: Any, names: Mapping[str, str]) -> Value: ...
+
+    def labels_among(self, values: Iterable[Any]) -> list[str]: ...
+
+
 def number_text(number: float) -> str:
-    """
+    """The shortest text that reads back as the number.
+
     >>> number_text(3.0), number_text(0.25)
     ('3', '0.25')
     """
@@ -26,7 +39,7 @@ def label_name(raw: Any) -> str:
         return str(raw) if isinstance(raw, int) else number_text(float(raw))
     if isinstance(raw, bool):
         return str(raw)
-    raise InputError(f"{raw!r} is not a label.")
+    raise InputError("not_a_label", "{value!r} is not a label.", value=raw)
 
 
 def list_cell(entries: Iterable[object]) -> str:
@@ -42,5 +55,7 @@ def entries_of(raw: Any, what: str) -> list[Any]:
     except (ValueError, RecursionError):
         entries = None
     if not isinstance(entries, Iterable) or isinstance(entries, str | Mapping):
-        raise InputError(f"{str(raw)[:80]!r} is not a list of {what}.")
+        raise InputError(
+            "not_a_list", "{value!r} is not a list of {what}.", value=str(raw)[:80], what=what
+        )
     return list(entries)

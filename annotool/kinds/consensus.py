@@ -1,23 +1,24 @@
-"""The facet of a kind that turns votes into one value an item."""
+"""The facet of a kind that turns votes into one value per item."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from annotool.model.answers import Answers
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.gold import NO_VALUE, UNANIMOUS, Rule, reaches
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.gold import UNANIMOUS, Rule, reaches
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
-from annotool.stats.aggregation.voting import Ballots
+from annotool.stats.aggregation.model_selection import likeliest
+from annotool.stats.aggregation.voting import Ballots, plurality
 
 
 @dataclass(frozen=True)
 class Proposals:
-    """The best value for each of `Answers.items`, or NO_VALUE where nobody answered.
+    """The best value for each of `Answers.items`, or MISSING where nobody answered.
 
     Of tied values one is proposed, and the item is flagged.
     """
@@ -36,11 +37,14 @@ class Proposals:
             backed = self.confidence > 0.5
         else:
             backed = reaches(self.confidence, rule.threshold)
-        return backed & ~self.tied & (self.value != NO_VALUE)
+        return backed & ~self.tied & (self.value != MISSING)
 
 
-class Consensus(Protocol):
-    """`votes` is the outcome of `Answers.votes()`. `weigh` needs one at least."""
+class Consensus:
+    """Votes on whole values. A kind whose values have parts or an order overrides that.
+
+    `votes` is the outcome of `Answers.votes()`. `weigh` needs at least one.
+    """
 
     def fitted(self, votes: Answers, rule: Rule) -> Rule:
         """The rule with whatever it leaves to the data filled in."""
@@ -52,6 +56,7 @@ class Consensus(Protocol):
 
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
         """Every annotator counts the same."""
+        return Proposals(votes.values, *plurality(votes.item, votes.value, len(votes.items)))
 
     def weigh(
         self, votes: Answers, rule: Rule, known: Mapping[int, Value], progress: Progress = silent
@@ -61,6 +66,8 @@ class Consensus(Protocol):
         The `known` values, by item, teach that estimate. Their own items are still judged by
         their votes, so that the lead can see what the model would have said.
         """
+        values, choice, known_choice = with_known(votes, known)
+        return Proposals(values, *likeliest(ballots_of(votes), choice, known_choice, progress))
 
 
 def disputed_items(votes: Answers) -> IntArray:
@@ -75,14 +82,14 @@ def ballots_of(votes: Answers) -> Ballots:
 
 
 def with_known(votes: Answers, known: Mapping[int, Value]) -> tuple[list[Any], IntArray, IntArray]:
-    """The values in use, each vote's code among them, and each item's known code or NO_VALUE.
+    """The values in use, each vote's code among them, and each item's known code or MISSING.
 
     The values are sorted, so that no outcome depends on the order in which answers came.
     """
     voted = [votes.values[code] for code in np.flatnonzero(np.bincount(votes.value)).tolist()]
     values: list[Any] = sorted({*voted, *known.values()})
     codes = {value: code for code, value in enumerate(values)}
-    recoded = np.array([codes.get(value, NO_VALUE) for value in votes.values], np.int32)
-    known_code = np.full(len(votes.items), NO_VALUE)
+    recoded = np.array([codes.get(value, MISSING) for value in votes.values], np.int32)
+    known_code = np.full(len(votes.items), MISSING)
     known_code[list(known)] = [codes[value] for value in known.values()]
     return values, recoded[votes.value], known_code

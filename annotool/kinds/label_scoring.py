@@ -3,19 +3,20 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
+from annotool.kinds.measures import Needs, needs
 from annotool.kinds.scoring import Breakdown, Columns, Comparison, Curves, Scores
 from annotool.model.arrays import BoolArray, FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.model.estimate import Estimate
 from annotool.model.task import Label, Task
+from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.scoring.classes import label_measures
-from annotool.stats.scoring.contingency import Contingency, label_tallies
-from annotool.stats.scoring.curves import AREAS, area_tally, curve, separable
-from annotool.stats.scoring.probabilities import cross_entropy_tally
-from annotool.stats.scoring.tally import Tally, undefined_tally
+from annotool.stats.scoring.contingency import Contingency, statistics_by_label
+from annotool.stats.scoring.curves import AREAS, area_statistics, curve, separable
+from annotool.stats.scoring.probabilities import cross_entropy_statistics
 
 RETRIEVAL = ("precision", "recall", "f1")
 AVERAGES = tuple(f"{how}_{name}" for how in ("macro", "micro", "weighted") for name in RETRIEVAL)
@@ -24,6 +25,9 @@ DIAGNOSTIC = ("noise", "silence", "sensitivity", "specificity")
 ENTROPIES = ("cross_entropy", "perplexity")
 VOTE_ENTROPIES = tuple(f"vote_{name}" for name in ENTROPIES)
 FROM_SCORES = (*AREAS, *ENTROPIES, *VOTE_ENTROPIES)
+
+# The family of the measures that follow from the labels given, with no need of scores.
+DECISIONS = "decisions"
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -43,19 +47,20 @@ def for_labels(scores: Scores | None, labels: Sequence[str]) -> Scores | None:
     return Scores(labels, np.column_stack([columns.get(label, absent) for label in labels]))
 
 
-def totals_of(tally: Tally) -> Contingency:
-    return Contingency.of(tally.bootstrap().totals[np.newaxis])
+def totals_of(statistics: ItemStatistics) -> Contingency:
+    return Contingency.of(statistics.totals[np.newaxis])
 
 
 def estimates_by_label(
-    tally: Tally, used: IntArray, beta: float, intervals: bool, seed: int
+    statistics: ItemStatistics, used: IntArray, beta: float, intervals: bool, seed: int
 ) -> dict[str, Sequence[Estimate]]:
     """Precision, recall and F of the labels in use."""
     names = (*RETRIEVAL, "f_beta") if beta != 1 else RETRIEVAL
-    found = [
-        own.estimates(intervals=intervals, seed=seed) for own in label_tallies(tally, used, beta)
+    by_label = [
+        own.estimates(intervals=intervals, seed=seed)
+        for own in statistics_by_label(statistics, used, beta)
     ]
-    return {name: [estimates[name] for estimates in found] for name in names}
+    return {name: [estimates[name] for estimates in by_label] for name in names}
 
 
 class LabelComparison(Comparison):
@@ -63,9 +68,8 @@ class LabelComparison(Comparison):
 
     unit = "label"
 
-    @property
     @abstractmethod
-    def decisions(self) -> Tally:
+    def decisions(self) -> ItemStatistics:
         """The measures of the labels given."""
 
     @property
@@ -74,7 +78,8 @@ class LabelComparison(Comparison):
         """Whether each item has each label in the gold."""
 
     @abstractmethod
-    def errors(self, label: int) -> IntArray: ...
+    def errors(self, label: int) -> IntArray:
+        """The rows on which the system is wrong about the label."""
 
     @property
     def ranked_labels(self) -> IntArray:
@@ -82,22 +87,28 @@ class LabelComparison(Comparison):
         return np.arange(len(self.task.labels))
 
     def distributions(self, by_label: FloatArray) -> FloatArray:
-        """Probabilities of each label, as `cross_entropy_tally` takes them."""
+        """Probabilities of each label, as `cross_entropy_statistics` takes them."""
         return by_label
 
     @property
     def optional_measures(self) -> Sequence[str]:
+        """Those that depend on an option, or on what the two sides hold."""
         names = list(F_BETA) if self.options.beta != 1 else []
         if self.system.scores is not None:
-            names += [*AREAS, *ENTROPIES, *(VOTE_ENTROPIES if self.gold.scores else ())]
+            names += [n for n in FROM_SCORES if self.gold.scores or not needs(n, Needs.VOTES)]
         return names
 
-    def tally(self, measure: str) -> Tally:
-        if measure in AREAS:
-            return self.once(self._tallied_area, measure)
-        if measure in ENTROPIES:
-            return self._entropy
-        return self._vote_entropy if measure in VOTE_ENTROPIES else self.decisions
+    def family(self, measure: str) -> str:
+        if not needs(measure, Needs.SCORES):
+            return DECISIONS
+        return measure.replace("perplexity", "cross_entropy")
+
+    def compute(self, family: str) -> ItemStatistics:
+        if family in AREAS:
+            return self._area(family)
+        if family == DECISIONS:
+            return self.decisions()
+        return self._vote_entropy() if needs(family, Needs.VOTES) else self._entropy()
 
     def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
         options = self.options
@@ -105,28 +116,32 @@ class LabelComparison(Comparison):
         return {"positive": options.positive, "threshold": options.threshold, "beta": beta}
 
     def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown | None:
-        counts = totals_of(self.decisions)
+        decisions = self.statistics("f1")
+        counts = totals_of(decisions)
         used = np.flatnonzero(counts.used[0])
-        right, found, wanted, rejected = (
-            part[0, used] for part in (counts.right, counts.found, counts.wanted, counts.rejected)
+        tp, predicted, gold, tn = (
+            part[0, used] for part in (counts.tp, counts.predicted, counts.gold, counts.tn)
         )
         plain = {name: values[0, used] for name, values in label_measures(counts).items()}
         columns: Columns = {
-            "support": whole_numbers(wanted),
-            **estimates_by_label(self.decisions, used, self.options.beta, intervals, seed),
+            "support": whole_numbers(gold),
+            **estimates_by_label(decisions, used, self.options.beta, intervals, seed),
             "specificity": none_for_nan(plain["specificity"]),
             "noise": none_for_nan(1 - plain["precision"]),
             "silence": none_for_nan(1 - plain["recall"]),
             "sensitivity": none_for_nan(plain["sensitivity"]),
-            "tp": whole_numbers(right),
-            "fp": whole_numbers(found - right),
-            "fn": whole_numbers(wanted - right),
-            "tn": whole_numbers(rejected),
+            "tp": whole_numbers(tp),
+            "fp": whole_numbers(predicted - tp),
+            "fn": whole_numbers(gold - tp),
+            "tn": whole_numbers(tn),
         }
         if self.system.scores is not None:
             columns |= self._areas_by_label(used, self.system.scores.matrix)
         names = [self.task.label_names[label] for label in used]
-        return Breakdown("label", "labels", names, columns, lambda n: self.errors(int(used[n])))
+        return Breakdown("label", "labels", names, columns, partial(self._errors_at, used))
+
+    def _errors_at(self, labels: IntArray, position: int) -> IntArray:
+        return self.errors(int(labels[position]))
 
     def curves(self) -> Sequence[Curves]:
         if (scores := self.system.scores) is None:
@@ -138,32 +153,32 @@ class LabelComparison(Comparison):
         ]
 
     def _areas_by_label(self, used: IntArray, scores: FloatArray) -> Columns:
-        columns = [(self.truth[:, [label]], scores[:, [label]]) for label in used]
-        return {
-            name: none_for_nan(
-                np.array([area_tally(name, *pair).values()[name] for pair in columns])
+        def area(name: str, label: int) -> float:
+            statistics = area_statistics(
+                name, self.truth[:, [label]], scores[:, [label]], self.design
             )
-            for name in AREAS
-        }
+            return statistics.under(self.design).values()[name]
 
-    def _tallied_area(self, name: str) -> Tally:
+        return {name: none_for_nan(np.array([area(name, n) for n in used])) for name in AREAS}
+
+    def _area(self, name: str) -> ItemStatistics:
         if (scores := self.system.scores) is None:
-            return undefined_tally([name], "the system gives no scores", len(self.gold))
+            return undefined_statistics([name], "the system gives no scores", len(self.gold))
         labels = self.ranked_labels
-        return area_tally(name, self.truth[:, labels], scores.matrix[:, labels])
+        return area_statistics(name, self.truth[:, labels], scores.matrix[:, labels], self.design)
 
-    @cached_property
-    def _entropy(self) -> Tally:
+    def _entropy(self) -> ItemStatistics:
         if (scores := self.system.scores) is None:
-            return undefined_tally(ENTROPIES, "the system gives no probabilities", len(self.gold))
-        wanted = self.distributions(self.truth.astype(float))
-        return cross_entropy_tally(wanted, self.distributions(scores.matrix))
+            return undefined_statistics(
+                ENTROPIES, "the system gives no probabilities", len(self.gold)
+            )
+        gold = self.distributions(self.truth.astype(float))
+        return cross_entropy_statistics(gold, self.distributions(scores.matrix))
 
-    @cached_property
-    def _vote_entropy(self) -> Tally:
+    def _vote_entropy(self) -> ItemStatistics:
         votes, scores = self.gold.scores, self.system.scores
         if votes is None or scores is None:
             reason = "it needs the annotators' votes and the system's probabilities"
-            return undefined_tally(VOTE_ENTROPIES, reason, len(self.gold))
-        wanted = np.nan_to_num(self.distributions(votes.matrix))
-        return cross_entropy_tally(wanted, self.distributions(scores.matrix), "vote_")
+            return undefined_statistics(VOTE_ENTROPIES, reason, len(self.gold))
+        gold = np.nan_to_num(self.distributions(votes.matrix))
+        return cross_entropy_statistics(gold, self.distributions(scores.matrix), "vote_")

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from annotool.kinds import kind_named
-from annotool.model.arrays import MISSING as MISSING
+from annotool.kinds.cells import ValueOperations
+from annotool.model.arrays import MISSING as MISSING  # TRANSITIONAL
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
@@ -21,7 +21,7 @@ from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
-from annotool.stats.scoring.tally import Tally
+from annotool.stats.item_statistics import SIMPLE, Design, ItemStatistics
 
 if TYPE_CHECKING:
     import polars as pl
@@ -63,20 +63,27 @@ class ScoreOptions:
     def __post_init__(self) -> None:
         if self.tokenize not in (None, *TOKENIZERS):
             raise InputError(
-                f"There is no tokenizer {self.tokenize!r}. Choose from {listed(TOKENIZERS)}."
+                "unknown_tokenizer",
+                "There is no tokenizer {name!r}. Choose from {names}.",
+                name=self.tokenize,
+                names=listed(TOKENIZERS),
             )
         if not 0 < self.beta <= 1000:
-            raise InputError("Beta has to be above 0, and at most 1000.")
+            raise InputError("bad_beta", "Beta has to be above 0, and at most 1000.")
         if len(self.slot_costs) != 3 or not all(0 <= cost <= 2 for cost in self.slot_costs):
             raise InputError(
+                "bad_slot_costs",
                 "The slot costs are three numbers from 0 to 2: for a wrong type, for wrong "
-                "boundaries, and for both."
+                "boundaries, and for both.",
             )
 
 
 @dataclass(frozen=True)
 class Scores:
-    """A row an item and a column a label, with NaN for none. A lone column may name no label."""
+    """One row per item and one column per label, with NaN for none.
+
+    A lone column may name no label.
+    """
 
     labels: Sequence[str] | None
     matrix: FloatArray
@@ -249,12 +256,14 @@ class Curves:
 
 @dataclass(frozen=True)
 class Comparison(ABC):
-    """`gold` and `system` have the same rows, and are as a facet's `prepare` left them."""
+    """One system beside the gold. Both have the same rows, as `Scoring.prepare` left them."""
 
     task: Task
     gold: Outputs
     system: Outputs
     options: ScoreOptions
+    # The weights and groups of the rows.
+    design: Design = SIMPLE
 
     # What `breakdown` has a row for, where there is one.
     unit: ClassVar[str | None] = None
@@ -269,9 +278,13 @@ class Comparison(ABC):
     def headline(self) -> Sequence[str]:
         """The few to show first. Systems are ranked by the first of them."""
 
+    def family(self, measure: str) -> str:
+        """A name for all the measures that are computed together with this one."""
+        return measure
+
     @abstractmethod
-    def tally(self, measure: str) -> Tally:
-        """The same object for every measure of one family."""
+    def compute(self, family: str) -> ItemStatistics:
+        """The statistics of each row. Only those that are not `divisible` heed the design."""
 
     @abstractmethod
     def losses(self) -> FloatArray:
@@ -310,46 +323,55 @@ class Comparison(ABC):
     def curves(self) -> Sequence[Curves]:
         return ()
 
-    def once(self, tallied: Callable[[str], Tally], family: str) -> Tally:
-        """`functools.cache` on a method would keep the comparison alive in a cycle."""
-        if family not in self._tallies:
-            self._tallies[family] = tallied(family)
-        return self._tallies[family]
+    def by_row(self, measure: str) -> ItemStatistics:
+        """The statistics of each row, before weights and groups."""
+        family = self.family(measure)
+        if family not in self._computed:
+            self._computed[family] = self.compute(family)
+        return self._computed[family]
 
-    @cached_property
-    def _tallies(self) -> dict[str, Tally]:
-        return {}
+    def statistics(self, measure: str) -> ItemStatistics:
+        """The statistics to estimate a measure from, or to test it on."""
+        return self.by_row(measure).under(self.design)
 
-    def tally_of(self, rows: IntArray, measure: str) -> Tally:
-        """For some of the rows."""
-        if (tally := self.tally(measure)).divisible:
-            return tally.take(rows)
-        return replace(self, gold=self.gold.take(rows), system=self.system.take(rows)).tally(
-            measure
+    def statistics_of(self, rows: IntArray, measure: str) -> ItemStatistics:
+        """`statistics` for some of the rows."""
+        design = self.design.take(rows)
+        if (whole := self.by_row(measure)).divisible:
+            return whole.take(rows).under(design)
+        part = replace(
+            self, gold=self.gold.take(rows), system=self.system.take(rows), design=design
         )
+        return part.statistics(measure)
+
+    def under(self, design: Design) -> Self:
+        """The comparison in which every measure heeds the rows' weights and groups."""
+        other = replace(self, design=design)
+        other._computed.update({name: own for name, own in self._computed.items() if own.divisible})
+        return other
 
     def estimates(
-        self,
-        measures: Sequence[str],
-        intervals: bool,
-        seed: int,
-        progress: Progress = silent,
-        weights: FloatArray | None = None,
+        self, measures: Sequence[str], intervals: bool, seed: int, progress: Progress = silent
     ) -> dict[str, Estimate]:
-        by_family: dict[Tally, dict[str, Estimate]] = {}
-        found = {}
+        by_family: dict[str, dict[str, Estimate]] = {}
         for done, measure in enumerate(measures):
             progress("Scoring", done, len(measures))
-            tally = self.tally(measure)
-            if tally not in by_family:
-                counted = tally if weights is None else tally.weighted(weights)
-                by_family[tally] = counted.estimates(intervals=intervals, seed=seed)
-            found[measure] = by_family[tally][measure]
-        return found
+            if (family := self.family(measure)) not in by_family:
+                statistics = self.statistics(measure)
+                by_family[family] = statistics.estimates(intervals=intervals, seed=seed)
+        return {measure: by_family[self.family(measure)][measure] for measure in measures}
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle has only the fields. What was computed from them is computed again."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def _computed(self) -> dict[str, ItemStatistics]:
+        return {}
 
 
 @dataclass(frozen=True)
-class Contest:
+class ScoringInput:
     """The gold and the systems, with one row for each of the gold's items."""
 
     task: Task
@@ -359,9 +381,15 @@ class Contest:
     systems: Sequence[Outputs]
     names: Sequence[str]
     notices: Sequence[Notice] = ()
+    design: Design = SIMPLE
 
 
+@dataclass(frozen=True)
 class Scoring:
+    """Reads the outputs of one kind, and makes the comparisons."""
+
+    kind: ValueOperations
+
     comparison: ClassVar[type[Comparison]]
     # Every measure that can be asked for, with K for any cut-off.
     offered: ClassVar[Sequence[str]]
@@ -388,11 +416,11 @@ class Scoring:
 
     def coerce(self, task: Task, raw: Any) -> Any:
         """A cell or a Python value, as this facet takes it."""
-        return kind_named(task.kind).coerce(task, raw)
+        return self.kind.coerce(task, raw)
 
-    def prepare(self, contest: Contest) -> Contest:
+    def prepare(self, inputs: ScoringInput) -> ScoringInput:
         """Bring all sides into one form, such as one coding of the labels."""
-        return contest
+        return inputs
 
     def takes(self, outputs: Outputs) -> bool:
         """Whether the outputs can be scored as they are, with no `coerce` of each value."""
@@ -411,9 +439,9 @@ class Scoring:
         """The facet that scores one annotator's answer to one item."""
         return self
 
-    def compare(self, contest: Contest) -> list[Comparison]:
-        """One comparison for each system of a prepared contest."""
+    def compare(self, inputs: ScoringInput) -> list[Comparison]:
+        """One comparison for each system of a prepared input."""
         return [
-            self.comparison(contest.task, contest.gold, system, contest.options)
-            for system in contest.systems
+            self.comparison(inputs.task, inputs.gold, system, inputs.options, inputs.design)
+            for system in inputs.systems
         ]

@@ -30,19 +30,29 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.level not in (None, *LEVELS):
-            raise InputError(f"There is no level {self.level!r}. Choose from {listed(LEVELS)}.")
+            raise InputError(
+                "unknown_level",
+                "There is no level {level!r}. Choose from {levels}.",
+                level=self.level,
+                levels=listed(LEVELS),
+            )
         if self.level is not None and self.distances is not None:
             raise InputError(
-                "Give either a level or distances: each says how far apart labels are."
+                "level_and_distances",
+                "Give either a level or distances: each says how far apart labels are.",
             )
         if not (0 < self.gamma_alpha < inf and 0 <= self.gamma_beta < inf):
-            raise InputError("Gamma's alpha must be above 0, and its beta at least 0.")
+            raise InputError(
+                "bad_gamma_weights", "Gamma's alpha must be above 0, and its beta at least 0."
+            )
         if self.gamma_samples is not None and self.gamma_samples < 1:
-            raise InputError("Gamma needs at least one sample.")
+            raise InputError("bad_gamma_samples", "Gamma needs at least one sample.")
 
     def refuse_distances(self, kind: str) -> None:
         """For the kinds whose values have a distance of their own."""
         if self.distances is not None or self.level not in (None, "nominal"):
             raise InputError(
-                f"A level or distances apply to one label or rating an item, not to a {kind} task."
+                "distances_not_used",
+                "A level or distances apply to one label or rating per item, not to a {kind} task.",
+                kind=kind,
             )

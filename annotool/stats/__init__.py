@@ -1,1 +1,1 @@
-"""Statistics: arrays in, numbers out."""
+"""Matrix: arrays in, numbers out."""

@@ -50,6 +50,16 @@ def distinct_pairs(first: IntArray, second: IntArray) -> tuple[IntArray, IntArra
     return ones.astype(first.dtype), others.astype(second.dtype), place.astype(np.int32, copy=False)
 
 
+def pair_patterns(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray, IntArray]:
+    """The distinct pairs of two columns of codes that may be MISSING, and each row's place.
+
+    >>> [part.tolist() for part in pair_patterns(np.array([1, 0, 1]), np.array([-1, 0, -1]))]
+    [[0, 1], [0, -1], [1, 0, 1]]
+    """
+    ones, others, place = distinct_pairs(*(np.add(c, 1, dtype=np.int64) for c in (first, second)))
+    return ones - 1, others - 1, place
+
+
 def count_combinations(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray, IntArray]:
     """The distinct rows of two columns of codes, in order, and how often each occurs.
 
@@ -62,15 +72,19 @@ def count_combinations(first: IntArray, second: IntArray) -> tuple[IntArray, Int
 
 
 def sums_by(group: IntArray, amounts: FloatArray | BoolArray, groups: int = 0) -> FloatArray:
-    """
+    """The sum of the amounts in each group.
+
     >>> sums_by(np.array([0, 2, 2]), np.array([1.0, 2.0, 3.0]), 4).tolist()
     [1.0, 0.0, 5.0, 0.0]
     """
     return np.bincount(group, amounts, groups).astype(float, copy=False)
 
 
-def pairs_in_batches(group: IntArray) -> Iterator[tuple[IntArray, IntArray]]:
-    """The positions of every two rows of one group, the earlier first. `group` is sorted."""
+def pairs_by_gap(group: IntArray) -> Iterator[tuple[IntArray, IntArray]]:
+    """The positions of every two rows of one group, the earlier first. `group` is sorted.
+
+    Neighbours come first, then rows that are two apart, and so on: no position repeats in a step.
+    """
     first = np.flatnonzero(group[:-1] == group[1:]).astype(np.int32)
     gap = 1
     while len(first):
@@ -81,7 +95,7 @@ def pairs_in_batches(group: IntArray) -> Iterator[tuple[IntArray, IntArray]]:
 
 
 def pairs_within(group: IntArray) -> tuple[IntArray, IntArray]:
-    """All of `pairs_in_batches` at once, in order.
+    """All of `pairs_by_gap` at once, in order.
 
     >>> [rows.tolist() for rows in pairs_within(np.array([0, 0, 0, 1]))]
     [[0, 0, 1], [1, 2, 2]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
 Matrix: TypeAlias = "NDArray[Any] | csr_array"
 
-_MOST_DENSE_CELLS = 300_000
+_MAX_DENSE_CELLS = 300_000
+MAX_DENSE_TABLE_CELLS = 2_000_000
 
 
 def tabulate(
@@ -23,12 +25,12 @@ def tabulate(
     columns: IntArray,
     amounts: NDArray[Any] | float,
     shape: tuple[int, int],
-    most_dense: int = _MOST_DENSE_CELLS,
+    max_dense: int = _MAX_DENSE_CELLS,
 ) -> Matrix:
     """A matrix of the amounts, summed where they meet."""
     entries = np.full(rows.shape, amounts, float)
     height, width = shape
-    if height * width <= most_dense:
+    if height * width <= max_dense:
         cells = rows.astype(np.intp) * width + columns
         return np.bincount(cells, entries, height * width).astype(float, copy=False).reshape(shape)
     from scipy.sparse import csr_array
@@ -50,7 +52,7 @@ def in_blocks(
     block: IntArray,
     amounts: NDArray[Any],
     blocks: int,
-    most_dense: int = _MOST_DENSE_CELLS,
+    max_dense: int = _MAX_DENSE_CELLS,
 ) -> Matrix:
     """Each row of `amounts` in its own block of columns. `offsets` says which go in which row.
 
@@ -66,8 +68,8 @@ def in_blocks(
         columns *= width
         for n in range(1, width):
             columns[n::width] += n
-    if shape[0] * shape[1] <= most_dense:
-        return tabulate(owners(offsets * width), columns, amounts.ravel(), shape, most_dense)
+    if shape[0] * shape[1] <= max_dense:
+        return tabulate(owners(offsets * width), columns, amounts.ravel(), shape, max_dense)
     from scipy.sparse import csr_array
 
     entries = np.ascontiguousarray(amounts, dtype=float).ravel()
@@ -82,3 +84,18 @@ def beside(*parts: Matrix) -> Matrix:
     from scipy.sparse import csr_array, hstack
 
     return hstack([csr_array(block) for block in blocks], format="csr")
+
+
+def summed_table(
+    entries: Sequence[tuple[IntArray, IntArray | int, NDArray[Any] | float]], shape: tuple[int, int]
+) -> Matrix:
+    """A table of the sums of (rows, columns, amounts), kept sparse where it would be large."""
+    rows, columns, amounts = [], [], []
+    for entry in entries:
+        row, column, amount = np.broadcast_arrays(*entry)
+        filled = slice(None) if amount.all() else np.flatnonzero(amount)
+        rows.append(row[filled])
+        columns.append(column[filled])
+        amounts.append(amount[filled])
+    row, column = (np.concatenate(part, dtype=np.int32) for part in (rows, columns))
+    return tabulate(row, column, np.concatenate(amounts), shape, MAX_DENSE_TABLE_CELLS)

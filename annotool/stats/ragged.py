@@ -9,7 +9,8 @@ from annotool.model.arrays import IntArray
 
 
 def offsets_of(lengths: IntArray | Sequence[int]) -> IntArray:
-    """
+    """Where each row begins, and where the last one ends.
+
     >>> offsets_of([2, 0, 3]).tolist()
     [0, 2, 2, 5]
     """

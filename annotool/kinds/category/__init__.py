@@ -1,18 +1,20 @@
-"""One label an item."""
+"""One label per item."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import label_name
-from annotool.model.agreement_settings import LEVELS
+from annotool.kinds.measures import Needs, needs
+from annotool.model.agreement_settings import LEVELS, Settings
+from annotool.model.answers import Answers
 from annotool.model.task import Task
 
 if TYPE_CHECKING:
-    from annotool.kinds.agreement import Agreement
-    from annotool.kinds.consensus import Consensus
+    from annotool.kinds.agreement import Study
     from annotool.kinds.scoring import Scoring
 
 
@@ -46,20 +48,20 @@ class CategoryKind(Kind):
         """All of a value differs, so nothing need stand out."""
         return set()
 
-    @property
-    def agreement(self) -> Agreement:
-        from annotool.kinds.category.agreement import CategoryAgreement
+    def study(self, votes: Answers, settings: Settings) -> Study:
+        """Labels are read as ratings where the level or a measure calls for their order."""
+        from annotool.kinds.label_agreement import LabelStudy
+        from annotool.kinds.rating.agreement import RatingStudy
 
-        return CategoryAgreement()
-
-    @property
-    def consensus(self) -> Consensus:
-        from annotool.kinds.category.consensus import CategoryConsensus
-
-        return CategoryConsensus()
+        needs_order = settings.distances is None and any(
+            needs(name, Needs.ORDER) for name in settings.measures or ()
+        )
+        if settings.level in (None, "nominal") and not needs_order:
+            return LabelStudy(self, votes, settings)
+        return RatingStudy(self, votes, replace(settings, level=settings.level or "nominal"))
 
     @property
     def scoring(self) -> Scoring:
         from annotool.kinds.category.scoring import CategoryScoring
 
-        return CategoryScoring()
+        return CategoryScoring(self)

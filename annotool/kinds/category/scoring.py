@@ -1,4 +1,4 @@
-"""Scoring one label an item."""
+"""Scoring one label per item."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +9,7 @@ import numpy as np
 from annotool.kinds.cells import label_name
 from annotool.kinds.label_scoring import (
     AVERAGES,
+    DECISIONS,
     DEFAULT_THRESHOLD,
     DIAGNOSTIC,
     F_BETA,
@@ -19,23 +20,22 @@ from annotool.kinds.label_scoring import (
     with_labels,
 )
 from annotool.kinds.scoring import (
-    MISSING,
     NO_PREDICTION,
     Alignment,
     Breakdown,
     Confusion,
-    Contest,
     Outputs,
     ScoreOptions,
     Scores,
     Scoring,
+    ScoringInput,
 )
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, listed
-from annotool.stats.scoring.classes import class_tally
+from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
+from annotool.stats.scoring.classes import class_statistics
 from annotool.stats.scoring.curves import AREAS
-from annotool.stats.scoring.tally import Tally, undefined_tally
 
 _AFFIRMATIONS = (
     ({"1", "+1"}, {"0", "-1"}),
@@ -50,15 +50,20 @@ _NEGATIONS = [f"{word}{joint}" for word in ("not", "non", "no") for joint in (""
 _FROM_LABELS = ("accuracy", "error_rate", *RETRIEVAL, *DIAGNOSTIC, *AVERAGES, "mcc", "cohen_kappa")
 
 
-def positive_label(contest: Contest, labels: Sequence[str]) -> str | None:
+def positive_label(inputs: ScoringInput, labels: Sequence[str]) -> str | None:
     """The one asked for or, of two labels, the one that plainly means yes."""
-    if contest.options.positive is not None:
-        asked = label_name(contest.options.positive)
+    if inputs.options.positive is not None:
+        asked = label_name(inputs.options.positive)
         fitting = [asked] if asked in labels else [n for n in labels if n.lower() == asked.lower()]
         if not fitting:
-            raise InputError(f"The positive label {asked!r} is none of {listed(labels)}.")
+            raise InputError(
+                "unknown_positive_label",
+                "The positive label {label!r} is none of {labels}.",
+                label=asked,
+                labels=listed(labels),
+            )
         return fitting[0]
-    pair = set(contest.task.label_names or contest.gold.values)
+    pair = set(inputs.task.label_names or inputs.gold.values)
     pair = pair if len(pair) > 1 else set(labels)
     if len(pair) != 2:
         return None
@@ -105,19 +110,24 @@ def _from_one_score(
     about = scores.labels[0] if scores.labels else options.positive
     others = {labels[code] for code in np.unique(gold.value)} if len(labels) > 2 else set(labels)
     if about is None or len(others - {about}) != 1:
-        cause = (
-            "one score an item has to be about one of two labels. Name that label with "
-            "--positive, or give a column of scores for each label."
+        unused = Notice(
+            "score_unused",
+            "{name}: one score per item has to be about one of two labels. Name that label with "
+            "{option.positive}, or give a column of scores for each label.",
+            name=name,
         )
         if not labelled:
-            raise InputError(f"{name}: {cause}")
-        return replace(system, scores=None), Notice("score_unused", f"{name}: {cause}")
+            raise InputError(unused)
+        return replace(system, scores=None), unused
     yes, no = labels.index(about), labels.index((others - {about}).pop())
     notice = None
     if labelled and not scores.labels and _is_confidence(score, system.value == yes):
         score = np.where(system.value == yes, score, 1 - score)
-        message = f"{name}: the score was read as the probability of the label beside it."
-        notice = Notice("score_is_confidence", message)
+        notice = Notice(
+            "score_is_confidence",
+            "{name}: the score was read as the probability of the label beside it.",
+            name=name,
+        )
     columns = {yes: score, no: 1 - score}
     matrix = np.stack([columns.get(label, 0 * score) for label in range(len(labels))]).T
     system = replace(system, scores=Scores(labels, matrix))
@@ -152,19 +162,18 @@ class CategoryComparison(LabelComparison):
             return ["accuracy", "macro_f1", "macro_precision", "macro_recall", "mcc", *areas]
         return ["accuracy", "f1", "precision", "recall", "specificity", "mcc", *areas]
 
-    def tally(self, measure: str) -> Tally:
-        if self._only_ranks and measure not in FROM_SCORES:
-            reason = "the scores are not probabilities, so labels need a --threshold"
-            return undefined_tally([measure], reason, len(self.gold))
-        return super().tally(measure)
+    def compute(self, family: str) -> ItemStatistics:
+        if self._only_ranks and family == DECISIONS:
+            reason = "the scores are not probabilities, so labels need a threshold"
+            return undefined_statistics([*_FROM_LABELS, *F_BETA], reason, len(self.gold))
+        return super().compute(family)
 
     def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown | None:
         return None if self._only_ranks else super().breakdown(measures, intervals, seed)
 
-    @cached_property
-    def decisions(self) -> Tally:
+    def decisions(self) -> ItemStatistics:
         gold, system, labels = self.gold.value, self.system.value, len(self.task.labels)
-        return class_tally(gold, system, labels, self._positive, self.options.beta)
+        return class_statistics(gold, system, labels, self._positive, self.options.beta)
 
     @cached_property
     def truth(self) -> BoolArray:
@@ -219,26 +228,26 @@ class CategoryScoring(Scoring):
     max_vote_pairs = 400_000
     missing_rule = "Each counts as the wrong label that costs a measure most"
 
-    def prepare(self, contest: Contest) -> Contest:
-        sides = [contest.gold, *contest.systems]
+    def prepare(self, inputs: ScoringInput) -> ScoringInput:
+        sides = [inputs.gold, *inputs.systems]
         scored = [side.scores.labels or () for side in sides if side.scores]
         found = {name for part in (*(side.values for side in sides), *scored) for name in part}
         # A lone score is about 1 against 0, even where the gold has only one of them.
         if () in scored and found < {"0", "1"}:
             found = {"0", "1"}
-        task = with_labels(contest.task, found)
+        task = with_labels(inputs.task, found)
         labels, code = task.label_names, {name: n for n, name in enumerate(task.label_names)}
 
         def recoded(side: Outputs) -> Outputs:
             return side.recoded(labels, [code[label] for label in side.values])
 
-        options = replace(contest.options, positive=positive_label(contest, labels))
-        gold = replace(recoded(contest.gold), scores=for_labels(contest.gold.scores, labels))
-        systems, notices = [], list(contest.notices)
-        for name, system in zip(contest.names, contest.systems, strict=True):
+        options = replace(inputs.options, positive=positive_label(inputs, labels))
+        gold = replace(recoded(inputs.gold), scores=for_labels(inputs.gold.scores, labels))
+        systems, notices = [], list(inputs.notices)
+        for name, system in zip(inputs.names, inputs.systems, strict=True):
             outputs, notice = predictions(name, recoded(system), gold, options)
             systems.append(outputs)
             notices += [notice] if notice else []
         return replace(
-            contest, task=task, options=options, gold=gold, systems=systems, notices=notices
+            inputs, task=task, options=options, gold=gold, systems=systems, notices=notices
         )

@@ -1,4 +1,4 @@
-"""Any number of labels an item."""
+"""Any number of labels per item."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, label_name, list_cell
+from annotool.model.agreement_settings import Settings
+from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.task import Task
 from annotool.model.values import LabelSet
 
 if TYPE_CHECKING:
-    from annotool.kinds.agreement import Agreement
+    from annotool.kinds.agreement import Study
     from annotool.kinds.consensus import Consensus
     from annotool.kinds.scoring import Scoring
 
@@ -52,11 +54,10 @@ class MultilabelKind(Kind):
     def describe(self, value: LabelSet, text: str | None = None) -> str:
         return ", ".join(value) or "none of the labels"
 
-    @property
-    def agreement(self) -> Agreement:
-        from annotool.kinds.multilabel.agreement import MultilabelAgreement
+    def study(self, votes: Answers, settings: Settings) -> Study:
+        from annotool.kinds.multilabel.agreement import MultilabelStudy
 
-        return MultilabelAgreement()
+        return MultilabelStudy(self, votes, settings)
 
     @property
     def consensus(self) -> Consensus:
@@ -68,7 +69,7 @@ class MultilabelKind(Kind):
     def scoring(self) -> Scoring:
         from annotool.kinds.multilabel.scoring import MultilabelScoring
 
-        return MultilabelScoring()
+        return MultilabelScoring(self)
 
 
 def _split(cell: str) -> list[Any]:

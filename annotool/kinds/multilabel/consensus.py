@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from annotool.kinds import MULTILABEL
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of, with_known
 from annotool.model.answers import Answers
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.gold import NO_VALUE, Rule
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.gold import Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.aggregation import parts
@@ -17,12 +16,12 @@ from annotool.stats.aggregation.voting import Ballots
 from annotool.stats.ragged import offsets_of
 
 # Past this, most labels are too rare to have a model each, and fitting those takes minutes.
-_MOST_LABELS_APART = 100
+_MAX_LABELS_APART = 100
 
 
 class MultilabelConsensus(Consensus):
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
-        ballots, labels = ballots_of(votes), sorted(MULTILABEL.labels_among(votes.values))
+        ballots, labels = ballots_of(votes), (_labels_in(votes.values))
         ticked = _ticked(votes, ballots, labels)
         share = ticked.vote_shares(ballots)
         confidence = parts.weakest(ballots, ticked.item, np.maximum(share, 1 - share))
@@ -31,8 +30,8 @@ class MultilabelConsensus(Consensus):
     def weigh(
         self, votes: Answers, rule: Rule, known: Mapping[int, Value], progress: Progress = silent
     ) -> Proposals:
-        labels = sorted(MULTILABEL.labels_among(votes.values))
-        if len(labels) > _MOST_LABELS_APART:
+        labels = _labels_in(votes.values)
+        if len(labels) > _MAX_LABELS_APART:
             return _weighed_together(votes, labels, known, progress)
         return _weighed_apart(votes, known, progress)
 
@@ -40,13 +39,13 @@ class MultilabelConsensus(Consensus):
 def _weighed_apart(votes: Answers, known: Mapping[int, Value], progress: Progress) -> Proposals:
     """Each label has its own model, as an annotator may be good at one and poor at another."""
     sets, value, known_value = with_known(votes, known)
-    ballots, labels = ballots_of(votes), sorted(MULTILABEL.labels_among(sets))
+    ballots, labels = ballots_of(votes), (_labels_in(sets))
     answered, every = ballots.votes > 0, np.arange(ballots.item_count)
     confidence, tied = np.where(answered, 1.0, np.nan), np.zeros(len(every), bool)
     kept = np.zeros((len(every), len(labels)), bool)
     for n, label in enumerate(labels):
         progress("Weighing the annotators", n, len(labels))
-        holds = np.array([*(label in entry for entry in sets), NO_VALUE], np.int8)
+        holds = np.array([*(label in entry for entry in sets), MISSING], np.int8)
         chance = parts.chance_of_yes(ballots, holds[value], holds[known_value])
         kept[:, n] = parts.is_kept(chance) & answered
         confidence *= np.maximum(chance, 1 - chance)
@@ -64,6 +63,10 @@ def _weighed_together(
     chance = ticked.probabilities(ballots, ticked.among(known, labels), progress)
     confidence = parts.all_right(ballots, ticked.item, np.maximum(chance, 1 - chance))
     return _by_support(ballots, labels, ticked, chance, confidence)
+
+
+def _labels_in(sets: Sequence[Any]) -> list[str]:
+    return sorted(set().union(*sets))
 
 
 def _ticked(votes: Answers, ballots: Ballots, labels: Sequence[str]) -> parts.Candidates:

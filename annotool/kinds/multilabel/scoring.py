@@ -1,4 +1,4 @@
-"""Scoring any number of labels an item."""
+"""Scoring any number of labels per item."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,11 +18,11 @@ from annotool.kinds.label_scoring import (
     for_labels,
     with_labels,
 )
-from annotool.kinds.scoring import MISSING, NO_PREDICTION, Alignment, Contest, Outputs, Scoring
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.kinds.scoring import NO_PREDICTION, Alignment, Outputs, Scoring, ScoringInput
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.stats.scoring.classes import label_set_tally
-from annotool.stats.scoring.tally import Tally
+from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.scoring.classes import label_set_statistics
 
 _FROM_LABELS = ("accuracy", "error_rate", "hamming_loss", *RETRIEVAL, *DIAGNOSTIC, *AVERAGES, "mcc")
 _NONE = "(none)"
@@ -38,13 +38,12 @@ class MultilabelComparison(LabelComparison):
         areas = ["pr_auc"] if self.system.scores else []
         return ["micro_f1", "macro_f1", "micro_precision", "micro_recall", "accuracy", *areas]
 
-    @cached_property
-    def decisions(self) -> Tally:
+    def decisions(self) -> ItemStatistics:
         gold, system = self.gold, self.system
         # The system's sets follow the gold's in one list.
         codes = np.where(system.value < 0, system.value, system.value + len(gold.values))
         sets = [[self._code[n] for n in labels] for labels in (*gold.values, *system.values)]
-        return label_set_tally(gold.value, codes, sets, len(self._code), self.options.beta)
+        return label_set_statistics(gold.value, codes, sets, len(self._code), self.options.beta)
 
     @cached_property
     def truth(self) -> BoolArray:
@@ -57,7 +56,9 @@ class MultilabelComparison(LabelComparison):
         return np.stack([by_label, 1 - by_label], axis=-1)
 
     def caption(self, measures: Sequence[str]) -> str:
-        return "Accuracy counts the items whose labels are all right." * ("accuracy" in measures)
+        if "accuracy" not in measures:
+            return ""
+        return "Accuracy counts the items whose labels are all right."
 
     def errors(self, label: int) -> IntArray:
         name = self.task.label_names[label]
@@ -70,20 +71,23 @@ class MultilabelComparison(LabelComparison):
     def losses(self) -> FloatArray:
         return np.array(
             [
-                len(self._code) if said is None else len(set(wanted).symmetric_difference(said))
-                for wanted, said in zip(self.gold.cells(), self.system.cells(), strict=True)
+                len(self._code)
+                if predicted is None
+                else len(set(expected).symmetric_difference(predicted))
+                for expected, predicted in zip(self.gold.cells(), self.system.cells(), strict=True)
             ],
             dtype=float,
         )
 
     def alignment(self, row: int, text: str | None) -> Alignment:
-        wanted, said = self.gold[row], self.system[row]
-        if said is None:
-            return [(", ".join(wanted) or _NONE, NO_PREDICTION)]
-        labels = sorted({*wanted, *said}, key=self._code.__getitem__)
-        return [(name * (name in wanted), name * (name in said)) for name in labels] or [
-            (_NONE, _NONE)
+        expected, predicted = self.gold[row], self.system[row]
+        if predicted is None:
+            return [(", ".join(expected) or _NONE, NO_PREDICTION)]
+        labels = sorted({*expected, *predicted}, key=self._code.__getitem__)
+        pairs = [
+            (name if name in expected else "", name if name in predicted else "") for name in labels
         ]
+        return pairs or [(_NONE, _NONE)]
 
     @cached_property
     def _code(self) -> dict[str, int]:
@@ -101,16 +105,16 @@ class MultilabelScoring(Scoring):
     def merge_scores(self, scores: FloatArray) -> FloatArray:
         return scores.max(axis=1)
 
-    def prepare(self, contest: Contest) -> Contest:
-        threshold = contest.options.threshold
+    def prepare(self, inputs: ScoringInput) -> ScoringInput:
+        threshold = inputs.options.threshold
         threshold = DEFAULT_THRESHOLD if threshold is None else threshold
-        sides = [_labelled(side, threshold) for side in (contest.gold, *contest.systems)]
+        sides = [_labelled(side, threshold) for side in (inputs.gold, *inputs.systems)]
         scored = (side.scores.labels or () for side in sides if side.scores)
         found = chain(*scored, *(chain.from_iterable(side.values) for side in sides))
-        task = with_labels(contest.task, found)
+        task = with_labels(inputs.task, found)
         gold, *systems = (replace(s, scores=for_labels(s.scores, task.label_names)) for s in sides)
-        options = replace(contest.options, positive=None)
-        return replace(contest, task=task, options=options, gold=gold, systems=systems)
+        options = replace(inputs.options, positive=None)
+        return replace(inputs, task=task, options=options, gold=gold, systems=systems)
 
 
 def _labelled(side: Outputs, threshold: float) -> Outputs:
@@ -119,7 +123,10 @@ def _labelled(side: Outputs, threshold: float) -> Outputs:
     if scores is None or len(side.values):
         return side if scores is None or scores.labels else replace(side, scores=None)
     if scores.labels is None:
-        raise InputError("With several labels an item, scores need a column for each label.")
+        raise InputError(
+            "scores_without_labels",
+            "With several labels per item, scores need a column for each label.",
+        )
     sets = Outputs.of_marks(scores.matrix >= threshold, scores.labels)
     incomplete = np.isnan(scores.matrix).any(axis=1)
     return Outputs(sets.values, np.where(incomplete, MISSING, sets.value), scores)

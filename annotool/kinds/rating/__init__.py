@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import label_name, number_text
-from annotool.kinds.rating.points import points_of
-from annotool.model.agreement_settings import LEVELS
+from annotool.kinds.rating.points import as_number, points_of
+from annotool.model.agreement_settings import LEVELS, Settings
+from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.task import Scale, Task
 from annotool.model.values import Value
 
 if TYPE_CHECKING:
-    from annotool.kinds.agreement import Agreement
+    from annotool.kinds.agreement import Study
     from annotool.kinds.consensus import Consensus
     from annotool.kinds.scoring import Scoring
 
@@ -34,18 +34,7 @@ class RatingKind(Kind):
     levels = LEVELS
 
     def coerce(self, task: Task, raw: Any) -> str | float:
-        if task.labels:
-            return label_name(raw)
-        try:
-            number = float(raw)
-        except (TypeError, ValueError, OverflowError):
-            number = math.nan
-        if not math.isfinite(number):
-            raise InputError(
-                f"{raw!r} is not a number. For a scale of words, give their order with --labels."
-            )
-        # Adding zero turns -0.0 into 0.0.
-        return number + 0.0
+        return label_name(raw) if task.labels else as_number(raw)
 
     def to_cell(self, value: str | float) -> str:
         return value if isinstance(value, str) else number_text(value)
@@ -60,8 +49,12 @@ class RatingKind(Kind):
         value, scale = super().check(task, raw), task.scale
         if isinstance(value, float) and scale and not scale.low <= value <= scale.high:
             raise InputError(
-                f"{number_text(value)} is off the scale of the task {task.name!r}, which runs "
-                f"from {number_text(scale.low)} to {number_text(scale.high)}."
+                "off_scale",
+                "{value} is off the scale of the task {task!r}, which runs from {low} to {high}.",
+                value=number_text(value),
+                task=task.name,
+                low=number_text(scale.low),
+                high=number_text(scale.high),
             )
         return value
 
@@ -92,11 +85,10 @@ class RatingKind(Kind):
         """All of a value differs, so nothing need stand out."""
         return set()
 
-    @property
-    def agreement(self) -> Agreement:
-        from annotool.kinds.rating.agreement import RatingAgreement
+    def study(self, votes: Answers, settings: Settings) -> Study:
+        from annotool.kinds.rating.agreement import RatingStudy
 
-        return RatingAgreement()
+        return RatingStudy(self, votes, settings)
 
     @property
     def consensus(self) -> Consensus:
@@ -108,4 +100,4 @@ class RatingKind(Kind):
     def scoring(self) -> Scoring:
         from annotool.kinds.rating.scoring import RatingScoring
 
-        return RatingScoring()
+        return RatingScoring(self)

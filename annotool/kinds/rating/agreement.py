@@ -8,9 +8,9 @@ from functools import partial
 
 import numpy as np
 
-from annotool.kinds.agreement import SAMPLED_CHANCE, Measure, Study
-from annotool.kinds.category.agreement import MOST_WEIGHTED_VALUES, CategoryStudy
-from annotool.kinds.cells import number_text
+from annotool.kinds.agreement import SAMPLED_CHANCE, Builders, Study
+from annotool.kinds.cells import ValueOperations, number_text
+from annotool.kinds.label_agreement import MAX_WEIGHTED_VALUES, LabelStudy
 from annotool.kinds.rating.points import label_points, points_of
 from annotool.model.agreement_settings import LEVELS, Settings
 from annotool.model.answers import Answers
@@ -18,36 +18,34 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
 from annotool.stats.agreement.alpha import alpha, ordinal_alpha
+from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.cohen import light_kappa
 from annotool.stats.agreement.distances import Given, Interval, Ratio
 from annotool.stats.agreement.gwet import gwet_ac
 from annotool.stats.agreement.icc import icc
-from annotool.stats.agreement.summed import Summed, Undefined
+from annotool.stats.item_statistics import ItemStatistics
 
 # A scale with more points than this is treated as continuous.
-_MOST_STEPS = 21
-_ICC_MODELS = {1: "one-way", 2: "two-way, absolute agreement", 3: "two-way, consistency"}
+_MAX_STEPS = 21
+_ICC_MODELS = (1, 2, 3)
 
 
-class RatingAgreement:
-    def study(self, votes: Answers, settings: Settings) -> Study:
-        return RatingStudy(votes, settings)
-
-
-class RatingStudy(CategoryStudy):
+class RatingStudy(LabelStudy):
     """Its votes are recoded, so that the codes are the scale's points in order."""
 
     closeness_title = "Closeness"
     points: FloatArray
 
-    def __init__(self, votes: Answers, settings: Settings) -> None:
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
         given = points_of(votes.task, votes.values)
         uses = np.bincount(votes.value, minlength=len(given))
         self.points = np.union1d(given[uses > 0], _declared_points(votes))
         named = {point: name for name, point in label_points(votes.task).items()}
         value = np.searchsorted(self.points, given).astype(np.int32)[votes.value]
-        Study.__init__(self, replace(votes, values=self.points.tolist(), value=value), settings)
-        self._stepped = len(self.points) <= _MOST_STEPS or bool(votes.task.declared and named)
+        Study.__init__(
+            self, kind, replace(votes, values=self.points.tolist(), value=value), settings
+        )
+        self._stepped = len(self.points) <= _MAX_STEPS or bool(votes.task.declared and named)
         if self._stepped or settings.distances is not None:
             self.labels = [named.get(point) or number_text(point) for point in self.points.tolist()]
         self._level = settings.level or ("ordinal" if self._stepped else "interval")
@@ -55,40 +53,22 @@ class RatingStudy(CategoryStudy):
         self._ratio = Ratio(self.points, frequency, settings.seed)
         self._prepare()
 
-    def measures(self) -> dict[str, Measure]:
-        alphas = {
-            f"alpha_{level}": Measure(
-                f"Krippendorff's alpha, {level}", partial(self._alpha, level), "Krippendorff 2011"
-            )
-            for level in LEVELS
+    def builders(self) -> Builders:
+        ordered: Builders = {
+            f"alpha:{self._level}": partial(self._alpha, self._level),
+            "kappa_linear:pairs": lambda: light_kappa(self.tables, self._weights(1)),
+            "kappa_quadratic:pairs": lambda: light_kappa(self.tables, self._weights(2)),
+            "gwet_ac2": lambda: gwet_ac(self.ratings, len(self.points), self._weights(2)),
+            **{f"alpha_{level}": partial(self._alpha, level) for level in LEVELS},
+            **{
+                f"icc{model}{suffix}": partial(icc, self.ratings, self.points, model, bool(suffix))
+                for suffix in ("", "k")
+                for model in _ICC_MODELS
+            },
         }
-        kappas = {
-            f"kappa_{weights}": Measure(
-                f"{weights.capitalize()} weighted kappa",
-                partial(self._weighted_kappa, power),
-                "Cohen 1968; the mean over pairs",
-            )
-            for power, weights in enumerate(("linear", "quadratic"), 1)
-        }
-        ac2 = Measure(
-            "Gwet's AC2",
-            lambda: gwet_ac(self.ratings, len(self.points), self._weights(2)),
-            "quadratic weights; Gwet 2014",
-        )
-        correlations = {
-            f"icc{model}{'k' * average}": Measure(
-                f"ICC({model},{'k' if average else 1})",
-                partial(icc, self.ratings, self.points, model, average),
-                f"{design}, {'mean' if average else 'single'} rating; Shrout and Fleiss 1979",
-            )
-            for average in (False, True)
-            for model, design in _ICC_MODELS.items()
-        }
-        ordered = {"alpha": alphas[f"alpha_{self._level}"], **kappas, "gwet_ac2": ac2}
-        own = self._measures_at_given_distances()
-        return super().measures() | ordered | alphas | correlations | own
+        return self._nominal_builders() | ordered | self._builders_at_given_distances()
 
-    def _alpha(self, level: str) -> Summed:
+    def _alpha(self, level: str) -> ItemStatistics:
         if level == "ordinal":
             return ordinal_alpha(self.ratings)
         if level == "interval":
@@ -99,19 +79,16 @@ class RatingStudy(CategoryStudy):
             raise Undefined("a ratio scale has no negative values")
         return alpha(self.ratings, self._ratio)
 
-    def _weighted_kappa(self, power: int) -> Summed:
-        return light_kappa(self.tables(), self._weights(power))
-
     def _weights(self, power: int) -> Given:
-        if len(self.points) > MOST_WEIGHTED_VALUES:
-            raise Undefined(f"it is for scales of at most {MOST_WEIGHTED_VALUES:,} points")
+        if len(self.points) > MAX_WEIGHTED_VALUES:
+            raise Undefined(f"it is for scales of at most {MAX_WEIGHTED_VALUES:,} points")
         return Given(np.abs(np.subtract.outer(self.points, self.points)) ** power).scaled()
 
     def defaults(self) -> list[str]:
         if self._level == "nominal" or self._given is not None:
             return super().defaults()
-        complete = len(self.votes) == len(self.team) * self.ratings.profiles.weights.sum()
-        models = _ICC_MODELS if complete else [1]
+        complete = len(self.votes) == len(self.team) * self.ratings.profiles.repeats.sum()
+        models = _ICC_MODELS if complete else (1,)
         correlations = [f"icc{model}{average}" for average in ("", "k") for model in models]
         if not self._stepped:
             return ["alpha", *correlations]
@@ -123,7 +100,7 @@ class RatingStudy(CategoryStudy):
         return stepped if self._stepped else ["alpha", "icc2"]
 
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
-        """1 less the gap, as a share of the scale's length."""
+        """1 minus the gap, as a share of the scale's length."""
         length = np.ptp(self.points) if len(self.points) > 1 else 1
         return 1 - np.abs(self.points[first] - self.points[second]) / length
 
@@ -145,7 +122,7 @@ def _declared_points(votes: Answers) -> FloatArray:
     if not task.declared or scale is None:
         return np.empty(0)
     steps = (scale.high - scale.low) / scale.step if scale.step else np.inf
-    if steps > MOST_WEIGHTED_VALUES:
+    if steps > MAX_WEIGHTED_VALUES:
         return np.array([scale.low, scale.high], dtype=float)
     # Rounded, so that three steps of 0.1 are the 0.3 that an annotator gave.
     return np.round(scale.low + scale.step * np.arange(int(steps + 1e-9) + 1.0), 10)

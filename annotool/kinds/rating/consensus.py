@@ -5,19 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotool.kinds.category.consensus import CategoryConsensus
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of
 from annotool.kinds.rating.points import label_points, points_of
 from annotool.model.answers import Answers
-from annotool.model.arrays import BoolArray, FloatArray
-from annotool.model.gold import MEAN, MODEL, NO_VALUE, UNANIMOUS, Rule
+from annotool.model.arrays import MISSING, BoolArray, FloatArray
+from annotool.model.gold import MEAN, MODEL, UNANIMOUS, Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.stats.aggregation.numbers import item_means, middle_two, weighted_means
 
 # Up to a scale of 0 to 10, each point is used often enough to be modelled as a class.
-_MOST_CLASSES = 11
+_MAX_CLASSES = 11
 _DECIMALS = 9
 
 
@@ -59,7 +58,7 @@ class RatingConsensus(Consensus):
         from scipy.special import erf
 
         if _as_classes(votes, rule):
-            return CategoryConsensus().weigh(votes, rule, known, progress)
+            return super().weigh(votes, rule, known, progress)
         truth = np.full(len(votes.items), np.nan)
         truth[list(known)] = points_of(votes.task, list(known.values()))
         estimate, error = weighted_means(ballots_of(votes), _ratings(votes), truth, progress)
@@ -75,7 +74,7 @@ def _ratings(votes: Answers) -> FloatArray:
 
 
 def _as_classes(votes: Answers, rule: Rule) -> bool:
-    few = len(np.flatnonzero(np.bincount(votes.value))) <= _MOST_CLASSES
+    few = len(np.flatnonzero(np.bincount(votes.value))) <= _MAX_CLASSES
     return few and rule.average != MEAN and not rule.tolerance
 
 
@@ -84,9 +83,9 @@ def _stepped(task: Task, rating: FloatArray) -> bool:
     if task.labels:
         return True
     if task.scale and task.declared:
-        return task.scale.high - task.scale.low < task.scale.step * _MOST_CLASSES
+        return task.scale.high - task.scale.low < task.scale.step * _MAX_CLASSES
     whole = len(rating) > 0 and (rating == rating.round()).all()
-    return bool(whole and np.ptp(rating) < _MOST_CLASSES)
+    return bool(whole and np.ptp(rating) < _MAX_CLASSES)
 
 
 def _near(one: FloatArray, other: FloatArray, tolerance: float = 0) -> BoolArray:
@@ -107,7 +106,7 @@ def _proposals(
     task: Task, average: FloatArray, confidence: FloatArray, tied: BoolArray
 ) -> Proposals:
     answered = ~np.isnan(average)
-    value = np.full(len(average), NO_VALUE)
+    value = np.full(len(average), MISSING)
     points, value[answered] = np.unique(average[answered] + 0.0, return_inverse=True)
     names = {point: name for name, point in label_points(task).items()}
     return Proposals([names.get(p, p) for p in points.tolist()], value, confidence, tied)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,23 @@ from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.task import Task
 from annotool.model.values import Value
+
+
+def as_number(raw: Any) -> float:
+    """A rating on a scale that has no labels."""
+    try:
+        number = float(raw)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(
+            "not_a_number",
+            "{value!r} is not a number. For a scale of words, give their order with "
+            "{option.labels}.",
+            value=raw,
+        )
+    # Adding zero turns -0.0 into 0.0.
+    return number + 0.0
 
 
 def label_points(task: Task) -> dict[str, float]:
@@ -23,8 +41,10 @@ def label_points(task: Task) -> dict[str, float]:
         return numbers
     if not task.declared:
         raise InputError(
-            f"The order of the labels {listed(names)} is not known. "
-            "Give it, lowest first, with --labels."
+            "unknown_label_order",
+            "The order of the labels {labels} is not known. "
+            "Give it, lowest first, with {option.labels}.",
+            labels=listed(names),
         )
     return {name: float(rank) for rank, name in enumerate(names)}
 

@@ -7,32 +7,34 @@ from typing import Any
 
 import numpy as np
 
-from annotool.kinds import RATING
 from annotool.kinds.cells import label_name, number_text
-from annotool.kinds.rating.points import label_points
+from annotool.kinds.rating.points import as_number, label_points
 from annotool.kinds.scoring import (
     NO_PREDICTION,
     Alignment,
     Comparison,
     Confusion,
-    Contest,
     Outputs,
     Scoring,
+    ScoringInput,
 )
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.task import Task
 from annotool.model.values import Value
+from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.scoring import ratings
-from annotool.stats.scoring.tally import Tally, undefined_tally
 
 _MEASURES = ("mae", "rmse", "pearson", "spearman", "kappa_quadratic", "kappa_linear", "accuracy")
+_FAMILIES = {
+    **dict.fromkeys(("mae", "rmse", "accuracy"), "errors"),
+    **dict.fromkeys(("pearson", "kappa_quadratic"), "moments"),
+}
 # With more distinct ratings than this, they are measurements and not steps on a scale.
-_MOST_POINTS = 101
+_MAX_POINTS = 101
 # The product of two variances still fits in a float.
 _LARGEST = 1e70
-_UNLABELLED = Task("", RATING.name)
 
 
 class RatingComparison(Comparison):
@@ -46,22 +48,27 @@ class RatingComparison(Comparison):
     def headline(self) -> Sequence[str]:
         return _MEASURES[:5]
 
-    def tally(self, measure: str) -> Tally:
-        if measure in ("pearson", "kappa_quadratic"):
-            return self._moments
-        if measure == "spearman":
-            return self._spearman
-        return self._linear_kappa if measure == "kappa_linear" else self._errors
+    def family(self, measure: str) -> str:
+        return _FAMILIES.get(measure, measure)
+
+    def compute(self, family: str) -> ItemStatistics:
+        if family == "errors":
+            return self._errors()
+        if family == "moments":
+            return ratings.moment_statistics(*self._points)
+        if family == "spearman":
+            return ratings.spearman_statistics(*self._points, self.design)
+        return self._linear_kappa()
 
     def losses(self) -> FloatArray:
-        return np.asarray(self._errors.rows[:, 0])
+        return np.asarray(self.by_row("mae").rows[:, 0])
 
     def alignment(self, row: int, text: str | None) -> Alignment:
         return [(self._name(self.gold[row]), self._name(self.system[row]))]
 
     def shown(self, row: int) -> tuple[Value, Value | None]:
-        said = self.system[row]
-        return self._name(self.gold[row]), None if said is None else self._name(said)
+        predicted = self.system[row]
+        return self._name(self.gold[row]), None if predicted is None else self._name(predicted)
 
     @property
     def has_confusion(self) -> bool:
@@ -69,42 +76,32 @@ class RatingComparison(Comparison):
 
     def confusion(self) -> Confusion:
         points, answered = self.gold.values, self.system.answered
-        names = [*map(self._name, points), *[NO_PREDICTION] * (not answered.all())]
+        names = [*map(self._name, points), *([] if answered.all() else [NO_PREDICTION])]
         system = np.where(answered, self.system.value, len(points))
         return Confusion(names, np.arange(len(system)), self.gold.value, system)
 
     @property
     def _stepped(self) -> bool:
-        return len(self.gold.values) <= _MOST_POINTS
+        return len(self.gold.values) <= _MAX_POINTS
 
     @cached_property
     def _points(self) -> tuple[FloatArray, FloatArray]:
         points = np.append(self.gold.values, np.nan)
         return points[self.gold.value], points[self.system.value]
 
-    @cached_property
-    def _errors(self) -> Tally:
+    def _errors(self) -> ItemStatistics:
         scale, gold = self.task.scale if self.task.declared else None, self._points[0]
         stated = [*self._names, *((scale.low, scale.high) if scale else ())]
         low, high = min([gold.min(), *stated]), max([gold.max(), *stated])
         # Ratings pile up at the ends of a scale. A lone extreme is only the furthest seen so far.
         closed = all(end in stated or np.count_nonzero(gold == end) > 1 for end in (low, high))
-        return ratings.error_tally(*self._points, low, high, closed=closed and low < high)
+        return ratings.error_statistics(*self._points, low, high, closed=closed and low < high)
 
-    @cached_property
-    def _moments(self) -> Tally:
-        return ratings.moment_tally(*self._points)
-
-    @cached_property
-    def _spearman(self) -> Tally:
-        return ratings.spearman_tally(*self._points)
-
-    @cached_property
-    def _linear_kappa(self) -> Tally:
+    def _linear_kappa(self) -> ItemStatistics:
         if not self._stepped:
-            reason = f"there are more than {_MOST_POINTS} distinct ratings"
-            return undefined_tally(["kappa_linear"], reason, len(self.gold))
-        return ratings.linear_kappa_tally(*self._points, self.gold.values)
+            reason = f"there are more than {_MAX_POINTS} distinct ratings"
+            return undefined_statistics(["kappa_linear"], reason, len(self.gold))
+        return ratings.linear_kappa_statistics(*self._points, self.gold.values)
 
     @cached_property
     def _names(self) -> dict[float, str]:
@@ -132,23 +129,27 @@ class RatingScoring(Scoring):
         if task.labels and label_name(raw) in task.label_names:
             return label_name(raw)
         try:
-            return RATING.coerce(_UNLABELLED, raw)
+            return as_number(raw)
         except InputError:
             if task.labels:
                 return label_name(raw)
             raise
 
-    def prepare(self, contest: Contest) -> Contest:
-        sides, named = [contest.gold, *contest.systems], label_points(contest.task)
+    def prepare(self, inputs: ScoringInput) -> ScoringInput:
+        sides, named = [inputs.gold, *inputs.systems], label_points(inputs.task)
         own = [_points(side, named) for side in sides]
         points = np.unique(np.concatenate([*own, list(named.values())]))
         if max(-points[0], points[-1]) > _LARGEST:
-            raise InputError(f"A rating is too large to score: the limit is {_LARGEST:g}.")
+            raise InputError(
+                "rating_too_large",
+                "A rating is too large to score: the limit is {limit:g}.",
+                limit=_LARGEST,
+            )
         gold, *systems = (
             replace(side.recoded(points, np.searchsorted(points, used)), scores=None)
             for side, used in zip(sides, own, strict=True)
         )
-        return replace(contest, gold=gold, systems=systems)
+        return replace(inputs, gold=gold, systems=systems)
 
 
 def _points(side: Outputs, named: dict[str, float]) -> FloatArray:
@@ -156,5 +157,10 @@ def _points(side: Outputs, named: dict[str, float]) -> FloatArray:
     if side.numeric and not in_words:
         return side.values
     if strays := [v for v in side.values if v not in named and (isinstance(v, str) or in_words)]:
-        raise InputError(f"{listed(strays, 3)} is not on the scale, which is {listed(named)}.")
+        raise InputError(
+            "not_on_scale",
+            "{values} is not on the scale, which is {labels}.",
+            values=listed(strays, 3),
+            labels=listed(named),
+        )
     return np.array([named.get(value, value) for value in side.values], dtype=float)

@@ -28,4 +28,4 @@ class RelevanceKind(RatingKind):
     def scoring(self) -> Scoring:
         from annotool.kinds.relevance.scoring import RelevanceScoring
 
-        return RelevanceScoring()
+        return RelevanceScoring(self)

@@ -9,20 +9,22 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from annotool.kinds import RATING
 from annotool.kinds.cells import number_text
+from annotool.kinds.measures import MEASURES
+from annotool.kinds.rating.scoring import RatingScoring
 from annotool.kinds.scoring import NO_PREDICTION, Alignment, Breakdown, Comparison, Outputs, Scoring
 from annotool.model.arrays import FloatArray, whole_numbers
 from annotool.model.task import Task
+from annotool.stats.item_statistics import ItemStatistics, mean_statistics
 from annotool.stats.ragged import ranges
 from annotool.stats.scoring.ranking import Graded, RankedLists, ideal_order
-from annotool.stats.scoring.tally import Tally, mean_tally
 
 _MEASURES = (
     *("map", "ndcg", "ndcg@10", "mrr", "p@5", "p@10"),
     *("recall@10", "recall@100", "r_precision"),
 )
-_WITH_CUTOFF = re.compile(r"(?:p|recall|ndcg|map|mrr)@[1-9]\d{0,8}")
+_TAKE_CUTOFF = "|".join(name for name, measure in MEASURES.items() if measure.takes_cutoff)
+_WITH_CUTOFF = re.compile(rf"(?:{_TAKE_CUTOFF})@[1-9]\d{{0,8}}")
 _DOCUMENTS_SHOWN = 10
 
 
@@ -39,8 +41,8 @@ class RelevanceComparison(Comparison):
     def headline(self) -> Sequence[str]:
         return ("map", "ndcg", "ndcg@10", "mrr", "p@10", "recall@100")
 
-    def tally(self, measure: str) -> Tally:
-        return self.once(lambda name: mean_tally({name: self._by_query(name)}), measure)
+    def compute(self, family: str) -> ItemStatistics:
+        return mean_statistics({family: self._by_query(family)})
 
     def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
         gain = "exponential" if self.options.exponential_gain else "linear"
@@ -65,9 +67,9 @@ class RelevanceComparison(Comparison):
         ideal = [grade for grade in grades.values() if grade > 0][:_DOCUMENTS_SHOWN]
         if self.system[row] is None:
             return [(" ".join(map(number_text, ideal)), NO_PREDICTION)]
-        said = [grades.get(document, 0) for document, _ in self.system[row][:_DOCUMENTS_SHOWN]]
-        ideal += [0] * (len(said) - len(ideal))
-        return list(zip_longest(map(number_text, ideal), map(number_text, said), fillvalue=""))
+        predicted = [grades.get(document, 0) for document, _ in self.system[row][:_DOCUMENTS_SHOWN]]
+        ideal += [0] * (len(predicted) - len(ideal))
+        return list(zip_longest(map(number_text, ideal), map(number_text, predicted), fillvalue=""))
 
     def _documents(self) -> dict[str, list[int]]:
         lengths = np.append(np.diff(self.system.values.offsets), 0)
@@ -128,11 +130,11 @@ class RelevanceScoring(Scoring):
 
     @property
     def for_votes(self) -> Scoring:
-        return RATING.scoring
+        return RatingScoring(self.kind)
 
 
 def _table(side: Outputs) -> pl.DataFrame:
-    """The documents of each row, a row after the other."""
+    """The documents of each row, one row after the other."""
     rankings, rows = side.values, np.flatnonzero(side.answered)
     lengths = np.diff(rankings.offsets)[side.value[rows]]
     documents, numbers = rankings.documents, rankings.numbers

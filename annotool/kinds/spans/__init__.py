@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, label_name, list_cell
+from annotool.model.agreement_settings import Settings
+from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
 from annotool.model.task import Task
 from annotool.model.values import Span, Spans
 
 if TYPE_CHECKING:
-    from annotool.kinds.agreement import Agreement
+    from annotool.kinds.agreement import Study
     from annotool.kinds.consensus import Consensus
     from annotool.kinds.scoring import Scoring
 
@@ -54,16 +56,19 @@ class SpansKind(Kind):
         for start, end, _ in spans:
             if text is not None and end > len(text):
                 raise InputError(
-                    f"The span from {start} to {end} runs past the end of the item's text, "
-                    f"which has {len(text):,} characters."
+                    "span_past_text",
+                    "The span from {start} to {end} runs past the end of the item's text, "
+                    "which has {length:,} characters.",
+                    start=start,
+                    end=end,
+                    length=len(text),
                 )
         return spans
 
-    @property
-    def agreement(self) -> Agreement:
-        from annotool.kinds.spans.agreement import SpansAgreement
+    def study(self, votes: Answers, settings: Settings) -> Study:
+        from annotool.kinds.spans.agreement import SpansStudy
 
-        return SpansAgreement()
+        return SpansStudy(self, votes, settings)
 
     @property
     def consensus(self) -> Consensus:
@@ -75,7 +80,7 @@ class SpansKind(Kind):
     def scoring(self) -> Scoring:
         from annotool.kinds.spans.scoring import SpansScoring
 
-        return SpansScoring()
+        return SpansScoring(self)
 
 
 def _span(entry: Any) -> Span:
@@ -84,7 +89,9 @@ def _span(entry: Any) -> Span:
         return shared_span(*parts)
     except TypeError:
         raise InputError(
-            f"{entry!r} is not a span: it needs a start, an end and a label."
+            "not_a_span",
+            "{value!r} is not a span: it needs a start, an end and a label.",
+            value=entry,
         ) from None
 
 
@@ -93,5 +100,10 @@ def _span(entry: Any) -> Span:
 def shared_span(start: Any, end: Any, label: Any) -> Span:
     span = Span(index(start), index(end), label_name(label))
     if not 0 <= span.start < span.end:
-        raise InputError(f"A span cannot run from {span.start} to {span.end}.")
+        raise InputError(
+            "bad_span_offsets",
+            "A span cannot run from {start} to {end}.",
+            start=span.start,
+            end=span.end,
+        )
     return span

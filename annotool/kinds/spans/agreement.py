@@ -1,46 +1,59 @@
 """Agreement on spans, among the annotators who answered each item."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import cast
 
 import numpy as np
 
-from annotool.kinds.agreement import Clashes, Marks, Measure, Study, labels_used
+from annotool.kinds.agreement import Builders, Clashes, Marks, Study
+from annotool.kinds.cells import ValueOperations
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
-from annotool.model.items import Items
 from annotool.model.messages import Notice
 from annotool.model.values import Spans
+from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.f_measure import f_measure
 from annotool.stats.agreement.gamma import Continua, Dissimilarity, gamma, samples_for
 from annotool.stats.agreement.pair_tables import PairTables
-from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.span_matches import (
     CAUSES,
     SpanSets,
-    counted_in_batches,
+    clashes,
     in_tokens,
     overlapping_matches,
-    standoffs,
 )
-from annotool.stats.agreement.summed import Summed, Undefined
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import distinct_pairs, renumber
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.spans.columns import SpanColumns
 
-_POOLED = "pooled over items, the mean over pairs"
-_MOST_SPANS_FOR_DEFAULT_GAMMA = 100_000
+_MAX_SPANS_FOR_DEFAULT_GAMMA = 100_000
 
 
-class SpansAgreement:
-    def study(self, votes: Answers, settings: Settings) -> Study:
-        settings.refuse_distances(votes.task.kind)
-        return SpansStudy(votes, settings)
+@dataclass(frozen=True)
+class _Values:
+    """The distinct values as columns. All parts of a study share what is found of them."""
+
+    spans: SpanColumns
+
+    @cached_property
+    def counts(self) -> IntArray:
+        return self.spans.counts.astype(np.int32)
+
+    @cached_property
+    def extents(self) -> SpanSets:
+        return SpanSets.of_extents(self.spans)
+
+    def only(self, label: int | None) -> _Values:
+        """With the spans of one label, or of all."""
+        return self if label is None else _Values(self.spans.where(self.spans.label == label))
 
 
 class SpansStudy(Study):
@@ -50,103 +63,104 @@ class SpansStudy(Study):
     causes = CAUSES
     effort = 30
 
-    def __init__(self, votes: Answers, settings: Settings) -> None:
-        self.labels = labels_used(votes)
-        self._hold(SpanColumns.of(cast(Sequence[Spans], votes.values), self.labels))
-        # Of all the items, so that every part of the votes has the measures that the whole has.
-        self._has_text = cache(lambda: any(votes.items.texts or ()))
-        super().__init__(votes, settings)
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
+        super().__init__(kind, votes, settings)
+        self.labels = self.labels_used()
+        self._values = _Values(SpanColumns.of(cast(Sequence[Spans], votes.values), self.labels))
 
-    def _hold(self, spans: SpanColumns) -> None:
-        self._spans, self._counts = spans, spans.counts.astype(np.int32)
-        self._extents = cache(partial(SpanSets.of_extents, spans))
+    def builders(self) -> Builders:
+        return self.label_builders(None) | {"gamma": self._gamma}
 
-    def _take(self, votes: Answers) -> None:
-        super()._take(votes)
-        self._tokens = cache(partial(_in_tokens, self._spans, self.ratings, votes.items))
-
-    def measures(self) -> dict[str, Measure]:
-        settings = self.settings
-        variant = (
-            f"Mathet et al. 2015; alpha = {settings.gamma_alpha:g}, "
-            f"beta = {settings.gamma_beta:g}, exact alignment, "
-            f"{self._samples()} circular shifts of each item"
-        )
-        return self.label_measures(None) | {"gamma": Measure("Gamma", self._gamma, variant)}
-
-    def label_measures(self, label: int | None) -> dict[str, Measure]:
+    def label_builders(self, label: int | None) -> Builders:
         return {
-            "f_measure": Measure("Exact F-measure", partial(self._exact, label), _POOLED),
-            "overlap_f_measure": Measure(
-                "Overlap F-measure",
-                partial(self._overlap, label),
-                f"one-to-one matches of the same label, {_POOLED}",
-            ),
-            "token_f_measure": Measure("Token F-measure", partial(self._by_token, label), _POOLED),
+            "f_measure:spans": partial(self._exact, label),
+            "overlap_f_measure": partial(self._overlap, label),
+            "token_f_measure": partial(self._by_token, label),
         }
 
-    def _exact(self, label: int | None) -> Summed:
-        sets = self._extents() if label is None else SpanSets.of_extents(_only(self._spans, label))
-        return f_measure(self.tables(), sets.sizes, sets.common)
+    def variant_fields(self) -> Mapping[str, object]:
+        settings = self.settings
+        return {
+            "alpha": settings.gamma_alpha,
+            "beta": settings.gamma_beta,
+            "samples": self._samples,
+        }
 
-    def _overlap(self, label: int | None) -> Summed:
-        spans = _only(self._spans, label)
-        counts = self._counts if label is None else spans.counts
-        common = partial(counted_in_batches, partial(overlapping_matches, spans), sizes=counts)
-        return f_measure(self.tables(), counts, common)
+    def measured_items(self, key: str) -> IntArray:
+        if key == "gamma":
+            return np.flatnonzero(np.bincount(self.votes.item) > 1)
+        return super().measured_items(key)
 
-    def _by_token(self, label: int | None) -> Summed:
-        if not self._has_text():
-            raise Undefined("the items have no text to split into tokens")
-        value, spans = self._tokens()
-        tables = PairTables.of(replace(self.ratings, value=value, values=len(spans.offsets) - 1))
-        sets = SpanSets.of_positions(_only(spans, label))
+    def _exact(self, label: int | None) -> ItemStatistics:
+        sets = self._values.only(label).extents
+        return f_measure(self.tables, sets.sizes, sets.common)
+
+    def _overlap(self, label: int | None) -> ItemStatistics:
+        values = self._values.only(label)
+        return f_measure(self.tables, values.counts, partial(overlapping_matches, values.spans))
+
+    def _by_token(self, label: int | None) -> ItemStatistics:
+        value, tokens = self._in_tokens
+        tables = PairTables.of(replace(self.ratings, value=value, values=len(tokens.counts)))
+        sets = SpanSets.of_positions(tokens.only(label).spans)
         return f_measure(tables, sets.sizes, sets.common)
 
-    def _gamma(self) -> Summed:
+    @cached_property
+    def _in_tokens(self) -> tuple[IntArray, _Values]:
+        """Each vote's code among values whose spans count tokens."""
+        texts = self.votes.items.texts
+        # Of all the items, so that every part of the votes has the measures that the whole has.
+        if texts is None or not any(texts):
+            raise Undefined("the items have no text to split into tokens")
+        # The same offsets mean other tokens in another item, so there they are another value.
+        item, value, code = distinct_pairs(self.votes.item, self.votes.value)
+        return code, _Values(in_tokens(self._values.spans, item, value, texts))
+
+    def _gamma(self) -> ItemStatistics:
         item = self.votes.item
         rows = np.lexsort((self.votes.annotator, item))
         rows = rows[np.bincount(item)[item[rows]] > 1]
         items, document = renumber(item[rows])
-        documents = Continua(self._spans.take(self.votes.value[rows]), np.bincount(document))
+        documents = Continua(self._values.spans.take(self.votes.value[rows]), np.bincount(document))
         # Without its text, an item is taken to end with its last span.
         texts = self.votes.items.texts
         lengths = np.array([len(texts[n] or "") if texts else 0 for n in items.tolist()], dtype=int)
         np.maximum.at(lengths, documents.document, documents.spans.end)
         settings = self.settings
         weights = Dissimilarity(settings.gamma_alpha, settings.gamma_beta)
-        return gamma(documents, lengths, weights, self._samples(), settings.seed, self.progress)
+        return gamma(documents, lengths, weights, self._samples, settings.seed, self.progress)
 
+    @cached_property
     def _span_count(self) -> int:
-        return int(self._counts[self.votes.value].sum())
+        return int(self._values.counts[self.votes.value].sum())
 
+    @property
     def _samples(self) -> int:
-        return self.settings.gamma_samples or samples_for(self._span_count())
+        return self.settings.gamma_samples or samples_for(self._span_count)
 
     def defaults(self) -> list[str]:
-        quick = self._span_count() <= _MOST_SPANS_FOR_DEFAULT_GAMMA
+        quick = self._span_count <= _MAX_SPANS_FOR_DEFAULT_GAMMA
         return [name for name in self.measures() if quick or name != "gamma"]
 
     def pair_measures(self) -> list[str]:
         return ["f_measure", "overlap_f_measure"]
 
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
-        sets = self._extents()
+        sets = self._values.extents
         return ratio(2 * sets.common(first, second), sets.sizes[first] + sets.sizes[second], 1.0)
 
     def marks(self) -> Marks:
-        values = np.arange(len(self._counts), dtype=np.int32)
-        return Marks(values.repeat(self._counts), self._spans.label)
+        values = np.arange(len(self._values.counts), dtype=np.int32)
+        return Marks(values.repeat(self._values.counts), self._values.spans.label)
 
     def clashes(self, first: IntArray, second: IntArray) -> Clashes:
-        one, other = self._spans.take(first), self._spans.take(second)
-        return Clashes(*standoffs(one, other, nothing=len(self.labels)))
+        one, other = self._values.spans.take(first), self._values.spans.take(second)
+        return Clashes(*clashes(one, other, nothing=len(self.labels)))
 
     def merged(self, one: int, other: int) -> Study:
         """Its values keep their codes, though some are now equal, so that its tables are these."""
         study = copy(self)
-        study._hold(self._spans.merged(one, other))
-        study._take(self.votes)
+        study._values = _Values(self._values.spans.merged(one, other))
         study.tables = self.tables
         return study
 
@@ -154,22 +168,7 @@ class SpansStudy(Study):
         if self.settings.measures is None and "gamma" not in found:
             yield Notice(
                 "gamma_left_out",
-                f"Gamma is slow on more than {_MOST_SPANS_FOR_DEFAULT_GAMMA:,} spans, so it is "
+                "Gamma is slow on more than {limit:,} spans, so it is "
                 "given only when it is asked for by name.",
+                limit=_MAX_SPANS_FOR_DEFAULT_GAMMA,
             )
-
-
-def _only(spans: SpanColumns, label: int | None) -> SpanColumns:
-    return spans if label is None else spans.where(spans.label == label)
-
-
-def _in_tokens(spans: SpanColumns, ratings: Ratings, items: Items) -> tuple[IntArray, SpanColumns]:
-    """Each answer as a row of spans that count tokens."""
-
-    def texts_of(indexes: list[int]) -> list[str]:
-        """Not from `items.texts`, which would keep them all in memory."""
-        return [each.text or "" for each in items.take(indexes)]
-
-    # The same offsets mean other tokens in another item, so there they are another value.
-    item, value, code = distinct_pairs(ratings.item, ratings.value)
-    return code, in_tokens(spans, item, value, texts_of)

@@ -3,11 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from annotool.kinds import SPANS
 from annotool.kinds.label_scoring import (
     AVERAGES,
     F_BETA,
@@ -23,19 +22,19 @@ from annotool.kinds.scoring import (
     Columns,
     Comparison,
     Confusion,
-    Contest,
     Outputs,
     Scoring,
+    ScoringInput,
     Sentences,
 )
 from annotool.model.arrays import FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted
 from annotool.model.values import Span, Spans, Value
+from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.ragged import offsets_of, owners, ranges
 from annotool.stats.scoring.contingency import retrieval
-from annotool.stats.scoring.spans import SLOT_OUTCOMES, SlotCosts, SpanMatch, token_tally
-from annotool.stats.scoring.tally import Tally, undefined_tally
+from annotool.stats.scoring.spans import SLOT_OUTCOMES, SlotCosts, SpanMatch, token_statistics
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.tags import labels_of, spans_from_tags, split_tag
 
@@ -52,7 +51,9 @@ _CAPTIONS = {
 
 
 def aligned(units: Sequence[str] | None, joint: str, gold: Spans, system: Spans) -> Alignment:
-    """`units` are the characters or the tokens that the spans count, where they are known.
+    """Both sides' spans, marked in the text.
+
+    `units` are the characters or the tokens that the spans count, where they are known.
 
     >>> from annotool.model.values import Span
     >>> aligned("in New York", "", (Span(3, 11, "LOC"),), (Span(7, 11, "LOC"),))
@@ -62,8 +63,8 @@ def aligned(units: Sequence[str] | None, joint: str, gold: Spans, system: Spans)
     position = 0
     for start, end in _clusters(gold + system):
         plain = "" if units is None else joint.join(units[position:start]).strip()
-        wanted, said = (_marked(units, joint, start, end, side) for side in (gold, system))
-        stretches += (plain, plain), (wanted, said)
+        expected, predicted = (_marked(units, joint, start, end, side) for side in (gold, system))
+        stretches += (plain, plain), (expected, predicted)
         position = end
     rest = "" if units is None else joint.join(units[position:]).strip()
     return [stretch for stretch in (*stretches, (rest, rest)) if any(stretch)]
@@ -90,48 +91,63 @@ def _marked(units: Sequence[str] | None, joint: str, start: int, end: int, spans
     return joint.join(parts)
 
 
-def token_notices(contest: Contest, name: str, system: Outputs) -> list[Notice]:
+def token_notices(inputs: ScoringInput, name: str, system: Outputs) -> list[Notice]:
     """Refuse a sentence of another length than the gold's, and remark on other tokens."""
     rows = np.flatnonzero(system.answered)
-    sides = [(side.values, side.value[rows]) for side in (contest.gold, system)]
-    wanted, said = (sentences.tags.lengths[codes] for sentences, codes in sides)
-    if len(unequal := np.flatnonzero(wanted != said)):
+    sides = [(side.values, side.value[rows]) for side in (inputs.gold, system)]
+    expected, predicted = (sentences.tags.lengths[codes] for sentences, codes in sides)
+    if len(unequal := np.flatnonzero(expected != predicted)):
         first = unequal[0]
         raise InputError(
-            f"{name}: the sentence {contest.items.ids[rows[first]]!r} has "
-            f"{counted(said[first], 'token')}, and in the gold it has {wanted[first]:,}."
+            "sentence_length",
+            "{name}: the sentence {sentence!r} has {tokens}, and in the gold it has {gold:,}.",
+            name=name,
+            sentence=inputs.items.ids[rows[first]],
+            tokens=counted(predicted[first], "token"),
+            gold=int(expected[first]),
         )
     if any(sentences.words is None for sentences, _ in sides):
         return []
-    theirs, ours = (s.words.gather(ranges(s.tags.offsets[codes], wanted)) for s, codes in sides)
+    theirs, ours = (s.words.gather(ranges(s.tags.offsets[codes], expected)) for s, codes in sides)
     if not len(other := (theirs != ours).arg_true()):
         return []
-    sentence = contest.items.ids[rows[owners(offsets_of(wanted))[other[0]]]]
-    message = (
-        f"{name} differs from the gold in {counted(len(other), 'token')}, first in the sentence "
-        f"{sentence!r}: {ours[other[0]]!r} for {theirs[other[0]]!r}. Tags go by position."
+    sentence = inputs.items.ids[rows[owners(offsets_of(expected))[other[0]]]]
+    notice = Notice(
+        "tokens_differ",
+        "{name} differs from the gold in {tokens}, first in the sentence {sentence!r}: "
+        "{predicted!r} for {gold!r}. Tags go by position.",
+        name=name,
+        tokens=counted(len(other), "token"),
+        sentence=sentence,
+        predicted=ours[other[0]],
+        gold=theirs[other[0]],
     )
-    return [Notice("tokens_differ", message)]
+    return [notice]
 
 
-def placed(contest: Contest, name: str, side: Outputs) -> Outputs:
+def tags_as_spans(inputs: ScoringInput, name: str, side: Outputs) -> Outputs:
     """Spans in characters of the items' texts, in place of tags."""
     sentences = side.values
     if not isinstance(sentences, Sentences):
         return side
-    labels, texts = labels_of(sentences.tags.vocabulary), contest.items.texts
+    labels, texts = labels_of(sentences.tags.vocabulary), inputs.items.texts
     if texts is None or sentences.words is None:
         raise InputError(
-            f"{name}: tags can be set against spans only with the tokens and the texts."
+            "tags_without_text",
+            "{name}: tags can be set against spans only with the tokens and the texts.",
+            name=name,
         )
-    columns = spans_from_tags(sentences.tags, labels, strict=contest.options.strict)
+    columns = spans_from_tags(sentences.tags, labels, strict=inputs.options.strict)
     values: list[Spans] = [()] * len(side)
     for row in np.flatnonzero(side.answered).tolist():
         text, code = texts[row] or "", int(side.value[row])
         tokens = ["".join(token.split()) for token in sentences.words_of(code) or ()]
         if "".join(tokens) != "".join(text.split()):
             raise InputError(
-                f"{name}: the tokens of the item {contest.items.ids[row]!r} do not spell its text."
+                "tokens_not_in_text",
+                "{name}: the tokens of the item {item!r} do not spell its text.",
+                name=name,
+                item=inputs.items.ids[row],
             )
         solid = [place for place, character in enumerate(text) if not character.isspace()]
         edges = offsets_of(list(map(len, tokens)))
@@ -158,19 +174,24 @@ class SpansComparison(Comparison):
         tags = self.gold.values.tags.vocabulary if self._tagged else ()
         if tags and all(split_tag(tag)[1] == tag for tag in tags):
             return ("token_accuracy", "macro_f1")
-        return (
-            "f1",
-            "precision",
-            "recall",
-            "partial_f1",
-            "overlap_f1",
-            "ser",
-            *["token_accuracy"] * bool(tags),
-        )
+        by_token = ["token_accuracy"] if tags else []
+        return ("f1", "precision", "recall", "partial_f1", "overlap_f1", "ser", *by_token)
 
-    def tally(self, measure: str) -> Tally:
-        family = measure.partition("_")[0]
-        return self.once(self._tallied, family if family in _FAMILIES else "exact")
+    def family(self, measure: str) -> str:
+        prefix = measure.partition("_")[0]
+        return prefix if prefix in _FAMILIES else "exact"
+
+    def compute(self, family: str) -> ItemStatistics:
+        if family == "exact":
+            return self._match.exact_statistics(self.options.beta)
+        if family == "ser":
+            return self._match.slot_statistics(SlotCosts(*self.options.slot_costs))
+        if family in _LENIENCES:
+            return self._match.lenient_statistics(family)
+        if not self._tagged:
+            return undefined_statistics(["token_accuracy"], "it needs tags", len(self.gold))
+        gold, system = self.gold, self.system
+        return token_statistics(gold.values.tags.take(gold.value), system.values.tags, system.value)
 
     def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
         options = self.options
@@ -188,24 +209,25 @@ class SpansComparison(Comparison):
     def counts(self, measures: Sequence[str]) -> Mapping[str, Mapping[str, float]]:
         if "ser" not in measures:
             return {}
-        totals = whole_numbers(self.tally("ser").bootstrap().totals)
+        totals = whole_numbers(self.by_row("ser").totals)
         return {"ser": {**dict(zip(SLOT_OUTCOMES, totals, strict=True)), "gold": sum(totals[:-1])}}
 
     def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown:
-        exact = self.tally("f1")
+        exact = self.statistics("f1")
         counts = totals_of(exact)
         used = np.flatnonzero(counts.used[0])
-        overlap = retrieval(self._match.overlaps_by_label(), counts.found[0], counts.wanted[0])
+        overlaps = self._match.overlaps_by_label(self.design.relative_weights(len(self.gold)))
+        overlap = retrieval(overlaps, counts.predicted[0], counts.gold[0])
         columns: Columns = {
-            "support": whole_numbers(counts.wanted[0, used]),
+            "support": whole_numbers(counts.gold[0, used]),
             **estimates_by_label(exact, used, self.options.beta, intervals, seed),
             **{f"overlap_{name}": none_for_nan(overlap[name][used]) for name in RETRIEVAL},
-            "tp": whole_numbers(counts.right[0, used]),
-            "fp": whole_numbers((counts.found - counts.right)[0, used]),
-            "fn": whole_numbers((counts.wanted - counts.right)[0, used]),
+            "tp": whole_numbers(counts.tp[0, used]),
+            "fp": whole_numbers((counts.predicted - counts.tp)[0, used]),
+            "fn": whole_numbers((counts.gold - counts.tp)[0, used]),
         }
         names = [self.task.label_names[label] for label in used]
-        return Breakdown("label", "labels", names, columns, lambda n: self._errors(used[n]))
+        return Breakdown("label", "labels", names, columns, partial(self._errors_at, used))
 
     @property
     def has_confusion(self) -> bool:
@@ -230,24 +252,13 @@ class SpansComparison(Comparison):
     def shown(self, row: int) -> tuple[Value, Value | None] | None:
         return None if self._tagged else super().shown(row)
 
-    def _errors(self, label: int) -> IntArray:
+    def _errors_at(self, labels: IntArray, position: int) -> IntArray:
+        label = labels[position]
         return np.union1d(*(side.row[side.label == label] for side in self._match.mistakes()))
 
     @property
     def _tagged(self) -> bool:
         return isinstance(self.gold.values, Sentences)
-
-    def _tallied(self, family: str) -> Tally:
-        if family == "exact":
-            return self._match.exact_tally(self.options.beta)
-        if family == "ser":
-            return self._match.slot_tally(SlotCosts(*self.options.slot_costs))
-        if family in _LENIENCES:
-            return self._match.lenient_tally(family)
-        if not self._tagged:
-            return undefined_tally(["token_accuracy"], "it needs tags", len(self.gold))
-        gold, system = self.gold, self.system
-        return token_tally(gold.values.tags.take(gold.value), system.values.tags, system.value)
 
     @cached_property
     def _match(self) -> SpanMatch:
@@ -262,7 +273,7 @@ class SpansComparison(Comparison):
             columns = SpanColumns.of(side.values, labels)
         if np.array_equal(side.value, np.arange(len(side.values))):
             return columns
-        # A missing row, which is -1, finds one more row with no spans.
+        # A missing row, which is MISSING, finds one more row with no spans.
         offsets = np.append(columns.offsets, columns.offsets[-1])
         return replace(columns, offsets=offsets).take(side.value % (len(offsets) - 1))
 
@@ -278,20 +289,21 @@ class SpansScoring(Scoring):
     def row_nouns(self, gold: Outputs) -> tuple[str, str]:
         return ("sentence", "sentences") if gold.columnar else super().row_nouns(gold)
 
-    def prepare(self, contest: Contest) -> Contest:
-        sides, notices = [contest.gold, *contest.systems], list(contest.notices)
-        found = {label for side in sides for label in _labels_in(side)}
+    def prepare(self, inputs: ScoringInput) -> ScoringInput:
+        sides, notices = [inputs.gold, *inputs.systems], list(inputs.notices)
+        found = {label for side in sides for label in self._labels_in(side)}
         if all(side.columnar for side in sides):
-            for name, system in zip(contest.names, contest.systems, strict=True):
-                notices += token_notices(contest, name, system)
+            for name, system in zip(inputs.names, inputs.systems, strict=True):
+                notices += token_notices(inputs, name, system)
         else:
-            names = ["The gold", *contest.names]
-            sides = [placed(contest, name, side) for name, side in zip(names, sides, strict=True)]
-        task = with_labels(contest.task, found)
-        return replace(contest, task=task, gold=sides[0], systems=sides[1:], notices=notices)
+            names = ["The gold", *inputs.names]
+            sides = [
+                tags_as_spans(inputs, name, side) for name, side in zip(names, sides, strict=True)
+            ]
+        task = with_labels(inputs.task, found)
+        return replace(inputs, task=task, gold=sides[0], systems=sides[1:], notices=notices)
 
-
-def _labels_in(side: Outputs) -> list[str]:
-    if side.columnar:
-        return labels_of(side.values.tags.vocabulary)
-    return SPANS.labels_among(side.values)
+    def _labels_in(self, side: Outputs) -> list[str]:
+        if side.columnar:
+            return labels_of(side.values.tags.vocabulary)
+        return self.kind.labels_among(side.values)

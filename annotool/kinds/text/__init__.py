@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
+from annotool.model.agreement_settings import Settings
+from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.task import Task
 
 if TYPE_CHECKING:
-    from annotool.kinds.agreement import Agreement
+    from annotool.kinds.agreement import Study
     from annotool.kinds.consensus import Consensus
     from annotool.kinds.scoring import Scoring
 
@@ -24,7 +26,7 @@ class TextKind(Kind):
 
     def coerce(self, task: Task, raw: Any) -> str:
         if not isinstance(raw, str):
-            raise InputError(f"{raw!r} is not a text.")
+            raise InputError("not_a_text", "{value!r} is not a text.", value=raw)
         return str(raw)
 
     def to_cell(self, value: str) -> str:
@@ -39,11 +41,10 @@ class TextKind(Kind):
     def describe(self, value: str, text: str | None = None) -> str:
         return " ".join(value.split()) or "an empty text"
 
-    @property
-    def agreement(self) -> Agreement:
-        from annotool.kinds.text.agreement import TextAgreement
+    def study(self, votes: Answers, settings: Settings) -> Study:
+        from annotool.kinds.text.agreement import TextStudy
 
-        return TextAgreement()
+        return TextStudy(self, votes, settings)
 
     @property
     def consensus(self) -> Consensus:
@@ -55,4 +56,4 @@ class TextKind(Kind):
     def scoring(self) -> Scoring:
         from annotool.kinds.text.scoring import TextScoring
 
-        return TextScoring()
+        return TextScoring(self)

@@ -7,8 +7,8 @@ import numpy as np
 
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of
 from annotool.model.answers import Answers, code_values, in_use
-from annotool.model.arrays import IntArray
-from annotool.model.gold import NO_VALUE, Rule
+from annotool.model.arrays import MISSING, IntArray
+from annotool.model.gold import Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
@@ -25,7 +25,7 @@ class TextConsensus(Consensus):
         self, votes: Answers, rule: Rule, known: Mapping[int, Value], progress: Progress = silent
     ) -> Proposals:
         readings = _readings([*votes.values, *known.values()])
-        reading, known_reading = readings[votes.value], np.full(len(votes.items), NO_VALUE)
+        reading, known_reading = readings[votes.value], np.full(len(votes.items), MISSING)
         known_reading[list(known)] = readings[len(votes.values) :]
         winners = likeliest_given(ballots_of(votes), reading, known_reading, progress)
         return _as_written(votes, reading, winners)

@@ -12,18 +12,23 @@ from annotool.kinds.scoring import (
     ROUGE_ASCII,
     Alignment,
     Comparison,
-    Contest,
     Scoring,
+    ScoringInput,
 )
 from annotool.model.arrays import FloatArray, whole_numbers
 from annotool.model.errors import InputError
 from annotool.model.task import Task
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
-from annotool.stats.scoring.error_rates import EDITS, cer_tally, wer_tally
+from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
+from annotool.stats.scoring.error_rates import EDITS, cer_statistics, wer_statistics
 from annotool.stats.scoring.rouge import Rouge
-from annotool.stats.scoring.tally import Tally, undefined_tally
-from annotool.stats.scoring.translation import ORDER, bleu_tally, brevity_penalty, chrf_tally
+from annotool.stats.scoring.translation import (
+    BLEU_COUNTS,
+    bleu_statistics,
+    brevity_penalty,
+    chrf_statistics,
+)
 from annotool.stats.text.edits import Alternatives, words
 from annotool.stats.text.tokens import Splitter, any_script, ascii_only
 
@@ -42,20 +47,32 @@ class TextComparison(Comparison):
     def headline(self) -> Sequence[str]:
         return ("chrf", "bleu", "wer", "cer", "rouge1", "rouge2", "rougeL")
 
-    def tally(self, measure: str) -> Tally:
+    def family(self, measure: str) -> str:
         if measure == "wil" and not self.system.answered.all():
-            return undefined_tally([measure], "some items have no prediction", len(self.gold))
-        family = "wer" if measure in ("mer", "wil") else measure.partition("_")[0]
-        return self.once(self._tallied, family)
+            return measure
+        return "wer" if measure in ("mer", "wil") else measure.partition("_")[0]
+
+    def compute(self, family: str) -> ItemStatistics:
+        predicted, references, missing = self._predicted, self._references, ~self.system.answered
+        if family == "wil":
+            return undefined_statistics([family], "some items have no prediction", len(self.gold))
+        if family in ("wer", "cer"):
+            return (wer_statistics if family == "wer" else cer_statistics)(predicted, references)
+        if family == "bleu":
+            return bleu_statistics(predicted, references, self._bleu_tokens, missing)
+        if family in _ROUGES:
+            return self._rouge.statistics(family)
+        return chrf_statistics(predicted, references, family, missing)
 
     def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
         options, rouge = self.options, any(name.startswith("rouge") for name in measures)
         rouge_tokens = ROUGE_ASCII if options.tokenize == ROUGE_ASCII else "any-script"
+        stemmer = ",porter" if options.stem else ""
         return {
             "refs": len(self._references),
             "case": "lc" if options.lowercase else "mixed",
             "bleu": f"{self._bleu_tokens},exp" if "bleu" in measures else None,
-            "rouge": rouge_tokens + ",porter" * options.stem if rouge else None,
+            "rouge": rouge_tokens + stemmer if rouge else None,
         }
 
     def caption(self, measures: Sequence[str]) -> str:
@@ -65,59 +82,42 @@ class TextComparison(Comparison):
         counts: dict[str, Mapping[str, float]] = {}
         for name in ("wer", "cer"):
             if name in measures:
-                edits = np.asarray(self.tally(name).rows)
+                edits = np.asarray(self.by_row(name).rows)
                 counts[name] = {
                     **dict(zip(EDITS, whole_numbers(edits.sum(axis=0)), strict=True)),
                     "errors": int(edits[:, :3].sum()),
                     "segments_with_errors": int(edits[:, :3].any(axis=1).sum()),
                 }
         if "bleu" in measures:
-            totals = self.tally("bleu").bootstrap().totals
-            parts = [
-                f"{n}-gram_{part}" for part in ("matches", "total") for n in range(1, ORDER + 1)
-            ]
+            totals = self.by_row("bleu").totals
             counts["bleu"] = {
-                **dict(
-                    zip(
-                        [*parts, "system_length", "reference_length"],
-                        whole_numbers(totals),
-                        strict=True,
-                    )
-                ),
+                **dict(zip(BLEU_COUNTS, whole_numbers(totals), strict=True)),
                 "brevity_penalty": float(brevity_penalty(totals[np.newaxis])[0]),
             }
         return counts
 
     def losses(self) -> FloatArray:
-        edits = np.asarray(self.tally("wer").rows)
+        edits = np.asarray(self.by_row("wer").rows)
         return np.maximum(edits[:, :3].sum(axis=1), ~self.system.answered).astype(float)
 
     def alignment(self, row: int, text: str | None) -> Alignment:
-        said = words(self._said[row])
-        wanted = min(
+        predicted = words(self._predicted[row])
+        expected = min(
             (words(reference[row]) for reference in self._references),
-            key=lambda reference: Levenshtein.distance(reference, said),
+            key=lambda reference: Levenshtein.distance(reference, predicted),
         )
         if self.system[row] is None:
-            return [(" ".join(wanted), NO_PREDICTION)]
+            return [(" ".join(expected), NO_PREDICTION)]
         return [
-            (" ".join(wanted[a_start:a_end]), " ".join(said[b_start:b_end]))
-            for _, a_start, a_end, b_start, b_end in Levenshtein.opcodes(wanted, said).as_list()
+            (" ".join(expected[a_start:a_end]), " ".join(predicted[b_start:b_end]))
+            for _, a_start, a_end, b_start, b_end in Levenshtein.opcodes(
+                expected, predicted
+            ).as_list()
         ]
 
     def shown(self, row: int) -> tuple[Value, Value | None]:
-        nearest = " ".join(filter(None, (wanted for wanted, _ in self.alignment(row, None))))
-        return nearest, None if self.system[row] is None else evenly_spaced(self._said[row])
-
-    def _tallied(self, family: str) -> Tally:
-        said, references, missing = self._said, self._references, ~self.system.answered
-        if family in ("wer", "cer"):
-            return (wer_tally if family == "wer" else cer_tally)(said, references)
-        if family == "bleu":
-            return bleu_tally(said, references, self._bleu_tokens, missing)
-        if family in _ROUGES:
-            return self._rouge.tally(family)
-        return chrf_tally(said, references, family, missing)
+        nearest = " ".join(filter(None, (expected for expected, _ in self.alignment(row, None))))
+        return nearest, None if self.system[row] is None else evenly_spaced(self._predicted[row])
 
     @property
     def _bleu_tokens(self) -> str:
@@ -128,11 +128,13 @@ class TextComparison(Comparison):
     def _rouge(self) -> Rouge:
         splitter = ascii_only if self.options.tokenize == ROUGE_ASCII else any_script
         return Rouge(
-            self._said, self._references, _stemming(splitter) if self.options.stem else splitter
+            self._predicted,
+            self._references,
+            _stemming(splitter) if self.options.stem else splitter,
         )
 
     @cached_property
-    def _said(self) -> list[str]:
+    def _predicted(self) -> list[str]:
         return self._cased(self.system.cells(""))
 
     @cached_property
@@ -141,7 +143,7 @@ class TextComparison(Comparison):
         cells = self.gold.cells()
         if set(map(type, cells)) == {str}:
             return [self._cased(cells)]
-        rows = list(map(_accepted, cells, self._said))
+        rows = list(map(_accepted, cells, self._predicted))
         return [
             self._cased([texts[n if n < len(texts) else 0] for texts in rows])
             for n in range(max(map(len, rows)))
@@ -167,16 +169,20 @@ class TextScoring(Scoring):
             return tuple(raw)
         return super().coerce(task, raw)
 
-    def prepare(self, contest: Contest) -> Contest:
-        for name, system in zip(contest.names, contest.systems, strict=True):
+    def prepare(self, inputs: ScoringInput) -> ScoringInput:
+        for name, system in zip(inputs.names, inputs.systems, strict=True):
             if set(map(type, system.values)) - {str}:
-                raise InputError(f"{name} has several texts for one item, and may have only one.")
-        return contest
+                raise InputError(
+                    "several_predictions",
+                    "{name} has several texts for one item, and may have only one.",
+                    name=name,
+                )
+        return inputs
 
 
-def _accepted(value: str | tuple[str, ...] | Alternatives, said: str) -> tuple[str, ...]:
+def _accepted(value: str | tuple[str, ...] | Alternatives, predicted: str) -> tuple[str, ...]:
     if isinstance(value, Alternatives):
-        return (value.nearest(said),)
+        return (value.nearest(predicted),)
     return (value,) if isinstance(value, str) else value
 
 
@@ -184,6 +190,6 @@ def _stemming(splitter: Splitter) -> Splitter:
     try:
         from nltk.stem.porter import PorterStemmer
     except ImportError:
-        raise InputError("Stemming needs nltk: `pip install nltk`.") from None
+        raise InputError("stemmer_missing", "Stemming needs nltk: `pip install nltk`.") from None
     stem = cache(PorterStemmer().stem)
     return lambda text: [stem(t) if len(t) >= _SHORTEST_STEMMED else t for t in splitter(text)]

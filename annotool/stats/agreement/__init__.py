@@ -1,1 +1,1 @@
-"""Agreement coefficients, one a file. Each takes coded answers and returns a `Summed` measure."""
+"""One module per coefficient. Each turns coded `Ratings` into `ItemStatistics`."""

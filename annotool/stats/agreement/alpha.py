@@ -6,20 +6,15 @@ from functools import cache
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.agreement.coefficient import MAX_RESAMPLED_COLUMNS, Parts, disagreement_ratio
 from annotool.stats.agreement.distances import NOMINAL, Distance
 from annotool.stats.agreement.ratings import Counts, Ratings
-from annotool.stats.agreement.summed import (
-    MOST_RESAMPLED_COLUMNS,
-    Parts,
-    Summed,
-    disagreement_ratio,
-)
 from annotool.stats.grouping import distinct_pairs, pairs_within, renumber
-from annotool.stats.matrices import beside, tabulate
-from annotool.stats.resampling import Statistics
+from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.matrices import Matrix, beside, tabulate
 
 
-def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> Summed:
+def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> ItemStatistics:
     """1 - Do / De, over the N answers to items that have at least two.
 
     Do is the mean distance from an answer to the others of its item, and De the mean distance
@@ -31,13 +26,13 @@ def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> Summed:
     """
     counts = ratings.counts
     values: IntArray = np.arange(counts.values)
-    if counts.values > MOST_RESAMPLED_COLUMNS:
+    if counts.values > MAX_RESAMPLED_COLUMNS:
         # A small part of a large study of texts uses few of them.
         values, column = renumber(counts.value)
         pairable = _pairable(replace(counts, value=column, values=len(values)))
     else:
         pairable = _pairable(counts)
-    chance = cache(lambda: distance.chance(values, _uses(counts.weights, pairable)))
+    chance = cache(lambda: distance.chance(values, _uses(counts.repeats, pairable)))
 
     def finish(totals: FloatArray) -> Parts:
         answers = totals[:, 1:].sum(axis=1)
@@ -49,10 +44,12 @@ def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> Summed:
     return replace(summed, columns=np.append(-1, values))
 
 
-def ordinal_alpha(ratings: Ratings) -> Summed:
+def ordinal_alpha(ratings: Ratings) -> ItemStatistics:
     """Alpha where the distance is the squared difference of mid-ranks. Codes are in order.
 
     The ranks depend on how often each value is used, so every resample ranks anew.
+    Undefined as `alpha` is.
+    Source: Krippendorff (2011), Computing Krippendorff's alpha-reliability.
 
     >>> round(ordinal_alpha(Ratings.of([[0, 1], [1, 1], [2, 2], [0, 0], [2, 1]])).value, 4)
     0.7
@@ -70,14 +67,14 @@ def ordinal_alpha(ratings: Ratings) -> Summed:
         observed = 2 * (together * (ranks[:, lower] - ranks[:, upper]) ** 2).sum(axis=1) / answers
         return disagreement_ratio(observed, 2 * (uses * ranks**2).sum(axis=1) / (answers - 1))
 
-    met = tabulate(item, cell, amount, (len(counts.weights), len(lower)))
+    met = tabulate(item, cell, amount, (len(counts.repeats), len(lower)))
     columns = np.append(np.arange(values), (lower.astype(np.int64) + 1) * values + upper)
     return replace(counts.summed(beside(_pairable(counts), met), finish), columns=columns)
 
 
-def _uses(weights: IntArray, pairable: Statistics) -> IntArray:
-    return (weights.astype(float) @ pairable).astype(int)
+def _uses(repeats: IntArray, pairable: Matrix) -> IntArray:
+    return (repeats.astype(float) @ pairable).astype(int)
 
 
-def _pairable(counts: Counts) -> Statistics:
+def _pairable(counts: Counts) -> Matrix:
     return counts.table(counts.count * (counts.answers > 1)[counts.item])

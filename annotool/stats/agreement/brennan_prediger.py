@@ -4,10 +4,10 @@ import numpy as np
 
 from annotool.stats.agreement.percent import corrected_by_shares
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import Summed
+from annotool.stats.item_statistics import ItemStatistics
 
 
-def brennan_prediger(ratings: Ratings, labels: int) -> Summed:
+def brennan_prediger(ratings: Ratings, labels: int) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), with Ae = 1 / q for q `labels`, used or not.
 
     Undefined where no item has two answers, or there is only one label.

@@ -3,15 +3,15 @@
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.stats.agreement.coefficient import Parts, Undefined, chance_corrected, mean_where
 from annotool.stats.agreement.distances import NOMINAL, Distance
 from annotool.stats.agreement.pair_tables import PairTables
-from annotool.stats.agreement.summed import Parts, Summed, Undefined, chance_corrected, mean_where
 from annotool.stats.grouping import pairs_within
-from annotool.stats.matrices import membership, tabulate
-from annotool.stats.resampling import Statistics
+from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.matrices import Matrix, membership, tabulate
 
 
-def cohen_kappa(tables: PairTables) -> Summed:
+def cohen_kappa(tables: PairTables) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), with Ae the sum over labels of the two annotators' shares multiplied.
 
     Both are taken over the items that the two share. Undefined for more than two annotators,
@@ -27,7 +27,7 @@ def cohen_kappa(tables: PairTables) -> Summed:
     return light_kappa(tables)
 
 
-def light_kappa(tables: PairTables, distance: Distance = NOMINAL) -> Summed:
+def light_kappa(tables: PairTables, distance: Distance = NOMINAL) -> ItemStatistics:
     """The mean of Cohen's kappa over the pairs of annotators for which it is defined.
 
     With distances from 0 to 1, two labels agree by 1 - distance: the weighted kappa. Ao and Ae
@@ -61,7 +61,7 @@ def light_kappa(tables: PairTables, distance: Distance = NOMINAL) -> Summed:
     return tables.summed(cells.statistics, finish)
 
 
-def _weights_of_margins(pair: IntArray, value: IntArray, distance: Distance) -> Statistics:
+def _weights_of_margins(pair: IntArray, value: IntArray, distance: Distance) -> Matrix:
     """How well any two margins of the same pair of annotators agree."""
     one, other = pairs_within(pair)
     itself = np.arange(len(pair))

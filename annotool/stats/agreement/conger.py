@@ -3,15 +3,16 @@
 import numpy as np
 
 from annotool.model.arrays import FloatArray
+from annotool.stats.agreement.coefficient import Parts, chance_corrected
 from annotool.stats.agreement.distances import NOMINAL
 from annotool.stats.agreement.percent import item_agreement
 from annotool.stats.agreement.ratings import Counts, Ratings
-from annotool.stats.agreement.summed import Parts, Summed, chance_corrected
 from annotool.stats.grouping import count_combinations, distinct_pairs
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import beside, membership, tabulate
 
 
-def conger_kappa(ratings: Ratings) -> Summed:
+def conger_kappa(ratings: Ratings) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), with Ae the mean, over pairs of annotators, of Cohen's Ae.
 
     Each annotator's label shares come from all the items that they answered.
@@ -22,8 +23,8 @@ def conger_kappa(ratings: Ratings) -> Summed:
     >>> conger_kappa(Ratings.of([[0, 0], [0, 1], [1, 1], [1, 1]])).value
     0.5
     """
-    item, annotator, value, weights = ratings.profiles
-    counts = Counts(*count_combinations(item, value), weights, ratings.values)
+    item, annotator, value, repeats = ratings.profiles
+    counts = Counts(*count_combinations(item, value), repeats, ratings.values)
     habit_annotator, habit_value, habit = distinct_pairs(annotator, value)
     by_annotator = membership(habit_annotator, ratings.annotators)
     by_value = membership(habit_value, ratings.values)
@@ -35,6 +36,6 @@ def conger_kappa(ratings: Ratings) -> Summed:
         matching = ((shares @ by_value) ** 2).sum(axis=1) - (shares**2).sum(axis=1)
         return chance_corrected(totals[:, 0] / totals[:, 1], matching / (team * (team - 1)))
 
-    uses = tabulate(item, habit, 1, (len(weights), len(habit_value)))
+    uses = tabulate(item, habit, 1, (len(repeats), len(habit_value)))
     statistics = beside(item_agreement(counts, NOMINAL), uses)
     return counts.summed(statistics, finish)

@@ -13,15 +13,13 @@ from rapidfuzz.process import cdist, cpdist
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.agreement.ratings import Counts
-from annotool.stats.grouping import pairs_in_batches
+from annotool.stats.grouping import pairs_by_gap
 from annotool.stats.matrices import Matrix, tabulate
 from annotool.stats.ragged import offsets_of, ranges
 
 # For each row of the values' shares, the mean distance of two independent draws from it.
 Chance = Callable[[FloatArray], FloatArray]
 
-# rapidfuzz takes about a hundred bytes for each pair that it is given.
-_PAIRS_A_BATCH = 50_000
 # About a second's work, in pairs of characters compared.
 _AFFORDABLE = 10**10
 
@@ -40,10 +38,10 @@ class Distance(ABC):
     def within(self, counts: Counts) -> FloatArray:
         """For each item, the sum over all ordered pairs of its answers."""
         sums = np.zeros(len(counts.item))
-        for first, second in pairs_in_batches(counts.item):
+        for first, second in pairs_by_gap(counts.item):
             pairs = 2 * counts.count[first] * counts.count[second]
             sums[first] += pairs * self.between(counts.value[first], counts.value[second])
-        return np.bincount(counts.item, sums, len(counts.weights)).astype(float)
+        return np.bincount(counts.item, sums, len(counts.repeats)).astype(float)
 
 
 def differing(shares: FloatArray) -> FloatArray:
@@ -104,16 +102,16 @@ class Given(Distance):
 class Tabled(Distance):
     """A distance with no shortcut to its mean, which takes a table of every two values.
 
-    Where that is more than `most_pairs`, pairs are drawn at random instead. `frequency` is that
+    Where that is more than `max_pairs`, pairs are drawn at random instead. `frequency` is that
     of the whole study. Its parts, of which many may be measured, get a tenth of the pairs.
     """
 
-    def __init__(self, frequency: IntArray, seed: int, most_pairs: int = 2_000_000) -> None:
+    def __init__(self, frequency: IntArray, seed: int, max_pairs: int = 2_000_000) -> None:
         self._frequency = frequency
         self._answers = frequency.sum()
         self._seed = seed
-        self._most_pairs = most_pairs
-        self.sampled = np.count_nonzero(frequency) ** 2 > 2 * most_pairs
+        self._max_pairs = max_pairs
+        self.sampled = np.count_nonzero(frequency) ** 2 > 2 * max_pairs
 
     def table(self, codes: IntArray) -> FloatArray:
         return self.between(codes[:, np.newaxis], codes)
@@ -121,7 +119,7 @@ class Tabled(Distance):
     def chance(self, values: IntArray, frequency: IntArray) -> Chance:
         used = np.flatnonzero(frequency)
         is_part = 2 * frequency.sum() < self._answers
-        pairs = self._most_pairs // 10 if is_part else self._most_pairs
+        pairs = self._max_pairs // 10 if is_part else self._max_pairs
         if self.sampled and len(used) ** 2 > 2 * pairs:
             return self._sampled_chance(values, frequency, pairs // 8)
         if self.sampled:
@@ -176,14 +174,14 @@ class Sets:
             sizes += np.bitwise_count(word[first] & word[second])
         return sizes
 
-    def standoffs(
+    def clashes(
         self, first: IntArray, second: IntArray, nothing: int
     ) -> tuple[IntArray, IntArray, IntArray]:
         """The position of two sets, and two labels: each common one with itself, and each that
         only one set has with each that only the other has, or else with `nothing`.
 
         >>> sets = Sets(np.array([0, 0, 1]), np.array([0, 1, 0]), 2)
-        >>> np.transpose(sets.standoffs(np.array([0]), np.array([1]), 2)).tolist()
+        >>> np.transpose(sets.clashes(np.array([0]), np.array([1]), 2)).tolist()
         [[0, 0, 0], [0, 1, 2]]
         """
         pair, label, common = self._members_against(first, second)
@@ -263,12 +261,8 @@ class EditDistance(Tabled):
         self._texts = np.asarray(texts, dtype=object)
 
     def between(self, first: IntArray, second: IntArray) -> FloatArray:
-        distances = np.empty(len(first))
-        for start in range(0, len(first), _PAIRS_A_BATCH):
-            part = slice(start, start + _PAIRS_A_BATCH)
-            ones, others = self._texts[first[part]].tolist(), self._texts[second[part]].tolist()
-            distances[part] = cpdist(ones, others, scorer=normalized_distance, dtype=np.float64)
-        return distances
+        ones, others = self._texts[first].tolist(), self._texts[second].tolist()
+        return cpdist(ones, others, scorer=normalized_distance, dtype=np.float64)
 
     def table(self, codes: IntArray) -> FloatArray:
         texts = self._texts[codes].tolist()

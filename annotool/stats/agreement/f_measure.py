@@ -9,20 +9,22 @@ from functools import partial
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.pair_tables import MOST_DENSE_CELLS, PairTables
-from annotool.stats.agreement.summed import Parts, Summed, mean_where
+from annotool.stats.agreement.coefficient import Parts, mean_where
+from annotool.stats.agreement.pair_tables import MAX_DENSE_CELLS, PairTables
 from annotool.stats.fractions import share
 from annotool.stats.grouping import distinct_pairs
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import in_blocks, membership
 from annotool.stats.ragged import offsets_of
 
 # From two columns of values to what is counted of each two of them.
-Comparison = Callable[[IntArray, IntArray], IntArray]
+PairCounter = Callable[[IntArray, IntArray], IntArray]
 
-_PAIRS_A_BATCH = 25_000
+# In pairs of answers. There can be millions, and each takes its own copy of two texts or spans.
+BATCH_SIZE = 25_000
 
 
-def f_measure(tables: PairTables, marks: IntArray, common: Comparison) -> Summed:
+def f_measure(tables: PairTables, marks: IntArray, common: PairCounter) -> ItemStatistics:
     """For each pair 2 x matches / (marks of A + marks of B), then the mean over pairs.
 
     `marks` has a count for each value, and `common` counts the matches of unequal values. Pairs
@@ -53,8 +55,11 @@ def f_measure(tables: PairTables, marks: IntArray, common: Comparison) -> Summed
     )
 
 
-def label_f_measure(tables: PairTables) -> Summed:
-    """For one label an item: the mean over labels of each label's `f_measure`.
+def label_f_measure(tables: PairTables) -> ItemStatistics:
+    """For one label per item: the mean over labels of each label's `f_measure`.
+
+    Undefined where no item has two answers.
+    Source: Hripcsak and Rothschild (2005), as for `f_measure`.
 
     >>> from annotool.stats.agreement.ratings import Ratings
     >>> tables = PairTables.of(Ratings.of([[0, 0], [0, 1], [1, 1], [1, 1]]))
@@ -63,8 +68,8 @@ def label_f_measure(tables: PairTables) -> Summed:
     """
     statistics, (_, value, row, column) = tables.cells.statistics, tables.margins
     marks = membership(row, len(value)) + membership(column, len(value))
-    # The made-up items may not bring in a label that a pair never used.
-    used = tables.weights.astype(float) @ statistics @ marks > 0
+    # The unseen items may not bring in a label that a pair never used.
+    used = tables.repeats.astype(float) @ statistics @ marks > 0
     pairs_by_label = membership(value, tables.values, used)
     agreeing = np.flatnonzero((row == column) & used[row])
     margin = row[agreeing]
@@ -80,27 +85,27 @@ def label_f_measure(tables: PairTables) -> Summed:
         return {"value": mean_where(pairs > 0, each @ by_label / pairs)}
 
     summed = tables.summed(statistics, finish)
-    return replace(summed, bounds=(0, 1), corrected=partial(finish, corrected=True))
+    return replace(summed, bounds=(0, 1), alternatives=[partial(finish, corrected=True)])
 
 
 def mean_over_pairs(
     tables: PairTables,
-    statistics: Comparison,
+    statistics: PairCounter,
     score: Callable[[FloatArray], FloatArray],
     undefined: str,
     highest: float = 1.0,
-) -> Summed:
+) -> ItemStatistics:
     """Sum the answers' `statistics` by pair, `score` each row of sums, and take the mean."""
     counted = _compared(tables, statistics)
     width = counted.shape[1]
-    offsets = offsets_of(np.bincount(tables.item, minlength=len(tables.weights)))
-    by_pair = in_blocks(offsets, tables.pair, counted, tables.pairs, MOST_DENSE_CELLS)
+    offsets = offsets_of(np.bincount(tables.item, minlength=len(tables.repeats)))
+    by_pair = in_blocks(offsets, tables.pair, counted, tables.pairs, MAX_DENSE_CELLS)
 
     def scores(totals: FloatArray) -> FloatArray:
         return score(totals.reshape(-1, width)).reshape(len(totals), tables.pairs)
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        scored = np.isfinite(scores(tables.weights[np.newaxis].astype(float) @ by_pair))
+        scored = np.isfinite(scores(tables.repeats[np.newaxis].astype(float) @ by_pair))
 
     def finish(totals: FloatArray) -> Parts:
         each = scores(totals)
@@ -111,12 +116,12 @@ def mean_over_pairs(
     return replace(summed, columns=columns, undefined=undefined, bounds=(0, highest))
 
 
-def _compared(tables: PairTables, statistics: Comparison) -> FloatArray:
-    """A few items at a time, so that whatever it takes to compare their values never piles up."""
+def _compared(tables: PairTables, statistics: PairCounter) -> FloatArray:
+    """The statistics of each row of the tables."""
     width = statistics(tables.first[:0], tables.second[:0]).shape[1]
     counted = np.empty((len(tables.item), width))
-    for start in range(0, len(counted), _PAIRS_A_BATCH):
-        rows = slice(start, start + _PAIRS_A_BATCH)
+    for start in range(0, len(counted), BATCH_SIZE):
+        rows = slice(start, start + BATCH_SIZE)
         first, second, place = distinct_pairs(tables.first[rows], tables.second[rows])
         counted[rows] = statistics(first, second).take(place, axis=0)
     return counted

@@ -2,10 +2,10 @@
 
 from annotool.stats.agreement.percent import corrected_by_shares
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import Summed
+from annotool.stats.item_statistics import ItemStatistics
 
 
-def fleiss_kappa(ratings: Ratings) -> Summed:
+def fleiss_kappa(ratings: Ratings) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), with Ae the sum of the labels' squared shares.
 
     Undefined where no item has two answers, or only one label is used.

@@ -12,7 +12,8 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.progress import Progress, silent
-from annotool.stats.agreement.summed import Summed, Undefined, disagreement_ratio
+from annotool.stats.agreement.coefficient import Undefined, coefficient, disagreement_ratio
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.ragged import batches, offsets_of, owners, ranges
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.matching import overlap_count, overlapping_pairs
@@ -21,15 +22,15 @@ if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
 
-_GROUPS_AT_ONCE = 200_000
-_MOST_GROUPS = 2_000_000
-
+GROUP_BATCH_SIZE = 200_000
+_MAX_GROUPS = 2_000_000
 _TOLERANCE = 1e-7
 
-# For two annotators. Each further one multiplies the groups that a span can be in.
-_SPANS_A_BATCH = 6000
+# The solver is not linear, so it gets this many spans of two annotators at a time. Each further
+# annotator multiplies the groups that a span can be in.
+SPAN_BATCH_SIZE = 6000
 
-_FEWEST_SAMPLES, _MOST_SAMPLES = 2, 30
+_MIN_SAMPLES, _MAX_SAMPLES = 2, 30
 # With so many shifted spans, the expected disorder is known to well within 1%.
 _ENOUGH_SHIFTED_SPANS = 30_000
 
@@ -89,15 +90,15 @@ class Dissimilarity:
         return self.alpha * position**2 + self.beta * (spans.label[one] != spans.label[other])
 
 
-class Groups(NamedTuple):
+class SpanGroups(NamedTuple):
     """Groups of one size, a column each, and what each saves over leaving its spans alone."""
 
     spans: IntArray
     saving: FloatArray
 
 
-class Candidates:
-    """For documents whose teams are all of one size.
+class CandidateGroups:
+    """The groups of spans worth considering, in documents whose teams are all of one size.
 
     With P pairs of annotators, a group costs 1 plus the strain (dissimilarity - 1) / P of each
     pair of its spans, and a lone span costs 1. So a span whose strains add up to 1 or more is as
@@ -111,22 +112,22 @@ class Candidates:
         self._pairs = self._team * (self._team - 1) / 2
         self._slots, self._neighbours = self._find_neighbours()
 
-    def __iter__(self) -> Iterator[Groups]:
+    def __iter__(self) -> Iterator[SpanGroups]:
         choices = np.diff(self._slots).reshape(-1, self._team) + 1.0
         with np.errstate(over="ignore"):
             most_groups = choices.prod(axis=1)
             self._refuse_past_reach(most_groups.sum())
-        for first, stop in batches(offsets_of(most_groups.astype(int)), _GROUPS_AT_ONCE):
+        for first, stop in batches(offsets_of(most_groups.astype(int)), GROUP_BATCH_SIZE):
             yield from self._grown_from(np.arange(first, stop))
 
     def _refuse_past_reach(self, groups: float) -> None:
-        if groups > _MOST_GROUPS:
+        if groups > _MAX_GROUPS:
             raise Undefined(
                 f"the exact alignment of {self._team} annotators' spans on one item is out of "
                 "reach; measure fewer annotators at a time"
             )
 
-    def _grown_from(self, roots: IntArray) -> Iterator[Groups]:
+    def _grown_from(self, roots: IntArray) -> Iterator[SpanGroups]:
         """Add the root's neighbours to its groups, in the order of their annotators."""
         spans, strains = roots[np.newaxis], np.zeros((1, len(roots)))
         member = self._continua.member
@@ -139,7 +140,7 @@ class Candidates:
             spans, strains = np.vstack([spans, added]), np.vstack([strains + new, new.sum(axis=0)])
             worst = strains.max(axis=0)
             good = worst < 1
-            yield Groups(spans[:, good], len(spans) - 1 - strains[:, good].sum(axis=0) / 2)
+            yield SpanGroups(spans[:, good], len(spans) - 1 - strains[:, good].sum(axis=0) / 2)
             # Each annotator still to come can relieve a span by 1 / P at most.
             to_come = self._team - 1 - member[added]
             hopeful = (to_come > 0) & (worst - to_come / self._pairs < 1)
@@ -242,7 +243,7 @@ def best_costs(
     # The largest teams go first, so that one that is out of reach is found at once.
     for team in np.unique(continua.team)[::-1].tolist():
         alike = np.flatnonzero((continua.team == team) & (continua.sizes > 1))
-        size = max(1, _SPANS_A_BATCH >> (team - 2))
+        size = max(1, SPAN_BATCH_SIZE >> (team - 2))
         for first, stop in batches(offsets_of(continua.sizes[alike]), size):
             progress(stage, done, len(continua.spans.start))
             batch = continua.take(alike[first:stop])
@@ -254,7 +255,7 @@ def best_costs(
 def _best_savings(continua: Continua, dissimilarity: Dissimilarity) -> FloatArray:
     from scipy.sparse import csc_array
 
-    found = list(Candidates(continua, dissimilarity))
+    found = list(CandidateGroups(continua, dissimilarity))
     saving = np.concatenate([groups.saving for groups in found])
     spans = np.concatenate([groups.spans.T.ravel() for groups in found])
     offsets = offsets_of(np.concatenate([np.full(len(g.saving), len(g.spans)) for g in found]))
@@ -271,12 +272,12 @@ def gamma(
     samples: int,
     seed: int = SEED,
     progress: Progress = silent,
-) -> Summed:
+) -> ItemStatistics:
     """1 - observed disorder / expected disorder, pooled over documents.
 
-    An alignment puts the spans into groups with at most one span an annotator. A group costs the
+    An alignment puts the spans into groups with at most one span per annotator. A group costs the
     mean dissimilarity over all pairs of annotators, a pair with an empty side costing 1. Disorder
-    is the cost of the best alignment over the mean number of spans an annotator. Its expectation
+    is the cost of the best alignment over the mean number of spans per annotator. Its expectation
     is the mean over `samples` copies, in which each annotator's spans are shifted round their
     document at random. Undefined where no span was marked.
     Source: Mathet, Widlöcher and Métivier (2015), The unified and holistic method gamma for
@@ -301,16 +302,16 @@ def gamma(
     def finish(totals: FloatArray) -> dict[str, FloatArray]:
         return disagreement_ratio(totals[:, 0] / totals[:, 2], totals[:, 1] / totals[:, 2])
 
-    return Summed(
+    return coefficient(
         np.vstack([statistics, unseen]),
         np.append(np.ones(len(lengths), int), [0, 0]),
         finish,
         len(lengths),
-        "no span was marked on the items that annotators share",
+        undefined="no span was marked on the items that annotators share",
         unseen_items=1,
     )
 
 
 def samples_for(spans: int) -> int:
     """How many shifted copies to draw: the more spans, the fewer are needed."""
-    return min(_MOST_SAMPLES, max(_FEWEST_SAMPLES, -(-_ENOUGH_SHIFTED_SPANS // max(1, spans))))
+    return min(_MAX_SAMPLES, max(_MIN_SAMPLES, -(-_ENOUGH_SHIFTED_SPANS // max(1, spans))))

@@ -6,10 +6,10 @@ from annotool.model.arrays import FloatArray
 from annotool.stats.agreement.distances import NOMINAL, Distance, differing
 from annotool.stats.agreement.percent import corrected_by_shares
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import Summed
+from annotool.stats.item_statistics import ItemStatistics
 
 
-def gwet_ac(ratings: Ratings, labels: int, distance: Distance = NOMINAL) -> Summed:
+def gwet_ac(ratings: Ratings, labels: int, distance: Distance = NOMINAL) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), with Ae = T / (q (q - 1)) x the sum of p (1 - p) over q labels.
 
     p is a label's share, and T the sum of the weights, 1 - distance, of all q x q pairs. Distances

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.model.progress import Progress
+from annotool.stats.agreement.coefficient import Undefined, coefficient, mean_team
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import BOOTSTRAP, Ends, Summed, Undefined, answers_an_item
 from annotool.stats.grouping import renumber
+from annotool.stats.item_statistics import BOOTSTRAP, IntervalMethod, ItemStatistics
 from annotool.stats.matrices import beside, tabulate
-from annotool.stats.resampling import Bootstrap
+from annotool.stats.resampling import Ends, Resampler
 
 F_TEST = "the F distribution, as in Shrout and Fleiss (1979)"
 # The F interval assumes normal errors, which ratings seldom have: in simulation, it held the true
 # value as little as 75% of the time. Resampling does without that, but needs enough items.
-_FEWEST_RESAMPLED_ITEMS, _FEWEST_ITEMS_WITHOUT_F = 10, 50
+MIN_RESAMPLED_ITEMS, MIN_ITEMS_WITHOUT_F = 10, 50
 
 
 class Anova(NamedTuple):
@@ -38,7 +40,7 @@ class Anova(NamedTuple):
         return (self.items - self.error) / (self.items + noise)
 
 
-def icc(ratings: Ratings, points: FloatArray, model: int, average: bool = False) -> Summed:
+def icc(ratings: Ratings, points: FloatArray, model: int, average: bool = False) -> ItemStatistics:
     """The share of the variance that is due to items, for one rating or the `average` of k.
 
     With mean squares B between items, W within them, J between annotators and E the residual:
@@ -51,50 +53,52 @@ def icc(ratings: Ratings, points: FloatArray, model: int, average: bool = False)
     >>> icc(Ratings.of([[0, 1], [1, 2], [2, 3]]), np.arange(4.0), model=3).value
     1.0
     """
-    item, annotator, value, weights = ratings.profiles
-    answers = np.bincount(item, minlength=len(weights))
+    item, annotator, value, repeats = ratings.profiles
+    answers = np.bincount(item, minlength=len(repeats))
     team, member = renumber(annotator)
     counted = answers >= (2 if model == 1 else max(2, len(team)))
-    n = int(weights[counted].sum())
-    if n < 2 and weights[answers > 1].any():
+    n = int(repeats[counted].sum())
+    if n < 2 and repeats[answers > 1].any():
         who = "two annotators" if model == 1 else "every annotator"
         raise Undefined(f"it needs at least two items that {who} rated")
     kept = counted[item]
     # Centred on a rating that was given, equal ratings have sums of squares of exactly 0.
     x = (points[value] - points[value[kept][:1]].sum()) * kept
-    sums = np.bincount(item, x, len(weights))
+    sums = np.bincount(item, x, len(repeats))
     sizes = answers * counted
-    squares = np.bincount(item, x**2, len(weights))
+    squares = np.bincount(item, x**2, len(repeats))
     statistics = beside(counted, sizes, sizes**2, sums, sums**2 / np.maximum(sizes, 1), squares)
     if model != 1:
-        statistics = beside(statistics, tabulate(item, member, x, (len(weights), len(team))))
-    return _Correlation(
+        statistics = beside(statistics, tabulate(item, member, x, (len(repeats), len(team))))
+    correlation = coefficient(
         statistics,
-        weights,
+        repeats,
         lambda totals: {"value": _anova(totals, model).correlation(model, average)},
         n,
-        "the ratings do not vary from item to item",
-        answers_an_item=answers_an_item(answers, weights),
-        small_sample_interval=lambda totals: _f_interval(_anova(totals, model), model, average),
+        undefined="the ratings do not vary from item to item",
+        team=mean_team(answers, repeats),
     )
+    methods = list(correlation.methods) if n >= MIN_RESAMPLED_ITEMS else []
+    if n < MIN_ITEMS_WITHOUT_F:
+        find = partial(_f_test, model, average)
+        methods.append(IntervalMethod(F_TEST, find, needs_simple_design=True))
+    return replace(correlation, methods=methods)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Correlation(Summed):
-    small_sample_interval: Callable[[FloatArray], FloatArray]
-
-    @property
-    def _ways(self) -> list[str]:
-        resampling = super()._ways if self.n >= _FEWEST_RESAMPLED_ITEMS else []
-        return [*resampling, F_TEST] if self.n < _FEWEST_ITEMS_WITHOUT_F else resampling
-
-    def _ends(self, way: str, sample: Bootstrap, progress: Progress) -> Ends:
-        if way == F_TEST:
-            with np.errstate(divide="ignore", invalid="ignore"):
-                low, high = self.small_sample_interval(sample.totals[np.newaxis]).tolist()
-            # With no residual at all, the F test has nothing to go on.
-            return (low, high) if low < high else super()._ends(BOOTSTRAP, sample, progress)
-        return super()._ends(way, sample, progress)
+def _f_test(
+    model: int,
+    average: bool,
+    statistics: ItemStatistics,
+    sample: Resampler,
+    measures: Sequence[str],
+    progress: Progress,
+) -> Mapping[str, Ends]:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        low, high = _f_interval(_anova(sample.totals[np.newaxis], model), model, average).tolist()
+    # With no residual at all, the F test has nothing to go on.
+    if not low < high:
+        return BOOTSTRAP.find(statistics, sample, measures, progress)
+    return {"value": (low, high)}
 
 
 def _anova(totals: FloatArray, model: int) -> Anova:

@@ -10,32 +10,32 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.stats.agreement.coefficient import Parts, Undefined, coefficient, mean_team
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.agreement.summed import Parts, Summed, Undefined, answers_an_item
 from annotool.stats.grouping import distinct_pairs, pairs_within, renumber
-from annotool.stats.matrices import tabulate
-from annotool.stats.resampling import Statistics
+from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.matrices import Matrix, tabulate
 
-MOST_PAIRS_OF_ANSWERS = 5_000_000
+MAX_PAIRS_OF_ANSWERS = 5_000_000
 FEW_SHARED_ITEMS = 10
 # Enough for every pattern of a small team.
-MOST_DENSE_CELLS = 1_000_000
+MAX_DENSE_CELLS = 1_000_000
 
 
-class Cells(NamedTuple):
+class FilledCells(NamedTuple):
     """The tables' filled cells, in order. `statistics` is items by cells."""
 
     pair: IntArray
     first: IntArray
     second: IntArray
-    statistics: Statistics
+    statistics: Matrix
 
 
 @dataclass(frozen=True)
 class PairTables:
     """One row for every two answers to an item, by item: the annotators' `pair`, and their values.
 
-    Items are those of `Ratings.profiles`, each with its weight.
+    Items are those of `Ratings.profiles`, each with its repeats.
     """
 
     item: IntArray
@@ -45,27 +45,27 @@ class PairTables:
     # For each pair, a code of its two annotators.
     names: IntArray
     values: int
-    weights: IntArray
+    repeats: IntArray
     shared_items: int
-    answers_an_item: float
+    team: float
     # Of the pairs, those that share only a few of the items. In a crowd, most do.
     thin_share: float
 
     @classmethod
     def of(cls, ratings: Ratings) -> PairTables:
-        item, annotator, value, weights = ratings.profiles
-        answers = np.bincount(item, minlength=len(weights))
-        meetings = answers * (answers - 1) // 2
-        if meetings.sum() > MOST_PAIRS_OF_ANSWERS:
+        item, annotator, value, repeats = ratings.profiles
+        answers = np.bincount(item, minlength=len(repeats))
+        answer_pairs = answers * (answers - 1) // 2
+        if answer_pairs.sum() > MAX_PAIRS_OF_ANSWERS:
             raise Undefined(
                 f"it compares annotators two by two, and there are more than "
-                f"{MOST_PAIRS_OF_ANSWERS:,} pairs of answers"
+                f"{MAX_PAIRS_OF_ANSWERS:,} pairs of answers"
             )
         one, other = pairs_within(item)
         names, pair = _pairs_of(annotator[one], annotator[other], ratings.annotators)
-        shared = int(weights[answers > 1].sum())
+        shared = int(repeats[answers > 1].sum())
         together = np.zeros(len(names), np.int32)
-        np.add.at(together, pair, weights.astype(np.int32).repeat(meetings))
+        np.add.at(together, pair, repeats.astype(np.int32).repeat(answer_pairs))
         thin = together < min(FEW_SHARED_ITEMS, shared / 2)
         return cls(
             item[one],
@@ -74,9 +74,9 @@ class PairTables:
             value[other],
             names,
             ratings.values,
-            weights,
+            repeats,
             shared,
-            answers_an_item(answers, weights),
+            mean_team(answers, repeats),
             float(thin.mean()) if len(names) > 1 else 0,
         )
 
@@ -92,24 +92,24 @@ class PairTables:
         )
         return replace(self, item=item, pair=pair, first=first, second=second)
 
-    def summed(self, statistics: Statistics, finish: Callable[[FloatArray], Parts]) -> Summed:
+    def summed(self, statistics: Matrix, finish: Callable[[FloatArray], Parts]) -> ItemStatistics:
         """The measure that `finish` makes of the totals of these items' statistics."""
-        return Summed(
+        return coefficient(
             statistics,
-            self.weights,
+            self.repeats,
             finish,
             self.shared_items,
             thin_share=self.thin_share,
-            answers_an_item=self.answers_an_item,
+            team=self.team,
         )
 
     @cached_property
-    def cells(self) -> Cells:
-        first, second, meeting = distinct_pairs(self.first, self.second)
-        pair, meeting, cell = distinct_pairs(self.pair, meeting)
-        shape = len(self.weights), len(pair)
-        statistics = tabulate(self.item, cell, 1, shape, MOST_DENSE_CELLS)
-        return Cells(pair, first[meeting], second[meeting], statistics)
+    def cells(self) -> FilledCells:
+        first, second, value_pair = distinct_pairs(self.first, self.second)
+        pair, value_pair, cell = distinct_pairs(self.pair, value_pair)
+        shape = len(self.repeats), len(pair)
+        statistics = tabulate(self.item, cell, 1, shape, MAX_DENSE_CELLS)
+        return FilledCells(pair, first[value_pair], second[value_pair], statistics)
 
     @cached_property
     def margins(self) -> tuple[IntArray, IntArray, IntArray, IntArray]:

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from annotool.model.arrays import FloatArray
+from annotool.stats.agreement.coefficient import chance_corrected, coefficient
 from annotool.stats.agreement.distances import NOMINAL, Distance
 from annotool.stats.agreement.ratings import Counts, Ratings
-from annotool.stats.agreement.summed import Summed, chance_corrected
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import beside
 
 
-def percent_agreement(ratings: Ratings) -> Summed:
+def percent_agreement(ratings: Ratings) -> ItemStatistics:
     """Ao: the share of agreeing pairs among an item's answers, averaged over items.
 
     Undefined where no item has two answers.
@@ -22,12 +23,18 @@ def percent_agreement(ratings: Ratings) -> Summed:
     0.6666666666666666
     """
     counts = ratings.counts
-    seen = counts.weights > 0
+    seen = counts.repeats > 0
     statistics = np.vstack([item_agreement(counts, NOMINAL)[seen], [1, 1], [0, 1]])
-    share = counts.summed(statistics, lambda totals: {"value": totals[:, 0] / totals[:, 1]})
     # Half an item of agreement and half of disagreement make this Jeffreys' interval.
-    weights = np.append(counts.weights[seen], [0, 0])
-    return replace(share, weights=weights, bounds=(0, 1), unseen_items=1)
+    agreement = coefficient(
+        statistics,
+        np.append(counts.repeats[seen], [0, 0]),
+        lambda totals: {"value": totals[:, 0] / totals[:, 1]},
+        counts.shared_items,
+        team=counts.team,
+        unseen_items=1,
+    )
+    return replace(agreement, bounds=(0, 1))
 
 
 def item_agreement(counts: Counts, distance: Distance) -> FloatArray:
@@ -39,7 +46,7 @@ def item_agreement(counts: Counts, distance: Distance) -> FloatArray:
 
 def corrected_by_shares(
     ratings: Ratings, chance: Callable[[FloatArray], FloatArray], distance: Distance = NOMINAL
-) -> Summed:
+) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), where `chance` gives Ae from the labels' shares.
 
     A label's share is the mean, over items with any answer, of its share of that item's answers.

@@ -1,7 +1,7 @@
 """Coded answers, and the two compact views of them that coefficients work on.
 
-In both views, items that look alike are listed once with a weight, so that a million answers
-often shrink to a hundred rows. A few made-up items of weight 0 follow: see `Summed`.
+In both views, items that look alike are listed once with their `repeats`, so that a million
+answers often shrink to a hundred rows. A few unseen items follow: see `coefficient`.
 """
 
 from __future__ import annotations
@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.summed import Parts, Summed, answers_an_item
+from annotool.stats.agreement.coefficient import Parts, coefficient, mean_team
 from annotool.stats.grouping import distinct_pairs, renumber
-from annotool.stats.matrices import tabulate
-from annotool.stats.resampling import Statistics
+from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.matrices import Matrix, tabulate
 
 _PACKED_BITS = 31
 _ROWS_IN_CACHE = 32_768
@@ -25,53 +25,61 @@ _UNSEEN_VALUES = 3
 
 
 class Profiles(NamedTuple):
-    """Who said what: one row an answer, sorted by item and then by annotator."""
+    """Who said what: one row per answer, sorted by item and then by annotator."""
 
     item: IntArray
     annotator: IntArray
     value: IntArray
-    weights: IntArray
+    repeats: IntArray
 
 
 @dataclass(frozen=True)
 class Counts:
-    """How many said what: one row an item and value, sorted by item."""
+    """How many said what: one row per item and value, sorted by item."""
 
     item: IntArray
     value: IntArray
     count: IntArray
-    weights: IntArray
+    repeats: IntArray
     values: int
 
     @cached_property
     def answers(self) -> FloatArray:
         """How many each item has."""
-        return np.bincount(self.item, self.count, len(self.weights)).astype(float)
+        return np.bincount(self.item, self.count, len(self.repeats)).astype(float)
 
-    def summed(self, statistics: Statistics, finish: Callable[[FloatArray], Parts]) -> Summed:
+    @property
+    def shared_items(self) -> int:
+        return int(self.repeats[self.answers > 1].sum())
+
+    @property
+    def team(self) -> float:
+        return mean_team(self.answers, self.repeats)
+
+    def summed(self, statistics: Matrix, finish: Callable[[FloatArray], Parts]) -> ItemStatistics:
         """The measure that `finish` makes of the totals of these items' statistics."""
-        shared = int(self.weights[self.answers > 1].sum())
-        team = answers_an_item(self.answers, self.weights)
-        return Summed(statistics, self.weights, finish, shared, answers_an_item=team)
+        return coefficient(statistics, self.repeats, finish, self.shared_items, team=self.team)
 
-    def table(self, amounts: IntArray | FloatArray) -> Statistics:
+    def table(self, amounts: IntArray | FloatArray) -> Matrix:
         """Items by values, given an amount for each row."""
-        return tabulate(self.item, self.value, amounts, (len(self.weights), self.values))
+        return tabulate(self.item, self.value, amounts, (len(self.repeats), self.values))
 
 
 @dataclass(frozen=True)
 class Ratings:
-    """At most one row an item and annotator. Codes lie below `annotators` and `values`."""
+    """At most one row per item and annotator. Codes lie below `annotators` and `values`."""
 
     item: IntArray
     annotator: IntArray
     value: IntArray
     annotators: int
     values: int
+    # Both views keep one row for each answered item, in order, as weights and groups need.
+    keep_items: bool = False
 
     @classmethod
     def of(cls, table: Sequence[Sequence[Any]], values: int | None = None) -> Ratings:
-        """From one row of value codes an item, with None for a missing answer."""
+        """From one row of value codes per item, with None for a missing answer."""
         cells = np.array(table, dtype=float)
         item, annotator = np.nonzero(~np.isnan(cells))
         value = cells[item, annotator].astype(np.int32)
@@ -85,18 +93,18 @@ class Ratings:
 
     @cached_property
     def profiles(self) -> Profiles:
-        item, annotator, code, weights = _collapse(
-            self._row, self.annotator, self.annotators, self.value, self.values
+        item, annotator, code, repeats = _collapse(
+            self._row, self.annotator, self.annotators, self.value, self.values, self.keep_items
         )
         value = code - 1
         team = annotator[item == np.bincount(item, minlength=1).argmax()]
-        unseen = _unseen(value, weights[item], len(team))
-        unseen_item = len(weights) + np.arange(len(unseen)).repeat(len(team))
+        unseen = _unseen(value, repeats[item], len(team))
+        unseen_item = len(repeats) + np.arange(len(unseen)).repeat(len(team))
         return Profiles(
             np.concatenate([item, unseen_item], dtype=np.int32),
             np.concatenate([annotator, np.tile(team, len(unseen))], dtype=np.int32),
             np.concatenate([value, unseen.ravel()], dtype=np.int32),
-            np.append(weights, np.zeros(len(unseen), int)),
+            np.append(repeats, np.zeros(len(unseen), int)),
         )
 
     @cached_property
@@ -105,27 +113,29 @@ class Ratings:
         if self.values * most.bit_length() > _PACKED_BITS:
             most = int(np.bincount(self._row, minlength=1).max())
         zeros = np.broadcast_to(np.int32(0), self.item.shape)
-        item, value, count, weights = _collapse(self._row, self.value, self.values, zeros, most)
-        team = max(2, round(len(self.item) / max(1, weights.sum())))
-        unseen = _unseen(value, count * weights[item], team)
+        item, value, count, repeats = _collapse(
+            self._row, self.value, self.values, zeros, most, self.keep_items
+        )
+        team = max(2, round(len(self.item) / max(1, repeats.sum())))
+        unseen = _unseen(value, count * repeats[item], team)
         return Counts(
-            np.append(item, len(weights) + np.arange(len(unseen)).repeat(2)),
+            np.append(item, len(repeats) + np.arange(len(unseen)).repeat(2)),
             np.append(value, unseen[:, [0, -1]]),
             np.append(count, np.tile([team // 2, team - team // 2], len(unseen))),
-            np.append(weights, np.zeros(len(unseen), int)),
+            np.append(repeats, np.zeros(len(unseen), int)),
             self.values,
         )
 
 
 def _collapse(
-    item: IntArray, slot: IntArray, slots: int, extra: IntArray, highest: int
+    item: IntArray, slot: IntArray, slots: int, extra: IntArray, highest: int, keep_items: bool
 ) -> tuple[IntArray, IntArray, IntArray, IntArray]:
-    """Sum 1 + `extra` by item and slot: the item, slot and sum of each filled cell, and weights.
+    """Sum 1 + `extra` by item and slot: the item, slot and sum of each filled cell, and repeats.
 
     Where an item's sums fit into one integer, equal items are found and listed once.
     """
     bits = highest.bit_length()
-    if slots * bits > _PACKED_BITS:
+    if keep_items or slots * bits > _PACKED_BITS:
         item, slot, place = distinct_pairs(item, slot)
         items, row = renumber(item)
         return row, slot, np.bincount(place, extra + 1).astype(int), np.ones(len(items), int)

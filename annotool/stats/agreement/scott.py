@@ -1,12 +1,13 @@
 """Scott's pi."""
 
 from annotool.model.arrays import FloatArray
+from annotool.stats.agreement.coefficient import Parts, Undefined, chance_corrected
 from annotool.stats.agreement.pair_tables import PairTables
-from annotool.stats.agreement.summed import Parts, Summed, Undefined, chance_corrected
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import membership
 
 
-def scott_pi(tables: PairTables) -> Summed:
+def scott_pi(tables: PairTables) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), with Ae the sum of the labels' squared shares of both sets of answers.
 
     Both are taken over the items that the two share. Undefined for more than two annotators,

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from annotool.model.arrays import IntArray
 from annotool.stats.grouping import renumber
 from annotool.stats.ragged import batches, offsets_of, ranges
-from annotool.stats.spans.columns import SPANS_A_BATCH, SpanColumns
+from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.matching import one_to_one, overlapping_pairs
 from annotool.stats.text.tokens import WORD, characters
 
-_TEXTS_A_READ = 2_000
-_CHARACTERS_A_BATCH = 500_000
+# In characters, each of which takes some twenty bytes while its tokens are found.
+BATCH_SIZE = 500_000
 # What a character does: nothing, be a token, lengthen the one before it, or either of these.
 _GAP, _STARTS, _JOINS, _LETTER = 0, 1, 2, 3
 
@@ -60,34 +60,13 @@ class SpanSets:
         """
         labels = int(spans.label.max(initial=0)) + 1
         width = labels * int(spans.end.max(initial=0))
-
-        def positions(part: SpanColumns) -> csr_array:
-            lengths = part.end - part.start
-            member = ranges(part.start, lengths) * labels + part.label.repeat(lengths)
-            return _members(offsets_of(lengths)[part.offsets], member, width)
-
-        cuts = batches(spans.offsets, SPANS_A_BATCH) or [(0, 0)]
-        return cls(vstack([positions(spans.take(np.arange(*cut))) for cut in cuts], format="csr"))
+        lengths = spans.end - spans.start
+        member = ranges(spans.start, lengths) * labels + spans.label.repeat(lengths)
+        return cls(_members(offsets_of(lengths)[spans.offsets], member, width))
 
     def common(self, first: IntArray, second: IntArray) -> IntArray:
         """The size of each intersection."""
-        return counted_in_batches(self._common, first, second, self.sizes)
-
-    def _common(self, first: IntArray, second: IntArray) -> IntArray:
         return np.diff(self._members[first].multiply(self._members[second]).indptr)
-
-
-def counted_in_batches(
-    count: Callable[[IntArray, IntArray], IntArray],
-    first: IntArray,
-    second: IntArray,
-    sizes: IntArray,
-) -> IntArray:
-    """A count for each two rows, from only so many of their spans at a time."""
-    counts = np.empty(len(first), np.int32)
-    for start, stop in batches(offsets_of(sizes[first] + sizes[second]), SPANS_A_BATCH):
-        counts[start:stop] = count(first[start:stop], second[start:stop])
-    return counts
 
 
 def _members(offsets: IntArray, member: IntArray, width: int) -> csr_array:
@@ -99,28 +78,25 @@ def _members(offsets: IntArray, member: IntArray, width: int) -> csr_array:
 
 
 def in_tokens(
-    spans: SpanColumns,
-    item: IntArray,
-    value: IntArray,
-    texts_of: Callable[[list[int]], Sequence[str]],
+    spans: SpanColumns, item: IntArray, value: IntArray, texts: Sequence[str | None]
 ) -> SpanColumns:
     """The spans of each `value`, counted in the tokens of its `item`, which is sorted.
 
     The tokens are numbered on from one item to the next.
 
     >>> spans, zero = SpanColumns.of([((1, 9, "X"),)], "X"), np.array([0])
-    >>> in_tokens(spans, zero, zero, lambda items: ["New York, again"]).value(0, "X")
+    >>> in_tokens(spans, zero, zero, ["New York, again"]).value(0, "X")
     (Span(start=0, end=2, label='X'),)
     """
     items, text = renumber(item)
+    used = [texts[n] or "" for n in items.tolist()]
     rows, parts, before = offsets_of(np.bincount(text)), [], 0
-    for start in range(0, len(items), _TEXTS_A_READ):
-        texts = texts_of(items[start : start + _TEXTS_A_READ].tolist())
-        for first, stop in batches(_origins(texts), _CHARACTERS_A_BATCH):
-            own = slice(rows[start + first], rows[start + stop])
-            part, place = spans.take(value[own]), text[own] - start - first
-            parts.append(_in_tokens(part, place, texts[first:stop], before))
-            before = int(parts[-1].end.max(initial=before))
+    for first, stop in batches(_origins(used), BATCH_SIZE):
+        own = slice(rows[first], rows[stop])
+        parts.append(
+            _in_tokens(spans.take(value[own]), text[own] - first, used[first:stop], before)
+        )
+        before = int(parts[-1].end.max(initial=before))
     return SpanColumns.joined(parts) if parts else spans.take(value)
 
 
@@ -172,7 +148,7 @@ def overlapping_matches(spans: SpanColumns, first: IntArray, second: IntArray) -
     return np.bincount(one.row[matched.a], minlength=len(one.counts))
 
 
-def standoffs(
+def clashes(
     one: SpanColumns, other: SpanColumns, nothing: int
 ) -> tuple[IntArray, IntArray, IntArray, IntArray]:
     """Each span with its counterpart: the row, the two labels, and the index of the cause."""

@@ -1,1 +1,1 @@
-"""A system's outputs against the gold: one module a family of measures, each giving a `Tally`."""
+"""Measures of a system against the gold. Each family of them gives `ItemStatistics`."""

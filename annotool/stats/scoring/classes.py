@@ -1,4 +1,4 @@
-"""Measures of labels: exactly one an item, or any number."""
+"""Measures of labels: exactly one per item, or any number."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -6,17 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.stats.fractions import ratio
+from annotool.stats.grouping import pair_patterns
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.ragged import offsets_of, owners, ranges
 from annotool.stats.scoring.contingency import (
     Contingency,
-    Marks,
+    RowLabels,
     allowing_for_rare_labels,
     contingency_rows,
     possible_rows,
 )
-from annotool.stats.scoring.tally import Tally, pair_patterns
 
 Finishing = Callable[[Contingency], dict[str, FloatArray]]
 
@@ -35,56 +36,61 @@ UNDEFINED = defaultdict(
 )
 
 
-def class_tally(
+def class_statistics(
     gold: IntArray, system: IntArray, labels: int, positive: int | None = None, beta: float = 1.0
-) -> Tally:
+) -> ItemStatistics:
     """Accuracy = items right / items, the error rate is its complement, and the rest follow
-    `label_measures` and `matthews`. A system's -1 is a missing prediction, which is wrong.
+    `label_measures` and `matthews`. A MISSING prediction is wrong.
 
     `precision`, `recall` and the like are the `positive` label's, or else macro averages.
 
-    >>> class_tally(np.array([0, 0, 1, 1]), np.array([0, 1, 1, -1]), 2).values()["accuracy"]
+    >>> class_statistics(np.array([0, 0, 1, 1]), np.array([0, 1, 1, -1]), 2).values()["accuracy"]
     0.5
     """
-    wanted, found, pattern = pair_patterns(gold, system)
-    every, answered, right = np.arange(len(wanted)), found >= 0, found == wanted
+    gold_label, system_label, pattern = pair_patterns(gold, system)
+    every, answered = np.arange(len(gold_label)), system_label != MISSING
+    correct = system_label == gold_label
     rows = contingency_rows(
-        Marks(every[right], wanted[right]),
-        Marks(every[answered], found[answered]),
-        Marks(every, wanted),
+        RowLabels(every[correct], gold_label[correct]),
+        RowLabels(every[answered], system_label[answered]),
+        RowLabels(every, gold_label),
         (len(every), labels),
         unanswered=~answered,
         false_marks=~answered,
     )
-    unseen = possible_rows(wanted, found[answered], labels)
-    tally = Tally(rows, partial(_finish, positive, beta, _one_label), UNDEFINED, pattern, unseen)
-    return allowing_for_rare_labels(tally, _MACRO_BY_DEFAULT if positive is None else ())
+    unseen = possible_rows(gold_label, system_label[answered], labels)
+    statistics = ItemStatistics(
+        rows, partial(_finish, positive, beta, _one_label), UNDEFINED, pattern, unseen
+    )
+    return allowing_for_rare_labels(statistics, _MACRO_BY_DEFAULT if positive is None else ())
 
 
-def label_set_tally(
+def label_set_statistics(
     gold: IntArray, system: IntArray, sets: Sequence[Sequence[int]], labels: int, beta: float = 1.0
-) -> Tally:
-    """The same for several labels an item; `gold` and `system` index `sets`.
+) -> ItemStatistics:
+    """The same for several labels per item; `gold` and `system` index `sets`.
 
     Accuracy counts the items whose whole set is right. The Hamming loss is the share of wrong
     (item, label) decisions, and MCC is taken over those decisions.
 
-    >>> tally = label_set_tally(np.array([0, 1]), np.array([1, 1]), [[0, 1], [1]], 2)
-    >>> tally.values()["accuracy"], tally.values()["hamming_loss"]
+    >>> statistics = label_set_statistics(np.array([0, 1]), np.array([1, 1]), [[0, 1], [1]], 2)
+    >>> statistics.values()["accuracy"], statistics.values()["hamming_loss"]
     (0.5, 0.25)
     """
     gold_set, system_set, pattern = pair_patterns(gold, system)
-    wanted, found = _members(sets, gold_set), _members(sets, system_set)
-    shared = np.isin(found.row * labels + found.label, wanted.row * labels + wanted.label)
-    right = Marks(found.row[shared], found.label[shared])
-    used = np.union1d(wanted.label, found.label)
-    others = len(used) - np.bincount(wanted.row, minlength=len(gold_set))
-    shape, unanswered = (len(gold_set), labels), system_set < 0
-    rows = contingency_rows(right, found, wanted, shape, unanswered, unanswered * others)
+    expected, predicted = _members(sets, gold_set), _members(sets, system_set)
+    shared = np.isin(
+        predicted.row * labels + predicted.label, expected.row * labels + expected.label
+    )
+    tp = RowLabels(predicted.row[shared], predicted.label[shared])
+    used = np.union1d(expected.label, predicted.label)
+    others = len(used) - np.bincount(expected.row, minlength=len(gold_set))
+    shape, unanswered = (len(gold_set), labels), system_set == MISSING
+    rows = contingency_rows(tp, predicted, expected, shape, unanswered, unanswered * others)
     finish = partial(_finish, None, beta, _several_labels)
-    unseen = possible_rows(wanted.label, found.label, labels)
+    unseen = possible_rows(expected.label, predicted.label, labels)
     return allowing_for_rare_labels(
-        Tally(rows, finish, UNDEFINED, pattern, unseen), _MACRO_BY_DEFAULT
+        ItemStatistics(rows, finish, UNDEFINED, pattern, unseen), _MACRO_BY_DEFAULT
     )
 
 
@@ -95,12 +101,12 @@ def label_measures(counts: Contingency, beta: float = 1.0) -> dict[str, FloatArr
     Source: Yerushalmy (1947), "Statistical problems in assessing methods of medical diagnosis".
     """
     measures = counts.by_label(beta)
-    specificity = ratio(counts.rejected, counts.items[:, None] - counts.wanted)
+    specificity = ratio(counts.tn, counts.items[:, None] - counts.gold)
     return {**measures, "sensitivity": measures["recall"], "specificity": specificity}
 
 
-def matthews(right: FloatArray, found: FloatArray, wanted: FloatArray) -> FloatArray:
-    """MCC = (n Σ right - Σ found × wanted) / √((n² - Σ found²) (n² - Σ wanted²)), over labels.
+def matthews(tp: FloatArray, predicted: FloatArray, gold: FloatArray) -> FloatArray:
+    """MCC = (n Σ tp - Σ predicted × gold) / √((n² - Σ predicted²) (n² - Σ gold²)), over labels.
 
     It is undefined where either side has a single label.
 
@@ -110,9 +116,9 @@ def matthews(right: FloatArray, found: FloatArray, wanted: FloatArray) -> FloatA
     >>> round(float(matthews(np.array([30, 50]), np.array([40, 70]), np.array([50, 60]))), 4)
     0.4485
     """
-    n = wanted.sum(axis=-1)
-    spreads = (n**2 - (found**2).sum(axis=-1)) * (n**2 - (wanted**2).sum(axis=-1))
-    return ratio(n * right.sum(axis=-1) - (found * wanted).sum(axis=-1), np.sqrt(spreads.clip(0)))
+    n = gold.sum(axis=-1)
+    spreads = (n**2 - (predicted**2).sum(axis=-1)) * (n**2 - (gold**2).sum(axis=-1))
+    return ratio(n * tp.sum(axis=-1) - (predicted * gold).sum(axis=-1), np.sqrt(spreads.clip(0)))
 
 
 def _finish(
@@ -145,9 +151,9 @@ def _finish(
 def _one_label(counts: Contingency) -> dict[str, FloatArray]:
     # With more than two labels, no one wrong label stands for a missing prediction.
     known = (counts.unanswered == 0) | (counts.used.sum(axis=1) == 2)
-    chance = ratio((counts.found * counts.wanted).sum(axis=1), counts.items)
+    chance = ratio((counts.predicted * counts.gold).sum(axis=1), counts.items)
     corrected = {
-        "mcc": matthews(counts.right, counts.found, counts.wanted),
+        "mcc": matthews(counts.tp, counts.predicted, counts.gold),
         "cohen_kappa": ratio(counts.exact - chance, counts.items - chance),
     }
     return {name: np.where(known, values, np.nan) for name, values in corrected.items()}
@@ -155,21 +161,19 @@ def _one_label(counts: Contingency) -> dict[str, FloatArray]:
 
 def _several_labels(counts: Contingency) -> dict[str, FloatArray]:
     decisions = counts.items * counts.used.sum(axis=1)
-    right, found, wanted = (
-        part.sum(axis=1) for part in (counts.right, counts.found, counts.wanted)
-    )
-    wrong = found + wanted - 2 * right
-    yes_and_no = (right, decisions - wrong - right), (found, decisions - found)
+    tp, predicted, gold = (part.sum(axis=1) for part in (counts.tp, counts.predicted, counts.gold))
+    wrong = predicted + gold - 2 * tp
+    yes_and_no = (tp, decisions - wrong - tp), (predicted, decisions - predicted)
     return {
         "hamming_loss": ratio(wrong, decisions),
-        "mcc": matthews(*map(np.column_stack, (*yes_and_no, (wanted, decisions - wanted)))),
+        "mcc": matthews(*map(np.column_stack, (*yes_and_no, (gold, decisions - gold)))),
     }
 
 
-def _members(sets: Sequence[Sequence[int]], chosen: IntArray) -> Marks:
-    # The set -1, a missing prediction, finds the empty one at the end.
+def _members(sets: Sequence[Sequence[int]], chosen: IntArray) -> RowLabels:
+    # A MISSING prediction finds the empty one at the end.
     sizes = np.array([*map(len, sets), 0])
     labels = np.array([label for members in sets for label in members], dtype=np.int64)
     starts = offsets_of(sizes)[:-1]
     row = owners(offsets_of(sizes[chosen]))
-    return Marks(row, labels[ranges(starts[chosen], sizes[chosen])])
+    return RowLabels(row, labels[ranges(starts[chosen], sizes[chosen])])

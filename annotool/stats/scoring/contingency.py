@@ -1,4 +1,4 @@
-"""For each label, how much was right, found and wanted: the counts behind precision and recall."""
+"""For each label: the true positives and the predicted and gold counts."""
 
 from __future__ import annotations
 
@@ -12,26 +12,28 @@ import numpy as np
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio, share
 from annotool.stats.grouping import sums_by
-from annotool.stats.resampling import Statistics
-from annotool.stats.scoring.tally import Tally, summed_table
+from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.matrices import Matrix, summed_table
 
 # After four columns for each label come these.
-_ITEMS, _EXACT, _UNANSWERED, _POOLED_FOUND = range(-4, 0)
+_ITEMS, _EXACT, _UNANSWERED, _POOLED_PREDICTED = range(-4, 0)
 _NEVER = {"precision": "the system never gives it", "recall": "the gold never has it"}
 
-# Of right, found and wanted.
+# One right and one wrong answer, as tp, predicted and gold.
 RIGHT_AND_WRONG = np.array([[1, 1, 1], [0, 1, 1]])
 
+# The search in `worst_spread`.
 _HALVINGS = 50
 _WIDEST_LOG = 40.0
 
 Averages = dict[str, FloatArray]
 
+# What `allowing_for_rare_labels` adds to each label.
 _MORE_RIGHT = 0.5
 _MORE_WRONG = 0.1
 
 
-class Marks(NamedTuple):
+class RowLabels(NamedTuple):
     """Labels put on rows. A row may have any number of them."""
 
     row: IntArray
@@ -39,13 +41,13 @@ class Marks(NamedTuple):
 
 
 def contingency_rows(
-    right: Marks,
-    found: Marks,
-    wanted: Marks,
+    tp: RowLabels,
+    predicted: RowLabels,
+    gold: RowLabels,
     shape: tuple[int, int],
     unanswered: BoolArray | None = None,
     false_marks: IntArray | BoolArray | int = 0,
-) -> Statistics:
+) -> Matrix:
     """Statistics for `shape[0]` rows and `shape[1]` labels, which `Contingency.of` reads.
 
     An unanswered row is a miss for its own labels, and has `false_marks` false alarms. They could
@@ -54,23 +56,23 @@ def contingency_rows(
     rows, labels = shape
     every, width = np.arange(rows), 4 * labels + 4
     unanswered = np.zeros(rows, dtype=bool) if unanswered is None else unanswered
-    hits, marked, needed = (np.bincount(m.row, minlength=rows) for m in (right, found, wanted))
+    hits, marked, needed = (np.bincount(m.row, minlength=rows) for m in (tp, predicted, gold))
     return summed_table(
         [
-            (right.row, right.label, 1),
-            (found.row, labels + found.label, 1),
-            (wanted.row, 2 * labels + wanted.label, 1),
-            (wanted.row, 3 * labels + wanted.label, unanswered[wanted.row]),
+            (tp.row, tp.label, 1),
+            (predicted.row, labels + predicted.label, 1),
+            (gold.row, 2 * labels + gold.label, 1),
+            (gold.row, 3 * labels + gold.label, unanswered[gold.row]),
             (every, width + _ITEMS, 1),
             (every, width + _EXACT, (hits == marked) & (hits == needed) & ~unanswered),
             (every, width + _UNANSWERED, unanswered),
-            (every, width + _POOLED_FOUND, marked + false_marks),
+            (every, width + _POOLED_PREDICTED, marked + false_marks),
         ],
         (rows, width),
     )
 
 
-def possible_rows(gold: IntArray, system: IntArray, labels: int) -> Statistics | None:
+def possible_rows(gold: IntArray, system: IntArray, labels: int) -> Matrix | None:
     """A right and a wrong answer for each of the gold's labels, or else for each of the system's.
 
     A label that only the system gives is left out, or it would have a recall in every resample.
@@ -79,24 +81,26 @@ def possible_rows(gold: IntArray, system: IntArray, labels: int) -> Statistics |
     if not len(used):
         return None
     every = np.arange(2 * len(used))
-    right = Marks(every[: len(used)], used)
-    found = Marks(every, np.append(used, np.roll(used, 1)))
-    return contingency_rows(right, found, Marks(every, np.tile(used, 2)), (len(every), labels))
+    tp = RowLabels(every[: len(used)], used)
+    predicted = RowLabels(every, np.append(used, np.roll(used, 1)))
+    return contingency_rows(tp, predicted, RowLabels(every, np.tile(used, 2)), (len(every), labels))
 
 
-def with_more(totals: FloatArray, right: FloatArray, wrong: FloatArray) -> FloatArray:
+def with_more(totals: FloatArray, tp: FloatArray, wrong: FloatArray) -> FloatArray:
     """For each label, so many more hits, and so many more of both misses and false alarms."""
-    hits, given, wanted, skipped = np.split(totals[:, :_ITEMS], 4, axis=1)
-    more, rest = right + wrong, totals[:, _ITEMS:].copy()
-    rest[:, _POOLED_FOUND] += more.sum(axis=1)
-    return np.hstack([hits + right, given + more, wanted + more, skipped, rest])
+    hits, given, gold, skipped = np.split(totals[:, :_ITEMS], 4, axis=1)
+    more, rest = tp + wrong, totals[:, _ITEMS:].copy()
+    rest[:, _POOLED_PREDICTED] += more.sum(axis=1)
+    return np.hstack([hits + tp, given + more, gold + more, skipped, rest])
 
 
-def label_tallies(tally: Tally, labels: IntArray, beta: float = 1.0) -> Iterator[Tally]:
+def statistics_by_label(
+    statistics: ItemStatistics, labels: IntArray, beta: float = 1.0
+) -> Iterator[ItemStatistics]:
     """Precision, recall and F of each label apart, so that a rare one gets a wide interval."""
-    width = tally.rows.shape[1] // 4 - 1
-    table = tally.rows if isinstance(tally.rows, np.ndarray) else tally.rows.tocsc()
-    weights = tally.items_a_row
+    width = statistics.rows.shape[1] // 4 - 1
+    table = statistics.rows if isinstance(statistics.rows, np.ndarray) else statistics.rows.tocsc()
+    weights = statistics.items_per_row
 
     def column(number: int) -> FloatArray:
         if isinstance(table, np.ndarray):
@@ -107,52 +111,51 @@ def label_tallies(tally: Tally, labels: IntArray, beta: float = 1.0) -> Iterator
     def finish(totals: FloatArray) -> dict[str, FloatArray]:
         return retrieval(totals[:, 0], totals[:, 1], totals[:, 2], beta)
 
-    unanswered = column(tally.rows.shape[1] + _UNANSWERED)
+    unanswered = column(statistics.rows.shape[1] + _UNANSWERED)
     for label in labels.tolist():
-        found = column(width + label) + unanswered - column(3 * width + label)
-        wanted = column(2 * width + label)
-        rows = np.flatnonzero(found + wanted)
-        counts = np.column_stack([column(label)[rows], found[rows], wanted[rows]])
-        pattern = None if weights is None else np.repeat(np.arange(len(rows)), weights[rows])
-        yield Tally(counts, finish, _NEVER, pattern, RIGHT_AND_WRONG)
+        predicted = column(width + label) + unanswered - column(3 * width + label)
+        gold = column(2 * width + label)
+        rows = np.flatnonzero(predicted + gold)
+        counts = np.column_stack([column(label)[rows], predicted[rows], gold[rows]])
+        yield ItemStatistics(counts, finish, _NEVER, unseen=RIGHT_AND_WRONG, repeats=weights[rows])
 
 
 @dataclass(frozen=True)
 class Contingency:
     """Summed counts with a row for each resample. The first five have a column for each label."""
 
-    right: FloatArray
+    tp: FloatArray
     # With all the `doubtful` ones: the unanswered rows that could be false alarms for the label.
-    found: FloatArray
+    predicted: FloatArray
     doubtful: FloatArray
-    wanted: FloatArray
+    gold: FloatArray
     # The label occurs in the gold or in the system's output.
     used: BoolArray
     items: FloatArray
     exact: FloatArray
     unanswered: FloatArray
-    pooled_found: FloatArray
+    pooled_predicted: FloatArray
 
     @classmethod
     def of(cls, totals: FloatArray) -> Contingency:
-        right, given, wanted, skipped = np.split(totals[:, :_ITEMS], 4, axis=1)
-        items, exact, unanswered, pooled_found = totals[:, _ITEMS:].T
-        used = (given > 0) | (wanted > 0)
+        tp, given, gold, skipped = np.split(totals[:, :_ITEMS], 4, axis=1)
+        items, exact, unanswered, pooled_predicted = totals[:, _ITEMS:].T
+        used = (given > 0) | (gold > 0)
         doubtful = (unanswered[:, None] - skipped) * used
-        found = given + doubtful
-        return cls(right, found, doubtful, wanted, used, items, exact, unanswered, pooled_found)
+        predicted = given + doubtful
+        return cls(tp, predicted, doubtful, gold, used, items, exact, unanswered, pooled_predicted)
 
     @property
-    def rejected(self) -> FloatArray:
+    def tn(self) -> FloatArray:
         """True negatives."""
-        return self.items[:, None] - self.found - self.wanted + self.right
+        return self.items[:, None] - self.predicted - self.gold + self.tp
 
     def by_label(self, beta: float = 1.0) -> dict[str, FloatArray]:
-        return retrieval(self.right, self.found, self.wanted, beta)
+        return retrieval(self.tp, self.predicted, self.gold, beta)
 
     def pooled(self, beta: float = 1.0) -> dict[str, FloatArray]:
         """The micro averages: the measures of the counts summed over labels."""
-        return retrieval(self.right.sum(axis=1), self.pooled_found, self.wanted.sum(axis=1), beta)
+        return retrieval(self.tp.sum(axis=1), self.pooled_predicted, self.gold.sum(axis=1), beta)
 
     def averages(self, beta: float = 1.0) -> dict[str, FloatArray]:
         """`macro_f1`, `micro_f1`, `weighted_f1` and their like.
@@ -161,11 +164,11 @@ class Contingency:
         has each. In both, a label's undefined value counts as 0.
         """
         averages = {f"micro_{name}": values for name, values in self.pooled(beta).items()}
-        for how, weights in {"macro": self.used * 1.0, "weighted": self.wanted}.items():
+        for how, weights in {"macro": self.used * 1.0, "weighted": self.gold}.items():
             f = {own: self._mean_f(weights, own) for own in {0, 1, beta}}
             averages |= {
                 f"{how}_precision": f[0],
-                f"{how}_recall": _mean(self.right, self.wanted, weights),
+                f"{how}_recall": _mean(self.tp, self.gold, weights),
                 f"{how}_f1": f[1],
                 f"{how}_f_beta": f[beta],
             }
@@ -173,8 +176,8 @@ class Contingency:
 
     def _mean_f(self, weights: FloatArray, beta: float) -> FloatArray:
         """At β = 0, F is precision."""
-        tops, bottoms = (1 + beta**2) * self.right, beta**2 * self.wanted + self.found
-        spared = self.found.sum(axis=1) - self.pooled_found
+        tops, bottoms = (1 + beta**2) * self.tp, beta**2 * self.gold + self.predicted
+        spared = self.predicted.sum(axis=1) - self.pooled_predicted
         if self.unanswered.any() and (spared > 0).any():
             bottoms = bottoms - self.doubtful
             alarms = self.doubtful.sum(axis=1) - spared
@@ -187,13 +190,13 @@ def _mean(tops: FloatArray, bottoms: FloatArray, weights: FloatArray) -> FloatAr
 
 
 def retrieval(
-    right: FloatArray, found: FloatArray, wanted: FloatArray, beta: float = 1.0
+    tp: FloatArray, predicted: FloatArray, gold: FloatArray, beta: float = 1.0
 ) -> dict[str, FloatArray]:
-    """Precision = right / found, recall = right / wanted, and their weighted harmonic mean
-    F = (1 + β²) right / (β² wanted + found).
+    """Precision = tp / predicted, recall = tp / gold, and their weighted harmonic mean
+    F = (1 + β²) tp / (β² gold + predicted).
 
-    Precision is undefined where nothing was found, recall where nothing was wanted, and F where
-    both hold.
+    Precision is undefined where nothing was predicted, recall where the gold has nothing, and F
+    where both hold.
 
     Source: van Rijsbergen (1979), "Information Retrieval", chapter 7.
 
@@ -202,10 +205,10 @@ def retrieval(
     (0.75, 0.6)
     """
     return {
-        "precision": ratio(right, found),
-        "recall": ratio(right, wanted),
-        "f1": ratio(2 * right, wanted + found),
-        "f_beta": ratio((1 + beta**2) * right, beta**2 * wanted + found),
+        "precision": ratio(tp, predicted),
+        "recall": ratio(tp, gold),
+        "f1": ratio(2 * tp, gold + predicted),
+        "f_beta": ratio((1 + beta**2) * tp, beta**2 * gold + predicted),
     }
 
 
@@ -233,38 +236,42 @@ def worst_spread(
     return spread(high)
 
 
-def allowing_for_rare_labels(tally: Tally, also: Collection[str] = ()) -> Tally:
+def allowing_for_rare_labels(
+    statistics: ItemStatistics, also: Collection[str] = ()
+) -> ItemStatistics:
     """Widen the intervals of the macro averages, and of the measures that `also` are such.
 
     Rare labels drag an average down, and their resamples hardly vary. So an interval reaches over
     two more averages, with a little more right and a little more wrong for each label. Both fade
     as the labels get common. scripts/macro_coverage.py counts how often the truth is inside.
     """
-    finish = tally.finish
+    finish = statistics.finish
 
     def averages(shifted: Callable[[FloatArray], FloatArray], totals: FloatArray) -> Averages:
-        found = finish(shifted(totals))
-        return {name: found[name] for name in found if name.startswith("macro_") or name in also}
+        every = finish(shifted(totals))
+        return {name: every[name] for name in every if name.startswith("macro_") or name in also}
 
-    return replace(tally, alternatives=[partial(averages, way) for way in (_hopeful, _doubtful)])
+    return replace(
+        statistics, alternatives=[partial(averages, way) for way in (_hopeful, _doubtful)]
+    )
 
 
 def _hopeful(totals: FloatArray) -> FloatArray:
-    right = _MORE_RIGHT * _may_be_right(Contingency.of(totals))
-    return with_more(totals, right, np.zeros_like(right))
+    tp = _MORE_RIGHT * _may_be_right(Contingency.of(totals))
+    return with_more(totals, tp, np.zeros_like(tp))
 
 
 def _doubtful(totals: FloatArray) -> FloatArray:
-    wanted = Contingency.of(totals).wanted
-    wrong = _MORE_WRONG * (wanted > 0) / wanted.clip(1)
+    gold = Contingency.of(totals).gold
+    wrong = _MORE_WRONG * (gold > 0) / gold.clip(1)
     return with_more(totals, np.zeros_like(wrong), wrong)
 
 
 def _may_be_right(counts: Contingency) -> BoolArray:
     """The gold's labels, and as many of those that only the system gives as the gold may lack by
     chance. That is about as many as it has just once (Good 1953)."""
-    in_gold = counts.wanted > 0
+    in_gold = counts.gold > 0
     # A single item's weight in a resample makes this 1 on average, two items' a half, and so on.
-    once = (2 * np.exp(-counts.wanted) * in_gold).sum(axis=1, keepdims=True)
+    once = (2 * np.exp(-counts.gold) * in_gold).sum(axis=1, keepdims=True)
     strays = counts.used & ~in_gold
     return in_gold | (strays & (strays.cumsum(axis=1) <= once))

@@ -10,8 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray
+from annotool.stats.fractions import share
+from annotool.stats.item_statistics import (
+    SIMPLE,
+    Design,
+    ItemStatistics,
+    mean_statistics,
+    undefined_statistics,
+)
 from annotool.stats.scoring.ranks import Ladder
-from annotool.stats.scoring.tally import Tally, mean_tally, undefined_tally
 
 AREAS = ("roc_auc", "pr_auc")
 
@@ -29,31 +36,35 @@ def separable(truth: BoolArray) -> BoolArray:
     return np.array([column.any() and not column.all() for column in truth.T])
 
 
-def area_tally(name: str, truth: BoolArray, scores: FloatArray) -> Tally:
+def area_statistics(
+    name: str, truth: BoolArray, scores: FloatArray, design: Design = SIMPLE
+) -> ItemStatistics:
     """One of the `AREAS`, as a mean over columns that each set a label against the rest.
 
     ROC AUC is the chance that a positive item outscores a negative one, ties counting half.
     PR AUC is average precision: the sum over thresholds of precision × the rise in recall.
     A score of NaN is missing: a negative item then comes first, and a positive one last and with
     a precision of 0, as it is never found. Both are undefined where no column has positive and
-    negative items.
+    negative items. With weights, the result holds `under` that design only.
 
     Source: Hanley and McNeil (1982), "The meaning and use of the area under a receiver operating
     characteristic (ROC) curve". PR AUC is scikit-learn's `average_precision_score`.
 
     >>> truth, scores = np.array([[0], [0], [1], [1]]) > 0, np.array([[0.1], [0.4], [0.35], [0.8]])
-    >>> [round(area_tally(name, truth, scores).values()[name], 4) for name in AREAS]
+    >>> [round(area_statistics(name, truth, scores).values()[name], 4) for name in AREAS]
     [0.75, 0.8333]
     """
     columns = np.flatnonzero(separable(truth))
     if not len(columns):
-        return undefined_tally([name], "no label has both positive and negative items", len(truth))
+        return undefined_statistics(
+            [name], "no label has both positive and negative items", len(truth)
+        )
     by_item = _roc_by_item if name == "roc_auc" else _average_precision_by_item
-    areas = np.zeros(len(truth))
+    areas, weights = np.zeros(len(truth)), design.relative_weights(len(truth))
     for column in columns:
         positive = np.ascontiguousarray(truth[:, column])
-        areas += by_item(positive, scores[:, column])
-    return mean_tally({name: areas / len(columns)}, divisible=False)
+        areas += by_item(positive, scores[:, column], weights)
+    return mean_statistics({name: areas / len(columns)}, divisible=False)
 
 
 def curve(positive: BoolArray, scores: FloatArray) -> Curve:
@@ -72,12 +83,12 @@ def _ladder(positive: BoolArray, scores: FloatArray) -> Ladder:
     return Ladder(scores)
 
 
-def _roc_by_item(positive: BoolArray, scores: FloatArray) -> FloatArray:
+def _roc_by_item(positive: BoolArray, scores: FloatArray, weights: FloatArray) -> FloatArray:
     ladder = _ladder(positive, scores)
     rungs = len(ladder.levels)
     place = ladder.rung + rungs * positive
     # The negatives on each rung, and in the second row the positives.
-    counts = np.bincount(place, minlength=2 * rungs).reshape(2, rungs)
+    counts = np.bincount(place, weights, 2 * rungs).reshape(2, rungs)
     sizes = counts.sum(axis=1, keepdims=True)
     # For each of those, the share of the other class that it beats. In place, for speed.
     beats = counts[::-1] / -2
@@ -90,15 +101,17 @@ def _roc_by_item(positive: BoolArray, scores: FloatArray) -> FloatArray:
     return beats.take(place) + area
 
 
-def _average_precision_by_item(positive: BoolArray, scores: FloatArray) -> FloatArray:
+def _average_precision_by_item(
+    positive: BoolArray, scores: FloatArray, weights: FloatArray
+) -> FloatArray:
     # At the end of the list, a missing item would still earn the share of positive ones.
     ladder, listed = _ladder(positive, scores), ~(positive & np.isnan(scores))
-    found, wanted = positive & listed, positive.sum()
-    hits, returned = ladder.at(found), ladder.from_top(listed).clip(1)
-    precision = ladder.from_top(found) / returned
-    area = hits @ precision / wanted
+    found, gold = positive & listed, weights @ positive
+    hits, returned = ladder.at(found * weights), ladder.from_top(listed * weights)
+    precision = share(ladder.from_top(found * weights), returned)
+    area = hits @ precision / gold
     # An item is a term of the sum if it is found, and moves the precision of all below it.
-    own = precision + np.cumsum(hits / returned)
-    dilution = np.cumsum(hits * precision / returned)
+    own = precision + np.cumsum(share(hits, returned))
+    dilution = np.cumsum(share(hits * precision, returned))
     influence = found * own[ladder.rung] - listed * dilution[ladder.rung] - positive * area
-    return area + influence * len(positive) / wanted
+    return area + influence * len(positive) / gold

@@ -7,7 +7,7 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.typed_text import evenly_spaced
 from annotool.stats.fractions import ratio
-from annotool.stats.scoring.tally import Tally
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.text.edits import edit_counts, words
 
 EDITS = ("substitutions", "deletions", "insertions", "reference_length")
@@ -16,7 +16,7 @@ _EMPTY = "the references are empty"
 _RIGHT_AND_WRONG = np.array([[0, 0, 0, 1], [1, 0, 0, 1]])
 
 
-def wer_tally(system: Sequence[str], references: Sequence[Sequence[str]]) -> Tally:
+def wer_statistics(system: Sequence[str], references: Sequence[Sequence[str]]) -> ItemStatistics:
     """WER = (S + D + I) / N, with the edits and the N reference words pooled over the corpus.
 
     With H = N - S - D hits, the match error rate is 1 - H / (N + I), and word information lost is
@@ -25,7 +25,7 @@ def wer_tally(system: Sequence[str], references: Sequence[Sequence[str]]) -> Tal
 
     Source: Morris, Maier and Green (2004), "From WER and RIL to MER and WIL".
 
-    >>> wer_tally(["z", "b c d e"], [["a", "b c d e"]]).values()["wer"]
+    >>> wer_statistics(["z", "b c d e"], [["a", "b c d e"]]).values()["wer"]
     0.2
     """
 
@@ -38,17 +38,23 @@ def wer_tally(system: Sequence[str], references: Sequence[Sequence[str]]) -> Tal
             "wil": 1 - ratio(hits, length) * ratio(hits, said, 0.0),
         }
 
-    return Tally(_fewest(system, references, words), finish, _EMPTY, unseen=_RIGHT_AND_WRONG)
+    return ItemStatistics(
+        _fewest(system, references, words), finish, _EMPTY, unseen=_RIGHT_AND_WRONG
+    )
 
 
-def cer_tally(system: Sequence[str], references: Sequence[Sequence[str]]) -> Tally:
+def cer_statistics(system: Sequence[str], references: Sequence[Sequence[str]]) -> ItemStatistics:
     """CER is WER over characters, the one space between two words included.
 
-    >>> cer_tally(["a  c"], [["a bc"]]).values()
+    It is undefined where the references are empty.
+
+    >>> cer_statistics(["a  c"], [["a bc"]]).values()
     {'cer': 0.25}
     """
     rows = _fewest(system, references, evenly_spaced)
-    return Tally(rows, lambda totals: {"cer": _rate(totals)}, _EMPTY, unseen=_RIGHT_AND_WRONG)
+    return ItemStatistics(
+        rows, lambda totals: {"cer": _rate(totals)}, _EMPTY, unseen=_RIGHT_AND_WRONG
+    )
 
 
 def _rate(totals: FloatArray) -> FloatArray:

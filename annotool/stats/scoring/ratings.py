@@ -4,10 +4,17 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.stats.fractions import ratio
+from annotool.stats.item_statistics import (
+    SIMPLE,
+    Design,
+    ItemStatistics,
+    mean_statistics,
+    undefined_statistics,
+)
+from annotool.stats.matrices import summed_table
 from annotool.stats.scoring.ranks import Ladder
-from annotool.stats.scoring.tally import Tally, mean_tally, summed_table, undefined_tally
 
-MISSING = "some items have no prediction"
+NO_PREDICTION = "some items have no prediction"
 CONSTANT = "the gold or the system gives every item the same rating"
 _OFF_THE_SCALE = "others lie beyond the ends of the scale"
 _OPEN_SCALE = "the ends of the scale are not known"
@@ -16,16 +23,16 @@ _OPEN_SCALE = "the ends of the scale are not known"
 _ROUNDING = 1e-12
 
 
-def error_tally(
+def error_statistics(
     gold: FloatArray, system: FloatArray, low: float, high: float, *, closed: bool = True
-) -> Tally:
+) -> ItemStatistics:
     """MAE = mean |system - gold|, RMSE = √mean (system - gold)², and accuracy = the share equal.
 
     A missing prediction is put at the far end of the scale, which runs from `low` to `high`.
     Unless the scale is `closed` and the system keeps to it, no rating is the worst, and a missing
     prediction leaves MAE and RMSE undefined.
 
-    >>> error_tally(np.array([1.0, 2.0]), np.array([2.0, np.nan]), 1, 5).values()["mae"]
+    >>> error_statistics(np.array([1.0, 2.0]), np.array([2.0, np.nan]), 1, 5).values()["mae"]
     2.0
     """
     missing = np.isnan(system)
@@ -40,11 +47,13 @@ def error_tally(
 
     rows = np.column_stack([error, error**2, system == gold, np.ones(len(gold))])
     step = (high - low) / max(len(np.unique(gold)) - 1, 1)
-    reason = f"{MISSING}, and " + (_OFF_THE_SCALE if closed else _OPEN_SCALE)
-    return Tally(rows, finish, reason, unseen=np.array([[0, 0, 1, 1], [step, step**2, 0, 1]]))
+    reason = f"{NO_PREDICTION}, and " + (_OFF_THE_SCALE if closed else _OPEN_SCALE)
+    return ItemStatistics(
+        rows, finish, reason, unseen=np.array([[0, 0, 1, 1], [step, step**2, 0, 1]])
+    )
 
 
-def moment_tally(gold: FloatArray, system: FloatArray) -> Tally:
+def moment_statistics(gold: FloatArray, system: FloatArray) -> ItemStatistics:
     """Pearson's r = cov / (sd × sd), and kappa with quadratic weights,
     2 cov / (var + var + (difference of means)²).
 
@@ -53,12 +62,12 @@ def moment_tally(gold: FloatArray, system: FloatArray) -> Tally:
 
     Source: Cohen (1968), "Weighted kappa".
 
-    >>> tally = moment_tally(np.array([1.0, 2, 5, 5, 1]), np.array([2.0, 2, 5, 2, 1]))
-    >>> round(tally.values()["kappa_quadratic"], 4)
+    >>> statistics = moment_statistics(np.array([1.0, 2, 5, 5, 1]), np.array([2.0, 2, 5, 2, 1]))
+    >>> round(statistics.values()["kappa_quadratic"], 4)
     0.6269
     """
     if np.isnan(system).any():
-        return undefined_tally(["pearson", "kappa_quadratic"], MISSING, len(gold))
+        return undefined_statistics(["pearson", "kappa_quadratic"], NO_PREDICTION, len(gold))
     x, y = gold - np.median(gold), system - np.median(gold)
 
     def finish(totals: FloatArray) -> dict[str, FloatArray]:
@@ -69,10 +78,14 @@ def moment_tally(gold: FloatArray, system: FloatArray) -> Tally:
             "kappa_quadratic": ratio(2 * cov, var_x + var_y + (mean_x - mean_y) ** 2),
         }
 
-    return Tally(np.column_stack([x, y, x * x, y * y, x * y, np.ones(len(x))]), finish, CONSTANT)
+    return ItemStatistics(
+        np.column_stack([x, y, x * x, y * y, x * y, np.ones(len(x))]), finish, CONSTANT
+    )
 
 
-def linear_kappa_tally(gold: FloatArray, system: FloatArray, points: FloatArray) -> Tally:
+def linear_kappa_statistics(
+    gold: FloatArray, system: FloatArray, points: FloatArray
+) -> ItemStatistics:
     """Kappa with linear weights = 1 - MAE / the MAE of the same ratings paired at random.
 
     `points` lists, in order, every rating that occurs. It is undefined as the quadratic one is.
@@ -80,11 +93,11 @@ def linear_kappa_tally(gold: FloatArray, system: FloatArray, points: FloatArray)
     Source: Cohen (1968), "Weighted kappa".
 
     >>> gold, system = np.array([0.0, 1, 2, 0, 2]), np.array([1.0, 1, 2, 0, 1])
-    >>> round(linear_kappa_tally(gold, system, np.arange(3.0)).values()["kappa_linear"], 4)
+    >>> round(linear_kappa_statistics(gold, system, np.arange(3.0)).values()["kappa_linear"], 4)
     0.5455
     """
     if np.isnan(system).any():
-        return undefined_tally(["kappa_linear"], MISSING, len(gold))
+        return undefined_statistics(["kappa_linear"], NO_PREDICTION, len(gold))
     every, size = np.arange(len(gold)), len(points)
     entries = [
         (every, np.searchsorted(points, gold), 1.0),
@@ -101,33 +114,39 @@ def linear_kappa_tally(gold: FloatArray, system: FloatArray, points: FloatArray)
         by_chance = (x * (items - y) + y * (items - x))[:, :-1] @ np.diff(points)
         return {"kappa_linear": 1 - ratio(totals[:, -1] * items[:, 0], by_chance)}
 
-    return Tally(rows, finish, CONSTANT)
+    return ItemStatistics(rows, finish, CONSTANT)
 
 
-def spearman_tally(gold: FloatArray, system: FloatArray) -> Tally:
+def spearman_statistics(
+    gold: FloatArray, system: FloatArray, design: Design = SIMPLE
+) -> ItemStatistics:
     """Spearman's rho: Pearson's r of the ranks, with ties at their mean rank.
 
-    It is undefined as r is. Each item carries its influence, as in `curves`.
+    It is undefined as r is. Each item carries its influence, as in `curves`. With weights, the
+    result holds `under` that design only.
 
     Source: Spearman (1904), "The proof and measurement of association between two things".
 
-    >>> round(spearman_tally(np.array([1.0, 2, 3]), np.array([1.0, 9, 4])).values()["spearman"], 4)
+    >>> statistics = spearman_statistics(np.array([1.0, 2, 3]), np.array([1.0, 9, 4]))
+    >>> round(statistics.values()["spearman"], 4)
     0.5
     """
     if np.isnan(system).any():
-        return undefined_tally(["spearman"], MISSING, len(gold))
+        return undefined_statistics(["spearman"], NO_PREDICTION, len(gold))
     ladders, n = (Ladder(gold), Ladder(system)), len(gold)
     if min(len(ladder.levels) for ladder in ladders) < 2:
-        return undefined_tally(["spearman"], CONSTANT, n)
-    u, v = (0.5 - ladder.above(np.ones(n)) / n for ladder in ladders)
-    sd_u, sd_v = u.std(), v.std()
+        return undefined_statistics(["spearman"], CONSTANT, n)
+    weights = design.relative_weights(n)
+    u, v = (0.5 - ladder.above(weights) / n for ladder in ladders)
+    sd_u, sd_v = (np.sqrt(weights @ ranks**2 / n) for ranks in (u, v))
     u, v = u / sd_u, v / sd_v
-    rho = (u * v).mean()
+    rho = weights @ (u * v) / n
     # An item counts through its own ranks, and by moving up the rank of every item above it.
     influence = u * v - rho * (u * u + v * v) / 2
-    influence += ladders[0].above(v - rho * u) / (n * sd_u)
-    influence += ladders[1].above(u - rho * v) / (n * sd_v)
-    return mean_tally({"spearman": rho + influence - influence.mean()}, low=-1, divisible=False)
+    influence += ladders[0].above(weights * (v - rho * u)) / (n * sd_u)
+    influence += ladders[1].above(weights * (u - rho * v)) / (n * sd_v)
+    by_item = rho + influence - weights @ influence / n
+    return mean_statistics({"spearman": by_item}, low=-1, divisible=False)
 
 
 def _variance(mean_square: FloatArray, mean: FloatArray) -> FloatArray:

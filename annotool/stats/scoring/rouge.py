@@ -15,8 +15,8 @@ from rapidfuzz.process import cpdist
 
 from annotool.model.arrays import IntArray
 from annotool.stats.fractions import share
+from annotool.stats.item_statistics import ItemStatistics, mean_statistics
 from annotool.stats.ragged import offsets_of
-from annotool.stats.scoring.tally import Tally, mean_tally
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
 from annotool.stats.text.tokens import Splitter, Tokens, any_script, tokenize
 
@@ -25,10 +25,10 @@ Sentence = Sequence[int]
 
 @dataclass(frozen=True)
 class Rouge:
-    """Each tally also has the mean precision and recall. An item with an empty side scores 0.
+    """Each measure comes with the mean precision and recall. An item with an empty side scores 0.
 
     >>> rouge = Rouge(["a b\\nc d"], [["c d\\na b"]])
-    >>> [rouge.tally(name).values()[name] for name in ("rouge1", "rougeL", "rougeLsum")]
+    >>> [rouge.statistics(name).values()[name] for name in ("rouge1", "rougeL", "rougeLsum")]
     [1.0, 0.5, 1.0]
     """
 
@@ -36,20 +36,23 @@ class Rouge:
     references: Sequence[Sequence[str]]
     splitter: Splitter = any_script
 
-    def tally(self, name: str) -> Tally:
+    def statistics(self, name: str) -> ItemStatistics:
         """ROUGE-1 and -2 count shared n-grams, and ROUGE-L the longest common subsequence.
+
+        Precision and recall divide by the system's and the reference's length; F = 2PR / (P + R).
+        None is ever undefined.
 
         ROUGE-Lsum takes each line as a sentence, and counts the reference's words that are in the
         longest common subsequence with any of the system's sentences.
         """
         order = 2 if name == "rouge2" else 1
-        found, *wanted = (ngram_totals(side, order)[:, -1] for side in self._sides)
+        predicted, *gold = (ngram_totals(side, order)[:, -1] for side in self._sides)
         hits = np.stack([self._hits(name, side) for side in range(1, len(self._sides))])
-        precision, recall = share(hits, found), share(hits, np.stack(wanted))
+        precision, recall = share(hits, predicted), share(hits, np.stack(gold))
         f = share(2 * precision * recall, precision + recall)
-        best = f.argmax(axis=0), np.arange(len(found))
+        best = f.argmax(axis=0), np.arange(len(predicted))
         scores = {name: f, f"{name}_precision": precision, f"{name}_recall": recall}
-        return mean_tally({key: score[best] for key, score in scores.items()})
+        return mean_statistics({key: score[best] for key, score in scores.items()})
 
     def _hits(self, name: str, side: int) -> IntArray:
         if name in ("rouge1", "rouge2"):

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import sums_by
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.scoring.contingency import (
     RIGHT_AND_WRONG,
     Contingency,
-    Marks,
+    RowLabels,
     allowing_for_rare_labels,
     contingency_rows,
     possible_rows,
     retrieval,
 )
-from annotool.stats.scoring.tally import Tally
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.matching import SpanPairs, exact_pairs, one_to_one, overlapping_pairs
 from annotool.stats.text.tokens import Tokens
@@ -52,7 +52,7 @@ class SpanMatch:
     labels: int
     unanswered: BoolArray
 
-    def exact_tally(self, beta: float = 1.0) -> Tally:
+    def exact_statistics(self, beta: float = 1.0) -> ItemStatistics:
         """Precision, recall and F, where a span is right if its boundaries and type both are.
 
         The plain names are micro averages. Each is undefined as `retrieval` says.
@@ -61,18 +61,19 @@ class SpanMatch:
 
         >>> gold = SpanColumns.of([((0, 1, "A"),)], "AB")
         >>> system = SpanColumns.of([((0, 1, "B"), (0, 1, "A"))], "AB")
-        >>> round(SpanMatch(gold, system, 2, np.array([False])).exact_tally().values()["f1"], 3)
+        >>> match = SpanMatch(gold, system, 2, np.array([False]))
+        >>> round(match.exact_statistics().values()["f1"], 3)
         0.667
         """
-        wanted = Marks(self.gold.row, self.gold.label)
-        right = exact_pairs(self.gold, self.system).a
-        charged = self.gold.where(self.unanswered[wanted.row])
+        gold = RowLabels(self.gold.row, self.gold.label)
+        tp = exact_pairs(self.gold, self.system).a
+        charged = self.gold.where(self.unanswered[gold.row])
         rows = contingency_rows(
-            Marks(wanted.row[right], wanted.label[right]),
-            Marks(
+            RowLabels(gold.row[tp], gold.label[tp]),
+            RowLabels(
                 np.append(self.system.row, charged.row), np.append(self.system.label, charged.label)
             ),
-            wanted,
+            gold,
             (len(self.unanswered), self.labels),
             false_marks=self.unanswered & (self.gold.counts == 0),
         )
@@ -82,9 +83,9 @@ class SpanMatch:
             return counts.pooled(beta) | counts.averages(beta)
 
         unseen = possible_rows(self.gold.label, self.system.label, self.labels)
-        return allowing_for_rare_labels(Tally(rows, finish, _undefined(), unseen=unseen))
+        return allowing_for_rare_labels(ItemStatistics(rows, finish, _undefined(), unseen=unseen))
 
-    def lenient_tally(self, prefix: str) -> Tally:
+    def lenient_statistics(self, prefix: str) -> ItemStatistics:
         """Precision, recall and F1 with each span paired at most once, for the most credit.
 
         `partial` ignores types, and gives 1 for the same boundaries and 0.5 for an overlap.
@@ -94,22 +95,22 @@ class SpanMatch:
         calls them partial, exact and type matching.
 
         >>> gold, system = (SpanColumns.of([((0, end, "A"),)], "A") for end in (4, 6))
-        >>> SpanMatch(gold, system, 1, np.array([False])).lenient_tally("partial").values()
+        >>> SpanMatch(gold, system, 1, np.array([False])).lenient_statistics("partial").values()
         {'partial_precision': 0.5, 'partial_recall': 0.5, 'partial_f1': 0.5}
         """
         pairs, credit = self._credited(prefix)
-        wanted = self.gold.counts
-        found = self.system.counts + self.unanswered * np.maximum(wanted, 1)
-        right = np.bincount(self.gold.row[pairs.a], credit, len(wanted))
+        gold = self.gold.counts
+        predicted = self.system.counts + self.unanswered * np.maximum(gold, 1)
+        tp = np.bincount(self.gold.row[pairs.a], credit, len(gold))
 
         def finish(totals: FloatArray) -> dict[str, FloatArray]:
             measures = retrieval(totals[:, 0], totals[:, 1], totals[:, 2])
             return {f"{prefix}_{name}": measures[name] for name in ("precision", "recall", "f1")}
 
-        rows = np.column_stack([right, found, wanted])
-        return Tally(rows, finish, _undefined(f"{prefix}_"), unseen=RIGHT_AND_WRONG)
+        rows = np.column_stack([tp, predicted, gold])
+        return ItemStatistics(rows, finish, _undefined(f"{prefix}_"), unseen=RIGHT_AND_WRONG)
 
-    def slot_tally(self, costs: SlotCosts) -> Tally:
+    def slot_statistics(self, costs: SlotCosts) -> ItemStatistics:
         """Slot error rate = (deletions + insertions + the costs of substitutions) / gold spans.
 
         Overlapping spans are paired at the least total cost. The rate can pass 1, and is
@@ -119,7 +120,7 @@ class SpanMatch:
         information extraction".
 
         >>> gold, system = (SpanColumns.of([((0, end, "A"),)], "A") for end in (4, 6))
-        >>> SpanMatch(gold, system, 1, np.array([False])).slot_tally(SlotCosts()).values()
+        >>> SpanMatch(gold, system, 1, np.array([False])).slot_statistics(SlotCosts()).values()
         {'ser': 0.5}
         """
         pairs, rows = self._slots(costs), len(self.unanswered)
@@ -131,12 +132,17 @@ class SpanMatch:
             return {"ser": ratio(totals @ weights, totals[:, :-1].sum(axis=1))}
 
         table = np.column_stack([outcomes, self.gold.counts - paired, self.system.counts - paired])
-        return Tally(table, finish, "the gold has no spans", unseen=np.eye(6)[[0, 4]])
+        return ItemStatistics(table, finish, "the gold has no spans", unseen=np.eye(6)[[0, 4]])
 
-    def overlaps_by_label(self) -> FloatArray:
-        """How many of the gold's spans of each type are met by a span of that type."""
+    def overlaps_by_label(self, weights: FloatArray) -> FloatArray:
+        """How many of the gold's spans of each type are met by a span of that type.
+
+        `weights` has one entry per row.
+        """
         pairs, credit = self._credited("overlap")
-        return sums_by(self.gold.label[pairs.a], credit, self.labels)
+        return sums_by(
+            self.gold.label[pairs.a], credit * weights[self.gold.row[pairs.a]], self.labels
+        )
 
     def mistakes(self) -> tuple[SpanColumns, SpanColumns]:
         """The gold's spans and the system's that have no exact match."""
@@ -175,26 +181,28 @@ class SpanMatch:
         return 2 * moved + (gold.label[a] != system.label[b])
 
 
-def token_tally(gold: Tokens, system: Tokens, sentence: IntArray) -> Tally:
+def token_statistics(gold: Tokens, system: Tokens, sentence: IntArray) -> ItemStatistics:
     """Token accuracy = tokens with the gold's tag / tokens. It is undefined with no tokens.
 
-    `sentence` is the system's sentence for each of the gold's, or -1 where it has none.
+    `sentence` is the system's sentence for each of the gold's, or MISSING where it has none.
 
     >>> from annotool.stats.text.tokens import coded
-    >>> token_tally(coded([["VBD", "NA"]]), coded([["XBD", "NA"]]), np.array([0])).values()
+    >>> token_statistics(coded([["VBD", "NA"]]), coded([["XBD", "NA"]]), np.array([0])).values()
     {'token_accuracy': 0.5}
     """
     code = {tag: n for n, tag in enumerate(gold.vocabulary)}
-    as_gold = np.array([code.get(tag, -1) for tag in system.vocabulary], dtype=int)
+    as_gold = np.array([code.get(tag, MISSING) for tag in system.vocabulary], dtype=int)
     answered = np.flatnonzero(sentence >= 0)
-    wanted, said = gold.take(answered), system.take(sentence[answered])
-    right = np.bincount(answered[wanted.text_of], wanted.codes == as_gold[said.codes], len(gold))
+    expected, predicted = gold.take(answered), system.take(sentence[answered])
+    tp = np.bincount(
+        answered[expected.text_of], expected.codes == as_gold[predicted.codes], len(gold)
+    )
 
     def finish(totals: FloatArray) -> dict[str, FloatArray]:
         return {"token_accuracy": ratio(totals[:, 0], totals[:, 1])}
 
-    rows = np.column_stack([right, gold.lengths])
-    return Tally(rows, finish, "there are no tokens", unseen=np.array([[1, 1], [0, 1]]))
+    rows = np.column_stack([tp, gold.lengths])
+    return ItemStatistics(rows, finish, "there are no tokens", unseen=np.array([[1, 1], [0, 1]]))
 
 
 def _without(columns: SpanColumns, spans: IntArray) -> SpanColumns:

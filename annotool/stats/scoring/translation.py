@@ -9,12 +9,16 @@ import regex
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio, share
-from annotool.stats.scoring.tally import Tally
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.text.chrf import chrf, chrf_counts
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
 from annotool.stats.text.tokens import Tokens, characters, coded, mteval_13a, tokenize
 
 ORDER = 4
+BLEU_COUNTS = (
+    *(f"{n}-gram_{part}" for part in ("matches", "total") for n in range(1, ORDER + 1)),
+    *("system_length", "reference_length"),
+)
 
 
 def _tokens_13a(texts: Sequence[str]) -> Tokens:
@@ -49,29 +53,31 @@ TOKENIZERS: dict[str, Callable[[Sequence[str]], Tokens]] = {
 }
 
 
-def bleu_tally(
+def bleu_statistics(
     system: Sequence[str],
     references: Sequence[Sequence[str]],
     tokenizer: str = "13a",
     missing: BoolArray | None = None,
-) -> Tally:
-    """The columns are the matches and the totals of each order, then both lengths.
+) -> ItemStatistics:
+    """The statistics of `bleu`, whose columns are `BLEU_COUNTS`.
 
     A `missing` segment is empty, and is charged as many wrong n-grams as its reference has.
 
-    >>> round(bleu_tally(["a b c x e"], [["a b c d e"]]).values()["bleu"], 2)
+    >>> round(bleu_statistics(["a b c x e"], [["a b c d e"]]).values()["bleu"], 2)
     42.73
     """
     texts = list(chain(system, *references))
-    said, *wanted = TOKENIZERS[tokenizer](texts).divided(1 + len(references))
+    predicted, *gold = TOKENIZERS[tokenizer](texts).divided(1 + len(references))
     # Sorted, so that of two references equally near in length the shorter counts.
-    lengths = np.sort([reference.lengths for reference in wanted], axis=0)
-    nearest = lengths[np.abs(lengths - said.lengths).argmin(axis=0), np.arange(len(said))]
-    totals = ngram_totals(said, ORDER)
+    lengths = np.sort([reference.lengths for reference in gold], axis=0)
+    nearest = lengths[np.abs(lengths - predicted.lengths).argmin(axis=0), np.arange(len(predicted))]
+    totals = ngram_totals(predicted, ORDER)
     if missing is not None:
-        totals[missing] = ngram_totals(wanted[0], ORDER)[missing]
-    rows = np.column_stack([ngram_matches(said, wanted, ORDER), totals, said.lengths, nearest])
-    return Tally(rows.astype(np.int32), lambda sums: {"bleu": bleu(sums)})
+        totals[missing] = ngram_totals(gold[0], ORDER)[missing]
+    rows = np.column_stack(
+        [ngram_matches(predicted, gold, ORDER), totals, predicted.lengths, nearest]
+    )
+    return ItemStatistics(rows.astype(np.int32), lambda sums: {"bleu": bleu(sums)})
 
 
 def bleu(counts: IntArray | FloatArray, *, sentence: bool = False) -> FloatArray:
@@ -92,22 +98,23 @@ def bleu(counts: IntArray | FloatArray, *, sentence: bool = False) -> FloatArray
 
 
 def brevity_penalty(counts: IntArray | FloatArray) -> FloatArray:
+    """exp(1 - reference length / system length), and at most 1."""
     return np.exp(np.minimum(0, 1 - ratio(counts[:, -1], counts[:, -2], np.inf)))
 
 
-def chrf_tally(
+def chrf_statistics(
     system: Sequence[str],
     references: Sequence[Sequence[str]],
     name: str = "chrf",
     missing: BoolArray | None = None,
-) -> Tally:
+) -> ItemStatistics:
     """`chrf`, or `chrf++` with word unigrams and bigrams too. `missing` is as for BLEU.
 
-    >>> round(chrf_tally(["the cat"], [["the cats"]]).values()["chrf"], 2)
+    >>> round(chrf_statistics(["the cat"], [["the cats"]]).values()["chrf"], 2)
     77.57
     """
     rows = chrf_counts(system, references, word_order=2 if name == "chrf++" else 0)
     if missing is not None:
-        found, wanted, _ = np.split(rows, 3, axis=1)
-        found[missing] = wanted[missing]
-    return Tally(rows, lambda sums: {name: chrf(sums)})
+        predicted, gold, _ = np.split(rows, 3, axis=1)
+        predicted[missing] = gold[missing]
+    return ItemStatistics(rows, lambda sums: {name: chrf(sums)})

@@ -1,4 +1,4 @@
-"""The spans of many items, with no object a span."""
+"""The spans of many items, as columns of numbers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +11,6 @@ import numpy as np
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.values import Span, Spans
 from annotool.stats.ragged import offsets_of, owners, ranges
-
-# So many keep the temporary arrays small, and in the cache.
-SPANS_A_BATCH = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,8 @@ class SpanColumns:
 
     @classmethod
     def of(cls, values: Sequence[Spans], labels: Sequence[str]) -> "SpanColumns":
-        """
+        """One row for each value.
+
         >>> SpanColumns.of([(), (Span(0, 4, "Y"),)], ["X", "Y"]).row.tolist()
         [1]
         """

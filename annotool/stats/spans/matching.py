@@ -8,7 +8,8 @@ from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.ragged import batches, offsets_of, ranges
 from annotool.stats.spans.columns import SpanColumns
 
-_PAIRS_A_BATCH = 1_000
+# In pairs of spans. The solver's time grows faster than its input.
+BATCH_SIZE = 1_000
 
 
 class SpanPairs(NamedTuple):
@@ -88,7 +89,7 @@ def _independent(pairs: SpanPairs) -> list[IntArray]:
     lowest_to_come = np.minimum.accumulate(b[::-1])[::-1]
     apart = (a[1:] != a[:-1]) & (np.maximum.accumulate(b)[:-1] < lowest_to_come[1:])
     offsets = offsets_of(np.diff(np.flatnonzero(apart) + 1, prepend=0, append=len(a)))
-    return [order[offsets[i] : offsets[j]] for i, j in batches(offsets, _PAIRS_A_BATCH)]
+    return [order[offsets[i] : offsets[j]] for i, j in batches(offsets, BATCH_SIZE)]
 
 
 def _assigned(pairs: SpanPairs, gain: FloatArray) -> SpanPairs:

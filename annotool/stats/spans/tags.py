@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from annotool.model.arrays import MISSING
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.text.tokens import Tokens
 
@@ -49,6 +50,7 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 
 def labels_of(tags: Sequence[str]) -> list[str]:
+    """The labels that the tags name, sorted."""
     return sorted({label for _, label in map(split_tag, standard_tags(tags)) if label})
 
 
@@ -68,7 +70,7 @@ def spans_from_tags(tags: Tokens, labels: Sequence[str], *, strict: bool = False
     """
     parts = list(map(split_tag, standard_tags(tags.vocabulary)))
     codes = tags.codes.astype(np.intp)
-    code = {name: n for n, name in enumerate(labels)} | {"": -1}
+    code = {name: n for n, name in enumerate(labels)} | {"": MISSING}
     label = np.array([code[name] for _, name in parts], dtype=np.int32).take(codes)
     opens = np.array([role in "BS" for role, _ in parts], dtype=bool).take(codes)
     closes = np.array([role in "ES" for role, _ in parts], dtype=bool).take(codes)

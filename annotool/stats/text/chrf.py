@@ -14,7 +14,8 @@ from annotool.stats.text.tokens import Tokens, characters, edge_marks, tokenize
 CHARACTER_ORDER = 6
 BETA = 2
 
-_CHARACTERS_A_BATCH = 500_000
+# In characters. A small batch has a small alphabet, and stays in the processor's cache.
+BATCH_SIZE = 500_000
 
 
 def chrf_counts(
@@ -28,7 +29,7 @@ def chrf_counts(
     sides = [system, *references]
     lengths: IntArray = np.array([list(map(len, side)) for side in sides], np.int64).sum(axis=0)
     counts = np.empty((len(system), 3 * (CHARACTER_ORDER + word_order)), np.int32)
-    for first, stop in batches(offsets_of(lengths), _CHARACTERS_A_BATCH):
+    for first, stop in batches(offsets_of(lengths), BATCH_SIZE):
         counts[first:stop] = _best_counts([side[first:stop] for side in sides], word_order)
     return counts
 
@@ -46,10 +47,10 @@ def chrf(counts: IntArray | FloatArray) -> FloatArray:
     >>> round(float(chrf(counts.sum(axis=0))), 2)
     77.57
     """
-    found, wanted, shared = np.split(counts, 3, axis=-1)
-    orders = ((found > 0) & (wanted > 0)).sum(axis=-1)
-    precision = share(share(shared, found).sum(axis=-1), orders)
-    recall = share(share(shared, wanted).sum(axis=-1), orders)
+    predicted, gold, shared = np.split(counts, 3, axis=-1)
+    orders = ((predicted > 0) & (gold > 0)).sum(axis=-1)
+    precision = share(share(shared, predicted).sum(axis=-1), orders)
+    recall = share(share(shared, gold).sum(axis=-1), orders)
     return 100 * share((1 + BETA**2) * precision * recall, BETA**2 * precision + recall)
 
 
@@ -65,11 +66,11 @@ def _best_counts(sides: Sequence[Sequence[str]], word_order: int) -> IntArray:
 
 
 def _counts(sides: Sequence[Tokens], order: int) -> IntArray:
-    """Indexed by reference, segment, (found, wanted, shared) and order."""
+    """Indexed by reference, segment, (predicted, gold, shared) and order."""
     system, *references = sides
-    found, counts = ngram_totals(system, order), []
+    predicted, counts = ngram_totals(system, order), []
     for reference in references:
-        wanted, shared = ngram_totals(reference, order), ngram_matches(system, [reference], order)
+        gold, shared = ngram_totals(reference, order), ngram_matches(system, [reference], order)
         # As in sacrebleu, an order that is too long for the reference counts for neither side.
-        counts.append(np.stack([found * (wanted > 0), wanted, shared], axis=1))
+        counts.append(np.stack([predicted * (gold > 0), gold, shared], axis=1))
     return np.stack(counts)

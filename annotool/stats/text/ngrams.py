@@ -12,9 +12,10 @@ from annotool.stats.ragged import batches, offsets_of
 from annotool.stats.text.tokens import Tokens
 
 # Small enough that a batch's arrays stay in the processor's cache.
-_TOKENS_A_BATCH = 30_000
-_PAIRS_A_PART = 250_000
-_MOST_PARTS_A_GAP = 20
+BATCH_SIZE = 30_000
+# A wide window makes many times as many pairs as there are tokens, so they are counted in parts.
+PAIRS_PER_PART = 250_000
+MAX_PARTS_PER_GAP = 20
 
 
 class Pairs(NamedTuple):
@@ -46,7 +47,7 @@ def count_pairs(
 def _pairs_in_parts(tokens: Tokens, window: int = 1) -> Iterator[Pairs]:
     """Each part has all the pairs of some first tokens."""
     codes, offsets = tokens.codes, tokens.offsets
-    size = max(_PAIRS_A_PART, len(codes) // _MOST_PARTS_A_GAP) // window
+    size = max(PAIRS_PER_PART, len(codes) // MAX_PARTS_PER_GAP) // window
     for low, high in batches(offsets_of(tokens.frequencies()), size):
         places = np.flatnonzero((low <= codes) & (codes < high))
         room = offsets[1:].repeat(np.diff(np.searchsorted(places, offsets))) - places
@@ -74,7 +75,7 @@ def ngram_matches(system: Tokens, references: Sequence[Tokens], order: int) -> I
     """
     sides = [system, *references]
     matches = np.zeros((len(system), order), dtype=np.int64)
-    for first, stop in batches(np.sum([side.offsets for side in sides], axis=0), _TOKENS_A_BATCH):
+    for first, stop in batches(np.sum([side.offsets for side in sides], axis=0), BATCH_SIZE):
         _match([side.part(first, stop) for side in sides], matches[first:stop])
     return matches
 
@@ -105,7 +106,7 @@ def _match(sides: Sequence[Tokens], matches: IntArray) -> None:
         changed = np.pad(keys[1:] ^ keys[:-1], 1, constant_values=np.iinfo(np.int64).max)
         for n in range(done, stop):
             edges = np.flatnonzero(changed >= 1 << (side_bits + (stop - 1 - n) * token_bits))
-            said, *wanted = (np.diff(count[edges]) for count in so_far)
-            shared = np.minimum(said, reduce(np.maximum, wanted))
+            predicted, *gold = (np.diff(count[edges]) for count in so_far)
+            shared = np.minimum(predicted, reduce(np.maximum, gold))
             matches[:, n] = np.add.reduceat(shared, np.searchsorted(edges, text_starts))
         done = stop

@@ -19,9 +19,9 @@ from annotool.stats.ragged import batches, offsets_of, owners, ranges
 # Takes words, each followed by a line end. Gives their tokens, and each line end as one more.
 Splitter = Callable[[str], list[str]]
 
-_ROWS_A_BATCH = 200
-_TEXTS_A_BATCH = 2_000
-_WORDS_A_BATCH = 200_000
+# Splitting takes some fifty bytes per word, too much for a million texts at once.
+TEXT_BATCH_SIZE = 2_000
+WORD_BATCH_SIZE = 200_000
 # What else `str.split` takes for white space.
 _OTHER_SPACE = r"[\s\x1c-\x1f--\x20]"
 
@@ -65,10 +65,7 @@ class Tokens:
         return owners(self.offsets)
 
     def frequencies(self) -> IntArray:
-        counts = np.zeros(len(self.vocabulary), np.int64)
-        # `bincount` would first copy the codes at twice their width.
-        np.add.at(counts, self.codes, 1)
-        return counts
+        return np.bincount(self.codes, minlength=len(self.vocabulary))
 
     def texts_with(self, code: int) -> IntArray:
         uses = np.flatnonzero(self.codes == code)
@@ -89,19 +86,11 @@ class Tokens:
 
     def take(self, texts: IntArray) -> "Tokens":
         lengths = self.lengths[texts]
-        offsets = offsets_of(lengths)
-        codes = np.empty(offsets[-1], self.codes.dtype)
-        for first, stop in batches(offsets, _WORDS_A_BATCH):
-            places = ranges(self.offsets[texts[first:stop]], lengths[first:stop])
-            codes[offsets[first] : offsets[stop]] = self.codes[places]
-        return Tokens(codes, offsets, self.vocabulary)
+        codes = self.codes[ranges(self.offsets[texts], lengths)]
+        return Tokens(codes, offsets_of(lengths), self.vocabulary)
 
     def sequences(self) -> Sequence[Sequence[str] | Sequence[int]]:
         """Each text with a character for each token, which rapidfuzz compares fastest."""
-        parts = (self.part(*texts) for texts in batches(self.offsets, _WORDS_A_BATCH))
-        return [sequence for part in parts for sequence in part._sequences()]
-
-    def _sequences(self) -> Sequence[Sequence[str] | Sequence[int]]:
         flat: str | list[int]
         if len(self.vocabulary) <= sys.maxunicode:
             flat = self.codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
@@ -117,14 +106,15 @@ def coded(rows: Iterable[Sequence[str]]) -> Tokens:
     [0, 1, 1]
     """
     code_of: dict[str, int] = defaultdict(count().__next__)
-    codes = [np.zeros(0, np.int32)]
     lengths: list[int] = []
-    # Batch by batch, so that the strings of rows that are made on demand never pile up.
-    rows = iter(rows)
-    while batch := list(islice(rows, _ROWS_A_BATCH)):
-        lengths += map(len, batch)
-        codes.append(np.fromiter(map(code_of.__getitem__, chain.from_iterable(batch)), np.int32))
-    return Tokens(np.concatenate(codes), offsets_of(lengths), list(code_of))
+
+    def measured(row: Sequence[str]) -> Sequence[str]:
+        lengths.append(len(row))
+        return row
+
+    tokens = chain.from_iterable(map(measured, rows))
+    codes = np.fromiter(map(code_of.__getitem__, tokens), np.int32)
+    return Tokens(codes, offsets_of(lengths), list(code_of))
 
 
 def tokenize(texts: Iterable[str], splitter: Splitter | None = None) -> Tokens:
@@ -145,7 +135,7 @@ def tokenize(texts: Iterable[str], splitter: Splitter | None = None) -> Tokens:
     )
     offsets = np.zeros_like(words.offsets)
     codes = np.empty(words.frequencies() @ of_word.lengths, np.int32)
-    for first, stop in batches(words.offsets, _WORDS_A_BATCH):
+    for first, stop in batches(words.offsets, WORD_BATCH_SIZE):
         part = words.part(first, stop)
         pieces = of_word.take(part.codes)
         offsets[first : stop + 1] = offsets[first] + pieces.offsets[part.offsets]
@@ -160,7 +150,7 @@ def _between_spaces(texts: Iterable[str]) -> Tokens:
     codes, lengths, firsts = bytearray(), [np.zeros(0, np.int64)], [pl.Series(dtype=pl.Categorical)]
     texts = iter(texts)
     # As bytes, or Python would keep a second copy, in UTF-8, of each string that polars reads.
-    while batch := [text.encode(errors="replace") for text in islice(texts, _TEXTS_A_BATCH)]:
+    while batch := [text.encode(errors="replace") for text in islice(texts, TEXT_BATCH_SIZE)]:
         rows = pl.Series(batch).cast(pl.String).str.replace_all(_OTHER_SPACE, " ").str.split(" ")
         pieces = rows.explode()
         words = pieces.filter(is_word := pieces != "").cast(pl.Categorical)
@@ -178,7 +168,8 @@ def _between_spaces(texts: Iterable[str]) -> Tokens:
 
 
 def characters(texts: Sequence[str]) -> Tokens:
-    """
+    """Each character is a token.
+
     >>> characters(["ab", "b"]).codes.tolist()
     [0, 1, 1]
     """

@@ -6,32 +6,31 @@ from math import isfinite
 
 import numpy as np
 
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import FloatArray
 from annotool.model.defaults import SEED
 from annotool.model.estimate import Estimate
 from annotool.model.progress import Progress, silent
+from annotool.stats.grouping import pair_patterns
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import beside
-from annotool.stats.resampling import Bootstrap, estimates
-from annotool.stats.scoring.tally import Tally, pair_patterns
 
 TEST = "paired randomisation test"
 CORRECTION = "Holm"
 
 _LEVEL = 0.05
 _DRAWS = 5_000
-_DRAWS_A_COMPARISON = 60
-_CELLS_A_BATCH = 1_000_000
+_DRAWS_PER_COMPARISON = 60
 _ROUNDING = 1e-10
 
 
 def draws_for(comparisons: int) -> int:
     """Enough draws that the smallest possible p is still under 0.05 after its correction."""
-    return max(_DRAWS, _DRAWS_A_COMPARISON * comparisons)
+    return max(_DRAWS, _DRAWS_PER_COMPARISON * comparisons)
 
 
 def paired_test(
-    first: Tally,
-    second: Tally,
+    first: ItemStatistics,
+    second: ItemStatistics,
     measure: str,
     *,
     draws: int = _DRAWS,
@@ -42,43 +41,26 @@ def paired_test(
 
     If the systems are alike, swapping their outputs on any items changes nothing. So p is the
     share of random swaps whose lead is as large, the real data counting as one of them. There
-    is no p where the measure is undefined.
+    is no p where the measure is undefined. Statistics `under` a design swap whole groups.
 
     Source: Yeh (2000), "More accurate tests for the statistical significance of result
     differences".
 
-    >>> from annotool.stats.scoring.tally import mean_tally
-    >>> good, poor = (mean_tally({"hit": np.arange(40) < right}) for right in (30, 20))
+    >>> from annotool.stats.item_statistics import mean_statistics
+    >>> good, poor = (mean_statistics({"hit": np.arange(40) < right}) for right in (30, 20))
     >>> lead, p = paired_test(good, poor, "hit")
     >>> lead.value, p < 0.01
     (0.25, True)
     """
-    if not all(isfinite(tally.values()[measure]) for tally in (first, second)):
+    if not all(isfinite(side.values()[measure]) for side in (first, second)):
         return Estimate(None, undefined="the measure is undefined for one of the systems"), None
-    bootstrap = _paired(first, second, seed)
-    width = first.rows.shape[1]
-
-    def lead(totals: FloatArray) -> dict[str, FloatArray]:
-        ours, theirs = first.finish(totals[:, :width]), second.finish(totals[:, width:])
-        return {measure: ours[measure] - theirs[measure]}
-
-    observed = estimates(bootstrap, lead, progress=progress)[measure]
-    threshold = abs(bootstrap.values(lead)[measure]) * (1 - _ROUNDING) - _ROUNDING**2
-    rows, weights = bootstrap.units
-    change, generator = rows[:, width:] - rows[:, :width], np.random.default_rng([seed, 2])
-    batch, as_large = max(1, _CELLS_A_BATCH // max(rows.shape)), 0
-    for done in range(0, draws, batch):
-        progress("Comparing systems", done, draws)
-        size = min(batch, draws - done), len(weights)
-        swapped: IntArray
-        if weights.max() == 1:
-            swapped = generator.integers(0, 2, size, dtype=np.int8)
-        else:
-            swapped = generator.binomial(weights, 0.5, size)
-        moved = swapped.astype(float) @ change
-        leads = lead(bootstrap.totals + np.hstack([moved, -moved]))[measure]
+    lead = _difference(first, second, measure)
+    observed = lead.estimate(measure, seed=seed, progress=progress)
+    threshold = abs(lead.values()[measure]) * (1 - _ROUNDING) - _ROUNDING**2
+    as_large = 0
+    for totals in lead.resampler(seed).swapped_totals(draws, progress):
         # A swap that leaves the measure undefined counts against the lead.
-        as_large += int(np.count_nonzero(~(np.abs(leads) < threshold)))
+        as_large += int(np.count_nonzero(~(np.abs(lead.finish(totals)[measure]) < threshold)))
     p = (as_large + 1) / (draws + 1)
     if p >= _LEVEL and observed.low is not None and observed.high is not None:
         # On few items the bootstrap is too sure, and would rule out what the test does not.
@@ -101,14 +83,20 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return np.maximum.accumulate(raised).clip(max=1)[np.argsort(order)].tolist()
 
 
-def _paired(first: Tally, second: Tally, seed: int) -> Bootstrap:
-    """Each item's statistics for the first system, and then for the second."""
-    unseen = first.unseen
+def _difference(first: ItemStatistics, second: ItemStatistics, measure: str) -> ItemStatistics:
+    """The first system's measure minus the second's, from their statistics side by side."""
+    width, unseen = first.rows.shape[1], first.unseen
+
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        ours, theirs = first.finish(totals[:, :width]), second.finish(totals[:, width:])
+        return {measure: ours[measure] - theirs[measure]}
+
     if unseen is not None:
         # One half of those rows is right and the other wrong: either system could win an item.
         unseen = beside(unseen, unseen[np.roll(np.arange(unseen.shape[0]), unseen.shape[0] // 2)])
     if first.pattern is None and second.pattern is None:
-        return Bootstrap(beside(first.rows, second.rows), unseen=unseen, seed=seed)
-    in_first, in_second, pattern = pair_patterns(first.row_of_item, second.row_of_item)
-    both = beside(first.rows[in_first], second.rows[in_second])
-    return Bootstrap(both, np.bincount(pattern), unseen=unseen, seed=seed)
+        rows, pattern = beside(first.rows, second.rows), None
+    else:
+        in_first, in_second, pattern = pair_patterns(first.row_of_item, second.row_of_item)
+        rows = beside(first.rows[in_first], second.rows[in_second])
+    return ItemStatistics(rows, finish, pattern=pattern, unseen=unseen, n=first.n)
