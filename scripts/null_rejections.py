@@ -8,7 +8,7 @@ import argparse
 import numpy as np
 
 import annotool
-from annotool.stats.scoring.significance import paired_test
+from annotool.stats.significance import paired_test
 
 # Fewer than a real comparison makes, which blurs each p a little and leaves the level as it is.
 _DRAWS = 1000
@@ -61,7 +61,7 @@ def main() -> None:
         for seed in range(arguments.trials):
             gold, system = case(generator, arguments.items)
             result = annotool.score(gold, system(), system(), measures=[measure], intervals=False)
-            first, second = (scored.comparison.tally(measure) for scored in result.systems)
+            first, second = (scored.comparison.statistics(measure) for scored in result.systems)
             rejected += paired_test(first, second, measure, draws=_DRAWS, seed=seed)[1] < 0.05
         print(f"| `{measure}` | {rejected / arguments.trials:.1%} |", flush=True)
 

@@ -131,7 +131,7 @@ class Study(ABC):
         return Ratings(votes.item, votes.annotator, votes.value, *shape, keep_items=keep_items)
 
     @cached_property
-    def tables(self) -> PairTables:
+    def pair_tables(self) -> PairTables:
         return PairTables.of(self.ratings)
 
     @property
@@ -213,3 +213,18 @@ class Study(ABC):
         if self.design.is_simple:
             return build()
         return build().under(self.design.take(self.measured_items(key)))
+
+    def make_room(self) -> None:  # noqa: B027
+        """TRANSITIONAL"""
+
+    def tables(self) -> PairTables:  # TRANSITIONAL
+        return self.pair_tables
+
+
+Measure = Coefficient  # TRANSITIONAL
+
+
+def study_of(answers: Answers, settings: Settings) -> Study:  # TRANSITIONAL
+    import annotool.kinds
+
+    return annotool.kinds.study_of(answers, settings)

@@ -131,15 +131,15 @@ class LabelStudy(Study):
     def _nominal_builders(self) -> Builders:
         return {
             "percent_agreement": lambda: percent_agreement(self.ratings),
-            "cohen_kappa": lambda: cohen_kappa(self.tables),
-            "light_kappa": lambda: light_kappa(self.tables),
-            "scott_pi": lambda: scott_pi(self.tables),
+            "cohen_kappa": lambda: cohen_kappa(self.pair_tables),
+            "light_kappa": lambda: light_kappa(self.pair_tables),
+            "scott_pi": lambda: scott_pi(self.pair_tables),
             "fleiss_kappa": lambda: fleiss_kappa(self.ratings),
             "conger_kappa": lambda: conger_kappa(self.ratings),
             "brennan_prediger": lambda: brennan_prediger(self.ratings, self._choices()),
             "gwet_ac1": lambda: gwet_ac(self.ratings, self._choices()),
             "alpha": lambda: alpha(self.ratings),
-            "f_measure": lambda: label_f_measure(self.tables),
+            "f_measure": lambda: label_f_measure(self.pair_tables),
         }
 
     def _builders_at_given_distances(self) -> Builders:
@@ -147,7 +147,7 @@ class LabelStudy(Study):
             return {}
         return {
             "alpha:own": lambda: alpha(self.ratings, given),
-            "kappa_weighted": lambda: light_kappa(self.tables, given.scaled()),
+            "kappa_weighted": lambda: light_kappa(self.pair_tables, given.scaled()),
             "gwet_ac2:own": lambda: gwet_ac(self.ratings, len(self.labels), given.scaled()),
         }
 

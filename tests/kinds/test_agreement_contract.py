@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from annotool.kinds import KINDS
-from annotool.kinds.agreement import study_of
+from annotool.kinds import KINDS, study_of
 from annotool.model.agreement_settings import Settings
 from annotool.model.items import Items
 from annotool.reports.blocks import Cell, Chart, Matrix, Table

@@ -9,9 +9,9 @@ from pytest import approx
 
 import annotool
 from annotool.kinds import KINDS
+from annotool.kinds.measures import merit
 from annotool.model.estimate import Estimate
 from annotool.reports.terminal import plain_text
-from annotool.workflow.scoring.titles import merit
 from tests.scores import scored, values
 
 SIZE = 40

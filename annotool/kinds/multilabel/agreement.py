@@ -46,7 +46,9 @@ class MultilabelStudy(Study):
             "percent_agreement:exact": lambda: percent_agreement(self.ratings),
             "alpha:masi": lambda: alpha(self.ratings, self._masi),
             "alpha_jaccard": lambda: alpha(self.ratings, self._jaccard),
-            "f_measure:sets": lambda: f_measure(self.tables, self._sets.sizes, self._sets.common),
+            "f_measure:sets": lambda: f_measure(
+                self.pair_tables, self._sets.sizes, self._sets.common
+            ),
         }
 
     def pair_measures(self) -> list[str]:

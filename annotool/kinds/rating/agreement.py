@@ -56,8 +56,8 @@ class RatingStudy(LabelStudy):
     def builders(self) -> Builders:
         ordered: Builders = {
             f"alpha:{self._level}": partial(self._alpha, self._level),
-            "kappa_linear:pairs": lambda: light_kappa(self.tables, self._weights(1)),
-            "kappa_quadratic:pairs": lambda: light_kappa(self.tables, self._weights(2)),
+            "kappa_linear:pairs": lambda: light_kappa(self.pair_tables, self._weights(1)),
+            "kappa_quadratic:pairs": lambda: light_kappa(self.pair_tables, self._weights(2)),
             "gwet_ac2": lambda: gwet_ac(self.ratings, len(self.points), self._weights(2)),
             **{f"alpha_{level}": partial(self._alpha, level) for level in LEVELS},
             **{

@@ -93,11 +93,13 @@ class SpansStudy(Study):
 
     def _exact(self, label: int | None) -> ItemStatistics:
         sets = self._values.only(label).extents
-        return f_measure(self.tables, sets.sizes, sets.common)
+        return f_measure(self.pair_tables, sets.sizes, sets.common)
 
     def _overlap(self, label: int | None) -> ItemStatistics:
         values = self._values.only(label)
-        return f_measure(self.tables, values.counts, partial(overlapping_matches, values.spans))
+        return f_measure(
+            self.pair_tables, values.counts, partial(overlapping_matches, values.spans)
+        )
 
     def _by_token(self, label: int | None) -> ItemStatistics:
         value, tokens = self._in_tokens
@@ -161,7 +163,7 @@ class SpansStudy(Study):
         """Its values keep their codes, though some are now equal, so that its tables are these."""
         study = copy(self)
         study._values = _Values(self._values.spans.merged(one, other))
-        study.tables = self.tables
+        study.pair_tables = self.pair_tables
         return study
 
     def remarks(self, found: Mapping[str, Estimate]) -> Iterable[Notice]:

@@ -7,8 +7,8 @@ from pytest import approx
 from scipy.sparse import csc_array
 
 from annotool.model.progress import silent
+from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.gamma import Continua, Dissimilarity, best_costs, best_packing, gamma
-from annotool.stats.agreement.summed import Undefined
 from annotool.stats.spans.columns import SpanColumns
 
 

@@ -5,11 +5,11 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import annotool
-from annotool.stats.scoring.classes import class_tally
-from annotool.stats.scoring.curves import area_tally
-from annotool.stats.scoring.ratings import spearman_tally
-from annotool.stats.scoring.significance import holm, paired_test
-from annotool.stats.scoring.tally import mean_tally
+from annotool.stats.item_statistics import mean_statistics
+from annotool.stats.scoring.classes import class_statistics
+from annotool.stats.scoring.curves import area_statistics
+from annotool.stats.scoring.ratings import spearman_statistics
+from annotool.stats.significance import holm, paired_test
 
 
 def test_on_accuracy_it_is_mcnemars_exact_test():
@@ -18,7 +18,7 @@ def test_on_accuracy_it_is_mcnemars_exact_test():
         np.repeat([0, 0, 1, 1], [60, 17, 7, 16]),
         np.repeat([0, 1, 0, 1], [60, 17, 7, 16]),
     )
-    tallies = (class_tally(gold, system, 2) for system in (first, second))
+    tallies = (class_statistics(gold, system, 2) for system in (first, second))
     lead, p = paired_test(*tallies, "accuracy", draws=40_000)
     assert lead.value == approx(0.1)
     assert p == approx(stats.binomtest(17, 24).pvalue, abs=0.004)
@@ -27,7 +27,9 @@ def test_on_accuracy_it_is_mcnemars_exact_test():
 def test_the_interval_holds_zero_where_the_test_finds_no_difference():
     gold = np.arange(30) % 3
     wrong = np.where(np.arange(30) < 5, (gold + 1) % 3, gold)
-    lead, p = paired_test(class_tally(gold, gold, 3), class_tally(gold, wrong, 3), "accuracy")
+    lead, p = paired_test(
+        class_statistics(gold, gold, 3), class_statistics(gold, wrong, 3), "accuracy"
+    )
     assert p > 0.05
     assert lead.low <= 0 < lead.value < lead.high
 
@@ -35,7 +37,7 @@ def test_the_interval_holds_zero_where_the_test_finds_no_difference():
 def test_labels_that_the_gold_lacks_do_not_widen_macro_recall():
     gold = np.arange(300) % 3
     system = np.where(np.arange(300) < 6, np.arange(300) + 3, gold)
-    recall = class_tally(gold, system, 9).estimates()["macro_recall"]
+    recall = class_statistics(gold, system, 9).estimates()["macro_recall"]
     assert recall.low < recall.value < recall.high <= 3 / 9
 
 
@@ -44,7 +46,7 @@ def test_alike_systems_are_told_apart_one_time_in_twenty():
     rejected = 0
     for seed in range(trials):
         ease = generator.random(40)
-        alike = (mean_tally({"score": ease * generator.random(40)}) for _ in "ab")
+        alike = (mean_statistics({"score": ease * generator.random(40)}) for _ in "ab")
         rejected += paired_test(*alike, "score", draws=400, seed=seed)[1] < 0.05
     assert 0.025 < rejected / trials < 0.075
 
@@ -85,8 +87,8 @@ def test_influences_have_the_spread_of_a_plain_bootstrap(name):
 
     def tally(rows):
         if name == "spearman":
-            return spearman_tally(other[rows], scores[rows])
-        return area_tally(name, truth[rows, None], scores[rows, None])
+            return spearman_statistics(other[rows], scores[rows])
+        return area_statistics(name, truth[rows, None], scores[rows, None])
 
     plain = [tally(generator.integers(300, size=300)).values()[name] for _ in range(500)]
     assert tally(np.arange(300)).rows[:, 0].std() / np.sqrt(300) == approx(np.std(plain), rel=0.1)

@@ -54,7 +54,7 @@ def test_pairs_never_cross_texts(texts):
 
 
 def test_pairs_within_a_window_are_the_same_when_counted_in_parts(monkeypatch):
-    monkeypatch.setattr("annotool.stats.text.ngrams._PAIRS_A_PART", 6)
+    monkeypatch.setattr("annotool.stats.text.ngrams.PAIRS_PER_PART", 6)
     texts = ["a b c a b d", "", "e", "b a b a", "d c"]
     tokens = tokenize(texts)
     near = Counter(
