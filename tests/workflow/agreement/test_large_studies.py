@@ -87,9 +87,8 @@ def test_the_size_of_batches_changes_nothing(kind, measures, project, monkeypatc
 
     whole = everything()
     assert "gold" in whole[0]["diagnosis"]["annotators"]["by_annotator"][0]
-    monkeypatch.setattr(f_measure, "_PAIRS_A_BATCH", 17)
-    monkeypatch.setattr(span_matches, "_TEXTS_A_READ", 13)
-    monkeypatch.setattr(span_matches, "_CHARACTERS_A_BATCH", 60)
+    monkeypatch.setattr(f_measure, "BATCH_SIZE", 17)
+    monkeypatch.setattr(span_matches, "BATCH_SIZE", 60)
     monkeypatch.setattr(labels, "_MARKS_PER_BATCH", 7)
     monkeypatch.setattr(pairs, "_BATCH_SIZE", 30)
     assert everything() == whole

@@ -81,7 +81,7 @@ def test_words_in_a_declared_order():
 
 @pytest.mark.parametrize("options", [{"level": "ordinal"}, {"measures": ["kappa_linear"]}])
 def test_words_are_never_sorted_alphabetically(options):
-    with pytest.raises(AnnotoolError, match="--labels"):
+    with pytest.raises(AnnotoolError, match="order of the labels"):
         agree(*WORDS, **options)
 
 
