@@ -132,3 +132,24 @@ def test_nothing_is_saved_into_a_file_that_took_the_open_ones_place(path):
     with pytest.raises(ProjectError, match="replaced"):
         project.setup.add_annotator("B")
     assert other.annotators == []
+
+
+def test_commits_are_synced_as_the_rollback_journal_needs(path):
+    with Project.open(path).database.write() as tx:
+        pragmas = ("journal_mode", "synchronous", "fullfsync")
+        settings = [tx.exec_driver_sql(f"PRAGMA {name}").scalar() for name in pragmas]
+    # 3 is EXTRA.
+    assert settings == ["delete", 3, 1]
+
+
+def test_others_writes_are_no_replacement_but_an_older_copy_is(path):
+    project = Project.open(path)
+    save(Project.open(path))
+    save(project)
+    older = path.read_bytes()
+    save(Project.open(path))
+    assert project.annotators == ["A"]
+    path.write_bytes(older)
+    with pytest.raises(ProjectError) as error:
+        save(project)
+    assert error.value.code == "project_replaced"
