@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from annotool.model.messages import Notice, counted, listed
+from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.reports.blocks import Block, Content, Paragraph, Section, Table
 from annotool.reports.result import Result
@@ -23,6 +23,7 @@ class Changes:
         return self.new + self.changed + self.unchanged
 
 
+@json_keys("answers", "gold", name="task.name", kind="task.kind", labels="task.label_names")
 @dataclass(frozen=True)
 class TaskChanges:
     task: Task
@@ -74,27 +75,6 @@ class ImportResult(Result):
 
     def sections(self) -> Sequence[Section]:
         return [Section(self.title, self._blocks)]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "understood": self.understood,
-            "account": dict(self.account),
-            "left_out": dict(self.left_out),
-            "annotators": list(self.annotators),
-            "items": asdict(self.items),
-            "tasks": [
-                {
-                    "name": each.task.name,
-                    "kind": each.task.kind,
-                    "labels": list(each.task.label_names),
-                    "answers": asdict(each.answers),
-                    "gold": asdict(each.gold),
-                }
-                for each in self.tasks
-            ],
-            "notices": [notice.to_json() for notice in self.notices],
-            "written": self.written,
-        }
 
     def _blocks(self) -> list[Block]:
         blocks: list[Block] = [Paragraph(self.overview)]

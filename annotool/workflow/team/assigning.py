@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from annotool.kinds.consensus import disputed_items
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted
+from annotool.model.serialising import json_keys
 from annotool.model.task import clean_name
 from annotool.model.typed_text import comma_separated
 from annotool.reports.blocks import Block, Paragraph, Section, Table
@@ -32,6 +33,7 @@ class Share(NamedTuple):
     to_do: int
 
 
+@json_keys("added", "annotators", "notices")
 @dataclass(frozen=True)
 class AssignResult(Result):
     annotators: Sequence[Share]
@@ -58,13 +60,6 @@ class AssignResult(Result):
     def _blocks(self) -> list[Block]:
         table = Table("By annotator", ("Annotator", "Added", "To do"), self.annotators)
         return [Paragraph(self.summary), table]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "added": self.added,
-            "annotators": [share._asdict() for share in self.annotators],
-            "notices": [notice.to_json() for notice in self.notices],
-        }
 
 
 def population(project: Project, sample: str | None) -> IntArray:

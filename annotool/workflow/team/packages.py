@@ -9,6 +9,7 @@ from annotool.model.answers import Conflict
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress
+from annotool.model.serialising import json_keys
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.storage.merging import (
@@ -52,6 +53,7 @@ class MergedFile(NamedTuple):
     revisions_known: int
 
 
+@json_keys("preview", "files", "notices", conflicts="_conflicts_in_words")
 @dataclass(frozen=True)
 class MergeResult(Result):
     files: Sequence[MergedFile]
@@ -78,6 +80,10 @@ class MergeResult(Result):
             f"{'Merging would bring' if self.preview else 'Merged'} {new} and {changed:,} changed."
         )
 
+    @property
+    def _conflicts_in_words(self) -> list[dict[str, Any]]:
+        return conflicts_json(self.conflicts)
+
     def sections(self) -> Sequence[Section]:
         return [Section(self.title, self._blocks)]
 
@@ -86,14 +92,6 @@ class MergeResult(Result):
         rows = [file._replace(file=Path(file.file).name) for file in self.files]
         files = Table("By file", columns, rows)
         return [Paragraph(self.summary), files, *conflict_blocks(self.conflicts)]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "preview": self.preview,
-            "files": [file._asdict() for file in self.files],
-            "conflicts": conflicts_json(self.conflicts),
-            "notices": [notice.to_json() for notice in self.notices],
-        }
 
 
 def merge(
