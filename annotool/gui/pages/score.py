@@ -39,6 +39,7 @@ from annotool.gui.widgets.buttons import add_action
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import Kind, kind_named
 from annotool.kinds.cells import number_text
+from annotool.kinds.measures import title_of
 from annotool.kinds.scoring import TOKENIZERS, ScoreOptions
 from annotool.model.errors import InputError
 from annotool.model.gold_version import SPLITS
@@ -49,7 +50,6 @@ from annotool.workflow import briefs
 from annotool.workflow.briefs import Output, ScoreBrief
 from annotool.workflow.project import Project
 from annotool.workflow.remote import RemoteResult
-from annotool.workflow.scoring.titles import title_of
 
 _AUTOMATIC = "Automatic"
 _SWITCHES = {

@@ -6,17 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from annotool.kinds.agreement import Study, study_of
+from annotool.kinds import study_of
+from annotool.kinds.agreement import Study
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import FloatArray, IntArray, none_for_nan
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content
-from annotool.stats.agreement.coincidences import Company, label_bias, rating_bias
+from annotool.stats.agreement.coincidences import Coincidences, label_bias, rating_bias
 from annotool.stats.fractions import ratio
 from annotool.workflow.agreement import parts
 from annotool.workflow.agreement.context import GoldValues
-from annotool.workflow.agreement.findings import Breakdown, Findings, Row
+from annotool.workflow.agreement.findings import FigureTable, Findings, Row
 
 _MAX_LEFT_OUT = 200
 # An item with more distinct values than this is crowded.
@@ -30,7 +31,7 @@ def by_annotator(
 ) -> Findings:
     progress("Comparing each annotator with the others")
     votes = study.votes
-    with_others = Company(study.ratings).mean_closeness(study.closeness)
+    with_others = Coincidences(study.ratings).mean_closeness(study.closeness)
     if np.isnan(with_others).all() and gold is None:
         return Findings()
     with_gold = None if gold is None else _closeness_to_gold(study, answers.votes(), gold)
@@ -57,7 +58,7 @@ def by_annotator(
         for code in order
     ]
     caption = _caption(study, measure, gold, len(left_out), len(order))
-    return Findings({"by_annotator": Breakdown("By annotator", columns, rows, caption, "others")})
+    return Findings({"by_annotator": FigureTable("By annotator", columns, rows, caption, "others")})
 
 
 def _figures(

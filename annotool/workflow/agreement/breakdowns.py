@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from annotool.kinds.agreement import Study, study_of
+from annotool.kinds import study_of
+from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import SKIPPED, Answers
@@ -20,7 +21,7 @@ from annotool.reports.blocks import Content
 from annotool.stats.grouping import distinct_pairs, renumber
 from annotool.workflow import item_fields
 from annotool.workflow.agreement import parts
-from annotool.workflow.agreement.findings import Breakdown, Findings, Row
+from annotool.workflow.agreement.findings import FigureTable, Findings, Row
 
 _MAX_GROUPS = 100
 _MAX_NUMBERS_APART = 12
@@ -43,7 +44,7 @@ def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progre
     if not len(shared):
         return Findings()
     names = wanted or [name for name in item_fields.field_names(items) if name != LENGTH]
-    tables: dict[str, Breakdown] = {}
+    tables: dict[str, FigureTable] = {}
     for name in names:
         cells = item_fields.cells_of(items, name, shared)
         numbers = item_fields.numbers_if_any(cells)
@@ -60,7 +61,7 @@ def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progre
             group[shared] = groups.group
             members = parts.rows_by_group(group[study.votes.item], count + 1)
             named = list(zip(groups.names, members[:count], strict=True))[:_MAX_GROUPS]
-            tables[name] = Breakdown(
+            tables[name] = FigureTable(
                 f"By {name}",
                 {"group": name, "items": "Items"} | parts.titles(study, [measure]),
                 parts.group_rows(study, measure, named, name, progress),
@@ -79,7 +80,7 @@ def over_time(
     measured = {"items": "Items"} | parts.titles(study, [measure])
     tables = {}
     if len(periods := _periods(study.votes)) > 1:
-        tables["by_period"] = Breakdown(
+        tables["by_period"] = FigureTable(
             "Over time",
             {"group": "Until (UTC)"} | measured,
             parts.group_rows(study, measure, periods, "period", progress),
@@ -88,7 +89,7 @@ def over_time(
             "lines",
         )
     if len(revisions := _revisions(study.votes)) > 1:
-        tables["by_guidelines"] = Breakdown(
+        tables["by_guidelines"] = FigureTable(
             "By revision of the guidelines",
             {"group": "Revision"} | measured,
             parts.group_rows(study, measure, revisions, "the revision", progress),
@@ -124,7 +125,7 @@ def _revisions(votes: Answers) -> list[tuple[str, IntArray]]:
     return [(str(number), np.flatnonzero(revision == number)) for number in known]
 
 
-def intra_annotator(answers: Answers, settings: Settings, progress: Progress) -> Breakdown | None:
+def intra_annotator(answers: Answers, settings: Settings, progress: Progress) -> FigureTable | None:
     """Each annotator against their own earlier round.
 
     An item and an annotator together count as one item, and the rounds count as annotators.
@@ -169,4 +170,4 @@ def intra_annotator(answers: Answers, settings: Settings, progress: Progress) ->
         rows.append(row(answers.annotators[code], study.votes.where(annotator[unit] == code)))
     columns = {"annotator": "Annotator", "items": "Repeated"} | parts.titles(study, measures)
     caption = parts.only_the(len(busiest), team, "annotator", "who repeated the most")
-    return Breakdown("Each annotator against their own earlier round", columns, rows, caption)
+    return FigureTable("Each annotator against their own earlier round", columns, rows, caption)

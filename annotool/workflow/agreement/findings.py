@@ -40,7 +40,7 @@ class Row(Mapping[str, Content]):
 
 
 @dataclass(frozen=True)
-class Breakdown(Sequence[Row]):
+class FigureTable(Sequence[Row]):
     """A table of rows. `columns` gives each figure's heading, and the first names the row."""
 
     title: str
@@ -103,7 +103,7 @@ def _with_ends(content: Content) -> tuple[float, float, float]:
 class Findings(Mapping[str, Any]):
     """One side of the diagnosis: its tables and matrices, by their keys in the JSON."""
 
-    tables: Mapping[str, Breakdown] = field(default_factory=dict)
+    tables: Mapping[str, FigureTable] = field(default_factory=dict)
     matrices: Mapping[str, Matrix] = field(default_factory=dict)
 
     def __getitem__(self, key: str) -> Any:

@@ -12,10 +12,10 @@ from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content, Matrix
 from annotool.reports.content import number_of
-from annotool.stats.agreement.coincidences import Company
+from annotool.stats.agreement.coincidences import Coincidences
 from annotool.stats.grouping import renumber
 from annotool.workflow.agreement import parts
-from annotool.workflow.agreement.findings import Breakdown, Findings, Row
+from annotool.workflow.agreement.findings import FigureTable, Findings, Row
 
 _MAX_LABELS = 200
 _MAX_MATRIX_LABELS = 30
@@ -47,7 +47,7 @@ def by_label(study: Study, progress: Progress) -> Findings:
     cut = parts.only_the(len(rows), int(np.count_nonzero(uses)), "label", "that are used most")
     columns = {"label": "Label", "uses": "Uses"} | columns
     return Findings(
-        {"by_label": Breakdown("By label", columns, rows, f"{order} {cut}".strip(), main)}
+        {"by_label": FigureTable("By label", columns, rows, f"{order} {cut}".strip(), main)}
     )
 
 
@@ -87,8 +87,8 @@ class _Clashes:
     def __init__(self, study: Study, progress: Progress) -> None:
         self.names = [*study.labels, *filter(None, [study.nothing])]
         self.ordered = len(study.team) == 2
-        company = Company(study.ratings)
-        meetings = company.ordered_meetings() if self.ordered else company.meetings()
+        coincidences = Coincidences(study.ratings)
+        meetings = coincidences.ordered_pairs() if self.ordered else coincidences.pairs()
         shape = len(self.names), len(self.names), max(1, len(study.causes))
         items: list[IntArray] = [np.empty(0, int)]
         ways: list[IntArray] = [np.empty(0, int)]
@@ -159,7 +159,9 @@ def _matrix(study: Study, clashes: _Clashes) -> Matrix:
     )
 
 
-def _most_confused(study: Study, measure: str, clashes: _Clashes, progress: Progress) -> Breakdown:
+def _most_confused(
+    study: Study, measure: str, clashes: _Clashes, progress: Progress
+) -> FigureTable:
     lower, upper = (
         np.minimum(clashes.first, clashes.second),
         np.maximum(clashes.first, clashes.second),
@@ -186,7 +188,7 @@ def _most_confused(study: Study, measure: str, clashes: _Clashes, progress: Prog
         columns["merged"] = "If merged"
         caption = f"If merged: {study.measures()[measure].title} with the two labels as one."
         caption += "" if now.value is None else f" It is now {now.value:z.3f}."
-    return Breakdown("Most confused labels", columns, rows, caption)
+    return FigureTable("Most confused labels", columns, rows, caption)
 
 
 def _if_merged(merged: Study | None, measure: str) -> dict[str, Content]:
@@ -195,7 +197,7 @@ def _if_merged(merged: Study | None, measure: str) -> dict[str, Content]:
     return {} if found is None or found.value is None else {"merged": found}
 
 
-def _causes(study: Study, clashes: _Clashes) -> Breakdown:
+def _causes(study: Study, clashes: _Clashes) -> FigureTable:
     counts = np.bincount(clashes.cause, clashes.pairs, len(study.causes)).astype(int)
     rows = [
         Row(
@@ -212,4 +214,4 @@ def _causes(study: Study, clashes: _Clashes) -> Breakdown:
     caption = (
         "Each span against its best overlapping counterpart in every other answer to its item."
     )
-    return Breakdown("By outcome", columns, rows, caption, "share")
+    return FigureTable("By outcome", columns, rows, caption, "share")

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from annotool.kinds.agreement import Study, study_of
+from annotool.kinds import study_of
+from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
 from annotool.model.agreement_settings import WANTED_WIDTH, Settings
 from annotool.model.answers import Answers

@@ -13,7 +13,7 @@ from annotool.model.selection import Selection
 from annotool.reports.blocks import Content, Matrix
 from annotool.reports.content import number_of
 from annotool.workflow.agreement import parts
-from annotool.workflow.agreement.findings import Breakdown, Findings, Row
+from annotool.workflow.agreement.findings import FigureTable, Findings, Row
 
 _MAX_MATRIX_ANNOTATORS = 20
 _MAX_LISTED = 1000
@@ -46,7 +46,7 @@ def by_pair(study: Study, progress: Progress) -> Findings:
     measures = parts.titles(study, study.pair_measures())
     columns = {"first": "Annotator", "second": "With", "items": "Items"} | measures
     caption = parts.only_the(len(listed), count, "pair", "that share the most items")
-    table = Breakdown("By pair", columns, [rows[pair] for pair in listed], caption)
+    table = FigureTable("By pair", columns, [rows[pair] for pair in listed], caption)
     placed = {(pair.first, pair.second): rows[pair] for pair in among}
     matrices = {"pair_matrix": _matrix(study, drawn.tolist(), placed)} if len(drawn) > 2 else {}
     return Findings({"by_pair": table}, matrices)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from annotool.kinds.agreement import Measure, Study
+from annotool.kinds.agreement import Coefficient, Study
 from annotool.kinds.consensus import disputed_items
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
@@ -15,7 +15,8 @@ from annotool.model.messages import counted
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content
-from annotool.stats.agreement.summed import Summed, Undefined
+from annotool.stats.agreement.coefficient import Undefined
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.ragged import offsets_of
 from annotool.workflow.agreement.findings import Row
 
@@ -32,7 +33,7 @@ def affordable_passes(study: Study, cost: int = 1) -> int:
 
 
 def estimates_of(
-    study: Study, measures: Mapping[str, Measure], *, intervals: bool = True
+    study: Study, measures: Mapping[str, Coefficient], *, intervals: bool = True
 ) -> dict[str, Estimate]:
     wanted, seed = intervals and study.settings.intervals, study.settings.seed
     return {name: m.estimate(intervals=wanted, seed=seed)[0] for name, m in measures.items()}
@@ -53,7 +54,7 @@ def without_each(study: Study, measure: str, annotators: Iterable[int]) -> Itera
     """The measure without each of them in turn. In a crowd, only their items are measured anew."""
     votes = study.votes
 
-    def summed(part: Answers) -> Summed:
+    def summed(part: Answers) -> ItemStatistics:
         return study.on(part).measures()[measure].build()
 
     whole = None

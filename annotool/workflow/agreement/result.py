@@ -26,7 +26,7 @@ from annotool.reports.blocks import (
 from annotool.reports.content import value_text
 from annotool.reports.result import Result
 from annotool.workflow.agreement.diagnosis import SIDES, Diagnosis
-from annotool.workflow.agreement.findings import Breakdown, Findings
+from annotool.workflow.agreement.findings import FigureTable, Findings
 
 # A scale's name, and its bands from the top down with the lowest value of each.
 Scale = tuple[str, Sequence[tuple[float, str]]]
@@ -88,7 +88,7 @@ class AgreementResult(Result):
     # The same measures, where there are gray items to leave out.
     without_gray: Mapping[str, Estimate] | None
     # Each annotator against their own first round.
-    intra_annotator: Breakdown | None
+    intra_annotator: FigureTable | None
     diagnosis: Diagnosis
     # The item fields that were asked for.
     by: Sequence[str]

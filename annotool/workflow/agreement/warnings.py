@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from annotool.kinds.agreement import Study
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted
+from annotool.stats.agreement.coefficient import MOSTLY_THIN
 from annotool.stats.agreement.pair_tables import FEW_SHARED_ITEMS
-from annotool.stats.agreement.summed import MOSTLY_THIN
 
 _FEW_ITEMS = 30
 _BY_LABEL_SHARES = ("cohen_kappa", "scott_pi", "fleiss_kappa", "conger_kappa", "light_kappa")
@@ -62,7 +62,7 @@ def _skew(found: Mapping[str, Estimate]) -> Iterator[Notice]:
 
 def _thin_pairs(study: Study, found: Mapping[str, Estimate]) -> Iterator[Notice]:
     means = [name for name in _MEANS_OVER_PAIRS if name in found and found[name].value is not None]
-    if means and (share := study.tables().thin_share) >= _NOTABLE_SHARE:
+    if means and (share := study.pair_tables.thin_share) >= _NOTABLE_SHARE:
         measures = study.measures()
         details = {
             "few": FEW_SHARED_ITEMS,

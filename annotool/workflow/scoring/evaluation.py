@@ -9,13 +9,14 @@ from itertools import combinations
 
 from annotool import __version__
 from annotool.kinds import Kind
-from annotool.kinds.scoring import Breakdown, Comparison, Contest
+from annotool.kinds.measures import merit
+from annotool.kinds.scoring import Breakdown, Comparison, ScoringInput
 from annotool.model.deferred import Deferred
 from annotool.model.estimate import Estimate
 from annotool.model.items import Items
 from annotool.model.messages import Notice
 from annotool.stats.resampling import METHOD, RESAMPLES
-from annotool.stats.scoring.significance import draws_for, holm, paired_test
+from annotool.stats.significance import draws_for, holm, paired_test
 from annotool.workflow.scoring import joining, slices
 from annotool.workflow.scoring.inputs import Sides
 from annotool.workflow.scoring.joining import (
@@ -35,7 +36,6 @@ from annotool.workflow.scoring.scorecard import (
     ScoredGold,
     SystemScore,
 )
-from annotool.workflow.scoring.titles import merit
 
 _HASH_SHOWN = 12
 
@@ -52,7 +52,7 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         replace(sides, reference=reference, systems=listings), names, systems
     )
     caseless = any(listing.caseless for listing in (reference.rows, *listings))
-    contest = Contest(
+    scoring_input = ScoringInput(
         reference.task,
         replace(plan.options, lowercase=plan.options.lowercase or caseless),
         reference.scored_items,
@@ -61,12 +61,12 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         names,
         notices,
     )
-    contest = kind.scoring.prepare(contest)
-    comparisons = kind.scoring.compare(contest)
+    scoring_input = kind.scoring.prepare(scoring_input)
+    comparisons = kind.scoring.compare(scoring_input)
     measures = [plan.measures_of(comparison, kind) for comparison in comparisons]
     headline = plan.headline_of(comparisons, measures, kind)
-    labelled = replace(sides.reference, task=contest.task)
-    votes = VoteScoring(labelled, kind, headline[0], replace(plan, options=contest.options))
+    labelled = replace(sides.reference, task=scoring_input.task)
+    votes = VoteScoring(labelled, kind, headline[0], replace(plan, options=scoring_input.options))
     rankings = sides.systems if kind.scoring.by_query else ()
     gray_scores = Deferred(
         partial(on_gray, votes, [system.outputs for system in systems], rankings)
@@ -76,9 +76,9 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         SystemScore(
             name,
             comparison.estimates(own, plan.intervals, plan.seed, plan.progress),
-            {"items": len(contest.gold), **coverage},
+            {"items": len(scoring_input.gold), **coverage},
             comparison,
-            Deferred(partial(_breakdown, comparison, own, plan, contest.items)),
+            Deferred(partial(_breakdown, comparison, own, plan, scoring_input.items)),
             Deferred(partial(_nth, gray_scores, n)),
             Deferred(partial(population.estimates, comparison, own)),
         )
@@ -88,8 +88,8 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
     ]
     slicer = slices.Slicer(reference, kind, comparisons, headline[0], plan)
     analysis = Analysis(
-        contest.task,
-        contest.items,
+        scoring_input.task,
+        scoring_input.items,
         reference.items,
         None if kind.scoring.by_query else reference.scored,
         Deferred(partial(_signature, reference, kind, comparisons[0], measures[0], plan)),
@@ -104,7 +104,7 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         scores,
         _paired_tests(scores, plan.tested(headline), plan),
         None if plan.by is None else slicer.by_field(plan.by),
-        contest.notices,
+        scoring_input.notices,
         analysis,
     )
 
@@ -162,8 +162,8 @@ def _paired_tests(
         pairs = list(combinations(ranked, 2))
         outcomes = [
             paired_test(
-                first.comparison.tally(measure),
-                second.comparison.tally(measure),
+                first.comparison.statistics(measure),
+                second.comparison.statistics(measure),
                 measure,
                 draws=draws_for(len(pairs)),
                 seed=plan.seed,

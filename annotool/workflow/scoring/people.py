@@ -7,15 +7,15 @@ import numpy as np
 
 from annotool.formats.predictions.base import Predictions
 from annotool.kinds import Kind
-from annotool.kinds.scoring import Comparison, Contest, Outputs, Scoring
+from annotool.kinds.scoring import Comparison, Outputs, Scoring, ScoringInput
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.deferred import Deferred
 from annotool.model.estimate import Estimate
 from annotool.model.gold import MAJORITY, Rule
 from annotool.stats.grouping import renumber
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.ragged import offsets_of, ranges
-from annotool.stats.scoring.tally import Tally
 from annotool.workflow.scoring.joining import gold_by_query, joined, system_by_query
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference
@@ -44,19 +44,23 @@ class VoteScoring:
     ) -> Comparison:
         chosen = self.reference.items.subset(items)
         sides = _trimmed(wanted), [_trimmed(said)]
-        contest = Contest(self.reference.task, self.plan.options, chosen, *sides, ["The system"])
-        return scoring.compare(scoring.prepare(contest))[0]
+        scoring_input = ScoringInput(
+            self.reference.task, self.plan.options, chosen, *sides, ["The system"]
+        )
+        return scoring.compare(scoring.prepare(scoring_input))[0]
 
-    def estimate(self, tally: Tally, measure: str) -> Estimate:
-        return tally.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[measure]
+    def estimate(self, statistics: ItemStatistics, measure: str) -> Estimate:
+        return statistics.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[measure]
 
 
-def by_item(tally: Tally, items: IntArray, weights: FloatArray | None = None) -> Tally:
+def by_item(
+    statistics: ItemStatistics, items: IntArray, weights: FloatArray | None = None
+) -> ItemStatistics:
     """An item's rows together weigh 1, and are resampled together."""
     place = renumber(items)[1]
     shares = np.ones(len(items)) if weights is None else weights
     shares = shares / np.bincount(place, shares)[place]
-    return tally.grouped(place, shares if tally.divisible else None)
+    return statistics.grouped(place, shares if statistics.divisible else None)
 
 
 def _trimmed(outputs: Outputs) -> Outputs:
@@ -83,8 +87,8 @@ def human_ceiling(scoring: VoteScoring) -> Ceiling | None:
     def estimate(scoring: VoteScoring, rows: IntArray) -> Estimate:
         if not len(rows):
             return Estimate(None, undefined="no such item has several votes")
-        tally = by_item(comparison.tally_of(rows, measure), items[rows], weights[rows])
-        return scoring.estimate(tally, measure)
+        statistics = by_item(comparison.statistics_of(rows, measure), items[rows], weights[rows])
+        return scoring.estimate(statistics, measure)
 
     def row(scoring: VoteScoring, name: str, count: int, rows: IntArray) -> CeilingRow:
         gold_only = estimate(scoring, rows[on_gold[rows]])
@@ -159,7 +163,7 @@ def on_gray(
         if not said.answered[votes.item].any():
             return Estimate(None, undefined="the system has no predictions for gray items")
         comparison = scoring.compared(facet, votes.item, wanted, said.take(votes.item))
-        per_item = by_item(comparison.tally(scoring.measure), votes.item)
+        per_item = by_item(comparison.statistics(scoring.measure), votes.item)
         return scoring.estimate(per_item, scoring.measure)
 
     return [score(said) for said in systems]

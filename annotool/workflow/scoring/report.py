@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from annotool.kinds import kind_named
+from annotool.kinds.measures import title_of
 from annotool.kinds.scoring import Alignment, Breakdown, Confusion, Curves
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.messages import counted
@@ -23,7 +24,7 @@ from annotool.reports.blocks import (
     Series,
     Table,
 )
-from annotool.stats.scoring.significance import CORRECTION, TEST
+from annotool.stats.significance import CORRECTION, TEST
 from annotool.workflow.scoring.scorecard import (
     SIGNIFICANCE_LEVEL,
     Ceiling,
@@ -32,7 +33,6 @@ from annotool.workflow.scoring.scorecard import (
     Slices,
     SystemScore,
 )
-from annotool.workflow.scoring.titles import title_of
 
 _MAX_SYSTEMS_AS_COLUMNS = 4
 _COVERAGE = ("missing", "extra", "duplicate")

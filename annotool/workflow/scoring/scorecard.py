@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from annotool.kinds.measures import merit
 from annotool.kinds.scoring import Breakdown, Comparison, Confusion
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.deferred import Deferred
@@ -17,7 +18,6 @@ from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.reports.blocks import Cell, Content
-from annotool.workflow.scoring.titles import merit
 
 Rows = list[list[Content | Cell]]
 

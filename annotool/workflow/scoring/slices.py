@@ -15,6 +15,7 @@ from annotool.model.estimate import Estimate
 from annotool.model.gold import MAJORITY, Rule
 from annotool.model.messages import listed
 from annotool.model.sample import Sample
+from annotool.stats.item_statistics import Design
 from annotool.workflow.item_fields import groups_of
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference
@@ -95,8 +96,10 @@ class Slicer:
         return Slices(field, self.measure, slices)
 
     def _estimate(self, comparison: Comparison, rows: IntArray) -> Estimate:
-        tally = comparison.tally_of(rows, self.measure)
-        return tally.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[self.measure]
+        statistics = comparison.statistics_of(rows, self.measure)
+        return statistics.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[
+            self.measure
+        ]
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,6 @@ class PopulationScorer:
         chances = self.sample.probabilities[
             np.searchsorted(self.sample.items, self.reference.scored)
         ]
-        divisible = [name for name in measures if comparison.tally(name).divisible]
-        return comparison.estimates(
-            divisible, self.plan.intervals, self.plan.seed, weights=1 / chances
-        )
+        divisible = [name for name in measures if comparison.statistics(name).divisible]
+        weighted = comparison.under(Design(1 / chances))
+        return weighted.estimates(divisible, self.plan.intervals, self.plan.seed)
