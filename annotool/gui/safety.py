@@ -14,7 +14,7 @@ from annotool.gui.widgets.dialogs import PROJECT_FILES
 from annotool.gui.widgets.progress import wait_for
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.defaults import PROJECT_SUFFIX
-from annotool.model.errors import AnnotoolError, is_server_url
+from annotool.model.errors import REPLACED, AnnotoolError, is_server_url
 
 if TYPE_CHECKING:
     from annotool.gui.window import MainWindow
@@ -36,6 +36,9 @@ def back_up(workspace: Workspace) -> None:
 
 def send_copy(parent: QWidget, workspace: Workspace) -> None:
     """Write a consistent copy, which a plain copy of the open file need not be."""
+    if not confirm_saved(parent, workspace):
+        workspace.reopen_requested.emit()
+        return
     title, ending = (
         ("Send my answers", "answers") if workspace.package_for else ("Send a copy", "copy")
     )
@@ -47,6 +50,21 @@ def send_copy(parent: QWidget, workspace: Workspace) -> None:
             Change.NOTHING,
             lambda copied: workspace.toast(f"Saved {copied.target}. It is ready to send."),
         )
+
+
+def confirm_saved(parent: QWidget, workspace: Workspace) -> bool:
+    """False if the file was replaced since the last answer. The user is then told what was done."""
+    try:
+        workspace.operations.read(lambda project: project.safety.confirm_saved())
+    except AnnotoolError as error:
+        if error.code == REPLACED:
+            tell_replaced(parent, error)
+            return False
+    return True
+
+
+def tell_replaced(parent: QWidget, error: AnnotoolError) -> None:
+    tell(parent, "The project's file was replaced", str(error))
 
 
 def check(parent: QWidget, workspace: Workspace) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
@@ -12,6 +13,7 @@ from annotool.gui import settings
 from annotool.gui.menus import Menus
 from annotool.gui.opening import Opener
 from annotool.gui.project_view import ProjectView
+from annotool.gui.safety import confirm_saved
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -53,6 +55,9 @@ class MainWindow(QMainWindow):
         view = ProjectView(project)
         self._put_away()
         self.view = view
+        # Later, as that deletes the widget which asks for it.
+        reopen = partial(self.opener.open, project.location)
+        view.workspace.reopen_requested.connect(lambda: QTimer.singleShot(0, self, reopen))
         self.setCentralWidget(view)
         # Qt takes [*] for the place of a mark of unsaved changes, unless it is doubled.
         self.setWindowTitle(f"{view.workspace.name.replace('[*]', '[*][*]')} – annotool")
@@ -60,7 +65,10 @@ class MainWindow(QMainWindow):
         view.start(page)
 
     def can_leave(self) -> bool:
-        return self.view is None or self.view.can_leave()
+        if self.view is None:
+            return True
+        confirm_saved(self, self.view.workspace)
+        return self.view.can_leave()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.can_leave())

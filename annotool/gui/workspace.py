@@ -128,15 +128,20 @@ class Operations(QObject):
     ) -> None:
         """`write_later` for statistics. The outcome is copied to this process."""
         job = self.in_worker(work)
-        self.write_later(
-            title, lambda _, progress: worker().run(job, progress), changes, done, failed
-        )
+
+        def write(project: Project, progress: Progress) -> T:
+            project.database.refuse_replaced()
+            return worker().run(job, progress)
+
+        self.write_later(title, write, changes, done, failed)
 
 
 class Workspace(QObject):
     task_chosen = Signal()
     annotator_changed = Signal()
     page_requested = Signal(str)
+    # The project's file was replaced, and has to be opened again.
+    reopen_requested = Signal()
 
     def __init__(self, project: Project, window: QWidget) -> None:
         super().__init__(window)

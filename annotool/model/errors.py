@@ -7,6 +7,9 @@ from typing import Any
 
 from annotool.model.messages import Choice, Message
 
+# The code of the error that a write raises once another file has taken the project's place.
+REPLACED = "project_replaced"
+
 _SCHEME = r"(?i)postgres(?:ql)?(?:\+\w+)?:"
 
 

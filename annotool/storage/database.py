@@ -10,7 +10,7 @@ from typing import Any, Self
 from sqlalchemy import Connection, Table, insert, inspect, select
 
 from annotool.files import looks_like_address
-from annotool.model.errors import ProjectError, is_server_url
+from annotool.model.errors import REPLACED, ProjectError, is_server_url
 from annotool.storage import write_log
 from annotool.storage.backend import Backend, bad_address, damaged
 from annotool.storage.ids import new_uid
@@ -19,9 +19,6 @@ from annotool.storage.tables import format_version, metadata, project
 
 # The latest revision in migrations/versions.
 FORMAT_VERSION = "0002"
-
-# The code of the error that a write raises once another file has taken the project's place.
-REPLACED = "project_replaced"
 
 # An open transaction. Outside this package it is only handed on.
 Tx = Connection
@@ -104,6 +101,11 @@ class Database:
         seen = self._seen
         with self.backend.transaction(write=False) as tx:
             return write_log.latest_since(tx, seen) is None
+
+    def refuse_replaced(self) -> None:
+        """Raise as a write would. For writes that another process makes on this one's behalf."""
+        with self.backend.transaction(write=False) as tx:
+            self._require_same_project(tx)
 
     def close(self) -> None:
         self.backend.close()

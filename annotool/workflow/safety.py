@@ -15,13 +15,13 @@ from annotool.model.serialising import json_keys
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.content import local_time
 from annotool.reports.result import Result
-from annotool.storage import backups, items, write_log
+from annotool.storage import backups, items, journal, write_log
 from annotool.storage.backend import Backend
 from annotool.storage.backups import Backup
 from annotool.storage.copying import copy_project
 from annotool.storage.database import Database, backend_at
 from annotool.storage.integrity import faults_of, invalid_values
-from annotool.workflow.home import home_folder
+from annotool.workflow.home import home_folder, rescue_folder
 
 ROUTINE_INTERVAL = timedelta(hours=1)
 
@@ -197,6 +197,14 @@ class Safety:
             return
         if not (latest and self._is_up_to_date(latest)):
             backups.back_up(self._backend, self.folder, backups.ROUTINE)
+
+    def confirm_saved(self) -> None:
+        """Make sure that the file still holds the answers given at this session's desks.
+
+        If it was replaced, they are written back, and `ProjectError` says so. Each save does the
+        same, so call this only after the last one.
+        """
+        journal.recover(self._database, rescue_folder())
 
     def backups(self) -> BackupList:
         """List the project's backups, newest first."""

@@ -22,7 +22,7 @@ def test_work_goes_out_in_packages_and_comes_back(command, open_window, tmp_path
         for _ in range(8):
             press(key)
             settle()
-        assert f"send {name}.annotool back" in words(laptop)
+        assert "send that file to your lead" in words(laptop)
         laptop.close()
     command("merge", "study.annotool", "C.annotool", "A.annotool", "B.annotool", "A.annotool")
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
+from annotool.gui.safety import send_copy
 from annotool.gui.theme import GAP
 from annotool.gui.widgets import Button, ElidedText, IconButton, MenuButton, Text, row
 from annotool.gui.workspace import Workspace
@@ -33,6 +34,13 @@ class Header(QWidget):
         self.panel = IconButton("book-open", "Show or hide the side panel (Ctrl+G)")
         for button in (self.keys, self.panel):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        send = Button(
+            "Send my answers",
+            partial(send_copy, self, workspace),
+            icon="package",
+            tip="Save a file to send to your lead",
+        )
+        send.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         who = name if workspace.package_for is None else Text(desk.annotator, "strong")
         parts = (
             who,
@@ -41,10 +49,12 @@ class Header(QWidget):
             self._bar,
             (self._standing, 1),
             self.unsaved,
+            send,
             self.keys,
             self.panel,
         )
         self.setLayout(row(*parts))
+        send.setVisible(workspace.package_for is not None)
         tasks.setVisible(len(workspace.tasks) > 1)
 
     def show_standing(self, standing: Standing, unsaved: int) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
@@ -225,7 +224,7 @@ class Stage(QWidget):
     def __init__(self, desk: Desk, workspace: Workspace) -> None:
         super().__init__()
         self._desk = desk
-        self._package = Path(workspace.location).name if workspace.package_for else None
+        self._package = workspace.package_for is not None
         self.form, self.footer = Form(desk.tasks), Footer()
         self.retry = Button("Try again", icon="arrows-clockwise")
         self.problem = Banner("", "info", self.retry)
@@ -305,5 +304,5 @@ class Stage(QWidget):
             skipped = f" You skipped {standing.skipped:,}." if standing.skipped else ""
             advice = f"Everything is saved.{skipped} To change an answer, find it under My answers."
             if self._package:
-                advice += f"\n\nClose this window, and send {self._package} back to your lead."
+                advice += "\n\nUse “Send my answers” above, and send that file to your lead."
             self._end.say(f"All done: {counted(standing.total, 'item')}", advice)
