@@ -16,7 +16,7 @@ from annotool.cli.options import (
     task_option,
 )
 from annotool.cli.output import echo, shows_result
-from annotool.kinds import KINDS
+from annotool.cli.reading import reading_options
 from annotool.model.messages import counted
 from annotool.model.progress import Progress
 
@@ -47,21 +47,8 @@ def _costs(
 @click.option(
     "--no-keep", "keep", flag_value=False, default=True, help="Keep no run in the project."
 )
-@click.option(
-    "--kind", type=click.Choice(list(KINDS)), help="The kind of task, if it is not recognised."
-)
-@click.option(
-    "--format", metavar="FORMAT", help="lines, kaldi, trn, conll, trec, csv, jsonl and so on."
-)
-@click.option("--labels", metavar="A,B,C", callback=comma_list, help="All the labels, in order.")
-@click.option("--missing", metavar="A,B", callback=comma_list, help="Cells that mean no value.")
-@click.option("--item-column", metavar="COLUMN", help="The ids, by name or by number from 1.")
 @click.option("--gold-column", metavar="COLUMN", help="The gold's values or tags.")
 @click.option("--system-column", metavar="COLUMN", help="A system's values or tags.")
-@click.option("--header/--no-header", default=None, help="Whether tables have a header row.")
-@click.option("--separator", metavar="CHARACTER", help="Between a table's cells.")
-@click.option("--sheet", metavar="NAME", help="Of a workbook.")
-@click.option("--encoding", metavar="NAME", help="Of the files, if it is not recognised.")
 @click.option("--positive", metavar="LABEL", help="The label that precision and recall are about.")
 @click.option(
     "--threshold", type=float, help="The score from which a label is given.  [default: 0.5]"
@@ -86,6 +73,7 @@ def _costs(
 @click.option("--stem", is_flag=True, help="Apply Porter's stemmer for ROUGE. Needs nltk.")
 @click.option("--relevance-level", type=float, help="The lowest relevant grade.  [default: 1]")
 @click.option("--exponential-gain", is_flag=True, help="nDCG's gain is 2^grade - 1.")
+@reading_options
 @intervals_option
 @seed_option
 @shows_result

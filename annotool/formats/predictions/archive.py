@@ -5,24 +5,28 @@ import zlib
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from annotool.formats.predictions.base import Predictions
+from annotool.formats.predictions.base import Predictions, numbered_items
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
 from annotool.model.errors import ProjectError
+from annotool.model.items import Items
 from annotool.stats.text.tokens import coded
 
 
-def packed(listing: Predictions) -> bytes:
-    """The listing's values have been through their kind, and so are plain data."""
-    outputs, scores = listing.outputs, listing.outputs.scores
+def packed(rows: Predictions) -> bytes:
+    """The values have been through their kind, and so are plain data."""
+    outputs, scores = rows.outputs, rows.outputs.scores
     pair = QUERY_ID, DOCUMENT_ID
     content = {
-        "ids": None if listing.ids is None else list(listing.ids),
+        "ids": None if rows.ids is None else list(rows.ids),
         "value": outputs.value.tolist(),
         "scores": scores and [scores.labels, scores.matrix.tolist()],
-        "flags": {name: getattr(listing, name) for name in ("marks_only", "caseless", "column")},
-        "fields": {name: list(listing.fields[name]) for name in pair if name in listing.fields},
+        "flags": {name: getattr(rows, name) for name in ("marks_only", "caseless", "column")},
+        "fields": {
+            name: list(rows.items.fields[name]) for name in pair if name in rows.items.fields
+        },
         **_plain(outputs.values),
     }
     return zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
@@ -33,11 +37,13 @@ def unpacked(data: bytes, name: str) -> Predictions:
         content = json.loads(zlib.decompress(data))
         scores = content["scores"] and Scores(content["scores"][0], np.array(content["scores"][1]))
         outputs = Outputs(_values(content), np.array(content["value"], dtype=np.int64), scores)
-        return Predictions(
-            name, outputs, content["ids"], fields=content["fields"], **content["flags"]
-        )
+        ids = content["ids"]
+        items = Items(ids or numbered_items(len(outputs)).ids, None, content["fields"])
+        return Predictions(name, "run", outputs, items, has_ids=bool(ids), **content["flags"])
     except (zlib.error, ValueError, KeyError, TypeError):
-        raise ProjectError(f"The run {name!r} is damaged. Remove it, and score it again.") from None
+        raise ProjectError(
+            "damaged_run", "The run {name!r} is damaged. Remove it, and score it again.", name=name
+        ) from None
 
 
 def _plain(values: Any) -> dict[str, Any]:
@@ -53,8 +59,6 @@ def _plain(values: Any) -> dict[str, Any]:
 def _values(content: dict[str, Any]) -> Any:
     if "values" in content:
         return content["values"]
-    import polars as pl
-
     if "rankings" in content:
         offsets, documents, numbers = content["rankings"]
         return Rankings(np.array(offsets), pl.Series(documents, dtype=pl.String), np.array(numbers))

@@ -78,7 +78,7 @@ class Conll:
 
     def tag_column(self, file: str, choosing: Callable[[str], Mapping[str, Any]]) -> int:
         """The one column that can hold the tags. `choosing` gives the options that name one."""
-        first, *others = candidates = self._tag_candidates()
+        first, *others = candidates = self.tag_candidates()
         if not others:
             return first
         raise InputError(
@@ -88,7 +88,8 @@ class Conll:
             choices=[Choice(self._summary(n), choosing(str(n + 1))) for n in candidates],
         )
 
-    def _tag_candidates(self) -> list[int]:
+    def tag_candidates(self) -> list[int]:
+        """The columns that may hold the tags, going by what is in them."""
         last = self.width - 1
         after_token = range(1 + self.numbered, self.width)
         if self.is_conllu or len(after_token) < 2:

@@ -9,14 +9,15 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.predictions.base import Predictions
-from annotool.formats.predictions.trec import by_query
+from annotool.formats.predictions.normalizing import labels_used as labels_used
+from annotool.formats.predictions.plain import by_query
 from annotool.formats.spelling import spelling_key, tidy
 from annotool.kinds import Form, Kind
 from annotool.kinds.cells import label_name
 from annotool.kinds.rating.points import points_of
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
-from annotool.kinds.scoring import MISSING, Outputs
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.kinds.scoring import Outputs
+from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
@@ -41,17 +42,20 @@ class Joined:
 
 def joined(reference: Reference, system: Predictions, kind: Kind) -> Joined:
     """By id where both sides have them, and otherwise by order."""
-    if system.ids is None or reference.rows.ids is None:
+    if not (system.has_ids and reference.rows.has_ids):
         return _by_order(reference, system)
-    known, ids = reference.items.ids, list(system.ids)
+    known, ids = reference.items.ids, list(system.items.ids)
     if len(ids) == len(known) and ids == list(known):
         return Joined(system.outputs)
     item = _positions(known, ids, caseless=system.caseless or reference.rows.caseless)
     own = np.flatnonzero(item != MISSING)
     if not len(own) and not system.marks_only:
         raise system.error(
-            f"None of its ids, such as {listed(ids[:3])}, is among the gold's, such as "
-            f"{listed(known[:3])}. If the ids are in another column, name it with --item-column."
+            "no_shared_ids",
+            "None of its ids, such as {ours}, is among the gold's, such as {theirs}. If the ids "
+            "are in another column, name it with {option.item_column}.",
+            ours=listed(ids[:_EXAMPLES]),
+            theirs=listed(known[:_EXAMPLES]),
         )
     row = np.full(len(known), MISSING)
     # Of several rows for one item, the last is left standing.
@@ -74,7 +78,7 @@ def with_unlisted(gold: Predictions, systems: Sequence[Predictions]) -> Predicti
     listed_ids = set(gold.ids)
     others = dict.fromkeys(i for system in systems for i in system.ids or () if i not in listed_ids)
     outputs = Outputs.each([*gold.outputs.cells(), *[()] * len(others)])
-    return replace(gold, outputs=outputs, ids=[*gold.ids, *others], lines=None)
+    return replace(gold, outputs=outputs, items=Items([*gold.ids, *others]), lines=None)
 
 
 def _positions(known: Sequence[str], ids: Sequence[str], *, caseless: bool) -> IntArray:
@@ -104,7 +108,7 @@ def _with_all_labels(
 
 def items_by_order(reference: Reference, system: Predictions) -> IntArray:
     """The item of each row: they are all the items, the gold ones, or the gold and gray ones."""
-    known, with_ids = len(reference.rows), reference.rows.ids is not None
+    known, with_ids = len(reference.rows), reference.rows.has_ids
     if len(system) == known:
         return np.arange(known)
     if with_ids and len(system) == len(reference.scored):
@@ -112,18 +116,21 @@ def items_by_order(reference: Reference, system: Predictions) -> IntArray:
     if with_ids and len(system) == len(reference.scored) + len(reference.gray):
         return reference.scored_and_gray
     raise system.error(
-        f"It has {counted(len(system), system.unit)}, and {reference.name} has "
-        f"{len(reference.scored) if with_ids else known:,}. "
-        "Without ids on both sides, the numbers have to be equal."
+        "unequal_rows",
+        "It has {rows}, and {gold} has {count:,}. "
+        "Without ids on both sides, the numbers have to be equal.",
+        rows=counted(len(system), system.unit),
+        gold=reference.name,
+        count=len(reference.scored) if with_ids else known,
     )
 
 
 def _rows_by_text(gold: Predictions, system: Predictions) -> IntArray | None:
     """Each item's row, where the two sides have the same texts in different orders."""
-    if gold.texts is None or system.texts is None or len(gold) != len(system):
+    if len(gold) != len(system) or system.items.texts is None or gold.items.texts is None:
         return None
     wanted, given = (
-        np.array([t or "" for t in side], object) for side in (gold.texts, system.texts)
+        np.array([t or "" for t in side], object) for side in (gold.items.texts, system.items.texts)
     )
     if np.array_equal(wanted, given):
         return None
@@ -139,22 +146,32 @@ def _by_index(wanted: IntArray, given: IntArray, system: Predictions) -> Joined 
     (ids, place), order = np.unique(wanted, return_inverse=True), np.argsort(given)
     if len(ids) < len(wanted) or not np.array_equal(ids, given[order]):
         return None
-    message = f"The index of {system.source} is the gold's in another order. It was matched by "
     # A plain count is what pandas gives to predictions that come with no index.
     if np.array_equal(given, np.arange(len(given))):
-        notice = Notice("joined_by_order", message + "position, as it merely counts the rows.")
+        notice = Notice(
+            "joined_by_order",
+            "The index of {name} is the gold's in another order. It was matched by position, as "
+            "it merely counts the rows.",
+            name=system.source,
+        )
         return Joined(system.outputs, notices=[notice])
-    notice = Notice("joined_by_index", message + "that index.")
+    notice = Notice(
+        "joined_by_index",
+        "The index of {name} is the gold's in another order. It was matched by that index.",
+        name=system.source,
+    )
     return Joined(system.outputs.take(order[place]), notices=[notice])
 
 
 def _by_order(reference: Reference, system: Predictions) -> Joined:
     gold, outputs, notices = reference.rows, system.outputs, []
     if (shuffled := _rows_by_text(gold, system)) is not None:
-        message = (
-            f"{system.source} is in another order than the gold, and was matched by its texts."
+        notice = Notice(
+            "joined_by_text",
+            "{name} is in another order than the gold, and was matched by its texts.",
+            name=system.source,
         )
-        return Joined(outputs.take(shuffled), notices=[Notice("joined_by_text", message)])
+        return Joined(outputs.take(shuffled), notices=[notice])
     if (
         gold.index is not None
         and system.index is not None
@@ -165,29 +182,35 @@ def _by_order(reference: Reference, system: Predictions) -> Joined:
         row = np.full(len(gold), MISSING)
         row[items_by_order(reference, system)] = np.arange(len(system))
         outputs = outputs.take(row)
-    if (system.ids is None) != (gold.ids is None):
-        without = reference.name if gold.ids is None else system.source
-        message = f"{without} has no ids, so predictions were matched to the gold by their order."
-        notices.append(Notice("joined_by_order", message))
+    if system.has_ids != gold.has_ids:
+        notice = Notice(
+            "joined_by_order",
+            "{name} has no ids, so predictions were matched to the gold by their order.",
+            name=system.source if gold.has_ids else reference.name,
+        )
+        notices.append(notice)
     return Joined(outputs, notices=notices)
 
 
 def gold_by_query(reference: Reference) -> Reference:
+    """The gold with one row per query, in place of one per query and document."""
     if reference.rows.outputs.columnar:
         judged = len(reference.rows.outputs.values.numbers)
         return replace(reference, gold_count=judged)
     pairs = _pairs(reference.items.fields, reference.name)
     grades = _numbers(reference.rows.outputs, reference.task)
-    listing = by_query(reference.name, pairs.with_columns(number=grades)[reference.scored], True)
+    ranked = by_query(
+        reference.name, pairs.with_columns(number=grades)[reference.scored], is_gold=True
+    )
     # A query with no gold here is known all the same, and its ranking is not extra.
-    ids = list(dict.fromkeys([*(listing.ids or ()), *pairs[QUERY_ID].unique(maintain_order=True)]))
+    ids = list(dict.fromkeys([*(ranked.ids or ()), *pairs[QUERY_ID].unique(maintain_order=True)]))
     rows = np.arange(len(ids))
-    outputs = listing.outputs.take(np.where(rows < len(listing), rows, -1))
+    outputs = ranked.outputs.take(np.where(rows < len(ranked), rows, -1))
     return replace(
         reference,
-        rows=replace(listing, outputs=outputs, ids=ids),
+        rows=replace(ranked, outputs=outputs, items=Items(ids)),
         items=Items(ids),
-        scored=np.arange(len(listing)),
+        scored=np.arange(len(ranked)),
         gray=rows[:0],
     )
 
@@ -203,8 +226,8 @@ def system_by_query(system: Predictions, reference: Reference, kind: Kind) -> Pr
             {QUERY_ID: queries, DOCUMENT_ID: rankings.documents, "number": rankings.numbers}
         )
     else:
-        if all(name in system.fields for name in _PAIR):
-            fields, outputs = system.fields, system.outputs
+        if all(name in system.items.fields for name in _PAIR):
+            fields, outputs = system.items.fields, system.outputs
         else:
             fields, outputs = reference.items.fields, joined(reference, system, kind).outputs
         numbers = _numbers(outputs, reference.task) * (-1 if system.column == "rank" else 1)
@@ -212,8 +235,8 @@ def system_by_query(system: Predictions, reference: Reference, kind: Kind) -> Pr
     if len(reference.gray):
         gray = _pairs(reference.items.fields, reference.name)[reference.gray]
         pairs = pairs.join(gray, on=_PAIR, how="anti", maintain_order="left")
-    listing = by_query(system.source, pairs, is_gold=False)
-    return replace(listing, notices=[*system.notices, *listing.notices])
+    ranked = by_query(system.source, pairs, is_gold=False)
+    return replace(ranked, notices=[*system.notices, *ranked.notices])
 
 
 def _numbers(outputs: Outputs, task: Task) -> FloatArray:
@@ -221,16 +244,19 @@ def _numbers(outputs: Outputs, task: Task) -> FloatArray:
     if outputs.scores is not None:
         return outputs.scores.matrix[:, -1]
     if strays := [v for v in outputs.values if isinstance(v, str) and v not in task.label_names]:
-        raise InputError(f"{strays[0]!r} is neither a number nor a grade of the task.")
+        raise InputError(
+            "bad_grade", "{grade!r} is neither a number nor a grade of the task.", grade=strays[0]
+        )
     return np.append(points_of(task, outputs.values), np.nan)[outputs.value]
 
 
 def _pairs(fields: Mapping[str, Sequence[Any]], source: str) -> pl.DataFrame:
     if not all(name in fields for name in _PAIR):
         raise InputError(
-            f"Rankings are scored by query, so every item needs a {QUERY_ID} and a {DOCUMENT_ID}. "
-            "To score the grades one by one, say --kind rating.",
-            source,
+            "no_query_fields",
+            "Rankings are scored by query, so every item needs a query_id and a doc_id. "
+            "To score the grades one by one, say {option.kind:rating}.",
+            file=source,
         )
     columns = {
         name: [cell if cell is None else label_name(cell) for cell in fields[name]]
@@ -248,23 +274,35 @@ def coverage(
     missing = np.flatnonzero(~reference.scored_part(system.outputs).answered)
     if len(missing):
         ids = [item.id for item in reference.scored_items.take(missing[:_EXAMPLES].tolist())]
-        message = (
-            f"{name} has no prediction for {counted(len(missing), *nouns)} of "
-            f"{len(reference.scored):,}, such as {listed(ids)}. {scoring.missing_rule}."
+        notice = Notice(
+            "missing_predictions",
+            "{name} has no prediction for {some} of {total:,}, such as {ids}. {rule}.",
+            name=name,
+            some=counted(len(missing), *nouns),
+            total=len(reference.scored),
+            ids=listed(ids),
+            rule=scoring.missing_rule,
         )
-        notices.append(Notice("missing_predictions", message))
+        notices.append(notice)
     if system.extra:
-        message = (
-            f"{name} has {counted(len(system.extra), 'prediction')} that the gold has no "
-            f"{nouns[0]} for, such as {listed(system.extra[:_EXAMPLES])}. They are left out."
+        notice = Notice(
+            "extra_predictions",
+            "{name} has {some} that the gold has no {noun} for, such as {ids}. They are left out.",
+            name=name,
+            some=counted(len(system.extra), "prediction"),
+            noun=nouns[0],
+            ids=listed(system.extra[:_EXAMPLES]),
         )
-        notices.append(Notice("extra_predictions", message))
+        notices.append(notice)
     if system.duplicate:
-        message = (
-            f"{name} has {counted(len(system.duplicate), 'duplicate prediction')}, such as for "
-            f"{listed(system.duplicate[:_EXAMPLES])}. An item's last one counts."
+        notice = Notice(
+            "duplicate_predictions",
+            "{name} has {some}, such as for {ids}. An item's last one counts.",
+            name=name,
+            some=counted(len(system.duplicate), "duplicate prediction"),
+            ids=listed(system.duplicate[:_EXAMPLES]),
         )
-        notices.append(Notice("duplicate_predictions", message))
+        notices.append(notice)
     counts = {
         "missing": len(missing),
         "extra": len(system.extra),
@@ -283,15 +321,12 @@ def label_notices(
         return []
     if typed and Form.LABEL is kind.forms[0] and len(strays) == len(used) > 1 < len(gold):
         raise InputError(
-            f"None of the labels of {name}, {listed(strays, 5)}, is among the gold's, "
-            f"{listed(known, 5)}. Give both the same names, or name the column with "
-            "--system-column."
+            "no_shared_labels",
+            "None of the labels of {name}, {strays}, is among the gold's, {known}. Give both the "
+            "same names, or name the column with {option.system_column}.",
+            name=name,
+            strays=listed(strays, 5),
+            known=listed(known, 5),
         )
-    message = f"{name} gives labels that the gold never has, which are wrong: {listed(strays, 5)}."
-    return [Notice("unknown_labels", message)]
-
-
-def labels_used(outputs: Outputs, kind: Kind) -> list[str]:
-    if outputs.columnar or outputs.numeric or not kind.uses_labels:
-        return []
-    return kind.labels_among(outputs.values)
+    template = "{name} gives labels that the gold never has, which are wrong: {strays}."
+    return [Notice("unknown_labels", template, name=name, strays=listed(strays, 5))]

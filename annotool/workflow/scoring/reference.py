@@ -13,19 +13,18 @@ import numpy as np
 
 from annotool.formats.predictions.base import Predictions
 from annotool.kinds import Form, Kind, kind_named
-from annotool.kinds.scoring import MISSING, Outputs, Scores
+from annotool.kinds.scoring import Outputs, Scores
 from annotool.model.answers import in_use
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold_version import GoldVersion
 from annotool.model.items import Items
-from annotool.model.lazy import LazyList, row_numbers
-from annotool.model.messages import Notice, counted, listed
+from annotool.model.messages import Notice, counted
 from annotool.model.task import Task
 from annotool.stats.fractions import ratio
 
 if TYPE_CHECKING:
-    from annotool.workflow.project import Project
+    from annotool.storage.database import Database
 
 
 _VALUES_SPELLED = 4096
@@ -49,21 +48,19 @@ class Reference:
     notices: Sequence[Notice] = ()
 
     @classmethod
-    def of(cls, listing: Predictions, task: Task) -> Reference:
-        outputs = listing.outputs
-        valued = outputs.value != MISSING
-        gray = np.zeros(len(listing), dtype=bool) if listing.gray is None else listing.gray
-        scored, grays = np.flatnonzero(valued & ~gray), np.flatnonzero(gray)
+    def of(cls, rows: Predictions, task: Task) -> Reference:
+        """The gold of a file, whose rows are normalized and have no repeats."""
+        valued = rows.outputs.value != MISSING
+        is_gray = np.zeros(len(rows), dtype=bool) if rows.gray is None else rows.gray
+        scored, gray = np.flatnonzero(valued & ~is_gray), np.flatnonzero(is_gray)
         if not len(scored):
-            raise InputError("No item has a gold value.", listing.source)
-        notices = list(listing.notices)
-        if empty := len(listing) - len(scored) - len(grays):
-            message = f"Left out for having no gold value: {counted(empty, 'item')}."
-            notices.append(Notice("no_gold_value", message))
-        ids = listing.ids or row_numbers(len(listing))
-        items = Items(ids, listing.texts, listing.fields)
-        counts = len(grays), len(scored)
-        return cls(listing.source, task, listing, items, scored, grays, *counts, notices=notices)
+            raise rows.error("no_gold_items", "No item has a gold value.")
+        notices = list(rows.notices)
+        if empty := len(rows) - len(scored) - len(gray):
+            template = "Left out for having no gold value: {items}."
+            notices.append(Notice("no_gold_value", template, items=counted(empty, "item")))
+        counts = len(gray), len(scored)
+        return cls(rows.source, task, rows, rows.items, scored, gray, *counts, notices=notices)
 
     @cached_property
     def scored_items(self) -> Items:
@@ -98,7 +95,7 @@ def _encoded(text: str) -> bytes:
 
 
 def without_repeats(gold: Predictions, kind: Kind) -> Predictions:
-    """One row an id. Different values for one id are several references or labels, or refused."""
+    """One row per id. Different values for one id are several references or labels, or refused."""
     if gold.ids is None or len(set(gold.ids)) == len(gold):
         return gold
     rows: dict[str, list[int]] = {}
@@ -114,10 +111,12 @@ def without_repeats(gold: Predictions, kind: Kind) -> Predictions:
     if differing and not (kind.scoring.several_references or Form.LABELS in kind.forms):
         item = gold.ids[first[next(iter(differing))]]
         raise gold.error(
-            f"The item {item!r} has several different values, and the gold may have only one. "
-            "If each row is one of an item's labels, say --kind multilabel. If they are "
+            "several_gold_values",
+            "The item {item!r} has several different values, and the gold may have only one. "
+            "If each row is one of an item's labels, say {option.kind:multilabel}. If they are "
             "annotators' answers, build a gold standard from them in a project.",
-            rows[item][1],
+            row=rows[item][1],
+            item=item,
         )
     if differing:
         cells = outputs.cells()
@@ -127,17 +126,19 @@ def without_repeats(gold: Predictions, kind: Kind) -> Predictions:
             Outputs.each(cells),
             repeated - sum(len(v) - 1 for v in differing.values()),
         )
-    chosen = Items(gold.ids, gold.texts, gold.fields).subset(first)
-    message = f"{gold.source} repeats {counted(repeated, 'row')}, each of which counts once."
+    notice = Notice(
+        "duplicate_gold",
+        "{file} repeats {rows}, each of which counts once.",
+        file=gold.source,
+        rows=counted(repeated, "row"),
+    )
     return replace(
         gold,
         outputs=outputs,
-        ids=list(rows),
+        items=gold.items.subset(first),
         lines=None if gold.lines is None else gold.lines[first],
-        texts=chosen.texts,
-        fields=chosen.fields,
         gray=None if gold.gray is None else gold.gray[first],
-        notices=[*gold.notices, *[Notice("duplicate_gold", message)] * (repeated > 0)],
+        notices=[*gold.notices, notice] if repeated else gold.notices,
     )
 
 
@@ -150,28 +151,31 @@ def together(values: Sequence[object], kind: Kind) -> tuple[object, ...]:
     return tuple(sorted(distinct, key=str)) if kind.uses_labels else distinct or ("",)
 
 
-def refuse_strays(gold: Predictions, used: Sequence[str], task: Task) -> None:
-    """Declared labels are all that the gold may have."""
-    if task.declared and (strays := [label for label in used if label not in task.label_names]):
-        raise gold.error(f"{listed(strays, 3)} is none of the labels {listed(task.label_names)}.")
-
-
 def frozen_reference(
-    project: Project, name: str | None, task: str | None, split: str | None
+    database: Database, name: str | None, task: str | None, split: str | None
 ) -> Reference:
+    """The named gold version of a project, or the latest."""
     from annotool.storage import gold_versions
 
-    version = gold_versions.load(project.database, name, task)
+    version = gold_versions.load(database, name, task)
     info, scored, gray = version.info, version.gold_items(split), version.gray_items(split)
     title = f"{info.name} of {info.task}" + (f", {split} split" if split else "")
     if not len(scored):
-        raise InputError(f"The gold version {title} has no gold items.")
-    ids = LazyList(len(version.items), lambda: list(version.items.ids))
-    message = f"Scored against {info.name!r}, the latest gold version of the task {info.task!r}."
+        raise InputError(
+            "no_gold_items", "The gold version {title} has no gold items.", title=title
+        )
+    latest = Notice(
+        "latest_gold_version",
+        "Scored against {name!r}, the latest gold version of the task {task!r}.",
+        name=info.name,
+        task=info.task,
+    )
     return Reference(
         title,
         version.task,
-        Predictions(title, _gold_values(version), ids, verbatim=True),
+        Predictions(
+            title, "project", _gold_values(version), version.items, has_ids=True, verbatim=True
+        ),
         version.items,
         scored,
         gray,
@@ -179,7 +183,7 @@ def frozen_reference(
         len(scored),
         version,
         split,
-        [Notice("latest_gold_version", message)] * (name is None),
+        [latest] if name is None else [],
     )
 
 

@@ -2,101 +2,158 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
-from annotool.formats.detect import TABLE_FORMATS
-from annotool.formats.options import ReadOptions
-from annotool.formats.predictions.file_formats import FORMAT_SYNONYMS, TEXT_FORMATS
+from annotool.formats.choices import settled
+from annotool.formats.predictions.base import SideOptions
 from annotool.kinds.scoring import ScoreOptions
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
 from annotool.model.typed_text import comma_separated
-from annotool.workflow.locations import is_project, using_project
+from annotool.workflow.locations import OpenProject, is_project, using_database
 from annotool.workflow.scoring.evaluation import evaluate
-from annotool.workflow.scoring.inputs import Reader, names_of
+from annotool.workflow.scoring.inputs import Inputs, Sides, names_of
 from annotool.workflow.scoring.plan import Plan
-from annotool.workflow.scoring.reference import frozen_reference
-from annotool.workflow.scoring.result import (
-    ScoreResult,
-)
+from annotool.workflow.scoring.reference import Reference, frozen_reference
+from annotool.workflow.scoring.result import ScoreResult
 
-_FORMATS = (*TABLE_FORMATS, *TEXT_FORMATS, *FORMAT_SYNONYMS)
+if TYPE_CHECKING:
+    from annotool.storage.database import Database
+
 _SPEECH_FORMATS = ("kaldi", "trn")
 
 
 def score(
     gold: Any,
     *systems: Any,
-    kind: str | None = None,
     measures: str | Sequence[str] | None = None,
     intervals: bool = True,
     rank_by: str | None = None,
     names: Sequence[str] | None = None,
     references: Sequence[Any] = (),
     by: str | None = None,
-    task: str | None = None,
     gold_version: str | None = None,
     split: str | None = None,
     runs: Sequence[str] = (),
     keep: bool = True,
     gold_column: str | int | None = None,
     system_column: str | int | None = None,
+    positive: str | None = None,
+    threshold: float | None = None,
+    beta: float | None = None,
+    strict: bool = False,
+    slot_costs: tuple[float, float, float] | None = None,
+    tokenize: str | None = None,
+    lowercase: bool = False,
+    stem: bool = False,
+    relevance_level: float | None = None,
+    exponential_gain: bool = False,
     seed: int = SEED,
     progress: Progress = silent,
-    **options: Any,
+    **reading: Any,
 ) -> ScoreResult:
     """Score each system against the gold and, with several, test their differences.
 
-    `gold` and a system are paths, data frames, or sequences of labels, numbers, texts, tags or
-    spans. `gold` may also be a project: then its frozen `gold_version`, the latest by default,
-    is used, each system is kept as a run, and kept `runs` can be named beside them. `references`
-    are further right texts, and `by` names an item field to break the scores down by. `options`
-    are those of `ScoreOptions`, such as `positive`, and of reading files, such as `labels`.
+    Args:
+        gold: A project, a path, a data frame, or a sequence of labels, numbers, texts, tags or
+            spans. With no system, a file has to hold both sides, and a project compares its runs.
+        systems: Paths, data frames or sequences.
+        measures: The measures to give, or "all". By default, those that fit.
+        intervals: Whether to give 95% intervals and tests.
+        rank_by: The measure that ranks and tests the systems.
+        names: What to call the systems. By default, their files' names.
+        references: Further texts that are right, in the form of the gold.
+        by: An item field, or "agreement", to break the scores down by.
+        gold_version: The project's frozen version. By default, the latest.
+        split: "train", "dev" or "test", of that version.
+        runs: Kept runs to score beside the systems.
+        keep: Whether the project keeps each system as a run.
+        gold_column: The column of the gold's values, by name or by number from 1.
+        system_column: The column of each system's values.
+        positive: The label that precision and recall are about.
+        threshold: The score from which a label is given. By default, 0.5.
+        beta: Also give F-beta, with this weight on recall.
+        strict: Whether a span of tags has to open with B or S.
+        slot_costs: The costs of a wrong type, wrong boundaries and both, in the slot error rate.
+        tokenize: BLEU's tokens ("13a", "intl", "char" or "none"), or with "ascii" ROUGE's.
+        lowercase: Whether to ignore letter case in texts.
+        stem: Whether ROUGE applies Porter's stemmer.
+        relevance_level: The lowest relevant grade. By default, 1.
+        exponential_gain: Whether nDCG's gain is 2^grade - 1.
+        seed: For the intervals and tests.
+        progress: Is told of each step.
+        reading: The options of every reader, such as `kind`, `task`, `labels` and `item_column`.
 
     >>> result = score(["spam", "ham", "ham"], ["spam", "ham", "spam"])
     >>> result.systems[0].measures["precision"].value
     0.5
     """
-    scoring, reading = _divided(options | {"kind": kind})
+    scoring = ScoreOptions(
+        positive=positive,
+        threshold=threshold,
+        beta=ScoreOptions.beta if beta is None else beta,
+        strict=strict,
+        slot_costs=ScoreOptions.slot_costs if slot_costs is None else slot_costs,
+        tokenize=tokenize,
+        lowercase=lowercase,
+        stem=stem,
+        relevance_level=relevance_level,
+        exponential_gain=exponential_gain,
+    )
+    options = SideOptions.of(
+        **reading,
+        gold_column=None if gold_column is None else str(gold_column),
+        system_column=None if system_column is None else str(system_column),
+    )
     asked = comma_separated(measures) if isinstance(measures, str) else list(measures or ())
     plan = Plan(asked, rank_by, scoring, intervals, seed, by, progress)
-    columns = [None if column is None else str(column) for column in (gold_column, system_column)]
-    reader = Reader(reading, None if plan.wants_all else asked, columns[0], columns[1], progress)
+    inputs = Inputs(systems, references, () if plan.wants_all else asked, progress)
     if names is not None and len(set(names)) != max(len(systems), 1):
-        raise InputError("Give one name for each system, and no name twice.")
+        raise InputError("bad_names", "Give one name for each system, and no name twice.")
     if is_project(gold):
-        with using_project(gold) as project:
-            reference = frozen_reference(project, gold_version, task, split)
-            assert reference.version is not None
-            info, names = reference.version.info, list(names or names_of(systems))
-            kept = project.runs.outputs(reference.task, runs) if runs or not systems else []
-            sides = reader.against_version(reference, [*systems, *kept])
-            # Now without the bytes that they were read from.
-            kept = sides.systems[len(systems) :]
-            sides = reader.with_references(sides, references)
-            entries = project.runs.entries(sides, names, scoring.positive) if keep else {}
-            names = [*(entries or names), *(listing.source for listing in kept)]
-            result = evaluate(sides, names, replace(plan, samples=project.samples.all))
-            return project.runs.keep(result, entries, info.id) if entries else result
+        with using_database(gold) as database:
+            reference = frozen_reference(database, gold_version, options.task, split)
+            names = list(names or names_of(systems))
+            return _against_version(database, reference, inputs, options, plan, names, runs, keep)
     if gold_version or split or runs:
-        raise InputError("Gold versions, splits and kept runs need a project as the gold.")
-    sides = reader.with_references(reader.against_file(gold, systems), references)
+        raise InputError(
+            "needs_project", "Gold versions, splits and kept runs need a project as the gold."
+        )
+    sides = _settled(partial(inputs.against_file, gold), options)
     is_speech = sides.reference.rows.format in _SPEECH_FORMATS
     if is_speech and sides.kind.scoring.measure_named("wer") and not asked:
         plan = replace(plan, rank_by=rank_by or "wer")
     return evaluate(sides, names or names_of(systems or [gold]), plan)
 
 
-def _divided(options: Mapping[str, Any]) -> tuple[ScoreOptions, ReadOptions]:
-    own = {option.name for option in fields(ScoreOptions)}
-    given = {name: choice for name, choice in options.items() if choice is not None}
-    reading = ReadOptions.of(**{name: given[name] for name in given.keys() - own})
-    if reading.format not in (None, *_FORMATS):
-        raise InputError(
-            f"There is no format {reading.format!r}. Choose from {listed(_FORMATS, 30)}."
-        )
-    return ScoreOptions(**{name: given[name] for name in given.keys() & own}), reading
+def _settled(read: Callable[[SideOptions], Sides], options: SideOptions) -> Sides:
+    return settled(lambda tried: read(cast(SideOptions, tried)), options)
+
+
+def _against_version(
+    database: Database,
+    reference: Reference,
+    inputs: Inputs,
+    options: SideOptions,
+    plan: Plan,
+    names: Sequence[str],
+    wanted_runs: Sequence[str],
+    keep: bool,
+) -> ScoreResult:
+    from annotool.storage import samples
+    from annotool.workflow.scoring.runs import Runs
+
+    assert reference.version is not None
+    runs = Runs(OpenProject(database))
+    kept = runs.outputs(reference.task, wanted_runs) if wanted_runs or not inputs.systems else []
+    inputs = replace(inputs, systems=[*inputs.systems, *kept])
+    sides = _settled(partial(inputs.against_version, reference), options)
+    entries = runs.entries(sides, names, plan.options.positive) if keep else {}
+    with database.read() as tx:
+        plan = replace(plan, samples=partial(list, samples.read_all(tx)))
+    result = evaluate(sides, [*(entries or names), *(run.source for run in kept)], plan)
+    return runs.keep(result, entries, reference.version.info.id) if entries else result

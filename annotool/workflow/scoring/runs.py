@@ -8,33 +8,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from annotool.formats.options import ReadOptions
 from annotool.formats.predictions.archive import packed, unpacked
 from annotool.formats.predictions.base import Predictions
+from annotool.formats.predictions.normalizing import normalized
 from annotool.formats.spelling import unify
 from annotool.kinds import Form
 from annotool.kinds.relevance import QUERY_ID
 from annotool.kinds.scoring import Scores
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.gold_version import Run
+from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.content import local_time
-from annotool.reports.result import Result, json_data
+from annotool.reports.result import Result
 from annotool.storage import runs, tasks
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.scoring.inputs import Sides, coerced
+from annotool.workflow.locations import OpenProject
+from annotool.workflow.scoring.inputs import Sides
 from annotool.workflow.scoring.joining import items_by_order
 from annotool.workflow.scoring.result import ScoreResult
 from annotool.workflow.scoring.scorecard import Rows
 from annotool.workflow.scoring.titles import title_of
-
-if TYPE_CHECKING:
-    from annotool.workflow.project import Project
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,6 @@ class RunList(Result):
 
     def sections(self) -> Sequence[Section]:
         return [Section("Runs", self._blocks)]
-
-    def to_json(self) -> dict[str, Any]:
-        return {"runs": [json_data(vars(run)) for run in self.runs]}
 
     def _blocks(self) -> list[Block]:
         if not self.runs:
@@ -71,7 +68,7 @@ class RunList(Result):
 class Runs:
     """`project.score` keeps a run of each system. A name stands for one output of one task."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: OpenProject) -> None:
         self._database = project.database
 
     def list(self, task: str | None = None) -> RunList:
@@ -85,7 +82,9 @@ class Runs:
             chosen = _named(runs.read_all(tx, task), names)
             if len(owners := dict.fromkeys(run.task for run in chosen)) > 1:
                 raise InputError(
-                    f"The tasks {listed(owners)} each have such a run. Choose one with --task."
+                    "run_in_several_tasks",
+                    "The tasks {tasks} each have such a run. Choose one with {option.task}.",
+                    tasks=listed(owners),
                 )
             runs.remove(tx, [run.id for run in chosen])
         return len(chosen)
@@ -95,7 +94,11 @@ class Runs:
         with self._database.read() as tx:
             stored, present = tasks.read(tx, task.name), runs.read_all(tx, task.name)
             if not present:
-                raise InputError(f"The task {task.name!r} has no runs yet. Name a system's file.")
+                raise InputError(
+                    "no_runs",
+                    "The task {task!r} has no runs yet. Name a system's file.",
+                    task=task.name,
+                )
             chosen = {run.name: run for run in (_named(present, names) if names else present)}
             data = {name: runs.output_of(tx, run.id) for name, run in chosen.items()}
         return [_renamed(unpacked(content, name), stored, task) for name, content in data.items()]
@@ -105,8 +108,8 @@ class Runs:
         assert sides.reference.version is not None
         taken = {run.name: run.digest for run in self.list(sides.reference.version.info.task).runs}
         entries = {}
-        for name, listing in zip(names, sides.systems, strict=False):
-            content = packed(_self_contained(listing, sides, positive))
+        for name, system in zip(names, sides.systems, strict=False):
+            content = packed(_self_contained(system, sides, positive))
             digest = _digest(content)
             numbered = (f"{name} ({n})" if n > 1 else name for n in count(1))
             free = next(n for n in numbered if taken.get(n, digest) == digest)
@@ -125,30 +128,34 @@ class Runs:
                         tx, version_id, result.gold.split, name, _digest(content), content, summary
                     )
         except ProjectError as error:
-            notice = Notice("run_not_kept", f"The run was not kept. {error}")
+            notice = Notice("run_not_kept", "The run was not kept. {cause}", cause=error.cause)
             return replace(result, notices=[*result.notices, notice])
         return result
 
 
-def _self_contained(listing: Predictions, sides: Sides, positive: str | None) -> Predictions:
+def _self_contained(system: Predictions, sides: Sides, positive: str | None) -> Predictions:
     """With what only this call knew: the items that its rows are, and the label of its score."""
-    if listing.ids is None and not (sides.kind.scoring.by_query and QUERY_ID in listing.fields):
-        chosen = sides.reference.items.subset(items_by_order(sides.reference, listing))
-        listing = replace(listing, ids=chosen.ids)
-    outputs = listing.outputs
+    if system.ids is None and not (sides.kind.scoring.by_query and QUERY_ID in system.items.fields):
+        chosen = sides.reference.items.subset(items_by_order(sides.reference, system))
+        system = replace(system, items=Items(chosen.ids), has_ids=True)
+    outputs = system.outputs
     if outputs.scores and not (outputs.scores.labels or len(outputs.values)) and positive:
         labels = [unify([str(positive)], sides.reference.task.label_names)[str(positive)]]
         outputs = replace(outputs, scores=replace(outputs.scores, labels=labels))
-    return replace(listing, outputs=outputs)
+    return replace(system, outputs=outputs)
 
 
-def _renamed(listing: Predictions, stored: StoredTask, task: Task) -> Predictions:
+def _renamed(system: Predictions, stored: StoredTask, task: Task) -> Predictions:
     """A run outlives the renaming and merging of labels. The scores of merged labels are joined."""
     kind, called = stored.kind, partial(stored.name_among, task.label_names)
-    if listing.outputs.columnar or not kind.uses_labels or not stored.former_names:
-        return listing
+    if system.outputs.columnar or not kind.uses_labels or not stored.former_names:
+        return system
     # Compound values come back from their archive as bare lists.
-    outputs = (coerced(listing, task, kind) if Form.JSON in kind.forms else listing).outputs
+    if Form.JSON in kind.forms:
+        system = normalized(
+            replace(system, verbatim=True), task, kind, ReadOptions(), Task(task.name, "")
+        )
+    outputs = system.outputs
     scores = outputs.scores
     names = {label: called(label) for label in kind.labels_among(outputs.values)}
     if scores and scores.labels:
@@ -156,14 +163,18 @@ def _renamed(listing: Predictions, stored: StoredTask, task: Task) -> Prediction
         columns = [scores.matrix[:, np.equal(new, label)] for label in labels]
         scores = Scores(labels, np.column_stack(list(map(kind.scoring.merge_scores, columns))))
     values = [kind.relabel(value, names) for value in outputs.values]
-    return replace(listing, outputs=replace(outputs, values=values, scores=scores))
+    return replace(system, outputs=replace(outputs, values=values, scores=scores))
 
 
 def _named(present: Sequence[Run], names: Sequence[str]) -> list[Run]:
     known = dict.fromkeys(run.name for run in present)
     if unknown := [name for name in names if name not in known]:
-        others = f", only {listed(known, 20)}" if known else ""
-        raise InputError(f"There is no run {listed(unknown)}{others}.")
+        raise InputError(
+            "no_such_run",
+            "There is no run {unknown}. The project's runs: {known}.",
+            unknown=listed(unknown),
+            known=listed(known, 20) or "none",
+        )
     return [run for name in dict.fromkeys(names) for run in present if run.name == name]
 
 

@@ -36,8 +36,11 @@ def test_a_slip_among_gold_ratings_is_named(tmp_path):
 
 def test_the_gold_in_a_systems_file_is_not_scored_as_its_answers(tmp_path):
     system = "id,label,bert\n1,a,a\n2,b,a\n3,a,a\n4,b,b\n"
-    with pytest.raises(InputError, match=r"'label' or 'bert'.*--system-column"):
-        values(*written(tmp_path, gold_csv=GOLD, system_csv=system))
+    files = written(tmp_path, gold_csv=GOLD, system_csv=system)
+    with pytest.raises(InputError) as error:
+        values(*files)
+    assert error.value.code == "unclear_value_column"
+    assert values(*files, **error.value.choices[0].options)["accuracy"] == 0.75
 
 
 @pytest.mark.parametrize(

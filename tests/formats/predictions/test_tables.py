@@ -71,7 +71,6 @@ def test_missing_extra_and_duplicate_predictions_are_counted(tmp_path):
         ("1,the cat sat down\n2,so did the dog", "1,the cat sat down\n2,", "text", "wer", 0.5),
         ("1,the cat sat down\n1,a cat sat down", "1,a cat sat down", "text", "wer", 0),
         ("1,very good\n2,not so good", "1,very good\n2,very good", "category", "accuracy", 0.5),
-        ("1,NA\n2,NP", "1,NA\n2,NA", "category", "accuracy", 0.5),
     ],
 )
 def test_the_kind_is_recognised(tmp_path, gold, system, kind, measure, expected):
@@ -136,12 +135,12 @@ def test_a_list_of_references(tmp_path):
     [
         (GOLD, "item,label\nx,cat\n", "None of its ids, such as 'x'"),
         (GOLD, "item,label\n007,0\n7,1\n", "None of the labels of system"),
-        (GOLD, "item,first,second\n7,cat,dog\n", "Name it with --system-column"),
+        (GOLD, "item,first,second\n7,cat,dog\n", "Which of 'first', 'second'"),
         (GOLD, "item,label\n", "no row under it"),
         (GOLD, "", "empty"),
         (GOLD, "item,label\n7,cat\n,dog\n", "line 3: The row has no 'item'"),
         (GOLD, "item,cat,dog\n7,0.5,0.5\n8,high,0\n", "line 3: 'high' in the column 'cat'"),
-        (GOLD, "item,score\n7,0.5\n", "--positive"),
+        (GOLD, "item,score\n7,0.5\n", "positive="),
         (GOLD + "8,dog\n", GOLD, r"gold\.csv, line 6: The item '8' has several different values"),
         (GOLD + "10,N/A\n", GOLD, "line 6: 'N/A' may be a label"),
         ("item,label\n1,1.5\n2,2\n", "item,label\n1,1\n2,two\n", r"system\.csv, line 3: 'two'"),

@@ -1,4 +1,4 @@
-"""Python values: a list, an array or a series with an entry an item, or a mapping from ids."""
+"""Python values: a list, an array or a series with one entry per item, or a mapping from ids."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,22 +8,31 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from annotool.formats.predictions.base import Predictions, Request, are_measurements
+from annotool.formats.predictions.base import Predictions, Side, are_measurements, numbered_items
+from annotool.formats.predictions.plain import by_query
 from annotool.kinds import MULTILABEL
 from annotool.kinds.cells import label_name
-from annotool.kinds.scoring import MISSING, Outputs, Scores
+from annotool.kinds.scoring import Outputs, Scores
+from annotool.model.arrays import MISSING
 from annotool.model.errors import InputError
+from annotool.model.items import Items
 
-_WIDEST_RANGE = 100_000
+_MAX_RANGE = 100_000
 
 
-def read_values(values: Any, name: str, request: Request) -> Predictions:
+def read_values(values: Any, name: str, side: Side) -> Predictions:
     if isinstance(values, Mapping):
-        return _from_mapping(values, name, request)
+        return _from_mapping(values, name, side)
     if not isinstance(values, Iterable) or isinstance(values, bytes | set | frozenset):
-        raise InputError(f"{name} is not a path, a data frame or a sequence: {values!r:.60}")
+        raise InputError(
+            "bad_source",
+            "{name} is not a path, a data frame or a sequence: {value:.60}",
+            name=name,
+            value=repr(values),
+        )
     ids = None
     index: Any = getattr(values, "index", None)
     # A pandas series, whose index holds ids unless it merely counts.
@@ -33,15 +42,21 @@ def read_values(values: Any, name: str, request: Request) -> Predictions:
         values = values.to_numpy()
     elif isinstance(values, np.ma.MaskedArray):
         values = values.tolist()
-    listing = Predictions(name, Outputs.each([]), ids, unit="value", verbatim=True)
+    rows = Predictions(name, "values", Outputs.each([]), Items([]), unit="value", verbatim=True)
+    rows = _with_values(values, rows, side)
+    items = numbered_items(len(rows)) if ids is None else Items(ids)
+    return replace(rows, items=items, has_ids=ids is not None)
+
+
+def _with_values(values: Any, rows: Predictions, side: Side) -> Predictions:
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        return _from_array(values, listing, request)
+        return _from_array(values, rows, side)
     entries = values.tolist() if isinstance(values, np.ndarray) else list(values)
     if entries and isinstance(entries[0], float) and set(map(type, entries)) == {float}:
-        return _from_array(np.array(entries), listing, request)
+        return _from_array(np.array(entries), rows, side)
     if _holds_numbers(entries):
-        return _from_rows_of_numbers(entries, listing, request)
-    return replace(listing, outputs=_coded(entries))
+        return _from_rows_of_numbers(entries, rows, side)
+    return replace(rows, outputs=_coded(entries))
 
 
 def _coded(entries: Sequence[Any]) -> Outputs:
@@ -71,44 +86,51 @@ def _is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType"
 
 
-def _from_array(array: NDArray[Any], listing: Predictions, request: Request) -> Predictions:
+def _from_array(array: NDArray[Any], rows: Predictions, side: Side) -> Predictions:
     if array.ndim == 2 and array.shape[1] > 1:
-        return _from_matrix(array, listing, request)
+        return _from_matrix(array, rows, side)
     if array.ndim not in (1, 2):
-        raise listing.error("An array needs one row for each item, and at most two dimensions.")
+        raise rows.error(
+            "bad_array", "An array needs one row for each item, and at most two dimensions."
+        )
     array = array.ravel()
     if (
         array.dtype.kind == "i"
         and len(array)
-        and int(array.max()) - int(low := array.min()) < _WIDEST_RANGE
+        and int(array.max()) - int(low := array.min()) < _MAX_RANGE
     ):
         shifted = np.subtract(array, low, dtype=np.int64) if low else array
         occurs = np.bincount(shifted) > 0
         codes = shifted if occurs.all() else (np.cumsum(occurs) - 1)[shifted]
-        return replace(listing, outputs=Outputs((np.flatnonzero(occurs) + low).tolist(), codes))
+        return replace(rows, outputs=Outputs((np.flatnonzero(occurs) + low).tolist(), codes))
     if array.dtype.kind == "f" and are_measurements(array):
-        return replace(listing, outputs=Outputs.of_numbers(array.astype(float, copy=False)))
+        return replace(rows, outputs=Outputs.of_numbers(array.astype(float, copy=False)))
     distinct, codes = np.unique(array, return_inverse=True)
-    return replace(listing, outputs=_without_missing(Outputs(distinct.tolist(), codes)))
+    return replace(rows, outputs=_without_missing(Outputs(distinct.tolist(), codes)))
 
 
-def _from_matrix(matrix: NDArray[Any], listing: Predictions, request: Request) -> Predictions:
-    """A column a label: 0 and 1 for the gold's labels, or a system's scores."""
+def _from_matrix(matrix: NDArray[Any], rows: Predictions, side: Side) -> Predictions:
+    """One column per label: 0 and 1 for the gold's labels, or a system's scores."""
     width = matrix.shape[1]
-    labels = request.options.labels or request.labels or [str(n) for n in range(width)]
+    labels = side.options.labels or side.labels or [str(n) for n in range(width)]
     if len(labels) != width and set(labels) <= set(map(str, range(width))):
         labels = [str(n) for n in range(width)]
     if len(labels) != width:
-        raise listing.error(
-            f"It has {width} columns for {len(labels)} labels. Name the columns with `labels`."
+        raise rows.error(
+            "columns_for_labels",
+            "It has {width} columns for {count} labels. Name the columns with {option.labels}.",
+            width=width,
+            count=len(labels),
         )
-    if not request.is_gold:
+    if not side.is_gold:
         scores = Scores(labels, matrix.astype(float))
-        return replace(listing, outputs=Outputs((), np.full(len(matrix), MISSING), scores))
+        return replace(rows, outputs=Outputs((), np.full(len(matrix), MISSING), scores))
     if not np.isin(matrix, (0, 1)).all():
-        raise listing.error("With a column for each label, the gold holds only 0 and 1.")
+        raise rows.error(
+            "bad_indicators", "With a column for each label, the gold holds only 0 and 1."
+        )
     sets = Outputs.of_marks(matrix > 0, labels)
-    return replace(listing, outputs=sets, kind=MULTILABEL, labels=labels)
+    return replace(rows, outputs=sets, kind=MULTILABEL, labels=labels)
 
 
 def _holds_numbers(entries: Sequence[Any]) -> bool:
@@ -125,39 +147,35 @@ def _holds_numbers(entries: Sequence[Any]) -> bool:
     )
 
 
-def _from_rows_of_numbers(
-    entries: Sequence[Any], listing: Predictions, request: Request
-) -> Predictions:
+def _from_rows_of_numbers(entries: Sequence[Any], rows: Predictions, side: Side) -> Predictions:
     try:
         if isinstance(entries[0], Mapping):
             keys = list(dict.fromkeys(key for entry in entries for key in entry))
             entries = [[entry.get(key, 0.0) for key in keys] for entry in entries]
-            options = replace(request.options, labels=list(map(label_name, keys)))
-            request = replace(request, options=options)
+            options = replace(side.options, labels=list(map(label_name, keys)))
+            side = replace(side, options=options)
         matrix = np.array(entries, dtype=float)
     except (TypeError, ValueError, AttributeError):
-        raise listing.error("Every item needs a number for each label.") from None
-    return _from_array(matrix, listing, request)
+        raise rows.error("bad_distribution", "Every item needs a number for each label.") from None
+    return _from_array(matrix, rows, side)
 
 
-def _from_mapping(values: Mapping[Any, Any], name: str, request: Request) -> Predictions:
-    if request.like == "trec" and all(isinstance(entry, list) for entry in values.values()):
+def _from_mapping(values: Mapping[Any, Any], name: str, side: Side) -> Predictions:
+    if side.gold_format == "trec" and all(isinstance(entry, list) for entry in values.values()):
         values = {
             query: {d: -rank for rank, d in enumerate(docs)} for query, docs in values.items()
         }
     nested = bool(values) and all(isinstance(entry, Mapping) for entry in values.values())
-    if not nested or not (request.is_gold or request.like == "trec"):
-        listing = read_values(list(values.values()), name, request)
-        return replace(listing, ids=list(map(label_name, values)))
-    import polars as pl
-
-    from annotool.formats.predictions.trec import by_query
-
+    if not nested or not (side.is_gold or side.gold_format == "trec"):
+        rows = read_values(list(values.values()), name, side)
+        return replace(rows, items=Items(list(map(label_name, values))), has_ids=True)
     try:
-        rows = [(str(q), str(d), float(n)) for q, docs in values.items() for d, n in docs.items()]
+        pairs = [(str(q), str(d), float(n)) for q, docs in values.items() for d, n in docs.items()]
     except (TypeError, ValueError):
-        rows = []
-    if not rows or any(number != number for _, _, number in rows):
-        raise InputError("Each query needs a number for each of its documents.", name)
+        pairs = []
+    if not pairs or any(number != number for _, _, number in pairs):
+        raise InputError(
+            "bad_ranking", "Each query needs a number for each of its documents.", file=name
+        )
     schema = {"query_id": pl.String, "doc_id": pl.String, "number": pl.Float64}
-    return by_query(name, pl.DataFrame(rows, schema, orient="row"), request.is_gold)
+    return by_query(name, pl.DataFrame(pairs, schema, orient="row"), is_gold=side.is_gold)
