@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from annotool.kinds import KINDS, study_of
+from annotool.kinds import study_of
 from annotool.model.agreement_settings import Settings
 from annotool.model.items import Items
 from annotool.reports.blocks import Cell, Chart, Matrix, Table
@@ -19,6 +19,7 @@ EXAMPLES = {
     "rating": (["low", "mid", "high"], ["low", "mid", "high"]),
     "relevance": ((), [0, 1, 3]),
     "spans": ("XY", [[(0, 3, "X"), (8, 13, "Y")], [(0, 7, "Y")], []]),
+    "claim": ("ab", [("a", (0, 3), False), ("b", (0, 3), False), ("b", (4, 7), True)]),
     "text": ((), ["one two", "one too three", ""]),
 }
 MIXED = [(0, 0, 0), (1, 1, 0), (2, 2, 2), (0, 1, None), (1, 1, 1), (0, 2, 0), (1, None, None)]
@@ -30,11 +31,6 @@ ODD = {
     "only the empty value": [(2, 2)] * 3,
     "two of three share": [(0, 1, None), (1, 1, None), (None, None, 2)],
 }
-
-
-@pytest.fixture(params=KINDS)
-def kind(request):
-    return request.param
 
 
 def answers(kind, table):

@@ -5,15 +5,19 @@ import pytest
 
 from annotool.kinds import KINDS
 from annotool.kinds.consensus import disputed_items
-from annotool.model.gold import NO_VALUE, Rule
+from annotool.model.arrays import MISSING
+from annotool.model.gold import Rule
 from tests.golds import EXAMPLES, votes_of
+from tests.kinds.claim import Claim
 from tests.projects import task_of
 
+CLAIMS = "xy", Claim("x", (0, 2), False), Claim("y", (4, 6), True)
 
-@pytest.fixture(params=KINDS)
-def example(request):
-    labels, one, other = EXAMPLES[request.param]
-    return KINDS[request.param].consensus, task_of(request.param, labels), one, other
+
+@pytest.fixture
+def example(kind):
+    labels, one, other = EXAMPLES.get(kind, CLAIMS)
+    return KINDS[kind].consensus, task_of(kind, labels), one, other
 
 
 def mixed(task, a, b):
@@ -22,7 +26,7 @@ def mixed(task, a, b):
 
 
 def values_in(proposals):
-    return [None if code == NO_VALUE else proposals.values[code] for code in proposals.value]
+    return [None if code == MISSING else proposals.values[code] for code in proposals.value]
 
 
 def test_votes_are_counted_and_a_tie_is_never_settled(example):

@@ -9,7 +9,7 @@ from pytest import approx
 
 import annotool
 from annotool.kinds import KINDS
-from annotool.kinds.measures import merit
+from annotool.kinds.measures import MEASURES, merit
 from annotool.model.estimate import Estimate
 from annotool.reports.terminal import plain_text
 from tests.scores import scored, values
@@ -26,6 +26,7 @@ def draw(kind, generator, names="abc"):
         "multilabel": lambda: sorted({label() for _ in range(generator.integers(3))}),
         "rating": lambda: int(generator.integers(1, 6)),
         "spans": lambda: [(n, n + int(generator.integers(1, 4)), label()) for n in (0, 5)],
+        "claim": lambda: (label(), (0, int(generator.integers(1, 3))), True),
         "text": lambda: " ".join(label() for _ in range(6)),
         "relevance": lambda: {f"d{n}": int(generator.integers(3)) + (n == 0) for n in range(4)},
     }
@@ -38,13 +39,12 @@ def sides(kind, names="abc"):
     return gold, {item: (gold, other)[n % 2][item] for n, item in enumerate(gold)}
 
 
-@pytest.fixture(params=KINDS)
-def kind(request):
-    return request.param
-
-
 def everything(kind, gold, system):
     return values(gold, system, kind=kind, measures="all")
+
+
+def test_every_measure_on_offer_is_in_the_table(kind):
+    assert {name.partition("@")[0] for name in KINDS[kind].scoring.offered} <= MEASURES.keys()
 
 
 def test_the_order_of_items_does_not_matter(kind):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotool.kinds import KINDS
@@ -20,6 +20,7 @@ RAW = {
     "spans": st.lists(SPAN),
     "text": st.text(),
     "relevance": LABEL,
+    "claim": st.tuples(LABEL, st.just((0, 4)), st.booleans()),
 }
 EXAMPLES = {
     "category": "x",
@@ -28,15 +29,22 @@ EXAMPLES = {
     "spans": [(0, 4, "x"), (0, 4, "R&D")],
     "text": "x\r\n\u00a0😀",
     "relevance": "x",
+    "claim": ("x", (0, 4), True),
 }
-every_kind = pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+# The kind's registration is the same for every example that Hypothesis draws.
+with_fixture = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+@pytest.fixture
+def kind(kind):
+    return KINDS[kind]
 
 
 def task_for(kind):
     return task_of(kind.name, LABELS if kind.uses_labels else ())
 
 
-@every_kind
+@with_fixture
 @given(st.data())
 def test_a_value_survives_a_cell_and_json(kind, data):
     task = task_for(kind)
@@ -46,7 +54,7 @@ def test_a_value_survives_a_cell_and_json(kind, data):
     assert kind.describe(value, "0123456789")
 
 
-@every_kind
+@with_fixture
 @given(st.data())
 def test_joining_labels_gives_a_canonical_value(kind, data):
     task = task_for(kind)
@@ -56,14 +64,12 @@ def test_joining_labels_gives_a_canonical_value(kind, data):
     assert set(kind.labels_in(joined)) == {"x" for _ in kind.labels_in(value)}
 
 
-@every_kind
 @pytest.mark.parametrize("raw", [None, {"a": 1}, float("nan"), [[1, 2]], [(3, 3, "x")]])
 def test_nonsense_is_refused(kind, raw):
     with pytest.raises(InputError):
         kind.check(task_for(kind), raw)
 
 
-@every_kind
 def test_a_stored_value_follows_a_merge_of_labels(kind, project):
     answers = answers_of(task_for(kind), [("a", "A", EXAMPLES[kind.name])])
     store(project, answers)

@@ -156,7 +156,7 @@ def test_weighted_kappas_keep_unused_points_in_place():
     assert value("kappa_quadratic", [1, 2, 5, 5, 1], [2, 2, 5, 2, 1]) == approx(0.6269, abs=5e-5)
     words = ["low", "mid", "high", "low", "high"], ["mid", "mid", "high", "low", "mid"]
     assert value("kappa_linear", *words, labels="low,mid,high") == approx(0.5455, abs=5e-5)
-    with pytest.raises(InputError, match="--labels"):
+    with pytest.raises(InputError, match="order of the labels"):
         value("kappa_linear", *words, kind="rating")
 
 
