@@ -8,6 +8,10 @@ Two models of an annotator are averaged, as neither wins on all real data:
   mistake a habit that several annotators share for the truth.
 
 Expectation maximisation fits the first, and the second is read off the same expected counts.
+
+Every vote is counted, because the items with several votes may have been chosen by their first
+one. A lone vote cannot correct the model, though, so its item's truth comes from a simpler one:
+see `_lone_truth`.
 """
 
 from dataclasses import dataclass
@@ -15,13 +19,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.gold import NO_VALUE
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.voting import (
     ANCHOR,
     AVERAGE_VOTES,
-    MOST_STEPS,
+    MAX_STEPS,
     SETTLED,
     Ballots,
     accuracies,
@@ -39,6 +43,9 @@ _EVEN_ITEMS = 40.0
 # The first model's share of the evidence.
 _OWN_SHARE = 0.6
 _SKILL_STEPS = 4
+# A lone vote is trusted at least this far along the way from chance to certainty. The items with
+# several votes may be the hardest ones, on which an annotator does no better than chance.
+_MIN_LONE_TRUST = 0.3
 
 
 def class_probabilities(
@@ -57,14 +64,16 @@ def class_probabilities(
     raw = marks.evidence(np.eye(classes, dtype=np.float32)[:, marks.choice])
     raw /= np.maximum(ballots.votes, 1)
     taught = np.flatnonzero(known != NO_VALUE)
-    instructive = ballots.instructive(known != NO_VALUE)
+    lone = ~ballots.instructive(known != NO_VALUE)[ballots.item]
     belief = raw
-    for step in range(MOST_STEPS):
-        progress("Weighing the annotators", step, MOST_STEPS)
+    for step in range(MAX_STEPS):
+        progress("Weighing the annotators", step, MAX_STEPS)
         truth = (1 - ANCHOR) * belief + ANCHOR * raw
         truth[:, taught] = np.arange(classes)[:, None] == known[taught]
+        if lone.any():
+            truth[:, ballots.item[lone]] = _lone_truth(ballots, choice, lone, truth)
         prior = np.log(truth.sum(axis=1, keepdims=True) + _EVEN_ITEMS / classes)
-        annotators = _Annotators(marks, marks.counts(truth * instructive))
+        annotators = _Annotators(marks, marks.counts(truth))
         before, belief = belief, _normalised(marks.evidence(annotators.own()) + prior)
         belief *= ballots.votes > 0
         if np.abs(belief - before).sum() < SETTLED * np.count_nonzero(ballots.votes):
@@ -73,10 +82,20 @@ def class_probabilities(
     return _normalised(marks.evidence(blend) * ballots.independence.astype(np.float32) + prior)
 
 
-def cells_needed(ballots: Ballots, classes: int) -> int:
-    """The size of the largest array that a fit would hold."""
-    marks = min(ballots.annotator_count * classes, len(ballots.item))
-    return classes * max(ballots.item_count, marks, classes)
+def _lone_truth(
+    ballots: Ballots, choice: IntArray, lone: BoolArray, truth: FloatArray
+) -> FloatArray:
+    """Classes by lone votes: each is right as often as its annotator is on the other items.
+
+    Neither confusions nor the classes' shares enter, since a selection distorts both.
+    """
+    classes, checked = len(truth), ~lone
+    right = sums_by(ballots.annotator, truth[choice, ballots.item] * checked)
+    accuracy, _ = accuracies(right, sums_by(ballots.annotator, checked))
+    least = 1 / classes + _MIN_LONE_TRUST * (1 - 1 / classes)
+    trust = np.maximum(accuracy, least)[ballots.annotator[lone]]
+    voted = np.arange(classes)[:, None] == choice[lone]
+    return np.where(voted, trust, (1 - trust) / (classes - 1))
 
 
 @dataclass(frozen=True)

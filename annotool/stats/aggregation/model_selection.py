@@ -1,16 +1,16 @@
-"""The likeliest choice for each item, by the richest model that the data can bear."""
+"""The likeliest choice for each item, by a model that depends only on the number of classes."""
 
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.progress import Progress, silent
-from annotool.stats.aggregation.dawid_skene import cells_needed, class_probabilities
+from annotool.stats.aggregation.dawid_skene import class_probabilities
 from annotool.stats.aggregation.open_choice import likeliest_given
 from annotool.stats.aggregation.voting import EQUAL_WITHIN, Ballots, Winners, best_of
 
-# Several arrays of this size are held at once.
-_MOST_CELLS = 6_000_000
-_FEW_CLASSES = 12
+# With more classes, a confusion matrix has too many cells to learn, and one accuracy per
+# annotator is safer.
+MAX_CONFUSION_CLASSES = 30
 
 
 def likeliest(
@@ -18,7 +18,7 @@ def likeliest(
 ) -> Winners:
     """Choices are numbered from 0 without gaps. `known` has each item's true one or NO_VALUE."""
     classes = int(max(choice.max(), known.max())) + 1
-    if cells_needed(ballots, classes) > _MOST_CELLS and classes > _FEW_CLASSES:
+    if classes > MAX_CONFUSION_CLASSES:
         return likeliest_given(ballots, choice, known, progress)
     return _most_probable(ballots, class_probabilities(ballots, choice, known, classes, progress))
 

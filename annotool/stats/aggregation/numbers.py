@@ -1,4 +1,4 @@
-"""One number an item from several ratings."""
+"""One number per item from several ratings."""
 
 import numpy as np
 

@@ -10,7 +10,7 @@ from annotool.model.gold import NO_VALUE
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.voting import (
     ANCHOR,
-    MOST_STEPS,
+    MAX_STEPS,
     SETTLED,
     Ballots,
     Winners,
@@ -43,8 +43,8 @@ def likeliest_given(
     total = sums_by(ballots.annotator, instructive)
     raw: FloatArray = count / ballots.votes[item]
     belief = raw
-    for step in range(MOST_STEPS):
-        progress("Weighing the annotators", step, MOST_STEPS)
+    for step in range(MAX_STEPS):
+        progress("Weighing the annotators", step, MAX_STEPS)
         truth = (1 - ANCHOR) * belief + ANCHOR * raw
         truth = np.where(known[item] == NO_VALUE, truth, known[item] == offered)
         right = sums_by(ballots.annotator, truth[candidate] * instructive)

@@ -1,7 +1,6 @@
 """Values made of parts, such as labels or spans, each of which is kept or not on its own."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +12,6 @@ from annotool.stats.aggregation.dawid_skene import class_probabilities
 from annotool.stats.aggregation.voting import EQUAL_WITHIN, Ballots
 from annotool.stats.grouping import count_combinations, renumber
 from annotool.stats.ragged import offsets_of, ranges
-
-_NAMINGS_A_BATCH = 200_000
 
 
 class Candidates(NamedTuple):
@@ -38,11 +35,6 @@ class Candidates(NamedTuple):
         keys += value_parts[ranges(value_offsets[value], sizes)]
         distinct, named = renumber(keys)
         return cls(distinct // width, distinct % width, vote, named.astype(np.int32))
-
-    def by_whole_votes(self) -> list[slice]:
-        """Runs of namings, short enough to keep the temporary arrays small."""
-        cuts = np.searchsorted(self.vote, self.vote[::_NAMINGS_A_BATCH]).tolist()
-        return [slice(*bounds) for bounds in pairwise([*cuts, len(self.vote)])]
 
     def vote_shares(self, ballots: Ballots) -> FloatArray:
         return np.bincount(self.named, minlength=len(self.item)) / ballots.votes[self.item]
@@ -71,8 +63,7 @@ class Candidates(NamedTuple):
         voters = ballots.votes[self.item]
         annotator = ballots.annotator[by_item][ranges(first_vote[self.item], voters)]
         said_yes, first_row = np.zeros(len(annotator), np.int8), offsets_of(voters)
-        for part in self.by_whole_votes():
-            said_yes[first_row[self.named[part]] + place[self.vote[part]]] = 1
+        said_yes[first_row[self.named] + place[self.vote]] = 1
         question = np.repeat(np.arange(len(voters), dtype=np.int32), voters)
         return Ballots(question, annotator, len(voters)), said_yes
 
@@ -133,13 +124,10 @@ class Stretches:
         self._stretch = np.cumsum(start + shift >= reach, dtype=np.int32) - 1
         self._count = int(self._stretch.max(initial=-1)) + 1
         # For each stretch: the votes with a span in it, and the most spans that one has there.
-        self._markers, self._room = np.zeros((2, self._count), np.int64)
-        for part in candidates.by_whole_votes():
-            marked, _, spans = count_combinations(
-                self._stretch[candidates.named[part]], candidates.vote[part]
-            )
-            np.add.at(self._markers, marked, 1)
-            np.maximum.at(self._room, marked, spans)
+        marked, _, spans = count_combinations(self._stretch[candidates.named], candidates.vote)
+        self._markers = np.bincount(marked, minlength=self._count)
+        self._room = np.zeros(self._count, np.int64)
+        np.maximum.at(self._room, marked, spans)
 
     def backing(self, ballots: Ballots, share: FloatArray, kept: BoolArray) -> FloatArray:
         """The share of votes behind keeping or dropping each candidate.

@@ -20,13 +20,13 @@ ERROR_CORRELATION = 0.2
 # The share of an item's assumed truth that stays with its raw votes while a model learns. It
 # keeps the fit from drifting toward a pattern that some annotators share and that is not the truth.
 ANCHOR = 0.15
-MOST_STEPS = 40
+MAX_STEPS = 40
 # The mean change of a probability at which a fit ends.
 SETTLED = 1e-4
 
 
 class Winners(NamedTuple):
-    """One row an item. Without votes, the choice is NO_VALUE and the share NaN."""
+    """One row per item. Without votes, the choice is NO_VALUE and the share NaN."""
 
     choice: IntArray
     share: FloatArray
@@ -69,7 +69,7 @@ def _vote_shares(item: IntArray, choice: IntArray) -> tuple[IntArray, IntArray, 
 
 @dataclass(frozen=True)
 class Ballots:
-    """Who voted on what, one row a vote. Items may have no votes."""
+    """Who voted on what, one row per vote. Items may have no votes."""
 
     item: IntArray
     annotator: IntArray

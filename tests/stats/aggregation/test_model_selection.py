@@ -36,7 +36,9 @@ def fitted(ballots, choice):
         ({"votes": 5, "spammers": 0.4}, 0.1),
         ({"classes": 2, "skew": 4}, 0.04),
         ({"classes": 5, "near": True}, 0.01),
-        ({"classes": 40, "skew": 1}, 0.02),
+        ({"classes": 30, "skew": 1}, 0.01),
+        ({"classes": 30, "votes": 5, "spammers": 0.4}, 0),
+        ({"classes": 80, "votes": 5, "spammers": 0.4}, 0.2),
         ({"annotators": 3, "items": 300}, 0),
         ({"votes": 2}, 0.03),
         ({"annotators": 2000}, -0.005),
@@ -51,6 +53,42 @@ def test_it_does_at_least_as_well_as_counting(shape, least_gain):
     assert right.mean() >= (counted == truth).mean() + least_gain
     surer = winners.share > np.median(winners.share)
     assert right[surer].mean() > right[~surer].mean()
+
+
+# How many votes each item gets, given the five that it could get.
+DESIGNS = {
+    "a second after a common label": lambda votes: np.where(votes[:, 0] == 0, 2, 1),
+    "a second after a rare label": lambda votes: np.where(votes[:, 0] == 1, 2, 1),
+    "two more after a rare label": lambda votes: np.where(votes[:, 0] == 1, 3, 1),
+    "a third on disagreement": lambda votes: np.where(votes[:, 0] != votes[:, 1], 3, 2),
+    "more on doubtful items": lambda votes: np.where((votes == votes[:, :1]).sum(axis=1) < 4, 4, 1),
+}
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_votes_that_were_asked_for_because_of_others_do_no_harm(design, classes):
+    ballots, choice, truth = simulate(classes=classes, votes=5, skew=1)
+    votes = choice.reshape(-1, 5)
+    asked = (np.arange(5) < DESIGNS[design](votes)[:, None]).ravel()
+    chosen = Ballots(ballots.item[asked], ballots.annotator[asked], len(truth))
+    winners = fitted(chosen, choice[asked])
+    assert (winners.choice == truth).mean() >= (votes[:, 0] == truth).mean() - 0.01
+
+
+def test_known_gold_exposes_an_annotator_whose_other_votes_are_alone():
+    random = np.random.default_rng(0)
+    truth, annotator = random.integers(2, size=2000), np.arange(2000) % 4
+    choice = np.where(annotator == 0, random.integers(2, size=2000), truth)
+    known = np.where(np.arange(2000) < 200, truth, NO_VALUE)
+    winners = likeliest(Ballots(np.arange(2000), annotator, 2000), choice, known)
+    assert winners.share[annotator == 0].max() < 0.7 < 0.9 < winners.share[annotator > 0].min()
+
+
+def test_the_model_does_not_change_with_the_number_of_items():
+    ballots, choice, _ = simulate(classes=30, near=True, items=500)
+    padded = Ballots(ballots.item, ballots.annotator, 250_000)
+    assert np.array_equal(fitted(padded, choice).choice[:500], fitted(ballots, choice).choice)
 
 
 def test_lone_votes_prove_nobody_reliable():
