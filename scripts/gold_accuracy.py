@@ -1,6 +1,6 @@
 """Print how accurate and how well calibrated the `model` rule is on sets with a known truth.
 
-    python scripts/gold_accuracy.py FOLDER... [--votes 3] [--peer]
+    python scripts/gold_accuracy.py FOLDER... [--votes 3] [--peer] [--designs]
 
 Each folder holds labels.csv (item, annotator, label) and truth.csv (item, label). The truth never
 enters a project: it is only compared with the export.
@@ -8,6 +8,7 @@ enters a project: it is only compared with the export.
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,8 @@ import pandas as pd
 from annotool import Project
 
 KEPT = 0.8
+# How many random orders of each item's answers a design is tried on.
+ORDERS = 3
 COLUMNS = ("Majority", "Model", "Error, best 80%", "Expected, best 80%", "Error", "Expected")
 
 
@@ -31,6 +34,37 @@ def figures(folder: Path, votes: int | None = None, peer: bool = False) -> dict[
     numbers = [_majority(answers, truth), 1 - wrong.mean(), wrong[best].mean(), doubt[best].mean()]
     found = dict(zip(COLUMNS, [*numbers, wrong.mean(), doubt.mean()], strict=True))
     return {"Dawid-Skene": _dawid_skene(answers, truth), **found} if peer else found
+
+
+def gains_by_design(folder: Path) -> dict[str, float]:
+    """The model's accuracy less that of the first answers alone, where those chose the others."""
+    answers = pd.read_csv(folder / "labels.csv", dtype=str)
+    truth = pd.read_csv(folder / "truth.csv", dtype=str, index_col="item")["label"]
+    truth = truth[truth.index.isin(answers["item"])]
+    common, rarer = answers["label"].value_counts().index[:2]
+    gains = []
+    for seed in range(ORDERS):
+        shuffled = answers.sample(frac=1, random_state=seed)
+        by_item = shuffled.groupby("item")["label"]
+        place, first = by_item.cumcount(), by_item.transform("first")
+        differs = shuffled["label"] != first
+        disputed = (differs & (place == 1)).groupby(shuffled["item"]).transform("any")
+        dissent = differs.groupby(shuffled["item"]).transform("mean")
+        wanted = {
+            "Second after the commonest label": np.where(first == common, 2, 1),
+            "Second after the next label": np.where(first == rarer, 2, 1),
+            "Third on disagreement": np.where(disputed, 3, 2),
+            "Four on doubtful items": np.where(dissent > dissent.quantile(0.7), 4, 1),
+        }
+        alone = (by_item.first().loc[truth.index] == truth).mean()
+        gains.append(
+            {
+                name: (_model_labels(shuffled[place < count])["label"][truth.index] == truth).mean()
+                - alone
+                for name, count in wanted.items()
+            }
+        )
+    return dict(pd.DataFrame(gains).mean())
 
 
 def _model_labels(answers: pd.DataFrame) -> pd.DataFrame:
@@ -61,10 +95,14 @@ def _dawid_skene(answers: pd.DataFrame, truth: pd.Series) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    parser.add_argument("--votes", type=int, help="keep this many random answers an item")
+    parser.add_argument("--votes", type=int, help="keep this many random answers per item")
     parser.add_argument("--peer", action="store_true", help="add crowd-kit's Dawid-Skene")
+    parser.add_argument("--designs", action="store_true", help="choose answers by the first one")
     given = parser.parse_args()
-    table = pd.DataFrame({f.name: figures(f, given.votes, given.peer) for f in given.folders}).T
+    measure = (
+        gains_by_design if given.designs else partial(figures, votes=given.votes, peer=given.peer)
+    )
+    table = pd.DataFrame({folder.name: measure(folder) for folder in given.folders}).T
     table.loc["Mean"] = table.mean()
     print(f"| Set | {' | '.join(table.columns)} |\n|---{'|---:' * len(table.columns)}|")
     for name, numbers in table.iterrows():

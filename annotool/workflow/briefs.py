@@ -20,6 +20,7 @@ from annotool.workflow.project import Project
 if TYPE_CHECKING:
     from annotool.workflow.agreement.result import AgreementResult
     from annotool.workflow.corpus.result import CorpusResult
+    from annotool.workflow.gold.adjudication import Review
     from annotool.workflow.sampling.request import FieldChoices
     from annotool.workflow.sampling.result import SampleResult
     from annotool.workflow.scoring.result import ScoreResult
@@ -153,6 +154,17 @@ def keep_sample(result: SampleResult, address: str, name: str, is_from_file: boo
 
 def export_sample(result: SampleResult, path: Path) -> None:
     result.save(path, force=True)
+
+
+def review_gold(project: Project, *, task: str, progress: Progress) -> Review:
+    from annotool.workflow.gold.adjudication import Review
+
+    return Review(project.database, task, progress)
+
+
+def on_gold(method: Callable[..., T], project: Project, **options: Any) -> T:
+    """Call a method of `Gold`, such as `Gold.freeze`, on the project's."""
+    return method(project.gold, **options)
 
 
 def address_of(project: Project) -> str:

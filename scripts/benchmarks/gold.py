@@ -64,6 +64,6 @@ def _steps(bench: Bench, project: Project, size: str) -> Iterator[Row]:
     review, times = Review(project.database, None), []
     for index in range(DECISIONS):
         start = time.perf_counter()
-        review.decide(review.case(index), ["0"])
+        review.decide(project.database, review.case(project.database, index), ["0"])
         times.append(time.perf_counter() - start)
     yield at_most("One decision, median", size, float(np.median(times)), "a frame", FRAME, 1)

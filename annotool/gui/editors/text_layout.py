@@ -282,8 +282,8 @@ class Document:
     def __init__(self, text: str, style: Typesetting, spans: Sequence[Span] = ()) -> None:
         self.text = text
         self._starts, self._ends = zip(*_paragraphs(text), strict=True)
-        self._spans = spans
         self._laid_out: dict[int, Paragraph] = {}
+        self.set_spans(spans)
         self.set_style(style)
 
     @property
@@ -300,6 +300,8 @@ class Document:
 
     def set_spans(self, spans: Sequence[Span]) -> None:
         self._spans = spans
+        self._span_starts = np.array([span.start for span in spans])
+        self._span_ends = np.array([span.end for span in spans])
         self._laid_out.clear()
 
     def between(self, top: float, bottom: float) -> Iterator[tuple[float, Paragraph]]:
@@ -337,7 +339,8 @@ class Document:
             if len(self._laid_out) > _MOST_LAID_OUT:
                 self._laid_out.clear()
             start, end = self._starts[number], self._ends[number]
-            spans = [span for span in self._spans if span.start < end and span.end > start]
+            touching = np.flatnonzero((self._span_starts < end) & (self._span_ends > start))
+            spans = [self._spans[n] for n in touching.tolist()]
             paragraph = Paragraph(self.text[start:end], start, spans, self.style)
             self._laid_out[number] = paragraph
             self._tops[number + 1 :] += (

@@ -1,8 +1,10 @@
 """Read-only views of one value on its item."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
@@ -19,34 +21,76 @@ from annotool.model.items import Item
 from annotool.model.task import Task
 from annotool.model.values import Span, Spans, Value
 
-_TALLEST = 320
+_MAX_HEIGHT = 320
 _SHORT_TEXT = 400
 
 _CONTEXT = 22
 _CUT = "…"
 
-_MISSING = "‸"
+_CARET = "‸"
+# With more passages, each gets a line of its own.
+_MAX_PASSAGES_IN_LINE = 12
+
+
+class Excerpt(NamedTuple):
+    """What a view shows of one value: a part of the item, and the values as they lie in it."""
+
+    item: Item
+    value: Value | None
+    rivals: Sequence[Value]
+    # The whole value in words. They are all that is shown of one that `is_blank`.
+    words: str
+    is_blank: bool
 
 
 class ValueView(QWidget):
+    """Shows one value. Each kind's subclass draws it in `_view`."""
+
     def __init__(self, task: Task) -> None:
         super().__init__()
         self.task = task
-        # Room is short: show no more of the item than what the rivals differ on.
-        self.brief = False
         self._body = column(gap=2)
         self.setLayout(self._body)
 
+    @classmethod
+    def excerpts(
+        cls, task: Task, item: Item, values: Sequence[Value], *, brief: bool = False
+    ) -> list[Excerpt]:
+        """An excerpt for each of several rival values. With `brief`, room is short.
+
+        It uses no widget, so long ones can be made in the background.
+        """
+        kind, (part, moved) = kind_named(task.kind), cls._cut(item, values, brief)
+        return [
+            Excerpt(
+                part,
+                moved[n],
+                moved[:n] + moved[n + 1 :],
+                kind.describe(value, item.text),
+                is_blank=value in ((), ""),
+            )
+            for n, value in enumerate(values)
+        ]
+
     def show_value(self, item: Item, value: Value | None, rivals: Sequence[Value] = ()) -> None:
         """What differs from the rivals stands out. None shows as no answer."""
+        if value is None:
+            self.show_excerpt(Excerpt(item, None, (), "no answer", is_blank=True))
+        else:
+            self.show_excerpt(self.excerpts(self.task, item, [value, *rivals])[0])
+
+    def show_excerpt(self, excerpt: Excerpt) -> None:
+        item, value, rivals, words, is_blank = excerpt
         clear(self._body)
-        words = (
-            "no answer" if value is None else kind_named(self.task.kind).describe(value, item.text)
-        )
         self.setAccessibleName(words)
-        view = Text(words, "muted") if value in (None, (), "") else self._view(item, value, rivals)
+        view = Text(words, "muted") if is_blank else self._view(item, value, rivals)
         self._body.addWidget(view)
         view.show()
+
+    @staticmethod
+    def _cut(item: Item, values: Sequence[Any], brief: bool) -> tuple[Item, list[Any]]:
+        """The part of the item that is worth showing, and the values as they lie in it."""
+        return item, list(values)
 
     def _view(self, item: Item, value: Any, rivals: Sequence[Any]) -> QWidget:
         raise NotImplementedError
@@ -67,15 +111,19 @@ class LabelsView(ValueView):
 
 
 class SpansView(ValueView):
+    @staticmethod
+    def _cut(item: Item, values: Sequence[Any], brief: bool) -> tuple[Item, list[Any]]:
+        if not item.text or not (brief or len(item.text) > _SHORT_TEXT):
+            return item, list(values)
+        text, moved = disputed_passages(item.text, values)
+        return replace(item, text=text), moved
+
     def _view(self, item: Item, value: Any, rivals: Sequence[Any]) -> QWidget:
         if not item.text:
             return Text(self.accessibleName(), wrap=True)
         view = _compact(TextView(colours_of(self.task)))
-        text, own, others = item.text, value, rivals
-        if self.brief or len(text) > _SHORT_TEXT:
-            text, (own, *others) = disputed_passages(text, [value, *rivals])
-        view.set_text(text, own)
-        view.look.faint = set(own).intersection(*others) if others else ()
+        view.set_text(item.text, value)
+        view.look.faint = set(value).intersection(*rivals) if rivals else ()
         return view
 
 
@@ -89,26 +137,35 @@ class WritingView(ValueView):
 
 def _compact(view: TextView) -> TextView:
     set_role(view, "")
-    view.keep_height(_TALLEST)
+    view.keep_height(_MAX_HEIGHT)
     return view
 
 
 def disputed_passages(text: str, answers: Sequence[Spans]) -> tuple[str, list[Spans]]:
     """The passages, and each answer's spans within them."""
-    agreed = set(answers[0]).intersection(*answers)
-    disputed = sorted({span for spans in answers for span in spans} - agreed)
+    agreed = set(answers[0]).intersection(*answers) if answers else set()
+    disputed = sorted(set().union(*answers) - agreed)
     if not disputed:
         return text, list(answers)
-    shown = ""
-    moved: list[list[Span]] = [[] for _ in answers]
-    for start, end in _surroundings(text, disputed):
-        shown += " " if shown else _CUT * (start > 0)
-        shift = len(shown) - start
-        shown += text[start:end].replace("\r", " ").replace("\n", " ") + _CUT * (end < len(text))
-        for spans, kept in zip(answers, moved, strict=True):
-            inside = (span for span in spans if start <= span.start and span.end <= end)
-            kept += [Span(span.start + shift, span.end + shift, span.label) for span in inside]
-    return shown, [tuple(spans) for spans in moved]
+    ranges = _surroundings(text, disputed)
+    gap = " " if len(ranges) <= _MAX_PASSAGES_IN_LINE else "\n"
+    pieces: list[str] = []
+    shifts, length = [], 0
+    for start, end in ranges:
+        before = gap if pieces else _CUT if start > 0 else ""
+        passage = text[start:end].replace("\r", " ").replace("\n", " ")
+        pieces.append(before + passage + (_CUT if end < len(text) else ""))
+        shifts.append(length + len(before) - start)
+        length += len(pieces[-1])
+    starts = [start for start, _ in ranges]
+
+    def moved(spans: Spans) -> Iterator[Span]:
+        for start, end, label in spans:
+            n = bisect_right(starts, start) - 1
+            if n >= 0 and end <= ranges[n][1]:
+                yield Span(start + shifts[n], end + shifts[n], label)
+
+    return "".join(pieces), [tuple(moved(spans)) for spans in answers]
 
 
 def _surroundings(text: str, spans: Sequence[Span]) -> list[tuple[int, int]]:
@@ -146,7 +203,7 @@ def with_differences(text: str, other: str) -> tuple[str, list[Range]]:
             ranges.append((words[ours].start() + carets, words[block.a - 1].end() + carets))
         elif block.b > theirs:
             gap = words[ours - 1].end() if ours else 0
-            parts.append(text[copied:gap] + _MISSING)
+            parts.append(text[copied:gap] + _CARET)
             ranges.append((gap + carets, gap + carets + 1))
             copied = gap
         ours, theirs = block.a + block.size, block.b + block.size

@@ -72,13 +72,16 @@ def class_probabilities(
         truth[:, taught] = np.arange(classes)[:, None] == known[taught]
         if lone.any():
             truth[:, ballots.item[lone]] = _lone_truth(ballots, choice, lone, truth)
-        prior = np.log(truth.sum(axis=1, keepdims=True) + _EVEN_ITEMS / classes)
+        prior = np.log(_class_sizes(truth))
         annotators = _Annotators(marks, marks.counts(truth))
         before, belief = belief, _normalised(marks.evidence(annotators.own()) + prior)
         belief *= ballots.votes > 0
         if np.abs(belief - before).sum() < SETTLED * np.count_nonzero(ballots.votes):
             break
-    blend = _OWN_SHARE * annotators.own() + (1 - _OWN_SHARE) * annotators.plain()
+    # Confusions are learnt only where votes can be compared, and need most items to be such.
+    checked = 1 - np.count_nonzero(lone) / np.count_nonzero(ballots.votes)
+    own_share = _OWN_SHARE * checked**3
+    blend = own_share * annotators.own() + (1 - own_share) * annotators.plain()
     return _normalised(marks.evidence(blend) * ballots.independence.astype(np.float32) + prior)
 
 
@@ -87,7 +90,8 @@ def _lone_truth(
 ) -> FloatArray:
     """Classes by lone votes: each is right as often as its annotator is on the other items.
 
-    Neither confusions nor the classes' shares enter, since a selection distorts both.
+    A selection distorts the confusions and the classes' sizes. So the confusions do not enter,
+    and the sizes only by their square root.
     """
     classes, checked = len(truth), ~lone
     right = sums_by(ballots.annotator, truth[choice, ballots.item] * checked)
@@ -95,7 +99,12 @@ def _lone_truth(
     least = 1 / classes + _MIN_LONE_TRUST * (1 - 1 / classes)
     trust = np.maximum(accuracy, least)[ballots.annotator[lone]]
     voted = np.arange(classes)[:, None] == choice[lone]
-    return np.where(voted, trust, (1 - trust) / (classes - 1))
+    odds = np.where(voted, trust, (1 - trust) / (classes - 1)) * np.sqrt(_class_sizes(truth))
+    return odds / odds.sum(axis=0)
+
+
+def _class_sizes(truth: FloatArray) -> FloatArray:
+    return truth.sum(axis=1, keepdims=True) + _EVEN_ITEMS / len(truth)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The lists of items that a lead works through, worst first."""
+"""The lists of items that a lead works through, worst first, and their unsaved edits."""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -8,18 +8,24 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import NO_RULING, Basis, Rule, RulingKind, Status, has_status
+from annotool.model.gold import NO_RULING, Basis, Rule, Status, has_status
+from annotool.model.items import Item
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.storage import decisions, gold_builds, items
 from annotool.storage.database import Database
+from annotool.workflow.desk.drafts import Drafts
+from annotool.workflow.desk.sheet import Sheet
 from annotool.workflow.gold import deciding
 from annotool.workflow.gold.building import current_outcome
 from annotool.workflow.gold.deciding import Act
 from annotool.workflow.gold.explaining import Explanation, explain_now
 from annotool.workflow.gold.summary import Holdings, status_counts
+
+# The desk keeps drafts by round, and the lead has only one.
+_DRAFT_ROUND = 1
 
 
 class Queue(Enum):
@@ -69,19 +75,30 @@ def worst_first(chosen: BoolArray, confidence: FloatArray) -> IntArray:
     return items[np.argsort(confidence[items], kind="stable")]
 
 
+class Draft(NamedTuple):
+    """An edit that is not a decision yet. Its value is None while the editor is empty."""
+
+    value: Value | None
+    reason: str = ""
+
+
 class Case(NamedTuple):
     """One item as the lead sees it."""
 
     explanation: Explanation
     # An answer that comes after this moment makes the decision stale, even before it is made.
     answers_end: int
+    draft: Draft | None
 
 
 class Review:
-    """Every method that changes something returns its ruling's id, for `undo`."""
+    """Where every item of a task stands, kept up to date as the lead decides.
+
+    It is plain data, so the worker can make it. Every method that rules returns the ruling's id,
+    for `undo`.
+    """
 
     def __init__(self, database: Database, task: str | None, progress: Progress = silent) -> None:
-        self._database = database
         self._outcome = current_outcome(database, task, progress)
         self._stored, self._by_rule = self._outcome.stored, self._outcome.standing
         standing = self._outcome.decided(database)
@@ -104,7 +121,9 @@ class Review:
 
     @property
     def counts(self) -> dict[str, int]:
-        return status_counts(self._basis, frozen=False) | {"stale": int(self._stale.sum())}
+        flagged = {"stale": self._stale, "conflicts": self._basis == Basis.CONFLICT}
+        counts = status_counts(self._basis, frozen=False)
+        return counts | {name: int(chosen.sum()) for name, chosen in flagged.items()}
 
     def queue(self, queue: Queue, label: str | None = None) -> IntArray:
         """Items' indexes, worst first. With a `label`, those whose proposal holds it."""
@@ -113,55 +132,75 @@ class Review:
             chosen = chosen & self._holdings.holding(label, self._by_rule.value)
         return self._order[chosen[self._order]]
 
-    def case(self, index: int) -> Case:
-        with self._database.read() as tx:
+    def case(self, database: Database, index: int) -> Case:
+        with database.read() as tx:
             [item] = items.read(tx, [index])
-            return Case(explain_now(tx, self._outcome, item), gold_builds.answers_end(tx))
+            explanation, end = explain_now(tx, self._outcome, item), gold_builds.answers_end(tx)
+        sheet = self._drafts(database).get(item, _DRAFT_ROUND)
+        draft = Draft(sheet.values.get(self.task.name), sheet.note) if sheet else None
+        return Case(explanation, end, draft)
 
-    def decide(self, case: Case, values: Sequence[Value], reason: str = "") -> int:
+    def keep_draft(self, database: Database, item: Item, draft: Draft | None) -> None:
+        """Keep an edit on this computer, for the next `case` of its item. None drops it."""
+        sheet = None
+        if draft is not None:
+            values = {} if draft.value is None else {self.task.name: draft.value}
+            sheet = Sheet(values, note=draft.reason)
+        drafts = self._drafts(database)
+        drafts.put(item, _DRAFT_ROUND, sheet)
+        drafts.write()
+
+    def decide(
+        self, database: Database, case: Case, values: Sequence[Value], reason: str = ""
+    ) -> int:
         item = case.explanation.item
         checked = deciding.checked_values(self._stored, values, item.text)
-        return self._rule([item.index] * len(checked), checked, Act(None, reason, case.answers_end))
+        with database.write() as tx:
+            deciding.refuse_changed(tx, self._outcome, np.array([item.index]))
+            act = Act(None, reason, case.answers_end)
+            ruling = deciding.rule_on(tx, self._stored, [item.index] * len(checked), checked, act)
+        self._catch_up(database, [item.index])
+        return ruling
 
-    def mark_gray(self, case: Case, reason: str) -> int:
-        return self._rule(
-            [case.explanation.item.index], [None], Act(None, reason, case.answers_end)
-        )
+    def mark_gray(self, database: Database, case: Case, reason: str) -> int:
+        indexes = [case.explanation.item.index]
+        with database.write() as tx:
+            act = Act(None, reason, case.answers_end)
+            ruling = deciding.rule_on(tx, self._stored, indexes, [None], act)
+        self._catch_up(database, indexes)
+        return ruling
 
-    def reopen(self, case: Case) -> int:
+    def reopen(self, database: Database, case: Case) -> int:
         """Take back a gray mark, or else every decision on the item."""
-        explanation = case.explanation
-        with self._database.write() as tx:
+        indexes, gray = [case.explanation.item.index], case.explanation.basis is Basis.MARKED
+        with database.write() as tx:
             ruling = deciding.begin(tx, self._stored, Act())
-            gray = explanation.basis is Basis.MARKED
-            decisions.withdraw(tx, self._stored, ruling, [explanation.item.index], gray_only=gray)
-        self._catch_up([explanation.item.index])
+            decisions.withdraw(tx, self._stored, ruling, indexes, gray_only=gray)
+        self._catch_up(database, indexes)
         return ruling
 
     def acceptable(self, among: IntArray, min_confidence: float) -> IntArray:
         """Those whose proposal can be taken in bulk: neither tied nor decided already."""
         return among[(deciding.acceptable(self._by_rule, min_confidence) & ~self._decided)[among]]
 
-    def accept(self, indexes: IntArray, reason: str = "") -> int:
-        chosen = indexes.tolist()
-        act = Act(None, reason, self._outcome.answers_end, RulingKind.IN_BULK)
-        return self._rule(chosen, [self._by_rule.value_of(index) for index in chosen], act)
-
-    def undo(self, ruling: int) -> list[int]:
-        """Returns the items that it touched."""
-        with self._database.write() as tx:
-            indexes = decisions.undo(tx, ruling)
-        self._catch_up(indexes)
-        return indexes
-
-    def _rule(self, indexes: Sequence[int], values: Sequence[Value | None], act: Act) -> int:
-        with self._database.write() as tx:
-            ruling = deciding.rule_on(tx, self._stored, indexes, values, act)
-        self._catch_up(indexes)
+    def accept(self, database: Database, indexes: IntArray, reason: str = "") -> int:
+        with database.write() as tx:
+            ruling = deciding.accept(tx, self._outcome, indexes, None, reason)
+        self._catch_up(database, indexes.tolist())
         return ruling
 
-    def _catch_up(self, indexes: Sequence[int]) -> None:
-        with self._database.read() as tx:
+    def undo(self, database: Database, ruling: int) -> list[int]:
+        """Take back a ruling, and return the items that it touched."""
+        with database.write() as tx:
+            indexes = decisions.undo(tx, ruling)
+        self._catch_up(database, indexes)
+        return indexes
+
+    def _drafts(self, database: Database) -> Drafts:
+        return Drafts(database.uid, f"adjudicator of {self._stored.uid}", [self._stored])
+
+    def _catch_up(self, database: Database, indexes: Sequence[int]) -> None:
+        with database.read() as tx:
             decided = decisions.in_force_on(tx, self._stored, indexes)
         self._basis[indexes] = self._by_rule.basis[indexes]
         self._stale[indexes] = self._decided[indexes] = False

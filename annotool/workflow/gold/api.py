@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annotool.model.gold import UNANIMOUS, Rule, RulingKind, Status
+from annotool.model.gold import UNANIMOUS, Rule, Status
 from annotool.model.gold_version import GoldVersion
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
@@ -192,12 +192,10 @@ class Gold:
         outcome = building.current_outcome(self._database, task, progress)
         standing = outcome.decided(self._database)
         chosen = standing.has(Status.OPEN) & deciding.acceptable(standing, min_confidence)
-        indexes = np.flatnonzero(chosen).tolist()
-        act = Act(by, reason, outcome.answers_end, RulingKind.IN_BULK)
-        if indexes:
+        indexes = np.flatnonzero(chosen)
+        if len(indexes):
             with self._database.write() as tx:
-                values = [standing.value_of(index) for index in indexes]
-                deciding.rule_on(tx, outcome.stored, indexes, values, act)
+                deciding.accept(tx, outcome, indexes, by, reason)
         summary = f"Accepted the proposal for {counted(len(indexes), 'item')}."
         return Ruled("accepted", len(indexes), summary, outcome.notices)
 
@@ -281,8 +279,11 @@ class Gold:
         with self._database.read() as tx:
             return gold_versions.card(tx, gold_versions.find(tx, name, task))
 
-    def diff(self, old: str, new: str, *, task: str | None = None) -> GoldDiff:
+    def diff(
+        self, old: str, new: str, *, task: str | None = None, progress: Progress = silent
+    ) -> GoldDiff:
         """What changed from the version `old` to the version `new`."""
+        progress("Comparing")
         before, after = self.version(old, task=task), self.version(new, task=task)
         with self._database.read() as tx:
             return compare(tasks.read(tx, before.info.task), before, after)

@@ -52,6 +52,8 @@ class Evidence:
     pending: BoolArray
     skipped: BoolArray
     conflicts: Sequence[Conflict]
+    # For each item, the revision of its content.
+    item_revision: IntArray
 
     @cached_property
     def conflicted(self) -> BoolArray:
@@ -75,18 +77,27 @@ def gather(database: Database, task: str | None, progress: Progress) -> Evidence
     with database.read() as tx:
         assigned, names = assignments.read(tx), annotators.names_by_id(tx)
         conflicts = _conflicts(tx, stored)
+        item_revision = items.revisions_of(tx, np.arange(len(answers.items)))
     first = answers if answers.round is None else answers.where(answers.round == 1)
     unsure, waiting, skipped = (
-        np.bincount(items, minlength=len(answers.items))
-        for items in (
+        np.bincount(indexes, minlength=len(answers.items))
+        for indexes in (
             unsure_items(database, stored, end),
             _awaited(first, assigned, names),
             first.item[first.value == SKIPPED],
         )
     )
-    grounds = _digest(stored, assigned, conflicts)
+    grounds = _digest(stored, assigned, conflicts, item_revision)
     return Evidence(
-        stored, first.votes(), end, grounds, unsure, waiting > 0, skipped > 0, conflicts
+        stored,
+        first.votes(),
+        end,
+        grounds,
+        unsure,
+        waiting > 0,
+        skipped > 0,
+        conflicts,
+        item_revision,
     )
 
 
@@ -113,13 +124,20 @@ def _awaited(first: Answers, assigned: Assignments, names: Mapping[int, str]) ->
     return asked.item_id[done[np.searchsorted(done[:-1], wanted)] != wanted]
 
 
-def _digest(stored: StoredTask, assigned: Assignments, conflicts: Sequence[Conflict]) -> str:
+def _digest(
+    stored: StoredTask,
+    assigned: Assignments,
+    conflicts: Sequence[Conflict],
+    item_revision: IntArray,
+) -> str:
     """A digest of everything but the answers that could change what a rule says."""
     scale = stored.kind.consensus.depends_on(stored.task)
     digest = hashlib.sha256(repr((sorted(stored.label_uids.values()), scale)).encode())
     first = assigned.where(assigned.round == 1)
     digest.update(np.sort(first.annotator_id << 32 | first.item_id).tobytes())
     digest.update(np.array([conflict.rival.id for conflict in conflicts], np.int64).tobytes())
+    revised = np.flatnonzero(item_revision)
+    digest.update(np.stack([revised, item_revision[revised]]).astype(np.int64).tobytes())
     return digest.hexdigest()
 
 
@@ -218,6 +236,7 @@ class Outcome(NamedTuple):
     standing: Standing
     answers_end: int
     conflicts: Sequence[Conflict]
+    item_revision: IntArray
     notices: tuple[Notice, ...] = ()
 
     def decided(self, database: Database) -> Standing:
@@ -254,13 +273,8 @@ def current_outcome(
     with database.read() as tx:
         stored = tasks.read(tx, task)
         last = gold_builds.last(tx, stored)
-        conflicts = evidence.conflicts if evidence else _conflicts(tx, stored)
-        if last and _holds(tx, stored, last, conflicts, evidence):
-            end = evidence.answers_end if evidence else gold_builds.answers_end(tx)
-            count = len(evidence.pending) if evidence else items.count(tx)
-            return Outcome(
-                stored, last.rule, gold_builds.outcome(tx, stored, count), end, conflicts
-            )
+        if last and (saved := _saved_outcome(tx, stored, last, evidence)):
+            return saved
     evidence = evidence or gather(database, task, progress)
     outcome = _run(database, evidence, last.rule if last else Rule(), progress)
     if last is None:
@@ -277,18 +291,24 @@ def current_outcome(
     return outcome._replace(notices=(notice, *outcome.notices))
 
 
-def _holds(
-    tx: Tx,
-    stored: StoredTask,
-    last: Build,
-    conflicts: Sequence[Conflict],
-    evidence: Evidence | None,
-) -> bool:
+def _saved_outcome(
+    tx: Tx, stored: StoredTask, last: Build, evidence: Evidence | None
+) -> Outcome | None:
+    """The last build's, unless something that it rests on has changed."""
     if gold_builds.answered_since(tx, stored, last.answers_end):
-        return False
+        return None
     if evidence is None:
-        return last.grounds == _digest(stored, assignments.read(tx), conflicts)
-    return last.grounds == evidence.grounds and last.answers_end <= evidence.answers_end
+        conflicts: Sequence[Conflict] = _conflicts(tx, stored)
+        item_revision = items.revisions_of(tx, np.arange(items.count(tx)))
+        grounds = _digest(stored, assignments.read(tx), conflicts, item_revision)
+        end = gold_builds.answers_end(tx)
+    else:
+        conflicts, item_revision = evidence.conflicts, evidence.item_revision
+        grounds, end = evidence.grounds, evidence.answers_end
+    if grounds != last.grounds or end < last.answers_end:
+        return None
+    standing = gold_builds.outcome(tx, stored, len(item_revision))
+    return Outcome(stored, last.rule, standing, end, conflicts, item_revision)
 
 
 def _run(database: Database, evidence: Evidence, rule: Rule, progress: Progress) -> Outcome:
@@ -299,7 +319,13 @@ def _run(database: Database, evidence: Evidence, rule: Rule, progress: Progress)
     standing = judge(evidence, rule, proposals)
     notices = _model_notices(evidence, proposals, standing) if rule.name == MODEL else []
     return Outcome(
-        evidence.stored, rule, standing, evidence.answers_end, evidence.conflicts, tuple(notices)
+        evidence.stored,
+        rule,
+        standing,
+        evidence.answers_end,
+        evidence.conflicts,
+        evidence.item_revision,
+        tuple(notices),
     )
 
 

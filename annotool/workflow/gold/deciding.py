@@ -98,6 +98,27 @@ def acceptable(standing: Standing, min_confidence: float) -> BoolArray:
     return ~standing.tied & reaches(standing.confidence, min_confidence)
 
 
+def accept(tx: Tx, outcome: Outcome, indexes: IntArray, by: str | None, reason: str) -> int:
+    """Take the rule's proposals for these items unseen. Returns the ruling's id."""
+    refuse_changed(tx, outcome, indexes)
+    chosen = indexes.tolist()
+    proposals = [outcome.standing.value_of(index) for index in chosen]
+    act = Act(by, reason, outcome.answers_end, RulingKind.IN_BULK)
+    return rule_on(tx, outcome.stored, chosen, proposals, act)
+
+
+def refuse_changed(tx: Tx, outcome: Outcome, indexes: IntArray) -> None:
+    """A value that was chosen for an item as the outcome saw it must not land on other content."""
+    changed = indexes[items.revisions_of(tx, indexes) != outcome.item_revision[indexes]]
+    if len(changed):
+        raise InputError(
+            "item_changed",
+            "The content of {items} has changed since it was loaded. Nothing was decided. "
+            "Reload the project, and look again.",
+            items=_named(tx, changed),
+        )
+
+
 def reopen(tx: Tx, stored: StoredTask, indexes: Sequence[int], act: Act) -> None:
     decided = decisions.in_force_on(tx, stored, indexes).item
     if len(undecided := np.setdiff1d(indexes, decided)):
@@ -141,6 +162,7 @@ def clear_gray(
                 "The votes are tied on {items}. Choose a value with {action.gold_decide}.",
                 items=_named(tx, tied),
             )
+        refuse_changed(tx, outcome, by_rule)
         act = Act(by, reason or "Taken out of the gray zone", outcome.answers_end)
         ruling = begin(tx, stored, act)
         decisions.withdraw(tx, stored, ruling, indexes[by_hand].tolist(), gray_only=True)

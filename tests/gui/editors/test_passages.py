@@ -27,3 +27,18 @@ def test_every_disputed_span_keeps_its_words_and_the_rest_is_cut():
         assert len(text) < len(TEXT) / 4 or not disputed
         for before, after in zip(answers, moved, strict=True):
             assert quoted(TEXT, disputed & {*before}) <= quoted(text, after) <= quoted(TEXT, before)
+
+
+def test_the_work_grows_with_the_spans_and_not_with_spans_times_passages():
+    reads = 0
+
+    class Counted(tuple):
+        def __iter__(self):
+            nonlocal reads
+            reads += 1
+            return super().__iter__()
+
+    spans = [Span(100 * n, 100 * n + 9, "PER") for n in range(500)]
+    text, moved = disputed_passages("abcdefghi " * 5000, [Counted(spans), Counted(spans[::2])])
+    assert reads < 10
+    assert len(text.splitlines()) == 250 and quoted(text, moved[0]) == {("abcdefghi", "PER")}

@@ -1,14 +1,15 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtWidgets import QPushButton, QScrollArea
 
-from annotool import Span
+from annotool import Project, Span
 from annotool.gui.editors.text_view import TextView
 from annotool.gui.report.chart import ChartView
 from annotool.gui.workspace import Change
 from annotool.kinds import KINDS
 from annotool.model.gold import Rule
+from annotool.workflow.gold.adjudication import Review
 from tests.desks import furnish
 from tests.golds import EXAMPLES, read_rows, standing_of, voted
 from tests.gui.driving import cells, choose, click, fill, named, open_tab, settle, shown, words
@@ -90,7 +91,7 @@ def test_versions_are_frozen_compared_and_exported(project, open_page, user, tmp
     click(page, "Freeze…")
     assert [row[0] for row in cells(named(page, "Versions"))] == ["first", "second"]
     choose(page, "Compare", "Changes from first")
-    assert page.versions.report.result.counts["added"] == 1
+    assert "Added\n1" in words(page)
 
     def export(dialog):
         choose(dialog, "Part", "train")
@@ -182,3 +183,67 @@ def test_no_error_curve_is_drawn_while_nothing_is_gold(project, open_page):
     assert not shown(page, ChartView)
     choose(page, "Rule", "Majority")
     assert shown(page, ChartView)
+
+
+ANN, BOB, TODAY = Span(0, 3, "PER"), Span(8, 11, "PER"), Span(12, 17, "PER")
+
+
+def with_an_edit(project, open_window):
+    """A window in which "today" has been marked on the second of two disputes, and not saved."""
+    votes = {item: [[ANN], [BOB]] for item in "ab"}
+    voted(project, votes, task_of("spans", ["PER"]), texts=["Ann met Bob today"] * 2)
+    window = open_window(project, "gold")
+    press("Down E End 1")
+    return window
+
+
+@pytest.mark.parametrize("button", ["Take", "Gray (G)", "Cancel"])
+def test_no_button_discards_an_edit_without_asking(project, open_window, user, button):
+    window = with_an_edit(project, open_window)
+    user.cancels()
+    first = next(b for b in shown(window, QPushButton) if b.text() == button)
+    QTest.mouseClick(first, Qt.MouseButton.LeftButton)
+    settle()
+    assert "Discard the edit?" in user.read[0]
+    click(window, "Save")
+    assert standing_of(project)["b"] == ("decided", (ANN, TODAY))
+
+
+def test_an_edit_outlives_a_reload_and_the_window_until_it_is_saved(project, open_window):
+    window = with_an_edit(project, open_window)
+    window.view.workspace.reload()
+    settle()
+    assert "Item b" in words(window) and named(window, "Save").isVisible()
+    location = project.location
+    assert window.close()
+    with Project.open(location) as reopened:
+        window = open_window(reopened, "gold")
+        press("Down")
+        click(window, "Save")
+        assert standing_of(reopened)["b"] == ("decided", (ANN, TODAY))
+        assert Review(reopened.database, None).case(reopened.database, 1).draft is None
+
+
+def test_a_discarded_edit_does_not_come_back(project, open_window, user):
+    window = with_an_edit(project, open_window)
+    assert window.view.page.can_leave()
+    review = Review(project.database, None)
+    assert review.case(project.database, 1).draft.value == (ANN, TODAY)
+    user.confirms()
+    click(window, "Cancel")
+    assert review.case(project.database, 1).draft is None
+
+
+def test_a_very_long_text_is_loaded_and_decided_in_the_background(project, open_page):
+    text = "Ann met Bob today\n" * 2000
+    spans = tuple(Span(18 * n, 18 * n + 3, "PER") for n in range(2000))
+    marks = [spans, spans, spans[::2]]
+    voted(project, {"a": marks, "b": marks}, task_of("spans", ["PER"]), texts=[text, text])
+    page = open_page(project, "gold")
+    assert len(shown(page, TextView)) == 2
+    for _ in "ab":
+        press("Return")
+        settle()
+    assert standing_of(project) == {"a": ("decided", spans), "b": ("decided", spans)}
+    click(page, "Undo")
+    assert "Item b" in words(page) and "1 to decide" in words(page)

@@ -32,9 +32,9 @@ def test_an_answer_to_another_task_makes_nothing_stale(project):
 
 def test_an_answer_that_came_while_the_lead_was_looking_makes_the_decision_stale(project):
     review = Review(voted(project, {"a": "xy"}).database, None)
-    case = review.case(0)
+    case = review.case(project.database, 0)
     voted(project, {"a": "xyy"})
-    review.decide(case, ["x"])
+    review.decide(project.database, case, ["x"])
     assert review.queue(Queue.STALE).tolist() == [0]
 
 

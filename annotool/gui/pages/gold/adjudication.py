@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -10,7 +11,8 @@ from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from annotool.gui.browsing import ItemRows
-from annotool.gui.pages.gold.case_view import CaseView
+from annotool.gui.jobs import Runner
+from annotool.gui.pages.gold.case_view import CaseView, PreparedCase, prepare
 from annotool.gui.theme import PADDING, theme
 from annotool.gui.widgets import (
     Button,
@@ -20,6 +22,7 @@ from annotool.gui.widgets import (
     Text,
     ask_text,
     column,
+    confirm,
     form,
     holding,
     row,
@@ -27,14 +30,21 @@ from annotool.gui.widgets import (
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.arrays import IntArray
+from annotool.model.errors import OutputError
+from annotool.model.items import Item
 from annotool.model.messages import counted
+from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
+from annotool.storage.database import Database
 from annotool.workflow.browsing import summaries
-from annotool.workflow.gold.adjudication import Case, Queue, Review
+from annotool.workflow.gold.adjudication import Case, Draft, Queue, Review
+from annotool.workflow.project import Project
 
 T = TypeVar("T")
 
 _LIST_WIDTH = 290
+# A text of more characters may have so many spans that reading or saving them would be felt.
+_LONG_TEXT = 20_000
 
 
 class AcceptDialog(Dialog):
@@ -63,7 +73,16 @@ class AcceptDialog(Dialog):
         self.action_button.setEnabled(len(self.chosen) > 0)
 
 
+class _Made(NamedTuple):
+    """A ruling that can be undone. One that was slow to make is slow to undo."""
+
+    ruling: int
+    slow: bool
+
+
 class Adjudication(QWidget):
+    """The Adjudicate tab. Each ruling is saved before the next item shows."""
+
     ruled = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -73,11 +92,12 @@ class Adjudication(QWidget):
         self._workspace = workspace
         self._review: Review
         self._case: Case | None = None
+        self._loader = Runner(self)
         self._view: CaseView | None = None
         self._items: IntArray = np.empty(0, int)
         self._gray_reason = ""
         # By task, the rulings that were made here. Undo reaches no further back.
-        self._rulings: dict[str, list[int]] = defaultdict(list)
+        self._rulings: dict[str, list[_Made]] = defaultdict(list)
         self._queue = Choice("Show", {queue.value: queue for queue in Queue})
         self._label = Choice("Proposed label")
         for choice in self._queue, self._label:
@@ -100,16 +120,29 @@ class Adjudication(QWidget):
         self.setLayout(row(side, (self._main, 1), gap=PADDING))
 
     def show_review(self, review: Review) -> None:
+        """An edit that is under way goes on, if its item is still in the list."""
         same_task = self._view is not None and self._view.task == review.task
+        position = self._position if same_task else 0
+        edited = self._case if same_task and self.edited_item is not None else None
+        self._put_case_away()
         self._review = review
         if not same_task:
             self._replace_view(CaseView(review.task))
         self._label.set_options({"Any proposed label": None} | {n: n for n in review.labels})
         self._label.setVisible(bool(review.labels))
-        self._show_list(self._position if same_task else 0)
+        self._show_list(self._place_of([edited.explanation.item.index]) if edited else position)
+
+    @property
+    def edited_item(self) -> str | None:
+        """The id of the item on screen, if it has an edit that is not saved."""
+        return self._case.explanation.item.id if self._case and self._draft else None
 
     def can_leave(self) -> bool:
-        return self._view is None or self._view.can_leave()
+        try:
+            self._keep_draft()
+        except OutputError as error:
+            return confirm(self, "Your edit cannot be kept", str(error), "Discard", danger=True)
+        return True
 
     def showEvent(self, event: QShowEvent) -> None:
         self.take_keys()
@@ -121,6 +154,35 @@ class Adjudication(QWidget):
     def _position(self) -> int:
         return self._list.current_row or 0
 
+    @property
+    def _draft(self) -> Draft | None:
+        return self._view.draft if self._view else None
+
+    def _keep_draft(self) -> None:
+        if self._case:
+            item, draft = self._case.explanation.item, self._draft
+            self._workspace.operations.read(
+                lambda project: self._review.keep_draft(project.database, item, draft)
+            )
+
+    def _keep_draft_quietly(self) -> None:
+        # The edit is still on screen, and leaving the page will say what is wrong.
+        with suppress(OutputError):
+            self._keep_draft()
+
+    def _put_case_away(self) -> None:
+        self._keep_draft_quietly()
+        self._loader.drop()
+        self._case = None
+        if self._view:
+            self._view.end_edit()
+
+    def _place_of(self, indexes: Sequence[int]) -> int:
+        """The place in the list of the first of these items, or else the present place."""
+        listed = self._review.queue(self._queue.value, self._label.value)
+        places = np.flatnonzero(np.isin(listed, indexes))
+        return int(places[0]) if len(places) else self._position
+
     def _replace_view(self, view: CaseView) -> None:
         if self._view:
             self._view.hide()
@@ -131,6 +193,7 @@ class Adjudication(QWidget):
         view.gray_wanted.connect(self._mark_gray)
         view.reopen_wanted.connect(lambda: self._rule(self._review.reopen))
         view.stepped.connect(lambda by: self._list.select_row(self._position + by))
+        view.draft_changed.connect(self._keep_draft_quietly)
         # Nothing may lead away from an edit unasked.
         view.editing_changed.connect(self._side.setDisabled)
 
@@ -149,8 +212,7 @@ class Adjudication(QWidget):
         if rows:
             self._list.select_row(min(position, len(rows) - 1))
             return
-        self._case = None
-        self._view.end_edit()
+        self._put_case_away()
         self._empty.setFocus()
         if self._queue.value is Queue.OPEN and self._label.value is None:
             self._empty.say("Nothing needs a decision", self._next_step())
@@ -166,12 +228,29 @@ class Adjudication(QWidget):
         return "Freeze a version when you are ready."
 
     def _show_case(self, position: int) -> None:
-        assert self._view
-        self._case = self._review.case(int(self._items[position]))
-        self._view.show_case(self._case.explanation, f"{position + 1:,} of {len(self._items):,}")
+        self._put_case_away()
+        view, review, index = self._view, self._review, int(self._items[position])
+        assert view
+
+        def load(project: Project, progress: Progress = silent) -> PreparedCase:
+            return prepare(review.case(project.database, index))
+
+        def show(prepared: PreparedCase) -> None:
+            self._case = prepared.case
+            view.setEnabled(True)
+            view.show_case(prepared, f"{position + 1:,} of {len(self._items):,}")
+
+        operations = self._workspace.operations
+        if _is_long(operations.read(lambda project: project.items[index])):
+            # No key may act on the case that is still in sight.
+            self.setFocus()
+            view.setEnabled(False)
+            operations.read_later(self._loader, load, show)
+        else:
+            show(operations.read(load))
 
     def _decide(self, values: Sequence[Value], reason: str) -> None:
-        self._rule(lambda case: self._review.decide(case, values, reason))
+        self._rule(lambda database, case: self._review.decide(database, case, values, reason))
 
     def _mark_gray(self, reason: str) -> None:
         caption = "Why is this item left out of the gold standard?"
@@ -180,42 +259,71 @@ class Adjudication(QWidget):
         )
         if given:
             self._gray_reason = given
-            self._rule(lambda case: self._review.mark_gray(case, given))
+            self._rule(lambda database, case: self._review.mark_gray(database, case, given))
 
-    def _rule(self, act: Callable[[Case], int]) -> None:
+    def _rule(self, act: Callable[[Database, Case], int]) -> None:
         """Rule on the item in sight, and go on to the next."""
-        case, position = self._case, self._position
-        assert case
-        self._rulings[self._review.task.name].append(self._write(lambda: act(case)))
-        stays = case.explanation.item.index in self._review.queue(self._queue.value)
-        self._show_list(position + stays)
+        case, position, view = self._case, self._position, self._view
+        assert case and view
+        item = case.explanation.item
+
+        def go_on(ruling: int) -> None:
+            self._rulings[self._review.task.name].append(_Made(ruling, _is_long(item)))
+            view.end_edit()
+            stays = item.index in self._review.queue(self._queue.value)
+            self._show_list(position + stays)
+
+        self._write(lambda database: act(database, case), go_on, slow=_is_long(item))
 
     def _accept_many(self) -> None:
         dialog = AcceptDialog(self, self._review, self._items)
         if dialog.ask():
             chosen, reason = dialog.chosen, dialog.reason
-            rulings = self._rulings[self._review.task.name]
-            self._workspace.operations.write_later(
-                "Accepting",
-                lambda project, progress: rulings.append(self._review.accept(chosen, reason)),
-                Change.GOLD,
-                lambda _: self._workspace.toast(f"Accepted {counted(len(chosen), 'proposal')}."),
+
+            def show_accepted(ruling: int) -> None:
+                self._rulings[self._review.task.name].append(_Made(ruling, slow=True))
+                self._show_list(self._position)
+                self._workspace.toast(f"Accepted {counted(len(chosen), 'proposal')}.")
+
+            self._write(
+                lambda database: self._review.accept(database, chosen, reason),
+                show_accepted,
+                slow=True,
             )
 
     def _undo(self) -> None:
         rulings = self._rulings[self._review.task.name]
-        indexes = self._write(lambda: self._review.undo(rulings[-1]))
-        rulings.pop()
-        listed = self._review.queue(self._queue.value, self._label.value)
-        places = np.flatnonzero(np.isin(listed, indexes))
-        self._show_list(int(places[0]) if len(places) else self._position)
-        self._workspace.toast(f"Undid the last change to {counted(len(indexes), 'item')}.")
 
-    def _write(self, work: Callable[[], T]) -> T:
-        self.writing = True
-        try:
-            result = self._workspace.operations.write(lambda project: work(), Change.GOLD)
-        finally:
-            self.writing = False
-        self.ruled.emit()
-        return result
+        def show_undone(indexes: list[int]) -> None:
+            rulings.pop()
+            self._show_list(self._place_of(indexes))
+            self._workspace.toast(f"Undid the last change to {counted(len(indexes), 'item')}.")
+
+        ruling, slow = rulings[-1]
+        self._write(lambda database: self._review.undo(database, ruling), show_undone, slow=slow)
+
+    def _write(
+        self, work: Callable[[Database], T], done: Callable[[T], None], *, slow: bool
+    ) -> None:
+        """Write, in the background if it is `slow`, and tell the other pages."""
+        operations = self._workspace.operations
+
+        def finish(result: T) -> None:
+            self.writing = True
+            try:
+                operations.changed.emit(Change.GOLD)
+            finally:
+                self.writing = False
+            self.ruled.emit()
+            done(result)
+
+        if slow:
+            operations.write_later(
+                "Saving", lambda project, _: work(project.database), Change.NOTHING, finish
+            )
+        else:
+            finish(operations.write(lambda project: work(project.database), Change.NOTHING))
+
+
+def _is_long(item: Item) -> bool:
+    return len(item.text or "") > _LONG_TEXT

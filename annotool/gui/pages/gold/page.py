@@ -1,5 +1,7 @@
 """The Gold page: its three tabs, and the counts above them."""
 
+from functools import partial
+
 from PySide6.QtGui import QFocusEvent
 
 from annotool.gui.jobs import Runner
@@ -11,6 +13,7 @@ from annotool.gui.theme import GAP
 from annotool.gui.widgets import Button, ElidedText, EmptyState, ProgressStrip, Tabs, confirm
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError
+from annotool.workflow.briefs import review_gold
 from annotool.workflow.gold.adjudication import Review
 
 
@@ -59,9 +62,9 @@ class GoldPage(Page):
         self._freeze.setEnabled(False)
         # Or Qt would pass the focus on to the sidebar.
         self.setFocus()
-        self.operations.read_later(
+        self.operations.read_in_worker(
             self._runner,
-            lambda project, progress: Review(project.database, name, progress),
+            partial(review_gold, task=name),
             self._show_review,
             self._show_problem,
         )
@@ -124,11 +127,12 @@ class GoldPage(Page):
 
     def _ask_to_freeze(self) -> None:
         assert self._review
+        editing = self.adjudication.edited_item
         if self.rule_tab.isVisible() and self.rule_tab.is_trial:
             text = "The figures on screen are a preview. A version takes the rule that is applied."
             if confirm(self, "Apply this rule first?", text, "Apply"):
                 self.rule_tab.apply(then=self._freeze_when_ready)
-        elif self.can_leave() and FreezeDialog(self.workspace, self, self._review).ask():
+        elif FreezeDialog(self.workspace, self, self._review, editing).ask():
             self._tabs.setCurrentIndex(self._tabs.count() - 1)
 
     def _freeze_when_ready(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
@@ -33,6 +34,8 @@ from annotool.model.errors import AnnotoolError
 from annotool.model.gold import AVERAGES, MAJORITY, MEDIAN, MODEL, RULES, Rule
 from annotool.model.messages import listed
 from annotool.model.task import Task
+from annotool.workflow.briefs import on_gold
+from annotool.workflow.gold import Gold
 from annotool.workflow.gold.preview import ERROR_CAUTION, MAX_PERCENT, GrayPreview
 from annotool.workflow.gold.summary import GoldSummary, balance_table
 from annotool.workflow.gold.wording import RULE_PHRASES, percent
@@ -209,9 +212,9 @@ class RuleTab(QWidget):
             self._announce(built)
             then()
 
-        self._workspace.operations.write_later(
+        self._workspace.operations.write_in_worker(
             "Building the gold",
-            lambda project, progress: project.gold.build(rule, task=task, progress=progress),
+            partial(on_gold, Gold.build, rule=rule, task=task),
             Change.GOLD,
             finish,
         )
@@ -234,9 +237,9 @@ class RuleTab(QWidget):
         self._outcome.setEnabled(False)
         self._problem.say("")
         self._show_step()
-        self._workspace.operations.read_later(
+        self._workspace.operations.read_in_worker(
             self._runner,
-            lambda project, progress: project.gold.preview(rule, task=task, progress=progress),
+            partial(on_gold, Gold.preview, rule=rule, task=task),
             self._show_preview,
             self._show_problem,
         )

@@ -1,6 +1,7 @@
 """The frozen versions of a task, and what can be done with one."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -33,20 +34,32 @@ from annotool.model.gold import rule_in_words
 from annotool.model.gold_version import SPLITS, VersionInfo
 from annotool.model.messages import counted
 from annotool.model.task import Task
+from annotool.workflow.briefs import on_gold
 from annotool.workflow.browsing import field_names
+from annotool.workflow.gold import Gold
 from annotool.workflow.gold.adjudication import Review
 from annotool.workflow.gold.exporting import GoldExport
 from annotool.workflow.gold.summary import GoldSummary
 
 _SPLITS = ("80,10,10", "70,15,15", "60,20,20", "80,0,20")
 # The dialog has said these before the freeze.
-_FORETOLD = ("default_rule", "unresolved", "pending", "stale_decisions", "rebuilt")
+_SAID_BEFORE = (
+    "default_rule",
+    "merge_conflicts",
+    "unresolved",
+    "pending",
+    "stale_decisions",
+    "rebuilt",
+)
 
 _ROWS_IN_SIGHT = 4
 
 
 class FreezeDialog(Dialog):
-    def __init__(self, workspace: Workspace, parent: QWidget, review: Review) -> None:
+    def __init__(
+        self, workspace: Workspace, parent: QWidget, review: Review, edited: str | None
+    ) -> None:
+        """`edited` is the id of an item with an edit that is not saved."""
         super().__init__(parent, "Freeze a gold version", action="Freeze", width=520)
         self._workspace, self._task = workspace, review.task.name
         earlier = workspace.operations.read(lambda p: p.gold.versions(task=self._task)).versions
@@ -66,7 +79,7 @@ class FreezeDialog(Dialog):
             "Keep together": self._group,
         }
         self.body.addWidget(Text(_contents(review), wrap=True))
-        self.body.addWidget(Banner(_cautions(review), "warning"))
+        self.body.addWidget(Banner(_cautions(review, edited), "warning"))
         self.body.addLayout(form(fields))
         self.body.addWidget(self._resplit)
         self._resplit.setVisible(bool(inherited))
@@ -78,10 +91,16 @@ class FreezeDialog(Dialog):
     def accept(self) -> None:
         name, task, resplit = self._name.text(), self._task, self._resplit.isChecked()
         split, group = self._split.value, self._group.value if self._group.isEnabled() else None
-        self._workspace.operations.write_later(
+        self._workspace.operations.write_in_worker(
             "Freezing",
-            lambda project, progress: project.gold.freeze(
-                name, split=split, group=group, resplit=resplit, task=task, progress=progress
+            partial(
+                on_gold,
+                Gold.freeze,
+                name=name,
+                split=split,
+                group=group,
+                resplit=resplit,
+                task=task,
             ),
             Change.GOLD,
             self._finish,
@@ -96,7 +115,7 @@ class FreezeDialog(Dialog):
         counts, name = frozen.counts, self._name.text().strip()
         summary = f"Froze {name} with {counts['gold']:,} gold and {counts['gray']:,} gray items."
         super().accept()
-        if news := [notice.message for notice in frozen.notices if notice.code not in _FORETOLD]:
+        if news := [notice.message for notice in frozen.notices if notice.code not in _SAID_BEFORE]:
             tell(self.parentWidget(), "Frozen", "\n\n".join([summary, *news]))
         else:
             self._workspace.toast(summary)
@@ -112,16 +131,18 @@ def _contents(review: Review) -> str:
     )
 
 
-def _cautions(review: Review) -> str:
+def _cautions(review: Review, edited: str | None) -> str:
     lines = {
         "unresolved": "Still undecided, and going on the gray list as unresolved: {}.",
+        "conflicts": "Of those, edited in two copies: {}. You can settle that on the Team page.",
         "pending": "Waiting for assigned answers, and going on the gray list: {}.",
         "stale": "Decided before an answer changed: {}.",
     }
     counts = review.counts
-    return "\n".join(
-        line.format(counted(counts[n], "item")) for n, line in lines.items() if counts[n]
-    )
+    said = [line.format(counted(counts[n], "item")) for n, line in lines.items() if counts[n]]
+    if edited is not None:
+        said.append(f"Your edit of item {edited} is not saved, and will not be in this version.")
+    return "\n".join(said)
 
 
 class GoldExportDialog(Dialog):
@@ -163,10 +184,16 @@ class GoldExportDialog(Dialog):
             if taken and not confirm(self, "Replace?", f"This replaces {taken}.", "Replace"):
                 return
             options |= paths
-        self._workspace.operations.write_later(
+        self._workspace.operations.write_in_worker(
             "Exporting",
-            lambda project, progress: project.gold.export(
-                info.name, path, task=info.task, force=True, progress=progress, **options
+            partial(
+                on_gold,
+                Gold.export,
+                name=info.name,
+                path=path,
+                task=info.task,
+                force=True,
+                **options,
             ),
             Change.NOTHING,
             self._finish,
@@ -233,13 +260,10 @@ class VersionsTab(QWidget):
         if not (self._versions and self.isVisible()):
             return
         name, task, other = self._chosen.name, self._chosen.task, self._other.value
-        self.report.load(
-            lambda project, progress: (
-                project.gold.summary(name, task=task)
-                if other is None
-                else project.gold.diff(other, name, task=task)
-            )
-        )
+        if other is None:
+            self.report.compute(partial(on_gold, Gold.summary, version=name, task=task))
+        else:
+            self.report.compute(partial(on_gold, Gold.diff, old=other, new=name, task=task))
 
     def _show_card(self) -> None:
         info, view = self._chosen, MarkdownView()
