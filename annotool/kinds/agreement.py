@@ -213,18 +213,3 @@ class Study(ABC):
         if self.design.is_simple:
             return build()
         return build().under(self.design.take(self.measured_items(key)))
-
-    def make_room(self) -> None:  # noqa: B027
-        """TRANSITIONAL"""
-
-    def tables(self) -> PairTables:  # TRANSITIONAL
-        return self.pair_tables
-
-
-Measure = Coefficient  # TRANSITIONAL
-
-
-def study_of(answers: Answers, settings: Settings) -> Study:  # TRANSITIONAL
-    import annotool.kinds
-
-    return annotool.kinds.study_of(answers, settings)

@@ -344,8 +344,6 @@ class Comparison(ABC):
         )
         return part.statistics(measure)
 
-    tally, tally_of = statistics, statistics_of  # TRANSITIONAL
-
     def under(self, design: Design) -> Self:
         """The comparison in which every measure heeds the rows' weights and groups."""
         other = replace(self, design=design)
@@ -353,15 +351,8 @@ class Comparison(ABC):
         return other
 
     def estimates(
-        self,
-        measures: Sequence[str],
-        intervals: bool,
-        seed: int,
-        progress: Progress = silent,
-        weights: FloatArray | None = None,
+        self, measures: Sequence[str], intervals: bool, seed: int, progress: Progress = silent
     ) -> dict[str, Estimate]:
-        if weights is not None:  # TRANSITIONAL
-            return self.under(Design(weights)).estimates(measures, intervals, seed)
         by_family: dict[str, dict[str, Estimate]] = {}
         for done, measure in enumerate(measures):
             progress("Scoring", done, len(measures))
@@ -454,6 +445,3 @@ class Scoring:
             self.comparison(inputs.task, inputs.gold, system, inputs.options, inputs.design)
             for system in inputs.systems
         ]
-
-
-Contest = ScoringInput  # TRANSITIONAL

@@ -59,11 +59,6 @@ class Coincidences:
         first, second = pairs_within(item)
         return ValuePairs(item[first], value[first], value[second], np.ones(len(first), int))
 
-    meetings, ordered_meetings = pairs, ordered_pairs  # TRANSITIONAL
-
-
-Company = Coincidences  # TRANSITIONAL
-
 
 def rating_bias(ratings: Ratings, points: FloatArray) -> FloatArray:
     """How far each rating lies above the mean of its item's others; NaN where there is none.
