@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Ids, Part, RawAnswers
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.lazy import row_numbers
 
-_EMPTY = -1
 # Whole numbers within such a range are coded by subtraction, with no sorting.
 _NARROW_RANGE = 1_000
 _SAMPLE = 4_096
@@ -27,8 +26,8 @@ def read_array(data: Any, options: ReadOptions) -> Part:
     values, value = _coded(by_annotator)
     annotator = np.arange(annotators, dtype=np.int32).repeat(items)
     item = np.tile(np.arange(items, dtype=np.int32), annotators)
-    if value.min(initial=0) == _EMPTY:
-        given = value != _EMPTY
+    if value.min(initial=0) == MISSING:
+        given = value != MISSING
         annotator, item, value = annotator[given], item[given], value[given]
     raw = RawAnswers(item, row_numbers(annotators), annotator, values, value, distinct=True)
     return Part(None, "array", Items(row_numbers(items)), [raw], Ids.POSITIONS)
@@ -60,7 +59,7 @@ def _coded(cells: NDArray[Any]) -> tuple[Sequence[Any], IntArray]:
     if np.isinf([float(low), float(high)]).any():
         raise InputError("An answer is infinite.")
     if high - low < _NARROW_RANGE and abs(low) < 2**30 and low == int(low):
-        whole = cells if cells.dtype.kind != "f" else np.fmax(cells, np.float64(low + _EMPTY))
+        whole = cells if cells.dtype.kind != "f" else np.fmax(cells, np.float64(low + MISSING))
         if whole is cells or (whole == np.rint(whole)).all():
             steps = whole.astype(np.int32, order="C")
             if low:
@@ -68,7 +67,7 @@ def _coded(cells: NDArray[Any]) -> tuple[Sequence[Any], IntArray]:
             return _without_gaps(range(int(low), int(high) + 1), steps.ravel())
     values, value = np.unique(cells.ravel(), return_inverse=True)
     if np.isnan(values[-1]):
-        value[value == len(values) - 1] = _EMPTY
+        value[value == len(values) - 1] = MISSING
         values = values[:-1]
     # Through text, a float32's 0.1 stays 0.1.
     exact = values.astype(str).astype(float) if values.dtype == np.float32 else values
@@ -82,7 +81,7 @@ def _without_gaps(values: range, value: IntArray) -> tuple[Sequence[int], IntArr
         if used[:-1].all():
             return values, value
     codes = np.cumsum(used, dtype=np.int32) - 1
-    codes[_EMPTY] = _EMPTY
+    codes[MISSING] = MISSING
     return [values[step] for step in np.flatnonzero(used[:-1])], codes[value]
 
 
@@ -95,7 +94,7 @@ def _coded_objects(cells: list[Any]) -> tuple[Sequence[Any], IntArray]:
         keys = list(map(repr, cells))
         distinct = dict(zip(keys, cells, strict=True))
     given = {key: _plain(cell) for key, cell in distinct.items() if not _is_missing(cell)}
-    codes = dict.fromkeys(distinct, _EMPTY) | {key: code for code, key in enumerate(given)}
+    codes = dict.fromkeys(distinct, MISSING) | {key: code for code, key in enumerate(given)}
     return list(given.values()), np.fromiter(map(codes.__getitem__, keys), np.int32, len(keys))
 
 

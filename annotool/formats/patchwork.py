@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 
 from annotool.formats.cells import filled_in
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.lazy import LazyList
-
-_NOWHERE = -1
 
 
 class Patchwork:
@@ -17,12 +15,12 @@ class Patchwork:
 
     def __init__(self, size: int) -> None:
         self._columns: list[Sequence[Any]] = []
-        self._column = np.full(size, _NOWHERE, dtype=np.int32)
+        self._column = np.full(size, MISSING, dtype=np.int32)
         self._row = np.zeros(size, dtype=np.int32)
 
     def __getitem__(self, place: int) -> Any:
         column = self._column.item(place)
-        return None if column == _NOWHERE else self._columns[column][self._row.item(place)]
+        return None if column == MISSING else self._columns[column][self._row.item(place)]
 
     def fill(self, places: IntArray, cells: Sequence[Any], *, overwrite: bool = False) -> IntArray:
         """Put each cell that is not None in its place. Gives the places that were empty."""
@@ -34,11 +32,11 @@ class Patchwork:
         return places[first]
 
     def filled(self, places: IntArray) -> BoolArray:
-        return np.not_equal(self._column[places], _NOWHERE)
+        return np.not_equal(self._column[places], MISSING)
 
     def at(self, places: IntArray) -> Sequence[Any]:
         columns = self._column[places]
-        if len(places) and columns.min() == columns.max() != _NOWHERE:
+        if len(places) and columns.min() == columns.max() != MISSING:
             only = self._columns[columns[0]]
             if np.array_equal(self._row[places], np.arange(len(only))):
                 return only

@@ -16,8 +16,8 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.reading import Preview
 from annotool.formats.source import Source
 from annotool.kinds import Kind
-from annotool.model.answers import SKIPPED, Answers
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.answers import Answers
+from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Notice
@@ -76,7 +76,7 @@ class RawAnswers:
     @property
     def is_anchored(self) -> bool:
         kind = self.kind or guess_kind(self.values[:_SAMPLE], len(self.item))
-        return kind.anchored
+        return kind.needs_text
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class _Rows:
     def __init__(self) -> None:
         self._cells = array("i")
         self._annotators: dict[str, int] = {}
-        self._codes: dict[object, int] = {None: SKIPPED}
+        self._codes: dict[object, int] = {None: MISSING}
         self._values: list[Any] = []
         self._details: dict[str, list[Any]] = {}
 
@@ -253,7 +253,7 @@ class LocatedAnswers:
         if wanted.all():
             return self
         rest = self.where(wanted[self.answers.value])
-        codes = np.append(np.cumsum(wanted[:-1], dtype=np.int32) - 1, np.int32(SKIPPED))
+        codes = np.append(np.cumsum(wanted[:-1], dtype=np.int32) - 1, np.int32(MISSING))
         values = kept_of(self.answers.values, wanted[:-1])
         answers = replace(rest.answers, values=values, value=codes[rest.answers.value])
         return replace(rest, answers=answers)
@@ -296,7 +296,7 @@ def concat(
         codes = [annotators.setdefault(names[name], len(annotators)) for name in raw.annotators]
         annotator.append(_recoded(raw.annotator, codes))
         given = raw.value
-        value.append(given + (given != SKIPPED) * np.int32(earlier) if earlier else given)
+        value.append(given + (given != MISSING) * np.int32(earlier) if earlier else given)
         earlier += len(raw.values)
     values = [each for raw in raws for each in raw.values] if raws[1:] else raws[0].values
     details: dict[str, Any] = {
@@ -340,7 +340,7 @@ def answer_keys(answers: Answers) -> IntArray:
 def _recoded(column: IntArray, codes: Sequence[int]) -> IntArray:
     if list(codes) == list(range(len(codes))):
         return column
-    return np.array([*codes, SKIPPED], dtype=np.int32)[column]
+    return np.array([*codes, MISSING], dtype=np.int32)[column]
 
 
 def _or_blank(column: NDArray[Any] | None, blank: object, raw: RawAnswers) -> NDArray[Any]:

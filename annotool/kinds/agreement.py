@@ -22,7 +22,7 @@ from annotool.model.progress import Progress, silent
 from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.item_statistics import SIMPLE, Design, ItemStatistics
+from annotool.stats.item_statistics import SIMPLE, ItemDesign, ItemStatistics
 
 # By their keys in `MEASURES`, how to compute some measures. Each may raise `Undefined`.
 Builders = dict[str, Callable[[], ItemStatistics]]
@@ -95,7 +95,7 @@ class Study(ABC):
     # Told how the slow measures are getting on.
     progress: Progress = staticmethod(silent)
     # The weights and groups of all of `votes.items`.
-    design: Design = SIMPLE
+    design: ItemDesign = SIMPLE
 
     def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
         self.kind = kind
@@ -117,7 +117,7 @@ class Study(ABC):
         part.votes = votes
         return part
 
-    def under(self, design: Design) -> Self:
+    def under(self, design: ItemDesign) -> Self:
         """The study in which every measure heeds the items' weights and groups."""
         study = copy(self)
         study.design = design

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from annotool.kinds.cells import ValueOperations
-from annotool.model.arrays import MISSING as MISSING  # TRANSITIONAL
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
 from annotool.model.items import Items
@@ -21,7 +20,7 @@ from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
-from annotool.stats.item_statistics import SIMPLE, Design, ItemStatistics
+from annotool.stats.item_statistics import SIMPLE, ItemDesign, ItemStatistics
 
 if TYPE_CHECKING:
     import polars as pl
@@ -263,7 +262,7 @@ class Comparison(ABC):
     system: Outputs
     options: ScoreOptions
     # The weights and groups of the rows.
-    design: Design = SIMPLE
+    design: ItemDesign = SIMPLE
 
     # What `breakdown` has a row for, where there is one.
     unit: ClassVar[str | None] = None
@@ -344,7 +343,7 @@ class Comparison(ABC):
         )
         return part.statistics(measure)
 
-    def under(self, design: Design) -> Self:
+    def under(self, design: ItemDesign) -> Self:
         """The comparison in which every measure heeds the rows' weights and groups."""
         other = replace(self, design=design)
         other._computed.update({name: own for name, own in self._computed.items() if own.divisible})
@@ -381,7 +380,7 @@ class ScoringInput:
     systems: Sequence[Outputs]
     names: Sequence[str]
     notices: Sequence[Notice] = ()
-    design: Design = SIMPLE
+    design: ItemDesign = SIMPLE
 
 
 @dataclass(frozen=True)
@@ -399,8 +398,6 @@ class Scoring:
     by_query: ClassVar[bool] = False
     # An item may have several values that are right.
     several_references: ClassVar[bool] = False
-    # A row's statistics owe nothing to the other rows, so that many can be tallied in batches.
-    independent_rows: ClassVar[bool] = False
     # The value of an empty cell, where it has one.
     blank: ClassVar[Value | None] = None
     # Labels may come with scores, which are compared with the shares of the gold's votes.

@@ -28,7 +28,7 @@ VALUE = "value"
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class ItemDesign:
     """How the items were sampled. Each array has one entry per item.
 
     An item counts in proportion to its weight, which is positive. Items with the same code in
@@ -43,8 +43,8 @@ class Design:
         """Whether the items are a simple random sample."""
         return self.weights is None and self.groups is None
 
-    def take(self, items: IntArray) -> Design:
-        return Design(
+    def take(self, items: IntArray) -> ItemDesign:
+        return ItemDesign(
             None if self.weights is None else self.weights[items],
             None if self.groups is None else self.groups[items],
         )
@@ -54,7 +54,7 @@ class Design:
         return np.ones(items) if self.weights is None else self.weights / self.weights.mean()
 
 
-SIMPLE = Design()
+SIMPLE = ItemDesign()
 
 
 class IntervalMethod(NamedTuple):
@@ -192,13 +192,13 @@ class ItemStatistics:
         members = tabulate(place, self.row_of_item, amounts, shape, max_dense=0)
         return replace(self, rows=members @ self.rows, pattern=None, repeats=None, columns=None)
 
-    def under(self, design: Design) -> ItemStatistics:
+    def under(self, design: ItemDesign) -> ItemStatistics:
         """With the design's weights and groups. Its arrays are in the order of `row_of_item`.
 
         Statistics that are not `divisible` must have been computed with the same weights.
 
         >>> hits = mean_statistics({"hits": np.array([1.0, 0.0])})
-        >>> hits.under(Design(weights=np.array([3.0, 1.0]))).values()
+        >>> hits.under(ItemDesign(weights=np.array([3.0, 1.0]))).values()
         {'hits': 0.75}
         """
         items = int(self.items_per_row.sum())

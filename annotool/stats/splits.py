@@ -4,8 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from annotool.model.arrays import IntArray
-from annotool.model.gold_version import NO_SPLIT
+from annotool.model.arrays import MISSING, IntArray
 
 
 def linked_groups(count: int, columns: Sequence[Sequence[Hashable]]) -> IntArray:
@@ -39,7 +38,7 @@ def draw_parts(
     _, leader, size = np.unique(group, return_index=True, return_counts=True)
     unplaced = len(shares)
     part = np.full(len(size), unplaced)
-    np.minimum.at(part, group, np.where(earlier == NO_SPLIT, unplaced, earlier))
+    np.minimum.at(part, group, np.where(earlier == MISSING, unplaced, earlier))
     draw = np.random.default_rng(seed).random(len(size))
     order = np.lexsort((draw, part == unplaced, stratum[leader]))
     # What each part is owed carries over between strata, so that small strata add up right too.

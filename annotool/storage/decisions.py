@@ -9,11 +9,11 @@ import numpy as np
 from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 
 from annotool.model.answers import code_values
-from annotool.model.arrays import IntArray
-from annotool.model.gold import NO_VALUE, Decisions, PastDecision, Ruling, RulingKind
+from annotool.model.arrays import MISSING, IntArray
+from annotool.model.gold import Decisions, PastDecision, Ruling, RulingKind
 from annotool.model.values import Value
 from annotool.storage import tables, values
-from annotool.storage.bulk import NULL, gathered, in_batches, insert_columns, scattered
+from annotool.storage.bulk import gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
 from annotool.storage.items import revisions_of
@@ -62,7 +62,7 @@ def add(
         "ruling_id": np.full(len(items), ruling_id),
         "item_id": items,
         "item_revision": revisions_of(tx, items),
-        "value_id": np.append(values.ids_for(tx, stored, distinct), NULL)[codes],
+        "value_id": np.append(values.ids_for(tx, stored, distinct), MISSING)[codes],
     }
     insert_columns(tx, decision, columns)
 
@@ -116,9 +116,9 @@ def in_force(tx: Tx, stored: StoredTask, *only: ColumnElement[bool]) -> Decision
     first = np.diff(item, prepend=-1) != 0
     further = ~first & (ruled == ruled[first][np.cumsum(first) - 1])
 
-    value_ids = np.setdiff1d(value_id[first | further], [NULL])
+    value_ids = np.setdiff1d(value_id[first | further], [MISSING])
     found = values.read(tx, stored, value_ids.tolist())
-    value = np.where(value_id == NULL, NO_VALUE, np.searchsorted(value_ids, value_id))
+    value = np.where(value_id == MISSING, MISSING, np.searchsorted(value_ids, value_id))
     alternatives: dict[int, tuple[Value, ...]] = {}
     for index, code in zip(item[further].tolist(), value[further].tolist(), strict=True):
         alternatives[index] = (*alternatives.get(index, ()), found[code])
@@ -228,6 +228,6 @@ def add_gold(
 
 def _accepted(found: Decisions) -> dict[int, tuple[Value, ...]]:
     return {
-        item: () if code == NO_VALUE else (found.values[code], *found.alternatives.get(item, ()))
+        item: () if code == MISSING else (found.values[code], *found.alternatives.get(item, ()))
         for item, code in zip(found.item.tolist(), found.value.tolist(), strict=True)
     }

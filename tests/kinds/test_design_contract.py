@@ -8,7 +8,7 @@ from pytest import approx
 
 from annotool.kinds import study_of
 from annotool.model.agreement_settings import Settings
-from annotool.stats.item_statistics import Design
+from annotool.stats.item_statistics import ItemDesign
 from annotool.stats.significance import paired_test
 from tests.kinds.test_agreement_contract import MIXED, answers
 from tests.kinds.test_scoring_contract import SIZE, sides
@@ -31,7 +31,7 @@ def repeated(side, times):
 
 def test_in_agreement_a_weight_is_a_repeated_item(kind):
     table, weights = MIXED * 20, np.tile([1, 4, 1, 3, 1, 2, 1], 20)
-    weighted = agreement(kind, table, Design(weights=weights.astype(float)))
+    weighted = agreement(kind, table, ItemDesign(weights=weights.astype(float)))
     copied = agreement(kind, [table[n] for n in np.arange(len(table)).repeat(weights)])
     plain = agreement(kind, table)
     assert weighted.keys() == copied.keys()
@@ -44,7 +44,7 @@ def test_in_agreement_a_weight_is_a_repeated_item(kind):
 
 def test_in_agreement_copies_in_one_group_are_no_new_evidence(kind):
     table = [row for row in MIXED * 4 for _ in range(COPIES)]
-    groups = Design(groups=np.arange(len(table)) // COPIES)
+    groups = ItemDesign(groups=np.arange(len(table)) // COPIES)
     grouped, apart = (agreement(kind, table, design, True) for design in (groups, None))
     for name, found in grouped.items():
         assert found.value == approx(apart[name].value), name
@@ -56,7 +56,7 @@ def test_in_scoring_a_weight_is_a_repeated_item(kind):
     weights = np.arange(SIZE) % 4 + 1
     copied = values(repeated(gold, weights), repeated(system, weights), kind=kind, measures="all")
     comparison = scored(gold, system, kind=kind, measures="all").comparison
-    weighted = comparison.under(Design(weights=weights / 7)).estimates(list(copied), False, 0)
+    weighted = comparison.under(ItemDesign(weights=weights / 7)).estimates(list(copied), False, 0)
     assert {name: found.value for name, found in weighted.items()} == approx(copied)
 
 
@@ -66,7 +66,7 @@ def test_weights_reach_the_areas_under_curves():
     generator = np.random.default_rng(0)
     gold, weights = generator.integers(2, size=200), generator.uniform(0.01, 5, 200)
     scores = ((gold + 2 * generator.random(200)) / 3).round(1)
-    comparison = scored(gold, scores).comparison.under(Design(weights=weights))
+    comparison = scored(gold, scores).comparison.under(ItemDesign(weights=weights))
     found = comparison.estimates(["roc_auc", "pr_auc"], False, 0)
     assert found["roc_auc"].value == approx(roc_auc_score(gold, scores, sample_weight=weights))
     assert found["pr_auc"].value == approx(
@@ -81,7 +81,7 @@ def test_a_paired_test_swaps_whole_groups(kind, grouped):
     wrong = np.flatnonzero(scored(gold, system, kind=kind).losses)[:3]
     better = system | {item: gold[item] for item in np.array(list(gold))[wrong]}
     times = [COPIES] * SIZE
-    design = Design(groups=np.arange(SIZE).repeat(COPIES) if grouped else None)
+    design = ItemDesign(groups=np.arange(SIZE).repeat(COPIES) if grouped else None)
     first, second = (
         scored(repeated(gold, times), repeated(side, times), kind=kind).comparison.under(design)
         for side in (better, system)

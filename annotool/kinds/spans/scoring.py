@@ -282,7 +282,6 @@ class SpansScoring(Scoring):
     comparison = SpansComparison
     offered = (*_MEASURES, *_LENIENT[6:], "token_accuracy", *F_BETA)
     settings = ("beta", "strict", "slot_costs")
-    independent_rows = True
     blank = ()
     missing_rule = "Each misses its gold spans, and counts as many false ones"
 

@@ -158,7 +158,6 @@ class TextScoring(Scoring):
     offered = (*_MEASURES, "chrf++", "mer", "wil", *_ROUGE_PARTS)
     settings = ("tokenize", "lowercase", "stem")
     several_references = True
-    independent_rows = True
     blank = ""
     missing_rule = "Each counts as a text with every word wrong"
 

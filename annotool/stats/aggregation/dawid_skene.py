@@ -19,8 +19,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.gold import NO_VALUE
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.voting import (
     ANCHOR,
@@ -51,11 +50,11 @@ _MIN_LONE_TRUST = 0.3
 def class_probabilities(
     ballots: Ballots, choice: IntArray, known: IntArray, classes: int, progress: Progress = silent
 ) -> FloatArray:
-    """Classes by items. `known` holds each item's true class or NO_VALUE, and only teaches.
+    """Classes by items. `known` holds each item's true class or MISSING, and only teaches.
 
     >>> ballots = Ballots(np.repeat([0, 1, 2], 3), np.tile([0, 1, 2], 3), 3)
     >>> choice = np.array([0, 0, 0, 1, 1, 0, 1, 1, 1])
-    >>> class_probabilities(ballots, choice, np.full(3, NO_VALUE), 2).argmax(axis=0).tolist()
+    >>> class_probabilities(ballots, choice, np.full(3, MISSING), 2).argmax(axis=0).tolist()
     [0, 1, 1]
     """
     if classes == 1:
@@ -63,8 +62,8 @@ def class_probabilities(
     marks = _Marks.of(ballots, choice, classes)
     raw = marks.evidence(np.eye(classes, dtype=np.float32)[:, marks.choice])
     raw /= np.maximum(ballots.votes, 1)
-    taught = np.flatnonzero(known != NO_VALUE)
-    lone = ~ballots.instructive(known != NO_VALUE)[ballots.item]
+    taught = np.flatnonzero(known != MISSING)
+    lone = ~ballots.instructive(known != MISSING)[ballots.item]
     belief = raw
     for step in range(MAX_STEPS):
         progress("Weighing the annotators", step, MAX_STEPS)

@@ -5,8 +5,7 @@ An annotator has one accuracy, and an item's candidates are the answers that it 
 
 import numpy as np
 
-from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.gold import NO_VALUE
+from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.voting import (
     ANCHOR,
@@ -26,7 +25,7 @@ _PLAUSIBLE = 10
 def likeliest_given(
     ballots: Ballots, choice: IntArray, known: IntArray, progress: Progress = silent
 ) -> Winners:
-    """`known` holds each item's true choice, which may have had no vote, or NO_VALUE."""
+    """`known` holds each item's true choice, which may have had no vote, or MISSING."""
     width = int(choice.max()) + 1
     keys = ballots.item.astype(np.int64) * width + choice
     keys, candidate, count = np.unique(keys, return_inverse=True, return_counts=True)
@@ -39,14 +38,14 @@ def likeliest_given(
         odds = np.exp(scores - top[item])
         return odds / (np.bincount(item, odds, len(top)) + unseen * np.exp(-top))[item]
 
-    instructive = ballots.instructive(known != NO_VALUE)[ballots.item]
+    instructive = ballots.instructive(known != MISSING)[ballots.item]
     total = sums_by(ballots.annotator, instructive)
     raw: FloatArray = count / ballots.votes[item]
     belief = raw
     for step in range(MAX_STEPS):
         progress("Weighing the annotators", step, MAX_STEPS)
         truth = (1 - ANCHOR) * belief + ANCHOR * raw
-        truth = np.where(known[item] == NO_VALUE, truth, known[item] == offered)
+        truth = np.where(known[item] == MISSING, truth, known[item] == offered)
         right = sums_by(ballots.annotator, truth[candidate] * instructive)
         accuracy, _ = accuracies(right, total)
         weight = np.log(accuracy / (1 - accuracy) * (_PLAUSIBLE - 1))

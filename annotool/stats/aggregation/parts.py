@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.gold import NO_VALUE
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.dawid_skene import class_probabilities
 from annotool.stats.aggregation.voting import EQUAL_WITHIN, Ballots
@@ -40,8 +39,8 @@ class Candidates(NamedTuple):
         return np.bincount(self.named, minlength=len(self.item)) / ballots.votes[self.item]
 
     def among(self, known: Mapping[int, Any], parts: Sequence[object]) -> IntArray:
-        """For each, whether its item's known value holds it, or NO_VALUE."""
-        holds = np.full(len(self.item), NO_VALUE)
+        """For each, whether its item's known value holds it, or MISSING."""
+        holds = np.full(len(self.item), MISSING)
         rows = np.flatnonzero(np.isin(self.item, list(known)))
         pairs = zip(self.item[rows].tolist(), self.part[rows].tolist(), strict=True)
         holds[rows] = [parts[part] in known[item] for item, part in pairs]
@@ -71,7 +70,7 @@ class Candidates(NamedTuple):
 def chance_of_yes(
     ballots: Ballots, said_yes: IntArray, known: IntArray, progress: Progress = silent
 ) -> FloatArray:
-    """`known` is 1, 0 or NO_VALUE for each question."""
+    """`known` is 1, 0 or MISSING for each question."""
     return class_probabilities(ballots, said_yes, known, 2, progress)[1].astype(float)
 
 
@@ -106,7 +105,7 @@ def distinct_sets(
     offsets = offsets_of(np.bincount(item, minlength=ballots.item_count)).tolist()
     parts, answered = part.tolist(), np.flatnonzero(ballots.votes)
     codes: dict[tuple[int, ...], int] = {}
-    code = np.full(ballots.item_count, NO_VALUE)
+    code = np.full(ballots.item_count, MISSING)
     code[answered] = [
         codes.setdefault(tuple(parts[offsets[n] : offsets[n + 1]]), len(codes))
         for n in answered.tolist()

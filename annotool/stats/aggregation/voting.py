@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.gold import NO_VALUE
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.stats.grouping import count_combinations, sums_by
 
 # Probabilities are worked out in single precision.
@@ -26,7 +25,7 @@ SETTLED = 1e-4
 
 
 class Winners(NamedTuple):
-    """One row per item. Without votes, the choice is NO_VALUE and the share NaN."""
+    """One row per item. Without votes, the choice is MISSING and the share NaN."""
 
     choice: IntArray
     share: FloatArray
@@ -44,7 +43,7 @@ def best_of(item: IntArray, choice: IntArray, share: FloatArray, item_count: int
     equals = np.bincount(item[leading], minlength=item_count)
     turn = np.cumsum(equals > 1) % np.maximum(equals, 1)
     place = np.where(equals > 0, np.cumsum(equals) - equals + turn, len(leading))
-    return Winners(np.append(choice[leading], NO_VALUE)[place], best, equals > 1)
+    return Winners(np.append(choice[leading], MISSING)[place], best, equals > 1)
 
 
 def plurality(item: IntArray, choice: IntArray, item_count: int) -> Winners:

@@ -13,7 +13,7 @@ from annotool.model.arrays import BoolArray, FloatArray
 from annotool.stats.fractions import share
 from annotool.stats.item_statistics import (
     SIMPLE,
-    Design,
+    ItemDesign,
     ItemStatistics,
     mean_statistics,
     undefined_statistics,
@@ -37,7 +37,7 @@ def separable(truth: BoolArray) -> BoolArray:
 
 
 def area_statistics(
-    name: str, truth: BoolArray, scores: FloatArray, design: Design = SIMPLE
+    name: str, truth: BoolArray, scores: FloatArray, design: ItemDesign = SIMPLE
 ) -> ItemStatistics:
     """One of the `AREAS`, as a mean over columns that each set a label against the rest.
 

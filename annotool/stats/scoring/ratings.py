@@ -6,7 +6,7 @@ from annotool.model.arrays import FloatArray
 from annotool.stats.fractions import ratio
 from annotool.stats.item_statistics import (
     SIMPLE,
-    Design,
+    ItemDesign,
     ItemStatistics,
     mean_statistics,
     undefined_statistics,
@@ -118,7 +118,7 @@ def linear_kappa_statistics(
 
 
 def spearman_statistics(
-    gold: FloatArray, system: FloatArray, design: Design = SIMPLE
+    gold: FloatArray, system: FloatArray, design: ItemDesign = SIMPLE
 ) -> ItemStatistics:
     """Spearman's rho: Pearson's r of the ranks, with ties at their mean rank.
 

@@ -11,8 +11,8 @@ from annotool.kinds import study_of
 from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
 from annotool.model.agreement_settings import Settings
-from annotool.model.answers import SKIPPED, Answers
-from annotool.model.arrays import IntArray
+from annotool.model.answers import Answers
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.items import Items
 from annotool.model.progress import Progress
 from annotool.model.sample import LENGTH
@@ -132,7 +132,7 @@ def intra_annotator(answers: Answers, settings: Settings, progress: Progress) ->
     """
     if answers.round is None:
         return None
-    counts = answers.value != SKIPPED
+    counts = answers.value != MISSING
     if answers.replaced is not None:
         counts &= ~answers.replaced
     *_, unit = distinct_pairs(answers.item, answers.annotator)

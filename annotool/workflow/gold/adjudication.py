@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import NO_RULING, Basis, Rule, Status, has_status
+from annotool.model.gold import Basis, Rule, Status, has_status
 from annotool.model.items import Item
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
@@ -103,7 +103,7 @@ class Review:
         self._stored, self._by_rule = self._outcome.stored, self._outcome.standing
         standing = self._outcome.decided(database)
         self._basis, self._stale = standing.basis, standing.stale
-        self._decided = standing.ruling != NO_RULING
+        self._decided = standing.ruling != MISSING
         self._order = worst_first(np.ones(len(standing), bool), self._by_rule.confidence)
         self._holdings = Holdings(self.task, self._by_rule.values)
 

@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.kinds.consensus import Proposals
-from annotool.model.answers import SKIPPED, Answers, Conflict
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.answers import Answers, Conflict
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.gold import (
     MEDIAN,
     MODEL,
-    NO_VALUE,
     Basis,
     Decisions,
     Rule,
@@ -84,7 +83,7 @@ def gather(database: Database, task: str | None, progress: Progress) -> Evidence
         for indexes in (
             unsure_items(database, stored, end),
             _awaited(first, assigned, names),
-            first.item[first.value == SKIPPED],
+            first.item[first.value == MISSING],
         )
     )
     grounds = _digest(stored, assigned, conflicts, item_revision)
@@ -166,7 +165,7 @@ def propose(evidence: Evidence, rule: Rule, decisions: Decisions, progress: Prog
     seen = decisions.basis != Basis.ACCEPTED
     rows = zip(decisions.item[seen].tolist(), decisions.value[seen].tolist(), strict=True)
     count = len(votes.items)
-    known = {item: decisions.values[v] for item, v in rows if v != NO_VALUE and item < count}
+    known = {item: decisions.values[v] for item, v in rows if v != MISSING and item < count}
     return consensus.weigh(votes, rule, known, progress)
 
 

@@ -8,19 +8,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from annotool.model.answers import Answers
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
-from annotool.model.gold import NO_VALUE, Standing, Status
-from annotool.model.gold_version import (
-    NO_SPLIT,
-    SPLITS,
-    GoldContent,
-    GoldVersion,
-    SplitPlan,
-    VersionInfo,
-)
+from annotool.model.gold import Standing, Status
+from annotool.model.gold_version import SPLITS, GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress
 from annotool.model.task import clean_name
@@ -77,7 +70,7 @@ def freeze(
     progress("Measuring agreement")
     agreement = _agreement(votes)
     frozen_task, items = evidence.stored.task, evidence.votes.items
-    split, notices = np.full(len(standing), NO_SPLIT), [*outcome.notices, *_left_out(standing)]
+    split, notices = np.full(len(standing), MISSING), [*outcome.notices, *_left_out(standing)]
     if plan is not None:
         progress("Drawing the splits")
         split, split_notices = draw_splits(frozen_task, items, standing, plan, earlier)
@@ -169,7 +162,7 @@ def _left_out(standing: Standing) -> list[Notice]:
 def canonical_standing(standing: Standing) -> Standing:
     """The form that is hashed: the same whatever the machine or the order of the values."""
     values, value = _in_use(standing.values, standing.value)
-    confidence = np.where(value == NO_VALUE, np.nan, standing.confidence.round(_DECIMALS))
+    confidence = np.where(value == MISSING, np.nan, standing.confidence.round(_DECIMALS))
     return replace(standing, values=values, value=value, confidence=confidence)
 
 
@@ -188,6 +181,6 @@ def _in_use(entries: Sequence[_Entry], codes: IntArray) -> tuple[list[_Entry], I
     first_use = np.full(len(entries) + 1, len(codes))
     first_use[codes[::-1]] = np.arange(len(codes))[::-1]
     used = codes[np.sort(first_use[:-1][first_use[:-1] < len(codes)])]
-    recoded = np.full(len(entries) + 1, NO_VALUE, np.int32)
+    recoded = np.full(len(entries) + 1, MISSING, np.int32)
     recoded[used] = np.arange(len(used))
     return [entries[code] for code in used.tolist()], recoded[codes]

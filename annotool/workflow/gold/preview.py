@@ -7,17 +7,8 @@ import numpy as np
 
 from annotool.kinds.consensus import Proposals
 from annotool.model.answers import code_values
-from annotool.model.arrays import FloatArray
-from annotool.model.gold import (
-    MODEL,
-    NO_RULING,
-    NO_VALUE,
-    Basis,
-    Decisions,
-    Rule,
-    Status,
-    has_status,
-)
+from annotool.model.arrays import MISSING, FloatArray
+from annotool.model.gold import MODEL, Basis, Decisions, Rule, Status, has_status
 from annotool.model.progress import Progress
 from annotool.reports.blocks import Block, Chart, Section, Series, Table
 from annotool.reports.result import Result
@@ -100,7 +91,7 @@ def preview(database: Database, task: str | None, rule: Rule, progress: Progress
         decided = decisions.in_force(tx, evidence.stored)
     proposals = building.propose(evidence, rule, decided, progress)
     none_aside = building.judge(evidence, replace(rule, gray_share=0), proposals).under(decided)
-    by_hand = none_aside.ruling != NO_RULING
+    by_hand = none_aside.ruling != MISSING
     seen = by_hand & (none_aside.basis != Basis.ACCEPTED)
     error = np.where(seen, 0, _chance_of_error(evidence, rule, proposals, decided, progress))
     holdings = Holdings(evidence.stored.task, none_aside.values)
@@ -134,7 +125,7 @@ def _chance_of_error(
     model_rule = replace(rule, name=MODEL, threshold=None)
     weighed = building.propose(evidence, model_rule, decided, progress)
     _, codes = code_values([*proposals.values, *weighed.values])
-    codes = np.append(codes, NO_VALUE)
+    codes = np.append(codes, MISSING)
     same = codes[proposals.value] == codes[len(proposals.values) :][weighed.value]
     # Near enough counts as right where there is a tolerance.
     same |= bool(rule.tolerance)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from annotool.kinds import kind_named
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold import Standing, Status
-from annotool.model.gold_version import NO_SPLIT, SPLITS, GoldVersion, SplitPlan
+from annotool.model.gold_version import SPLITS, GoldVersion, SplitPlan
 from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
@@ -47,10 +47,10 @@ def draw_splits(
     task: Task, items: Items, standing: Standing, plan: SplitPlan, earlier: GoldVersion | None
 ) -> tuple[IntArray, list[Notice]]:
     """Each item's part. Gray items get one too, for when they become gold."""
-    before = np.full(len(standing), NO_SPLIT)
+    before = np.full(len(standing), MISSING)
     if earlier is not None:
         before[: len(earlier.split)] = earlier.split
-    rows = np.flatnonzero(~standing.has(Status.UNANSWERED) | (before != NO_SPLIT))
+    rows = np.flatnonzero(~standing.has(Status.UNANSWERED) | (before != MISSING))
     keys = [[column[n] for n in rows.tolist()] for column in _linking(items, plan)]
     split = before.copy()
     stratum = _strata(task, standing)[rows]
@@ -111,7 +111,7 @@ def _notices(
                 version=earlier.info.name,
             )
         )
-    if moved := int(((before != NO_SPLIT) & (before != split)).sum()):
+    if moved := int(((before != MISSING) & (before != split)).sum()):
         notices.append(
             Notice(
                 "splits_moved",

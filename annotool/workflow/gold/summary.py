@@ -7,17 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from annotool.kinds import kind_named
-from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.gold import (
-    MODEL,
-    NO_VALUE,
-    Basis,
-    Rule,
-    Standing,
-    Status,
-    has_status,
-    rule_in_words,
-)
+from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.gold import MODEL, Basis, Rule, Standing, Status, has_status, rule_in_words
 from annotool.model.gold_version import VersionInfo
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.selection import Selection
@@ -199,7 +190,7 @@ class Holdings:
 
     def count(self, codes: IntArray) -> IntArray:
         """How many of these values hold each label."""
-        uses = np.bincount(codes[codes != NO_VALUE], minlength=self._value_count)
+        uses = np.bincount(codes[codes != MISSING], minlength=self._value_count)
         return np.bincount(self._label, uses[self._value], len(self.labels)).astype(np.int64)
 
     def holding(self, label: str, codes: IntArray) -> BoolArray:
@@ -216,7 +207,7 @@ class Holdings:
 def label_counts(holdings: Holdings, standing: Standing, gold: BoolArray) -> list[LabelCount]:
     """Each label's items among the gold ones, and among all those that were judged."""
     judged = gold | standing.has(Status.GOLD, Status.GRAY, Status.OPEN)
-    kept = gold.sum() / max(np.count_nonzero(standing.value[judged] != NO_VALUE), 1)
+    kept = gold.sum() / max(np.count_nonzero(standing.value[judged] != MISSING), 1)
     before, after = (holdings.count(standing.value[rows]).tolist() for rows in (judged, gold))
     return [
         LabelCount(label, proposed, left, emptied=bool(left < proposed * kept / 2))

@@ -9,10 +9,10 @@ import numpy as np
 
 from annotool.kinds import kind_named
 from annotool.model.answers import code_values
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import NO_VALUE, Basis, Status, rule_in_words
-from annotool.model.gold_version import NO_SPLIT, SPLITS, GoldVersion, VersionInfo
+from annotool.model.gold import Basis, Status, rule_in_words
+from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
 from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
 from annotool.model.values import Value
@@ -133,10 +133,10 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
     after = _gold_codes(new, codes[len(old_values) :], count)
     changed = before != after
     for item in old.standing.alternatives.keys() | new.standing.alternatives.keys():
-        if before[item] != NO_VALUE != after[item]:
+        if before[item] != MISSING != after[item]:
             changed[item] = set(old.standing.references(item)) != set(new.standing.references(item))
-    parts = [np.append(v.split, np.full(count - len(v.split), NO_SPLIT)) for v in (old, new)]
-    moved = (parts[0] != parts[1]) & (np.minimum(*parts) != NO_SPLIT) & (before != NO_VALUE)
+    parts = [np.append(v.split, np.full(count - len(v.split), MISSING)) for v in (old, new)]
+    moved = (parts[0] != parts[1]) & (np.minimum(*parts) != MISSING) & (before != MISSING)
     ids, texts = larger.items.ids, larger.items.texts if kind.needs_text else None
 
     def state(version: GoldVersion, item: int, gold: bool) -> str:
@@ -149,14 +149,14 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
 
     differences = []
     for item in np.flatnonzero(changed | moved).tolist():
-        was, now = before[item] != NO_VALUE, after[item] != NO_VALUE
+        was, now = before[item] != MISSING, after[item] != MISSING
         if changed[item]:
             change = "changed" if was and now else "added" if now else "removed"
             states = state(old, item, was), state(new, item, now)
         else:
             change, states = "moved", (SPLITS[parts[0][item]], SPLITS[parts[1][item]])
         differences.append(Difference(item, ids[item], change, *states))
-    same = int(np.count_nonzero((before != NO_VALUE) & ~changed & ~moved))
+    same = int(np.count_nonzero((before != MISSING) & ~changed & ~moved))
     return GoldDiff(old.info, new.info, same, differences, renames)
 
 
@@ -166,7 +166,7 @@ def _labels(version: GoldVersion) -> list[str]:
 
 
 def _gold_codes(version: GoldVersion, codes: IntArray, count: int) -> IntArray:
-    standing, gold = version.standing, np.full(count, NO_VALUE)
+    standing, gold = version.standing, np.full(count, MISSING)
     rows = np.flatnonzero(standing.has(Status.GOLD))
     gold[rows] = codes[standing.value[rows]]
     return gold

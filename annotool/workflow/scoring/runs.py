@@ -17,6 +17,7 @@ from annotool.formats.predictions.base import Predictions
 from annotool.formats.predictions.normalizing import normalized
 from annotool.formats.spelling import unify
 from annotool.kinds import Form
+from annotool.kinds.measures import title_of
 from annotool.kinds.relevance import QUERY_ID
 from annotool.kinds.scoring import Scores
 from annotool.model.errors import InputError, ProjectError
@@ -34,7 +35,6 @@ from annotool.workflow.scoring.inputs import Sides
 from annotool.workflow.scoring.joining import items_by_order
 from annotool.workflow.scoring.result import ScoreResult
 from annotool.workflow.scoring.scorecard import Rows
-from annotool.workflow.scoring.titles import title_of
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from annotool.model.estimate import Estimate
 from annotool.model.gold import MAJORITY, Rule
 from annotool.model.messages import listed
 from annotool.model.sample import Sample
-from annotool.stats.item_statistics import Design
+from annotool.stats.item_statistics import ItemDesign
 from annotool.workflow.item_fields import groups_of
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference
@@ -80,8 +80,6 @@ class Slicer:
     def _by_agreement(self) -> Slices:
         assert self.reference.version is not None
         votes, scored = self.reference.version.votes, self.reference.scored
-        if self.kind.scoring.independent_rows:
-            votes = votes.where(np.isin(votes.item, scored))
         backing = self.kind.consensus.vote(votes.trimmed(), Rule(MAJORITY)).confidence
         alone = np.bincount(votes.item, minlength=len(backing)) < 2
         level = np.select([alone, backing == 1, backing >= 2 / 3], [3, 0, 1], 2)
@@ -131,5 +129,5 @@ class PopulationScorer:
             np.searchsorted(self.sample.items, self.reference.scored)
         ]
         divisible = [name for name in measures if comparison.statistics(name).divisible]
-        weighted = comparison.under(Design(1 / chances))
+        weighted = comparison.under(ItemDesign(1 / chances))
         return weighted.estimates(divisible, self.plan.intervals, self.plan.seed)

@@ -2,7 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from annotool.formats.tables.coding import EMPTY, coded
+from annotool.formats.tables.coding import coded
+from annotool.model.arrays import MISSING
 
 RNG = np.random.default_rng(0)
 FEW = RNG.choice(np.array(["a", "b", " b", None]), 3_000).tolist()
@@ -21,4 +22,4 @@ def test_codes_follow_the_order_of_appearance(name):
     expected = {cell: code for code, cell in enumerate(dict.fromkeys(filter(None, cells)))}
     values, codes = coded(pl.Series(COLUMNS[name], dtype=pl.String), strip=True)
     assert values.to_list() == list(expected)
-    assert codes.tolist() == [expected.get(cell, EMPTY) for cell in cells]
+    assert codes.tolist() == [expected.get(cell, MISSING) for cell in cells]

@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from annotool.model.gold import NO_VALUE
+from annotool.model.arrays import MISSING
 from annotool.stats.aggregation.model_selection import likeliest
 from annotool.stats.aggregation.voting import Ballots, plurality
 
@@ -26,7 +26,7 @@ def simulate(items=2000, annotators=40, classes=3, votes=3, spammers=0.0, skew=0
 
 
 def fitted(ballots, choice):
-    return likeliest(ballots, choice, np.full(ballots.item_count, NO_VALUE))
+    return likeliest(ballots, choice, np.full(ballots.item_count, MISSING))
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_known_gold_exposes_an_annotator_whose_other_votes_are_alone():
     random = np.random.default_rng(0)
     truth, annotator = random.integers(2, size=2000), np.arange(2000) % 4
     choice = np.where(annotator == 0, random.integers(2, size=2000), truth)
-    known = np.where(np.arange(2000) < 200, truth, NO_VALUE)
+    known = np.where(np.arange(2000) < 200, truth, MISSING)
     winners = likeliest(Ballots(np.arange(2000), annotator, 2000), choice, known)
     assert winners.share[annotator == 0].max() < 0.7 < 0.9 < winners.share[annotator > 0].min()
 
