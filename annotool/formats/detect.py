@@ -14,6 +14,7 @@ from annotool.formats.reading import Preview, Reading
 from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, sources_at
 from annotool.formats.texts import read_texts
 from annotool.model.errors import InputError
+from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 
@@ -35,7 +36,7 @@ def read_sources(
     progress: Progress = silent,
 ) -> Reading:
     """Each source is a file, a folder, a pandas or polars frame, or an array."""
-    parts = read_parts(sources, options, progress)
+    parts = read_parts(sources, options, progress, known.items if known else None)
     progress("Checking")
     return assemble(parts, options, known)
 
@@ -48,7 +49,9 @@ def preview_tables(paths: Sequence[Path], options: ReadOptions) -> list[Preview]
     return previews_of([file for file in files if format_of(file, options) == "table"], options)
 
 
-def read_parts(sources: Sequence[Any], options: ReadOptions, progress: Progress) -> list[Part]:
+def read_parts(
+    sources: Sequence[Any], options: ReadOptions, progress: Progress, known: Items | None = None
+) -> list[Part]:
     if not sources:
         raise InputError("Give at least one file to read.")
     files: list[Source] = []
@@ -61,18 +64,25 @@ def read_parts(sources: Sequence[Any], options: ReadOptions, progress: Progress)
         else:
             parts.append(read_array(source, options))
     if files or frames:
-        parts += _read_files(files, frames, options, progress)
+        parts += _read_files(files, frames, options, progress, known)
     if not parts:
         raise InputError("There is nothing here that annotool can read.", str(sources[0]))
     return parts
 
 
 def _read_files(
-    files: Sequence[Source], frames: Sequence[Any], options: ReadOptions, progress: Progress
+    files: Sequence[Source],
+    frames: Sequence[Any],
+    options: ReadOptions,
+    progress: Progress,
+    known: Items | None,
 ) -> list[Part]:
     if options.format and options.format not in format_names():
         choices = listed(format_names(), 30)
         raise InputError(f"There is no format {options.format!r}. Choose from {choices}.")
+    from annotool.formats.tools.places import finished_work
+
+    files, unfinished = finished_work(files)
     groups: dict[str | None, list[Source]] = {}
     for done, file in enumerate(files):
         progress("Reading", done, len(files) if len(files) > 1 else 0)
@@ -89,7 +99,9 @@ def _read_files(
         tables, others = read_tables([*groups.get("table", ()), *frames], options, progress)
         parts, unread = parts + tables, unread + others
     if TEXT_FORMAT in groups:
-        parts += read_texts(groups[TEXT_FORMAT], options.text_unit)
+        parts += read_texts(groups[TEXT_FORMAT], options.text_unit, known)
+    if unfinished and parts:
+        parts[0] = replace(parts[0], left_out={**parts[0].left_out, **unfinished})
     return _with_notice_of(unread, parts)
 
 
@@ -115,6 +127,9 @@ def format_of(file: Source, options: ReadOptions) -> str | None:
         return None
     if options.format:
         return TEXT_FORMAT if options.format == TEXT_FORMAT else "table"
+    from annotool.formats.tools.signs import refuse_unread_format
+
+    refuse_unread_format(file)
     if is_table or options.separator or options.text_column:
         return "table"
     if options.as_ in ("labels", "gold") and not file.found:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from annotool.model.errors import InputError
+from annotool.model.messages import shortened
 from annotool.model.typed_text import caseless
 
-_LONGEST = 240
+_MAX_BYTES = 240
 # Dots at the edges hide a file or leave the folder, and Windows keeps some names for devices.
 _UNSAFE = re.compile(
     r'[\x00-\x1f\x7f/\\:*?"<>|%]|^[._ ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).',
@@ -30,17 +31,31 @@ def file_names(names: Sequence[str]) -> list[str]:
         for name, key in zip(names, folded, strict=True)
     ]
     for name, file_name in zip(names, encoded, strict=True):
-        if len(file_name.encode()) > _LONGEST:
-            raise InputError(f"{name[:60]!r}… is too long to name a file. Write a table instead.")
+        if len(file_name.encode()) > _MAX_BYTES:
+            raise InputError(
+                "name_too_long",
+                "{name!r} is too long to name a file. Write a table instead.",
+                name=shortened(name, 60),
+            )
     return encoded
 
 
 def name_of_file(stem: str) -> str:
-    """
+    """Undo `file_names`.
+
     >>> name_of_file("%2E.%2Fx"), name_of_file("100%")
     ('../x', '100%')
     """
-    return unquote(stem)
+    return unquote(printable(stem))
+
+
+def printable(file_name: str) -> str:
+    r"""The name with each byte that is not UTF-8 spelled out, so that it can be shown and stored.
+
+    >>> print(printable("caf\udce9.csv"))
+    caf\xe9.csv
+    """
+    return file_name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _percent(match: re.Match[str]) -> str:

@@ -2,24 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
-
-import numpy as np
+from weakref import WeakKeyDictionary
 
 from annotool.formats import limits
 from annotool.formats.source import HEAD_CHARACTERS, JSON_SUFFIXES, Source
 from annotool.model.errors import InputError
 
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
-_BLANK = re.compile(r"\s*")
-# No number, escape or word that the window's end has cut is longer.
-_MARGIN = 100
-_LONE_SURROGATE = re.compile(
-    r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F](?<!\\u[dD][89abAB]..\\u..))"
-)
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_GAP = re.compile(r"\s*,?\s*")
+_ARRAY_START = re.compile(r"\s*\[")
+_ARRAY_PER_LINE = re.compile(r"\s*\[.*\][ \r]*\n\[")
+_OBJECT_PER_LINE = re.compile(r"\s*\{.*\}[ \r]*\n\{")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+# Every tool is asked whether it knows the first record, which may be the whole file.
+_first_records: WeakKeyDictionary[Source, dict[str, Any]] = WeakKeyDictionary()
 
 
 def looks_like_json(source: Source) -> bool:
@@ -29,139 +30,111 @@ def looks_like_json(source: Source) -> bool:
 
 
 def first_record(source: Source) -> dict[str, Any]:
-    """Enough to recognise a file by. Empty unless it starts with a JSON object."""
-    if looks_like_json(source):
+    """The JSON object that a file starts with, to recognise it by. Empty if there is none."""
+    if source not in _first_records:
+        _first_records[source] = {}
         with suppress(InputError):
-            is_short = len(source.head) < HEAD_CHARACTERS
-            window = JsonWindow([source.head] if is_short else source.pieces(), source.name)
-            window.take("[")
-            return window.value() if window.peek() == "{" else {}
-    return {}
+            if looks_like_json(source):
+                record = _first_value(source)
+                _first_records[source] = record if isinstance(record, dict) else {}
+    return _first_records[source]
 
 
 def json_records(source: Source) -> Iterator[tuple[int, Any]]:
     """The entries of the file's one array or, where it is no array, its values in turn."""
-    window = JsonWindow(source.pieces(), source.name)
-    has_an_array_a_line = re.match(r".*\][ \r]*\n\[", source.head.lstrip())
-    is_array = not has_an_array_a_line and window.take("[")
-    while window.peek() not in ("", "]" * is_array):
-        line = window.line
-        yield from enumerate(window.values(), line)
-        window.take(",")
-    if is_array and not window.take("]"):
-        raise window.error("The JSON array never ends.")
-    if window.peek():
-        raise window.error("Something follows the end of the JSON array.")
+    if _OBJECT_PER_LINE.match(source.head):
+        for number, line in enumerate(source.lines(), 1):
+            yield from _values(line, source.name, number)
+    else:
+        text = source.text
+        yield from _values(text, source.name, is_array=_is_one_array(text))
 
 
-class JsonWindow:
-    def __init__(self, pieces: Iterable[str], file: str) -> None:
-        self.line = 1
-        self._pieces = iter(pieces)
-        self._file = file
-        self._text = ""
-        self._at = 0
-        self._is_fresh = False
-
-    def peek(self) -> str:
-        """Pass over white space, and give the next character. Empty at the end of the file."""
-        while True:
-            if blank := _BLANK.match(self._text, self._at):
-                self._move_to(blank.end())
-            if self._at < len(self._text) or not self._widen():
-                return self._text[self._at : self._at + 1]
-
-    def take(self, mark: str) -> bool:
-        found = self.peek() == mark
-        self._at += found
-        return found
-
-    def values(self) -> list[Any]:
-        """The next value or, where each line holds one, many: that is three times as fast."""
-        if self._is_fresh:
-            self._is_fresh = False
-            lines = self._text[self._at : self._text.rfind("\n") + 1].rstrip().removesuffix(",")
-            if values := _one_a_line(lines):
-                return self._checked(values, self._at + len(lines))
-        return [self.value()]
-
-    def value(self) -> Any:
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
-            except json.JSONDecodeError as error:
-                may_be_cut = len(self._text) - error.pos < _MARGIN or "Unterminated" in error.msg
-                if not (may_be_cut and self._widen()):
-                    self._move_to(error.pos)
-                    raise self.error(f"This is not JSON: {error.msg}.") from None
-            except (ValueError, RecursionError):
-                self._refuse_depth(self._text[self._at :])
-                raise self.error("This JSON value is too large to read.") from None
-            else:
-                if len(self._text) - end > _MARGIN or not self._widen():
-                    return self._checked([value], end)[0]
-
-    def error(self, cause: str) -> InputError:
-        return InputError(cause, self._file, self.line)
-
-    def _widen(self) -> bool:
-        """At least double what lies ahead, so that a long value is parsed only a few times."""
-        added, wanted = [], len(self._text) - self._at
-        while wanted >= 0 and (piece := next(self._pieces, "")):
-            added.append(piece)
-            wanted -= len(piece)
-        if added:
-            self._text, self._at = "".join([self._text[self._at :], *added]), 0
-            self._is_fresh = True
-        return bool(added)
-
-    def _move_to(self, position: int) -> None:
-        self.line += self._text.count("\n", self._at, position)
-        self._at = position
-
-    def _checked(self, values: list[Any], end: int) -> list[Any]:
-        text = self._text[self._at : end]
-        self._refuse_depth(text)
-        is_split = "\\u" in text and _LONE_SURROGATE.search(text.replace("\\\\", "__"))
-        if is_split or len(text) > limits.FIELD_CHARACTERS:
-            for line, value in enumerate(values, self.line):
-                _check_strings(value, self._file, line)
-        self._move_to(end)
-        return values
-
-    def _refuse_depth(self, text: str) -> None:
-        if text.count("{") + text.count("[") > limits.JSON_DEPTH:
-            limits.refuse_past(
-                limits.JSON_DEPTH, _depth(text), "The JSON nests {} deep", self._file
-            )
+def _first_value(source: Source) -> Any:
+    head = source.head
+    try:
+        _, value = next(_values(head, source.name, is_array=_is_one_array(head)), (1, None))
+    except InputError:
+        if len(head) < HEAD_CHARACTERS:
+            raise
+        _, value = next(json_records(source), (1, None))
+    return value
 
 
-def _one_a_line(batch: str) -> list[Any] | None:
-    """None unless each line is one value."""
-    lines = batch.replace(",\n", "\n")
-    if not all(line.startswith("{") for line in lines.split("\n", 2)[:2]) or "\n" not in lines:
-        return None
-    with suppress(ValueError, RecursionError):
-        records = _DECODER.decode("[" + lines.replace("\n", ",\n") + "]")
-        return records if len(records) == lines.count("\n") + 1 else None
-    return None
+def _is_one_array(text: str) -> bool:
+    return bool(_ARRAY_START.match(text)) and not _ARRAY_PER_LINE.match(text[:HEAD_CHARACTERS])
 
 
-def _depth(text: str) -> int:
-    unescaped = text.encode().replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
-    brackets = np.frombuffer(b"".join(marks.split(b'"')[::2]), np.uint8)
-    opens = (brackets == ord("[")) | (brackets == ord("{"))
-    return int(np.cumsum(opens.view(np.int8) * 2 - 1, dtype=np.int32).max(initial=0))
-
-
-def _check_strings(value: Any, file: str, line: int) -> None:
-    if isinstance(value, str):
-        limits.refuse_past(
-            limits.FIELD_CHARACTERS, len(value), "A field has {} characters", file, line
+def _values(
+    text: str, file: str, first_line: int = 1, *, is_array: bool = False
+) -> Iterator[tuple[int, Any]]:
+    line, counted_to = first_line, 0
+    start = _after_gap(text, text.index("[") + 1 if is_array else 0)
+    while start < len(text) and not (is_array and text[start] == "]"):
+        line, counted_to = line + text.count("\n", counted_to, start), start
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            line += text.count("\n", start, min(error.pos, len(text) - 1))
+            raise InputError(
+                "not_json", "This is not JSON: {cause}.", cause=error.msg, file=file, line=line
+            ) from None
+        except RecursionError:
+            raise _too_deep(file, line) from None
+        except ValueError:
+            raise InputError(
+                "not_json", "A number is too long to read.", file=file, line=line
+            ) from None
+        if _needs_checking(text, start, end):
+            _check(value, file, line)
+        yield line, value
+        start = _after_gap(text, end)
+    if is_array and text[start:].rstrip() != "]":
+        line += text.count("\n", counted_to, start)
+        if start == len(text):
+            raise InputError("not_json", "The JSON array never ends.", file=file, line=line)
+        raise InputError(
+            "not_json", "Something follows the end of the JSON array.", file=file, line=line
         )
-        if re.search("[\ud800-\udfff]", value):
-            raise InputError("A text holds half of a character (a lone surrogate).", file, line)
+
+
+def _after_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def _needs_checking(text: str, start: int, end: int) -> bool:
+    """Whether the value could be past a limit at all, which spares walking through most."""
+    return (
+        end - start > limits.FIELD_CHARACTERS
+        or text.count("{", start, end) + text.count("[", start, end) > limits.JSON_DEPTH
+        or _ESCAPED_SURROGATE.search(text, start, end) is not None
+    )
+
+
+def _check(value: Any, file: str, line: int, depth: int = 1) -> None:
+    if isinstance(value, str):
+        what = "A field has {} characters"
+        limits.refuse_past(limits.FIELD_CHARACTERS, len(value), what, file, line)
+        if not value.isascii() and _SURROGATE.search(value):
+            raise InputError(
+                "lone_surrogate",
+                "A text holds half of a character (a lone surrogate).",
+                file=file,
+                line=line,
+            )
     elif isinstance(value, dict | list):
+        if depth > limits.JSON_DEPTH:
+            raise _too_deep(file, line)
         for entry in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check_strings(entry, file, line)
+            _check(entry, file, line, depth + 1)
+
+
+def _too_deep(file: str, line: int) -> InputError:
+    return InputError(
+        "past_limit",
+        "The JSON nests too deep; the limit is {limit} levels.",
+        limit=limits.JSON_DEPTH,
+        file=file,
+        line=line,
+    )

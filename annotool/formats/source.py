@@ -10,11 +10,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path, PurePath
-from typing import BinaryIO, cast
+from typing import BinaryIO, TextIO, cast
 
 from annotool.formats import limits
+from annotool.formats.encoding import detect_encoding
+from annotool.formats.file_names import printable
 from annotool.formats.options import ReadOptions
 from annotool.model.errors import InputError
 from annotool.model.progress import Progress, silent
@@ -26,20 +29,15 @@ TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *SHEET_SUFFIXES, *JSON_SUFFIXES, ".parque
 CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
 
 HEAD_CHARACTERS = 65_536
-_PIECE = 1 << 18
-# Those that today's spreadsheets save in. Among all there are, a few accents fit a rare one best.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("cp932", "cp949", "gb18030", "big5"),
-)
+_BLOCK_SIZE = 1 << 17
+_LINES_PER_REPORT = 1_000
 # What zipfile raises for an archive that is damaged, encrypted or packed in a way it lacks.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """It keeps only the start of its text, so each use of the rest reads the file anew."""
+    """A file to read. It keeps only the start of its text, and reads the rest at each use."""
 
     path: PurePath
     open: Callable[[], AbstractContextManager[BinaryIO]]
@@ -52,11 +50,11 @@ class Source:
 
     @property
     def name(self) -> str:
-        return str(self.path)
+        return printable(str(self.path))
 
     @property
     def stem(self) -> str:
-        return self._unpacked_path.stem
+        return printable(self._unpacked_path.stem)
 
     @property
     def suffix(self) -> str:
@@ -78,7 +76,7 @@ class Source:
 
     @property
     def utf8(self) -> bytes:
-        """The text, in a form that takes half the room of most strings."""
+        """The text as UTF-8, for polars."""
         recoded = io.BytesIO()
         recoded.writelines(map(str.encode, self.pieces()))
         return recoded.getvalue()
@@ -89,29 +87,55 @@ class Source:
 
     def pieces(self) -> Iterator[str]:
         """The text, a part at a time."""
+        with self._decoding() as text:
+            yield text.read(_BLOCK_SIZE).removeprefix("\ufeff")
+            while piece := text.read(_BLOCK_SIZE):
+                self.progress("Reading", text.buffer.tell(), self._size)
+                yield piece
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends. Only a line feed ends one."""
+        with self._decoding() as text:
+            yield text.readline().removeprefix("\ufeff")
+            while lines := list(islice(text, _LINES_PER_REPORT)):
+                self.progress("Reading", text.buffer.tell(), self._size)
+                yield from lines
+
+    @contextmanager
+    def _decoding(self) -> Iterator[TextIO]:
         encoding = self.encoding or self._detected_encoding
-        if encoding is None:
-            raise InputError("This is not a text file, or needs --encoding.", self.name)
         try:
-            with self._unpacking() as file, io.TextIOWrapper(file, encoding, newline="") as text:
-                yield text.read(_PIECE).removeprefix("\ufeff")
-                while piece := text.read(_PIECE):
-                    self.progress("Reading", file.tell(), self._size)
-                    yield piece
-        except (UnicodeError, LookupError):
+            with self._unpacking() as file, io.TextIOWrapper(file, encoding, newline="\n") as text:
+                yield text
+        except LookupError:
             raise InputError(
-                f"The file cannot be read as {encoding}. Name another encoding with --encoding.",
-                self.name,
+                "unknown_encoding",
+                "There is no encoding called {encoding!r}. Check {option.encoding}.",
+                encoding=encoding,
+                file=self.name,
+            ) from None
+        except UnicodeError:
+            raise InputError(
+                "wrong_encoding",
+                "This line cannot be read as {encoding}. Correct it or, if the whole file is in "
+                "another encoding, name that with {option.encoding}.",
+                encoding=encoding,
+                file=self.name,
+                line=_first_bad_line(self.data, encoding),
             ) from None
 
     @cached_property
-    def _detected_encoding(self) -> str | None:
-        import chardet
-
-        most = limits.BYTES_TO_TELL_ENCODING
+    def _detected_encoding(self) -> str:
+        """Told from the first part of the file that is more than ASCII."""
         with self._unpacking() as file:
-            data = file.read(most)
-        return chardet.detect(data, max_bytes=most, include_encodings=_ENCODINGS)["encoding"]
+            first = block = file.read(_BLOCK_SIZE)
+            line = 1
+            while block and block.isascii():
+                line += block.count(b"\n")
+                block = file.read(_BLOCK_SIZE)
+            if not block:
+                return detect_encoding(first, self.name)
+            return detect_encoding(block + file.read(_BLOCK_SIZE // 2), self.name, line)
 
     @contextmanager
     def _unpacking(self) -> Iterator[BinaryIO]:
@@ -125,7 +149,9 @@ class Source:
                 with gzip.GzipFile(fileobj=file) as unpacked:
                     yield cast(BinaryIO, unpacked)
         except (gzip.BadGzipFile, zlib.error, EOFError):
-            raise InputError("This is not a whole gzip file.", self.name) from None
+            raise InputError(
+                "damaged_file", "This is not a whole gzip file.", file=self.name
+            ) from None
 
     @cached_property
     def _size(self) -> int:
@@ -134,12 +160,21 @@ class Source:
             if self._unpacked_path is self.path:
                 return file.seek(0, os.SEEK_END)
             unpacked, size = gzip.GzipFile(fileobj=file), 0
-            while piece := unpacked.read(min(_PIECE, limits.UNPACKED_BYTES + 1 - size)):
+            while piece := unpacked.read(min(_BLOCK_SIZE, limits.UNPACKED_BYTES + 1 - size)):
                 size += len(piece)
             return size
 
-    def beside(self, file_name: str) -> "Source | None":
-        return self.find(self.path.with_name(file_name))
+    def beside(self, suffix: str) -> "Source | None":
+        """The file with the same name but for its ending, if there is one."""
+        return self.find(self._unpacked_path.with_suffix(suffix))
+
+
+def _first_bad_line(data: bytes, encoding: str) -> int | None:
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError as error:
+        return error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+    return None
 
 
 def opener(data: bytes) -> Callable[[], BinaryIO]:
@@ -171,7 +206,7 @@ def sources_at(location: str | PathLike[str], options: ReadOptions) -> list[Sour
         files = [source_at(location, options)]
     sources = [source for file in files for source in _unpacked(file)]
     if not sources:
-        raise InputError("There are no files in it.", location)
+        raise InputError("no_files", "There are no files in it.", file=location)
     return sources
 
 
@@ -181,7 +216,12 @@ def open_archive(source: Source) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(data)
     except ZIP_ERRORS:
-        raise InputError(f"This is not a whole {source.suffix} file.", source.name) from None
+        raise InputError(
+            "damaged_file",
+            "This is not a whole {suffix} file.",
+            suffix=source.suffix,
+            file=source.name,
+        ) from None
     size = sum(member.file_size for member in archive.infolist())
     limits.refuse_past(limits.UNPACKED_BYTES, size, "It unpacks to {} bytes", source.name)
     return archive
@@ -210,9 +250,11 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
     except gzip.BadGzipFile:
         raise
     except FileNotFoundError:
-        raise InputError("There is no such file.", path) from None
+        raise InputError("no_such_file", "There is no such file.", file=path) from None
     except OSError as error:
-        raise InputError(f"It cannot be read: {error.strerror}.", path) from error
+        raise InputError(
+            "unreadable_file", "It cannot be read: {cause}.", cause=error.strerror, file=path
+        ) from error
 
 
 def _unpacked(source: Source) -> list[Source]:
@@ -236,7 +278,13 @@ def _members(source: Source, archive: zipfile.ZipFile) -> list[Source]:
         try:
             return io.BytesIO(archive.read(member))
         except ZIP_ERRORS as error:
-            raise InputError(f"{member} cannot be unpacked: {error}.", source.name) from None
+            raise InputError(
+                "damaged_file",
+                "{member} cannot be unpacked: {cause}.",
+                member=member,
+                cause=str(error),
+                file=source.name,
+            ) from None
 
     names = {PurePath(name.lstrip("/")): name for name in archive.namelist() if name[-1:] != "/"}
     members: dict[PurePath, Source] = {}

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from annotool.formats import limits
+from annotool.formats.tables import loading
 from annotool.model.errors import InputError
-from tests.formats.saved import read, save
+from tests.formats.saved import read, save, save_records
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
@@ -66,14 +67,22 @@ def test_half_a_character_in_json(tmp_path):
         read(save(tmp_path, '{"text": "a"}\n{"text": "\\ud83d"}\n', "a.jsonl"))
 
 
-def test_a_stray_cell_in_a_sheets_far_corner(tmp_path):
+def test_too_many_keys_are_refused_before_a_table_is_built(tmp_path, monkeypatch):
+    monkeypatch.delattr(loading, "as_texts")
+    rows = [{"id": n, f"k{n}": 1} for n in range(25_000)]
+    with pytest.raises(InputError, match="has 25,001 columns; the limit is 20,000"):
+        read(save_records(tmp_path, rows))
+
+
+@pytest.mark.parametrize("corner", ["ZZ999999", "GH1048576"])
+def test_a_stray_cell_in_a_sheets_far_corner(tmp_path, corner):
     book = openpyxl.Workbook()
     book.active.append(["id", "text"])
     book.active.append([1, "One"])
-    book.active["ZZ999999"].number_format = "0.0"
+    book.active[corner].number_format = "0.0"
     book.save(tmp_path / "a.xlsx")
     assert len(read(tmp_path / "a.xlsx").items) == 1
-    book.active["ZZ999999"] = "x"
+    book.active[corner] = "x"
     book.save(tmp_path / "a.xlsx")
-    with pytest.raises(InputError, match="has 701,999,298 cells"):
+    with pytest.raises(InputError, match=f"up to {corner}; the limit is 30,000,000"):
         read(tmp_path / "a.xlsx")

@@ -1,3 +1,9 @@
+import re
+
+import pytest
+
+from annotool import Project
+from annotool.model.errors import InputError
 from tests.formats.saved import read, save
 
 
@@ -14,8 +20,48 @@ def test_each_file_of_a_folder_is_an_item_with_its_text_untouched(tmp_path):
         save(tmp_path, f"Title\r\n\r\nOf {name}\n", name)
     items = read(tmp_path).items
     assert (items.ids, items.texts[0]) == (["a", "b"], "Title\r\n\r\nOf a.txt\n")
-    save(tmp_path, "Another", "more/a.txt")
-    assert read(tmp_path).items.ids == ["a.txt", "b.txt", "more/a.txt"]
+
+
+def sorted_by_class(folder):
+    for name in ("pos/1.txt", "neg/1.txt", "neg/2.txt"):
+        save(folder, f"Text {len(name)} of {name[::-1]}", name)
+    return folder
+
+
+def test_folder_names_stay_out_of_ids_and_packages(tmp_path, project):
+    project.import_data(sorted_by_class(tmp_path / "texts"))
+    ids = list(project.items.ids)
+    assert all(re.fullmatch("[12]-[0-9a-f]{8}", id) for id in ids)
+    assert sorted(project.items.fields["file"]) == ["neg/1.txt", "neg/2.txt", "pos/1.txt"]
+    project.import_data(tmp_path / "texts")
+    assert list(project.items.ids) == ids
+    project.setup.add_task("tone", labels=["good", "bad"])
+    project.team.pack("Bo", tmp_path / "Bo.annotool")
+    with Project.open(tmp_path / "Bo.annotool") as package:
+        assert (sorted(package.items.ids), dict(package.items.fields)) == (ids, {})
+
+
+def test_a_project_with_paths_for_ids_keeps_them(tmp_path, project):
+    old = ["neg/1.txt", "neg/2.txt", "pos/1.txt"]
+    project.import_data(save(tmp_path, "id,text\n" + "".join(f"{id},{id}\n" for id in old)))
+    project.import_data(sorted_by_class(tmp_path / "texts"))
+    assert list(project.items.ids) == old
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "format"),
+    [
+        ("talk.TextGrid", 'File type = "ooTextFile"\nObject class = "TextGrid"\n', "Praat"),
+        ("talk.txt", '<?xml version="1.0"?>\n<a>b</a>\n', "XML"),
+        ("talk.xml", "<a>b</a>\n", "XML"),
+    ],
+)
+def test_markup_is_not_taken_for_lines_of_text(tmp_path, name, content, format):
+    path = save(tmp_path, content, name)
+    for as_ in (None, "labels"):
+        with pytest.raises(InputError, match=f"{format} files are not read"):
+            read(path, as_=as_)
+    assert read(path, format="text").items.texts == content.splitlines()
 
 
 def test_a_table_saved_as_unicode_text_is_a_table(tmp_path):

@@ -1,4 +1,4 @@
-"""Writing answers, or one value an item, in any format that can hold them."""
+"""Writing answers, or one value per item, in any format that can hold them."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -22,24 +22,24 @@ from annotool.formats.export.options import (
     output_format,
 )
 from annotool.formats.export.per_annotator import (
+    AnnotatorWriter,
     BratWriter,
     ConllWriter,
     LinesWriter,
     QrelsWriter,
-    SingleWriter,
 )
 from annotool.formats.export.table import Coded, Column, write_table
 from annotool.formats.file_names import file_names
 from annotool.formats.tables import names
 from annotool.kinds import kind_named
-from annotool.model.answers import SKIPPED, Answers
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.answers import Answers
+from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
-from annotool.model.messages import Notice, counted, listed
+from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.progress import Progress, silent
 
-_SINGLE_WRITERS: dict[str, Callable[[Answers, WriteOptions], SingleWriter]] = {
+_WRITERS: dict[str, Callable[[Answers, WriteOptions], AnnotatorWriter]] = {
     "conll": ConllWriter,
     "conll-plain": lambda votes, options: ConllWriter(votes, options, comments=False),
     "brat": BratWriter,
@@ -49,7 +49,7 @@ _SINGLE_WRITERS: dict[str, Callable[[Answers, WriteOptions], SingleWriter]] = {
 
 Columns = dict[str, Column]
 
-_MOST_WIDE_CELLS = 25_000_000
+MAX_WIDE_CELLS = 25_000_000
 # What an answer may carry besides its value, and what stands there when it carries nothing.
 _DETAILS: dict[str, Any] = {
     "round": np.int16(1),
@@ -73,17 +73,28 @@ def write_answers(
     chosen = output_format(path, options.format)
     if chosen.kind is None and not options.wide:
         return _write_columns(path, long_columns(tasks, options.with_text), options, progress)
-    layout = f"The format {chosen.name!r}" if chosen.kind else "A wide table"
+    layout = (
+        Message("named_format", "The format {name!r}", name=chosen.name)
+        if chosen.kind
+        else Message("wide_table", "A wide table")
+    )
     if chosen.kind and options.wide:
-        raise InputError(f"{layout} is not a table, so it cannot be wide.")
+        raise InputError(
+            "not_a_table", "{layout} is not a table, so it cannot be wide.", layout=layout
+        )
     if len(tasks) > 1:
         names = listed(answers.task.name for answers in tasks)
-        raise InputError(f"{layout} holds one task. Choose from {names} with --task.")
+        raise InputError(
+            "several_tasks",
+            "{layout} holds one task. Choose from {names} with {option.task}.",
+            layout=layout,
+            names=names,
+        )
     votes = tasks[0].votes()
     if options.wide:
         written = _write_columns(path, wide_columns(votes, options.with_text), options, progress)
     else:
-        written = _write_singly(path, chosen, votes, options, progress, named=True)
+        written = _write_per_annotator(path, chosen, votes, options, progress, named=True)
     return replace(written, notices=[*written.notices, *_left_out(tasks[0], layout, options.wide)])
 
 
@@ -94,19 +105,23 @@ def write_values(
     options: WriteOptions | None = None,
     progress: Progress = silent,
 ) -> Written:
-    """Write one value an item, such as a gold standard, with `extra` columns in a table.
+    """Write one value per item, such as a gold standard, with `extra` columns in a table.
 
-    A row that is `SKIPPED` has an empty label in a table, and is left out of other formats.
+    A row without a value has an empty label in a table, and is left out of other formats.
     """
     path, options = Path(path), options or WriteOptions()
     chosen = output_format(path, options.format)
     if chosen.kind is None:
         columns = value_columns(values, extra or {}, options.with_text)
         return _write_columns(path, columns, options, progress)
-    written = _write_singly(path, chosen, values.votes(), options, progress, named=False)
+    written = _write_per_annotator(path, chosen, values.votes(), options, progress, named=False)
     if missing := len(values) - written.records:
-        message = f"Only a table has a place for the {counted(missing, 'item')} with no value."
-        return replace(written, notices=[*written.notices, Notice("left_out", message)])
+        notice = Notice(
+            "left_out",
+            "Only a table has a place for the {items} with no value.",
+            items=counted(missing, "item"),
+        )
+        return replace(written, notices=[*written.notices, notice])
     return written
 
 
@@ -116,7 +131,7 @@ def _write_columns(
     return write_table(path, columns, format=options.format, force=options.force, progress=progress)
 
 
-def _write_singly(
+def _write_per_annotator(
     path: Path,
     chosen: OutputFormat,
     votes: Answers,
@@ -129,10 +144,18 @@ def _write_singly(
     present = np.unique(votes.annotator).tolist()
     in_folder = named and (len(present) > 1 or not chosen.suffixes)
     if options.force and path.is_dir() and any(path.iterdir()):
-        raise OutputError(f"{path} is a folder with files in it, which is never replaced.")
+        raise OutputError(
+            "folder_not_empty",
+            "{path} is a folder with files in it, which is never replaced.",
+            path=str(path),
+        )
     if options.force and path.is_file() and (in_folder or not chosen.suffixes):
-        raise OutputError(f"{path} is a file, and this export is a folder. Choose another name.")
-    writer = _SINGLE_WRITERS[chosen.name](votes, options)
+        raise OutputError(
+            "not_a_folder",
+            "{path} is a file, and this export is a folder. Choose another name.",
+            path=str(path),
+        )
+    writer = _WRITERS[chosen.name](votes, options)
     with whole_file(path, force=options.force) as scratch:
         if in_folder:
             scratch.mkdir()
@@ -150,15 +173,21 @@ def _refuse_other_kind(chosen: OutputFormat, answers: Answers) -> None:
     if chosen.kind and not chosen.holds(kind):
         fitting = listed((e.name for e in OUTPUT_FORMATS.values() if e.holds(kind)), most=12)
         raise InputError(
-            f"The format {chosen.name!r} holds {chosen.kind.name} tasks, and {task.name!r} is a "
-            f"{kind.name} task. Choose from {fitting}."
+            "format_for_other_kind",
+            "The format {format!r} holds {held} tasks, and {task!r} is a {kind} task. "
+            "Choose from {fitting}.",
+            format=chosen.name,
+            held=chosen.kind.name,
+            task=task.name,
+            kind=kind.name,
+            fitting=fitting,
         )
 
 
-def _left_out(answers: Answers, layout: str, wide: bool) -> list[Notice]:
+def _left_out(answers: Answers, layout: Message, wide: bool) -> list[Notice]:
     later = np.zeros(len(answers), bool) if answers.round is None else answers.round > 1
     counts = {
-        "skip": ((answers.value == SKIPPED) & ~later).sum(),
+        "skip": ((answers.value == MISSING) & ~later).sum(),
         "later-round answer": later.sum(),
         "unsure flag": answers.unsure is not None and answers.unsure.sum(),
         "note": has_detail(answers, "note") and np.count_nonzero(answers.note != ""),
@@ -168,12 +197,20 @@ def _left_out(answers: Answers, layout: str, wide: bool) -> list[Notice]:
         and (answers.votes().value == answers.values.index("")).sum(),
     }
     lost = ", ".join(counted(int(count), noun) for noun, count in counts.items() if count)
-    message = f"{layout} has no place for {lost}. A long table holds everything."
-    return [Notice("left_out", message)] if lost else []
+    if not lost:
+        return []
+    return [
+        Notice(
+            "left_out",
+            "{layout} has no place for {lost}. A long table holds everything.",
+            layout=layout,
+            lost=lost,
+        )
+    ]
 
 
 def long_columns(tasks: Sequence[Answers], with_text: bool | None) -> Columns:
-    """A row an answer. The columns of details are there only if some row needs them."""
+    """One row per answer. The columns of details are there only if some row needs them."""
     item = np.concatenate([answers.item for answers in tasks])
     task = np.repeat(np.arange(len(tasks), dtype=np.int32), [len(answers) for answers in tasks])
     label = _labels(tasks)
@@ -184,7 +221,7 @@ def long_columns(tasks: Sequence[Answers], with_text: bool | None) -> Columns:
         "task": Coded([answers.task.name for answers in tasks], task),
         "kind": Coded([answers.task.kind for answers in tasks], task),
     }
-    if (skipped := label.codes == SKIPPED).any():
+    if (skipped := label.codes == MISSING).any():
         columns["skipped"] = skipped
     for name, plain in _DETAILS.items():
         if any(has_detail(answers, name) for answers in tasks):
@@ -194,32 +231,38 @@ def long_columns(tasks: Sequence[Answers], with_text: bool | None) -> Columns:
 
 
 def wide_columns(votes: Answers, with_text: bool | None) -> Columns:
-    """A row for each item that has an answer, and a column an annotator."""
+    """One row per item that has an answer, and one column per annotator."""
     item, row = np.unique(votes.item, return_inverse=True)
     present = np.unique(votes.annotator).tolist()
-    if len(item) * len(present) > _MOST_WIDE_CELLS:
+    if len(item) * len(present) > MAX_WIDE_CELLS:
         raise InputError(
-            f"A wide table of {len(item):,} items by {len(present):,} annotators would have over "
-            f"{_MOST_WIDE_CELLS:,} cells. Write a long one, without --wide."
+            "too_wide",
+            "A wide table of {items:,} items by {annotators:,} annotators would have over "
+            "{limit:,} cells. Write a long one, without {option.wide}.",
+            items=len(item),
+            annotators=len(present),
+            limit=MAX_WIDE_CELLS,
         )
     label = _labels([votes])
     answered: Columns = {}
     for annotator in present:
         own = votes.annotator == annotator
-        codes = np.full(len(item), SKIPPED, dtype=np.int32)
+        codes = np.full(len(item), MISSING, dtype=np.int32)
         used, codes[row[own]] = np.unique(votes.value[own], return_inverse=True)
         answered[votes.annotators[annotator]] = _some_of(label, used.tolist(), codes)
     about = _item_columns([votes], item, with_text, plain=lambda name: False)
     about = {"item": Coded(votes.items.ids, item), **about}
     if taken := about.keys() & answered.keys():
         raise InputError(
-            f"An annotator is called {listed(taken)}, as another column is. Write a long table."
+            "column_name_taken",
+            "An annotator is called {names}, as another column is. Write a long table.",
+            names=listed(taken),
         )
     return about | answered
 
 
 def value_columns(values: Answers, extra: Mapping[str, Column], with_text: bool | None) -> Columns:
-    """A row an item, for answers that all come from one source."""
+    """One row per item, for answers that all come from one source."""
     item = Coded(values.items.ids, values.item)
     columns: Columns = {"item": item, "label": _labels([values]), **extra}
     return columns | _item_columns(
@@ -260,7 +303,7 @@ def _joined(parts: Sequence[tuple[Sequence[Any], IntArray]]) -> tuple[list[Any],
     values: list[Any] = []
     shifted = []
     for own_values, codes in parts:
-        shifted.append(np.where(codes == SKIPPED, SKIPPED, codes.astype(np.int32) + len(values)))
+        shifted.append(np.where(codes == MISSING, MISSING, codes.astype(np.int32) + len(values)))
         values += own_values
     return values, np.concatenate(shifted)
 
@@ -288,7 +331,7 @@ def _has_no_role(name: str) -> bool:
 
 def _notes(notes: NDArray[Any]) -> Coded:
     written = notes != ""
-    return Coded(notes[written].tolist(), np.where(written, np.cumsum(written) - 1, SKIPPED))
+    return Coded(notes[written].tolist(), np.where(written, np.cumsum(written) - 1, MISSING))
 
 
 def _utc_times(unix_times: FloatArray) -> pl.Series:

@@ -27,7 +27,8 @@ class OutputFormat:
 
 _FOR_SPREADSHEETS = "Opens anywhere. A cell that looks like a formula gets an apostrophe in front."
 _EXACT = "For programs. Every value is exact."
-_TOKENS = "A token a line with IOB2 tags, and a file for each annotator."
+_TOKENS = "One token per line with IOB2 tags, and a file for each annotator."
+_COMMENTS = "Keeps each item's id and exact text, in comments that spaCy cannot read."
 
 OUTPUT_FORMATS = {
     entry.name: entry
@@ -38,11 +39,13 @@ OUTPUT_FORMATS = {
         OutputFormat("jsonl", "JSON Lines", (".jsonl", ".ndjson"), _EXACT),
         OutputFormat("json", "JSON", (".json",), _EXACT),
         OutputFormat("parquet", "Parquet", (".parquet",), "Small and quick, for data frames."),
-        OutputFormat("conll", "CoNLL", (".conll", ".iob", ".bio"), _TOKENS, SPANS, False),
-        OutputFormat("conll-plain", "CoNLL without comments", (".conll",), _TOKENS, SPANS, False),
+        OutputFormat("conll-plain", "CoNLL", (".conll", ".iob", ".bio"), _TOKENS, SPANS, False),
+        OutputFormat("conll", "CoNLL with ids and texts", (".conll",), _COMMENTS, SPANS, False),
         OutputFormat("brat", "brat", (), "A folder for each annotator, to open in brat.", SPANS),
         OutputFormat("qrels", "TREC qrels", (".qrels",), "A file for each annotator.", RELEVANCE),
-        OutputFormat("lines", "A segment a line", (".txt",), "A file for each annotator.", TEXT),
+        OutputFormat(
+            "lines", "One segment per line", (".txt",), "A file for each annotator.", TEXT
+        ),
     )
 }
 
@@ -51,7 +54,7 @@ OUTPUT_FORMATS = {
 class WriteOptions:
     # By default, the one that the file's name ends in.
     format: str | None = None
-    # A column an annotator, in place of a row an answer.
+    # One column per annotator, in place of one row per answer.
     wide: bool = False
     # The items' text and fields. By default, only what the answers mean nothing without.
     with_text: bool | None = None
@@ -78,10 +81,24 @@ def output_format(path: Path, name: str | None = None, *, tables: bool = False) 
             return entry
     if name:
         names = listed((entry.name for entry in choices), most=len(choices))
-        raise InputError(f"The format {name!r} cannot be written. Choose from {names}.")
-    endings = dict.fromkeys(entry.suffixes[0] for entry in choices if entry.suffixes)
+        raise InputError(
+            "unknown_format",
+            "The format {name!r} cannot be written. Choose from {names}.",
+            name=name,
+            names=names,
+        )
+    endings = ", ".join(dict.fromkeys(entry.suffixes[0] for entry in choices if entry.suffixes))
+    if tables:
+        raise InputError(
+            "format_unclear",
+            "The name does not say which format to write. End it in one of {endings}.",
+            endings=endings,
+            file=path,
+        )
     raise InputError(
-        f"The name does not say which format to write. End it in one of {', '.join(endings)}"
-        f"{'' if tables else ', or give --format, as brat needs'}.",
-        path,
+        "format_unclear",
+        "The name does not say which format to write. End it in one of {endings}, or give "
+        "{option.format}, as brat needs.",
+        endings=endings,
+        file=path,
     )

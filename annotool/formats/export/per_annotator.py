@@ -1,15 +1,17 @@
-"""What the writers of formats that hold a single annotator's answers share."""
+"""The formats that hold one annotator's answers per file: brat, CoNLL, qrels and lines."""
 
 import json
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from itertools import chain, groupby, pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, ClassVar, cast
+from typing import Any, cast
+from urllib.parse import quote
 
 import numpy as np
 import polars as pl
@@ -23,14 +25,39 @@ from annotool.kinds.rating.points import label_points, points_of
 from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, counted, listed
+from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.progress import Progress
 from annotool.model.values import Spans
 
-RENAMED_LABELS = ("label", "Spaces became underscores in {}, as this format allows none.")
+# Each change that a format can force, with the noun that it counts.
+_CHANGES = (
+    ("label", Message("renamed_labels", "The spelling of {count} was changed to suit the format.")),
+    (
+        "span",
+        Message("overlaps_dropped", "Left out for overlapping a longer or earlier one: {count}."),
+    ),
+    ("span", Message("spans_trimmed", "White space was cut from the edges of {count}.")),
+    ("span", Message("blank_spans", "Left out for covering only white space: {count}.")),
+    ("answer", Message("blank_items", "Left out as the item's text has no token: {count}.")),
+    (
+        "answer",
+        Message("lines_joined", "Line breaks became spaces in {count}. JSON Lines keeps them."),
+    ),
+    ("missing answer", Message("empty_lines", "An empty line stands for each of {count}.")),
+    (
+        "item",
+        Message(
+            "unanswered",
+            "There is no line for {count} without any answer, so the lines do not match a file "
+            "of all the items. A table has the ids.",
+        ),
+    ),
+)
 
 # brat keeps an annotation on one line, so a span over several is a fragment on each.
-_FRAGMENT = re.compile(r"[^\r\n]+")
+_FRAGMENT = re.compile(r"[^\r\n\v\f\x1c-\x1e\x85\u2028\u2029]+")
+_NOT_IN_BRAT_TYPE = re.compile(r"[^A-Za-z0-9_-]|^-")
+_DISPLAY_NAMES = "[labels]\n{}\n[drawing]\n"
 _CONFIGURATION = """[entities]
 {}
 [relations]
@@ -45,23 +72,20 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 _BETWEEN_SPACES = re.compile(r"\S+")
 _WORD_OR_SIGN = r"\w+(?:['’.,-]\w+)*|(?![\s\x1c-\x1f])\X"
-_VOTES_A_PART = 20_000
-_CHARACTERS_A_WRITE = 10_000_000
+_BATCH_CHARACTERS = 10_000_000
 
 # Each annotator's spans in one item.
 _Marks = Mapping[int, Spans]
 
 
-class SingleWriter(ABC):
+class AnnotatorWriter(ABC):
     """Made from everyone's votes, and writes each annotator's to a place of its own."""
-
-    # For each code of a change that the format can force: what is counted, and the message.
-    changes: ClassVar[Mapping[str, tuple[str, str]]] = {}
 
     def __init__(self, votes: Answers, options: WriteOptions) -> None:
         self.votes = votes
         self.items = votes.items
         self.options = options
+        # How often the format forced each change, by its code in `_CHANGES`.
         self.changed: Counter[str] = Counter()
 
     @abstractmethod
@@ -79,10 +103,11 @@ class SingleWriter(ABC):
             yield path, self.votes.where(order[first:stop])
 
     def notices(self) -> list[Notice]:
+        changed = self.changed
         return [
-            Notice(code, message.format(counted(self.changed[code], noun)))
-            for code, (noun, message) in self.changes.items()
-            if self.changed[code]
+            Notice(change.code, change.template, count=counted(changed[change.code], noun))
+            for noun, change in _CHANGES
+            if changed[change.code]
         ]
 
     def text_of(self, item: int) -> str:
@@ -90,47 +115,47 @@ class SingleWriter(ABC):
         text = None if texts is None else texts[item]
         if text is None:
             raise InputError(
-                f"The item {self.items.ids[item]!r} has no text, which this format needs. "
-                "Import the texts, or write a table."
+                "no_text",
+                "The item {item!r} has no text, which this format needs. "
+                "Import the texts, or write a table.",
+                item=self.items.ids[item],
             )
         return text
 
-    def one_word_labels(self) -> dict[str, str]:
-        """Each label with underscores for its spaces, which separate a line's fields."""
-        kind = kind_named(self.votes.task.kind)
-        labels = sorted(kind.labels_among(self.votes.values))
-        words = {label: "_".join(label.split()) or "_" for label in labels}
-        uses = Counter(words.values())
-        if alike := [label for label, word in words.items() if uses[word] > 1]:
-            raise InputError(
-                f"This format allows no spaces in a label, and without them {listed(alike)} "
-                "cannot be told apart. Rename them, or write a table."
-            )
-        self.changed["renamed_labels"] = sum(label != word for label, word in words.items())
-        return words
+    def labels(self) -> list[str]:
+        return sorted(kind_named(self.votes.task.kind).labels_among(self.votes.values))
 
 
 def items_and_values(own: Answers) -> Iterator[tuple[int, Any]]:
     return zip(own.item.tolist(), map(own.values.__getitem__, own.value.tolist()), strict=True)
 
 
-class BratWriter(SingleWriter):
-    changes: ClassVar[Mapping[str, tuple[str, str]]] = {
-        "renamed_labels": RENAMED_LABELS,
-        "spans_trimmed": ("span", "Line breaks were cut from the edges of {}."),
-        "blank_spans": ("span", "Left out for covering only line breaks: {}."),
-    }
+class BratWriter(AnnotatorWriter):
+    """A text and its annotations for each item, and settings that give each type its label."""
 
     def __init__(self, votes: Answers, options: WriteOptions) -> None:
         super().__init__(votes, options)
-        self._labels = self.one_word_labels()
+        self._labels = _brat_types(self.labels())
+        self._renamed = {label: name for label, name in self._labels.items() if label != name}
+        self.changed["renamed_labels"] = len(self._renamed)
         self._names = file_names(self.items.ids)
 
     def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
         entities = "".join(f"{label}\n" for label in self._labels.values())
+        renamed = self._renamed.items()
+        comments = "".join(
+            f"# annotool label: {name} = {quote(label)}\n" for label, name in renamed
+        )
+        shown = "".join(
+            f"{name} | {' '.join(label.replace('|', '/').split())}\n" for label, name in renamed
+        )
         for folder, own in self.by_annotator(paths, progress):
             folder.mkdir()
-            (folder / "annotation.conf").write_bytes(_CONFIGURATION.format(entities).encode())
+            (folder / "annotation.conf").write_bytes(
+                (comments + _CONFIGURATION.format(entities)).encode()
+            )
+            if shown:
+                (folder / "visual.conf").write_bytes(_DISPLAY_NAMES.format(shown).encode())
             for item, spans in items_and_values(own):
                 text, name = self.text_of(item), self._names[item]
                 (folder / f"{name}.txt").write_bytes(text.encode())
@@ -149,14 +174,37 @@ class BratWriter(SingleWriter):
             yield f"T{number}\t{self._labels[label]} {offsets}\t{covered}\n"
 
 
-class QrelsWriter(SingleWriter):
+def _brat_types(labels: Sequence[str]) -> dict[str, str]:
+    """A distinct name for each label, of the few characters that brat allows.
+
+    >>> _brat_types(["Persön", "first name", "first_name"])
+    {'Persön': 'Person', 'first name': 'first_name-2', 'first_name': 'first_name'}
+    """
+    taken, types = set(labels), {}
+    for label in labels:
+        letters = (c for c in unicodedata.normalize("NFKD", label) if not unicodedata.combining(c))
+        name = stem = _NOT_IN_BRAT_TYPE.sub("_", "".join(letters)) or "_"
+        for number in count(2):
+            if name == label or name not in taken:
+                break
+            name = f"{stem}-{number}"
+        taken.add(name)
+        types[label] = name
+    return types
+
+
+class QrelsWriter(AnnotatorWriter):
     def __init__(self, votes: Answers, options: WriteOptions) -> None:
         super().__init__(votes, options)
         self._queries, self._documents = (self._ids(votes, n) for n in (QUERY_ID, DOCUMENT_ID))
         grades = points_of(votes.task, votes.values)
         used = grades[np.unique(votes.value)]
         if len(unfit := used[(used % 1 != 0) | (abs(used) >= 2**31)]):
-            raise InputError(f"Grades in qrels are whole numbers, and {unfit[0]:g} is not one.")
+            raise InputError(
+                "grade_not_whole",
+                "Grades in qrels are whole numbers, and {grade:g} is not one.",
+                grade=float(unfit[0]),
+            )
         self._grades = pl.Series(grades).cast(pl.Int32, strict=False)
 
     def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
@@ -172,8 +220,10 @@ class QrelsWriter(SingleWriter):
         )
         if len(twice := own.item[lines.select("query", "document").is_duplicated().to_numpy()]):
             raise InputError(
-                f"The item {self.items.ids[twice[0]]!r} has the same query and document as "
-                "another, and qrels hold one grade for each such pair."
+                "pair_repeated",
+                "The item {item!r} has the same query and document as "
+                "another, and qrels hold one grade for each such pair.",
+                item=self.items.ids[twice[0]],
             )
         with path.open("wb") as file:
             lines.write_csv(file, separator=" ", include_header=False, quote_style="never")
@@ -183,7 +233,7 @@ class QrelsWriter(SingleWriter):
         if all(label == point for label, point in points.items()):
             return []
         pairs = ", ".join(f"{label} = {point}" for label, point in points.items())
-        return [Notice("grades_numbered", f"Grades in qrels are numbers: {pairs}.")]
+        return [Notice("grades_numbered", "Grades in qrels are numbers: {pairs}.", pairs=pairs)]
 
     def _ids(self, votes: Answers, field: str) -> pl.Series:
         cells = self.items.fields.get(field, [None] * len(self.items))
@@ -194,24 +244,18 @@ class QrelsWriter(SingleWriter):
         if len(unfit := votes.item[~fits[votes.item]]):
             found = ids[int(unfit[0])]
             raise InputError(
-                f"qrels need one word as the {field!r} of each item, and the item "
-                f"{self.items.ids[unfit[0]]!r} has {repr(found) if found else 'none'}."
+                "id_not_one_word",
+                "qrels need one word as the {field!r} of each item, and the item "
+                "{item!r} has {found}.",
+                field=field,
+                item=self.items.ids[unfit[0]],
+                found=repr(found) if found else "none",
             )
         return ids
 
 
-class LinesWriter(SingleWriter):
+class LinesWriter(AnnotatorWriter):
     """Each item that anyone answered has a line, the same one in every annotator's file."""
-
-    changes: ClassVar[Mapping[str, tuple[str, str]]] = {
-        "lines_joined": ("answer", "Line breaks became spaces in {}. JSON Lines keeps them."),
-        "empty_lines": ("missing answer", "An empty line stands for each of {}."),
-        "unanswered": (
-            "item",
-            "There is no line for {} without any answer, so the lines do not match a file of all "
-            "the items. A table has the ids.",
-        ),
-    }
 
     def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
         line_of = {item: n for n, item in enumerate(dict.fromkeys(self.votes.item.tolist()))}
@@ -226,23 +270,16 @@ class LinesWriter(SingleWriter):
             path.write_bytes("\n".join(lines).encode())
 
 
-class ConllWriter(SingleWriter):
-    """Comments before each item give its id and its exact text, so that it reads back the same."""
-
-    changes: ClassVar[Mapping[str, tuple[str, str]]] = {
-        "renamed_labels": RENAMED_LABELS,
-        "overlaps_dropped": ("span", "Left out for overlapping a longer or earlier one: {}."),
-        "spans_trimmed": ("span", "White space is no token, so it was cut from the edges of {}."),
-        "blank_spans": ("span", "Left out for covering only white space: {}."),
-        "blank_items": ("answer", "Left out as the item's text has no token: {}."),
-    }
+class ConllWriter(AnnotatorWriter):
+    """One token per line, with IOB2 tags. `comments` give each item's id and exact text."""
 
     def __init__(self, votes: Answers, options: WriteOptions, *, comments: bool = True) -> None:
         import regex
 
         super().__init__(votes, options)
         self._comments = comments
-        self._labels = self.one_word_labels()
+        self._labels = _one_word_each(self.labels())
+        self.changed["renamed_labels"] = sum(label != word for label, word in self._labels.items())
         # Texts whose spans all fall on spaces came as tokens, and keep them.
         self._has_cuts = any(_cuts(self.text_of(item), own) for item, own in self._by_item())
         self._token = regex.compile(_WORD_OR_SIGN) if self._has_cuts else _BETWEEN_SPACES
@@ -255,20 +292,15 @@ class ConllWriter(SingleWriter):
             for annotator, sentence in self._sentences(item, own):
                 waiting[annotator].append(sentence)
                 characters += len(sentence)
-            if characters > _CHARACTERS_A_WRITE:
+            if characters > _BATCH_CHARACTERS:
                 progress("Writing", item, len(self.items))
                 _append(paths, waiting)
                 characters = 0
         _append(paths, waiting)
 
     def _by_item(self) -> Iterator[tuple[int, _Marks]]:
-        votes = self.votes
-        order = np.argsort(votes.item, kind="stable")
-        parts = map(votes.where, np.array_split(order, 1 + len(order) // _VOTES_A_PART))
-        rows = chain.from_iterable(
-            zip(part.item.tolist(), part.annotator.tolist(), part.value.tolist(), strict=True)
-            for part in parts
-        )
+        votes = self.votes.where(np.argsort(self.votes.item, kind="stable"))
+        rows = zip(votes.item.tolist(), votes.annotator.tolist(), votes.value.tolist(), strict=True)
         for item, own in groupby(rows, itemgetter(0)):
             yield item, {annotator: cast(Spans, votes.values[code]) for _, annotator, code in own}
 
@@ -320,11 +352,30 @@ class ConllWriter(SingleWriter):
                 self.changed["overlaps_dropped"] += 1
             else:
                 raise InputError(
-                    f"CoNLL has one tag a token, and in the item {item_id!r} the {label!r} span "
-                    f"from {start} to {end} overlaps another. Write JSON Lines or brat, or keep "
-                    "only the longest of such spans with --drop-overlaps."
+                    "spans_overlap",
+                    "CoNLL has one tag per token, and in the item {item!r} the {label!r} span "
+                    "from {start} to {end} overlaps another. Write JSON Lines or brat, or keep "
+                    "only the longest of such spans with {option.drop_overlaps}.",
+                    item=item_id,
+                    label=label,
+                    start=start,
+                    end=end,
                 )
         return tags
+
+
+def _one_word_each(labels: Sequence[str]) -> dict[str, str]:
+    """Each label with underscores for its spaces, which separate a line's fields."""
+    words = {label: "_".join(label.split()) or "_" for label in labels}
+    uses = Counter(words.values())
+    if alike := [label for label, word in words.items() if uses[word] > 1]:
+        raise InputError(
+            "labels_alike",
+            "This format allows no spaces in a label, and without them {labels} cannot be told "
+            "apart. Rename them, or write a table.",
+            labels=listed(alike),
+        )
+    return words
 
 
 def _append(paths: Mapping[int, Path], waiting: Mapping[int, list[str]]) -> None:

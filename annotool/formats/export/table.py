@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from polars.io.plugins import register_io_source
 
 from annotool.files import whole_file
 from annotool.formats.cells import Cells, text_series
@@ -28,23 +27,20 @@ from annotool.model.values import Span
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "label": pl.String}))
 # A spreadsheet keeps 15 digits of a number.
-_LARGEST_EXACT = 10**15
-_VALUES_A_BATCH = 10_000
+_MAX_EXACT_NUMBER = 10**15
 
 
 # None and NaN are empty cells. An iterator gives JSON objects, which then never pile up.
 _Values = Sequence[Any] | NDArray[Any] | pl.Series | Iterator[Mapping[str, Any]]
 
-_BYTES_A_BATCH = 4_000_000
-_ROWS_A_GROUP = 50_000
+_BATCH_BYTES = 4_000_000
 
-_MOST_ROWS = 1_048_575
-_MOST_COLUMNS = 16_384
-_LONGEST_CELL = 32_767
-_ROWS_A_REPORT = 2_000
+_MAX_SHEET_ROWS = 1_048_575
+_MAX_SHEET_COLUMNS = 16_384
+_MAX_CELL_UNITS = 32_767
+_ROWS_PER_REPORT = 2_000
 # A fixed date, so that the same answers give the same bytes.
 _CREATED = datetime(2000, 1, 1)
-_WAY_OUT = "Write CSV, JSON Lines or Parquet instead."
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,7 @@ class Converted(NamedTuple):
         return len(self.distinct if self.codes is None else self.codes)
 
     @property
-    def bytes_a_row(self) -> float:
+    def bytes_per_row(self) -> float:
         filled = self.height if self.codes is None else np.count_nonzero(self.codes >= 0)
         return float(
             self.distinct.estimated_size() * filled / max(len(self.distinct) * self.height, 1)
@@ -109,10 +105,7 @@ def as_typed(column: Column) -> Converted:
         entries = {type(entry) for value in values for entry in value}
         if len(entries) < 2:
             dtype = _SPANS if Span in entries else pl.List(pl.String)
-            # In batches, as parsing takes many times the room of its result.
-            starts = range(0, len(values), _VALUES_A_BATCH)
-            parts = (_json_texts(values[at : at + _VALUES_A_BATCH]) for at in starts)
-            series = pl.concat([part.str.json_decode(dtype) for part in parts], rechunk=True)
+            series = _json_texts(values).str.json_decode(dtype)
     return as_flat(column) if series is None else Converted(series, codes)
 
 
@@ -155,7 +148,7 @@ def _scalars(values: _Values) -> pl.Series | None:
 
 
 def _exact(numbers: Iterable[Any]) -> bool:
-    return all(abs(number) < _LARGEST_EXACT for number in numbers if isinstance(number, int))
+    return all(abs(number) < _MAX_EXACT_NUMBER for number in numbers if isinstance(number, int))
 
 
 def _finite(series: pl.Series) -> pl.Series:
@@ -168,15 +161,10 @@ def _json_texts(values: Iterable[Any]) -> pl.Series:
 
 def _json_text(value: Any) -> str:
     if isinstance(value, tuple) and value and isinstance(value[0], Span):
-        return f"[{', '.join(map(_json_span, value))}]"
+        value = [span._asdict() for span in value]
     if isinstance(value, np.generic):
         value = value.item()
     return _to_json(None if isinstance(value, float) and not np.isfinite(value) else value)
-
-
-@lru_cache(maxsize=1 << 14)
-def _json_span(span: Span) -> str:
-    return f'{{"start": {span.start}, "end": {span.end}, "label": {_to_json(span.label)}}}'
 
 
 Table = Mapping[str, Converted]
@@ -207,8 +195,8 @@ def _height(table: Table) -> int:
 
 def _batches(table: Table, progress: Progress) -> Iterator[pl.DataFrame]:
     """The rows, a few megabytes at a time, as a long text may be repeated in many of them."""
-    row_bytes = sum(16 + cells.bytes_a_row for cells in table.values())
-    height, step = _height(table), 1 + int(_BYTES_A_BATCH / row_bytes)
+    row_bytes = sum(16 + cells.bytes_per_row for cells in table.values())
+    height, step = _height(table), 1 + int(_BATCH_BYTES / row_bytes)
     for start in range(0, height, step):
         progress("Writing", start, height)
         yield frame_of(table, start, start + step)
@@ -227,15 +215,18 @@ def _write_separated(separator: str, path: Path, table: Table, progress: Progres
         frame_of(safe, 0, 0).write_csv(file, separator=separator)
         for batch in _batches(safe, progress):
             batch.write_csv(file, separator=separator, include_header=False)
-    message = (
-        f"An apostrophe was put before {counted(count, 'cell')} that a spreadsheet would run as a "
-        "formula. annotool reads the original values back; for other programs, write JSON Lines, "
-        "which is always exact."
+    notice = Notice(
+        "escaped_cells",
+        "An apostrophe was put before {cells} that a spreadsheet would run as a formula. annotool "
+        "reads the original values back; for other programs, write JSON Lines, which is always "
+        "exact.",
+        cells=counted(count, "cell"),
     )
-    return [Notice("escaped_cells", message)] if count else []
+    return [notice] if count else []
 
 
 def _json_objects(table: Table, progress: Progress, separator: str) -> Iterator[bytes]:
+    """The rows as JSON. polars' own writer cannot mix the values of several kinds in a column."""
     parts = []
     for position, (name, cells) in enumerate(table.items()):
         key = f"{', ' if position else '{'}{json.dumps(name, ensure_ascii=False)}: "
@@ -272,10 +263,7 @@ def _write_parquet(path: Path, table: Table, progress: Progress) -> list[Notice]
     progress("Writing")
     # polars would report a full disk as a fault in the data.
     packed = io.BytesIO()
-    rows = register_io_source(
-        lambda *_: _batches(table, silent), schema=frame_of(table, 0, 0).schema
-    )
-    rows.sink_parquet(packed, row_group_size=_ROWS_A_GROUP)
+    frame_of(table).write_parquet(packed)
     path.write_bytes(packed.getbuffer())
     return []
 
@@ -300,10 +288,15 @@ _WRITERS: dict[str, tuple[Callable[[Column], Converted], _Writer]] = {
 
 
 def refuse_too_large(rows: int, columns: int) -> None:
-    if rows > _MOST_ROWS or columns > _MOST_COLUMNS:
+    if rows > _MAX_SHEET_ROWS or columns > _MAX_SHEET_COLUMNS:
         raise OutputError(
-            f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns, and this table has "
-            f"{rows:,} and {columns:,}. {_WAY_OUT}"
+            "sheet_too_large",
+            "A sheet holds {max_rows:,} rows and {max_columns:,} columns, and this table has "
+            "{rows:,} and {columns:,}. Write CSV, JSON Lines or Parquet instead.",
+            max_rows=_MAX_SHEET_ROWS,
+            max_columns=_MAX_SHEET_COLUMNS,
+            rows=rows,
+            columns=columns,
         )
 
 
@@ -329,7 +322,7 @@ def write_xlsx(
             sheet.set_row(0, None, book.add_format({"bold": True}))
             _write_row(sheet, 0, header, header)
             for number, row in enumerate(rows):
-                if number % _ROWS_A_REPORT == 0:
+                if number % _ROWS_PER_REPORT == 0:
                     progress("Writing", number, total)
                 _write_row(sheet, number + 1, row, header)
     except FileCreateError as error:
@@ -341,10 +334,16 @@ def _write_row(sheet: Any, row: int, cells: Sequence[Any], header: Sequence[str]
     for column, cell in enumerate(cells):
         if not isinstance(cell, str):
             sheet.write(row, column, cell)
-        elif len(cell) > _LONGEST_CELL:
+        elif (units := len(cell.encode("utf-16-le")) // 2) > _MAX_CELL_UNITS:
             raise OutputError(
-                f"A cell of a sheet holds {_LONGEST_CELL:,} characters, and {header[column]!r} has "
-                f"{len(cell):,} in row {row + 1:,}. {_WAY_OUT}"
+                "cell_too_long",
+                "A cell of a sheet holds {limit:,} characters, with an emoji counted as two, and "
+                "{column!r} has {units:,} in row {row:,}. "
+                "Write CSV, JSON Lines or Parquet instead.",
+                limit=_MAX_CELL_UNITS,
+                column=header[column],
+                units=units,
+                row=row + 1,
             )
         elif cell.startswith("<r>") and cell.endswith("</r>"):
             # XlsxWriter would take this for its own markup, and copy it into the XML as it is.

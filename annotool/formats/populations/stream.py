@@ -15,6 +15,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from annotool.formats import limits
+from annotool.formats.encoding import detect_encoding
 from annotool.formats.source import SHEET_SUFFIXES
 from annotool.model.errors import InputError
 
@@ -95,11 +96,7 @@ class _Rewound:
 def _narrowed(stream: Stream) -> Stream:
     if b"\0" not in stream.head:
         return stream
-    import chardet
-
-    encoding = stream.encoding or chardet.detect(stream.head)["encoding"]
-    if encoding is None:
-        raise InputError("This is not a text file.", stream.name)
+    encoding = stream.encoding or detect_encoding(stream.head, stream.name)
 
     def recoded() -> Iterator[bytes]:
         try:

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -28,7 +27,6 @@ _SAMPLE_CHARACTERS = 100_000
 
 QUOTED = '"[^"]*(?:""[^"]*)*"'
 
-_PIECE_BYTES = 2_000_000
 
 _MARK = "'"
 
@@ -43,9 +41,13 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
     head = text[: 4 * _SAMPLE_CHARACTERS + 4].decode(errors="ignore")
     separator = separator or separator_of(head) or _NO_SEPARATOR
     if len(separator.encode()) != 1 or separator in '"\r\n':
-        raise InputError(f"{separator!r} cannot separate columns. Give one ASCII character.")
+        raise InputError(
+            "bad_separator",
+            "{separator!r} cannot separate columns. Give one ASCII character.",
+            separator=separator,
+        )
     if b"\0" in text:
-        raise InputError("This is not a text file.", source.name)
+        raise InputError("not_text", "This is not a text file.", file=source.name)
     if _has_row_names(head, separator):
         text = separator.encode() + text
     quote = '"' if b'"' in text else None
@@ -56,7 +58,6 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
         else:
             text = requoted(text, separator, source.name)
     content = _numbers_above(text, separator, quote, source.name) + text
-    del text
     grid = _grid(content, separator, quote, source.name)
     lines = _lines(grid, content) + first_line
     if b"'" in content:
@@ -145,7 +146,12 @@ def _grid(content: bytes, separator: str, quote: str | None, file: str) -> pl.Da
             truncate_ragged_lines=True,
         )
     except pl.exceptions.PolarsError as error:
-        raise InputError(f"This is not a table: {str(error).splitlines()[0]}", file) from None
+        raise InputError(
+            "not_a_table",
+            "This is not a table: {cause}",
+            cause=str(error).splitlines()[0],
+            file=file,
+        ) from None
 
 
 def _lines(grid: pl.DataFrame, content: bytes) -> IntArray:
@@ -165,33 +171,23 @@ def _refuse_long_rows(table: Table, content: bytes, first_line: int) -> None:
     above = content.split(b"\n", table.lines[0] - first_line + 1)[1:-1]
     width = max(len(row) for row in _sample(b"\n".join(above).decode(), table.separator))
     if int(last.split()[-1]) > width:
-        raise table.error(
-            f"This row has more cells than the header's {width}. "
-            f"A cell with {table.separator!r} in it needs quotation marks around it.",
-            table.frame[last].is_not_null().arg_max(),
+        raise InputError(
+            "row_too_long",
+            "This row has more cells than the header's {width}. "
+            "A cell with {separator!r} in it needs quotation marks around it.",
+            width=width,
+            separator=table.separator,
+            file=table.name,
+            line=int(table.lines[table.frame[last].is_not_null().arg_max() or 0]),
         )
 
 
 def is_well_quoted(text: bytes, separator: str) -> bool:
-    """polars would drop stray quotes from a text without a word."""
+    """Whether every quotation mark is CSV's own. polars would silently drop the others."""
     mark = f"\\x{ord(separator):02x}"
     cell = f'(?:{QUOTED}|[^"{mark}\\n]*)'
     rows = f"\\A(?:{cell}(?:{mark}|\\r?\\n))*{cell}\\z"
-    pieces = (pl.Series([piece]).cast(pl.String) for piece in _pieces(text) if b'"' in piece)
-    return all(piece.str.contains(rows).item() for piece in pieces)
-
-
-def _pieces(text: bytes) -> Iterator[bytes]:
-    """Cut between rows, to save memory: at a line end after an even number of quotes."""
-    start = end = quotes = 0
-    while end < len(text):
-        # Within a quoted cell, no line end counts before the next quote.
-        reach = text.find(b'"', end) if quotes % 2 else end + _PIECE_BYTES
-        before, end = end, (text.find(b"\n", reach) + 1 if reach >= 0 else 0) or len(text)
-        quotes += text.count(b'"', before, end)
-        if quotes % 2 == 0 or end == len(text):
-            yield text[start:end]
-            start = end
+    return bool(pl.Series([text]).cast(pl.String).str.contains(rows).item())
 
 
 def requoted(text: bytes, separator: str, file: str) -> bytes:
@@ -205,7 +201,12 @@ def requoted(text: bytes, separator: str, file: str) -> bytes:
             return cell[1]
         if cell[0].startswith(b'"') and cell[0].count(b'"') % 2:
             line = text.count(b"\n", 0, cell.start()) + 1
-            raise InputError("A quotation mark opens a cell, and none closes it.", file, line)
+            raise InputError(
+                "unclosed_quote",
+                "A quotation mark opens a cell, and none closes it.",
+                file=file,
+                line=line,
+            )
         return b'"' + cell[0].replace(b'"', b'""') + b'"'
 
     return re.sub(f"(?<![^{mark}\\n])(?:{proper}|{stray})".encode(), repaired, text)
@@ -217,7 +218,8 @@ def needs_escape(cells: pl.Series) -> pl.Series:
 
 
 def escaped(cells: pl.Series) -> pl.Series:
-    """
+    """The cells with an apostrophe before each that a spreadsheet would run as a formula.
+
     >>> escaped(pl.Series(["=1+1", "-1", "it's", "'@home"])).to_list()
     ["'=1+1", '-1', "it's", "''@home"]
     """

@@ -2,13 +2,11 @@
 
 import io
 import json
-import os
 import re
 from array import array
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,11 +24,12 @@ from annotool.formats.tables.table import Table
 from annotool.kinds.cells import number_text
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.messages import listed
+from annotool.model.messages import Choice, Message, listed
 from annotool.model.values import Span
 
-_RECORDS_A_BATCH = 2_000
-_STANDARD_ERROR = 2
+BATCH_SIZE = 2_000
+# Past this many keys, a file is measured before any more of its table is built.
+_MANY_KEYS = 100
 
 
 def read_table(source: Any, options: ReadOptions | None = None) -> Table:
@@ -43,7 +42,14 @@ def read_table(source: Any, options: ReadOptions | None = None) -> Table:
     tables = tables_in(source, options)
     if len(tables) > 1:
         raise InputError(
-            f"There are the sheets {listed(tables)}. Choose one with --sheet.", source.name
+            "several_sheets",
+            "There are the sheets {names}. Choose one with {option.sheet}.",
+            names=listed(tables),
+            file=source.name,
+            choices=[
+                Choice(Message("sheet", "The sheet {name!r}.", name=name), {"sheet": name})
+                for name in tables
+            ],
         )
     return next(iter(tables.values()))
 
@@ -86,34 +92,27 @@ def read_frame(frame: Any, name: str = "the data frame") -> Table:
 
 def read_parquet(source: Source) -> Table:
     try:
-        with _panics_unprinted():
-            scan = pl.scan_parquet(io.BytesIO(source.data))
-            rows = scan.select(pl.len()).collect().item()
-            limits.refuse_large_table(rows, len(scan.collect_schema()), source.name)
-            return read_frame(scan, source.name)
+        scan = pl.scan_parquet(io.BytesIO(source.data))
+        rows = scan.select(pl.len()).collect().item()
+        limits.refuse_large_table(rows, len(scan.collect_schema()), source.name)
+        return read_frame(scan, source.name)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        raise InputError("This is not a whole Parquet file.", source.name) from None
-
-
-@contextmanager
-def _panics_unprinted() -> Iterator[None]:
-    """Before polars raises a panic, Rust prints it to standard error, past `sys.stderr`."""
-    with ExitStack() as undo:
-        # A windowed program may have no standard error.
-        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
-            undo.callback(os.close, before := os.dup(_STANDARD_ERROR))
-            undo.callback(os.dup2, before, _STANDARD_ERROR)
-            os.dup2(nowhere.fileno(), _STANDARD_ERROR)
-        yield
+        raise InputError(
+            "damaged_file", "This is not a whole Parquet file.", file=source.name
+        ) from None
 
 
 def read_json(source: Source) -> Table:
     numbered = table_records(source)
     frames, lines = [], array("i")
-    while batch := list(islice(numbered, _RECORDS_A_BATCH)):
+    all_keys: set[str] = set()
+    while batch := list(islice(numbered, BATCH_SIZE)):
         records = [record for _, record in batch]
         keys = dict.fromkeys(chain.from_iterable(records))
-        limits.refuse_large_table(len(lines) + len(batch), len(keys), source.name)
+        if len(all_keys) <= _MANY_KEYS < len(all_keys | keys.keys()):
+            _refuse_large_json(source)
+        all_keys.update(keys)
+        limits.refuse_large_table(len(lines) + len(batch), len(all_keys), source.name)
         if keys:
             columns = {key: [record.get(key) for record in records] for key in keys}
             if "kind" in keys and "label" in keys:
@@ -121,9 +120,18 @@ def read_json(source: Source) -> Table:
             frames.append(pl.DataFrame({key: as_texts(cells) for key, cells in columns.items()}))
             lines.extend([line for line, _ in batch])
     if not frames:
-        raise InputError("The file is empty.", source.name)
+        raise InputError("empty_file", "The file is empty.", file=source.name)
     frame = pl.concat(frames, how="diagonal")
     return _named(source.name, list(frame), frame.columns, np.array(lines))
+
+
+def _refuse_large_json(source: Source) -> None:
+    keys: set[str] = set()
+    rows = 0
+    for _, record in table_records(source):
+        keys.update(record)
+        rows += 1
+    limits.refuse_large_table(rows, len(keys), source.name)
 
 
 def _without_keys(label: Any) -> Any:

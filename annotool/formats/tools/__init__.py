@@ -24,6 +24,8 @@ TOOLS = (
     _tool("webanno", signs.is_webanno),
     _tool("label-studio", signs.is_label_studio),
     _tool("prodigy", signs.is_prodigy),
+    _tool("argilla", signs.is_argilla),
+    _tool("potato", signs.is_potato),
     _tool("doccano", signs.is_doccano),
     _tool("mturk", signs.is_mturk),
     _tool("qrels", signs.is_qrels),

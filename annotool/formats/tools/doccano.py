@@ -1,14 +1,16 @@
-"""doccano's JSON Lines: a file a user or, before 2021, all users in one."""
+"""doccano's exports: one file per user or, before 2021, all users in one."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from annotool.formats.json_records import json_records
 from annotool.formats.options import ReadOptions
-from annotool.formats.raw_answers import Part
+from annotool.formats.raw_answers import Part, RawAnswers
 from annotool.formats.source import Source
-from annotool.formats.tables import names
+from annotool.formats.tables import names, read_table
 from annotool.formats.tools.json_fields import (
     Object,
     as_object,
@@ -22,18 +24,32 @@ from annotool.formats.tools.json_fields import (
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import file_annotators
 from annotool.formats.tools.signs import DOCCANO_LABEL_KEYS, DOCCANO_OWN_KEYS
-from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
-from annotool.kinds import CATEGORY, SPANS, TEXT
+from annotool.formats.tools.submissions import (
+    Question,
+    Submission,
+    ToolFile,
+    are_written,
+    parts_of,
+)
+from annotool.kinds import CATEGORY, MULTILABEL, SPANS, TEXT
 from annotool.kinds.cells import label_name
 from annotool.model.errors import InputError
+from annotool.model.messages import Choice, Message
 
 _METADATA_KEYS = ("meta", "metadata")
-_OWN_KEYS = {
-    *("id", "text", "data", "annotations", "relations", "comment_count"),
-    *DOCCANO_LABEL_KEYS,
-    *DOCCANO_OWN_KEYS,
-}
-_WORDS_OF_A_TEXT = 3
+_OWN_KEYS = {"id", "text", "data", "comment_count", *DOCCANO_OWN_KEYS}
+# The lists of each type of project. Any other is metadata, which doccano puts beside them.
+_ANSWER_KEYS = (
+    ("cats", "entities", "relations"),
+    ("cats", "entities"),
+    ("entities", "relations"),
+    *((key,) for key in ("label", "labels", "cats", "entities", "bbox", "segmentation")),
+    ("annotations",),
+)
+_NOT_READ = {"relations": "relations", "bbox": "boxes", "segmentation": "image segments"}
+# Between the labels of a cell. A label such as C# keeps its own.
+_JOINER = re.compile("(?<=.)#(?=[^#])")
+_LABELS = Question(None, CATEGORY)
 _NO_DETAILS: Object = {}
 
 
@@ -41,10 +57,51 @@ def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     by_text = options.join == "text" or (options.join is None and len(sources) > 1)
     owners = zip(sources, file_annotators(sources), strict=True)
     files = [_read_file(source, annotator, by_text, options) for source, annotator in owners]
-    if options.kind == TEXT.name or (options.kind is None and _are_written(files)):
+    _leave_out_idle_members(files)
+    entries = [
+        (e.item, label) for f in files for e in f.submissions for label in e.values.get(_LABELS, ())
+    ]
+    # A sequence-to-sequence project lists its texts just as another lists its classes.
+    if options.kind == TEXT.name or (options.kind is None and are_written(entries)):
         for file in files:
             _as_written(file)
-    return parts_of(files, options, empty_may_be_unseen=True)
+    parts = parts_of(files, options, empty_may_be_unseen=True)
+    if any(source.suffix == ".csv" for source in sources):
+        # People edit CSV files, and type their own under the same header.
+        return [replace(part, answers=list(map(_as_typed, part.answers))) for part in parts]
+    return parts
+
+
+def _as_typed(raw: RawAnswers) -> RawAnswers:
+    return replace(raw, verbatim=False, kind=None) if raw.kind is CATEGORY else raw
+
+
+def _records(source: Source, options: ReadOptions) -> Iterator[tuple[int, Any]]:
+    """A CSV file's rows, as the JSON export has them."""
+    if source.suffix != ".csv":
+        yield from json_records(source)
+        return
+    table = read_table(source, options)
+    column = table.column("label")
+    for line, row in zip(table.lines.tolist(), table.frame.iter_rows(named=True), strict=True):
+        labels = _JOINER.split(cell) if (cell := row.pop(column)) else []
+        comments = [row["Comments"]] if row.get("Comments") else []
+        yield line, {**row, "label": labels, "Comments": comments}
+
+
+def _answer_keys(record: Object) -> Sequence[str]:
+    for keys in _ANSWER_KEYS:
+        if all(isinstance(record.get(key), list) for key in keys):
+            return keys
+    return [key for key in DOCCANO_LABEL_KEYS if key in record]
+
+
+def _leave_out_idle_members(files: Sequence[ToolFile]) -> None:
+    """doccano writes a file for every member of a project, also for one who never labelled."""
+    idle = [file for file in files if not any(entry.values for entry in file.submissions)]
+    for file in idle if len(idle) < len(files) else ():
+        file.leave_out("records of members who labelled nothing", len(file.submissions))
+        file.submissions = []
 
 
 def _read_file(source: Source, annotator: str, by_text: bool, options: ReadOptions) -> ToolFile:
@@ -52,20 +109,21 @@ def _read_file(source: Source, annotator: str, by_text: bool, options: ReadOptio
     file = ToolFile(source.name, "doccano export", local_ids=True)
     first_ids: dict[str | None, object] = {}
     pooled: list[tuple[int, int, set[str]]] = []
-    for line, record in json_records(source):
+    for line, record in _records(source, options):
         with located(source, line):
             record = as_object(record)
             text = text_at(record, "text" if "text" in record else "data")
-            item_id = record.get("id")
+            item_id = record.get("id") if text else record.get("filename", record.get("id"))
             item_id = first_ids.setdefault(text, item_id) if by_text and text else item_id
-            item = file.item(item_id, text, _fields(record), line)
-            file.leave_out("relations", len(list_at(record, "relations")))
-            if "annotations" in record:
+            keys = _answer_keys(record)
+            item = file.item(item_id, text, _fields(record, keys), line)
+            for key in _NOT_READ.keys() & keys:
+                file.cannot_hold(_NOT_READ[key], len(list_at(record, key)))
+            if "annotations" in keys:
                 by_user = _by_user(record, annotator)
                 pooled.append((item, line, set(by_user)))
             else:
-                keys = filter(record.__contains__, DOCCANO_LABEL_KEYS)
-                by_user = {annotator: {key: list_at(record, key) for key in keys}}
+                by_user = {annotator: {k: list_at(record, k) for k in keys if k not in _NOT_READ}}
                 if options.kind is None and options.format is None:
                     _refuse_votes(by_user[annotator])
             details = {"note": note} if (note := _note(record)) else _NO_DETAILS
@@ -83,9 +141,22 @@ def _refuse_votes(lists: dict[str, list[Any]]) -> None:
     for key, entries in lists.items():
         labels = [entry for entry in entries if not isinstance(entry, (list, dict))]
         if len(set(labels)) < len(labels):
-            from annotool.formats.tables.pooled import votes_or_labels
-
-            raise InputError(votes_or_labels(key, "--format jsonl "))
+            raise InputError(
+                "votes_or_labels",
+                "The list {key!r} has a label twice, which doccano never writes. It may hold "
+                "several people's votes.",
+                key=key,
+                choices=[
+                    Choice(
+                        Message("list_is_votes", "Each entry is one person's vote."),
+                        {"format": "jsonl", "annotator_column": key},
+                    ),
+                    Choice(
+                        Message("list_is_labels", "Each list is one person's labels."),
+                        {"kind": MULTILABEL.name},
+                    ),
+                ],
+            )
 
 
 def _by_user(record: Object, annotator: str) -> dict[str, dict[str, list[Any]]]:
@@ -125,8 +196,12 @@ def _mark(entry: Any) -> Mark:
     return Mark([(offset_at(span, start), offset_at(span, end))], name_at(span, "label"))
 
 
-def _fields(record: Object) -> dict[str, Any]:
-    fields = {key: value for key, value in record.items() if key not in _OWN_KEYS}
+def _fields(record: Object, answer_keys: Sequence[str]) -> dict[str, Any]:
+    fields = {
+        key: value
+        for key, value in record.items()
+        if key not in _OWN_KEYS and key not in answer_keys
+    }
     for key in _METADATA_KEYS:
         if isinstance(fields.get(key), dict):
             fields |= fields.pop(key)
@@ -138,21 +213,8 @@ def _note(record: Object) -> str:
     return "\n".join(str(c.get("comment", "") if isinstance(c, dict) else c) for c in comments)
 
 
-def _are_written(files: Iterable[ToolFile]) -> bool:
-    """A sequence-to-sequence project lists its texts just as another lists its classes."""
-    entries = [
-        (entry.item, label)
-        for file in files
-        for entry in file.submissions
-        for label in entry.values.get(Question(None, CATEGORY), ())
-    ]
-    labels = {label for _, label in entries}
-    wordy = sum(len(label.split()) >= _WORDS_OF_A_TEXT for label in labels) > len(labels) / 2
-    return wordy and len(labels) > 0.8 * len(set(entries))
-
-
 def _as_written(file: ToolFile) -> None:
     for entry in file.submissions:
-        if texts := entry.values.get(Question(None, CATEGORY)):
+        if texts := entry.values.get(_LABELS):
             entry.values = {Question(None, TEXT): texts[0]}
             file.leave_out("further texts for the same item", len(texts) - 1)

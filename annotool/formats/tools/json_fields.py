@@ -1,4 +1,4 @@
-"""Taking what a tool's JSON should hold, with a clear error where it holds something else."""
+"""Reading the fields of a tool's records, with a clear error where one holds something else."""
 
 import re
 import sys
@@ -26,9 +26,9 @@ def located(source: Source, line: int | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if error.file is not None:
-            raise
-        raise InputError(error.cause, file=source.name, line=error.line or line) from None
+        if error.file is None:
+            error.file, error.line = source.name, error.line or line
+        raise
 
 
 def as_object(value: Any, what: str = "A record") -> Object:
@@ -100,7 +100,13 @@ def time_or_none(value: Any) -> float | None:
 
 def _wrong(what: str, expected: str, value: Any) -> InputError:
     found = "missing" if value is None else f"{value!r:.60}"
-    return InputError(f"{what} should be {expected}, and is {found}.")
+    return InputError(
+        "wrong_type",
+        "{what} should be {expected}, and is {found}.",
+        what=what,
+        expected=expected,
+        found=found,
+    )
 
 
 def is_address(cell: object) -> bool:
@@ -139,5 +145,10 @@ def _named(items: Sequence[Object], wanted: str) -> str:
     keys = dict.fromkeys(key for fields in items for key in fields)
     found = wanted if wanted in keys else {names.key(k): k for k in keys}.get(names.key(wanted))
     if found is None:
-        raise InputError(f"The items have no field {wanted!r}, only {listed(keys, 20)}.")
+        raise InputError(
+            "no_such_field",
+            "The items have no field {wanted!r}, only {names}.",
+            wanted=wanted,
+            names=listed(keys, 20),
+        )
     return found

@@ -1,4 +1,4 @@
-"""The results of a batch on Amazon Mechanical Turk: a row an assignment."""
+"""The results of a batch on Amazon Mechanical Turk: one row per assignment."""
 
 import json
 import re
@@ -29,11 +29,11 @@ from annotool.formats.tools.submissions import (
     Submission,
     ToolFile,
     parts_of,
-    with_slips_of_spelling,
+    with_spellings_joined,
 )
 from annotool.kinds import CATEGORY, SPANS, TEXT
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, listed
+from annotool.model.messages import Choice, Message, Notice, listed
 
 _REMARK_WORDS = {"comment", "comments", "feedback", "note", "notes", "remark", "remarks"}
 _TICKS = {"true", "false"}
@@ -41,6 +41,11 @@ _TICKS = {"true", "false"}
 _EMPTY = (None, "", "{}")
 
 _PREFIX = re.compile(r"^(?:input|answer)\.", re.IGNORECASE)
+_QUESTION_NAMES = {"q", "question", "a", "answer"}
+_MAX_TEXTS_OF_ITEM = 3
+# The values of the option `item_column` that say what an item is.
+_HIT = "HITId"
+_HIT_AND_NUMBER = "HITId,number"
 _NUMBERED = re.compile(r"([^.]*?[^\d._-])[_-]?([0-9]{1,4})(\..*)?")
 
 
@@ -50,10 +55,10 @@ class Form:
         for row in rows:
             for key, cell in row.items():
                 cells.setdefault(key, set()).update({cell} - {None})
-        self._remarks = [key for key in cells if _REMARK_WORDS & set(names.words(key))]
+        self._remarks = [key for key in cells if _is_remark(key)]
         keys = _matching(cells, wanted) if wanted else [k for k in cells if k not in self._remarks]
         if not any(cells[key] for key in keys):
-            raise InputError("The batch has no column `Answer.…` with answers in it.")
+            raise InputError("no_answers", "The batch has no column `Answer.…` with answers in it.")
         self._widgets = {key: _widget(key, cells[key], kind) for key in keys if cells[key]}
 
     def note(self, row: Object) -> str:
@@ -99,6 +104,10 @@ def _leaves(entry: Object, prefix: str) -> Iterator[tuple[str, str | None]]:
             yield prefix + key, cell or None
 
 
+def _is_remark(key: str) -> bool:
+    return not _REMARK_WORDS.isdisjoint(names.words(key))
+
+
 def _widget(key: str, cells: set[str], kind: str | None) -> str:
     group, _, option = key.rpartition(".")
     if group and option.lower() in ("entities", "labels"):
@@ -113,7 +122,12 @@ def _matching(keys: Iterable[str], wanted: Sequence[str]) -> list[str]:
     patterns = [name.lower() + ending for name in wanted for ending in ("", ".*")]
     found = [key for key in keys if any(fnmatchcase(key.lower(), p) for p in patterns)]
     if not found:
-        raise InputError(f"The batch has no answers called {listed(wanted)}, only {listed(keys)}.")
+        raise InputError(
+            "no_such_column",
+            "The batch has no answers called {wanted}, only {names}.",
+            wanted=listed(wanted),
+            names=listed(keys),
+        )
     return found
 
 
@@ -131,7 +145,12 @@ def _parsed(cell: str, key: str) -> Any:
     try:
         return json.loads(cell)
     except (ValueError, RecursionError):
-        raise InputError(f"The answer {key!r} should be JSON, and is {cell[:60]!r}.") from None
+        raise InputError(
+            "wrong_type",
+            "The answer {key!r} should be JSON, and is {cell!r}.",
+            key=key,
+            cell=cell[:60],
+        ) from None
 
 
 class _Work(NamedTuple):
@@ -143,27 +162,35 @@ class _Work(NamedTuple):
     inputs: Object
     answers: Object
     one_of_several: bool = False
+    # Answers about the HIT as a whole, which belong to none of its items.
+    general_answers: int = 0
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
-    works = [list(_works(source, read_table(source, options), options)) for source in sources]
+    hits = [list(_works(source, read_table(source, options), options)) for source in sources]
+    works = [_by_item(source, own, options) for source, own in zip(sources, hits, strict=True)]
     wanted = options.label_columns and [_PREFIX.sub("", name) for name in options.label_columns]
     with located(sources[0], None):
         form = Form([work.answers for own in works for work in own], wanted, options.kind)
     files = [_file(*own, form, options) for own in zip(sources, works, strict=True)]
-    return with_slips_of_spelling(parts_of(files, options))
+    return with_spellings_joined(parts_of(files, options))
 
 
 def _file(source: Source, works: Sequence[_Work], form: Form, options: ReadOptions) -> ToolFile:
     inputs = list({work.item: work.inputs for work in works}.values())
     with located(source, None):
         text_key = text_field(inputs, _PREFIX.sub("", options.text_column or ""))
-        id_key = id_field(inputs, _PREFIX.sub("", options.item_column or ""))
+        wanted = "" if options.item_column in (_HIT, _HIT_AND_NUMBER) else options.item_column
+        id_key = id_field(inputs, _PREFIX.sub("", wanted or ""))
     file = ToolFile(source.name, "MTurk batch", local_ids=id_key is None)
     if any(work.one_of_several for work in works):
-        message = "The inputs and answers of a HIT are numbered alike, so each number is an item."
-        file.notices.append(Notice("several_items_a_hit", message))
-    for line, about, hit, given, answers, _ in works:
+        file.notices.append(
+            Notice(
+                "several_items_a_hit",
+                "The inputs and answers of a HIT are numbered alike, so each number is an item.",
+            )
+        )
+    for line, about, hit, given, answers, _, general_answers in works:
         source.progress("Reading annotations", line, works[-1].line)
         with located(source, line):
             fields = dict(given)
@@ -174,7 +201,8 @@ def _file(source: Source, works: Sequence[_Work], form: Form, options: ReadOptio
                 file.leave_out("rejected assignments")
                 continue
             if not about["workerid"]:
-                raise InputError("The row has no WorkerId.")
+                raise InputError("no_annotator", "The row has no WorkerId.")
+            file.leave_out("answers about a whole HIT of several items", general_answers)
             details = {
                 "note": form.note(answers),
                 "seconds": number_in(about.get("worktimeinseconds")),
@@ -204,20 +232,49 @@ def _works(source: Source, table: Table, options: ReadOptions) -> Iterator[_Work
         with located(source, line):
             answered = flattened({key: row[name] for name, key in answers.items()})
         hit = about.get("hitid") or "|".join(map(str, given.values()))
-        yield from _by_item(_Work(line, about, hit, given, answered))
+        yield _Work(line, about, hit, given, answered)
 
 
-def _by_item(work: _Work) -> Iterator[_Work]:
+def _by_item(source: Source, hits: list[_Work], options: ReadOptions) -> list[_Work]:
     """A HIT of several items numbers its columns: text1 and label1, text2 and label2."""
-    (shared, inputs), (general, answers) = _by_number(work.inputs), _by_number(work.answers)
-    if len(answers) < 2 or inputs.keys() != answers.keys():
-        yield work
-        return
-    about = {**work.about, "worktimeinseconds": None}
+    _, inputs = _by_number({key: None for hit in hits for key in hit.inputs})
+    general, answers = _by_number({key: None for hit in hits for key in hit.answers})
+    if len(answers) < 2 or inputs.keys() != answers.keys() or options.item_column == _HIT:
+        return hits
+    stems = {names.key(key) for own in answers.values() for key in own}
+    # One item may have two texts and the questions q1 and q2, or a question about both texts.
+    is_doubtful = (len(answers) <= _MAX_TEXTS_OF_ITEM and stems <= _QUESTION_NAMES) or not all(
+        map(_is_remark, general)
+    )
+    if is_doubtful and options.item_column is None and options.as_ != "items":
+        raise InputError(
+            "hit_or_items",
+            "The inputs and answers of a HIT are numbered alike, from {first} to {last}. "
+            "Is a HIT one item, or one for each number?",
+            first=min(answers),
+            last=max(answers),
+            file=source.name,
+            choices=[
+                Choice(Message("hit_is_item", "A HIT is one item."), {"item_column": _HIT}),
+                Choice(
+                    Message("number_is_item", "Each number is an item."),
+                    {"item_column": _HIT_AND_NUMBER},
+                ),
+            ],
+        )
+    return [work for hit in hits for work in _split(hit)]
+
+
+def _split(hit: _Work) -> Iterator[_Work]:
+    (shared, inputs), (general, answers) = _by_number(hit.inputs), _by_number(hit.answers)
+    remarks = {key: cell for key, cell in general.items() if _is_remark(key)}
+    others = sum(cell is not None for key, cell in general.items() if key not in remarks)
+    about = {**hit.about, "worktimeinseconds": None}
     for number, own in inputs.items():
         if any(own.values()):
-            item = f"{work.item}-{number}"
-            yield _Work(work.line, about, item, shared | own, general | answers[number], True)
+            given, answered = shared | own, remarks | answers.get(number, {})
+            yield _Work(hit.line, about, f"{hit.item}-{number}", given, answered, True, others)
+            others = 0
 
 
 def _by_number(cells: Object) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.errors import InputError
+from annotool.model.messages import Message
 
 Fragments = Sequence[tuple[int, int]]
 # From a tool's offset to a code point, or to None where it lies between none.
@@ -39,7 +40,7 @@ def in_code_points(text: str, marks: Sequence[Mark], *, utf16: bool = False) -> 
     if _counts_one_way(text):
         for mark in marks:
             if not _lies_at(text, mark, mark.fragments):
-                raise InputError(_mismatch(text, mark), line=mark.line)
+                raise _mismatch(text, mark)
         return [mark.fragments for mark in marks]
     placings, fits = [], []
     for counting in _countings(text, utf16):
@@ -52,7 +53,7 @@ def in_code_points(text: str, marks: Sequence[Mark], *, utf16: bool = False) -> 
     for position, mark in enumerate(marks):
         way = next((way for way in ways if fits[way][position]), None)
         if way is None:
-            raise InputError(_mismatch(text, mark), line=mark.line)
+            raise _mismatch(text, mark)
         placed.append(placings[way][position])
     return placed
 
@@ -133,12 +134,25 @@ def _within_word(text: str, offset: int) -> bool:
     return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalnum()
 
 
-def _mismatch(text: str, mark: Mark) -> str:
+def _mismatch(text: str, mark: Mark) -> InputError:
     start, end = mark.fragments[0][0], mark.fragments[-1][1]
-    span = f"The {mark.label!r} span from {start} to {end}"
+    span = Message(
+        "span", "The {label!r} span from {start} to {end}", label=mark.label, start=start, end=end
+    )
     if mark.covered is None or not start <= end <= len(text):
-        return f"{span} does not lie within the text, which has {len(text):,} characters."
-    return (
-        f"{span} should cover {mark.covered[:60]!r}, but the text there is "
-        f"{text[start:end][:60]!r}. Was the text changed after it was annotated?"
+        return InputError(
+            "span_outside_text",
+            "{span} does not lie within the text, which has {length:,} characters.",
+            span=span,
+            length=len(text),
+            line=mark.line,
+        )
+    return InputError(
+        "span_text_differs",
+        "{span} should cover {covered!r}, but the text there is {found!r}. "
+        "Was the text changed after it was annotated?",
+        span=span,
+        covered=mark.covered[:60],
+        found=text[start:end][:60],
+        line=mark.line,
     )

@@ -2,18 +2,24 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import takewhile
 from pathlib import PurePath
 from typing import NamedTuple
 
-from annotool.formats.file_names import name_of_file
+from annotool.formats.file_names import name_of_file, printable
+from annotool.formats.json_records import first_record
 from annotool.formats.source import Source
+from annotool.formats.tools.json_fields import located, name_at, objects_at
+from annotool.model.errors import InputError
 
 # INCEpTION's names for the curated version of a document, and for the one that nobody touched.
 CURATOR = "CURATION_USER"
 UNTOUCHED = "INITIAL_CAS"
 
+_MANIFEST = "exportedproject.json"
+_FINISHED = "FINISHED"
 _INCEPTION_FOLDERS = ("annotation", "curation")
 _DOCUMENT_ENDING = re.compile(r"\.(?:txt|tsv|conllu?|xmi|xml|html?|pdf|json|tcf)$", re.IGNORECASE)
 
@@ -56,8 +62,54 @@ def in_either_layout(sources: Sequence[Source], texts: Sequence[Hashable]) -> li
     if by_name < by_folder or (by_name == by_folder and not any(map(_from_inception, paths))):
         return in_annotator_folders(sources)
     return [
-        Place(name_of_file(path.stem), _DOCUMENT_ENDING.sub("", path.parent.name)) for path in paths
+        Place(name_of_file(path.stem), _DOCUMENT_ENDING.sub("", printable(path.parent.name)))
+        for path in paths
     ]
+
+
+def finished_work(sources: Sequence[Source]) -> tuple[list[Source], Counter[str]]:
+    """The sources, less what an INCEpTION project holds besides finished annotations.
+
+    Also counts the documents that this leaves out, by cause.
+    """
+    left_out: Counter[str] = Counter()
+    kept = list(sources)
+    for manifest in (source for source in sources if source.path.name == _MANIFEST):
+        root, states = manifest.path.parent, _states(manifest)
+        inside = {s: s.path.relative_to(root).parts for s in kept if s.path.is_relative_to(root)}
+        work = {
+            s: parts for s, parts in inside.items() if parts[0] in _INCEPTION_FOLDERS and parts[2:]
+        }
+        unfinished = {
+            source
+            for source, (folder, document, user, *_) in work.items()
+            if states.get((folder, document, PurePath(user).stem), _FINISHED) != _FINISHED
+        }
+        finished = {s for s in work if s not in unfinished and s.stem != UNTOUCHED}
+        if not finished:
+            raise InputError(
+                "nothing_finished",
+                "Nobody has marked a document as finished. To read unfinished work too, unpack "
+                "the export and give only its folder 'annotation'.",
+                file=manifest.name,
+            )
+        left_out["unfinished documents"] += len(unfinished)
+        kept = [source for source in kept if source not in inside or source in finished]
+    return kept, +left_out
+
+
+def _states(manifest: Source) -> dict[tuple[str, str, str], str]:
+    """The state of each (folder, document, user) that the project lists."""
+    project = first_record(manifest)
+    with located(manifest, None):
+        states = {
+            ("annotation", name_at(entry, "name"), name_at(entry, "user")): name_at(entry, "state")
+            for entry in objects_at(project, "annotation_documents")
+        }
+        for entry in objects_at(project, "source_documents"):
+            state = name_at(entry, "state").removeprefix("CURATION_")
+            states["curation", name_at(entry, "name"), CURATOR] = state
+    return states
 
 
 def _from_inception(path: PurePath) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+import polars as pl
+
 from annotool.formats.json_records import first_record
 from annotool.formats.source import (
     CONLL_SUFFIXES,
@@ -14,12 +16,16 @@ from annotool.formats.source import (
     Source,
     open_archive,
 )
+from annotool.formats.tables import names
 from annotool.model.errors import InputError
 
 DOCCANO_LABEL_KEYS = ("label", "labels", "cats", "entities")
 DOCCANO_OWN_KEYS = ("Comments", "annotation_approver")
 MTURK_COLUMNS = ("WorkerId", "AssignmentStatus")
+ARGILLA_USERS = ".responses.users"
+POTATO_BOOKKEEPING = ("annotation_order.txt", "assigned_user_data.json", "task_assignment.json")
 
+_DOCCANO_HEADER = re.compile(r'"?id\W+text\W(?:.*\W)?label\W+Comments\W*?\r?\n')
 _BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _PREFIXED_TAG = re.compile(r"[ \t][BISU]-\S+\s*$", re.MULTILINE)
 # Room for a title above the header, and for a workbook's styles before its cells.
@@ -29,7 +35,7 @@ _BYTES_TO_HEADER = 100_000
 
 def is_brat(source: Source) -> bool:
     if source.suffix == ".txt":
-        return source.beside(f"{source.stem}.ann") is not None
+        return source.beside(".ann") is not None
     return source.suffix == ".ann" or source.path.name in _BRAT_SETTINGS
 
 
@@ -56,16 +62,56 @@ def is_prodigy(source: Source) -> bool:
 
 
 def is_doccano(source: Source) -> bool:
+    if source.suffix == ".csv":
+        return _DOCCANO_HEADER.match(_head(source)) is not None
     record = first_record(source)
+    is_current = "Comments" in record and isinstance(record.get("id"), int)
+    if is_current and isinstance(record.get("filename"), str):
+        return True
     if not isinstance(record.get("text", record.get("data")), str):
         return False
-    from annotool.formats.tables import names
-
     is_numbered = isinstance(record.get("id"), int) and "tokens" not in record
+    has_a_person = {"item", *names.ANNOTATOR} & set(map(names.key, record))
     return (
         any(isinstance(record.get(key), list) for key in (*DOCCANO_LABEL_KEYS, "annotations"))
         and (is_numbered or any(key in record for key in DOCCANO_OWN_KEYS))
-        and not {"item", *names.ANNOTATOR} & set(map(names.key, record))
+        and (not has_a_person or (is_current and isinstance(record["Comments"], list)))
+    )
+
+
+def is_argilla(source: Source) -> bool:
+    record = first_record(source)
+    if isinstance(record.get("fields"), dict) and isinstance(record.get("responses"), dict):
+        return True
+    if source.suffix == ".parquet":
+        return any(name.endswith(ARGILLA_USERS) for name in _parquet_columns(source))
+    return _has_columns(source, [ARGILLA_USERS])
+
+
+def is_potato(source: Source) -> bool:
+    if source.path.name in POTATO_BOOKKEEPING:
+        return source.found
+    record = first_record(source)
+    if "instance_id_to_label_to_value" in record or "label_annotations" in record:
+        return "user_id" in record or "span_annotations" in record
+    return _has_columns(source, ("instance_id", "displayed_text", ":::"))
+
+
+def refuse_unread_format(source: Source) -> None:
+    """Refuse a file of a known format that would otherwise pass for lines of text."""
+    head = _head(source).lstrip()
+    if head.startswith('File type = "ooTextFile') or source.suffix == ".textgrid":
+        name = "Praat"
+    elif head.startswith("<?xml") or source.suffix in (".xml", ".xmi", ".eaf"):
+        name = "XML"
+    else:
+        return
+    raise InputError(
+        "format_not_read",
+        "{name} files are not read. Export the annotations as a table, with the columns item, "
+        "annotator and label.",
+        name=name,
+        file=source.name,
     )
 
 
@@ -115,6 +161,13 @@ def _head(source: Source) -> str:
     with suppress(InputError):
         return source.head
     return ""
+
+
+def _parquet_columns(source: Source) -> list[str]:
+    # Whatever is wrong with the file, the table reader will say.
+    with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        return list(pl.read_parquet_schema(source.data))
+    return []
 
 
 def _letters(text: str) -> str:

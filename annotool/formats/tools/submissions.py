@@ -1,7 +1,7 @@
 """What people submitted in another tool, held until all files have shown what the tasks are."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,18 +9,13 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part, Records
 from annotool.formats.spelling import spelling_key
 from annotool.formats.tools.offsets import Fragments, Mark, in_code_points
-from annotool.kinds import CATEGORY, MULTILABEL, SPANS, Kind
+from annotool.kinds import CATEGORY, MULTILABEL, Kind
 from annotool.kinds.spans import shared_span
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, counted
+from annotool.model.messages import Choice, Message, Notice, counted
 from annotool.model.values import Span, Spans
 
-_REMARKS = {
-    "offsets_converted": "The offsets of {} counted UTF-16 units or short line ends, and were "
-    "converted to fit the text.",
-    "discontinuous_spans": "A span here is one stretch of text, so each fragment of {} with gaps "
-    "became a span of its own.",
-}
+_MIN_WORDS_OF_TEXT = 3
 
 
 class Question(NamedTuple):
@@ -40,11 +35,16 @@ class Submission:
     skipped: bool = False
     gold: bool = False
     details: Mapping[str, Any] = field(default_factory=dict)
+    # The submissions of one form were all asked the same questions.
+    form: str = ""
 
 
 class ToolFile(Records):
-    """A question that a submission lacks was shown and left empty, unless `by_question` says
-    that each submission names all that it was asked."""
+    """The items and submissions of one file.
+
+    A question that a submission lacks was shown and left empty, unless `by_question` says that
+    each submission names all that it was asked.
+    """
 
     def __init__(
         self, file: str, shape: str, *, local_ids: bool = False, by_question: bool = False
@@ -54,7 +54,14 @@ class ToolFile(Records):
         self.submissions: list[Submission] = []
         # Questions that the file says allow several choices.
         self.several: set[Question] = set()
-        self.remarked: Counter[str] = Counter()
+        self.unreadable: Counter[str] = Counter()
+        self.converted_spans = 0
+        self.spans_with_gaps = 0
+
+    def cannot_hold(self, cause: str, count: int = 1) -> None:
+        """Count answers of a form that annotool lacks. An export with no others is refused."""
+        self.unreadable[cause] += count
+        self.leave_out(cause, count)
 
     def spans(self, text: str | None, marks: Sequence[Mark], *, utf16: bool = False) -> Spans:
         """The marks as spans of code points, checked against the text where there is one."""
@@ -69,9 +76,9 @@ class ToolFile(Records):
                 if start != end:
                     spans.append(shared_span(start, end, mark.label))
             if fragments != mark.fragments:
-                self.remarked["offsets_converted"] += 1
+                self.converted_spans += 1
             if len(spans) > before + 1:
-                self.remarked["discontinuous_spans"] += 1
+                self.spans_with_gaps += 1
             elif len(spans) == before:
                 self.leave_out("spans of no length")
         return tuple(spans)
@@ -80,7 +87,10 @@ class ToolFile(Records):
 def parts_of(
     files: Sequence[ToolFile], options: ReadOptions, *, empty_may_be_unseen: bool = False
 ) -> list[Part]:
-    """`empty_may_be_unseen` is for a tool that also lists the items which a person never opened."""
+    """One part per file, with each task's kind settled across all of them.
+
+    `empty_may_be_unseen` is for a tool that also lists the items which a person never opened.
+    """
     asked = [
         dict.fromkeys(question for entry in file.submissions for question in entry.values)
         for file in files
@@ -95,8 +105,11 @@ def parts_of(
             seen = [entry for entry in file.submissions if not _is_empty(entry)] if own else []
             file.leave_out("records without labels", len(file.submissions) - len(seen))
             file.submissions = seen
+        forms: dict[str, dict[Question, Any]] = defaultdict(dict)
         for entry in file.submissions:
-            for question in entry.values if file.by_question else own:
+            forms[entry.form].update(entry.values)
+        for entry in file.submissions:
+            for question in entry.values if file.by_question else forms[entry.form] or own:
                 file.answer(
                     entry.item,
                     entry.annotator,
@@ -108,9 +121,47 @@ def parts_of(
                     **entry.details,
                 )
         file.submissions = []
-    for code, count in sum((f.remarked for f in files if f.remarked), Counter[str]()).items():
-        files[0].notices.append(Notice(code, _REMARKS[code].format(counted(count, "span"))))
-    return [file.part() for file in files]
+    files[0].notices += _span_notices(files)
+    parts = [file.part() for file in files]
+    if options.as_ != "items" and not any(part.answers for part in parts):
+        _refuse_unreadable_answers(files)
+    return parts
+
+
+def _refuse_unreadable_answers(files: Sequence[ToolFile]) -> None:
+    if unreadable := sum((file.unreadable for file in files), Counter[str]()):
+        raise InputError(
+            "answers_not_held",
+            "annotool cannot hold the answers in this export: {causes}. "
+            "To read only its items, give {option.as_:items}.",
+            causes=", ".join(f"{cause} ({count:,})" for cause, count in unreadable.items()),
+            file=files[0].file,
+        )
+
+
+def are_written(entries: Iterable[tuple[int, str]]) -> bool:
+    """Whether these (item, answer) pairs are texts that people wrote, and not labels."""
+    distinct = set(entries)
+    answers = {answer for _, answer in distinct}
+    wordy = sum(len(answer.split()) >= _MIN_WORDS_OF_TEXT for answer in answers)
+    return wordy > len(answers) / 2 and len(answers) > 0.8 * len(distinct)
+
+
+def _span_notices(files: Sequence[ToolFile]) -> Iterator[Notice]:
+    if count := sum(file.converted_spans for file in files):
+        yield Notice(
+            "offsets_converted",
+            "The offsets of {spans} counted UTF-16 units or short line ends, and were converted "
+            "to fit the text.",
+            spans=counted(count, "span"),
+        )
+    if count := sum(file.spans_with_gaps for file in files):
+        yield Notice(
+            "discontinuous_spans",
+            "A span here is one stretch of text, so each fragment of {spans} with gaps became a "
+            "span of its own.",
+            spans=counted(count, "span"),
+        )
 
 
 def _refuse_mixed_kinds(files: Sequence[ToolFile], questions: Sequence[Question]) -> None:
@@ -123,10 +174,14 @@ def _refuse_mixed_kinds(files: Sequence[ToolFile], questions: Sequence[Question]
                 for entry in file.submissions
                 if (task, kind) in entry.values
             )
-            cause = (
-                f"This answer is of the kind {kind.name!r}, and those before {first[task].name!r}."
+            raise InputError(
+                "mixed_kinds",
+                "This answer is of the kind {kind!r}, and those before {before!r}.",
+                kind=kind.name,
+                before=first[task].name,
+                file=file,
+                line=line,
             )
-            raise InputError(cause, file, line)
 
 
 def _with_several_choices(files: Sequence[ToolFile], options: ReadOptions) -> set[Question]:
@@ -145,7 +200,7 @@ def _value(entry: Submission, question: Question, kind: Kind | None) -> Any:
     if entry.skipped:
         return None
     value = entry.values.get(question)
-    if kind in (SPANS, MULTILABEL):
+    if kind and kind.empty is not None:
         return value or []
     return next(iter(value or ()), None) if kind is CATEGORY else value
 
@@ -157,16 +212,23 @@ def _is_empty(entry: Submission) -> bool:
 def _empty_is_unseen(
     file: ToolFile, kinds: Mapping[Question, Kind | None], options: ReadOptions
 ) -> bool:
-    if options.as_ == "items" or not {SPANS, MULTILABEL} & set(kinds.values()):
+    if options.as_ == "items" or all(not kind or kind.empty is None for kind in kinds.values()):
         return True
     empty = [entry for entry in file.submissions if _is_empty(entry)]
     if empty and options.empty_lists is None:
         raise InputError(
-            f"In {counted(len(empty), 'record')} an annotator marked nothing, and the file does "
-            "not say whether they found nothing or never saw the item. Say which with "
-            "--empty-lists answer or --empty-lists unseen.",
-            file.file,
-            empty[0].line,
+            "empty_lists_unclear",
+            "In {records} an annotator marked nothing, and the file does not say whether they "
+            "found nothing or never saw the item. Say which with {option.empty_lists}.",
+            records=counted(len(empty), "record"),
+            file=file.file,
+            line=empty[0].line,
+            choices=[
+                Choice(
+                    Message("empty_is_answer", "They found nothing."), {"empty_lists": "answer"}
+                ),
+                Choice(Message("empty_is_unseen", "They never saw it."), {"empty_lists": "unseen"}),
+            ],
         )
     return options.empty_lists == "unseen"
 
@@ -184,7 +246,7 @@ def _joined(text: str | None, fragments: Fragments) -> Fragments:
     return stretches
 
 
-def with_slips_of_spelling(parts: Sequence[Part]) -> list[Part]:
+def with_spellings_joined(parts: Sequence[Part]) -> list[Part]:
     """A task that has one label in two spellings is read as a typed table is, which joins them."""
     cells: defaultdict[str | None, set[str]] = defaultdict(set)
     for raw in (raw for part in parts for raw in part.answers if raw.kind is None):

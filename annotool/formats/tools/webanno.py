@@ -1,4 +1,4 @@
-"""WebAnno TSV 3, as INCEpTION and WebAnno export it: a file for each document and annotator."""
+"""WebAnno TSV 3, as INCEpTION and WebAnno export it: one file per document and annotator."""
 
 import re
 from collections import Counter
@@ -22,11 +22,11 @@ _TOKEN = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,9})-([0-9]{1,9})\t([^\t
 _STACKED = re.compile(r"(?:\\.|[^|\\])+")
 # The same number on several tokens joins them into one span.
 _JOINT = re.compile(r"\[[0-9]+\]$")
-_ESCAPED = re.compile(r"\\(->|[][\\|_;*trnf])")
-_CONTROLS = {"t": "\t", "r": "\r", "n": "\n", "f": "\f"}
+_ESCAPED = re.compile(r"\\(->|[][\\|_;*trnfb\x00-\x07\x0e-\x1f])")
+_CONTROLS = {"t": "\t", "r": "\r", "n": "\n", "f": "\f", "b": "\b"}
 _LINKS = {"CH": "chain links", "RL": "relations"}
 # White space between sentences is not in the file, and real documents have little.
-_WIDEST_GAP = 100_000
+_MAX_GAP = 100_000
 
 _SHAPE = "WebAnno TSV files"
 _LABEL_FEATURES = ("value", "label", "posvalue", "chunkvalue", "type", "category", "tag")
@@ -52,27 +52,31 @@ class Document:
         with located(source, None):
             for number, line in enumerate(with_line_feeds(source.text).split("\n"), 1):
                 # A spreadsheet pads every line with tabs. Those of the text are escaped.
-                self._read_line(line.rstrip("\t "), number)
+                self._read_line(line.rstrip("\t"), number)
             if not self._units:
-                raise InputError("The file has no sentences.")
+                raise InputError("empty_file", "The file has no sentences.")
         self.text = self._units.decode("utf-16-le")
 
     def _read_line(self, line: str, number: int) -> None:
-        if token := _TOKEN.fullmatch(line):
+        if token := _TOKEN.fullmatch(line.rstrip("\t ")):
             part, start, end, word, cells = token.groups()
             if not part:
                 self._check_token(int(start), int(end), word, number)
             self._read_cells(cells, int(start), int(end), number)
         elif line.startswith("#Text="):
             self._sentence.append(_unescaped(line.removeprefix("#Text=")))
-        elif header := _HEADER.fullmatch(line):
+        elif header := _HEADER.fullmatch(line.rstrip()):
             self._add_layer(*header.groups())
         elif line.strip() and not line.startswith("#"):
-            cause = f"{line[:60]!r} is not a token, which has a number, offsets and a text."
-            raise InputError(cause, line=number)
+            raise InputError(
+                "bad_line",
+                "{text!r} is not a token, which has a number, offsets and a text.",
+                text=line[:60],
+                line=number,
+            )
 
     def _add_layer(self, type_code: str, name: str, features: str) -> None:
-        """A column a feature. The role of a slot has a second one, for what fills it."""
+        """One column per feature. The role of a slot has a second one, for what fills it."""
         layer, previous = name.rpartition(".")[2] or name, ""
         for position, feature in enumerate(features.split("|")):
             if type_code != "SP":
@@ -88,22 +92,35 @@ class Document:
     def _check_token(self, start: int, end: int, word: str, number: int) -> None:
         if self._sentence:
             gap = start - len(self._units) // 2
-            if not 0 <= gap <= _WIDEST_GAP:
-                cause = f"The sentence starts at {start}, which is not just after the one before."
-                raise InputError(cause, line=number)
-            self._units += ("\n" * gap + "\n".join(self._sentence)).encode("utf-16-le")
+            if not 0 <= gap <= _MAX_GAP:
+                raise InputError(
+                    "bad_offsets",
+                    "The sentence starts at {start}, which is not just after the one before.",
+                    start=start,
+                    line=number,
+                )
+            self._units += ("\n" * gap + "\n".join(self._sentence).rstrip(" ")).encode("utf-16-le")
             self._sentence = []
         found = self._units[2 * start : 2 * end].decode("utf-16-le", "replace")
         if found not in (word, _unescaped(word)):
-            cause = f"The token from {start} to {end} is {word!r}, but the text has {found[:60]!r}."
-            raise InputError(cause, line=number)
+            raise InputError(
+                "bad_offsets",
+                "The token from {start} to {end} is {word!r}, but the text has {found!r}.",
+                start=start,
+                end=end,
+                word=word,
+                found=found[:60],
+                line=number,
+            )
 
     def _read_cells(self, joined: str, start: int, end: int, number: int) -> None:
         cells = joined.split("\t") if joined else []
         if len(cells) != len(self._columns):
             raise InputError(
-                f"The line has {counted(len(cells), 'column')} of annotations, and the header "
-                f"names {len(self._columns)}.",
+                "bad_line",
+                "The line has {found} of annotations, and the header names {expected}.",
+                found=counted(len(cells), "column"),
+                expected=len(self._columns),
                 line=number,
             )
         for (use, layer, feature), cell in zip(self._columns, cells, strict=True):
@@ -164,8 +181,13 @@ def _spans(file: ToolFile, document: Document, layer: str, feature: str) -> list
     for entry in annotations:
         start, end = code_point(entry.start), code_point(entry.end)
         if start is None or end is None or start > end:
-            cause = f"A span cannot run from {entry.start} to {entry.end} in this text."
-            raise InputError(cause, line=entry.line)
+            raise InputError(
+                "bad_offsets",
+                "A span cannot run from {start} to {end} in this text.",
+                start=entry.start,
+                end=entry.end,
+                line=entry.line,
+            )
         if start == end:
             file.leave_out("spans of no length")
         else:
@@ -182,7 +204,12 @@ def _label_features(documents: Sequence[Document], wanted: Sequence[str] | None)
             uses.update(name for entry in annotations.values() for name in entry.features)
     known = dict.fromkeys(name for uses in filled.values() for name in uses)
     if unknown := [name for name in wanted or () if name not in known]:
-        raise InputError(f"No span has the feature {listed(unknown)}, only {listed(known)}.")
+        raise InputError(
+            "no_such_feature",
+            "No span has the feature {unknown}, only {known}.",
+            unknown=listed(unknown),
+            known=listed(known),
+        )
 
     def best(uses: Counter[str]) -> str:
         ranks = {n: (n in (wanted or ()), n.lower() in _LABEL_FEATURES, uses[n]) for n in uses}

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from annotool.files import refuse_existing, write_whole
-from annotool.formats.writers import Coded, WriteOptions, write_table, write_values
-from annotool.formats.writers.columns import Column
-from annotool.formats.writing import output_format
+from annotool.formats.export.answers import write_values
+from annotool.formats.export.options import WriteOptions, output_format
+from annotool.formats.export.table import Coded, Column, write_table
 from annotool.kinds import kind_named
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import IntArray

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from seqeval.metrics.sequence_labeling import get_entities
@@ -6,7 +8,8 @@ from annotool.formats.export.answers import write_answers, write_values
 from annotool.formats.export.options import WriteOptions
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import Items
-from tests.projects import answers_of, task_of
+from tests.formats.saved import read, votes
+from tests.projects import answers_of, rows_of, task_of
 
 
 @pytest.fixture
@@ -95,13 +98,46 @@ def test_conll_is_read_by_seqeval_with_the_same_tokens_for_everyone(write):
 
 
 def test_conll_keeps_the_tokens_of_a_tokenised_text(write):
-    path, _ = write("a.conll", spans("U.S. wins", [(0, 4, "LOC")]))
+    path, _ = write("a.conll", spans("U.S. wins", [(0, 4, "LOC")]), format="conll")
     assert text_of(path) == "# sent_id = d\n# text = U.S. wins\nU.S.\tB-LOC\nwins\tO\n\n"
+
+
+def test_every_line_of_a_default_conll_file_is_a_token(write):
+    """spaCy's converter knows no comments, and takes each line's first and last word."""
+    path, _ = write("a.conll", spans("U.S. wins", [(0, 4, "LOC")]))
+    assert text_of(path) == "U.S.\tB-LOC\nwins\tO\n\n"
+
+
+@pytest.mark.parametrize("line_end", "\v\f\x1c\x85\u2028\u2029")
+def test_a_brat_annotation_is_one_line_for_every_parser(write, line_end):
+    answers = spans(f"New{line_end}York", [(0, 8, "LOC")])
+    folder, _ = write("a", answers, format="brat")
+    assert text_of(folder / "ann" / "d.ann").splitlines() == ["T1\tLOC 0 3;4 8\tNew York"]
+    assert votes(read(folder)) == rows_of(answers)
+
+
+def test_brat_gets_types_that_it_allows_and_the_labels_come_back(write):
+    labels = ["Persön", "first name", "first_name", "地名", "人名", "a|b", "---"]
+    answers = spans("abcdefg", [(n, n + 1, label) for n, label in enumerate(labels)])
+    folder, _ = write("a", answers, format="brat")
+    types = [line.split()[1] for line in text_of(folder / "ann" / "d.ann").splitlines()]
+    assert all(re.fullmatch("[A-Za-z0-9_-]+", name) for name in types)
+    assert set(types) <= set(text_of(folder / "ann" / "annotation.conf").splitlines())
+    assert "Person | Persön" in text_of(folder / "ann" / "visual.conf")
+    assert votes(read(folder)) == rows_of(answers)
+
+
+def test_a_sheets_cell_counts_an_emoji_as_two_characters(write):
+    path, _ = write("a.xlsx", answers_of(task_of("text"), [("1", "ann", "👍" * 16_383)]))
+    assert votes(read(path)) == {("1", "ann", "👍" * 16_383)}
+    with pytest.raises(OutputError) as error:
+        write("b.xlsx", answers_of(task_of("text"), [("1", "ann", "👍" * 20_000)]))
+    assert error.value.code == "cell_too_long"
 
 
 def test_overlaps_in_conll_are_refused_or_counted(write, tmp_path):
     answers = spans("Bank of France  x", [(8, 14, "LOC"), (0, 15, "ORG"), (15, 16, "GAP")])
-    with pytest.raises(InputError, match=r"'LOC' span from 8 to 14 .* --drop-overlaps"):
+    with pytest.raises(InputError, match="'LOC' span from 8 to 14"):
         write("a.conll", answers)
     assert not list(tmp_path.iterdir())
     path, notices = write("a.conll", answers, drop_overlaps=True)

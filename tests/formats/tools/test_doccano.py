@@ -38,7 +38,7 @@ def test_files_of_one_name_go_by_their_folders(read):
 
 def test_an_empty_list_is_asked_about_where_it_could_be_an_answer(read):
     files = {"ann.jsonl": [row(1, label=["x", "y"]), row(2, "b", label=[])]}
-    with pytest.raises(InputError, match=r"line 2: .* --empty-lists"):
+    with pytest.raises(InputError, match=r"line 2: .* never saw the item"):
         read(files)
     assert ("2", "ann", ()) in only_task(read(files, empty_lists="answer"))
     unseen = read(files, empty_lists="unseen")

@@ -148,7 +148,7 @@ def test_flat_exports(read, name, spell):
 
 def test_a_flat_export_that_does_not_show_its_answers_asks(read):
     files = {"a.csv": as_csv([flat(1, 1, origin="web", tone="calm")])}
-    with pytest.raises(InputError, match=r"'origin', 'tone' .* --label-column"):
+    with pytest.raises(InputError, match="'origin', 'tone'"):
         read(files)
     assert only_task(read(files, label_columns="tone")) == {("1", "1", "calm")}
 
