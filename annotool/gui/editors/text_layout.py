@@ -11,6 +11,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -281,7 +282,8 @@ class Document:
 
     def __init__(self, text: str, style: Typesetting, spans: Sequence[Span] = ()) -> None:
         self.text = text
-        self._starts, self._ends = zip(*_paragraphs(text), strict=True)
+        bounds = list(chain.from_iterable(_paragraphs(text)))
+        self._starts, self._ends = bounds[::2], bounds[1::2]
         self._laid_out: dict[int, Paragraph] = {}
         self.set_spans(spans)
         self.set_style(style)
@@ -352,7 +354,7 @@ class Document:
 def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
     """The range of each line. One too long to lay out quickly is cut, best after a sentence."""
     start = 0
-    for end, following in [*(match.span() for match in _LINE_END.finditer(text)), (len(text), 0)]:
+    for end, following in chain(map(re.Match.span, _LINE_END.finditer(text)), [(len(text), 0)]):
         while end - start > _LONGEST_PARAGRAPH:
             limit = start + _LONGEST_PARAGRAPH
             found = ((text.rfind(gap, limit - 1000, limit), gap) for gap in (". ", "。", " "))
