@@ -10,8 +10,8 @@ Two models of an annotator are averaged, as neither wins on all real data:
 Expectation maximisation fits the first, and the second is read off the same expected counts.
 
 Every vote is counted, because the items with several votes may have been chosen by their first
-one. A lone vote cannot correct the model, though, so its item's truth comes from a simpler one:
-see `_lone_truth`.
+one. A lone vote cannot correct the model, though. So its item's truth comes from a simpler model,
+with no confusions, and the more votes are alone, the more that model decides.
 """
 
 from dataclasses import dataclass
@@ -77,10 +77,10 @@ def class_probabilities(
         belief *= ballots.votes > 0
         if np.abs(belief - before).sum() < SETTLED * np.count_nonzero(ballots.votes):
             break
-    # Confusions are learnt only where votes can be compared, and need most items to be such.
-    checked = 1 - np.count_nonzero(lone) / np.count_nonzero(ballots.votes)
-    own_share = _OWN_SHARE * checked**3
-    blend = own_share * annotators.own() + (1 - own_share) * annotators.plain()
+    blend = _OWN_SHARE * annotators.own() + (1 - _OWN_SHARE) * annotators.plain()
+    # Both models know which classes get confused only as far as nearly all votes can be checked.
+    learnt = (1 - np.count_nonzero(lone) / np.count_nonzero(ballots.votes)) ** 3
+    blend = learnt * blend + (1 - learnt) * annotators.even()
     return _normalised(marks.evidence(blend) * ballots.independence.astype(np.float32) + prior)
 
 
@@ -134,7 +134,7 @@ class _Marks:
 
 
 class _Annotators:
-    """Both models, each as log P(mark | true class), in an array of classes by marks."""
+    """The models, each as log P(mark | true class), in an array of classes by marks."""
 
     def __init__(self, marks: _Marks, counts: FloatArray) -> None:
         self._marks, self._counts = marks, counts
@@ -152,13 +152,20 @@ class _Annotators:
         self._mistakes = (self._crowd / (1 - self._crowd_right)).astype(np.float32)
 
     def own(self) -> FloatArray:
+        """Their own confusion matrix."""
         expected = self._with_crowd_mistakes(_shifted(self._crowd_right, self._skill()))
         weight = max(_CROWD_VOTES, len(self._counts) / 2)
         seen = self._seen.astype(np.float32)[:, self._marks.annotator]
         return np.log((self._counts + weight * expected) / (seen + weight))
 
     def plain(self) -> FloatArray:
+        """One accuracy, with mistakes that fall as the crowd's do."""
         return np.log(self._with_crowd_mistakes(self._accuracy[None, :]))
+
+    def even(self) -> FloatArray:
+        """One accuracy, with mistakes that fall evenly on the other classes."""
+        right = self._accuracy[self._marks.annotator]
+        return np.log(np.where(self._hit, right, (1 - right) / (len(self._hit) - 1)))
 
     def _with_crowd_mistakes(self, right: FloatArray) -> FloatArray:
         """P(mark | true class), given each annotator's chance of being right."""
