@@ -26,6 +26,11 @@ if TYPE_CHECKING:
     help="What the files hold, if they do not show it.",
 )
 @click.option("--task", metavar="NAME", help="The task that the answers are for, old or new.")
+@click.option(
+    "--names-as",
+    type=click.Choice(["now", "before"]),
+    help="What a name means if it has passed to another label, annotator or task since an import.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @reading_options
 @shows_result

@@ -1,4 +1,4 @@
-"""`annotool assign` and `annotool status`."""
+"""`annotool assign`, `status`, `pack`, `merge` and `settle`."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _SHARE = click.FloatRange(0, 1)
     "--annotators", metavar="A,B,C", required=True, callback=comma_list, help="Who takes the items."
 )
 @click.option(
-    "--per-item", type=click.IntRange(1), metavar="K", help="Annotators an item.  [default: 2]"
+    "--per-item", type=click.IntRange(1), metavar="K", help="Annotators per item.  [default: 2]"
 )
 @click.option(
     "--overlap", type=_SHARE, metavar="S", help="The share of items that get K; the rest get one."
@@ -157,6 +157,8 @@ def settle_command(project: str, items: list[str], keep: str) -> None:
     with annotool.Project.open(project) as opened:
         conflicts = [c for c in opened.team.conflicts() if not items or c.item.id in items]
         if peaceful := set(items) - {conflict.item.id for conflict in conflicts}:
-            raise InputError(f"There is no conflict on {listed(sorted(peaceful))}.")
+            raise InputError(
+                "no_conflict", "There is no conflict on {ids}.", ids=listed(sorted(peaceful))
+            )
         opened.team.settle(*conflicts, take_rival=keep == "other")
     echo(f"Settled {counted(len(conflicts), 'conflict')}.")

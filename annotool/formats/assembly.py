@@ -36,14 +36,23 @@ _LEAST_CHANGES = 50
 
 
 @dataclass(frozen=True)
+class Aliases:
+    """Today's name for names that files may still use. An alias wins over a present name."""
+
+    tasks: Mapping[str, str] = field(default_factory=dict)
+    annotators: Mapping[str, str] = field(default_factory=dict)
+    # By task.
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Known:
     """What a project holds already, which files must fit in with."""
 
     items: Items | None = None
     tasks: Sequence[Task] = ()
-    # By task: today's name for each label that was renamed or merged.
-    former_names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     annotators: Sequence[str] = ()
+    aliases: Aliases = field(default_factory=Aliases)
 
 
 def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = None) -> Reading:
@@ -51,13 +60,16 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
     tasks, known = known.tasks if known else None, known or Known()
     has_gold = any(raw.gold for part in parts for raw in part.answers)
     parts = [_as_wanted(part, options.as_, has_gold) for part in parts]
+    if renamed := known.aliases.tasks:
+        parts = [_with_tasks_renamed(part, renamed) for part in parts]
+        options = replace(options, task=renamed.get(options.task or "", options.task))
     items, indexes, notices = join_items(parts, options.join, known.items)
     batches = [
         aligned(FileAnswers(part.file, raw).placed(index), items)
         for part, index in zip(parts, indexes, strict=True)
         for raw in part.answers
     ]
-    names, spellings = annotator_names(batches, options, known.annotators)
+    names, spellings = annotator_names(batches, options, known)
     tally = _Tally(items, names, options, known)
     tally.notices += [*(notice for part in parts for notice in part.notices), *notices]
     tally.notices += [spellings] if spellings else []
@@ -85,6 +97,11 @@ def _as_wanted(part: Part, as_: str | None, has_gold: bool) -> Part:
         else:
             left_out["gold values" if raw.gold else "answers"] += len(raw.item)
     return replace(part, answers=answers, left_out=left_out)
+
+
+def _with_tasks_renamed(part: Part, renamed: Mapping[str, str]) -> Part:
+    answers = [replace(raw, task=renamed.get(raw.task or "", raw.task)) for raw in part.answers]
+    return replace(part, answers=answers)
 
 
 def _refuse_coverage(coverage: Sequence[FileAnswers]) -> None:
@@ -146,7 +163,7 @@ class _Tally:
 
     def _settled(self, pile: LocatedAnswers) -> LocatedAnswers:
         wanted = pile.without_annotator("")
-        former_names = self._known.former_names.get(pile.answers.task.name)
+        former_names = self._known.aliases.labels.get(pile.answers.task.name)
         settled, notices = normalize(wanted, self._options, former_names)
         self.notices += notices
         self.left_out["answers of unwanted annotators"] += len(pile.answers) - len(wanted.answers)
@@ -224,18 +241,21 @@ def _task(
 
 
 def annotator_names(
-    batches: Sequence[FileAnswers], options: ReadOptions, known: Sequence[str]
+    batches: Sequence[FileAnswers], options: ReadOptions, known: Known
 ) -> tuple[dict[str, str], Notice | None]:
     """The final name for each one in the files. It is empty for those to leave out."""
     raws = [batch.raw for batch in batches if not batch.raw.gold]
     written = dict.fromkeys(name for raw in raws for name in raw.annotators)
     typed = (name for raw in raws if not raw.verbatim for name in raw.annotators)
-    unified = unify(dict.fromkeys(typed), known)
+    aliases = known.aliases.annotators
+    unified = unify(dict.fromkeys(typed), dict.fromkeys([*known.annotators, *aliases]))
     names = {name: unified.get(name, name) for name in written}
     chosen = options.annotator_names
     if unknown := chosen.keys() - written.keys() - set(names.values()):
         raise InputError(f"There is no annotator {listed(sorted(unknown))} to rename.")
-    final = {old: chosen.get(old, chosen.get(new, new)) for old, new in names.items()}
+    final = {
+        old: chosen.get(old, chosen.get(new, aliases.get(new, new))) for old, new in names.items()
+    }
     return final, spelling_notice(unified, "annotator")
 
 

@@ -11,7 +11,7 @@ from annotool.formats.raw_answers import Ids, Part
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.messages import Notice, counted, listed
+from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.typed_text import evenly_spaced
 
 # For each of a part's items, the item that it is already known as.
@@ -58,6 +58,8 @@ class _Pool:
         self._unindexed: list[int] = []
         self._ways: set[str] = set()
         self._reworded: list[str] = []
+        # The project's items whose text no list of items has given again.
+        self._from_project = np.arange(most_items) < len(self._ids)
 
     def add(self, part: Part) -> IntArray:
         ids, texts = part.items.ids, part.items.texts
@@ -69,6 +71,7 @@ class _Pool:
             ]
         places = np.array(matches, dtype=np.int64)
         if texts is not None:
+            self._from_project[places] &= bool(part.answers)
             self._unindexed += self._texts.fill(places, texts, overwrite=not part.answers).tolist()
         for name, cells in part.items.fields.items():
             self._fields[name].fill(places, cells)
@@ -174,9 +177,30 @@ class _Pool:
                 "its items in its own way, join them on their texts with --join text.",
                 part.file,
             )
+        if differ and not self._join:
+            self._refuse_other_items(part, set(differ), by_id, by_text)
         self._reworded += differ
         if not shared and not self._join and by_text.count(None) < len(by_text):
             self._ways.add("id")
+
+    def _refuse_other_items(
+        self, part: Part, differ: set[str], by_id: _Matches, by_text: _Matches
+    ) -> None:
+        """Answers must not land on a project's other text, or on the text of a renumbered row."""
+        for id, match, elsewhere in zip(part.items.ids, by_id, by_text, strict=True):
+            if id in differ and (elsewhere is not None or self._from_project[match]):
+                by_texts = Message(
+                    "join_by_text", "The ids have changed. Match items by their text."
+                )
+                by_ids = Message("join_by_id", "The ids are right. Keep the texts from before.")
+                raise InputError(
+                    "other_text",
+                    "Its answers to the item {id!r} were given on another text than that id "
+                    "had before.",
+                    id=id,
+                    file=part.file,
+                    choices=[Choice(by_texts, {"join": "text"}), Choice(by_ids, {"join": "id"})],
+                )
 
     def _new(self, id: str, part: Part) -> int:
         index, wanted, copy = len(self._ids), id, 1

@@ -212,11 +212,11 @@ def _label_names(
         for value, count in zip(values, pile.uses().tolist(), strict=True):
             uses.update(dict.fromkeys(kind.labels_in(value), count))
         spellings.sort(key=lambda spelling: -uses[spelling])
-    names = unify(spellings, (*known, *former_names))
+    names = unify(spellings, dict.fromkeys([*known, *former_names]))
     if pile.verbatim:
         exact = {*known, *former_names}
         names = {s: name if name in exact and s not in exact else s for s, name in names.items()}
-    return {s: name if name in known else former_names.get(name, name) for s, name in names.items()}
+    return {s: former_names.get(name, name) for s, name in names.items()}
 
 
 def _natural_order(label: str) -> tuple[bool, float, str, str]:

@@ -29,6 +29,7 @@ from annotool.gui.widgets import (
 from annotool.gui.widgets.table import DataTable, Row
 from annotool.gui.workspace import Workspace
 from annotool.kinds import kind_named
+from annotool.kinds.shown import field_text
 from annotool.model.answers import Answer, Revision, State
 from annotool.model.arrays import IntArray
 from annotool.model.errors import AnnotoolError
@@ -41,7 +42,6 @@ from annotool.model.values import Value
 from annotool.reports.content import local_time
 from annotool.workflow.browsing import ItemSummary, summaries
 from annotool.workflow.desk import shown_fields
-from annotool.workflow.desk.fields import field_text
 
 _ROWS_A_FETCH = 64
 _FETCHES_KEPT = 8

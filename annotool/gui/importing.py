@@ -51,8 +51,8 @@ from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import KINDS
 from annotool.model.errors import AnnotoolError
 from annotool.model.messages import Notice, counted
-from annotool.workflow.importing import ImportPlan, carry_out
-from annotool.workflow.importing.preview import Outlook, look_ahead
+from annotool.workflow.importing import ImportPlan, apply
+from annotool.workflow.importing.preview import ImportPreview, preview_import
 from annotool.workflow.importing.result import ImportResult, account_table
 
 _IN_FILES, _NAME, _STANDING = range(3)
@@ -237,6 +237,7 @@ class Settings(QWidget):
             "Format": self._choice("format", {name: name for name in format_names()}),
             "Annotators": self._choice("raters_in_rows", {"In columns": False, "In rows": True}),
             "Join files on": self._choice("join", {"Id": "id", "Text": "text"}),
+            "Names as": self._choice("names_as", {"Now": "now", "Before": "before"}),
             "Header": self._choice("header", {"Yes": True, "No": False}),
             "Separator": self._choice("separator", separators),
             "Sheet": self._line("sheet", "Automatic"),
@@ -326,7 +327,7 @@ class ImportWizard(Dialog):
         if plan := self._plan:
             self._workspace.operations.write_later(
                 "Importing",
-                lambda project, progress: carry_out(project, plan, progress),
+                lambda project, progress: apply(project.database, plan, progress),
                 Change.ALL,
                 self._finish,
                 self._fail,
@@ -409,18 +410,20 @@ class ImportWizard(Dialog):
         options = self._settings.options() | self._columns.options
         self._workspace.operations.read_later(
             self._runner,
-            lambda project, progress: look_ahead(project, paths, names, progress, **options),
+            lambda project, progress: preview_import(
+                project.database, paths, names, progress, **options
+            ),
             self._show,
             self._fail,
         )
 
-    def _show(self, outlook: Outlook) -> None:
-        self._set_plan(outlook.plan)
-        self._columns.show_previews(outlook.previews)
-        if outlook.plan:
-            self._annotators.show_names(outlook.plan.reading.names)
-        self._rows.show_rows(outlook.columns, outlook.rows)
-        result = outlook.result
+    def _show(self, preview: ImportPreview) -> None:
+        self._set_plan(preview.plan)
+        self._columns.show_previews(preview.previews)
+        if preview.plan:
+            self._annotators.show_names(preview.plan.reading.names)
+        self._rows.show_rows(preview.columns, preview.rows)
+        result = preview.result
         notices = (
             [Notice(n.code, in_the_wizard(n.message)) for n in result.notices] if result else []
         )
@@ -430,7 +433,7 @@ class ImportWizard(Dialog):
         if result:
             self._status.say(result.overview, "warning" if notices else "success")
         else:
-            self._status.say(in_the_wizard(outlook.problem), "danger")
+            self._status.say(in_the_wizard(preview.problem), "danger")
         if notices or not result:
             self._settings.show_all()
 

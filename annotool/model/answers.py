@@ -1,23 +1,25 @@
 """All the answers to one task as integer-coded columns, from a file or from a project alike."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import chain, count, islice
-from typing import Any, Self
+from itertools import count
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.items import Item, Items
+from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.model.values import Value
 
-SKIPPED = -1
+if TYPE_CHECKING:
+    import polars as pl
 
-_VALUES_A_TURN = 2000
+SKIPPED = MISSING
 
 _COLUMNS = (
     *("item", "annotator", "value", "round", "replaced"),
@@ -59,11 +61,25 @@ class Revision:
     # Unix time, where it is known.
     answered_at: float | None
     guidelines_revision: int | None
+    # Which content of the item was on screen, counted from 0.
+    item_revision: int = 0
+    # It was given on other content or another scale than today's, and cannot count.
+    outdated: bool = False
+
+
+class AnswerRow(NamedTuple):
+    """One row of `Answers`, with the item's id and the annotator's name in place of codes."""
+
+    item: str
+    annotator: str
+    # None for a skip.
+    value: Value | None
+    round: int
 
 
 @dataclass(frozen=True)
 class Answers:
-    """One row an answer, in no set order. Statistics start from `votes()`.
+    """One row per answer, in no set order. Statistics start from `votes()`.
 
     `item`, `annotator` and `value` index `items`, `annotators` and `values`, any of which may
     hold entries that no row uses. Each distinct value is listed once, so two answers are equal
@@ -94,6 +110,33 @@ class Answers:
     def __len__(self) -> int:
         return len(self.item)
 
+    def __iter__(self) -> Iterator[AnswerRow]:
+        return map(AnswerRow, *self._decoded().values())
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars frame with one row per answer: `item`, `annotator`, `value` and `round`.
+
+        A skip has a null value, a set of labels is a list, and spans are a list of structs. The
+        optional columns, such as `unsure` and `note`, follow where they are known.
+        """
+        import polars as pl
+
+        columns = self._decoded()
+        distinct = pl.Series([*map(_frame_cell, self.values), None], strict=False)
+        details = {name: getattr(self, name) for name in _COLUMNS if name not in columns}
+        known = {name: column.tolist() for name, column in details.items() if column is not None}
+        frame = pl.DataFrame({**columns, "value": distinct.gather(self.value), **known})
+        return frame.fill_nan(None)
+
+    def _decoded(self) -> dict[str, list[Any]]:
+        ids, values = self.items.ids, [*self.values, None]
+        return {
+            "item": [ids[index] for index in self.item.tolist()],
+            "annotator": [self.annotators[code] for code in self.annotator.tolist()],
+            "value": [values[code] for code in self.value.tolist()],
+            "round": [1] * len(self) if self.round is None else self.round.tolist(),
+        }
+
     def where(self, rows: BoolArray | IntArray) -> Self:
         """The chosen rows, with every code unchanged."""
         columns = {name: getattr(self, name) for name in _COLUMNS}
@@ -103,7 +146,7 @@ class Answers:
         return replace(self, **kept)
 
     def votes(self, round: int = 1) -> Self:
-        """What counts: at most one row an item and annotator, each with a value."""
+        """What counts: at most one row per item and annotator, each with a value."""
         counts = self.value != SKIPPED
         if self.round is not None:
             counts &= self.round == round
@@ -126,6 +169,12 @@ class Answers:
         return replace(self, task=task or self.task, values=distinct, value=recoded)
 
 
+def _frame_cell(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        return {name: _frame_cell(part) for name, part in value._asdict().items()}
+    return [_frame_cell(part) for part in value] if isinstance(value, tuple) else value
+
+
 def in_use(values: Sequence[Value], codes: IntArray) -> tuple[list[Value], IntArray]:
     """The values that the codes name, in the same order, and the codes into them."""
     present = np.zeros(len(values) + 1, bool)
@@ -137,19 +186,24 @@ def in_use(values: Sequence[Value], codes: IntArray) -> tuple[list[Value], IntAr
 def code_values(values: Iterable[Value | None]) -> tuple[list[Value], IntArray]:
     """The distinct values in order of appearance, and each one's code. None is SKIPPED."""
     codes = defaultdict[Any, int](count().__next__, {None: SKIPPED})
-    rest = iter(values)
-    # Between batches, other threads get a turn: a million spans would freeze the window.
-    batches = iter(lambda: list(islice(rest, _VALUES_A_TURN)), [])
-    column = np.fromiter(map(codes.__getitem__, chain.from_iterable(batches)), np.int32)
+    column = np.fromiter(map(codes.__getitem__, values), np.int32)
     return list(codes)[1:], column
 
 
+@json_keys(
+    item="item.id",
+    task="current.answer.task",
+    annotator="current.answer.annotator",
+    current="current_text",
+    rival="rival_text",
+)
 @dataclass(frozen=True)
 class Conflict:
-    """Both revisions are kept, and `current` counts until someone chooses."""
+    """An answer edited in two copies. Both are kept, and `current` stands until one is chosen."""
 
     item: Item
     current: Revision
     rival: Revision
-    # The two in words, in that order.
-    wordings: tuple[str, str]
+    # The two in words.
+    current_text: str
+    rival_text: str

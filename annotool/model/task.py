@@ -50,32 +50,57 @@ class Task:
     def label_names(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.labels)
 
+    def is_rescaled_in(self, other: "Task") -> bool:
+        """Whether a number means something else in `other`, as 4 out of 5 is not 4 out of 7.
+
+        A scale that nobody declared only spans the numbers seen so far, and means nothing itself.
+        """
+        if not (self.declared and self.scale and other.scale):
+            return False
+        return (self.scale.low, self.scale.high) != (other.scale.low, other.scale.high)
+
 
 def clean_name(name: str, what: str) -> str:
     """A name as typed, less stray spaces and with one spelling of its accents."""
     cleaned = unicodedata.normalize("NFC", name).strip()
     if not cleaned:
-        raise InputError(f"The {what} needs a name.")
+        raise InputError("empty_name", "The {what} needs a name.", what=what)
     return cleaned
 
 
 def check_task(task: Task) -> None:
     for name, count in Counter(task.label_names).items():
         if count > 1:
-            raise InputError(f"The task {task.name!r} already has a label called {name!r}.")
+            raise InputError(
+                "label_taken",
+                "The task {task!r} already has a label called {name!r}.",
+                task=task.name,
+                name=name,
+            )
     for key, count in Counter(label.key.lower() for label in task.labels if label.key).items():
         if count > 1:
-            raise InputError(f"Two labels of the task {task.name!r} would share the key {key!r}.")
+            raise InputError(
+                "key_taken",
+                "Two labels of the task {task!r} would share the key {key!r}.",
+                task=task.name,
+                key=key,
+            )
     for label in task.labels:
         _check_label(label)
     if task.scale and task.labels:
-        raise InputError("A task has labels or a numeric scale, not both.")
+        raise InputError("labels_and_scale", "A task has labels or a numeric scale, not both.")
     if task.scale and not (task.scale.low < task.scale.high and task.scale.step >= 0):
-        raise InputError("A scale runs from a lower to a higher number, in steps of 0 or more.")
+        raise InputError(
+            "bad_scale", "A scale runs from a lower to a higher number, in steps of 0 or more."
+        )
 
 
 def _check_label(label: Label) -> None:
     if label.key and not (len(label.key) == 1 and label.key.isalnum()):
-        raise InputError(f"The key of {label.name!r} must be one letter or digit.")
+        raise InputError(
+            "bad_key", "The key of {label!r} must be one letter or digit.", label=label.name
+        )
     if label.colour and not re.fullmatch(r"#[0-9a-fA-F]{6}", label.colour):
-        raise InputError(f"The colour of {label.name!r} must be written like #1f77b4.")
+        raise InputError(
+            "bad_colour", "The colour of {label!r} must be written like #1f77b4.", label=label.name
+        )

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import bindparam, delete, exists, select, update
+from sqlalchemy import bindparam, delete, exists, insert, select, update
 
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
@@ -12,7 +12,7 @@ from annotool.model.typed_text import caseless
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import new_uid, next_id
-from annotool.storage.tables import annotator, assignment, revision
+from annotool.storage.tables import annotator, assignment, former_annotator_name, revision
 
 _ID_BY_NAME = select(annotator.c.id).where(annotator.c.name == bindparam("name"))
 
@@ -24,10 +24,35 @@ def names_by_id(tx: Tx) -> dict[int, str]:
     return {row.id: row.name for row in rows}
 
 
-def as_known(tx: Tx, typed: Sequence[str]) -> list[str]:
-    """The people meant by these names, each once: "anna" is the project's "Anna", not another."""
+def former_names(tx: Tx) -> dict[str, str]:
+    """Today's name for each name that someone had before, unless someone has it now."""
+    old_name = former_annotator_name.c.name
+    former = select(old_name, annotator.c.name).join_from(former_annotator_name, annotator)
+    rows = tx.execute(former.where(old_name.not_in(select(annotator.c.name))))
+    return dict(rows.all())
+
+
+def uids_by_name(tx: Tx) -> dict[str, str]:
+    return dict(tx.execute(select(annotator.c.name, annotator.c.uid)).all())
+
+
+def as_known(tx: Tx, typed: Sequence[str], *, reuse_former: bool = False) -> list[str]:
+    """The people meant by these names, each once: "anna" is the project's "Anna", not another.
+
+    Someone's former name is refused unless `reuse_former`: it may mean them, or a newcomer.
+    """
     names = list(names_by_id(tx).values())
     exact, spellings = set(names), {caseless(name): name for name in reversed(names)}
+    renamed = {} if reuse_former else {caseless(old): new for old, new in former_names(tx).items()}
+    for name in typed:
+        if caseless(name) in renamed and caseless(name) not in spellings:
+            raise InputError(
+                "annotator_renamed",
+                "{name!r} is now called {new_name!r}. Use that name. If this is another person, "
+                "first add them as an annotator.",
+                name=name,
+                new_name=renamed[caseless(name)],
+            )
     meant = (n if n in exact else spellings.setdefault(caseless(n), n) for n in typed)
     return list(dict.fromkeys(meant))
 
@@ -35,7 +60,9 @@ def as_known(tx: Tx, typed: Sequence[str]) -> list[str]:
 def id_of(tx: Tx, name: str) -> int:
     found = tx.scalar(_ID_BY_NAME, {"name": name})
     if found is None:
-        raise InputError(f"The project has no annotator called {name!r}.")
+        raise InputError(
+            "unknown_annotator", "The project has no annotator called {name!r}.", name=name
+        )
     return found
 
 
@@ -58,6 +85,10 @@ def ids_for(tx: Tx, names: Sequence[str]) -> IntArray:
 
 
 def rename(tx: Tx, annotator_id: int, name: str) -> None:
+    """The old name is remembered, so that files which use it still import."""
+    old = names_by_id(tx)[annotator_id]
+    tx.execute(delete(former_annotator_name).filter_by(name=old))
+    tx.execute(insert(former_annotator_name).values(name=old, annotator_id=annotator_id))
     tx.execute(update(annotator).where(annotator.c.id == annotator_id).values(name=name))
 
 
@@ -66,7 +97,8 @@ def has_revisions(tx: Tx, annotator_id: int) -> bool:
 
 
 def remove(tx: Tx, annotator_id: int) -> None:
-    tx.execute(delete(assignment).where(assignment.c.annotator_id == annotator_id))
+    for table in (assignment, former_annotator_name):
+        tx.execute(delete(table).filter_by(annotator_id=annotator_id))
     tx.execute(delete(annotator).where(annotator.c.id == annotator_id))
 
 

@@ -1,12 +1,13 @@
 """Adding answers in bulk, so that giving the same ones again changes nothing."""
 
+import json
 import time
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import insert
+from sqlalchemy import insert, select
 
 from annotool.model.answers import SKIPPED, Answers, State, code_values
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
@@ -15,19 +16,59 @@ from annotool.storage import annotators, items, values
 from annotool.storage.bulk import NULL
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.revisions import UID_BITS, insert_revisions, mark_replaced
-from annotool.storage.snapshot import Columns, joint_keys, read_within
+from annotool.storage.revisions import (
+    UID_BITS,
+    Columns,
+    insert_revisions,
+    joint_keys,
+    mark_replaced,
+    read_within,
+)
 from annotool.storage.tables import import_batch, revision
 from annotool.storage.tasks import StoredTask
 
 _KEY = ("item_id", "annotator_id", "round")
-_ROWS_A_BATCH = 20_000
+
+
+@dataclass(frozen=True)
+class NameRecord:
+    """The uid that each name stood for in one import."""
+
+    tasks: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    annotators: Mapping[str, str] = field(default_factory=dict)
+
+
+def _add_batch(tx: Tx, stored: StoredTask, source: str, names: NameRecord | None) -> int:
+    """Record one task's share of an import, and return its id."""
+    new_id = next_id(tx, import_batch)
+    row = {"id": new_id, "task_id": stored.id, "source": source, "imported_at": int(time.time())}
+    tx.execute(insert(import_batch), {**row, "names": json.dumps(asdict(names or NameRecord()))})
+    return new_id
+
+
+def record_names(tx: Tx, stored: StoredTask, source: str, names: NameRecord) -> None:
+    """For an import that adds no answer. Nothing is written if the names are as last time."""
+    own = select(import_batch.c.names).filter_by(task_id=stored.id)
+    last = tx.scalar(own.order_by(import_batch.c.id.desc()).limit(1))
+    if last is None or NameRecord(**json.loads(last)) != names:
+        _add_batch(tx, stored, source, names)
+
+
+def name_records(tx: Tx) -> list[tuple[int, NameRecord]]:
+    """The task's id and the names of each batch, oldest first."""
+    rows = tx.execute(
+        select(import_batch.c.task_id, import_batch.c.names).order_by(import_batch.c.id)
+    )
+    return [(task_id, NameRecord(**json.loads(names))) for task_id, names in rows]
 
 
 class AddedAnswers(NamedTuple):
     new: int
     changed: int
     unchanged: int
+    # Of the unchanged ones, those that were edited since their import. The edit stands.
+    edited: int = 0
 
 
 def add_answers(
@@ -37,6 +78,7 @@ def add_answers(
     item_indexes: IntArray,
     source: str,
     progress: Progress = silent,
+    names: NameRecord | None = None,
 ) -> AddedAnswers:
     """Store checked answers, whose items have `item_indexes` in the project.
 
@@ -45,38 +87,32 @@ def add_answers(
     """
     rows = _as_rows(tx, stored, answers, item_indexes)
     final = np.ones(len(answers), bool) if answers.replaced is None else ~answers.replaced
-    total = int(final.sum())
-    import_batch_id = _add_batch(tx, stored, source)
     old = read_within(
         tx,
-        revision.c.task_id == stored.id,
+        (revision.c.task_id == stored.id) & revision.c.outdated.is_(None),
         (*_KEY, "id", "uid", "depth", "state", "value_id", "import_batch_id", "replaced_by"),
         ("unsure", "note"),
     )
     keys, old_keys = joint_keys(_KEY, rows, old)
     current = _last_row(old_keys, old["replaced_by"] == NULL, keys)
     imported = _last_row(old_keys, old["import_batch_id"] != NULL, keys)
-    news = final & ~_repeats(tx, stored, rows, old, final, (current, imported))
-    constants = {"task_id": stored.id, "import_batch_id": import_batch_id}
-    for chosen in _whole_chains(keys, news, final, progress):
-        columns = {name: column[chosen] for name, column in rows.items()}
-        columns |= {name: np.broadcast_to(id, len(chosen)) for name, id in constants.items()}
-        _append_chains(tx, columns, final[chosen], old, current[chosen])
+    differs = final & ~_repeats(tx, stored, rows, old, final, current)
+    edited = _repeats(tx, stored, rows, old, differs, imported)
+    news = differs & ~edited
     changed = int((news & (current != NULL)).sum())
-    return AddedAnswers(int(news.sum()) - changed, changed, total - int(news.sum()))
+    unchanged = int((final & ~news).sum())
+    added = AddedAnswers(int(news.sum()) - changed, changed, unchanged, int(edited.sum()))
+    if not news.any():
+        return added
 
-
-def _whole_chains(
-    keys: IntArray, news: BoolArray, final: BoolArray, progress: Progress
-) -> Iterator[IntArray]:
-    """Batches of the rows to add. An answer's history comes along with it, and comes first."""
-    wanted = news if final.all() else np.isin(keys, keys[news])
-    chosen = np.lexsort((final, keys)).astype(np.int32)
-    chosen = chosen[wanted[chosen]]
-    cuts = np.flatnonzero(final[chosen])[_ROWS_A_BATCH - 1 :: _ROWS_A_BATCH] + 1
-    for start, end in pairwise(sorted({0, *cuts.tolist(), len(chosen)})):
-        progress("Saving answers", start, len(chosen))
-        yield chosen[start:end]
+    # An answer's history comes along with it, and comes first.
+    chosen = np.lexsort((final, keys))
+    chosen = chosen[(news if final.all() else np.isin(keys, keys[news]))[chosen]]
+    columns = {name: column[chosen] for name, column in rows.items()}
+    columns["task_id"] = np.full(len(chosen), stored.id)
+    columns["import_batch_id"] = np.full(len(chosen), _add_batch(tx, stored, source, names))
+    _append_chains(tx, columns, final[chosen], old, current[chosen], progress)
+    return added
 
 
 def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArray) -> Columns:
@@ -104,13 +140,6 @@ def _whole(numbers: FloatArray) -> IntArray:
     return np.where((numbers >= 0) & (numbers < 2**62), numbers.round(), NULL).astype(np.int64)
 
 
-def _add_batch(tx: Tx, stored: StoredTask, source: str) -> int:
-    new_id = next_id(tx, import_batch)
-    row = {"id": new_id, "task_id": stored.id, "source": source, "imported_at": int(time.time())}
-    tx.execute(insert(import_batch), {**row, "names": "{}"})
-    return new_id
-
-
 def _last_row(keys: IntArray, eligible: BoolArray, wanted: IntArray) -> IntArray:
     """For each wanted key, the last eligible row that has it, or NULL."""
     rows = np.flatnonzero(eligible)
@@ -122,37 +151,31 @@ def _last_row(keys: IntArray, eligible: BoolArray, wanted: IntArray) -> IntArray
 
 
 def _repeats(
-    tx: Tx,
-    stored: StoredTask,
-    rows: Columns,
-    old: Columns,
-    among: BoolArray,
-    counterparts: tuple[IntArray, ...],
+    tx: Tx, stored: StoredTask, rows: Columns, old: Columns, among: BoolArray, counterpart: IntArray
 ) -> BoolArray:
-    """Which rows say the same as one of their counterparts among the old rows."""
+    """Which of the rows `among` say the same as their counterpart in the old rows."""
+    alike = np.flatnonzero(among & (counterpart != NULL))
+    for name in rows.keys() & {"state", "unsure", "note"}:
+        alike = alike[rows[name][alike] == old[name][counterpart[alike]]]
     repeats = np.zeros(len(among), dtype=bool)
-    for other in counterparts:
-        alike = np.flatnonzero(among & ~repeats & (other != NULL))
-        for name in rows.keys() & {"state", "unsure", "note"}:
-            alike = alike[rows[name][alike] == old[name][other[alike]]]
-        repeats[alike] = _mean_the_same(
-            tx, stored, rows["value_id"][alike], old["value_id"][other[alike]]
-        )
+    repeats[alike] = _mean_the_same(
+        tx, stored, rows["value_id"][alike], old["value_id"][counterpart[alike]]
+    )
     return repeats
 
 
 def _mean_the_same(tx: Tx, stored: StoredTask, ids: IntArray, others: IntArray) -> BoolArray:
     """A merge of labels makes different ids equal."""
-    same = ids == others
-    for rows in np.array_split(unsure := np.flatnonzero(~same), len(unsure) // _ROWS_A_BATCH + 1):
-        distinct, places = np.unique([ids[rows], others[rows]], return_inverse=True)
-        _, meaning = code_values(values.read(tx, stored, distinct.tolist()))
-        same[rows] = np.equal(*meaning[places.reshape(2, len(rows))])
+    same: BoolArray = ids == others
+    rows = np.flatnonzero(~same)
+    distinct, places = np.unique([ids[rows], others[rows]], return_inverse=True)
+    _, meaning = code_values(values.read(tx, stored, distinct.tolist()))
+    same[rows] = np.equal(*meaning[places.reshape(2, len(rows))])
     return same
 
 
 def _append_chains(
-    tx: Tx, columns: Columns, final: BoolArray, old: Columns, parent: IntArray
+    tx: Tx, columns: Columns, final: BoolArray, old: Columns, parent: IntArray, progress: Progress
 ) -> None:
     """Insert rows in which each answer's revisions follow one another, ending in a `final` one."""
     position = np.arange(len(final))
@@ -169,7 +192,7 @@ def _append_chains(
         "replaced_by": np.where(final, NULL, ids + 1),
     }
     follows = first & (parent != NULL)
-    insert_revisions(tx, {**lineage, **columns})
+    insert_revisions(tx, {**lineage, **columns}, progress)
     mark_replaced(tx, old["id"][parent[follows]], ids[follows])
 
 

@@ -12,7 +12,7 @@ from annotool.model.progress import Progress
 from annotool.storage.bulk import gathered, insert_columns, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
-from annotool.storage.snapshot import (
+from annotool.storage.revisions import (
     KEY,
     STANDING,
     Columns,

@@ -1,4 +1,4 @@
-"""Moving whole columns in and out, without an object a row."""
+"""Moving whole columns in and out, without an object per row."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,9 +13,12 @@ from annotool.model.progress import Progress, silent
 
 NULL = -1
 
-_ROWS_A_STATEMENT = 50
-_ROWS_A_BATCH = 400 * _ROWS_A_STATEMENT
-_KEYS_A_QUERY = 900
+# Rows per read: few enough that a save never waits more than a few milliseconds for one to end.
+SHORT_READ_SIZE = 5_000
+# Rows between two reports of progress.
+BATCH_SIZE = 20_000
+_ROWS_PER_STATEMENT = 50
+_MAX_IN_LIST = 900
 
 to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -35,17 +38,17 @@ def insert_columns(
     mark = "?" if tx.dialect.paramstyle == "qmark" else "%s"
     head = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, columns))}) VALUES "
     row = f"({', '.join(literal or mark for literal in literals.values())})"
-    for start in range(0, total, _ROWS_A_BATCH):
+    for start in range(0, total, BATCH_SIZE):
         progress(stage, start, total)
-        count = min(_ROWS_A_BATCH, total - start)
+        count = min(BATCH_SIZE, total - start)
         parts = [_plain(column[start : start + count]) for column in varying]
         cells = tuple(chain.from_iterable(zip(*parts, strict=True)))
-        # Many rows a statement cost half as much as one each.
-        full, rest = divmod(count, _ROWS_A_STATEMENT)
-        width = _ROWS_A_STATEMENT * len(varying)
+        # Many rows per statement cost half as much as one each.
+        full, rest = divmod(count, _ROWS_PER_STATEMENT)
+        width = _ROWS_PER_STATEMENT * len(varying)
         if full:
             groups = [cells[n * width : (n + 1) * width] for n in range(full)]
-            tx.exec_driver_sql(head + ", ".join([row] * _ROWS_A_STATEMENT), groups)
+            tx.exec_driver_sql(head + ", ".join([row] * _ROWS_PER_STATEMENT), groups)
         if rest:
             tx.exec_driver_sql(head + ", ".join([row] * rest), cells[full * width :])
 
@@ -80,6 +83,6 @@ def scattered(joined: str | None) -> IntArray:
     return np.fromstring(joined or "", dtype=np.int64, sep=",")
 
 
-def in_batches(keys: Sequence[Any], size: int = _KEYS_A_QUERY) -> Iterator[Sequence[Any]]:
+def in_batches(keys: Sequence[Any], size: int = _MAX_IN_LIST) -> Iterator[Sequence[Any]]:
     """Slices, by default short enough for an IN list."""
     return (keys[start : start + size] for start in range(0, len(keys), size))

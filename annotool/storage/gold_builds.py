@@ -15,7 +15,7 @@ from annotool.storage import decisions, items, values
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
-from annotool.storage.snapshot import read_columns, standing_before
+from annotool.storage.revisions import read_columns, standing_before
 from annotool.storage.tables import gold_build, revision
 from annotool.storage.tasks import StoredTask
 

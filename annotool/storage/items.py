@@ -1,32 +1,30 @@
-"""Reading a project's items."""
+"""A project's items: reading them, and adding to them."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Column, bindparam, exists, select, update
+from sqlalchemy import Column, Select, bindparam, select
 
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
-from annotool.storage.bulk import in_batches, insert_columns
+from annotool.storage import item_revisions
+from annotool.storage.bulk import SHORT_READ_SIZE, in_batches, insert_columns
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
-from annotool.storage.tables import item, revision
+from annotool.storage.item_revisions import Edit, fields_json
+from annotool.storage.tables import item
 
-_ROWS_A_READ = 5_000
-CONTENTS = select(item.c.id, item.c.key, item.c.text, item.c.fields)
-_BY_INDEX = CONTENTS.where(item.c.id.in_(bindparam("indexes")))
+_CONTENTS = select(item.c.id, item.c.key, item.c.text, item.c.fields)
+_BY_INDEX = _CONTENTS.where(item.c.id.in_(bindparam("indexes")))
 
-_ITEMS_A_BATCH = 10_000
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
-
-# An item's text, and its fields as JSON.
-_Entry = tuple[str | None, str | None]
+# An item's index, id, text, and its fields as JSON.
+RawItem = tuple[int, str, str | None, str | None]
 
 
 def count(tx: Tx) -> int:
@@ -65,8 +63,17 @@ def find(tx: Tx, ids: Sequence[str]) -> dict[str, int]:
 def indexes_of(tx: Tx, ids: Sequence[str]) -> list[int]:
     found = find(tx, ids)
     if unknown := [key for key in ids if key not in found]:
-        raise InputError(f"The project has no item {listed(unknown)}.")
+        raise InputError("unknown_item", "The project has no item {ids}.", ids=listed(unknown))
     return [found[key] for key in ids]
+
+
+def scan(database: Database, progress: Progress, stage: str) -> Iterator[RawItem]:
+    """Every item in order, in reads too short to hold up a save."""
+    with database.read() as tx:
+        length = count(tx)
+    for rows in _short_reads(database, _CONTENTS, length):
+        progress(stage, rows[0].id, length)
+        yield from rows
 
 
 def stored_items(database: Database) -> Items:
@@ -74,47 +81,33 @@ def stored_items(database: Database) -> Items:
     with database.read() as tx:
         length = count(tx)
 
-    def batches(column: Column[Any]) -> Iterator[Sequence[Any]]:
-        for start in range(0, length, _ROWS_A_READ):
-            part = item.c.id.between(start, min(start + _ROWS_A_READ, length) - 1)
-            with database.read() as tx:
-                cells = tx.scalars(select(column).where(part).order_by(item.c.id)).all()
-            yield cells
+    def cells(column: Column[Any]) -> list[Any]:
+        return [row[0] for rows in _short_reads(database, select(column), length) for row in rows]
 
     def texts() -> list[str | None] | None:
-        column = list(chain.from_iterable(batches(item.c.text)))
+        column = cells(item.c.text)
         return None if column.count(None) == length else column
+
+    def fields() -> dict[str, list[Any]]:
+        rows = json.loads(f"[{','.join(cell or '{}' for cell in cells(item.c.fields))}]")
+        names = dict.fromkeys(chain.from_iterable(rows))
+        return {name: [row.get(name) for row in rows] for name in names}
 
     def fetch(indexes: Sequence[int]) -> list[Item]:
         with database.read() as tx:
             return read(tx, indexes)
 
-    return Items(
-        lambda: list(chain.from_iterable(batches(item.c.key))),
-        texts,
-        lambda: _field_columns(batches(item.c.fields)),
-        length=length,
-        fetch=fetch,
-    )
+    return Items(lambda: cells(item.c.key), texts, fields, length=length, fetch=fetch)
 
 
-def _field_columns(batches: Iterator[Sequence[str | None]]) -> dict[str, list[Any]]:
-    columns: dict[str, list[Any]] = {}
-    done = 0
-    for cells in batches:
-        rows = json.loads(f"[{','.join(cell or '{}' for cell in cells)}]")
-        for name in dict.fromkeys(chain(columns, *rows)):
-            if name not in columns:
-                columns[name] = [None] * done
-            columns[name] += _sharing_texts([row.get(name) for row in rows])
-        done += len(rows)
-    return columns
-
-
-def _sharing_texts(cells: list[Any]) -> list[Any]:
-    """A field such as a source or a query repeats a few texts, which then take their room once."""
-    shared: dict[str, str] = {}
-    return [shared.setdefault(cell, cell) if isinstance(cell, str) else cell for cell in cells]
+def _short_reads(
+    database: Database, query: Select[*tuple[Any, ...]], length: int
+) -> Iterator[Sequence[Any]]:
+    for start in range(0, length, SHORT_READ_SIZE):
+        part = item.c.id.between(start, min(start + SHORT_READ_SIZE, length) - 1)
+        with database.read() as tx:
+            rows = tx.execute(query.where(part).order_by(item.c.id)).all()
+        yield rows
 
 
 class AddedItems(NamedTuple):
@@ -122,70 +115,46 @@ class AddedItems(NamedTuple):
     indexes: IntArray
     new: int
     changed: int
+    # Fields that no desk shows, and that were replaced on items with answers or gold values.
+    hidden_changes: Sequence[str] = ()
 
 
-def add_items(tx: Tx, given: Items, progress: Progress = silent) -> AddedItems:
-    """Items that the project has already gain the given text and fields."""
-    first = end = count(tx)
-    indexes = np.empty(len(given), dtype=np.int64)
-    changed = 0
-    for start in range(0, len(given), _ITEMS_A_BATCH):
-        progress("Saving items", start, len(given))
-        rows = slice(start, start + _ITEMS_A_BATCH)
-        entries = _entries(given, rows)
-        known = find(tx, list(entries)) if first else {}
-        new = {key: entry for key, entry in entries.items() if key not in known}
-        added = dict(zip(new, range(end, end + len(new)), strict=True))
-        columns: dict[str, Sequence[Any]] = {"id": list(added.values()), "key": list(new)}
-        if given.texts is not None:
-            columns["text"] = [text for text, _ in new.values()]
-        if given.fields:
-            columns["fields"] = [fields for _, fields in new.values()]
-        insert_columns(tx, item, columns)
-        if given.texts is not None or given.fields:
-            changed += sum(_complete(tx, old, entries) for old in in_batches([*known.values()]))
-        indexes[rows] = list(map((known | added).__getitem__, entries))
-        end += len(new)
-    return AddedItems(indexes, end - first, changed)
+def add_items(
+    tx: Tx, given: Items, progress: Progress = silent, *, trust_ids: bool = False
+) -> AddedItems:
+    """Add the new items. Those that the project has already gain the given text and fields.
+
+    That is refused where it would change what someone answered and, unless `trust_ids`, where the
+    given item looks like another one that happens to have the same id.
+    """
+    first = count(tx)
+    known = find(tx, given.ids) if first else {}
+    new_rows = [row for row, key in enumerate(given.ids) if key not in known]
+    indexes = np.array([known.get(key, MISSING) for key in given.ids], np.int64)
+    indexes[new_rows] = first + np.arange(len(new_rows))
+    edits = _edits(tx, given, indexes, first) if known else []
+    hidden_changes = item_revisions.revise(tx, edits, trust_ids=trust_ids) if edits else []
+    new = given.subset(np.array(new_rows, np.int64)) if known else given
+    columns: dict[str, Sequence[Any] | IntArray] = {"id": indexes[new_rows], "key": new.ids}
+    if new.texts is not None:
+        columns["text"] = new.texts
+    if new.fields:
+        rows = zip(*new.fields.values(), strict=True)
+        columns["fields"] = [fields_json(zip(new.fields, row, strict=True)) for row in rows]
+    insert_columns(tx, item, columns, progress, "Saving items")
+    return AddedItems(indexes, len(new_rows), len(edits), hidden_changes)
 
 
-def _entries(given: Items, rows: slice) -> dict[str, _Entry]:
-    ids = given.ids[rows]
-    blank = [None] * len(ids)
-    names, cells = list(given.fields), [column[rows] for column in given.fields.values()]
-    fields = (
-        _fields_json({name: c for name, c in zip(names, row, strict=True) if c is not None})
-        for row in zip(*cells, strict=True)
-    )
-    texts = blank if given.texts is None else given.texts[rows]
-    return dict(zip(ids, zip(texts, fields if names else blank, strict=True), strict=True))
-
-
-def _fields_json(fields: Mapping[str, Any]) -> str | None:
-    return _to_json(fields) if fields else None
-
-
-def _complete(tx: Tx, indexes: Sequence[int], entries: Mapping[str, _Entry]) -> int:
-    changes = []
-    stored = tx.execute(CONTENTS.where(item.c.id.in_(indexes))).all()
-    for index, key, old_text, old_json in stored:
-        text, new_json = entries[key]
-        text = old_text if text is None else text
-        if text == old_text and new_json in (None, old_json):
-            continue
-        if old_text not in (None, text) and _is_answered(tx, index):
-            raise InputError(
-                f"The item {key!r} has another text in the project, and answers to that "
-                "text. Give the new text an id of its own."
-            )
-        old_fields = json.loads(old_json or "{}")
-        fields = old_fields | json.loads(new_json or "{}")
-        if (text, fields) != (old_text, old_fields):
-            changes.append({"index": index, "text": text, "fields": _fields_json(fields)})
-    if changes:
-        tx.execute(update(item).where(item.c.id == bindparam("index")), changes)
-    return len(changes)
-
-
-def _is_answered(tx: Tx, index: int) -> bool:
-    return bool(tx.scalar(select(exists().where(revision.c.item_id == index))))
+def _edits(tx: Tx, given: Items, indexes: IntArray, end: int) -> list[Edit]:
+    """What the given content changes in the items before the index `end`."""
+    if given.texts is None and not given.fields:
+        return []
+    edits = []
+    for rows in in_batches(np.flatnonzero(indexes < end).tolist()):
+        for old, update in zip(read(tx, indexes[rows].tolist()), given.take(rows), strict=True):
+            text = old.text if update.text is None else update.text
+            fields = {**old.fields, **update.fields}
+            # Compared as they are stored, where a tuple is a list.
+            if text != old.text or fields_json(fields.items()) != fields_json(old.fields.items()):
+                edits.append(Edit(old, Item(old.index, old.id, text, fields)))
+    return edits

@@ -19,8 +19,8 @@ from annotool.model.errors import REPLACED, AnnotoolError, ProjectError
 from annotool.model.messages import counted
 from annotool.storage.database import Database, Tx, lay_out
 from annotool.storage.ids import new_uid, next_id
-from annotool.storage.merging import held_by, merge_parcel, read_parcel
-from annotool.storage.snapshot import KEY
+from annotool.storage.merging import held_by, merge_changeset, read_changeset
+from annotool.storage.revisions import KEY
 from annotool.storage.sqlite import SqliteFile
 from annotool.storage.tables import annotator, item, item_revision, label, revision, task, value
 
@@ -108,9 +108,9 @@ def _merge(path: Path, replaced: Database) -> bool:
         present = Database(replaced.backend)
         if present.uid != replaced.uid or present.package_for not in (None, replaced.package_for):
             return False
-        parcel = read_parcel(Database.open(path), held_by(present))
+        changeset = read_changeset(Database.open(path), held_by(present))
         with present.write() as tx:
-            merge_parcel(tx, parcel)
+            merge_changeset(tx, changeset)
     except AnnotoolError:
         return False
     return True

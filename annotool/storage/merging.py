@@ -1,30 +1,36 @@
-"""Taking in the answers of a package or another copy of the project."""
+"""Taking in the answers of a package or another copy of the project.
 
+A merge is the union of two sets of revisions. A revision that was given on other content, or on
+another scale, is kept as outdated: it is history, and never counts.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import insert, or_, select, true
+from sqlalchemy import delete, insert, or_, select, true
 
-from annotool.model.answers import Conflict, Revision
+from annotool.kinds.shown import added_parts, replaced_parts
+from annotool.model.answers import Conflict, State
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
-from annotool.storage import items, revisions, tasks, values
-from annotool.storage.bulk import NULL, gathered, scattered
+from annotool.model.typed_text import caseless
+from annotool.storage import annotators, item_revisions, items, revisions, tasks, values
+from annotool.storage.bulk import NULL, gathered, in_batches, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
 from annotool.storage.integrity import faults_of
-from annotool.storage.items import add_items
-from annotool.storage.revisions import insert_revisions, mark_replaced
-from annotool.storage.snapshot import (
+from annotool.storage.revisions import (
     CONTENT,
     KEY,
     LINEAGE,
     Columns,
+    insert_revisions,
     joint_keys,
+    mark_replaced,
     read_columns,
     read_within,
 )
@@ -36,89 +42,157 @@ _RANK = ("depth", "answered_at", "uid")
 
 _SAID = ("state", "value_id", "unsure", "note")
 
+_Row = Mapping[Any, Any]
+
 
 class Held(NamedTuple):
     """The uids of a project's revisions before the id `end`."""
 
     uids: IntArray
+    outdated: BoolArray
     end: int
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """The revisions that the project lacked. Every id in here is the other file's."""
+class Changeset:
+    """What another file has for the project. Every id in here is that file's."""
 
     location: str
+    # Those that the project lacked, and those that it held as outdated, which may fit by now.
     revisions: Columns
+    has_news: bool
     # How many more it has, which the project held already.
     known: int
     # The project's revisions from this id on were not looked at.
     held_end: int
     tasks: Sequence[StoredTask]
     # Rows of their tables.
-    labels: Sequence[Mapping[Any, Any]]
-    annotators: Sequence[Mapping[Any, Any]]
+    labels: Sequence[_Row]
+    annotators: Sequence[_Row]
     items: Mapping[int, Item]
+    # By item and item revision.
+    contents: Mapping[tuple[int, int], Item]
     payloads: Mapping[int, str]
+    # For "task_id" and "annotator_id": a revision's uid for each id. Where the project holds that
+    # revision, it shows whom the id means, whatever was renamed in either file.
+    witnesses: Mapping[str, Mapping[int, int]]
 
-    @property
-    def has_news(self) -> bool:
-        return len(self.revisions["uid"]) > 0
+
+class Merged(NamedTuple):
+    # Answers that the project did not have, and those that now have another current revision.
+    new: int
+    changed: int
+    # The other file's revisions.
+    added: int
+    known: int
+    # Where answers do not count: items with other content here, and tasks with another scale.
+    changed_items: list[str]
+    changed_scales: list[str]
 
 
 def held_by(database: Database) -> Held:
     with database.read() as tx:
         end = next_id(tx, revision)
-    return Held(read_columns(database.read, end, true(), ["uid"])["uid"], end)
+    found = read_columns(database.read, end, true(), ["uid"], ["outdated"])
+    return Held(found["uid"], found["outdated"] == 1, end)
 
 
-def read_parcel(other: Database, held: Held) -> Parcel:
+def read_changeset(other: Database, held: Held) -> Changeset:
     location = other.backend.location
     if faults := faults_of(other):
-        raise InputError(f"It is damaged, so nothing was merged. {faults[0]}", location)
+        raise InputError(
+            "damaged_package",
+            "It is damaged, so nothing was merged. {fault}",
+            fault=faults[0],
+            file=location,
+        )
     with other.read() as tx:
-        revisions = read_within(tx, true(), (*KEY, *LINEAGE), CONTENT)
-        known = np.isin(revisions["uid"], held.uids)
-        revisions = {name: revisions.pop(name)[~known] for name in list(revisions)}
-        value_ids = np.setdiff1d(revisions["value_id"], [NULL]).tolist()
-        answered = items.read(tx, np.unique(revisions["item_id"]).tolist())
-        return Parcel(
+        rare = (*CONTENT, "outdated", "import_batch_id")
+        every = read_within(tx, true(), (*KEY, *LINEAGE, "item_revision"), rare)
+        known = np.isin(every["uid"], held.uids)
+        wanted = ~known | np.isin(every["uid"], held.uids[held.outdated])
+        rows = _where(every, wanted)
+        value_ids = np.setdiff1d(rows["value_id"], [NULL]).tolist()
+        answered = items.read(tx, np.unique(rows["item_id"]).tolist())
+        return Changeset(
             location,
-            revisions,
-            int(known.sum()),
+            rows,
+            not known.all(),
+            int((~wanted).sum()),
             held.end,
             tasks.read_all(tx),
             tx.execute(select(label).order_by(label.c.position)).mappings().all(),
             tx.execute(select(annotator)).mappings().all(),
             {entry.index: entry for entry in answered},
+            item_revisions.read(tx, answered),
             dict(zip(value_ids, values.payloads_of(tx, value_ids), strict=True)),
+            {name: _witnesses(every, known, name) for name in ("task_id", "annotator_id")},
         )
 
 
-def translated(tx: Tx, parcel: Parcel, rows: Columns) -> Columns:
-    """`rows` of the parcel with our ids. An item whose text we have changed becomes NULL."""
-    task_ids = {
-        theirs.id: _task_id(tx, parcel, theirs)
-        for theirs in parcel.tasks
-        if theirs.id in rows["task_id"]
-    }
-    annotator_ids = {
-        theirs["id"]: _annotator_id(tx, theirs)
-        for theirs in parcel.annotators
-        if theirs["id"] in rows["annotator_id"]
-    }
+def _witnesses(rows: Columns, known: BoolArray, column: str) -> dict[int, int]:
+    """For each id, the oldest of its known revisions or, failing that, of all."""
+    order = np.argsort(~known, kind="stable")
+    ids, first = np.unique(rows[column][order], return_index=True)
+    return dict(zip(ids.tolist(), rows["uid"][order[first]].tolist(), strict=True))
+
+
+def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
+    # An earlier changeset, or another merge, may have brought some of its news meanwhile.
+    arrived = read_within(tx, revision.c.id >= changeset.held_end, ["uid"])["uid"]
+    waiting = read_within(tx, revision.c.outdated == 1, ["id", "uid"])
+    uids = changeset.revisions["uid"]
+    theirs = _where(changeset.revisions, ~np.isin(uids, arrived) | np.isin(uids, waiting["uid"]))
+
+    task_ids = _task_ids(tx, changeset, np.unique(theirs["task_id"]).tolist())
+    rows = _translated(tx, changeset, theirs, task_ids)
+    rows["item_revision"], other_content = _item_revisions(tx, changeset, theirs, rows["item_id"])
+    other_scale = _on_another_scale(tx, changeset, theirs, task_ids)
+    outdated = other_content | other_scale | (theirs["outdated"] == 1)
+
+    new, changed = _add(tx, _where(rows, ~outdated))
+    history = outdated & ~np.isin(rows["uid"], waiting["uid"])
+    _add_outdated(tx, _where(rows, history))
+    # One that fits by now has just arrived again, under a new id, for all readers to notice.
+    for batch in in_batches(
+        waiting["id"][np.isin(waiting["uid"], rows["uid"][~outdated])].tolist()
+    ):
+        tx.execute(delete(revision).where(revision.c.id.in_(batch)))
+
+    added = int((~outdated | history).sum())
+    answered = theirs["state"] == State.ANSWERED
+    item_ids = np.unique(theirs["item_id"][other_content & answered]).tolist()
+    rescaled = set(theirs["task_id"][other_scale & answered].tolist())
+    return Merged(
+        new,
+        changed,
+        added,
+        changeset.known + len(uids) - added,
+        [changeset.items[index].id for index in item_ids],
+        [stored.task.name for stored in changeset.tasks if stored.id in rescaled],
+    )
+
+
+def _where(columns: Columns, rows: BoolArray | IntArray) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def _translated(
+    tx: Tx, changeset: Changeset, theirs: Columns, task_ids: Mapping[int, int]
+) -> Columns:
+    """Their rows with our ids. Whatever the project lacks for that is added."""
     value_ids = {NULL: NULL}
     for their_task, our_task in task_ids.items():
-        used = np.setdiff1d(rows["value_id"][rows["task_id"] == their_task], [NULL]).tolist()
-        ours = values.ids_for_payloads(tx, our_task, [parcel.payloads[n] for n in used])
+        used = np.setdiff1d(theirs["value_id"][theirs["task_id"] == their_task], [NULL]).tolist()
+        ours = values.ids_for_payloads(tx, our_task, [changeset.payloads[n] for n in used])
         value_ids.update(zip(used, ours.tolist(), strict=True))
-    item_ids = _item_ids(tx, [parcel.items[n] for n in np.unique(rows["item_id"]).tolist()])
     mappings = {
         "task_id": task_ids,
-        "annotator_id": annotator_ids,
+        "annotator_id": _annotator_ids(tx, changeset, set(theirs["annotator_id"].tolist())),
         "value_id": value_ids,
-        "item_id": item_ids,
+        "item_id": _item_ids(tx, [changeset.items[n] for n in np.unique(theirs["item_id"])]),
     }
+    rows = {name: theirs[name] for name in (*KEY, *LINEAGE, *CONTENT)}
     return rows | {name: _mapped(rows[name], ids) for name, ids in mappings.items()}
 
 
@@ -126,24 +200,53 @@ def _mapped(column: IntArray, ids: Mapping[int, int]) -> IntArray:
     return np.fromiter(map(ids.__getitem__, column.tolist()), np.int64, len(column))
 
 
-def _task_id(tx: Tx, parcel: Parcel, theirs: StoredTask) -> int:
-    present = tasks.read_all(tx)
-    same = [ours for ours in present if ours.uid == theirs.uid]
-    same += [ours for ours in present if ours.task.name == theirs.task.name]
-    ours = same[0] if same else tasks.add(tx, replace(theirs.task, labels=()), theirs.uid)
-    if same and ours.kind.value_type(ours.task) != theirs.kind.value_type(theirs.task):
-        raise InputError(
-            f"Its task {theirs.task.name!r} takes another kind of answer than the project's "
-            f"{ours.task.name!r}, so nothing was merged.",
-            parcel.location,
-        )
-    _adopt_labels(tx, ours, [row for row in parcel.labels if row["task_id"] == theirs.id])
-    return ours.id
+def _witnessed(tx: Tx, changeset: Changeset, column: str, ids: Iterable[int]) -> dict[int, int]:
+    """Our id for each of theirs that an earlier merge has already settled."""
+    theirs = {changeset.witnesses[column][their_id]: their_id for their_id in ids}
+    query = select(revision.c.uid, revision.c[column])
+    return {
+        theirs[uid]: our_id
+        for batch in in_batches(list(theirs))
+        for uid, our_id in tx.execute(query.where(revision.c.uid.in_(batch)))
+    }
 
 
-def _adopt_labels(tx: Tx, ours: StoredTask, rows: Sequence[Mapping[Any, Any]]) -> None:
-    """Make every uid of theirs mean something here: our label of that name, or a new one."""
+def _task_ids(tx: Tx, changeset: Changeset, wanted: Sequence[int]) -> dict[int, int]:
+    """A task is matched by its uid, by an earlier merge, or by its name."""
+    present = {stored.id: stored for stored in tasks.read_all(tx)}
+    by_uid = {stored.uid: stored for stored in present.values()}
+    by_name = {stored.task.name: stored for stored in present.values()}
+    their_tasks = {stored.id: stored for stored in changeset.tasks}
+    strangers = [n for n in wanted if their_tasks[n].uid not in by_uid]
+    witnessed = {n: present[k] for n, k in _witnessed(tx, changeset, "task_id", strangers).items()}
+    their_labels = defaultdict(list)
+    for row in changeset.labels:
+        their_labels[row["task_id"]].append(row)
     leads_to = {row.uid: row.merged_into or row.uid for row in tx.execute(select(label))}
+    ids = {}
+    for theirs in map(their_tasks.__getitem__, wanted):
+        ours = by_uid.get(theirs.uid) or witnessed.get(theirs.id) or by_name.get(theirs.task.name)
+        if ours is None:
+            ours = tasks.add(tx, replace(theirs.task, labels=()), theirs.uid)
+        elif ours.kind.value_type(ours.task) != theirs.kind.value_type(theirs.task):
+            raise InputError(
+                "other_kind",
+                "Its task {theirs!r} takes another kind of answer than the project's {ours!r}, "
+                "so nothing was merged.",
+                theirs=theirs.task.name,
+                ours=ours.task.name,
+                file=changeset.location,
+            )
+        _adopt_labels(tx, ours, their_labels[theirs.id], leads_to)
+        ids[theirs.id] = ours.id
+    return ids
+
+
+def _adopt_labels(tx: Tx, ours: StoredTask, rows: Sequence[_Row], leads_to: dict[str, str]) -> None:
+    """Make every uid of theirs mean something here: our label of that name, or a new one.
+
+    `leads_to` gives the label that each of our uids stands for, and is kept up to date.
+    """
     by_name = {old: ours.label_uids.get(new) for old, new in ours.former_names.items()}
     by_name.update(ours.label_uids)
     for row in sorted(rows, key=lambda row: row["merged_into"] is not None):
@@ -157,63 +260,95 @@ def _adopt_labels(tx: Tx, ours: StoredTask, rows: Sequence[Mapping[Any, Any]]) -
         leads_to[row["uid"]] = target or row["uid"]
 
 
-def _annotator_id(tx: Tx, theirs: Mapping[Any, Any]) -> int:
-    for column in ("uid", "name"):
-        found = tx.scalar(select(annotator.c.id).where(annotator.c[column] == theirs[column]))
-        if found is not None:
-            return found
-    new_id = next_id(tx, annotator)
-    tx.execute(insert(annotator), {**theirs, "id": new_id})
-    return new_id
+def _annotator_ids(tx: Tx, changeset: Changeset, wanted: set[int]) -> dict[int, int]:
+    """A person is matched by their uid, by an earlier merge, or by a present or former name."""
+    ours = tx.execute(select(annotator).order_by(annotator.c.id.desc())).all()
+    by_uid, by_name = ({row._mapping[key]: row.id for row in ours} for key in ("uid", "name"))
+    # Someone whom their file lists beside the newcomer is another person, however alike the names.
+    listed_there = {by_uid.get(row["uid"]) for row in changeset.annotators}
+    spellings = {old: by_name[new] for old, new in annotators.former_names(tx).items()} | by_name
+    similar = {caseless(name): n for name, n in spellings.items() if n not in listed_there}
+    people = [row for row in changeset.annotators if row["id"] in wanted]
+    strangers = [row["id"] for row in people if row["uid"] not in by_uid]
+    ids = _witnessed(tx, changeset, "annotator_id", strangers)
+    for row in people:
+        name = row["name"]
+        matches = by_uid.get(row["uid"]), ids.get(row["id"]), by_name.get(name)
+        found = next((n for n in matches if n is not None), similar.get(caseless(name)))
+        if found is None:
+            found = next_id(tx, annotator)
+            tx.execute(insert(annotator), {**row, "id": found})
+        ids[row["id"]] = found
+    return ids
 
 
 def _item_ids(tx: Tx, theirs: Sequence[Item]) -> dict[int, int]:
     known = items.find(tx, [entry.id for entry in theirs])
-    texts = {entry.id: entry.text for entry in items.read(tx, list(known.values()))}
     if new := [entry for entry in theirs if entry.id not in known]:
-        added = add_items(tx, Items.of(new))
+        added = items.add_items(tx, Items.of(new))
         known.update(zip([entry.id for entry in new], added.indexes.tolist(), strict=True))
-    return {
-        entry.index: known[entry.id] if _same_text(entry.text, texts.get(entry.id)) else NULL
-        for entry in theirs
-    }
+    return {entry.index: known[entry.id] for entry in theirs}
 
 
-def _same_text(theirs: str | None, ours: str | None) -> bool:
-    return theirs is None or ours is None or theirs == ours
+def _item_revisions(
+    tx: Tx, changeset: Changeset, theirs: Columns, item_ids: IntArray
+) -> tuple[IntArray, BoolArray]:
+    """For each row, our revision of the content that was on screen, and whether it is outdated."""
+    present = {entry.index: entry for entry in items.read(tx, np.unique(item_ids).tolist())}
+    screens = {stored.id: stored.screens for stored in changeset.tasks}
+    cases = {**theirs, "imported": (theirs["import_batch_id"] != NULL).astype(np.int64)}
+    [keys] = joint_keys(("item_id", "item_revision", "task_id", "imported"), cases)
+    _, first, case = np.unique(keys, return_index=True, return_inverse=True)
+    numbers, differs = items.revisions_of(tx, item_ids[first]), np.zeros(len(first), bool)
+    for position, row in enumerate(first.tolist()):
+        seen = changeset.contents[theirs["item_id"][row], theirs["item_revision"][row]]
+        now, shown = present[item_ids[row]], screens[theirs["task_id"][row]]
+        added = not cases["imported"][row] and added_parts(shown[0], seen, now)
+        if added or replaced_parts(shown, seen, now):
+            differs[position] = True
+            numbers[position] = item_revisions.keep(tx, replace(seen, index=now.index))
+    return numbers[case], differs[case]
 
 
-class Merged(NamedTuple):
-    # Answers that the project did not have, and those that now have another current revision.
-    new: int
-    changed: int
-    # The other file's revisions.
-    added: int
-    known: int
-    # Ids of items whose text here is not the one that was answered there.
-    other_texts: list[str]
+def _on_another_scale(
+    tx: Tx, changeset: Changeset, theirs: Columns, task_ids: Mapping[int, int]
+) -> BoolArray:
+    """The rows that were given on a scale with other ends than ours, or that are off ours."""
+    present = {stored.id: stored.task for stored in tasks.read_all(tx)}
+    misfits = np.zeros(len(theirs["uid"]), bool)
+    for stored in changeset.tasks:
+        ours = present.get(task_ids.get(stored.id, NULL))
+        if ours is None or ours.scale in (None, stored.task.scale):
+            continue
+        of_task = theirs["task_id"] == stored.id
+        if stored.task.is_rescaled_in(ours):
+            misfits |= of_task & (theirs["import_batch_id"] == NULL)
+        used = np.setdiff1d(theirs["value_id"][of_task], [NULL]).tolist()
+        given = values.decode(stored, [changeset.payloads[n] for n in used])
+        off_scale = []
+        for value_id, value in zip(used, given, strict=True):
+            try:
+                stored.kind.check(ours, value)
+            except InputError:
+                off_scale.append(value_id)
+        misfits |= np.isin(theirs["value_id"], off_scale)
+    return misfits
 
 
-def merge_parcel(tx: Tx, parcel: Parcel) -> Merged:
-    # An earlier parcel, or another merge, may have brought some of its news meanwhile.
-    arrived = read_within(tx, revision.c.id >= parcel.held_end, ["uid"])["uid"]
-    unknown = ~np.isin(parcel.revisions["uid"], arrived)
-    theirs = {name: column[unknown] for name, column in parcel.revisions.items()}
-    rows = translated(tx, parcel, theirs)
-    fits = rows["item_id"] != NULL
-    misfits = [parcel.items[n].id for n in np.unique(theirs["item_id"][~fits]).tolist()]
-    new, changed = _add(tx, {name: column[fits] for name, column in rows.items()})
-    return Merged(new, changed, int(fits.sum()), parcel.known + int((~unknown).sum()), misfits)
+def _add_outdated(tx: Tx, rows: Columns) -> None:
+    ids = next_id(tx, revision) + np.arange(len(rows["uid"]))
+    insert_revisions(tx, {**rows, "id": ids, "replaced_by": ids, "outdated": np.ones_like(ids)})
 
 
 def _add(tx: Tx, rows: Columns) -> tuple[int, int]:
+    """Insert revisions. Returns how many answers are new, and how many have changed."""
     if not len(rows["uid"]):
         return 0, 0
     involved = revision.c.annotator_id.in_(np.unique(rows["annotator_id"]).tolist())
     ours = read_within(tx, involved & revision.c.replaced_by.is_(None), ("id", *KEY, *_RANK))
     keys, our_keys = joint_keys(KEY, rows, ours)
     order = np.lexsort([*(rows[name] for name in reversed(_RANK)), keys])
-    rows, keys = {name: column[order] for name, column in rows.items()}, keys[order]
+    rows, keys = _where(rows, order), keys[order]
     rows["id"] = next_id(tx, revision) + np.arange(len(keys))
     best = np.flatnonzero(np.append(keys[1:] != keys[:-1], True))
     _, contested, rival = np.intersect1d(keys[best], our_keys, return_indices=True)
@@ -235,6 +370,7 @@ def _outranks(these: Columns, rows: IntArray, those: Columns, rivals: IntArray) 
 
 
 def find_conflicts(tx: Tx) -> list[Conflict]:
+    """The answers that were edited in two copies, and between which nobody has chosen yet."""
     task_id, rival_id, current_id = _rivals(tx)
     conflicts = []
     for stored in tasks.read_all(tx):
@@ -251,7 +387,7 @@ def find_conflicts(tx: Tx) -> list[Conflict]:
         for item, (current, rival) in zip(about, differing, strict=True):
             ours = stored.kind.describe_answer(current.answer, item.text)
             theirs = stored.kind.describe_answer(rival.answer, item.text)
-            conflicts.append(Conflict(item, current, rival, (ours, theirs)))
+            conflicts.append(Conflict(item, current, rival, ours, theirs))
     return sorted(conflicts, key=lambda conflict: conflict.rival.id)
 
 
@@ -261,6 +397,7 @@ def _rivals(tx: Tx) -> tuple[IntArray, IntArray, IntArray]:
     columns = rival.c.uid, rival.c.task_id, rival.c.id, current.c.id
     query = select(*(gathered(tx, column) for column in columns)).where(
         rival.c.replaced_by.is_not(None),
+        rival.c.outdated.is_(None),
         current.c.replaced_by.is_(None),
         *(rival.c[name] == current.c[name] for name in KEY),
         or_(*(rival.c[name].is_distinct_from(current.c[name]) for name in _SAID)),
@@ -275,17 +412,18 @@ def _rivals(tx: Tx) -> tuple[IntArray, IntArray, IntArray]:
 
 def settle(tx: Tx, conflicts: Iterable[Conflict], *, take_rival: bool) -> None:
     """For each, add a revision that follows both, and says what the chosen one said."""
-    task_named = cache(partial(tasks.read, tx))
+    stored_tasks = {stored.id: stored for stored in tasks.read_all(tx)}
     for conflict in conflicts:
-        task = task_named(conflict.rival.answer.task)
-        rival_uid = tx.scalar(select(revision.c.uid).where(revision.c.id == conflict.rival.id))
-        current, rival = _both(tx, task, conflict.rival)
-        revisions.append(tx, task, (rival if take_rival else current).answer, rival_uid)
-
-
-def _both(tx: Tx, stored: StoredTask, rival: Revision) -> tuple[Revision, Revision]:
-    """As they are now: the answer or its labels may have changed since they were shown."""
-    said = rival.answer
-    history = revisions.of_item(tx, stored, said.item, by=said.annotator, history=True)
-    current = next(e for e in history if e.current and e.answer.round == said.round)
-    return current, next(entry for entry in history if entry.id == rival.id)
+        # Read again: the answer, its labels or any name may have changed since they were shown.
+        row = tx.execute(select(revision).filter_by(id=conflict.rival.id, outdated=None)).first()
+        if row is None:
+            raise InputError(
+                "item_changed",
+                "The item {id!r} has changed, so neither answer can be chosen any more.",
+                id=conflict.item.id,
+            )
+        stored = stored_tasks[row.task_id]
+        history = revisions.of_item(tx, stored, row.item_id, by=row.annotator_id, history=True)
+        current = next(e for e in history if e.current and e.answer.round == row.round)
+        rival = next(e for e in history if e.id == row.id)
+        revisions.append(tx, stored, (rival if take_rival else current).answer, settles_uid=row.uid)

@@ -17,8 +17,7 @@ from annotool.storage.bulk import NULL, in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, Tx, lay_out
 from annotool.storage.items import add_items
-from annotool.storage.revisions import insert_revisions
-from annotool.storage.snapshot import CONTENT, KEY, LINEAGE, read_within
+from annotool.storage.revisions import CONTENT, KEY, LINEAGE, insert_revisions, read_within
 from annotool.storage.sqlite import SqliteFile
 from annotool.storage.tables import annotator, guidelines, label, revision, task, value
 
@@ -59,9 +58,9 @@ def write_package(
             copy_rows(tx, select(table), into, table)
         copy_rows(tx, select(annotator).where(annotator.c.id == person), into, annotator)
         share = assignments.read(tx, person)
-        own = read_within(
-            tx, revision.c.annotator_id == person, ("id", "replaced_by", *KEY, *LINEAGE), CONTENT
-        )
+        # Outdated revisions stay behind, so all that the package holds fits its items.
+        theirs = (revision.c.annotator_id == person) & revision.c.outdated.is_(None)
+        own = read_within(tx, theirs, ("id", "replaced_by", *KEY, *LINEAGE), CONTENT)
         indexes = packed_indexes(tx, [name])
         add_items(into, Items.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
         assignments.add(into, share._replace(item_id=np.searchsorted(indexes, share.item_id)))

@@ -1,24 +1,49 @@
-"""Saving revisions, and reading those of one item."""
+"""The revisions of answers: saving them, and reading them one by one or as columns."""
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from sqlalchemy import Row, bindparam, insert, select, update
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Row, bindparam, func, insert, select, update
 
 from annotool.model.answers import Answer, Revision, State
 from annotool.model.arrays import IntArray
 from annotool.model.progress import Progress, silent
+from annotool.model.values import Value
 from annotool.storage import annotators, values
-from annotool.storage.bulk import in_batches, insert_columns
-from annotool.storage.database import Tx
+from annotool.storage.bulk import (
+    NULL,
+    SHORT_READ_SIZE,
+    gathered,
+    in_batches,
+    insert_columns,
+    scattered,
+)
+from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
-from annotool.storage.snapshot import KEY, STANDING, Columns
 from annotool.storage.tables import annotator, item, revision, value
 from annotool.storage.tasks import StoredTask
 
 UID_BITS = 63
+_LONG_READ_SIZE = 200_000
+
+Columns = dict[str, NDArray[Any]]
+
+# What a revision takes along to another file: whose answer it is, its ancestry, what it says.
+KEY = ("item_id", "annotator_id", "task_id", "round")
+LINEAGE = ("uid", "parent_uid", "settles_uid", "depth")
+DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
+CONTENT = ("state", "value_id", *DETAILS)
+
+_NOT_WITHDRAWN = revision.c.state != State.WITHDRAWN
+# True of the current answers and skips.
+STANDING = revision.c.replaced_by.is_(None) & _NOT_WITHDRAWN
+
+_STATES = ("item_id", "round", "task_id", "state")
 
 # Building a statement takes longer than running it, and a key press waits for these.
 _CURRENT = select(revision.c.id, revision.c.uid, revision.c.depth).filter_by(
@@ -35,37 +60,60 @@ _IN_FULL = (
 )
 
 
-def append(tx: Tx, stored: StoredTask, answer: Answer, settles_uid: int | None = None) -> int:
-    """Make `answer` the current one, and return its revision's id."""
+def append(
+    tx: Tx,
+    stored: StoredTask,
+    answer: Answer,
+    *,
+    annotator_id: int | None = None,
+    settles_uid: int | None = None,
+) -> int:
+    """Make `answer` the current one, on the item as it is now, and return its revision's id.
+
+    Give `annotator_id` where the annotator may have been renamed since `answer` was made.
+    """
+    if annotator_id is None:
+        annotator_id = annotators.id_of(tx, answer.annotator)
     key = {
         "item_id": answer.item,
-        "annotator_id": annotators.id_of(tx, answer.annotator),
+        "annotator_id": annotator_id,
         "task_id": stored.id,
         "round": answer.round,
     }
-    parent = tx.execute(_CURRENT, key).one_or_none()
     value_id = None if answer.value is None else values.ids_for(tx, stored, [answer.value]).item()
-    new_id = next_id(tx, revision)
-    row = {
-        **key,
-        "id": new_id,
-        "item": answer.item,
-        "uid": secrets.randbits(UID_BITS),
-        "parent_uid": parent.uid if parent else None,
+    content = {
         "settles_uid": settles_uid,
-        "depth": parent.depth + 1 if parent else 0,
         "state": int(answer.state),
         "value_id": value_id,
         "unsure": 1 if answer.unsure else None,
         "note": answer.note or None,
         "milliseconds": None if answer.seconds is None else round(answer.seconds * 1000),
-        "answered_at": int(time.time()),
         "guidelines_revision": stored.task.guidelines_revision or None,
     }
-    tx.execute(_INSERT, row)
+    return _append_row(tx, key, content)
+
+
+def _append_row(tx: Tx, key: Mapping[str, int], content: Mapping[str, Any]) -> int:
+    parent = tx.execute(_CURRENT, key).one_or_none()
+    new_id = next_id(tx, revision)
+    lineage = {
+        "id": new_id,
+        "uid": secrets.randbits(UID_BITS),
+        "parent_uid": parent.uid if parent else None,
+        "depth": parent.depth + 1 if parent else 0,
+        "answered_at": int(time.time()),
+    }
+    tx.execute(_INSERT, {**key, **lineage, **content, "item": key["item_id"]})
     if parent:
         tx.execute(update(revision).where(revision.c.id == parent.id).values(replaced_by=new_id))
     return new_id
+
+
+def withdraw(tx: Tx, condition: ColumnElement[bool]) -> None:
+    """Take back the current revisions that meet the condition, each by a further revision."""
+    keys = select(*(revision.c[name] for name in KEY)).where(STANDING, condition)
+    for key in tx.execute(keys).all():
+        _append_row(tx, key._asdict(), {"state": int(State.WITHDRAWN)})
 
 
 def insert_revisions(tx: Tx, columns: Columns, progress: Progress = silent) -> None:
@@ -80,15 +128,26 @@ def mark_replaced(tx: Tx, old_ids: IntArray, new_ids: IntArray) -> None:
 
 
 def of_item(
-    tx: Tx, stored: StoredTask, item: int, *, by: str | None = None, history: bool = False
+    tx: Tx, stored: StoredTask, item: int, *, by: int | None = None, history: bool = False
 ) -> list[Revision]:
-    """The item's current answers and skips or, with `history`, every revision. Oldest first."""
+    """The item's current answers and skips or, with `history`, every revision. Oldest first.
+
+    `by` is an annotator's id.
+    """
     query = _IN_FULL.where(revision.c.item_id == item, revision.c.task_id == stored.id)
     if by is not None:
-        query = query.where(annotator.c.name == by)
+        query = query.where(revision.c.annotator_id == by)
     if not history:
         query = query.where(STANDING)
     return [_revision(stored, row) for row in tx.execute(query)]
+
+
+def any_from_desks(tx: Tx, stored: StoredTask) -> bool:
+    """Whether any answer to the task was given in annotool, rather than imported, and counts."""
+    query = select(revision.c.id).filter_by(
+        task_id=stored.id, state=State.ANSWERED, import_batch_id=None, replaced_by=None
+    )
+    return tx.execute(query.limit(1)).first() is not None
 
 
 def by_id(tx: Tx, stored: StoredTask, ids: Sequence[int]) -> dict[int, Revision]:
@@ -112,5 +171,107 @@ def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
         None if row.milliseconds is None else row.milliseconds / 1000,
     )
     return Revision(
-        row.id, answer, row.replaced_by is None, row.answered_at, row.guidelines_revision
+        row.id,
+        answer,
+        row.replaced_by is None,
+        row.answered_at,
+        row.guidelines_revision,
+        row.item_revision,
+        bool(row.outdated),
     )
+
+
+def votes_on(tx: Tx, stored: StoredTask, indexes: Sequence[int]) -> list[tuple[int, Value, int]]:
+    """An item, a value, and how many gave it. Merged labels can list a value twice."""
+    rows = tx.execute(
+        select(revision.c.item_id, revision.c.value_id, func.count())
+        .where(revision.c.item_id.in_(indexes))
+        .filter_by(task_id=stored.id, round=1, state=State.ANSWERED, replaced_by=None)
+        .group_by(revision.c.item_id, revision.c.value_id)
+        .order_by(revision.c.item_id, revision.c.value_id)
+    ).all()
+    given = values.read(tx, stored, [value_id for _, value_id, _ in rows])
+    return [(index, value, count) for (index, _, count), value in zip(rows, given, strict=True)]
+
+
+def standing_before(end: int) -> ColumnElement[bool]:
+    """True of the revisions that were `STANDING` when the next free id was `end`."""
+    return _NOT_WITHDRAWN & (revision.c.replaced_by.is_(None) | (revision.c.replaced_by >= end))
+
+
+def read_columns(
+    door: Callable[[], AbstractContextManager[Tx]],
+    end: int,
+    condition: ColumnElement[bool],
+    names: Sequence[str],
+    rare: Sequence[str] = (),
+    progress: Progress = silent,
+    read_size: int = SHORT_READ_SIZE,
+) -> Columns:
+    """Columns of the revisions before id `end`, each part read in its own turn through `door`.
+
+    Integers have `NULL` for NULL, and notes the empty string. A `rare` column costs little where
+    it is empty.
+    """
+    parts: list[Columns] = []
+    for start in range(0, max(end, 1), read_size):
+        progress("Loading answers", start, end)
+        ids = revision.c.id.between(start, min(start + read_size, end) - 1)
+        with door() as tx:
+            parts.append(_read_part(tx, ids & condition, names, rare))
+    return {name: np.concatenate([part[name] for part in parts]) for name in (*names, *rare)}
+
+
+def read_within(
+    tx: Tx, condition: ColumnElement[bool], names: Sequence[str], rare: Sequence[str] = ()
+) -> Columns:
+    """`read_columns` for a caller who holds a transaction already."""
+    end = next_id(tx, revision)
+    return read_columns(
+        lambda: nullcontext(tx), end, condition, names, rare, silent, _LONG_READ_SIZE
+    )
+
+
+def joint_keys(names: Sequence[str], *tables: Mapping[str, IntArray]) -> list[IntArray]:
+    """One integer a row for the named columns together, comparable between the tables."""
+    sizes = [max(int(table[name].max(initial=0)) for table in tables) + 1 for name in names]
+    return [np.asarray(np.ravel_multi_index([t[name] for name in names], sizes)) for t in tables]
+
+
+def _read_part(
+    tx: Tx, condition: ColumnElement[bool], names: Sequence[str], rare: Sequence[str]
+) -> Columns:
+    rows = select(revision).where(condition).order_by(revision.c.id)
+    # SQLite scans in order of id already, and a subquery would double the cost.
+    scans_in_order = tx.dialect.name == "sqlite"
+    source = (revision if scans_in_order else rows.subquery()).c
+    where = [condition] if scans_in_order else []
+    gathering = [gathered(tx, source[name]) for name in names]
+    row = tx.execute(select(*gathering, *(func.count(source[n]) for n in rare)).where(*where)).one()
+    part: Columns = {name: scattered(joined) for name, joined in zip(names, row, strict=False)}
+    size = len(part[names[0]])
+    for name, filled in zip(rare, row[len(names) :], strict=True):
+        if name == "note":
+            part[name] = np.full(size, "", dtype=object)
+            if filled:
+                notes = rows.with_only_columns(func.coalesce(revision.c.note, ""))
+                part[name][:] = tx.scalars(notes).all()
+        elif filled:
+            part[name] = scattered(tx.scalar(select(gathered(tx, source[name])).where(*where)))
+        else:
+            part[name] = np.full(size, NULL, dtype=np.int8)
+    return part
+
+
+def states(tx: Tx, annotator_id: int) -> Columns:
+    """What was answered and what skipped, oldest first."""
+    return read_within(tx, (revision.c.annotator_id == annotator_id) & STANDING, _STATES)
+
+
+def in_full(database: Database, annotator_id: int, progress: Progress = silent) -> Columns:
+    """`states` with values, flags and notes, in reads too short to hold up a save."""
+    with database.read() as tx:
+        end = next_id(tx, revision)
+    wanted = (revision.c.annotator_id == annotator_id) & standing_before(end)
+    names = (*_STATES, "value_id")
+    return read_columns(database.read, end, wanted, names, ("unsure", "note"), progress)

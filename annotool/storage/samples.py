@@ -53,7 +53,9 @@ def remove(tx: Tx, name: str) -> None:
 def _id_of(tx: Tx, name: str) -> int:
     sample_id = tx.scalar(select(sample.c.id).where(sample.c.name == name))
     if sample_id is None:
-        known = listed(names(tx))
-        choice = f"Its samples are {known}." if known else "It has no samples yet."
-        raise InputError(f"The project has no sample called {name!r}. {choice}")
+        if known := names(tx):
+            template = "The project has no sample called {name!r}. Its samples are {known}."
+        else:
+            template = "The project has no sample called {name!r}. It has no samples yet."
+        raise InputError("unknown_sample", template, name=name, known=listed(known))
     return sample_id

@@ -2,10 +2,12 @@
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
+from typing import Any
 
-from sqlalchemy import delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Row, delete, exists, func, insert, select, true, update
 
 from annotool.kinds import Kind, kind_named
 from annotool.model.errors import InputError
@@ -17,6 +19,9 @@ from annotool.storage.tables import former_task_name, guidelines, label, metadat
 
 # What goes with a task when it is removed.
 _OWN_TABLES = (label, guidelines, former_task_name)
+_DEFINITIONS = select(task.c.uid, task.c.kind, task.c.settings).order_by(task.c.id)
+
+_Row = Row[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,13 @@ class StoredTask:
     label_names: Mapping[str, str]
     # Today's name for each name that a rename or a merge did away with.
     former_names: Mapping[str, str]
+    # What `task.fields` was before, at times when the task had answers.
+    former_fields: Sequence[tuple[str, ...]] = ()
+
+    @property
+    def screens(self) -> list[Task]:
+        """The task with each choice of fields that its answers may have been given on."""
+        return [self.task, *(replace(self.task, fields=names) for names in self.former_fields)]
 
     @property
     def kind(self) -> Kind:
@@ -50,25 +62,68 @@ def names(tx: Tx) -> list[str]:
     return list(tx.scalars(select(task.c.name).order_by(task.c.id)))
 
 
+def former_task_names(tx: Tx) -> dict[str, str]:
+    """Today's name for each name that a task had before, unless a task has it now."""
+    former = select(former_task_name.c.name, task.c.name).join_from(former_task_name, task)
+    rows = tx.execute(former.where(former_task_name.c.name.not_in(select(task.c.name))))
+    return dict(rows.all())
+
+
+def definitions(tx: Tx) -> Sequence[_Row]:
+    """Changes whenever any task's kind or settings do. It is quick enough for every save."""
+    return tx.execute(_DEFINITIONS).all()
+
+
 def read_all(tx: Tx) -> list[StoredTask]:
-    return [read(tx, name) for name in names(tx)]
+    return _read_where(tx, true())
 
 
 def read(tx: Tx, name: str | None = None) -> StoredTask:
     """The named task or, without a name, the only one."""
-    row = tx.execute(select(task).where(task.c.name == _chosen(names(tx), name))).one()
-    labels = tx.execute(
-        select(label).where(label.c.task_id == row.id).order_by(label.c.position, label.c.uid)
-    ).all()
+    found = read_all(tx) if name is None else _read_where(tx, task.c.name == name)
+    if len(found) == 1:
+        return found[0]
+    present = names(tx)
+    if not present:
+        raise InputError("no_task", "The project has no task yet. Import labels, or set up a task.")
+    if name is None:
+        raise InputError(
+            "which_task",
+            "The project has the tasks {tasks}. Choose one with {option.task}.",
+            tasks=listed(present),
+        )
+    raise InputError(
+        "unknown_task",
+        "The project has no task {name!r}, only {tasks}.",
+        name=name,
+        tasks=listed(present),
+    )
+
+
+def _read_where(tx: Tx, condition: ColumnElement[bool]) -> list[StoredTask]:
+    chosen = select(task.c.id).where(condition)
+    labels: dict[int, list[_Row]] = defaultdict(list)
+    in_order = select(label).order_by(label.c.position, label.c.uid)
+    for entry in tx.execute(in_order.where(label.c.task_id.in_(chosen))):
+        labels[entry.task_id].append(entry)
+    other = guidelines.alias()
+    newest = select(func.max(other.c.revision)).where(other.c.task_id == task.c.id)
+    in_force = (guidelines.c.task_id == task.c.id) & (
+        guidelines.c.revision == newest.correlate(task).scalar_subquery()
+    )
+    rows = tx.execute(
+        select(task, guidelines.c.revision, guidelines.c.markdown)
+        .select_from(task.outerjoin(guidelines, in_force))
+        .where(condition)
+        .order_by(task.c.id)
+    )
+    return [_stored_task(row, labels[row.id]) for row in rows]
+
+
+def _stored_task(row: _Row, labels: Sequence[_Row]) -> StoredTask:
     in_use = [entry for entry in labels if entry.merged_into is None and not entry.retired]
     own_names = {entry.uid: entry.name for entry in labels}
     label_uids = {entry.name: entry.uid for entry in in_use}
-    revision, markdown = tx.execute(
-        select(guidelines.c.revision, guidelines.c.markdown)
-        .where(guidelines.c.task_id == row.id)
-        .order_by(guidelines.c.revision.desc())
-        .limit(1)
-    ).first() or (0, "")
     settings = json.loads(row.settings)
     return StoredTask(
         row.id,
@@ -82,8 +137,8 @@ def read(tx: Tx, name: str | None = None) -> StoredTask:
             fields=tuple(settings["fields"]),
             start_from=settings["start_from"],
             file_order=settings["file_order"],
-            guidelines=markdown,
-            guidelines_revision=revision,
+            guidelines=row.markdown or "",
+            guidelines_revision=row.revision or 0,
         ),
         label_uids,
         {entry.uid: own_names[entry.merged_into or entry.uid] for entry in labels},
@@ -92,17 +147,8 @@ def read(tx: Tx, name: str | None = None) -> StoredTask:
             for entry in labels
             if entry.merged_into and entry.name not in label_uids
         },
+        [tuple(fields) for fields in settings.get("former_fields", ())],
     )
-
-
-def _chosen(present: list[str], name: str | None) -> str:
-    if not present:
-        raise InputError("The project has no task yet. Import labels, or set up a task.")
-    if name is None and len(present) > 1:
-        raise InputError(f"The project has the tasks {listed(present)}. Choose one with --task.")
-    if name is not None and name not in present:
-        raise InputError(f"The project has no task {name!r}, only {listed(present)}.")
-    return name or present[0]
 
 
 def add(tx: Tx, new: Task, uid: str | None = None) -> StoredTask:
@@ -113,9 +159,16 @@ def add(tx: Tx, new: Task, uid: str | None = None) -> StoredTask:
 
 def change(tx: Tx, stored: StoredTask, new: Task) -> StoredTask:
     """Make the task `new`. Labels are matched by name; those left out are retired."""
-    this_task = task.c.id == stored.id
-    row = {"name": new.name, "kind": new.kind, "settings": _settings(new)}
-    tx.execute(update(task).where(this_task).values(row))
+    if new == stored.task:
+        return stored
+    old, former_fields = stored.task, list(stored.former_fields)
+    if new.fields != old.fields and old.fields not in former_fields and has_work(tx, stored):
+        former_fields.append(old.fields)
+    row = {"name": new.name, "kind": new.kind, "settings": _settings(new, former_fields)}
+    tx.execute(update(task).where(task.c.id == stored.id).values(row))
+    if new.name != old.name:
+        tx.execute(delete(former_task_name).filter_by(name=old.name))
+        tx.execute(insert(former_task_name).values(name=old.name, task_id=stored.id))
     if new.labels != stored.task.labels:
         _set_labels(tx, stored, new.labels)
     if new.guidelines != stored.task.guidelines:
@@ -145,11 +198,12 @@ def remove(tx: Tx, stored: StoredTask) -> None:
     tx.execute(delete(task).where(task.c.id == stored.id))
 
 
-def _settings(new: Task) -> str:
+def _settings(new: Task, former_fields: Sequence[tuple[str, ...]] = ()) -> str:
     plain = {
         name: getattr(new, name) for name in ("declared", "fields", "start_from", "file_order")
     }
-    return json.dumps({**plain, "scale": new.scale and astuple(new.scale)})
+    scale = new.scale and astuple(new.scale)
+    return json.dumps({**plain, "scale": scale, "former_fields": former_fields})
 
 
 def _set_labels(tx: Tx, stored: StoredTask, labels: tuple[Label, ...]) -> None:

@@ -2,22 +2,21 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
-from sqlalchemy import bindparam, exists, func, or_, select, update
+from sqlalchemy import bindparam, exists, func, or_, select, union, update
 
 from annotool.model.arrays import IntArray
 from annotool.model.values import Value
 from annotool.storage.bulk import in_batches, insert_columns, to_json
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
-from annotool.storage.tables import label, value
+from annotool.storage.tables import decision, label, revision, value
 from annotool.storage.tasks import StoredTask
 
-_VALUES_A_BATCH = 20_000
 _BY_CHECKSUM = select(value.c.payload, value.c.id, value.c.task_id).where(
     value.c.checksum.in_(bindparam("checksums"))
 )
@@ -33,32 +32,24 @@ def typed(stored: StoredTask, raws: Iterable[Any]) -> list[Value]:
 
 
 def decode(stored: StoredTask, payloads: Sequence[str]) -> list[Value]:
-    # A batch at a time, as plain JSON data takes several times the room of values.
-    batches = (json.loads(f"[{','.join(batch)}]") for batch in in_batches(payloads))
-    return typed(stored, chain.from_iterable(batches))
+    return typed(stored, json.loads(f"[{','.join(payloads)}]"))
 
 
 def ids_for(tx: Tx, stored: StoredTask, distinct: Sequence[Value]) -> IntArray:
     """The id of each value, adding those that are new."""
-    ids, any_held = np.empty(len(distinct), np.int64), next_id(tx, value) > 0
-    for start in range(0, len(distinct), _VALUES_A_BATCH):
-        batch = slice(start, start + _VALUES_A_BATCH)
-        payloads = encode(stored, distinct[batch])
-        ids[batch] = ids_for_payloads(tx, stored.id, payloads, all_new=not any_held)
-    return ids
+    return ids_for_payloads(tx, stored.id, encode(stored, distinct))
 
 
-def ids_for_payloads(
-    tx: Tx, task_id: int, payloads: Sequence[str], *, all_new: bool = False
-) -> IntArray:
+def ids_for_payloads(tx: Tx, task_id: int, payloads: Sequence[str]) -> IntArray:
     checksums = {payload: zlib.crc32(payload.encode()) for payload in payloads}
     ids: dict[str, int] = {}
+    first_new = next_id(tx, value)
     # In order, so that the search goes through the index once.
-    for batch in in_batches([] if all_new else sorted(checksums.values())):
+    for batch in in_batches(sorted(checksums.values()) if first_new else []):
         found = tx.execute(_BY_CHECKSUM, {"checksums": batch}).all()
         ids.update((payload, known) for payload, known, task in found if task == task_id)
     if new := [payload for payload in checksums if payload not in ids]:
-        new_ids = next_id(tx, value) + np.arange(len(new))
+        new_ids = first_new + np.arange(len(new))
         ids.update(zip(new, new_ids.tolist(), strict=True))
         columns: dict[str, Sequence[Any] | IntArray] = {
             "id": new_ids,
@@ -88,12 +79,19 @@ def uses_label(tx: Tx, stored: StoredTask, name: str) -> bool:
     return bool(tx.scalar(select(exists().where(value.c.task_id == stored.id, mentions))))
 
 
-def each(tx: Tx, stored: StoredTask) -> Iterator[Value]:
+def each(tx: Tx, stored: StoredTask) -> list[Value]:
     """Every value that the task's answers and decisions ever had."""
-    for start in range(0, next_id(tx, value), _VALUES_A_BATCH):
-        part = value.c.id.between(start, start + _VALUES_A_BATCH - 1)
-        payloads = select(value.c.payload).where(part).filter_by(task_id=stored.id)
-        yield from decode(stored, tx.scalars(payloads).all())
+    return decode(stored, tx.scalars(select(value.c.payload).filter_by(task_id=stored.id)).all())
+
+
+def in_use(tx: Tx, stored: StoredTask) -> list[Value]:
+    """The values that count, or that an undo or a settled conflict could bring back."""
+    used = union(
+        select(revision.c.value_id).filter_by(task_id=stored.id, outdated=None),
+        select(decision.c.value_id),
+    )
+    payloads = select(value.c.payload).filter_by(task_id=stored.id).where(value.c.id.in_(used))
+    return decode(stored, tx.scalars(payloads).all())
 
 
 def payloads_of(tx: Tx, ids: Sequence[int]) -> list[str]:

@@ -10,15 +10,15 @@ import numpy as np
 
 from annotool.kinds import kind_named
 from annotool.kinds.consensus import disputed_items
+from annotool.kinds.shown import field_text
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.items import Item
 from annotool.model.progress import Progress, silent
 from annotool.model.typed_text import caseless
 from annotool.model.values import Value
-from annotool.storage import browsing, items, tasks
+from annotool.storage import items, revisions, tasks
 from annotool.storage.snapshot import take_snapshot
-from annotool.workflow.desk.fields import field_text
 from annotool.workflow.project import Project
 
 
@@ -81,14 +81,14 @@ def summaries(project: Project, task: str | None, indexes: Sequence[int]) -> lis
     with project.database.read() as tx:
         found = items.read(tx, indexes)
         if task is not None:
-            for index, value, count in browsing.votes_on(tx, tasks.read(tx, task), indexes):
+            for index, value, count in revisions.votes_on(tx, tasks.read(tx, task), indexes):
                 votes[index][value] += count
     return [ItemSummary(item, votes[item.index].most_common()) for item in found]
 
 
 def field_names(project: Project, progress: Progress = silent) -> list[str]:
     """Every field that any item has, besides its text."""
-    rows = browsing.scan(project.database, progress, "Reading the items")
+    rows = items.scan(project.database, progress, "Reading the items")
     return list(dict.fromkeys(name for *_, fields in rows if fields for name in json.loads(fields)))
 
 
@@ -133,7 +133,7 @@ def _containing(project: Project, words: str, progress: Progress) -> IntArray:
     """Items with every word somewhere in their id, text or fields, in any case and script."""
     wanted = caseless(words).split()
     found = []
-    for index, key, text, fields in browsing.scan(project.database, progress, "Searching"):
+    for index, key, text, fields in items.scan(project.database, progress, "Searching"):
         own = caseless(f"{key}\n{text or ''}")
         missing = [word for word in wanted if word not in own]
         if not missing or (fields and _in_fields(missing, fields)):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from annotool.workflow.desk import Desk
     from annotool.workflow.exporting import ExportResult
     from annotool.workflow.gold import Gold, GrayZone
+    from annotool.workflow.importing import NamesAs
     from annotool.workflow.importing.result import ImportResult
     from annotool.workflow.safety import Safety
     from annotool.workflow.sampling.samples import Samples
@@ -101,10 +102,34 @@ class Project(OpenProject):
             [index] = items.indexes_of(tx, [id])
             return revisions.of_item(tx, tasks.read(tx, task), index, history=True)
 
-    def import_data(self, *sources: Any, **options: Any) -> ImportResult:
+    def import_data(
+        self,
+        *sources: Any,
+        dry_run: bool = False,
+        names_as: NamesAs | None = None,
+        progress: Progress = silent,
+        **reading: Any,
+    ) -> ImportResult:
+        """Bring items, answers or gold values in, whole or not at all.
+
+        Args:
+            sources: Files, folders, pandas or polars frames, or arrays.
+            dry_run: Say what would happen, and write nothing.
+            names_as: "now" or "before": what a name means if it has passed to another label,
+                annotator or task since an import. It is asked for when the files do not show it.
+            progress: Told how far the work is.
+            reading: How to read the sources, such as `as_="gold"` or `task="tone"`.
+        """
         from annotool.workflow.importing import import_data
 
-        return import_data(self, *sources, **options)
+        return import_data(
+            self.database,
+            *sources,
+            dry_run=dry_run,
+            names_as=names_as,
+            progress=progress,
+            **reading,
+        )
 
     def export(
         self,
@@ -169,13 +194,13 @@ class Project(OpenProject):
     def desk(self, annotator: str, tasks: Sequence[str] = ()) -> Desk:
         from annotool.workflow.desk import Desk
 
-        return Desk(self, annotator, tasks=tasks)
+        return Desk(self.database, annotator, tasks=tasks)
 
     @property
     def setup(self) -> Setup:
         from annotool.workflow.setup import Setup
 
-        return Setup(self)
+        return Setup(self.database)
 
     @property
     def gold(self) -> Gold:
@@ -205,7 +230,7 @@ class Project(OpenProject):
     def team(self) -> Team:
         from annotool.workflow.team import Team
 
-        return Team(self)
+        return Team(self.database)
 
     @property
     def safety(self) -> Safety:

@@ -9,6 +9,7 @@ import numpy as np
 
 from annotool.formats.export.answers import has_detail
 from annotool.kinds import kind_named
+from annotool.kinds.shown import shown_fields
 from annotool.model.answers import Answers
 from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
@@ -16,7 +17,6 @@ from annotool.model.typed_text import caseless, unaccented
 from annotool.storage import annotators
 from annotool.storage.database import Database
 from annotool.storage.former_names import former_names
-from annotool.workflow.desk.fields import shown_fields
 
 _IDENTIFYING_DETAILS = {"note": "notes", "answered_at": "times of day"}
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.

@@ -1,7 +1,8 @@
 """Setting a project up: its tasks, labels, guidelines and annotators. No change loses an answer."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from types import EllipsisType
 from typing import Any
 
 from annotool.kinds import kind_named
@@ -9,44 +10,136 @@ from annotool.kinds.cells import number_text
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.task import Label, Scale, Task, check_task, clean_name
-from annotool.storage import annotators, tasks, values
-from annotool.storage.database import Tx
+from annotool.model.typed_text import caseless
+from annotool.storage import annotators, revisions, tasks, values
+from annotool.storage.database import Database, Tx
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.project import Project
+from annotool.workflow.safety import Safety
+
+# A `Scale`, or (low, high) or (low, high, step).
+ScaleLike = Scale | Sequence[float]
 
 
 class Setup:
-    """Each method on a task returns that task as it then stands."""
+    """Each method on a task returns that task as it then stands.
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._database = project.database
+    Wherever `task` is None, it means the project's only task.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def add_task(
-        self, name: str, kind: str = "category", labels: Iterable[str | Label] = (), **settings: Any
+        self,
+        name: str,
+        kind: str = "category",
+        labels: Iterable[str | Label] = (),
+        *,
+        scale: ScaleLike | None = None,
+        fields: Sequence[str] = (),
+        start_from: str | None = None,
+        file_order: bool = False,
+        guidelines: str = "",
     ) -> Task:
-        """`settings` are other attributes of `Task`. A `scale` may be a pair such as (1, 5)."""
-        new = _edited(Task(name, kind), {"name": name, "labels": labels, **settings})
+        """Add a question for annotators to answer.
+
+        Args:
+            name: What the task is called.
+            kind: The kind of answer, such as "category", "rating" or "spans".
+            labels: The labels in their order, as names or as `Label` objects.
+            scale: For a rating without labels, its range, such as (1, 5) or (0, 1, 0.1).
+            fields: What the desk shows, in order. "text" is the item's text.
+            start_from: The field that a written answer starts from.
+            file_order: Give everyone the items in the order of the file, not each in their own.
+            guidelines: Markdown, shown beside the desk.
+        """
+        blank = Task(
+            name, kind, start_from=start_from, file_order=file_order, guidelines=guidelines
+        )
+        new = _edited(blank, {"name": name, "labels": labels, "scale": scale, "fields": fields})
         with self._database.write() as tx:
             _refuse_taken(new.name, tasks.names(tx), "a task")
             return tasks.add(tx, new).task
 
-    def change_task(self, task: str | None = None, **changes: Any) -> Task:
-        """Set attributes of `Task`. New `labels` replace the list, and only unused ones may go."""
+    def change_task(
+        self,
+        task: str | None = None,
+        *,
+        name: str | None = None,
+        kind: str | None = None,
+        labels: Iterable[str | Label] | None = None,
+        declared: bool | None = None,
+        scale: ScaleLike | EllipsisType | None = ...,
+        fields: Sequence[str] | None = None,
+        start_from: str | EllipsisType | None = ...,
+        file_order: bool | None = None,
+        guidelines: str | None = None,
+    ) -> Task:
+        """Change a task's settings. Those that are not given stay as they are.
+
+        Args:
+            task: The task to change.
+            name: A new name. Files that use the old one still import.
+            kind: Another kind, which must be able to hold the answers so far.
+            labels: The whole list, in order. Only labels that no answer uses may be left out.
+            declared: Whether the labels or the scale are final, so that files may not add to them.
+            scale: A range as for `add_task`, or None for none. Its ends are fixed once someone has
+                answered on it at a desk.
+            fields: What the desk shows, in order. "text" is the item's text.
+            start_from: The field that a written answer starts from, or None for none.
+            file_order: Give everyone the items in the order of the file, not each in their own.
+            guidelines: Markdown. Each change is kept as a revision.
+        """
+        plain = {
+            "name": name,
+            "kind": kind,
+            "labels": labels,
+            "declared": declared,
+            "fields": fields,
+            "file_order": file_order,
+            "guidelines": guidelines,
+        }
+        removable = {"scale": scale, "start_from": start_from}
+        changes: dict[str, Any] = {key: new for key, new in plain.items() if new is not None}
+        changes |= {key: new for key, new in removable.items() if new is not ...}
         return self._change(task, lambda _: changes)
 
     def remove_task(self, task: str) -> None:
+        """Remove the named `task`, provided that it has no answers and no gold."""
         with self._database.write() as tx:
             stored = tasks.read(tx, task)
             if tasks.has_work(tx, stored):
-                raise InputError(f"The task {task!r} has answers or gold, so it cannot be removed.")
+                raise InputError(
+                    "task_in_use",
+                    "The task {task!r} has answers or gold, so it cannot be removed.",
+                    task=task,
+                )
             tasks.remove(tx, stored)
 
     def add_label(self, task: str | None, label: str | Label) -> Task:
+        """Add `label`, a name or a `Label`, at the end of the list of `task`."""
         return self._change(task, lambda old: {"labels": (*old.labels, label)}, declare=False)
 
-    def change_label(self, task: str | None, name: str, **changes: str) -> Task:
-        """Set a label's `description`, `key` or `colour`."""
+    def change_label(
+        self,
+        task: str | None,
+        name: str,
+        *,
+        description: str | None = None,
+        key: str | None = None,
+        colour: str | None = None,
+    ) -> Task:
+        """Change how a label is shown. What is not given stays as it is.
+
+        Args:
+            task: The label's task.
+            name: The label.
+            description: When to choose it.
+            key: One letter or digit that chooses it at the desk. Empty goes by its position.
+            colour: Written like #1f77b4. Empty goes by its position.
+        """
+        given = {"description": description, "key": key, "colour": colour}
+        changes = {attribute: text for attribute, text in given.items() if text is not None}
 
         def changed(old: Task) -> dict[str, Any]:
             target = _label(old, name)
@@ -55,6 +148,8 @@ class Setup:
         return self._change(task, changed, declare=False)
 
     def remove_label(self, task: str | None, name: str) -> Task:
+        """Take the label `name` off the list of `task`, provided that no answer uses it."""
+
         def without(old: Task) -> dict[str, Any]:
             target = _label(old, name)
             return {"labels": [label for label in old.labels if label is not target]}
@@ -62,6 +157,10 @@ class Setup:
         return self._change(task, without, declare=False)
 
     def rename_label(self, task: str | None, name: str, new_name: str) -> Task:
+        """Call the label `name` of `task` `new_name`, in every answer too.
+
+        Files that use the old name still import.
+        """
         new_name = clean_name(new_name, "label")
         with self._database.write() as tx:
             stored = tasks.read(tx, task)
@@ -71,36 +170,46 @@ class Setup:
             return tasks.read(tx, task).task
 
     def merge_labels(self, task: str | None, name: str, into: str) -> Task:
-        """Every answer with the label `name` then reads as `into`."""
-        before = self._project.task(task)
+        """Make every answer to `task` with the label `name` read as `into`, after a backup."""
+        with self._database.read() as tx:
+            before = tasks.read(tx, task).task
         if _label(before, name) is _label(before, into):
-            raise InputError(f"{name!r} cannot be merged into itself.")
-        self._project.safety.before("merging labels")
+            raise InputError("same_label", "{name!r} cannot be merged into itself.", name=name)
+        Safety(self._database).before("merging labels")
         with self._database.write() as tx:
             tasks.merge_label(tx, tasks.read(tx, task), name, into)
             return tasks.read(tx, task).task
 
     def add_annotator(self, name: str) -> str:
-        """Returns the name as it is stored. One that the project has already is left as it is."""
+        """Add someone called `name`, unless the project has them. Returns the name as stored."""
         name = clean_name(name, "annotator")
         with self._database.write() as tx:
-            [name] = annotators.as_known(tx, [name])
+            [name] = annotators.as_known(tx, [name], reuse_former=True)
             annotators.ids_for(tx, [name])
         return name
 
     def rename_annotator(self, name: str, new_name: str) -> str:
+        """Call the annotator `name` `new_name`. Files that use the old name still import."""
         new_name = clean_name(new_name, "annotator")
         with self._database.write() as tx:
+            annotator_id = annotators.id_of(tx, name)
             others = set(annotators.names_by_id(tx).values()) - {name}
-            _refuse_taken(new_name, others, "an annotator")
-            annotators.rename(tx, annotators.id_of(tx, name), new_name)
+            alike = [other for other in others if caseless(other) == caseless(new_name)]
+            if new_name != name:
+                _refuse_taken(alike[0] if alike else new_name, others, "an annotator")
+                annotators.rename(tx, annotator_id, new_name)
         return new_name
 
     def remove_annotator(self, name: str) -> None:
+        """Remove the annotator `name` and their assignments, provided that they gave no answer."""
         with self._database.write() as tx:
             annotator_id = annotators.id_of(tx, name)
             if annotators.has_revisions(tx, annotator_id):
-                raise InputError(f"{name!r} has given answers, and so cannot be removed.")
+                raise InputError(
+                    "annotator_in_use",
+                    "{name!r} has given answers, and so cannot be removed.",
+                    name=name,
+                )
             annotators.remove(tx, annotator_id)
 
     def _change(
@@ -149,7 +258,11 @@ def _protect_answers(tx: Tx, stored: StoredTask, new: Task) -> None:
     old = stored.task
     for name in set(old.label_names) - set(new.label_names):
         if values.uses_label(tx, stored, name):
-            raise InputError(f"Answers use the label {name!r}. Merge it into another instead.")
+            raise InputError(
+                "label_in_use",
+                "Answers use the label {name!r}. Merge it into another instead.",
+                name=name,
+            )
     if not tasks.has_work(tx, stored):
         return
     kind = kind_named(new.kind)
@@ -166,22 +279,35 @@ def _protect_answers(tx: Tx, stored: StoredTask, new: Task) -> None:
             task=old.name,
             kind=kind.name,
         )
+    if old.is_rescaled_in(new) and revisions.any_from_desks(tx, stored):
+        raise InputError(
+            "scale_in_use",
+            "People have answered {task!r} on its present scale, and their numbers would mean "
+            "something else on another. Add a task with the new scale.",
+            task=old.name,
+        )
     if new.scale and new.scale != old.scale:
-        for value in values.each(tx, stored):
+        for value in values.in_use(tx, stored):
             kind.check(new, value)
 
 
 def _label(task: Task, name: str) -> Label:
     if name not in task.label_names:
         raise InputError(
-            f"The task {task.name!r} has no label {name!r}, only {listed(task.label_names)}."
+            "unknown_label",
+            "The task {task!r} has no label {name!r}, only {labels}.",
+            task=task.name,
+            name=name,
+            labels=listed(task.label_names),
         )
     return task.labels[task.label_names.index(name)]
 
 
 def _refuse_taken(name: str, taken: Iterable[str], what: str) -> None:
     if name in taken:
-        raise InputError(f"There is already {what} called {name!r}.")
+        raise InputError(
+            "name_taken", "There is already {what} called {name!r}.", what=what, name=name
+        )
 
 
 def task_summary(task: Task) -> str:

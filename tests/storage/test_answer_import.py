@@ -11,7 +11,8 @@ TASK = task_of(labels="xyz")
 
 
 def give(project, *rows, **columns):
-    return store(project, answers_of(TASK, rows, **columns))
+    """How many answers were new, changed and unchanged."""
+    return store(project, answers_of(TASK, rows, **columns))[:3]
 
 
 def history(project, item):
@@ -74,7 +75,7 @@ def test_answers_follow_renamed_and_merged_labels(project):
         tasks.rename_label(tx, tasks.read(tx), "y", "w")
         assert tasks.read(tx).former_names == {"x": "w", "y": "w"}
     assert project.answers().values == ["w"]
-    assert store(project, answers_of(project.task(), [("a", "A", "w")])) == (0, 0, 1)
+    assert store(project, answers_of(project.task(), [("a", "A", "w")])).unchanged == 1
 
 
 def test_an_answered_text_cannot_change(project):

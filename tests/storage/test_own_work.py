@@ -1,5 +1,5 @@
 from annotool.model.answers import State
-from annotool.storage import annotators, snapshot
+from annotool.storage import annotators, revisions
 from tests.desks import furnish
 from tests.projects import task_of
 
@@ -15,8 +15,8 @@ def test_only_ones_own_current_answers_and_skips_are_read_oldest_first(project):
     desk.answer("y", unsure=True)
     with project.database.read() as tx:
         ann = annotators.id_of(tx, "ann")
-        states = snapshot.states(tx, ann)
-    full = snapshot.in_full(project.database, ann)
+        states = revisions.states(tx, ann)
+    full = revisions.in_full(project.database, ann)
     for columns in (states, full):
         assert columns["item_id"].tolist() == [1, 0]
         assert columns["state"].tolist() == [State.SKIPPED, State.ANSWERED]

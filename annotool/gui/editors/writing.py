@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QTextEdit
 from annotool.gui.editors.base import Editor, KeyHelp
 from annotool.gui.editors.keys import ENTER
 from annotool.gui.widgets import column, set_role
+from annotool.kinds.shown import field_text
 from annotool.model.items import Item
 from annotool.model.task import Task
 from annotool.model.values import Value
-from annotool.workflow.desk.fields import field_text
 
 _MOST_LINES = 10
 

@@ -5,6 +5,7 @@ They live outside the project: they are no answers yet, and must survive a proje
 
 import hashlib
 import json
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -35,7 +36,11 @@ class Drafts:
         if entry is None:
             return None
         found = {}
+        same_text = entry.get("text") in (None, _checksum(item))
         for stored in self._tasks:
+            # Offsets into a text that has changed since would mark other words.
+            if stored.kind.needs_text and not same_text:
+                continue
             # A label may have been removed since.
             with suppress(KeyError, InputError):
                 [value] = values.decode(stored, [entry["values"][stored.uid]])
@@ -62,13 +67,22 @@ class Drafts:
             for stored in self._tasks:
                 if (value := sheet.values.get(stored.task.name)) is not None:
                     [payloads[stored.uid]] = values.encode(stored, [value])
-            self._entries[key] = {"values": payloads, "unsure": sheet.unsure, "note": sheet.note}
+            self._entries[key] = {
+                "values": payloads,
+                "unsure": sheet.unsure,
+                "note": sheet.note,
+                "text": _checksum(item),
+            }
         self._changed |= self._entries.get(key) != before
 
     def write(self) -> None:
         if self._changed:
             write_whole(self._path, json.dumps(self._entries), force=True)
             self._changed = False
+
+
+def _checksum(item: Item) -> int:
+    return zlib.crc32((item.text or "").encode())
 
 
 def _key(item: Item, round: int) -> str:

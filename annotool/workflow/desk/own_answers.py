@@ -6,18 +6,18 @@ from typing import Literal, overload
 
 import numpy as np
 
+from annotool.kinds.shown import shown_fields
 from annotool.model.answers import State
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.items import Item
 from annotool.model.progress import Progress
 from annotool.model.typed_text import caseless
 from annotool.model.values import Value
-from annotool.storage import items, snapshot, values
+from annotool.storage import items, revisions, values
 from annotool.storage.bulk import NULL, in_batches
 from annotool.storage.database import Database
-from annotool.storage.snapshot import Columns
+from annotool.storage.revisions import Columns
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.desk.fields import shown_fields
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet
 
@@ -68,7 +68,7 @@ def find_own_answers(
 ) -> OwnAnswers:
     """The turns that pass every filter, the latest first."""
     database = queue.database
-    own = snapshot.in_full(database, queue.annotator_id, progress)
+    own = revisions.in_full(database, queue.annotator_id, progress)
     position = queue.positions(own["item_id"], own["round"])
     listed = (position >= 0) & np.isin(own["task_id"], [stored.id for stored in queue.tasks])
     if on_desk < len(queue):

@@ -8,13 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.answers import Answer, State
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.items import Item
-from annotool.storage import assignments, items, revisions, snapshot
+from annotool.storage import assignments, items, revisions
 from annotool.storage.database import Database, Tx
 from annotool.storage.tasks import StoredTask
-
-NOT_DONE = -1
 
 # At least this share of the first round lies between an item and its repeat, where there is room.
 _REPEAT_GAP = 0.3
@@ -25,12 +23,12 @@ def own_order(
 ) -> IntArray:
     """Arrange the turns, each an item in a round: those done as they were done, then the others.
 
-    `done_at` grows with time, and is `NOT_DONE` for an open turn. The open first-round turns keep
+    `done_at` grows with time, and is `MISSING` for an open turn. The open first-round turns keep
     their order from one session to the next, also when items are added. Repeats are strewn among
     them.
     """
     seed = zlib.crc32(annotator.encode())
-    done, repeat = done_at != NOT_DONE, round > 1
+    done, repeat = done_at != MISSING, round > 1
     finished = np.flatnonzero(done)
     finished = finished[np.argsort(done_at[finished], kind="stable")]
     first = np.flatnonzero(~done & ~repeat)
@@ -80,7 +78,7 @@ class Queue:
         self, database: Database, annotator_id: int, annotator: str, tasks: Sequence[StoredTask]
     ) -> None:
         self.database, self.tasks = database, tasks
-        self.annotator_id, self._annotator = annotator_id, annotator
+        self.annotator_id = annotator_id
         with database.read() as tx:
             self._item_count = max(items.count(tx), 1)
             if assignments.any_made(tx):
@@ -88,7 +86,7 @@ class Queue:
                 asked = self._keys(item, round)
             else:
                 asked = np.arange(items.count(tx))
-            own = snapshot.states(tx, annotator_id)
+            own = revisions.states(tx, annotator_id)
         own_keys = self._keys(own["item_id"], own["round"])
         ours = np.isin(own["task_id"], [stored.id for stored in tasks])
         # What they answered stays theirs to correct, assigned or not.
@@ -101,13 +99,13 @@ class Queue:
             turns = np.searchsorted(keys, own_keys[answers])
             row[turns] = own["state"][answers]
             done_at[turns] = np.maximum(done_at[turns], answers)
-        done_at[(states == State.WITHDRAWN).any(axis=0)] = NOT_DONE
+        done_at[(states == State.WITHDRAWN).any(axis=0)] = MISSING
         earlier_rounds, item = np.divmod(keys, self._item_count)
         file_order = any(stored.task.file_order for stored in tasks)
         order = own_order(annotator, item, earlier_rounds + 1, done_at, file_order=file_order)
         self._turns: IntArray = keys[order]
         self._states = states[:, order]
-        self._open = done_at[order] == NOT_DONE
+        self._open = done_at[order] == MISSING
         self._skipped = ~self._open & (self._states == State.SKIPPED).any(axis=0)
 
     def _keys(self, item: IntArray, round: IntArray) -> IntArray:
@@ -129,19 +127,19 @@ class Queue:
         return int(np.count_nonzero(self._skipped))
 
     def positions(self, item: IntArray, round: IntArray) -> IntArray:
-        """Where each of these turns is, or -1 for one that is not in the queue."""
+        """Where each of these turns is, or `MISSING` for one that is not in the queue."""
         size = self._item_count * int(round.max(initial=1))
-        found = np.full(max(size, self._turns.max(initial=0) + 1), -1)
+        found = np.full(max(size, self._turns.max(initial=0) + 1), MISSING)
         found[self._turns] = np.arange(len(self))
         known = item < self._item_count
-        return np.where(known, found[self._keys(item * known, round)], -1)
+        return np.where(known, found[self._keys(item * known, round)], MISSING)
 
     def find(self, turns: Sequence[tuple[str, int]]) -> set[int]:
         """The positions of those of these item ids and rounds that are in the queue."""
         with self.database.read() as tx:
             indexes = items.find(tx, [item_id for item_id, _ in turns])
         known = [(indexes[item_id], round) for item_id, round in turns if item_id in indexes]
-        return set(self.positions(*np.array(known).T).tolist()) - {-1} if known else set()
+        return set(self.positions(*np.array(known).T).tolist()) - {MISSING} if known else set()
 
     def read(self, tx: Tx, position: int) -> tuple[Item, dict[str, Answer]]:
         """The turn's item, and its answers and skips by task."""
@@ -150,7 +148,7 @@ class Queue:
             stored.task.name: revision.answer
             for stored, state in zip(self.tasks, self._states[:, position], strict=True)
             if state != State.WITHDRAWN
-            for revision in revisions.of_item(tx, stored, turn.item, by=self._annotator)
+            for revision in revisions.of_item(tx, stored, turn.item, by=self.annotator_id)
             if revision.answer.round == turn.round
         }
         return items.read(tx, [turn.item])[0], answers

@@ -1,23 +1,24 @@
 """Labelling, one item at a time."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import median
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from annotool.kinds.shown import added_parts, replaced_parts
 from annotool.model.answers import Answer, State
 from annotool.model.errors import InputError
 from annotool.model.items import Item
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
+from annotool.model.task import clean_name
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
-from annotool.storage import annotators, revisions
-from annotool.storage.tasks import StoredTask
+from annotool.storage import annotators, items, revisions
+from annotool.storage.database import Database, Tx
+from annotool.storage.tasks import StoredTask, definitions
 from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
 from annotool.workflow.desk.drafts import Drafts
@@ -25,16 +26,18 @@ from annotool.workflow.desk.own_answers import Flag, OwnAnswer, find_own_answers
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet, Standing
 
-if TYPE_CHECKING:
-    from annotool.workflow.project import Project
-
+# The codes of the errors with which a save is refused because the screen is out of date.
+ITEM_CHANGED = "item_changed"
+TASK_CHANGED = "task_changed"
 
 _RECENT_ITEMS = 30
-_FEWEST_FOR_A_PACE = 3
+_MIN_ITEMS_FOR_PACE = 3
 
 
 class _Change(NamedTuple):
     position: int
+    # As it was on screen.
+    item: Item
     before: list[Answer]
     after: list[Answer]
     # All that the annotator had put down, also what a skip left unsaved.
@@ -46,15 +49,20 @@ class Desk:
 
     A new name joins the project. A method that saves returns once the change is on disk; if it
     raises, the desk is as it was. Nothing here tells of anyone else's answers, or of the gold.
+
+    An answer belongs to what was on screen. If the item has changed since it came up, the save
+    raises the code `item_changed`, and the desk shows the item as it is now. If a task's scale or
+    kind has changed, it raises `task_changed`, and a new desk has to be opened.
     """
 
-    def __init__(self, project: Project, annotator: str, tasks: Sequence[str] = ()) -> None:
-        self._database = database = project.database
+    def __init__(self, database: Database, annotator: str, tasks: Sequence[str] = ()) -> None:
+        self._database = database
         with database.read() as tx:
             chosen = [read_task(tx, name) for name in tasks] or read_all_tasks(tx)
             # Asking for the only task raises the usual message where there is none.
             self._stored = {stored.task.name: stored for stored in chosen or [read_task(tx)]}
-        annotator_id, self.annotator = sign_in(project, annotator)
+            self._definitions = definitions(tx)
+        annotator_id, self.annotator = sign_in(database, annotator)
         self.tasks = [stored.task for stored in chosen]
         self.clock = Clock()
         self._queue = Queue(database, annotator_id, self.annotator, chosen)
@@ -108,7 +116,11 @@ class Desk:
         """
         if not isinstance(value, Mapping):
             if len(self.tasks) > 1:
-                raise InputError(f"Give a value for each of {listed(self._stored)}, as a dict.")
+                raise InputError(
+                    "value_per_task",
+                    "Give a value for each of {tasks}, as a dict.",
+                    tasks=listed(self._stored),
+                )
             value = {self.tasks[0].name: value}
         self._save(self._checked(value), unsure, note, seconds)
 
@@ -161,17 +173,17 @@ class Desk:
     def undo(self) -> Sheet:
         """Take back this session's last save by a new revision, go to its item, and return it."""
         if not self._undoable:
-            raise InputError("There is nothing to undo.")
+            raise InputError("nothing_to_undo", "There is nothing to undo.")
         change = self._undoable[-1]
-        self._write(change.position, change.before, move_on=False)
+        self._write(change.position, change.item, change.before, move_on=False)
         self._redoable.append(self._undoable.pop())
         return change.sheet
 
     def redo(self) -> None:
         if not self._redoable:
-            raise InputError("There is nothing to redo.")
+            raise InputError("nothing_to_redo", "There is nothing to redo.")
         change = self._redoable[-1]
-        self._write(change.position, change.after, move_on=True)
+        self._write(change.position, change.item, change.after, move_on=True)
         self._undoable.append(self._redoable.pop())
 
     def answers(
@@ -190,7 +202,9 @@ class Desk:
     @property
     def _item(self) -> Item:
         if self.item is None:
-            raise InputError(f"There is no item on {self.annotator}'s desk.")
+            raise InputError(
+                "empty_desk", "There is no item on {name}'s desk.", name=self.annotator
+            )
         return self.item
 
     @property
@@ -199,7 +213,12 @@ class Desk:
 
     def _task(self, name: str) -> StoredTask:
         if name not in self._stored:
-            raise InputError(f"The desk has no task {name!r}, only {listed(self._stored)}.")
+            raise InputError(
+                "unknown_task",
+                "The desk has no task {name!r}, only {tasks}.",
+                name=name,
+                tasks=listed(self._stored),
+            )
         return self._stored[name]
 
     def _checked(self, values: Mapping[str, Any]) -> dict[str, Value]:
@@ -212,11 +231,11 @@ class Desk:
         self, values: Mapping[str, Value | None], unsure: bool, note: str, seconds: float | None
     ) -> None:
         """A value of None is a skip. An answer given again as it stands adds no revision."""
-        index, position = self._item.index, self.position
+        item, position = self._item, self.position
         spent = self.clock.seconds if seconds is None else seconds
         before, after = [], []
         for name, value in values.items():
-            unseen = Answer(name, index, self.annotator, None, State.WITHDRAWN, self._round)
+            unseen = Answer(name, item.index, self.annotator, None, State.WITHDRAWN, self._round)
             old = self._answers.get(name, unseen)
             state = State.SKIPPED if value is None else State.ANSWERED
             new = replace(old, value=value, state=state, unsure=unsure, note=note.strip())
@@ -225,27 +244,58 @@ class Desk:
                 after.append(replace(new, seconds=(old.seconds or 0) + spent / len(values)))
         sheet = Sheet({**self.draft.values, **Sheet.of(after).values}, unsure, note)
         first_time = not self._answers
-        self._write(position, after, move_on=True)
+        self._write(position, item, after, move_on=True)
         if after:
-            self._undoable.append(_Change(position, before, after, sheet))
+            self._undoable.append(_Change(position, item, before, after, sheet))
             self._redoable.clear()
             if first_time:
                 self.clock.count(spent)
 
-    def _write(self, position: int, answers: Sequence[Answer], *, move_on: bool) -> None:
+    def _write(
+        self, position: int, seen: Item, answers: Sequence[Answer], *, move_on: bool
+    ) -> None:
         """The next item is read in the same transaction, so nothing can fail after the commit."""
         queue = self._queue
         states = {answer.task: answer.state for answer in answers}
         with queue.recording(position, states), self._database.write() as tx:
+            self._require_same_tasks(tx)
+            self._require_same_item(tx, position, seen)
             for answer in answers:
-                revisions.append(tx, self._stored[answer.task], answer)
-            done = self.item if position == self.position else queue.read(tx, position)[0]
+                stored = self._stored[answer.task]
+                revisions.append(tx, stored, answer, annotator_id=queue.annotator_id)
             stays = not move_on or queue.is_open(position)
             target = position if stays else queue.next_open(position + 1)
             found = queue.read(tx, target) if target < len(queue) else (None, {})
-        if done is not None:
-            self._set_draft(position, done, None)
+        self._set_draft(position, seen, None)
         self._arrive(target, *found)
+
+    def _require_same_tasks(self, tx: Tx) -> None:
+        if (current := definitions(tx)) == self._definitions:
+            return
+        by_uid = {stored.uid: stored for stored in read_all_tasks(tx)}
+        for name, shown in self._stored.items():
+            if shown.uid not in by_uid or not _takes_same_answers(shown, by_uid[shown.uid]):
+                raise InputError(
+                    TASK_CHANGED,
+                    "The task {task!r} was changed while this desk was open. Open the desk "
+                    "again to see it as it is now.",
+                    task=name,
+                )
+        self._definitions = current
+
+    def _require_same_item(self, tx: Tx, position: int, seen: Item) -> None:
+        [item] = items.read(tx, [seen.index])
+        added = any(added_parts(task, seen, item) for task in self.tasks)
+        if not added and not replaced_parts(self.tasks, seen, item):
+            return
+        # What was saved on the old content must not come back by undo or redo.
+        for changes in (self._undoable, self._redoable):
+            changes[:] = [change for change in changes if change.item.index != item.index]
+        self._arrive(position, *self._queue.read(tx, position))
+        raise InputError(
+            ITEM_CHANGED,
+            "This item was changed after it came up. Read it again, and then answer.",
+        )
 
     def _set_draft(self, position: int, item: Item, sheet: Sheet | None) -> None:
         self._drafts.put(item, self._queue[position].round, sheet)
@@ -256,17 +306,33 @@ class Desk:
         self.clock.reset()
 
 
-def sign_in(project: Project, name: str) -> tuple[int, str]:
+def _takes_same_answers(shown: StoredTask, now: StoredTask) -> bool:
+    """A scale that nobody declared may grow, but must still hold all that the desk offers."""
+    old, new = shown.task, now.task
+    if shown.kind.value_type(old) != now.kind.value_type(new) or old.is_rescaled_in(new):
+        return False
+    if old.scale and new.scale:
+        return new.scale.low <= old.scale.low and old.scale.high <= new.scale.high
+    return old.scale == new.scale
+
+
+def sign_in(database: Database, name: str) -> tuple[int, str]:
     """The annotator's id and name. "anna " is the project's "Anna", not a second person."""
-    names = project.annotators
-    with project.database.read() as tx:
-        [chosen] = annotators.as_known(tx, [name if name in names else evenly_spaced(name)])
-    if project.package_for not in (None, chosen):
-        raise InputError(f"This package is for {project.package_for!r}, not for {name!r}.")
-    if chosen not in names:
-        chosen = project.setup.add_annotator(name)
-    with project.database.read() as tx:
-        return annotators.id_of(tx, chosen), chosen
+    with database.read() as tx:
+        ids = {known: number for number, known in annotators.names_by_id(tx).items()}
+        typed = name if name in ids else clean_name(evenly_spaced(name), "annotator")
+        [chosen] = annotators.as_known(tx, [typed])
+    if database.package_for not in (None, chosen):
+        raise InputError(
+            "package_for_another",
+            "This package is for {owner!r}, not for {name!r}.",
+            owner=database.package_for,
+            name=name,
+        )
+    if chosen in ids:
+        return ids[chosen], chosen
+    with database.write() as tx:
+        return annotators.ids_for(tx, [chosen]).item(), chosen
 
 
 class Clock:
@@ -281,8 +347,8 @@ class Clock:
 
     @property
     def pace(self) -> float | None:
-        """Seconds an item of late. Being a median, it ignores a break for coffee."""
-        return median(self._recent) if len(self._recent) >= _FEWEST_FOR_A_PACE else None
+        """Seconds per item of late. Being a median, it ignores a break for coffee."""
+        return median(self._recent) if len(self._recent) >= _MIN_ITEMS_FOR_PACE else None
 
     def count(self, seconds: float) -> None:
         self._recent.append(seconds)

@@ -10,24 +10,24 @@ from annotool.formats.detect import preview_tables
 from annotool.formats.options import ReadOptions
 from annotool.formats.reading import Preview, Reading
 from annotool.kinds import kind_named
-from annotool.model.answers import SKIPPED, Answers
+from annotool.model.answers import Answers
+from annotool.model.arrays import MISSING
 from annotool.model.errors import InputError
 from annotool.model.progress import Progress
-from annotool.workflow.importing.plan import ImportPlan, plan_import
+from annotool.storage.database import Database
+from annotool.workflow.importing.plan import ImportPlan, NamesAs, dry_run, plan_import
 from annotool.workflow.importing.result import ImportResult
-from annotool.workflow.importing.writing import foresee
-from annotool.workflow.project import Project
 
-_ROWS = 200
-_CHARACTERS = 300
+_MAX_ROWS = 200
+_MAX_CHARACTERS = 300
 # To find what is new in a larger import would hold up other people's saves.
-_MOST_TO_REHEARSE = 100_000
+_MAX_REHEARSED = 100_000
 
 _Rows = Sequence[Sequence[str | None]]
 
 
 @dataclass(frozen=True)
-class Outlook:
+class ImportPreview:
     """Either a plan and what it would do, or the problem."""
 
     previews: Sequence[Preview]
@@ -39,20 +39,26 @@ class Outlook:
     problem: str = ""
 
 
-def look_ahead(
-    project: Project,
+def preview_import(
+    database: Database,
     paths: Sequence[Path],
     names: Mapping[str, str],
     progress: Progress,
+    names_as: NamesAs | None = None,
     **reading_options: Any,
-) -> Outlook:
+) -> ImportPreview:
     try:
         plan = plan_import(
-            project, paths, progress=progress, annotator_names=names, **reading_options
+            database,
+            paths,
+            progress=progress,
+            annotator_names=names,
+            names_as=names_as,
+            **reading_options,
         )
         reading = plan.reading
-        is_small = reading.account.kept + len(reading.items) <= _MOST_TO_REHEARSE
-        result = foresee(project if is_small else None, plan, progress)
+        is_small = reading.account.kept + len(reading.items) <= _MAX_REHEARSED
+        result = dry_run(database if is_small else None, plan, progress)
     except InputError as error:
         previews: Sequence[Preview] = ()
         with suppress(InputError):
@@ -60,20 +66,22 @@ def look_ahead(
         table = next((each for each in previews if each.file == error.file), None)
         columns, rows = (list(table.roles), table.rows) if table else ((), ())
         problem = str(error).removeprefix(f"{Path(error.file or '').parent}/")
-        return Outlook(previews, columns, rows, problem=problem)
-    return Outlook(reading.previews, *_first_rows(reading), plan, result)
+        return ImportPreview(previews, columns, rows, problem=problem)
+    return ImportPreview(reading.previews, *_first_rows(reading), plan, result)
 
 
 def _first_rows(reading: Reading) -> tuple[Sequence[str], _Rows]:
     found = [*reading.answers, *reading.gold]
     if found:
         columns = ["Item", "Text", "Task", "Annotator", "Answer"]
-        rows = [row for answers in found for row in _answer_rows(answers, _ROWS // len(found) + 1)]
+        rows = [
+            row for answers in found for row in _answer_rows(answers, _MAX_ROWS // len(found) + 1)
+        ]
         if len({answers.task.name for answers in found}) == 1:
             rows = [[*row[:2], None, *row[3:]] for row in rows]
     else:
         items, fields = (
-            reading.items.take(range(min(_ROWS, len(reading.items)))),
+            reading.items.take(range(min(_MAX_ROWS, len(reading.items)))),
             reading.items.fields,
         )
         columns = ["Item", "Text", *fields]
@@ -92,7 +100,7 @@ def _answer_rows(answers: Answers, most: int) -> list[list[str | None]]:
             answers.task.name,
             answers.annotators[annotator],
             "(skipped)"
-            if code == SKIPPED
+            if code == MISSING
             else _short(kind.describe(answers.values[code], item.text)),
         ]
         for item, annotator, code in zip(
@@ -102,4 +110,4 @@ def _answer_rows(answers: Answers, most: int) -> list[list[str | None]]:
 
 
 def _short(cell: object) -> str | None:
-    return None if cell is None else " ".join(str(cell)[:_CHARACTERS].split())
+    return None if cell is None else " ".join(str(cell)[:_MAX_CHARACTERS].split())

@@ -9,7 +9,7 @@ from annotool.model.task import Task
 from annotool.reports.blocks import Block, Content, Paragraph, Section, Table
 from annotool.reports.result import Result
 
-_MOST_TASK_LINES = 4
+_MAX_TASK_LINES = 4
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class ImportResult(Result):
     @property
     def overview(self) -> str:
         tasks = [_task_line(each.task) for each in self.tasks]
-        if len(tasks) > _MOST_TASK_LINES:
+        if len(tasks) > _MAX_TASK_LINES:
             tasks = [f"Tasks {listed(each.task.name for each in self.tasks)}."]
         return "\n".join([f"Read {self.understood}.", *tasks, self.summary])
 

@@ -7,7 +7,7 @@ from annotool.model.answers import Conflict
 from annotool.model.defaults import SEED
 from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, assignments, merging
-from annotool.workflow.project import Project
+from annotool.storage.database import Database
 from annotool.workflow.sources import as_list
 from annotool.workflow.team import assigning, packages, packing
 from annotool.workflow.team.assigning import AssignResult
@@ -19,8 +19,8 @@ from annotool.workflow.team.status import StatusResult, status
 class Team:
     """Once anything is assigned, each desk shows only what is assigned to its annotator."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def assign(
         self,
@@ -33,35 +33,65 @@ class Team:
     ) -> AssignResult:
         """Bring the sample's items, or all, to `per_item` annotators each: by default two.
 
-        With an `overlap` below 1, that share of the items gets so many, and the rest get one.
         Whoever holds an item already counts, so asking twice changes nothing.
+
+        Args:
+            annotators: Who takes the items. New names join the project.
+            per_item: How many annotators an item gets.
+            overlap: The share of the items that get `per_item` annotators. The rest get one.
+            sample: The name of a kept sample. By default, all items are assigned.
+            seed: The same seed gives the same assignment.
         """
-        items = assigning.population(self._project, sample)
-        result = assigning.share_out(self._project, annotators, items, per_item, overlap, seed)
-        return result if sample else assigning.past_samples(self._project, result)
+        items = assigning.population(self._database, sample)
+        result = assigning.share_out(self._database, annotators, items, per_item, overlap, seed)
+        return result if sample else assigning.past_samples(self._database, result)
 
     def ask_again(
         self, annotators: Sequence[str], *, task: str | None = None, seed: int = SEED
     ) -> AssignResult:
-        """Get one more opinion on each disputed item that is not waiting for one already."""
-        items = assigning.still_disputed(self._project, task)
-        return assigning.one_more_opinion(self._project, annotators, items, seed)
+        """Get one more opinion on each disputed item that is not waiting for one already.
+
+        Args:
+            annotators: Who may be asked. Nobody gets an item that they hold already.
+            task: The task whose disputes count.
+            seed: The same seed gives the same assignment.
+        """
+        items = assigning.still_disputed(self._database, task)
+        return assigning.one_more_opinion(self._database, annotators, items, seed)
 
     def reassign(self, annotator: str, to: Sequence[str], *, seed: int = SEED) -> AssignResult:
-        """Share what `annotator` has not started among the others."""
-        return assigning.hand_over(self._project, annotator, to, seed)
+        """Share what `annotator` has not started among the others.
+
+        Args:
+            annotator: Whose items are handed over.
+            to: Who takes them.
+            seed: The same seed gives the same assignment.
+        """
+        return assigning.hand_over(self._database, annotator, to, seed)
 
     def repeat(self, annotators: Sequence[str], share: float, *, seed: int = SEED) -> AssignResult:
-        """Show each annotator that share of their own items again, unmarked, as a second round."""
-        return assigning.hidden_repeats(self._project, annotators, share, seed)
+        """Show annotators some of their own items again, unmarked, as a second round.
+
+        Args:
+            annotators: Who gets repeats.
+            share: The share of each one's items that come again, from 0 to 1.
+            seed: The same seed gives the same repeats.
+        """
+        return assigning.hidden_repeats(self._database, annotators, share, seed)
 
     def with_work(self) -> list[str]:
         """The annotators whose desk has items: all of them, while nothing is assigned."""
-        with self._project.database.read() as tx:
+        with self._database.read() as tx:
             return assignments.assignees(tx) or list(annotators.names_by_id(tx).values())
 
     def status(self, task: str | None = None, *, progress: Progress = silent) -> StatusResult:
-        return status(self._project, task, progress)
+        """Each annotator's progress and pace, and the conflicts that wait for a choice.
+
+        Args:
+            task: Count this task alone. By default, all.
+            progress: Told how far the work is.
+        """
+        return status(self._database, task, progress)
 
     def preview_package(self, *annotators: str) -> PackageContents:
         """Show a sample item as it would be packed, and name what is left out. Nothing is written.
@@ -69,7 +99,7 @@ class Team:
         Args:
             annotators: Whose packages to look at. By default, everyone's.
         """
-        return packing.preview(self._project.database, annotators)
+        return packing.preview(self._database, annotators)
 
     def pack(self, annotator: str, path: str | Path, *, force: bool = False) -> PackResult:
         """Write a project that holds this annotator's items and answers, and nobody else's.
@@ -79,7 +109,7 @@ class Team:
             path: The file to write.
             force: Replace a file at `path`. Of projects, only a fully merged package is replaced.
         """
-        return packing.pack(self._project.database, annotator, Path(path), force=force)
+        return packing.pack(self._database, annotator, Path(path), force=force)
 
     def pack_all(
         self, annotators: Sequence[str], folder: str | Path, *, progress: Progress = silent
@@ -94,23 +124,36 @@ class Team:
         packed = []
         for done, name in enumerate(annotators):
             progress("Packing", done, len(annotators))
-            packed.append(
-                self.pack(name, packing.free_path(self._project.database, name, Path(folder)))
-            )
+            packed.append(self.pack(name, packing.free_path(self._database, name, Path(folder))))
         return packed
 
     def merge(
         self, *paths: str | Path, preview: bool = False, progress: Progress = silent
     ) -> MergeResult:
-        """Take in the answers of packages or copies: all of them or, on any error, none."""
+        """Take in the answers of packages or copies: all of them or, on any error, none.
+
+        Answers that were given on another text, shown field or scale than the project has now are
+        kept as history, and do not count.
+
+        Args:
+            paths: The packages, or whole copies of the project. They are left as they are.
+            preview: Say what would happen, and write nothing.
+            progress: Told of each file.
+        """
         files = [file for path in paths for file in as_list(path)]
-        return packages.merge(self._project, files, preview=preview, progress=progress)
+        return packages.merge(self._database, files, preview=preview, progress=progress)
 
     def conflicts(self) -> list[Conflict]:
-        with self._project.database.read() as tx:
+        """The answers that were edited in two copies, and between which nobody has chosen."""
+        with self._database.read() as tx:
             return merging.find_conflicts(tx)
 
     def settle(self, *chosen: Conflict, take_rival: bool = False) -> None:
-        """Confirm the revisions that count now, or make their rivals count: all, or none."""
-        with self._project.database.write() as tx:
+        """Confirm the revisions that count now, or make their rivals count: all, or none.
+
+        Args:
+            chosen: Some of `conflicts()`.
+            take_rival: Make the other copy's answer count.
+        """
+        with self._database.write() as tx:
             merging.settle(tx, chosen, take_rival=take_rival)

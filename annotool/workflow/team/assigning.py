@@ -1,4 +1,4 @@
-"""The results of assigning, following, packing and merging the work."""
+"""Sharing items among annotators."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,11 +17,11 @@ from annotool.model.typed_text import comma_separated
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.stats.allocation import allocate
-from annotool.storage import annotators, assignments, decisions
+from annotool.storage import annotators, assignments, decisions, samples
 from annotool.storage.assignments import Assignments, read_workload
-from annotool.storage.database import Tx
+from annotool.storage.database import Database, Tx
+from annotool.storage.items import count as item_count
 from annotool.storage.snapshot import take_snapshot
-from annotool.workflow.project import Project
 
 DEFAULT_PER_ITEM = 2
 
@@ -62,30 +62,37 @@ class AssignResult(Result):
         return [Paragraph(self.summary), table]
 
 
-def population(project: Project, sample: str | None) -> IntArray:
-    items = np.arange(len(project.items)) if sample is None else project.samples.get(sample).items
+def population(database: Database, sample: str | None) -> IntArray:
+    with database.read() as tx:
+        items = np.arange(item_count(tx)) if sample is None else samples.read(tx, sample).items
     if not len(items):
-        raise InputError("There are no items to assign. Import some first.")
+        raise InputError("no_items", "There are no items to assign. Import some first.")
     return np.sort(items)
 
 
-def past_samples(project: Project, result: AssignResult) -> AssignResult:
+def past_samples(database: Database, result: AssignResult) -> AssignResult:
     """Whoever has just drawn a sample may expect it to be what is assigned."""
-    if not result.added or not (names := project.samples.names):
+    with database.read() as tx:
+        names = samples.names(tx)
+    if not result.added or not names:
         return result
-    message = f"All items were assigned, not only the sample {names[-1]!r}, which takes --sample."
-    return replace(result, notices=[*result.notices, Notice("all_items", message)])
+    notice = Notice(
+        "all_items",
+        "All items were assigned, not only the sample {name!r}, which takes {option.sample}.",
+        name=names[-1],
+    )
+    return replace(result, notices=[*result.notices, notice])
 
 
-def still_disputed(project: Project, task: str | None) -> IntArray:
+def still_disputed(database: Database, task: str | None) -> IntArray:
     """The items whose votes differ, and on which the lead has not ruled."""
-    stored, answers, _ = take_snapshot(project.database, task)
-    with project.database.read() as tx:
+    stored, answers, _ = take_snapshot(database, task)
+    with database.read() as tx:
         return np.setdiff1d(disputed_items(answers.votes()), decisions.in_force(tx, stored).item)
 
 
 def share_out(
-    project: Project,
+    database: Database,
     names: Sequence[str],
     items: IntArray,
     per_item: int | None,
@@ -93,11 +100,16 @@ def share_out(
     seed: int,
 ) -> AssignResult:
     _check_share(overlap)
-    with _planning(project, names, seed) as plan:
+    with _planning(database, names, seed) as plan:
         people = len(plan.names)
         per_item = min(DEFAULT_PER_ITEM, people) if per_item is None else per_item
         if not 1 <= per_item <= people:
-            raise InputError(f"With {counted(people, 'annotator')}, no item can have {per_item}.")
+            raise InputError(
+                "too_few_annotators",
+                "With {people}, no item can have {per_item}.",
+                people=counted(people, "annotator"),
+                per_item=per_item,
+            )
         held = plan.count(items, plan.first_round)
         # Items that several people hold already are the first to count toward the overlap.
         draw = np.lexsort([np.random.default_rng(seed).random(len(items)), held < 2])
@@ -108,18 +120,18 @@ def share_out(
 
 
 def one_more_opinion(
-    project: Project, names: Sequence[str], disputed: IntArray, seed: int
+    database: Database, names: Sequence[str], disputed: IntArray, seed: int
 ) -> AssignResult:
-    with _planning(project, names, seed) as plan:
+    with _planning(database, names, seed) as plan:
         waiting = plan.count(disputed, plan.first_round & ~plan.workload.started) > 0
         plan.give(disputed, np.where(waiting, 0, 1))
         return plan.result()
 
 
-def hand_over(project: Project, name: str, others: Sequence[str], seed: int) -> AssignResult:
-    with project.database.read() as tx:
+def hand_over(database: Database, name: str, others: Sequence[str], seed: int) -> AssignResult:
+    with database.read() as tx:
         name, *others = annotators.as_known(tx, [name, *_listed(others)])
-    with _planning(project, others, seed) as plan:
+    with _planning(database, others, seed) as plan:
         rows = plan.workload.rows
         undone = (rows.annotator_id == annotators.id_of(plan.tx, name)) & ~plan.workload.started
         items = rows.item_id[undone & plan.first_round]
@@ -128,10 +140,12 @@ def hand_over(project: Project, name: str, others: Sequence[str], seed: int) -> 
         return plan.result()
 
 
-def hidden_repeats(project: Project, names: Sequence[str], share: float, seed: int) -> AssignResult:
+def hidden_repeats(
+    database: Database, names: Sequence[str], share: float, seed: int
+) -> AssignResult:
     _check_share(share)
     random = np.random.default_rng(seed)
-    with _planning(project, names, seed) as plan:
+    with _planning(database, names, seed) as plan:
         rows = plan.workload.rows
         for person in plan.ids:
             own = rows.item_id[(rows.annotator_id == person) & plan.first_round]
@@ -143,21 +157,23 @@ def hidden_repeats(project: Project, names: Sequence[str], share: float, seed: i
 
 
 def _listed(names: Sequence[str]) -> Sequence[str]:
-    """One string holds names as the command takes them, and is not a name a letter."""
+    """One string holds names as the command takes them, separated by commas."""
     return comma_separated(names) if isinstance(names, str) else names
 
 
 def _check_share(share: float) -> None:
     if not 0 <= share <= 1:
-        raise InputError(f"A share lies between 0 and 1, so {share:g} cannot be one.")
+        raise InputError(
+            "bad_share", "A share lies between 0 and 1, so {share:g} cannot be one.", share=share
+        )
 
 
 @contextmanager
-def _planning(project: Project, names: Sequence[str], seed: int) -> Iterator["_Plan"]:
+def _planning(database: Database, names: Sequence[str], seed: int) -> Iterator["_Plan"]:
     people = [clean_name(name, "annotator") for name in _listed(names)]
     if not people:
-        raise InputError("Name at least one annotator to take the items.")
-    with project.database.write() as tx:
+        raise InputError("no_annotators", "Name at least one annotator to take the items.")
+    with database.write() as tx:
         yield _Plan(tx, annotators.as_known(tx, people), seed)
 
 
@@ -185,8 +201,8 @@ class _Plan:
         chosen, people = allocate(holders, np.maximum(more, 0), len(self.ids), self._seed)
         self.add(Assignments(self.ids[people], items[chosen], np.ones(len(chosen), dtype=int)))
         if short := int((np.bincount(chosen, minlength=len(items)) < more).sum()):
-            cause = "could not be given out, as these annotators hold them already."
-            self._notices.append(Notice("nobody_left", f"{counted(short, 'item')} {cause}"))
+            template = "{items} could not be given out, as these annotators hold them already."
+            self._notices.append(Notice("nobody_left", template, items=counted(short, "item")))
         return items[chosen]
 
     def add(self, new: Assignments) -> None:

@@ -1,48 +1,49 @@
-"""Working on separate machines: packages out, answers back."""
+"""Taking packages back: merging their answers, and reporting the conflicts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from annotool.model.answers import Conflict
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, counted, listed
+from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.progress import Progress
-from annotool.model.serialising import json_keys
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
+from annotool.storage.database import Database
 from annotool.storage.merging import (
-    Held,
-    Parcel,
+    Merged,
     find_conflicts,
     held_by,
-    merge_parcel,
-    read_parcel,
+    merge_changeset,
+    read_changeset,
 )
-from annotool.workflow.project import Project
+from annotool.workflow.safety import Safety
 
 COLUMNS = ("Item", "Task", "Annotator", "Counts now", "In the other copy")
 
 
 def conflict_row(conflict: Conflict) -> tuple[str, ...]:
     answer = conflict.current.answer
-    return (conflict.item.id, answer.task, answer.annotator, *conflict.wordings)
+    return (
+        conflict.item.id,
+        answer.task,
+        answer.annotator,
+        conflict.current_text,
+        conflict.rival_text,
+    )
 
 
 def conflict_blocks(conflicts: Sequence[Conflict]) -> list[Block]:
     if not conflicts:
         return []
-    caption = (
-        "These answers were edited in two copies. Both are kept. "
-        "Choose on the Team page, or with `annotool settle`."
+    caption = Message(
+        "conflicts",
+        "These answers were edited in two copies. Both are kept. Choose with {action.settle}.",
     )
-    return [Table("Conflicts", COLUMNS, [*map(conflict_row, conflicts)], caption)]
-
-
-def conflicts_json(conflicts: Sequence[Conflict]) -> list[dict[str, Any]]:
-    names = ("item", "task", "annotator", "current", "rival")
-    return [dict(zip(names, conflict_row(conflict), strict=True)) for conflict in conflicts]
+    return [Table("Conflicts", COLUMNS, [*map(conflict_row, conflicts)], str(caption))]
 
 
 class MergedFile(NamedTuple):
@@ -53,7 +54,6 @@ class MergedFile(NamedTuple):
     revisions_known: int
 
 
-@json_keys("preview", "files", "notices", conflicts="_conflicts_in_words")
 @dataclass(frozen=True)
 class MergeResult(Result):
     files: Sequence[MergedFile]
@@ -80,10 +80,6 @@ class MergeResult(Result):
             f"{'Merging would bring' if self.preview else 'Merged'} {new} and {changed:,} changed."
         )
 
-    @property
-    def _conflicts_in_words(self) -> list[dict[str, Any]]:
-        return conflicts_json(self.conflicts)
-
     def sections(self) -> Sequence[Section]:
         return [Section(self.title, self._blocks)]
 
@@ -95,49 +91,68 @@ class MergeResult(Result):
 
 
 def merge(
-    project: Project, paths: Sequence[str | Path], *, preview: bool, progress: Progress
+    database: Database, paths: Sequence[str | Path], *, preview: bool, progress: Progress
 ) -> MergeResult:
-    database, parcels = project.database, []
-    held = held_by(database)
+    held, changesets = held_by(database), []
     notices: list[Notice] = []
     for done, path in enumerate(paths):
         progress("Reading", done, len(paths))
-        parcels.append(_parcel_for(project, path, held, notices))
-    if not preview and any(parcel.has_news for parcel in parcels):
-        project.safety.before("merge")
+        # A package of an earlier format may go back to someone with an earlier annotool.
+        with closing(Database.open(path, in_place=False)) as other:
+            _refuse_stranger(database, other)
+            changesets.append(read_changeset(other, held))
+        if other.package_for is None:
+            template = "{file} is a whole copy: its answers merge, its gold does not."
+            notices.append(Notice("whole_copy", template, file=other.backend.location))
+    if not preview and any(changeset.has_news for changeset in changesets):
+        Safety(database).before("merge")
     files = []
     with database.rehearse() if preview else database.write() as tx:
-        for done, parcel in enumerate(parcels):
-            progress("Merging", done, len(parcels))
-            merged = merge_parcel(tx, parcel)
-            files.append(MergedFile(parcel.location, *merged[:4]))
-            if merged.other_texts:
-                notices.append(_other_texts(parcel, merged.other_texts))
+        for done, changeset in enumerate(changesets):
+            progress("Merging", done, len(changesets))
+            merged = merge_changeset(tx, changeset)
+            files.append(MergedFile(changeset.location, *merged[:4]))
+            notices += _outdated_notices(Path(changeset.location).name, merged)
         return MergeResult(files, find_conflicts(tx), preview, notices)
 
 
-def _parcel_for(project: Project, path: str | Path, held: Held, notices: list[Notice]) -> Parcel:
-    with Project.open(path) as other:
-        if other.database.uid != project.database.uid:
-            raise InputError(
-                f"It comes from another project, called {other.name!r}, and cannot be merged "
-                f"into {project.name!r}. To take its answers all the same, export and import them.",
-                other.location,
-            )
-        if project.package_for not in (None, other.package_for):
-            raise InputError(
-                f"{project.location} is the package for {project.package_for!r}, and takes nobody "
-                "else's answers. Name the project first, then the packages."
-            )
-        if other.package_for is None:
-            message = f"{other.location} is a whole copy: its answers merge, its gold does not."
-            notices.append(Notice("whole_copy", message))
-        return read_parcel(other.database, held)
+def _refuse_stranger(database: Database, other: Database) -> None:
+    if other.uid != database.uid:
+        raise InputError(
+            "other_project",
+            "It comes from another project, called {theirs!r}, and cannot be merged into "
+            "{ours!r}. To take its answers all the same, export and import them.",
+            theirs=other.name,
+            ours=database.name,
+            file=other.backend.location,
+        )
+    if database.package_for not in (None, other.package_for):
+        raise InputError(
+            "merge_into_package",
+            "{location} is the package for {annotator!r}, and takes nobody else's answers. "
+            "Name the project first, then the packages.",
+            location=database.backend.location,
+            annotator=database.package_for,
+        )
 
 
-def _other_texts(parcel: Parcel, ids: Sequence[str]) -> Notice:
-    return Notice(
-        "other_text",
-        f"{parcel.location}: the answers to {counted(len(ids), 'item')} stay there, as the text "
-        f"has changed in the project since ({listed(ids)}).",
-    )
+def _outdated_notices(file: str, merged: Merged) -> Iterator[Notice]:
+    if ids := merged.changed_items:
+        yield Notice(
+            "other_text",
+            "{file}: the answers to {items} do not count, as the project now has another text "
+            "or shown field there ({ids}). They are kept as history. To have those items "
+            "answered again, send a new package.",
+            file=file,
+            items=counted(len(ids), "item"),
+            ids=listed(ids),
+        )
+    for task in merged.changed_scales:
+        yield Notice(
+            "other_scale",
+            "{file}: answers to the task {task!r} do not count, as they were given on another "
+            "scale than the project now has. They are kept as history. Set the scale back and "
+            "merge again, or send a new package.",
+            file=file,
+            task=task,
+        )

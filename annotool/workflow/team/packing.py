@@ -8,6 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from annotool.kinds import kind_named
+from annotool.kinds.shown import field_text, shown_fields
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import InputError, OutputError, ProjectError
 from annotool.model.items import TEXT, Item
@@ -18,9 +19,8 @@ from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, items, tasks
 from annotool.storage.database import Database, Tx
-from annotool.storage.merging import held_by, read_parcel
+from annotool.storage.merging import held_by, read_changeset
 from annotool.storage.package_writing import packed_indexes, write_package
-from annotool.workflow.desk.fields import field_text, shown_fields
 
 MAX_EXAMPLE_LENGTH = 200
 
@@ -186,7 +186,7 @@ def _is_merged_package(path: Path, database: Database) -> bool:
     with closing(old):
         if old.uid != database.uid or old.package_for is None:
             return False
-        if read_parcel(old, held_by(database)).has_news:
+        if read_changeset(old, held_by(database)).has_news:
             raise OutputError(
                 "package_not_merged",
                 "{path} holds answers that the project lacks. Merge it first.",

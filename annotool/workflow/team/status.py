@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,16 +11,17 @@ from annotool.model.answers import Conflict, State
 from annotool.model.arrays import IntArray
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
+from annotool.model.serialising import json_keys
 from annotool.reports.blocks import Block, Cell, Content, Figure, Figures, Section, Table
 from annotool.reports.content import iso_time, local_time
 from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, items, tasks
 from annotool.storage.assignments import read_states
 from annotool.storage.bulk import NULL
+from annotool.storage.database import Database
 from annotool.storage.merging import find_conflicts
-from annotool.storage.snapshot import Columns
-from annotool.workflow.project import Project
-from annotool.workflow.team.packages import conflict_blocks, conflicts_json
+from annotool.storage.revisions import Columns
+from annotool.workflow.team.packages import conflict_blocks
 
 _PEOPLE = (
     "Annotator",
@@ -29,7 +30,7 @@ _PEOPLE = (
     "Done, %",
     "Skipped",
     "Unsure",
-    "Seconds an item",
+    "Seconds per item",
     "Hours left",
     "Last answer",
 )
@@ -44,6 +45,15 @@ class TaskStatus(NamedTuple):
     items_answered_twice: int
 
 
+@json_keys(
+    "name",
+    "done",
+    "left",
+    "seconds_an_item",
+    skipped="skipped_count",
+    unsure="unsure_count",
+    last_answer="last_answer_time",
+)
 @dataclass(frozen=True)
 class Person:
     """An item is done once each of its tasks is answered or skipped."""
@@ -66,19 +76,27 @@ class Person:
             self.done,
             self.left,
             100 * self.done // (self.done + self.left) if self.done + self.left else None,
-            Cell(len(self.skipped), Selection(f"Skipped by {self.name}", lambda: self.skipped)),
-            Cell(len(self.unsure), Selection(f"{self.name} was unsure", lambda: self.unsure)),
+            Cell(len(self.skipped), Selection(f"Skipped by {self.name}", self.skipped)),
+            Cell(len(self.unsure), Selection(f"{self.name} was unsure", self.unsure)),
             pace,
             pace and pace * self.left / 3600,
             None if last is None else local_time(last),
         ]
 
-    def to_json(self) -> dict[str, Any]:
-        last = self.last_answer
-        counts = {"skipped": len(self.skipped), "unsure": len(self.unsure)}
-        return {**vars(self), **counts, "last_answer": None if last is None else iso_time(last)}
+    @property
+    def skipped_count(self) -> int:
+        return len(self.skipped)
+
+    @property
+    def unsure_count(self) -> int:
+        return len(self.unsure)
+
+    @property
+    def last_answer_time(self) -> str | None:
+        return None if self.last_answer is None else iso_time(self.last_answer)
 
 
+@json_keys("name", "counts", "tasks", "annotators", "conflicts")
 @dataclass(frozen=True)
 class StatusResult(Result):
     name: str
@@ -114,23 +132,14 @@ class StatusResult(Result):
             *(table for table in tables if table.rows),
         ]
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "counts": self.counts,
-            "tasks": [task._asdict() for task in self.tasks],
-            "annotators": [person.to_json() for person in self.annotators],
-            "conflicts": conflicts_json(self.conflicts),
-        }
 
-
-def status(project: Project, task: str | None, progress: Progress) -> StatusResult:
-    with project.database.read() as tx:
+def status(database: Database, task: str | None, progress: Progress) -> StatusResult:
+    with database.read() as tx:
         stored = tasks.read_all(tx) if task is None else [tasks.read(tx, task)]
         names, item_count = annotators.names_by_id(tx), items.count(tx)
         given = assignments.read(tx)
-    rows = read_states(project.database, [entry.id for entry in stored], progress)
-    with project.database.read() as tx:
+    rows = read_states(database, [entry.id for entry in stored], progress)
+    with database.read() as tx:
         conflicts = find_conflicts(tx)
     own_rows = _by_person(rows["annotator_id"], names)
     own_slots = _by_person(given.annotator_id, names)
@@ -151,7 +160,7 @@ def status(project: Project, task: str | None, progress: Progress) -> StatusResu
         counts = np.bincount(rows["item_id"][votes & (rows["task_id"] == entry.id)])
         answered = (int(counts.sum()), int((counts > 0).sum()), int((counts > 1).sum()))
         progress_of_tasks.append(TaskStatus(entry.task.name, entry.task.kind, *answered))
-    return StatusResult(project.name, item_count, progress_of_tasks, people, conflicts)
+    return StatusResult(database.name, item_count, progress_of_tasks, people, conflicts)
 
 
 def _by_person(column: IntArray, names: Mapping[int, str]) -> dict[int, IntArray]:

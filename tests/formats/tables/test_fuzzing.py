@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from annotool.model.errors import InputError
-from annotool.workflow.importing import foresee, plan_import
+from annotool.workflow.importing.plan import dry_run, plan_import
 from tests.formats.saved import save
 
 EXAMPLES = Path(__file__).parents[3] / "resources" / "examples"
@@ -54,7 +54,7 @@ def muddled(rng):
 def try_to_import(sources, options):
     with suppress(InputError):
         plan = plan_import(None, sources, **options)
-        result = foresee(None, plan)
+        result = dry_run(None, plan)
         assert len(set(plan.reading.items.ids)) == result.items.new
         for answers in plan.reading.answers:
             assert answers.value.max() < len(answers.values)

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from annotool.workflow.desk.queue import NOT_DONE, own_order
+from annotool.model.arrays import MISSING
+from annotool.workflow.desk.queue import own_order
 
 
 def turns(count, repeated=()):
     item = np.array([*range(count), *repeated], dtype=np.int64)
-    return item, np.array([1] * count + [2] * len(repeated)), np.full(len(item), NOT_DONE)
+    return item, np.array([1] * count + [2] * len(repeated)), np.full(len(item), MISSING)
 
 
 def test_added_items_leave_the_order_of_the_others_alone():

@@ -94,7 +94,7 @@ def test_several_tasks_are_saved_together_or_not_at_all(project):
     desk.skip()
     assert project.history(first.id, "marks")[-1].answer.value == (Span(0, 4, "A"),)
     assert project.history(first.id, "topic")[-1].answer.state is State.SKIPPED
-    assert Desk(project, "ann", ["marks"]).standing.skipped == 0
+    assert Desk(project.database, "ann", ["marks"]).standing.skipped == 0
 
 
 def test_items_passed_by_come_round_again(project):
@@ -145,7 +145,7 @@ def test_a_draft_stays_with_an_annotator_who_is_renamed(project):
     desk.keep_drafts()
     project.setup.rename_annotator("ann", "anna")
     assert project.desk("anna").draft == Sheet(note="later")
-    assert project.desk("ann").draft == Sheet()
+    assert project.desk(project.setup.add_annotator("ann")).draft == Sheet()
 
 
 def test_a_name_typed_another_way_is_the_same_person(project):

@@ -7,7 +7,7 @@ from annotool import Project
 from annotool.model.errors import Cancelled, InputError
 from annotool.model.task import Scale
 from annotool.storage import revisions, tasks
-from annotool.workflow.importing import carry_out, import_at, plan_import
+from annotool.workflow.importing import apply, import_at, plan_import
 from annotool.workflow.importing.result import Changes
 from tests.formats.saved import save
 from tests.projects import rows_of
@@ -71,7 +71,7 @@ def test_found_labels_grow_and_declared_ones_do_not(project, bring):
     project.setup.change_task(labels=["z", "y", "x"])
     with pytest.raises(InputError, match="line 3: 'w' is not a label of the task 'label'"):
         bring(HEAD + "4,ana,x\n4,ben,w\n")
-    with pytest.raises(InputError, match="--labels leaves out 'z'"):
+    with pytest.raises(InputError, match="leaves out 'z'"):
         bring(LABELS, labels="x,y")
 
 
@@ -86,7 +86,7 @@ def test_a_file_may_use_a_labels_former_name(project, bring):
 def test_answers_to_another_question_do_not_replace_the_first(project, bring):
     bring(LABELS)
     other = HEAD + "1,ana,4\n2,ana,5\n"
-    with pytest.raises(InputError, match=r"all new to the task 'label'.*--task"):
+    with pytest.raises(InputError, match=r"all new to the task 'label'.*task="):
         bring(other)
     bring(other, task="stars", kind="rating")
     bring("item,annotator,start,end,label\n1,ana,0,1,X\n")
@@ -186,15 +186,13 @@ def test_a_failed_import_makes_no_project(tmp_path):
 
 def test_a_plan_does_not_outlive_a_change_of_the_project(project, bring, tmp_path):
     bring(LABELS)
-    plan = plan_import(project, [save(tmp_path, LABELS)])
+    plan = plan_import(project.database, [save(tmp_path, LABELS)])
     project.setup.rename_label(None, "x", "yes")
     with pytest.raises(InputError, match="The project changed"):
-        carry_out(project, plan)
+        apply(project.database, plan)
 
 
-def test_batches_keep_each_answer_with_its_history(project, bring, monkeypatch):
-    monkeypatch.setattr("annotool.storage.answer_import._ROWS_A_BATCH", 2)
-    monkeypatch.setattr("annotool.storage.items._ITEMS_A_BATCH", 2)
+def test_each_answer_keeps_its_history(project, bring):
     rows = [f"{item},ana,{label}\n" for label in "xy" for item in range(5)]
     bring("item,annotator,label\n" + "".join(rows))
     result = bring("item,annotator,label\n0,ana,y\n1,ana,x\n2,ana,y\n3,ana,x\n4,ana,x\n5,ana,x\n")

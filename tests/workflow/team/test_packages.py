@@ -91,9 +91,9 @@ def test_an_answer_edited_in_two_copies_is_a_conflict_until_it_is_settled(study,
     answer(package, "A", "i1", "y")
     answer(study, "A", "i1", "z")
     [conflict] = study.team.merge(package.location).conflicts
-    assert sorted(conflict.wordings) == ["y", "z"]
+    assert sorted(wordings := (conflict.current_text, conflict.rival_text)) == ["y", "z"]
     study.team.settle(conflict, take_rival=take_rival)
-    assert rows_of(study.answers()) == {("i1", "A", conflict.wordings[take_rival])}
+    assert rows_of(study.answers()) == {("i1", "A", wordings[take_rival])}
     assert study.team.merge(package.location).conflicts == []
 
 
@@ -138,7 +138,7 @@ def test_answers_to_a_text_that_has_changed_stay_out_with_a_notice(study):
     package = packed(study, "A")
     answer(package, "A", "i1", "x")
     answer(package, "A", "i2", "x")
-    store(study, answers_of(study.task(), [], Items(["i1"], ["Another text."])))
+    store(study, answers_of(study.task(), [], Items(["i1"], ["Text of i1, corrected."])))
     [notice] = study.team.merge(package.location).notices
     assert "'i1'" in notice.message
     assert rows_of(study.answers()) == {("i2", "A", "x")}
@@ -195,7 +195,7 @@ def test_merging_is_idempotent_and_independent_of_order(edits, data):
 def outcome(project):
     assert project.safety.check().faults == []
     history = [repr(entry.answer) for item in "pq" for entry in project.history(item)]
-    conflicts = [(conflict.item.id, conflict.wordings) for conflict in project.team.conflicts()]
+    conflicts = [(c.item.id, (c.current_text, c.rival_text)) for c in project.team.conflicts()]
     return rows_of(project.answers()), sorted(history), sorted(conflicts)
 
 

@@ -18,9 +18,10 @@ from annotool.gui.pages.annotate.side_panel import SidePanel
 from annotool.gui.widgets import column, confirm
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError, OutputError
-from annotool.workflow.desk import Desk, Sheet
+from annotool.workflow.desk import ITEM_CHANGED, TASK_CHANGED, Desk, Sheet
 
 _DRAFT_PAUSE_MS = 1500
+_TASK_RELOADED = "The task has changed, and is now shown as it is. Answer again."
 _PAGES = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 
 
@@ -241,8 +242,18 @@ class DeskView(QWidget):
         take_step(self._workspace.operations, step, Change.ANSWERS, done, self._fail)
 
     def _fail(self, error: AnnotoolError) -> None:
-        self.stage.say("")
-        self.stage.problem.say(f"Not saved. {error} Your answer is still here.", "danger")
+        self.stage.retry.setVisible(error.code != ITEM_CHANGED)
+        if error.code == ITEM_CHANGED:
+            self.show_turn()
+            self.stage.say("")
+            self.stage.problem.say(f"Not saved. {error}", "warning")
+        elif error.code == TASK_CHANGED:
+            self._workspace.toast(f"Not saved. {_TASK_RELOADED}")
+            self.reopen_requested.emit()
+            return
+        else:
+            self.stage.say("")
+            self.stage.problem.say(f"Not saved. {error} Your answer is still here.", "danger")
         self._keep_drafts_quietly()
         self._show_state()
 

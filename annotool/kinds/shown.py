@@ -11,6 +11,8 @@ from annotool.model.task import Task
 
 ID = "id"
 
+_EMPTY = (None, "")
+
 _CONTENT = re.compile(
     r"(word|term|phrase|sentence|sent|text|title|headline|body|content|premise|hypothesis|question"
     r"|query|context|passage|document|prompt|source|src|input|utterance)[ _]?([0-9]|[ab])?",
@@ -58,8 +60,40 @@ def shown_fields(tasks: Sequence[Task], item: Item) -> dict[str, str]:
             if (item.text is None or _is_other_half(name, tasks)) and _is_content(name, cell, tasks)
         ]
     cells = {name: item.get(name) for name in names}
-    shown = {name: field_text(cell) for name, cell in cells.items() if cell not in (None, "")}
+    shown = {name: field_text(cell) for name, cell in cells.items() if cell not in _EMPTY}
     return shown or ({ID: item.id} if item.text is None else {TEXT: item.text})
+
+
+def replaced_parts(tasks: Sequence[Task], before: Item, after: Item) -> list[str]:
+    """The parts of `before` that an answer to these tasks rests on, and that `after` replaces.
+
+    >>> before = Item(0, "p1", "It rains.", {"hypothesis": "It is wet.", "source": "news"})
+    >>> after = Item(0, "p1", "It rains.", {"hypothesis": "It is dry.", "source": "web"})
+    >>> replaced_parts([Task("entails", "category")], before, after)
+    ['hypothesis']
+    """
+    replaced = [name for name in (TEXT, *before.fields) if is_replaced(name, before, after)]
+    if not replaced:
+        return []
+    seen = {name for task in tasks for name in (*shown_fields([task], before), task.start_from)}
+    return [name for name in replaced if name == TEXT or name in seen]
+
+
+def added_parts(task: Task, before: Item, after: Item) -> list[str]:
+    """The parts that the task asks to show, and that only `after` has.
+
+    An item that showed nothing but its id was judged on something kept elsewhere. Its content
+    may be filled in later, so it has none.
+    """
+    names = task.fields or kind_named(task.kind).default_fields
+    added = [name for name in names if before.get(name) in _EMPTY and after.get(name) not in _EMPTY]
+    return added if added and shown_fields([task], before) != {ID: before.id} else []
+
+
+def is_replaced(name: str, before: Item, after: Item) -> bool:
+    """Whether both have that part, and it reads differently. The number 3 reads like "3"."""
+    old, new = before.get(name), after.get(name)
+    return old not in _EMPTY and new is not None and field_text(old) != field_text(new)
 
 
 def field_text(cell: Any) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
+from annotool.kinds.shown import shown_fields
 from annotool.model.items import Item
-from annotool.workflow.desk import shown_fields
 from tests.projects import task_of
 
 PROSE = "A man is playing a guitar."
