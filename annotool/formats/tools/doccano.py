@@ -143,7 +143,7 @@ def _refuse_votes(lists: dict[str, list[Any]]) -> None:
         if len(set(labels)) < len(labels):
             raise InputError(
                 "votes_or_labels",
-                "The list {key!r} has a label twice, which doccano never writes. It may hold "
+                "The list {key!r} repeats a label, which doccano never writes. It may hold "
                 "several people's votes.",
                 key=key,
                 choices=[
