@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, Text, cast, func
 
 from annotool.model.arrays import IntArray
+from annotool.model.errors import ProjectError
 from annotool.model.progress import Progress, silent
+from annotool.storage.tables import item
 
 NULL = -1
 
@@ -31,6 +33,8 @@ def insert_columns(
     stage: str = "Saving",
 ) -> None:
     """Insert parallel columns. In an integer array, `NULL` stands for SQL's NULL."""
+    if table is item and tx.dialect.name == "postgresql":
+        _refuse_nul(columns)
     total = len(next(iter(columns.values())))
     literals = {name: _literal(column) for name, column in columns.items()}
     varying = [column for name, column in columns.items() if literals[name] is None]
@@ -51,6 +55,18 @@ def insert_columns(
             tx.exec_driver_sql(head + ", ".join([row] * _ROWS_PER_STATEMENT), groups)
         if rest:
             tx.exec_driver_sql(head + ", ".join([row] * rest), cells[full * width :])
+
+
+def _refuse_nul(items: Mapping[str, Sequence[Any] | IntArray]) -> None:
+    """Name the item, which the driver's own error cannot. Fields are JSON, which escapes it."""
+    for key, text in zip_longest(items["key"], items.get("text", ())):
+        if "\0" in f"{key}{text}":
+            raise ProjectError(
+                "nul_in_text",
+                "The item {id!r} holds the character U+0000, which PostgreSQL cannot store. "
+                "Remove it from the data.",
+                id=key,
+            )
 
 
 def _literal(column: Sequence[Any] | IntArray) -> str | None:

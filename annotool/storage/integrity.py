@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import zlib
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,11 +10,12 @@ from functools import cache
 from sqlalchemy import case, func, inspect, select, union
 
 from annotool.model.answers import State
-from annotool.model.errors import InputError
+from annotool.model.errors import InputError, ProjectError
 from annotool.model.messages import counted
 from annotool.model.progress import Progress
 from annotool.model.task import Label
 from annotool.storage import items, tasks, values
+from annotool.storage.blobs import decompress
 from annotool.storage.bulk import in_batches
 from annotool.storage.database import Database, Tx
 from annotool.storage.tables import (
@@ -108,8 +108,8 @@ def _damaged_runs(tx: Tx) -> Iterator[str]:
 
 def _unpacked(packed: bytes | None) -> bytes | None:
     try:
-        return zlib.decompress(packed or b"")
-    except zlib.error:
+        return decompress(packed or b"")
+    except ProjectError:
         return None
 
 

@@ -16,7 +16,6 @@ from annotool.model.messages import Notice, counted, listed
 from annotool.model.typed_text import caseless, unaccented
 from annotool.storage import annotators
 from annotool.storage.database import Database
-from annotool.storage.former_names import former_names
 
 _IDENTIFYING_DETAILS = {"note": "notes", "answered_at": "times of day"}
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
@@ -70,7 +69,7 @@ def pseudonymised(
     """Rename the annotators, and leave out the details and fields that could give them away."""
     with database.read() as tx:
         key = annotators.pseudonyms(tx)
-        finder = NameFinder([*key, *former_names(tx)])
+        finder = NameFinder([*key, *annotators.former_names(tx)])
     items = tasks[0].items
     left_out = [
         words

@@ -3,8 +3,11 @@ from pathlib import Path
 import pytest
 
 from annotool import Project
-from tests.gui.driving import click, settle, trigger
+from tests.desks import furnish
+from tests.gui.driving import click, settle, trigger, words
+from tests.gui.hands import write
 from tests.gui.studies import label_study
+from tests.projects import rows_of, task_of
 
 
 @pytest.fixture
@@ -52,3 +55,44 @@ def test_a_project_moved_while_open_gets_a_message(project, window, user, tmp_pa
     Path(project.location).rename(tmp_path / "moved.annotool")
     click(window, "Set-up")
     assert "moved or renamed" in user.read[-1]
+
+
+@pytest.fixture
+def laptop(project, open_window, tmp_path):
+    """A window on a package, and the bytes that the package had at first."""
+    furnish(project, task_of(labels="xy", file_order=True), texts=4)
+    path = project.team.pack("Ana", tmp_path / "Ana.annotool").path
+    return open_window(Project.open(path), "annotate"), path, path.read_bytes()
+
+
+def test_an_annotator_sends_their_answers_as_often_as_they_like(project, laptop, user, tmp_path):
+    window, *_ = laptop
+    for key in "12":
+        write(key)
+        user.picks(tmp_path / "sent.annotool")
+        click(window, "Send my answers")
+    project.team.merge(tmp_path / "sent.annotool")
+    assert rows_of(project.answers()) == {("i0", "Ana", "x"), ("i1", "Ana", "y")}
+
+
+def test_the_desk_goes_on_after_its_file_was_replaced(laptop, user):
+    window, path, older = laptop
+    write("11")
+    path.write_bytes(older)
+    write("2")
+    settle()
+    assert "written back" in user.read[-1]
+    window.activateWindow()
+    settle()
+    write("2")
+    assert ("i2", "Ana", "y") in rows_of(Project.open(path).answers())
+    assert "3 of 4 done" in words(window)
+
+
+def test_closing_the_window_writes_the_answers_back_too(laptop, user):
+    window, path, older = laptop
+    write("11")
+    path.write_bytes(older)
+    window.close()
+    assert "written back" in user.read[-1]
+    assert len(Project.open(path).answers()) == 2

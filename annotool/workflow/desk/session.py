@@ -18,6 +18,7 @@ from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.storage import annotators, items, revisions
 from annotool.storage.database import Database, Tx
+from annotool.storage.journal import saving_answers
 from annotool.storage.tasks import StoredTask, definitions
 from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
@@ -25,6 +26,7 @@ from annotool.workflow.desk.drafts import Drafts
 from annotool.workflow.desk.own_answers import Flag, OwnAnswer, find_own_answers
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet, Standing
+from annotool.workflow.home import rescue_folder
 
 # The codes of the errors with which a save is refused because the screen is out of date.
 ITEM_CHANGED = "item_changed"
@@ -257,7 +259,10 @@ class Desk:
         """The next item is read in the same transaction, so nothing can fail after the commit."""
         queue = self._queue
         states = {answer.task: answer.state for answer in answers}
-        with queue.recording(position, states), self._database.write() as tx:
+        with (
+            queue.recording(position, states),
+            saving_answers(self._database, rescue_folder()) as tx,
+        ):
             self._require_same_tasks(tx)
             self._require_same_item(tx, position, seen)
             for answer in answers:

@@ -15,9 +15,10 @@ from annotool.gui.pages.annotate.form import Stage
 from annotool.gui.pages.annotate.key_help import KeysDialog
 from annotool.gui.pages.annotate.saving import take_step
 from annotool.gui.pages.annotate.side_panel import SidePanel
+from annotool.gui.safety import tell_replaced
 from annotool.gui.widgets import column, confirm
 from annotool.gui.workspace import Change, Workspace
-from annotool.model.errors import AnnotoolError, OutputError
+from annotool.model.errors import REPLACED, AnnotoolError, OutputError
 from annotool.workflow.desk import ITEM_CHANGED, TASK_CHANGED, Desk, Sheet
 
 _DRAFT_PAUSE_MS = 1500
@@ -242,6 +243,10 @@ class DeskView(QWidget):
         take_step(self._workspace.operations, step, Change.ANSWERS, done, self._fail)
 
     def _fail(self, error: AnnotoolError) -> None:
+        if error.code == REPLACED:
+            tell_replaced(self, error)
+            self._workspace.reopen_requested.emit()
+            return
         self.stage.retry.setVisible(error.code != ITEM_CHANGED)
         if error.code == ITEM_CHANGED:
             self.show_turn()
