@@ -82,11 +82,12 @@ def _records(source: Source, options: ReadOptions) -> Iterator[tuple[int, Any]]:
         yield from json_records(source)
         return
     table = read_table(source, options)
-    column = table.column("label")
+    own = {table.column(name): name for name in ("id", "text", "label", "Comments")}
     for line, row in zip(table.lines.tolist(), table.frame.iter_rows(named=True), strict=True):
-        labels = _JOINER.split(cell) if (cell := row.pop(column)) else []
-        comments = [row["Comments"]] if row.get("Comments") else []
-        yield line, {**row, "label": labels, "Comments": comments}
+        record = {own.get(column, column): cell for column, cell in row.items()}
+        labels = _JOINER.split(record["label"]) if record["label"] else []
+        comments = [record["Comments"]] if record["Comments"] else []
+        yield line, {**record, "label": labels, "Comments": comments}
 
 
 def _answer_keys(record: Object) -> Sequence[str]:

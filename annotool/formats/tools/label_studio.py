@@ -488,7 +488,7 @@ class _FlatExport:
         return [name for name in columns if name in sure] or doubtful[:1]
 
     def _may_be_controls(self, columns: list[str]) -> list[str]:
-        """Less the text, ids, addresses, and whatever a task without annotations has too."""
+        """Less the text, ids, notes, addresses, and whatever a task without annotations has too."""
         texts = [
             name
             for name in columns
@@ -505,6 +505,7 @@ class _FlatExport:
             for name in columns
             if name != text
             and "id" not in names.words(name)
+            and names.key(name) not in names.DETAILS["note"]
             and any(self._cells[name])
             and not any(map(is_address, self._cells[name]))
             and not any(row[name] for row in unannotated)

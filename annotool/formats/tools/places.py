@@ -18,7 +18,7 @@ from annotool.model.errors import InputError
 CURATOR = "CURATION_USER"
 UNTOUCHED = "INITIAL_CAS"
 
-_MANIFEST = "exportedproject.json"
+_MANIFEST = re.compile(r"exportedproject[0-9]*\.json")
 _FINISHED = "FINISHED"
 _INCEPTION_FOLDERS = ("annotation", "curation")
 _DOCUMENT_ENDING = re.compile(r"\.(?:txt|tsv|conllu?|xmi|xml|html?|pdf|json|tcf)$", re.IGNORECASE)
@@ -74,7 +74,7 @@ def finished_work(sources: Sequence[Source]) -> tuple[list[Source], Counter[str]
     """
     left_out: Counter[str] = Counter()
     kept = list(sources)
-    for manifest in (source for source in sources if source.path.name == _MANIFEST):
+    for manifest in (source for source in sources if _MANIFEST.fullmatch(source.path.name)):
         root, states = manifest.path.parent, _states(manifest)
         inside = {s: s.path.relative_to(root).parts for s in kept if s.path.is_relative_to(root)}
         work = {
@@ -103,11 +103,11 @@ def _states(manifest: Source) -> dict[tuple[str, str, str], str]:
     project = first_record(manifest)
     with located(manifest, None):
         states = {
-            ("annotation", name_at(entry, "name"), name_at(entry, "user")): name_at(entry, "state")
+            ("annotation", name_at(entry, "name"), name_at(entry, "user")): str(entry.get("state"))
             for entry in objects_at(project, "annotation_documents")
         }
         for entry in objects_at(project, "source_documents"):
-            state = name_at(entry, "state").removeprefix("CURATION_")
+            state = str(entry.get("state")).removeprefix("CURATION_")
             states["curation", name_at(entry, "name"), CURATOR] = state
     return states
 

@@ -28,7 +28,7 @@ from annotool.formats.tools.json_fields import (
 )
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import in_annotator_folders
-from annotool.formats.tools.signs import POTATO_BOOKKEEPING
+from annotool.formats.tools.signs import has_potato_answers
 from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
 from annotool.kinds import CATEGORY, RATING, SPANS
 from annotool.model.errors import InputError
@@ -57,7 +57,11 @@ class _Instance(NamedTuple):
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
-    sources = _users_files([s for s in sources if s.path.name not in POTATO_BOOKKEEPING] or sources)
+    if not any(map(has_potato_answers, sources)):
+        raise InputError(
+            "no_answers", "These files hold no answers from Potato.", file=sources[0].name
+        )
+    sources = _users_files(list(filter(has_potato_answers, sources)))
     owners = (place.annotator for place in in_annotator_folders(sources))
     instances = [list(_instances(*own, options)) for own in zip(sources, owners, strict=True)]
     valued = _valued_schemes([instance for own in instances for instance in own])
@@ -180,6 +184,8 @@ def _add(file: ToolFile, instance: _Instance, valued: set[str]) -> None:
             remarks.append(value)
         elif name == _UNFIT:
             file.leave_out("marks that an item is unfit")
+        elif value.startswith(('{"', '[{"')):
+            file.cannot_hold("structured answers, such as boxes on images")
         elif scheme in valued:
             values[Question(_task(scheme, name), None)] = value
         elif point := _SCALE_POINT.fullmatch(name):

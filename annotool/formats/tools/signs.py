@@ -16,15 +16,16 @@ from annotool.formats.source import (
     Source,
     open_archive,
 )
-from annotool.formats.tables import names
+from annotool.formats.tables import names, read_table
 from annotool.model.errors import InputError
 
 DOCCANO_LABEL_KEYS = ("label", "labels", "cats", "entities")
 DOCCANO_OWN_KEYS = ("Comments", "annotation_approver")
 MTURK_COLUMNS = ("WorkerId", "AssignmentStatus")
 ARGILLA_USERS = ".responses.users"
-POTATO_BOOKKEEPING = ("annotation_order.txt", "assigned_user_data.json", "task_assignment.json")
 
+_POTATO_BOOKKEEPING = ("task_assignment.json",)
+_POTATO_USER_FILES = ("user_state.json", "annotation_order.txt")
 _DOCCANO_HEADER = re.compile(r'"?id\W+text\W(?:.*\W)?label\W+Comments\W*?\r?\n')
 _BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _PREFIXED_TAG = re.compile(r"[ \t][BISU]-\S+\s*$", re.MULTILINE)
@@ -63,7 +64,7 @@ def is_prodigy(source: Source) -> bool:
 
 def is_doccano(source: Source) -> bool:
     if source.suffix == ".csv":
-        return _DOCCANO_HEADER.match(_head(source)) is not None
+        return _DOCCANO_HEADER.match(_head(source)) is not None or _has_joined_labels(source)
     record = first_record(source)
     is_current = "Comments" in record and isinstance(record.get("id"), int)
     if is_current and isinstance(record.get("filename"), str):
@@ -79,6 +80,17 @@ def is_doccano(source: Source) -> bool:
     )
 
 
+def _has_joined_labels(source: Source) -> bool:
+    """Whether it is a doccano CSV file that was edited, and still has labels such as a#b."""
+    if "#" not in _head(source) or not _has_columns(source, ("id", "text", "label", "comments")):
+        return False
+    with suppress(InputError):
+        table = read_table(source)
+        labels = table.frame[table.column("label")]
+        return not table.find(names.ANNOTATOR) and bool(labels.str.contains(r"\w#\w").any())
+    return False
+
+
 def is_argilla(source: Source) -> bool:
     record = first_record(source)
     if isinstance(record.get("fields"), dict) and isinstance(record.get("responses"), dict):
@@ -89,8 +101,17 @@ def is_argilla(source: Source) -> bool:
 
 
 def is_potato(source: Source) -> bool:
-    if source.path.name in POTATO_BOOKKEEPING:
-        return source.found
+    """Whether it has Potato's answers, or is one of the files that Potato keeps beside them."""
+    if has_potato_answers(source):
+        return True
+    if not source.found or source.suffix not in (".json", ".jsonl", ".txt"):
+        return False
+    return source.path.name in _POTATO_BOOKKEEPING or any(
+        source.find(source.path.with_name(name)) for name in _POTATO_USER_FILES
+    )
+
+
+def has_potato_answers(source: Source) -> bool:
     record = first_record(source)
     if "instance_id_to_label_to_value" in record or "label_annotations" in record:
         return "user_id" in record or "span_annotations" in record

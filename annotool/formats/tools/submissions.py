@@ -1,5 +1,6 @@
 """What people submitted in another tool, held until all files have shown what the tasks are."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,7 @@ from annotool.model.messages import Choice, Message, Notice, counted
 from annotool.model.values import Span, Spans
 
 _MIN_WORDS_OF_TEXT = 3
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0")
 
 
 class Question(NamedTuple):
@@ -57,6 +59,18 @@ class ToolFile(Records):
         self.unreadable: Counter[str] = Counter()
         self.converted_spans = 0
         self.spans_with_gaps = 0
+
+    def item(
+        self,
+        id: object,
+        text: str | None = None,
+        fields: Mapping[str, Any] | None = None,
+        line: int | None = None,
+    ) -> int:
+        """A tool's ids are whole numbers, which a data frame may have saved as 7.0."""
+        if id is not None and (whole := _WHOLE_NUMBER.fullmatch(str(id))):
+            id = whole[1]
+        return super().item(id, text, fields, line)
 
     def cannot_hold(self, cause: str, count: int = 1) -> None:
         """Count answers of a form that annotool lacks. An export with no others is refused."""

@@ -9,7 +9,7 @@ import pytest
 
 import annotool
 from annotool.model.errors import InputError
-from tests.formats.saved import codes, read
+from tests.formats.saved import codes, read, save, save_records
 from tests.formats.tools.readings import only_task, tasks_of
 
 EXPORTS = Path(__file__).parent / "exports"
@@ -198,3 +198,21 @@ def test_potato_user_states_and_tables(tmp_path):
     (tmp_path / "annotated_instances.csv").write_text(table)
     for path in tmp_path.iterdir():
         assert only_task(read(path)) == {("1", "ann", "keep")}
+
+
+def test_what_potato_keeps_beside_a_users_state_is_no_table(tmp_path):
+    box = [{"schema": "cars", "name": "_data"}, '[{"type": "bbox"}]']
+    labels = {"1": [[{"schema": "verdict", "name": "keep"}, True], box]}
+    state = {"user_id": "ann", "instance_id_to_label_to_value": labels}
+    save(tmp_path, json.dumps(state), "ann/user_state.json")
+    history = [{"user_id": "ann", "instance_id": "1", "label": "drop"}]
+    save_records(tmp_path, history, "ann/annotation_history.jsonl")
+    reading = read(tmp_path)
+    assert only_task(reading) == {("1", "ann", "keep")}
+    assert sum(reading.account.left_out.values()) == 1
+
+
+def test_an_edited_doccano_table_still_has_several_labels(tmp_path):
+    table = "Round 1\nLabel;ID;Text;Comments\nfood#price;1.0;Fine;\nC#;2.0;Slow;\n"
+    rows = only_task(read(save(tmp_path, table, "ann.csv")))
+    assert rows == {("1", "ann", ("food", "price")), ("2", "ann", ("C#",))}
