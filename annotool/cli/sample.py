@@ -93,9 +93,17 @@ def _check_output(output: Path, source: str, force: bool) -> None:
     from annotool.workflow.locations import is_project_location
 
     if is_project_location(output):
-        raise OutputError(f"-o saves a plain file. To add to the project {output}, use --into.")
+        raise OutputError(
+            "output_is_project",
+            "-o saves a plain file. To add to the project {path}, use {option.into}.",
+            path=output,
+        )
     if output.exists() and Path(source).exists() and output.samefile(source):
-        raise OutputError(f"The sample would take the place of its source, {output}.")
+        raise OutputError(
+            "output_is_source",
+            "The sample would take the place of its source, {path}.",
+            path=output,
+        )
     refuse_existing(output, force=force)
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from math import isclose, isfinite
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.messages import listed
+from annotool.model.messages import Message, listed
+from annotool.model.serialising import json_keys
 
 if TYPE_CHECKING:
     from annotool.model.arrays import FloatArray, IntArray
@@ -48,6 +49,10 @@ METHODS = {
 }
 
 
+_SETTINGS = ("by", "balanced", "mean", "sd", "clusters", "prefer", "vectors")
+
+
+@json_keys("size", "method", "seed", *_SETTINGS, "exclude", "distinct", optional=_SETTINGS)
 @dataclass(frozen=True)
 class Design:
     """A setting that is None takes its method's default."""
@@ -72,31 +77,46 @@ class Design:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise InputError(
-                f"There is no sampling method {self.method!r}. Choose from {listed(METHODS)}."
+                "no_such_method",
+                "There is no sampling method {name!r}. Choose from {known}.",
+                name=self.method,
+                known=listed(METHODS),
             )
         for name, least in (("size", 1), ("seed", 0), ("clusters", 1)):
             number = getattr(self, name)
             if number is not None:
                 if not isinstance(number, Integral) or int(number) < least:
-                    raise InputError(f"The {name} must be a whole number of {least} or more.")
+                    raise InputError(
+                        "bad_number",
+                        "The {name} must be a whole number of {least} or more.",
+                        name=name,
+                        least=least,
+                    )
                 # numpy's integers have no JSON.
                 object.__setattr__(self, name, int(number))
         if not isfinite((self.mean or 0) + (self.sd or 0)) or (self.sd or 0) < 0:
-            raise InputError("The mean must be a number, and the sd a number of 0 or more.")
+            raise InputError(
+                "bad_number", "The mean must be a number, and the sd a number of 0 or more."
+            )
         if self.prefer not in (None, *PREFERENCES):
-            raise InputError(f"The items to prefer are one of {listed(PREFERENCES)}.")
-        for name in self.to_json():
+            raise InputError(
+                "bad_preference",
+                "The items to prefer are one of {known}.",
+                known=listed(PREFERENCES),
+            )
+        for name in _SETTINGS:
             users = [key for key, method in METHODS.items() if name in method.settings]
-            if users and self.method not in users:
+            if getattr(self, name) is not None and self.method not in users:
                 raise InputError(
-                    f"The {self.method} method has no use for --{name}, "
-                    f"which goes with --method {' or '.join(users)}."
+                    "option_not_applicable",
+                    "The {method} method has no use for {setting}, which goes with {users}.",
+                    method=self.method,
+                    setting=Message("option", "{option." + name + "}"),
+                    users=" or ".join(users),
                 )
 
-    def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
 
-
+@json_keys("name", "source", "population", "size", "design")
 @dataclass(frozen=True)
 class Sample:
     name: str
@@ -108,6 +128,10 @@ class Sample:
     items: IntArray
     # Each of those items' chance of being drawn, where the method has one.
     probabilities: FloatArray | None
+
+    @property
+    def size(self) -> int:
+        return len(self.items)
 
     @property
     def unequal(self) -> bool:

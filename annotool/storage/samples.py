@@ -8,6 +8,7 @@ from sqlalchemy import delete, insert, select
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.sample import Design, Sample
+from annotool.model.serialising import json_data
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
@@ -36,7 +37,7 @@ def read_all(tx: Tx) -> list[Sample]:
 
 def add(tx: Tx, new: Sample) -> None:
     sample_id = next_id(tx, sample)
-    design = json.dumps(new.design.to_json())
+    design = json.dumps(json_data(new.design))
     row = {"name": new.name, "design": design, "source": new.source, "population": new.population}
     tx.execute(insert(sample).values(id=sample_id, **row))
     columns = {"sample_id": np.full(len(new.items), sample_id), "item_id": new.items}

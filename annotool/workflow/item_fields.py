@@ -36,8 +36,12 @@ def field_named(items: Items, wanted: str) -> str:
     names = field_names(items)
     alike = [name for name in names if spelling_key(name) == spelling_key(wanted)]
     if not alike:
-        choice = f"Choose from {listed(names, 20)}." if names else "They have none."
-        raise InputError(f"The items have no field {wanted!r}. {choice}")
+        raise InputError(
+            "no_such_field",
+            "The items have no field {name!r}. Their fields: {known}.",
+            name=wanted,
+            known=listed(names, 20) or "none",
+        )
     return wanted if wanted in alike else alike[0]
 
 
@@ -106,8 +110,11 @@ def _commas_group_thousands(cells: Sequence[Any], name: str) -> bool:
     if any("." in text or text.count(",") > 1 for text in cells if isinstance(text, str)):
         return True
     raise InputError(
-        f"In the field {name!r}, the comma of {with_commas[0]!r} may mark thousands or decimals. "
-        "Write the numbers without commas."
+        "doubtful_comma",
+        "In the field {name!r}, the comma of {cell!r} may mark thousands or decimals. "
+        "Write the numbers without commas.",
+        name=name,
+        cell=with_commas[0],
     )
 
 
@@ -119,5 +126,10 @@ def _number(text: str, comma: str, name: str) -> float:
     except ValueError:
         number = math.inf
     if not math.isfinite(number):
-        raise InputError(f"The field {name!r} must hold numbers, but holds {text[:40]!r}.")
+        raise InputError(
+            "not_a_number",
+            "The field {name!r} must hold numbers, but holds {cell!r}.",
+            name=name,
+            cell=text[:40],
+        )
     return number

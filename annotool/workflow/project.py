@@ -218,13 +218,13 @@ class Project(OpenProject):
     def runs(self) -> Runs:
         from annotool.workflow.scoring.runs import Runs
 
-        return Runs(self)
+        return Runs(self.database)
 
     @property
     def samples(self) -> Samples:
         from annotool.workflow.sampling.samples import Samples
 
-        return Samples(self)
+        return Samples(self.database)
 
     @property
     def team(self) -> Team:

@@ -9,6 +9,7 @@ import regex
 from numpy.random import Generator
 from scipy.sparse import csr_array, issparse
 from sklearn.cluster import MiniBatchKMeans
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.pairwise import cosine_similarity, euclidean_distances
 from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
@@ -17,29 +18,28 @@ from sklearn.utils.extmath import randomized_svd
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.stats.grouping import renumber
-from annotool.stats.ragged import batches, offsets_of
+from annotool.stats.ragged import offsets_of
 from annotool.stats.sampling.designs import Draw, stratified
 from annotool.stats.text.tokens import any_script, tokenize
 
-# A row an item: a sparse array of TF-IDF, or a dense one of the user's own.
+# One row per item: a sparse array of TF-IDF, or a dense one of the user's own.
 Vectors = Any
 
-_ROWS_A_BATCH = 5_000
+BATCH_SIZE = 5_000
 _DIMENSIONS = 100
-_MOST_ROWS_TO_FIT = 20_000
-_ROWS_A_CENTRE = 20
-_MOST_WORDS_TO_FIT = 20_000
+_MAX_ROWS_TO_FIT = 20_000
+_ROWS_PER_CENTRE = 20
+_MAX_WORDS_TO_FIT = 20_000
 
 _NO_WORDS = "(no words)"
-_WEIGHTS_A_BATCH = 200_000
 # Scripts that put no spaces between words, and have too few letters to go by single ones.
 _RUNS_ON = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 
 # A cluster is compared with itself in random parts, which bounds the time and the memory.
-_MOST_CANDIDATES = 1500
-_MOST_PICKS_A_PART = 300
-_MOST_ITEMS_TO_MEASURE = 2000
-_DRAWN_A_BATCH = 2000
+_MAX_CANDIDATES = 1500
+_MAX_PICKS_PER_PART = 300
+_MAX_ITEMS_TO_MEASURE = 2000
+_DRAWN_BATCH_SIZE = 2000
 
 
 class Clusters(NamedTuple):
@@ -57,7 +57,7 @@ def find_clusters(
     points_of = _reduction(vectors, random) if issparse(vectors) else np.asarray
     progress("Clustering")
     # The centres are found among some of the items, and all items then go to the nearest.
-    enough = max(_MOST_ROWS_TO_FIT, _ROWS_A_CENTRE * most)
+    enough = max(_MAX_ROWS_TO_FIT, _ROWS_PER_CENTRE * most)
     fitted = vectors[random.choice(count, enough, replace=False)] if count > enough else vectors
     model = MiniBatchKMeans(
         min(most, count),
@@ -68,7 +68,7 @@ def find_clusters(
         random_state=_seed_from(random),
     ).fit(points_of(fitted))
     nearest, distance = np.empty(count, np.int32), np.empty(count)
-    for rows in gen_batches(count, _ROWS_A_BATCH):
+    for rows in gen_batches(count, BATCH_SIZE):
         progress("Clustering", rows.start, count)
         points = points_of(vectors[rows])
         nearest[rows] = model.predict(points)
@@ -77,7 +77,7 @@ def find_clusters(
     return Clusters(renumber(nearest)[1], distance)
 
 
-def telling_terms(vectors: Vectors, cluster: IntArray, count: int) -> list[IntArray]:
+def cluster_terms(vectors: Vectors, cluster: IntArray, count: int) -> list[IntArray]:
     """For each cluster, the columns whose mean weight most exceeds that of all items."""
     overall = vectors.sum(axis=0) / len(cluster)
     terms: list[IntArray] = []
@@ -91,9 +91,9 @@ def telling_terms(vectors: Vectors, cluster: IntArray, count: int) -> list[IntAr
 
 
 def _reduction(vectors: Vectors, random: Generator) -> Callable[[Vectors], FloatArray]:
-    fitted = vectors[random.permutation(vectors.shape[0])[:_MOST_ROWS_TO_FIT]]
+    fitted = vectors[random.permutation(vectors.shape[0])[:_MAX_ROWS_TO_FIT]]
     uses = np.bincount(fitted.indices)
-    words = np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), _MOST_WORDS_TO_FIT)]
+    words = np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), _MAX_WORDS_TO_FIT)]
     fitted = fitted[:, words]
     dimensions = min(_DIMENSIONS, *fitted.shape)
     _, _, directions = randomized_svd(fitted, dimensions, n_iter=4, random_state=_seed_from(random))
@@ -111,28 +111,17 @@ def tf_idf(texts: Iterable[str]) -> tuple[csr_array, list[str]]:
     A term that a text uses f times, and d of all n texts use, weighs
     (1 + ln f) (1 + ln((1 + n) / (1 + d))). Texts without a word share the first column.
     """
-    vectors, terms = _counts(texts)
-    texts_with = np.ones(len(terms), np.int64)
-    np.add.at(texts_with, vectors.indices, 1)
-    rarity = 1 + np.log((1 + vectors.shape[0]) / texts_with.astype(np.float32))
-    # In place, where scikit-learn's transformer takes as much room again.
-    for first, stop in batches(vectors.indptr, _WEIGHTS_A_BATCH):
-        offsets = vectors.indptr[first : stop + 1]
-        part = slice(offsets[0], offsets[-1])
-        weights = (1 + np.log(vectors.data[part])) * rarity[vectors.indices[part]]
-        lengths = np.sqrt(np.add.reduceat(weights**2, offsets[:-1] - offsets[0], dtype=float))
-        vectors.data[part] = weights / lengths.repeat(np.diff(offsets))
-    return vectors, terms
+    counts, terms = _counts(texts)
+    return csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts)), terms
 
 
 def _counts(texts: Iterable[str]) -> tuple[csr_array, list[str]]:
     tokens = tokenize(texts, _terms)
     terms, wordless = [_NO_WORDS, *tokens.vocabulary], tokens.lengths == 0
     offsets = offsets_of(tokens.lengths + wordless).astype(np.int32)
-    columns = np.insert(tokens.codes, tokens.offsets[:-1][wordless], -1)
-    del tokens
-    columns += 1
-    counts = csr_array((np.ones(len(columns), np.float32), columns, offsets))
+    columns = np.insert(tokens.codes, tokens.offsets[:-1][wordless], -1) + 1
+    shape = len(tokens), len(terms)
+    counts = csr_array((np.ones(len(columns), np.float32), columns, offsets), shape=shape)
     counts.sum_duplicates()
     return counts, terms
 
@@ -156,10 +145,10 @@ def representative(
     chosen: list[int] = []
     for number in np.flatnonzero(quotas):
         members = random.permutation(np.flatnonzero(cluster == number))
-        parts = -(-quotas[number] // _MOST_PICKS_A_PART)
+        parts = -(-quotas[number] // _MAX_PICKS_PER_PART)
         for part in range(parts):
             progress("Choosing items", len(chosen), size)
-            candidates = members[part::parts][:_MOST_CANDIDATES]
+            candidates = members[part::parts][:_MAX_CANDIDATES]
             distances = euclidean_distances(vectors[candidates], squared=True)
             picks = len(range(part, quotas[number], parts))
             chosen += candidates[_nearest_to_all(distances, picks)].tolist()
@@ -172,10 +161,10 @@ def closeness(vectors: Vectors, drawn: IntArray, random: Generator) -> float:
     In a large population it is taken over a random part of those outside.
     """
     rest = random.permutation(np.delete(np.arange(vectors.shape[0]), drawn))
-    others = vectors[rest[:_MOST_ITEMS_TO_MEASURE]]
+    others = vectors[rest[:_MAX_ITEMS_TO_MEASURE]]
     nearest = [
-        cosine_similarity(others, vectors[drawn[start : start + _DRAWN_A_BATCH]]).max(axis=1)
-        for start in range(0, len(drawn), _DRAWN_A_BATCH)
+        cosine_similarity(others, vectors[drawn[start : start + _DRAWN_BATCH_SIZE]]).max(axis=1)
+        for start in range(0, len(drawn), _DRAWN_BATCH_SIZE)
     ]
     return float(np.max(nearest, axis=0).mean())
 

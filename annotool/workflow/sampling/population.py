@@ -1,24 +1,23 @@
-"""Anything that a sample can be drawn from, as items in a fixed order."""
+"""Anything that a sample can be drawn from, as records in a fixed order."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import polars as pl
+
+from annotool.formats.applicability import is_collection, options_of, refuse_inapplicable
+from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.populations.recognition import format_of, in_memory
-from annotool.formats.populations.stream import Stream, open_stream
+from annotool.formats.predictions.base import numbered_items
+from annotool.formats.record_file import RecordFile, read_records, records_of_table
 from annotool.formats.source import is_frame
-from annotool.model.arrays import IntArray
+from annotool.formats.stream import Stream, open_stream, record_format
+from annotool.formats.tables import read_table
 from annotool.model.items import Items
-from annotool.model.lazy import row_numbers
 
-if TYPE_CHECKING:
-    from annotool.formats.populations.record_file import RecordFile
+_OF_COLLECTIONS = {*options_of(["csv", "xlsx"]), "join", "text_unit"}
 
 
 @dataclass(frozen=True)
@@ -26,58 +25,48 @@ class Population:
     name: str
     # The format that its records go out in.
     format: str
-    # Put off, as the records that a reservoir kept can go out unread.
-    read: Callable[[], RecordFile]
-    # Each record's position in a frame, whose empty rows are no records.
-    rows: IntArray | None = None
-
-    @cached_property
-    def file(self) -> RecordFile:
-        return self.read()
+    file: RecordFile
 
 
 def is_one_file(source: object) -> bool:
-    if not isinstance(source, str | PathLike):
-        return False
-    return not Path(source).is_dir() and Path(source).suffix.lower() != ".zip"
+    return isinstance(source, str | PathLike) and not is_collection(source)
 
 
 def population_of(source: Any, options: ReadOptions) -> Population:
     """A file, a folder, a pandas or polars frame, or texts or dictionaries in memory."""
     if is_one_file(source):
         with open_stream(source, options.encoding) as stream:
-            return of_bytes(stream, stream.whole(), format_of(stream, options), options)
+            return of_stream(stream, checked_format(stream, options), options)
     if isinstance(source, str | PathLike):
-        from annotool.formats.detect import read_sources
-
+        refuse_inapplicable(options, _OF_COLLECTIONS, "a sample")
         return of_items(str(source), read_sources([source], replace(options, as_="items")).items)
-    return _of_data(source, options)
+    return Population("the data", "csv", records_in(source, options))
 
 
-def of_bytes(stream: Stream, data: bytes, format: str, options: ReadOptions) -> Population:
-    def read() -> RecordFile:
-        from annotool.formats.populations.record_file import read_records
+def checked_format(stream: Stream, options: ReadOptions) -> str:
+    """The stream's format, provided that every option applies to it."""
+    format = record_format(stream, options)
+    by_line = {"text_unit"} if format == "text" and options.text_unit == "line" else set()
+    refuse_inapplicable(options, options_of([format]) | by_line, f"a sample of {stream.name}")
+    return format
 
-        return read_records(in_memory(stream, data), format, options)
 
-    return Population(stream.name, format, read)
+def of_stream(stream: Stream, format: str, options: ReadOptions) -> Population:
+    """All of the stream's records."""
+    file = read_records(stream.source(stream.whole()), format, options)
+    return Population(stream.name, format, file)
 
 
 def of_items(name: str, items: Items) -> Population:
-    from annotool.formats.populations.record_file import RecordFile
-
-    return Population(name, "csv", lambda: RecordFile(items, has_ids=True))
+    return Population(name, "csv", RecordFile(items, has_ids=True))
 
 
-def _of_data(data: Any, options: ReadOptions) -> Population:
-    import polars as pl
-
-    from annotool.formats.populations.record_file import RecordFile, records_of_table
-    from annotool.formats.tables import read_table
-
+def records_in(data: Any, options: ReadOptions, *, whole: bool = True) -> RecordFile:
+    """The records of a frame, or of texts or dictionaries in memory."""
     rows = None if is_frame(data) else list(data)
     if rows is not None and not all(isinstance(row, Mapping) for row in rows):
-        texts = Items(row_numbers(len(rows)), list(map(str, rows)))
-        return Population("the data", "csv", lambda: RecordFile(texts, has_ids=False))
+        refuse_inapplicable(options, (), "a list of texts")
+        return RecordFile(numbered_items(len(rows), lambda: list(map(str, rows))), has_ids=False)
+    refuse_inapplicable(options, options_of(["frame"]), "data in memory")
     table = read_table(data if rows is None else pl.DataFrame(rows, infer_schema_length=None))
-    return Population("the data", "csv", lambda: records_of_table(table, options), table.lines - 1)
+    return replace(records_of_table(table, options, whole=whole), rows=table.lines - 1)

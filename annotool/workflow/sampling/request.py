@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 import numpy as np
 
+from annotool.formats.applicability import refuse_inapplicable
 from annotool.formats.options import ReadOptions
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError, is_server_url
@@ -17,17 +19,35 @@ from annotool.model.items import Items
 from annotool.model.progress import Progress, silent
 from annotool.model.sample import Design
 from annotool.workflow import item_fields
-from annotool.workflow.locations import is_project, using_project
+from annotool.workflow.locations import OpenProject, is_project, using_database
 from annotool.workflow.sampling.population import of_items
 from annotool.workflow.sampling.result import SampleResult
 from annotool.workflow.sampling.sampler import Sampler
 
 if TYPE_CHECKING:
-    from annotool.workflow.project import Project
+    from annotool.storage.database import Database
 
 _Location = str | Path
 
 _ITEMS_TO_JUDGE = 2000
+
+
+class DrawKeywords(TypedDict, total=False):
+    """The keyword arguments of `sample` that apply to a project's own items."""
+
+    seed: int
+    by: str | None
+    balanced: bool
+    mean: float | None
+    sd: float | None
+    clusters: int | None
+    prefer: str | None
+    vectors: Any
+    exclude: _Location | Sequence[_Location]
+    distinct: bool
+    name: str | None
+    force: bool
+    progress: Progress
 
 
 def sample(
@@ -45,17 +65,37 @@ def sample(
     vectors: Any = None,
     exclude: _Location | Sequence[_Location] = (),
     distinct: bool = False,
-    into: Project | _Location | None = None,
+    into: OpenProject | _Location | None = None,
     name: str | None = None,
     keep: bool = True,
     force: bool = False,
     progress: Progress = silent,
     **reading: Any,
 ) -> SampleResult:
-    """Draw `n` items from a project, a file, "-", a frame, or any texts or dictionaries.
+    """Draw a sample. A project keeps each sample of its own items.
 
-    A project keeps a sample of its own items under `name`, unless `keep` is false. `into` is a
-    project to add another source's drawn records to. `force` replaces a sample of that name.
+    Args:
+        source: A project, a path, "-" for standard input, a data frame, or any texts or
+            dictionaries.
+        n: How many items to draw.
+        method: "random", "systematic", "stratified", "representative", "centroid", "reservoir"
+            or "normal".
+        seed: The same source, design and seed give the same sample.
+        by: The field that a systematic, stratified or normal sample goes by.
+        balanced: Whether every stratum gets the same number of items.
+        mean: Of a normal sample. By default, the population's.
+        sd: The standard deviation of a normal sample. By default, the population's.
+        clusters: How many clusters a representative or centroid sample forms.
+        prefer: Whether a centroid sample favours "typical" or "unusual" items.
+        vectors: An array, a field or a file with one vector per item, in place of TF-IDF.
+        exclude: Earlier samples to leave out: their names in the project, or their files.
+        distinct: Whether to leave out repeats of a text.
+        into: A project to add another source's drawn records to. It is created if it is missing.
+        name: The name that the project keeps the sample under.
+        keep: With False, nothing is stored.
+        force: Whether to replace a sample of that name.
+        progress: Is told of each step.
+        reading: The options of every reader, such as `format` and `text_column`.
 
     >>> sample(["a", "b", "c", "d"], 2, method="systematic").probabilities.tolist()
     [0.5, 0.5]
@@ -68,38 +108,60 @@ def sample(
     )
     own = is_project(source)
     if own and into is not None:
-        raise InputError("--into is for a sample of a file. A project keeps its own samples.")
+        raise InputError(
+            "option_not_applicable",
+            "{option.into} is for a sample of a file. A project keeps its own samples.",
+        )
     home = source if own else into
     if name is not None and home is None:
-        raise InputError("Only a project keeps a named sample. Give one with --into.")
-    with ExitStack() as closing:
-        exists = home is not None and (own or not _is_new(home))
-        project = closing.enter_context(using_project(home)) if exists else None
-        if project is not None and keep and name is not None and not force:
-            project.samples.refuse_taken(name)
-        sampler = Sampler(design, ReadOptions.of(**reading), vectors, project, progress)
-        if project is not None and own:
-            stored = project.items
-            items = stored if project is source else Items(stored.ids, stored.texts, stored.fields)
-            result = sampler.from_population(of_items(project.name, items))
-            return project.samples.keep(result, name, force=force) if keep else result
-        result = sampler.from_source(source)
-        if home is None or not keep:
+        raise InputError(
+            "needs_project", "Only a project keeps a named sample. Give one with {option.into}."
+        )
+    sampler = Sampler(design, ReadOptions.of(**reading), vectors, progress=progress)
+    if home is None:
+        return sampler.from_source(source)
+    return _with_project(sampler, source, home, name, keep=keep, force=force)
+
+
+def _with_project(
+    sampler: Sampler, source: Any, home: Any, name: str | None, *, keep: bool, force: bool
+) -> SampleResult:
+    """Draw from the source, which may be the `home` project itself, and keep the sample there."""
+    from annotool.storage.database import Database
+    from annotool.workflow.sampling import keeping
+
+    with ExitStack() as stack:
+        database, new_items = None, None
+        if is_project(source) or not _is_new(home):
+            database = stack.enter_context(using_database(home))
+            sampler = replace(sampler, database=database)
+            if keep and name is not None and not force:
+                with database.read() as tx:
+                    keeping.refuse_taken(tx, name)
+        if database is not None and is_project(source):
+            refuse_inapplicable(sampler.options, (), "a project")
+            items = _items_of(database, stays_open=isinstance(source, OpenProject))
+            result = sampler.from_population(of_items(database.name, items))
+        else:
+            result = sampler.from_source(source)
+            # Read first, so that records that cannot be read leave no empty project behind.
+            new_items = result.records.for_project() if keep else None
+        if not keep:
             return result
-        # Read first, so that records that cannot be read leave no empty project behind.
-        drawn = result.records.for_project()
-        project = project or _created(home, closing)
-        return project.samples.keep(result, name, new_items=drawn, force=force)
+        database = database or stack.enter_context(closing(Database.create(home, None)))
+        return keeping.keep_sample(database, result, name, new_items, force=force)
+
+
+def _items_of(database: Database, *, stays_open: bool) -> Items:
+    """The project's items, loaded now if the result is going to outlive the connection."""
+    from annotool.storage.items import stored_items
+
+    items = stored_items(database)
+    return items if stays_open else Items(items.ids, items.texts, items.fields)
 
 
 def _is_new(home: Any) -> bool:
     return isinstance(home, str | Path) and not is_server_url(home) and not Path(home).exists()
-
-
-def _created(home: Any, closing: ExitStack) -> Project:
-    from annotool.workflow.project import Project
-
-    return closing.enter_context(Project.create(home))
 
 
 class FieldChoices(NamedTuple):

@@ -1,17 +1,18 @@
-"""What a sample looks like beside its population, and the list of a project's samples."""
+"""What a sample looks like beside its population."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.items import Item, Items
+from annotool.model.items import Item
 from annotool.model.messages import Notice, counted
 from annotool.model.sample import LENGTH, Design
 from annotool.model.selection import Selection
+from annotool.model.serialising import json_data, json_keys
 from annotool.reports.blocks import (
     Block,
     Cell,
@@ -28,12 +29,13 @@ from annotool.reports.result import Result
 from annotool.workflow import item_fields
 from annotool.workflow.item_fields import Groups
 from annotool.workflow.sampling.methods import Drawing
+from annotool.workflow.sampling.records import Records
 
-_MOST_FIELDS = 6
-_MOST_VALUES = 20
+_MAX_FIELDS = 6
+_MAX_VALUES = 20
 _BANDS = 8
 _RANDOM_SAMPLES = 10
-_MOST_TO_MEASURE = 5_000
+_MAX_TO_MEASURE = 5_000
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Distribution:
 
     def select(self, group: int) -> Selection:
         description = f"In the sample, {self.field}: {self.groups[group]}"
-        return Selection(description, lambda: np.flatnonzero(self.drawn_group == group))
+        return Selection(description, np.flatnonzero(self.drawn_group == group))
 
     def chart(self) -> Chart:
         series = [
@@ -92,7 +94,7 @@ class Closeness:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Representation:
     distributions: Sequence[Distribution] = ()
     closeness: Closeness | None = None
 
@@ -110,17 +112,14 @@ def _percentages(counts: IntArray) -> list[float]:
     return (100 * counts / counts.sum()).tolist()
 
 
-class DrawnRecords(Protocol):
-    @property
-    def items(self) -> list[Item]: ...
-
-    def for_project(self) -> Items: ...
-
-    def to_bytes(self) -> bytes: ...
-
-    def save(self, path: Path, *, force: bool) -> Sequence[Notice]: ...
+@dataclass(frozen=True)
+class DrawnItem:
+    id: str
+    index: int
+    probability: float | None
 
 
+@json_keys("name", "source", "population", "size", "design", "notices", items="drawn")
 @dataclass(frozen=True)
 class SampleResult(Result):
     """The selections in its blocks are positions in `items`."""
@@ -135,9 +134,9 @@ class SampleResult(Result):
     # Each drawn item's chance of being drawn, where the method has one.
     probabilities: FloatArray | None
     notices: Sequence[Notice]
-    records: DrawnRecords = field(repr=False)
+    records: Records = field(repr=False)
     # A stream leaves nothing to compare with.
-    compare: Callable[[], Comparison] = field(default=Comparison, repr=False)
+    compare: Callable[[], Representation] = field(default=Representation, repr=False)
     # What a project keeps it under.
     name: str | None = None
     path: Path | None = None
@@ -174,28 +173,23 @@ class SampleResult(Result):
         return [
             Section("Comparison", self._comparison),
             Section("Counts", self._counts, detailed=True),
-            Section("Drawn items", lambda: [self._listing()], detailed=True),
+            Section("Drawn items", self._listing, detailed=True),
         ]
 
-    def to_json(self) -> dict[str, Any]:
-        entries = zip(self.ids, self.indexes.tolist(), self._chances(), strict=True)
-        return {
-            "name": self.name,
-            "source": self.source,
-            "population": self.population,
-            "size": len(self),
-            "design": self.design.to_json(),
-            "items": [{"id": key, "index": n, "probability": p} for key, n, p in entries],
-            "notices": [notice.to_json() for notice in self.notices],
-        }
+    @property
+    def size(self) -> int:
+        return len(self)
+
+    @property
+    def drawn(self) -> list[DrawnItem]:
+        """Each drawn item's id, position in the source and chance of being drawn."""
+        return list(map(DrawnItem, self.ids, self.indexes.tolist(), self._chances()))
 
     def _comparison(self) -> list[Block]:
         comparison = self.compare()
         share = f"{100 * len(self) / self.population:.3g}% of {self.population:,}"
         figures = [
-            Figure(
-                "Drawn", len(self), share, Selection("The sample", lambda: np.arange(len(self)))
-            ),
+            Figure("Drawn", len(self), share, Selection("The sample", np.arange(len(self)))),
             Figure("Chance of an item", chances_text(self.probabilities), self._on_estimates()),
         ]
         if comparison.closeness:
@@ -215,18 +209,18 @@ class SampleResult(Result):
     def _chances(self) -> Sequence[float | None]:
         return [None] * len(self) if self.probabilities is None else self.probabilities.tolist()
 
-    def _listing(self) -> Table:
+    def _listing(self) -> list[Block]:
         def opening(place: int) -> Selection:
-            return Selection(f"Item {self.items[place].id}", lambda: np.array([place]))
+            return Selection(f"Item {self.items[place].id}", np.array([place]))
 
         rows = [
             [Cell(item.id, opening(place)), chance, item.text]
             for place, (item, chance) in enumerate(zip(self.items, self._chances(), strict=True))
         ]
-        return Table("Drawn items", ["Item", "Chance", "Text"], rows, decimals=5)
+        return [Table("Drawn items", ["Item", "Chance", "Text"], rows, decimals=5)]
 
 
-def compare(drawing: Drawing, positions: IntArray) -> Comparison:
+def compare(drawing: Drawing, positions: IntArray) -> Representation:
     """On what the design went by, on the texts' length, and on the fields that can be charted."""
     items, eligible, by = drawing.items, drawing.eligible, drawing.design.by
     found = []
@@ -234,20 +228,20 @@ def compare(drawing: Drawing, positions: IntArray) -> Comparison:
         found.append(_distribution(by or "cluster", drawing.groups, None, positions))
     names = [by, LENGTH if items.texts is not None else None, *items.fields]
     for name in dict.fromkeys(filter(None, names)):
-        if len(found) == _MOST_FIELDS:
+        if len(found) == _MAX_FIELDS:
             break
         if name != by or drawing.groups is None:
             cells = item_fields.cells_of(items, name, eligible)
             if (grouped := _grouped(cells)) is not None:
                 found.append(_distribution(name, *grouped, positions))
-    return Comparison(found, _closeness(drawing, positions))
+    return Representation(found, _closeness(drawing, positions))
 
 
 def _grouped(cells: list[Any]) -> tuple[Groups, FloatArray | None] | None:
     """None for a field such as a title, whose values are too many to show."""
     numbers = item_fields.numbers_if_any(cells)
     if numbers is None:
-        few = len(set(map(str, cells[:2000]))) <= 2 * _MOST_VALUES
+        few = len(set(map(str, cells[:2000]))) <= 2 * _MAX_VALUES
         return (item_fields.groups_of(cells), None) if few else None
     edges = np.unique(numbers[~np.isnan(numbers)])
     if len(edges) > _BANDS + 2:
@@ -277,7 +271,7 @@ def _spread(numbers: FloatArray) -> tuple[float, float] | None:
 
 def _closeness(drawing: Drawing, positions: IntArray) -> Closeness | None:
     population, size = len(drawing.eligible), len(positions)
-    if drawing.vectors is None or size == population or size > _MOST_TO_MEASURE:
+    if drawing.vectors is None or size == population or size > _MAX_TO_MEASURE:
         return None
     from annotool.stats.sampling.similarity import closeness
 
@@ -292,7 +286,7 @@ def design_text(design: Design) -> str:
     >>> design_text(Design(10, "stratified", by="topic", balanced=True))
     'stratified, by topic, balanced, seed 0'
     """
-    settings = design.to_json()
+    settings = json_data(design)
     del settings["size"], settings["method"]
     settings["exclude"] = " ".join(design.exclude)
     words = [

@@ -14,7 +14,7 @@ from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.progress import Progress, silent
 from annotool.model.typed_text import comma_separated
-from annotool.workflow.locations import OpenProject, is_project, using_database
+from annotool.workflow.locations import is_project, using_database
 from annotool.workflow.scoring.evaluation import evaluate
 from annotool.workflow.scoring.inputs import Inputs, Sides, names_of
 from annotool.workflow.scoring.plan import Plan
@@ -148,7 +148,7 @@ def _against_version(
     from annotool.workflow.scoring.runs import Runs
 
     assert reference.version is not None
-    runs = Runs(OpenProject(database))
+    runs = Runs(database)
     kept = runs.outputs(reference.task, wanted_runs) if wanted_runs or not inputs.systems else []
     inputs = replace(inputs, systems=[*inputs.systems, *kept])
     sides = _settled(partial(inputs.against_version, reference), options)

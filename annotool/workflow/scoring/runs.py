@@ -29,8 +29,8 @@ from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.content import local_time
 from annotool.reports.result import Result
 from annotool.storage import runs, tasks
+from annotool.storage.database import Database
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.locations import OpenProject
 from annotool.workflow.scoring.inputs import Sides
 from annotool.workflow.scoring.joining import items_by_order
 from annotool.workflow.scoring.result import ScoreResult
@@ -68,8 +68,8 @@ class RunList(Result):
 class Runs:
     """`project.score` keeps a run of each system. A name stands for one output of one task."""
 
-    def __init__(self, project: OpenProject) -> None:
-        self._database = project.database
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def list(self, task: str | None = None) -> RunList:
         """The runs of one task or of all, oldest first."""

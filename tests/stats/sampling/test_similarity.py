@@ -19,7 +19,7 @@ def test_texts_without_a_word_are_alike():
 
 
 def test_items_outside_the_fitted_part_join_their_cluster(monkeypatch):
-    monkeypatch.setattr(similarity, "_MOST_ROWS_TO_FIT", 60)
+    monkeypatch.setattr(similarity, "_MAX_ROWS_TO_FIT", 60)
     random = np.random.default_rng(1)
     topic = random.integers(3, size=600)
     vectors, _ = tf_idf(

@@ -156,7 +156,7 @@ def test_a_field_that_is_not_plainly_numeric_is_refused(cell, message):
     [
         ({"n": 0}, "whole number of 1 or more"),
         ({"method": "best"}, "no sampling method 'best'"),
-        ({"by": "topic"}, "goes with --method systematic or stratified"),
+        ({"by": "topic"}, "goes with systematic or stratified"),
         ({"method": "stratified"}, "'topic', 'stars', 'length', 'words'"),
         ({"method": "stratified", "by": "genre"}, "no field 'genre'"),
         ({"method": "normal", "sd": -1}, "0 or more"),

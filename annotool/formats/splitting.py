@@ -13,7 +13,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 
 _LF, _QUOTE, _SPACE = b'\n" '
-_MOST_RECORD_BYTES = 4 * limits.FIELD_CHARACTERS
+_MAX_RECORD_BYTES = 4 * limits.FIELD_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,21 @@ def split_records(
                 yield batch
             line += int(np.searchsorted(line_ends, ends[-1], side="right"))
         pending = data[ends[-1] :] if len(ends) else data
-        if len(pending) > _MOST_RECORD_BYTES:
-            raise InputError(f"This record has more than {_MOST_RECORD_BYTES:,} bytes.", file, line)
+        if len(pending) > _MAX_RECORD_BYTES:
+            raise InputError(
+                "record_too_long",
+                "This record has more than {limit:,} bytes.",
+                limit=_MAX_RECORD_BYTES,
+                file=file,
+                line=line,
+            )
     if pending:
-        raise InputError("A quotation mark opens a cell, and none closes it.", file, line)
+        raise InputError(
+            "unclosed_quote",
+            "A quotation mark opens a cell, and none closes it.",
+            file=file,
+            line=line,
+        )
 
 
 def _record_ends(codes: NDArray[np.uint8], separator: bytes) -> tuple[IntArray, IntArray]:

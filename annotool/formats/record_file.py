@@ -9,18 +9,17 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from annotool.formats.cells import Cells
 from annotool.formats.options import ReadOptions
+from annotool.formats.predictions.base import numbered_items
 from annotool.formats.source import Source, opener
 from annotool.formats.tables import Table, read_table
 from annotool.formats.tables.loading import table_records
-from annotool.formats.tables.names import FIELD_PREFIX
-from annotool.formats.tables.roles import find_layout
+from annotool.formats.tables.rows import item_rows
 from annotool.formats.tools.conll_columns import parse_conll
 from annotool.model.arrays import IntArray
+from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.lazy import row_numbers
-from annotool.model.messages import Notice
+from annotool.model.messages import Notice, listed
 from annotool.stats.ragged import offsets_of
 
 Writer = Callable[[Sequence[int]], bytes]
@@ -28,7 +27,7 @@ Writer = Callable[[Sequence[int]], bytes]
 
 @dataclass(frozen=True)
 class RecordFile:
-    """An item a record, in the file's order."""
+    """One item per record, in the file's order."""
 
     items: Items
     # Otherwise the items' ids are their records' numbers.
@@ -36,11 +35,22 @@ class RecordFile:
     # The records at these positions as they stand in the file. None where only cells are known.
     write: Writer | None = None
     # The cells under their own names, where the records are a table's rows.
-    table: Table | None = None
+    cells: pl.DataFrame | None = None
+    id_columns: Sequence[str] = ()
+    # Each record's position in a data frame, whose empty rows are no records.
+    rows: IntArray | None = None
     notices: Sequence[Notice] = ()
 
+    def take(self, positions: Sequence[int]) -> "RecordFile":
+        """The records at these positions, as plain data."""
+        cells = None if self.cells is None else self.cells[list(positions)]
+        return RecordFile(Items.of(self.items.take(positions)), self.has_ids, cells=cells)
 
-def read_records(source: Source, format: str, options: ReadOptions) -> RecordFile:
+
+def read_records(
+    source: Source, format: str, options: ReadOptions, *, whole: bool = True
+) -> RecordFile:
+    """The records of a file, or of some of its records if it is not `whole`."""
     if format == "text":
         return _lines(source)
     if format == "conll":
@@ -50,35 +60,38 @@ def read_records(source: Source, format: str, options: ReadOptions) -> RecordFil
     table = read_table(source, replace(options, format=format))
     writers = {"csv": _rows, "tsv": _rows, "jsonl": _json_lines, "parquet": _parquet}
     write = writers[format](source, table) if format in writers else None
-    return replace(records_of_table(table, options), write=write)
+    return replace(records_of_table(table, options, whole=whole), write=write)
 
 
-def records_of_table(table: Table, options: ReadOptions) -> RecordFile:
+def records_of_table(table: Table, options: ReadOptions, *, whole: bool = True) -> RecordFile:
     """Where ids repeat, as in a table of answers, their column is a field like any other."""
     if not len(table):
         return RecordFile(Items([]), has_ids=False)
-    layout = find_layout(table, replace(options, as_="items"), expects_answers=False)
-    ids, others = layout.item, list(layout.fields)
-    if ids and (
-        table.frame[ids].has_nulls() or table.frame[ids].str.strip_chars().n_unique() < len(table)
-    ):
+    rows = item_rows(table, options, whole=whole)
+    if (ids := rows.ids) is not None and (ids.has_nulls() or ids.n_unique() < len(ids)):
         if options.item_column:
-            raise table.error(f"The column {ids!r} does not give every row an id of its own.")
-        others.insert(0, ids)
-        ids = None
-    items = Items(
-        Cells(table.frame[ids].str.strip_chars()) if ids else row_numbers(len(table)),
-        Cells(table.frame[layout.text]) if layout.text else None,
-        {name.removeprefix(FIELD_PREFIX): Cells(table.frame[name]) for name in others},
+            raise InputError(
+                "ids_not_unique",
+                "The column {columns} does not give every row an id of its own.",
+                columns=listed(rows.id_columns),
+                file=table.name,
+            )
+        as_fields = {name: name for name in rows.id_columns if name not in rows.fields.values()}
+        rows = replace(rows, ids=None, id_columns=(), fields={**as_fields, **rows.fields})
+    return RecordFile(
+        rows.items(),
+        rows.ids is not None,
+        cells=rows.table.frame,
+        id_columns=rows.id_columns,
+        notices=rows.notices,
     )
-    return RecordFile(items, bool(ids), table=table, notices=table.notices)
 
 
 def _lines(source: Source) -> RecordFile:
     data = source.data
     filled = [number for number, line in enumerate(io.BytesIO(data)) if line.strip()]
     lines = pl.Series([source.utf8]).cast(pl.String).str.split("\n").explode()
-    items = Items(row_numbers(len(filled)), Cells(lines.gather(filled).str.strip_suffix("\r")))
+    items = numbered_items(len(filled), lines.gather(filled).str.strip_suffix("\r").to_list)
     return RecordFile(items, False, _copying(data, np.add.outer(filled, [0, 1])))
 
 
@@ -89,11 +102,12 @@ def _sentences(source: Source) -> RecordFile:
     for first, stop in pairwise(conll.starts.tolist()):
         top = int(conll.lines[first]) - 1
         # Comments, and the ranges of words such as 1-2, stand above the first token.
-        while top and lines[top - 1].strip():
+        while not conll.inline and top and lines[top - 1].strip():
             top -= 1
         spans.append((top, int(conll.lines[stop - 1])))
     items = Items(conll.ids, conll.texts)
-    return RecordFile(items, conll.has_ids, _copying(source.data, np.array(spans), after=b"\n"))
+    after = b"" if conll.inline else b"\n"
+    return RecordFile(items, conll.has_ids, _copying(source.data, np.array(spans), after=after))
 
 
 def _rows(source: Source, table: Table) -> Writer:

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotool import AnnotoolError
-from annotool.formats.populations import splitting
-from annotool.formats.populations.splitting import Dialect, split_records
+from annotool.formats import splitting
+from annotool.formats.splitting import Dialect, split_records
 
 CSV = Dialect(b",", quoted=True)
 
@@ -41,6 +41,6 @@ def test_an_open_quotation_mark_is_refused_with_its_line():
 
 
 def test_an_endless_record_is_refused_before_it_fills_the_memory(monkeypatch):
-    monkeypatch.setattr(splitting, "_MOST_RECORD_BYTES", 10)
+    monkeypatch.setattr(splitting, "_MAX_RECORD_BYTES", 10)
     with pytest.raises(AnnotoolError, match="line 2: This record has more than 10 bytes"):
         records_of(b"a\n" + b"b" * 100, 4)

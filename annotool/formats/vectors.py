@@ -1,4 +1,4 @@
-"""Vectors that the user brings, a row an item."""
+"""Vectors that the user brings, one row per item."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,10 +24,17 @@ def read_vectors(given: Any, items: Items) -> FloatArray:
     except (ValueError, TypeError, OSError, EOFError):
         vectors = np.empty(0, np.float32)
     if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
-        raise InputError("Every item needs a vector of numbers, all of one length.", name)
+        raise InputError(
+            "bad_vectors", "Every item needs a vector of numbers, all of one length.", file=name
+        )
     if len(vectors) != len(items):
-        have = f"{counted(len(vectors), 'vector')} for {counted(len(items), 'item')}"
-        raise InputError(f"There are {have}.", name)
+        raise InputError(
+            "vectors_for_items",
+            "There are {vectors} for {items}.",
+            vectors=counted(len(vectors), "vector"),
+            items=counted(len(items), "item"),
+            file=name,
+        )
     return vectors
 
 
@@ -35,7 +42,11 @@ def _rows(name: str, items: Items) -> Any:
     if name in items.fields:
         return list(map(_numbers, items.fields[name]))
     if not Path(name).is_file():
-        raise InputError(f"There is no field and no file called {name!r} to take vectors from.")
+        raise InputError(
+            "no_vectors",
+            "There is no field and no file called {name!r} to take vectors from.",
+            name=name,
+        )
     if name.lower().endswith(".npy"):
         return np.load(name, allow_pickle=False)
     table = read_table(name)
@@ -46,7 +57,9 @@ def _rows(name: str, items: Items) -> Any:
         return rows
     by_id = dict(zip(table.cells(id_column), rows, strict=True))
     if missing := next((key for key in items.ids if key not in by_id), None):
-        raise table.error(f"There is no vector for the item {missing!r}.")
+        raise InputError(
+            "no_vector", "There is no vector for the item {item!r}.", item=missing, file=name
+        )
     return [by_id[key] for key in items.ids]
 
 

@@ -1,1 +1,0 @@
-"""Files to draw samples from. The drawn records go back out as they came in."""
