@@ -1,4 +1,6 @@
+import os
 import re
+import sys
 
 import pytest
 
@@ -46,6 +48,16 @@ def test_a_project_with_paths_for_ids_keeps_them(tmp_path, project):
     project.import_data(save(tmp_path, "id,text\n" + "".join(f"{id},{id}\n" for id in old)))
     project.import_data(sorted_by_class(tmp_path / "texts"))
     assert list(project.items.ids) == old
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow no such names")
+def test_file_names_that_are_not_utf8(tmp_path, project):
+    name = os.fsdecode(b"caf\xe9")
+    project.import_data(save(tmp_path, "item,label\n1,x\n", f"{name}.csv"), task="a")
+    save(tmp_path, "Paris", f"brat/{name}/{name}.txt")
+    save(tmp_path, "T1\tLOC 0 5\tParis", f"brat/{name}/{name}.ann")
+    project.import_data(tmp_path / "brat", task="b")
+    assert (project.annotators, list(project.items.ids)) == (["caf\\xe9"], ["1", "caf\\xe9"])
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import numpy as np
 
 from annotool.formats.assembly import Aliases, Known
 from annotool.formats.detect import read_sources
+from annotool.formats.file_names import printable
 from annotool.formats.options import ReadOptions
 from annotool.formats.reading import Reading
 from annotool.kinds import kind_named
@@ -152,7 +153,9 @@ def _plan(
             _refuse_misfit(before[name], answers, options)
         scale = after.get(name, answers.task).scale
         after[name] = kind_named(answers.task.kind).fit_task(answers.task, answers.values, scale)
-    names = (Path(s).name if isinstance(s, str | PathLike) else "Python" for s in sources)
+    names = (
+        printable(Path(s).name) if isinstance(s, str | PathLike) else "Python" for s in sources
+    )
     return ImportPlan(
         reading,
         ", ".join(dict.fromkeys(names)),
