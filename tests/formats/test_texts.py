@@ -26,7 +26,7 @@ def test_each_file_of_a_folder_is_an_item_with_its_text_untouched(tmp_path):
 
 def sorted_by_class(folder):
     for name in ("pos/1.txt", "neg/1.txt", "neg/2.txt"):
-        save(folder, f"Text {len(name)} of {name[::-1]}", name)
+        save(folder, name[::-1], name)
     return folder
 
 
@@ -45,7 +45,7 @@ def test_folder_names_stay_out_of_ids_and_packages(tmp_path, project):
 
 def test_a_project_with_paths_for_ids_keeps_them(tmp_path, project):
     old = ["neg/1.txt", "neg/2.txt", "pos/1.txt"]
-    project.import_data(save(tmp_path, "id,text\n" + "".join(f"{id},{id}\n" for id in old)))
+    project.import_data(save(tmp_path, "id,text\n" + "".join(f"{id},{id[::-1]}\n" for id in old)))
     project.import_data(sorted_by_class(tmp_path / "texts"))
     assert list(project.items.ids) == old
 
