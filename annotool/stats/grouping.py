@@ -56,8 +56,12 @@ def pair_patterns(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray
     >>> [part.tolist() for part in pair_patterns(np.array([1, 0, 1]), np.array([-1, 0, -1]))]
     [[0, 1], [0, -1], [1, 0, 1]]
     """
-    ones, others, place = distinct_pairs(*(np.add(c, 1, dtype=np.int64) for c in (first, second)))
-    return ones - 1, others - 1, place
+    width = int(second.max(initial=0)) + 2
+    codes = np.multiply(first, width, dtype=np.int64)
+    codes += second
+    codes += width + 1
+    codes, place = renumber(codes)
+    return codes // width - 1, codes % width - 1, place
 
 
 def count_combinations(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray, IntArray]:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import erfc, sqrt
+from statistics import NormalDist
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -174,6 +175,9 @@ def student_quantile(freedom: int) -> float:
     >>> round(student_quantile(1), 3), round(student_quantile(19), 3)
     (12.706, 2.093)
     """
+    # Importing scipy adds half to the time of a large study, whose t is normal to three decimals.
+    if freedom > 10_000:
+        return NormalDist().inv_cdf(0.975)
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, 0.975))
