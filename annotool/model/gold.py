@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from annotool.model.answers import code_values
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.serialising import json_keys
@@ -22,9 +22,6 @@ UNANIMOUS, MAJORITY, MODEL = RULES = ("unanimous", "majority", "model")
 MEDIAN, MEAN = AVERAGES = ("median", "mean")
 
 _SHARES = ("threshold", "gray_share", "min_agreement", "min_confidence", "max_unsure")
-
-NO_VALUE = -1
-NO_RULING = -1
 
 
 @dataclass(frozen=True)
@@ -220,7 +217,7 @@ class PastDecision:
 
 @dataclass(frozen=True)
 class Decisions:
-    """The decisions in force, one row per item. `value` is NO_VALUE for gray."""
+    """The decisions in force, one row per item. `value` is MISSING for gray."""
 
     item: IntArray
     values: Sequence[Value]
@@ -240,7 +237,7 @@ class Decisions:
         def of_kind(kind: RulingKind) -> BoolArray:
             return np.isin(self.ruling, [r.id for r in self.rulings.values() if r.kind is kind])
 
-        cases = [self.value == NO_VALUE, of_kind(RulingKind.IMPORTED), of_kind(RulingKind.IN_BULK)]
+        cases = [self.value == MISSING, of_kind(RulingKind.IMPORTED), of_kind(RulingKind.IN_BULK)]
         return np.select(cases, [Basis.MARKED, Basis.IMPORTED, Basis.ACCEPTED], Basis.DECIDED)
 
 
@@ -272,7 +269,7 @@ class Standing:
         confidence: FloatArray,
         tied: BoolArray,
     ) -> Self:
-        ruling, stale = np.full(len(basis), NO_RULING), np.zeros(len(basis), bool)
+        ruling, stale = np.full(len(basis), MISSING), np.zeros(len(basis), bool)
         return cls(basis, values, value, confidence, tied, ruling, stale)
 
     def __len__(self) -> int:
@@ -282,7 +279,7 @@ class Standing:
         return has_status(self.basis, *statuses)
 
     def value_of(self, item: int) -> Value | None:
-        return None if self.value[item] == NO_VALUE else self.values[self.value[item]]
+        return None if self.value[item] == MISSING else self.values[self.value[item]]
 
     def best_value(self, item: int) -> Value | None:
         """The gold value, or else the proposal unless it is only one of several that tie."""
@@ -296,7 +293,7 @@ class Standing:
     def only(self, item: int) -> Self:
         """The rule's outcome for one item, as item 0."""
         row, value = slice(item, item + 1), self.value_of(item)
-        values, code = ([], NO_VALUE) if value is None else ([value], 0)
+        values, code = ([], MISSING) if value is None else ([value], 0)
         return self.undecided(
             self.basis[row], values, np.array([code]), self.confidence[row], self.tied[row]
         )
@@ -306,9 +303,9 @@ class Standing:
         # Items that were added after the rule ran have no row here.
         rows = decisions.item < len(self)
         item, decided, ruled = decisions.item[rows], decisions.value[rows], decisions.ruling[rows]
-        gold = decided != NO_VALUE
+        gold = decided != MISSING
         values, codes = code_values(chain(self.values, decisions.values))
-        own_value = np.append(codes[: len(self.values)], NO_VALUE)[self.value]
+        own_value = np.append(codes[: len(self.values)], MISSING)[self.value]
         basis = _with(self.basis, item, decisions.basis[rows])
         value = _with(own_value, item[gold], codes[len(self.values) :][decided[gold]])
         # Nobody looked at a proposal that was taken in bulk, so it is only as sure as the rule is.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from annotool.model.answers import Answers
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Rule, Standing, Status
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 SPLITS = ("train", "dev", "test")
-NO_SPLIT = -1
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class GoldContent:
     standing: Standing
     votes: Answers
     split_plan: SplitPlan | None
-    # For each item, a position in SPLITS or NO_SPLIT.
+    # For each item, a position in SPLITS or MISSING.
     split: IntArray
 
     def gold_items(self, split: str | None = None) -> IntArray:
@@ -137,7 +136,7 @@ class GoldVersion(GoldContent):
                 references,
                 float(standing.confidence[item.index]),
                 Basis(standing.basis[item.index]).word,
-                None if part == NO_SPLIT else SPLITS[part],
+                None if part == MISSING else SPLITS[part],
             )
 
     def __repr__(self) -> str:

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import insert, select
 
-from annotool.model.answers import SKIPPED, Answers, State, code_values
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.answers import Answers, State, code_values
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, items, values
-from annotool.storage.bulk import NULL
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
 from annotool.storage.revisions import (
@@ -94,12 +93,12 @@ def add_answers(
         ("unsure", "note"),
     )
     keys, old_keys = joint_keys(_KEY, rows, old)
-    current = _last_row(old_keys, old["replaced_by"] == NULL, keys)
-    imported = _last_row(old_keys, old["import_batch_id"] != NULL, keys)
+    current = _last_row(old_keys, old["replaced_by"] == MISSING, keys)
+    imported = _last_row(old_keys, old["import_batch_id"] != MISSING, keys)
     differs = final & ~_repeats(tx, stored, rows, old, final, current)
     edited = _repeats(tx, stored, rows, old, differs, imported)
     news = differs & ~edited
-    changed = int((news & (current != NULL)).sum())
+    changed = int((news & (current != MISSING)).sum())
     unchanged = int((final & ~news).sum())
     added = AddedAnswers(int(news.sum()) - changed, changed, unchanged, int(edited.sum()))
     if not news.any():
@@ -116,17 +115,17 @@ def add_answers(
 
 
 def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArray) -> Columns:
-    value_ids = np.append(values.ids_for(tx, stored, answers.values), NULL)
+    value_ids = np.append(values.ids_for(tx, stored, answers.values), MISSING)
     rows: Columns = {
         "item_id": item_indexes[answers.item],
         "item_revision": items.revisions_of(tx, item_indexes)[answers.item],
         "annotator_id": annotators.ids_for(tx, answers.annotators)[answers.annotator],
         "round": np.ones(len(answers), np.int16) if answers.round is None else answers.round,
-        "state": np.where(answers.value == SKIPPED, State.SKIPPED, State.ANSWERED).astype(np.int8),
+        "state": np.where(answers.value == MISSING, State.SKIPPED, State.ANSWERED).astype(np.int8),
         "value_id": value_ids[answers.value],
     }
     if answers.unsure is not None:
-        rows["unsure"] = np.where(answers.unsure, 1, NULL)
+        rows["unsure"] = np.where(answers.unsure, 1, MISSING)
     if answers.note is not None:
         rows["note"] = answers.note
     if answers.seconds is not None:
@@ -137,24 +136,24 @@ def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArra
 
 
 def _whole(numbers: FloatArray) -> IntArray:
-    return np.where((numbers >= 0) & (numbers < 2**62), numbers.round(), NULL).astype(np.int64)
+    return np.where((numbers >= 0) & (numbers < 2**62), numbers.round(), MISSING).astype(np.int64)
 
 
 def _last_row(keys: IntArray, eligible: BoolArray, wanted: IntArray) -> IntArray:
-    """For each wanted key, the last eligible row that has it, or NULL."""
+    """For each wanted key, the last eligible row that has it, or MISSING."""
     rows = np.flatnonzero(eligible)
     if not len(rows):
-        return np.broadcast_to(NULL, len(wanted))
+        return np.broadcast_to(MISSING, len(wanted))
     rows = rows[np.argsort(keys[rows], kind="stable")]
     found = rows[np.searchsorted(keys[rows], wanted, side="right") - 1]
-    return np.where(keys[found] == wanted, found, NULL)
+    return np.where(keys[found] == wanted, found, MISSING)
 
 
 def _repeats(
     tx: Tx, stored: StoredTask, rows: Columns, old: Columns, among: BoolArray, counterpart: IntArray
 ) -> BoolArray:
     """Which of the rows `among` say the same as their counterpart in the old rows."""
-    alike = np.flatnonzero(among & (counterpart != NULL))
+    alike = np.flatnonzero(among & (counterpart != MISSING))
     for name in rows.keys() & {"state", "unsure", "note"}:
         alike = alike[rows[name][alike] == old[name][counterpart[alike]]]
     repeats = np.zeros(len(among), dtype=bool)
@@ -189,12 +188,12 @@ def _append_chains(
         "uid": uids,
         "parent_uid": np.where(first, _of_parents(old["uid"], parent), np.roll(uids, 1)),
         "depth": depth,
-        "replaced_by": np.where(final, NULL, ids + 1),
+        "replaced_by": np.where(final, MISSING, ids + 1),
     }
-    follows = first & (parent != NULL)
+    follows = first & (parent != MISSING)
     insert_revisions(tx, {**lineage, **columns}, progress)
     mark_replaced(tx, old["id"][parent[follows]], ids[follows])
 
 
 def _of_parents(column: IntArray, parent: IntArray) -> IntArray:
-    return np.where(parent == NULL, NULL, column[parent] if len(column) else NULL)
+    return np.where(parent == MISSING, MISSING, column[parent] if len(column) else MISSING)

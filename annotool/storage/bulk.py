@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, Text, cast, func
 
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import ProjectError
 from annotool.model.progress import Progress, silent
 from annotool.storage.tables import item
-
-NULL = -1
 
 # Rows per read: few enough that a save never waits more than a few milliseconds for one to end.
 SHORT_READ_SIZE = 5_000
@@ -32,7 +30,7 @@ def insert_columns(
     progress: Progress = silent,
     stage: str = "Saving",
 ) -> None:
-    """Insert parallel columns. In an integer array, `NULL` stands for SQL's NULL."""
+    """Insert parallel columns. In an integer array, `MISSING` stands for SQL's NULL."""
     if table is item and tx.dialect.name == "postgresql":
         _refuse_nul(columns)
     total = len(next(iter(columns.values())))
@@ -73,13 +71,13 @@ def _literal(column: Sequence[Any] | IntArray) -> str | None:
     """SQL for an integer column that holds one value throughout, which then needs no binding."""
     if not isinstance(column, np.ndarray) or not len(column) or column.min() != column.max():
         return None
-    return "NULL" if column[0] == NULL else str(int(column[0]))
+    return "NULL" if column[0] == MISSING else str(int(column[0]))
 
 
 def _plain(column: Sequence[Any] | IntArray) -> Sequence[Any]:
     if not isinstance(column, np.ndarray):
         return column
-    missing = column == NULL
+    missing = column == MISSING
     cells = column.astype(object)
     cells[missing] = None
     return cells.tolist()
@@ -88,7 +86,7 @@ def _plain(column: Sequence[Any] | IntArray) -> Sequence[Any]:
 def gathered(tx: Connection, column: ColumnElement[Any]) -> ColumnElement[str]:
     """An aggregate of a whole integer column as one string: five times faster than its rows."""
     if getattr(column, "nullable", False):
-        column = func.coalesce(column, NULL)
+        column = func.coalesce(column, MISSING)
     if tx.dialect.name != "sqlite":
         column = cast(column, Text)
     return func.aggregate_strings(column, ",")

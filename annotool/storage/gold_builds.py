@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sqlalchemy import delete, exists, insert, select
 
 from annotool.model.answers import State
-from annotool.model.arrays import IntArray
-from annotool.model.gold import NO_VALUE, Basis, Rule, Standing
+from annotool.model.arrays import MISSING, IntArray
+from annotool.model.gold import Basis, Rule, Standing
 from annotool.storage import decisions, items, values
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.database import Database, Tx
@@ -78,7 +78,7 @@ def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:
     return Standing.undecided(
         column("basis", Basis.UNANSWERED),
         values.typed(stored, payloads),
-        column("value", NO_VALUE),
+        column("value", MISSING),
         column("confidence", np.nan, FLOATS),
         column("tied", False).astype(bool),
     )

@@ -14,12 +14,12 @@ from sqlalchemy import delete, insert, or_, select, true
 
 from annotool.kinds.shown import added_parts, replaced_parts
 from annotool.model.answers import Conflict, State
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
 from annotool.model.typed_text import caseless
 from annotool.storage import annotators, item_revisions, items, revisions, tasks, values
-from annotool.storage.bulk import NULL, gathered, in_batches, scattered
+from annotool.storage.bulk import gathered, in_batches, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
 from annotool.storage.integrity import faults_of
@@ -112,7 +112,7 @@ def read_changeset(other: Database, held: Held) -> Changeset:
         known = np.isin(every["uid"], held.uids)
         wanted = ~known | np.isin(every["uid"], held.uids[held.outdated])
         rows = _where(every, wanted)
-        value_ids = np.setdiff1d(rows["value_id"], [NULL]).tolist()
+        value_ids = np.setdiff1d(rows["value_id"], [MISSING]).tolist()
         answered = items.read(tx, np.unique(rows["item_id"]).tolist())
         return Changeset(
             location,
@@ -181,9 +181,9 @@ def _translated(
     tx: Tx, changeset: Changeset, theirs: Columns, task_ids: Mapping[int, int]
 ) -> Columns:
     """Their rows with our ids. Whatever the project lacks for that is added."""
-    value_ids = {NULL: NULL}
+    value_ids = {MISSING: MISSING}
     for their_task, our_task in task_ids.items():
-        used = np.setdiff1d(theirs["value_id"][theirs["task_id"] == their_task], [NULL]).tolist()
+        used = np.setdiff1d(theirs["value_id"][theirs["task_id"] == their_task], [MISSING]).tolist()
         ours = values.ids_for_payloads(tx, our_task, [changeset.payloads[n] for n in used])
         value_ids.update(zip(used, ours.tolist(), strict=True))
     mappings = {
@@ -296,7 +296,7 @@ def _item_revisions(
     """For each row, our revision of the content that was on screen, and whether it is outdated."""
     present = {entry.index: entry for entry in items.read(tx, np.unique(item_ids).tolist())}
     screens = {stored.id: stored.screens for stored in changeset.tasks}
-    cases = {**theirs, "imported": (theirs["import_batch_id"] != NULL).astype(np.int64)}
+    cases = {**theirs, "imported": (theirs["import_batch_id"] != MISSING).astype(np.int64)}
     [keys] = joint_keys(("item_id", "item_revision", "task_id", "imported"), cases)
     _, first, case = np.unique(keys, return_index=True, return_inverse=True)
     numbers, differs = items.revisions_of(tx, item_ids[first]), np.zeros(len(first), bool)
@@ -317,13 +317,13 @@ def _on_another_scale(
     present = {stored.id: stored.task for stored in tasks.read_all(tx)}
     misfits = np.zeros(len(theirs["uid"]), bool)
     for stored in changeset.tasks:
-        ours = present.get(task_ids.get(stored.id, NULL))
+        ours = present.get(task_ids.get(stored.id, MISSING))
         if ours is None or ours.scale in (None, stored.task.scale):
             continue
         of_task = theirs["task_id"] == stored.id
         if stored.task.is_rescaled_in(ours):
-            misfits |= of_task & (theirs["import_batch_id"] == NULL)
-        used = np.setdiff1d(theirs["value_id"][of_task], [NULL]).tolist()
+            misfits |= of_task & (theirs["import_batch_id"] == MISSING)
+        used = np.setdiff1d(theirs["value_id"][of_task], [MISSING]).tolist()
         given = values.decode(stored, [changeset.payloads[n] for n in used])
         off_scale = []
         for value_id, value in zip(used, given, strict=True):
@@ -355,7 +355,7 @@ def _add(tx: Tx, rows: Columns) -> tuple[int, int]:
     wins = _outranks(rows, best[contested], ours, rival)
     # A revision that was never current here is replaced by its own arrival.
     rows["replaced_by"] = rows["id"].copy()
-    rows["replaced_by"][np.delete(best, contested[~wins])] = NULL
+    rows["replaced_by"][np.delete(best, contested[~wins])] = MISSING
     insert_revisions(tx, rows)
     mark_replaced(tx, ours["id"][rival[wins]], rows["id"][best[contested[wins]]])
     return len(best) - len(contested), int(wins.sum())

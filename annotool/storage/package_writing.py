@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import select
 
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.items import Item, Items
 from annotool.storage import annotators, assignments, items
-from annotool.storage.bulk import NULL, in_batches
+from annotool.storage.bulk import in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, Tx, lay_out
 from annotool.storage.items import add_items
@@ -64,13 +64,15 @@ def write_package(
         indexes = packed_indexes(tx, [name])
         add_items(into, Items.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
         assignments.add(into, share._replace(item_id=np.searchsorted(indexes, share.item_id)))
-        for batch in in_batches(np.setdiff1d(own["value_id"], [NULL]).tolist()):
+        for batch in in_batches(np.setdiff1d(own["value_id"], [MISSING]).tolist()):
             copy_rows(tx, select(value).where(value.c.id.in_(batch)), into, value)
-        current = own["replaced_by"] == NULL
+        current = own["replaced_by"] == MISSING
         renumbered = {
             "id": np.arange(len(current)),
-            "replaced_by": np.where(current, NULL, np.searchsorted(own["id"], own["replaced_by"])),
+            "replaced_by": np.where(
+                current, MISSING, np.searchsorted(own["id"], own["replaced_by"])
+            ),
             "item_id": np.searchsorted(indexes, own["item_id"]),
         }
         insert_revisions(into, {**own, **renumbered})
-        return Packed(len(indexes), int((current & (own["value_id"] != NULL)).sum()))
+        return Packed(len(indexes), int((current & (own["value_id"] != MISSING)).sum()))

@@ -11,18 +11,11 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Row, bindparam, func, insert, select, update
 
 from annotool.model.answers import Answer, Revision, State
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.storage import annotators, values
-from annotool.storage.bulk import (
-    NULL,
-    SHORT_READ_SIZE,
-    gathered,
-    in_batches,
-    insert_columns,
-    scattered,
-)
+from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.ids import next_id
 from annotool.storage.tables import annotator, item, revision, value
@@ -210,8 +203,8 @@ def read_columns(
 ) -> Columns:
     """Columns of the revisions before id `end`, each part read in its own turn through `door`.
 
-    Integers have `NULL` for NULL, and notes the empty string. A `rare` column costs little where
-    it is empty.
+    Integers have `MISSING` for NULL, and notes the empty string. A `rare` column costs little
+    where it is empty.
     """
     parts: list[Columns] = []
     for start in range(0, max(end, 1), read_size):
@@ -259,7 +252,7 @@ def _read_part(
         elif filled:
             part[name] = scattered(tx.scalar(select(gathered(tx, source[name])).where(*where)))
         else:
-            part[name] = np.full(size, NULL, dtype=np.int8)
+            part[name] = np.full(size, MISSING, dtype=np.int8)
     return part
 
 

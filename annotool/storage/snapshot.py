@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotool.model.answers import Answers
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.grouping import renumber
 from annotool.storage import annotators, tasks, values
-from annotool.storage.bulk import NULL, SHORT_READ_SIZE, in_batches
+from annotool.storage.bulk import SHORT_READ_SIZE, in_batches
 from annotool.storage.database import Database
 from annotool.storage.ids import next_id
 from annotool.storage.items import stored_items
@@ -82,7 +82,7 @@ def with_times(database: Database, votes: Answers) -> Answers:
     own = {"item_id": votes.item, "annotator_id": annotator[votes.annotator]}
     ours, theirs = joint_keys(_WHOSE, own, found)
     _, vote, row = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
-    moment, guidelines = np.full((2, len(votes)), NULL)
+    moment, guidelines = np.full((2, len(votes)), MISSING)
     moment[vote], guidelines[vote] = (found[name][row] for name in times)
     return replace(votes, answered_at=_known(moment, 1), guidelines_revision=guidelines.clip(0))
 
@@ -95,10 +95,10 @@ def _stored_values(database: Database, stored: StoredTask, ids: IntArray) -> Ite
 
 
 def _dense(ids: IntArray) -> tuple[IntArray, IntArray]:
-    """The distinct ids, and each one's position among them: SKIPPED for NULL."""
-    distinct, place = renumber(ids - NULL)
+    """The distinct ids, and each one's position among them: MISSING stays so."""
+    distinct, place = renumber(ids - MISSING)
     nulls = int(0 in distinct[:1])
-    return distinct[nulls:] + NULL, (place - nulls).astype(np.int32, copy=False)
+    return distinct[nulls:] + MISSING, (place - nulls).astype(np.int32, copy=False)
 
 
 def _details(columns: Columns) -> dict[str, Any]:
@@ -112,5 +112,5 @@ def _details(columns: Columns) -> dict[str, Any]:
 
 
 def _known(column: IntArray, per_second: int) -> FloatArray | None:
-    known = column != NULL
+    known = column != MISSING
     return np.where(known, column / per_second, np.nan) if known.any() else None

@@ -11,8 +11,8 @@ import numpy as np
 from annotool.kinds import kind_named
 from annotool.kinds.consensus import disputed_items
 from annotool.kinds.shown import field_text
-from annotool.model.answers import SKIPPED, Answers
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.answers import Answers
+from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.items import Item
 from annotool.model.progress import Progress, silent
 from annotool.model.typed_text import caseless
@@ -97,7 +97,7 @@ def _answered_as(answers: Answers, wanted: ItemFilter) -> BoolArray:
     nothing = np.zeros(len(answers), bool)
     match wanted.show:
         case Show.SKIPPED:
-            rows &= answers.value == SKIPPED
+            rows &= answers.value == MISSING
         case Show.UNSURE:
             rows &= nothing if answers.unsure is None else answers.unsure
         case Show.NOTED:
@@ -105,7 +105,7 @@ def _answered_as(answers: Answers, wanted: ItemFilter) -> BoolArray:
         case Show.ALL:
             pass
         case _:
-            rows &= answers.value != SKIPPED
+            rows &= answers.value != MISSING
     passing = np.zeros(len(answers.items), bool)
     passing[answers.item[rows]] = True
     if wanted.show in (Show.DISPUTED, Show.AGREED):
@@ -124,7 +124,7 @@ def _rows_of(answers: Answers, wanted: ItemFilter) -> BoolArray:
     if wanted.label is not None:
         kind = kind_named(answers.task.kind)
         holds = [wanted.label in kind.labels_in(value) for value in answers.values]
-        # SKIPPED is -1, and so finds the last place.
+        # MISSING is -1, and so finds the last place.
         rows &= np.array([*holds, False])[answers.value]
     return rows
 

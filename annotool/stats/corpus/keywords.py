@@ -7,12 +7,10 @@ import numpy as np
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import count_combinations
-from annotool.stats.ragged import batches
 from annotool.stats.text.tokens import Tokens
 
 # The G² that one word passes by chance one time in a hundred, in either direction.
-_LEAST_G2 = 6.63
-_TOKENS_A_BATCH = 100_000
+MIN_G2 = 6.63
 
 
 class Keywords(NamedTuple):
@@ -29,19 +27,11 @@ class WordUse:
 
     def __init__(self, tokens: Tokens) -> None:
         self._words = len(tokens.vocabulary)
-        # For each batch of items: which they are, their distinct words, and how many each has.
-        self._parts = []
-        for first, stop in batches(tokens.offsets, _TOKENS_A_BATCH):
-            part = tokens.part(first, stop)
-            item, word, _ = count_combinations(part.text_of, part.codes)
-            lengths = np.bincount(item, minlength=len(part))
-            self._parts.append((slice(first, stop), word.astype(np.int32), lengths))
+        self._item, self._word, _ = count_combinations(tokens.text_of, tokens.codes)
 
     def counts(self, items: BoolArray) -> IntArray:
-        counts = np.zeros(self._words, np.int64)
-        for batch, words, lengths in self._parts:
-            np.add.at(counts, words[items[batch].repeat(lengths)], 1)
-        return counts
+        """For each word, how many of the chosen items use it."""
+        return np.bincount(self._word[items[self._item]], minlength=self._words)
 
 
 def keywords(inside: IntArray, group: int, overall: IntArray, total: int, top: int) -> Keywords:
@@ -52,7 +42,7 @@ def keywords(inside: IntArray, group: int, overall: IntArray, total: int, top: i
     words = np.flatnonzero((inside > 1) & (inside * total > overall * group))
     g2 = log_likelihood(inside[words], group, overall[words], total)
     order = np.argsort(-g2, kind="stable")[:top]
-    order = order[g2[order] >= _LEAST_G2]
+    order = order[g2[order] >= MIN_G2]
     return Keywords(words[order], inside[words[order]], overall[words[order]], g2[order])
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from annotool.kinds.shown import shown_fields
 from annotool.model.answers import State
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.items import Item
 from annotool.model.progress import Progress
 from annotool.model.typed_text import caseless
 from annotool.model.values import Value
 from annotool.storage import items, revisions, values
-from annotool.storage.bulk import NULL, in_batches
+from annotool.storage.bulk import in_batches
 from annotool.storage.database import Database
 from annotool.storage.revisions import Columns
 from annotool.storage.tasks import StoredTask
@@ -123,7 +123,7 @@ def _mentioning(
 
 
 def _values(database: Database, stored: StoredTask, own: Columns) -> Iterator[tuple[int, Value]]:
-    ids = np.unique(own["value_id"][(own["task_id"] == stored.id) & (own["value_id"] != NULL)])
+    ids = np.unique(own["value_id"][(own["task_id"] == stored.id) & (own["value_id"] != MISSING)])
     for batch in in_batches(ids.tolist()):
         with database.read() as tx:
             found = values.read(tx, stored, batch)

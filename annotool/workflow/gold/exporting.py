@@ -12,8 +12,8 @@ from annotool.formats.export.answers import write_values
 from annotool.formats.export.options import WriteOptions, output_format
 from annotool.formats.export.table import Coded, Column, write_table
 from annotool.kinds import kind_named
-from annotool.model.answers import SKIPPED, Answers
-from annotool.model.arrays import IntArray
+from annotool.model.answers import Answers
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold import Basis, Status
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
@@ -78,7 +78,7 @@ def export(
     gold, gray = version.gold_items(contents.split), version.gray_items(contents.split)
     rows = np.sort(np.append(gold, gray)) if contents.with_gray else gold
     standing = version.standing
-    value = np.where(standing.has(Status.GOLD), standing.value, SKIPPED)[rows]
+    value = np.where(standing.has(Status.GOLD), standing.value, MISSING)[rows]
     values = Answers(
         version.task, version.items, ["gold"], standing.values, rows, np.zeros_like(rows), value
     )
@@ -141,9 +141,9 @@ def _columns(
     for n in range(max(map(len, further), default=0)):
         columns[f"label_{n + 2}"] = [more[n] if n < len(more) else None for more in further]
     if contents.with_gray:
-        gray = value == SKIPPED
+        gray = value == MISSING
         columns["status"] = Coded(("gold", "gray"), gray.astype(np.int8))
-        place = np.where(gray, np.cumsum(gray) - 1, SKIPPED)
+        place = np.where(gray, np.cumsum(gray) - 1, MISSING)
         about = _gray_columns(version, rows[gray])
         columns |= {name: Coded(about[name], place) for name in ("reason", "proposal")}
     if contents.with_votes:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.answers import Conflict, State
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
@@ -17,7 +17,6 @@ from annotool.reports.content import iso_time, local_time
 from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, items, tasks
 from annotool.storage.assignments import read_states
-from annotool.storage.bulk import NULL
 from annotool.storage.database import Database
 from annotool.storage.merging import find_conflicts
 from annotool.storage.revisions import Columns
@@ -182,7 +181,7 @@ def _person(
     else:
         left = len(np.setdiff1d(assigned, done))
     spent = np.bincount(slot_of, np.maximum(rows["milliseconds"], 0), len(slots)) / 1000
-    latest = int(rows["answered_at"].max(initial=NULL))
+    latest = int(rows["answered_at"].max(initial=MISSING))
     return Person(
         name,
         done=len(done),
@@ -190,5 +189,5 @@ def _person(
         skipped=np.unique(rows["item_id"][rows["state"] == State.SKIPPED]),
         unsure=np.unique(rows["item_id"][rows["unsure"] == 1]),
         seconds_an_item=float(np.median(spent[spent > 0])) if spent.any() else None,
-        last_answer=None if latest == NULL else latest,
+        last_answer=None if latest == MISSING else latest,
     )
