@@ -17,7 +17,7 @@ OPTIONS = {
     "encoding": "“Encoding”",
     "format": "“Format”",
     "header": "“Header”",
-    "item_column": "“Item id” in the Columns tab",
+    "item_column": "“Item id”",
     "join": "“Join files on”",
     "keep_fields": "“Fields to keep”",
     "kind": "“Kind”",
@@ -81,7 +81,6 @@ _COMMAND_LINE = re.compile(r"(?<!\S)--[a-z]|`annotool ")
 
 _ON_THE_PAGES: _Rewordings = {
     # Score
-    r"(another column, name it) with --item-column": r"\1 under Options, as “Column of ids”",
     ", or the columns with --gold-column and --system-column": "",
     "Name it with --gold-column": "Call that column “gold”",
     "with --system-column": "under Options, as “Column of outputs”",

@@ -64,7 +64,7 @@ _NUMBERS = {
     "slot_costs": "Cost of wrong type, boundaries, both",
     "relevance_level": "Lowest relevant grade",
 }
-_COLUMNS = {"item_column": "Column of ids", "system_column": "Column of outputs"}
+_COLUMNS = {"item_column": "Item id", "system_column": "Column of outputs"}
 
 _ALL_ITEMS = "All items"
 

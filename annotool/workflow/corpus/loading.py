@@ -9,23 +9,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from annotool.formats import limits
-from annotool.formats.corpora.tagged import read_tagged
-from annotool.formats.detect import read_sources
+from annotool.formats.applicability import options_of, refuse_inapplicable
+from annotool.formats.detect import format_of, read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.source import CONLL_SUFFIXES, TABLE_SUFFIXES, source_at
+from annotool.formats.source import CONLL_SUFFIXES, source_at
+from annotool.formats.tagged_text import read_tagged
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.lazy import row_numbers
 from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress, silent
 from annotool.workflow.corpus.labels import Labelling
 from annotool.workflow.corpus.texts import Corpus, of_items, of_tagged
-from annotool.workflow.locations import using_project
+from annotool.workflow.locations import using_database
 from annotool.workflow.sources import as_list, is_lone_project
 
 if TYPE_CHECKING:
-    from annotool.workflow.project import Project
+    from annotool.storage.database import Database
 
 _NO_TEXT = ("NoneType", "float", "NAType")
 
@@ -41,18 +41,23 @@ def load_corpus(
     options = ReadOptions.of(**reading)
     progress("Reading")
     if len(sources) == 1 and (texts := _texts_in(sources[0])) is not None:
-        return of_items("the texts", Items(row_numbers(len(texts)), texts), progress)
+        refuse_inapplicable(options, (), "a list of texts")
+        ids = list(map(str, range(1, len(texts) + 1)))
+        return of_items("the texts", Items(ids, texts), progress)
     given = as_list(sources)
     if is_lone_project(given):
-        with using_project(given[0]) as project:
-            return _of_project(project, options.task, progress)
+        refuse_inapplicable(options, ["task"], "a project")
+        with using_database(given[0]) as database:
+            return _of_project(database, options.task, progress)
     paths = [Path(source) for source in given if isinstance(source, str | PathLike)]
-    name = ", ".join(path.name or str(path) for path in paths[:3]) + ", ..." * (len(paths) > 3)
+    name = ", ".join(path.name or str(path) for path in paths[:3]) + (", ..." if paths[3:] else "")
     only_paths = len(paths) == len(given)
     if only_paths and (tag_column or all(_is_conll(path, options, needs_tags) for path in paths)):
+        refuse_inapplicable(options, options_of(["conll"]), "tagged texts")
         files = [source_at(source, options) for source in given]
         return of_tagged(name, [text for file in files for text in read_tagged(file, tag_column)])
     if only_paths and _are_long_texts(paths, options):
+        refuse_inapplicable(options, {*options_of(["text"]), "text_unit"}, "plain texts")
         texts = [source_at(path, options).text for path in paths]
         return of_items(name, Items(list(map(str, paths)), texts), progress)
     items, labelling, notices = _read(given, options, progress)
@@ -79,11 +84,7 @@ def _is_file(name: str) -> bool:
 def _is_conll(path: Path, options: ReadOptions, needs_tags: bool) -> bool:
     if options.format or path.suffix.lower() in CONLL_SUFFIXES:
         return options.format in (None, "conll")
-    if not (needs_tags and path.is_file()) or path.suffix.lower() in TABLE_SUFFIXES:
-        return False
-    from annotool.formats.tools.conll_columns import looks_like_conll
-
-    return looks_like_conll(source_at(path, options).head)
+    return needs_tags and path.is_file() and format_of(source_at(path, options), options) == "conll"
 
 
 def _are_long_texts(paths: Sequence[Path], options: ReadOptions) -> bool:
@@ -93,18 +94,21 @@ def _are_long_texts(paths: Sequence[Path], options: ReadOptions) -> bool:
     return plain and any(path.stat().st_size > limits.FIELD_CHARACTERS for path in paths)
 
 
-def _of_project(project: Project, task: str | None, progress: Progress) -> Corpus:
+def _of_project(database: Database, task: str | None, progress: Progress) -> Corpus:
+    from annotool.storage import tasks
+    from annotool.storage.items import stored_items
+    from annotool.storage.snapshot import take_snapshot
 
-    names = [each.name for each in project.tasks]
-    answers = project.answers(task or names[0]) if task or names else None
-    items = project.items
-    labelling = Labelling.of(replace(answers, items=items)) if answers else None
-    # The values go before the texts come.
-    del answers
-    notices = [] if task else _on_other_tasks(names)
+    with database.read() as tx:
+        names = [stored.task.name for stored in tasks.read_all(tx)]
+    answers = take_snapshot(database, task or names[0]).answers if task or names else None
+    stored = stored_items(database)
     # Loaded now, as the result may outlive the project's connection.
-    loaded = Items(items.ids, items.texts, items.fields)
-    return of_items(project.name, loaded, progress, labelling, notices)
+    items = Items(stored.ids, stored.texts, stored.fields)
+    labelling = Labelling.of(replace(answers, items=items)) if answers else None
+    return of_items(
+        database.name, items, progress, labelling, [] if task else _on_other_tasks(names)
+    )
 
 
 def _read(
@@ -119,7 +123,9 @@ def _read(
             raise
         # Doubtful labels are no reason to leave the words uncounted.
         reading = read_sources(given, replace(options, as_="items"), progress=progress)
-        notices.append(Notice("labels_not_read", f"The labels were left out. {error}"))
+        notices.append(
+            Notice("labels_not_read", "The labels were left out. {cause}", cause=error.cause)
+        )
     labelled: Sequence[Answers] = reading.answers or reading.gold
     notices += [*reading.notices, *_on_other_tasks([each.task.name for each in labelled])]
     return reading.items, Labelling.of(labelled[0]) if labelled else None, notices
@@ -128,5 +134,5 @@ def _read(
 def _on_other_tasks(names: Sequence[str]) -> list[Notice]:
     if len(names) < 2:
         return []
-    message = f"The labels are those of {names[0]!r}. For {listed(names[1:])}, give --task."
-    return [Notice("first_task", message)]
+    template = "The labels are those of {first!r}. For {others}, give {option.task}."
+    return [Notice("first_task", template, first=names[0], others=listed(names[1:]))]

@@ -165,7 +165,7 @@ def model_perplexity(*sources: Any, log_base: str | int = "e", **reading: Any) -
     >>> model_perplexity([-1, -3], log_base=2).measures["perplexity"].value
     4.0
     """
-    from annotool.formats.corpora.log_probabilities import (
+    from annotool.formats.log_probabilities import (
         log_probabilities_of,
         read_log_probabilities,
     )

@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from annotool.formats.corpora.tagged import TaggedText, has_inline_tags, split_inline_tags
+from annotool.formats.tagged_text import TaggedText, has_inline_tags, split_inline_tags
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.collocation import Collocation, Collocations, Context, PairQuery
 from annotool.model.errors import InputError

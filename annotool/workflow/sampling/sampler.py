@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.record_file import read_records
+from annotool.formats.record_file import RecordFile, read_records
 from annotool.formats.stream import STREAMED, Stream, open_stream, stream_records
 from annotool.formats.vectors import read_vectors
 from annotool.model.deferred import Deferred
@@ -98,7 +98,11 @@ class Sampler:
         source = stream_records(stream, format, self.options)
         indexes, kept, seen = self._pass_over(source.batches)
         data = b"".join([source.preamble, *kept])
-        read = partial(read_records, stream.source(data), format, source.options, whole=False)
+
+        def read() -> RecordFile:
+            file = read_records(stream.source(data), format, source.options, whole=False)
+            return file.take(range(len(file.items)))
+
         records = Records(stream.name, format, indexes, Deferred(read), Deferred(lambda: data))
         return self._of_reservoir(records, seen)
 

@@ -8,13 +8,14 @@ from functools import partial
 from itertools import combinations
 
 from annotool import __version__
+from annotool.formats.predictions.normalizing import labels_used
 from annotool.kinds import Kind
 from annotool.kinds.measures import merit
 from annotool.kinds.scoring import Breakdown, Comparison, ScoringInput
 from annotool.model.deferred import Deferred
 from annotool.model.estimate import Estimate
 from annotool.model.items import Items
-from annotool.model.messages import Notice
+from annotool.model.messages import Message, Notice
 from annotool.stats.resampling import METHOD, RESAMPLES
 from annotool.stats.significance import draws_for, holm, paired_test
 from annotool.workflow.scoring import joining, slices
@@ -23,7 +24,6 @@ from annotool.workflow.scoring.joining import (
     Joined,
     gold_by_query,
     joined,
-    labels_used,
     system_by_query,
 )
 from annotool.workflow.scoring.people import VoteScoring, human_ceiling, on_gray
@@ -106,7 +106,16 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         None if plan.by is None else slicer.by_field(plan.by),
         scoring_input.notices,
         analysis,
+        _understood(sides),
     )
+
+
+def _understood(sides: Sides) -> list[Message]:
+    return [
+        Message("understood", "{file}: {columns}.", file=rows.source, columns=rows.understood)
+        for rows in (sides.reference.rows, *sides.systems)
+        if rows.understood
+    ]
 
 
 def _nth(scores: Deferred[Sequence[Estimate | None]], system: int) -> Estimate | None:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.predictions.base import Predictions
-from annotool.formats.predictions.normalizing import labels_used as labels_used
+from annotool.formats.predictions.normalizing import labels_used
 from annotool.formats.predictions.plain import by_query
 from annotool.formats.spelling import spelling_key, tidy
 from annotool.kinds import Form, Kind

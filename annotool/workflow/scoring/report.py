@@ -61,7 +61,10 @@ def overview(result: Scorecard) -> list[Block]:
         blocks += [_side_by_side(result, "Leaderboard", result.headline, caption), *_tests(result)]
     blocks += [*_population(result), *_coverage(result), *_parts(result, ("wer", "ser"))]
     blocks += [slice_table(result, result.by)] if result.by else []
-    return [*blocks, *_bars(result), Paragraph(result.signature, "Signature", quotable=True)]
+    blocks += _bars(result)
+    if result.understood:
+        blocks.append(Paragraph("\n".join(map(str, result.understood)), "Columns read"))
+    return [*blocks, Paragraph(result.signature, "Signature", quotable=True)]
 
 
 def every_measure(result: Scorecard) -> list[Block]:

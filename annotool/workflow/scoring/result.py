@@ -18,6 +18,7 @@ from annotool.workflow.scoring.scorecard import Scorecard
     "systems",
     "comparisons",
     "notices",
+    "understood",
     "signature",
     optional=["human_ceiling", "by"],
 )

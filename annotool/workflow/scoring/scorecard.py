@@ -13,7 +13,7 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.deferred import Deferred
 from annotool.model.estimate import Estimate
 from annotool.model.items import Item, Items
-from annotool.model.messages import Notice
+from annotool.model.messages import Message, Notice
 from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
@@ -194,6 +194,8 @@ class Scorecard:
     by: Slices | None
     notices: Sequence[Notice]
     analysis: Analysis = field(repr=False, compare=False)
+    # The columns that were read, for each file that has columns.
+    understood: Sequence[Message] = ()
 
     @property
     def signature(self) -> str:

@@ -121,10 +121,10 @@ def test_ids_in_another_column_are_named_under_options(project, open_page, user,
     page = open_page(project, "score")
     user.picks(*files)
     click(page, "Add a system…")
-    assert "under Options, as “Column of ids”" in user.read[-1]
+    assert "name it with “Item id”" in user.read[-1]
 
     def name_it(dialog):
-        fill(dialog, "Column of ids", "original")
+        fill(dialog, "Item id", "original")
         dialog.action_button.click()
 
     user.does(name_it)

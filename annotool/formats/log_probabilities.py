@@ -18,7 +18,6 @@ from annotool.model.messages import listed
 _NAMES = ("tokenlogprobs", "logprobs", "logprob", "logprobability", "logprobabilities", "logp")
 # Where the replies of the common APIs keep them.
 _CONTAINERS = ("choices", "content", "tokens")
-# The first token of a text has no prediction.
 
 
 def read_log_probabilities(source: Source, options: ReadOptions) -> FloatArray:
@@ -39,11 +38,20 @@ def log_probabilities_of(cells: Iterable[tuple[int | None, Any]], file: str | No
     for line, cell in cells:
         number = math.nan if str(cell).strip().lower() in NULLS else _number(cell)
         if number is None or number > 0:
-            cause = f"{str(cell)[:40]!r} is not a log-probability, a number of 0 or less."
-            raise InputError(cause, file, line)
+            raise InputError(
+                "bad_log_probability",
+                "{cell!r} is not a log-probability, a number of 0 or less.",
+                cell=str(cell)[:40],
+                file=file,
+                line=line,
+            )
         numbers.append(number)
     if np.isnan(numbers).all():
-        raise InputError("There are no log-probabilities. Give them the name logprob.", file)
+        raise InputError(
+            "no_log_probabilities",
+            "There are no log-probabilities. Give them the name logprob.",
+            file=file,
+        )
     return np.array(numbers)
 
 
@@ -63,7 +71,12 @@ def _in_table(source: Source, options: ReadOptions) -> Iterator[tuple[int, Any]]
     table = read_table(source, options)
     column = table.find(_NAMES)
     if column is None and table.has_header and len(table.header) > 1:
-        raise table.error(f"No column is called logprob; there are {listed(table.header)}.")
+        raise InputError(
+            "no_log_probabilities",
+            "No column is called logprob; there are {columns}.",
+            columns=listed(table.header),
+            file=table.name,
+        )
     for line, cell in zip(table.lines, table.cells(column or table.header[-1]), strict=True):
         parts = cell.strip("[]").split(",") if cell and cell.startswith("[") else [cell]
         yield from ((int(line), part) for part in parts)
@@ -84,6 +97,7 @@ def _is_value(word: str) -> bool:
 
 
 def _number(cell: Any) -> float | None:
+    """Unlike a rating, it may be -inf or have a large exponent."""
     try:
         number = float(str(cell).replace(",", ".").replace("−", "-"))
     except ValueError:

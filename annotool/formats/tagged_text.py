@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from annotool.formats.source import Source
-from annotool.model.errors import InputError
 
 _INLINE = re.compile(r"(\S+)[/_]([^\sa-z\d/_][^\sa-z/]{0,11})")
 _WORDS_TO_JUDGE = 200
@@ -18,20 +17,17 @@ class TaggedText(NamedTuple):
 
 
 def read_tagged(source: Source, column: int | None) -> list[TaggedText]:
-    """A text a sentence of a CoNLL file. `column` counts from 1."""
+    """One text per sentence of a CoNLL file. `column` counts from 1."""
     from annotool.formats.tools.conll_columns import parse_conll
 
     conll = parse_conll(source.text, source.name)
-    if column is not None and not 1 <= column <= conll.width:
-        raise InputError(f"There is no column {column}: a line has {conll.width}.", source.name)
-    # In the shared tasks' files, the part of speech comes straight after the word.
-    usual = (
-        conll.position_of("upos", source.name)
-        if conll.is_conllu
-        else min(1 + conll.numbered, conll.width - 1)
-    )
+    if column is not None or conll.is_conllu:
+        position = conll.position_of(str(column or "upos"), source.name)
+    else:
+        # In the shared tasks' files, the part of speech comes straight after the word.
+        position = min(1 + conll.numbered, conll.width - 1)
     words, starts = conll.tokens.to_list(), conll.starts.tolist()
-    tags = conll.column(column - 1 if column else usual).to_list()
+    tags = conll.column(position).to_list()
     return [TaggedText(words[a:b], tags[a:b]) for a, b in pairwise(starts)]
 
 

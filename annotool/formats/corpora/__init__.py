@@ -1,1 +1,0 @@
-"""Tagged texts, and the scores that a language model gave to tokens."""
