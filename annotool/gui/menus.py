@@ -83,7 +83,7 @@ class Menus:
         self._for_any_project += [
             self._add(menu, "Back up now", safety.back_up),
             self._add(menu, "Send a copy…", partial(safety.send_copy, self._window)),
-            self._add(menu, "Restore a backup…", partial(safety.restore_open, self._window)),
+            self._add(menu, "Restore a backup…", self._window.opener.restore_open),
             self._add(menu, "Check for damage", partial(safety.check, self._window)),
         ]
 

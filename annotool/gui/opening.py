@@ -32,6 +32,7 @@ from annotool.workflow.project import Project
 
 if TYPE_CHECKING:
     from annotool.gui.window import MainWindow
+    from annotool.gui.workspace import Workspace
 
 
 _EXAMPLE = "postgresql://name@host/database"
@@ -170,6 +171,17 @@ class Opener:
             lambda error: self.choose_server(url, str(error)),
         )
 
+    def restore_open(self, workspace: Workspace) -> None:
+        # On a server it would undo a whole team's work, which is no job for one slip of the mouse.
+        if is_server_url(workspace.location):
+            advice = "To restore a project on a server, run annotool restore."
+            tell(self._window, "Restore a backup", advice)
+        elif self._window.can_leave():
+            self._restore(workspace.location)
+
+    def _restore(self, location: str) -> None:
+        restore_file(self._window, location, self._window.show_welcome, lambda: self.open(location))
+
     def _offer_backup(self, path: Path, error: AnnotoolError) -> None:
         from annotool.workflow.safety import list_backups
 
@@ -177,7 +189,7 @@ class Opener:
         if not list_backups(path).backups:
             tell(self._window, title, str(error))
         elif confirm(self._window, title, str(error), "Restore a backup…"):
-            restore_file(self._window, str(path))
+            self._restore(str(path))
 
     def _show(self, project: Project) -> None:
         self._window.show_project(project)

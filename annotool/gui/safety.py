@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,10 +15,9 @@ from annotool.gui.widgets.dialogs import PROJECT_FILES
 from annotool.gui.widgets.progress import wait_for
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.defaults import PROJECT_SUFFIX
-from annotool.model.errors import REPLACED, AnnotoolError, is_server_url
+from annotool.model.errors import REPLACED, AnnotoolError
 
 if TYPE_CHECKING:
-    from annotool.gui.window import MainWindow
     from annotool.workflow.safety import BackupList, Copied
 
 
@@ -78,15 +78,9 @@ def check(parent: QWidget, workspace: Workspace) -> None:
     )
 
 
-def restore_open(window: MainWindow, workspace: Workspace) -> None:
-    # On a server it would undo a whole team's work, which is no job for one slip of the mouse.
-    if is_server_url(workspace.location):
-        tell(window, "Restore a backup", "To restore a project on a server, run annotool restore.")
-    elif window.can_leave():
-        restore_file(window, workspace.location)
-
-
-def restore_file(window: MainWindow, location: str) -> None:
+def restore_file(
+    window: QWidget, location: str, close: Callable[[], None], reopen: Callable[[], None]
+) -> None:
     """Works on a project that is open, damaged or gone. It ends up open."""
     from annotool.workflow.safety import list_backups, restore
 
@@ -94,15 +88,15 @@ def restore_file(window: MainWindow, location: str) -> None:
     if backup is None:
         return
 
-    def reopen(restored: Copied) -> None:
-        window.opener.open(location)
+    def finish(restored: Copied) -> None:
+        reopen()
         if restored.notices:
             tell(window, "Restored", "\n\n".join(map(str, restored.notices)))
         else:
             toast(window, f"Restored {backup.name}")
 
-    window.show_welcome()
-    wait_for(window, "Restoring", lambda _: restore(location, backup, force=True), reopen)
+    close()
+    wait_for(window, "Restoring", lambda _: restore(location, backup, force=True), finish)
 
 
 def _choose_backup(parent: QWidget, found: BackupList) -> Path | None:

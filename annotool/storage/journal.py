@@ -91,7 +91,7 @@ def recover(database: Database, rescue_folder: Path) -> None:
             location=location,
             answers=answers,
             path=path,
-        )
+        ) from None
     path.unlink()
     raise ProjectError(
         REPLACED,
@@ -99,7 +99,7 @@ def recover(database: Database, rescue_folder: Path) -> None:
         "({answers}) was written back into it. Open it again.",
         location=location,
         answers=answers,
-    )
+    ) from None
 
 
 def _merge(path: Path, replaced: Database) -> bool:
