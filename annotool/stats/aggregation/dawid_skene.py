@@ -79,7 +79,7 @@ def class_probabilities(
             break
     blend = _OWN_SHARE * annotators.own() + (1 - _OWN_SHARE) * annotators.plain()
     # Both models know which classes get confused only as far as nearly all votes can be checked.
-    learnt = (1 - np.count_nonzero(lone) / np.count_nonzero(ballots.votes)) ** 3
+    learnt = (1 - np.count_nonzero(lone) / np.count_nonzero(ballots.votes)) ** 2
     blend = learnt * blend + (1 - learnt) * annotators.even()
     return _normalised(marks.evidence(blend) * ballots.independence.astype(np.float32) + prior)
 
