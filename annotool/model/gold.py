@@ -202,17 +202,13 @@ class Ruling:
         return datetime.fromtimestamp(self.at, UTC)
 
 
-@json_keys(
-    "values", "taken_back", "outdated", by="ruling.by", at="ruling.time", reason="ruling.reason"
-)
+@json_keys("values", "taken_back", by="ruling.by", at="ruling.time", reason="ruling.reason")
 @dataclass(frozen=True)
 class PastDecision:
     ruling: Ruling
     # Empty for gray.
     values: tuple[Value, ...]
     taken_back: bool
-    # The item's content has changed since, so the values no longer apply.
-    outdated: bool
 
 
 @dataclass(frozen=True)

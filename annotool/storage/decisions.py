@@ -1,6 +1,5 @@
 """The lead's rulings: making them, taking them back, and reading those in force."""
 
-import json
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.gold import Decisions, PastDecision, Ruling, RulingKind
 from annotool.model.values import Value
-from annotool.storage import tables, values
+from annotool.storage import values
 from annotool.storage.bulk import gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Tx
 from annotool.storage.ids import next_id
@@ -97,16 +96,11 @@ def undo(tx: Tx, ruling_id: int) -> list[int]:
 
 
 def in_force(tx: Tx, stored: StoredTask, *only: ColumnElement[bool]) -> Decisions:
-    """The decisions in force, in the order of the items.
-
-    A value that was decided on another text is not in force. A gray mark stays.
-    """
+    """The decisions in force, in the order of the items."""
     wanted = (ruling.c.task_id == stored.id, _STANDS, *only)
     names = ("id", "item_id", "ruling_id", "value_id")
     query = select(*(gathered(tx, decision.c[name]) for name in names)).select_from(_WITH_RULINGS)
     ids, item, ruled, value_id = map(scattered, tx.execute(query.where(*wanted)).one())
-    valid = ~np.isin(ids, _outdated_ids(tx, stored, wanted))
-    ids, item, ruled, value_id = ids[valid], item[valid], ruled[valid], value_id[valid]
     rulings = _rulings(tx, np.unique(ruled).tolist())
     imported = np.isin(
         ruled, [entry.id for entry in rulings.values() if entry.kind is RulingKind.IMPORTED]
@@ -135,42 +129,18 @@ def in_force_on(tx: Tx, stored: StoredTask, items: Sequence[int]) -> Decisions:
 def history(tx: Tx, stored: StoredTask, item: int) -> list[PastDecision]:
     """Every decision ever made on one item, oldest first."""
     rows = tx.execute(
-        select(
-            ruling, decision.c.id.label("decision_id"), decision.c.value_id, decision.c.withdrawn_by
-        )
+        select(ruling, decision.c.value_id, decision.c.withdrawn_by)
         .select_from(_WITH_RULINGS)
         .where(decision.c.item_id == item, ruling.c.task_id == stored.id)
         .order_by(decision.c.id)
     ).all()
-    outdated = _outdated_ids(tx, stored, [decision.c.item_id == item])
     past: dict[int, PastDecision] = {}
     for row in rows:
         earlier = past[row.id].values if row.id in past else ()
         decided = values.read(tx, stored, [] if row.value_id is None else [row.value_id])
         taken_back = row.undone or row.withdrawn_by is not None
-        past[row.id] = PastDecision(
-            _ruling(row), (*earlier, *decided), taken_back, row.decision_id in outdated
-        )
+        past[row.id] = PastDecision(_ruling(row), (*earlier, *decided), taken_back)
     return list(past.values())
-
-
-def _outdated_ids(tx: Tx, stored: StoredTask, wanted: Sequence[ColumnElement[bool]]) -> list[int]:
-    """The decisions whose item has changed since in its text, or in a field that the task shows."""
-
-    def shown(text: str | None, fields: str | None) -> list[object]:
-        cells = json.loads(fields) if fields and stored.task.fields else {}
-        return [text, *map(cells.get, stored.task.fields)]
-
-    now, then = tables.item, tables.item_revision
-    contents = _WITH_RULINGS.join(now, now.c.id == decision.c.item_id).join(
-        then, (then.c.item_id == now.c.id) & (then.c.revision == decision.c.item_revision)
-    )
-    query = (
-        select(decision.c.id, then.c.text, then.c.fields, now.c.text, now.c.fields)
-        .select_from(contents)
-        .where(*wanted, decision.c.value_id.is_not(None), then.c.revision != now.c.revision)
-    )
-    return [row[0] for row in tx.execute(query) if shown(*row[1:3]) != shown(*row[3:])]
 
 
 def _stale_ids(tx: Tx, wanted: Sequence[ColumnElement[bool]]) -> IntArray:

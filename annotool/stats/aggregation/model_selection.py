@@ -16,7 +16,7 @@ MAX_CONFUSION_CLASSES = 30
 def likeliest(
     ballots: Ballots, choice: IntArray, known: IntArray, progress: Progress = silent
 ) -> Winners:
-    """Choices are numbered from 0 without gaps. `known` has each item's true one or NO_VALUE."""
+    """Choices are numbered from 0 without gaps. `known` has each item's true one or MISSING."""
     classes = int(max(choice.max(), known.max())) + 1
     if classes > MAX_CONFUSION_CLASSES:
         return likeliest_given(ballots, choice, known, progress)

@@ -76,7 +76,7 @@ def worst_first(chosen: BoolArray, confidence: FloatArray) -> IntArray:
 
 
 class Draft(NamedTuple):
-    """An edit that is not a decision yet. Its value is None while the editor is empty."""
+    """An edit that is not a decision yet. An empty editor gives None, which is not kept."""
 
     value: Value | None
     reason: str = ""
@@ -137,7 +137,7 @@ class Review:
             [item] = items.read(tx, [index])
             explanation, end = explain_now(tx, self._outcome, item), gold_builds.answers_end(tx)
         sheet = self._drafts(database).get(item, _DRAFT_ROUND)
-        draft = Draft(sheet.values.get(self.task.name), sheet.note) if sheet else None
+        draft = Draft(sheet.values[self.task.name], sheet.note) if sheet and sheet.values else None
         return Case(explanation, end, draft)
 
     def keep_draft(self, database: Database, item: Item, draft: Draft | None) -> None:

@@ -99,8 +99,6 @@ class Explanation(Result):
             sentences.append(f"{backing}{whose}: {self.confidence:.0%}.")
         if self.stale:
             sentences.append("An answer has changed since.")
-        if ruling is None and any(past.outdated and not past.taken_back for past in self.history):
-            sentences.append("A decision on an earlier text no longer counts.")
         return " ".join(sentences)
 
     @property
@@ -129,7 +127,7 @@ class Explanation(Result):
 
     def _past_row(self, past: PastDecision) -> tuple[str, ...]:
         ruling = past.ruling
-        what = "(for an earlier text)" if past.outdated else self._described(past.values) or "gray"
+        what = self._described(past.values) or "gray"
         return (
             utc_time(ruling.at),
             ruling.by,

@@ -105,18 +105,19 @@ def test_deciding_gray_items_does_not_push_others_into_the_gray_share(project):
 
 
 @pytest.mark.parametrize(
-    ("settings", "cause"),
+    ("settings", "code"),
     [
-        ({"rule": "best"}, "no rule 'best'"),
-        ({"gray_share": 20}, "share from 0 to 1"),
-        ({"gray_share": float("nan")}, "share from 0 to 1"),
-        ({"threshold": 0.8}, "goes with rule='majority'"),
-        ({"tolerance": 1}, "are for ratings"),
+        ({"rule": "best"}, "unknown_rule"),
+        ({"gray_share": 20}, "not_a_share"),
+        ({"gray_share": float("nan")}, "not_a_share"),
+        ({"threshold": 0.8}, "threshold_without_majority"),
+        ({"tolerance": 1}, "rule_needs_ratings"),
     ],
 )
-def test_a_rule_that_makes_no_sense_is_refused(project, settings, cause):
-    with pytest.raises(InputError, match=cause):
+def test_a_rule_that_makes_no_sense_is_refused(project, settings, code):
+    with pytest.raises(InputError) as error:
         voted(project, VOTES).gold.build(**settings)
+    assert error.value.code == code
 
 
 def test_without_answers_there_is_nothing_to_build_or_freeze(project):

@@ -130,3 +130,30 @@ def test_a_refused_ruling_changes_nothing(project, act, cause):
     with pytest.raises(InputError, match=cause):
         act(voted(project, {"a": "xy"}))
     assert not project.gold.explain("a").history
+
+
+def import_text(project, folder, text):
+    (folder / "items.csv").write_text(f"id,text\na,{text}\n")
+    project.import_data(folder / "items.csv", as_="items")
+
+
+def test_a_value_chosen_for_one_text_is_not_saved_on_another(project, tmp_path):
+    import_text(project, tmp_path, "We met Anna in Paris")
+    project.setup.add_task("names", kind="spans", labels=["PER"])
+    review = Review(project.database, None)
+    case = review.case(project.database, 0)
+    import_text(project, tmp_path, "We all met Anna in Paris")
+    with pytest.raises(InputError) as error:
+        review.decide(project.database, case, [[(7, 11, "PER")]])
+    assert error.value.code == "item_changed"
+    assert not project.gold.explain("a").history
+
+
+def test_a_text_cannot_change_under_a_decision_that_an_undo_could_bring_back(project, tmp_path):
+    import_text(project, tmp_path, "We met Anna in Paris")
+    project.setup.add_task("names", kind="spans", labels=["PER"])
+    project.gold.decide("a", [(7, 11, "PER")])
+    project.gold.reopen("a")
+    with pytest.raises(InputError) as error:
+        import_text(project, tmp_path, "We all met Anna in Paris")
+    assert error.value.code == "item_answered"
