@@ -12,10 +12,13 @@ from annotool.model.messages import Vocabulary
 OPTIONS = {
     "annotator_column": "“Annotator” in the Columns tab",
     "as_": "“Read as”",
+    "average": "“Average”",
     "by": "“Field”",
     "empty_lists": "“Empty lists”",
     "encoding": "“Encoding”",
     "format": "“Format”",
+    "gray_list": "“Write the gray list and the data card beside it”",
+    "gray_share": "“Set aside the least certain”",
     "header": "“Header”",
     "item_column": "“Item id”",
     "join": "“Join files on”",
@@ -26,12 +29,14 @@ OPTIONS = {
     "min_votes": "“Fewest answers”",
     "missing": "“NA cells”",
     "positive": "“Positive label”",
+    "resplit": "“Draw all parts afresh”",
     "sheet": "“Sheet”",
     "split": "“Train / dev / test”",
     "system_column": "“Column of outputs”",
     "task": "“Task”",
     "text_column": "“Text” in the Columns tab",
     "threshold": "“Threshold”",
+    "tolerance": "“Tolerance”",
     "vectors": "“Similarity”",
 }
 # What those fields call a value, where that is not the value itself.
@@ -87,21 +92,6 @@ _ON_THE_PAGES: _Rewordings = {
     "--positive": "“Positive label” under Options",
     "a --threshold": "a threshold, under Options",
     "with `annotool gold freeze`": "on the Gold page",
-    # Gold
-    "--min-votes 2 keeps": "Setting “Fewest answers” to 2 keeps",
-    "Without --gray-share": "Under the other rules",
-    "see `annotool gold disputes --show stale`": "they are back in the Adjudicate tab",
-    "`annotool gold disputes`": "the Adjudicate tab",
-    "with `annotool gold decide`": "in the Adjudicate tab",
-    "with `annotool gold build`": "in the tab “Rule and gray zone”",
-    "--resplit draws all parts afresh": "A freeze can also draw all parts afresh",
-    "such as --split": "such as",
-    "(Export each one) with --split": r"\1 by itself, under “Part”",
-    "--split": "“Train / dev / test”",
-    "--gray-list writes": "The last tick box writes",
-    " --(rule|threshold|average|tolerance|gray-share|(?:min|max)-[a-z]+) (?=[0-9m])": (
-        lambda option: f", {option[1].replace('-', ' ')} "
-    ),
     # Exports
     "with --drop-overlaps": "with the tick box",
     "without --wide": "with a row an answer",
