@@ -127,7 +127,7 @@ def format_of(file: Source, options: ReadOptions) -> str | None:
         return None
     if options.format:
         return TEXT_FORMAT if options.format == TEXT_FORMAT else "table"
-    from annotool.formats.tools.signs import refuse_unread_format
+    from annotool.formats.tools.detect import refuse_unread_format
 
     refuse_unread_format(file)
     if is_table or options.separator or options.text_column:

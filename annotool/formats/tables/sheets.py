@@ -13,7 +13,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from annotool.formats import limits
 from annotool.formats.options import ReadOptions
@@ -44,6 +43,8 @@ class _Cell(NamedTuple):
     column: int
 
     def __str__(self) -> str:
+        from xlsxwriter.utility import xl_rowcol_to_cell
+
         return str(xl_rowcol_to_cell(*self))
 
 
@@ -229,6 +230,8 @@ def _corner(names: list[bytes]) -> _Cell:
 
 
 def _cell(name: bytes) -> _Cell:
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
     return _Cell(*xl_cell_to_rowcol(name.decode()))
 
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Format, Part
 from annotool.formats.source import Source
-from annotool.formats.tools import signs
+from annotool.formats.tools import detect
 
 
 def _tool(name: str, recognises: Callable[[Source], bool]) -> Format:
@@ -20,16 +20,16 @@ def _tool(name: str, recognises: Callable[[Source], bool]) -> Format:
 
 # A file is of the first format that recognises it, so those with the surest signs come first.
 TOOLS = (
-    _tool("brat", signs.is_brat),
-    _tool("webanno", signs.is_webanno),
-    _tool("label-studio", signs.is_label_studio),
-    _tool("prodigy", signs.is_prodigy),
-    _tool("argilla", signs.is_argilla),
-    _tool("potato", signs.is_potato),
-    _tool("doccano", signs.is_doccano),
-    _tool("mturk", signs.is_mturk),
-    _tool("qrels", signs.is_qrels),
-    _tool("conll", signs.is_conll),
+    _tool("brat", detect.is_brat),
+    _tool("webanno", detect.is_webanno),
+    _tool("label-studio", detect.is_label_studio),
+    _tool("prodigy", detect.is_prodigy),
+    _tool("argilla", detect.is_argilla),
+    _tool("potato", detect.is_potato),
+    _tool("doccano", detect.is_doccano),
+    _tool("mturk", detect.is_mturk),
+    _tool("qrels", detect.is_qrels),
+    _tool("conll", detect.is_conll),
     # Nothing tells such a file from a list of items, so it has to be named.
     _tool("lines", lambda source: False),
 )

@@ -10,6 +10,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tables import read_table
+from annotool.formats.tools.detect import ARGILLA_USERS
 from annotool.formats.tools.json_fields import (
     Object,
     as_object,
@@ -22,7 +23,6 @@ from annotool.formats.tools.json_fields import (
     text_field,
 )
 from annotool.formats.tools.offsets import Mark
-from annotool.formats.tools.signs import ARGILLA_USERS
 from annotool.formats.tools.submissions import Question, Submission, ToolFile, are_written, parts_of
 from annotool.kinds import CATEGORY, MULTILABEL, RATING, SPANS, TEXT, Kind
 from annotool.kinds.cells import label_name

@@ -11,6 +11,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part, RawAnswers
 from annotool.formats.source import Source
 from annotool.formats.tables import names, read_table
+from annotool.formats.tools.detect import DOCCANO_LABEL_KEYS, DOCCANO_OWN_KEYS
 from annotool.formats.tools.json_fields import (
     Object,
     as_object,
@@ -23,7 +24,6 @@ from annotool.formats.tools.json_fields import (
 )
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import file_annotators
-from annotool.formats.tools.signs import DOCCANO_LABEL_KEYS, DOCCANO_OWN_KEYS
 from annotool.formats.tools.submissions import (
     Question,
     Submission,

@@ -17,6 +17,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tables import Table, names, read_table
+from annotool.formats.tools.detect import is_label_studio_task
 from annotool.formats.tools.json_fields import (
     Object,
     as_object,
@@ -35,7 +36,6 @@ from annotool.formats.tools.json_fields import (
 )
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import file_annotators
-from annotool.formats.tools.signs import is_label_studio_task
 from annotool.formats.tools.submissions import (
     Question,
     Submission,

@@ -12,6 +12,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tables import Table, names, read_table
+from annotool.formats.tools.detect import MTURK_COLUMNS
 from annotool.formats.tools.json_fields import (
     Object,
     id_field,
@@ -23,7 +24,6 @@ from annotool.formats.tools.json_fields import (
     text_field,
 )
 from annotool.formats.tools.offsets import Mark
-from annotool.formats.tools.signs import MTURK_COLUMNS
 from annotool.formats.tools.submissions import (
     Question,
     Submission,

@@ -15,6 +15,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source
 from annotool.formats.tables import read_table
+from annotool.formats.tools.detect import has_potato_answers
 from annotool.formats.tools.json_fields import (
     Object,
     as_object,
@@ -28,7 +29,6 @@ from annotool.formats.tools.json_fields import (
 )
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import in_annotator_folders
-from annotool.formats.tools.signs import has_potato_answers
 from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
 from annotool.kinds import CATEGORY, RATING, SPANS
 from annotool.model.errors import InputError
