@@ -49,7 +49,7 @@ _HIT_AND_NUMBER = "HITId,number"
 _NUMBERED = re.compile(r"([^.]*?[^\d._-])[_-]?([0-9]{1,4})(\..*)?")
 
 
-class Form:
+class HitForm:
     def __init__(self, rows: Sequence[Object], wanted: Sequence[str] | None, kind: str | None):
         cells: dict[str, set[str]] = {}
         for row in rows:
@@ -171,12 +171,12 @@ def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     works = [_by_item(source, own, options) for source, own in zip(sources, hits, strict=True)]
     wanted = options.label_columns and [_PREFIX.sub("", name) for name in options.label_columns]
     with located(sources[0], None):
-        form = Form([work.answers for own in works for work in own], wanted, options.kind)
+        form = HitForm([work.answers for own in works for work in own], wanted, options.kind)
     files = [_file(*own, form, options) for own in zip(sources, works, strict=True)]
     return with_spellings_joined(parts_of(files, options))
 
 
-def _file(source: Source, works: Sequence[_Work], form: Form, options: ReadOptions) -> ToolFile:
+def _file(source: Source, works: Sequence[_Work], form: HitForm, options: ReadOptions) -> ToolFile:
     inputs = list({work.item: work.inputs for work in works}.values())
     with located(source, None):
         text_key = text_field(inputs, _PREFIX.sub("", options.text_column or ""))

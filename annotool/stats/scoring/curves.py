@@ -11,6 +11,7 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray
 from annotool.stats.fractions import share
+from annotool.stats.grouping import Ladder
 from annotool.stats.item_statistics import (
     SIMPLE,
     ItemDesign,
@@ -18,7 +19,6 @@ from annotool.stats.item_statistics import (
     mean_statistics,
     undefined_statistics,
 )
-from annotool.stats.scoring.ranks import Ladder
 
 AREAS = ("roc_auc", "pr_auc")
 

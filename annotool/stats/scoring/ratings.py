@@ -4,6 +4,7 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.stats.fractions import ratio
+from annotool.stats.grouping import Ladder
 from annotool.stats.item_statistics import (
     SIMPLE,
     ItemDesign,
@@ -12,7 +13,6 @@ from annotool.stats.item_statistics import (
     undefined_statistics,
 )
 from annotool.stats.matrices import summed_table
-from annotool.stats.scoring.ranks import Ladder
 
 NO_PREDICTION = "some items have no prediction"
 CONSTANT = "the gold or the system gives every item the same rating"

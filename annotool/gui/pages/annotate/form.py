@@ -98,7 +98,7 @@ class FittingArea(QScrollArea):
         event.ignore()
 
 
-class Form(QWidget):
+class AnswerForm(QWidget):
     """Keys go to the active task. Finishing it moves to the next, and the last to `completed`."""
 
     changed = Signal()
@@ -225,7 +225,7 @@ class Stage(QWidget):
         super().__init__()
         self._desk = desk
         self._package = workspace.package_for is not None
-        self.form, self.footer = Form(desk.tasks), Footer()
+        self.form, self.footer = AnswerForm(desk.tasks), Footer()
         self.retry = Button("Try again", icon="arrows-clockwise")
         self.problem = Banner("", "info", self.retry)
         self.go_on = Button("")
