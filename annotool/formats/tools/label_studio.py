@@ -131,7 +131,8 @@ _CONTROLS: dict[str, tuple[Kind | None, Callable[[Object], Any]]] = {
     "textarea": (TEXT, _written),
     UNTYPED: (None, _written),
 }
-# The value of the option `annotator_column` that tells apart the users of one login.
+# The values of the option `annotator_column`. The second tells apart the users of one login.
+_BY_LOGIN = "completed_by"
 _BY_ORDER = "order"
 _NO_TAG = object()
 
@@ -311,6 +312,12 @@ class _Survey:
         return next((key for (own, key), _ in self._holders.most_common() if own == tag), None)
 
     def _ask_about_shared_login(self, chosen: str | None) -> None:
+        if chosen not in (None, "annotator", _BY_LOGIN, _BY_ORDER):
+            raise InputError(
+                "no_such_field",
+                "In a Label Studio export, {option.annotator_column} can be {values}.",
+                values=listed([_BY_LOGIN, _BY_ORDER]),
+            )
         if chosen is None and self._repeated > max(1, self._annotated / 2):
             raise InputError(
                 "shared_login",
@@ -323,7 +330,7 @@ class _Survey:
                     ),
                     Choice(
                         Message("by_login", "No: each user's last annotation counts."),
-                        {"annotator_column": "completed_by"},
+                        {"annotator_column": _BY_LOGIN},
                     ),
                 ],
             )

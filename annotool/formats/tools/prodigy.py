@@ -127,6 +127,14 @@ def _written_keys(source: Source, owner: str, options: ReadOptions) -> tuple[set
     Prodigy saves a text box under any key that the recipe chose, beside the item's own fields.
     """
     if options.label_columns:
+        present = {key for record in _records(source, owner) for key in record.fields}
+        if unknown := [key for key in options.label_columns if key not in present]:
+            raise InputError(
+                "no_such_field",
+                "No record has the key {keys}.",
+                keys=listed(unknown),
+                file=source.name,
+            )
         return set(options.label_columns) - {_VERDICT.task}, set()
     cells: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     is_bare = True

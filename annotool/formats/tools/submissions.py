@@ -73,7 +73,7 @@ class ToolFile(Records):
         return super().item(id, text, fields, line)
 
     def cannot_hold(self, cause: str, count: int = 1) -> None:
-        """Count answers of a form that annotool lacks. An export with no others is refused."""
+        """Count answers of a form that annotool lacks. Asking for only those is an error."""
         self.unreadable[cause] += count
         self.leave_out(cause, count)
 
@@ -137,7 +137,7 @@ def parts_of(
         file.submissions = []
     files[0].notices += _span_notices(files)
     parts = [file.part() for file in files]
-    if options.as_ != "items" and not any(part.answers for part in parts):
+    if options.as_ in ("labels", "gold") and not any(part.answers for part in parts):
         _refuse_unreadable_answers(files)
     return parts
 
@@ -146,8 +146,7 @@ def _refuse_unreadable_answers(files: Sequence[ToolFile]) -> None:
     if unreadable := sum((file.unreadable for file in files), Counter[str]()):
         raise InputError(
             "answers_not_held",
-            "annotool cannot hold the answers in this export: {causes}. "
-            "To read only its items, give {option.as_:items}.",
+            "annotool cannot hold the answers in this export: {causes}.",
             causes=", ".join(f"{cause} ({count:,})" for cause, count in unreadable.items()),
             file=files[0].file,
         )

@@ -102,8 +102,11 @@ def test_prodigy_blocks_of_one_annotator_are_asked_about(tmp_path):
 def test_prodigy_pages_are_items_and_audio_is_refused():
     rows = only_task(read(EXPORTS / "prodigy-field-id/pages.jsonl"))
     assert {("100-page1", "ds-ana", "a"), ("100-page1", "ds-bo", "b")} <= rows
-    assert offered("prodigy-field-id/audio.jsonl", "answers_not_held") == []
-    assert len(read(EXPORTS / "prodigy-field-id/audio.jsonl", as_="items").items) == 3
+    reading = read(EXPORTS / "prodigy-field-id/audio.jsonl")
+    assert (reading.answers, reading.account.left_out["regions of audio or images"]) == ([], 6)
+    with pytest.raises(InputError) as error:
+        figure("prodigy-field-id/audio.jsonl")
+    assert error.value.code == "answers_not_held"
 
 
 def test_prodigy_suggestions_without_a_view_are_yes_or_no():
@@ -216,3 +219,16 @@ def test_an_edited_doccano_table_still_has_several_labels(tmp_path):
     table = "Round 1\nLabel;ID;Text;Comments\nfood#price;1.0;Fine;\nC#;2.0;Slow;\n"
     rows = only_task(read(save(tmp_path, table, "ann.csv")))
     assert rows == {("1", "ann", ("food", "price")), ("2", "ann", ("C#",))}
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("prodigy-field-id/blocks.jsonl", {"label_columns": "sumary"}),
+        ("label-studio-per-item/full.json", {"annotator_column": "worker"}),
+    ],
+)
+def test_a_mistyped_name_is_refused(name, options):
+    with pytest.raises(InputError) as error:
+        read(EXPORTS / name, **options)
+    assert error.value.code == "no_such_field"
