@@ -46,11 +46,10 @@ from annotool.gui.widgets import (
     scrolling,
 )
 from annotool.gui.widgets.table import DataTable
-from annotool.gui.wording import in_the_wizard
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import KINDS
 from annotool.model.errors import AnnotoolError
-from annotool.model.messages import Notice, counted
+from annotool.model.messages import counted
 from annotool.workflow.importing import ImportPlan, apply
 from annotool.workflow.importing.preview import ImportPreview, preview_import
 from annotool.workflow.importing.result import ImportResult, account_table
@@ -424,16 +423,14 @@ class ImportWizard(Dialog):
             self._annotators.show_names(preview.plan.reading.names)
         self._rows.show_rows(preview.columns, preview.rows)
         result = preview.result
-        notices = (
-            [Notice(n.code, in_the_wizard(n.message)) for n in result.notices] if result else []
-        )
+        notices = result.notices if result else []
         account = [account_table(result.account, result.left_out)] if result else []
         self._account.show_blocks([*notices, *account])
         self._tabs.setTabText(3, f"Account ({len(notices)} to note)" if notices else "Account")
         if result:
             self._status.say(result.overview, "warning" if notices else "success")
         else:
-            self._status.say(in_the_wizard(preview.problem), "danger")
+            self._status.say(preview.problem, "danger")
         if notices or not result:
             self._settings.show_all()
 
@@ -442,7 +439,7 @@ class ImportWizard(Dialog):
         self.action_button.setEnabled(plan is not None)
 
     def _fail(self, error: AnnotoolError) -> None:
-        self._status.say(in_the_wizard(str(error)), "danger")
+        self._status.say(str(error), "danger")
         self._settings.show_all()
 
     def _finish(self, result: ImportResult) -> None:

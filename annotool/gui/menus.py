@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl, qVersion
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
@@ -13,15 +12,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from annotool import __version__
 from annotool.gui import safety, settings
 from annotool.gui.errors import log_path
-from annotool.gui.project_view import STEPS
+from annotool.gui.opening import Opener
+from annotool.gui.project_view import STEPS, ProjectWindow
 from annotool.gui.settings import recent_projects
 from annotool.gui.theme import MODES, theme
 from annotool.gui.widgets import Dialog, Text, add_action, form, tell
 from annotool.gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from annotool.gui.window import MainWindow
-
 
 _ZOOM_STEP = 0.1
 
@@ -32,15 +28,16 @@ _KEYS = (
 
 
 class Menus:
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: ProjectWindow, opener: Opener) -> None:
         self._window = window
+        self._opener = opener
         self._for_any_project: list[QAction] = []
         self._for_the_lead: list[QAction] = []
         bar = window.menuBar()
         self._fill_file(bar.addMenu("&File"))
         self._fill_project(bar.addMenu("&Project"))
         self._fill_view(bar.addMenu("&View"))
-        fill_menu(bar.addMenu("&Help"), window)
+        _fill_help(bar.addMenu("&Help"), window)
         self.follow()
 
     def follow(self) -> None:
@@ -52,7 +49,7 @@ class Menus:
             action.setEnabled(view is not None and view.workspace.package_for is None)
 
     def _fill_file(self, menu: QMenu) -> None:
-        window, opener = self._window, self._window.opener
+        window, opener = self._window, self._opener
         add_action(menu, "New project…", opener.new_project, "Ctrl+N")
         add_action(menu, "Open…", opener.choose_project, "Ctrl+O")
         recent = menu.addMenu("Open recent")
@@ -71,7 +68,7 @@ class Menus:
     def _fill_recent(self, menu: QMenu) -> None:
         menu.clear()
         for name, location in recent_projects():
-            add_action(menu, f"{name}  –  {location}", partial(self._window.opener.open, location))
+            add_action(menu, f"{name}  –  {location}", partial(self._opener.open, location))
         menu.setEnabled(not menu.isEmpty())
 
     def _fill_project(self, menu: QMenu) -> None:
@@ -83,7 +80,7 @@ class Menus:
         self._for_any_project += [
             self._add(menu, "Back up now", safety.back_up),
             self._add(menu, "Send a copy…", partial(safety.send_copy, self._window)),
-            self._add(menu, "Restore a backup…", self._window.opener.restore_open),
+            self._add(menu, "Restore a backup…", self._opener.restore_open),
             self._add(menu, "Check for damage", partial(safety.check, self._window)),
         ]
 
@@ -114,7 +111,7 @@ def _set_look(mode: str | None = None, zoom: float | None = None) -> None:
     settings.remember("zoom", theme().zoom)
 
 
-def fill_menu(menu: QMenu, window: QWidget) -> None:
+def _fill_help(menu: QMenu, window: QWidget) -> None:
     add_action(menu, "How annotool works", lambda: _show_steps(window), "F1")
     add_action(menu, "Open the error log", lambda: _open_log(window))
     about = add_action(menu, "About annotool", lambda: _show_about(window))

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 import annotool
+from annotool.gui.project_view import ProjectWindow
 from annotool.gui.safety import restore_file
 from annotool.gui.settings import Recent, note_opened
 from annotool.gui.widgets import (
@@ -31,7 +32,6 @@ from annotool.workflow.locations import is_project_location
 from annotool.workflow.project import Project
 
 if TYPE_CHECKING:
-    from annotool.gui.window import MainWindow
     from annotool.gui.workspace import Workspace
 
 
@@ -90,7 +90,7 @@ def with_password(url: str, password: str) -> str:
 
 
 class Opener:
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: ProjectWindow) -> None:
         self._window = window
 
     def new_project(self, data: Sequence[Path] = ()) -> None:

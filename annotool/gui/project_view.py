@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QWidget
 
 from annotool.gui.jobs import Runner, worker
 from annotool.gui.page import Page
-from annotool.gui.safety import RoutineBackups
+from annotool.gui.safety import RoutineBackups, confirm_saved
 from annotool.gui.theme import GAP, PADDING, icon, theme
 from annotool.gui.widgets import Button, Text, column, row, scrolling, set_role, set_tip
 from annotool.gui.workspace import Workspace
@@ -156,6 +157,9 @@ class ProjectView(QWidget):
         self.setLayout(row(self.sidebar, (room, 1), gap=0))
         self.sidebar.setVisible(project.package_for is None)
         self.workspace.page_requested.connect(self.go_to)
+        self.workspace.import_requested.connect(self._import)
+        self.workspace.export_requested.connect(self._export)
+        self.workspace.new_task_requested.connect(self._add_task)
 
     def start(self, page: str | None = None) -> None:
         """Show the first page: a package's desk, or else where the user left off."""
@@ -181,6 +185,23 @@ class ProjectView(QWidget):
         worker().stop()
         self._project.close()
 
+    # Like the pages, these dialogs load when they are first wanted.
+    def _import(self, paths: list[Path]) -> None:
+        from annotool.gui.importing import ImportWizard
+
+        ImportWizard(self.workspace, self, paths).open()
+
+    def _export(self) -> None:
+        from annotool.gui.exporting import ExportDialog
+
+        ExportDialog(self.workspace, self).open()
+
+    def _add_task(self) -> None:
+        from annotool.gui.pages.setup.task import NewTaskDialog
+
+        if NewTaskDialog(self.workspace, self).ask():
+            self.go_to("setup")
+
     def _may_show(self, name: str) -> bool:
         return self.can_leave() and (name == DESK or self.workspace.may_see_answers())
 
@@ -195,3 +216,36 @@ class ProjectView(QWidget):
         self._stack.setCurrentWidget(self.page)
         self.page.setFocus()
         self.workspace.remember("page", name)
+
+
+class ProjectWindow(QMainWindow):
+    """A window that holds one project, or none."""
+
+    view_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view: ProjectView | None = None
+
+    def show_project(self, project: Project, page: str | None = None) -> None:
+        """The window takes charge of the project, and closes it in the end."""
+        view = ProjectView(project)
+        self._replace_view(view)
+        view.start(page)
+
+    def show_welcome(self) -> None:
+        if self.can_leave():
+            self._replace_view(None)
+
+    def can_leave(self) -> bool:
+        if self.view is None:
+            return True
+        confirm_saved(self, self.view.workspace)
+        return self.view.can_leave()
+
+    def _replace_view(self, view: ProjectView | None) -> None:
+        if self.view:
+            self.view.hide()
+            self.view.close_project()
+        self.view = view
+        self.view_changed.emit()

@@ -3,31 +3,26 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow
 
 from annotool.gui import settings
 from annotool.gui.menus import Menus
 from annotool.gui.opening import Opener
-from annotool.gui.project_view import ProjectView
-from annotool.gui.safety import confirm_saved
-
-if TYPE_CHECKING:
-    from annotool.workflow.project import Project
+from annotool.gui.project_view import ProjectWindow
+from annotool.gui.welcome import Welcome
 
 _USUAL_SIZE = QSize(1280, 800)
 _FRAME = QSize(16, 48)
 
 
-class MainWindow(QMainWindow):
+class MainWindow(ProjectWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.view: ProjectView | None = None
         self.opener = Opener(self)
-        self._menus = Menus(self)
+        self._menus = Menus(self, self.opener)
+        self.view_changed.connect(self._show_view)
         self.setAcceptDrops(True)
 
     def start(self, location: str | None) -> None:
@@ -40,35 +35,6 @@ class MainWindow(QMainWindow):
         finally:
             if self.view is None:
                 self.show_welcome()
-
-    def show_welcome(self) -> None:
-        from annotool.gui.welcome import Welcome
-
-        if self.can_leave():
-            self._put_away()
-            self.setCentralWidget(Welcome(self.opener))
-            self.setWindowTitle("annotool")
-            self._menus.follow()
-
-    def show_project(self, project: Project, page: str | None = None) -> None:
-        """The window takes charge of the project, and closes it in the end."""
-        view = ProjectView(project)
-        self._put_away()
-        self.view = view
-        # Later, as that deletes the widget which asks for it.
-        reopen = partial(self.opener.open, project.location)
-        view.workspace.reopen_requested.connect(lambda: QTimer.singleShot(0, self, reopen))
-        self.setCentralWidget(view)
-        # Qt takes [*] for the place of a mark of unsaved changes, unless it is doubled.
-        self.setWindowTitle(f"{view.workspace.name.replace('[*]', '[*][*]')} – annotool")
-        self._menus.follow()
-        view.start(page)
-
-    def can_leave(self) -> bool:
-        if self.view is None:
-            return True
-        confirm_saved(self, self.view.workspace)
-        return self.view.can_leave()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.can_leave())
@@ -93,8 +59,16 @@ class MainWindow(QMainWindow):
         if self.size() != _USUAL_SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
-    def _put_away(self) -> None:
-        if self.view:
-            self.view.hide()
-            self.view.close_project()
-            self.view = None
+    def _show_view(self) -> None:
+        if self.view is None:
+            self.setCentralWidget(Welcome(self.opener))
+            self.setWindowTitle("annotool")
+        else:
+            workspace = self.view.workspace
+            # Later, as that deletes the widget which asks for it.
+            reopen = partial(self.opener.open, workspace.location)
+            workspace.reopen_requested.connect(lambda: QTimer.singleShot(0, self, reopen))
+            self.setCentralWidget(self.view)
+            # Qt takes [*] for the place of a mark of unsaved changes, unless it is doubled.
+            self.setWindowTitle(f"{workspace.name.replace('[*]', '[*][*]')} – annotool")
+        self._menus.follow()

@@ -140,6 +140,9 @@ class Workspace(QObject):
     task_chosen = Signal()
     annotator_changed = Signal()
     page_requested = Signal(str)
+    import_requested = Signal(list)
+    export_requested = Signal()
+    new_task_requested = Signal()
     # The project's file was replaced, and has to be opened again.
     reopen_requested = Signal()
 
@@ -199,22 +202,15 @@ class Workspace(QObject):
         return self.annotator is None
 
     def import_files(self, paths: Sequence[Path] = ()) -> None:
-        from annotool.gui.importing import ImportWizard
-
         if self.may_see_answers():
-            ImportWizard(self, self._window, paths).open()
+            self.import_requested.emit(list(paths))
 
     def add_task(self) -> None:
-        from annotool.gui.pages.setup.task import NewTaskDialog
-
-        if NewTaskDialog(self, self._window).ask():
-            self.go_to("setup")
+        self.new_task_requested.emit()
 
     def export(self) -> None:
-        from annotool.gui.exporting import ExportDialog
-
         if self.may_see_answers():
-            ExportDialog(self, self._window).open()
+            self.export_requested.emit()
 
     def toast(self, text: str) -> None:
         toast(self._window, text)

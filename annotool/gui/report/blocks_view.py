@@ -26,7 +26,6 @@ from annotool.gui.widgets import (
     set_tip,
 )
 from annotool.gui.widgets.table import SAMPLE_ROWS, DataTable, tip_for
-from annotool.gui.wording import in_the_window
 from annotool.gui.workspace import Workspace
 from annotool.model.items import Items
 from annotool.model.messages import counted
@@ -181,9 +180,7 @@ def _table(block: Table) -> DataTable:
 
 
 def _paragraph(block: Paragraph) -> QWidget:
-    text = Text(
-        block.text if block.quotable else in_the_window(block.text), wrap=True, selectable=True
-    )
+    text = Text(block.text, wrap=True, selectable=True)
     # A signature is one long word, which must not widen the page.
     text.setMinimumWidth(1)
     if not block.title and not block.quotable:
@@ -205,7 +202,7 @@ def _framed(
     fill_block_menu(menu, view, block)
     card = _card(block.title, view, [*beside_title, more])
     for note in filter(None, (*notes, block.caption)):
-        card.body.addWidget(Text(in_the_window(note), "caption", wrap=True))
+        card.body.addWidget(Text(note, "caption", wrap=True))
     return card
 
 

@@ -14,7 +14,6 @@ from annotool.gui.widgets.buttons import Button
 from annotool.gui.widgets.layout import STRETCH, Part, column, row
 from annotool.gui.widgets.notices import Banner
 from annotool.gui.widgets.text import Text
-from annotool.gui.wording import in_the_window
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import AnnotoolError
 
@@ -98,7 +97,7 @@ class Message(Dialog):
     """Something to read, with nothing to decide."""
 
     def __init__(self, parent: QWidget | None, title: str, text: str, *parts: Part) -> None:
-        words = Text(in_the_window(text), wrap=True, selectable=True)
+        words = Text(text, wrap=True, selectable=True)
         super().__init__(parent, title, words, *parts, cancel=None)
 
 
@@ -107,7 +106,7 @@ def tell(parent: QWidget | None, title: str, text: str) -> None:
 
 
 def confirm(parent: QWidget, title: str, text: str, action: str, *, danger: bool = False) -> bool:
-    words = Text(in_the_window(text), wrap=True)
+    words = Text(text, wrap=True)
     return Dialog(parent, title, words, action=action, danger=danger).ask()
 
 

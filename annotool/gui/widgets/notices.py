@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QFrame, QWidget
 from annotool.gui.theme import GAP, MARGIN, theme
 from annotool.gui.widgets.layout import STRETCH, column, holding, row
 from annotool.gui.widgets.text import Glyph, Text, set_role
-from annotool.gui.wording import in_the_window
 
 _TONES = {
     "info": ("info", "link"),
@@ -34,7 +33,7 @@ class Banner(QFrame):
         self.say(text, tone)
 
     def say(self, text: str, tone: str = "info") -> None:
-        self._text.setText(in_the_window(text))
+        self._text.setText(text)
         self._glyph.set_icon(*_TONES[tone])
         set_role(self, tone, "tone")
         # Showing a widget that has no parent yet would open it as a window.
@@ -53,7 +52,7 @@ class EmptyState(QWidget):
     def __init__(self, icon: str, title: str, text: str = "", *buttons: QWidget) -> None:
         super().__init__()
         self._title = Text(title, "heading", wrap=True)
-        self._text = Text(in_the_window(text), "muted", wrap=True, selectable=True)
+        self._text = Text(text, "muted", wrap=True, selectable=True)
         for line in (self._title, self._text):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         middle = column(
@@ -72,7 +71,7 @@ class EmptyState(QWidget):
 
     def say(self, title: str, text: str = "") -> None:
         self._title.setText(title)
-        self._text.setText(in_the_window(text))
+        self._text.setText(text)
 
 
 class Toast(Text):
@@ -89,7 +88,6 @@ class Toast(Text):
 
     def say(self, text: str) -> None:
         self._timer.start()
-        text = in_the_window(text)
         room = self._window.width() - 6 * MARGIN
         self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room))
         self.adjustSize()
