@@ -247,3 +247,20 @@ def test_a_very_long_text_is_loaded_and_decided_in_the_background(project, open_
     assert standing_of(project) == {"a": ("decided", spans), "b": ("decided", spans)}
     click(page, "Undo")
     assert "Item b" in words(page) and "1 to decide" in words(page)
+
+
+def test_both_sides_of_a_merge_conflict_get_a_card_and_enter_takes_neither(
+    project, open_page, tmp_path
+):
+    furnish(project, task_of(labels="xy"), texts=1)
+    copies = {label: tmp_path / f"{label}.annotool" for label in "xy"}
+    for label, path in copies.items():
+        project.team.pack("Ana", path)
+        with Project.open(path) as package:
+            package.desk("Ana").answer(label)
+    project.team.merge(*copies.values())
+    page = open_page(project, "gold")
+    press("Return")
+    assert "edited in two copies" in words(page) and "Other copy" in words(page)
+    press("2")
+    assert list(standing_of(project).values()) == [("decided", "y")]
