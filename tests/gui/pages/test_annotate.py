@@ -280,3 +280,17 @@ def test_the_keys_work_after_a_slow_opening(project, sit_down, monkeypatch):
     assert QApplication.focusWindow()
     press("1")
     assert saved(project) == {"i0": "x"}
+
+
+def test_an_item_that_changed_on_the_desk_is_shown_again_and_not_saved(project, sit_down, tmp_path):
+    page = sit_down(TOPIC)
+    item = page.desk_view.desk.item
+    (tmp_path / "fixed.csv").write_text(f'id,text\n{item.id},"{item.text} Fixed."\n')
+    project.import_data(tmp_path / "fixed.csv", as_="items")
+    write("1")
+    settle()
+    assert "Not saved. This item was changed" in words(page)
+    assert (saved(project), page.desk_view.desk.item.text) == ({}, f"{item.text} Fixed.")
+    write("2")
+    settle()
+    assert saved(project) == {item.id: "y"}
