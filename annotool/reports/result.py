@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from annotool.model.serialising import json_data as json_data  # TRANSITIONAL
+from annotool.model.serialising import json_data
 from annotool.reports.blocks import Matrix, Section, Table
 from annotool.reports.excerpts import as_table
 from annotool.reports.terminal import plain_text

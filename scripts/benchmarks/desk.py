@@ -47,7 +47,7 @@ from annotool.cli.main import main
 from annotool.gui import app
 check = app.why_no_window
 def exit_at_first_item():
-    from annotool.gui.editors.reading.view import TextView
+    from annotool.gui.editors.text_view import TextView
     paint = TextView.paintEvent
     TextView.paintEvent = lambda view, event: (paint(view, event), os._exit(0))
     return check()
