@@ -11,8 +11,14 @@ from annotool.model.errors import InputError
 from annotool.model.typed_text import caseless
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
-from annotool.storage.ids import new_uid, next_id
-from annotool.storage.tables import annotator, assignment, former_annotator_name, revision
+from annotool.storage.tables import (
+    annotator,
+    assignment,
+    former_annotator_name,
+    new_uid,
+    next_id,
+    revision,
+)
 
 _ID_BY_NAME = select(annotator.c.id).where(annotator.c.name == bindparam("name"))
 

@@ -14,7 +14,6 @@ from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, items, values
 from annotool.storage.database import Tx
-from annotool.storage.ids import next_id
 from annotool.storage.revisions import (
     UID_BITS,
     Columns,
@@ -23,7 +22,7 @@ from annotool.storage.revisions import (
     mark_replaced,
     read_within,
 )
-from annotool.storage.tables import import_batch, revision
+from annotool.storage.tables import import_batch, next_id, revision
 from annotool.storage.tasks import StoredTask
 
 _KEY = ("item_id", "annotator_id", "round")

@@ -11,7 +11,6 @@ from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.progress import Progress
 from annotool.storage.bulk import gathered, insert_columns, scattered
 from annotool.storage.database import Database, Tx
-from annotool.storage.ids import next_id
 from annotool.storage.revisions import (
     KEY,
     STANDING,
@@ -21,7 +20,7 @@ from annotool.storage.revisions import (
     read_within,
     standing_before,
 )
-from annotool.storage.tables import annotator, assignment, revision
+from annotool.storage.tables import annotator, assignment, next_id, revision
 
 
 class Assignments(NamedTuple):

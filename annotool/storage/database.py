@@ -13,9 +13,8 @@ from annotool.files import looks_like_address
 from annotool.model.errors import REPLACED, ProjectError, is_server_url
 from annotool.storage import write_log
 from annotool.storage.backend import Backend, bad_address, damaged
-from annotool.storage.ids import new_uid
 from annotool.storage.sqlite import SqliteFile
-from annotool.storage.tables import format_version, metadata, project
+from annotool.storage.tables import format_version, metadata, new_uid, project
 
 # The latest revision in migrations/versions.
 FORMAT_VERSION = "0002"

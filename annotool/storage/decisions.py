@@ -14,9 +14,8 @@ from annotool.model.values import Value
 from annotool.storage import values
 from annotool.storage.bulk import gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Tx
-from annotool.storage.ids import next_id
 from annotool.storage.items import revisions_of
-from annotool.storage.tables import decision, revision, ruling
+from annotool.storage.tables import decision, next_id, revision, ruling
 from annotool.storage.tasks import StoredTask
 
 _IMPORTED = ruling.c.kind == RulingKind.IMPORTED.value

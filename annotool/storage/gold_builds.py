@@ -14,9 +14,8 @@ from annotool.model.gold import Basis, Rule, Standing
 from annotool.storage import decisions, items, values
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.database import Database, Tx
-from annotool.storage.ids import next_id
 from annotool.storage.revisions import read_columns, standing_before
-from annotool.storage.tables import gold_build, revision
+from annotool.storage.tables import gold_build, next_id, revision
 from annotool.storage.tasks import StoredTask
 
 

@@ -28,8 +28,7 @@ from annotool.storage import tasks
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.bulk import to_json
 from annotool.storage.database import Database, Tx
-from annotool.storage.ids import next_id
-from annotool.storage.tables import gold_part, gold_version, task
+from annotool.storage.tables import gold_part, gold_version, next_id, task
 
 # Gives a part's bytes, and raises if they do not match the hash.
 ReadPart = Callable[[str], bytes]

@@ -16,9 +16,8 @@ from annotool.model.progress import Progress, silent
 from annotool.storage import item_revisions
 from annotool.storage.bulk import SHORT_READ_SIZE, in_batches, insert_columns
 from annotool.storage.database import Database, Tx
-from annotool.storage.ids import next_id
 from annotool.storage.item_revisions import Edit, fields_json
-from annotool.storage.tables import item
+from annotool.storage.tables import item, next_id
 
 _CONTENTS = select(item.c.id, item.c.key, item.c.text, item.c.fields)
 _BY_INDEX = _CONTENTS.where(item.c.id.in_(bindparam("indexes")))

@@ -18,11 +18,20 @@ from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import REPLACED, AnnotoolError, ProjectError
 from annotool.model.messages import counted
 from annotool.storage.database import Database, Tx, lay_out
-from annotool.storage.ids import new_uid, next_id
 from annotool.storage.merging import held_by, merge_changeset, read_changeset
 from annotool.storage.revisions import KEY
 from annotool.storage.sqlite import SqliteFile
-from annotool.storage.tables import annotator, item, item_revision, label, revision, task, value
+from annotool.storage.tables import (
+    annotator,
+    item,
+    item_revision,
+    label,
+    new_uid,
+    next_id,
+    revision,
+    task,
+    value,
+)
 
 Row = dict[str, Any]
 

@@ -21,7 +21,6 @@ from annotool.model.typed_text import caseless
 from annotool.storage import annotators, item_revisions, items, revisions, tasks, values
 from annotool.storage.bulk import gathered, in_batches, scattered
 from annotool.storage.database import Database, Tx
-from annotool.storage.ids import next_id
 from annotool.storage.integrity import faults_of
 from annotool.storage.revisions import (
     CONTENT,
@@ -34,7 +33,7 @@ from annotool.storage.revisions import (
     read_columns,
     read_within,
 )
-from annotool.storage.tables import annotator, label, revision
+from annotool.storage.tables import annotator, label, next_id, revision
 from annotool.storage.tasks import StoredTask
 
 # The greatest revision of an answer, in this order, is the current one.

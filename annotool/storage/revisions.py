@@ -17,8 +17,7 @@ from annotool.model.values import Value
 from annotool.storage import annotators, values
 from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Database, Tx
-from annotool.storage.ids import next_id
-from annotool.storage.tables import annotator, item, revision, value
+from annotool.storage.tables import annotator, item, next_id, revision, value
 from annotool.storage.tasks import StoredTask
 
 UID_BITS = 63

@@ -11,8 +11,7 @@ from annotool.model.gold_version import Run
 from annotool.model.serialising import json_data
 from annotool.storage import tasks
 from annotool.storage.database import Tx
-from annotool.storage.ids import next_id
-from annotool.storage.tables import gold_version, run, task
+from annotool.storage.tables import gold_version, next_id, run, task
 
 
 class Summary(NamedTuple):

@@ -11,8 +11,7 @@ from annotool.model.sample import Design, Sample
 from annotool.model.serialising import json_data
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
-from annotool.storage.ids import next_id
-from annotool.storage.tables import sample, sample_item
+from annotool.storage.tables import next_id, sample, sample_item
 
 
 def names(tx: Tx) -> list[str]:

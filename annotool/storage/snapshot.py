@@ -15,10 +15,9 @@ from annotool.stats.grouping import renumber
 from annotool.storage import annotators, tasks, values
 from annotool.storage.bulk import SHORT_READ_SIZE, in_batches
 from annotool.storage.database import Database
-from annotool.storage.ids import next_id
 from annotool.storage.items import stored_items
 from annotool.storage.revisions import DETAILS, Columns, joint_keys, read_columns, standing_before
-from annotool.storage.tables import revision
+from annotool.storage.tables import next_id, revision
 from annotool.storage.tasks import StoredTask
 
 _WHOSE = ("item_id", "annotator_id")

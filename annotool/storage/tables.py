@@ -1,24 +1,31 @@
-"""The schema. It is the same on SQLite and PostgreSQL.
+"""The schema, and the ids of its rows. Both are the same on SQLite and PostgreSQL.
 
 Writers take turns, so ids are handed out as the highest plus one and need no sequences. An `id`
 means something in one file only; a `uid` survives copying between files.
 """
 
+import secrets
+from functools import cache
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Connection,
     Double,
     ForeignKey,
     Index,
     Integer,
     LargeBinary,
     MetaData,
+    Select,
     SmallInteger,
     String,
     Table,
     Text,
     UniqueConstraint,
+    func,
+    select,
 )
 
 metadata = MetaData(
@@ -337,3 +344,17 @@ run = Table(
     # Compressed JSON, from which every score can be worked out again.
     Column("output", LargeBinary, nullable=False),
 )
+
+
+def new_uid() -> str:
+    return secrets.token_hex(6)
+
+
+def next_id(tx: Connection, table: Table) -> int:
+    """The first free id, from 0. It stays free to the end of a write transaction."""
+    return tx.execute(_after_highest(table)).scalar_one()
+
+
+@cache
+def _after_highest(table: Table) -> Select[int]:
+    return select(func.coalesce(func.max(table.c.id) + 1, 0))

@@ -14,8 +14,15 @@ from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.task import Label, Scale, Task
 from annotool.storage.database import Tx
-from annotool.storage.ids import new_uid, next_id
-from annotool.storage.tables import former_task_name, guidelines, label, metadata, task
+from annotool.storage.tables import (
+    former_task_name,
+    guidelines,
+    label,
+    metadata,
+    new_uid,
+    next_id,
+    task,
+)
 
 # What goes with a task when it is removed.
 _OWN_TABLES = (label, guidelines, former_task_name)

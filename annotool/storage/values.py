@@ -13,8 +13,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.values import Value
 from annotool.storage.bulk import in_batches, insert_columns, to_json
 from annotool.storage.database import Tx
-from annotool.storage.ids import next_id
-from annotool.storage.tables import decision, label, revision, value
+from annotool.storage.tables import decision, label, next_id, revision, value
 from annotool.storage.tasks import StoredTask
 
 _BY_CHECKSUM = select(value.c.payload, value.c.id, value.c.task_id).where(
