@@ -1,5 +1,8 @@
 """How the window names the settings and steps that messages mention."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from annotool.model.messages import Vocabulary
 
 # The field for each keyword argument that a message names.
@@ -40,11 +43,14 @@ VALUES = {
     ("as_", "labels"): "Answers",
     ("empty_lists", "answer"): "Nothing to mark",
     ("empty_lists", "unseen"): "Not seen",
+    ("join", "id"): "Id",
     ("join", "text"): "Text",
     ("kind", "multilabel"): "Several labels",
     ("kind", "rating"): "Rating",
     ("kind", "text"): "Written text",
     ("missing", "''"): "A label",
+    ("names_as", "before"): "Before",
+    ("names_as", "now"): "Now",
 }
 # The button or tab for each step that a message names. Each follows "with" or "use".
 ACTIONS = {
@@ -65,6 +71,10 @@ class Window(Vocabulary):
         if value in ("", "True"):
             return field
         return f"{field} as “{VALUES.get((name, value), value)}”"
+
+    def typed(self, options: Mapping[str, Any]) -> str:
+        fields = " and ".join(self.option(name, str(value)) for name, value in options.items())
+        return f"Give {fields}." if fields else ""
 
     def action(self, name: str) -> str:
         return ACTIONS.get(name) or f"`annotool {name.replace('_', ' ')}`"
