@@ -64,7 +64,9 @@ class _Commands(click.Group):
             if as_json:
                 click.echo(json.dumps({"error": report}, indent=2))
             if not isinstance(error, click.UsageError):
-                raise click.ClickException(printable(report["message"])) from error
+                # Our own errors list their choices below the message.
+                text = str(error) if isinstance(error, AnnotoolError) else report["message"]
+                raise click.ClickException(printable(text)) from error
             # It may quote an argument that holds a password.
             raise click.UsageError(report["message"], error.ctx) from None
         except KeyboardInterrupt:
