@@ -17,7 +17,7 @@ def test_answers_without_times_show_no_pace(project, open_page):
     project.desk("new").answer(project.task().label_names[0], seconds=2)
     page.workspace.reload()
     settle()
-    assert "Seconds an item" in named(page, "Annotators", QTableView).model().columns
+    assert "Seconds per item" in named(page, "Annotators", QTableView).model().columns
 
 
 def test_assigning_packing_and_merging(project, open_page, user, tmp_path):
