@@ -11,6 +11,7 @@ OPTIONS = {
     "as_": "“Read as”",
     "average": "“Average”",
     "by": "“Field”",
+    "drop_overlaps": "“Where spans overlap, keep only the longest”",
     "empty_lists": "“Empty lists”",
     "encoding": "“Encoding”",
     "format": "“Format”",
@@ -22,6 +23,7 @@ OPTIONS = {
     "keep_fields": "“Fields to keep”",
     "kind": "“Kind”",
     "label_column": "“Answer” in the Columns tab",
+    "label_columns": "“Answer” in the Columns tab",
     "labels": "“Labels”",
     "min_votes": "“Fewest answers”",
     "missing": "“NA cells”",
@@ -35,6 +37,7 @@ OPTIONS = {
     "threshold": "“Threshold”",
     "tolerance": "“Tolerance”",
     "vectors": "“Similarity”",
+    "wide": "“One column per annotator”",
 }
 # What those fields call a value, where that is not the value itself.
 VALUES = {
