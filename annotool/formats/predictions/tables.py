@@ -38,6 +38,7 @@ _PREDICTED = (
     *("hyp", "output", "system", "systemlabel", "guess"),
 )
 _PREDICTION_WORDS = {"pred", "preds", "predicted", "prediction", "predictions", "hyp", "hypothesis"}
+_PROGRAM_WORDS = {"model", "system", "auto"}
 _REFERENCES = ("references", "refs")
 _GOLD = (
     *(*names.GOLD, *_REFERENCES),
@@ -159,7 +160,9 @@ def _value_column(table: Table, side: Side, taken: Sequence[str]) -> str | None:
             return _without_rivals(table, side, own[0], own) if own else None
     free = _free_columns(table, taken)
     if usual := named(_EITHER if side.is_gold else (*_EITHER, *_SCORE, *_RANK)):
-        return usual[0] if side.is_gold else _without_rivals(table, side, usual[0], free)
+        programs = [name for name in table.header if _PROGRAM_WORDS & {*names.words(name)}]
+        others = [*free, *(name for name in programs if name not in taken)]
+        return usual[0] if side.is_gold else _without_rivals(table, side, usual[0], others)
     if free:
         return free[0] if len(free) == 1 else None
     return next(iter(named(names.TEXT if side.is_gold else (*names.TEXT, *_GOLD))), None)
@@ -171,11 +174,15 @@ def _without_rivals(table: Table, side: Side, column: str, others: Sequence[str]
     A system's file is often the gold's with one more column, and `label` is then the gold.
     """
     top = table.frame.head(_ROWS_TO_JUDGE)
-    labels, predictions = set(top[column].drop_nulls()), names_predictions(others)
+    labels = set(map(spelling_key, top[column].drop_nulls()))
+    predictions = names_predictions(others)
 
     def is_rival(name: str) -> bool:
-        own = set(top[name].drop_nulls())
-        is_alike = len(own) > 1 and own <= labels and names.key(name) not in _SCORE + _RANK
+        cells = list(map(spelling_key, top[name].drop_nulls()))
+        # One number all the way down is more often a setting than a system's only answer.
+        is_setting = len(set(cells)) == 1 and _all_numbers(top[name])
+        is_alike = 2 * sum(cell in labels for cell in cells) > len(cells)
+        is_alike &= not is_setting and names.key(name) not in _SCORE + _RANK
         return is_alike or (name in predictions and names.key(column) not in _PREDICTED)
 
     if rivals := [name for name in others if name != column and is_rival(name)]:

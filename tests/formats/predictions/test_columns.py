@@ -113,6 +113,16 @@ def test_two_systems_in_one_table_are_asked_about(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [("llm", ["A", "a", "unsure"]), ("model_label", ["a", "a", "b"]), ("baseline", "aaa")],
+)
+def test_a_copy_of_the_golds_labels_is_not_scored_as_perfect(tmp_path, column, cells):
+    system = "id,label,{}\n1,a,{}\n2,b,{}\n3,b,{}\n".format(column, *cells)
+    files = written(tmp_path, a_csv="id,label\n1,a\n2,b\n3,b\n", b_csv=system)
+    assert choices(*files) == [{"system_column": column}, {"system_column": "label"}]
+
+
 def test_the_columns_of_a_table_are_named(tmp_path):
     files = written(tmp_path, a_csv="id,animal\n1,a\n2,b\n", b_csv="id,pred,p\n1,a,.9\n2,a,.6\n")
     gold, system = map(str, annotool.score(*files, intervals=False).understood)
