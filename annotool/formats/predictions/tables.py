@@ -146,7 +146,9 @@ def _value_column(table: Table, side: Side, taken: Sequence[str]) -> str | None:
     """The column that a name, or the lack of any other, singles out."""
     if side.column is not None:
         return table.column(side.column)
-    taken = [*taken, *table.columns(side.options.ignore_columns)]
+    # Our gold exports have a proposal beside each label, which is no system's answer.
+    own_columns = table.find_all(names.ABOUT_GOLD) if _is_our_export(table) else []
+    taken = [*taken, *own_columns, *table.columns(side.options.ignore_columns)]
 
     def named(usual: Sequence[str]) -> list[str]:
         return [name for name in table.find_all(usual) if name not in taken]
