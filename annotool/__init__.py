@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from annotool.model.errors import AnnotoolError
-    from annotool.model.values import Span
+    from annotool.model.task import Attribute, RelationType
+    from annotool.model.values import Relation, Span
     from annotool.workflow.agreement import agree
     from annotool.workflow.corpus import corpus
     from annotool.workflow.project import Project
@@ -16,11 +17,25 @@ if TYPE_CHECKING:
     from annotool.workflow.scoring import score
 
 __version__ = "0.1.0"
-__all__ = ["AnnotoolError", "Project", "Span", "agree", "corpus", "sample", "score"]
+__all__ = [
+    "AnnotoolError",
+    "Attribute",
+    "Project",
+    "Relation",
+    "RelationType",
+    "Span",
+    "agree",
+    "corpus",
+    "sample",
+    "score",
+]
 
 _HOMES = {
     "AnnotoolError": "model.errors",
+    "Attribute": "model.task",
     "Project": "workflow.project",
+    "Relation": "model.values",
+    "RelationType": "model.task",
     "Span": "model.values",
     "agree": "workflow.agreement",
     "corpus": "workflow.corpus",

@@ -103,6 +103,18 @@ class Kind(ABC):
             raise InputError("labels_not_used", "A {kind} task has no labels.", kind=self.name)
         if task.scale and "scale" not in self.task_settings:
             raise InputError("scale_not_used", "A {kind} task has no scale.", kind=self.name)
+        if (task.attributes or task.relations) and "attributes" not in self.task_settings:
+            raise InputError(
+                "details_not_used", "A {kind} task has no attributes or relations.", kind=self.name
+            )
+
+    def extend_task(self, task: Task, values: Sequence[Any]) -> Task:
+        """The task, with what values from a file use besides labels, where it is open to that."""
+        return task
+
+    def under_current_names(self, task: Task, values: list[Value]) -> list[Value]:
+        """Stored values, after any renaming of what they use besides labels."""
+        return values
 
     def fit_task(self, task: Task, values: Sequence[Value], scale: Scale | None) -> Task:
         """The task, with room for imported values. `scale` is the one that it had before."""

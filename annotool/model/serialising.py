@@ -14,7 +14,7 @@ from pathlib import PurePath
 from typing import Any, TypeVar
 
 from annotool.model.messages import Message, Notice
-from annotool.model.values import Span
+from annotool.model.values import Span, are_plain, span_object
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ def json_data(value: Any) -> Any:
         case Mapping():
             return {key: json_data(part) for key, part in value.items()}
         case Span():
-            return list(value)
+            return list(value) if are_plain([value]) else span_object(value)
         case Sequence() if not hasattr(value, "_fields"):
             return [json_data(part) for part in value]
         case _ if hasattr(value, "tolist"):  # numpy's arrays and numbers

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import Any, Literal
 
 from annotool.model.errors import InputError
 
@@ -29,6 +31,34 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class Attribute:
+    """A property that a span may have: a flag, one of `choices`, or a short text."""
+
+    name: str
+    type: Literal["flag", "choice", "text"] = "flag"
+    choices: tuple[str, ...] = ()
+    description: str = ""
+    # False if it was collected from files, which may then add choices and other attributes.
+    declared: bool = True
+    # Answers are stored under the names of their day, and read under today's.
+    former_names: tuple[str, ...] = ()
+    # Pairs of a former choice and what it is called today.
+    former_choices: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class RelationType:
+    """A link that two spans may have. One that is not `directed` reads the same both ways."""
+
+    name: str
+    directed: bool = True
+    description: str = ""
+    # As for `Attribute`.
+    declared: bool = True
+    former_names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Task:
     name: str
     kind: str
@@ -45,6 +75,8 @@ class Task:
     file_order: bool = False
     guidelines: str = ""
     guidelines_revision: int = 0
+    attributes: tuple[Attribute, ...] = ()
+    relations: tuple[RelationType, ...] = ()
 
     @cached_property
     def label_names(self) -> tuple[str, ...]:
@@ -58,6 +90,24 @@ class Task:
         if not (self.declared and self.scale and other.scale):
             return False
         return (self.scale.low, self.scale.high) != (other.scale.low, other.scale.high)
+
+
+def details_data(task: Task) -> dict[str, Any]:
+    """The task's attributes and relation types as JSON data, with no key for what it lacks."""
+    lists: dict[str, Any] = {"attributes": task.attributes, "relations": task.relations}
+    return {key: [asdict(entry) for entry in entries] for key, entries in lists.items() if entries}
+
+
+def details_from(data: Mapping[str, Any]) -> dict[str, Any]:
+    """The inverse of `details_data`, as keyword arguments for `Task`."""
+
+    def frozen(part: Any) -> Any:
+        return tuple(map(frozen, part)) if isinstance(part, list) else part
+
+    return {
+        key: tuple(cls(**{k: frozen(v) for k, v in entry.items()}) for entry in data.get(key, ()))
+        for key, cls in (("attributes", Attribute), ("relations", RelationType))
+    }
 
 
 def clean_name(name: str, what: str) -> str:

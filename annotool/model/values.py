@@ -1,14 +1,156 @@
 """What an answer can hold. Values are hashable, and equal exactly when they mean the same."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+# A stretch of text, from its start up to, not including, its end.
+Stretch = tuple[int, int]
+# True for a flag that is set; otherwise a choice or a short text.
+AttributeValue = bool | str
+Attributes = tuple[tuple[str, AttributeValue], ...]
+
+# Stands between the values of an attribute that a file gives several values.
+VALUE_SEPARATOR = " | "
 
 
-class Span(NamedTuple):
-    """Code points `start` up to, not including, `end` of the item's untouched text."""
-
+class _Extent(NamedTuple):
     start: int
     end: int
     label: str
+
+
+class Span(_Extent):
+    """Code points `start` up to, not including, `end` of the item's untouched text.
+
+    A span may have `gaps`, which it leaves out; `attributes`; and `relations` to other spans of
+    the same answer. Like `os.stat_result`, it unpacks into its first fields only.
+
+    >>> span = Span(0, 17, "Symptom", gaps=[(5, 13)], attributes={"negated": True})
+    >>> start, end, label = span
+    >>> span.fragments, dict(span.attributes), span == Span(start, end, label)
+    (((0, 5), (13, 17)), {'negated': True}, False)
+    """
+
+    __slots__ = ()
+
+    gaps: tuple[Stretch, ...] = ()
+    # Sorted pairs of a name and its value.
+    attributes: Attributes = ()
+    relations: tuple[Relation, ...] = ()
+
+    def __new__(
+        cls,
+        start: int,
+        end: int,
+        label: str,
+        gaps: Iterable[Stretch] = (),
+        attributes: Mapping[str, AttributeValue] | Iterable[tuple[str, AttributeValue]] = (),
+        relations: Iterable[Relation] = (),
+    ) -> Span:
+        if gaps or attributes or relations:
+            details = (
+                tuple(sorted((first, last) for first, last in gaps)),
+                tuple(sorted(pair for pair in dict(attributes).items() if pair[1])),
+                tuple(sorted({Relation(r.type, r.target.bare, r.directed) for r in relations})),
+            )
+            if any(details):
+                return tuple.__new__(_RichSpan, (start, end, label, *details))
+        return tuple.__new__(Span, (start, end, label))
+
+    @staticmethod
+    def over(fragments: Iterable[Stretch], label: str) -> Span:
+        """The span that covers these stretches, which may touch, overlap or come in any order.
+
+        >>> Span.over([(9, 12), (0, 2), (2, 4)], "X")
+        Span(start=0, end=12, label='X', gaps=((4, 9),))
+        """
+        (start, end), *rest = sorted(fragments)
+        gaps = []
+        for first, last in rest:
+            if first > end:
+                gaps.append((end, first))
+            end = max(end, last)
+        return Span(start, end, label, gaps)
+
+    @property
+    def fragments(self) -> tuple[Stretch, ...]:
+        """The stretches that it covers, in order."""
+        return ((self.start, self.end),)
+
+    @property
+    def bare(self) -> Span:
+        """Without attributes and relations: what tells it from the other spans of its answer."""
+        return self
+
+    def covered(self, text: str, joint: str = " … ") -> str:
+        """Its words in the item's text, with `joint` in place of each gap."""
+        return joint.join([text[start:end] for start, end in self.fragments])
+
+    def shifted(self, by: int) -> Span:
+        """The same span, and the targets of its relations, `by` characters further on."""
+        return Span(
+            self.start + by,
+            self.end + by,
+            self.label,
+            [(start + by, end + by) for start, end in self.gaps],
+            self.attributes,
+            [relation._replace(target=relation.target.shifted(by)) for relation in self.relations],
+        )
+
+    def _replace(self, **changes: Any) -> Span:
+        fields = (*self._fields, *_DETAILS)
+        return Span(**{name: getattr(self, name) for name in fields} | changes)
+
+
+class Relation(NamedTuple):
+    """A link from the span that holds it to `target`.
+
+    One that is not `directed`, such as "same as", is held by the earlier of its two spans.
+    """
+
+    type: str
+    target: Span
+    directed: bool = True
+
+
+_DETAILS = ("gaps", "attributes", "relations")
+
+
+class _RichSpan(Span):
+    """A span with details. They are further entries of the tuple, so that they are compared,
+    sorted and hashed with it, while a plain span pays nothing for them."""
+
+    __slots__ = ()
+
+    gaps = property(itemgetter(3))
+    attributes = property(itemgetter(4))
+    relations = property(itemgetter(5))
+
+    @property
+    def fragments(self) -> tuple[Stretch, ...]:
+        edges = (self.start, *(edge for gap in self.gaps for edge in gap), self.end)
+        return tuple(zip(edges[::2], edges[1::2], strict=True))
+
+    @property
+    def bare(self) -> Span:
+        return Span(self.start, self.end, self.label, self.gaps)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self[:3])
+
+    def __len__(self) -> int:
+        return 3
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Span, (*self, self.gaps, self.attributes, self.relations)
+
+    def __repr__(self) -> str:
+        names = (*self._fields, *(name for name in _DETAILS if getattr(self, name)))
+        return f"Span({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
 
 LabelSet = tuple[str, ...]
@@ -16,3 +158,108 @@ Spans = tuple[Span, ...]
 
 # A label's name or a text; a number on a scale; sorted label names; sorted spans.
 Value = str | float | LabelSet | Spans
+
+_RICH_TYPES = frozenset({_RichSpan, dict})
+
+
+def are_plain(spans: Iterable[Any]) -> bool:
+    """Whether no span has gaps, attributes or relations. It also takes spans as `value_data`."""
+    return _RICH_TYPES.isdisjoint(map(type, spans))
+
+
+def span_object(span: Span) -> dict[str, Any]:
+    """The span as a JSON object, with only the details that it has."""
+    details = {
+        "gaps": list(map(list, span.gaps)),
+        "attributes": dict(span.attributes),
+        "relations": list(map(_relation_object, span.relations)),
+    }
+    return span._asdict() | {name: detail for name, detail in details.items() if detail}
+
+
+def _relation_object(relation: Relation) -> dict[str, Any]:
+    data: dict[str, Any] = {"type": relation.type, "target": span_object(relation.target)}
+    return data if relation.directed else data | {"directed": False}
+
+
+def value_data(value: Any) -> Any:
+    """What to give a JSON encoder for a value, as the encoder itself drops a span's details.
+
+    >>> value_data((Span(0, 2, "X"), Span(3, 5, "X", attributes={"id": "Q1"})))[1]
+    {'start': 3, 'end': 5, 'label': 'X', 'attributes': {'id': 'Q1'}}
+    """
+    if type(value) is not tuple or are_plain(value):
+        return value
+    return [span_object(span) if type(span) is _RichSpan else span for span in value]
+
+
+def joined_spans(spans: Iterable[Span]) -> Spans:
+    """The spans as one answer: in order, and each once, with all the details given for it.
+
+    A relation whose target is not among them is dropped.
+
+    >>> a, b = Span(0, 2, "X"), Span(5, 7, "Y")
+    >>> joined_spans([b, a, a._replace(relations=[Relation("is", b)])])[0].relations
+    (Relation(type='is', target=Span(start=5, end=7, label='Y'), directed=True),)
+    >>> joined_spans([a._replace(relations=[Relation("is", b)])]) == (a,)
+    True
+    """
+    distinct = set(spans)
+    if are_plain(distinct):
+        return tuple(sorted(distinct))
+    present = {span.bare for span in distinct}
+    attributes: defaultdict[Span, list[tuple[str, AttributeValue]]] = defaultdict(list)
+    relations: defaultdict[Span, list[Relation]] = defaultdict(list)
+    for span in distinct:
+        if span.attributes:
+            attributes[span.bare] += span.attributes
+        for relation in span.relations:
+            if relation.target not in present:
+                continue
+            if relation.directed or span.bare <= relation.target:
+                relations[span.bare].append(relation)
+            else:
+                relations[relation.target].append(relation._replace(target=span))
+    return tuple(
+        Span(*span, span.gaps, one_value_each(attributes[span]), relations[span])
+        if span in attributes or span in relations
+        else span
+        for span in sorted(present)
+    )
+
+
+def one_value_each(pairs: Iterable[tuple[str, AttributeValue]]) -> dict[str, AttributeValue]:
+    """Attributes from pairs that may repeat a name. No value is lost.
+
+    >>> one_value_each([("id", "Q2"), ("id", "Q1"), ("negated", True)])
+    {'id': 'Q1 | Q2', 'negated': True}
+    """
+    given: defaultdict[str, set[AttributeValue]] = defaultdict(set)
+    for name, value in pairs:
+        given[name].add(value)
+    return {
+        name: VALUE_SEPARATOR.join(sorted(v for v in values if isinstance(v, str))) or True
+        for name, values in given.items()
+    }
+
+
+def moved_spans(spans: Iterable[Span], move: Callable[[Span], Span | None]) -> Spans:
+    """An answer in which each bare span gives way to `move` of it, or goes where that is None.
+
+    Attributes and relations follow their spans.
+
+    >>> b = Span(5, 7, "Y")
+    >>> answer = (Span(0, 2, "X", relations=[Relation("is", b)]), b)
+    >>> moved_spans(answer, lambda span: span._replace(label="Z"))[0].relations[0].target
+    Span(start=5, end=7, label='Z')
+    """
+    return joined_spans(
+        Span(
+            *place,
+            place.gaps,
+            span.attributes,
+            [r._replace(target=target) for r in span.relations if (target := move(r.target))],
+        )
+        for span in spans
+        if (place := move(span.bare))
+    )

@@ -5,7 +5,7 @@ The hash is taken over those bytes: a change to their form changes the hash of t
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, astuple
 from functools import partial
 from typing import Any, NamedTuple
@@ -22,8 +22,8 @@ from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, Ver
 from annotool.model.items import Items
 from annotool.model.lazy import LazyList
 from annotool.model.messages import Message, listed
-from annotool.model.task import Label, Scale, Task
-from annotool.model.values import Value
+from annotool.model.task import Label, Scale, Task, details_from
+from annotool.model.values import Value, value_data
 from annotool.storage import tasks
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.bulk import to_json
@@ -43,12 +43,13 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "ids", _json_bytes(list(content.items.ids))
     yield "texts", _json_bytes(content.items.texts)
     yield "fields", _json_bytes(content.items.fields)
-    yield "task", _json_bytes(asdict(content.task))
+    yield "task", _json_bytes(_task_data(content.task))
     yield "rule", _json_bytes(asdict(content.rule))
     yield "basis", array_bytes(standing.basis)
-    yield "values", _json_bytes(standing.values)
+    yield "values", _json_bytes(_values_data(standing.values))
     yield "value", array_bytes(standing.value)
-    yield "alternatives", _json_bytes(list(standing.alternatives.items()))
+    alternatives = [(item, _values_data(own)) for item, own in standing.alternatives.items()]
+    yield "alternatives", _json_bytes(alternatives)
     yield "confidence", array_bytes(standing.confidence, FLOATS)
     yield "tied", array_bytes(standing.tied)
     yield "rulings", _json_bytes(list(map(_ruling_row, standing.rulings.values())))
@@ -57,8 +58,18 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "split_plan", _json_bytes(plan and astuple(plan))
     yield "split", array_bytes(content.split)
     yield "annotators", _json_bytes(votes.annotators)
-    yield "vote_values", _json_bytes(votes.values)
+    yield "vote_values", _json_bytes(_values_data(votes.values))
     yield "votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
+
+
+def _task_data(task: Task) -> dict[str, Any]:
+    """Without attributes and relation types where it has none, so that old hashes still hold."""
+    details = ("attributes", "relations")
+    return {key: part for key, part in asdict(task).items() if part or key not in details}
+
+
+def _values_data(values: Iterable[Value]) -> list[Any]:
+    return list(map(value_data, values))
 
 
 def _ruling_row(ruling: Ruling) -> tuple[object, ...]:
@@ -126,7 +137,7 @@ def _task(raw: dict[str, Any]) -> Task:
         "scale": raw["scale"] and Scale(**raw["scale"]),
         "fields": tuple(raw["fields"]),
     }
-    return Task(**raw | nested)
+    return Task(**raw | nested | details_from(raw))
 
 
 class Sealed(NamedTuple):

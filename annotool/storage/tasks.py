@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Row, delete, exists, func, insert, select,
 from annotool.kinds import Kind, kind_named
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
-from annotool.model.task import Label, Scale, Task
+from annotool.model.task import Label, Scale, Task, details_data, details_from
 from annotool.storage.database import Tx
 from annotool.storage.tables import (
     former_task_name,
@@ -146,6 +146,7 @@ def _stored_task(row: _Row, labels: Sequence[_Row]) -> StoredTask:
             file_order=settings["file_order"],
             guidelines=row.markdown or "",
             guidelines_revision=row.revision or 0,
+            **details_from(settings),
         ),
         label_uids,
         {entry.uid: own_names[entry.merged_into or entry.uid] for entry in labels},
@@ -210,7 +211,9 @@ def _settings(new: Task, former_fields: Sequence[tuple[str, ...]] = ()) -> str:
         name: getattr(new, name) for name in ("declared", "fields", "start_from", "file_order")
     }
     scale = new.scale and astuple(new.scale)
-    return json.dumps({**plain, "scale": scale, "former_fields": former_fields})
+    return json.dumps(
+        {**plain, "scale": scale, "former_fields": former_fields, **details_data(new)}
+    )
 
 
 def _set_labels(tx: Tx, stored: StoredTask, labels: tuple[Label, ...]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from sqlalchemy import bindparam, exists, func, or_, select, union, update
 
 from annotool.model.arrays import IntArray
-from annotool.model.values import Value
+from annotool.model.values import Value, value_data
 from annotool.storage.bulk import in_batches, insert_columns, to_json
 from annotool.storage.database import Tx
 from annotool.storage.tables import decision, label, next_id, revision, value
@@ -22,12 +22,14 @@ _BY_CHECKSUM = select(value.c.payload, value.c.id, value.c.task_id).where(
 
 
 def encode(stored: StoredTask, values: Iterable[Value]) -> list[str]:
-    return list(map(to_json, map(stored.kind.relabel, values, repeat(stored.label_uids))))
+    by_uid = map(stored.kind.relabel, values, repeat(stored.label_uids))
+    return list(map(to_json, map(value_data, by_uid)))
 
 
 def typed(stored: StoredTask, raws: Iterable[Any]) -> list[Value]:
     """Values from the JSON data of their payloads."""
-    return list(map(stored.kind.relabel, raws, repeat(stored.label_names)))
+    values = list(map(stored.kind.relabel, raws, repeat(stored.label_names)))
+    return stored.kind.under_current_names(stored.task, values)
 
 
 def decode(stored: StoredTask, payloads: Sequence[str]) -> list[Value]:

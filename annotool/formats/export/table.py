@@ -22,7 +22,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.errors import OutputError
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
-from annotool.model.values import Span
+from annotool.model.values import Span, are_plain, span_object
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "label": pl.String}))
@@ -103,7 +103,7 @@ def as_typed(column: Column) -> Converted:
         and all(isinstance(value, tuple) for value in values)
     ):
         entries = {type(entry) for value in values for entry in value}
-        if len(entries) < 2:
+        if entries <= {Span} or entries == {str}:
             dtype = _SPANS if Span in entries else pl.List(pl.String)
             series = _json_texts(values).str.json_decode(dtype)
     return as_flat(column) if series is None else Converted(series, codes)
@@ -161,7 +161,7 @@ def _json_texts(values: Iterable[Any]) -> pl.Series:
 
 def _json_text(value: Any) -> str:
     if isinstance(value, tuple) and value and isinstance(value[0], Span):
-        value = [span._asdict() for span in value]
+        value = list(map(Span._asdict if are_plain(value) else span_object, value))
     if isinstance(value, np.generic):
         value = value.item()
     return _to_json(None if isinstance(value, float) and not np.isfinite(value) else value)

@@ -12,6 +12,7 @@ from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
 from annotool.model.errors import ProjectError
 from annotool.model.items import Items
+from annotool.model.values import value_data
 from annotool.stats.text.tokens import coded
 
 
@@ -53,7 +54,9 @@ def _plain(values: Any) -> dict[str, Any]:
     if isinstance(values, Sentences):
         words = None if values.words is None else values.words.to_list()
         return {"sentences": ([values[n] for n in range(len(values))], words)}
-    return {"values": values.tolist() if isinstance(values, np.ndarray) else list(values)}
+    if isinstance(values, np.ndarray):
+        return {"values": values.tolist()}
+    return {"values": list(map(value_data, values))}
 
 
 def _values(content: dict[str, Any]) -> Any:

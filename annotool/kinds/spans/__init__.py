@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from operator import index
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
-from annotool.kinds.cells import entries_of, label_name, list_cell
+from annotool.kinds.cells import entries_of, list_cell
+from annotool.kinds.spans import scheme
+from annotool.kinds.spans.parsing import shared_span, spans_from
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
 from annotool.model.task import Task
-from annotool.model.values import Span, Spans
+from annotool.model.values import Span, Spans, Value, are_plain, moved_spans, value_data
 
 if TYPE_CHECKING:
     from annotool.kinds.agreement import Study
     from annotool.kinds.consensus import Consensus
     from annotool.kinds.scoring import Scoring
+
+__all__ = ["SpansKind", "describe_span", "shared_span", "span_words"]
 
 
 class SpansKind(Kind):
@@ -30,29 +32,45 @@ class SpansKind(Kind):
     forms = (Form.JSON, Form.OFFSETS, Form.TAGS)
     empty = ()
     needed_fields = (TEXT,)
+    task_settings = ("attributes", "relations")
 
     def coerce(self, task: Task, raw: Any) -> Spans:
-        return tuple(sorted(set(map(_span, entries_of(raw, "spans")))))
+        spans = spans_from(entries_of(raw, "spans"))
+        return scheme.renamed(task, spans) if task.attributes or task.relations else spans
 
     def to_cell(self, value: Spans) -> str:
-        return list_cell(value)
+        return list_cell(value_data(value))
 
     def labels_in(self, value: Spans) -> Iterable[str]:
         return [span.label for span in value]
 
     def relabel(self, value: Spans, names: Mapping[str, str]) -> Spans:
-        return tuple(sorted({shared_span(start, end, names[label]) for start, end, label in value}))
+        if are_plain(value):
+            spans = {shared_span(start, end, names[label]) for start, end, label in value}
+            return tuple(sorted(spans))
+        return moved_spans(
+            spans_from(value), lambda span: Span(span.start, span.end, names[span.label], span.gaps)
+        )
+
+    def check_task(self, task: Task) -> None:
+        super().check_task(task)
+        scheme.check_scheme(task)
+
+    def extend_task(self, task: Task, values: Sequence[Spans]) -> Task:
+        return scheme.extended(task, values)
+
+    def under_current_names(self, task: Task, values: list[Any]) -> list[Value]:
+        if task.attributes or task.relations:
+            return [scheme.renamed(task, value) for value in values]
+        return values
 
     def describe(self, value: Spans, text: str | None = None) -> str:
-        marks = (
-            f"{' '.join(text[start:end].split()) if text else f'{start}–{end}'} ({label})"
-            for start, end, label in value
-        )
-        return ", ".join(marks) or "nothing to mark"
+        return ", ".join(describe_span(span, text) for span in value) or "nothing to mark"
 
     def check(self, task: Task, raw: Any, text: str | None = None) -> Spans:
         spans = self.coerce(task, raw)
         super().check(task, spans)
+        scheme.check_details(task, spans)
         for start, end, _ in spans:
             if text is not None and end > len(text):
                 raise InputError(
@@ -83,27 +101,24 @@ class SpansKind(Kind):
         return SpansScoring(self)
 
 
-def _span(entry: Any) -> Span:
-    try:
-        parts: Any = map(entry.get, Span._fields) if isinstance(entry, dict) else entry
-        return shared_span(*parts)
-    except TypeError:
-        raise InputError(
-            "not_a_span",
-            "{value!r} is not a span: it needs a start, an end and a label.",
-            value=entry,
-        ) from None
+def describe_span(span: Span, text: str | None = None) -> str:
+    """One span in words.
+
+    >>> from annotool.model.values import Relation
+    >>> cause = Relation("of", Span(9, 12, "Disease"))
+    >>> describe_span(Span(3, 8, "Sign", (), {"negated": True}, [cause]), "no fever/flu")
+    'fever (Sign; negated; of → flu)'
+    """
+    attributes = (name if value is True else f"{name}: {value}" for name, value in span.attributes)
+    relations = (
+        f"{relation.type} {'→' if relation.directed else '↔'} {span_words(relation.target, text)}"
+        for relation in span.relations
+    )
+    return f"{span_words(span, text)} ({'; '.join([span.label, *attributes, *relations])})"
 
 
-# The answers to one item mostly hold the same spans, which are then checked and kept only once.
-@lru_cache(maxsize=1 << 18, typed=True)
-def shared_span(start: Any, end: Any, label: Any) -> Span:
-    span = Span(index(start), index(end), label_name(label))
-    if not 0 <= span.start < span.end:
-        raise InputError(
-            "bad_span_offsets",
-            "A span cannot run from {start} to {end}.",
-            start=span.start,
-            end=span.end,
-        )
-    return span
+def span_words(span: Span, text: str | None) -> str:
+    """What the span covers, on one line; its offsets if there is no text."""
+    if text:
+        return " ".join(span.covered(text).split())
+    return " … ".join(f"{start}–{end}" for start, end in span.fragments)
