@@ -85,6 +85,13 @@ reading_options = option_group(
         callback=comma_list,
         help="Cells that mean no answer. With '', even NA is a label.",
     ),
+    click.option(
+        "--shape",
+        type=click.Choice(CHOICES["shape"]),
+        help="What the answer columns are: tasks (long), annotators (wide), anonymous votes, "
+        "counts of votes per label, or a contingency table.",
+    ),
+    _column("task", "Each row's task, in a long table."),
     _column("annotator", "The annotators' names, in a long table."),
     click.option(
         "--label-columns",
@@ -92,7 +99,7 @@ reading_options = option_group(
         "label_columns",
         metavar="A,B",
         callback=comma_list,
-        help="The answers: a column a task in a long table, an annotator in a wide one.",
+        help="The answers: tasks in a long table, annotators in a wide one.",
     ),
     click.option("--label-separator", metavar="TEXT", help="What stands between a cell's labels."),
     click.option(

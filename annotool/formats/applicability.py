@@ -8,8 +8,6 @@ from pathlib import Path
 from annotool.formats.json_records import looks_like_json
 from annotool.formats.options import ReadOptions
 from annotool.formats.source import SHEET_SUFFIXES, Source
-from annotool.model.errors import InputError
-from annotool.model.messages import Message
 
 COLUMN_OPTIONS = ("item_column", "text_column", "ignore_columns")
 
@@ -45,12 +43,4 @@ def options_of(formats: Iterable[str]) -> set[str]:
 
 def refuse_inapplicable(options: ReadOptions, applicable: Collection[str], source: str) -> None:
     """Raise an error for the first option that was given and is not `applicable`."""
-    for name in options.given():
-        if name not in applicable:
-            raise InputError(
-                "option_not_applicable",
-                "{setting} cannot apply to {source}. Leave it out.",
-                # The name is one of our own, never a user's text.
-                setting=Message("option", "{option." + name + "}"),
-                source=source,
-            )
+    options.refuse(options.given().keys() - set(applicable), source)

@@ -1,4 +1,4 @@
-"""Answers from Python, as an array or as lists: a row an item, a column an annotator."""
+"""Answers from Python, as an array or as lists: one row per item, one column per annotator."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,6 @@ from annotool.formats.raw_answers import Ids, Part, RawAnswers
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.lazy import row_numbers
 
 # Whole numbers within such a range are coded by subtraction, with no sorting.
 _NARROW_RANGE = 1_000
@@ -29,8 +28,8 @@ def read_array(data: Any, options: ReadOptions) -> Part:
     if value.min(initial=0) == MISSING:
         given = value != MISSING
         annotator, item, value = annotator[given], item[given], value[given]
-    raw = RawAnswers(item, row_numbers(annotators), annotator, values, value, distinct=True)
-    return Part(None, "array", Items(row_numbers(items)), [raw], Ids.POSITIONS)
+    raw = RawAnswers(item, Items.numbered(annotators).ids, annotator, values, value, distinct=True)
+    return Part(None, "array", Items.numbered(items), [raw], Ids.POSITIONS)
 
 
 def _as_array(data: Any) -> NDArray[Any]:
@@ -39,12 +38,16 @@ def _as_array(data: Any) -> NDArray[Any]:
     if isinstance(data, list | tuple) and all(map(_is_row, data)):
         widths = set(map(len, data))
         if len(widths) > 1:
-            raise InputError("The rows differ in length. Put None where there is no answer.")
+            raise InputError(
+                "ragged_array", "The rows differ in length. Put None where there is no answer."
+            )
         flat = (cell for row in data for cell in row)
         data = np.fromiter(flat, dtype=object).reshape(len(data), max(widths, default=0))
     cells = np.asarray(data) if hasattr(data, "__array__") else np.empty(0)
     if cells.ndim != 2 or not cells.size:
-        raise InputError("Give the answers as a row an item and a column an annotator.")
+        raise InputError(
+            "not_an_array", "Give the answers with one row per item and one column per annotator."
+        )
     return cells
 
 
@@ -57,7 +60,7 @@ def _coded(cells: NDArray[Any]) -> tuple[Sequence[Any], IntArray]:
         return _coded_objects(cells.ravel().tolist())
     low, high = np.fmin.reduce(cells, axis=None).item(), np.fmax.reduce(cells, axis=None).item()
     if np.isinf([float(low), float(high)]).any():
-        raise InputError("An answer is infinite.")
+        raise InputError("infinite_answer", "An answer is infinite.")
     if high - low < _NARROW_RANGE and abs(low) < 2**30 and low == int(low):
         whole = cells if cells.dtype.kind != "f" else np.fmax(cells, np.float64(low + MISSING))
         if whole is cells or (whole == np.rint(whole)).all():

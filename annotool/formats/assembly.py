@@ -22,17 +22,18 @@ from annotool.formats.raw_answers import (
 from annotool.formats.reading import Account, Reading
 from annotool.formats.spelling import spelling_notice, unify
 from annotool.kinds import KINDS, Kind, kind_named
+from annotool.kinds.base import Form
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.defaults import TASK_NAME
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.messages import Notice, listed
+from annotool.model.messages import Choice, Message, Notice, listed
 from annotool.model.task import Task
 
 GOLD_ANNOTATOR = "gold"
 
 # With fewer changes of label than this, or fewer repeats, two teams could be alike by chance.
-_LEAST_CHANGES = 50
+_MIN_CHANGES = 50
 
 
 @dataclass(frozen=True)
@@ -70,18 +71,18 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
         for raw in part.answers
     ]
     names, spellings = annotator_names(batches, options, known)
-    tally = _Tally(items, names, options, known)
-    tally.notices += [*(notice for part in parts for notice in part.notices), *notices]
-    tally.notices += [spellings] if spellings else []
+    assembler = _Assembler(items, names, options, known)
+    assembler.notices += [*(notice for part in parts for notice in part.notices), *notices]
+    assembler.notices += [spellings] if spellings else []
     for part in parts:
-        tally.left_out.update(part.left_out)
-    tally.left_out[OTHER_TASKS] = sum(len(batch.raw.item) for batch in batches)
+        assembler.left_out.update(part.left_out)
+    assembler.left_out[OTHER_TASKS] = sum(len(batch.raw.item) for batch in batches)
     for task, group in by_task(batches, options, tasks):
-        tally.add_task(task, group)
-        tally.left_out[OTHER_TASKS] -= sum(len(batch.raw.item) for batch in group)
+        assembler.add_task(task, group)
+        assembler.left_out[OTHER_TASKS] -= sum(len(batch.raw.item) for batch in group)
     if all(batch.raw.coverage for batch in batches):
         _refuse_coverage(batches)
-    return tally.reading(parts)
+    return assembler.reading(parts)
 
 
 def _as_wanted(part: Part, as_: str | None, has_gold: bool) -> Part:
@@ -107,15 +108,19 @@ def _with_tasks_renamed(part: Part, renamed: Mapping[str, str]) -> Part:
 def _refuse_coverage(coverage: Sequence[FileAnswers]) -> None:
     """Who saw what means something only beside spans, or other answers that may be empty."""
     if coverage:
-        raise InputError("There is no label column. Name it with --label-column.", coverage[0].file)
+        raise InputError(
+            "no_label_column",
+            "There is no label column. Name it with {option.label_column}.",
+            file=coverage[0].file,
+        )
 
 
 def _as_one_annotator(gold: Sequence[FileAnswers]) -> dict[str, str]:
     return {name: GOLD_ANNOTATOR for batch in gold for name in batch.raw.annotators}
 
 
-class _Tally:
-    """Settles one task after another, and keeps the account."""
+class _Assembler:
+    """Normalizes one task after another, and keeps the account."""
 
     def __init__(
         self, items: Items, names: Mapping[str, str], options: ReadOptions, known: Known
@@ -133,20 +138,20 @@ class _Tally:
     def add_task(self, task: Task, batches: Sequence[FileAnswers]) -> None:
         kind = KINDS.get(task.kind)
         coverage = [batch for batch in batches if batch.raw.coverage]
-        if not (kind and (kind.anchored or kind.several)):
+        if not (kind and kind.empty is not None):
             _refuse_coverage(coverage)
         votes = [batch for batch in batches if not batch.raw.gold]
         refuse_copies(votes, self._names)
         if len(votes) > len(coverage):
-            pile = self._settled(concat(task, self._items, votes, self._names))
+            located = self._normalized(concat(task, self._items, votes, self._names))
             is_distinct = len(votes) == 1 and votes[0].raw.distinct
-            is_distinct &= len(pile.answers.annotators) == len(votes[0].raw.annotators)
-            resolved = Resolved(pile.answers) if is_distinct else resolve_repeats(pile)
+            is_distinct &= len(located.answers.annotators) == len(votes[0].raw.annotators)
+            resolved = Resolved(located.answers) if is_distinct else resolve_repeats(located)
             self._keep(resolved, self._answers)
             task = resolved.answers.task
         if gold := [batch for batch in batches if batch.raw.gold]:
-            pile = concat(task, self._items, gold, _as_one_annotator(gold))
-            self._keep(resolve_gold(self._settled(pile)), self._gold)
+            located = concat(task, self._items, gold, _as_one_annotator(gold))
+            self._keep(resolve_gold(self._normalized(located)), self._gold)
 
     def reading(self, parts: Sequence[Part]) -> Reading:
         shapes = [part.shape for part in parts if part.answers] or [part.shape for part in parts]
@@ -161,12 +166,14 @@ class _Tally:
             self._names,
         )
 
-    def _settled(self, pile: LocatedAnswers) -> LocatedAnswers:
-        wanted = pile.without_annotator("")
-        former_names = self._known.aliases.labels.get(pile.answers.task.name)
+    def _normalized(self, located: LocatedAnswers) -> LocatedAnswers:
+        wanted = located.without_annotator("")
+        former_names = self._known.aliases.labels.get(located.answers.task.name)
         settled, notices = normalize(wanted, self._options, former_names)
         self.notices += notices
-        self.left_out["answers of unwanted annotators"] += len(pile.answers) - len(wanted.answers)
+        self.left_out["answers of unwanted annotators"] += len(located.answers) - len(
+            wanted.answers
+        )
         self.left_out[NO_ANSWER] += len(wanted.answers) - len(settled.answers)
         return settled
 
@@ -194,20 +201,35 @@ def by_task(
 def _by_name(
     batches: Sequence[FileAnswers], options: ReadOptions, tasks: Sequence[Task] | None
 ) -> dict[str, list[FileAnswers]]:
-    """--task chooses among the files' tasks. It also names one that has no name, or is imported."""
+    """`options.task` picks one of the tasks, or names one that has no name or is imported."""
     real = [batch.raw for batch in batches if not batch.raw.coverage]
     named = list(dict.fromkeys(raw.task for raw in real if raw.task))
     if not real:
         return {}
     if options.task and named and options.task not in named:
         if len(named) > 1 or tasks is None:
-            raise InputError(f"There is no task {options.task!r} here, only {listed(named)}.")
+            raise InputError(
+                "no_such_task",
+                "There is no task {name!r} here, only {tasks}.",
+                name=options.task,
+                tasks=listed(named),
+            )
         return {options.task: list(batches)}
     kind = kind_named(options.kind) if options.kind else real[0].kind
     wanted = [options.task] if options.task else named or _likely_tasks(kind, tasks or ())
     if len(wanted) > 1 and not all(raw.task for raw in real):
-        raise InputError(f"There are the tasks {listed(wanted)}. Choose one with --task.")
+        raise task_question(wanted)
     return {name: [b for b in batches if b.raw.task in (None, name)] for name in wanted}
+
+
+def task_question(names: Sequence[str], file: str | None = None) -> InputError:
+    return InputError(
+        "several_tasks",
+        "There are the tasks {tasks}. Choose one with {option.task}.",
+        tasks=listed(names),
+        file=file,
+        choices=[Choice(Message("task", "{name!r}:", name=name), {"task": name}) for name in names],
+    )
 
 
 def _likely_tasks(kind: Kind | None, tasks: Sequence[Task]) -> list[str]:
@@ -220,7 +242,7 @@ def _likely_tasks(kind: Kind | None, tasks: Sequence[Task]) -> list[str]:
 
 def _could_take(task: Task, kind: Kind) -> bool:
     own = kind_named(task.kind)
-    return own is kind or (kind.single and (own.single or own.several))
+    return own is kind or (Form.LABEL is kind.forms[0] and Form.LABEL in own.forms)
 
 
 def _task(
@@ -231,12 +253,23 @@ def _task(
         if task.name == name:
             if options.kind not in (None, task.kind):
                 raise InputError(
-                    f"The task {name!r} is of the kind {task.kind!r}, not {options.kind!r}. "
-                    "Name another task with --task."
+                    "task_of_another_kind",
+                    "The task {name!r} is of the kind {own!r}, not {kind!r}. "
+                    "Name another task with {option.task}.",
+                    name=name,
+                    own=task.kind,
+                    kind=options.kind,
                 )
             return task
     if len(stated) > 1 and not options.kind:
-        raise InputError(f"The files hold answers of the kinds {listed(stated)}. Give --kind.")
+        raise InputError(
+            "several_kinds",
+            "The files hold answers of the kinds {kinds}. Give {option.kind}.",
+            kinds=listed(stated),
+            choices=[
+                Choice(Message("kind", "{kind}:", kind=kind), {"kind": kind}) for kind in stated
+            ],
+        )
     return Task(name, options.kind or next(iter(stated), ""))
 
 
@@ -252,7 +285,11 @@ def annotator_names(
     names = {name: unified.get(name, name) for name in written}
     chosen = options.annotator_names
     if unknown := chosen.keys() - written.keys() - set(names.values()):
-        raise InputError(f"There is no annotator {listed(sorted(unknown))} to rename.")
+        raise InputError(
+            "no_such_annotator",
+            "There is no annotator {names} to rename.",
+            names=listed(sorted(unknown)),
+        )
     final = {
         old: chosen.get(old, chosen.get(new, aliases.get(new, new))) for old, new in names.items()
     }
@@ -272,11 +309,14 @@ def refuse_copies(batches: Sequence[FileAnswers], names: Mapping[str, str]) -> N
                 by_pattern.setdefault(pattern, []).append(batch)
         for one, other in (pair for same in by_pattern.values() for pair in combinations(same, 2)):
             people = [{names.get(n, n) for n in each.raw.annotators} for each in (one, other)]
-            if one.file != other.file and not (people[0] & people[1]) and all(map(any, people)):
+            is_renamed = not (people[0] & people[1]) and all(map(any, people))
+            if one.file != other.file and (is_renamed or one.raw.anonymous):
                 raise InputError(
-                    f"It holds the same answers as {one.file}, under other annotators' names, "
+                    "same_answers",
+                    "It holds the same answers as {first}, under other annotators' names, "
                     "so they would count twice. Give only one of the two files.",
-                    other.file,
+                    first=one.file,
+                    file=other.file,
                 )
 
 
@@ -287,7 +327,7 @@ def _pattern(raw: RawAnswers) -> tuple[bytes, ...]:
     changes = [np.diff(own) != 0 for own in np.split(raw.value[order], ends)]
     changed = sum(int(own.sum()) for own in changes)
     # Written answers and measurements change every time, whoever gives them.
-    is_telling = min(changed, len(order) - len(changes) - changed) >= _LEAST_CHANGES
+    is_telling = min(changed, len(order) - len(changes) - changed) >= _MIN_CHANGES
     return tuple(sorted(own.tobytes() for own in changes)) if is_telling else ()
 
 

@@ -23,7 +23,7 @@ YES = ("true", "yes", "y", "1", "1.0", "x", "vrai", "wahr")
 NO = ("false", "no", "n", "0", "faux", "falsch")
 
 _PYTHON_TO_JSON = str.maketrans("'()", '"[]')
-_SURE_SEPARATORS = ("|", " --- ")
+_SURE_SEPARATORS = ("|", " --- ", "\n")
 # These also occur within one label, as in "Yes, definitely".
 _LIKELY_SEPARATORS = (";", ",")
 
@@ -60,13 +60,14 @@ def list_in(cell: Any) -> list[Any] | None:
 
 
 def object_in(cell: str) -> dict[str, Any] | None:
+    """An object, which may be written as in JSON or as pandas saves it.
+
+    >>> object_in('{"a": 1}'), object_in("{'a': 1}"), object_in("{unclear}")
+    ({'a': 1}, {'a': 1}, None)
     """
-    >>> object_in('{"a": 1}'), object_in("{unclear}")
-    ({'a': 1}, None)
-    """
-    if cell.startswith("{"):
+    for as_python in (False, True) if cell.startswith("{") else ():
         with suppress(ValueError, RecursionError):
-            return json.loads(cell)
+            return json.loads(cell.translate(_PYTHON_TO_JSON) if as_python else cell)
     return None
 
 

@@ -1,6 +1,6 @@
 """Giving each source to the reader that it belongs to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -8,14 +8,22 @@ from typing import Any
 
 from annotool.formats.arrays import read_array
 from annotool.formats.assembly import Known, assemble
+from annotool.formats.choices import settled
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Format, Part
 from annotool.formats.reading import Preview, Reading
-from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, sources_at
+from annotool.formats.source import (
+    JSON_SUFFIXES,
+    SHEET_SUFFIXES,
+    TABLE_SUFFIXES,
+    Source,
+    is_frame,
+    sources_at,
+)
 from annotool.formats.texts import read_texts
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.messages import Notice, counted, listed
+from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.progress import Progress, silent
 
 TABLE_FORMATS = ("table", "csv", "tsv", "xlsx", "ods", "json", "jsonl", "parquet")
@@ -23,6 +31,12 @@ TEXT_FORMAT = "text"
 
 _TEXT_SUFFIXES = (".txt", ".text")
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "source", "notes")
+_OF_FILES = ("format", "encoding", "separator", "sheet", "header")
+_OF_COLUMNS = (
+    *("item_column", "text_column", "annotator_column", "task_column"),
+    *("label_columns", "ignore_columns", "shape"),
+)
+_NOTHING = Message("nothing_to_read", "There is nothing here that annotool can read.")
 
 
 def format_names() -> list[str]:
@@ -34,11 +48,24 @@ def read_sources(
     options: ReadOptions,
     known: Known | None = None,
     progress: Progress = silent,
+    check: Callable[[Reading], None] | None = None,
 ) -> Reading:
-    """Each source is a file, a folder, a pandas or polars frame, or an array."""
-    parts = read_parts(sources, options, progress, known.items if known else None)
-    progress("Checking")
-    return assemble(parts, options, known)
+    """Each source is a file, a folder, a pandas or polars frame, or an array.
+
+    Where the sources leave a question open, the error's `choices` are the answers that work.
+    `check` may ask a question of its own about the reading.
+    """
+    found = _opened(sources, options, progress)
+
+    def read(options: ReadOptions) -> Reading:
+        parts = read_parts(found, options, progress, known.items if known else None)
+        progress("Checking")
+        reading = assemble(parts, options, known)
+        if check:
+            check(reading)
+        return reading
+
+    return settled(read, options, Reading.summary)
 
 
 def preview_tables(paths: Sequence[Path], options: ReadOptions) -> list[Preview]:
@@ -49,25 +76,56 @@ def preview_tables(paths: Sequence[Path], options: ReadOptions) -> list[Preview]
     return previews_of([file for file in files if format_of(file, options) == "table"], options)
 
 
-def read_parts(
-    sources: Sequence[Any], options: ReadOptions, progress: Progress, known: Items | None = None
-) -> list[Part]:
+def _opened(sources: Sequence[Any], options: ReadOptions, progress: Progress) -> list[Any]:
+    """With each path's files in its place. Standard input can be read only once."""
     if not sources:
-        raise InputError("Give at least one file to read.")
-    files: list[Source] = []
-    frames, parts = [], []
+        raise InputError("no_files", "Give at least one file to read.")
+    found: list[Any] = []
     for source in sources:
         if isinstance(source, str | PathLike):
-            files += [replace(file, progress=progress) for file in sources_at(source, options)]
-        elif is_frame(source):
-            frames.append(source)
+            found += [replace(file, progress=progress) for file in sources_at(source, options)]
         else:
-            parts.append(read_array(source, options))
+            found.append(source)
+    if not found:
+        raise InputError(_NOTHING, file=sources[0])
+    return found
+
+
+def read_parts(
+    sources: Sequence[Any], options: ReadOptions, progress: Progress, known: Items | None
+) -> list[Part]:
+    """Each source is a `Source`, a frame or an array."""
+    files = [source for source in sources if isinstance(source, Source)]
+    frames = [source for source in sources if is_frame(source)]
+    arrays = [s for s in sources if not (isinstance(s, Source) or is_frame(s))]
+    if not files:
+        options.refuse(_OF_FILES, "data from Python")
+    if not (files or frames):
+        options.refuse(_OF_COLUMNS, "an array")
+    parts = [read_array(array, options) for array in arrays]
     if files or frames:
         parts += _read_files(files, frames, options, progress, known)
     if not parts:
-        raise InputError("There is nothing here that annotool can read.", str(sources[0]))
+        raise InputError(_NOTHING, file=files[0].name if len(files) == 1 else None)
     return parts
+
+
+def _refuse_unused(groups: Mapping[str | None, Sequence[Source]], options: ReadOptions) -> None:
+    """`groups` has the files of each format. An option must apply to at least one of them."""
+    tables = groups.get("table")
+    if tables is None:
+        options.refuse(["shape", "task_column", "raters_in_rows"], "files that are not tables")
+    if TEXT_FORMAT not in groups:
+        options.refuse(["text_unit"], "files that are not plain text")
+    if groups.keys() <= {"table", TEXT_FORMAT}:
+        options.refuse(["empty_lists"], "files that are not another tool's export")
+    if groups.keys() == {TEXT_FORMAT}:
+        options.refuse([*_OF_COLUMNS, "header", "separator"], "plain text")
+    suffixes = {file.suffix for files in groups.values() for file in files}
+    if suffixes.isdisjoint(SHEET_SUFFIXES) and f".{options.format}" not in SHEET_SUFFIXES:
+        options.refuse(["sheet"], "files that are not workbooks")
+    if options.format is None and suffixes <= {*JSON_SUFFIXES, ".parquet"}:
+        options.refuse(["header", "separator"], "JSON and Parquet")
 
 
 def _read_files(
@@ -78,25 +136,30 @@ def _read_files(
     known: Items | None,
 ) -> list[Part]:
     if options.format and options.format not in format_names():
-        choices = listed(format_names(), 30)
-        raise InputError(f"There is no format {options.format!r}. Choose from {choices}.")
+        raise InputError(
+            "unknown_format",
+            "There is no format {name!r}. Choose from {known}.",
+            name=options.format,
+            known=listed(format_names(), 30),
+        )
     from annotool.formats.tools.places import finished_work
 
     files, unfinished = finished_work(files)
-    groups: dict[str | None, list[Source]] = {}
+    groups: dict[str | None, list[Source]] = {"table": []} if frames else {}
     for done, file in enumerate(files):
         progress("Reading", done, len(files) if len(files) > 1 else 0)
         groups.setdefault(format_of(file, options), []).append(file)
     unread = groups.pop(None, [])
+    _refuse_unused(groups, options)
     parts: list[Part] = []
     for tool in _tools():
         for part in tool.read(groups[tool.name], options) if tool.name in groups else ():
             progress("Reading")
             parts.append(part)
-    if frames or "table" in groups:
+    if "table" in groups:
         from annotool.formats.tables.parts import read_tables
 
-        tables, others = read_tables([*groups.get("table", ()), *frames], options, progress)
+        tables, others = read_tables([*groups["table"], *frames], options, progress)
         parts, unread = parts + tables, unread + others
     if TEXT_FORMAT in groups:
         parts += read_texts(groups[TEXT_FORMAT], options.text_unit, known)
@@ -116,6 +179,9 @@ def format_of(file: Source, options: ReadOptions) -> str | None:
     is_table, is_text = file.suffix in TABLE_SUFFIXES, file.suffix in _TEXT_SUFFIXES
     if file.found and not is_table and file.stem.lower() in _ABOUT_THE_FOLDER:
         return None
+    # A stated shape says that the file is a table, whichever tool's export it looks like.
+    if options.format is None and (options.shape or options.raters_in_rows):
+        return "table" if is_table or is_text or not file.found else None
     if options.format is None:
         for tool in _tools():
             if tool.recognises(file):
@@ -143,6 +209,11 @@ def _with_notice_of(unread: Sequence[Source], parts: list[Part]) -> list[Part]:
     names = [file.path.name for file in unread if file.stem.lower() not in _ABOUT_THE_FOLDER]
     if not names or not parts:
         return parts
-    message = f"Passed over {counted(len(names), 'file')} with no records: {listed(names, 4)}."
-    notices = [*parts[0].notices, Notice("files_passed_over", message)]
+    notice = Notice(
+        "files_passed_over",
+        "Passed over {files} with no records: {names}.",
+        files=counted(len(names), "file"),
+        names=listed(names, 4),
+    )
+    notices = [*parts[0].notices, notice]
     return [replace(parts[0], notices=notices), *parts[1:]]

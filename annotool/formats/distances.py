@@ -1,10 +1,11 @@
-"""A table of distances between labels: a pair a row, or a square with labels on both sides."""
+"""A table of distances between labels: one pair per row, or a square with labels on both sides."""
 
 from collections.abc import Iterator, Sequence
 from os import PathLike
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.spelling import spelling_key
+from annotool.model.messages import Message
 
 _Row = Sequence[str | None]
 
@@ -16,17 +17,38 @@ def read_distances(path: str | PathLike[str]) -> dict[tuple[str, str], float]:
     rows = table.frame.rows()
     if len(table.header) < 3:
         raise table.error(
-            "Distances take three columns (a label, another, their distance), or a square table."
+            Message(
+                "not_distances",
+                "Distances take three columns (two labels and a distance), or a square table.",
+            )
         )
     distances: dict[tuple[str, str], float] = {}
     for row, one, other, cell in _square(rows) if _is_square(rows) else _pairs(rows):
         distance = _number(cell)
         if not one or not other:
-            raise table.error("A distance needs two labels.", row)
+            raise table.error(
+                Message("distance_without_labels", "A distance needs two labels."), row
+            )
         if distance is None:
-            raise table.error(f"The distance from {one!r} to {other!r} is not a number.", row)
+            raise table.error(
+                Message(
+                    "distance_not_a_number",
+                    "The distance from {one!r} to {other!r} is not a number.",
+                    one=one,
+                    other=other,
+                ),
+                row,
+            )
         if distances.setdefault((one, other), distance) != distance:
-            raise table.error(f"There is a second distance from {one!r} to {other!r}.", row)
+            raise table.error(
+                Message(
+                    "two_distances",
+                    "There is a second distance from {one!r} to {other!r}.",
+                    one=one,
+                    other=other,
+                ),
+                row,
+            )
     return distances
 
 

@@ -1,12 +1,12 @@
 """Deciding which items of several files are the same item: by id, by text or by position."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotool.formats.patchwork import Patchwork
 from annotool.formats.raw_answers import Ids, Part
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
@@ -31,7 +31,7 @@ def join_items(parts: Sequence[Part], join: str | None, known: Items | None = No
         return Joined(parts[0].items, [None], [])
     # Where answers point into the texts, those must be the same to the letter.
     anchored = any(raw.is_anchored for part in parts for raw in part.answers)
-    pool = _Pool(join, anchored, known, sum(len(part.items) for part in parts))
+    pool = _Pool(join, anchored, known)
     # Lists of items set the order, and files with ids lend them to files without.
     order = sorted(range(len(parts)), key=lambda n: (parts[n].ids.value, bool(parts[n].answers)))
     places = {n: pool.add(parts[n]) for n in order}
@@ -42,16 +42,16 @@ def join_items(parts: Sequence[Part], join: str | None, known: Items | None = No
 
 
 class _Pool:
-    def __init__(
-        self, join: str | None, anchored: bool, known: Items | None, most_new: int
-    ) -> None:
+    """The items of all the files so far."""
+
+    def __init__(self, join: str | None, anchored: bool, known: Items | None) -> None:
         self._join = join
         self._anchored = anchored
         self._known = known
         self._ids = list(known.ids) if known else []
-        most_items = len(self._ids) + most_new
-        self._texts = Patchwork(most_items)
-        self._fields: dict[str, Patchwork] = defaultdict(lambda: Patchwork(most_items))
+        self._texts: dict[int, str] = {}
+        # Each file's items and their places. Fields are gathered only if someone looks at them.
+        self._added: list[tuple[Items, list[int]]] = []
         self._by_id = {id: index for index, id in enumerate(self._ids)}
         self._by_text: dict[str, list[int]] = {}
         # Texts wait here until some file has to be matched by them, which most never are.
@@ -72,35 +72,49 @@ class _Pool:
         places = np.array(matches, dtype=np.int64)
         if texts is not None:
             self._from_project[places] &= bool(part.answers)
-            self._unindexed += self._texts.fill(places, texts, overwrite=not part.answers).tolist()
-        for name, cells in part.items.fields.items():
-            self._fields[name].fill(places, cells)
+            self._add_texts(places.tolist(), texts, overwrite=not part.answers)
+        self._added.append((part.items, places.tolist()))
         return places
 
     def items(self, used: IntArray, *, needs_texts: bool) -> Items:
-        if needs_texts and not self._texts.filled(used).all():
+        places: list[int] = used.tolist()
+        if needs_texts and not all(map(self._texts.__contains__, places)):
             self._take_known_texts()
+        texts = list(map(self._texts.get, places))
         return Items(
-            [self._ids[index] for index in used.tolist()],
-            self._texts.at(used) if self._texts.filled(used).any() else None,
-            {name: cells.at(used) for name, cells in self._fields.items()},
+            [self._ids[place] for place in places],
+            texts if texts.count(None) < len(texts) else None,
+            partial(_gathered_fields, self._added, places),
         )
 
     def notices(self) -> list[Notice]:
-        notices = [Notice(f"joined_by_{way}", _WAYS[way]) for way in sorted(self._ways)]
+        notices = [_WAYS[way] for way in sorted(self._ways)]
         if reworded := list(dict.fromkeys(self._reworded)):
-            message = (
-                f"The text of {counted(len(reworded), 'item')} differs from one file to another "
-                f"({listed(reworded, 3)}). They were joined by id, and the first text is kept."
+            notice = Notice(
+                "texts_differ",
+                "The text of {items} differs from one file to another ({ids}). "
+                "They were joined by id, and the first text is kept.",
+                items=counted(len(reworded), "item"),
+                ids=listed(reworded, 3),
             )
-            notices.append(Notice("texts_differ", message))
+            notices.append(notice)
         return notices
+
+    def _add_texts(
+        self, places: Iterable[int], texts: Iterable[str | None], *, overwrite: bool = False
+    ) -> None:
+        for place, text in zip(places, texts, strict=True):
+            if text is not None and place not in self._texts:
+                self._texts[place] = text
+                self._unindexed.append(place)
+            elif text is not None and overwrite:
+                self._texts[place] = text
 
     def _take_known_texts(self) -> None:
         """Only once they are wanted, as a project's texts take much room."""
         known, self._known = self._known, None
         if known and known.texts is not None:
-            self._unindexed += self._texts.fill(np.arange(len(known)), known.texts).tolist()
+            self._add_texts(range(len(known)), known.texts)
 
     def _match(self, part: Part) -> _Matches:
         has_texts = part.items.texts is not None
@@ -111,7 +125,9 @@ class _Pool:
         comparable = has_texts and not is_by_id and (self._by_text or self._unindexed)
         by_text = self._match_texts(part) if comparable else None
         if self._join == "text" and not has_texts:
-            raise InputError("There is no text column to join on.", part.file)
+            raise InputError(
+                "no_text_to_join", "There is no text column to join on.", file=part.file
+            )
         by_id = list(map(self._by_id.get, part.items.ids))
         if by_text is not None and by_text != by_id and self._goes_by_text(part, by_id, by_text):
             if any(match is not None for match in by_text):
@@ -136,12 +152,14 @@ class _Pool:
         matches: _Matches = [None] * len(texts)
         if part.ids is Ids.SHARED:
             namesakes = zip(map(self._by_id.get, part.items.ids), texts, strict=True)
-            matches = [n if n is not None and self._texts[n] == t else None for n, t in namesakes]
+            matches = [
+                n if n is not None and self._texts.get(n) == t else None for n, t in namesakes
+            ]
         if None not in matches:
             return matches
         # In the items' order, whichever file their texts came from.
         for index in sorted(self._unindexed):
-            self._by_text.setdefault(self._key(self._texts[index] or ""), []).append(index)
+            self._by_text.setdefault(self._key(self._texts[index]), []).append(index)
         self._unindexed.clear()
         seen: Counter[str] = Counter()
         for row, key in enumerate(self._key(text or "") for text in texts):
@@ -155,9 +173,12 @@ class _Pool:
         numbered_alike = count - by_id.count(None) == len(self._ids)
         if count != len(self._ids) and not (numbered_alike and part.items.texts is not None):
             raise InputError(
-                f"With no ids, its {counted(count, 'row')} cannot be matched with the "
-                f"{counted(len(self._ids), 'item')} before. Name its id column with --item-column.",
-                part.file,
+                "rows_do_not_match",
+                "With no ids, its {rows} cannot be matched with the {items} before. "
+                "Name its id column with {option.item_column}.",
+                rows=counted(count, "row"),
+                items=counted(len(self._ids), "item"),
+                file=part.file,
             )
         self._ways.add("position")
         return by_id if numbered_alike else list(range(count))
@@ -166,16 +187,27 @@ class _Pool:
         shared = [
             (id, old, new)
             for id, match, new in zip(part.items.ids, by_id, part.items.texts or (), strict=True)
-            if match is not None and new is not None and (old := self._texts[match]) is not None
+            if match is not None and new is not None and (old := self._texts.get(match)) is not None
         ]
         differ = [id for id, old, new in shared if self._key(old) != self._key(new)]
         if not part.answers:
             return
         if differ and (self._anchored or (len(differ) * 2 > len(shared) and not self._join)):
             raise InputError(
-                f"Its item {differ[0]!r} has another text than before. If each file numbers "
-                "its items in its own way, join them on their texts with --join text.",
-                part.file,
+                "ids_disagree",
+                "Its item {id!r} has another text than before. "
+                "Each file may number its items in its own way.",
+                id=differ[0],
+                file=part.file,
+                choices=[
+                    Choice(
+                        Message("by_text", "Items are the same if their texts are:"),
+                        {"join": "text"},
+                    ),
+                    Choice(
+                        Message("by_id", "Items are the same if their ids are:"), {"join": "id"}
+                    ),
+                ],
             )
         if differ and not self._join:
             self._refuse_other_items(part, set(differ), by_id, by_text)
@@ -217,9 +249,27 @@ class _Pool:
         return text if self._anchored else evenly_spaced(text)
 
 
+def _gathered_fields(
+    added: Sequence[tuple[Items, list[int]]], used: Sequence[int]
+) -> dict[str, list[Any]]:
+    """Each item's first value for each field."""
+    fields: dict[str, dict[int, Any]] = {}
+    for items, places in reversed(added):
+        for name, cells in items.fields.items():
+            filled = (pair for pair in zip(places, cells, strict=True) if pair[1] is not None)
+            fields.setdefault(name, {}).update(filled)
+    order = dict.fromkeys(name for items, _ in added for name in items.fields)
+    return {name: list(map(fields[name].get, used)) for name in order}
+
+
 _WAYS = {
-    "text": "Items were joined on their texts, as their ids are missing or disagree.",
-    "position": "Rows without ids were joined in their order.",
-    "id": "Some texts come under different ids, and count as different items. "
-    "To make them one, give --join text.",
+    "text": Notice(
+        "joined_by_text", "Items were joined on their texts, as their ids are missing or disagree."
+    ),
+    "position": Notice("joined_by_position", "Rows without ids were joined in their order."),
+    "id": Notice(
+        "joined_by_id",
+        "Some texts come under different ids, and count as different items. "
+        "To make them one, give {option.join:text}.",
+    ),
 }

@@ -1,15 +1,16 @@
 """What a user can say about files that do not speak for themselves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from annotool.model.errors import InputError
-from annotool.model.messages import listed
+from annotool.model.messages import Message, listed
 from annotool.model.typed_text import comma_separated
 
 CHOICES = {
     "as_": ("items", "labels", "gold"),
+    "shape": ("long", "wide", "votes", "counts", "contingency"),
     "join": ("id", "text"),
     "text_unit": ("line", "file"),
     "empty_lists": ("answer", "unseen"),
@@ -17,47 +18,118 @@ CHOICES = {
 _LISTS = ("labels", "missing", "label_columns", "ignore_columns")
 
 
+class FileKeywords(TypedDict, total=False):
+    """The options of every function that reads files. Each is recognised where it is left out.
+
+    A column goes by its name, its number from 1, or a path into nested JSON such as
+    `reviews[].worker`. A list may be given as one comma-separated string.
+
+    Attributes:
+        format: The files' format, such as "csv" or "label-studio".
+        encoding: The encoding of text files, such as "cp1252".
+        separator: What stands between the columns of a CSV file.
+        sheet: The sheet of a workbook to read.
+        header: Whether a table's first row names its columns.
+        item_column: The items' ids. "a,b" makes one id of two columns, and "" uses none.
+        text_column: The items' texts. "" uses none.
+        ignore_columns: Columns to leave out. `*` matches anything.
+        join: What matches items between files: "id" or "text".
+        text_unit: What makes an item in plain text files: a "line" or a "file".
+    """
+
+    format: str | None
+    encoding: str | None
+    separator: str | None
+    sheet: str | None
+    header: bool | None
+    item_column: str | None
+    text_column: str | None
+    ignore_columns: str | Sequence[str] | None
+    join: str | None
+    text_unit: str | None
+
+
+class ReadKeywords(FileKeywords, total=False):
+    """The options of every function that reads answers: those of `FileKeywords`, and these.
+
+    Attributes:
+        labels: All the labels, lowest first.
+        missing: Cells that mean no answer. With an empty list, even NA is a label.
+        shape: What the answer columns are. In a "long" table each is a task, and in a "wide" one
+            an annotator. "votes" are answers by unknown people. With "counts", each column counts
+            the votes for a label. A "contingency" table counts two annotators' pairs of labels.
+        annotator_column: The annotators' names, in a long table. "" uses none.
+        label_columns: The columns that hold the answers. `*` matches anything.
+        task_column: The column that names each row's task.
+        label_separator: What stands between several labels in one cell.
+        raters_in_rows: Whether each row is an annotator and each column an item.
+        empty_lists: Whether `[]` in an export is an "answer" or means "unseen".
+        annotator_names: A new name for an annotator, or "" to leave their answers out.
+    """
+
+    labels: str | Sequence[object] | None
+    missing: str | Sequence[object] | None
+    shape: str | None
+    annotator_column: str | None
+    label_columns: str | Sequence[str] | None
+    task_column: str | None
+    label_separator: str | None
+    raters_in_rows: bool | None
+    empty_lists: str | None
+    annotator_names: Mapping[str, str] | None
+
+
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves a matter to recognition. A column goes by its name, or its number from 1."""
+    """`ReadKeywords` in one form, with what the caller wants. None leaves a matter open."""
 
     as_: str | None = None
     task: str | None = None
     kind: str | None = None
     # Any level but "nominal" makes a rating of what would be read as categories.
     level: str | None = None
-    # In their order.
-    labels: Sequence[str] | None = None
-    # Cells that mean no answer. With an empty list, even NA is a label.
-    missing: Sequence[str] | None = None
+    # Whose answers a lone table holds if no column says, in place of the file's name.
+    owner: str | None = None
+    # The answers are to be compared, so some item must have two.
+    needs_overlap: bool = False
 
     format: str | None = None
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None
     header: bool | None = None
-
     item_column: str | None = None
     text_column: str | None = None
-    annotator_column: str | None = None
-    # One a task in a long table, one an annotator in a wide one. `*` matches anything.
-    label_columns: Sequence[str] | None = None
     ignore_columns: Sequence[str] = ()
-    label_separator: str | None = None
-    raters_in_rows: bool | None = None
-
     join: str | None = None
     text_unit: str | None = None
+
+    labels: Sequence[str] | None = None
+    missing: Sequence[str] | None = None
+    shape: str | None = None
+    annotator_column: str | None = None
+    label_columns: Sequence[str] | None = None
+    task_column: str | None = None
+    label_separator: str | None = None
+    raters_in_rows: bool | None = None
     empty_lists: str | None = None
-    # Whose answers a lone table holds if no column says, in place of the file's name.
-    owner: str | None = None
-    # The name to use for each name in the files.
     annotator_names: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
             if (chosen := getattr(self, name)) not in (None, *choices):
-                raise InputError(f"{name} cannot be {chosen!r}. Choose from {listed(choices)}.")
+                raise InputError(
+                    "unknown_choice",
+                    "{setting} cannot be {chosen!r}. Choose from {known}.",
+                    setting=_setting(name),
+                    chosen=chosen,
+                    known=listed(choices),
+                )
+        if self.raters_in_rows:
+            self.refuse(["shape", "item_column", "text_column", "task_column"], "raters in rows")
+        elif self.shape not in (None, "long"):
+            unused = ["annotator_column", *(["task_column"] if self.shape != "votes" else [])]
+            self.refuse([n for n in unused if getattr(self, n)], f"the shape {self.shape!r}")
 
     @classmethod
     def of(cls, **options: Any) -> Self:
@@ -76,6 +148,21 @@ class ReadOptions:
         """The keyword arguments that differ from the defaults."""
         defaults = vars(type(self)())
         return {name: value for name, value in vars(self).items() if value != defaults[name]}
+
+    def refuse(self, names: Collection[str], what: str) -> None:
+        """Raise an error if any of these options is given, as they mean nothing for `what`."""
+        for name in filter(names.__contains__, self.given() if names else ()):
+            raise InputError(
+                "option_not_applicable",
+                "{setting} cannot apply to {what}. Leave it out.",
+                setting=_setting(name),
+                what=what,
+            )
+
+
+def _setting(name: str) -> Message:
+    """The option as each interface spells it."""
+    return Message("option", "{option." + name + "}")
 
 
 def _names(given: str | Sequence[object]) -> tuple[str, ...]:

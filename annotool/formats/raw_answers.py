@@ -1,17 +1,21 @@
-"""What a reader makes of one file, before it is checked and joined with the others."""
+"""Answers as the files give them, before they are checked.
+
+A reader makes a `Part` of each file, from whole columns or through `Records`. `concat` then puts
+the rows that several files give for one task together, as `LocatedAnswers`.
+"""
 
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotool.formats.cell_parsing import guess_kind
-from annotool.formats.cells import kept_of
 from annotool.formats.options import ReadOptions
 from annotool.formats.reading import Preview
 from annotool.formats.source import Source
@@ -20,7 +24,7 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.messages import Notice
+from annotool.model.messages import Choice, Message, Notice
 from annotool.model.task import Task
 
 # The optional columns of `Answers` that files can give, each with its value where they do not.
@@ -70,6 +74,8 @@ class RawAnswers:
     coverage: bool = False
     # By its very shape, no two rows have the same item and annotator.
     distinct: bool = False
+    # The annotators are only places, as in `Answers`.
+    anonymous: bool = False
     # For the spans of one value after another, the texts that they should cover and their lines.
     covered: tuple[Sequence[str | None], IntArray] | None = None
 
@@ -164,7 +170,13 @@ class Records:
     ) -> int:
         """The item's index, the same each time that it comes. With no id, it goes by its text."""
         if not isinstance(text, str | None):
-            raise InputError(f"The item's text is {str(text)[:80]}, not a text.", self.file, line)
+            raise InputError(
+                "not_a_text",
+                "The item's text is {value}, not a text.",
+                value=str(text)[:80],
+                file=self.file,
+                line=line,
+            )
         if id is None:
             self._ids = Ids.POSITIONS
             number = str(len(self._indexes) + 1)
@@ -212,9 +224,11 @@ class Records:
 
 def two_texts(id: str, file: str | None, line: int | None) -> InputError:
     return InputError(
-        f"The item {id!r} came before with another text. Each text needs an id of its own.",
-        file,
-        line,
+        "two_texts",
+        "The item {id!r} came before with another text. Each text needs an id of its own.",
+        id=id,
+        file=file,
+        line=line,
     )
 
 
@@ -254,7 +268,7 @@ class LocatedAnswers:
             return self
         rest = self.where(wanted[self.answers.value])
         codes = np.append(np.cumsum(wanted[:-1], dtype=np.int32) - 1, np.int32(MISSING))
-        values = kept_of(self.answers.values, wanted[:-1])
+        values = list(compress(self.answers.values, wanted.tolist()))
         answers = replace(rest.answers, values=values, value=codes[rest.answers.value])
         return replace(rest, answers=answers)
 
@@ -272,17 +286,24 @@ class LocatedAnswers:
         """How many rows have each value."""
         return np.bincount(self.answers.value + 1, minlength=len(self.answers.values) + 1)[1:]
 
-    def error_at_row(self, cause: str, row: int) -> InputError:
+    def error_at_row(self, cause: Message, row: int, choices: Sequence[Choice] = ()) -> InputError:
         file = self.files[0 if self.file is None else self.file[row]] if self.files else None
-        return InputError(cause, file, None if self.line is None else int(self.line[row]) or None)
+        line = None if self.line is None else int(self.line[row]) or None
+        return InputError(cause, file=file, line=line, choices=choices)
 
-    def error_at_value(self, cause: str, code: int) -> InputError:
+    def place(self, row: int) -> str:
+        """As in "labels.csv, line 3: ", to start a notice with."""
+        return self.error_at_row(Message("place", ""), row).message
+
+    def error_at_value(
+        self, cause: Message, code: int, choices: Sequence[Choice] = ()
+    ) -> InputError:
         rows = np.flatnonzero(self.answers.value == code)
         if not len(rows):
-            return InputError(cause)
+            return InputError(cause, choices=choices)
         if self.file is None and self.line is not None:
             rows = rows[np.argsort(self.line[rows], kind="stable")]
-        return self.error_at_row(cause, rows[0])
+        return self.error_at_row(cause, rows[0], choices)
 
 
 def concat(
@@ -306,15 +327,19 @@ def concat(
     }
     item = _joined([raw.item for raw in raws])
     lengths = [len(raw.item) for raw in raws]
-    pile = LocatedAnswers(
+    people, who = list(annotators), _joined(annotator)
+    if raws[1:] and all(raw.anonymous for raw in raws):
+        people, who = places(item)
+    located = LocatedAnswers(
         Answers(
             task,
             items,
-            list(annotators),
+            people,
             values,
             item,
-            _joined(annotator),
+            who,
             _joined(value),
+            anonymous=any(raw.anonymous for raw in raws),
             **details,
         ),
         all(raw.verbatim for raw in raws),
@@ -323,10 +348,18 @@ def concat(
         _joined([_or_blank(raw.line, 0, raw) for raw in raws]),
     )
     if not any(raw.coverage for raw in raws):
-        return pile
+        return located
     only_seen = np.repeat([raw.coverage for raw in raws], lengths)
-    keys = answer_keys(pile.answers)
-    return pile.where(~(only_seen & np.isin(keys, keys[~only_seen])))
+    keys = answer_keys(located.answers)
+    return located.where(~(only_seen & np.isin(keys, keys[~only_seen])))
+
+
+def places(item: IntArray) -> tuple[list[str], IntArray]:
+    """Stand-ins for the annotators of anonymous votes: each vote's place within its item."""
+    order = np.argsort(item, kind="stable")
+    place = np.empty(len(item), dtype=np.int32)
+    place[order] = np.arange(len(item)) - np.searchsorted(item[order], item[order])
+    return [str(number + 1) for number in range(place.max(initial=-1) + 1)], place
 
 
 def answer_keys(answers: Answers) -> IntArray:

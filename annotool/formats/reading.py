@@ -8,7 +8,7 @@ import numpy as np
 
 from annotool.model.answers import Answers
 from annotool.model.items import Items
-from annotool.model.messages import Notice, counted
+from annotool.model.messages import Notice, counted, listed
 
 
 class Role(Enum):
@@ -74,14 +74,26 @@ class Reading:
         """As in "3 annotators, 445 items, wide table"."""
         return describe(self.shape, self.items, self.answers)
 
+    def summary(self) -> str:
+        """As in "3 annotators, 445 items; labels 'yes', 'no'."."""
+        found = [*self.answers, *self.gold]
+        labels = listed(dict.fromkeys(n for each in found for n in each.task.label_names), 5)
+        return _size(self.items, self.answers) + (f"; labels {labels}." if labels else ".")
+
 
 def describe(shape: str, items: Items, answers: Sequence[Answers]) -> str:
+    return f"{_size(items, answers)}, {shape}"
+
+
+def _size(items: Items, answers: Sequence[Answers]) -> str:
     if not answers:
-        return f"{counted(len(items), 'item')}, {shape}"
-    annotators = {name for task in answers for name in task.annotators}
+        return counted(len(items), "item")
+    who = counted(len({name for task in answers for name in task.annotators}), "annotator")
+    if all(task.anonymous for task in answers):
+        who = counted(sum(map(len, answers)), "vote")
     count = _answered_items(items, answers)
     rest = f" ({len(items) - count:,} more without answers)" if count < len(items) else ""
-    return f"{counted(len(annotators), 'annotator')}, {counted(count, 'item')}{rest}, {shape}"
+    return f"{who}, {counted(count, 'item')}{rest}"
 
 
 def _answered_items(items: Items, answers: Sequence[Answers]) -> int:

@@ -10,7 +10,7 @@ _WHOLE_NUMBER = re.compile(r"\+?(-?[0-9]+)(?:[.,]0{1,2})?")
 _DECIMAL_COMMA = re.compile(r"^(-?[0-9]+),([0-9]+)$")
 _FULL_STOP = re.compile(r"\.$(?<=[^\W\d]{2}\.)")
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
-_MOST_EXAMPLES = 4
+_MAX_EXAMPLES = 4
 
 
 def tidy(name: str) -> str:
@@ -68,6 +68,7 @@ def spelling_notice(names: Mapping[str, str], what: str = "label") -> Notice | N
     ]
     if not changes:
         return None
-    rest = len(changes) - _MOST_EXAMPLES
-    examples = ", ".join(changes[:_MOST_EXAMPLES]) + (f" and {rest:,} more" if rest > 0 else "")
-    return Notice(f"{what}_spellings", f"Spellings of one {what} were read as one: {examples}.")
+    rest = len(changes) - _MAX_EXAMPLES
+    examples = ", ".join(changes[:_MAX_EXAMPLES]) + (f" and {rest:,} more" if rest > 0 else "")
+    template = "Spellings of one {what} were read as one: {examples}."
+    return Notice(f"{what}_spellings", template, what=what, examples=examples)

@@ -106,6 +106,8 @@ class Answers:
     answered_at: FloatArray | None = None
     # 0 where unknown.
     guidelines_revision: IntArray | None = None
+    # Nobody knows who gave the votes, and `annotator` is only a vote's place within its item.
+    anonymous: bool = False
 
     def __len__(self) -> int:
         return len(self.item)

@@ -65,6 +65,11 @@ class Items:
         fields = {name: [item.fields.get(name) for item in items] for name in names}
         return cls([item.id for item in items], [item.text for item in items], fields)
 
+    @classmethod
+    def numbered(cls, count: int) -> Items:
+        """Items that have nothing but their number from 1."""
+        return cls(lambda: list(map(str, range(1, count + 1))), length=count)
+
     @cached_property
     def ids(self) -> Sequence[str]:
         return _loaded(self._ids)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
+from annotool.formats.assembly import task_question
 from annotool.formats.detect import read_sources
 from annotool.formats.normalize import normalize
-from annotool.formats.options import ReadOptions
+from annotool.formats.options import ReadKeywords, ReadOptions
 from annotool.formats.raw_answers import NO_ANSWER, OTHER_TASKS, LocatedAnswers
 from annotool.formats.reading import Reading, describe
 from annotool.formats.source import is_frame
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, counted, listed
+from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
 from annotool.workflow.locations import is_project, using_project
 
@@ -33,35 +35,49 @@ class Loaded(NamedTuple):
 def load_answers(
     sources: Any,
     *,
+    as_: str = "labels",
     task: str | None = None,
+    kind: str | None = None,
+    level: str | None = None,
+    needs_overlap: bool = False,
     details: bool = False,
     progress: Progress = silent,
-    **reading_options: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> Loaded:
     """One task's answers. `sources` is one source, or a list of them.
 
+    `needs_overlap` says that the answers are to be compared with each other.
     `details` asks a project for unsure flags, notes and times; files give what they have.
     """
-    options = ReadOptions.of(**{"as_": "labels", **reading_options}, task=task)
+    options = ReadOptions.of(
+        as_=as_, task=task, kind=kind, level=level, needs_overlap=needs_overlap, **reading
+    )
     if options.labels is None and is_frame(sources):
         options = replace(options, labels=_declared_order(sources))
     sources = as_list(sources)
     if is_lone_project(sources):
+        options.refuse(ReadKeywords.__annotations__.keys() - {"labels", "missing"}, "a project")
         with using_project(sources[0]) as project:
             return _from_project(project, options, details, progress)
-    reading = read_sources(sources, options, progress=progress)
-    found = reading.gold if options.as_ == "gold" else reading.answers
     place = str(sources[0]) if len(sources) == 1 and _is_path(sources[0]) else None
-    if not found:
-        raise InputError(
-            f"There are no answers here, only {counted(len(reading.items), 'item')}. "
-            "If a column holds them, name it with --label-column.",
-            place,
-        )
-    if len(found) > 1:
-        names = listed(answers.task.name for answers in found)
-        raise InputError(f"There are the tasks {names}. Choose one with --task.", place)
-    return Loaded(found[0], reading.understood, _notices(reading), None)
+
+    def wanted(found: Reading) -> Sequence[Answers]:
+        return found.gold if as_ == "gold" else found.answers
+
+    def check(found: Reading) -> None:
+        if not wanted(found):
+            raise InputError(
+                "no_answers",
+                "There are no answers here, only {items}. "
+                "If a column holds them, name it with {option.label_column}.",
+                items=counted(len(found.items), "item"),
+                file=place,
+            )
+        if len(wanted(found)) > 1:
+            raise task_question([answers.task.name for answers in wanted(found)], place)
+
+    found = read_sources(sources, options, progress=progress, check=check)
+    return Loaded(wanted(found)[0], found.understood, _notices(found), None)
 
 
 def _declared_order(frame: Any) -> list[str] | None:
@@ -97,7 +113,10 @@ def is_lone_project(sources: list[Any]) -> bool:
     if not any(map(is_project, sources)):
         return False
     if len(sources) > 1:
-        raise InputError("Give a project on its own. To add files to it, import them first.")
+        raise InputError(
+            "project_among_files",
+            "Give a project on its own. To add files to it, import them first.",
+        )
     return True
 
 
@@ -111,8 +130,8 @@ def _from_project(
     ).answers
     notices: list[Notice] = []
     if options.kind or options.level or options.labels or options.missing:
-        pile, notices = normalize(LocatedAnswers(answers), options)
-        answers = pile.answers
+        located, notices = normalize(LocatedAnswers(answers), options)
+        answers = located.answers
     return Loaded(answers, describe("project", answers.items, [answers]), tuple(notices), project)
 
 
@@ -123,4 +142,4 @@ def _notices(reading: Reading) -> tuple[Notice, ...]:
     if not causes:
         return tuple(reading.notices)
     counts = ", ".join(f"{cause} ({count:,})" for cause, count in causes.items())
-    return (*reading.notices, Notice("left_out", f"Left out: {counts}."))
+    return (*reading.notices, Notice("left_out", "Left out: {counts}.", counts=counts))

@@ -7,27 +7,56 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from annotool.formats.cells import Cells
-from annotool.formats.raw_answers import DETAILS, RawAnswers
-from annotool.formats.tables.coding import EMPTY, Coded, coded, detail, flags
+from annotool.formats import limits
+from annotool.formats.raw_answers import DETAILS, RawAnswers, places
+from annotool.formats.tables import names
+from annotool.formats.tables.coding import Coded, coded, detail, flags, whole_numbers
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.spans import span_answers
 from annotool.formats.tables.table import Table
 from annotool.kinds import KINDS, Kind
-from annotool.model.answers import SKIPPED
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import MISSING, IntArray
+from annotool.model.defaults import SEED
+from annotool.model.messages import Message
+
+# Counts cost no room in the file, but each vote takes some here.
+MAX_COUNTED_VOTES = 10_000_000
+
+_NO_ANNOTATOR = Message("row_without_annotator", "This row has an answer, but no annotator.")
 
 
-def wide_answers(table: Table, layout: Layout, item: IntArray) -> RawAnswers:
-    """A column an annotator."""
+def answers_in(layout: Layout, item: IntArray, owner: str) -> list[RawAnswers]:
+    """`item` has each row's item. Where no column names the annotator, it is `owner`."""
+    table = layout.table
+    match layout.shape:
+        case Shape.ITEMS:
+            return []
+        case Shape.WIDE:
+            return [_by_column(table, layout, item)]
+        case Shape.RATERS_IN_ROWS:
+            return [_turned(table, layout)]
+        case Shape.VOTES:
+            return [
+                _anonymous(replace(_by_column(part, layout, items), task=task))
+                for task, _, part, items in _tasks(table, layout, item)
+            ]
+        case Shape.COUNTS:
+            return [_counted(table, layout, item)]
+        case Shape.CONTINGENCY:
+            return [_cross_tabulated(table, layout)]
+    return list(_by_row(table, layout, item, owner))
+
+
+def _by_column(table: Table, layout: Layout, item: IntArray) -> RawAnswers:
+    """One column per annotator."""
     values, value = coded(pl.concat([table.frame[name].alias("") for name in layout.labels]))
-    given = np.flatnonzero(value != EMPTY).astype(np.int32)
+    given = np.flatnonzero(value != MISSING).astype(np.int32)
     column, row = np.divmod(given, np.int32(len(table)))
     return RawAnswers(
         item[row],
         layout.labels,
         column,
-        Cells(values),
+        values.to_list(),
         value[given],
         table.lines[row],
         kind=layout.kind,
@@ -35,20 +64,70 @@ def wide_answers(table: Table, layout: Layout, item: IntArray) -> RawAnswers:
     )
 
 
-def turned_answers(table: Table, layout: Layout) -> RawAnswers:
-    """A row an annotator, and a column an item."""
-    names = pl.Series(np.arange(1, len(table) + 1)).cast(pl.String)
-    annotators, annotator = _annotators(table, layout, names)
-    if annotator.min() == EMPTY:
-        raise table.error("This row has no annotator.", int(annotator.argmin()))
-    raw = wide_answers(table, layout, annotator)
+def _turned(table: Table, layout: Layout) -> RawAnswers:
+    """One row per annotator, and one column per item."""
+    numbers = pl.Series(np.arange(1, len(table) + 1)).cast(pl.String)
+    annotators, annotator = _annotators(table, layout, numbers)
+    if annotator.min() == MISSING:
+        raise table.error(_NO_ANNOTATOR, int(annotator.argmin()))
+    raw = _by_column(table, layout, annotator)
     return replace(raw, item=raw.annotator, annotators=annotators.to_list(), annotator=raw.item)
 
 
-def row_answers(table: Table, layout: Layout, item: IntArray, owner: str) -> Iterator[RawAnswers]:
-    """A row an answer, or a span. Without an annotator column, all are the `owner`'s."""
-    for task, kind, rows in _tasks(table, layout):
-        part, items = (table, item) if rows is None else (table.where(rows), item[rows])
+def _anonymous(raw: RawAnswers) -> RawAnswers:
+    """With each vote's place among those for its item standing in for the annotator."""
+    annotators, annotator = places(raw.item)
+    return replace(raw, annotators=annotators, annotator=annotator, distinct=True, anonymous=True)
+
+
+def counts_in(layout: Layout) -> IntArray:
+    """One row per row of the table, and one column per label. An empty cell counts as 0."""
+    table = layout.table
+    cells = [whole_numbers(table, name, 0, MAX_COUNTED_VOTES) for name in layout.labels]
+    counts = np.maximum(np.stack(cells, axis=1), 0)
+    total = int(counts.sum(dtype=np.int64))
+    limits.refuse_past(MAX_COUNTED_VOTES, total, "The table counts {} votes", table.name)
+    return counts
+
+
+def _counted_cells(layout: Layout) -> tuple[IntArray, IntArray]:
+    """The row and the column of each thing that is counted."""
+    counts = counts_in(layout)
+    cells = np.repeat(np.arange(counts.size), counts.ravel())
+    row, column = np.divmod(cells, len(layout.labels))
+    return row.astype(np.int32), column.astype(np.int32)
+
+
+def _counted(table: Table, layout: Layout, item: IntArray) -> RawAnswers:
+    row, value = _counted_cells(layout)
+    # In the order of the columns, the first place would favour the first label.
+    order = np.random.default_rng(SEED).permutation(len(row))
+    row, value = row[order], value[order]
+    labels = names.short(layout.labels)
+    return _anonymous(RawAnswers(item[row], [], row, labels, value, table.lines[row]))
+
+
+def _cross_tabulated(table: Table, layout: Layout) -> RawAnswers:
+    """Each count stands for that many items, with the row's label and the column's."""
+    row, column = _counted_cells(layout)
+    side = [cell or "" for cell in table.cells(layout.ids[0])]
+    # Under other names, as in "A yes" and "B yes", the labels match in their order.
+    if {*map(names.key, side)}.isdisjoint(map(names.key, layout.labels)):
+        side = [*layout.labels[: len(side)], *side[len(layout.labels) :]]
+    return RawAnswers(
+        np.tile(np.arange(len(row), dtype=np.int32), 2),
+        ["rows", "columns"],
+        np.repeat(np.arange(2, dtype=np.int32), len(row)),
+        [*side, *layout.labels],
+        np.concatenate([row, column + len(side)]),
+        np.tile(table.lines[row], 2),
+        distinct=True,
+    )
+
+
+def _by_row(table: Table, layout: Layout, item: IntArray, owner: str) -> Iterator[RawAnswers]:
+    """One row per answer, or per span."""
+    for task, kind, part, items in _tasks(table, layout, item):
         for name, cells in _label_cells(part, layout):
             raw = _rows(part, layout, cells, items, owner, kind)
             yield replace(
@@ -62,31 +141,34 @@ def _label_cells(table: Table, layout: Layout) -> list[tuple[str | None, pl.Seri
         return [(None, pl.repeat("[]", len(table), eager=True))]
     if layout.ticked:
         ticks = [
-            pl.when(pl.Series(flags(table.frame[name]))).then(pl.lit(json.dumps(name)))
-            for name in layout.labels
+            pl.when(pl.Series(flags(table.frame[name]))).then(pl.lit(json.dumps(label)))
+            for name, label in zip(layout.labels, names.short(layout.labels), strict=True)
         ]
         listed = pl.concat_str(ticks, separator=",", ignore_nulls=True)
         return [(None, "[" + pl.select(listed).to_series() + "]")]
     are_tasks = len(layout.labels) > 1 and not layout.gold
-    return [(name if are_tasks else None, table.frame[name]) for name in layout.labels]
+    named = zip(names.short(layout.labels), layout.labels, strict=True)
+    return [(task if are_tasks else None, table.frame[name]) for task, name in named]
 
 
 def _tasks(
-    table: Table, layout: Layout
-) -> Iterator[tuple[str | None, Kind | None, BoolArray | None]]:
+    table: Table, layout: Layout, item: IntArray
+) -> Iterator[tuple[str | None, Kind | None, Table, IntArray]]:
+    """Each task's name, kind, rows and their items."""
+
     def kind_in(row: int) -> Kind | None:
         stated = table.frame[layout.details["kind"]][row] if layout.verbatim else None
         return KINDS.get(stated or "", layout.kind)
 
     if "task" not in layout.details:
-        yield None, kind_in(0), None
+        yield None, kind_in(0), table, item
         return
     tasks, task = coded(table.frame[layout.details["task"]], strip=True)
-    if task.min() == EMPTY:
-        raise table.error("This row has no task.", int(task.argmin()))
+    if task.min() == MISSING:
+        raise table.error(Message("row_without_task", "This row has no task."), int(task.argmin()))
     for code, name in enumerate(tasks):
         rows = task == code
-        yield name, kind_in(int(rows.argmax())), rows
+        yield name, kind_in(int(rows.argmax())), table.where(rows), item[rows]
 
 
 def _rows(
@@ -99,20 +181,22 @@ def _rows(
         skipped = flags(table.frame[layout.details["skipped"]])
         cells = cells.set(pl.Series(skipped), None)
     if layout.verbatim and layout.annotator and kind and not kind.uses_labels and cells.has_nulls():
-        cells = cells.set(cells.is_null() & pl.Series(~skipped & (annotator != EMPTY)), "")
+        cells = cells.set(cells.is_null() & pl.Series(~skipped & (annotator != MISSING)), "")
     values, value = coded(cells, strip=layout.shape is Shape.SPANS and not layout.verbatim)
-    given = (value != EMPTY) | skipped
+    given = (value != MISSING) | skipped
     if layout.shape is Shape.SPANS:
-        given |= annotator != EMPTY
-    if annotator.min() == EMPTY and len(nameless := np.flatnonzero(given & (annotator == EMPTY))):
-        raise table.error("This row has an answer, but no annotator.", nameless[0])
+        given |= annotator != MISSING
+    if annotator.min() == MISSING and len(
+        nameless := np.flatnonzero(given & (annotator == MISSING))
+    ):
+        raise table.error(_NO_ANNOTATOR, nameless[0])
     rows = slice(None) if given.all() else given
     raw = RawAnswers(
         item[rows],
         annotators.to_list(),
         annotator[rows],
-        Cells(values),
-        np.where(skipped, SKIPPED, value)[rows] if skipped.any() else value[rows],
+        values.to_list(),
+        np.where(skipped, MISSING, value)[rows] if skipped.any() else value[rows],
         table.lines[rows],
         {n: detail(table, n, c)[rows] for n, c in layout.details.items() if n in DETAILS},
         coverage=layout.shape is Shape.COVERAGE,

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from annotool.formats.cell_parsing import YES
 from annotool.formats.raw_answers import DETAILS
 from annotool.formats.tables.table import Table
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.messages import Message
 
-EMPTY = -1
-
-_MOST_ROUNDS = 1000
+_MAX_ROUNDS = 1000
 _SAMPLE = 1000
 
 
@@ -24,18 +23,18 @@ class Coded(NamedTuple):
 
 
 def coded(cells: pl.Series, *, strip: bool = False) -> Coded:
-    """Each cell's index among the distinct ones, or EMPTY."""
+    """Each cell's index among the distinct ones, or MISSING."""
     top = cells.head(_SAMPLE)
     if len(top.rle()) * 2 < len(top):
         # A table sorted by this column has runs, of which only the first cells need hashing.
         runs = cells.rle_id().to_numpy().view(np.int32)
-        values, codes = _numbered(cells.filter(np.diff(runs, prepend=EMPTY) > 0))
+        values, codes = _numbered(cells.filter(np.diff(runs, prepend=MISSING) > 0))
         codes = codes[runs]
     else:
         values, codes = _numbered(cells)
     if strip and not (bare := values.str.strip_chars()).equals(values):
         values, tidy = _numbered(bare.replace("", None))
-        codes = np.append(tidy, np.int32(EMPTY))[codes]
+        codes = np.append(tidy, np.int32(MISSING))[codes]
     return Coded(values, codes)
 
 
@@ -45,11 +44,11 @@ def _numbered(cells: pl.Series) -> Coded:
     if len(early) * 10 < _SAMPLE < len(cells):
         found = cells.cast(pl.Enum(early), strict=False).to_physical()
         if found.null_count() == cells.null_count():
-            return Coded(early, found.cast(pl.Int32).fill_null(EMPTY).to_numpy())
+            return Coded(early, found.cast(pl.Int32).fill_null(MISSING).to_numpy())
     # Gathering from several chunks would copy the texts.
     first = _first_alike(cells := cells.rechunk())
     is_new = (first == np.arange(len(first), dtype=np.int32)) & cells.is_not_null().to_numpy()
-    codes = np.where(is_new, np.cumsum(is_new, dtype=np.int32) - 1, EMPTY)
+    codes = np.where(is_new, np.cumsum(is_new, dtype=np.int32) - 1, MISSING)
     return Coded(cells.filter(is_new), codes[first])
 
 
@@ -94,25 +93,30 @@ def numbers(cells: pl.Series) -> FloatArray:
 
 
 def whole_numbers(table: Table, column: str, low: int, high: int) -> IntArray:
-    """EMPTY for an empty cell."""
+    """MISSING for an empty cell."""
     found = numbers(table.frame[column])
     sound = (found >= low) & (found <= high) & (found == np.floor(found))
     filled = table.frame[column].str.contains(r"\S").fill_null(False).to_numpy()
     if len(wrong := np.flatnonzero(filled & ~sound)):
         cell = table.frame[column][int(wrong[0])]
-        cause = (
-            f"{cell[:40]!r} in the column {column!r} is not a whole number from {low} to {high:,}."
+        cause = Message(
+            "not_a_whole_number",
+            "{cell!r} in the column {column!r} is not a whole number from {low} to {high:,}.",
+            cell=cell[:40],
+            column=column,
+            low=low,
+            high=high,
         )
         raise table.error(cause, wrong[0])
-    return np.where(sound, found, EMPTY).astype(np.int32)
+    return np.where(sound, found, MISSING).astype(np.int32)
 
 
 def detail(table: Table, name: str, column: str) -> NDArray[Any]:
-    """One of `part.DETAILS`."""
+    """One of `raw_answers.DETAILS`."""
     cells = table.frame[column]
     if name == "round":
-        rounds = whole_numbers(table, column, 1, _MOST_ROUNDS)
-        return np.where(rounds == EMPTY, DETAILS[name], rounds).astype(np.int16)
+        rounds = whole_numbers(table, column, 1, _MAX_ROUNDS)
+        return np.where(rounds == MISSING, DETAILS[name], rounds).astype(np.int16)
     if name == "note":
         notes = coded(cells)
         return np.array([*notes.values, DETAILS[name]], dtype=object)[notes.codes]

@@ -11,10 +11,12 @@ import polars as pl
 from annotool.formats import limits
 from annotool.formats.tables import names
 from annotool.formats.tables.table import Table, unnamed
-from annotool.model.messages import Notice
+from annotool.model.messages import Message, Notice
 
 _SAMPLE_ROWS = 300
-_MOST_TITLE_ROWS = 20
+_MAX_TITLE_ROWS = 20
+
+_FIGURE = re.compile(r"\d[\d./: -]{5,}(?:[AP]M.*)?")
 
 _Row = Sequence[str]
 
@@ -23,21 +25,39 @@ def headed(grid: Table, has_header: bool | None) -> Table:
     """Name a grid's columns, and drop the title above them and the columns with nothing in."""
     grid = cleaned(_without_padding(grid))
     if not len(grid):
-        raise grid.error("The file is empty.")
+        raise grid.error(Message("empty_file", "The file is empty."))
     rows = [[(cell or "").strip() for cell in row] for row in grid.frame.head(_SAMPLE_ROWS).rows()]
     top = _first_full_row(rows)
     notices = list(grid.notices)
     if has_header is None:
         has_header = _is_header(rows[top], rows[top + 1 :])
         if not has_header:
-            message = "The first row was read as data. If it is a header, say --header."
+            message = (
+                "The first row was read as data. If it is a header, give {option.header:True}."
+            )
             notices.append(Notice("no_header", message))
     titles = rows[top] if has_header else [""] * len(rows[top])
     start = top + has_header + any(map(_is_a_rule, rows[top + 1 : top + 2]))
     body = replace(grid, frame=grid.frame[start:], lines=grid.lines[start:])
     if has_header:
         body = _without_repeats(body, grid.frame.row(top))
-    return replace(with_names(body, titles), has_header=has_header, notices=notices)
+    return _without_captions(
+        replace(with_names(body, titles), has_header=has_header, notices=notices)
+    )
+
+
+def _without_captions(table: Table) -> Table:
+    """Qualtrics puts each question's wording under the header, and under that its internal ids."""
+    own = table.find_all(["startdate", "responseid", "v1"])
+    if len(table) < 2 or not own:
+        return table
+    first, second = table.frame.head(2).rows(named=True)
+    is_caption = any(names.key(first[name] or "") in names.ABOUT_RESPONSE for name in own)
+    has_ids = any("ImportId" in (second[name] or "") for name in own)
+    if not (is_caption or has_ids):
+        return table
+    captions = {name: cell for name, cell in first.items() if cell}
+    return replace(table, captions=captions).where(np.arange(len(table)) > has_ids)
 
 
 def _without_padding(grid: Table) -> Table:
@@ -88,7 +108,7 @@ def with_names(body: Table, titles: Sequence[str]) -> Table:
 def _first_full_row(rows: Sequence[_Row]) -> int:
     """Titles fill one cell, or two as in "Task: | sentiment", and fewer than the header."""
     filled = [sum(map(bool, row)) for row in rows]
-    for number, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+    for number, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         is_title = filled[number] == 1 < max(filled) and not _is_over_an_index(rows[number:])
         if filled[number] == 2:
             later = zip(rows[number + 1 : number + 6], filled[number + 1 :], strict=False)
@@ -123,6 +143,8 @@ def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
     pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if cell]
     if _usual_names([cell for cell, column in pairs if cell not in column]):
         return True
+    if any(_heads_figures(cell, column) for cell, column in pairs):
+        return True
     # pandas writes no name over its index.
     if not row[0] and below and all(columns[0]):
         return True
@@ -131,6 +153,13 @@ def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
         _looks_like_data(cell, column) or (cell.casefold() in cells and len(cell) > 1)
         for cell, column in pairs
     )
+
+
+def _heads_figures(cell: str, column: Sequence[str]) -> bool:
+    """Whether it is a name over many dates or long numbers."""
+    figures = list(filter(None, column))
+    is_name = len(cell) > 4 and not re.search(r"\d", cell)
+    return is_name and len(figures) > 5 and all(map(_FIGURE.fullmatch, figures))
 
 
 def _looks_like_data(cell: str, column: Sequence[str]) -> bool:

@@ -30,6 +30,7 @@ from annotool.model.values import Span
 BATCH_SIZE = 2_000
 # Past this many keys, a file is measured before any more of its table is built.
 _MANY_KEYS = 100
+_MIN_KEYS_OF_DATA = 20
 
 
 def read_table(source: Any, options: ReadOptions | None = None) -> Table:
@@ -151,15 +152,15 @@ def table_records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
     start = list(islice(records, 2))
     if len(start) == 1 and isinstance(start[0][1], dict) and source.suffix == ".json":
         line, whole = start[0]
-        start = [(line, record) for record in _unwrapped(whole, source.name)]
+        start = [(line, record) for record in _unwrapped(whole, source)]
     for line, record in chain(start, records):
         if not isinstance(record, dict):
             raise NotATable('A record must be an object, as {"item": ...} is.', source.name, line)
         yield line, record
 
 
-def _unwrapped(whole: dict[str, Any], file: str) -> Iterable[Any]:
-    """The records of a file that is one object: {"data": [...]}, or columns of equal length."""
+def _unwrapped(whole: dict[str, Any], source: Source) -> Iterable[Any]:
+    """The records of a file that is one object: {"data": [...]}, columns, or records by id."""
     # pandas writes each column as an object from row numbers to cells or, as "split", rows.
     rows = {tuple(entry) if isinstance(entry, dict) else () for entry in whole.values()}
     if len(rows) == 1 and (keys := rows.pop()) and keys == tuple(map(str, range(len(keys)))):
@@ -169,11 +170,39 @@ def _unwrapped(whole: dict[str, Any], file: str) -> Iterable[Any]:
             return [dict(zip(map(str, whole["columns"]), r, strict=True)) for r in whole["data"]]
     lists = [entry for entry in whole.values() if isinstance(entry, list)]
     if len(lists) == len(whole) > 1 and len(set(map(len, lists))) == 1:
-        return [dict(zip(whole, row, strict=True)) for row in zip(*lists, strict=True)]
+        has_usual_name = not names.USUAL.isdisjoint(map(names.key, whole))
+        are_columns = len(lists) <= len(lists[0]) and not isinstance(lists[0][0], dict)
+        if has_usual_name or are_columns:
+            return [dict(zip(whole, row, strict=True)) for row in zip(*lists, strict=True)]
     for name in ("data", "items", "records", "rows", "annotations", "answers"):
         if isinstance(whole.get(name), list):
             return whole[name]
-    raise NotATable('This JSON is not a list of records, as [{"item": ...}, ...] is.', file)
+    records = [each for each in lists if each and isinstance(each[0], dict)]
+    if len(records) == len(lists) == 1:
+        return records[0]
+    if isinstance(whole.get("data"), dict):
+        return _unwrapped(whole["data"], source)
+    return _keyed_records(whole, source)
+
+
+def _keyed_records(whole: dict[str, Any], source: Source) -> list[dict[str, Any]]:
+    """One record for each entry, with the entry's key."""
+    forms = {type(entry) if isinstance(entry, dict | list) else str for entry in whole.values()}
+    # A few plain values in a folder are as likely to be some program's settings.
+    if len(forms) != 1 or (source.found and forms == {str} and len(whole) < _MIN_KEYS_OF_DATA):
+        raise NotATable(
+            "not_records",
+            'This JSON is neither a list of records, as [{{"item": ...}}, ...] is, '
+            "nor one record per id.",
+            file=source.name,
+        )
+    if forms != {dict}:
+        name = "label" if forms == {str} else "answers"
+        return [{names.KEY: key, name: entry} for key, entry in whole.items()]
+    return [
+        {names.KEY: key, **entry} if names.KEY not in entry else {"json key": key, **entry}
+        for key, entry in whole.items()
+    ]
 
 
 def _pandas_columns(frame: Any) -> tuple[list[str], list[pl.Series]]:

@@ -1,8 +1,15 @@
 """What people call their columns. In each list, an earlier name wins over a later one."""
 
 import re
+from collections.abc import Collection
 
 from annotool.model.typed_text import unaccented
+
+# The steps of a path that go through the entries of a list or an object.
+ENTRY_STEP = "[]"
+KEY_STEP = "[key]"
+# The column that holds the keys of a JSON file which is one object.
+KEY = "key"
 
 
 def words(name: str) -> list[str]:
@@ -20,6 +27,43 @@ def key(name: str) -> str:
     return "".join(words(name)) or name.strip()
 
 
+def leaf(name: str) -> str:
+    """The last name on a path.
+
+    >>> leaf("reviews[].worker"), leaf("Input.text"), leaf("labels[]"), leaf("No. 5")
+    ('worker', 'text', 'labels', 'No. 5')
+    """
+    return re.split(r"(?<=\S)\.(?=[^\W\d])", name.replace(ENTRY_STEP, ""))[-1]
+
+
+def short(paths: Collection[str]) -> list[str]:
+    """The last name on each path, if those tell them apart."""
+    leaves = list(map(leaf, paths))
+    return leaves if len(set(leaves)) == len(leaves) else list(paths)
+
+
+def stem(name: str) -> str:
+    """What numbered or lettered columns have in common.
+
+    >>> stem("insult_2"), stem("Label B"), stem("Which is better? (4)"), stem("ana")
+    ('insult', 'Label', 'Which is better?', 'ana')
+    """
+    bare = re.sub(r" \(\d+\)$|\d+|(?<=[ _.-])[A-Za-z]$", "", name)
+    return re.sub(r"([ _.-])[ _.-]+", r"\1", bare).strip(" _.-")
+
+
+def without_first_word(name: str) -> str:
+    return "".join(re.split(r"[ _.:-]+", name, maxsplit=1)[1:])
+
+
+def without_last_word(name: str) -> str:
+    return without_first_word(name[::-1])[::-1]
+
+
+def beyond(name: str, part: str) -> str:
+    return key(name.replace(part, "", 1))
+
+
 def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
@@ -34,8 +78,10 @@ ITEM = (
     *_names("segmentid pairid questionid commentid reviewid messageid imageid id"),
     *_with_ids("task subject case sample patient"),
     *_names("uid uuid guid key idx index no nr number row doc file filename image #"),
-    *_names("audiofilepath filepath nummer numero номер 编号 序号 番号"),
+    *_names("hitid audiofilepath filepath nummer numero номер 编号 序号 番号"),
 )
+# These may number the rows of a long table, and not its items.
+ROW_ID = _names("id index idx row no nr number uid uuid guid key #")
 ANNOTATOR = (
     *_with_ids("annotator worker amtworker coder rater judge labeler labeller assessor grader"),
     *_names("annotateur annotatrice anotador turker observer assignmentworkerid who"),
@@ -43,7 +89,27 @@ ANNOTATOR = (
     *_names("avaliador annotatore anotator разметчик аннотатор 标注者 标注员 評価者"),
 )
 # In a table of texts, these may as well be the people who wrote them.
-MAYBE_ANNOTATOR = _with_ids("user reviewer participant contributor evaluator respondent")
+MAYBE_ANNOTATOR = _with_ids(
+    "user reviewer participant contributor evaluator respondent voter listener expert"
+)
+# In a form, each row has its own.
+RESPONDENT = _names("yourname email emailaddress prolificpid prolificid")
+RESPONSE_ID = _names("responseid submissionid")
+SUBMITTED = _names(
+    "timestamp zeitstempel horodateur marcatemporal carimbodedatahora informazionicronologiche "
+    "tijdstempel отметкавремени 时间戳记 タイムスタンプ"
+)
+# What survey tools record of each response.
+ABOUT_RESPONSE = frozenset(
+    (
+        *SUBMITTED,
+        *RESPONSE_ID,
+        *_names("date time startdate enddate starttime completiontime recordeddate status"),
+        *_names("ipaddress progress durationinseconds finished externalreference userlanguage"),
+        *_names("recipientlastname recipientfirstname recipientemail distributionchannel"),
+        *_names("locationlatitude locationlongitude session"),
+    )
+)
 LABEL = _names(
     "label labels answer rating class annotation response judgment judgement grade choice "
     "tag tags relevance etiquette etiqueta outputresult etichetta rotulo метка 标签"
@@ -60,7 +126,8 @@ CRITERIA = _names(
     "factuality helpfulness harmlessness honesty truthfulness safety toxicity clarity "
     "completeness conciseness informativeness naturalness grammar grammaticality readability "
     "simplicity complexity verbosity style tone creativity quality overall "
-    "valence arousal dominance"
+    "valence arousal dominance toxic obscene insult threat offensive abusive hate sarcasm irony "
+    "anger fear sadness surprise disgust anticipation positive negative neutral"
 )
 TOKENS = _names("tokens words")
 TAGS = _names("nertags tags ner labels label biotags postags upos pos")
@@ -69,6 +136,8 @@ TEXT = _names(
     "text sentence content body document utterance tweet message passage paragraph segment "
     "review post premise texte texto phrase inputtext satz frase testo tekst текст 文本 内容 句子"
 )
+# Where several columns hold prose, these are what annotators are given.
+MAYBE_TEXT = _names("source src sourcetext question prompt input original query")
 GOLD = _names("gold goldlabel goldstandard truth groundtruth truelabel reference correct expected")
 
 START = _names("start begin startoffset startchar charstart beginoffset spanstart from")
@@ -91,7 +160,7 @@ DETAILS = {
 NO_ANNOTATOR_WORDS = frozenset(
     _names(
         "gold truth true reference correct expected final majority consensus adjudicated "
-        "adjudication resolved aggregate mean median average avg sum total std sd count "
+        "maj agg adjudication resolved aggregate mean median average avg sum total std sd count "
         "diff difference variance likes retweets replies views "
         "agree agreement disagreement match prediction predicted pred model system auto "
         "comment comments note notes remark remarks reason confidence unsure "
@@ -102,7 +171,12 @@ NO_ANNOTATOR_WORDS = frozenset(
 )
 
 # An item may have a row for each of these, as it has for each annotator.
-PARTS_OF_AN_ITEM = _names("aspect criterion dimension question query topic target token word")
+PARTS_OF_AN_ITEM = frozenset(
+    _names(
+        "aspect criterion dimension question query topic target token word system model "
+        "condition method variant team attribute metric"
+    )
+)
 
 # In the id column, these start the rows that people add under a table.
 SUMMARY_WORDS = frozenset(_names("total sum mean average median count kappa alpha agreement"))
@@ -118,11 +192,77 @@ FIELD_PREFIX = "field:"
 
 USUAL = frozenset(
     (*ITEM, *ANNOTATOR, *MAYBE_ANNOTATOR, *LABEL, *MAYBE_LABEL, *WRITTEN_ANSWER, *TEXT, *GOLD)
-)
+) | {*SUBMITTED}
 
 
-def is_no_annotator(name: str) -> bool:
-    return not NO_ANNOTATOR_WORDS.isdisjoint(words(name))
+def is_metadata(name: str) -> bool:
+    """Whether the name says that the column holds nobody's answers."""
+    return not NO_ANNOTATOR_WORDS.isdisjoint(words(leaf(name) if ENTRY_STEP in name else name))
+
+
+def is_id(name: str) -> bool:
+    """
+    >>> is_id("conv_id"), is_id("WorkerId"), is_id("valid")
+    (True, False, False)
+    """
+    return words(name)[-1:] == ["id"] and not names_annotators(name)
+
+
+def is_total(name: str) -> bool:
+    parts = set(words(name))
+    return parts in ({"n"}, {"all"}) or bool(parts & {"total", "sum", "count", "counts", "counter"})
+
+
+def is_part_of_item(name: str) -> bool:
+    return bool(PARTS_OF_AN_ITEM.intersection(words(leaf(name))[:1])) and len(words(leaf(name))) < 3
+
+
+def is_about_response(name: str) -> bool:
+    return key(name) in ABOUT_RESPONSE
+
+
+def is_item_name(name: str) -> bool:
+    """
+    >>> is_item_name("Q1"), is_item_name("Picture 3"), is_item_name("rater 3")
+    (True, True, False)
+    """
+    parts = words(name)
+    nouns = _names("q question item picture image sentence text clip stimulus case")
+    return len(parts) > 1 and parts[0] in nouns and all(map(str.isdigit, parts[1:]))
+
+
+def is_second_of(name: str, others: Collection[str]) -> bool:
+    """Whether it is the name that a second column of the same title was given."""
+    first = re.sub(r" \(\d+\)$", "", name)
+    return first != name and first in others and key(first) not in (*LABEL, *ANNOTATOR)
+
+
+def names_annotators(name: str) -> bool:
+    """Whether a column of this name says who answered.
+
+    >>> [names_annotators(name) for name in ("annotators", "worker_hash", "rater 1", "rater_age")]
+    [True, True, False, False]
+    """
+    parts = [word.removesuffix("s") for word in words(leaf(name))]
+    rest = {*parts} - {*_names("id name no number code hash email key uid idx anon anonymized")}
+    return len(rest) == 1 and rest.pop() in ANNOTATOR
+
+
+def is_of_several(name: str) -> bool:
+    """As "ratings" and "annotator_labels" are, and one person's "labels_A" is not."""
+    parts = words(name)
+    is_of_people = len(parts) == 2 and parts[0] in ANNOTATOR and parts[1] in ("labels", *OF_SEVERAL)
+    return is_of_people or key(name) in OF_SEVERAL
+
+
+def holds_answers(name: str) -> bool:
+    """Whether a list or an object of this name is likely to."""
+    usual = {*LABEL, *_names("vote score review reponse annotator rater")}
+    return any(word.removesuffix("s") in usual or word in usual for word in words(name))
+
+
+def are_criteria(titles: Collection[str]) -> bool:
+    return len(titles) > 1 and sum(map(is_criterion, titles)) * 2 > len(titles)
 
 
 def is_criterion(name: str) -> bool:
@@ -130,8 +270,22 @@ def is_criterion(name: str) -> bool:
     >>> [is_criterion(name) for name in ("Fluency", "overall_quality_score", "ana_fluency")]
     [True, True, False]
     """
-    parts = set(words(name)) - {"score", "rating"}
+    parts = set(words(leaf(name))) - {"score", "rating", "label", "answer"}
     return bool(parts) and parts.issubset(CRITERIA)
+
+
+def is_annotator_name(name: str) -> bool:
+    """
+    >>> [is_annotator_name(name) for name in ("rater 1", "label (Expert 2)", "label_1")]
+    [True, True, False]
+    """
+    parts = words(name)
+    people = {*ANNOTATOR, *_names("ann annot anno expert reviewer evaluator human")}
+    return len(parts) > 1 and not people.isdisjoint(parts) and not is_metadata(name)
+
+
+def is_numbered_annotator(name: str) -> bool:
+    return is_annotator_name(name) and len(words(name)) == 2 and words(name)[1].isdigit()
 
 
 def is_annotator_like(name: str) -> bool:
@@ -139,9 +293,16 @@ def is_annotator_like(name: str) -> bool:
     >>> [is_annotator_like(name) for name in ("B", "J2", "rater 1", "label_ana", "topic")]
     [True, True, True, True, False]
     """
-    parts = words(name)
-    if not parts or is_no_annotator(name):
-        return False
-    if len(parts[0]) == 1 and parts[0].isascii():
-        return len(parts) == 1 or (len(parts) == 2 and parts[1].isdigit())
-    return len(parts) > 1 and not {*ANNOTATOR, *LABEL, "ann", "annot", "anno"}.isdisjoint(parts)
+    has_label = len(words(name)) > 1 and not set(LABEL).isdisjoint(words(name))
+    return is_plainly_annotator(name) or (has_label and not is_metadata(name))
+
+
+def is_plainly_annotator(name: str) -> bool:
+    """Unlike "label_ana" and "label_topic", which only their cells can tell apart.
+
+    >>> [is_plainly_annotator(name) for name in ("B", "J2", "label 2", "Q1", "label_ana")]
+    [True, True, True, False, False]
+    """
+    is_letter = re.fullmatch(r"[a-z]|[a-pr-z]\d+", key(name))
+    is_numbered = stem(name) != name and key(stem(name)) in LABEL
+    return bool(is_letter or is_numbered) or is_annotator_name(name)

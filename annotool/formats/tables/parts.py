@@ -1,33 +1,47 @@
-"""Reading several tables together, each into a `Part`."""
+"""Reading several tables together, each of which sheds light on the others."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import NO_ANSWER, Part
 from annotool.formats.reading import Preview
 from annotool.formats.source import Source
 from annotool.formats.tables import names
-from annotool.formats.tables.answers import row_answers, turned_answers, wide_answers
-from annotool.formats.tables.criteria import with_a_column_a_criterion
+from annotool.formats.tables.answers import answers_in
+from annotool.formats.tables.columns import Context
 from annotool.formats.tables.items import table_items
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.loading import NotATable, read_frame, tables_in
-from annotool.formats.tables.pooled import unpooled
-from annotool.formats.tables.roles import partial_layout
+from annotool.formats.tables.nested import with_choices_folded
+from annotool.formats.tables.profiles import Profile
+from annotool.formats.tables.recognition import find_layout, likeliest_layout
 from annotool.formats.tables.spans import with_covered_text
 from annotool.formats.tables.summaries import without_summary_rows
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.formats.tables.tagged import with_spans_for_tags
-from annotool.formats.tables.together import Owned, find_layouts, options_for_each
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, listed
+from annotool.model.messages import Message, Notice, listed
 from annotool.model.progress import Progress
 
-_MOST_PREVIEWS = 20
+_MAX_PREVIEWS = 20
+_MAX_TABLES_COMPARED = 5
+_MAX_COLUMNS_COMPARED = 100
+_GOLD_FILES = frozenset({"gold", "truth", "groundtruth", "goldstandard"})
+_ITEM_FILES = frozenset({"items", "texts"})
+
+
+class Owned(NamedTuple):
+    table: Table
+    # Whose answers these are if no column says: the name of the file, or of the sheet.
+    owner: str
+    folder: str
 
 
 def read_tables(
@@ -49,33 +63,33 @@ def read_tables(
             unread.append(source)
     for table, _, _ in owned:
         if not len(table):
-            raise table.error("The table has a header, but no rows.")
+            raise table.error(Message("no_rows", "The table has a header, but no rows."))
     if options.owner and len(owned) == 1:
         owned = [owned[0]._replace(owner=options.owner)]
-    layouts = find_layouts(owned, options)
-    singles = [
-        each
-        for each, layout in zip(owned, layouts, strict=True)
-        if layout.labels and not layout.annotator
-    ]
+    read = list(zip(owned, _find_layouts(owned, options), strict=True))
+    singles = [each for each, layout in read if layout.labels and not layout.annotator]
     # Where two folders hold files of one name, the folders are the annotators.
     by_folder = len({each.owner for each in singles}) < len({each[1:] for each in singles})
     parts = []
-    for each, layout in zip(owned, layouts, strict=True):
+    for each, layout in read:
         progress("Reading")
-        parts.append(_part(each.table, layout, each.folder if by_folder else each.owner))
+        parts.append(_part(layout, each.folder if by_folder else each.owner))
     return parts, unread
 
 
 def previews_of(sources: Sequence[Source], options: ReadOptions) -> list[Preview]:
+    """The tables in these files, each with the roles that its columns most likely have."""
     owned: list[Owned] = []
-    for source in sources[:_MOST_PREVIEWS]:
+    for source in sources[:_MAX_PREVIEWS]:
         with suppress(InputError):
             owned += _tables_of(source, options)
-    return [
-        partial_layout(each.table, own).preview(each.table)
-        for each, own in zip(owned, options_for_each(owned, options), strict=True)
-    ]
+    previews = []
+    for each, own in zip(owned, _options_for_each(owned, options), strict=True):
+        layout = Layout(each.table)
+        with suppress(InputError):
+            layout = likeliest_layout(each.table, own) if len(each.table) else layout
+        previews.append(layout.preview())
+    return previews
 
 
 def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
@@ -85,19 +99,19 @@ def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
     main = max(data or tables.values(), key=lambda table: len(table) * len(table.header))
     alike = {name: t for name, t in tables.items() if _columns_of(t) == _columns_of(main)}
     if others := [name for name in tables if name not in alike]:
-        message = f"Passed over the sheets {listed(others)}. To read one, give --sheet."
-        notices = [Notice("sheets_passed_over", message)]
-        alike = {name: replace(t, notices=[*t.notices, *notices]) for name, t in alike.items()}
+        notice = Notice(
+            "sheets_passed_over",
+            "Passed over the sheets {sheets}. To read one, give {option.sheet}.",
+            sheets=listed(others),
+        )
+        alike = {name: replace(t, notices=[*t.notices, notice]) for name, t in alike.items()}
     if len(alike) == 1:
         return [Owned(_unpacked(table, options), source.stem, folder) for table in alike.values()]
-    return [Owned(table, name, source.stem) for name, table in alike.items()]
+    return [Owned(_unpacked(table, options), name, source.stem) for name, table in alike.items()]
 
 
 def _unpacked(table: Table, options: ReadOptions) -> Table:
-    """The plain table that one with lists or objects in its cells stands for."""
-    for unpack in (with_spans_for_tags, with_a_column_a_criterion, unpooled):
-        table = unpack(table, options)
-    return table
+    return with_choices_folded(with_spans_for_tags(table, options), options)
 
 
 def _columns_of(sheet: Table) -> set[str]:
@@ -106,40 +120,182 @@ def _columns_of(sheet: Table) -> set[str]:
     return {names.key(n) for n in sheet.header if n not in added or not sheet.has_header}
 
 
-def _part(table: Table, layout: Layout, owner: str) -> Part:
+def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
+    """Look for answers under usual names first, and harder only where there is reason to."""
+    tables, own_options = [each.table for each in owned], _options_for_each(owned, options)
+    is_stated = bool(options.as_ or options.kind or options.labels or options.task or options.shape)
+    contexts = _contexts(tables)
+    if len(tables) == 1:
+        contexts = [Context(is_stated, options.needs_overlap)]
+    layouts = list(map(find_layout, tables, own_options, contexts))
+    for n in _worth_a_second_look(layouts, is_stated):
+        if not contexts[n].expects_answers:
+            context = replace(contexts[n], expects_answers=True)
+            layouts[n] = find_layout(tables[n], own_options[n], context)
+    # Among annotators' files, one called "gold" may still be compared with the others.
+    is_apart = options.as_ != "labels" or any(layout.annotator for layout in layouts)
+    for n, layout in enumerate(layouts):
+        if layout.shape in (Shape.SINGLE, Shape.SPANS) and not layout.annotator and is_apart:
+            is_gold = not _GOLD_FILES.isdisjoint(names.words(owned[n].owner))
+            layouts[n] = replace(layout, gold=layout.gold or is_gold)
+    if len(layouts) == 1 and not (options.as_ or layouts[0].gold):
+        notices = [*layouts[0].notices, *_other_readings(owned[0].owner, layouts[0])]
+        return [replace(layouts[0], notices=notices)]
+    return layouts
+
+
+def _contexts(tables: Sequence[Table]) -> list[Context]:
+    """Tables with the same columns about the same items are annotators' copies of one sheet."""
+    by_header: dict[tuple[str, ...], list[Table]] = {}
+    headers = [tuple(sorted(set(table.header) & _columns_kept(table))) for table in tables]
+    for header, table in zip(headers, tables, strict=True):
+        by_header.setdefault(header, []).append(table)
+    contexts = {}
+    for header, (first, *others) in by_header.items():
+        found = [_differences(first, other, header) for other in others[:_MAX_TABLES_COMPARED]]
+        differing = [each for each in found if each is not None]
+        contexts[header] = Context()
+        if differing:
+            contexts[header] = Context(
+                True, False, frozenset(header), frozenset().union(*differing)
+            )
+    return [contexts[header] for header in headers]
+
+
+def _columns_kept(table: Table) -> set[str]:
+    kept = _columns_of(table)
+    return {name for name in table.header if names.key(name) in kept}
+
+
+def _differences(one: Table, other: Table, header: Sequence[str]) -> set[str] | None:
+    """The columns in which the tables differ on the same items. None if they share no items."""
+    columns = header[:_MAX_COLUMNS_COMPARED]
+    usual = [name for name in one.find_all((*names.TEXT, *names.ITEM)) if name in header]
+    varied = [n for n in columns if Profile(one.frame[n]).is_text or n == one.header[0]]
+    keys = [n for n in (*usual, *varied) if one.frame[n].n_unique() * 10 > len(one) * 9]
+    if not keys or one.find(names.ANNOTATOR):
+        return None
+    first, second = (t.frame.unique(keys[0], keep="first").sort(keys[0]) for t in (one, other))
+    first = first.filter(first[keys[0]].is_in(second[keys[0]].implode()))
+    second = second.filter(second[keys[0]].is_in(first[keys[0]].implode()))
+    if len(first) * 10 <= min(len(one), len(other)):
+        return None
+    return {name for name in columns if not first[name].equals(second[name])}
+
+
+def _worth_a_second_look(layouts: Sequence[Layout], is_stated: bool) -> list[int]:
+    bare = [n for n, layout in enumerate(layouts) if layout.shape is Shape.ITEMS]
+    shapes = {layout.shape for layout in layouts} - {Shape.ITEMS}
+    if not bare or shapes - {Shape.SINGLE}:
+        return []
+    if shapes:
+        # One annotator may have called the column "label", and another by their own name.
+        widths = {len(layout.table.header) for n, layout in enumerate(layouts) if n not in bare}
+        return [n for n in bare if len(layouts[n].table.header) in widths]
+    texts = [layout.table.frame[layout.text] for layout in layouts if layout.text]
+    # Annotators' copies are about the same texts, and batches are not.
+    overlap = len(texts) > 1 and texts[1].is_in(texts[0].implode()).sum() * 10 > len(texts[1])
+    is_likely = overlap or not layouts[0].table.has_header or not layouts[0].text
+    return bare if is_stated or is_likely else []
+
+
+def _other_readings(owner: str, layout: Layout) -> list[Notice]:
+    """One column beside the items may hold answers, gold values or mere facts."""
+    if layout.shape is Shape.SINGLE:
+        notice = Notice(
+            "one_annotator",
+            "Read as answers by {owner!r}: {columns}. "
+            "If the table holds no answers, give {option.as_:gold} or {option.as_:items}.",
+            owner=owner,
+            columns=listed(layout.labels),
+        )
+        return [notice]
+    column = layout.table.find((*names.GOLD, *names.MAYBE_LABEL, *names.WRITTEN_ANSWER))
+    if layout.shape is Shape.ITEMS and column in layout.fields:
+        notice = Notice(
+            "label_as_field",
+            "The column {column!r} was read as a field of the items. "
+            "If it holds their labels, give {option.as_:labels} or {option.as_:gold}.",
+            column=column,
+        )
+        return [notice]
+    return []
+
+
+def _options_for_each(owned: Sequence[Owned], options: ReadOptions) -> list[ReadOptions]:
+    """Beside the answers may lie a table of their items, which lacks the columns named for them."""
+    if len(owned) == 1:
+        return [options]
+    headers = [set(map(names.key, each.table.header)) for each in owned]
+    anywhere: set[str] = set().union(*headers)
+    return [
+        _narrowed(options, anywhere - header, names.key(each.owner) in _ITEM_FILES)
+        for each, header in zip(owned, headers, strict=True)
+    ]
+
+
+def _narrowed(options: ReadOptions, elsewhere: set[str], is_items: bool) -> ReadOptions:
+    def here(column: str | None) -> str | None:
+        return None if column and names.key(column.partition("[")[0]) in elsewhere else column
+
+    labels = tuple(filter(here, options.label_columns or ()))
+    is_items |= bool(options.label_columns) and not labels
+    return replace(
+        options,
+        item_column=here(options.item_column),
+        text_column=here(options.text_column),
+        annotator_column=here(options.annotator_column),
+        task_column=here(options.task_column),
+        label_columns=() if is_items else labels or options.label_columns,
+        ignore_columns=tuple(filter(here, options.ignore_columns)),
+    )
+
+
+def _part(layout: Layout, owner: str) -> Part:
     if layout.shape is Shape.SPANS:
-        layout = with_covered_text(table, layout)
-    height = len(table)
-    if layout.item and not layout.verbatim:
-        table = without_summary_rows(table, layout.item)
-    rows = table_items(table, layout)
+        layout = with_covered_text(layout.table, layout)
+    height = len(layout.table)
+    layout = replace(layout, table=_without_stray_rows(layout))
+    table, rows = layout.table, table_items(layout)
+    answers = answers_in(layout, rows.item, owner)
     left_out = {"summary rows under the table": height - len(table)}
-    if layout.shape is Shape.ITEMS:
-        answers = []
-    elif layout.shape is Shape.WIDE:
-        answers = [wide_answers(table, layout, rows.item)]
-    elif layout.shape is Shape.RATERS_IN_ROWS:
-        answers = [turned_answers(table, layout)]
-    else:
-        answers = list(row_answers(table, layout, rows.item, owner))
     if layout.shape in (Shape.LONG, Shape.SINGLE):
         columns = 1 if layout.ticked or layout.gold else len(layout.labels)
         left_out[NO_ANSWER] = max(0, len(table) * columns - sum(len(raw.item) for raw in answers))
+    notices = [*table.notices, *layout.notices, *rows.notices]
+    if any(raw.anonymous for raw in answers):
+        notices.append(_ANONYMOUS)
     return Part(
         table.name,
-        _shape(layout),
+        layout.description(),
         rows.items,
         [raw for raw in answers if len(raw.item)],
         rows.ids,
         left_out,
-        [*table.notices, *layout.notices, *rows.notices],
-        layout.preview(table),
+        notices,
+        layout.preview(),
     )
 
 
-def _shape(layout: Layout) -> str:
-    if layout.gold:
-        return "table of gold values"
-    if layout.shape is Shape.WIDE:
-        return f"{layout.shape.value} (annotators {listed(layout.labels, 6)})"
-    return layout.shape.value
+_ANONYMOUS = Notice(
+    "pooled_labels",
+    "The votes do not say who gave them, so they are numbered by their place. Measures such as "
+    "alpha and Fleiss' kappa hold, but no figure for an annotator or a pair does.",
+)
+
+
+def _without_stray_rows(layout: Layout) -> Table:
+    """Without totals at the foot, and rows that are empty in every column that is read."""
+    table = layout.table
+    if layout.verbatim or not layout.key:
+        return table
+    if layout.shape is Shape.CONTINGENCY:
+        side = table.cells(layout.ids[0])
+        return table.where(np.array([not names.is_total(cell or "total") for cell in side]))
+    if len(layout.ids) == 1:
+        table = without_summary_rows(table, layout.ids[0])
+    if not table.frame[layout.key[0]].has_nulls():
+        return table
+    filled = pl.any_horizontal(table.frame[name].is_not_null() for name in layout.used)
+    rows = pl.select(filled).to_series()
+    return table.where(rows.to_numpy()) if rows.any() else table

@@ -14,8 +14,9 @@ from annotool.formats.tables.table import is_unnamed
 
 _SAMPLE = 1_000
 _FEW_VALUES = 12
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./](?:19|20)\d\d")
-_BETWEEN_LABELS = re.compile(r"""[|;,\[\]"']| --- """)
+_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./](?:19|20)\d\d")
+_COUNT = re.compile(r"[0-9]{1,9}(\.0)?")
+_BETWEEN_LABELS = re.compile(r"""[\n|;,\[\]"']| --- """)
 
 
 class Profile:
@@ -45,8 +46,8 @@ class Profile:
         return all(spelling_key(cell) in (*YES, *NO) for cell in self._counts)
 
     @property
-    def mean_length(self) -> float:
-        return sum(map(len, self._counts)) / max(len(self._counts), 1)
+    def is_counts(self) -> bool:
+        return bool(self._counts) and all(map(_COUNT.fullmatch, self._counts))
 
     @property
     def is_varied(self) -> bool:
@@ -68,13 +69,34 @@ class Profile:
     def holds_spans(self) -> bool:
         return self.holds_lists and all(cell[1] in "[({]" for cell in self._counts)
 
+    @property
+    def holds_objects(self) -> bool:
+        return all(cell[0] + cell[-1] == "{}" for cell in self._counts)
+
+    @property
+    def is_nested(self) -> bool:
+        """Its cells hold lists or objects, as "[1, 2]" and "ana,ben" do."""
+        is_listed = all("," in cell and " " not in cell for cell in self._counts)
+        return not self.is_empty and (self.holds_lists or self.holds_objects or is_listed)
+
     @cached_property
-    def is_prose(self) -> bool:
-        cells = [cell for cell in self._counts if not cell.startswith("[") and "|" not in cell]
+    def _is_wordy(self) -> bool:
+        cells = [cell for cell in self._counts if cell[0] not in "[{" and "|" not in cell]
         wordy = sum(
-            cell.count(" ") >= 2 or (len(cell) > 7 and max(cell) > "\u0e00") for cell in cells
+            (cell.count(" ") >= 2 and any(map(str.isalpha, cell)))
+            or (len(cell) > 7 and max(cell) > "\u0e00")
+            for cell in cells
         )
-        return wordy * 2 > len(self._counts) and len(self._counts) * 5 > self._counts.total()
+        return wordy * 2 > len(self._counts) and not self.holds_dates
+
+    @property
+    def is_prose(self) -> bool:
+        return self._is_wordy and len(self._counts) * 5 > self._counts.total()
+
+    @property
+    def is_text(self) -> bool:
+        """Prose, even if a long table repeats it for each annotator."""
+        return self.is_prose or (self._is_wordy and len(self._counts) > _FEW_VALUES)
 
     @cached_property
     def is_unique(self) -> bool:

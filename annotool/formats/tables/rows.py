@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.tables import names
-from annotool.formats.tables.coding import coded
-from annotool.formats.tables.items import _key_column, _refuse_rounded, _without_points
-from annotool.formats.tables.roles import find_layout
+from annotool.formats.tables.items import coded_ids, field_name
+from annotool.formats.tables.recognition import find_layout
 from annotool.formats.tables.summaries import without_summary_rows
 from annotool.formats.tables.table import Table
+from annotool.model.arrays import MISSING
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
@@ -57,27 +56,18 @@ def item_rows(
     table: Table, options: ReadOptions, *, answers: Sequence[str] = (), whole: bool = True
 ) -> ItemRows:
     """`answers` are columns that hold no ids. Only a `whole` table may end in summary rows."""
-    layout = find_layout(
-        table, replace(options, as_="items", label_columns=answers), expects_answers=False
-    )
-    id_columns = [layout.item] if layout.item else layout.id_parts
-    notices = list(table.notices)
-    if whole and layout.item and not table.find(["basis"]):
-        height, table = len(table), without_summary_rows(table, layout.item)
+    layout = find_layout(table, replace(options, as_="items", label_columns=answers))
+    table, notices = layout.table, list(table.notices)
+    own_id = layout.ids if len(layout.ids) == 1 else ()
+    if whole and own_id and not table.find(["basis"]):
+        height, table = len(table), without_summary_rows(table, own_id[0])
         if len(table) < height:
             rows = counted(height - len(table), "summary row")
             template = "{file}: left out {rows} under the table."
             notices.append(Notice("summary_rows", template, file=table.name, rows=rows))
-    ids = _key_column(table, layout) if id_columns else None
-    if ids is not None and ids.null_count() < len(ids):
-        ids = ids.str.strip_chars().replace("", None)
-        top = coded(ids.head(1000))
-        _refuse_rounded(table, top.values, top.codes)
-        ids = ids if ids.has_nulls() else _without_points(ids)
-    ignored = table.columns(options.ignore_columns)
-    fields = {
-        layout.field_names.get(column, column.removeprefix(names.FIELD_PREFIX)): column
-        for column in table.header
-        if column not in (layout.item, layout.text, *ignored)
-    }
-    return ItemRows(table, ids, id_columns, layout.text, fields, notices)
+    ids = None
+    if found := coded_ids(replace(layout, table=table)):
+        ids = found.values.gather(pl.Series(found.codes).replace(MISSING, None))
+    taken = (*own_id, layout.text, *table.columns(options.ignore_columns))
+    fields = {field_name(layout, column): column for column in table.header if column not in taken}
+    return ItemRows(table, ids, layout.ids, layout.text, fields, notices)

@@ -1,4 +1,4 @@
-"""Span tables: a row a span, gathered into one answer an item and annotator."""
+"""Span tables: one row per span, gathered into one answer per item and annotator."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,17 +8,16 @@ import numpy as np
 import polars as pl
 
 from annotool.formats import limits
-from annotool.formats.cells import Cells
 from annotool.formats.raw_answers import RawAnswers
-from annotool.formats.tables.coding import EMPTY, Coded, numbers, whole_numbers
+from annotool.formats.tables.coding import Coded, numbers, whole_numbers
 from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.table import Table
 from annotool.kinds.spans import shared_span
-from annotool.model.answers import SKIPPED
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.messages import Message
 from annotool.model.values import Span, Spans
 
-_SPANS_A_BATCH = 50_000
+_BATCH_SIZE = 50_000
 
 
 def span_answers(table: Table, layout: Layout, rows: RawAnswers, skipped: BoolArray) -> RawAnswers:
@@ -41,13 +40,13 @@ def span_answers(table: Table, layout: Layout, rows: RawAnswers, skipped: BoolAr
     covered = None
     if column := layout.details.get("covered"):
         marks = _marking_rows(rows.value, answer)
-        covered = Cells(table.frame[column].gather(marks)), table.lines[marks]
+        covered = table.frame[column].gather(marks).to_list(), table.lines[marks]
     return replace(
         rows,
         item=rows.item[first],
         annotator=rows.annotator[first],
         values=spans,
-        value=np.where(is_skip, SKIPPED, np.arange(len(first))).astype(np.int32),
+        value=np.where(is_skip, MISSING, np.arange(len(first))).astype(np.int32),
         line=table.lines[first],
         details={name: column[first] for name, column in rows.details.items()},
         distinct=True,
@@ -66,15 +65,22 @@ def gathered_spans(
         whole_numbers(table, column, 0, limits.FIELD_CHARACTERS)
         for column in (start_column, end_column)
     )
-    marks = labels.codes != EMPTY
-    if len(wrong := np.flatnonzero((marks != (start != EMPTY)) | (marks != (end != EMPTY)))):
-        raise table.error("A span needs a start, an end and a label.", wrong[0])
+    marks = labels.codes != MISSING
+    if len(wrong := np.flatnonzero((marks != (start != MISSING)) | (marks != (end != MISSING)))):
+        cause = Message("incomplete_span", "A span needs a start, an end and a label.")
+        raise table.error(cause, wrong[0])
     if len(wrong := np.flatnonzero(marks & (start >= end))):
-        raise table.error(f"A span cannot run from {start[wrong[0]]} to {end[wrong[0]]}.", wrong[0])
+        cause = Message(
+            "empty_span",
+            "A span cannot run from {start} to {end}.",
+            start=int(start[wrong[0]]),
+            end=int(end[wrong[0]]),
+        )
+        raise table.error(cause, wrong[0])
     rows, names = _marking_rows(labels.codes, owner), np.array(labels.values.to_list(), object)
 
     def in_order() -> Iterator[Span]:
-        for batch in np.array_split(rows, len(rows) // _SPANS_A_BATCH + 1):
+        for batch in np.array_split(rows, len(rows) // _BATCH_SIZE + 1):
             columns = (start[batch], end[batch], names[labels.codes[batch]])
             yield from map(shared_span, *(column.tolist() for column in columns))
 
@@ -83,7 +89,7 @@ def gathered_spans(
 
 
 def _marking_rows(label: IntArray, owner: IntArray) -> IntArray:
-    rows = np.flatnonzero(label != EMPTY).astype(np.int32)
+    rows = np.flatnonzero(label != MISSING).astype(np.int32)
     return rows[np.argsort(owner[rows], kind="stable")]
 
 

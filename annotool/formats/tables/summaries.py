@@ -12,12 +12,12 @@ from annotool.formats.tables import names
 from annotool.formats.tables.coding import as_numbers
 from annotool.formats.tables.table import Table
 
-_MOST_SUMMARY_ROWS = 10
+_MAX_SUMMARY_ROWS = 10
 
 
 def without_summary_rows(table: Table, id_column: str) -> Table:
     """They are the last rows, and follow a gap or numbered rows, or else sum up their columns."""
-    foot = table.frame.tail(_MOST_SUMMARY_ROWS)
+    foot = table.frame.tail(_MAX_SUMMARY_ROWS)
     ids = foot.select(pl.coalesce(foot[id_column], pl.all())).to_series().to_list()
     count = len(list(takewhile(lambda id: names.SUMMARY_WORDS & {*names.words(id)}, ids[::-1])))
     if not 0 < count < len(ids):

@@ -1,8 +1,8 @@
 """A table as text cells under a header, whatever it was saved as."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Self
@@ -12,7 +12,11 @@ import polars as pl
 from annotool.formats.tables import names
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, listed
+from annotool.model.messages import Message, Notice, listed
+from annotool.model.typed_text import comma_separated
+
+# The column that numbers the records, once their lists have been spread over several rows.
+ROW_NUMBER = "row number"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Table:
     # Of a CSV or TSV file.
     separator: str | None = None
     notices: Sequence[Notice] = ()
+    # The wording of each question, where a survey has it under the column's name.
+    captions: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.frame.height
@@ -40,6 +46,9 @@ class Table:
         columns: dict[str, list[str]] = {}
         for column in self.header:
             columns.setdefault(names.key(column), []).append(column)
+        for column in self.header:
+            if names.key(names.leaf(column)) != names.key(column):
+                columns.setdefault(names.key(names.leaf(column)), []).append(column)
         return columns
 
     def find_all(self, usual: Iterable[str]) -> list[str]:
@@ -49,22 +58,44 @@ class Table:
         """The column with the earliest of these names, in any case or spelling."""
         return next(iter(self.find_all(usual)), None)
 
+    def has(self, wanted: str) -> bool:
+        return self._meant_by(wanted) is not None
+
     def column(self, wanted: str | int) -> str:
         """The column that a user means by a name or a number."""
-        wanted = str(wanted)
+        if found := self._meant_by(str(wanted)):
+            return found
+        cause = Message(
+            "no_such_column",
+            "There is no column {name!r}, only {columns}.",
+            name=str(wanted),
+            columns=listed(self.header, 20),
+        )
+        raise self.error(cause)
+
+    def _meant_by(self, wanted: str) -> str | None:
         if wanted in self.header:
             return wanted
+        if "[" in wanted:
+            return None
         if found := self.find([names.key(wanted), names.key(unnamed(wanted))]):
             return found
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(self.header):
-            return self.header[int(wanted) - 1]
-        raise self.error(f"There is no column {wanted!r}, only {listed(self.header, 20)}.")
+        is_number = wanted.isdecimal() and 1 <= int(wanted) <= len(self.header)
+        return self.header[int(wanted) - 1] if is_number else None
+
+    def listed(self, wanted: str) -> tuple[str, ...]:
+        """The column of this name, or the columns that it lists."""
+        return (wanted,) if wanted in self.header else tuple(self.columns(comma_separated(wanted)))
 
     def columns(self, patterns: Iterable[str]) -> list[str]:
         found = []
         for pattern in patterns:
-            matches = [name for name in self.header if fnmatchcase(name.lower(), pattern.lower())]
-            found += matches if "*" in pattern and matches else [self.column(pattern)]
+            is_pattern = "*" in pattern and pattern not in self.header
+            glob = pattern.lower().replace("[", "[[]")
+            matches = [
+                name for name in self.header if is_pattern and fnmatchcase(name.lower(), glob)
+            ]
+            found += matches or [self.column(pattern)]
         return list(dict.fromkeys(found))
 
     def cells(self, column: str) -> list[str | None]:
@@ -75,18 +106,13 @@ class Table:
         filled = self.frame.select(list({*key, column})).drop_nulls()
         return filled.n_unique() > filled.n_unique(list(set(key)))
 
-    def tells_apart(self, column: str, key: str) -> bool:
-        """Whether `key` recurs, and this column differs each time, but for the odd duplicate."""
-        recurs = self.frame[key].n_unique() * 4 <= len(self) * 3
-        return recurs and self.frame.n_unique([key, column]) >= 0.98 * len(self)
-
     def where(self, rows: BoolArray) -> Self:
         if rows.all():
             return self
         return replace(self, frame=self.frame.filter(rows), lines=self.lines[rows])
 
-    def error(self, cause: str, row: int | None = None) -> InputError:
-        return InputError(cause, self.name, None if row is None else int(self.lines[row]))
+    def error(self, cause: Message | str, row: int | None = None) -> InputError:
+        return InputError(cause, file=self.name, line=None if row is None else int(self.lines[row]))
 
 
 def unnamed(number: int | str) -> str:

@@ -14,6 +14,8 @@ from annotool.formats.tables import names
 from annotool.formats.tables.loading import as_texts
 from annotool.formats.tables.table import Table
 from annotool.kinds import kind_named
+from annotool.kinds.base import Form
+from annotool.model.messages import Message
 
 _SAMPLE = 200
 
@@ -21,7 +23,7 @@ _SAMPLE = 200
 def with_spans_for_tags(table: Table, options: ReadOptions) -> Table:
     """With the tokens as a text, and the tags as spans on it. Another table comes back as it is."""
     token_column = table.find(names.TOKENS)
-    if token_column is None or (options.kind and not kind_named(options.kind).anchored):
+    if token_column is None or (options.kind and Form.TAGS not in kind_named(options.kind).forms):
         return table
     lengths = _lengths(table, token_column)
     wanted = map(names.key, options.label_columns or names.TAGS)
@@ -72,7 +74,8 @@ def _is_aligned(table: Table, column: str, lengths: dict[int, int]) -> bool:
 def _lists(table: Table, column: str) -> list[list[Any]]:
     lists = [list_in(cell or "[]") for cell in table.cells(column)]
     if None in lists:
-        raise table.error(f"{column!r} holds no list here, as it does above.", lists.index(None))
+        cause = Message("not_a_list", "{name!r} holds no list in this row.", name=column)
+        raise table.error(cause, lists.index(None))
     return [entries or [] for entries in lists]
 
 
@@ -84,13 +87,22 @@ def _tags(
         lists[row] = [None] * len(tokens[row])
     for row, (tags, words) in enumerate(zip(lists, tokens, strict=True)):
         if len(tags) != len(words):
-            raise table.error(f"There are {len(words)} tokens, but {len(tags)} {column!r}.", row)
+            cause = Message(
+                "tags_and_tokens_differ",
+                "There are {tokens} tokens, but {tags} {name!r}.",
+                tokens=len(words),
+                tags=len(tags),
+                name=column,
+            )
+            raise table.error(cause, row)
         if any(type(tag) is int for tag in tags):
             if not tag_names or any(tag not in range(len(tag_names)) for tag in tags):
-                raise table.error(
-                    f"The {column!r} are numbers. Name the tag for each number from 0 with "
-                    "--labels, as in --labels O,B-PER,I-PER.",
-                    row,
+                cause = Message(
+                    "numbered_tags",
+                    "The {name!r} are numbers. Name the tag for each number from 0, "
+                    "as in {option.labels:O,B-PER,I-PER}.",
+                    name=column,
                 )
+                raise table.error(cause, row)
             lists[row] = [tag_names[int(tag)] for tag in tags]
     return as_texts(list(chain.from_iterable(lists))).fill_null("")

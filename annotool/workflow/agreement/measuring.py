@@ -97,7 +97,9 @@ def agree(
         gamma_beta=gamma_beta,
         gamma_samples=gamma_samples,
     )
-    loaded = load_answers(data, task=task, kind=kind, level=level, progress=progress, **reading)
+    loaded = load_answers(
+        data, task=task, kind=kind, level=level, needs_overlap=True, progress=progress, **reading
+    )
     answers = loaded.answers
     if distances is not None:
         settings = replace(settings, distances=context.distances_of(distances, answers))

@@ -1,0 +1,419 @@
+"""Paths into cells that hold lists and objects, and the places in them where answers may lie.
+
+A path starts with a column's name. `.name` takes a key of an object. `[]` goes through the entries
+of a list or an object, giving each a row of its own, and `[key]` is then each entry's key or place.
+So `reviews[].worker` is the worker of each review, and `labels[key]` and `labels[]` are the names
+and the labels in {"ana": "x", "ben": "y"}. A text such as "x, y" counts as a list.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from annotool.formats import limits
+from annotool.formats.cell_parsing import list_in, number_in, object_in
+from annotool.formats.options import ReadOptions
+from annotool.formats.tables import names
+from annotool.formats.tables.coding import flags
+from annotool.formats.tables.columns import Columns
+from annotool.formats.tables.layout import Support
+from annotool.formats.tables.loading import as_texts
+from annotool.formats.tables.names import ENTRY_STEP, KEY_STEP
+from annotool.formats.tables.profiles import Profile
+from annotool.formats.tables.table import ROW_NUMBER, Table
+from annotool.kinds.base import Form
+from annotool.model.messages import Message
+from annotool.model.typed_text import comma_joined, comma_separated
+
+_SAMPLE = 200
+_MAX_DEPTH = 8
+_MAX_KEYS = 50
+_MAX_DISTINCT_VOTES = 30
+
+
+def follow_paths(table: Table, options: ReadOptions) -> tuple[Table, ReadOptions]:
+    """The flat table in which every path that the options name is a column."""
+    options = _with_short_forms(table, options)
+    if options.item_column is None and (ids := _item_of(table, options)):
+        options = replace(options, item_column=ids)
+    wanted = [options.text_column, options.annotator_column, options.task_column]
+    if options.item_column and options.item_column not in table.header:
+        wanted += comma_separated(options.item_column)
+    paths = [path for path in (*wanted, *(options.label_columns or ())) if path]
+    if ROW_NUMBER in paths:
+        table = _numbered(table)
+    while steps := dict(filter(None, (_next_step(table, path) for path in paths))):
+        objects = [column for column, is_entries in steps.items() if not is_entries]
+        table = _opened(table, objects[0]) if objects else _exploded(table, list(steps))
+    for column in table.header if ROW_NUMBER in table.header else ():
+        is_unused = column.endswith(ENTRY_STEP) and column not in paths
+        if is_unused and _all_are(_sample(table.frame[column]), dict):
+            table = _opened(table, column)
+    return table, options
+
+
+def _with_short_forms(table: Table, options: ReadOptions) -> ReadOptions:
+    """A column of objects or lists, named as the annotators', holds their answers too."""
+    column = options.annotator_column
+    if not column or options.label_columns or column not in table.header:
+        return options
+    cells = _sample(table.frame[column])
+    entries = (column + ENTRY_STEP,)
+    if _all_are(cells, dict):
+        return replace(options, annotator_column=column + KEY_STEP, label_columns=entries)
+    if _all_are(cells, list):
+        return replace(options, annotator_column=None, label_columns=entries, shape="votes")
+    return options
+
+
+def _item_of(table: Table, options: ReadOptions) -> str | None:
+    """The row's id, with the key of every list or object on the way to the list of answers."""
+    path = options.annotator_column or next(iter(options.label_columns or ()), "")
+    steps = [path[: step.start()] + KEY_STEP for step in re.finditer(r"\[(key)?\]", path)]
+    if not steps or path in table.header:
+        return None
+    usual = [*table.find_all(names.ITEM), *filter(names.is_id, table.header)]
+    own = next((name for name in usual if Profile(table.frame[name]).is_unique), ROW_NUMBER)
+    return comma_joined([own, *(step for step in steps[:-1] if step != options.task_column)])
+
+
+def _next_step(table: Table, path: str) -> tuple[str, bool] | None:
+    """The column that the path leads into, and whether it goes through that column's entries."""
+    if table.has(path):
+        return None
+    for column in sorted(table.header, key=len, reverse=True):
+        rest = path.removeprefix(column)
+        if rest == path:
+            continue
+        if rest.startswith((ENTRY_STEP, KEY_STEP)) and column + KEY_STEP not in table.header:
+            return column, True
+        if rest.startswith(".") and _all_are(_sample(table.frame[column]), dict):
+            return column, False
+    # A key of an object may go by its own name.
+    for column in table.header:
+        if any(isinstance(cell, dict) and path in cell for cell in _sample(table.frame[column])):
+            return column, False
+    return None
+
+
+def _opened(table: Table, column: str) -> Table:
+    """With a column for each key of this column's objects."""
+    objects: list[dict[str, Any]] = []
+    for row, cell in enumerate(table.cells(column)):
+        if (found := object_in(cell or "{}")) is None:
+            cause = Message("not_an_object", "{name!r} holds no object in this row.", name=column)
+            raise table.error(cause, row)
+        objects.append(found)
+    return replace(
+        table, frame=table.frame.drop(column).with_columns(_keys(table, column, objects))
+    )
+
+
+def _keys(table: Table, path: str, objects: Sequence[Mapping[str, Any]]) -> list[pl.Series]:
+    keys = dict.fromkeys(chain.from_iterable(objects))
+    limits.refuse_large_table(len(objects), len(keys), table.name)
+    return [_column(f"{path}.{key}", [each.get(key) for each in objects]) for key in keys]
+
+
+def _column(name: str, cells: list[Any]) -> pl.Series:
+    return as_texts(cells).replace("", None).alias(name)
+
+
+def _exploded(table: Table, columns: Sequence[str]) -> Table:
+    """With one row per entry. Several columns run side by side, as names and labels do."""
+    table = _numbered(table)
+    entries = [list(map(_entries, table.cells(column))) for column in columns]
+    for row, cells in enumerate(zip(*entries, strict=True)):
+        if len({len(cell) for cell in cells if cell}) > 1:
+            cause = Message(
+                "lists_differ_in_length",
+                "{first!r} and {last!r} have different numbers of entries in this row.",
+                first=columns[0],
+                last=columns[-1],
+            )
+            raise table.error(cause, row)
+    # An item that nobody answered keeps a row.
+    sizes = [max(1, *map(len, cells)) for cells in zip(*entries, strict=True)]
+    limits.refuse_large_table(sum(sizes), len(table.header), table.name)
+    rows = [row for row, size in enumerate(sizes) for _ in range(size)]
+    added = []
+    for column, cells in zip(columns, entries, strict=True):
+        pairs = [p for c, n in zip(cells, sizes, strict=True) for p in c or [(None, None)] * n]
+        added.append(_column(column + KEY_STEP, [key for key, _ in pairs]))
+        added.append(_column(column + ENTRY_STEP, [value for _, value in pairs]))
+    frame = table.frame.drop(columns)[rows].with_columns(added)
+    return replace(table, frame=frame, lines=table.lines[rows])
+
+
+def _numbered(table: Table) -> Table:
+    if ROW_NUMBER in table.header:
+        return table
+    numbers = pl.int_range(1, len(table) + 1).cast(pl.String).alias(ROW_NUMBER)
+    return replace(table, frame=table.frame.with_columns(numbers))
+
+
+def _entries(cell: str | None) -> list[tuple[Any, Any]]:
+    value = _parsed(cell) if cell else []
+    if isinstance(value, dict):
+        return list(value.items())
+    return list(enumerate(value if isinstance(value, list) else _split(value), start=1))
+
+
+def _parsed(cell: str) -> Any:
+    found = object_in(cell) if cell.startswith("{") else list_in(cell)
+    return cell if found is None else found
+
+
+def _split(text: str) -> list[str]:
+    separator = next((mark for mark in ("|", ";", ",") if mark in text), None)
+    return [part.strip() for part in text.strip("[]").split(separator)]
+
+
+def _sample(cells: pl.Series) -> list[Any]:
+    return [_parsed(cell) for cell in cells.head(_SAMPLE * 10).drop_nulls().head(_SAMPLE)]
+
+
+def _all_are(values: Sequence[Any], wanted: type) -> bool:
+    return bool(values) and all(isinstance(value, wanted) for value in values)
+
+
+def with_choices_folded(table: Table, options: ReadOptions) -> Table:
+    """With one column in place of `mood.good`, `mood.bad`, ... where each row ticks just one."""
+    groups: dict[str, list[str]] = {}
+    for name in table.header:
+        if found := re.fullmatch(r"(.+?)[.:=](.+)", name):
+            groups.setdefault(found[1], []).append(name)
+    for question, group in groups.items():
+        is_named = any(map(table.has, set(options.label_columns or ()) - {question}))
+        if len(group) < 2 or question in table.header or is_named or options.as_ == "items":
+            continue
+        if not all(Profile(table.frame[name]).is_ticks for name in group):
+            continue
+        ticks = {name[len(question) + 1 :]: flags(table.frame[name]) for name in group}
+        if len(table) > len(group) and (np.sum([*ticks.values()], axis=0) == 1).all():
+            chosen = (pl.when(pl.Series(tick)).then(pl.lit(label)) for label, tick in ticks.items())
+            frame = table.frame.with_columns(pl.coalesce(chosen).alias(group[0])).drop(group[1:])
+            table = replace(table, frame=frame.rename({group[0]: question}))
+    return table
+
+
+class Place(NamedTuple):
+    """Where answers may lie, as the options that lead there."""
+
+    options: dict[str, Any]
+    support: Support
+    question: str | None = None
+    doubt: Message | None = None
+
+
+class _Node(NamedTuple):
+    """The first lists or objects that one path leads to."""
+
+    path: str
+    values: list[Any]
+
+    @property
+    def name(self) -> str:
+        return names.leaf(self.path)
+
+    @property
+    def entries(self) -> list[Any]:
+        lists = (value.values() if isinstance(value, dict) else value for value in self.values)
+        return [entry for entry in chain.from_iterable(lists) if entry is not None]
+
+
+def places_of_answers(columns: Columns) -> list[Place]:
+    """The lists and objects among the columns that could hold several people's answers."""
+    options, table = columns.options, columns.table
+    is_stated = options.shape or options.raters_in_rows or options.annotator_column is not None
+    if is_stated or options.as_ == "gold" or ROW_NUMBER in table.header:
+        return []
+    if columns.labels and columns.labels[1:]:
+        return []
+    nodes = [n for name in columns.open for n in _nodes(name, _sample(table.frame[name]))]
+    own = [n for name in columns.labels or () for n in _nodes(name, _sample(table.frame[name]))]
+    found = [
+        (n, place) for n in (own if columns.labels else nodes) for place in _at(columns, n, nodes)
+    ]
+    asked = [(node, place) for node, place in found if columns.is_asked_for(node.name)]
+    places = []
+    for node, place in asked or found:
+        if asked and place.support is Support.LIKELY:
+            place = place._replace(support=Support.PLAIN)
+        if place.support is Support.LIKELY and not columns.context.expects_answers:
+            continue
+        is_one_of_many = len(found) > 1 and place.support < Support.PLAIN
+        places.append(place._replace(question=node.name if is_one_of_many else None))
+    return places
+
+
+def _nodes(path: str, values: list[Any], depth: int = 0) -> Iterator[_Node]:
+    """The lists and objects at this path and below it."""
+    values = [value for value in values if value is not None][:_SAMPLE]
+    if _all_are(values, str):
+        lists = list(map(_split, filter(re.compile("[,;|]").search, values)))
+        are_numbers = all(number_in(value) is not None for value in values)
+        is_terse = all(len(entry.split()) <= 3 for entry in chain.from_iterable(lists))
+        if len(lists) * 2 > len(values) and is_terse and not are_numbers:
+            yield _Node(path, lists)
+        return
+    if depth > _MAX_DEPTH or not (_all_are(values, list) or _all_are(values, dict)):
+        return
+    node = _Node(path, values)
+    if not node.entries:
+        return
+    yield node
+    if isinstance(values[0], list) or _is_keyed_by_id(node):
+        if _all_are(node.entries, dict) and not _annotator_key(node.entries):
+            inner = _nodes(path + ENTRY_STEP, node.entries, depth + 1)
+            yield from (each for each in inner if each.path != path + ENTRY_STEP)
+    else:
+        for key in list(dict.fromkeys(chain.from_iterable(values)))[:_MAX_KEYS]:
+            yield from _nodes(f"{path}.{key}", [value.get(key) for value in values], depth + 1)
+
+
+def _is_keyed_by_id(node: _Node) -> bool:
+    """Whether the entries of its objects are all records of one sort."""
+    entries = node.entries
+    if not _all_are(entries, dict) or len(set(chain.from_iterable(node.values))) < 2:
+        return False
+    return bool(set.intersection(*map(set, filter(None, entries)), set(chain(*entries))))
+
+
+def _key_named(records: Iterable[Mapping[str, Any]], usual: Sequence[str]) -> str | None:
+    keys = {names.key(key): key for record in records for key in record}
+    return next((keys[name] for name in usual if name in keys), None)
+
+
+def _annotator_key(records: Sequence[Mapping[str, Any]]) -> str | None:
+    usual = _key_named(records, (*names.ANNOTATOR, *names.MAYBE_ANNOTATOR))
+    return usual or next(filter(names.names_annotators, chain.from_iterable(records)), None)
+
+
+def _at(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Iterator[Place]:
+    entries = node.entries
+    if _all_are(entries, dict):
+        yield from _among_records(columns, node)
+    elif isinstance(node.values[0], dict):
+        yield from _among_keys(columns, node)
+    elif not any(isinstance(entry, list | dict) for entry in entries):
+        yield from _among_entries(columns, node, nodes)
+
+
+def _among_records(columns: Columns, node: _Node) -> Iterator[Place]:
+    """As in [{"worker": "ana", "label": "x"}, ...] or {"ana": {"label": "x"}, ...}."""
+    entries, each = node.entries, node.path + ENTRY_STEP
+    is_named = names.holds_answers(node.name) or bool(columns.labels)
+    search = {"label_columns": None}
+    if annotator := _annotator_key(entries):
+        yield Place({**search, "annotator_column": f"{each}.{annotator}"}, Support.PLAIN)
+    elif _key_named(entries, names.START) or not (is_named or _key_named(entries, names.LABEL)):
+        return
+    elif isinstance(node.values[0], dict):
+        if _is_keyed_by_id(node):
+            yield Place({**search, "annotator_column": node.path + KEY_STEP}, Support.LIKELY)
+    elif (item := _key_named(entries, (*names.ITEM, *names.TEXT))) and _recurs(entries, item):
+        # Each row is one annotator's, and lists the items.
+        people = columns.named((*names.ANNOTATOR, *names.MAYBE_ANNOTATOR, names.KEY, "name", "id"))
+        paths = {"annotator_column": (*people, ROW_NUMBER)[0], "item_column": f"{each}.{item}"}
+        yield Place({**search, **paths}, Support.LIKELY if people else Support.POSSIBLE)
+    else:
+        keys = [key for key in dict.fromkeys(chain(*entries)) if not names.is_metadata(key)]
+        label = _key_named(entries, (*names.LABEL, *names.MAYBE_LABEL))
+        asked = [key for key in keys if columns.is_asked_for(key)]
+        for key in asked or ([label] if label else keys):
+            votes = {"shape": "votes", "label_columns": (f"{each}.{key}",)}
+            yield Place(votes, Support.LIKELY if is_named else Support.POSSIBLE)
+
+
+def _recurs(entries: Sequence[Mapping[str, Any]], key: str) -> bool:
+    cells = [json.dumps(entry.get(key)) for entry in entries]
+    return len(set(cells)) * 4 <= len(cells) * 3
+
+
+def _among_keys(columns: Columns, node: _Node) -> Iterator[Place]:
+    """As in {"ana": "x", "ben": "y"}. The keys may also be questions, or labels with counts."""
+    keys, entries = list(dict.fromkeys(chain.from_iterable(node.values))), node.entries
+    each = tuple(f"{node.path}.{key}" for key in keys)
+    is_named = names.holds_answers(node.name) or bool(columns.labels)
+    if names.are_criteria(keys):
+        yield Place({"label_columns": each}, Support.PLAIN)
+        return
+    if not is_named or any(isinstance(entry, dict) for entry in entries):
+        return
+    if columns.named(names.ANNOTATOR) or columns.context.shared:
+        asked = [path for path in each if columns.is_asked_for(path)]
+        yield from (Place({"label_columns": (p,)}, Support.PLAIN) for p in asked or each)
+        return
+    by_name = {"annotator_column": node.path + KEY_STEP, "label_columns": (node.path + ENTRY_STEP,)}
+    if _all_are(entries, bool):
+        doubt = Message(
+            "ticks_or_annotators",
+            "The keys in {name!r} may be annotators, or labels that are ticked.",
+            name=node.path,
+        )
+        yield Place(by_name, Support.POSSIBLE, doubt=doubt)
+        yield Place({"label_columns": each, "kind": "multilabel"}, Support.POSSIBLE)
+        return
+    are_numbers = all(isinstance(entry, int | float) for entry in entries)
+    totals = {round(sum(filter(None, v.values())), 1) for v in node.values if are_numbers}
+    if totals == {1} or not {*names.TEXT, *names.START}.isdisjoint(map(names.key, keys)):
+        return
+    are_counts = _all_are(entries, int) and (
+        names.is_total(node.name)
+        or names.key(node.name) == "votes"
+        or len(totals) == 1 < len(node.values)
+    )
+    if are_counts and not all(map(names.is_annotator_name, keys)):
+        yield Place({"shape": "counts", "label_columns": each}, Support.LIKELY)
+        yield Place(by_name, Support.POSSIBLE)
+    else:
+        is_usual = names.key(node.name) in (*names.LABEL, *names.OF_SEVERAL, "annotations")
+        yield Place(by_name, Support.PLAIN if is_usual or columns.labels else Support.LIKELY)
+
+
+def _among_entries(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Iterator[Place]:
+    """As in ["x", "x", "y"], with or without a list of names beside it."""
+    if names.names_annotators(node.name) or columns.takes(Form.LABELS) or columns.context.shared:
+        return
+    sizes = list(map(len, node.values))
+    votes = {"label_columns": (node.path + ENTRY_STEP,)}
+    is_of_several = names.is_of_several(node.name)
+    for other in nodes:
+        if names.names_annotators(other.name) and list(map(len, other.values)) == sizes:
+            is_usual = is_of_several or names.key(node.name) in (*names.LABEL, "annotations")
+            support = Support.PLAIN if is_usual else Support.LIKELY
+            yield Place({"annotator_column": other.path + ENTRY_STEP, **votes}, support)
+            return
+    if max(sizes) < 2 or columns.named(names.ANNOTATOR):
+        return
+    distinct = set(map(str, node.entries))
+    repeats = any(len(set(map(str, value))) < len(value) for value in node.values)
+    found = [[number_in(entry) for entry in value] for value in node.values]
+    are_numbers = all(None not in numbers for numbers in found)
+    totals = {round(sum(filter(None, numbers)), 1) for numbers in found}
+    # A list with one place per label holds ticks, counts or shares.
+    is_per_label = are_numbers and len(set(sizes)) == 1 and len(node.values) > 2
+    is_per_label &= len(totals) == 1 or (distinct <= {"0", "1"} and not is_of_several)
+    if is_of_several and not is_per_label:
+        yield Place({"shape": "votes", **votes}, Support.PLAIN)
+    elif repeats and (are_numbers or len(distinct) <= _MAX_DISTINCT_VOTES):
+        doubt = None
+        if names.key(node.name) in names.LABEL or columns.labels:
+            doubt = Message(
+                "votes_or_labels", "A list in {name!r} has a label twice.", name=node.path
+            )
+        is_likely = names.holds_answers(node.name) or not columns.table.has_header
+        if doubt and not (columns.context.needs_overlap and not is_per_label):
+            yield Place({"shape": "votes", **votes}, Support.POSSIBLE, doubt=doubt)
+        else:
+            support = Support.LIKELY if is_likely and not is_per_label else Support.POSSIBLE
+            yield Place({"shape": "votes", **votes}, support)
+    elif are_numbers and not is_per_label:
+        yield Place({"shape": "votes", **votes}, Support.POSSIBLE)
