@@ -59,7 +59,7 @@ class _Pool:
         self._ways: set[str] = set()
         self._reworded: list[str] = []
         # The project's items whose text no list of items has given again.
-        self._from_project = np.arange(most_items) < len(self._ids)
+        self._from_project = set(range(len(self._ids)))
 
     def add(self, part: Part) -> IntArray:
         ids, texts = part.items.ids, part.items.texts
@@ -71,7 +71,7 @@ class _Pool:
             ]
         places = np.array(matches, dtype=np.int64)
         if texts is not None:
-            self._from_project[places] &= bool(part.answers)
+            self._from_project.difference_update(() if part.answers else places.tolist())
             self._add_texts(places.tolist(), texts, overwrite=not part.answers)
         self._added.append((part.items, places.tolist()))
         return places
@@ -220,7 +220,7 @@ class _Pool:
     ) -> None:
         """Answers must not land on a project's other text, or on the text of a renumbered row."""
         for id, match, elsewhere in zip(part.items.ids, by_id, by_text, strict=True):
-            if id in differ and (elsewhere is not None or self._from_project[match]):
+            if id in differ and (elsewhere is not None or match in self._from_project):
                 by_texts = Message(
                     "join_by_text", "The ids have changed. Match items by their text."
                 )

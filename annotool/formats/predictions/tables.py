@@ -201,7 +201,7 @@ def _free_columns(table: Table, taken: Sequence[str]) -> list[str]:
         for name in table.header
         if name not in roles
         and not (table.has_header and is_unnamed(name))
-        and not names.is_no_annotator(name)
+        and not names.is_metadata(name)
     ]
 
 
