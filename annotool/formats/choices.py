@@ -40,6 +40,7 @@ def _tried(
     read: Callable[[ReadOptions], T],
     options: ReadOptions,
     summarize: Callable[[T], Message | str] | None,
+    asked: tuple[str, ...] = (),
 ) -> Iterator[Choice]:
     for choice in question.choices:
         chosen = replace(options, **choice.options)
@@ -48,7 +49,10 @@ def _tried(
         try:
             result = read(chosen)
         except InputError as error:
-            for further in _tried(error, read, chosen, summarize):
+            # A choice that leaves the same question open has not answered it.
+            if error.code in (*asked, question.code):
+                continue
+            for further in _tried(error, read, chosen, summarize, (*asked, question.code)):
                 both = _joined(choice.summary, further.summary)
                 yield Choice(both, {**choice.options, **further.options})
         else:

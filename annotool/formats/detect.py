@@ -58,7 +58,10 @@ def read_sources(
     found = _opened(sources, options, progress)
 
     def read(options: ReadOptions) -> Reading:
-        parts = read_parts(found, options, progress, known.items if known else None)
+        opened = [
+            replace(s, encoding=options.encoding) if isinstance(s, Source) else s for s in found
+        ]
+        parts = read_parts(opened, options, progress, known.items if known else None)
         progress("Checking")
         reading = assemble(parts, options, known)
         if check:

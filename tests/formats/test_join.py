@@ -55,7 +55,7 @@ def test_one_text_under_two_ids_is_pointed_out(join):
 
 
 def test_the_same_ids_for_other_texts_are_refused(join):
-    with pytest.raises(InputError, match=r"ben.csv: Its item '1' has another text.*--join text"):
+    with pytest.raises(InputError, match=r"ben.csv: Its item '1' has another text"):
         join("1,A,x 2,B,y", "1,C,x 2,D,y")
     assert list(join("1,A,x 2,B,y", "1,C,x 2,D,y", join="text").items.ids) == [
         "1",

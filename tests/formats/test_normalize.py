@@ -38,7 +38,7 @@ def test_found_labels_are_in_natural_order_and_declared_ones_in_theirs():
 
 def test_words_are_never_put_in_order_by_guessing():
     with pytest.raises(
-        InputError, match=r"order of the labels 'high', 'low' is not known.*--labels"
+        InputError, match=r"order of the labels 'high', 'low' is not known.*labels="
     ):
         read([["low", "high"]], level="ordinal")
 

@@ -203,7 +203,9 @@ def _mere_likeness(columns: Columns, proposal: Proposal) -> Objection | None:
         or (len(labels) > _MAX_UNNAMED_ANNOTATORS and not common)
     )
     is_outnumbered = len(columns.candidates(layout)) > len(labels) + 1
-    if not (is_unlike_names or is_outnumbered or _disagree_or_copy(columns, labels)):
+    # Where the table has nothing else, they may be annotators who agree no more than by chance.
+    least = _MIN_LIKENESS if columns.free(layout) or layout.text else -_MIN_LIKENESS
+    if not (is_unlike_names or is_outnumbered or _disagree_or_copy(columns, labels, least)):
         return None
     reason = Message(
         "mere_likeness",
@@ -213,7 +215,7 @@ def _mere_likeness(columns: Columns, proposal: Proposal) -> Objection | None:
     return Objection(reason)
 
 
-def _disagree_or_copy(columns: Columns, labels: Sequence[str]) -> bool:
+def _disagree_or_copy(columns: Columns, labels: Sequence[str], least: float) -> bool:
     """Whether some column is unrelated to all the others, or two are one and the same."""
     if any(names.is_second_of(name, labels) for name in labels):
         return True
@@ -227,7 +229,7 @@ def _disagree_or_copy(columns: Columns, labels: Sequence[str]) -> bool:
                 return True
             likeness = _likeness(first, second, are_numbers)
             best[[one, other]] = np.fmax(best[[one, other]], likeness)
-    return bool((best < _MIN_LIKENESS).any())
+    return bool((best < least).any())
 
 
 def _likeness(first: FloatArray, second: FloatArray, are_numbers: bool) -> float:

@@ -68,8 +68,11 @@ def _ranked(table: Table, columns: Columns) -> list[Proposal]:
     if options.as_ == "items" or options.label_columns == ():
         return []
     proposals = _flat(columns)
-    if not any(each.support is Support.PLAIN and each.layout.annotator for each in proposals):
-        for place in nested.places_of_answers(columns):
+    plain = [each for each in proposals if not _has_objects_for_labels(columns, each.layout)]
+    if not any(each.support is Support.PLAIN and each.layout.annotator for each in plain):
+        places = nested.places_of_answers(columns)
+        proposals = plain if places else proposals
+        for place in places:
             inner = _columns(table, replace(options, **place.options), context)
             for each in _flat(inner):
                 layout = replace(each.layout, question=each.layout.question or place.question)
@@ -81,6 +84,14 @@ def _ranked(table: Table, columns: Columns) -> list[Proposal]:
     for each in sorted(proposals, key=lambda each: (-each.support, each.doubt is None)):
         unique.setdefault(repr(each.layout.options() | {"task": None}), each)
     return list(unique.values())
+
+
+def _has_objects_for_labels(columns: Columns, layout: Layout) -> bool:
+    """Unless a kind of task is stated, an object holds several answers and is not one."""
+    if layout.verbatim or columns.options.kind or len(layout.labels) != 1:
+        return False
+    profile = columns.profile(layout.labels[0])
+    return profile.holds_objects and not profile.is_empty
 
 
 def _flat(columns: Columns) -> list[Proposal]:

@@ -168,7 +168,7 @@ def test_na_among_numbers_is_no_answer(tmp_path):
 @pytest.mark.parametrize("mark", ["NA", "N/A"])
 def test_na_among_words_is_asked_about(tmp_path, mark):
     path = save(tmp_path, f"item,A,B\n1,None,null\n2,None,{mark}\n")
-    with pytest.raises(InputError, match=f"line 3: '{mark}' may be a label.*--missing"):
+    with pytest.raises(InputError, match=f"line 3: '{mark}' may be a label"):
         read(path)
     words = {("1", "A", "None"), ("1", "B", "null"), ("2", "A", "None")}
     assert votes(read(path, missing=mark)) == votes(read(path, labels="None,null")) == words

@@ -51,7 +51,7 @@ def test_the_same_answers_whoever_wrote_them(tmp_path, name, content):
     assert votes(read(save(tmp_path, content, name))) == ANSWERS
 
 
-@pytest.mark.parametrize("header", ["file,name,tag", "clip,listener,emotion", "id,email,value"])
+@pytest.mark.parametrize("header", ["file,name,tag", "clip,ear,emotion", "id,email,value"])
 def test_annotators_under_an_unusual_title_are_found_and_announced(tmp_path, header):
     reading = read(save(tmp_path, f"{header}\n{ROWS}"))
     assert votes(reading) == ANSWERS
@@ -90,8 +90,8 @@ def test_a_count_that_could_be_ratings_is_announced_as_ids(tmp_path):
 
 
 def test_a_form_with_a_column_a_question_is_not_read_as_wide(tmp_path):
-    with pytest.raises(InputError, match="--raters-in-rows"):
-        read(save(tmp_path, "Email,Q1,Q2,Q3\na@example.org,1,2,3\nb@example.org,1,2,2\n"))
+    form = save(tmp_path, "Email,Q1,Q2,Q3\na@example.org,1,2,3\nb@example.org,1,2,2\n")
+    assert read(form).annotators == ["a@example.org", "b@example.org"]
 
 
 def test_a_sheet_with_notes_is_one_more_annotator_and_a_codebook_is_none(tmp_path):

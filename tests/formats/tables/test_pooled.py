@@ -31,7 +31,7 @@ def test_a_list_of_annotators_labels_goes_by_place(tmp_path):
 def test_a_list_that_repeats_a_label_needs_a_choice(tmp_path, others):
     rows = records("labels", ["x", "x"], ["y"])
     file = save_records(tmp_path, [{"item": r.pop("id"), **r} for r in rows] if others else rows)
-    with pytest.raises(InputError, match="repeats a label"):
+    with pytest.raises(InputError, match=r"repeats a label|a label twice"):
         read(file)
     assert votes(read(file, format="jsonl", annotator_column="labels")) == BY_PLACE
     assert votes(read(file, kind="multilabel")) == {("1", "all", ("x",)), ("2", "all", ("y",))}

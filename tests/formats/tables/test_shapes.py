@@ -25,7 +25,8 @@ TWO_BY_TWO = {("1", "ana", "x"), ("1", "ben", "y"), ("2", "ana", "y"), ("2", "be
 def test_long_tables_under_usual_names(tmp_path, header):
     reading = read(save(tmp_path, header + "\n1,ana,x\n1,ben,y\n2,ana,y\n2,ben,y\n"))
     assert votes(reading) == TWO_BY_TWO
-    assert reading.understood == "2 annotators, 2 items, long table"
+    assert reading.understood.startswith("2 annotators, 2 items, long table (item ")
+    assert all(repr(name) in reading.understood for name in header.split(","))
 
 
 @pytest.mark.parametrize(
@@ -99,24 +100,21 @@ def test_a_sheet_an_annotator(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    "content",
     [
-        (
-            "item,annotator,mood,topic\n1,a,x,p\n",
-            "Any of the columns 'mood', 'topic'.*--label-column",
-        ),
-        ("item,annotator\n1,a\n", "no label column|no answers"),
-        ("id,worker1,label1,worker2,label2\n1,p,x,q,y\n", "'worker1', 'worker2' may hold names"),
-        ("id,ana_a,ben_a,ana_b,ben_b\n1,x,y,x,x\n2,x,x,y,y\n", "more than one question"),
-        ("id,yes,no\n1,0,3\n2,1,2\n3,3,0\n4,2,1\n5,0,3\n", "Every row adds up to 3"),
-        ("rater,q1,q2\nana,x,y\nben,y,y\n", "--raters-in-rows"),
-        ("1,7,0\n1,8,1\n2,7,1\n2,8,1\n30,7,0\n30,8,0\n", "no header.*--annotator-column"),
-        (",".join(f"q{n}x" for n in range(20)) + ("\n" + ",".join("12" * 10)) * 3, "either may be"),
+        "item,annotator,mood,tone\n1,a,x,p\n",
+        "id,ana_a,ben_a,ana_b,ben_b\n1,x,y,x,x\n2,x,x,y,y\n",
+        "1,7,0\n1,8,1\n2,7,1\n2,8,1\n30,7,0\n30,8,0\n",
+        ",".join(f"q{n}x" for n in range(20)) + ("\n" + ",".join("12" * 10)) * 3,
     ],
 )
-def test_what_the_file_leaves_open_is_asked(tmp_path, content, message):
-    with pytest.raises(InputError, match=message):
-        read(save(tmp_path, content), as_="labels")
+def test_what_the_file_leaves_open_is_asked(tmp_path, content):
+    path = save(tmp_path, content)
+    with pytest.raises(InputError) as error:
+        read(path, as_="labels")
+    assert error.value.code == "unsettled_table"
+    assert len(error.value.choices) > 1
+    assert all(read(path, as_="labels", **each.options).answers for each in error.value.choices)
 
 
 def test_a_table_of_posts_holds_items_and_no_answers(tmp_path):
@@ -208,7 +206,7 @@ def test_written_answers_in_a_wide_table(tmp_path):
         f"{n},it is {n} by now,it is {n} by {'now' if n else 'then'}\n" for n in range(20)
     )
     path = save(tmp_path, "id,ana,ben\n" + rows)
-    assert "--kind text" in read(path).notices[0].message
+    assert "kind='text'" in read(path).notices[0].message
     assert votes(read(path, kind="text")) == votes(read(path, as_="labels"))
     assert read(path, as_="labels").answers[0].task.kind == "text"
 

@@ -47,7 +47,7 @@ def test_other_lists_of_tags_are_fields_unless_chosen(tmp_path):
 
 def test_numbered_tags_need_their_names(tmp_path):
     file = save_records(tmp_path, records(tags=[[], [3, 4, 0, 0], [1, 0]]))
-    with pytest.raises(InputError, match=r"line 2.*--labels O,B-PER"):
+    with pytest.raises(InputError, match=r"line 2.*O,B-PER"):
         read(file)
     reading = read(file, labels="O,B-PER,I-PER,B-LOC,I-LOC")
     assert votes(reading) == spans_by("all")
