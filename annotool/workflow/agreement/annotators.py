@@ -29,6 +29,8 @@ _BUDGET = 500_000_000
 def by_annotator(
     study: Study, measure: str, answers: Answers, gold: GoldValues | None, progress: Progress
 ) -> Findings:
+    if study.votes.anonymous:
+        return Findings()
     progress("Comparing each annotator with the others")
     votes = study.votes
     with_others = Coincidences(study.ratings).mean_closeness(study.closeness)

@@ -30,6 +30,9 @@ from annotool.workflow.agreement.result import AgreementResult, Description
 from annotool.workflow.agreement.warnings import warnings_for
 from annotool.workflow.sources import load_answers
 
+# How the names start of the measures that do not ask who gave which answer.
+_ANONYMOUS = ("percent_agreement", "fleiss_kappa", "brennan_prediger", "gwet_", "alpha", "icc1")
+
 
 def agree(
     data: Any,
@@ -164,9 +167,17 @@ def _names(given: str | Sequence[str] | None) -> list[str]:
 
 
 def _chosen(study: Study) -> list[str]:
-    wanted, offered = study.settings.measures, study.measures()
+    wanted, offered = study.settings.measures, list(study.measures())
+    if study.votes.anonymous:
+        if needy := [n for n in wanted or () if n in offered and not n.startswith(_ANONYMOUS)]:
+            raise InputError(
+                "needs_annotators",
+                "The votes do not say who gave them, which {measures} needs.",
+                measures=listed(needy),
+            )
+        offered = [name for name in offered if name.startswith(_ANONYMOUS)]
     if wanted is None:
-        return study.defaults()
+        return [name for name in study.defaults() if name in offered]
     if unknown := [name for name in wanted if name not in (*offered, "all")]:
         raise InputError(
             "unknown_measure",

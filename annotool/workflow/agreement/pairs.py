@@ -30,6 +30,8 @@ class _Pair(NamedTuple):
 
 
 def by_pair(study: Study, progress: Progress) -> Findings:
+    if study.votes.anonymous:
+        return Findings()
     pairs = _Pairs(study)
     leading, count = pairs.sharing_most(progress)
     if not count:

@@ -39,7 +39,7 @@ def test_facts_about_items_are_no_criteria(tmp_path):
 
 def test_other_keys_beside_an_annotator_need_a_choice(tmp_path):
     file = save_records(tmp_path, rated("label", "wit", "pace", annotator="ana"))
-    with pytest.raises(InputError, match="(?s)label.wit.*label.pace"):
+    with pytest.raises(InputError, match=r"(?s)label.wit.*label.pace"):
         read(file)
     assert votes(read(file, label_columns="wit")) == BY_TASK["fluency"]
 
