@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Rule, Standing, Status
 from annotool.model.items import Items
 from annotool.model.messages import listed
+from annotool.model.sample import Weighting
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.model.values import Value
@@ -47,6 +48,8 @@ class GoldContent:
     split_plan: SplitPlan | None
     # For each item, a position in SPLITS or MISSING.
     split: IntArray
+    # How the items were sampled, and their weights.
+    sampling: Weighting = field(default=Weighting(), kw_only=True)
 
     def gold_items(self, split: str | None = None) -> IntArray:
         return np.flatnonzero(self.standing.has(Status.GOLD) & self._within(split))
@@ -111,6 +114,8 @@ class GoldItem:
     basis: str
     # "train", "dev" or "test", where the version has splits.
     split: str | None
+    # How many items of the population it stands for, where the items had unequal chances.
+    weight: float | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,7 +130,7 @@ class GoldVersion(GoldContent):
         return self.info.counts["gold"]
 
     def __iter__(self) -> Iterator[GoldItem]:
-        standing = self.standing
+        standing, weights = self.standing, self.sampling.weights
         for item in self.items.take(self.gold_items().tolist()):
             references, part = standing.references(item.index), self.split[item.index]
             yield GoldItem(
@@ -137,6 +142,7 @@ class GoldVersion(GoldContent):
                 float(standing.confidence[item.index]),
                 Basis(standing.basis[item.index]).word,
                 None if part == MISSING else SPLITS[part],
+                None if weights is None else float(weights[item.index]),
             )
 
     def __repr__(self) -> str:
@@ -146,7 +152,7 @@ class GoldVersion(GoldContent):
         """A polars frame with one row per gold item.
 
         Its columns are `item`, `label`, `confidence` and `basis` and, where they apply, `text`,
-        `split` and `references`. Several labels are a list, and spans a list of structs.
+        `split`, `weight` and `references`. Several labels are a list, and spans a list of structs.
         """
         import polars as pl
 
@@ -159,6 +165,8 @@ class GoldVersion(GoldContent):
         columns["basis"] = [entry.basis for entry in gold]
         if self.split_plan:
             columns["split"] = [entry.split for entry in gold]
+        if self.sampling.weights is not None:
+            columns["weight"] = [entry.weight for entry in gold]
         if self.standing.alternatives:
             columns["references"] = [_frame_cell(entry.references) for entry in gold]
         return pl.DataFrame(columns)

@@ -138,3 +138,14 @@ class Sample:
         """Whether a figure for the population needs weights."""
         chances = self.probabilities
         return chances is not None and not isclose(chances.min(), chances.max(), rel_tol=1e-6)
+
+
+@dataclass(frozen=True, eq=False)
+class Weighting:
+    """How some items were sampled, and what each one counts for in a figure for the population."""
+
+    # For every item of the project, how many items of the population it stands for. It is 1 for
+    # an item that no sample drew. None where all items count alike.
+    weights: FloatArray | None = None
+    # For a methods section. Empty where no sample drew the items.
+    description: str = ""

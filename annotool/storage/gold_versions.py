@@ -5,7 +5,7 @@ The hash is taken over those bytes: a change to their form changes the hash of t
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import asdict, astuple
 from functools import partial
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, Ver
 from annotool.model.items import Items
 from annotool.model.lazy import LazyList
 from annotool.model.messages import Message, listed
+from annotool.model.sample import Weighting
 from annotool.model.task import Label, Scale, Task, details_from
 from annotool.model.values import Value, value_data
 from annotool.storage import tasks
@@ -33,8 +34,8 @@ from annotool.storage.tables import gold_part, gold_version, next_id, task
 # Gives a part's bytes, and raises if they do not match the hash.
 ReadPart = Callable[[str], bytes]
 
-# Who decided, when and why. The hash leaves these out, so that equal gold has an equal hash.
-PROVENANCE = ("rulings", "ruling", "stale")
+# How the gold came about. The hash leaves these out, so that equal gold has an equal hash.
+PROVENANCE = ("rulings", "ruling", "stale", "design")
 
 
 def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
@@ -60,6 +61,11 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "annotators", _json_bytes(votes.annotators)
     yield "vote_values", _json_bytes(_values_data(votes.values))
     yield "votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
+    # Versions of release 0.1 have none of the parts below.
+    if content.sampling.description:
+        yield "design", _json_bytes(content.sampling.description)
+    if content.sampling.weights is not None:
+        yield "weights", array_bytes(content.sampling.weights, FLOATS)
 
 
 def _task_data(task: Task) -> dict[str, Any]:
@@ -89,7 +95,7 @@ def _json_bytes(data: object) -> bytes:
     return to_json(data).encode()
 
 
-def content_from(read: ReadPart) -> GoldContent:
+def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
     """The inverse of `parts_of`."""
 
     def data(name: str) -> Any:
@@ -123,7 +129,12 @@ def content_from(read: ReadPart) -> GoldContent:
     votes = Answers(task, items, data("annotators"), vote_values, item, annotator, value)
     plan = data("split_plan")
     plan = plan and SplitPlan(tuple(plan[0]), *plan[1:])
-    return GoldContent(task, Rule(**data("rule")), items, standing, votes, plan, integers("split"))
+    sampling = Weighting(
+        np.frombuffer(read("weights"), FLOATS) if "weights" in parts else None,
+        data("design") if "design" in parts else "",
+    )
+    rule, split = Rule(**data("rule")), integers("split")
+    return GoldContent(task, rule, items, standing, votes, plan, split, sampling=sampling)
 
 
 class _SameNames(dict[str, str]):
@@ -249,7 +260,7 @@ def load(database: Database, name: str | None = None, task_name: str | None = No
             )
         return content
 
-    return GoldVersion(**vars(content_from(read)), info=info, card=row.card)
+    return GoldVersion(**vars(content_from(read, digests)), info=info, card=row.card)
 
 
 def _hash(manifest: str) -> str:

@@ -137,6 +137,8 @@ def _columns(
     }
     if version.split_plan:
         columns["split"] = Coded(SPLITS, version.split[rows])
+    if version.sampling.weights is not None:
+        columns["weight"] = version.sampling.weights[rows]
     further = [standing.alternatives.get(item, ()) for item in rows.tolist()]
     for n in range(max(map(len, further), default=0)):
         columns[f"label_{n + 2}"] = [more[n] if n < len(more) else None for more in further]
@@ -197,6 +199,14 @@ def _lost(version: GoldVersion, rows: IntArray, contents: Contents) -> list[Noti
                 "left_out",
                 "Only the first reference of {items} fits in this format.",
                 items=counted(several, "item"),
+            )
+        )
+    if version.sampling.weights is not None:
+        notices.append(
+            Notice(
+                "left_out",
+                "This format has no place for the items' sampling weights. Score against the "
+                "project, or export a table.",
             )
         )
     if version.split_plan and contents.split is None:
