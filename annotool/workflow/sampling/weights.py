@@ -50,7 +50,7 @@ def weighting(samples: Sequence[Sample], answered: BoolArray) -> Weighting:
     drawn = weights > 0
     others = int((answered & ~drawn).sum())
     # Answered items that no wave drew need no other item to stand for them.
-    unseen = np.maximum(weights - 1, 0)
+    unseen = np.where(drawn, weights - 1, 0)
     weights = (1 + unseen * max(1 - others / max(unseen.sum(), 1), 0)).round(_DECIMALS)
     weighted = unequal and np.ptp(weights[answered]) > 0
     outside = int((answered & ~_members(waves, len(answered))).sum())
@@ -139,7 +139,7 @@ def _combined(
         estimates.append(weights)
         variances.append(max(float(weights @ (weights - 1)), 1e-12))
     combined: FloatArray = np.average(estimates, axis=0, weights=1 / np.array(variances))
-    return np.maximum(combined, _members(waves, len(answered)) & answered)
+    return np.where(combined > 0, combined, _members(waves, len(answered)) & answered)
 
 
 def _description(waves: Sequence[Sample], outside: int, weighted: bool) -> str:
