@@ -73,6 +73,26 @@ class Clashes(NamedTuple):
     cause: IntArray | int = 0
 
 
+class Part(NamedTuple):
+    """Something that values hold besides labels, such as one type of relation."""
+
+    name: str
+    # How often each of the distinct values has it.
+    uses: IntArray
+    # The main one first.
+    measures: Mapping[str, Coefficient]
+
+
+class PartTable(NamedTuple):
+    """Parts of one sort, which have the same measures. `key` names the table in the JSON."""
+
+    key: str
+    title: str
+    heading: str
+    parts: Sequence[Part]
+    caption: str = ""
+
+
 class Study(ABC):
     """The votes on one task, ready to be measured as a whole or in part.
 
@@ -141,11 +161,11 @@ class Study(ABC):
 
     def measures(self) -> dict[str, Coefficient]:
         """Every measure on offer, by name."""
-        return self._coefficients(self.builders())
+        return self.coefficients(self.builders())
 
     def label_measures(self, label: int) -> dict[str, Coefficient]:
         """The measures of one label against all else, the main one first."""
-        return self._coefficients(self.label_builders(label))
+        return self.coefficients(self.label_builders(label))
 
     @abstractmethod
     def builders(self) -> Builders:
@@ -153,6 +173,10 @@ class Study(ABC):
 
     def label_builders(self, label: int) -> Builders:
         return {}
+
+    def part_tables(self) -> Iterable[PartTable]:
+        """What else can be measured one by one, as labels are."""
+        return ()
 
     def defaults(self) -> list[str]:
         """The measures that fit these votes."""
@@ -198,18 +222,23 @@ class Study(ABC):
         held = self.kind.labels_among(self.votes.values)
         return list(dict.fromkeys([*self.votes.task.label_names, *held]))
 
-    def _coefficients(self, builders: Builders) -> dict[str, Coefficient]:
+    def coefficients(
+        self, builders: Builders, items: IntArray | None = None
+    ) -> dict[str, Coefficient]:
+        """The measures, under the design. `items` stands in for their `measured_items`."""
         fields = self.variant_fields()
         return {
             key.partition(":")[0]: Coefficient(
                 MEASURES[key].title,
                 MEASURES[key].variant.format(**fields),
-                partial(self._built, key, build),
+                partial(self._built, key, build, items),
             )
             for key, build in builders.items()
         }
 
-    def _built(self, key: str, build: Callable[[], ItemStatistics]) -> ItemStatistics:
+    def _built(
+        self, key: str, build: Callable[[], ItemStatistics], items: IntArray | None
+    ) -> ItemStatistics:
         if self.design.is_simple:
             return build()
-        return build().under(self.design.take(self.measured_items(key)))
+        return build().under(self.design.take(self.measured_items(key) if items is None else items))

@@ -42,6 +42,9 @@ _POOLED = "pooled over items, the mean over pairs"
 _BOTH_WAYS = "each annotator the reference in turn, the mean over pairs"
 _ICC_MODELS = {1: "one-way", 2: "two-way, absolute agreement", 3: "two-way, consistency"}
 _RETRIEVAL = {"precision": "precision", "recall": "recall", "f1": "F1"}
+_DETAILS = {"relation": "Relation", "all_relation": "All-relation", "attribute": "Attribute"}
+_GIVEN = {"": "", "matched_": ", given matching spans"}
+_LINKED = "over the ordered pairs of spans that both linked"
 
 _AGREEMENT = {
     "percent_agreement": Measure("Observed agreement"),
@@ -89,6 +92,22 @@ _AGREEMENT = {
         "Overlap F-measure", f"one-to-one matches of the same label, {_POOLED}"
     ),
     "token_f_measure": Measure("Token F-measure", _POOLED),
+    **{
+        f"{prefix}{subject}_f_measure": Measure(f"{title} F-measure{given}", _POOLED)
+        for subject, title in _DETAILS.items()
+        for prefix, given in _GIVEN.items()
+    },
+    "unlabelled_relation_f_measure": Measure(
+        "Relation F-measure, ends by offsets", f"the labels of the ends are ignored, {_POOLED}"
+    ),
+    "relation_type_agreement": Measure("Agreement on relation types", _LINKED),
+    "relation_type_kappa": Measure(
+        "Kappa on relation types", f"Cohen 1960, the mean over pairs; {_LINKED}"
+    ),
+    "relation_type_alpha": Measure("Alpha on relation types", f"{_KRIPPENDORFF}; {_LINKED}"),
+    "attribute_agreement": Measure("Agreement"),
+    "attribute_kappa": Measure("Kappa"),
+    "attribute_alpha": Measure("Alpha"),
     "gamma": Measure(
         "Gamma",
         "Mathet et al. 2015; alpha = {alpha:g}, beta = {beta:g}, exact alignment, "
@@ -142,6 +161,12 @@ _SPANS = {
         f"{match}_{name}": Measure(f"{match.capitalize()} {title}")
         for match in ("partial", "overlap", "boundary")
         for name, title in _RETRIEVAL.items()
+    },
+    **{
+        f"{prefix}{subject}_{name}": Measure(f"{title} {measure}{given}")
+        for subject, title in _DETAILS.items()
+        for prefix, given in _GIVEN.items()
+        for name, measure in _RETRIEVAL.items()
     },
     "ser": Measure("Slot error rate", lower_is_better=True),
     "token_accuracy": Measure("Token accuracy"),

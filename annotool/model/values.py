@@ -86,6 +86,10 @@ class Span(_Extent):
         """Without attributes and relations: what tells it from the other spans of its answer."""
         return self
 
+    def overlaps(self, other: Span) -> bool:
+        """Whether the two cover a character in common. One may lie in a gap of the other."""
+        return any(a < d and c < b for a, b in self.fragments for c, d in other.fragments)
+
     def covered(self, text: str, joint: str = " … ") -> str:
         """Its words in the item's text, with `joint` in place of each gap."""
         return joint.join([text[start:end] for start, end in self.fragments])

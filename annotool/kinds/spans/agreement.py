@@ -6,18 +6,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import cast
 
 import numpy as np
 
-from annotool.kinds.agreement import Builders, Clashes, Marks, Study
+from annotool.kinds.agreement import Builders, Clashes, Marks, PartTable, Study
 from annotool.kinds.cells import ValueOperations
+from annotool.kinds.spans.detail_agreement import ON_REQUEST, DetailMeasures
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
-from annotool.model.values import Spans
+from annotool.model.values import Spans, are_plain
 from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.f_measure import f_measure
 from annotool.stats.agreement.gamma import Continua, Dissimilarity, gamma, samples_for
@@ -33,6 +35,7 @@ from annotool.stats.fractions import ratio
 from annotool.stats.grouping import distinct_pairs, renumber
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.spans.columns import SpanColumns
+from annotool.stats.spans.details import Details
 
 _MAX_SPANS_FOR_DEFAULT_GAMMA = 100_000
 
@@ -66,10 +69,20 @@ class SpansStudy(Study):
     def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
         super().__init__(kind, votes, settings)
         self.labels = self.labels_used()
-        self._values = _Values(SpanColumns.of(cast(Sequence[Spans], votes.values), self.labels))
+        values = cast(Sequence[Spans], votes.values)
+        self._values = _Values(SpanColumns.of(values, self.labels))
+        self._details = None if are_plain(chain.from_iterable(values)) else Details.of(values)
+
+    @cached_property
+    def _of_details(self) -> DetailMeasures | None:
+        return DetailMeasures(self, self._details) if self._details else None
 
     def builders(self) -> Builders:
-        return self.label_builders(None) | {"gamma": self._gamma}
+        details = self._of_details.builders() if self._of_details else {}
+        return self.label_builders(None) | {"gamma": self._gamma} | details
+
+    def part_tables(self) -> Iterable[PartTable]:
+        return self._of_details.tables() if self._of_details else ()
 
     def label_builders(self, label: int | None) -> Builders:
         return {
@@ -89,7 +102,8 @@ class SpansStudy(Study):
     def measured_items(self, key: str) -> IntArray:
         if key == "gamma":
             return np.flatnonzero(np.bincount(self.votes.item) > 1)
-        return super().measured_items(key)
+        items = self._of_details.measured_items(key) if self._of_details else None
+        return super().measured_items(key) if items is None else items
 
     def _exact(self, label: int | None) -> ItemStatistics:
         sets = self._values.only(label).extents
@@ -142,7 +156,8 @@ class SpansStudy(Study):
 
     def defaults(self) -> list[str]:
         quick = self._span_count <= _MAX_SPANS_FOR_DEFAULT_GAMMA
-        return [name for name in self.measures() if quick or name != "gamma"]
+        left_out = ON_REQUEST if quick else (*ON_REQUEST, "gamma")
+        return [name for name in self.measures() if name not in left_out]
 
     def pair_measures(self) -> list[str]:
         return ["f_measure", "overlap_f_measure"]
@@ -159,8 +174,10 @@ class SpansStudy(Study):
         one, other = self._values.spans.take(first), self._values.spans.take(second)
         return Clashes(*clashes(one, other, nothing=len(self.labels)))
 
-    def merged(self, one: int, other: int) -> Study:
-        """Its values keep their codes, though some are now equal, so that its tables are these."""
+    def merged(self, one: int, other: int) -> Study | None:
+        """Plain values keep their codes, though some are now equal, so that the tables stay."""
+        if self._details:
+            return super().merged(one, other)
         study = copy(self)
         study._values = _Values(self._values.spans.merged(one, other))
         study.pair_tables = self.pair_tables

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
@@ -30,23 +31,38 @@ from annotool.kinds.scoring import (
 from annotool.model.arrays import FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted
-from annotool.model.values import Span, Spans, Value
+from annotool.model.values import Span, Spans, Value, are_plain
 from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.ragged import offsets_of, owners, ranges
 from annotool.stats.scoring.contingency import retrieval
-from annotool.stats.scoring.spans import SLOT_OUTCOMES, SlotCosts, SpanMatch, token_statistics
+from annotool.stats.scoring.spans import (
+    SLOT_OUTCOMES,
+    SlotCosts,
+    SpanMatch,
+    detail_statistics,
+    token_statistics,
+)
 from annotool.stats.spans.columns import SpanColumns
+from annotool.stats.spans.details import Details, Matches
 from annotool.stats.spans.tags import labels_of, spans_from_tags, split_tag
 
 _LENIENCES = ("partial", "overlap", "boundary")
 _LENIENT = tuple(f"{how}_{name}" for how in _LENIENCES for name in RETRIEVAL)
 _FAMILIES = (*_LENIENCES, "ser", "token")
+# What each family of measures counts. One that starts with "matched_" is given matching spans.
+_DETAILS = {
+    f"{prefix}{subject}": f"{subject}s"
+    for subject in ("relation", "all_relation", "attribute")
+    for prefix in ("", "matched_")
+}
 _MEASURES = (*RETRIEVAL, *_LENIENT[:6], "ser", *AVERAGES)
 _NO_SPAN = "(no span)"
 _CAPTIONS = {
     "f1": "F1 needs the right type and both boundaries.",
     "partial_f1": "Partial F1 ignores types, and gives half credit for an overlap.",
     "overlap_f1": "Overlap F1 needs the right type and any overlap.",
+    "relation_f1": "Relation F1 needs the right type, direction and both spans.",
+    "all_relation_f1": "All-relation F1 also counts the relations that have no direction.",
 }
 
 
@@ -86,8 +102,9 @@ def _marked(units: Sequence[str] | None, joint: str, start: int, end: int, spans
         return " ".join(f"[{span.start}–{span.end}]{span.label}" for span in inside)
     parts = list(units[start:end])
     for span in sorted(inside, key=lambda span: span.end - span.start):
-        parts[span.start - start] = f"[{parts[span.start - start]}"
-        parts[span.end - 1 - start] += f"]{span.label}"
+        for first, stop in span.fragments:
+            parts[first - start] = f"[{parts[first - start]}"
+            parts[stop - 1 - start] += f"]{span.label}" if stop == span.end else "]…"
     return joint.join(parts)
 
 
@@ -167,7 +184,8 @@ class SpansComparison(Comparison):
     @property
     def measures(self) -> Sequence[str]:
         tokens = ["token_accuracy"] if self._tagged else []
-        return (*_MEASURES, *tokens, *(F_BETA if self.options.beta != 1 else ()))
+        details = [f"{family}_{name}" for family in self._detail_families for name in RETRIEVAL]
+        return (*_MEASURES, *tokens, *details, *(F_BETA if self.options.beta != 1 else ()))
 
     @property
     def headline(self) -> Sequence[str]:
@@ -175,9 +193,12 @@ class SpansComparison(Comparison):
         if tags and all(split_tag(tag)[1] == tag for tag in tags):
             return ("token_accuracy", "macro_f1")
         by_token = ["token_accuracy"] if tags else []
-        return ("f1", "precision", "recall", "partial_f1", "overlap_f1", "ser", *by_token)
+        details = [f"{name}_f1" for name in self._detail_families if "matched" not in name]
+        return ("f1", "precision", "recall", "partial_f1", "overlap_f1", "ser", *by_token, *details)
 
     def family(self, measure: str) -> str:
+        if (subject := measure.rpartition("_")[0]) in _DETAILS:
+            return subject
         prefix = measure.partition("_")[0]
         return prefix if prefix in _FAMILIES else "exact"
 
@@ -188,6 +209,8 @@ class SpansComparison(Comparison):
             return self._match.slot_statistics(SlotCosts(*self.options.slot_costs))
         if family in _LENIENCES:
             return self._match.lenient_statistics(family)
+        if family in _DETAILS:
+            return self._detail_statistics(family)
         if not self._tagged:
             return undefined_statistics(["token_accuracy"], "it needs tags", len(self.gold))
         gold, system = self.gold, self.system
@@ -240,6 +263,10 @@ class SpansComparison(Comparison):
     def losses(self) -> FloatArray:
         wrong = np.concatenate([side.row for side in self._match.mistakes()])
         counts = np.bincount(wrong, minlength=len(self.gold))
+        if self._detail_families:
+            for family in ("all_relation", "attribute"):
+                found = self._detail_matches(family)
+                counts += found.first + found.second - 2 * found.both
         return np.maximum(counts, ~self.system.answered).astype(float)
 
     def alignment(self, row: int, text: str | None) -> Alignment:
@@ -261,6 +288,40 @@ class SpansComparison(Comparison):
         return isinstance(self.gold.values, Sentences)
 
     @cached_property
+    def _detail_families(self) -> list[str]:
+        """Those for which the gold has anything. Every system then has the same measures."""
+        if self._tagged or are_plain(chain.from_iterable(self.gold.values)):
+            return []
+        spans = [span for value in self.gold.values for span in value]
+        directions = {relation.directed for span in spans for relation in span.relations}
+        present = {
+            "relations": True in directions,
+            "all_relations": False in directions,
+            "attributes": any(span.attributes for span in spans),
+        }
+        return [family for family, counted in _DETAILS.items() if present[counted]]
+
+    def _detail_statistics(self, family: str) -> ItemStatistics:
+        what = _DETAILS[family].removeprefix("all_")
+        if self._tagged:
+            names = [f"{family}_{name}" for name in RETRIEVAL]
+            return undefined_statistics(names, f"tags hold no {what}", len(self.gold))
+        return detail_statistics(family, self._detail_matches(family), what)
+
+    def _detail_matches(self, family: str) -> Matches:
+        details, gold, system = self._details, self.gold, self.system
+        # An unanswered row finds the last of the details' rows, which is empty.
+        codes = len(gold.values) + system.value % (len(system.values) + 1)
+        statements, matched = getattr(details, _DETAILS[family]), family.startswith("matched_")
+        found = details.matches(statements, gold.value, codes, matched=matched)
+        # As with spans, it is charged as many false ones as it misses.
+        return found._replace(second=np.where(system.answered, found.second, found.first))
+
+    @cached_property
+    def _details(self) -> Details:
+        return Details.of([*self.gold.values, *self.system.values, ()])
+
+    @cached_property
     def _match(self) -> SpanMatch:
         gold, system = self._columns(self.gold), self._columns(self.system)
         return SpanMatch(gold, system, len(self.task.labels), ~self.system.answered)
@@ -280,7 +341,13 @@ class SpansComparison(Comparison):
 
 class SpansScoring(Scoring):
     comparison = SpansComparison
-    offered = (*_MEASURES, *_LENIENT[6:], "token_accuracy", *F_BETA)
+    offered = (
+        *_MEASURES,
+        *_LENIENT[6:],
+        "token_accuracy",
+        *F_BETA,
+        *(f"{family}_{name}" for family in _DETAILS for name in RETRIEVAL),
+    )
     settings = ("beta", "strict", "slot_costs")
     blank = ()
     missing_rule = "Each misses its gold spans, and counts as many false ones"

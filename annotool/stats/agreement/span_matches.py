@@ -9,10 +9,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from annotool.model.arrays import IntArray
-from annotool.stats.grouping import renumber
+from annotool.stats.grouping import distinct_pairs, renumber
 from annotool.stats.ragged import batches, offsets_of, ranges
 from annotool.stats.spans.columns import SpanColumns
-from annotool.stats.spans.matching import one_to_one, overlapping_pairs
+from annotool.stats.spans.matching import (
+    SpanPairs,
+    boundaries_differ,
+    one_to_one,
+    overlapping_pairs,
+)
 from annotool.stats.text.tokens import WORD, characters
 
 # In characters, each of which takes some twenty bytes while its tokens are found.
@@ -40,8 +45,10 @@ class SpanSets:
 
     @classmethod
     def of_extents(cls, spans: SpanColumns) -> SpanSets:
-        """Two spans are one member where their start, end and label are the same."""
+        """Two spans are one member where their start, end, gaps and label are the same."""
         (starts, start), (ends, end) = renumber(spans.start), renumber(spans.end)
+        if spans.gaps is not None:
+            ends, _, end = distinct_pairs(end, spans.gap_code)
         labels = int(spans.label.max(initial=0)) + 1
         member = np.multiply(start, len(ends), dtype=np.int64)
         member += end
@@ -88,6 +95,7 @@ def in_tokens(
     >>> in_tokens(spans, zero, zero, ["New York, again"]).value(0, "X")
     (Span(start=0, end=2, label='X'),)
     """
+    spans = spans.in_fragments()
     items, text = renumber(item)
     used = [texts[n] or "" for n in items.tolist()]
     rows, parts, before = offsets_of(np.bincount(text)), [], 0
@@ -154,7 +162,7 @@ def clashes(
     """Each span with its counterpart: the row, the two labels, and the index of the cause."""
 
     def cause(a: IntArray, b: IntArray) -> IntArray:
-        moved = (one.start[a] != other.start[b]) | (one.end[a] != other.end[b])
+        moved = boundaries_differ(one, other, SpanPairs(a, b))
         return 2 * moved + (one.label[a] != other.label[b])
 
     pairs = overlapping_pairs(one, other)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,14 @@ from annotool.stats.scoring.contingency import (
     retrieval,
 )
 from annotool.stats.spans.columns import SpanColumns
-from annotool.stats.spans.matching import SpanPairs, exact_pairs, one_to_one, overlapping_pairs
+from annotool.stats.spans.details import Matches
+from annotool.stats.spans.matching import (
+    SpanPairs,
+    boundaries_differ,
+    exact_pairs,
+    one_to_one,
+    overlapping_pairs,
+)
 from annotool.stats.text.tokens import Tokens
 
 SLOT_OUTCOMES = ("correct", "type", "boundary", "type_and_boundary", "deletions", "insertions")
@@ -102,12 +109,7 @@ class SpanMatch:
         gold = self.gold.counts
         predicted = self.system.counts + self.unanswered * np.maximum(gold, 1)
         tp = np.bincount(self.gold.row[pairs.a], credit, len(gold))
-
-        def finish(totals: FloatArray) -> dict[str, FloatArray]:
-            measures = retrieval(totals[:, 0], totals[:, 1], totals[:, 2])
-            return {f"{prefix}_{name}": measures[name] for name in ("precision", "recall", "f1")}
-
-        rows = np.column_stack([tp, predicted, gold])
+        rows, finish = np.column_stack([tp, predicted, gold]), partial(_retrieval, prefix)
         return ItemStatistics(rows, finish, _undefined(f"{prefix}_"), unseen=RIGHT_AND_WRONG)
 
     def slot_statistics(self, costs: SlotCosts) -> ItemStatistics:
@@ -177,8 +179,25 @@ class SpanMatch:
     def _faults(self, pairs: SpanPairs) -> IntArray:
         """Each pair's place in `SLOT_OUTCOMES`."""
         gold, system, (a, b) = self.gold, self.system, pairs
-        moved = (gold.start[a] != system.start[b]) | (gold.end[a] != system.end[b])
-        return 2 * moved + (gold.label[a] != system.label[b])
+        return 2 * boundaries_differ(gold, system, pairs) + (gold.label[a] != system.label[b])
+
+
+def detail_statistics(prefix: str, found: Matches, what: str) -> ItemStatistics:
+    """Precision, recall and F1 of relations or attributes. The gold is the first of `found`.
+
+    >>> found = Matches(np.array([1]), np.array([2]), np.array([1]))
+    >>> detail_statistics("relation", found, "relations").values()["relation_recall"]
+    0.5
+    """
+    rows = np.column_stack([found.both, found.second, found.first])
+    undefined = _undefined(f"{prefix}_", what)
+    return ItemStatistics(rows, partial(_retrieval, prefix), undefined, unseen=RIGHT_AND_WRONG)
+
+
+def _retrieval(prefix: str, totals: FloatArray) -> dict[str, FloatArray]:
+    """From the totals of what is right, what was predicted and what the gold has."""
+    measures = retrieval(totals[:, 0], totals[:, 1], totals[:, 2])
+    return {f"{prefix}_{name}": measures[name] for name in ("precision", "recall", "f1")}
 
 
 def token_statistics(gold: Tokens, system: Tokens, sentence: IntArray) -> ItemStatistics:
@@ -209,6 +228,8 @@ def _without(columns: SpanColumns, spans: IntArray) -> SpanColumns:
     return columns.where(np.bincount(spans, minlength=len(columns.label)) == 0)
 
 
-def _undefined(prefix: str = "") -> dict[str, str]:
-    precision = dict.fromkeys([f"{prefix}precision", "micro_precision"], "the system has no spans")
-    return defaultdict(lambda: "the gold has no spans", precision)
+def _undefined(prefix: str = "", what: str = "spans") -> dict[str, str]:
+    precision = dict.fromkeys(
+        [f"{prefix}precision", "micro_precision"], f"the system has no {what}"
+    )
+    return defaultdict(lambda: f"the gold has no {what}", precision)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
-from operator import itemgetter
+from itertools import chain, repeat
+from operator import attrgetter, itemgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.values import Span, Spans
+from annotool.model.values import Span, Spans, are_plain
 from annotool.stats.ragged import offsets_of, owners, ranges
 
 
@@ -18,13 +19,15 @@ class SpanColumns:
     """Row `i` has the spans from `offsets[i]` up to `offsets[i + 1]`, in order of their starts.
 
     A row is whatever holds spans: an item, an answer, a distinct value. `label` indexes a list
-    of names that the caller keeps.
+    of names that the caller keeps. Attributes and relations are in `details.py`.
     """
 
     start: IntArray
     end: IntArray
     label: IntArray
     offsets: IntArray
+    # Each span's tuple of gaps; None where no span has any.
+    gaps: NDArray[np.object_] | None = None
 
     @classmethod
     def of(cls, values: Sequence[Spans], labels: Sequence[str]) -> "SpanColumns":
@@ -35,16 +38,18 @@ class SpanColumns:
         """
         spans, code = list(chain.from_iterable(values)), {name: n for n, name in enumerate(labels)}
         start, end, label = (map(itemgetter(part), spans) for part in range(3))
+        has_gaps = not are_plain(spans) and any(span.gaps for span in spans)
         return cls(
             _narrowed(np.fromiter(start, np.int64, len(spans))),
             _narrowed(np.fromiter(end, np.int64, len(spans))),
             np.fromiter(map(code.__getitem__, label), np.int32, len(spans)),
             offsets_of(list(map(len, values))),
+            np.fromiter(map(attrgetter("gaps"), spans), object, len(spans)) if has_gaps else None,
         )
 
     @classmethod
     def joined(cls, parts: Sequence["SpanColumns"]) -> "SpanColumns":
-        """The rows of one part after another."""
+        """The rows of one part after another. None has gaps."""
         columns = zip(*((p.start, p.end, p.label, p.counts) for p in parts), strict=True)
         start, end, label, counts = map(np.concatenate, columns)
         return cls(start, end, label, offsets_of(counts))
@@ -63,19 +68,48 @@ class SpanColumns:
         """The chosen rows, which may repeat."""
         first = self.offsets[rows]
         counts = self.offsets[1:][rows] - first
-        spans = ranges(first, counts)
-        return SpanColumns(
-            self.start[spans], self.end[spans], self.label[spans], offsets_of(counts)
-        )
+        return self._chosen(ranges(first, counts), offsets_of(counts))
 
     def where(self, kept: BoolArray) -> "SpanColumns":
         """The same rows, with only some of their spans."""
         spans = np.flatnonzero(kept)
-        offsets = np.searchsorted(spans, self.offsets)
-        return SpanColumns(self.start[spans], self.end[spans], self.label[spans], offsets)
+        return self._chosen(spans, np.searchsorted(spans, self.offsets))
+
+    def _chosen(self, spans: IntArray, offsets: IntArray) -> "SpanColumns":
+        gaps = None if self.gaps is None else self.gaps[spans]
+        return SpanColumns(self.start[spans], self.end[spans], self.label[spans], offsets, gaps)
+
+    @cached_property
+    def gap_code(self) -> IntArray:
+        """A code for each span's gaps, which is 0 for none."""
+        if self.gaps is None:
+            return np.zeros(len(self.start), np.int8)
+        codes = {(): 0}
+        return np.array([codes.setdefault(gaps, len(codes)) for gaps in self.gaps], np.int64)
+
+    def span(self, position: int, label: str = "") -> Span:
+        gaps = () if self.gaps is None else self.gaps[position]
+        return Span(int(self.start[position]), int(self.end[position]), label, gaps)
+
+    def in_fragments(self) -> "SpanColumns":
+        """Each fragment as a span of its own. They are not in order of their starts.
+
+        >>> spans = SpanColumns.of([(Span(0, 9, "X", [(2, 5)]),)], "X").in_fragments()
+        >>> spans.start.tolist(), spans.end.tolist(), spans.counts.tolist()
+        ([0, 5], [2, 9], [2])
+        """
+        if self.gaps is None:
+            return self
+        fragments = [self.span(position).fragments for position in range(len(self.start))]
+        counts = np.array(list(map(len, fragments)), np.int64)
+        start, end = np.array(list(chain.from_iterable(fragments)), np.int64).reshape(-1, 2).T
+        return SpanColumns(start, end, self.label.repeat(counts), offsets_of(counts)[self.offsets])
 
     def merged(self, one: int, other: int) -> "SpanColumns":
-        """With the label `one` for `other`, and once where a row has the same span with both."""
+        """With the label `one` for `other`, and once where a row has the same span with both.
+
+        The spans have no gaps.
+        """
         is_new = np.ones(len(self.start) + 1, bool)
         is_new[1:-1] = (self.start[1:] != self.start[:-1]) | (self.end[1:] != self.end[:-1])
         is_new[self.offsets] = True
@@ -88,7 +122,8 @@ class SpanColumns:
     def value(self, row: int, labels: Sequence[str]) -> Spans:
         own = slice(*self.offsets[row : row + 2])
         names = map(labels.__getitem__, self.label[own].tolist())
-        return tuple(map(Span, self.start[own].tolist(), self.end[own].tolist(), names))
+        gaps = repeat(()) if self.gaps is None else self.gaps[own]
+        return tuple(map(Span, self.start[own].tolist(), self.end[own].tolist(), names, gaps))
 
 
 def _narrowed(positions: IntArray) -> IntArray:

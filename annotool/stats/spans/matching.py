@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.values import Span
 from annotool.stats.ragged import batches, offsets_of, ranges
 from annotool.stats.spans.columns import SpanColumns
 
@@ -23,10 +24,31 @@ class SpanPairs(NamedTuple):
 
 
 def exact_pairs(a: SpanColumns, b: SpanColumns) -> SpanPairs:
-    """Spans with the same row, start, end and label."""
+    """Spans with the same row, start, end, gaps and label."""
     (a_start, _), (b_start, _) = _on_one_line(a, b)
     pairs = _starting_within(a_start, a_start + 1, b_start)
-    return pairs.where((a.end[pairs.a] == b.end[pairs.b]) & (a.label[pairs.a] == b.label[pairs.b]))
+    same = (a.end[pairs.a] == b.end[pairs.b]) & (a.label[pairs.a] == b.label[pairs.b])
+    same[_with_other_gaps(a, b, pairs)] = False
+    return pairs.where(same)
+
+
+def boundaries_differ(a: SpanColumns, b: SpanColumns, pairs: SpanPairs) -> BoolArray:
+    """For each pair, whether the two spans cover different positions."""
+    differ: BoolArray = (a.start[pairs.a] != b.start[pairs.b]) | (a.end[pairs.a] != b.end[pairs.b])
+    differ[_with_other_gaps(a, b, pairs)] = True
+    return differ
+
+
+def _with_gaps(a: SpanColumns, b: SpanColumns, pairs: SpanPairs) -> list[tuple[int, Span, Span]]:
+    """The position and the two spans of each pair in which either has gaps. They are few."""
+    if a.gaps is None and b.gaps is None:
+        return []
+    found = np.flatnonzero(a.gap_code[pairs.a] | b.gap_code[pairs.b]).tolist()
+    return [(n, a.span(pairs.a[n]), b.span(pairs.b[n])) for n in found]
+
+
+def _with_other_gaps(a: SpanColumns, b: SpanColumns, pairs: SpanPairs) -> list[int]:
+    return [n for n, one, other in _with_gaps(a, b, pairs) if one.gaps != other.gaps]
 
 
 def overlapping_pairs(a: SpanColumns, b: SpanColumns) -> SpanPairs:
@@ -34,7 +56,9 @@ def overlapping_pairs(a: SpanColumns, b: SpanColumns) -> SpanPairs:
     (a_start, a_end), (b_start, b_end) = _on_one_line(a, b)
     b_inside = _starting_within(a_start, a_end, b_start)
     a_inside = _starting_within(b_start + 1, b_end, a_start)
-    return SpanPairs(np.append(b_inside.a, a_inside.b), np.append(b_inside.b, a_inside.a))
+    pairs = SpanPairs(np.append(b_inside.a, a_inside.b), np.append(b_inside.b, a_inside.a))
+    apart = [n for n, one, other in _with_gaps(a, b, pairs) if not one.overlaps(other)]
+    return pairs.where(np.delete(np.arange(len(pairs.a)), apart)) if apart else pairs
 
 
 def overlap_count(spans: SpanColumns) -> int:

@@ -35,7 +35,8 @@ class Diagnosis:
         self._found: dict[str, Findings] = {}
 
     def labels(self, progress: Progress = silent) -> Findings:
-        """`by_label`: each label against all the others."""
+        """`by_label`: each label against all the others. For spans, `by_relation` and
+        `by_attribute` too."""
         return self._once("labels", labels.by_label, progress)
 
     def confusions(self, progress: Progress = silent) -> Findings:

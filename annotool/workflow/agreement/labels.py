@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from annotool.kinds.agreement import Study
+from annotool.kinds.agreement import PartTable, Study
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.progress import Progress
@@ -46,9 +46,25 @@ def by_label(study: Study, progress: Progress) -> Findings:
         order = "Each label against all else, the weakest first."
     cut = parts.only_the(len(rows), int(np.count_nonzero(uses)), "label", "that are used most")
     columns = {"label": "Label", "uses": "Uses"} | columns
-    return Findings(
-        {"by_label": FigureTable("By label", columns, rows, f"{order} {cut}".strip(), main)}
-    )
+    labels = FigureTable("By label", columns, rows, f"{order} {cut}".strip(), main)
+    others = {table.key: _by_part(study, table, progress) for table in study.part_tables()}
+    return Findings({"by_label": labels, **others})
+
+
+def _by_part(study: Study, table: PartTable, progress: Progress) -> FigureTable:
+    rows, shown = [], table.parts[: min(_MAX_LABELS, parts.affordable_passes(study, cost=3))]
+    for done, part in enumerate(shown):
+        progress(f"Measuring {table.title.lower()}", done, len(shown))
+        uses = part.uses[study.votes.value]
+        figures: dict[str, Content] = {"name": part.name, "uses": int(uses.sum())}
+        figures |= parts.estimates_of(study, part.measures)
+        items = np.unique(study.votes.item[uses > 0])
+        rows.append(Row(figures, Selection(f"Items with {part.name}", items)))
+    titles = {name: measure.title for name, measure in shown[0].measures.items()}
+    columns = {"name": table.heading, "uses": "Uses"} | titles
+    cut = parts.only_the(len(shown), len(table.parts), "name", "that come first")
+    caption = f"{table.caption} {cut}".strip()
+    return FigureTable(table.title, columns, rows, caption, next(iter(titles)))
 
 
 def _uses(study: Study) -> IntArray:
