@@ -1,11 +1,11 @@
 """Projects that are ready to be labelled."""
 
-from sqlalchemy import insert
+import numpy as np
 
+from annotool.model.batch import Purpose
 from annotool.model.items import Items
-from annotool.storage import annotators, tasks
+from annotool.storage import annotators, assignments, batches, tasks
 from annotool.storage.items import add_items
-from annotool.storage.tables import assignment
 
 
 def furnish(project, *new_tasks, texts, **fields):
@@ -22,9 +22,9 @@ def furnish(project, *new_tasks, texts, **fields):
 def assign(project, annotator, first, second=()):
     with project.database.write() as tx:
         who = int(annotators.ids_for(tx, [annotator])[0])
-        turns = [(item, 1) for item in first] + [(item, 2) for item in second]
-        rows = [{"annotator_id": who, "item_id": item, "round": round} for item, round in turns]
-        tx.execute(insert(assignment), rows)
+        for purpose, items in ((Purpose.INDEPENDENT, first), (Purpose.REPEAT, second)):
+            batch, indexes = batches.create(tx, purpose), np.array(items, dtype=int)
+            assignments.hand_out(tx, batch, np.full(len(indexes), who), indexes)
 
 
 def labelled_ids(desk, value):

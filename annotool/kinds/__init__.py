@@ -9,6 +9,7 @@ from annotool.kinds.rating import RatingKind
 from annotool.kinds.relevance import RelevanceKind
 from annotool.kinds.spans import SpansKind
 from annotool.kinds.text import TextKind
+from annotool.model import eligibility
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
@@ -59,4 +60,4 @@ def study_of(answers: Answers, settings: Settings) -> "Study":
     kind = kind_named(answers.task.kind)
     if not kind.levels:
         settings.refuse_distances(kind.name)
-    return kind.study(answers.votes(), settings)
+    return kind.study(eligibility.independent(answers), settings)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.batch import Batch, Purpose
 from annotool.model.items import Item, Items
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
@@ -24,6 +25,7 @@ SKIPPED = MISSING
 _COLUMNS = (
     *("item", "annotator", "value", "round", "replaced"),
     *("unsure", "note", "seconds", "answered_at", "guidelines_revision"),
+    *("purpose", "batch", "assisted", "by_model", "excluded", "retired"),
 )
 
 
@@ -49,6 +51,8 @@ class Answer:
     unsure: bool = False
     note: str = ""
     seconds: float | None = None
+    # A model's suggestion was on screen.
+    assisted: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class Revision:
     item_revision: int = 0
     # It was given on other content or another scale than today's, and cannot count.
     outdated: bool = False
+    purpose: Purpose = Purpose.INDEPENDENT
 
 
 class AnswerRow(NamedTuple):
@@ -79,7 +84,7 @@ class AnswerRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Answers:
-    """One row per answer, in no set order. Statistics start from `votes()`.
+    """One row per answer, in no set order. `eligibility` picks those that a figure may use.
 
     `item`, `annotator` and `value` index `items`, `annotators` and `values`, any of which may
     hold entries that no row uses. Each distinct value is listed once, so two answers are equal
@@ -108,6 +113,26 @@ class Answers:
     guidelines_revision: IntArray | None = None
     # Nobody knows who gave the votes, and `annotator` is only a vote's place within its item.
     anonymous: bool = False
+    # Each row's `Purpose` as recorded. Read `purposes`, which fills in the rest.
+    purpose: IntArray | None = None
+    # An index into `batches`, or MISSING for an answer that was not handed out.
+    batch: IntArray | None = None
+    batches: Sequence[Batch] = ()
+    # A model's suggestion was on screen.
+    assisted: BoolArray | None = None
+    # The annotator is a model; the annotator is excluded; the item is retired.
+    by_model: BoolArray | None = None
+    excluded: BoolArray | None = None
+    retired: BoolArray | None = None
+
+    @property
+    def purposes(self) -> IntArray:
+        """Each row's `Purpose`. A later round is a repeat, unless it was asked for otherwise."""
+        recorded = np.zeros(len(self), np.int8) if self.purpose is None else self.purpose
+        if self.round is None:
+            return recorded
+        is_first = (recorded == Purpose.INDEPENDENT) | (recorded == Purpose.TIE_BREAK)
+        return np.where(is_first & (self.round > 1), np.int8(Purpose.REPEAT), recorded)
 
     def __len__(self) -> int:
         return len(self.item)
@@ -127,6 +152,11 @@ class Answers:
         distinct = pl.Series([*map(_frame_cell, self.values), None], strict=False)
         details = {name: getattr(self, name) for name in _COLUMNS if name not in columns}
         known = {name: column.tolist() for name, column in details.items() if column is not None}
+        if self.purpose is not None:
+            known["purpose"] = [Purpose(code).word for code in self.purposes.tolist()]
+        if self.batch is not None:
+            names = [*(batch.name for batch in self.batches), None]
+            known["batch"] = [names[code] for code in known["batch"]]
         frame = pl.DataFrame({**columns, "value": distinct.gather(self.value), **known})
         return frame.fill_nan(None)
 

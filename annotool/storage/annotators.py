@@ -7,6 +7,7 @@ import numpy as np
 from sqlalchemy import bindparam, delete, exists, insert, select, update
 
 from annotool.model.arrays import IntArray
+from annotool.model.batch import Role
 from annotool.model.errors import InputError
 from annotool.model.typed_text import caseless
 from annotool.storage.bulk import insert_columns
@@ -28,6 +29,26 @@ _DIGITS = 6
 def names_by_id(tx: Tx) -> dict[int, str]:
     rows = tx.execute(select(annotator.c.id, annotator.c.name).order_by(annotator.c.id))
     return {row.id: row.name for row in rows}
+
+
+def models(tx: Tx) -> list[int]:
+    """The ids of the annotators that are models."""
+    return list(tx.scalars(select(annotator.c.id).filter_by(role=Role.MODEL.value)))
+
+
+def excluded(tx: Tx) -> dict[int, str]:
+    """The reason for each excluded annotator, by id."""
+    reasons = select(annotator.c.id, annotator.c.exclusion_reason)
+    return dict(tx.execute(reasons.where(annotator.c.excluded)).all())
+
+
+def set_role(tx: Tx, annotator_id: int, role: Role) -> None:
+    tx.execute(update(annotator).filter_by(id=annotator_id).values(role=role.value))
+
+
+def set_excluded(tx: Tx, annotator_id: int, excluded: bool, reason: str = "") -> None:
+    flags = {"excluded": excluded, "exclusion_reason": reason}
+    tx.execute(update(annotator).filter_by(id=annotator_id).values(flags))
 
 
 def former_names(tx: Tx) -> dict[str, str]:

@@ -11,10 +11,13 @@ from sqlalchemy import insert, select
 
 from annotool.model.answers import Answers, State, code_values
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.batch import Purpose
+from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, items, values
 from annotool.storage.database import Tx
 from annotool.storage.revisions import (
+    OCCASION,
     UID_BITS,
     Columns,
     insert_revisions,
@@ -81,7 +84,8 @@ def add_answers(
     """Store checked answers, whose items have `item_indexes` in the project.
 
     A row changes nothing when it equals the current answer, or the one last imported: then the
-    file has no news, and must not undo what was corrected at the desk since.
+    file has no news, and must not undo what was corrected at the desk since. A row that
+    changes the value of an answer is a redo, and agreement goes on using the answer before it.
     """
     rows = _as_rows(tx, stored, answers, item_indexes)
     final = np.ones(len(answers), bool) if answers.replaced is None else ~answers.replaced
@@ -89,7 +93,7 @@ def add_answers(
         tx,
         (revision.c.task_id == stored.id) & revision.c.outdated.is_(None),
         (*_KEY, "id", "uid", "depth", "state", "value_id", "import_batch_id", "replaced_by"),
-        ("unsure", "note"),
+        ("unsure", "note", *OCCASION),
     )
     keys, old_keys = joint_keys(_KEY, rows, old)
     current = _last_row(old_keys, old["replaced_by"] == MISSING, keys)
@@ -107,6 +111,7 @@ def add_answers(
     chosen = np.lexsort((final, keys))
     chosen = chosen[(news if final.all() else np.isin(keys, keys[news]))[chosen]]
     columns = {name: column[chosen] for name, column in rows.items()}
+    columns |= _occasions(tx, stored, columns, final[chosen], old, current[chosen])
     columns["task_id"] = np.full(len(chosen), stored.id)
     columns["import_batch_id"] = np.full(len(chosen), _add_batch(tx, stored, source, names))
     _append_chains(tx, columns, final[chosen], old, current[chosen], progress)
@@ -131,7 +136,29 @@ def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArra
         rows["milliseconds"] = _whole(answers.seconds * 1000)
     if answers.answered_at is not None:
         rows["answered_at"] = _whole(answers.answered_at)
+    if answers.purpose is not None:
+        rows["purpose"] = np.where(answers.purpose == Purpose.INDEPENDENT, MISSING, answers.purpose)
+    if answers.assisted is not None:
+        rows["assisted"] = np.where(answers.assisted, 1, MISSING)
     return rows
+
+
+def _occasions(
+    tx: Tx, stored: StoredTask, rows: Columns, final: BoolArray, old: Columns, parent: IntArray
+) -> Columns:
+    """The purpose, batch and assistance of chains of new rows, given the answers they follow."""
+    if (parent == MISSING).all():
+        return {}
+    given = {name: rows.get(name, np.full(len(final), MISSING)) for name in OCCASION}
+    follows = _of_parents(old["state"], parent) == State.ANSWERED
+    before = {name: _of_parents(old[name], parent) for name in (*OCCASION, "value_id")}
+    found = {name: np.where(given[name] == MISSING, before[name], given[name]) for name in OCCASION}
+    # The last row of its chain says whether an answer has changed.
+    last = np.flatnonzero(final)[np.cumsum(final) - final]
+    same = _mean_the_same(tx, stored, rows["value_id"][last], before["value_id"])
+    is_first = (rows["round"] == 1) & np.isin(found["purpose"], (MISSING, *FIRST_PURPOSES))
+    redone = is_first & (follows & ~same | (before["purpose"] == Purpose.REDO))
+    return found | {"purpose": np.where(redone, Purpose.REDO, found["purpose"])}
 
 
 def _whole(numbers: FloatArray) -> IntArray:

@@ -15,6 +15,7 @@ from annotool.storage import values
 from annotool.storage.bulk import gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Tx
 from annotool.storage.items import revisions_of
+from annotool.storage.revisions import FOR_VOTING
 from annotool.storage.tables import decision, next_id, revision, ruling
 from annotool.storage.tasks import StoredTask
 
@@ -147,7 +148,7 @@ def _stale_ids(tx: Tx, wanted: Sequence[ColumnElement[bool]]) -> IntArray:
         revision.c.item_id == decision.c.item_id,
         revision.c.id >= ruling.c.answers_end,
         revision.c.task_id == ruling.c.task_id,
-        revision.c.round == 1,
+        FOR_VOTING,
     )
     any_since = ruling.c.answers_end < next_id(tx, revision)
     query = select(gathered(tx, decision.c.id)).select_from(_WITH_RULINGS)

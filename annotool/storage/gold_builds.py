@@ -14,7 +14,7 @@ from annotool.model.gold import Basis, Rule, Standing
 from annotool.storage import decisions, items, values
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.database import Database, Tx
-from annotool.storage.revisions import read_columns, standing_before
+from annotool.storage.revisions import FOR_VOTING, IS_VOTE, read_columns, standing_before
 from annotool.storage.tables import gold_build, next_id, revision
 from annotool.storage.tasks import StoredTask
 
@@ -47,7 +47,7 @@ def last(tx: Tx, stored: StoredTask) -> Build | None:
 
 
 def answered_since(tx: Tx, stored: StoredTask, end: int) -> bool:
-    later = (revision.c.id >= end, revision.c.task_id == stored.id, revision.c.round == 1)
+    later = (revision.c.id >= end, revision.c.task_id == stored.id, FOR_VOTING)
     return bool(tx.scalar(select(exists().where(*later))))
 
 
@@ -59,7 +59,7 @@ def answers_end(tx: Tx) -> int:
 def unsure_items(database: Database, stored: StoredTask, end: int) -> IntArray:
     """The item of each flagged vote as of `end`. Far quicker than a snapshot with details."""
     column = revision.c
-    vote = (column.task_id == stored.id) & (column.round == 1) & (column.state == State.ANSWERED)
+    vote = (column.task_id == stored.id) & IS_VOTE & (column.state == State.ANSWERED)
     flagged = (column.unsure == 1) & vote & standing_before(end)
     return read_columns(database.read, end, flagged, ("item_id",))["item_id"]
 

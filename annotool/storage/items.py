@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Column, Select, bindparam, select
+from sqlalchemy import Column, Select, bindparam, select, update
 
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
@@ -14,7 +14,7 @@ from annotool.model.items import Item, Items
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
 from annotool.storage import item_revisions
-from annotool.storage.bulk import SHORT_READ_SIZE, in_batches, insert_columns
+from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.item_revisions import Edit, fields_json
 from annotool.storage.tables import item, next_id
@@ -48,6 +48,16 @@ def revisions_of(tx: Tx, indexes: IntArray) -> IntArray:
         for index, number in tx.execute(revised.where(item.c.id.between(batch[0], batch[-1]))):
             numbers[index] = number
     return numbers[indexes]
+
+
+def retired(tx: Tx) -> IntArray:
+    """The indexes of the retired items, in order."""
+    return np.sort(scattered(tx.scalar(select(gathered(tx, item.c.id)).where(item.c.retired))))
+
+
+def set_retired(tx: Tx, indexes: Sequence[int], retired: bool) -> None:
+    for batch in in_batches(indexes):
+        tx.execute(update(item).where(item.c.id.in_(batch)).values(retired=retired))
 
 
 def find(tx: Tx, ids: Sequence[str]) -> dict[str, int]:
@@ -150,9 +160,9 @@ def _edits(tx: Tx, given: Items, indexes: IntArray, end: int) -> list[Edit]:
         return []
     edits = []
     for rows in in_batches(np.flatnonzero(indexes < end).tolist()):
-        for old, update in zip(read(tx, indexes[rows].tolist()), given.take(rows), strict=True):
-            text = old.text if update.text is None else update.text
-            fields = {**old.fields, **update.fields}
+        for old, new in zip(read(tx, indexes[rows].tolist()), given.take(rows), strict=True):
+            text = old.text if new.text is None else new.text
+            fields = {**old.fields, **new.fields}
             # Compared as they are stored, where a tuple is a list.
             if text != old.text or fields_json(fields.items()) != fields_json(old.fields.items()):
                 edits.append(Edit(old, Item(old.index, old.id, text, fields)))

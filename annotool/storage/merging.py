@@ -15,10 +15,11 @@ from sqlalchemy import delete, insert, or_, select, true
 from annotool.kinds.shown import added_parts, replaced_parts
 from annotool.model.answers import Conflict, State
 from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.batch import Batch
 from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
 from annotool.model.typed_text import caseless
-from annotool.storage import annotators, item_revisions, items, revisions, tasks, values
+from annotool.storage import annotators, batches, item_revisions, items, revisions, tasks, values
 from annotool.storage.bulk import gathered, in_batches, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.integrity import faults_of
@@ -65,6 +66,7 @@ class Changeset:
     # The project's revisions from this id on were not looked at.
     held_end: int
     tasks: Sequence[StoredTask]
+    batches: Sequence[Batch]
     # Rows of their tables.
     labels: Sequence[_Row]
     annotators: Sequence[_Row]
@@ -120,6 +122,7 @@ def read_changeset(other: Database, held: Held) -> Changeset:
             int((~wanted).sum()),
             held.end,
             tasks.read_all(tx),
+            batches.read_all(tx),
             tx.execute(select(label).order_by(label.c.position)).mappings().all(),
             tx.execute(select(annotator)).mappings().all(),
             {entry.index: entry for entry in answered},
@@ -144,6 +147,8 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
     theirs = _where(changeset.revisions, ~np.isin(uids, arrived) | np.isin(uids, waiting["uid"]))
 
     task_ids = _task_ids(tx, changeset, np.unique(theirs["task_id"]).tolist())
+    used = set(np.unique(theirs["batch_uid"]).tolist())
+    batches.adopt(tx, [batch for batch in changeset.batches if batch.uid in used])
     rows = _translated(tx, changeset, theirs, task_ids)
     rows["item_revision"], other_content = _item_revisions(tx, changeset, theirs, rows["item_id"])
     other_scale = _on_another_scale(tx, changeset, theirs, task_ids)

@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.items import Item, Items
-from annotool.storage import annotators, assignments, items
+from annotool.storage import annotators, assignments, batches, items
 from annotool.storage.bulk import in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, Tx, lay_out
@@ -56,13 +56,17 @@ def write_package(
         person = annotators.id_of(tx, name)
         for table in (task, label, guidelines):
             copy_rows(tx, select(table), into, table)
-        copy_rows(tx, select(annotator).where(annotator.c.id == person), into, annotator)
+        # Whether the lead has excluded them, and why, stays behind.
+        known_as = select(annotator.c.id, annotator.c.uid, annotator.c.name, annotator.c.role)
+        copy_rows(tx, known_as.where(annotator.c.id == person), into, annotator)
         share = assignments.read(tx, person)
         # Outdated revisions stay behind, so all that the package holds fits its items.
         theirs = (revision.c.annotator_id == person) & revision.c.outdated.is_(None)
         own = read_within(tx, theirs, ("id", "replaced_by", *KEY, *LINEAGE), CONTENT)
         indexes = packed_indexes(tx, [name])
         add_items(into, Items.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
+        own_batches = set(np.union1d(share.batch_uid, own["batch_uid"]).tolist())
+        batches.adopt(into, [b for b in batches.read_all(tx) if b.uid in own_batches])
         assignments.add(into, share._replace(item_id=np.searchsorted(indexes, share.item_id)))
         for batch in in_batches(np.setdiff1d(own["value_id"], [MISSING]).tolist()):
             copy_rows(tx, select(value).where(value.c.id.in_(batch)), into, value)

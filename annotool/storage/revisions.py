@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Row, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, exists, func, insert, select, update
 
 from annotool.model.answers import Answer, Revision, State
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.batch import Purpose, Role
+from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
-from annotool.storage import annotators, values
+from annotool.storage import annotators, batches, values
 from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Database, Tx
-from annotool.storage.tables import annotator, item, next_id, revision, value
+from annotool.storage.tables import annotator, assignment, batch, item, next_id, revision, value
 from annotool.storage.tasks import StoredTask
 
 UID_BITS = 63
@@ -29,17 +31,40 @@ Columns = dict[str, NDArray[Any]]
 KEY = ("item_id", "annotator_id", "task_id", "round")
 LINEAGE = ("uid", "parent_uid", "settles_uid", "depth")
 DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
-CONTENT = ("state", "value_id", *DETAILS)
+# Why and how it was asked for.
+OCCASION = ("purpose", "batch_uid", "assisted")
+CONTENT = ("state", "value_id", *DETAILS, *OCCASION)
 
 _NOT_WITHDRAWN = revision.c.state != State.WITHDRAWN
 # True of the current answers and skips.
 STANDING = revision.c.replaced_by.is_(None) & _NOT_WITHDRAWN
 
+# `eligibility.votes` in SQL, for reads that are too small to take a snapshot. Skips pass too.
+_PURPOSE = func.coalesce(revision.c.purpose, Purpose.INDEPENDENT.value)
+_FIRST = (revision.c.round == 1) & _PURPOSE.in_([purpose.value for purpose in FIRST_PURPOSES])
+FOR_VOTING = _FIRST | (revision.c.purpose == Purpose.REDO.value)
+_later, _who, _what = revision.alias(), annotator.alias(), item.alias()
+_REDONE = exists().where(
+    *(_later.c[name] == revision.c[name] for name in ("item_id", "annotator_id", "task_id")),
+    _later.c.round > revision.c.round,
+    _later.c.purpose == Purpose.REDO.value,
+    _later.c.state == State.ANSWERED,
+    _later.c.replaced_by.is_(None),
+)
+_SET_ASIDE = exists().where(
+    _who.c.id == revision.c.annotator_id, _who.c.excluded | (_who.c.role == Role.MODEL.value)
+) | exists().where(_what.c.id == revision.c.item_id, _what.c.retired)
+IS_VOTE = FOR_VOTING & (_FIRST | (revision.c.state == State.ANSWERED)) & ~_REDONE & ~_SET_ASIDE
+
 _STATES = ("item_id", "round", "task_id", "state")
 
 # Building a statement takes longer than running it, and a key press waits for these.
-_CURRENT = select(revision.c.id, revision.c.uid, revision.c.depth).filter_by(
-    replaced_by=None, **{name: bindparam(name) for name in KEY}
+_CURRENT = select(revision).filter_by(replaced_by=None, **{name: bindparam(name) for name in KEY})
+_HANDED_OUT = (
+    select(batch, assignment.c.purpose.label("asked_as"))
+    .join_from(assignment, batch)
+    .where(*(assignment.c[name] == bindparam(name) for name in KEY if name != "task_id"))
+    .order_by(batch.c.position)
 )
 _INSERT = insert(revision).values(
     item_revision=select(item.c.revision).where(item.c.id == bindparam("item")).scalar_subquery()
@@ -62,6 +87,7 @@ def append(
 ) -> int:
     """Make `answer` the current one, on the item as it is now, and return its revision's id.
 
+    Its batch and purpose are those of the answer that it follows, or else of its assignment.
     Give `annotator_id` where the annotator may have been renamed since `answer` was made.
     """
     if annotator_id is None:
@@ -81,12 +107,26 @@ def append(
         "note": answer.note or None,
         "milliseconds": None if answer.seconds is None else round(answer.seconds * 1000),
         "guidelines_revision": stored.task.guidelines_revision or None,
+        "assisted": 1 if answer.assisted else None,
     }
-    return _append_row(tx, key, content)
+    return _append_row(tx, key, {**_as_assigned(tx, key, stored), **content})
+
+
+def _as_assigned(tx: Tx, key: Mapping[str, int], stored: StoredTask) -> dict[str, int | None]:
+    """The batch and purpose under which this answer is asked for, if it was handed out."""
+    rows = tx.execute(_HANDED_OUT, key).all()
+    for row in [row for row in rows if batches.batch_of(row).covers(stored.uid)] or rows:
+        return {"batch_uid": row.uid, "purpose": row.asked_as or None}
+    return {}
 
 
 def _append_row(tx: Tx, key: Mapping[str, int], content: Mapping[str, Any]) -> int:
     parent = tx.execute(_CURRENT, key).one_or_none()
+    if parent and parent.state != State.WITHDRAWN:
+        content = {**content, "purpose": parent.purpose, "batch_uid": parent.batch_uid}
+    if parent and parent.assisted:
+        # A suggestion cannot be unseen.
+        content = {**content, "assisted": 1}
     new_id = next_id(tx, revision)
     lineage = {
         "id": new_id,
@@ -120,17 +160,25 @@ def mark_replaced(tx: Tx, old_ids: IntArray, new_ids: IntArray) -> None:
 
 
 def of_item(
-    tx: Tx, stored: StoredTask, item: int, *, by: int | None = None, history: bool = False
+    tx: Tx,
+    stored: StoredTask,
+    item: int,
+    *,
+    by: int | None = None,
+    history: bool = False,
+    votes: bool = False,
 ) -> list[Revision]:
     """The item's current answers and skips or, with `history`, every revision. Oldest first.
 
-    `by` is an annotator's id.
+    `by` is an annotator's id. `votes` keeps only what a gold rule looks at.
     """
     query = _IN_FULL.where(revision.c.item_id == item, revision.c.task_id == stored.id)
     if by is not None:
         query = query.where(revision.c.annotator_id == by)
     if not history:
         query = query.where(STANDING)
+    if votes:
+        query = query.where(IS_VOTE)
     return [_revision(stored, row) for row in tx.execute(query)]
 
 
@@ -145,8 +193,8 @@ def any_from_desks(tx: Tx, stored: StoredTask) -> bool:
 def by_id(tx: Tx, stored: StoredTask, ids: Sequence[int]) -> dict[int, Revision]:
     return {
         row.id: _revision(stored, row)
-        for batch in in_batches(ids)
-        for row in tx.execute(_IN_FULL.where(revision.c.id.in_(batch)))
+        for some in in_batches(ids)
+        for row in tx.execute(_IN_FULL.where(revision.c.id.in_(some)))
     }
 
 
@@ -161,7 +209,9 @@ def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
         bool(row.unsure),
         row.note or "",
         None if row.milliseconds is None else row.milliseconds / 1000,
+        bool(row.assisted),
     )
+    unrecorded = Purpose.INDEPENDENT if row.round == 1 else Purpose.REPEAT
     return Revision(
         row.id,
         answer,
@@ -170,6 +220,7 @@ def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
         row.guidelines_revision,
         row.item_revision,
         bool(row.outdated),
+        Purpose(row.purpose or unrecorded),
     )
 
 
@@ -177,13 +228,22 @@ def votes_on(tx: Tx, stored: StoredTask, indexes: Sequence[int]) -> list[tuple[i
     """An item, a value, and how many gave it. Merged labels can list a value twice."""
     rows = tx.execute(
         select(revision.c.item_id, revision.c.value_id, func.count())
-        .where(revision.c.item_id.in_(indexes))
-        .filter_by(task_id=stored.id, round=1, state=State.ANSWERED, replaced_by=None)
+        .where(revision.c.item_id.in_(indexes), IS_VOTE)
+        .filter_by(task_id=stored.id, state=State.ANSWERED, replaced_by=None)
         .group_by(revision.c.item_id, revision.c.value_id)
         .order_by(revision.c.item_id, revision.c.value_id)
     ).all()
     given = values.read(tx, stored, [value_id for _, value_id, _ in rows])
     return [(index, value, count) for (index, _, count), value in zip(rows, given, strict=True)]
+
+
+def voted_items(database: Database, stored: StoredTask) -> IntArray:
+    """The item of each vote."""
+    with database.read() as tx:
+        end = next_id(tx, revision)
+    wanted = (revision.c.task_id == stored.id) & (revision.c.state == State.ANSWERED)
+    wanted &= standing_before(end) & IS_VOTE
+    return read_columns(database.read, end, wanted, ("item_id",))["item_id"]
 
 
 def standing_before(end: int) -> ColumnElement[bool]:

@@ -1,26 +1,28 @@
 """A task's current answers as of one moment, read without holding up anyone's saves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
+from annotool.model.batch import Batch, Purpose
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.grouping import renumber
-from annotool.storage import annotators, tasks, values
+from annotool.storage import annotators, batches, items, tasks, values
 from annotool.storage.bulk import SHORT_READ_SIZE, in_batches
 from annotool.storage.database import Database
-from annotool.storage.items import stored_items
 from annotool.storage.revisions import DETAILS, Columns, joint_keys, read_columns, standing_before
 from annotool.storage.tables import next_id, revision
 from annotool.storage.tasks import StoredTask
 
 _WHOSE = ("item_id", "annotator_id")
+_TURN = (*_WHOSE, "round")
 
 
 class Snapshot(NamedTuple):
@@ -37,53 +39,102 @@ def take_snapshot(
     details: bool = False,
     progress: Progress = silent,
 ) -> Snapshot:
-    """Answers and skips of every round. `details` adds unsure flags, notes and times."""
+    """Everyone's answers and skips of every round, for `eligibility` to choose from.
+
+    An answer that a redo has overwritten is there too, marked as replaced. `details` adds unsure
+    flags, notes, times and batches.
+    """
     with database.read() as tx:
         stored, end = tasks.read(tx, task), next_id(tx, revision)
-        names = annotators.names_by_id(tx)
-    columns = read_columns(
-        database.read,
-        end,
-        (revision.c.task_id == stored.id) & standing_before(end),
-        ("item_id", "annotator_id", "value_id", "round"),
-        DETAILS if details else (),
-        progress,
-    )
+        names, handed_out = annotators.names_by_id(tx), batches.read_all(tx)
+        set_aside = {
+            "by_model": ("annotator_id", annotators.models(tx)),
+            "excluded": ("annotator_id", list(annotators.excluded(tx))),
+            "retired": ("item_id", items.retired(tx).tolist()),
+        }
+    rare = ("purpose", "assisted", *((*DETAILS, "batch_uid") if details else ()))
+    columns = _read_answers(database, stored, end, rare, progress)
     annotator_ids, annotator_codes = _dense(columns["annotator_id"])
     value_ids, value_codes = _dense(columns["value_id"])
+    optional: dict[str, Any] = {
+        "round": columns["round"].astype(np.int16) if columns["round"].max(initial=1) > 1 else None,
+        "purpose": _unless_blank(np.maximum(columns["purpose"], 0).astype(np.int8)),
+        "assisted": _unless_blank(columns["assisted"] == 1),
+        "replaced": columns.get("replaced"),
+        **{flag: np.isin(columns[name], ids) for flag, (name, ids) in set_aside.items() if ids},
+        **(_details(columns) | _batches(columns["batch_uid"], handed_out) if details else {}),
+    }
     answers = Answers(
         stored.task,
-        stored_items(database),
+        items.stored_items(database),
         [names[annotator_id] for annotator_id in annotator_ids.tolist()],
         (),
         columns["item_id"].astype(np.int32),
         annotator_codes,
         value_codes,
-        round=columns["round"].astype(np.int16) if columns["round"].max(initial=1) > 1 else None,
-    ).with_values(_stored_values(database, stored, value_ids))
-    return Snapshot(stored, replace(answers, **_details(columns)) if details else answers, end)
+        **optional,
+    )
+    return Snapshot(stored, answers.with_values(_stored_values(database, stored, value_ids)), end)
+
+
+def _read_answers(
+    database: Database, stored: StoredTask, end: int, rare: Sequence[str], progress: Progress
+) -> Columns:
+    """The standing revisions, after the last one of each answer from before it became a redo."""
+    names, of_task = (*_TURN, "value_id"), revision.c.task_id == stored.id
+    now = read_columns(database.read, end, of_task & standing_before(end), names, rare, progress)
+    overwrote = (now["purpose"] == Purpose.REDO) & (now["round"] == 1)
+    if not overwrote.any():
+        return now
+    not_redo = revision.c.purpose.is_distinct_from(Purpose.REDO.value)
+    replaced = (revision.c.replaced_by < end) & revision.c.outdated.is_(None)
+    before = read_columns(
+        database.read, end, of_task & replaced & not_redo, (*names, "depth"), rare, progress
+    )
+    keys, redo_keys = joint_keys(_TURN, before, now)
+    latest_first = np.argsort(-before["depth"], kind="stable")
+    last = latest_first[np.unique(keys[latest_first], return_index=True)[1]]
+    kept = np.isin(keys[last], redo_keys[overwrote]) & (before["value_id"][last] != MISSING)
+    rows = np.sort(last[kept])
+    columns = {name: np.concatenate([before[name][rows], now[name]]) for name in now}
+    return columns | {"replaced": np.arange(len(columns["round"])) < len(rows)}
 
 
 def with_times(database: Database, votes: Answers) -> Answers:
-    """With when each vote was last given, and under which revision of the guidelines."""
+    """With when each first answer was last given, under which guidelines, and in which batch."""
     with database.read() as tx:
         stored, end = tasks.read(tx, votes.task.name), next_id(tx, revision)
         ids = {name: number for number, name in annotators.names_by_id(tx).items()}
-    dated = revision.c.answered_at.is_not(None) | revision.c.guidelines_revision.is_not(None)
-    first_round = (revision.c.task_id == stored.id) & (revision.c.round == 1) & standing_before(end)
-    times = ("answered_at", "guidelines_revision")
-    found = read_columns(database.read, end, dated & first_round, _WHOSE, times)
-    if not len(found["item_id"]):
-        return votes
+        handed_out = batches.read_all(tx)
+    times = ("answered_at", "guidelines_revision", "batch_uid")
+    found = _read_answers(database, stored, end, ("purpose", *times), silent)
+    first = (found["round"] == 1) & (found["purpose"] != Purpose.REDO)
+    found = {name: column[first] for name, column in found.items()}
     # Someone who was renamed meanwhile gets an id that no revision has.
     unknown = count(max(ids.values(), default=0) + 1)
     annotator = np.array([ids.get(name, next(unknown)) for name in votes.annotators], int)
     own = {"item_id": votes.item, "annotator_id": annotator[votes.annotator]}
     ours, theirs = joint_keys(_WHOSE, own, found)
     _, vote, row = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
-    moment, guidelines = np.full((2, len(votes)), MISSING)
-    moment[vote], guidelines[vote] = (found[name][row] for name in times)
-    return replace(votes, answered_at=_known(moment, 1), guidelines_revision=guidelines.clip(0))
+    moment, guidelines, batch_uid = np.full((3, len(votes)), MISSING)
+    moment[vote], guidelines[vote], batch_uid[vote] = (found[name][row] for name in times)
+    return replace(
+        votes,
+        answered_at=_known(moment, 1),
+        guidelines_revision=_unless_blank(guidelines.clip(0)),
+        **_batches(batch_uid, handed_out),
+    )
+
+
+def _batches(uids: IntArray, known: Sequence[Batch]) -> dict[str, Any]:
+    distinct, place = np.unique(uids, return_inverse=True)
+    positions = {batch.uid: position for position, batch in enumerate(known)}
+    codes = np.array([positions.get(uid, MISSING) for uid in distinct.tolist()], np.int32)
+    return {"batch": codes[place], "batches": known} if (codes != MISSING).any() else {}
+
+
+def _unless_blank(column: NDArray[Any]) -> NDArray[Any] | None:
+    return column if column.any() else None
 
 
 def _stored_values(database: Database, stored: StoredTask, ids: IntArray) -> Iterator[Value]:

@@ -24,6 +24,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
     func,
     select,
 )
@@ -106,6 +107,8 @@ item = Table(
     Column("fields", Text),
     # Which revision of the item this content is.
     revision_number("revision"),
+    # Its answers stay, and count in no figure.
+    Column("retired", Boolean, nullable=False, server_default=false()),
 )
 
 # An item's other contents: those that it had before, and those that were answered in another file.
@@ -161,6 +164,11 @@ annotator = Table(
     id_column(),
     Column("uid", Text, nullable=False, unique=True),
     Column("name", Text, nullable=False, unique=True),
+    # A `Role`.
+    Column("role", Text, nullable=False, server_default="person"),
+    # Their answers stay, and count in no figure.
+    Column("excluded", Boolean, nullable=False, server_default=false()),
+    Column("exclusion_reason", Text, nullable=False, server_default=""),
 )
 
 # Names given up by a rename, each with whoever had it last. Files that use them still import.
@@ -171,13 +179,32 @@ former_task_name = Table(
     "former_task_name", metadata, Column("name", Text, primary_key=True), link("task")
 )
 
-# An assignment covers every task, as they are answered on one screen.
+# One named hand-out of work.
+batch = Table(
+    "batch",
+    metadata,
+    Column("uid", BigInteger, primary_key=True, autoincrement=False),
+    Column("position", Integer, nullable=False),
+    Column("name", Text, nullable=False, unique=True),
+    # A `Purpose`.
+    Column("purpose", SmallInteger, nullable=False),
+    # A JSON list of task uids.
+    Column("tasks", Text, nullable=False),
+    Column("sample", Text),
+    Column("message", Text, nullable=False),
+    Column("created_at", BigInteger),
+)
+
+# An assignment covers its batch's tasks, which are answered on one screen.
 assignment = Table(
     "assignment",
     metadata,
     link("annotator", primary_key=True),
     link("item", primary_key=True),
     Column("round", Integer, primary_key=True, autoincrement=False),
+    Column("batch_uid", BigInteger, ForeignKey("batch.uid"), primary_key=True),
+    # Its batch's, except for items that are mixed in, such as controls.
+    Column("purpose", SmallInteger, nullable=False),
 )
 
 
@@ -237,6 +264,12 @@ revision = Table(
     # 1 or NULL. It came from another file, where the item or the scale was not what it is here.
     # Such a revision is kept as history, and is never current.
     Column("outdated", SmallInteger),
+    # A `Purpose`. NULL is independent in round 1, and a repeat in a later round.
+    Column("purpose", SmallInteger),
+    # No foreign key: an answer may come back in a package after its batch was taken back.
+    Column("batch_uid", BigInteger),
+    # 1 or NULL. A model's suggestion was on screen.
+    Column("assisted", SmallInteger),
     Index(None, "item_id", "annotator_id"),
 )
 

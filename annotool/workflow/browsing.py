@@ -11,6 +11,7 @@ import numpy as np
 from annotool.kinds import kind_named
 from annotool.kinds.consensus import disputed_items
 from annotool.kinds.shown import field_text
+from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.items import Item
@@ -109,7 +110,7 @@ def _answered_as(answers: Answers, wanted: ItemFilter) -> BoolArray:
     passing = np.zeros(len(answers.items), bool)
     passing[answers.item[rows]] = True
     if wanted.show in (Show.DISPUTED, Show.AGREED):
-        votes, disputed = answers.votes(), np.zeros_like(passing)
+        votes, disputed = eligibility.votes(answers), np.zeros_like(passing)
         disputed[disputed_items(votes)] = True
         agreed = ~disputed & (np.bincount(votes.item, minlength=len(passing)) > 1)
         passing &= disputed if wanted.show is Show.DISPUTED else agreed

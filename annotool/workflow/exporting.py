@@ -10,6 +10,7 @@ from annotool.files import refuse_existing
 from annotool.formats.export.answers import write_answers
 from annotool.formats.export.options import OutputFormat, WriteOptions, output_format
 from annotool.formats.export.table import write_table
+from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
@@ -73,7 +74,11 @@ def export(
     if keep_fields:
         _check_kept_fields(database, keep_fields, applies=pseudonyms and bool(with_text))
     tasks = _answers(database, _task_names(database, task, chosen), annotators, progress)
+    everything, tasks = sum(map(len, tasks)), list(map(eligibility.counting, tasks))
     notices = [] if any(tasks) else [Notice("no_answers", "There are no answers to export yet.")]
+    if set_aside := everything - sum(map(len, tasks)):
+        template = "Left out: {answers} by models or excluded annotators, or on retired items."
+        notices.append(Notice("set_aside", template, answers=counted(set_aside, "answer")))
     names: dict[str, str] = {}
     if pseudonyms:
         tasks, names, hidden = pseudonymised(

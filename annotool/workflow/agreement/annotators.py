@@ -8,6 +8,7 @@ import numpy as np
 
 from annotool.kinds import study_of
 from annotool.kinds.agreement import Study
+from annotool.model import eligibility
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import FloatArray, IntArray, none_for_nan
 from annotool.model.progress import Progress
@@ -36,7 +37,9 @@ def by_annotator(
     with_others = Coincidences(study.ratings).mean_closeness(study.closeness)
     if np.isnan(with_others).all() and gold is None:
         return Findings()
-    with_gold = None if gold is None else _closeness_to_gold(study, answers.votes(), gold)
+    with_gold = (
+        None if gold is None else _closeness_to_gold(study, eligibility.votes(answers), gold)
+    )
     columns = {"annotator": "Annotator", "answers": "Answers"}
     figures: dict[str, list[Content]] = {
         "annotator": list(votes.annotators),

@@ -10,9 +10,10 @@ import numpy as np
 from annotool.kinds import study_of
 from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
+from annotool.model import eligibility
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
-from annotool.model.arrays import MISSING, IntArray
+from annotool.model.arrays import IntArray
 from annotool.model.items import Items
 from annotool.model.progress import Progress
 from annotool.model.sample import LENGTH
@@ -132,11 +133,10 @@ def intra_annotator(answers: Answers, settings: Settings, progress: Progress) ->
     """
     if answers.round is None:
         return None
-    counts = answers.value != MISSING
-    if answers.replaced is not None:
-        counts &= ~answers.replaced
+    answers = eligibility.repeats(answers)
+    assert answers.round is not None
     *_, unit = distinct_pairs(answers.item, answers.annotator)
-    repeats = counts & (np.bincount(unit, counts)[unit] > 1)
+    repeats = np.bincount(unit)[unit] > 1
     if not repeats.any():
         return None
     _, first_row, unit = np.unique(unit[repeats], return_index=True, return_inverse=True)

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from annotool.kinds import kind_named
+from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.items import Items
@@ -76,7 +77,7 @@ class Labelling:
     @classmethod
     def of(cls, answers: Answers) -> "Labelling | None":
         """None where there is no vote."""
-        if not len(votes := answers.votes()):
+        if not len(votes := eligibility.votes(answers)):
             return None
         size = np.bincount(votes.item, minlength=len(votes.items))
         item, _, same = count_combinations(votes.item, votes.value)

@@ -82,8 +82,8 @@ class Queue:
         with database.read() as tx:
             self._item_count = max(items.count(tx), 1)
             if assignments.any_made(tx):
-                _, item, round = assignments.read(tx, annotator_id)
-                asked = self._keys(item, round)
+                assigned = assignments.read(tx, annotator_id)
+                asked = self._keys(assigned.item_id, assigned.round)
             else:
                 asked = np.arange(items.count(tx))
             own = revisions.states(tx, annotator_id)

@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.kinds.consensus import Proposals
+from annotool.model import eligibility
 from annotool.model.answers import Answers, Conflict
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.defaults import SEED
+from annotool.model.eligibility import VOTING_PURPOSES
 from annotool.model.errors import InputError
 from annotool.model.gold import (
     MEDIAN,
@@ -33,6 +35,7 @@ from annotool.storage.assignments import Assignments
 from annotool.storage.database import Database, Tx
 from annotool.storage.gold_builds import Build, unsure_items
 from annotool.storage.merging import find_conflicts
+from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
 
@@ -74,22 +77,22 @@ class Evidence:
 def gather(database: Database, task: str | None, progress: Progress) -> Evidence:
     stored, answers, end = take_snapshot(database, task, progress=progress)
     with database.read() as tx:
-        assigned, names = assignments.read(tx), annotators.names_by_id(tx)
+        assigned, names = _asked_to_vote(tx), annotators.names_by_id(tx)
+        set_aside = _set_aside(tx)
         conflicts = _conflicts(tx, stored)
         item_revision = items.revisions_of(tx, np.arange(len(answers.items)))
-    first = answers if answers.round is None else answers.where(answers.round == 1)
     unsure, waiting, skipped = (
         np.bincount(indexes, minlength=len(answers.items))
         for indexes in (
             unsure_items(database, stored, end),
-            _awaited(first, assigned, names),
-            first.item[first.value == MISSING],
+            _awaited(answers, assigned, names),
+            eligibility.first_skips(answers).item,
         )
     )
-    grounds = _digest(stored, assigned, conflicts, item_revision)
+    grounds = _digest(stored, assigned, conflicts, item_revision, set_aside)
     return Evidence(
         stored,
-        first.votes(),
+        eligibility.votes(answers),
         end,
         grounds,
         unsure,
@@ -105,22 +108,38 @@ def _conflicts(tx: Tx, stored: StoredTask) -> list[Conflict]:
     found = []
     for conflict in find_conflicts(tx):
         ours, theirs = conflict.current.answer, conflict.rival.answer
-        is_vote = ours.task == stored.task.name and ours.round == 1
+        is_vote = ours.task == stored.task.name and conflict.current.purpose in VOTING_PURPOSES
         if is_vote and (ours.value, ours.unsure) != (theirs.value, theirs.unsure):
             found.append(conflict)
     return found
 
 
-def _awaited(first: Answers, assigned: Assignments, names: Mapping[int, str]) -> IntArray:
-    """The item of each first-round assignment that has neither an answer nor a skip."""
-    asked = assigned.where((assigned.round == 1) & (assigned.item_id < len(first.items)))
+def _set_aside(tx: Tx) -> tuple[list[int], list[int]]:
+    """The ids of the annotators, and the indexes of the items, whose answers are no votes."""
+    return sorted({*annotators.models(tx), *annotators.excluded(tx)}), items.retired(tx).tolist()
+
+
+def _asked_to_vote(tx: Tx) -> Assignments:
+    assigned, (people, retired) = assignments.read(tx), _set_aside(tx)
+    void = np.isin(assigned.annotator_id, people) | np.isin(assigned.item_id, retired)
+    return assigned.where(np.isin(assigned.purpose, VOTING_PURPOSES) & ~void)
+
+
+def _awaited(answers: Answers, assigned: Assignments, names: Mapping[int, str]) -> IntArray:
+    """The item of each assignment that has neither an answer nor a skip."""
+    asked = assigned.where(assigned.item_id < len(answers.items))
     if not len(asked.item_id):
         return asked.item_id
     ids = {name: key for key, name in names.items()}
-    annotator_id = np.array([ids.get(name, -1) for name in first.annotators], np.int64)
-    done = np.append(np.sort(annotator_id[first.annotator] << 32 | first.item), -1)
-    wanted = asked.annotator_id << 32 | asked.item_id
-    return asked.item_id[done[np.searchsorted(done[:-1], wanted)] != wanted]
+    unknown = max(names) + 1
+    annotator_id = np.array([ids.get(name, unknown) for name in answers.annotators], np.int64)
+    turns = {
+        "annotator_id": annotator_id[answers.annotator],
+        "item_id": answers.item,
+        "round": np.ones(len(answers), np.int64) if answers.round is None else answers.round,
+    }
+    wanted, done = joint_keys(list(turns), asked._asdict(), turns)
+    return asked.item_id[~np.isin(wanted, done)]
 
 
 def _digest(
@@ -128,12 +147,13 @@ def _digest(
     assigned: Assignments,
     conflicts: Sequence[Conflict],
     item_revision: IntArray,
+    set_aside: tuple[list[int], list[int]],
 ) -> str:
     """A digest of everything but the answers that could change what a rule says."""
     scale = stored.kind.consensus.depends_on(stored.task)
     digest = hashlib.sha256(repr((sorted(stored.label_uids.values()), scale)).encode())
-    first = assigned.where(assigned.round == 1)
-    digest.update(np.sort(first.annotator_id << 32 | first.item_id).tobytes())
+    digest.update(np.sort(assigned.annotator_id << 32 | assigned.item_id).tobytes())
+    digest.update(repr(set_aside).encode() if any(set_aside) else b"")
     digest.update(np.array([conflict.rival.id for conflict in conflicts], np.int64).tobytes())
     revised = np.flatnonzero(item_revision)
     digest.update(np.stack([revised, item_revision[revised]]).astype(np.int64).tobytes())
@@ -299,7 +319,7 @@ def _saved_outcome(
     if evidence is None:
         conflicts: Sequence[Conflict] = _conflicts(tx, stored)
         item_revision = items.revisions_of(tx, np.arange(items.count(tx)))
-        grounds = _digest(stored, assignments.read(tx), conflicts, item_revision)
+        grounds = _digest(stored, _asked_to_vote(tx), conflicts, item_revision, _set_aside(tx))
         end = gold_builds.answers_end(tx)
     else:
         conflicts, item_revision = evidence.conflicts, evidence.item_revision

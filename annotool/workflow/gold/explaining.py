@@ -147,8 +147,7 @@ def explain_now(tx: Tx, outcome: Outcome, item: Item) -> Explanation:
     standing = outcome.standing.only(index).under(replace(decided, item=decided.item - index))
     if further := decided.alternatives.get(index):
         standing = replace(standing, alternatives={0: further})
-    said = (entry.answer for entry in revisions.of_item(tx, stored, index))
-    answers = [answer for answer in said if answer.round == 1]
+    answers = [entry.answer for entry in revisions.of_item(tx, stored, index, votes=True)]
     explanation = _explanation(stored.task, outcome.rule, item, standing, 0, answers)
     rivals = [
         conflict.rival.answer for conflict in outcome.conflicts if conflict.item.index == index

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from annotool.model.answers import Conflict
+from annotool.model.batch import Batch
 from annotool.model.defaults import SEED
 from annotool.model.progress import Progress, silent
-from annotool.storage import annotators, assignments, merging
+from annotool.storage import annotators, assignments, batches, merging
 from annotool.storage.database import Database
 from annotool.workflow.sources import as_list
 from annotool.workflow.team import assigning, packages, packing
@@ -29,6 +30,7 @@ class Team:
         per_item: int | None = None,
         overlap: float = 1.0,
         sample: str | None = None,
+        batch: str | None = None,
         seed: int = SEED,
     ) -> AssignResult:
         """Bring the sample's items, or all, to `per_item` annotators each: by default two.
@@ -40,24 +42,33 @@ class Team:
             per_item: How many annotators an item gets.
             overlap: The share of the items that get `per_item` annotators. The rest get one.
             sample: The name of a kept sample. By default, all items are assigned.
+            batch: A name for this hand-out. By default it is numbered.
             seed: The same seed gives the same assignment.
         """
         items = assigning.population(self._database, sample)
-        result = assigning.share_out(self._database, annotators, items, per_item, overlap, seed)
+        result = assigning.share_out(
+            self._database, annotators, items, per_item, overlap, seed, sample, batch
+        )
         return result if sample else assigning.past_samples(self._database, result)
 
     def ask_again(
-        self, annotators: Sequence[str], *, task: str | None = None, seed: int = SEED
+        self,
+        annotators: Sequence[str],
+        *,
+        task: str | None = None,
+        batch: str | None = None,
+        seed: int = SEED,
     ) -> AssignResult:
         """Get one more opinion on each disputed item that is not waiting for one already.
 
         Args:
             annotators: Who may be asked. Nobody gets an item that they hold already.
             task: The task whose disputes count.
+            batch: A name for this hand-out. By default it is numbered.
             seed: The same seed gives the same assignment.
         """
         items = assigning.still_disputed(self._database, task)
-        return assigning.one_more_opinion(self._database, annotators, items, seed)
+        return assigning.one_more_opinion(self._database, annotators, items, seed, batch)
 
     def reassign(self, annotator: str, to: Sequence[str], *, seed: int = SEED) -> AssignResult:
         """Share what `annotator` has not started among the others.
@@ -69,15 +80,23 @@ class Team:
         """
         return assigning.hand_over(self._database, annotator, to, seed)
 
-    def repeat(self, annotators: Sequence[str], share: float, *, seed: int = SEED) -> AssignResult:
+    def repeat(
+        self, annotators: Sequence[str], share: float, *, batch: str | None = None, seed: int = SEED
+    ) -> AssignResult:
         """Show annotators some of their own items again, unmarked, as a second round.
 
         Args:
             annotators: Who gets repeats.
             share: The share of each one's items that come again, from 0 to 1.
+            batch: A name for this hand-out. By default it is numbered.
             seed: The same seed gives the same repeats.
         """
-        return assigning.hidden_repeats(self._database, annotators, share, seed)
+        return assigning.hidden_repeats(self._database, annotators, share, seed, batch)
+
+    def batches(self) -> list[Batch]:
+        """Every hand-out of work, oldest first."""
+        with self._database.read() as tx:
+            return batches.read_all(tx)
 
     def with_work(self) -> list[str]:
         """The annotators whose desk has items: all of them, while nothing is assigned."""

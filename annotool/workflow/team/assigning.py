@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.kinds.consensus import disputed_items
+from annotool.model import eligibility
 from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.batch import Purpose
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted
 from annotool.model.serialising import json_keys
@@ -17,7 +19,7 @@ from annotool.model.typed_text import comma_separated
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.stats.allocation import allocate
-from annotool.storage import annotators, assignments, decisions, samples
+from annotool.storage import annotators, assignments, batches, decisions, samples
 from annotool.storage.assignments import Assignments, read_workload
 from annotool.storage.database import Database, Tx
 from annotool.storage.items import count as item_count
@@ -33,11 +35,13 @@ class Share(NamedTuple):
     to_do: int
 
 
-@json_keys("added", "annotators", "notices")
+@json_keys("added", "batch", "annotators", "notices")
 @dataclass(frozen=True)
 class AssignResult(Result):
     annotators: Sequence[Share]
     notices: Sequence[Notice]
+    # The name of the batch that was made.
+    batch: str | None = None
 
     @property
     def title(self) -> str:
@@ -88,7 +92,8 @@ def still_disputed(database: Database, task: str | None) -> IntArray:
     """The items whose votes differ, and on which the lead has not ruled."""
     stored, answers, _ = take_snapshot(database, task)
     with database.read() as tx:
-        return np.setdiff1d(disputed_items(answers.votes()), decisions.in_force(tx, stored).item)
+        decided = decisions.in_force(tx, stored).item
+    return np.setdiff1d(disputed_items(eligibility.votes(answers)), decided)
 
 
 def share_out(
@@ -98,6 +103,8 @@ def share_out(
     per_item: int | None,
     overlap: float,
     seed: int,
+    sample: str | None = None,
+    batch: str | None = None,
 ) -> AssignResult:
     _check_share(overlap)
     with _planning(database, names, seed) as plan:
@@ -115,16 +122,16 @@ def share_out(
         draw = np.lexsort([np.random.default_rng(seed).random(len(items)), held < 2])
         wanted = np.ones(len(items), dtype=int)
         wanted[draw[: round(overlap * len(items))]] = per_item
-        plan.give(items, wanted - held)
+        plan.hand_out(*plan.choose(items, wanted - held), Purpose.INDEPENDENT, batch, sample)
         return plan.result()
 
 
 def one_more_opinion(
-    database: Database, names: Sequence[str], disputed: IntArray, seed: int
+    database: Database, names: Sequence[str], disputed: IntArray, seed: int, batch: str | None
 ) -> AssignResult:
     with _planning(database, names, seed) as plan:
         waiting = plan.count(disputed, plan.first_round & ~plan.workload.started) > 0
-        plan.give(disputed, np.where(waiting, 0, 1))
+        plan.hand_out(*plan.choose(disputed, np.where(waiting, 0, 1)), Purpose.TIE_BREAK, batch)
         return plan.result()
 
 
@@ -134,25 +141,33 @@ def hand_over(database: Database, name: str, others: Sequence[str], seed: int) -
     with _planning(database, others, seed) as plan:
         rows = plan.workload.rows
         undone = (rows.annotator_id == annotators.id_of(plan.tx, name)) & ~plan.workload.started
-        items = rows.item_id[undone & plan.first_round]
-        stuck = np.setdiff1d(items, plan.give(items, np.ones(len(items), dtype=int)))
+        left = rows.where(undone & plan.first_round)
+        people, items = plan.choose(left.item_id, np.ones(len(left.item_id), dtype=int))
+        # The work stays in its batch, with its purpose.
+        moved = left.where(np.searchsorted(left.item_id, items))
+        plan.add(moved._replace(annotator_id=people))
+        stuck = np.setdiff1d(left.item_id, items)
         assignments.remove(plan.tx, rows.where(undone & ~np.isin(rows.item_id, stuck)))
         return plan.result()
 
 
 def hidden_repeats(
-    database: Database, names: Sequence[str], share: float, seed: int
+    database: Database, names: Sequence[str], share: float, seed: int, batch: str | None
 ) -> AssignResult:
     _check_share(share)
     random = np.random.default_rng(seed)
     with _planning(database, names, seed) as plan:
         rows = plan.workload.rows
+        chosen = []
         for person in plan.ids:
             own = rows.item_id[(rows.annotator_id == person) & plan.first_round]
-            repeated = rows.item_id[(rows.annotator_id == person) & ~plan.first_round]
+            repeated = rows.item_id[
+                (rows.annotator_id == person) & (rows.purpose == Purpose.REPEAT)
+            ]
             more = max(0, round(share * len(own)) - len(repeated))
-            items = random.permutation(np.setdiff1d(own, repeated))[:more]
-            plan.add(Assignments(np.full(len(items), person), items, np.full(len(items), 2)))
+            chosen.append(random.permutation(np.setdiff1d(own, repeated))[:more])
+        people = np.repeat(plan.ids, [len(items) for items in chosen])
+        plan.hand_out(people, np.concatenate(chosen), Purpose.REPEAT, batch)
         return plan.result()
 
 
@@ -187,6 +202,7 @@ class _Plan:
         self.workload = read_workload(tx)
         self.first_round = self.workload.rows.round == 1
         self._seed = seed
+        self._batch: str | None = None
         self._added = np.zeros(self.ids.max() + 1, dtype=int)
         self._notices: list[Notice] = []
 
@@ -195,15 +211,29 @@ class _Plan:
         size = int(items.max(initial=0)) + 1
         return np.bincount(self.workload.rows.item_id[rows], minlength=size)[items]
 
-    def give(self, items: IntArray, more: IntArray) -> IntArray:
-        """Give each item to `more` of the people who lack it. Returns the items given out."""
+    def choose(self, items: IntArray, more: IntArray) -> tuple[IntArray, IntArray]:
+        """For each item, `more` of the people who lack it: their ids, and the item for each."""
         holders = self._holders(items)
         chosen, people = allocate(holders, np.maximum(more, 0), len(self.ids), self._seed)
-        self.add(Assignments(self.ids[people], items[chosen], np.ones(len(chosen), dtype=int)))
         if short := int((np.bincount(chosen, minlength=len(items)) < more).sum()):
             template = "{items} could not be given out, as these annotators hold them already."
             self._notices.append(Notice("nobody_left", template, items=counted(short, "item")))
-        return items[chosen]
+        return self.ids[people], items[chosen]
+
+    def hand_out(
+        self,
+        people: IntArray,
+        items: IntArray,
+        purpose: Purpose,
+        name: str | None,
+        sample: str | None = None,
+    ) -> None:
+        """Assign these as a new batch, unless there are none."""
+        if len(items):
+            batch = batches.create(self.tx, purpose, name=name, sample=sample)
+            assignments.hand_out(self.tx, batch, people, items)
+            self._added += np.bincount(people, minlength=len(self._added))
+            self._batch = batch.name
 
     def add(self, new: Assignments) -> None:
         assignments.add(self.tx, new)
@@ -219,7 +249,7 @@ class _Plan:
         if self._added.any() and not self.workload.assigned.any():
             message = "From now on, each desk shows only what is assigned to its annotator."
             self._notices.append(Notice("first_assignment", message))
-        return AssignResult(shares, self._notices)
+        return AssignResult(shares, self._notices, self._batch)
 
     def _holders(self, items: IntArray) -> list[tuple[int, ...]]:
         """For each item, the positions among `names` of those who hold it."""

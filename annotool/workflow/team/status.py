@@ -19,7 +19,7 @@ from annotool.storage import annotators, assignments, items, tasks
 from annotool.storage.assignments import read_states
 from annotool.storage.database import Database
 from annotool.storage.merging import find_conflicts
-from annotool.storage.revisions import Columns
+from annotool.storage.revisions import Columns, voted_items
 from annotool.workflow.team.packages import conflict_blocks
 
 _PEOPLE = (
@@ -153,10 +153,9 @@ def status(database: Database, task: str | None, progress: Progress) -> StatusRe
         )
         for person, name in names.items()
     ]
-    votes = (rows["state"] == State.ANSWERED) & (rows["round"] == 1)
     progress_of_tasks = []
     for entry in stored:
-        counts = np.bincount(rows["item_id"][votes & (rows["task_id"] == entry.id)])
+        counts = np.bincount(voted_items(database, entry))
         answered = (int(counts.sum()), int((counts > 0).sum()), int((counts > 1).sum()))
         progress_of_tasks.append(TaskStatus(entry.task.name, entry.task.kind, *answered))
     return StatusResult(database.name, item_count, progress_of_tasks, people, conflicts)

@@ -1,5 +1,6 @@
-"""Item revisions, former names, and the kind of each ruling."""
+"""Item revisions, former names, the kind of each ruling, batches and purposes."""
 
+import json
 import secrets
 
 import sqlalchemy as sa
@@ -15,6 +16,9 @@ def upgrade() -> None:
     _rename_deliveries()
     _add_ruling_kinds()
     _add_write_log()
+    _add_flags()
+    _add_batches()
+    _add_purposes()
 
 
 def _add_item_revisions() -> None:
@@ -82,3 +86,89 @@ def _add_write_log() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_write_log"),
     )
     op.bulk_insert(log, [{"id": 0, "uid": secrets.randbits(63)}])
+
+
+def _add_flags() -> None:
+    for table, name in (("item", "retired"), ("annotator", "excluded")):
+        op.add_column(
+            table, sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
+        )
+    for name, default in (("role", "person"), ("exclusion_reason", "")):
+        op.add_column(
+            "annotator", sa.Column(name, sa.Text(), nullable=False, server_default=default)
+        )
+
+
+def _add_batches() -> None:
+    """All assignments become one batch. Its uid is 0, in a project and its packages alike."""
+    batch = op.create_table(
+        "batch",
+        sa.Column("uid", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("purpose", sa.SmallInteger(), nullable=False),
+        sa.Column("tasks", sa.Text(), nullable=False),
+        sa.Column("sample", sa.Text()),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("uid", name="pk_batch"),
+        sa.UniqueConstraint("name", name="uq_batch_name"),
+    )
+    tx = op.get_bind()
+    if tx.scalar(sa.text("SELECT count(*) FROM assignment")):
+        tasks = json.dumps(tx.scalars(sa.text("SELECT uid FROM task ORDER BY id")).all())
+        row = {"uid": 0, "position": 0, "name": "Batch 1", "purpose": 0, "message": ""}
+        op.bulk_insert(batch, [{**row, "tasks": tasks}])
+
+    # SQLite cannot change a primary key.
+    op.execute("CREATE TABLE old_assignment AS SELECT * FROM assignment")
+    op.drop_table("assignment")
+    op.create_table(
+        "assignment",
+        sa.Column("annotator_id", sa.Integer(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("round", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("batch_uid", sa.BigInteger(), nullable=False),
+        sa.Column("purpose", sa.SmallInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["annotator_id"], ["annotator.id"], name="fk_assignment_annotator_id"
+        ),
+        sa.ForeignKeyConstraint(["item_id"], ["item.id"], name="fk_assignment_item_id"),
+        sa.ForeignKeyConstraint(["batch_uid"], ["batch.uid"], name="fk_assignment_batch_uid"),
+        sa.PrimaryKeyConstraint(
+            "annotator_id", "item_id", "round", "batch_uid", name="pk_assignment"
+        ),
+    )
+    # Purpose 0 is independent, and 1 is a repeat.
+    op.execute(
+        "INSERT INTO assignment SELECT annotator_id, item_id, round, 0, "
+        "CASE WHEN round = 1 THEN 0 ELSE 1 END FROM old_assignment"
+    )
+    op.drop_table("old_assignment")
+
+
+def _add_purposes() -> None:
+    op.add_column("revision", sa.Column("purpose", sa.SmallInteger()))
+    op.add_column("revision", sa.Column("batch_uid", sa.BigInteger()))
+    op.add_column("revision", sa.Column("assisted", sa.SmallInteger()))
+    same_turn = " AND ".join(
+        f"other.{name} = revision.{name}" for name in ("item_id", "annotator_id", "round")
+    )
+    op.execute(
+        "UPDATE revision SET batch_uid = 0 WHERE import_batch_id IS NULL "
+        f"AND EXISTS (SELECT 1 FROM assignment AS other WHERE {same_turn})"
+    )
+    # Purpose 3 is a redo: an import changed the value of an answer, and all that came after.
+    same_answer = f"{same_turn} AND other.task_id = revision.task_id"
+    op.execute(
+        "UPDATE revision SET purpose = 3 "
+        "WHERE depth > 0 AND round = 1 AND import_batch_id IS NOT NULL AND EXISTS ("
+        f"SELECT 1 FROM revision AS other WHERE {same_answer} "
+        "AND other.uid = revision.parent_uid AND other.value_id <> revision.value_id "
+        "AND coalesce(other.import_batch_id, -1) <> revision.import_batch_id)"
+    )
+    op.execute(
+        "UPDATE revision SET purpose = 3 WHERE depth > 1 AND EXISTS ("
+        f"SELECT 1 FROM revision AS other WHERE {same_answer} "
+        "AND other.purpose = 3 AND other.depth < revision.depth)"
+    )
