@@ -32,6 +32,7 @@ _SHARE = click.FloatRange(0, 1)
     "--overlap", type=_SHARE, metavar="S", help="The share of items that get K; the rest get one."
 )
 @click.option("--sample", metavar="NAME", help="Assign this sample's items, not all.")
+@click.option("--batch", metavar="NAME", help="A name for this hand-out.  [default: numbered]")
 @click.option("--disputed", is_flag=True, help="Get one more opinion on each disputed item.")
 @click.option("--from", "leaver", metavar="NAME", help="Share out what NAME has not started.")
 @click.option(
@@ -46,6 +47,7 @@ _SHARE = click.FloatRange(0, 1)
 def assign_command(
     project: str,
     annotators: list[str],
+    batch: str | None,
     disputed: bool,
     leaver: str | None,
     repeats: float | None,
@@ -68,14 +70,16 @@ def assign_command(
     sharing = {name: value for name, value in sharing.items() if value is not None}
     if sum([bool(sharing), disputed, leaver is not None, repeats is not None]) > 1:
         raise click.UsageError("--disputed, --from and --repeats are each a step of their own.")
+    if leaver is not None and batch is not None:
+        raise click.UsageError("--from leaves the items in their batches, so it takes no --batch.")
     with annotool.Project.open(project) as opened:
         if disputed:
-            return opened.team.ask_again(annotators, task=task, seed=seed)
+            return opened.team.ask_again(annotators, task=task, batch=batch, seed=seed)
         if leaver is not None:
             return opened.team.reassign(leaver, annotators, seed=seed)
         if repeats is not None:
-            return opened.team.repeat(annotators, repeats, seed=seed)
-        return opened.team.assign(annotators, seed=seed, **sharing)
+            return opened.team.repeat(annotators, repeats, batch=batch, seed=seed)
+        return opened.team.assign(annotators, batch=batch, seed=seed, **sharing)
 
 
 @click.command("status")

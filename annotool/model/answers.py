@@ -101,7 +101,7 @@ class Answers:
     value: IntArray
     # 1 for the first pass.
     round: IntArray | None = None
-    # A later row of the same file overrules this one, which is history.
+    # A later row overrules this one, which is history.
     replaced: BoolArray | None = None
     unsure: BoolArray | None = None
     # Strings, empty for no note.
@@ -187,6 +187,10 @@ class Answers:
         if self.replaced is not None:
             counts &= ~self.replaced
         return self if counts.all() else self.where(counts)
+
+    def current(self) -> Self:
+        """Without the rows that later ones have replaced."""
+        return self if self.replaced is None else replace(self.where(~self.replaced), replaced=None)
 
     def trimmed(self) -> Self:
         """Without the values that no row has."""

@@ -155,9 +155,11 @@ def _occasions(
     found = {name: np.where(given[name] == MISSING, before[name], given[name]) for name in OCCASION}
     # The last row of its chain says whether an answer has changed.
     last = np.flatnonzero(final)[np.cumsum(final) - final]
-    same = _mean_the_same(tx, stored, rows["value_id"][last], before["value_id"])
+    changed = follows & (rows["value_id"][last] != MISSING)
+    pair = rows["value_id"][last][changed], before["value_id"][changed]
+    changed[changed.copy()] = ~_mean_the_same(tx, stored, *pair)
     is_first = (rows["round"] == 1) & np.isin(found["purpose"], (MISSING, *FIRST_PURPOSES))
-    redone = is_first & (follows & ~same | (before["purpose"] == Purpose.REDO))
+    redone = is_first & (changed | (before["purpose"] == Purpose.REDO))
     return found | {"purpose": np.where(redone, Purpose.REDO, found["purpose"])}
 
 

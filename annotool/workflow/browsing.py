@@ -69,7 +69,7 @@ class ItemFinder:
             if self._answers is None:
                 self._answers = take_snapshot(
                     self._project.database, self._task, details=True, progress=progress
-                ).answers
+                ).answers.current()
             found = np.flatnonzero(_answered_as(self._answers, wanted))
         if wanted.words.strip():
             found = np.intersect1d(found, _containing(self._project, wanted.words, progress), True)

@@ -94,7 +94,7 @@ class Project(OpenProject):
 
     def answers(self, task: str | None = None, *, details: bool = False) -> Answers:
         """The current answers as columns; with `details`, also flags, notes and times."""
-        return take_snapshot(self.database, task, details=details).answers
+        return take_snapshot(self.database, task, details=details).answers.current()
 
     def history(self, id: str, task: str | None = None) -> list[Revision]:
         """Every revision of everyone's answers to one item, oldest first."""

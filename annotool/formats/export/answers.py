@@ -32,8 +32,10 @@ from annotool.formats.export.table import Coded, Column, write_table
 from annotool.formats.file_names import file_names
 from annotool.formats.tables import names
 from annotool.kinds import kind_named
+from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
+from annotool.model.batch import Purpose
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
 from annotool.model.messages import Message, Notice, counted, listed
@@ -53,6 +55,8 @@ MAX_WIDE_CELLS = 25_000_000
 # What an answer may carry besides its value, and what stands there when it carries nothing.
 _DETAILS: dict[str, Any] = {
     "round": np.int16(1),
+    "purpose": np.int8(Purpose.INDEPENDENT),
+    "assisted": False,
     "unsure": False,
     "note": np.array("", dtype=object),
     "seconds": np.nan,
@@ -90,7 +94,7 @@ def write_answers(
             layout=layout,
             names=names,
         )
-    votes = tasks[0].votes()
+    votes = eligibility.votes(tasks[0])
     if options.wide:
         written = _write_columns(path, wide_columns(votes, options.with_text), options, progress)
     else:
@@ -189,12 +193,13 @@ def _left_out(answers: Answers, layout: Message, wide: bool) -> list[Notice]:
     counts = {
         "skip": ((answers.value == MISSING) & ~later).sum(),
         "later-round answer": later.sum(),
+        "purpose": answers.purpose is not None and np.count_nonzero(answers.purpose[~later]),
         "unsure flag": answers.unsure is not None and answers.unsure.sum(),
         "note": has_detail(answers, "note") and np.count_nonzero(answers.note != ""),
         # An empty cell reads as no answer.
         "empty text": wide
         and "" in answers.values
-        and (answers.votes().value == answers.values.index("")).sum(),
+        and (eligibility.votes(answers).value == answers.values.index("")).sum(),
     }
     lost = ", ".join(counted(int(count), noun) for noun, count in counts.items() if count)
     if not lost:
@@ -278,7 +283,7 @@ def has_detail(answers: Answers, name: str) -> bool:
 
 
 def _detail(answers: Answers, name: str, plain: Any) -> NDArray[Any]:
-    column = getattr(answers, name)
+    column = answers.purposes if name == "purpose" else getattr(answers, name)
     return np.broadcast_to(plain, len(answers)) if column is None else column
 
 
@@ -340,6 +345,7 @@ def _utc_times(unix_times: FloatArray) -> pl.Series:
 
 
 _SPELLINGS: dict[str, Callable[[NDArray[Any]], Column]] = {
+    "purpose": lambda codes: Coded([purpose.word for purpose in Purpose], codes),
     "note": _notes,
     "answered_at": _utc_times,
 }

@@ -156,6 +156,8 @@ def agree(
 def headline_figures(answers: Answers) -> dict[str, Estimate]:
     """The main measures that are quick to find, by title and without intervals."""
     study = study_of(answers, Settings(intervals=False))
+    if len(study.team) < 2:
+        return {}
     names = [name for name in study.defaults() if name in (study.headline, "percent_agreement")]
     found, offered = _measure(study, names, silent)
     return {offered[name].title: estimate for name, estimate in found.items()}

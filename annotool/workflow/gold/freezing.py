@@ -1,7 +1,7 @@
 """Making a version of the gold standard that never changes."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -11,7 +11,6 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.estimate import Estimate
 from annotool.model.gold import Standing, Status
 from annotool.model.gold_version import SPLITS, GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.messages import Notice, counted
@@ -19,6 +18,8 @@ from annotool.model.progress import Progress
 from annotool.model.task import clean_name
 from annotool.storage import gold_versions, tasks
 from annotool.storage.database import Database, Tx
+from annotool.storage.snapshot import take_snapshot
+from annotool.workflow.agreement import headline_figures
 from annotool.workflow.gold.building import current_outcome, gather
 from annotool.workflow.gold.card import data_card
 from annotool.workflow.gold.deciding import person
@@ -68,7 +69,7 @@ def freeze(
         )
     votes = canonical_votes(evidence.votes)
     progress("Measuring agreement")
-    agreement = _agreement(votes)
+    agreement = headline_figures(take_snapshot(database, task).answers)
     frozen_task, items = evidence.stored.task, evidence.votes.items
     split, notices = np.full(len(standing), MISSING), [*outcome.notices, *_left_out(standing)]
     if plan is not None:
@@ -94,12 +95,6 @@ def summary_of(
 ) -> GoldSummary:
     splits = {name: len(content.gold_items(name)) for name in SPLITS if content.split_plan}
     return summarise(content.task, content.rule, content.standing, notices, info, splits)
-
-
-def _agreement(votes: Answers) -> Mapping[str, Estimate]:
-    from annotool.workflow.agreement import headline_figures
-
-    return headline_figures(votes) if len(votes.annotators) > 1 else {}
 
 
 def _refuse_taken(tx: Tx, name: str, task: str) -> None:

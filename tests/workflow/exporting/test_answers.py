@@ -37,10 +37,14 @@ def test_every_task_is_written_item_by_item(study, tmp_path):
     assert result.summary == f"Wrote 25 answers to {tmp_path / 'a.csv'}."
 
 
-def test_only_the_current_answer_is_written(study, tmp_path):
+def test_an_answer_that_an_import_changed_is_written_after_the_first(study, tmp_path):
     store(study, answers_of(TOPIC, [("1", PEOPLE[0], "B")]))
     result = study.export(tmp_path / "a.csv", task="topic", annotators=PEOPLE[:1])
-    assert [(row["item"], row["label"]) for row in table(result.path)] == [("1", "B"), ("2", "A")]
+    assert [(row["item"], row["label"]) for row in table(result.path)] == [
+        ("1", "A"),
+        ("1", "B"),
+        ("2", "A"),
+    ]
 
 
 def test_a_format_finds_the_one_task_that_it_can_hold(study, tmp_path):
