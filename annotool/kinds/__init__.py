@@ -56,8 +56,8 @@ def kind_named(name: str) -> Kind:
 
 
 def study_of(answers: Answers, settings: Settings) -> "Study":
-    """The study of the answers' votes, row for row, though a study may recode their values."""
+    """The study of answers that `eligibility` chose, row for row. It may recode their values."""
     kind = kind_named(answers.task.kind)
     if not kind.levels:
         settings.refuse_distances(kind.name)
-    return kind.study(eligibility.independent(answers), settings)
+    return kind.study(answers.votes(), settings)

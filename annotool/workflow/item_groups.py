@@ -18,7 +18,11 @@ from annotool.workflow.item_fields import field_named
 NO_GROUPS = "none"
 
 # Where items have several of these, the first wins.
-_NOUNS = ["document", "doc", "article", "poem", "story", "essay", "book", "chapter", "abstract", "paper", "conversation", "dialogue", "dialog", "thread", "interview", "recording", "speaker", "spk", "query", "q"]
+_NOUNS = (
+    *("document", "doc", "article", "poem", "story", "essay", "book", "chapter", "paper"),
+    *("conversation", "dialogue", "dialog", "thread", "interview", "recording"),
+    *("speaker", "spk", "query", "q"),
+)
 _GROUP_NAME = re.compile(f"({'|'.join(_NOUNS)})(id|name|title|no|number)?")
 
 

@@ -38,7 +38,7 @@ def by_annotator(
     if np.isnan(with_others).all() and gold is None:
         return Findings()
     with_gold = (
-        None if gold is None else _closeness_to_gold(study, eligibility.votes(answers), gold)
+        None if gold is None else _closeness_to_gold(study, eligibility.independent(answers), gold)
     )
     columns = {"annotator": "Annotator", "answers": "Answers"}
     figures: dict[str, list[Content]] = {

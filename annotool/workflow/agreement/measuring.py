@@ -14,6 +14,7 @@ import numpy as np
 from annotool.kinds import study_of
 from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
+from annotool.model import eligibility
 from annotool.model.agreement_settings import WANTED_WIDTH, Settings
 from annotool.model.answers import Answers
 from annotool.model.defaults import SEED
@@ -106,7 +107,7 @@ def agree(
     answers = loaded.answers
     if distances is not None:
         settings = replace(settings, distances=context.distances_of(distances, answers))
-    study = study_of(answers, settings)
+    study = study_of(eligibility.independent(answers), settings)
     study.progress = progress
     names = _chosen(study)
     found, offered = _measure(study, names, progress)
@@ -155,7 +156,7 @@ def agree(
 
 def headline_figures(answers: Answers) -> dict[str, Estimate]:
     """The main measures that are quick to find, by title and without intervals."""
-    study = study_of(answers, Settings(intervals=False))
+    study = study_of(eligibility.independent(answers), Settings(intervals=False))
     if len(study.team) < 2:
         return {}
     names = [name for name in study.defaults() if name in (study.headline, "percent_agreement")]
