@@ -9,7 +9,6 @@ from annotool.kinds.rating import RatingKind
 from annotool.kinds.relevance import RelevanceKind
 from annotool.kinds.spans import SpansKind
 from annotool.kinds.text import TextKind
-from annotool.model import eligibility
 from annotool.model.agreement_settings import Settings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
