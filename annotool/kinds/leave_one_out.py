@@ -1,0 +1,53 @@
+"""The gold that each item would have without one of its votes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from annotool.kinds.consensus import Consensus
+from annotool.model.answers import Answers
+from annotool.model.arrays import MISSING, IntArray
+from annotool.model.gold import MAJORITY, MODEL, Rule
+from annotool.model.items import Items
+from annotool.model.values import Value
+from annotool.stats.grouping import distinct_pairs
+from annotool.stats.ragged import batches, offsets_of, ranges
+
+# In votes. Where a crowd answers every item, each vote is counted again for each distinct value.
+BATCH_SIZE = 2_000_000
+
+
+def without_own_vote(
+    consensus: Consensus, votes: Answers, rule: Rule
+) -> tuple[list[Value], IntArray]:
+    """For each vote, the value that its item's other votes settle, or MISSING where they do not.
+
+    Returns the values, and a code into them for each vote. The model's rule is replaced by the
+    majority, since the model has learnt from every vote.
+    """
+    if rule.name == MODEL:
+        rule = replace(rule, name=MAJORITY, threshold=None)
+    # Leaving out either of two equal votes gives the same result.
+    item, _, case = distinct_pairs(votes.item, votes.value)
+    left_out = np.empty(len(item), np.int64)
+    left_out[case] = np.arange(len(votes))
+    by_item, size = np.argsort(votes.item, kind="stable"), np.bincount(votes.item)
+    starts = offsets_of(size)
+    values: list[Value] = []
+    found = np.full(len(item), MISSING)
+    for first, stop in batches(offsets_of(size[item]), BATCH_SIZE):
+        items = item[first:stop]
+        rows, trial = by_item[ranges(starts[items], size[items])], np.arange(len(items))
+        trial = trial.repeat(size[items])
+        kept = rows != left_out[first:stop][trial]
+        if not kept.any():
+            continue
+        others = replace(
+            votes.where(rows[kept]), items=Items.numbered(len(items)), item=trial[kept]
+        )
+        proposals = consensus.vote(others, rule)
+        found[first:stop] = np.where(
+            proposals.settled(rule), len(values) + proposals.value, MISSING
+        )
+        values += proposals.values
+    return values, found[case]
