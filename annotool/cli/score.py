@@ -66,8 +66,8 @@ def _costs(
 )
 @click.option(
     "--tokenize",
-    type=click.Choice(["13a", "intl", "char", "none", "ascii"]),
-    help="BLEU's tokens, or with ascii ROUGE's.  [default: 13a]",
+    type=click.Choice(["13a", "intl", "zh", "char", "none", "ascii"]),
+    help="BLEU's tokens, or with ascii ROUGE's. By default, they follow the script.",
 )
 @click.option("--lowercase", is_flag=True, help="Ignore letter case in texts.")
 @click.option("--stem", is_flag=True, help="Apply Porter's stemmer for ROUGE. Needs nltk.")

@@ -21,6 +21,7 @@ from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.stats.item_statistics import SIMPLE, ItemDesign, ItemStatistics
+from annotool.stats.text.scripts import Script
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 
 ROUGE_ASCII = "ascii"
-TOKENIZERS = ("13a", "intl", "char", "none", ROUGE_ASCII)
+TOKENIZERS = ("13a", "intl", "zh", "char", "none", ROUGE_ASCII)
 
 # Stretches of an item: as the gold has it, and as the system has it.
 Alignment = Sequence[tuple[str, str]]
@@ -58,6 +59,13 @@ class ScoreOptions:
     # The lowest grade that is relevant.
     relevance_level: float | None = None
     exponential_gain: bool = False
+
+    # The rest follow from the data, and hold for any part of it.
+    # The texts are transcripts of speech.
+    speech: bool = False
+    script: Script | None = None
+    # Labels that a system gives, and that neither the task nor the gold has.
+    strays: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.tokenize not in (None, *TOKENIZERS):

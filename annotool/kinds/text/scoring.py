@@ -1,6 +1,7 @@
 """Scoring written answers. A gold value is a text, several texts, or a text with alternatives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -30,12 +31,15 @@ from annotool.stats.scoring.translation import (
     chrf_statistics,
 )
 from annotool.stats.text.edits import Alternatives, words
+from annotool.stats.text.scripts import Script, characters_apart, script_of, without_gaps
 from annotool.stats.text.tokens import Splitter, any_script, ascii_only
 
 _ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 _MEASURES = ("chrf", "bleu", "wer", "cer", *_ROUGES)
 _ROUGE_PARTS = tuple(f"{name}_{part}" for name in _ROUGES for part in ("precision", "recall"))
 _SHORTEST_STEMMED = 4
+_ROWS_TO_JUDGE = 500
+_BLEU_TOKENS = {Script.CHINESE: "zh", Script.UNSPACED: "char"}
 
 
 class TextComparison(Comparison):
@@ -45,7 +49,9 @@ class TextComparison(Comparison):
 
     @property
     def headline(self) -> Sequence[str]:
-        return ("chrf", "bleu", "wer", "cer", "rouge1", "rouge2", "rougeL")
+        usual = ("chrf", "bleu", "wer", "cer", "rouge1", "rouge2", "rougeL")
+        lead = "cer" if self._unspaced else "wer" if self.options.speech else usual[0]
+        return tuple(dict.fromkeys([lead, *usual]))
 
     def family(self, measure: str) -> str:
         if measure == "wil" and not self.system.answered.all():
@@ -56,8 +62,10 @@ class TextComparison(Comparison):
         predicted, references, missing = self._predicted, self._references, ~self.system.answered
         if family == "wil":
             return undefined_statistics([family], "some items have no prediction", len(self.gold))
-        if family in ("wer", "cer"):
-            return (wer_statistics if family == "wer" else cer_statistics)(predicted, references)
+        if family == "wer":
+            return wer_statistics(*self._respaced(characters_apart))
+        if family == "cer":
+            return cer_statistics(*self._respaced(without_gaps))
         if family == "bleu":
             return bleu_statistics(predicted, references, self._bleu_tokens, missing)
         if family in _ROUGES:
@@ -71,12 +79,18 @@ class TextComparison(Comparison):
         return {
             "refs": len(self._references),
             "case": "lc" if options.lowercase else "mixed",
+            "words": "characters" if self._unspaced else None,
             "bleu": f"{self._bleu_tokens},exp" if "bleu" in measures else None,
             "rouge": rouge_tokens + stemmer if rouge else None,
         }
 
     def caption(self, measures: Sequence[str]) -> str:
-        return "BLEU and chrF run to 100." if {"bleu", "chrf"} & set(measures) else ""
+        notes = []
+        if {"bleu", "chrf"} & set(measures):
+            notes.append("BLEU and chrF run to 100.")
+        if self._unspaced and {"wer", *_ROUGES} & set(measures):
+            notes.append("The script has no spaces, so each of its characters counts as a word.")
+        return " ".join(notes)
 
     def counts(self, measures: Sequence[str]) -> Mapping[str, Mapping[str, float]]:
         counts: dict[str, Mapping[str, float]] = {}
@@ -101,9 +115,12 @@ class TextComparison(Comparison):
         return np.maximum(edits[:, :3].sum(axis=1), ~self.system.answered).astype(float)
 
     def alignment(self, row: int, text: str | None) -> Alignment:
-        predicted = words(self._predicted[row])
+        def split(text: str) -> list[str]:
+            return words(characters_apart(text) if self._unspaced else text)
+
+        predicted = split(self._predicted[row])
         expected = min(
-            (words(reference[row]) for reference in self._references),
+            (split(reference[row]) for reference in self._references),
             key=lambda reference: Levenshtein.distance(reference, predicted),
         )
         if self.system[row] is None:
@@ -117,21 +134,34 @@ class TextComparison(Comparison):
 
     def shown(self, row: int) -> tuple[Value, Value | None]:
         nearest = " ".join(filter(None, (expected for expected, _ in self.alignment(row, None))))
+        nearest = without_gaps(nearest) if self._unspaced else nearest
         return nearest, None if self.system[row] is None else evenly_spaced(self._predicted[row])
 
     @property
     def _bleu_tokens(self) -> str:
         chosen = self.options.tokenize
-        return "13a" if chosen is None or chosen == ROUGE_ASCII else chosen
+        if chosen is not None and chosen != ROUGE_ASCII:
+            return chosen
+        return _BLEU_TOKENS.get(self.options.script or Script.SPACED, "13a")
+
+    @property
+    def _unspaced(self) -> bool:
+        """Whether spaces fail to mark the words. With the tokenizer "none", they do."""
+        return self.options.script in _BLEU_TOKENS and self.options.tokenize != "none"
+
+    def _respaced(self, respace: Callable[[str], str]) -> tuple[list[str], list[list[str]]]:
+        """The system's texts and the references, changed only if the script has no spaces."""
+        if not self._unspaced:
+            return self._predicted, self._references
+        sides = (self._predicted, *self._references)
+        predicted, *references = (list(map(respace, texts)) for texts in sides)
+        return predicted, references
 
     @cached_property
     def _rouge(self) -> Rouge:
-        splitter = ascii_only if self.options.tokenize == ROUGE_ASCII else any_script
-        return Rouge(
-            self._predicted,
-            self._references,
-            _stemming(splitter) if self.options.stem else splitter,
-        )
+        splitter: Splitter = ascii_only if self.options.tokenize == ROUGE_ASCII else any_script
+        splitter = _stemming(splitter) if self.options.stem else splitter
+        return Rouge(*self._respaced(characters_apart), splitter)
 
     @cached_property
     def _predicted(self) -> list[str]:
@@ -176,7 +206,10 @@ class TextScoring(Scoring):
                     "{name} has several texts for one item, and may have only one.",
                     name=name,
                 )
-        return inputs
+        gold = inputs.gold
+        rows = np.unique(np.linspace(0, len(gold) - 1, _ROWS_TO_JUDGE, dtype=int)).tolist()
+        script = inputs.options.script or script_of([_accepted(gold[n] or "", "")[0] for n in rows])
+        return replace(inputs, options=replace(inputs.options, script=script))
 
 
 def _accepted(value: str | tuple[str, ...] | Alternatives, predicted: str) -> tuple[str, ...]:

@@ -11,11 +11,11 @@ from annotool.stats.text.tokens import Tokens
 _TIE_DECIMALS = 9
 
 
-def association(pairs: Pairs, frequencies: IntArray) -> dict[str, FloatArray]:
-    """With N tokens, as in Sketch Engine, which does not correct for a wider window:
+def association(pairs: Pairs, frequencies: IntArray, span: float = 1) -> dict[str, FloatArray]:
+    """With N tokens, each paired with `span` others, chance gives E = span fA fB / N pairs:
 
-    t = (fAB - fA fB / N) / sqrt(fAB)      MI = log2(fAB N / (fA fB))
-    Dice = 2 fAB / (fA + fB)               logDice = 14 + log2(Dice)   (Rychlý 2008)
+    t = (fAB - E) / sqrt(fAB)        MI = log2(fAB / E)
+    Dice = 2 fAB / (fA + fB)         logDice = 14 + log2(Dice)   (Rychlý 2008)
 
     >>> pair = Pairs(np.array([0]), np.array([1]), np.array([4]))
     >>> {name: score.item() for name, score in association(pair, np.array([4, 4, 8])).items()}
@@ -23,7 +23,7 @@ def association(pairs: Pairs, frequencies: IntArray) -> dict[str, FloatArray]:
     """
     both = pairs.counts.astype(float)
     first, second = frequencies[pairs.first].astype(float), frequencies[pairs.second]
-    by_chance = first * second / frequencies.sum()
+    by_chance = span * first * second / frequencies.sum()
     dice = 2 * both / (first + second)
     return {
         "count": both,
@@ -32,6 +32,19 @@ def association(pairs: Pairs, frequencies: IntArray) -> dict[str, FloatArray]:
         "dice": dice,
         "logdice": 14 + np.log2(dice),
     }
+
+
+def span_of(tokens: Tokens, window: int) -> float:
+    """The window's size, less what the ends of the texts cut off. Neighbours have the usual 1.
+
+    >>> from annotool.stats.text.tokens import tokenize
+    >>> span_of(tokenize(["a b c d"]), 2)
+    1.25
+    """
+    if window == 1 or not len(tokens.codes):
+        return 1.0
+    places = sum(int((tokens.lengths - gap).clip(0).sum()) for gap in range(1, window + 1))
+    return places / len(tokens.codes)
 
 
 def best(pairs: Pairs, scores: FloatArray, vocabulary: Sequence[str], top: int) -> list[int]:

@@ -1,13 +1,20 @@
 """Entropy and its relatives, in bits (Shannon 1948), from observed frequencies as they are."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.defaults import SEED
 from annotool.stats.grouping import count_combinations
+from annotool.stats.text.ngrams import count_pairs
 from annotool.stats.text.tokens import Tokens
+
+# A small sample is shuffled several times, until so many observations have been.
+_SHUFFLED_OBSERVATIONS = 100_000
+_MAX_SHUFFLES = 50
 
 
 class Dependence(NamedTuple):
@@ -48,6 +55,35 @@ def dependence_of_neighbours(tokens: Tokens, repeated: IntArray) -> Dependence:
         for edge in (tokens.offsets[1:] - 1, tokens.offsets[:-1])
     )
     return _dependence(firsts, seconds, repeated)
+
+
+def shuffled_information(x: IntArray, y: IntArray, unit: IntArray | None = None) -> float:
+    """The mutual information that chance alone gives, as the mean over shuffles of X.
+
+    Observed frequencies overstate it, most where X has many values. Observations of one `unit`,
+    such as the labels of one item, share their X and keep sharing it.
+    """
+    generator = np.random.default_rng(SEED)
+    unit = np.arange(len(x)) if unit is None else unit
+    _, first, place = np.unique(unit, return_index=True, return_inverse=True)
+    shuffles = (generator.permutation(x[first])[place] for _ in range(_shuffles(len(x))))
+    return float(np.mean([dependence_of(codes, y).mutual_information for codes in shuffles]))
+
+
+def shuffled_information_of_neighbours(tokens: Tokens) -> float:
+    """The same for neighbours, with all the tokens in random order."""
+    generator = np.random.default_rng(SEED)
+
+    def once() -> float:
+        shuffled = replace(tokens, codes=generator.permutation(tokens.codes))
+        repeated = count_pairs(shuffled, 1, lambda part: part.counts > 1)
+        return dependence_of_neighbours(shuffled, repeated.counts).mutual_information
+
+    return float(np.mean([once() for _ in range(_shuffles(len(tokens.codes)))]))
+
+
+def _shuffles(observations: int) -> int:
+    return min(_MAX_SHUFFLES, 1 + _SHUFFLED_OBSERVATIONS // max(observations, 1))
 
 
 def _dependence(of_x: ArrayLike, of_y: ArrayLike, of_pairs: ArrayLike) -> Dependence:

@@ -9,8 +9,10 @@ from annotool.stats.fractions import ratio
 from annotool.stats.grouping import count_combinations
 from annotool.stats.text.tokens import Tokens
 
-# The G² that one word passes by chance one time in a hundred, in either direction.
-MIN_G2 = 6.63
+# The share of the listed words that may be there by chance.
+FALSE_DISCOVERIES = 0.05
+# Under this G², the exact p is far above any level.
+_MIN_G2 = 2.0
 
 
 class Keywords(NamedTuple):
@@ -34,16 +36,40 @@ class WordUse:
         return np.bincount(self._word[items[self._item]], minlength=self._words)
 
 
-def keywords(inside: IntArray, group: int, overall: IntArray, total: int, top: int) -> Keywords:
+def keywords(inside: IntArray, group: int, overall: IntArray, total: int, level: float) -> Keywords:
     """Words in `inside` of a group's items and `overall` of all, that the group uses more.
 
-    A word of a single item is no evidence, and is left out.
+    Each word gets Fisher's exact test, and the false discovery rate is held at `level` by the
+    method of Benjamini and Hochberg (1995).
     """
-    words = np.flatnonzero((inside > 1) & (inside * total > overall * group))
+    from scipy.stats import hypergeom
+
+    testable = _testable(overall, group, total, level)
+    words = np.flatnonzero(testable & (inside * total > overall * group))
     g2 = log_likelihood(inside[words], group, overall[words], total)
-    order = np.argsort(-g2, kind="stable")[:top]
-    order = order[g2[order] >= MIN_G2]
-    return Keywords(words[order], inside[words[order]], overall[words[order]], g2[order])
+    order = np.argsort(-g2, kind="stable")[: np.count_nonzero(g2 >= _MIN_G2)]
+    words, g2 = words[order], g2[order]
+    tables, place = np.unique([inside[words], overall[words]], axis=1, return_inverse=True)
+    p = hypergeom.sf(tables[0] - 1, total, tables[1], group)[place]
+    ranked = np.sort(p)
+    passing = ranked[ranked <= level * np.arange(1, len(p) + 1) / max(testable.sum(), 1)]
+    kept = p <= passing.max(initial=-1)
+    return Keywords(words[kept], inside[words[kept]], overall[words[kept]], g2[kept])
+
+
+def _testable(overall: IntArray, group: int, total: int, level: float) -> BoolArray:
+    """The words that could pass at all. The rest are too rare or too common to count as tests.
+
+    Source: Tarone (1990), "A modified Bonferroni method for discrete data".
+    """
+    from scipy.stats import hypergeom
+
+    uses, place = np.unique(overall, return_inverse=True)
+    least = np.exp(hypergeom.logpmf(np.minimum(uses, group), total, uses, group))[place]
+    limits = level / np.arange(1, len(least) + 2)
+    could_pass = np.searchsorted(np.sort(least), limits, side="right")
+    enough = np.argmax(could_pass <= np.arange(1, len(limits) + 1))
+    return np.asarray(least <= limits[enough])
 
 
 def log_likelihood(inside: IntArray, group: int, overall: IntArray, total: int) -> FloatArray:

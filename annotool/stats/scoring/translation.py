@@ -12,12 +12,25 @@ from annotool.stats.fractions import ratio, share
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.text.chrf import chrf, chrf_counts
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
-from annotool.stats.text.tokens import Tokens, characters, coded, mteval_13a, tokenize
+from annotool.stats.text.tokens import (
+    Tokens,
+    characters,
+    coded,
+    mteval_13a,
+    punctuation_apart,
+    tokenize,
+)
 
 ORDER = 4
 BLEU_COUNTS = (
     *(f"{n}-gram_{part}" for part in ("matches", "total") for n in range(1, ORDER + 1)),
     *("system_length", "reference_length"),
+)
+
+# What sacrebleu takes for Chinese. That includes general punctuation and symbols, from U+2001.
+_CHINESE = regex.compile(
+    r"[\u2001-\u2a6d\u2e80-\u2fdf\u2ff0-\u303f\u3100-\u312f\u31a0-\u31ef\u3200-\u4db5"
+    r"\u4e00-\u9fbb\uf900-\ufa2d\ufa30-\ufa6a\ufa70-\ufad9\ufe10-\ufe1f\ufe30-\ufe4f\uff00-\uffef]+"
 )
 
 
@@ -45,9 +58,16 @@ def _tokens_intl(texts: Sequence[str]) -> Tokens:
     return coded(map(split, texts))
 
 
+def _tokens_zh(texts: Sequence[str]) -> Tokens:
+    """Each Chinese character stands apart, and the rest is split much as by 13a."""
+    apart = (_CHINESE.sub(lambda run: f" {' '.join(run[0])} ", text.strip()) for text in texts)
+    return tokenize(map(punctuation_apart, apart))
+
+
 TOKENIZERS: dict[str, Callable[[Sequence[str]], Tokens]] = {
     "13a": _tokens_13a,
     "intl": _tokens_intl,
+    "zh": _tokens_zh,
     "char": lambda texts: characters(["".join(text.split()) for text in texts]),
     "none": tokenize,
 }

@@ -198,8 +198,13 @@ def mteval_13a(words: str) -> list[str]:
     """The tokens of NIST's mteval-v13a: ASCII punctuation stands apart, except inside numbers."""
     for entity, character in _ENTITIES.items():
         words = words.replace(entity, character)
+    return _ANY_OR_END.findall(punctuation_apart(f" {words}"))
+
+
+def punctuation_apart(text: str) -> str:
+    """With spaces around ASCII punctuation, by the rules of mteval-v13a."""
     for mark in _ALWAYS_APART:
-        words = words.replace(mark, f" {mark} ")
-    words = re.sub(r"([^0-9])([.,])", lambda found: f"{found[1]} {found[2]} ", f" {words}")
-    words = re.sub(r"([.,])([^0-9])", lambda found: f" {found[1]} {found[2]}", words)
-    return _ANY_OR_END.findall(re.sub(r"-(?<=[0-9]-)", " - ", words))
+        text = text.replace(mark, f" {mark} ")
+    text = re.sub(r"([^0-9])([.,])", lambda found: f"{found[1]} {found[2]} ", text)
+    text = re.sub(r"([.,])([^0-9])", lambda found: f" {found[1]} {found[2]}", text)
+    return re.sub(r"-(?<=[0-9]-)", " - ", text)

@@ -13,8 +13,8 @@ from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.items import Items
 from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
-from annotool.stats.corpus.information import dependence_of
-from annotool.stats.corpus.keywords import WordUse, keywords
+from annotool.stats.corpus.information import dependence_of, shuffled_information
+from annotool.stats.corpus.keywords import FALSE_DISCOVERIES, WordUse, keywords
 from annotool.stats.grouping import count_combinations
 from annotool.stats.text.tokens import Tokens, coded
 from annotool.workflow.item_fields import groups_of
@@ -35,7 +35,16 @@ class LabelInformation:
     entropy: float
     conditional_entropy: float
     mutual_information: float
+    # What chance alone gives.
+    shuffled_mutual_information: float
     n: int
+
+    @classmethod
+    def of(
+        cls, given: str, codes: IntArray, labels: IntArray, unit: IntArray | None = None
+    ) -> "LabelInformation":
+        by_chance = shuffled_information(codes, labels, unit)
+        return cls(given, *dependence_of(codes, labels), by_chance, len(labels))
 
 
 @json_keys("word", "inside", "outside", "g2")
@@ -89,16 +98,17 @@ class Labelling:
     def information(self, items: Items) -> list[LabelInformation]:
         uses = self.labels.lengths
         item, annotator = self.item.repeat(uses), self.annotator.repeat(uses)
-        found = {}
+        labels, found = self.labels.codes, []
+        vote = np.arange(len(uses)).repeat(uses)
         if np.bincount(item).max() > 1:
-            found["the item"] = dependence_of(item, self.labels.codes)
+            found.append(LabelInformation.of("the item", item, labels, vote))
         if annotator.min() < annotator.max():
-            found["the annotator"] = dependence_of(annotator, self.labels.codes)
+            found.append(LabelInformation.of("the annotator", annotator, labels, vote))
         for name, cells in items.fields.items():
             if 1 < len(set(map(str, cells))) <= min(_MAX_FIELD_VALUES, len(items) / 2):
                 group = groups_of(cells).group[item]
-                found[f"the field {name}"] = dependence_of(group, self.labels.codes)
-        return [LabelInformation(name, *bits, len(item)) for name, bits in found.items()]
+                found.append(LabelInformation.of(f"the field {name}", group, labels, item))
+        return found
 
     def members(self) -> Iterator[tuple[str, BoolArray]]:
         """The most used labels, each with the items for which most votes have it."""
@@ -137,7 +147,7 @@ def keyword_groups(
     use, worded = WordUse(tokens), tokens.lengths > 0
 
     def group_of(
-        label: str | None, members: BoolArray, among: BoolArray, overall: IntArray
+        label: str | None, members: BoolArray, among: BoolArray, overall: IntArray, lists: int
     ) -> KeywordGroup | None:
         size, total = int(members.sum()), int(among.sum())
         if size in (0, total):
@@ -151,20 +161,22 @@ def keyword_groups(
             uses = Selection(f"{title}, with {word!r}", partial(_with_word, indexes, tokens, code))
             return Keyword(word, inside, everywhere - inside, g2, uses)
 
-        found = keywords(use.counts(members), size, overall, total, top)
-        words = list(map(keyword, *(column.tolist() for column in found)))
+        found = keywords(use.counts(members), size, overall, total, FALSE_DISCOVERIES / lists)
+        words = list(map(keyword, *(column[:top].tolist() for column in found)))
         return KeywordGroup(label, size, total - size, words, Selection(title, indexes))
 
     labelled = worded & (labelling.votes_per_item > 0)
     overall = use.counts(labelled)
+    labels = min(_MAX_LABELS, len(np.unique(labelling.labels.codes)))
     groups = (
-        group_of(label, members & labelled, labelled, overall)
+        group_of(label, members & labelled, labelled, overall, labels)
         for label, members in labelling.members()
     )
     by_label = [group for group in groups if group is not None]
     if not (compared := worded & (labelling.votes_per_item > 1)).any():
         return by_label, None
-    return by_label, group_of(None, labelling.disputed(compared), compared, use.counts(compared))
+    disputed = labelling.disputed(compared)
+    return by_label, group_of(None, disputed, compared, use.counts(compared), 1)
 
 
 def _with_word(indexes: IntArray, tokens: Tokens, code: int) -> IntArray:

@@ -1,7 +1,7 @@
 """The results of describing a corpus, and how they show."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 from annotool.model.collocation import SORTS, Collocation, Collocations, Context
@@ -15,7 +15,7 @@ from annotool.workflow.corpus.labels import KeywordGroup, LabelInformation
 from annotool.workflow.corpus.texts import Corpus
 
 _WORDS_IN_BRIEF = 8
-_CAUTION = "Among many words, some stand out by chance: read the items before changing a guideline."
+_CAUTION = "On average, at most one listed word in twenty is there by chance."
 
 COLLOCATIONS = "Collocations"
 
@@ -24,6 +24,7 @@ _OF_TOKENS = {
     "perplexity": ("Perplexity", "of single tokens"),
     "conditional_entropy": ("Conditional entropy", "bits, given the token before"),
     "mutual_information": ("Mutual information", "bits, between neighbours"),
+    "shuffled_mutual_information": ("The same, shuffled", "bits, with the words in random order"),
 }
 _OF_LABELS = {
     "label_entropy": ("Label entropy", "bits per label"),
@@ -60,10 +61,10 @@ def _keyword_rows(group: KeywordGroup) -> list[list[Any]]:
 def information_table(rows: Sequence[LabelInformation]) -> Table:
     return Table(
         "What tells the label",
-        ["Given", "Entropy", "Conditional entropy", "Mutual information", "n"],
-        [[r.given, r.entropy, r.conditional_entropy, r.mutual_information, r.n] for r in rows],
-        "In bits, from the frequencies as observed, which overstate the mutual information "
-        "where each value has few labels.",
+        ["Given", "Entropy", "Conditional entropy", "Mutual information", "Shuffled", "n"],
+        [list(astuple(row)) for row in rows],
+        "In bits. Shuffled is the mutual information that chance alone gives: only what lies "
+        "above it tells of the label.",
     )
 
 

@@ -17,10 +17,10 @@ from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.stats.corpus.information import (
     cross_entropy,
-    dependence_of,
     dependence_of_neighbours,
     entropy,
     perplexity,
+    shuffled_information_of_neighbours,
 )
 from annotool.stats.text.ngrams import ngram_totals
 from annotool.stats.text.tokens import any_script
@@ -132,6 +132,7 @@ def _of_tokens(texts: Corpus) -> dict[str, Estimate]:
     total, pairs = len(texts.tokens.codes), int(ngram_totals(texts.tokens, 2)[:, 1].sum())
     single = entropy(texts.frequencies)
     following = dependence_of_neighbours(texts.tokens, texts.repeated_neighbours.counts)
+    shuffled = shuffled_information_of_neighbours(texts.tokens) if pairs else math.nan
     no_words, no_pairs = "There are no words.", "No item has two words."
     return {
         name: Estimate(value, n=n) if n else Estimate(None, n=0, undefined=reason)
@@ -140,6 +141,7 @@ def _of_tokens(texts: Corpus) -> dict[str, Estimate]:
             ("perplexity", perplexity(single), total, no_words),
             ("conditional_entropy", following.conditional_entropy, pairs, no_pairs),
             ("mutual_information", following.mutual_information, pairs, no_pairs),
+            ("shuffled_mutual_information", shuffled, pairs, no_pairs),
         )
     }
 
@@ -152,8 +154,7 @@ def _of_labels(texts: Corpus) -> tuple[dict[str, Estimate], list[LabelInformatio
     if texts.labelling:
         information = texts.labelling.information(texts.items)
     else:
-        given_word = dependence_of(texts.tokens.codes, labels.codes)
-        information = [LabelInformation("the word", *given_word, uses)]
+        information = [LabelInformation.of("the word", texts.tokens.codes, labels.codes)]
     bits = entropy(labels.frequencies())
     values = {"label_entropy": bits, "label_perplexity": perplexity(bits)}
     return {name: Estimate(value, n=uses) for name, value in values.items()}, information

@@ -58,7 +58,8 @@ class Corpus:
         if query.node:
             pairs = collocations.around(pairs, self._code(query.node))
         pairs = pairs.where(pairs.counts >= least)
-        scores = collocations.association(pairs, self.frequencies)
+        span = collocations.span_of(self.tokens, query.window) * (2 if query.node else 1)
+        scores = collocations.association(pairs, self.frequencies, span)
         words = self.tokens.vocabulary
         top = [
             Collocation(

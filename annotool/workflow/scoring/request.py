@@ -79,7 +79,8 @@ def score(
         beta: Also give F-beta, with this weight on recall.
         strict: Whether a span of tags has to open with B or S.
         slot_costs: The costs of a wrong type, wrong boundaries and both, in the slot error rate.
-        tokenize: BLEU's tokens ("13a", "intl", "char" or "none"), or with "ascii" ROUGE's.
+        tokenize: BLEU's tokens ("13a", "intl", "zh", "char" or "none"), or with "ascii" ROUGE's.
+            By default, they follow the references' script.
         lowercase: Whether to ignore letter case in texts.
         stem: Whether ROUGE applies Porter's stemmer.
         relevance_level: The lowest relevant grade. By default, 1.
@@ -124,9 +125,8 @@ def score(
             "needs_project", "Gold versions, splits and kept runs need a project as the gold."
         )
     sides = _settled(partial(inputs.against_file, gold), options)
-    is_speech = sides.reference.rows.format in _SPEECH_FORMATS
-    if is_speech and sides.kind.scoring.measure_named("wer") and not asked:
-        plan = replace(plan, rank_by=rank_by or "wer")
+    if sides.reference.rows.format in _SPEECH_FORMATS:
+        plan = replace(plan, options=replace(scoring, speech=True))
     return evaluate(sides, names or names_of(systems or [gold]), plan)
 
 

@@ -55,6 +55,7 @@ def test_a_window_is_ordered_but_a_node_looks_both_ways():
 
 def test_token_information_by_hand():
     values = values_of(annotool.corpus(pd.Series(["a b", "a c", "d d", "d d"])))
+    assert 0 < values.pop("shuffled_mutual_information") < 1.5
     assert values == pytest.approx(
         {
             "entropy": 1.75,
