@@ -35,7 +35,6 @@ from annotool.model.items import Item
 from annotool.model.messages import counted
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
-from annotool.storage.database import Database
 from annotool.workflow.browsing import summaries
 from annotool.workflow.gold.adjudication import Case, Draft, Queue, Review
 from annotool.workflow.project import Project
@@ -191,7 +190,9 @@ class Adjudication(QWidget):
         self._main.addWidget(view, 1)
         view.decided.connect(self._decide)
         view.gray_wanted.connect(self._mark_gray)
-        view.reopen_wanted.connect(lambda: self._rule(self._review.reopen))
+        view.reopen_wanted.connect(
+            lambda: self._rule(lambda project, case: self._review.reopen(project.database, case))
+        )
         view.stepped.connect(lambda by: self._list.select_row(self._position + by))
         view.draft_changed.connect(self._keep_draft_quietly)
         # Nothing may lead away from an edit unasked.
@@ -250,7 +251,9 @@ class Adjudication(QWidget):
             show(operations.read(load))
 
     def _decide(self, values: Sequence[Value], reason: str) -> None:
-        self._rule(lambda database, case: self._review.decide(database, case, values, reason))
+        self._rule(
+            lambda project, case: self._review.decide(project.database, case, values, reason)
+        )
 
     def _mark_gray(self, reason: str) -> None:
         caption = "Why is this item left out of the gold standard?"
@@ -259,9 +262,9 @@ class Adjudication(QWidget):
         )
         if given:
             self._gray_reason = given
-            self._rule(lambda database, case: self._review.mark_gray(database, case, given))
+            self._rule(lambda project, case: self._review.mark_gray(project.database, case, given))
 
-    def _rule(self, act: Callable[[Database, Case], int]) -> None:
+    def _rule(self, act: Callable[[Project, Case], int]) -> None:
         """Rule on the item in sight, and go on to the next."""
         case, position, view = self._case, self._position, self._view
         assert case and view
@@ -273,7 +276,7 @@ class Adjudication(QWidget):
             stays = item.index in self._review.queue(self._queue.value)
             self._show_list(position + stays)
 
-        self._write(lambda database: act(database, case), go_on, slow=_is_long(item))
+        self._write(lambda project: act(project, case), go_on, slow=_is_long(item))
 
     def _accept_many(self) -> None:
         dialog = AcceptDialog(self, self._review, self._items)
@@ -286,7 +289,7 @@ class Adjudication(QWidget):
                 self._workspace.toast(f"Accepted {counted(len(chosen), 'proposal')}.")
 
             self._write(
-                lambda database: self._review.accept(database, chosen, reason),
+                lambda project: self._review.accept(project.database, chosen, reason),
                 show_accepted,
                 slow=True,
             )
@@ -300,10 +303,12 @@ class Adjudication(QWidget):
             self._workspace.toast(f"Undid the last change to {counted(len(indexes), 'item')}.")
 
         ruling, slow = rulings[-1]
-        self._write(lambda database: self._review.undo(database, ruling), show_undone, slow=slow)
+        self._write(
+            lambda project: self._review.undo(project.database, ruling), show_undone, slow=slow
+        )
 
     def _write(
-        self, work: Callable[[Database], T], done: Callable[[T], None], *, slow: bool
+        self, work: Callable[[Project], T], done: Callable[[T], None], *, slow: bool
     ) -> None:
         """Write, in the background if it is `slow`, and tell the other pages."""
         operations = self._workspace.operations
@@ -319,10 +324,10 @@ class Adjudication(QWidget):
 
         if slow:
             operations.write_later(
-                "Saving", lambda project, _: work(project.database), Change.NOTHING, finish
+                "Saving", lambda project, _: work(project), Change.NOTHING, finish
             )
         else:
-            finish(operations.write(lambda project: work(project.database), Change.NOTHING))
+            finish(operations.write(work, Change.NOTHING))
 
 
 def _is_long(item: Item) -> bool:
