@@ -9,7 +9,7 @@ from annotool.kinds.rating import RatingKind
 from annotool.kinds.relevance import RelevanceKind
 from annotool.kinds.spans import SpansKind
 from annotool.kinds.text import TextKind
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
@@ -54,7 +54,7 @@ def kind_named(name: str) -> Kind:
     return KINDS[name]
 
 
-def study_of(answers: Answers, settings: Settings) -> "Study":
+def study_of(answers: Answers, settings: AgreementSettings) -> "Study":
     """The study of answers that `eligibility` chose, row for row. It may recode their values."""
     kind = kind_named(answers.task.kind)
     if not kind.levels:

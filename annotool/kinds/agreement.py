@@ -13,7 +13,7 @@ import numpy as np
 
 from annotool.kinds.cells import ValueOperations
 from annotool.kinds.measures import MEASURES
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
@@ -117,7 +117,7 @@ class Study(ABC):
     # The weights and groups of all of `votes.items`.
     design: ItemDesign = SIMPLE
 
-    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: AgreementSettings) -> None:
         self.kind = kind
         self.votes = votes
         self.settings = settings

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answer, Answers
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
@@ -173,7 +173,7 @@ class Kind(ABC):
         return value
 
     @abstractmethod
-    def study(self, votes: Answers, settings: Settings) -> Study:
+    def study(self, votes: Answers, settings: AgreementSettings) -> Study:
         """The agreement facet, on these votes."""
 
     @property

@@ -11,7 +11,7 @@ import numpy as np
 
 from annotool.kinds.agreement import Builders, Clashes, Marks, Study
 from annotool.kinds.cells import ValueOperations
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
@@ -101,7 +101,7 @@ def distance_table(distances: Mapping[tuple[str, str], float], labels: Sequence[
 class LabelStudy(Study):
     """Each value is one label."""
 
-    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: AgreementSettings) -> None:
         if votes.task.declared or settings.distances is not None:
             votes = self._with_every_label(votes)
         super().__init__(kind, votes, settings)

@@ -14,7 +14,7 @@ WANTED_WIDTH = 0.1
 
 
 @dataclass(frozen=True)
-class Settings:
+class AgreementSettings:
     """None leaves a choice to the kind of task."""
 
     level: str | None = None

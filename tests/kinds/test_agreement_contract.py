@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from annotool.kinds import study_of
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.items import Items
 from annotool.reports.blocks import Cell, Chart, Matrix, Table
 from tests.projects import answers_of, store, task_of
@@ -87,7 +87,7 @@ def test_perfect_agreement_is_1_but_not_certain(project, kind):
 
 
 def test_closeness_is_symmetric_and_1_only_for_equal_values(kind):
-    study = study_of(answers(kind, MIXED), Settings())
+    study = study_of(answers(kind, MIXED), AgreementSettings())
     first, second = np.indices((3, 3)).reshape(2, -1)
     closeness = study.closeness(first, second).reshape(3, 3)
     assert closeness == approx(closeness.T)
@@ -96,9 +96,9 @@ def test_closeness_is_symmetric_and_1_only_for_equal_values(kind):
 
 
 def test_a_part_measures_as_it_would_alone(kind):
-    whole = study_of(answers(kind, MIXED), Settings())
+    whole = study_of(answers(kind, MIXED), AgreementSettings())
     part = whole.on(whole.votes.where(whole.votes.item < 4))
-    alone = study_of(answers(kind, MIXED[:4]), Settings())
+    alone = study_of(answers(kind, MIXED[:4]), AgreementSettings())
     for name, measure in alone.measures().items():
         expected, _ = measure.estimate(intervals=False, seed=0)
         found, _ = part.measures()[name].estimate(intervals=False, seed=0)

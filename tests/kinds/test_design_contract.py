@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from annotool.kinds import study_of
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.stats.item_statistics import ItemDesign
 from annotool.stats.significance import paired_test
 from tests.kinds.test_agreement_contract import MIXED, answers
@@ -18,7 +18,7 @@ COPIES = 6
 
 
 def agreement(kind, table, design=None, intervals=False):
-    study = study_of(answers(kind, table), Settings(gamma_samples=8))
+    study = study_of(answers(kind, table), AgreementSettings(gamma_samples=8))
     measures = (study.under(design) if design else study).measures()
     found = {name: m.estimate(intervals=intervals, seed=0)[0] for name, m in measures.items()}
     return {name: estimate for name, estimate in found.items() if estimate.value is not None}
@@ -93,7 +93,7 @@ def test_a_paired_test_swaps_whole_groups(kind, grouped):
 
 
 def test_a_study_that_was_measured_survives_a_pickle(kind):
-    study = study_of(answers(kind, MIXED), Settings(gamma_samples=2))
+    study = study_of(answers(kind, MIXED), AgreementSettings(gamma_samples=2))
     study.progress = lambda *report: None
 
     def measured(study):

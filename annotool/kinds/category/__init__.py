@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import label_name
 from annotool.kinds.measures import Needs, needs
-from annotool.model.agreement_settings import LEVELS, Settings
+from annotool.model.agreement_settings import LEVELS, AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.task import Task
 
@@ -48,7 +48,7 @@ class CategoryKind(Kind):
         """All of a value differs, so nothing need stand out."""
         return set()
 
-    def study(self, votes: Answers, settings: Settings) -> Study:
+    def study(self, votes: Answers, settings: AgreementSettings) -> Study:
         """Labels are read as ratings where the level or a measure calls for their order."""
         from annotool.kinds.label_agreement import LabelStudy
         from annotool.kinds.rating.agreement import RatingStudy

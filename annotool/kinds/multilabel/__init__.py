@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, label_name, list_cell
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.task import Task
@@ -54,7 +54,7 @@ class MultilabelKind(Kind):
     def describe(self, value: LabelSet, text: str | None = None) -> str:
         return ", ".join(value) or "none of the labels"
 
-    def study(self, votes: Answers, settings: Settings) -> Study:
+    def study(self, votes: Answers, settings: AgreementSettings) -> Study:
         from annotool.kinds.multilabel.agreement import MultilabelStudy
 
         return MultilabelStudy(self, votes, settings)

@@ -8,7 +8,7 @@ import numpy as np
 from annotool.kinds.agreement import SAMPLED_CHANCE, Builders, Clashes, Marks, Study
 from annotool.kinds.cells import ValueOperations
 from annotool.kinds.label_agreement import presence_builders
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
@@ -27,7 +27,7 @@ class MultilabelStudy(Study):
     nothing = "(no other label)"
     effort = 10
 
-    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: AgreementSettings) -> None:
         super().__init__(kind, votes, settings)
         self.labels = self.labels_used()
         code = {name: n for n, name in enumerate(self.labels)}

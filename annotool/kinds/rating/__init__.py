@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import label_name, number_text
 from annotool.kinds.rating.points import as_number, points_of
-from annotool.model.agreement_settings import LEVELS, Settings
+from annotool.model.agreement_settings import LEVELS, AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
@@ -85,7 +85,7 @@ class RatingKind(Kind):
         """All of a value differs, so nothing need stand out."""
         return set()
 
-    def study(self, votes: Answers, settings: Settings) -> Study:
+    def study(self, votes: Answers, settings: AgreementSettings) -> Study:
         from annotool.kinds.rating.agreement import RatingStudy
 
         return RatingStudy(self, votes, settings)

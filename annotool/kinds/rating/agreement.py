@@ -12,7 +12,7 @@ from annotool.kinds.agreement import SAMPLED_CHANCE, Builders, Study
 from annotool.kinds.cells import ValueOperations, number_text
 from annotool.kinds.label_agreement import MAX_WEIGHTED_VALUES, LabelStudy
 from annotool.kinds.rating.points import label_points, points_of
-from annotool.model.agreement_settings import LEVELS, Settings
+from annotool.model.agreement_settings import LEVELS, AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
@@ -36,7 +36,7 @@ class RatingStudy(LabelStudy):
     closeness_title = "Closeness"
     points: FloatArray
 
-    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: AgreementSettings) -> None:
         given = points_of(votes.task, votes.values)
         uses = np.bincount(votes.value, minlength=len(given))
         self.points = np.union1d(given[uses > 0], _declared_points(votes))

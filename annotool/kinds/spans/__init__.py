@@ -9,7 +9,7 @@ from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, list_cell
 from annotool.kinds.spans import scheme
 from annotool.kinds.spans.parsing import shared_span, spans_from
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
@@ -83,7 +83,7 @@ class SpansKind(Kind):
                 )
         return spans
 
-    def study(self, votes: Answers, settings: Settings) -> Study:
+    def study(self, votes: Answers, settings: AgreementSettings) -> Study:
         from annotool.kinds.spans.agreement import SpansStudy
 
         return SpansStudy(self, votes, settings)

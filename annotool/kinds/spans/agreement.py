@@ -14,7 +14,7 @@ import numpy as np
 from annotool.kinds.agreement import Builders, Clashes, Marks, PartTable, Study
 from annotool.kinds.cells import ValueOperations
 from annotool.kinds.spans.detail_agreement import ON_REQUEST, DetailMeasures
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
@@ -66,7 +66,7 @@ class SpansStudy(Study):
     causes = CAUSES
     effort = 30
 
-    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: AgreementSettings) -> None:
         super().__init__(kind, votes, settings)
         self.labels = self.labels_used()
         values = cast(Sequence[Spans], votes.values)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.task import Task
@@ -41,7 +41,7 @@ class TextKind(Kind):
     def describe(self, value: str, text: str | None = None) -> str:
         return " ".join(value.split()) or "an empty text"
 
-    def study(self, votes: Answers, settings: Settings) -> Study:
+    def study(self, votes: Answers, settings: AgreementSettings) -> Study:
         from annotool.kinds.text.agreement import TextStudy
 
         return TextStudy(self, votes, settings)

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotool.kinds.agreement import SAMPLED_CHANCE, Builders, Study
 from annotool.kinds.cells import ValueOperations
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
@@ -32,7 +32,7 @@ class TextStudy(Study):
     closeness_title = "Similarity"
     effort = 100
 
-    def __init__(self, kind: ValueOperations, votes: Answers, settings: Settings) -> None:
+    def __init__(self, kind: ValueOperations, votes: Answers, settings: AgreementSettings) -> None:
         self._texts = np.fromiter(map(evenly_spaced, map(str, votes.values)), object)
         if any(map(ne, self._texts, votes.values)):
             votes = votes.with_values(self._texts)

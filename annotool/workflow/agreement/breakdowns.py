@@ -11,7 +11,7 @@ from annotool.kinds import study_of
 from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
 from annotool.model import eligibility
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
 from annotool.model.items import Items
@@ -126,7 +126,9 @@ def _revisions(votes: Answers) -> list[tuple[str, IntArray]]:
     return [(str(number), np.flatnonzero(revision == number)) for number in known]
 
 
-def intra_annotator(answers: Answers, settings: Settings, progress: Progress) -> FigureTable | None:
+def intra_annotator(
+    answers: Answers, settings: AgreementSettings, progress: Progress
+) -> FigureTable | None:
     """Each annotator against their own earlier round.
 
     An item and an annotator together count as one item, and the rounds count as annotators.

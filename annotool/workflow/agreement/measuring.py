@@ -15,7 +15,7 @@ from annotool.kinds import study_of
 from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
 from annotool.model import eligibility
-from annotool.model.agreement_settings import WANTED_WIDTH, Settings
+from annotool.model.agreement_settings import WANTED_WIDTH, AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.defaults import SEED
 from annotool.model.deferred import Deferred
@@ -92,7 +92,7 @@ def agree(
             "The wanted width of the interval must be above 0, not {width}.",
             width=width,
         )
-    settings = Settings(
+    settings = AgreementSettings(
         level=level,
         measures=_names(measures) or None,
         intervals=intervals,
@@ -156,7 +156,7 @@ def agree(
 
 def headline_figures(answers: Answers) -> dict[str, Estimate]:
     """The main measures that are quick to find, by title and without intervals."""
-    study = study_of(eligibility.independent(answers), Settings(intervals=False))
+    study = study_of(eligibility.independent(answers), AgreementSettings(intervals=False))
     if len(study.team) < 2:
         return {}
     names = [name for name in study.defaults() if name in (study.headline, "percent_agreement")]

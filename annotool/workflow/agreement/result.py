@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from annotool import __version__
-from annotool.model.agreement_settings import Settings
+from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.defaults import TASK_NAME
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted
@@ -78,7 +78,7 @@ class AgreementResult(Result):
     # The name of the measure that leads the report.
     headline: str
     notices: Sequence[Notice]
-    settings: Settings
+    settings: AgreementSettings
     # Every measure that the task has, given or not.
     offered: Mapping[str, Description]
     # How many more items need a second answer for the headline's interval to be this narrow.
