@@ -7,7 +7,7 @@ import inspect
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotool.cli.options import force_option, option_group
-from annotool.model.errors import OutputError
+from annotool.model.errors import InputError, OutputError
 from annotool.model.messages import Notice
 from annotool.model.progress import Progress, silent
 from annotool.workflow.saving import Destinations
@@ -102,10 +102,23 @@ def shows_result(command: Callable[..., Result | Piped | None]) -> Callable[...,
         paths = [options.pop(name) for name in ("report", "tables", "charts")]
         destinations = Destinations(*paths)
         destinations.check(force=force)
-        with terminal_progress() as progress:
-            offered = {"progress": progress, "force": force}
-            options |= {name: value for name, value in offered.items() if name in wanted}
-            outcome = command(*arguments, **options)
+
+        def attempt() -> Result | Piped | None:
+            with terminal_progress() as progress:
+                offered = {"progress": progress, "force": force}
+                extra = {name: value for name, value in offered.items() if name in wanted}
+                return command(*arguments, **options, **extra)
+
+        try:
+            outcome = attempt()
+        except InputError as error:
+            can_choose = error.choices and all(
+                c.options.keys() <= options.keys() for c in error.choices
+            )
+            if as_json or not can_choose or not _is_interactive():
+                raise
+            options |= _ask(error)
+            outcome = attempt()
         if outcome is None:
             return
         result = outcome.result if isinstance(outcome, Piped) else outcome
@@ -119,6 +132,18 @@ def shows_result(command: Callable[..., Result | Piped | None]) -> Callable[...,
                 echo(line, err=True)
 
     return _output_options(run)
+
+
+def _is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _ask(error: InputError) -> Mapping[str, Any]:
+    """The options of the choice that the user picks."""
+    echo(str(error), err=True)
+    numbers = click.IntRange(1, len(error.choices))
+    number: int = click.prompt("Which is right? Type its number", type=numbers, err=True)
+    return error.choices[number - 1].options
 
 
 def echo(text: str, *, err: bool = False) -> None:

@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QCompleter,
     QGridLayout,
     QHeaderView,
     QLineEdit,
+    QListWidget,
     QStackedWidget,
     QTableView,
     QWidget,
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import (
 
 from annotool.formats.cell_parsing import NOT_AVAILABLE
 from annotool.formats.detect import format_names
+from annotool.formats.options import CHOICES
 from annotool.formats.reading import Preview, Role
 from annotool.gui.jobs import Runner
 from annotool.gui.report import BlocksView
@@ -72,7 +74,7 @@ _ONE_COLUMN = {
     Role.TEXT: "text_column",
     Role.ANNOTATOR: "annotator_column",
 }
-_MOST_COLUMNS = 200
+_MAX_COLUMNS = 200
 _EXAMPLES = 8
 
 _AUTOMATIC = {"Automatic": None}
@@ -182,7 +184,7 @@ class ColumnMapping(QWidget):
             return
         for place, heading in enumerate(("Column", "Read as", "First values")):
             self._grid.addWidget(Text(heading, "overline"), 0, place)
-        for number, name in enumerate(list(preview.roles)[:_MOST_COLUMNS]):
+        for number, name in enumerate(list(preview.roles)[:_MAX_COLUMNS]):
             self._choices[name] = choice = Choice(f"Read {name} as")
             choice.chosen.connect(partial(self._assign, name))
             cells = dict.fromkeys(cell for cells in preview.rows if (cell := cells[number]))
@@ -234,6 +236,7 @@ class Settings(QWidget):
         separators = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Space": " "}
         files = {
             "Format": self._choice("format", {name: name for name in format_names()}),
+            "Shape": self._choice("shape", {name.capitalize(): name for name in CHOICES["shape"]}),
             "Annotators": self._choice("raters_in_rows", {"In columns": False, "In rows": True}),
             "Join files on": self._choice("join", {"Id": "id", "Text": "text"}),
             "Names as": self._choice("names_as", {"Now": "now", "Before": "before"}),
@@ -287,6 +290,35 @@ class Settings(QWidget):
             self.changed.emit()
 
 
+class Readings(QListWidget):
+    """The ways in which the files can be read. Picking one shows it in the preview."""
+
+    picked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Possible readings")
+        self.setWordWrap(True)
+        self.setSpacing(GAP // 2)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMaximumHeight(theme().scaled(170))
+        self._options: list[Mapping[str, Any]] = []
+        self.itemSelectionChanged.connect(self.picked)
+        self.hide()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self._options[self.currentRow()]) if self.selectedItems() else {}
+
+    def offer(self, readings: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+        """Each is a description with its options."""
+        with QSignalBlocker(self):
+            self.clear()
+            self.addItems([f"{n}.  {text}" for n, (text, _) in enumerate(readings, start=1)])
+        self._options = [options for _, options in readings]
+        self.setVisible(bool(readings))
+
+
 class ImportWizard(Dialog):
     def __init__(self, workspace: Workspace, parent: QWidget, paths: Sequence[Path] = ()) -> None:
         super().__init__(parent, "Import", action="Import", width=1000)
@@ -300,6 +332,8 @@ class ImportWizard(Dialog):
         self._pause.timeout.connect(self._read)
         self._files = ElidedText("", "strong")
         self._status = Banner()
+        self._readings = Readings()
+        self._readings.picked.connect(self._reconsider)
         self._settings = Settings([task.name for task in workspace.tasks])
         self._columns = ColumnMapping()
         self._annotators = AnnotatorMapping(workspace.operations.read(lambda p: p.annotators))
@@ -370,7 +404,7 @@ class ImportWizard(Dialog):
         settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         clearing = Button("Start again", lambda: self._take(()), role="quiet")
         files = row((self._files, 1), *self._adders(), clearing)
-        review = column(self._status, (self._tabs, 1))
+        review = column(self._status, self._readings, (self._tabs, 1))
         return holding(column(files, (row((review, 1), settings, gap=MARGIN), 1), gap=MARGIN // 2))
 
     def _add(self, paths: Sequence[Path | None]) -> None:
@@ -379,6 +413,7 @@ class ImportWizard(Dialog):
 
     def _take(self, paths: Sequence[Path]) -> None:
         self._paths = list(dict.fromkeys(paths))
+        self._readings.offer([])
         self._files.setText(", ".join(path.name for path in self._paths))
         self._pages.setCurrentIndex(bool(self._paths))
         # Or Cancel would get the focus, and Enter with it.
@@ -406,7 +441,7 @@ class ImportWizard(Dialog):
         if not self._paths:
             return
         paths, names = self._paths, dict(self._annotators.names)
-        options = self._settings.options() | self._columns.options
+        options = self._readings.options | self._settings.options() | self._columns.options
         self._workspace.operations.read_later(
             self._runner,
             lambda project, progress: preview_import(
@@ -419,6 +454,9 @@ class ImportWizard(Dialog):
     def _show(self, preview: ImportPreview) -> None:
         self._set_plan(preview.plan)
         self._columns.show_previews(preview.previews)
+        if preview.choices or not self._readings.options:
+            before = self._readings.options
+            self._readings.offer([(c.description, before | {**c.options}) for c in preview.choices])
         if preview.plan:
             self._annotators.show_names(preview.plan.reading.names)
         self._rows.show_rows(preview.columns, preview.rows)
@@ -430,7 +468,7 @@ class ImportWizard(Dialog):
         if result:
             self._status.say(result.overview, "warning" if notices else "success")
         else:
-            self._status.say(preview.problem, "danger")
+            self._status.say(preview.problem, "warning" if preview.choices else "danger")
         if notices or not result:
             self._settings.show_all()
 

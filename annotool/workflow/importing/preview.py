@@ -13,6 +13,7 @@ from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING
 from annotool.model.errors import InputError
+from annotool.model.messages import Choice
 from annotool.model.progress import Progress
 from annotool.storage.database import Database
 from annotool.workflow.importing.plan import ImportPlan, NamesAs, dry_run, plan_import
@@ -37,6 +38,8 @@ class ImportPreview:
     plan: ImportPlan | None = None
     result: ImportResult | None = None
     problem: str = ""
+    # The readings to pick from, where the problem is a question.
+    choices: Sequence[Choice] = ()
 
 
 def preview_import(
@@ -65,8 +68,8 @@ def preview_import(
             previews = preview_tables(paths, ReadOptions.of(**reading_options))
         table = next((each for each in previews if each.file == error.file), None)
         columns, rows = (list(table.roles), table.rows) if table else ((), ())
-        problem = str(error).removeprefix(f"{Path(error.file or '').parent}/")
-        return ImportPreview(previews, columns, rows, problem=problem)
+        problem = error.message.removeprefix(f"{Path(error.file or '').parent}/")
+        return ImportPreview(previews, columns, rows, problem=problem, choices=error.choices)
     return ImportPreview(reading.previews, *_first_rows(reading), plan, result)
 
 
