@@ -44,15 +44,13 @@ def _tried(
 ) -> Iterator[Choice]:
     for choice in question.choices:
         chosen = replace(options, **choice.options)
-        if chosen == options:
+        # To take back an earlier answer would lead round in circles.
+        if chosen == options or not choice.options.keys().isdisjoint(asked):
             continue
         try:
             result = read(chosen)
         except InputError as error:
-            # A choice that leaves the same question open has not answered it.
-            if error.code in (*asked, question.code):
-                continue
-            for further in _tried(error, read, chosen, summarize, (*asked, question.code)):
+            for further in _tried(error, read, chosen, summarize, (*asked, *choice.options)):
                 both = _joined(choice.summary, further.summary)
                 yield Choice(both, {**choice.options, **further.options})
         else:

@@ -92,6 +92,8 @@ class ReadOptions:
     owner: str | None = None
     # The answers are to be compared, so some item must have two.
     needs_overlap: bool = False
+    # For plain text files, if there are any and `text_unit` is not given.
+    default_text_unit: str | None = None
 
     format: str | None = None
     encoding: str | None = None

@@ -34,7 +34,7 @@ def test_items_keep_a_label_column_as_a_field(tmp_path):
 
 def test_one_task_must_be_chosen(tmp_path):
     path = save(tmp_path, "item,annotator,task,label\n1,a,mood,x\n1,a,topic,p\n")
-    with pytest.raises(InputError, match=r"tasks 'mood', 'topic'. Choose one with --task"):
+    with pytest.raises(InputError, match=r"tasks 'mood', 'topic'. Choose one with task="):
         load_answers(path)
     assert load_answers(path, task="topic").answers.values == ["p"]
     with pytest.raises(InputError, match="no task 'style'"):

@@ -188,8 +188,8 @@ def _unwrapped(whole: dict[str, Any], source: Source) -> Iterable[Any]:
 def _keyed_records(whole: dict[str, Any], source: Source) -> list[dict[str, Any]]:
     """One record for each entry, with the entry's key."""
     forms = {type(entry) if isinstance(entry, dict | list) else str for entry in whole.values()}
-    # A few plain values in a folder are as likely to be some program's settings.
-    if len(forms) != 1 or (source.found and forms == {str} and len(whole) < _MIN_KEYS_OF_DATA):
+    # A few keys in a folder are as likely to be some program's settings.
+    if len(forms) != 1 or (source.found and len(whole) < _MIN_KEYS_OF_DATA):
         raise NotATable(
             "not_records",
             'This JSON is neither a list of records, as [{{"item": ...}}, ...] is, '

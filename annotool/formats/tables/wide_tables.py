@@ -226,7 +226,7 @@ def _item_groups(columns: Columns, answers: Group) -> list[Group]:
             for part in (
                 lambda name: names.stem(captions.get(name, name)),
                 lambda name: captions.get(name, name).rpartition(" - ")[2],
-                lambda name: re.sub(r"\d+", "", name, count=1),
+                lambda name: "".join(re.findall(r"\d+", name)[1:]),
                 lambda name: name.partition("[")[2],
             )
             for shared, group in _grouped(family, part).items()
@@ -245,7 +245,7 @@ def propose_counts(columns: Columns) -> Iterator[Proposal]:
         yield Proposal(replace(layout, labels=columns.labels), Support.PLAIN)
         return
     free = columns.labels or [name for name in columns.free(layout) if not names.is_id(name)]
-    if len(free) > _MAX_COLUMNS_OF_COUNTS or not (columns.context.expects_answers or is_stated):
+    if len(free) > _MAX_COLUMNS_OF_COUNTS or (layout.text and not columns.context.expects_answers):
         return
     counts = {name: _counts(columns, name) for name in free if columns.profile(name).is_counts}
     runs = _runs([name for name in counts if not names.is_total(name)], counts)

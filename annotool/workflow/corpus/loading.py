@@ -114,7 +114,7 @@ def _of_project(database: Database, task: str | None, progress: Progress) -> Cor
 def _read(
     given: Sequence[Any], options: ReadOptions, progress: Progress
 ) -> tuple[Items, Labelling | None, list[Notice]]:
-    options = replace(options, text_unit=options.text_unit or "file")
+    options = replace(options, default_text_unit="file")
     notices: list[Notice] = []
     try:
         reading = read_sources(given, options, progress=progress)

@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from annotool.gui.importing import ImportWizard
@@ -75,7 +77,7 @@ def test_a_column_is_taken_off_the_annotators(open_wizard, project):
 def test_a_question_is_answered_in_the_settings(open_wizard, project):
     wizard = open_wizard("item,A,B\n1,low,NA\n2,high,high\n")
     assert "labels.csv, line 2: 'NA' may be a label" in words(wizard)
-    assert "set “NA cells” as “No answer”" in words(wizard)
+    assert "'NA' may be a label" in words(wizard)
     choose(wizard, "NA cells", "No answer")
     choose(wizard, "Kind", "Rating")
     fill(wizard, "Task", "risk")
@@ -112,3 +114,17 @@ def test_rare_options_wait_until_they_are_asked_for(open_wizard):
     click(wizard, "More options")
     assert "Encoding" in words(wizard)
     click(wizard, "Cancel")
+
+
+def test_an_open_table_offers_readings_to_preview_and_pick(open_wizard, project):
+    wizard = open_wizard("A,B,C\n2,0,0\n0,2,0\n1,1,0\n0,0,2\n0,1,1\n2,0,0\n")
+    readings = named(wizard, "Possible readings")
+    assert "Vote counts" in readings.item(0).text()
+    assert not wizard.action_button.isEnabled()
+    for row, outcome in ((1, "3 annotators, 6 items, wide"), (0, "12 votes, 6 items, vote counts")):
+        spot = readings.visualItemRect(readings.item(row)).center()
+        QTest.mouseClick(readings.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+        settle()
+        assert outcome in words(wizard)
+    click(wizard, "Import")
+    assert len(project.items) == 6

@@ -92,7 +92,7 @@ def test_answers_to_another_question_do_not_replace_the_first(project, bring):
     bring("item,annotator,start,end,label\n1,ana,0,1,X\n")
     assert [task.name for task in project.tasks] == ["label", "stars", "spans"]
     assert rows_of(project.answers("label")) == ROWS
-    with pytest.raises(InputError, match="Choose one with --task"):
+    with pytest.raises(InputError, match="Choose one with task="):
         bring(LABELS)
 
 
