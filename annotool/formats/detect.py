@@ -165,7 +165,9 @@ def _read_files(
         tables, others = read_tables([*groups["table"], *frames], options, progress)
         parts, unread = parts + tables, unread + others
     if TEXT_FORMAT in groups:
-        parts += read_texts(groups[TEXT_FORMAT], options.text_unit or options.default_text_unit, known)
+        parts += read_texts(
+            groups[TEXT_FORMAT], options.text_unit or options.default_text_unit, known
+        )
     if unfinished and parts:
         parts[0] = replace(parts[0], left_out={**parts[0].left_out, **unfinished})
     return _with_notice_of(unread, parts)

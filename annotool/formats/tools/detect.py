@@ -137,7 +137,11 @@ def refuse_unread_format(source: Source) -> None:
 
 
 def is_mturk(source: Source) -> bool:
-    return _has_columns(source, MTURK_COLUMNS)
+    """With no `Answer.` column and no rejected work to leave out, it is an ordinary table."""
+    is_plain = source.suffix in DELIMITED_SUFFIXES and not re.search(
+        r"answer\.|rejected", _head(source), re.IGNORECASE
+    )
+    return not is_plain and _has_columns(source, MTURK_COLUMNS)
 
 
 def is_qrels(source: Source) -> bool:

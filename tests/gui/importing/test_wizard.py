@@ -77,7 +77,6 @@ def test_a_column_is_taken_off_the_annotators(open_wizard, project):
 def test_a_question_is_answered_in_the_settings(open_wizard, project):
     wizard = open_wizard("item,A,B\n1,low,NA\n2,high,high\n")
     assert "labels.csv, line 2: 'NA' may be a label" in words(wizard)
-    assert "'NA' may be a label" in words(wizard)
     choose(wizard, "NA cells", "No answer")
     choose(wizard, "Kind", "Rating")
     fill(wizard, "Task", "risk")
