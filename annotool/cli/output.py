@@ -189,7 +189,7 @@ def _write_records(data: bytes) -> None:
     if not sys.stdout.isatty():
         click.echo(data, nl=False)
     elif b"\0" in data:
-        raise OutputError("These records are not text. Save them with -o FILE.")
+        raise OutputError("binary_records", "These records are not text. Save them with -o FILE.")
     else:
         text = data.decode("utf-8-sig", "backslashreplace").replace("\r\n", "\n")
         echo(text.expandtabs().removesuffix("\n"))

@@ -43,15 +43,15 @@ from annotool.reports.content import local_time
 from annotool.workflow.browsing import ItemSummary, summaries
 from annotool.workflow.desk import shown_fields
 
-_ROWS_A_FETCH = 64
+_FETCH_SIZE = 64
 _FETCHES_KEPT = 8
 _MAX_VALUES_PER_ROW = 6
 
-_MOST_VALUES = 12
-_MOST_NAMES = 30
+_MAX_VALUES = 12
+_MAX_NAMES = 30
 
-_MOST_REVISIONS = 200
-_LONGEST_FIELD = 2000
+_MAX_REVISIONS = 200
+_MAX_FIELD_LENGTH = 2000
 _TALLEST_TEXT = 260
 
 # Gives the widget that shows one item.
@@ -73,7 +73,7 @@ class ItemRows(Sequence[Row]):
         self._indexes = indexes
         self._task = task
         self._part = lru_cache(_FETCHES_KEPT)(
-            lambda part: fetch(indexes[part * _ROWS_A_FETCH :][:_ROWS_A_FETCH].tolist())
+            lambda part: fetch(indexes[part * _FETCH_SIZE :][:_FETCH_SIZE].tolist())
         )
 
     def __len__(self) -> int:
@@ -89,7 +89,7 @@ class ItemRows(Sequence[Row]):
         return self._summary(row).item
 
     def _summary(self, row: int) -> ItemSummary:
-        part, place = divmod(row, _ROWS_A_FETCH)
+        part, place = divmod(row, _FETCH_SIZE)
         return self._part(part)[place]
 
 
@@ -120,12 +120,12 @@ class AnswerList(QWidget):
             if answer.round == 1:
                 by_value[answer.value].append(answer)
         values = sorted(by_value, key=lambda value: (value is None, -len(by_value[value])))
-        for value in values[:_MOST_VALUES]:
+        for value in values[:_MAX_VALUES]:
             rivals = [other for other in values if other is not None and other != value]
             self._list.addLayout(_group(item, task, by_value[value], rivals))
         if not values:
             self._list.addWidget(Text("Nobody has answered this item yet.", "muted", wrap=True))
-        if rest := values[_MOST_VALUES:]:
+        if rest := values[_MAX_VALUES:]:
             self._list.addWidget(Text(f"And {counted(len(rest), 'other answer')}.", "muted"))
         if repeats := [answer for answer in current if answer.round > 1]:
             self._list.addWidget(_repeats(item, task, repeats))
@@ -136,20 +136,20 @@ def _repeats(item: Item, task: Task, answers: Sequence[Answer]) -> QWidget:
     lines = [
         f"{answer.annotator}, round {answer.round}: "
         + shortened(evenly_spaced(describe(answer, item.text)), 200)
-        for answer in answers[:_MOST_NAMES]
+        for answer in answers[:_MAX_NAMES]
     ]
     return Text("\n".join(lines), "caption", wrap=True)
 
 
 def _group(item: Item, task: Task, answers: Sequence[Answer], rivals: list[Value]) -> QLayout:
-    names = ", ".join(a.annotator + " (unsure)" * a.unsure for a in answers[:_MOST_NAMES])
-    if len(answers) > _MOST_NAMES:
-        names += f" and {len(answers) - _MOST_NAMES:,} more"
+    names = ", ".join(a.annotator + " (unsure)" * a.unsure for a in answers[:_MAX_NAMES])
+    if len(answers) > _MAX_NAMES:
+        names += f" and {len(answers) - _MAX_NAMES:,} more"
     notes = [f"{answer.annotator}: “{answer.note}”" for answer in answers if answer.note]
     return column(
         Text(names, "overline", wrap=True),
         _value_view(item, task, answers[0].value, rivals),
-        *(Text(note, "caption", wrap=True, selectable=True) for note in notes[:_MOST_NAMES]),
+        *(Text(note, "caption", wrap=True, selectable=True) for note in notes[:_MAX_NAMES]),
         gap=GAP // 2,
     )
 
@@ -213,19 +213,19 @@ class ItemDetail(Tabs):
         kind = kind_named(task.kind)
         # Imports and merges store answers in another order than they were given in.
         by_time = sorted(history, key=lambda revision: revision.answered_at or 0)
-        for revision in reversed(by_time[-_MOST_REVISIONS:]):
+        for revision in reversed(by_time[-_MAX_REVISIONS:]):
             said = kind.describe_answer(revision.answer, item.text)
             self._history.addLayout(_entry(_circumstances(revision), said, revision.current))
         if not history:
             self._history.addWidget(Text("Nobody has answered this item yet.", "muted"))
-        if len(history) > _MOST_REVISIONS:
+        if len(history) > _MAX_REVISIONS:
             self._history.addWidget(
-                Text(f"The last {_MOST_REVISIONS} of {len(history):,}.", "muted")
+                Text(f"The last {_MAX_REVISIONS} of {len(history):,}.", "muted")
             )
 
 
 def _entry(caption: str, text: str, current: bool = True) -> QLayout:
-    cut = shortened(text, _LONGEST_FIELD)
+    cut = shortened(text, _MAX_FIELD_LENGTH)
     body = Text(cut, "" if current else "muted", wrap=True, selectable=True)
     body.setMinimumWidth(1)
     return column(Text(caption, "caption", wrap=True), body, gap=0)

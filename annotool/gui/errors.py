@@ -23,7 +23,7 @@ _TITLES: dict[type[BaseException], str] = {
     OutputError: "The file was not written",
     ProjectError: "The project cannot be used",
 }
-_MOST_LOG_BYTES = 1_000_000
+_MAX_LOG_BYTES = 1_000_000
 
 
 def log_path() -> Path:
@@ -92,7 +92,7 @@ def _logged(error: BaseException) -> str:
     path = log_path()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.stat().st_size > _MOST_LOG_BYTES:
+        if path.exists() and path.stat().st_size > _MAX_LOG_BYTES:
             path.replace(path.with_suffix(".old.log"))
         with path.open("a", encoding="utf-8", errors="backslashreplace") as log:
             log.write(details + "\n")

@@ -105,7 +105,11 @@ class Opener:
             return
         if path.exists():
             # The system's "Replace?" is too easily clicked through for a file of weeks of work.
-            raise InputError("a new project never replaces a file. Choose another name.", path)
+            raise InputError(
+                "file_exists",
+                "A new project never replaces a file. Choose another name.",
+                file=path,
+            )
         self._show(annotool.Project.create(path))
         if data and self._window.view:
             self._window.view.workspace.import_files(data)
@@ -138,7 +142,7 @@ class Opener:
         if projects:
             self.open(projects[0])
         elif missing := [path for path in paths if not path.exists()]:
-            raise InputError("there is no such file.", missing[0])
+            raise InputError("no_such_file", "There is no such file.", file=missing[0])
         elif self._window.view is None:
             self.new_project(paths)
         else:

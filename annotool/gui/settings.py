@@ -9,7 +9,7 @@ from annotool.files import write_whole
 from annotool.model.errors import OutputError
 from annotool.workflow.home import home_folder
 
-_MOST = 8
+_MAX_RECENT = 8
 
 
 def recall(name: str, default: Any = None) -> Any:
@@ -54,7 +54,7 @@ def recent_projects() -> list[Recent]:
 
 
 def note_opened(project: Recent) -> None:
-    remember("recent", [project, *_without(project.location)][:_MOST])
+    remember("recent", [project, *_without(project.location)][:_MAX_RECENT])
 
 
 def forget(location: str) -> None:

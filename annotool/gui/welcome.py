@@ -28,7 +28,7 @@ from annotool.model.errors import is_server_url
 
 _WIDTH = 860
 _LOGO = 60
-_MOST_RECENT = 5
+_MAX_RECENT = 5
 
 
 class Welcome(QWidget):
@@ -74,7 +74,7 @@ class Welcome(QWidget):
 
     def _list_recent(self) -> None:
         clear(self._recent)
-        projects = settings.recent_projects()[:_MOST_RECENT]
+        projects = settings.recent_projects()[:_MAX_RECENT]
         for name, location in projects:
             on_server = is_server_url(location)
             where = location if on_server or Path(location).exists() else f"Not found: {location}"

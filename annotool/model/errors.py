@@ -40,8 +40,7 @@ class AnnotoolError(Exception):
     def __init__(
         self,
         code: str | Message,
-        template: Any = "",
-        old_line: int | None = None,  # TRANSITIONAL
+        template: str = "",
         /,
         *,
         file: str | PathLike[str] | None = None,
@@ -49,8 +48,6 @@ class AnnotoolError(Exception):
         choices: Sequence[Choice] = (),
         **parameters: Any,
     ) -> None:
-        if isinstance(code, str) and not re.fullmatch(r"\w+", code):  # TRANSITIONAL
-            code, template, file, line = "error", code, template or file, old_line or line
         self.cause = code if isinstance(code, Message) else Message(code, template, **parameters)
         self.file = file
         self.line = line

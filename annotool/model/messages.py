@@ -5,15 +5,12 @@ A template is a `str.format` string. Besides its parameters, it may name a setti
 `{action.gold_build}`. Each interface spells those its own way, through its `Vocabulary`.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-
-_NEW_STYLE = re.compile(r"\{(option|action)\.")  # TRANSITIONAL
 
 # Steps that are not `project.<name>` with a dot for the underscore.
 _PYTHON_ACTIONS = {
@@ -76,8 +73,6 @@ class Message:
         self.parameters = parameters
 
     def __str__(self) -> str:
-        if not self.parameters and not _NEW_STYLE.search(self.template):  # TRANSITIONAL
-            return self.template
         vocabulary = _vocabulary.get()
         return self.template.format(
             option=_Names(vocabulary.option),

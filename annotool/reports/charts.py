@@ -37,7 +37,7 @@ _MAX_NAMED_TICKS = 6
 
 _MAX_NAMES = 40
 _MAX_WRITTEN_CELLS = 14
-_LONGEST_NAME = 20
+_MAX_NAME_LENGTH = 20
 _STRONG_SHADE = 0.7
 
 _WIDTH = 7.0
@@ -194,7 +194,7 @@ def draw_heat_map(axes: Axes, matrix: Matrix, theme: Theme) -> tuple[str, str]:
         _add_key(axes, matrix, theme)
     for axis, names in ((axes.xaxis, matrix.columns), (axes.yaxis, matrix.rows)):
         ticks = range(0, len(names), -(-len(names) // _MAX_NAMES))
-        labels = [label(names[tick], _LONGEST_NAME) for tick in ticks]
+        labels = [label(names[tick], _MAX_NAME_LENGTH) for tick in ticks]
         axis.set_ticks(ticks, labels, **lettering(labels, theme.ink, 8))
     if len(matrix.columns) * max(map(len, matrix.columns)) > 60:
         for text in axes.get_xticklabels():

@@ -39,10 +39,10 @@ _STAND_IN = r"""% pdfLaTeX prints ? for a character it lacks. XeLaTeX and LuaLaT
 \def\standin#1{\ifdefined\Umathchar\else\ifcsname u8:\detokenize{#1}\endcsname\else
   \PackageWarning{annotool}{Printing ? for \detokenize{#1}}%
   \expandafter\def\csname u8:\detokenize{#1}\endcsname{?}\fi\fi}"""
-_LINES_A_PAGE = 36
-_COLUMNS_A_PAGE = 15
+_LINES_PER_PAGE = 36
+_COLUMNS_PER_PAGE = 15
 # A column of longer texts is wrapped, in about the room of this many characters.
-_CHARACTERS_A_LINE = 45
+_CHARACTERS_PER_LINE = 45
 _WRAPPED = "p{22em}"
 
 _Row = Sequence[str]
@@ -58,7 +58,7 @@ def latex(table: Table) -> str:
         _WRAPPED if max(map(_lines, column)) > 1 else "r" if numeric else "l"
         for numeric, *column in zip(whole.numeric, header, *rows, strict=True)
     ]
-    step, others = _COLUMNS_A_PAGE, range(1, len(header))
+    step, others = _COLUMNS_PER_PAGE, range(1, len(header))
     column_sets = [[0, *others[at : at + step]] for at in range(0, len(others) or 1, step)]
     parts = [
         [[row[n] for n in columns] for row in (alignments, header, *page)]
@@ -81,7 +81,7 @@ def _pages(rows: Sequence[_Row]) -> Iterator[list[_Row]]:
     filled = 0
     for row in rows:
         lines = max(map(_lines, row))
-        if page and filled + lines > _LINES_A_PAGE:
+        if page and filled + lines > _LINES_PER_PAGE:
             yield page
             page, filled = [], 0
         page.append(row)
@@ -90,7 +90,7 @@ def _pages(rows: Sequence[_Row]) -> Iterator[list[_Row]]:
 
 
 def _lines(cell: str) -> int:
-    return 1 + len(re.sub(r"\\[a-z]+\{\}|[\\$]", "", cell)) // _CHARACTERS_A_LINE
+    return 1 + len(re.sub(r"\\[a-z]+\{\}|[\\$]", "", cell)) // _CHARACTERS_PER_LINE
 
 
 def _float(part: Sequence[_Row], title: str, caption: str) -> str:

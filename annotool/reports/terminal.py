@@ -13,7 +13,7 @@ from annotool.reports.excerpts import as_table, corner, excerpt
 
 _MAX_ROWS = 40
 _MAX_MATRIX_COLUMNS = 12
-_LONGEST_CELL = 160
+_MAX_CELL_LENGTH = 160
 _NARROWEST_TEXT = 14
 _GAP = "  "
 
@@ -134,8 +134,8 @@ class TextLayout:
                 yield _GAP.join(map(_padded, line, widths, right)).rstrip()
 
     def _cell(self, text: str) -> str:
-        too_long = len(text) > _LONGEST_CELL and not self.details
-        return _one_line(f"{text[: _LONGEST_CELL - 3]}..." if too_long else text)
+        too_long = len(text) > _MAX_CELL_LENGTH and not self.details
+        return _one_line(f"{text[: _MAX_CELL_LENGTH - 3]}..." if too_long else text)
 
     def _heading(self, text: str) -> str:
         return self.emphasise(_one_line(text))

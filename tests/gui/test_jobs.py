@@ -51,7 +51,7 @@ def test_a_job_stops_when_its_page_is_gone(window, qtbot):
 
 def test_a_users_mistake_in_a_job_is_shown(window, user):
     def refuse(progress):
-        raise InputError("no such <column>", "a.csv", 3)
+        raise InputError("no_column", "no such <column>", file="a.csv", line=3)
 
     Runner(window).start(refuse, pytest.fail)
     settle()

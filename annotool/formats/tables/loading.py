@@ -155,7 +155,12 @@ def table_records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
         start = [(line, record) for record in _unwrapped(whole, source)]
     for line, record in chain(start, records):
         if not isinstance(record, dict):
-            raise NotATable('A record must be an object, as {"item": ...} is.', source.name, line)
+            raise NotATable(
+                "not_an_object",
+                'A record must be an object, as {{"item": ...}} is.',
+                file=source.name,
+                line=line,
+            )
         yield line, record
 
 

@@ -16,8 +16,8 @@ from annotool.model.task import Task
 from annotool.model.typed_text import unaccented
 
 _PADDING = 6
-_LONGEST_NAME = 360
-_LONGEST_MEANING = 30
+_MAX_NAME_WIDTH = 360
+_MAX_MEANING_LENGTH = 30
 
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
@@ -31,7 +31,7 @@ class Chip(QAbstractButton):
         """A label that is its own key, as a grade is, shows a short `meaning` beside it."""
         super().__init__()
         self.name, self.key = name, key
-        self._words = meaning if name == key and 0 < len(meaning) <= _LONGEST_MEANING else name
+        self._words = meaning if name == key and 0 < len(meaning) <= _MAX_MEANING_LENGTH else name
         self._colour = colour
         self._aimed_at = False
         self.setCheckable(True)
@@ -86,7 +86,7 @@ class Chip(QAbstractButton):
 
     def _caption(self) -> str:
         name = " ".join(self._words.split())
-        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
+        return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _MAX_NAME_WIDTH)
 
     def _cap(self) -> QRectF:
         """The key on a square of the label's colour; with no key, a stripe of it."""

@@ -18,7 +18,7 @@ _FIRST_SCAN_CODE = 2 if sys.platform == "win32" else 10
 _COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 
 _PRESSES = (QEvent.Type.KeyPress, QEvent.Type.ShortcutOverride)
-_MOST_MILLISECONDS_APART = 2
+_MAX_MILLISECONDS_APART = 2
 
 
 def label_keys(labels: Sequence[Label], *, without: str = "") -> dict[str, str]:
@@ -85,10 +85,7 @@ class _Guard(QObject):
             self._released = (event.nativeScanCode(), event.timestamp())
             return False
         key, time = self._released
-        if (
-            event.nativeScanCode() != key
-            or abs(event.timestamp() - time) > _MOST_MILLISECONDS_APART
-        ):
+        if event.nativeScanCode() != key or abs(event.timestamp() - time) > _MAX_MILLISECONDS_APART:
             return False
         # Accepting it also keeps it from a shortcut.
         event.accept()

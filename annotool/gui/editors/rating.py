@@ -19,11 +19,11 @@ from annotool.model.task import Scale, Task
 
 _INSET = 28
 _TRACK = 12
-_MOST_TICKS = 12
+_MAX_TICKS = 12
 
 _STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 _NUMBER_CHARACTERS = "0123456789-.,"
-_STEPS_OF_A_CONTINUOUS_SCALE = 100
+_CONTINUOUS_STEPS = 100
 
 
 class Ruler(QWidget):
@@ -58,7 +58,7 @@ class Ruler(QWidget):
         low, high, palette = self._scale.low, self._scale.high, self.palette()
         steps = round((high - low) / self._scale.step) if self._scale.step else 10
         parts = next(
-            n for n in (steps, 10, 8, 6, 5, 4, 3, 2, 1) if 0 < n <= _MOST_TICKS and steps % n == 0
+            n for n in (steps, 10, 8, 6, 5, 4, 3, 2, 1) if 0 < n <= _MAX_TICKS and steps % n == 0
         )
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -100,7 +100,7 @@ def nearest_point(scale: Scale, number: float) -> float:
 
 
 def _step_of(scale: Scale) -> float:
-    return scale.step or (scale.high - scale.low) / _STEPS_OF_A_CONTINUOUS_SCALE
+    return scale.step or (scale.high - scale.low) / _CONTINUOUS_STEPS
 
 
 class NumberEditor(Editor):

@@ -45,13 +45,13 @@ _WORD = rf"{_LETTER}[{_LETTER}{_INSIDE}]*|{_KATAKANA}[{_KATAKANA}\p{{M}}]*|{_CHA
 
 TAG_PADDING = 4
 
-_LONGEST_TAG = 220
+_MAX_TAG_WIDTH = 220
 _SMALLEST_TAG_POINTS = 7.5
 _DIRECTIONS = {"L": False, "R": True, "AL": True}
 
 _LINE_END = re.compile("\r\n|[\n\r\v\f\x85\u2028\u2029]")
-_LONGEST_PARAGRAPH = 4000
-_MOST_LAID_OUT = 300
+_MAX_PARAGRAPH_LENGTH = 4000
+_MAX_CACHED_LAYOUTS = 300
 
 
 class Offsets:
@@ -255,7 +255,7 @@ class Paragraph:
         for span in spans:
             on_line = span.start < line_end and span.end > line_start
             if on_line and (boxes := self._boxes(line, span.start, span.end)):
-                width = min(metrics.horizontalAdvance(span.label) + 2 * TAG_PADDING, _LONGEST_TAG)
+                width = min(metrics.horizontalAdvance(span.label) + 2 * TAG_PADDING, _MAX_TAG_WIDTH)
                 left = boxes[-1].right() - width if self.right_to_left else boxes[0].left()
                 left = max(0, min(left, style.width - width))
                 tag = QRectF(left, boxes[0].bottom(), width, style.lane_height - 2)
@@ -338,7 +338,7 @@ class Document:
 
     def paragraph(self, number: int) -> Paragraph:
         if number not in self._laid_out:
-            if len(self._laid_out) > _MOST_LAID_OUT:
+            if len(self._laid_out) > _MAX_CACHED_LAYOUTS:
                 self._laid_out.clear()
             start, end = self._starts[number], self._ends[number]
             touching = np.flatnonzero((self._span_starts < end) & (self._span_ends > start))
@@ -355,8 +355,8 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
     """The range of each line. One too long to lay out quickly is cut, best after a sentence."""
     start = 0
     for end, following in chain(map(re.Match.span, _LINE_END.finditer(text)), [(len(text), 0)]):
-        while end - start > _LONGEST_PARAGRAPH:
-            limit = start + _LONGEST_PARAGRAPH
+        while end - start > _MAX_PARAGRAPH_LENGTH:
+            limit = start + _MAX_PARAGRAPH_LENGTH
             found = ((text.rfind(gap, limit - 1000, limit), gap) for gap in (". ", "。", " "))
             cut = next((at + len(gap) for at, gap in found if at >= 0), limit)
             yield start, cut

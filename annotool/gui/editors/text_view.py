@@ -36,7 +36,7 @@ _HANDLE = 3.5
 
 _MARGIN = 6
 _TALLEST_HINT = 1200
-_LONGEST_DESCRIPTION = 2000
+_MAX_DESCRIPTION_LENGTH = 2000
 
 
 @dataclass
@@ -128,7 +128,7 @@ class TextView(QAbstractScrollArea):
     def set_text(self, text: str, spans: Sequence[Span] = ()) -> None:
         self.document = Document(text, self._style(), spans)
         self.look.selection = self.look.picked = None
-        self.setAccessibleDescription(text[:_LONGEST_DESCRIPTION])
+        self.setAccessibleDescription(text[:_MAX_DESCRIPTION_LENGTH])
         self.verticalScrollBar().setValue(0)
         self._refresh()
 

@@ -14,7 +14,7 @@ from annotool.model.items import Item
 from annotool.model.task import Task
 from annotool.model.values import Value
 
-_MOST_LINES = 10
+_MAX_LINES = 10
 
 
 class WritingEditor(Editor):
@@ -82,7 +82,7 @@ class _Box(QTextEdit):
     def sizeHint(self) -> QSize:
         line, least = self.fontMetrics().lineSpacing(), self.minimumSizeHint().height()
         needed = round(self.document().size().height()) + self._frame
-        return QSize(200, max(least, min(needed, _MOST_LINES * line)))
+        return QSize(200, max(least, min(needed, _MAX_LINES * line)))
 
     def minimumSizeHint(self) -> QSize:
         margins = round(2 * self.document().documentMargin()) + self._frame

@@ -57,7 +57,7 @@ _ROWS_IN_SIGHT = 3
 
 _PANEL_WIDTH = 310
 _TYPING_PAUSE_MS = 250
-_LONGEST_NAME = 24
+_MAX_NAME_LENGTH = 24
 _FILES = {"Tables and texts": "*.csv *.tsv *.xlsx *.jsonl *.json *.parquet *.txt *.gz"}
 _TABLES = {"CSV": "*.csv", "Excel": "*.xlsx", "JSON Lines": "*.jsonl"}
 
@@ -302,7 +302,7 @@ class SamplePage(Page):
 
     def _draw_from(self, file: Path | None) -> None:
         self._file = file
-        self._source.setText(f"From {file.name[:_LONGEST_NAME] if file else 'the project'}")
+        self._source.setText(f"From {file.name[:_MAX_NAME_LENGTH] if file else 'the project'}")
         self.refresh()
 
     def _ask_to_keep(self) -> None:

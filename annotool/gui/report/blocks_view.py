@@ -34,8 +34,8 @@ from annotool.reports.blocks import Block, Cell, Chart, Figure, Figures, Matrix,
 from annotool.reports.content import interval_text, undefined_reason, value_text
 from annotool.reports.excerpts import excerpt
 
-_LEAST_WIDTH = 150
-_LONGEST_HEADLINE = 11
+_MIN_WIDTH = 150
+_MAX_HEADLINE_LENGTH = 11
 
 _ROWS_IN_SIGHT = 12
 # With more rows or columns than this, a matrix offers an overview.
@@ -58,11 +58,11 @@ class FigureCards(QWidget):
         self._arrange(len(self._cards))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(theme().scaled(_LEAST_WIDTH), super().minimumSizeHint().height())
+        return QSize(theme().scaled(_MIN_WIDTH), super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         widths = (card.minimumSizeHint().width() for card in self._cards)
-        pitch = max(theme().scaled(_LEAST_WIDTH), *widths, 0) + self._grid.spacing()
+        pitch = max(theme().scaled(_MIN_WIDTH), *widths, 0) + self._grid.spacing()
         rows = -(-len(self._cards) // max(1, (self.width() + self._grid.spacing()) // pitch))
         # Even rows: four and three, rather than six and one.
         self._arrange(-(-len(self._cards) // max(1, rows)))
@@ -84,7 +84,7 @@ class _FigureCard(Card):
             value_text(figure.content, decimals),
             interval_text(figure.content, decimals),
         )
-        is_short = len(value) <= _LONGEST_HEADLINE and not undefined_reason(figure.content)
+        is_short = len(value) <= _MAX_HEADLINE_LENGTH and not undefined_reason(figure.content)
         notes = [interval and f"95% {interval}", undefined_reason(figure.content), figure.caption]
         arrow = [Glyph("caret-right", size=12)] if figure.selection else []
         super().__init__(

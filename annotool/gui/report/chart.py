@@ -16,7 +16,7 @@ from annotool.reports.pictures import Picture, picture_of
 
 _DOTS_PER_INCH = 96
 _USUAL_HEIGHT = 240
-_LEAST_WIDTH = 320
+_MIN_WIDTH = 320
 _PAUSE_MS = 120
 
 
@@ -33,7 +33,7 @@ class ChartView(QWidget):
         self._pause.timeout.connect(self._draw)
         self.setAccessibleName(chart.title)
         self.setMouseTracking(True)
-        self.setMinimumWidth(_LEAST_WIDTH)
+        self.setMinimumWidth(_MIN_WIDTH)
         self.setFixedHeight(_USUAL_HEIGHT)
         theme().changed.connect(self._draw)
 

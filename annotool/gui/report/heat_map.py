@@ -16,10 +16,10 @@ from annotool.reports.blocks import Matrix
 from annotool.reports.content import matrix_text, value_text
 from annotool.reports.excerpts import shades
 
-_LONGEST_NAME = 150
+_MAX_NAME_WIDTH = 150
 
 _WIDTH = 820
-_MOST_HEIGHT = 400
+_MAX_HEIGHT = 400
 _NEGATIVE = "#d55e00"
 # Even one item in a thousand stands out from none, and text stays readable on the most.
 _FAINTEST, _STRONGEST = 0.08, 0.66
@@ -73,7 +73,7 @@ class AxisNames(QHeaderView):
         self._upright = self._across and longest > section - 4 and section < theme().scaled(90)
         lying = self._across and not self._upright
         self._depth = GAP + (
-            metrics.height() if lying else min(longest + GAP, theme().scaled(_LONGEST_NAME))
+            metrics.height() if lying else min(longest + GAP, theme().scaled(_MAX_NAME_WIDTH))
         )
         if section < metrics.height():
             self._depth = 0
@@ -142,11 +142,11 @@ class HeatMap(QTableView):
         height = look.scaled(34 if len(matrix.rows) <= 12 else 26)
         if self._overview:
             width = min(width, max(2, _WIDTH // count))
-            height = min(height, max(2, _MOST_HEIGHT // max(1, len(matrix.rows))))
+            height = min(height, max(2, _MAX_HEIGHT // max(1, len(matrix.rows))))
         self._columns.fit(width)
         self._rows.fit(height)
         bar = self.horizontalScrollBar().sizeHint().height() if width * count > _WIDTH else 0
-        cells = min(height * len(matrix.rows), look.scaled(_MOST_HEIGHT))
+        cells = min(height * len(matrix.rows), look.scaled(_MAX_HEIGHT))
         self.setFixedHeight(self._columns.sizeHint().height() + cells + bar + 2)
         self.updateGeometries()
 

@@ -21,7 +21,7 @@ from annotool.workflow.remote import RemoteResult
 Shown = Result | RemoteResult[Any]
 
 _NAMES = {"html": "HTML", "md": "Markdown", "tex": "LaTeX"}
-_LONGEST_NAME = 60
+_MAX_NAME_LENGTH = 60
 
 
 def copy_text(widget: QWidget, text: str) -> None:
@@ -87,7 +87,7 @@ def _save_result(
 
 
 def _choose(owner: QWidget, title: str, format: str) -> Path | None:
-    name = f"{title[:_LONGEST_NAME].strip() or 'result'}.{format}"
+    name = f"{title[:_MAX_NAME_LENGTH].strip() or 'result'}.{format}"
     return choose_save_file(owner, f"Save as {_name(format)}", name, {_name(format): f"*.{format}"})
 
 

@@ -30,7 +30,7 @@ _IMAGES = Path(__file__).with_name("images")
 APP_ICON = _IMAGES / "annotool.svg"
 
 _LEAST_ZOOM, _MOST_ZOOM = 0.8, 2.0
-_LEAST_POINTS = 10.0
+_MIN_POINT_SIZE = 10.0
 _TEXT_SIZES = {"small": 0.9, "large": 1.15, "reading": 1.3, "title": 1.6, "display": 2.1}
 
 # Okabe and Ito's colours, then some of Paul Tol's: both sets are made for colour-blind readers.
@@ -221,7 +221,7 @@ def theme() -> Theme:
 
 def _system_font() -> QFont:
     font = QApplication.font()
-    font.setPointSizeF(max(font.pointSizeF(), _LEAST_POINTS))
+    font.setPointSizeF(max(font.pointSizeF(), _MIN_POINT_SIZE))
     if sys.platform == "linux" and font.family() in ("Sans Serif", "DejaVu Sans"):
         # The desktop has no font of its own, and the fallback is too wide for tables.
         font.setFamilies(["Noto Sans", "Liberation Sans", font.family()])

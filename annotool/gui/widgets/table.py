@@ -62,12 +62,12 @@ _INDENT = "\N{EM SPACE}\N{EN SPACE}"
 INSET = 9
 
 _INTERVAL_GAP = 8
-_MOST_CHARACTERS = 400
+_MAX_CHARACTERS = 400
 _WIDEST_TEXT, _NARROWEST_TEXT = 340, 140
 
 _ROW_HEIGHT = 30
 # To select or copy all of a longer table would freeze the window.
-_MOST_TO_SELECT = 5000
+_MAX_SELECTED = 5000
 
 
 class RowsModel(QAbstractTableModel):
@@ -223,7 +223,7 @@ class CellPainter(QStyledItemDelegate):
 
     def _texts(self, cell: Content | Cell) -> tuple[str, str]:
         decimals = self._model.decimals
-        one_line = " ".join(value_text(cell, decimals)[:_MOST_CHARACTERS].split())
+        one_line = " ".join(value_text(cell, decimals)[:_MAX_CHARACTERS].split())
         return one_line, interval_text(cell, decimals)
 
 
@@ -298,7 +298,7 @@ class DataTable(QTableView):
     ) -> None:
         """`stretch` is the column that takes the spare width: by default, the widest of text."""
         self._stretch = stretch
-        mode, few = QTableView.SelectionMode, len(rows) <= _MOST_TO_SELECT
+        mode, few = QTableView.SelectionMode, len(rows) <= _MAX_SELECTED
         self.setSelectionMode(mode.ExtendedSelection if few else mode.SingleSelection)
         self._model.set_rows(columns, rows, decimals)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from annotool.gui.theme import icon, theme
 from annotool.model.messages import shortened
 
-_LONGEST_TIP = 1000
+_MAX_TIP_LENGTH = 1000
 
 
 def literal_caption(text: str) -> str:
@@ -23,7 +23,7 @@ def literal_caption(text: str) -> str:
 
 def literal_tip(text: str) -> str:
     """For `setToolTip` and a model's ToolTipRole."""
-    shown = shortened(text, _LONGEST_TIP)
+    shown = shortened(text, _MAX_TIP_LENGTH)
     wrapping = "pre" if len(shown) < 60 else "pre-wrap"
     return shown and f'<p style="white-space: {wrapping}">{escape(shown)}</p>'
 

@@ -111,7 +111,7 @@ def test_guidelines_are_saved_on_request_and_on_leaving(project, page):
 
 def test_guidelines_that_cannot_be_saved_stay_on_screen(project, page, user, monkeypatch):
     def full(*arguments, **changes):
-        raise ProjectError("The disk is full.")
+        raise ProjectError("disk_full", "The disk is full.")
 
     open_tab(page, "Guidelines")
     fill(page, "Guidelines", "Hours of thought")

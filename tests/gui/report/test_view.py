@@ -151,7 +151,7 @@ def test_a_slow_tab_can_be_stopped_and_started_again(report, qtbot, monkeypatch)
 
 def test_a_refusal_replaces_the_old_figures(report):
     def refuse(project, progress):
-        raise InputError("There is no gold yet.")
+        raise InputError("no_gold", "There is no gold yet.")
 
     view = report(HEADLINE)
     view.load(refuse)

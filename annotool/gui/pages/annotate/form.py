@@ -33,7 +33,7 @@ from annotool.model.values import Value
 from annotool.workflow.desk import Desk, Sheet
 
 # Short texts all get a card of one height, so the labels below stay under the mouse.
-_LEAST_TEXT = 130
+_MIN_TEXT_HEIGHT = 130
 
 
 class TaskRow(QWidget):
@@ -119,7 +119,7 @@ class AnswerForm(QWidget):
         below = [self._rows[editor] for editor in self.editors if not editor.shows_text]
         self._card = card = Card(margin=GAP + 4)
         inside = row((column(self._item_view, *on_text, STRETCH, gap=4), 1), gap=0)
-        inside.addStrut(0 if len(tasks) > 1 else _LEAST_TEXT)
+        inside.addStrut(0 if len(tasks) > 1 else _MIN_TEXT_HEIGHT)
         card.body.addLayout(inside)
         card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._answers = FittingArea(holding(column(*below, gap=4)))
@@ -127,7 +127,7 @@ class AnswerForm(QWidget):
         self._answers.setVisible(bool(below))
         # No item, however large, may make the window grow.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setMinimumHeight(2 * _LEAST_TEXT)
+        self.setMinimumHeight(2 * _MIN_TEXT_HEIGHT)
         for editor in self.editors:
             editor.changed.connect(partial(self._touch, editor))
             editor.finished.connect(partial(self._go_on, editor))

@@ -10,7 +10,7 @@ from annotool.gui.theme import GAP, MARGIN
 from annotool.gui.widgets import STRETCH, Dialog, Text, column, row
 
 # More of a task's keys than this, above the desk's, would not fit a small screen.
-_MOST_STACKED = 2
+_MAX_STACKED = 2
 _DESK_KEYS: KeyHelp = [
     ("Enter", "Finish the task; after the last, save"),
     ("Ctrl+Enter", "Save all tasks and go on"),
@@ -34,7 +34,7 @@ class KeysDialog(Dialog):
         keys = editor.keys()
         own = column(Text(editor.task.name, "overline"), _table(keys), STRETCH)
         general = column(Text("The desk", "overline"), _table(_DESK_KEYS), STRETCH)
-        wide = len(keys) > _MOST_STACKED
+        wide = len(keys) > _MAX_STACKED
         both = row((own, 1), (general, 1), gap=MARGIN) if wide else column(own, general)
         super().__init__(
             parent, "Keys", both, action="Close", cancel=None, width=900 if wide else 480

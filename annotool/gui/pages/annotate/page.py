@@ -17,7 +17,7 @@ from annotool.model.errors import AnnotoolError
 from annotool.model.typed_text import caseless, evenly_spaced
 from annotool.workflow.desk import Desk
 
-_MOST_LISTED = 200
+_MAX_LISTED = 200
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
@@ -72,7 +72,7 @@ class NameChooser(QWidget):
     def _narrow(self, typed: str) -> None:
         wanted = caseless(typed.strip())
         self.known.clear()
-        self.known.addItems([n for n in self._names if wanted in n.casefold()][:_MOST_LISTED])
+        self.known.addItems([n for n in self._names if wanted in n.casefold()][:_MAX_LISTED])
 
     def _say_what_starts(self) -> None:
         typed = evenly_spaced(self.entry.text()).casefold()

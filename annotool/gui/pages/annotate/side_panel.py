@@ -36,8 +36,8 @@ from annotool.workflow.desk import Desk, OwnAnswer, shown_fields
 
 Index = QModelIndex | QPersistentModelIndex
 
-_ROWS_A_FETCH = 200
-_LONGEST_LINE = 200
+_FETCH_SIZE = 200
+_MAX_LINE_LENGTH = 200
 _PADDING = 6
 _NO_PARENT = QModelIndex()
 
@@ -85,7 +85,7 @@ class AnswerRows(QAbstractListModel):
         super().__init__()
         self._tasks = tasks
         self.answers: Sequence[OwnAnswer] = ()
-        self._fetched = _ROWS_A_FETCH
+        self._fetched = _FETCH_SIZE
         self._texts: dict[int, str] = {}
 
     def show_answers(self, answers: Sequence[OwnAnswer]) -> None:
@@ -100,9 +100,9 @@ class AnswerRows(QAbstractListModel):
         return self._fetched < len(self.answers)
 
     def fetchMore(self, parent: Index) -> None:
-        last = min(self._fetched + _ROWS_A_FETCH, len(self.answers)) - 1
+        last = min(self._fetched + _FETCH_SIZE, len(self.answers)) - 1
         self.beginInsertRows(parent, self._fetched, last)
-        self._fetched += _ROWS_A_FETCH
+        self._fetched += _FETCH_SIZE
         self.endInsertRows()
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -123,7 +123,7 @@ class AnswerRows(QAbstractListModel):
                 *([f"“{sheet.note}”"] if sheet.note else []),
             ],
         )
-        return "\n".join(" ".join(" · ".join(line)[:_LONGEST_LINE].split()) for line in lines)
+        return "\n".join(" ".join(" · ".join(line)[:_MAX_LINE_LENGTH].split()) for line in lines)
 
 
 class TwoLines(QStyledItemDelegate):

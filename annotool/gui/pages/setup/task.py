@@ -56,7 +56,7 @@ class ScaleFields(QWidget):
 
 def _number(text: str) -> float:
     if (number := number_in(text)) is None:
-        raise InputError(f"{text!r} is not a number.")
+        raise InputError("not_a_number", "{text!r} is not a number.", text=text)
     return number
 
 
