@@ -15,7 +15,7 @@ from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Rule, Standing, Status
 from annotool.model.items import Items
-from annotool.model.messages import listed
+from annotool.model.messages import counted, listed
 from annotool.model.sample import Weighting
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
@@ -98,6 +98,42 @@ class VersionInfo:
     @property
     def time(self) -> datetime:
         return datetime.fromtimestamp(self.frozen_at, UTC)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What a blind check of a random sample says of a version's gold."""
+
+    # The version's name.
+    version: str
+    # The share of gold items that are wrong, with its exact interval. It is undefined until a
+    # sample is finished, and its `n` counts the items that were checked independently.
+    error: Estimate
+    auditors: tuple[str, ...]
+    # Of items: those drawn, and those of them that still wait for the auditor.
+    drawn: int
+    waiting: int
+    # The next four count the items of the finished samples. A disagreement counts as wrong until
+    # it is adjudicated, and an item without an independent check widens the interval.
+    disagreements: int
+    unadjudicated: int
+    wrong: int
+    unchecked: int
+
+    @property
+    def summary(self) -> str:
+        """The finding in a sentence or two, to stand beside a score."""
+        error = self.error
+        if error.value is None:
+            return f"The error of the gold is not known. {error.undefined}"
+        sentence = (
+            f"A blind audit of {counted(error.n or 0, 'random item')} puts the error of the gold "
+            f"at {error.value:.1%} (exact 95% interval {error.low:.1%} to {error.high:.1%})."
+        )
+        if self.unadjudicated:
+            open_ones = counted(self.unadjudicated, "disagreement")
+            sentence += f" That includes {open_ones} that nobody has adjudicated."
+        return sentence
 
 
 @dataclass(frozen=True)

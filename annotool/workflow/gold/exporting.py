@@ -13,7 +13,7 @@ from annotool.formats.export.options import WriteOptions, output_format
 from annotool.formats.export.table import Coded, Column, write_table
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
-from annotool.model.arrays import MISSING, IntArray
+from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold import Basis, Status
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
@@ -23,6 +23,7 @@ from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
 from annotool.stats.grouping import count_combinations
 from annotool.workflow.gold.explaining import listed_items
+from annotool.workflow.gold.summary import Holdings
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,9 @@ def _columns(
         columns |= {name: Coded(about[name], place) for name in ("reason", "proposal")}
     if contents.with_votes:
         columns["votes"] = _distributions(version.votes, rows)
+    if contents.with_votes or contents.with_gray:
+        shares = vote_shares(version.votes)
+        columns |= {f"share_{label}": share[rows] for label, share in shares.items()}
     columns["kind"] = Coded([kind.name], np.zeros_like(rows))
     if task.labels and (points := kind.points(task, standing.values)) is not None:
         columns["points"] = Coded(points.tolist(), value)
@@ -189,6 +193,23 @@ def _distributions(votes: Answers, rows: IntArray) -> Iterator[dict[str, int]]:
             for name in names(voted):
                 tally[name] = tally.get(name, 0) + times
         yield tally
+
+
+def vote_shares(votes: Answers) -> dict[str, FloatArray]:
+    """For each label, its share of each item's votes. NaN for an item without votes.
+
+    Empty where votes are not for labels or for the points of a short scale.
+    """
+    kind, count = kind_named(votes.task.kind), len(votes.items)
+    holdings = Holdings(votes.task, votes.values)
+    if any(set(kind.vote_names(value)) - set(holdings.labels) for value in votes.values):
+        return {}
+    total = np.bincount(votes.item, minlength=count)
+    total = np.where(total > 0, total, np.nan)
+    return {
+        label: np.bincount(votes.item, holdings.holding(label, votes.value), count) / total
+        for label in holdings.labels
+    }
 
 
 def _lost(version: GoldVersion, rows: IntArray, contents: Contents) -> list[Notice]:

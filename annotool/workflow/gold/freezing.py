@@ -25,6 +25,7 @@ from annotool.workflow.gold.card import data_card
 from annotool.workflow.gold.deciding import person
 from annotool.workflow.gold.splitting import draw_splits, split_shares
 from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summarise
+from annotool.workflow.sampling.weights import item_weights
 
 _Entry = TypeVar("_Entry")
 
@@ -76,7 +77,10 @@ def freeze(
         progress("Drawing the splits")
         split, split_notices = draw_splits(frozen_task, items, standing, plan, earlier)
         notices += split_notices
-    content = GoldContent(frozen_task, outcome.rule, items, standing, votes, plan, split)
+    sampling = item_weights(database, np.flatnonzero(~standing.has(Status.UNANSWERED)))
+    content = GoldContent(
+        frozen_task, outcome.rule, items, standing, votes, plan, split, sampling=sampling
+    )
     progress("Freezing")
     sealed = gold_versions.seal(content)
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
