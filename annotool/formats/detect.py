@@ -1,6 +1,8 @@
 """Giving each source to the reader that it belongs to."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -159,7 +161,10 @@ def _read_files(
         for part in tool.read(groups[tool.name], options) if tool.name in groups else ():
             progress("Reading")
             parts.append(part)
-    if "table" in groups:
+    if parts and "table" in groups:
+        unread += filter(_is_about_export, groups["table"])
+        groups["table"] = [file for file in groups["table"] if not _is_about_export(file)]
+    if frames or groups.get("table"):
         from annotool.formats.tables.parts import read_tables
 
         tables, others = read_tables([*groups["table"], *frames], options, progress)
@@ -171,6 +176,13 @@ def _read_files(
     if unfinished and parts:
         parts[0] = replace(parts[0], left_out={**parts[0].left_out, **unfinished})
     return _with_notice_of(unread, parts)
+
+
+def _is_about_export(file: Source) -> bool:
+    """Whether it is one JSON object that lies beside a tool's export, as settings and counts do."""
+    with suppress(ValueError, RecursionError):
+        return file.found and file.suffix == ".json" and isinstance(json.loads(file.data), dict)
+    return False
 
 
 def _tools() -> Sequence[Format]:

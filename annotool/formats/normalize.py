@@ -60,11 +60,12 @@ def normalize(
         notices.append(notice)
     if any(spelling != name for spelling, name in names.items()):
         values = [kind.relabel(value, names) for value in values]
-    if task.declared:
-        _each(located, values, lambda value: kind.check(task, value))
-    else:
+    if not task.declared:
         new = sorted(set(names.values()) - set(task.label_names), key=_natural_order)
         task = replace(task, labels=(*task.labels, *map(Label, new)))
+    task = kind.extend_task(task, values)
+    if task.declared or task.attributes or task.relations:
+        _each(located, values, lambda value: kind.check(task, value))
     answers = replace(located.answers, task=task, values=values)
     located = replace(located, answers=answers.with_values(values) if _repeat(values) else answers)
     if Form.OFFSETS in kind.forms:

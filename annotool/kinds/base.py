@@ -49,14 +49,6 @@ class Kind(ABC):
     title: ClassVar[str]
     description: ClassVar[str]
     uses_labels: ClassVar[bool] = True
-    # TRANSITIONAL: the next four flags are going.
-    single: ClassVar[bool] = False
-    # A table cell may list several labels.
-    several: ClassVar[bool] = False
-    # The labels have an order, and a numeric scale may stand in for them.
-    ordered: ClassVar[bool] = False
-    # A value points into the item's text.
-    anchored: ClassVar[bool] = False
     # The forms in which a file can hold its answers.
     forms: ClassVar[tuple[Form, ...]] = (Form.JSON,)
     # The answer "nothing applies", if the kind has one.

@@ -232,6 +232,15 @@ def joined_spans(spans: Iterable[Span]) -> Spans:
     )
 
 
+def plain_spans(spans: Iterable[Span]) -> Spans:
+    """Each fragment as a span of its own, and no attributes or relations.
+
+    >>> plain_spans([Span(0, 9, "X", [(2, 5)], {"negated": True})])
+    (Span(start=0, end=2, label='X'), Span(start=5, end=9, label='X'))
+    """
+    return tuple(sorted({Span(*own, span.label) for span in spans for own in span.fragments}))
+
+
 def one_value_each(pairs: Iterable[tuple[str, AttributeValue]]) -> dict[str, AttributeValue]:
     """Attributes from pairs that may repeat a name. No value is lost.
 

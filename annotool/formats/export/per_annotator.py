@@ -6,7 +6,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
@@ -27,7 +27,7 @@ from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.progress import Progress
-from annotool.model.values import Spans
+from annotool.model.values import Span, Spans, are_plain, plain_spans
 
 # Each change that a format can force, with the noun that it counts.
 _CHANGES = (
@@ -35,6 +35,24 @@ _CHANGES = (
     (
         "span",
         Message("overlaps_dropped", "Left out for overlapping a longer or earlier one: {count}."),
+    ),
+    *(
+        (
+            noun,
+            Message(
+                f"{noun}s_left_out",
+                "This format has no place for {count}. brat and JSON Lines keep them.",
+            ),
+        )
+        for noun in ("attribute", "relation")
+    ),
+    (
+        "span",
+        Message(
+            "gaps_split",
+            "This format has no gaps, so each part of {count} became a span of its own. brat and "
+            "JSON Lines keep them whole.",
+        ),
     ),
     ("span", Message("spans_trimmed", "White space was cut from the edges of {count}.")),
     ("span", Message("blank_spans", "Left out for covering only white space: {count}.")),
@@ -59,14 +77,14 @@ _FRAGMENT = re.compile(r"[^\r\n\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _NOT_IN_BRAT_TYPE = re.compile(r"[^A-Za-z0-9_-]|^-")
 _DISPLAY_NAMES = "[labels]\n{}\n[drawing]\n"
 _CONFIGURATION = """[entities]
-{}
+{entities}
 [relations]
-<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>
+{relations}<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>
 
 [events]
 
 [attributes]
-"""
+{attributes}"""
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
@@ -122,6 +140,19 @@ class AnnotatorWriter(ABC):
             )
         return text
 
+    def _flatten(self) -> None:
+        """For a format that holds only plain spans: go on with those, and count what is lost."""
+        values = cast(Sequence[Spans], self.votes.values)
+        if all(map(are_plain, values)):
+            return
+        uses = np.bincount(self.votes.value, minlength=len(values)).tolist()
+        for spans, times in zip(values, uses, strict=True):
+            for span in spans:
+                self.changed["attributes_left_out"] += times * len(span.attributes)
+                self.changed["relations_left_out"] += times * len(span.relations)
+                self.changed["gaps_split"] += times if span.gaps else 0
+        self.votes = self.votes.with_values(list(map(plain_spans, values)))
+
     def labels(self) -> list[str]:
         return sorted(kind_named(self.votes.task.kind).labels_among(self.votes.values))
 
@@ -131,29 +162,40 @@ def items_and_values(own: Answers) -> Iterator[tuple[int, Any]]:
 
 
 class BratWriter(AnnotatorWriter):
-    """A text and its annotations for each item, and settings that give each type its label."""
+    """A text and its annotations for each item, and settings that restore every name.
+
+    A flag or a choice is an attribute, a text is a normalisation, and a relation without a
+    direction is an equivalence.
+    """
 
     def __init__(self, votes: Answers, options: WriteOptions) -> None:
         super().__init__(votes, options)
-        self._labels = _brat_types(self.labels())
-        self._renamed = {label: name for label, name in self._labels.items() if label != name}
+        self._labels = self.labels()
+        self._task = task = kind_named(votes.task.kind).extend_task(votes.task, votes.values)
+        values = cast(Sequence[Spans], votes.values)
+        used = (value for value in values if not are_plain(value))
+        spans = [span for value in used for span in value]
+        choices = {choice for each in task.attributes for choice in each.choices}
+        names = {
+            *(attribute.name for attribute in task.attributes),
+            *(relation.name for relation in task.relations),
+            *(name for span in spans for name, _ in span.attributes),
+            *(relation.type for span in spans for relation in span.relations),
+        }
+        self._types = _brat_types(sorted({*self._labels, *names, *choices}))
+        self._renamed = {own: name for own, name in self._types.items() if own != name}
         self.changed["renamed_labels"] = len(self._renamed)
         self._names = file_names(self.items.ids)
 
     def write(self, paths: Mapping[int, Path], progress: Progress) -> None:
-        entities = "".join(f"{label}\n" for label in self._labels.values())
-        renamed = self._renamed.items()
-        comments = "".join(
-            f"# annotool label: {name} = {quote(label)}\n" for label, name in renamed
-        )
         shown = "".join(
-            f"{name} | {' '.join(label.replace('|', '/').split())}\n" for label, name in renamed
+            f"{name} | {' '.join(label.replace('|', '/').split())}\n"
+            for label, name in self._renamed.items()
         )
+        settings = self._settings().encode()
         for folder, own in self.by_annotator(paths, progress):
             folder.mkdir()
-            (folder / "annotation.conf").write_bytes(
-                (comments + _CONFIGURATION.format(entities)).encode()
-            )
+            (folder / "annotation.conf").write_bytes(settings)
             if shown:
                 (folder / "visual.conf").write_bytes(_DISPLAY_NAMES.format(shown).encode())
             for item, spans in items_and_values(own):
@@ -161,17 +203,68 @@ class BratWriter(AnnotatorWriter):
                 (folder / f"{name}.txt").write_bytes(text.encode())
                 (folder / f"{name}.ann").write_bytes("".join(self._lines(text, spans)).encode())
 
+    def _settings(self) -> str:
+        types, task = self._types, self._task
+        comments = [
+            f"# annotool label: {name} = {quote(own)}" for own, name in self._renamed.items()
+        ]
+        relations = [
+            f"{types[relation.name]}\tArg1:<ENTITY>, Arg2:<ENTITY>"
+            + ("" if relation.directed else ", <REL-TYPE>:symmetric-transitive")
+            for relation in task.relations
+        ]
+        attributes = []
+        for attribute in task.attributes:
+            values = "|".join(types[choice] for choice in attribute.choices)
+            if attribute.type != "text":
+                arguments = f"Arg:<ENTITY>, Value:{values}" if values else "Arg:<ENTITY>"
+                attributes.append(f"{types[attribute.name]}\t{arguments}")
+        return _ended(comments) + _CONFIGURATION.format(
+            entities=_ended(types[label] for label in self._labels),
+            relations=_ended(relations),
+            attributes=_ended(attributes),
+        )
+
     def _lines(self, text: str, spans: Spans) -> Iterator[str]:
-        for number, (start, end, label) in enumerate(spans, 1):
-            fragments = list(_FRAGMENT.finditer(text, start, end))
+        ids: dict[Span, str] = {}
+        for number, span in enumerate(spans, 1):
+            fragments = [
+                found for own in span.fragments for found in _FRAGMENT.finditer(text, *own)
+            ]
             if not fragments:
                 self.changed["blank_spans"] += 1
                 continue
-            trimmed = (fragments[0].start(), fragments[-1].end()) != (start, end)
+            trimmed = (fragments[0].start(), fragments[-1].end()) != span[:2]
             self.changed["spans_trimmed"] += trimmed
             offsets = ";".join(f"{fragment.start()} {fragment.end()}" for fragment in fragments)
             covered = " ".join(fragment[0] for fragment in fragments)
-            yield f"T{number}\t{self._labels[label]} {offsets}\t{covered}\n"
+            ids[span.bare] = f"T{number}"
+            yield f"T{number}\t{self._types[span.label]} {offsets}\t{covered}\n"
+        if not are_plain(spans):
+            yield from self._detail_lines([span for span in spans if span.bare in ids], ids)
+
+    def _detail_lines(self, spans: Sequence[Span], ids: Mapping[Span, str]) -> Iterator[str]:
+        types, number = self._types, count(1)
+        choices = {(each.name, choice) for each in self._task.attributes for choice in each.choices}
+        for span in spans:
+            own = ids[span.bare]
+            for name, value in span.attributes:
+                if isinstance(value, bool):
+                    yield f"A{next(number)}\t{types[name]} {own}\n"
+                elif (name, value) in choices:
+                    yield f"A{next(number)}\t{types[name]} {own} {types[value]}\n"
+                else:
+                    key, shown = quote(value, safe="/:"), " ".join(value.split())
+                    yield f"N{next(number)}\tReference {own} {types[name]}:{key}\t{shown}\n"
+            for type, target, directed in span.relations:
+                if target in ids and directed:
+                    yield f"R{next(number)}\t{types[type]} Arg1:{own} Arg2:{ids[target]}\n"
+                elif target in ids:
+                    yield f"*\t{types[type]} {own} {ids[target]}\n"
+
+
+def _ended(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _brat_types(labels: Sequence[str]) -> dict[str, str]:
@@ -277,6 +370,7 @@ class ConllWriter(AnnotatorWriter):
         import regex
 
         super().__init__(votes, options)
+        self._flatten()
         self._comments = comments
         self._labels = _one_word_each(self.labels())
         self.changed["renamed_labels"] = sum(label != word for label, word in self._labels.items())

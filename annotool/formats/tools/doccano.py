@@ -25,6 +25,7 @@ from annotool.formats.tools.json_fields import (
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import file_annotators
 from annotool.formats.tools.submissions import (
+    Link,
     Question,
     Submission,
     ToolFile,
@@ -46,7 +47,7 @@ _ANSWER_KEYS = (
     *((key,) for key in ("label", "labels", "cats", "entities", "bbox", "segmentation")),
     ("annotations",),
 )
-_NOT_READ = {"relations": "relations", "bbox": "boxes", "segmentation": "image segments"}
+_NOT_READ = {"bbox": "boxes", "segmentation": "image segments"}
 # Between the labels of a cell. A label such as C# keeps its own.
 _JOINER = re.compile("(?<=.)#(?=[^#])")
 _LABELS = Question(None, CATEGORY)
@@ -179,13 +180,17 @@ def _names_a_person(key: str) -> bool:
 
 def _values(file: ToolFile, text: str | None, lists: dict[str, list[Any]]) -> dict[Question, Any]:
     values: dict[Question, Any] = {}
+    links = [_link(as_object(entry, "A relation")) for entry in lists.pop("relations", ())]
     for key, entries in lists.items():
         # Only a project of intents and slots has two tasks.
         task = key if key in ("cats", "entities") else None
         if entries and isinstance(entries[0], list | dict):
-            values[Question(task, SPANS)] = file.spans(text, list(map(_mark, entries)), utf16=True)
+            marks = list(map(_mark, entries))
+            values[Question(task, SPANS)] = file.spans(text, marks, links, utf16=True)
         elif entries:
             values[Question(task, CATEGORY)] = list(map(label_name, entries))
+    if not any(question.kind is SPANS for question in values):
+        file.leave_out("relations that do not join two spans", len(links))
     return values
 
 
@@ -194,7 +199,14 @@ def _mark(entry: Any) -> Mark:
         entry = dict(zip(("start_offset", "end_offset", "label"), entry, strict=False))
     span = as_object(entry, "A span")
     start, end = ("start", "end") if "start" in span else ("start_offset", "end_offset")
-    return Mark([(offset_at(span, start), offset_at(span, end))], name_at(span, "label"))
+    offsets = offset_at(span, start), offset_at(span, end)
+    id = None if span.get("id") is None else name_at(span, "id")
+    return Mark([offsets], name_at(span, "label"), id=id)
+
+
+def _link(relation: Object) -> Link:
+    source, target, type = (name_at(relation, key) for key in ("from_id", "to_id", "type"))
+    return Link(source, target, type)
 
 
 def _fields(record: Object, answer_keys: Sequence[str]) -> dict[str, Any]:

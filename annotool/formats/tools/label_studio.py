@@ -6,7 +6,7 @@ A flat export has one row per annotation, and is first turned back into tasks.
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -37,6 +37,7 @@ from annotool.formats.tools.json_fields import (
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import file_annotators
 from annotool.formats.tools.submissions import (
+    Link,
     Question,
     Submission,
     ToolFile,
@@ -50,6 +51,8 @@ from annotool.model.messages import Choice, Message, Notice, counted, listed
 
 # A plain text in a flat export, which does not say what kind of control it came from.
 UNTYPED = "untyped"
+# The type of a relation that was given no label.
+UNNAMED = "related"
 
 _OTHER_MEDIA = {"channel", "x", "startOffset"}
 _REGION_KEYS = {"start", "x", "points", "rle", "ranges"}
@@ -92,6 +95,9 @@ def values_of(
     """A value for each control. `text_tag` is the `to_name` of the spans on the item's text."""
     values: dict[Question, Any] = {}
     marks: dict[str, list[Mark]] = {}
+    links: list[Link] = []
+    # A control that is asked for each region has the region's id.
+    of_regions: list[Object] = []
     for result in results:
         type_name, value = name_at(result, "type"), object_at(result, "value")
         if is_text_span(result) and result.get("to_name") == text_tag:
@@ -99,16 +105,64 @@ def values_of(
             labels = labels_at(value, "labels")
             file.leave_out("spans without a label", not labels)
             own = marks.setdefault(name_at(result, "from_name"), [])
-            own += [Mark(offsets, label, text_at(value, "text")) for label in labels]
+            covered, id = text_at(value, "text"), _region_id(result)
+            own += [Mark(offsets, label, covered, id=id) for label in labels]
         elif is_text_span(result):
             file.leave_out("spans on another field than the item's text")
-        elif type_name in _CONTROLS and not _REGION_KEYS & value.keys():
+        elif type_name == "relation":
+            links += _links(result)
+        elif type_name not in _CONTROLS:
+            file.cannot_hold(f"{type_name} results")
+        elif _REGION_KEYS & value.keys():
+            of_regions.append(result)
+        else:
             kind, read = _CONTROLS[type_name]
             values[Question(name_at(result, "from_name"), kind)] = read(value)
-        else:
-            where = " on regions" if type_name in _CONTROLS else ""
-            file.cannot_hold(f"{type_name} results{where}")
-    return values | {Question(name, SPANS): file.spans(text, own) for name, own in marks.items()}
+    if of_regions:
+        marks = _with_attributes(file, marks, of_regions)
+    for name, own in marks.items():
+        ids = {mark.id for mark in own} if links else set()
+        inside = [link for link in links if link.source in ids and link.target in ids]
+        links = [link for link in links if link.source not in ids or link.target not in ids]
+        values[Question(name, SPANS)] = file.spans(text, own, inside)
+    if links:
+        file.cannot_hold("relations that do not join two spans of one control", len(links))
+    return values
+
+
+def _region_id(result: Object) -> str | None:
+    return None if result.get("id") is None else name_at(result, "id")
+
+
+def _links(result: Object) -> list[Link]:
+    """One for each of its labels and directions. The arrow "bi" runs both ways."""
+    ends = name_at(result, "from_id"), name_at(result, "to_id")
+    ways = {"left": [ends[::-1]], "bi": [ends, ends[::-1]]}.get(
+        text_at(result, "direction") or "", [ends]
+    )
+    return [Link(*way, type) for type in labels_at(result, "labels") or [UNNAMED] for way in ways]
+
+
+def _with_attributes(
+    file: ToolFile, marks: dict[str, list[Mark]], results: Sequence[Object]
+) -> dict[str, list[Mark]]:
+    """The marks, each with what the `results` say about its region."""
+    attributes: dict[Hashable, list[tuple[str, str]]] = {
+        mark.id: [] for own in marks.values() for mark in own if mark.id is not None
+    }
+    for result in results:
+        type_name, id = name_at(result, "type"), _region_id(result)
+        if id not in attributes:
+            file.cannot_hold(f"{type_name} results on regions")
+            continue
+        answer = _CONTROLS[type_name][1](object_at(result, "value"))
+        given = answer if isinstance(answer, list) else [answer]
+        name = name_at(result, "from_name")
+        attributes[id] += [(name, label_name(each)) for each in given if each not in (None, "")]
+    return {
+        name: [mark._replace(attributes=attributes.get(mark.id, ())) for mark in own]
+        for name, own in marks.items()
+    }
 
 
 def _paths(value: Object, key: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Finding out what a tool's offsets count, and turning them into code points."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 
 from annotool.model.errors import InputError
 from annotool.model.messages import Message
+from annotool.model.values import AttributeValue
 
 Fragments = Sequence[tuple[int, int]]
 # From a tool's offset to a code point, or to None where it lies between none.
@@ -29,6 +30,9 @@ class Mark(NamedTuple):
     # The fragments' texts, joined by spaces, where the file has them.
     covered: str | None = None
     line: int | None = None
+    # What the file's relations call it. Marks that differ only in their label may share one.
+    id: Hashable = None
+    attributes: Sequence[tuple[str, AttributeValue]] = ()
 
 
 def in_code_points(text: str, marks: Sequence[Mark], *, utf16: bool = False) -> list[Fragments]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ from annotool.formats.tools.json_fields import (
 )
 from annotool.formats.tools.offsets import Mark
 from annotool.formats.tools.places import file_annotators
-from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
+from annotool.formats.tools.submissions import Link, Question, Submission, ToolFile, parts_of
 from annotool.kinds import CATEGORY, SPANS, TEXT
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
@@ -33,6 +33,7 @@ from annotool.model.messages import Choice, Message, Notice, counted, listed
 _CHOICE = Question("choice", CATEGORY)
 _SPANS = Question("spans", SPANS)
 _VERDICT = Question("answer", CATEGORY)
+_TOKEN_LABEL = "token"
 
 _MARKING_VIEWS = ("ner_manual", "spans_manual", "pos_manual", "relations")
 # Views that may hold any widget, so that only the record tells what was asked.
@@ -255,13 +256,13 @@ class _Reader:
             for option in objects_at(record, "options"):
                 self._wordings[name_at(option, "id")].add(str(option.get("text") or ""))
         is_alone = not (values or written or "label" in record)
-        if _has_marked_spans(record, spans, is_alone):
-            values[_SPANS] = file.spans(text, list(map(_mark, spans)))
+        ends, links = _relations(record)
+        if links or _has_marked_spans(record, spans, is_alone):
+            values[_SPANS] = file.spans(text, [*map(_mark, spans), *ends], links)
         for key in sorted(written):
             values[Question(key, TEXT)] = text_at(record, key)
         for key in self._unread - written:
             file.leave_out(f"written answers under {key!r}", bool(record.get(key)))
-        file.leave_out("relations", len(list_at(record, "relations")))
         return values
 
     def _id(self, found: _Record, text: str | None, about_a_span: bool) -> str | None:
@@ -329,6 +330,35 @@ def _yes_or_no(record: Object, verdict: str, about_a_span: bool) -> dict[Questio
 def _mark(span: Object) -> Mark:
     offsets = (offset_at(span, "start"), offset_at(span, "end"))
     return Mark([offsets], name_at(span, "label"), text_at(span, "text"))
+
+
+def _relations(record: Object) -> tuple[list[Mark], list[Link]]:
+    """The two ends of each relation, and the links from heads to children.
+
+    An end that is a token and not a span has no label of its own.
+    """
+    ends: dict[Hashable, Mark] = {}
+    links = []
+    for relation in objects_at(record, "relations"):
+        ids = []
+        for key in ("head", "child"):
+            end = object_at(relation, f"{key}_span") or _token(record, offset_at(relation, key))
+            mark = _mark({**end, "label": end.get("label") or _TOKEN_LABEL})
+            ids.append((*mark.fragments, mark.label))
+            ends[ids[-1]] = mark._replace(id=ids[-1])
+        links.append(Link(ids[0], ids[1], name_at(relation, "label")))
+    return list(ends.values()), links
+
+
+def _token(record: Object, position: int) -> Object:
+    tokens = objects_at(record, "tokens")
+    if position >= len(tokens):
+        raise InputError(
+            "no_such_token",
+            "A relation names the token {position}, which the record does not have.",
+            position=position,
+        )
+    return tokens[position]
 
 
 def _own_fields(record: Object) -> dict[str, Any]:

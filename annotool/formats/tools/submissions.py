@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, NamedTuple
 
 from annotool.formats.options import ReadOptions
@@ -14,7 +15,7 @@ from annotool.kinds import CATEGORY, MULTILABEL, Kind
 from annotool.kinds.spans import shared_span
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted
-from annotool.model.values import Span, Spans
+from annotool.model.values import Relation, Span, Spans, one_value_each
 
 _MIN_WORDS_OF_TEXT = 3
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0")
@@ -26,6 +27,15 @@ class Question(NamedTuple):
     task: str | None
     # None leaves the kind to be told from the values.
     kind: Kind | None
+
+
+class Link(NamedTuple):
+    """A relation as a tool wrote it, between the ids of two marks."""
+
+    source: Hashable
+    target: Hashable
+    type: str
+    directed: bool = True
 
 
 @dataclass(slots=True)
@@ -58,7 +68,6 @@ class ToolFile(Records):
         self.several: set[Question] = set()
         self.unreadable: Counter[str] = Counter()
         self.converted_spans = 0
-        self.spans_with_gaps = 0
 
     def item(
         self,
@@ -77,25 +86,40 @@ class ToolFile(Records):
         self.unreadable[cause] += count
         self.leave_out(cause, count)
 
-    def spans(self, text: str | None, marks: Sequence[Mark], *, utf16: bool = False) -> Spans:
+    def spans(
+        self,
+        text: str | None,
+        marks: Sequence[Mark],
+        links: Sequence[Link] = (),
+        *,
+        utf16: bool = False,
+    ) -> Spans:
         """The marks as spans of code points, checked against the text where there is one."""
         if text is None:
             placed = [mark.fragments for mark in marks]
         else:
             placed = in_code_points(text, marks, utf16=utf16)
         spans: list[Span] = []
+        by_id: defaultdict[Hashable, list[Span]] = defaultdict(list)
         for mark, fragments in zip(marks, placed, strict=True):
-            before = len(spans)
-            for start, end in _joined(text, fragments):
-                if start != end:
-                    spans.append(shared_span(start, end, mark.label))
-            if fragments != mark.fragments:
-                self.converted_spans += 1
-            if len(spans) > before + 1:
-                self.spans_with_gaps += 1
-            elif len(spans) == before:
+            self.converted_spans += fragments != mark.fragments
+            if span := _span(text, mark, fragments):
+                spans.append(span)
+                by_id[mark.id].append(span)
+            else:
                 self.leave_out("spans of no length")
-        return tuple(spans)
+        by_id.pop(None, None)
+        return (*spans, *self.related(by_id, links))
+
+    def related(
+        self, spans: Mapping[Hashable, Sequence[Span]], links: Iterable[Link]
+    ) -> Iterator[Span]:
+        """For each link between the `spans` with its ids, its source with just that relation."""
+        for link in links:
+            ends = list(product(spans.get(link.source, ()), spans.get(link.target, ())))
+            self.leave_out("relations that do not join two spans", not ends)
+            for source, target in ends:
+                yield source.bare._replace(relations=[Relation(link.type, target, link.directed)])
 
 
 def parts_of(
@@ -166,13 +190,6 @@ def _span_notices(files: Sequence[ToolFile]) -> Iterator[Notice]:
             "offsets_converted",
             "The offsets of {spans} counted UTF-16 units or short line ends, and were converted "
             "to fit the text.",
-            spans=counted(count, "span"),
-        )
-    if count := sum(file.spans_with_gaps for file in files):
-        yield Notice(
-            "discontinuous_spans",
-            "A span here is one stretch of text, so each fragment of {spans} with gaps became a "
-            "span of its own.",
             spans=counted(count, "span"),
         )
 
@@ -246,17 +263,21 @@ def _empty_is_unseen(
     return options.empty_lists == "unseen"
 
 
-def _joined(text: str | None, fragments: Fragments) -> Fragments:
-    """Fragments with only white space between them are one stretch, as over a line break."""
-    if len(fragments) == 1 or text is None:
-        return fragments
-    stretches: list[tuple[int, int]] = []
-    for start, end in sorted(fragments):
-        if stretches and not text[stretches[-1][1] : start].strip():
-            first, last = stretches.pop()
-            start, end = first, max(last, end)
-        stretches.append((start, end))
-    return stretches
+def _span(text: str | None, mark: Mark, fragments: Fragments) -> Span | None:
+    """None if it covers nothing."""
+    stretches = [(start, end) for start, end in fragments if start != end]
+    if len(stretches) == 1 and not mark.attributes:
+        return shared_span(*stretches[0], mark.label)
+    if not stretches:
+        return None
+    span = Span.over(stretches, mark.label)
+    # brat cannot write a span over a line break but as a fragment on each line.
+    gaps = [gap for gap in span.gaps if text is None or not _is_line_break(text[slice(*gap)])]
+    return span._replace(gaps=gaps, attributes=one_value_each(mark.attributes))
+
+
+def _is_line_break(gap: str) -> bool:
+    return gap.isspace() and gap.splitlines() != [gap]
 
 
 def with_spellings_joined(parts: Sequence[Part]) -> list[Part]:

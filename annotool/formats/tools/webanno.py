@@ -2,29 +2,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Part
 from annotool.formats.source import Source, with_line_feeds
+from annotool.formats.tables import names
 from annotool.formats.tools.json_fields import located
 from annotool.formats.tools.offsets import from_utf16
 from annotool.formats.tools.places import CURATOR, UNTOUCHED, in_either_layout
-from annotool.formats.tools.submissions import Question, Submission, ToolFile, parts_of
+from annotool.formats.tools.submissions import Link, Question, Submission, ToolFile, parts_of
 from annotool.kinds import SPANS
 from annotool.model.errors import InputError
 from annotool.model.messages import counted, listed
-from annotool.model.values import Span
+from annotool.model.values import AttributeValue, Span
 
 _HEADER = re.compile(r"#T_(SP|CH|RL)=([^|]+)\|?(.*)")
-_TOKEN = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)?\t([0-9]{1,9})-([0-9]{1,9})\t([^\t]*)\t?(.*)")
+_TOKEN = re.compile(r"([0-9]+-[0-9]+(\.[0-9]+)?)\t([0-9]{1,9})-([0-9]{1,9})\t([^\t]*)\t?(.*)")
 _STACKED = re.compile(r"(?:\\.|[^|\\])+")
 # The same number on several tokens joins them into one span.
 _JOINT = re.compile(r"\[[0-9]+\]$")
 _ESCAPED = re.compile(r"\\(->|[][\\|_;*trnfb\x00-\x07\x0e-\x1f])")
 _CONTROLS = {"t": "\t", "r": "\r", "n": "\n", "f": "\f", "b": "\b"}
-_LINKS = {"CH": "chain links", "RL": "relations"}
+# The token at which a relation's source starts, and then the numbers of its source and target.
+_SOURCE = re.compile(r"([0-9]+-[0-9]+(?:\.[0-9]+)?)(?:\[([0-9]+)_([0-9]+)\])?")
+_BASE_TYPE = "BT_"
+_TRUTHS = {"true": True, "false": False}
 # White space between sentences is not in the file, and real documents have little.
 _MAX_GAP = 100_000
 
@@ -42,9 +46,20 @@ class Annotation:
     features: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass
+class Arc:
+    """A relation. Its ends are keys of the annotations of the layer `base`."""
+
+    base: str = ""
+    source: Hashable = None
+    target: Hashable = None
+    features: dict[str, str] = field(default_factory=dict)
+
+
 class Document:
     def __init__(self, source: Source) -> None:
-        self.layers: dict[str, dict[object, Annotation]] = {}
+        self.layers: dict[str, dict[Hashable, Annotation]] = {}
+        self.arcs: dict[str, dict[Hashable, Arc]] = {}
         self.left_out: Counter[str] = Counter()
         self._columns: list[tuple[str, str, str]] = []
         self._units = bytearray()
@@ -59,10 +74,10 @@ class Document:
 
     def _read_line(self, line: str, number: int) -> None:
         if token := _TOKEN.fullmatch(line.rstrip("\t ")):
-            part, start, end, word, cells = token.groups()
+            id, part, start, end, word, cells = token.groups()
             if not part:
                 self._check_token(int(start), int(end), word, number)
-            self._read_cells(cells, int(start), int(end), number)
+            self._read_cells(cells, id, int(start), int(end), number)
         elif line.startswith("#Text="):
             self._sentence.append(_unescaped(line.removeprefix("#Text=")))
         elif header := _HEADER.fullmatch(line.rstrip()):
@@ -79,8 +94,10 @@ class Document:
         """One column per feature. The role of a slot has a second one, for what fills it."""
         layer, previous = name.rpartition(".")[2] or name, ""
         for position, feature in enumerate(features.split("|")):
-            if type_code != "SP":
-                use = "" if position else _LINKS[type_code]
+            if type_code == "RL":
+                use = "arc"
+            elif type_code == "CH":
+                use = "" if position else "chain links"
             elif feature.startswith("ROLE_"):
                 use = "slots"
             else:
@@ -113,7 +130,7 @@ class Document:
                 line=number,
             )
 
-    def _read_cells(self, joined: str, start: int, end: int, number: int) -> None:
+    def _read_cells(self, joined: str, token: str, start: int, end: int, number: int) -> None:
         cells = joined.split("\t") if joined else []
         if len(cells) != len(self._columns):
             raise InputError(
@@ -125,16 +142,44 @@ class Document:
             )
         for (use, layer, feature), cell in zip(self._columns, cells, strict=True):
             entries = _STACKED.findall(cell) if use and cell != "_" else []
+            if use == "arc":
+                self._read_arcs(layer, feature, entries, token, number)
+                continue
             if use != "span":
                 self.left_out[use] += sum(e != "*" or use != "slots" for e in entries)
                 continue
             for position, entry in enumerate(entries):
                 value = _JOINT.sub("", entry)
-                key = entry.removeprefix(value) or (number, position)
+                key = entry.removeprefix(value) or (token, position)
                 span = self.layers[layer].setdefault(key, Annotation(start, end, number))
                 span.start, span.end = min(span.start, start), max(span.end, end)
                 if value not in ("*", ""):
                     span.features[feature] = _unescaped(value)
+
+    def _read_arcs(
+        self, layer: str, feature: str, entries: list[str], token: str, number: int
+    ) -> None:
+        """A relation stands on the first token of its target, and names its source."""
+        for position, entry in enumerate(entries):
+            arc = self.arcs.setdefault(layer, {}).setdefault((token, position), Arc())
+            if not feature.startswith(_BASE_TYPE):
+                if (value := _JOINT.sub("", entry)) not in ("*", ""):
+                    arc.features[feature] = _unescaped(value)
+            elif found := _SOURCE.fullmatch(entry):
+                arc.base = feature.removeprefix(_BASE_TYPE).rpartition(".")[2]
+                arc.source, arc.target = _key(found[1], found[2]), _key(token, found[3])
+            else:
+                raise InputError(
+                    "bad_line",
+                    "{text!r} is not the source of a relation, such as 1-2 or 1-2[3_0].",
+                    text=entry[:60],
+                    line=number,
+                )
+
+
+def _key(token: str, number: str | None) -> Hashable:
+    """Of an annotation: its number or, if it needs none, its only token."""
+    return f"[{number}]" if number and number != "0" else (token, 0)
 
 
 def _unescaped(text: str) -> str:
@@ -150,16 +195,23 @@ def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
         source.progress("Reading annotations", len(documents), len(worked))
         documents.append(Document(source))
     with located(worked[0], None):
-        features = _label_features(documents, options.label_columns)
+        features = _label_features([each.layers for each in documents], options.label_columns)
+    flags = _flags(documents)
+    arc_features = _label_features([document.arcs for document in documents], None)
     places = in_either_layout(worked, [document.text for document in documents])
     files = []
     for source, document, (annotator, name) in zip(worked, documents, places, strict=True):
         file = ToolFile(source.name, _SHAPE)
         with located(source, None):
-            values = {
-                Question(layer, SPANS): _spans(file, document, layer, feature)
-                for layer, feature in features.items()
-            }
+            values = {}
+            for layer, feature in features.items():
+                spans = _spans(file, document, layer, feature, flags)
+                links = _links(file, document, layer, arc_features)
+                related = file.related({key: [span] for key, span in spans.items()}, links)
+                values[Question(layer, SPANS)] = [*spans.values(), *related]
+        unplaced = (a for arcs in document.arcs.values() for a in arcs.values())
+        count = sum(arc.base not in features for arc in unplaced)
+        file.leave_out("relations that do not join two spans", count)
         for cause, count in document.left_out.items():
             file.leave_out(cause, count)
         gold = annotator == CURATOR or source.path.parent.parent.name == "curation"
@@ -171,14 +223,45 @@ def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
     return parts_of(files, options)
 
 
-def _spans(file: ToolFile, document: Document, layer: str, feature: str) -> list[Span]:
-    """A span that was given no label goes by the name of its layer."""
-    annotations = document.layers.get(layer, {}).values()
-    for other in (name for entry in annotations for name in entry.features if name != feature):
-        file.leave_out(f"values of the feature {other!r}")
-    spans = []
+def _flags(documents: Sequence[Document]) -> set[tuple[str, str]]:
+    """The layer and the name of each feature that is only ever true or false."""
+    uses = {
+        (layer, name, value in _TRUTHS)
+        for document in documents
+        for layer, annotations in document.layers.items()
+        for entry in annotations.values()
+        for name, value in entry.features.items()
+    }
+    return {(layer, name) for layer, name, _ in uses if (layer, name, False) not in uses}
+
+
+def _links(
+    file: ToolFile, document: Document, base: str, features: Mapping[str, str]
+) -> Iterator[Link]:
+    """A relation that was given no label goes by the name of its layer."""
+    for layer, arcs in document.arcs.items():
+        for arc in (arc for arc in arcs.values() if arc.base == base):
+            for other in arc.features.keys() - {features[layer]}:
+                file.leave_out(f"values of the relations' feature {other!r}")
+            yield Link(arc.source, arc.target, arc.features.get(features[layer], layer))
+
+
+def _spans(
+    file: ToolFile, document: Document, layer: str, feature: str, flags: set[tuple[str, str]]
+) -> dict[Hashable, Span]:
+    """A span that was given no label goes by the name of its layer.
+
+    Its other features are attributes, but for notes, which are no part of an answer.
+    """
+    spans = {}
     code_point = from_utf16(document.text)
-    for entry in annotations:
+    for key, entry in document.layers.get(layer, {}).items():
+        attributes: dict[str, AttributeValue] = {}
+        for name, value in entry.features.items():
+            if name != feature and names.key(name) in names.DETAILS["note"]:
+                file.leave_out(f"values of the feature {name!r}")
+            elif name != feature:
+                attributes[name] = _TRUTHS[value] if (layer, name) in flags else value
         start, end = code_point(entry.start), code_point(entry.end)
         if start is None or end is None or start > end:
             raise InputError(
@@ -191,17 +274,22 @@ def _spans(file: ToolFile, document: Document, layer: str, feature: str) -> list
         if start == end:
             file.leave_out("spans of no length")
         else:
-            spans.append(Span(start, end, entry.features.get(feature, layer)))
+            spans[key] = Span(start, end, entry.features.get(feature, layer), (), attributes)
     return spans
 
 
-def _label_features(documents: Sequence[Document], wanted: Sequence[str] | None) -> dict[str, str]:
+def _label_features(
+    documents: Sequence[Mapping[str, Mapping[Hashable, Annotation | Arc]]],
+    wanted: Sequence[str] | None,
+) -> dict[str, str]:
     """For each layer, the feature that was asked for, has a usual name, or is most often set."""
     filled: dict[str, Counter[str]] = {}
-    for document in documents:
-        for layer, annotations in document.layers.items():
+    for layers in documents:
+        for layer, annotations in layers.items():
             uses = filled.setdefault(layer, Counter())
-            uses.update(name for entry in annotations.values() for name in entry.features)
+            # A flag is always filled in, which says nothing.
+            for entry in annotations.values():
+                uses.update({name: v not in _TRUTHS for name, v in entry.features.items()})
     known = dict.fromkeys(name for uses in filled.values() for name in uses)
     if unknown := [name for name in wanted or () if name not in known]:
         raise InputError(

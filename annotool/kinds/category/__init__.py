@@ -22,7 +22,6 @@ class CategoryKind(Kind):
     name = "category"
     title = "One label"
     description = "Choose one label for each item."
-    single = True
     forms = (Form.LABEL,)
     levels = LEVELS
 

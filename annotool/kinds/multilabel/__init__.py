@@ -27,7 +27,6 @@ class MultilabelKind(Kind):
     name = "multilabel"
     title = "Several labels"
     description = "Tick every label that applies, or none."
-    several = True
     forms = (Form.LABELS, Form.LABEL)
     empty = ()
 

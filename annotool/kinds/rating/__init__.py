@@ -26,8 +26,6 @@ class RatingKind(Kind):
     name = "rating"
     title = "Rating"
     description = "Place each item on a scale of ordered labels or numbers."
-    single = True
-    ordered = True
     forms = (Form.LABEL, Form.NUMBER)
     task_settings = ("scale",)
     rule_settings = ("average", "tolerance")

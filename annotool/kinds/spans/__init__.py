@@ -28,7 +28,6 @@ class SpansKind(Kind):
     name = "spans"
     title = "Spans"
     description = "Mark stretches of the text and label each one."
-    anchored = True
     forms = (Form.JSON, Form.OFFSETS, Form.TAGS)
     empty = ()
     needed_fields = (TEXT,)

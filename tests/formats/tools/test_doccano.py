@@ -5,6 +5,7 @@ import pytest
 from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
 from annotool.model.errors import InputError
+from annotool.model.values import Relation, Span
 from tests.formats.tools.readings import EXAMPLES, only_task, tasks_of
 
 
@@ -64,13 +65,25 @@ def test_offsets_are_utf16_unless_that_would_cut_words(read, lists):
 
 
 def test_intents_and_slots_are_two_tasks(read):
-    rows = [row(1, "to Rome", cats=["go"], entities=[[3, 7, "LOC"]], relations=[{}])]
+    rows = [row(1, "to Rome", cats=["go"], entities=[[3, 7, "LOC"]])]
     reading = read({"ann.jsonl": [*rows, row(2, "hi", cats=["greet"], entities=[])]})
     assert tasks_of(reading.answers) == {
         "cats": ("category", {("1", "ann", "go"), ("2", "ann", "greet")}),
         "entities": ("spans", {("1", "ann", ((3, 7, "LOC"),)), ("2", "ann", ())}),
     }
-    assert reading.account.left_out == {"relations": 1}
+
+
+def test_relations_join_entities_by_their_ids(read):
+    entities = [
+        {"id": 7, "label": "PER", "start_offset": 0, "end_offset": 3},
+        {"id": 8, "label": "LOC", "start_offset": 7, "end_offset": 11},
+    ]
+    relations = [{"id": n, "from_id": 7, "to_id": n, "type": "in"} for n in (8, 9)]
+    reading = read({"ann.jsonl": [row(1, "Ada in Rome", entities=entities, relations=relations)]})
+    rome = Span(7, 11, "LOC")
+    ada = Span(0, 3, "PER", relations=[Relation("in", rome)])
+    assert list(tasks_of(reading.answers).values()) == [("spans", {("1", "ann", (ada, rome))})]
+    assert reading.account.left_out == {"relations that do not join two spans": 1}
 
 
 def test_sequence_to_sequence_gives_written_answers(read):

@@ -9,6 +9,7 @@ import pytest
 
 import annotool
 from annotool.model.errors import InputError
+from annotool.model.values import plain_spans
 from tests.formats.saved import codes, read, save, save_records
 from tests.formats.tools.readings import only_task, tasks_of
 
@@ -62,7 +63,7 @@ def test_a_shared_login_is_asked_about():
 @pytest.mark.parametrize("form", ["flat.csv", "min.json"])
 @pytest.mark.parametrize(
     "case",
-    ["data-label", "per-item", "per-region", "state-column", "two-texts", "unanimous-control"],
+    ["data-label", "per-item", "state-column", "two-texts", "unanimous-control"],
 )
 def test_flat_label_studio_exports_read_like_the_full_one_or_ask(case, form):
     name = f"label-studio-{case}/{form}"
@@ -72,6 +73,18 @@ def test_flat_label_studio_exports_read_like_the_full_one_or_ask(case, form):
     )
     choices = offered(name, "controls_unclear") if is_unclear else [{}]
     assert full in [tasks_of(read(EXPORTS / name, **options).answers) for options in choices]
+
+
+@pytest.mark.parametrize("form", ["flat.csv", "min.json"])
+def test_only_a_full_label_studio_export_ties_details_to_their_regions(form):
+    [full] = read(EXPORTS / "label-studio-per-region/full.json").answers
+    first = full.values[full.value[0]][0]
+    assert first.attributes == (("polarity", "pos"),)
+    assert [relation.target for relation in first.relations] == [(8, 11, "PER")]
+    flat = read(EXPORTS / "label-studio-per-region" / form)
+    plain = full.with_values(list(map(plain_spans, full.values)))
+    assert tasks_of(flat.answers) == tasks_of([plain])
+    assert "choices results on regions" in flat.account.left_out
 
 
 @pytest.mark.parametrize(

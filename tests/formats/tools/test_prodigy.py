@@ -1,3 +1,4 @@
+from annotool.model.values import Relation, Span
 from tests.formats.saved import codes
 from tests.formats.tools.readings import only_task, tasks_of
 
@@ -77,3 +78,12 @@ def test_two_texts_with_one_hash_stay_apart(read):
 def test_no_choice_is_an_answer_where_several_were_allowed(read):
     rows = [row(1, options=OPTIONS, accept=[], config={"choice_style": "multiple"})]
     assert only_task(read({"ann.jsonl": rows})) == {("1", "ann", ())}
+
+
+def test_relations_run_from_head_to_child_and_may_join_bare_tokens(read):
+    head = {"start": 0, "end": 2, "label": None}
+    relation = {"head": 0, "child": 1, "head_span": head, "child_span": PLACE, "label": "case"}
+    rows = [row(1, spans=[PLACE], relations=[relation], _view_id="relations")]
+    rome = Span(3, 7, "LOC")
+    to = Span(0, 2, "token", relations=[Relation("case", rome)])
+    assert only_task(read({"ann.jsonl": rows})) == {("1", "ann", (to, rome))}

@@ -5,6 +5,7 @@ import pytest
 from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
 from annotool.model.errors import InputError
+from annotool.model.values import Relation, Span
 from tests.formats.tools.readings import only_task, tasks_of
 
 LAYERS = r"""#FORMAT=WebAnno TSV 3.3
@@ -36,12 +37,33 @@ def one_word(word="a", label="X"):
 def test_layers_stacks_joints_escapes_and_utf16(read, line_end):
     reading = read({"ann/d.tsv": LAYERS.replace("\n", line_end)})
     assert list(reading.items.texts) == ["👍 New York-based\n\na_b\\\nc"]
-    entities = ((2, 10, "LOC"), (2, 16, "A|B_C"), (18, 22, "NamedEntity"))
+    entities = (
+        Span(2, 10, "LOC", (), {"identifier": "Q60"}),
+        (2, 16, "A|B_C"),
+        (18, 22, "NamedEntity"),
+    )
     assert tasks_of(reading.answers) == {
         "NamedEntity": ("spans", {("d", "ann", entities)}),
         "Cue": ("spans", {("d", "ann", ((0, 1, "Cue"),))}),
     }
-    assert reading.account.left_out == {"relations": 1, "values of the feature 'identifier'": 1}
+    assert reading.account.left_out == {"relations that do not join two spans": 1}
+
+
+def test_a_relation_stands_on_its_target_and_names_its_source(read):
+    lines = [
+        "#FORMAT=WebAnno TSV 3.3\n#T_SP=c.E|sure|value\n#T_RL=c.R|label|BT_c.E\n\n",
+        "#Text=Ada in New York",
+        "1-1\t0-3\tAda\ttrue\tPER\thome\t1-3[1_0]",
+        "1-2\t4-6\tin\t_\t_\t_\t_",
+        "1-3\t7-10\tNew\tfalse[1]\tLOC[1]\t*\t1-1[0_1]",
+        "1-4\t11-15\tYork\tfalse[1]\tLOC[1]\t_\t_\n",
+    ]
+    ada, city = Span(0, 3, "PER", (), {"sure": True}), Span(7, 15, "LOC")
+    spans = (
+        ada._replace(relations=[Relation("R", city)]),
+        city._replace(relations=[Relation("home", ada)]),
+    )
+    assert only_task(read({"ann/d.tsv": "\n".join(lines)})) == {("d", "ann", spans)}
 
 
 def test_another_feature_can_be_the_label(read):
