@@ -90,6 +90,9 @@ def whole_file(path: Path, *, force: bool = False, replace_project: bool = False
                     os.fsync(written.fileno())
                 if target.is_file():
                     copy_permissions(target, scratch)
+            elif target.is_dir():
+                # Windows cannot replace a folder, even an empty one.
+                target.rmdir()
             scratch.replace(target)
             _sync_folder(target.parent)
     except (OutputError, ProjectError) as error:

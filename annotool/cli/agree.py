@@ -8,6 +8,7 @@ import click
 
 from annotool.cli.options import (
     comma_list,
+    files_argument,
     intervals_option,
     measures_option,
     seed_option,
@@ -25,7 +26,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 
 
 @click.command()
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@files_argument("sources", "SOURCE...")
 @task_option
 @click.option(
     "--level",

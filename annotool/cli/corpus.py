@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.options import measures_option, task_option
+from annotool.cli.options import files_argument, measures_option, task_option
 from annotool.cli.output import shows_result
 from annotool.cli.reading import reading_options
 from annotool.model.collocation import SORTS, WIDEST_WINDOW, PairQuery
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@files_argument("sources", "SOURCE...")
 @click.option(
     "--sort",
     type=click.Choice(list(SORTS), case_sensitive=False),

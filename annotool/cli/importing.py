@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.options import project_argument
+from annotool.cli.options import files_argument, project_argument
 from annotool.cli.output import shows_result
 from annotool.cli.reading import reading_options
 from annotool.formats.options import CHOICES
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @click.command("import", short_help="Bring items, answers or gold values into a project.")
 @project_argument
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@files_argument("files", "FILE...")
 @click.option(
     "--as",
     "as_",

@@ -6,11 +6,13 @@ import shlex
 import sys
 from collections.abc import Mapping
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
 
 from annotool import __version__
+from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import AnnotoolError, without_passwords
 from annotool.model.messages import Vocabulary, using_vocabulary
 
@@ -48,6 +50,12 @@ class _Commands(click.Group):
         if cmd_name not in _MODULES:
             return None
         return getattr(import_module(f"annotool.cli.{_MODULES[cmd_name]}"), f"{cmd_name}_command")
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A double-clicked project arrives as the only argument.
+        if len(args) == 1 and args[0].lower().endswith(PROJECT_SUFFIX):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         ctx.with_resource(using_vocabulary(CommandLine()))
@@ -128,4 +136,9 @@ class CommandLine(Vocabulary):
 def main() -> None:
     # Our matrices are too small to gain from threads, which spin, and lose much on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        # Windows would write to a file or a pipe in its local code page.
+        if isinstance(stream, TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    # With the arguments given, click leaves `*` alone in patterns for columns on Windows.
     annotool(sys.argv[1:], prog_name="annotool")

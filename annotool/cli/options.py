@@ -1,6 +1,8 @@
 """Options that mean the same on every command that has them."""
 
-from collections.abc import Callable
+import glob
+import os
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -24,6 +26,19 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]
 
 def comma_list(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
     return None if text is None else comma_separated(text)
+
+
+def files_argument(name: str, metavar: str, *, required: bool = True) -> Callable[[Any], Any]:
+    """Any number of files. Windows shells leave wildcards for the program to expand."""
+
+    def expand(ctx: click.Context, param: click.Parameter, words: Sequence[str]) -> tuple[str, ...]:
+        return tuple(file for word in words for file in _matches(word))
+
+    return click.argument(name, metavar=metavar, nargs=-1, required=required, callback=expand)
+
+
+def _matches(word: str) -> list[str]:
+    return [word] if os.path.lexists(word) else sorted(glob.glob(word)) or [word]  # noqa: PTH207
 
 
 project_argument = click.argument("project")

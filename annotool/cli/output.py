@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import functools
 import inspect
 import json
@@ -187,7 +188,7 @@ def _text(result: Result, details: bool) -> str:
 def _write_records(data: bytes) -> None:
     """Byte for byte, unless a terminal would act on them."""
     if not sys.stdout.isatty():
-        click.echo(data, nl=False)
+        _emit(data)
     elif b"\0" in data:
         raise OutputError("binary_records", "These records are not text. Save them with -o FILE.")
     else:
@@ -198,4 +199,14 @@ def _write_records(data: bytes) -> None:
 def _write(text: str, *, err: bool = False) -> None:
     """Characters that the console's code page lacks are spelled out."""
     encoding = (sys.stderr if err else sys.stdout).encoding
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=err)
+    _emit(text.encode(encoding, "backslashreplace").decode(encoding) + "\n", err=err)
+
+
+def _emit(output: str | bytes, *, err: bool = False) -> None:
+    try:
+        click.echo(output, nl=False, err=err)
+    except OSError as error:
+        # This is how Windows reports a closed pipe.
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from error
+        raise

@@ -9,6 +9,7 @@ import click
 import annotool
 from annotool.cli.options import (
     comma_list,
+    files_argument,
     intervals_option,
     measures_option,
     project_argument,
@@ -35,7 +36,7 @@ def _costs(
 
 @click.command("score")
 @click.argument("gold")
-@click.argument("systems", metavar="SYSTEM...", nargs=-1)
+@files_argument("systems", "SYSTEM...", required=False)
 @measures_option
 @click.option("--rank-by", metavar="MEASURE", help="The measure that ranks and tests the systems.")
 @click.option("--by", metavar="FIELD", help="Also score by an item field, or by 'agreement'.")

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import annotool
-from annotool.cli.options import comma_list, project_argument, seed_option, task_option
+from annotool.cli.options import (
+    comma_list,
+    files_argument,
+    project_argument,
+    seed_option,
+    task_option,
+)
 from annotool.cli.output import echo, shows_result
 from annotool.model.errors import InputError
 from annotool.model.messages import counted, listed
@@ -126,7 +132,7 @@ def pack_command(
 
 @click.command("merge")
 @project_argument
-@click.argument("files", nargs=-1, required=True, type=click.Path())
+@files_argument("files", "FILE...")
 @click.option("--preview", is_flag=True, help="Show what would change, and change nothing.")
 @shows_result
 def merge_command(project: str, files: list[str], preview: bool, progress: Progress) -> Result:

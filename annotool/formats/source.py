@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 from os import PathLike
-from pathlib import Path, PurePath
-from typing import BinaryIO, TextIO, cast
+from pathlib import Path, PurePath, PurePosixPath
+from typing import BinaryIO, TextIO, TypeVar, cast
 
 from annotool.formats import limits
 from annotool.formats.encoding import detect_encoding
@@ -21,6 +21,8 @@ from annotool.formats.file_names import printable
 from annotool.formats.options import ReadOptions
 from annotool.model.errors import InputError
 from annotool.model.progress import Progress, silent
+
+AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -286,18 +288,23 @@ def _members(source: Source, archive: zipfile.ZipFile) -> list[Source]:
                 file=source.name,
             ) from None
 
-    names = {PurePath(name.lstrip("/")): name for name in archive.namelist() if name[-1:] != "/"}
-    members: dict[PurePath, Source] = {}
+    def find(path: PurePath) -> Source | None:
+        return members.get(path.parts)
+
+    # Windows paths are equal whatever their letter case, and an archive's are not.
+    names = {PurePosixPath(n.lstrip("/")): n for n in archive.namelist() if not n.endswith("/")}
+    members: dict[tuple[str, ...], Source] = {}
     for inner in _visible(names):
         path, load = source.path / inner, partial(unpack, names[inner])
-        members[path] = Source(path, load, members.get, source.encoding, found=True)
+        members[path.parts] = Source(path, load, find, source.encoding, found=True)
     return list(members.values())
 
 
-def _visible(paths: Iterable[PurePath]) -> list[PurePath]:
-    """Without what systems and office programs leave lying about."""
+def _visible(paths: Iterable[AnyPath]) -> list[AnyPath]:
+    """In the same order on every system, without what systems and office programs leave behind."""
     litter = (".", "~$", "__MACOSX")
-    return sorted(path for path in paths if not any(p.startswith(litter) for p in path.parts))
+    shown = (path for path in paths if not any(part.startswith(litter) for part in path.parts))
+    return sorted(shown, key=lambda path: path.parts)
 
 
 def with_line_feeds(text: str) -> str:

@@ -81,7 +81,7 @@ def test_a_misplaced_address_shows_no_password(command, demo, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     address = "postgresql://ann:s3cret@127.0.0.1/study"
     result = command(words[0], demo.location, *words[1:], address, status=status)
-    assert "ann@127.0.0.1" in result.output
+    assert "ann@127.0.0.1" in result.output or "server's address" in result.output
     assert not list(tmp_path.glob("postgresql*"))
 
 
@@ -98,3 +98,29 @@ def test_with_json_bad_input_is_json(command, tmp_path):
     assert error["code"].isidentifier()
     assert "gone.csv" in error["message"]
     assert error["message"] in result.stderr
+
+
+def test_wildcards_that_the_shell_left_alone_are_expanded(command, tmp_path):
+    for name, labels in (("ann", "xxyy"), ("bob", "xyyy"), ("[cy]", "xxyy")):
+        rows = "".join(f"{item},{label}\n" for item, label in zip("abcd", labels, strict=True))
+        (tmp_path / f"{name}.csv").write_text(f"id,label\n{rows}")
+    report = json.loads(command("agree", tmp_path / "*.csv", "--json").stdout)
+    assert report["counts"]["annotators"] == 3
+    pair = [tmp_path / "[cy].csv", tmp_path / "b*.csv"]
+    report = json.loads(command("agree", *pair, "--json").stdout)
+    assert report["measures"]["cohen_kappa"]["value"] == 0.5
+    assert "no such file" in command("agree", tmp_path / "*.tsv", status=1).output
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
+    (tmp_path / "text.txt").write_text("žluťoučký kůň " * 20, encoding="utf-8")
+    words = [*ANNOTOOL, "corpus", tmp_path / "text.txt"]
+    run = subprocess.run(words, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, **PIPES)
+    assert "žluťoučký" in run.stdout.decode()
+
+
+def test_a_project_as_the_only_argument_opens(command, project, monkeypatch):
+    opened = []
+    monkeypatch.setattr("annotool.cli.window.run", opened.append)
+    command(project.location)
+    assert opened == [project.location]
