@@ -11,6 +11,7 @@ from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.batch import Batch, Purpose
 from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress
+from annotool.storage import annotators, batches, items, tasks
 from annotool.storage.bulk import gathered, insert_columns, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.revisions import (
@@ -24,12 +25,16 @@ from annotool.storage.revisions import (
 )
 from annotool.storage.tables import annotator, assignment, next_id, revision
 
+# These come on top of a person's work, and do not say which items are theirs.
+_EXTRAS = (Purpose.REDO, Purpose.CONTROL, Purpose.PRACTICE)
+_TURN = ("annotator_id", "item_id", "round")
+_OCCASION = ("batch_uid", "purpose")
+
 
 class Assignments(NamedTuple):
     annotator_id: IntArray
     item_id: IntArray
     round: IntArray
-    # MISSING in a `Workload`, for work that was not handed out.
     batch_uid: IntArray
     purpose: IntArray
 
@@ -51,10 +56,15 @@ class Assignments(NamedTuple):
 
 
 def any_made(tx: Tx) -> bool:
-    return bool(tx.scalar(select(exists().select_from(assignment))))
+    """Whether the items are shared out, so that each desk shows only its own."""
+    shares = assignment.c.purpose.not_in([purpose.value for purpose in _EXTRAS])
+    return bool(tx.scalar(select(exists().where(shares))))
 
 
 def assignees(tx: Tx) -> list[str]:
+    """Who has an assignment. Nobody, while everyone answers everything."""
+    if not any_made(tx):
+        return []
     holds_some = exists().where(assignment.c.annotator_id == annotator.c.id)
     return list(tx.scalars(select(annotator.c.name).where(holds_some).order_by(annotator.c.id)))
 
@@ -75,13 +85,13 @@ def hand_out(
 ) -> Assignments:
     """Give each annotator the item beside them, by default with the batch's purpose.
 
-    An independent answer or a tie-break is asked for in round 1. Anything else takes the next
-    round that the person has not had on the item, from 2 on.
+    An independent answer or a tie-break is asked for in round 1. Anything else takes the
+    next round that the person has not had on the item, from 2 on.
     """
     purpose = batch.purpose if purpose is None else purpose
     rounds = np.ones(len(item_id), np.int64)
     if purpose not in FIRST_PURPOSES:
-        held = read_workload(tx).rows._asdict()
+        held = vars(read_workload(tx))
         new = {"annotator_id": annotator_id, "item_id": item_id}
         held_keys, new_keys = joint_keys(list(new), held, new)
         keys, place = np.unique(np.concatenate([held_keys, new_keys]), return_inverse=True)
@@ -103,23 +113,88 @@ def remove(tx: Tx, old: Assignments) -> None:
 
 @dataclass(frozen=True)
 class Workload:
-    """One row for each annotator, item and round."""
+    """One row for each annotator, item, round and task that is asked for or done."""
 
-    rows: Assignments
+    annotator_id: IntArray
+    item_id: IntArray
+    round: IntArray
+    # 0 in a project that has no task yet.
+    task_id: IntArray
+    # MISSING for work that was not handed out.
+    batch_uid: IntArray
+    purpose: IntArray
     assigned: BoolArray
-    # At least one task is answered or skipped.
-    started: BoolArray
+    # Its row among the answers and skips that the workload was made from, or MISSING.
+    answer: IntArray
+    # Its item is retired, its annotator is excluded, or a later redo has taken its place.
+    dropped: BoolArray
+
+    def __len__(self) -> int:
+        return len(self.item_id)
+
+    @property
+    def done(self) -> BoolArray:
+        return self.answer != MISSING
+
+    @property
+    def is_open(self) -> BoolArray:
+        return ~self.done & ~self.dropped
+
+    def where(self, rows: BoolArray | IntArray) -> "Workload":
+        return Workload(**{name: column[rows] for name, column in vars(self).items()})
+
+    def turns(self) -> tuple["Workload", IntArray]:
+        """The first row of each annotator, item and round, and every row's place among those."""
+        [keys] = joint_keys(_TURN, vars(self))
+        _, first, turn = np.unique(keys, return_index=True, return_inverse=True)
+        return self.where(first), turn
 
 
-def read_workload(tx: Tx) -> Workload:
-    names, turn = Assignments._fields, ("annotator_id", "item_id", "round")
-    given, done = read(tx)._asdict(), read_within(tx, STANDING, turn, ("batch_uid", "purpose"))
+def read_workload(tx: Tx, annotator_id: int | None = None) -> Workload:
+    wanted = (
+        STANDING if annotator_id is None else STANDING & (revision.c.annotator_id == annotator_id)
+    )
+    return workload_of(tx, read(tx, annotator_id), read_within(tx, wanted, KEY, _OCCASION))
+
+
+def workload_of(tx: Tx, given: Assignments, done: Columns) -> Workload:
+    """Match assignments with answers and skips, which have `KEY`, a batch and a purpose.
+
+    Where two batches ask for the same answer, it belongs to the earlier one.
+    """
+    task_ids = {stored.uid: stored.id for stored in tasks.read_all(tx)} or {"": 0}
+    known = batches.read_all(tx)
+    uids = np.array([batch.uid for batch in known], np.int64)
+    by_uid = np.argsort(uids)
+    position = by_uid[np.searchsorted(uids[by_uid], given.batch_uid)]
+    covers = np.array([[batch.covers(uid) for uid in task_ids] for batch in known], bool)
+    oldest_first = np.argsort(position, kind="stable")
+    row, task = np.nonzero(covers.reshape(-1, len(task_ids))[position[oldest_first]])
+    asked = given.where(oldest_first[row])._asdict()
+    asked["task_id"] = np.array([*task_ids.values()])[task]
+
     unrecorded = np.where(done["round"] == 1, Purpose.INDEPENDENT, Purpose.REPEAT)
-    done["purpose"] = np.where(done["purpose"] == MISSING, unrecorded, done["purpose"])
-    given_keys, done_keys = joint_keys(turn, given, done)
-    keys, first = np.unique(np.concatenate([given_keys, done_keys]), return_index=True)
-    rows = Assignments(*(np.concatenate([given[name], done[name]])[first] for name in names))
-    return Workload(rows, first < len(given_keys), np.isin(keys, done_keys))
+    done = done | {"purpose": np.where(done["purpose"] == MISSING, unrecorded, done["purpose"])}
+    asked_keys, done_keys = joint_keys(KEY, asked, done)
+    keys, first = np.unique(np.concatenate([asked_keys, done_keys]), return_index=True)
+    rows = {name: np.concatenate([asked[name], done[name]])[first] for name in asked}
+    answer = np.full(len(keys), MISSING)
+    answer[np.searchsorted(keys, done_keys)] = np.arange(len(done_keys))
+    dropped = _sent_back_later(rows) | ~np.isin(rows["task_id"], [*task_ids.values()])
+    dropped |= np.isin(rows["item_id"], items.retired(tx))
+    dropped |= np.isin(rows["annotator_id"], list(annotators.excluded(tx)))
+    return Workload(**rows, assigned=first < len(asked_keys), answer=answer, dropped=dropped)
+
+
+def _sent_back_later(rows: Columns) -> BoolArray:
+    redo = rows["purpose"] == Purpose.REDO
+    if not redo.any():
+        return redo
+    [keys] = joint_keys(("annotator_id", "item_id", "task_id"), rows)
+    answers, place = np.unique(keys, return_inverse=True)
+    last_redo = np.zeros(len(answers), np.int64)
+    np.maximum.at(last_redo, place[redo], rows["round"][redo])
+    return rows["round"] < last_redo[place]
 
 
 def read_states(database: Database, task_ids: Sequence[int], progress: Progress) -> Columns:
@@ -127,5 +202,5 @@ def read_states(database: Database, task_ids: Sequence[int], progress: Progress)
     with database.read() as tx:
         end = next_id(tx, revision)
     wanted = revision.c.task_id.in_(task_ids) & standing_before(end)
-    rare = ("unsure", "milliseconds", "answered_at")
+    rare = ("unsure", "milliseconds", "answered_at", *_OCCASION)
     return read_columns(database.read, end, wanted, (*KEY, "state"), rare, progress)

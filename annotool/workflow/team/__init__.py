@@ -10,8 +10,8 @@ from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, assignments, batches, merging
 from annotool.storage.database import Database
 from annotool.workflow.sources import as_list
-from annotool.workflow.team import assigning, packages, packing
-from annotool.workflow.team.assigning import AssignResult
+from annotool.workflow.team import assigning, packages, packing, redoing
+from annotool.workflow.team.assigning import AssignResult, planning
 from annotool.workflow.team.packages import MergeResult
 from annotool.workflow.team.packing import PackageContents, PackResult
 from annotool.workflow.team.status import StatusResult, status
@@ -30,26 +30,43 @@ class Team:
         per_item: int | None = None,
         overlap: float = 1.0,
         sample: str | None = None,
+        items: Sequence[str] | None = None,
+        task: str | Sequence[str] | None = None,
         batch: str | None = None,
+        message: str = "",
         seed: int = SEED,
+        preview: bool = False,
     ) -> AssignResult:
         """Bring the sample's items, or all, to `per_item` annotators each: by default two.
 
-        Whoever holds an item already counts, so asking twice changes nothing.
+        Whoever holds an item's tasks already counts, unless they are excluded. So asking twice
+        changes nothing.
 
         Args:
             annotators: Who takes the items. New names join the project.
             per_item: How many annotators an item gets.
             overlap: The share of the items that get `per_item` annotators. The rest get one.
             sample: The name of a kept sample. By default, all items are assigned.
+            items: The ids of the items to assign, in place of a sample.
+            task: The task or tasks to answer. By default, all that there are now.
             batch: A name for this hand-out. By default it is numbered.
+            message: Shown at the desk with each of its items.
             seed: The same seed gives the same assignment.
+            preview: Count what would be assigned, and write nothing.
         """
-        items = assigning.population(self._database, sample)
-        result = assigning.share_out(
-            self._database, annotators, items, per_item, overlap, seed, sample, batch
-        )
-        return result if sample else assigning.past_samples(self._database, result)
+        with planning(
+            self._database,
+            annotators,
+            tasks=task,
+            batch=batch,
+            message=message,
+            seed=seed,
+            preview=preview,
+        ) as plan:
+            chosen = assigning.population(plan.tx, sample, items)
+            assigning.share_out(plan, chosen, per_item, overlap, sample)
+            result = plan.result()
+        return result if sample or items else assigning.past_samples(self._database, result)
 
     def ask_again(
         self,
@@ -58,40 +75,90 @@ class Team:
         task: str | None = None,
         batch: str | None = None,
         seed: int = SEED,
+        preview: bool = False,
     ) -> AssignResult:
         """Get one more opinion on each disputed item that is not waiting for one already.
 
         Args:
             annotators: Who may be asked. Nobody gets an item that they hold already.
-            task: The task whose disputes count.
+            task: The task whose disputes count, and which is asked for.
             batch: A name for this hand-out. By default it is numbered.
             seed: The same seed gives the same assignment.
+            preview: Count what would be assigned, and write nothing.
         """
         items = assigning.still_disputed(self._database, task)
-        return assigning.one_more_opinion(self._database, annotators, items, seed, batch)
+        with planning(
+            self._database, annotators, tasks=task, batch=batch, seed=seed, preview=preview
+        ) as plan:
+            assigning.one_more_opinion(plan, items)
+            return plan.result()
 
-    def reassign(self, annotator: str, to: Sequence[str], *, seed: int = SEED) -> AssignResult:
+    def reassign(
+        self, annotator: str, to: Sequence[str], *, seed: int = SEED, preview: bool = False
+    ) -> AssignResult:
         """Share what `annotator` has not started among the others.
 
         Args:
             annotator: Whose items are handed over.
             to: Who takes them.
             seed: The same seed gives the same assignment.
+            preview: Count what would be assigned, and write nothing.
         """
-        return assigning.hand_over(self._database, annotator, to, seed)
+        with self._database.read() as tx:
+            name, *others = annotators.as_known(tx, [annotator, *assigning.as_names(to)])
+        with planning(self._database, others, seed=seed, preview=preview) as plan:
+            assigning.hand_over(plan, name)
+            return plan.result()
 
     def repeat(
-        self, annotators: Sequence[str], share: float, *, batch: str | None = None, seed: int = SEED
+        self,
+        annotators: Sequence[str],
+        share: float,
+        *,
+        task: str | Sequence[str] | None = None,
+        batch: str | None = None,
+        seed: int = SEED,
+        preview: bool = False,
     ) -> AssignResult:
         """Show annotators some of their own items again, unmarked, as a second round.
 
         Args:
             annotators: Who gets repeats.
             share: The share of each one's items that come again, from 0 to 1.
+            task: The task or tasks to answer again. By default, all.
             batch: A name for this hand-out. By default it is numbered.
             seed: The same seed gives the same repeats.
+            preview: Count what would be assigned, and write nothing.
         """
-        return assigning.hidden_repeats(self._database, annotators, share, seed, batch)
+        with planning(
+            self._database, annotators, tasks=task, batch=batch, seed=seed, preview=preview
+        ) as plan:
+            assigning.hidden_repeats(plan, share)
+            return plan.result()
+
+    def redo(
+        self,
+        *items: str,
+        message: str,
+        label: str | None = None,
+        annotators: Sequence[str] | None = None,
+        task: str | None = None,
+        batch: str | None = None,
+    ) -> AssignResult:
+        """Send answers and skips back to those who gave them.
+
+        They come first at the desk, with the message and the earlier answer. The new answer takes
+        the earlier one's place in the gold. Agreement still uses the earlier one.
+
+        Args:
+            items: The ids of the items. With `label`, they may be left out.
+            message: What the annotators are to check.
+            label: Only the answers that use this label, which may be retired.
+            annotators: Only their answers. By default, everyone's.
+            task: Only this task. By default the one that has `label`, or else all.
+            batch: A name for this hand-out. By default it is numbered.
+        """
+        return redoing.redo(self._database, items, label, annotators, task, message, batch)
 
     def batches(self) -> list[Batch]:
         """Every hand-out of work, oldest first."""

@@ -10,9 +10,9 @@ import numpy as np
 from annotool.kinds.consensus import disputed_items
 from annotool.model import eligibility
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.batch import Purpose
+from annotool.model.batch import Batch, Purpose
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, counted
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.serialising import json_keys
 from annotool.model.task import clean_name
 from annotool.model.typed_text import comma_separated
@@ -20,10 +20,13 @@ from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.stats.allocation import allocate
 from annotool.storage import annotators, assignments, batches, decisions, samples
+from annotool.storage import items as stored_items
+from annotool.storage import tasks as stored_tasks
 from annotool.storage.assignments import Assignments, read_workload
 from annotool.storage.database import Database, Tx
-from annotool.storage.items import count as item_count
+from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
+from annotool.storage.tasks import StoredTask
 
 DEFAULT_PER_ITEM = 2
 
@@ -31,17 +34,19 @@ DEFAULT_PER_ITEM = 2
 class Share(NamedTuple):
     name: str
     added: int
-    # Assigned and not started, the added ones included.
+    # Assigned and not finished, the added ones included.
     to_do: int
 
 
-@json_keys("added", "batch", "annotators", "notices")
+@json_keys("added", "batch", "preview", "annotators", "notices")
 @dataclass(frozen=True)
 class AssignResult(Result):
     annotators: Sequence[Share]
     notices: Sequence[Notice]
     # The name of the batch that was made.
     batch: str | None = None
+    # Nothing was written.
+    preview: bool = False
 
     @property
     def title(self) -> str:
@@ -54,9 +59,13 @@ class AssignResult(Result):
     @property
     def summary(self) -> str:
         if not self.added:
-            return "Nothing new was assigned."
+            return (
+                "There is nothing new to assign." if self.preview else "Nothing new was assigned."
+            )
         people = sum(share.added > 0 for share in self.annotators)
-        return f"Made {counted(self.added, 'assignment')}, to {counted(people, 'annotator')}."
+        what = f"{counted(self.added, 'assignment')}, to {counted(people, 'annotator')}"
+        batch = f", as “{self.batch}”" if self.batch else ""
+        return f"{'This would make' if self.preview else 'Made'} {what}{batch}."
 
     def sections(self) -> Sequence[Section]:
         return [Section(self.title, self._blocks)]
@@ -66,12 +75,19 @@ class AssignResult(Result):
         return [Paragraph(self.summary), table]
 
 
-def population(database: Database, sample: str | None) -> IntArray:
-    with database.read() as tx:
-        items = np.arange(item_count(tx)) if sample is None else samples.read(tx, sample).items
+def population(tx: Tx, sample: str | None, ids: Sequence[str] | None) -> IntArray:
+    """The named items, or the sample's, or all."""
+    if ids is not None and sample is not None:
+        raise InputError("items_and_sample", "Name items or give {option.sample}, not both.")
+    if ids is not None:
+        items: IntArray = np.array(stored_items.indexes_of(tx, as_names(ids)), np.int64)
+    elif sample is not None:
+        items = samples.read(tx, sample).items
+    else:
+        items = np.arange(stored_items.count(tx))
     if not len(items):
         raise InputError("no_items", "There are no items to assign. Import some first.")
-    return np.sort(items)
+    return np.unique(items)
 
 
 def past_samples(database: Database, result: AssignResult) -> AssignResult:
@@ -97,81 +113,64 @@ def still_disputed(database: Database, task: str | None) -> IntArray:
 
 
 def share_out(
-    database: Database,
-    names: Sequence[str],
-    items: IntArray,
-    per_item: int | None,
-    overlap: float,
-    seed: int,
-    sample: str | None = None,
-    batch: str | None = None,
-) -> AssignResult:
+    plan: "Plan", items: IntArray, per_item: int | None, overlap: float, sample: str | None
+) -> None:
     _check_share(overlap)
-    with _planning(database, names, seed) as plan:
-        people = len(plan.names)
-        per_item = min(DEFAULT_PER_ITEM, people) if per_item is None else per_item
-        if not 1 <= per_item <= people:
-            raise InputError(
-                "too_few_annotators",
-                "With {people}, no item can have {per_item}.",
-                people=counted(people, "annotator"),
-                per_item=per_item,
-            )
-        held = plan.count(items, plan.first_round)
-        # Items that several people hold already are the first to count toward the overlap.
-        draw = np.lexsort([np.random.default_rng(seed).random(len(items)), held < 2])
-        wanted = np.ones(len(items), dtype=int)
-        wanted[draw[: round(overlap * len(items))]] = per_item
-        plan.hand_out(*plan.choose(items, wanted - held), Purpose.INDEPENDENT, batch, sample)
-        return plan.result()
+    people = len(plan.names)
+    per_item = min(DEFAULT_PER_ITEM, people) if per_item is None else per_item
+    if not 1 <= per_item <= people:
+        raise InputError(
+            "too_few_annotators",
+            "With {people}, no item can have {per_item}.",
+            people=counted(people, "annotator"),
+            per_item=per_item,
+        )
+    items = np.setdiff1d(items, stored_items.retired(plan.tx))
+    held = plan.count(items, plan.complete)
+    # Items that several people hold already are the first to count toward the overlap.
+    draw = np.lexsort([plan.random.random(len(items)), plan.count(items, plan.voting) < 2])
+    wanted = np.ones(len(items), dtype=int)
+    wanted[draw[: round(overlap * len(items))]] = per_item
+    plan.hand_out(*plan.choose(items, wanted - held), Purpose.INDEPENDENT, sample)
 
 
-def one_more_opinion(
-    database: Database, names: Sequence[str], disputed: IntArray, seed: int, batch: str | None
-) -> AssignResult:
-    with _planning(database, names, seed) as plan:
-        waiting = plan.count(disputed, plan.first_round & ~plan.workload.started) > 0
-        plan.hand_out(*plan.choose(disputed, np.where(waiting, 0, 1)), Purpose.TIE_BREAK, batch)
-        return plan.result()
+def one_more_opinion(plan: "Plan", disputed: IntArray) -> None:
+    waiting = plan.count(disputed, plan.voting & ~plan.started) > 0
+    plan.hand_out(*plan.choose(disputed, np.where(waiting, 0, 1)), Purpose.TIE_BREAK)
 
 
-def hand_over(database: Database, name: str, others: Sequence[str], seed: int) -> AssignResult:
-    with database.read() as tx:
-        name, *others = annotators.as_known(tx, [name, *_listed(others)])
-    with _planning(database, others, seed) as plan:
-        rows = plan.workload.rows
-        undone = (rows.annotator_id == annotators.id_of(plan.tx, name)) & ~plan.workload.started
-        left = rows.where(undone & plan.first_round)
-        people, items = plan.choose(left.item_id, np.ones(len(left.item_id), dtype=int))
-        # The work stays in its batch, with its purpose.
-        moved = left.where(np.searchsorted(left.item_id, items))
-        plan.add(moved._replace(annotator_id=people))
-        stuck = np.setdiff1d(left.item_id, items)
-        assignments.remove(plan.tx, rows.where(undone & ~np.isin(rows.item_id, stuck)))
-        return plan.result()
+def hand_over(plan: "Plan", name: str) -> None:
+    """Only first answers pass to others. A repeat goes with its item, and a redo is personal."""
+    own = assignments.read(plan.tx, annotators.id_of(plan.tx, name))
+    work = plan.workload
+    begun = work.where(work.done & np.isin(work.annotator_id, own.annotator_id[:1]))
+    own_keys, begun_keys = joint_keys(("item_id", "round", "batch_uid"), own._asdict(), vars(begun))
+    undone = own.where(~np.isin(own_keys, begun_keys) & (own.purpose != Purpose.REDO))
+    left = undone.where(np.isin(undone.purpose, eligibility.FIRST_PURPOSES))
+    wanted = np.unique(left.item_id)
+    people, items = plan.choose(wanted, np.ones(len(wanted), dtype=int), finishing=False)
+    # The work stays in its batch, with its purpose.
+    moved, by_item = left.where(np.isin(left.item_id, items)), np.argsort(items)
+    takers = people[by_item[np.searchsorted(items[by_item], moved.item_id)]]
+    plan.add(moved._replace(annotator_id=takers))
+    assignments.remove(plan.tx, undone.where(~np.isin(undone.item_id, np.setdiff1d(wanted, items))))
 
 
-def hidden_repeats(
-    database: Database, names: Sequence[str], share: float, seed: int, batch: str | None
-) -> AssignResult:
+def hidden_repeats(plan: "Plan", share: float) -> None:
     _check_share(share)
-    random = np.random.default_rng(seed)
-    with _planning(database, names, seed) as plan:
-        rows = plan.workload.rows
-        chosen = []
-        for person in plan.ids:
-            own = rows.item_id[(rows.annotator_id == person) & plan.first_round]
-            repeated = rows.item_id[
-                (rows.annotator_id == person) & (rows.purpose == Purpose.REPEAT)
-            ]
-            more = max(0, round(share * len(own)) - len(repeated))
-            chosen.append(random.permutation(np.setdiff1d(own, repeated))[:more])
-        people = np.repeat(plan.ids, [len(items) for items in chosen])
-        plan.hand_out(people, np.concatenate(chosen), Purpose.REPEAT, batch)
-        return plan.result()
+    work, chosen = plan.workload, []
+    for person in plan.ids:
+        own = np.unique(plan.held.item_id[(plan.held.annotator_id == person) & plan.complete])
+        theirs = work.where(work.annotator_id == person)
+        repeated = np.unique(theirs.item_id[theirs.purpose == Purpose.REPEAT])
+        redone = theirs.item_id[theirs.purpose == Purpose.REDO]
+        more = max(0, round(share * len(own)) - len(repeated))
+        chosen.append(plan.random.permutation(np.setdiff1d(own, [*repeated, *redone]))[:more])
+    people = np.repeat(plan.ids, [len(items) for items in chosen])
+    plan.hand_out(people, np.concatenate(chosen), Purpose.REPEAT)
 
 
-def _listed(names: Sequence[str]) -> Sequence[str]:
+def as_names(names: Sequence[str]) -> Sequence[str]:
     """One string holds names as the command takes them, separated by commas."""
     return comma_separated(names) if isinstance(names, str) else names
 
@@ -183,80 +182,149 @@ def _check_share(share: float) -> None:
         )
 
 
+def result_of(
+    tx: Tx,
+    people: IntArray,
+    takers: IntArray,
+    made: Sequence[Batch],
+    notices: Sequence[Notice] = (),
+) -> AssignResult:
+    """`takers` has the annotator of each new assignment."""
+    names, work = annotators.names_by_id(tx), read_workload(tx)
+    to_do = work.where(work.is_open).turns()[0].annotator_id
+    added, left = (np.bincount(ids, minlength=max(names) + 1) for ids in (takers, to_do))
+    shares = [Share(names[n], int(added[n]), int(left[n])) for n in people.tolist()]
+    return AssignResult(shares, notices, ", ".join(batch.name for batch in made) or None)
+
+
 @contextmanager
-def _planning(database: Database, names: Sequence[str], seed: int) -> Iterator["_Plan"]:
-    people = [clean_name(name, "annotator") for name in _listed(names)]
+def planning(
+    database: Database,
+    names: Sequence[str],
+    *,
+    tasks: Sequence[str] | None = None,
+    batch: str | None = None,
+    message: str = "",
+    seed: int,
+    preview: bool,
+) -> Iterator["Plan"]:
+    """A plan that is carried out when the block ends, unless it is a `preview`."""
+    people = [clean_name(name, "annotator") for name in as_names(names)]
     if not people:
         raise InputError("no_annotators", "Name at least one annotator to take the items.")
-    with database.write() as tx:
-        yield _Plan(tx, annotators.as_known(tx, people), seed)
+    with database.rehearse() if preview else database.write() as tx:
+        named = [tasks] if isinstance(tasks, str) else dict.fromkeys(tasks or ())
+        chosen = [stored_tasks.read(tx, name) for name in named] or stored_tasks.read_all(tx)
+        yield Plan(tx, annotators.as_known(tx, people), chosen, batch, message, seed, preview)
 
 
-class _Plan:
-    """New assignments for some people, made against what everyone holds now."""
+class Plan:
+    """New assignments of some tasks for some people, made against what everyone holds now."""
 
-    def __init__(self, tx: Tx, names: Sequence[str], seed: int) -> None:
-        self.tx = tx
-        self.names = names
+    def __init__(
+        self,
+        tx: Tx,
+        names: Sequence[str],
+        tasks: Sequence[StoredTask],
+        batch: str | None,
+        message: str,
+        seed: int,
+        preview: bool,
+    ) -> None:
+        self.tx, self.names, self.tasks = tx, names, tasks
         self.ids = annotators.ids_for(tx, names)
-        self.workload = read_workload(tx)
-        self.first_round = self.workload.rows.round == 1
-        self._seed = seed
-        self._batch: str | None = None
-        self._added = np.zeros(self.ids.max() + 1, dtype=int)
-        self._notices: list[Notice] = []
+        self.random = np.random.default_rng(seed)
+        self.workload = work = read_workload(tx)
+        self.notices: list[Notice] = []
+        self.batch: Batch | None = None
+        self._name, self._message, self._seed, self._preview = batch, message.strip(), seed, preview
+        self._takers = np.zeros(0, np.int64)
+        self._was_shared_out = assignments.any_made(tx)
+        excluded = list(annotators.excluded(tx))
+        if barred := [n for n, id in zip(names, self.ids, strict=True) if id in excluded]:
+            raise InputError(
+                "annotator_excluded",
+                "The work of {names} is excluded, so new answers would not count.",
+                names=listed(barred),
+            )
+        work = work.where(np.isin(work.task_id, [stored.id for stored in tasks] or [0]))
+        # One row for each annotator and item that they have been given, in any round.
+        [keys] = joint_keys(("annotator_id", "item_id"), vars(work))
+        _, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+        self.held = work.where(first)
+        counts = (work.round == 1) & (work.purpose != Purpose.CONTROL)
+        counts &= ~np.isin(work.annotator_id, [*excluded, *annotators.models(tx)])
+        task_count = np.bincount(pair[counts], minlength=len(first))
+        # They are asked for a vote on some of the tasks; on all of them; and have begun.
+        self.voting, self.complete = task_count > 0, task_count == max(len(tasks), 1)
+        self.started = np.bincount(pair[counts & work.done], minlength=len(first)) > 0
 
     def count(self, items: IntArray, rows: BoolArray) -> IntArray:
-        """How many of these rows of the workload each item has."""
+        """How many of these rows of `held` each item has."""
         size = int(items.max(initial=0)) + 1
-        return np.bincount(self.workload.rows.item_id[rows], minlength=size)[items]
+        return np.bincount(self.held.item_id[rows], minlength=size)[items]
 
-    def choose(self, items: IntArray, more: IntArray) -> tuple[IntArray, IntArray]:
-        """For each item, `more` of the people who lack it: their ids, and the item for each."""
-        holders = self._holders(items)
-        chosen, people = allocate(holders, np.maximum(more, 0), len(self.ids), self._seed)
+    def choose(
+        self, items: IntArray, more: IntArray, *, finishing: bool = True
+    ) -> tuple[IntArray, IntArray]:
+        """For each of the sorted items, `more` people who lack it: their ids, and their items.
+
+        With `finishing`, those who hold only some of an item's tasks come first, for the rest.
+        """
+        ours = np.isin(self.held.annotator_id, self.ids) & np.isin(self.held.item_id, items)
+        partial = self.held.where(ours & self.voting & ~self.complete & finishing)
+        partial = partial.where(np.lexsort([self.random.random(len(partial)), partial.item_id]))
+        place = np.searchsorted(items, partial.item_id)
+        taken = np.arange(len(place)) - np.searchsorted(place, place) < more[place]
+        more = np.maximum(more - np.bincount(place[taken], minlength=len(items)), 0)
+        chosen, people = allocate(self._holders(items, ours), more, len(self.ids), self._seed)
         if short := int((np.bincount(chosen, minlength=len(items)) < more).sum()):
             template = "{items} could not be given out, as these annotators hold them already."
-            self._notices.append(Notice("nobody_left", template, items=counted(short, "item")))
-        return self.ids[people], items[chosen]
+            self.notices.append(Notice("nobody_left", template, items=counted(short, "item")))
+        return (
+            np.concatenate([partial.annotator_id[taken], self.ids[people]]),
+            np.concatenate([partial.item_id[taken], items[chosen]]),
+        )
 
     def hand_out(
-        self,
-        people: IntArray,
-        items: IntArray,
-        purpose: Purpose,
-        name: str | None,
-        sample: str | None = None,
+        self, people: IntArray, items: IntArray, purpose: Purpose, sample: str | None = None
     ) -> None:
-        """Assign these as a new batch, unless there are none."""
-        if len(items):
-            batch = batches.create(self.tx, purpose, name=name, sample=sample)
-            assignments.hand_out(self.tx, batch, people, items)
-            self._added += np.bincount(people, minlength=len(self._added))
-            self._batch = batch.name
+        """Assign these in the plan's batch, which the first of them creates."""
+        if not len(items):
+            return
+        self.batch = self.batch or batches.create(
+            self.tx,
+            purpose,
+            name=self._name,
+            tasks=[stored.uid for stored in self.tasks],
+            sample=sample,
+            message=self._message,
+        )
+        assignments.hand_out(self.tx, self.batch, people, items, purpose)
+        self._takers = np.concatenate([self._takers, people])
 
     def add(self, new: Assignments) -> None:
         assignments.add(self.tx, new)
-        self._added += np.bincount(new.annotator_id, minlength=len(self._added))
+        self._takers = np.concatenate([self._takers, new.annotator_id])
+
+    @property
+    def takers(self) -> IntArray:
+        """The ids of those who have been given something."""
+        return np.unique(self._takers)
 
     def result(self) -> AssignResult:
-        rows, started = self.workload.rows, self.workload.started
-        to_do = np.bincount(rows.annotator_id[~started], minlength=len(self._added))
-        shares = [
-            Share(name, int(self._added[person]), int(self._added[person] + to_do[person]))
-            for name, person in zip(self.names, self.ids, strict=True)
-        ]
-        if self._added.any() and not self.workload.assigned.any():
+        if not self._was_shared_out and assignments.any_made(self.tx):
             message = "From now on, each desk shows only what is assigned to its annotator."
-            self._notices.append(Notice("first_assignment", message))
-        return AssignResult(shares, self._notices, self._batch)
+            self.notices.append(Notice("first_assignment", message))
+        made = [self.batch] if self.batch else []
+        result = result_of(self.tx, self.ids, self._takers, made, self.notices)
+        return replace(result, preview=self._preview)
 
-    def _holders(self, items: IntArray) -> list[tuple[int, ...]]:
+    def _holders(self, items: IntArray, rows: BoolArray) -> list[tuple[int, ...]]:
         """For each item, the positions among `names` of those who hold it."""
-        rows = self.workload.rows.where(self.first_round)
-        rows = rows.where(np.isin(rows.annotator_id, self.ids) & np.isin(rows.item_id, items))
         position = {person: n for n, person in enumerate(self.ids.tolist())}
         held: dict[int, tuple[int, ...]] = dict.fromkeys(items.tolist(), ())
-        for person, item in zip(rows.annotator_id.tolist(), rows.item_id.tolist(), strict=True):
+        ours = self.held.where(rows)
+        for person, item in zip(ours.annotator_id.tolist(), ours.item_id.tolist(), strict=True):
             held[item] += (position[person],)
         return list(held.values())

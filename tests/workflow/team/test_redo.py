@@ -1,0 +1,51 @@
+import pytest
+
+from annotool.model import eligibility
+from annotool.model.errors import InputError
+from tests.workflow.team.test_assigning import added, work
+
+
+@pytest.fixture
+def answered(study):
+    """A and B have answered every item with x, but for five of B's answers, which are y."""
+    study.team.assign("A,B")
+    work(study, "A")
+    study.disputed = work(study, "B", most=5, value="y")
+    work(study, "B")
+    return study
+
+
+def test_a_label_goes_back_to_those_who_used_it_and_only_once(answered):
+    assert added(answered.team.redo(label="y", message="y is split")) == {"B": 5}
+    assert answered.team.redo(label="y", message="y is split").added == 0
+    assert work(answered, "A") == []
+    assert sorted(work(answered, "B")) == sorted(answered.disputed)
+
+
+def test_a_redo_counts_for_the_gold_and_not_for_agreement(answered):
+    answered.team.redo(*answered.disputed, annotators="B", message="Look again")
+    work(answered, "B")
+    answers = answered.answers()
+    assert sum(row.value == "y" for row in eligibility.votes(answers)) == 0
+    assert sum(row.value == "y" for row in eligibility.independent(answers)) == 5
+
+
+def test_a_redo_leaves_an_unassigned_project_open_to_all(study):
+    [item] = work(study, "A", most=1)
+    study.team.redo(item, message="Look again")
+    assert len(work(study, "B")) == 60
+
+
+@pytest.mark.parametrize(
+    ("choice", "code"),
+    [
+        ({"message": "Why?"}, "nothing_chosen"),
+        ({"message": " ", "label": "y"}, "no_message"),
+        ({"message": "Why?", "label": "q"}, "unknown_label"),
+        ({"message": "Why?", "label": "y", "annotators": "A"}, "nothing_to_send_back"),
+    ],
+)
+def test_a_redo_that_reaches_nobody_is_refused(answered, choice, code):
+    with pytest.raises(InputError) as raised:
+        answered.team.redo(**choice)
+    assert raised.value.code == code
