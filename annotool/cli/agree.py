@@ -38,7 +38,23 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 )
 @measures_option
 @click.option(
-    "--by", metavar="A,B", callback=comma_list, help="Item fields to break the headline down by."
+    "--by",
+    metavar="A,B",
+    callback=comma_list,
+    help="Item fields to break the headline down by. `batch` compares the batches.",
+)
+@click.option(
+    "--group",
+    metavar="FIELD",
+    help="Resample items with the same value together. Found by name if not given; or `none`.",
+)
+@click.option(
+    "--weighted/--unweighted",
+    default=True,
+    help="Weight items that were sampled with unequal chances.  [default: weighted]",
+)
+@click.option(
+    "--count-singles", is_flag=True, help="Count items with one answer in kappa's chance term."
 )
 @click.option("--gold", metavar="FILE", help="Gold values to hold each annotator against.")
 @click.option(

@@ -30,6 +30,8 @@ from annotool.model.task import Task
 # The optional columns of `Answers` that files can give, each with its value where they do not.
 DETAILS: dict[str, Any] = {
     "round": 1,
+    "purpose": 0,
+    "assisted": False,
     "unsure": False,
     "note": "",
     "seconds": float("nan"),

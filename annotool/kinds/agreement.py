@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import ClassVar, NamedTuple, Self
 
@@ -15,7 +15,7 @@ from annotool.kinds.cells import ValueOperations
 from annotool.kinds.measures import MEASURES
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
 from annotool.model.progress import Progress, silent
@@ -116,6 +116,8 @@ class Study(ABC):
     progress: Progress = staticmethod(silent)
     # The weights and groups of all of `votes.items`.
     design: ItemDesign = SIMPLE
+    # Whether ratios are pooled over pairs of annotators. None leaves it to the votes.
+    pooling: bool | None = None
 
     def __init__(self, kind: ValueOperations, votes: Answers, settings: AgreementSettings) -> None:
         self.kind = kind
@@ -147,12 +149,27 @@ class Study(ABC):
     def ratings(self) -> Ratings:
         votes = self.votes
         shape = len(votes.annotators), len(votes.values)
-        keep_items = not self.design.is_simple
-        return Ratings(votes.item, votes.annotator, votes.value, *shape, keep_items=keep_items)
+        keep_items, singles = not self.design.is_simple, self.settings.count_singles
+        return Ratings(votes.item, votes.annotator, votes.value, *shape, keep_items, singles)
 
     @cached_property
     def pair_tables(self) -> PairTables:
         return PairTables.of(self.ratings)
+
+    @property
+    def pools_pairs(self) -> bool:
+        """Whether some pairs of annotators share too few items for a mean over pairs."""
+        if self.pooling is not None:
+            return self.pooling
+        try:
+            return len(self.team) > 2 and self.pair_tables.sparse
+        except Undefined:
+            return True
+
+    def for_ratios(self, tables: PairTables | None = None) -> PairTables:
+        """The tables for a ratio such as the F-measure: by default, those of the votes."""
+        tables = tables or self.pair_tables
+        return tables.pooled() if self.pools_pairs else tables
 
     @property
     def team(self) -> IntArray:
@@ -198,6 +215,20 @@ class Study(ABC):
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
         """How well values agree, from 0 to 1, pair by pair."""
 
+    @property
+    def value_sizes(self) -> FloatArray:
+        """What each value weighs in a mean of `closeness`, such as its number of spans."""
+        return np.ones(len(self.votes.values))
+
+    @property
+    def level_in_doubt(self) -> bool:
+        """Whether the values may be points on a scale, and nobody has said if they are."""
+        return False
+
+    def in_blocks(self) -> Study | None:
+        """With each long item cut into many, which give the same `headline`. None if none is."""
+        return None
+
     def marks(self) -> Marks:
         """The labels that each value holds."""
         return Marks(np.empty(0, int), np.empty(0, int))
@@ -241,4 +272,17 @@ class Study(ABC):
     ) -> ItemStatistics:
         if self.design.is_simple:
             return build()
-        return build().under(self.design.take(self.measured_items(key) if items is None else items))
+        items = self.measured_items(key) if items is None else items
+        design = self.design.take(items)
+        if design.groups is not None:
+            shared = np.bincount(self.votes.item)[items] > 1
+            design = replace(design, groups=_groups_to_resample(design.groups, shared))
+        return build().under(design)
+
+
+def _groups_to_resample(groups: IntArray, shared: BoolArray) -> IntArray:
+    """A group with nothing to compare is no evidence, and one group alone cannot be resampled."""
+    compared = np.unique(groups[shared])
+    if len(compared) < 2:
+        return np.arange(len(groups))
+    return np.where(np.isin(groups, compared), groups, compared[0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -16,11 +17,11 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
-from annotool.stats.agreement.alpha import alpha
+from annotool.stats.agreement.alpha import alpha, ordinal_alpha
 from annotool.stats.agreement.brennan_prediger import brennan_prediger
 from annotool.stats.agreement.cohen import cohen_kappa, light_kappa
 from annotool.stats.agreement.conger import conger_kappa
-from annotool.stats.agreement.distances import Given
+from annotool.stats.agreement.distances import Given, Interval
 from annotool.stats.agreement.f_measure import f_measure, label_f_measure
 from annotool.stats.agreement.fleiss import fleiss_kappa
 from annotool.stats.agreement.gwet import gwet_ac
@@ -30,18 +31,23 @@ from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.scott import scott_pi
 
 MAX_WEIGHTED_VALUES = 1000
+MEAN_KAPPAS = ("light_kappa", "kappa_linear", "kappa_quadratic", "kappa_weighted")
+
+# With a leading zero or many digits, it is a code.
+_WHOLE_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,5})")
 
 
-def presence_builders(ratings: Ratings, present: BoolArray, team: int) -> Builders:
+def presence_builders(study: Study, present: BoolArray) -> Builders:
     """The measures of whether each answer has one label."""
-    binary = replace(ratings, value=present.astype(np.int32), values=2)
+    binary = replace(study.ratings, value=present.astype(np.int32), values=2)
     tables = cache(lambda: PairTables.of(binary))
     kappa: Builders = (
         {"fleiss_kappa": lambda: fleiss_kappa(binary)}
-        if team > 2
+        if len(study.team) > 2
         else {"cohen_kappa": lambda: cohen_kappa(tables())}
     )
-    return kappa | {"f_measure": lambda: f_measure(tables(), np.array([0, 1]), np.minimum)}
+    marks = np.array([0, 1])
+    return kappa | {"f_measure": lambda: f_measure(study.for_ratios(tables()), marks, np.minimum)}
 
 
 def distance_table(distances: Mapping[tuple[str, str], float], labels: Sequence[str]) -> Given:
@@ -126,7 +132,27 @@ class LabelStudy(Study):
         return int(np.count_nonzero(np.bincount(self._all_values)))
 
     def builders(self) -> Builders:
-        return self._nominal_builders() | self._builders_at_given_distances()
+        builders = self._nominal_builders() | self._builders_at_given_distances()
+        return builders | self._builders_as_numbers()
+
+    @property
+    def level_in_doubt(self) -> bool:
+        settings, labels = self.settings, self.labels
+        undeclared = settings.level is None and settings.distances is None
+        return undeclared and len(labels) > 2 and all(map(_WHOLE_NUMBER.fullmatch, labels))
+
+    def _builders_as_numbers(self) -> Builders:
+        if not self.level_in_doubt:
+            return {}
+        points, rank = np.unique(np.array(self.labels, float), return_inverse=True)
+
+        def ranked() -> Ratings:
+            return replace(self.ratings, value=rank[self.ratings.value], values=len(points))
+
+        return {
+            "alpha_ordinal": lambda: ordinal_alpha(ranked()),
+            "alpha_interval": lambda: alpha(ranked(), Interval(points)),
+        }
 
     def _nominal_builders(self) -> Builders:
         return {
@@ -139,7 +165,7 @@ class LabelStudy(Study):
             "brennan_prediger": lambda: brennan_prediger(self.ratings, self._choices()),
             "gwet_ac1": lambda: gwet_ac(self.ratings, self._choices()),
             "alpha": lambda: alpha(self.ratings),
-            "f_measure": lambda: label_f_measure(self.pair_tables),
+            "f_measure": lambda: label_f_measure(self.for_ratios()),
         }
 
     def _builders_at_given_distances(self) -> Builders:
@@ -153,15 +179,19 @@ class LabelStudy(Study):
 
     def defaults(self) -> list[str]:
         pairwise = ["cohen_kappa", "light_kappa" if len(self.team) > 2 else "scott_pi"]
-        pooled = ["fleiss_kappa", "gwet_ac1", "alpha", "f_measure"]
+        pooled = ["fleiss_kappa", "gwet_ac1", "alpha", *self._builders_as_numbers(), "f_measure"]
         weighted = [] if self._given is None else ["kappa_weighted", "gwet_ac2"]
-        return ["percent_agreement", *pairwise, *pooled, *weighted]
+        return self._trusted(["percent_agreement", *pairwise, *pooled, *weighted])
+
+    def _trusted(self, names: list[str]) -> list[str]:
+        """Without the means of kappas, where pairs share so few items that those run low."""
+        return [name for name in names if name not in MEAN_KAPPAS or not self.pools_pairs]
 
     def pair_measures(self) -> list[str]:
         return ["cohen_kappa", "percent_agreement"]
 
     def label_builders(self, label: int) -> Builders:
-        return presence_builders(self.ratings, self.ratings.value == label, len(self.team))
+        return presence_builders(self, self.ratings.value == label)
 
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
         return (first == second).astype(float)

@@ -9,6 +9,8 @@ from annotool.model.errors import InputError
 from annotool.model.messages import listed
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
+# Given in place of a field, it breaks a figure down by hand-out.
+BATCH = "batch"
 # Of a 95% interval, from end to end.
 WANTED_WIDTH = 0.1
 
@@ -21,6 +23,8 @@ class AgreementSettings:
     measures: Sequence[str] | None = None
     # Between two labels, named in either order.
     distances: Mapping[tuple[str, str], float] | None = None
+    # Items with one answer count in the chance term of Fleiss' kappa and its relatives.
+    count_singles: bool = False
     intervals: bool = True
     seed: int = SEED
     # The weights of a span's position and of its label, and the number of shifted copies.

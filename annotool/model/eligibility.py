@@ -30,6 +30,7 @@ VOTING_PURPOSES = (*FIRST_PURPOSES, Purpose.REDO)
 
 # Extra answers count as tie-breaks where chance explains their place less often than this.
 _TIE_BREAK_LEVEL = 0.01
+_CHOICE_LEVEL = 0.05
 
 
 def votes(answers: Answers) -> Answers:
@@ -109,6 +110,21 @@ def left_out_of_agreement(answers: Answers) -> dict[str, int]:
     return {cause: count for cause, count in counts.items() if count}
 
 
+def chosen_by_disagreement(votes: Answers, items: IntArray) -> bool:
+    """Whether these items are disputed more often than the rest, by Fisher's exact test.
+
+    A figure for such items, or for the rest, describes the choice and not the annotators.
+    """
+    size, disputed = _sizes_and_disputes(votes)
+    chosen = np.isin(np.arange(len(size)), items)
+    ours, others = disputed[chosen & (size > 1)], disputed[~chosen & (size > 1)]
+    if not ours.any():
+        return False
+    if not others.any():
+        return True
+    return _fisher_tail(int(ours.sum()), len(ours), int(others.sum()), len(others)) < _CHOICE_LEVEL
+
+
 def unrecorded_tie_breaks(first: Answers) -> BoolArray:
     """The rows that the data show to be tie-breaks, though nothing recorded them as such.
 
@@ -120,9 +136,7 @@ def unrecorded_tie_breaks(first: Answers) -> BoolArray:
     size = np.bincount(first.item)
     if not len(size) or size.max() < 3 or size[size > 1].min() == size.max():
         return none
-    some_value = np.zeros(len(size), first.value.dtype)
-    some_value[first.item] = first.value
-    disputed = np.bincount(first.item, first.value != some_value[first.item]) > 0
+    _, disputed = _sizes_and_disputes(first)
     base = int(size[~disputed].max(initial=0))
     if base < 2 or base == size.max():
         return none
@@ -144,6 +158,14 @@ def unrecorded_tie_breaks(first: Answers) -> BoolArray:
     extra = place >= base
     extra[late], extra[start[late] + base - 1] = False, True
     return np.isin(np.arange(len(first)), rows[extra])
+
+
+def _sizes_and_disputes(votes: Answers) -> tuple[IntArray, BoolArray]:
+    """For each item up to the last that has a vote: how many it has, and whether they differ."""
+    size = np.bincount(votes.item)
+    some_value = np.zeros(len(size), votes.value.dtype)
+    some_value[votes.item] = votes.value
+    return size, np.bincount(votes.item, votes.value != some_value[votes.item]) > 0
 
 
 def _in_order_given(answers: Answers, chosen: BoolArray) -> IntArray:

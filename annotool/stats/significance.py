@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import isfinite
+from math import erfc, hypot, isfinite, sqrt
+from statistics import NormalDist
 
 import numpy as np
 
@@ -100,3 +101,27 @@ def _difference(first: ItemStatistics, second: ItemStatistics, measure: str) -> 
         in_first, in_second, pattern = pair_patterns(first.row_of_item, second.row_of_item)
         rows = beside(first.rows[in_first], second.rows[in_second])
     return ItemStatistics(rows, finish, pattern=pattern, unseen=unseen, n=first.n)
+
+
+def unpaired_difference(first: Estimate, second: Estimate) -> tuple[Estimate, float | None]:
+    """The second estimate less the first, from separate samples, and the two-sided p.
+
+    The variances are recovered from the side of each interval that faces the other estimate, so
+    this holds for any measure and any design. There is no p without both intervals.
+
+    Source: Zou and Donner (2008), "Construction of confidence limits about effect measures".
+
+    >>> change, p = unpaired_difference(Estimate(0.25, 0.22, 0.28), Estimate(0.75, 0.71, 0.79))
+    >>> change.value, round(change.low, 2), p < 0.001
+    (0.5, 0.45, True)
+    """
+    if first.value is None or second.value is None:
+        return Estimate(None, undefined="one of the two figures is undefined"), None
+    change = second.value - first.value
+    if first.low is None or first.high is None or second.low is None or second.high is None:
+        return Estimate(change), None
+    below = hypot(second.value - second.low, first.high - first.value)
+    above = hypot(second.high - second.value, first.value - first.low)
+    error = (below if change > 0 else above) / NormalDist().inv_cdf(1 - _LEVEL / 2)
+    p = erfc(abs(change) / error / sqrt(2)) if error else None
+    return Estimate(change, change - below, change + above), p

@@ -124,6 +124,8 @@ def _append_row(tx: Tx, key: Mapping[str, int], content: Mapping[str, Any]) -> i
     parent = tx.execute(_CURRENT, key).one_or_none()
     if parent and parent.state != State.WITHDRAWN:
         content = {**content, "purpose": parent.purpose, "batch_uid": parent.batch_uid}
+        if _changed_under_new_guidelines(parent, content):
+            content = {**content, "purpose": Purpose.REDO.value}
     if parent and parent.assisted:
         # A suggestion cannot be unseen.
         content = {**content, "assisted": 1}
@@ -139,6 +141,14 @@ def _append_row(tx: Tx, key: Mapping[str, int], content: Mapping[str, Any]) -> i
     if parent:
         tx.execute(update(revision).where(revision.c.id == parent.id).values(replaced_by=new_id))
     return new_id
+
+
+def _changed_under_new_guidelines(parent: Row[*tuple[Any, ...]], new: Mapping[str, Any]) -> bool:
+    """Revised guidelines are feedback, so the answer that was given before them still shows."""
+    was_first = parent.round == 1 and (parent.purpose or 0) in FIRST_PURPOSES
+    changed = parent.value_id is not None and new.get("value_id") not in (None, parent.value_id)
+    revised = (new.get("guidelines_revision") or 0) > (parent.guidelines_revision or 0)
+    return was_first and changed and revised and parent.import_batch_id is None
 
 
 def withdraw(tx: Tx, condition: ColumnElement[bool]) -> None:

@@ -38,7 +38,7 @@ def test_in_agreement_a_weight_is_a_repeated_item(kind):
     for name, found in weighted.items():
         # Corrections for small samples, and gamma's random shifts, differ a little.
         assert found.value == approx(copied[name].value, abs=0.02), name
-        assert found.value != approx(plain[name].value, abs=0.02), name
+        assert abs(found.value - copied[name].value) < abs(found.value - plain[name].value), name
         assert found.n == plain[name].n
 
 

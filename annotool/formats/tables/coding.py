@@ -1,5 +1,6 @@
 """A table's columns as integer codes, numbers, flags and times."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from annotool.formats.cell_parsing import YES
 from annotool.formats.raw_answers import DETAILS
 from annotool.formats.tables.table import Table
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.batch import Purpose
 from annotool.model.messages import Message
 
 _MAX_ROUNDS = 1000
@@ -117,12 +119,23 @@ def detail(table: Table, name: str, column: str) -> NDArray[Any]:
     if name == "round":
         rounds = whole_numbers(table, column, 1, _MAX_ROUNDS)
         return np.where(rounds == MISSING, DETAILS[name], rounds).astype(np.int16)
+    if name == "purpose":
+        return np.maximum(purposes(cells), 0)
     if name == "note":
         notes = coded(cells)
         return np.array([*notes.values, DETAILS[name]], dtype=object)[notes.codes]
     if name == "answered_at":
         return times(cells)
-    return flags(cells) if name == "unsure" else numbers(cells)
+    return flags(cells) if name in ("unsure", "assisted") else numbers(cells)
+
+
+def purposes(cells: pl.Series) -> IntArray:
+    """Each cell's `Purpose`, or MISSING for another word. An empty cell is independent."""
+    known = {purpose.word: purpose for purpose in Purpose}
+    words = coded(cells)
+    spelt = (re.sub("[ -]", "_", word.strip().lower()) for word in words.values)
+    codes = [*(known.get(word, MISSING) for word in spelt), Purpose.INDEPENDENT]
+    return np.array(codes, np.int8)[words.codes]
 
 
 def times(cells: pl.Series) -> FloatArray:

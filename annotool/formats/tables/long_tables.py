@@ -7,12 +7,13 @@ from itertools import permutations
 
 from annotool import kinds
 from annotool.formats.tables import keys, names
-from annotool.formats.tables.coding import times
+from annotool.formats.tables.coding import purposes, times
 from annotool.formats.tables.columns import Columns
 from annotool.formats.tables.layout import Layout, Proposal, Shape, Support
 from annotool.formats.tables.profiles import Profile, largest_family
 from annotool.formats.tables.table import is_unnamed
 from annotool.kinds.base import Form
+from annotool.model.arrays import MISSING
 from annotool.model.messages import Message, Notice
 
 _MAX_COLUMNS_TRIED = 12
@@ -195,9 +196,12 @@ def _with_details(columns: Columns, layout: Layout) -> Layout:
     for detail, usual in {"task": ("task", "taskname"), **names.DETAILS}.items():
         for column in columns.named(usual, layout)[:1]:
             own = replace(layout, details=details)
+            # An item may well have a field of this name, such as the purpose of a loan.
+            if detail == "purpose" and (purposes(columns.table.frame[column]) == MISSING).any():
+                continue
             if own.verbatim or _holds_detail(columns, own, detail, column):
                 details.setdefault(detail, column)
-    if "round" in details and "kind" not in details:
+    if "round" in details and details.keys().isdisjoint(["kind", "purpose"]):
         notice = Notice(
             "rounds",
             "Only round 1 counts as votes. Later rounds show how far people repeat themselves.",
@@ -215,7 +219,7 @@ def _holds_detail(columns: Columns, layout: Layout, detail: str, column: str) ->
         return columns.table.varies_within(column, key)
     if detail == "answered_at":
         return bool((times(columns.table.frame[column].drop_nulls().head(1)) > 0).all())
-    return True
+    return detail != "assisted" or "purpose" in layout.details
 
 
 def _gold_export(columns: Columns, layout: Layout) -> Layout:

@@ -149,6 +149,8 @@ DOCUMENT_ID = _names("docid documentid docno corpusid")
 # Of one answer, in a long table.
 DETAILS = {
     "round": _names("round"),
+    "purpose": _names("purpose"),
+    "assisted": _names("assisted"),
     "skipped": _names("skipped skip"),
     "unsure": _names("unsure uncertain"),
     "note": _names("note notes comment comments remark remarks"),

@@ -23,10 +23,11 @@ from annotool.gui.widgets import (
 )
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import kind_named
-from annotool.model.agreement_settings import LEVELS, WANTED_WIDTH
+from annotool.model.agreement_settings import BATCH, LEVELS, WANTED_WIDTH
 from annotool.model.errors import InputError
 from annotool.workflow.briefs import AgreementBrief, agreement_brief
 from annotool.workflow.browsing import field_names
+from annotool.workflow.item_groups import NO_GROUPS
 from annotool.workflow.project import Project
 from annotool.workflow.remote import RemoteResult
 
@@ -42,6 +43,9 @@ class Options:
     distances: Path | None = None
     measures: tuple[str, ...] | None = None
     by: tuple[str, ...] = ()
+    group: str | None = None
+    weighted: bool = True
+    count_singles: bool = False
     width: float = WANTED_WIDTH
     gamma_alpha: float = 1.0
     gamma_beta: float = 1.0
@@ -58,8 +62,14 @@ class OptionsDialog(Dialog):
         self._offer_levels(options.distances or options.level)
         self._level.chosen.connect(self._choose_distances)
         self._field = Choice("Break down by")
-        self._offer_fields(list(options.by))
-        self._field.value = options.by
+        self._group = Choice("Resample together")
+        self._has_batches = bool(workspace.operations.read(lambda project: project.team.batches()))
+        self._offer_fields([*options.by, *filter(None, [options.group])])
+        self._field.value, self._group.value = options.by, options.group
+        self._weighted = CheckBox("Weight items that were sampled with unequal chances")
+        self._weighted.setChecked(options.weighted)
+        self._singles = CheckBox("Count items with one answer in kappa's chance term")
+        self._singles.setChecked(options.count_singles)
         self._width = _number(options.width, 0.01, 1, step=0.01)
         self._position = _number(options.gamma_alpha, 0.1, 100, step=0.5)
         self._label = _number(options.gamma_beta, 0, 100, step=0.5)
@@ -73,7 +83,11 @@ class OptionsDialog(Dialog):
         fields: dict[str, QWidget | QLayout] = {}
         if kind_named(offer.kind).levels:
             fields["Distance between labels"] = self._level
-        fields |= {"Break down by": self._field, "Wanted width of the interval": self._width}
+        fields |= {
+            "Break down by": self._field,
+            "Resample together": self._group,
+            "Wanted width of the interval": self._width,
+        }
         if "gamma" in offer.titles:
             fields |= {
                 "Gamma: weight of position": self._position,
@@ -83,6 +97,8 @@ class OptionsDialog(Dialog):
             parent,
             "Agreement options",
             form(fields),
+            self._weighted,
+            self._singles,
             Text("Measures", "strong"),
             self._measure_boxes(),
             action="Measure",
@@ -114,7 +130,13 @@ class OptionsDialog(Dialog):
             self._offer_levels(self._distances)
 
     def _offer_fields(self, names: list[str]) -> None:
-        self._field.set_options({"The fields that make groups": ()} | {n: (n,) for n in names})
+        batches = {"Batch": (BATCH,)} if self._has_batches else {}
+        by_field = {name: (name,) for name in names if (name,) not in batches.values()}
+        self._field.set_options({"The fields that make groups": (), **batches, **by_field})
+        self._group.set_options(
+            {"Items of one document, speaker or query": None, "Nothing: single items": NO_GROUPS}
+            | {f"Items with the same {name}": name for name in names if name != NO_GROUPS}
+        )
 
     def _read(self) -> None:
         ticked = tuple(name for name, box in self._measures.items() if box.isChecked())
@@ -127,6 +149,9 @@ class OptionsDialog(Dialog):
             # Left alone, the measures go on following the level.
             measures=self.options.measures if set(ticked) == self._shown else ticked,
             by=self._field.value,
+            group=self._group.value,
+            weighted=self._weighted.isChecked(),
+            count_singles=self._singles.isChecked(),
             width=self._width.value(),
             gamma_alpha=self._position.value(),
             gamma_beta=self._label.value(),

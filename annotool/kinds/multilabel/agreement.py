@@ -47,7 +47,7 @@ class MultilabelStudy(Study):
             "alpha:masi": lambda: alpha(self.ratings, self._masi),
             "alpha_jaccard": lambda: alpha(self.ratings, self._jaccard),
             "f_measure:sets": lambda: f_measure(
-                self.pair_tables, self._sets.sizes, self._sets.common
+                self.for_ratios(), self._sets.sizes, self._sets.common
             ),
         }
 
@@ -57,11 +57,15 @@ class MultilabelStudy(Study):
     def label_builders(self, label: int) -> Builders:
         holds = np.zeros(len(self.votes.values), bool)
         holds[self._marks.value[self._marks.label == label]] = True
-        return presence_builders(self.ratings, holds[self.ratings.value], len(self.team))
+        return presence_builders(self, holds[self.ratings.value])
 
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
         sizes = self._sets.sizes
         return ratio(2 * self._sets.common(first, second), sizes[first] + sizes[second], 1.0)
+
+    @property
+    def value_sizes(self) -> FloatArray:
+        return self._sets.sizes.astype(float)
 
     def marks(self) -> Marks:
         return self._marks

@@ -53,6 +53,10 @@ class RatingStudy(LabelStudy):
         self._ratio = Ratio(self.points, frequency, settings.seed)
         self._prepare()
 
+    @property
+    def level_in_doubt(self) -> bool:
+        return False
+
     def builders(self) -> Builders:
         ordered: Builders = {
             f"alpha:{self._level}": partial(self._alpha, self._level),
@@ -93,7 +97,7 @@ class RatingStudy(LabelStudy):
         if not self._stepped:
             return ["alpha", *correlations]
         kappas = ["cohen_kappa", "kappa_linear", "kappa_quadratic"]
-        return ["percent_agreement", *kappas, "gwet_ac2", "alpha", *correlations]
+        return self._trusted(["percent_agreement", *kappas, "gwet_ac2", "alpha", *correlations])
 
     def pair_measures(self) -> list[str]:
         stepped = ["kappa_quadratic", "kappa_linear", *super().pair_measures()]

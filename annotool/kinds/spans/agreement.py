@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, repeat
 from typing import cast
 
 import numpy as np
@@ -15,11 +15,12 @@ from annotool.kinds.agreement import Builders, Clashes, Marks, PartTable, Study
 from annotool.kinds.cells import ValueOperations
 from annotool.kinds.spans.detail_agreement import ON_REQUEST, DetailMeasures
 from annotool.model.agreement_settings import AgreementSettings
-from annotool.model.answers import Answers
+from annotool.model.answers import Answers, code_values
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
+from annotool.model.items import Items
 from annotool.model.messages import Notice
-from annotool.model.values import Spans, are_plain
+from annotool.model.values import Span, Spans, are_plain
 from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.f_measure import f_measure
 from annotool.stats.agreement.gamma import Continua, Dissimilarity, gamma, samples_for
@@ -33,11 +34,13 @@ from annotool.stats.agreement.span_matches import (
 )
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import distinct_pairs, renumber
-from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.item_statistics import ItemDesign, ItemStatistics
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.details import Details
 
 _MAX_SPANS_FOR_DEFAULT_GAMMA = 100_000
+# Per annotator. A block is long enough to hold the repeats of a name within a passage.
+_SPANS_PER_BLOCK = 10
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class _Values:
 
 class SpansStudy(Study):
     headline = "f_measure"
-    closeness_title = "Mean F-measure"
+    closeness_title = "F-measure"
     nothing = "(no span)"
     causes = CAUSES
     effort = 30
@@ -107,19 +110,19 @@ class SpansStudy(Study):
 
     def _exact(self, label: int | None) -> ItemStatistics:
         sets = self._values.only(label).extents
-        return f_measure(self.pair_tables, sets.sizes, sets.common)
+        return f_measure(self.for_ratios(), sets.sizes, sets.common)
 
     def _overlap(self, label: int | None) -> ItemStatistics:
         values = self._values.only(label)
         return f_measure(
-            self.pair_tables, values.counts, partial(overlapping_matches, values.spans)
+            self.for_ratios(), values.counts, partial(overlapping_matches, values.spans)
         )
 
     def _by_token(self, label: int | None) -> ItemStatistics:
         value, tokens = self._in_tokens
         tables = PairTables.of(replace(self.ratings, value=value, values=len(tokens.counts)))
         sets = SpanSets.of_positions(tokens.only(label).spans)
-        return f_measure(tables, sets.sizes, sets.common)
+        return f_measure(self.for_ratios(tables), sets.sizes, sets.common)
 
     @cached_property
     def _in_tokens(self) -> tuple[IntArray, _Values]:
@@ -166,6 +169,32 @@ class SpansStudy(Study):
         sets = self._values.extents
         return ratio(2 * sets.common(first, second), sets.sizes[first] + sets.sizes[second], 1.0)
 
+    @property
+    def value_sizes(self) -> FloatArray:
+        return self._values.extents.sizes.astype(float)
+
+    def in_blocks(self) -> Study | None:
+        votes = self.votes.where(np.bincount(self.votes.item)[self.votes.item] > 1)
+        values = cast(Sequence[Spans], votes.values)
+        origins: list[int] = []
+        rows: list[tuple[int, int, Spans]] = []
+        for item in np.unique(votes.item).tolist():
+            own = np.flatnonzero(votes.item == item)
+            for block in _blocks([values[code] for code in votes.value[own].tolist()]):
+                rows += zip(repeat(len(origins)), votes.annotator[own].tolist(), block)
+                origins.append(item)
+        if len(origins) < 2 * len(set(origins)) or not rows:
+            return None
+        item, annotator, parts = zip(*rows, strict=True)
+        distinct, codes = code_values(parts)
+        columns = np.array(item), np.array(annotator), codes
+        cut = Answers(
+            votes.task, Items.numbered(len(origins)), votes.annotators, distinct, *columns
+        )
+        study = type(self)(self.kind, cut, self.settings)
+        study.pooling = self.pools_pairs
+        return study.under(ItemDesign(self.design.take(np.array(origins)).weights))
+
     def marks(self) -> Marks:
         values = np.arange(len(self._values.counts), dtype=np.int32)
         return Marks(values.repeat(self._values.counts), self._values.spans.label)
@@ -191,3 +220,17 @@ class SpansStudy(Study):
                 "given only when it is asked for by name.",
                 limit=_MAX_SPANS_FOR_DEFAULT_GAMMA,
             )
+
+
+def _blocks(answers: Sequence[Spans]) -> Iterator[list[Spans]]:
+    """One item's answers, cut between spans into stretches of text."""
+    block: list[list[Span]] = [[] for _ in answers]
+    reach = size = 0
+    marked = ((span, who) for who, spans in enumerate(answers) for span in spans)
+    for span, who in sorted(marked, key=lambda entry: entry[0].start):
+        if size >= _SPANS_PER_BLOCK * len(answers) and span.start >= reach:
+            yield list(map(tuple, block))
+            block, size = [[] for _ in answers], 0
+        block[who].append(span.bare)
+        reach, size = max(reach, span.end), size + 1
+    yield list(map(tuple, block))

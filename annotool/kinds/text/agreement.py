@@ -58,7 +58,7 @@ class TextStudy(Study):
             return np.column_stack([edit_distances(*words[sides].tolist()), *lengths[sides]])
 
         return mean_over_pairs(
-            self.pair_tables,
+            self.for_ratios(),
             edits_and_lengths,
             lambda sums: (sums[:, :1] / sums[:, 1:]).mean(axis=1),
             _NO_WORDS,
@@ -74,7 +74,7 @@ class TextStudy(Study):
             ones, others = self._texts[first].tolist(), self._texts[second].tolist()
             return np.hstack([chrf_counts(ones, [others]), chrf_counts(others, [ones])])
 
-        return mean_over_pairs(self.pair_tables, counts, both_ways, _NO_WORDS, highest=100)
+        return mean_over_pairs(self.for_ratios(), counts, both_ways, _NO_WORDS, highest=100)
 
     def defaults(self) -> list[str]:
         answers = self.ratings.counts.answers

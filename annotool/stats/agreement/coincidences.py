@@ -34,14 +34,24 @@ class Coincidences:
         """For each answer, how many more its item has."""
         return np.bincount(self._ratings.item)[self._ratings.item] - 1
 
-    def mean_closeness(self, closeness: Callable[[IntArray, IntArray], FloatArray]) -> FloatArray:
-        """For each answer, to the item's others; NaN where there is none. Equal values have 1."""
-        sums = self._count - 1.0
+    def closeness(
+        self, between: Callable[[IntArray, IntArray], FloatArray], sizes: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
+        """Each answer's credit against its item's others, and the most that it could be.
+
+        Two values weigh the mean of their `sizes`, so that sums of these give a pooled F-measure.
+        Equal values earn full credit. Both numbers are 0 for an item's only answer.
+        """
+        size = sizes[self._value]
+        credit = (self._count - 1) * size
         for first, second in pairs_by_gap(self._item):
-            close = closeness(self._value[first], self._value[second])
-            sums[first] += close * self._count[second]
-            sums[second] += close * self._count[first]
-        return ratio(sums[self._cell], self.others)
+            earned = between(self._value[first], self._value[second])
+            earned = earned * (size[first] + size[second]) / 2
+            credit[first] += earned * self._count[second]
+            credit[second] += earned * self._count[first]
+        own, item = size[self._cell], self._ratings.item
+        possible = (own * self.others + np.bincount(item, own)[item] - own) / 2
+        return share(credit[self._cell], self.others), share(possible, self.others)
 
     def pairs(self) -> ValuePairs:
         """Every two answers to an item, in no particular order of the two annotators."""
@@ -74,15 +84,16 @@ def rating_bias(ratings: Ratings, points: FloatArray) -> FloatArray:
 def label_bias(
     ratings: Ratings, value: IntArray, label: IntArray, labels: int
 ) -> tuple[IntArray, FloatArray]:
-    """For each annotator, the label whose rate differs most from the others', and by how much.
+    """For each annotator, the label whose rate differs most from the others'.
 
     `value` and `label` list the labels that each value holds. A rate is uses for each item. Of
-    two equal differences, the label that is overused wins.
+    two equal differences, the label that is overused wins. Also returns, for each answer, its use
+    of its annotator's label less the others' mean use, or NaN where there are no others.
 
     >>> both = np.arange(2)
     >>> label, excess = label_bias(Ratings.of([[0, 1], [0, 0]]), both, both, 2)
     >>> label.tolist(), excess.tolist()
-    ([0, 1], [0.5, 0.5])
+    ([0, 1], [1.0, 1.0, 0.0, 0.0])
     """
     from scipy.sparse import csr_array
 
@@ -101,5 +112,7 @@ def label_bias(
     over, under = (extreme(axis=1).toarray().ravel() for extreme in (excess.max, excess.min))
     overuses = over + under > -1e-9
     chosen = np.where(overuses, excess.argmax(axis=1).ravel(), excess.argmin(axis=1).ravel())
-    compared = np.bincount(annotator, others > 0, team)
-    return chosen, ratio(np.where(overuses, over, under), compared)
+    if not len(item):
+        return chosen, np.empty(0)
+    uses = holds[ratings.value, chosen[annotator]]
+    return chosen, uses - ratio(by_item[item, chosen[annotator]] - uses, others)

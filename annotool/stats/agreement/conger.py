@@ -15,7 +15,7 @@ from annotool.stats.matrices import beside, membership, tabulate
 def conger_kappa(ratings: Ratings) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), with Ae the mean, over pairs of annotators, of Cohen's Ae.
 
-    Each annotator's label shares come from all the items that they answered.
+    Each annotator's label shares come from their items that are `in_chance`.
     Undefined where no item has two answers, or only one label is used.
     Source: Conger (1980), Integration and generalization of kappas for multiple raters; with
     missing answers, Gwet's (2014) general form.
@@ -36,6 +36,7 @@ def conger_kappa(ratings: Ratings) -> ItemStatistics:
         matching = ((shares @ by_value) ** 2).sum(axis=1) - (shares**2).sum(axis=1)
         return chance_corrected(totals[:, 0] / totals[:, 1], matching / (team * (team - 1)))
 
-    uses = tabulate(item, habit, 1, (len(repeats), len(habit_value)))
+    counted = ratings.in_chance(counts.answers[item]).astype(int)
+    uses = tabulate(item, habit, counted, (len(repeats), len(habit_value)))
     statistics = beside(item_agreement(counts, NOMINAL), uses)
     return counts.summed(statistics, finish)

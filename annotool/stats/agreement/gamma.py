@@ -13,6 +13,7 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.progress import Progress, silent
 from annotool.stats.agreement.coefficient import Undefined, coefficient, disagreement_ratio
+from annotool.stats.fractions import share
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.ragged import batches, offsets_of, owners, ranges
 from annotool.stats.spans.columns import SpanColumns
@@ -29,6 +30,9 @@ _TOLERANCE = 1e-7
 # The solver is not linear, so it gets this many spans of two annotators at a time. Each further
 # annotator multiplies the groups that a span can be in.
 SPAN_BATCH_SIZE = 6000
+
+# Per annotator, in a stretch of text within which spans are shifted.
+_SPANS_PER_STRETCH = 50
 
 _MIN_SAMPLES, _MAX_SAMPLES = 2, 30
 # With so many shifted spans, the expected disorder is known to well within 1%.
@@ -64,6 +68,29 @@ class Continua:
     def take(self, documents: IntArray) -> Continua:
         team = self.team[documents]
         return Continua(self.spans.take(ranges(self._first_rows[documents], team)), team)
+
+    def joined(self, lengths: IntArray) -> tuple[Continua, IntArray, IntArray]:
+        """Short documents with teams of one size, set end to end in stretches.
+
+        Returns the stretches, their lengths, and each document's stretch.
+        """
+        order = np.argsort(self.team, kind="stable")
+        team, own = self.team[order], self.take(order)
+        part = offsets_of(own.sizes)[:-1] // (_SPANS_PER_STRETCH * team)
+        starts = (np.diff(part, prepend=-1) != 0) | (np.diff(team, prepend=0) != 0)
+        stretch = np.cumsum(starts) - 1
+        before = offsets_of(lengths[order] + 1)[:-1]
+        origin = (before - before[starts][stretch])[own.document]
+        row = offsets_of(team[starts])[stretch[own.document]] + own.member
+        by_row = np.argsort(row, kind="stable")
+        spans = SpanColumns(
+            (own.spans.start + origin)[by_row],
+            (own.spans.end + origin)[by_row],
+            own.spans.label[by_row],
+            offsets_of(np.bincount(row, minlength=team[starts].sum())),
+        )
+        joined_lengths = np.bincount(stretch, lengths[order] + 1).astype(np.int64) - 1
+        return Continua(spans, team[starts]), joined_lengths, stretch[np.argsort(order)]
 
     def shifted(self, lengths: IntArray, generator: np.random.Generator) -> Continua:
         """Each annotator's spans move on together. Those that start past the end come round."""
@@ -278,8 +305,10 @@ def gamma(
     An alignment puts the spans into groups with at most one span per annotator. A group costs the
     mean dissimilarity over all pairs of annotators, a pair with an empty side costing 1. Disorder
     is the cost of the best alignment over the mean number of spans per annotator. Its expectation
-    is the mean over `samples` copies, in which each annotator's spans are shifted round their
-    document at random. Undefined where no span was marked.
+    is the mean over `samples` copies, in which each annotator's spans are shifted at random round
+    a long stretch of text. Short documents are joined for that: round a single sentence, spans
+    would often land on each other, and gamma would depend on how the text was cut.
+    Undefined where no span was marked.
     Source: Mathet, Widlöcher and Métivier (2015), The unified and holistic method gamma for
     inter-annotator agreement measure and alignment.
 
@@ -291,10 +320,12 @@ def gamma(
     0.816
     """
     observed = best_costs(documents, dissimilarity, progress, "Aligning spans")
-    copies = np.tile(np.arange(len(lengths)), samples)
-    shifted = documents.take(copies).shifted(lengths[copies], np.random.default_rng(seed))
+    stretches, joined_lengths, stretch = documents.joined(lengths)
+    copies = np.tile(np.arange(len(joined_lengths)), samples)
+    shifted = stretches.take(copies).shifted(joined_lengths[copies], np.random.default_rng(seed))
     by_chance = best_costs(shifted, dissimilarity, progress, "Aligning shifted spans")
-    expected = by_chance.reshape(samples, len(lengths)).mean(axis=0)
+    mean_cost = by_chance.reshape(samples, len(joined_lengths)).mean(axis=0)
+    expected = documents.sizes * share(mean_cost, stretches.sizes)[stretch]
     statistics = np.column_stack([observed, expected, documents.sizes / documents.team])
     _, typical_cost, typical_spans = statistics.sum(axis=0) / max(1, len(lengths))
     unseen = [[cost, typical_cost, typical_spans] for cost in (0, typical_cost)]

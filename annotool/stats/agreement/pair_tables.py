@@ -18,6 +18,8 @@ from annotool.stats.matrices import Matrix, tabulate
 
 MAX_PAIRS_OF_ANSWERS = 5_000_000
 FEW_SHARED_ITEMS = 10
+# A pair's kappa or F-measure on fewer items than this runs low by more than about 0.01.
+MIN_ITEMS_FOR_MEAN = 30
 # Enough for every pattern of a small team.
 MAX_DENSE_CELLS = 1_000_000
 
@@ -50,6 +52,8 @@ class PairTables:
     team: float
     # Of the pairs, those that share only a few of the items. In a crowd, most do.
     thin_share: float
+    # Some pair shares too few items for a mean over pairs to be trusted.
+    sparse: bool
 
     @classmethod
     def of(cls, ratings: Ratings) -> PairTables:
@@ -78,11 +82,17 @@ class PairTables:
             shared,
             mean_team(answers, repeats),
             float(thin.mean()) if len(names) > 1 else 0,
+            bool((together < min(MIN_ITEMS_FOR_MEAN, shared / 2)).any()),
         )
 
     @property
     def pairs(self) -> int:
         return len(self.names)
+
+    def pooled(self) -> PairTables:
+        """As if all were one pair, so that a ratio is taken once, of everyone's counts."""
+        one_pair = np.zeros_like(self.pair)
+        return replace(self, pair=one_pair, names=np.zeros(1, np.int64), thin_share=0)
 
     def where(self, kept: BoolArray) -> PairTables:
         """The same items and pairs, without rows that would add nothing to a measure."""

@@ -49,7 +49,7 @@ def corrected_by_shares(
 ) -> ItemStatistics:
     """(Ao - Ae) / (1 - Ae), where `chance` gives Ae from the labels' shares.
 
-    A label's share is the mean, over items with any answer, of its share of that item's answers.
+    A label's share is the mean, over the items `in_chance`, of its share of that item's answers.
     """
     counts = ratings.counts
 
@@ -57,6 +57,7 @@ def corrected_by_shares(
         shares = totals[:, 2:] / totals[:, 2:].sum(axis=1, keepdims=True)
         return chance_corrected(totals[:, 0] / totals[:, 1], chance(shares))
 
-    item_shares = counts.table(counts.count / counts.answers[counts.item])
+    answers = counts.answers[counts.item]
+    item_shares = counts.table(counts.count / answers * ratings.in_chance(answers))
     statistics = beside(item_agreement(counts, distance), item_shares)
     return counts.summed(statistics, finish)

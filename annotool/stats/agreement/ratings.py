@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.agreement.coefficient import Parts, coefficient, mean_team
 from annotool.stats.grouping import distinct_pairs, renumber
 from annotool.stats.item_statistics import ItemStatistics
@@ -76,6 +76,8 @@ class Ratings:
     values: int
     # Both views keep one row for each answered item, in order, as weights and groups need.
     keep_items: bool = False
+    # An item with one answer counts toward the labels' shares, as in Gwet's published values.
+    count_singles: bool = False
 
     @classmethod
     def of(cls, table: Sequence[Sequence[Any]], values: int | None = None) -> Ratings:
@@ -84,6 +86,10 @@ class Ratings:
         item, annotator = np.nonzero(~np.isnan(cells))
         value = cells[item, annotator].astype(np.int32)
         return cls(item, annotator, value, cells.shape[1], values or int(value.max(initial=0)) + 1)
+
+    def in_chance(self, answers: FloatArray) -> BoolArray:
+        """Whether items with so many answers count in a chance term."""
+        return answers >= (1 if self.count_singles else 2)
 
     @cached_property
     def _row(self) -> IntArray:

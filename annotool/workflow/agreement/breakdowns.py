@@ -1,9 +1,12 @@
-"""Agreement on parts of the answers: by item field, over time and between rounds."""
+"""Agreement on parts of the answers: by item field, by batch, over time and between rounds."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
@@ -11,18 +14,23 @@ from annotool.kinds import study_of
 from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
 from annotool.model import eligibility
-from annotool.model.agreement_settings import AgreementSettings
+from annotool.model.agreement_settings import BATCH, AgreementSettings
 from annotool.model.answers import Answers
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
+from annotool.model.estimate import Estimate
 from annotool.model.items import Items
 from annotool.model.progress import Progress
 from annotool.model.sample import LENGTH
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content
 from annotool.stats.grouping import distinct_pairs, renumber
+from annotool.stats.item_statistics import ItemDesign
+from annotool.stats.significance import holm, unpaired_difference
 from annotool.workflow import item_fields
 from annotool.workflow.agreement import parts
 from annotool.workflow.agreement.findings import FigureTable, Findings, Row
+
+_NO_BATCH = "(not handed out)"
 
 _MAX_GROUPS = 100
 _MAX_NUMBERS_APART = 12
@@ -38,7 +46,13 @@ _DAY = 86_400
 _MAX_ANNOTATORS = 50
 
 
-def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progress) -> Findings:
+def by_field(
+    study: Study,
+    measure: str,
+    wanted: Sequence[str],
+    dated_votes: Callable[[], Answers],
+    progress: Progress,
+) -> Findings:
     """The `wanted` fields, or else the first few that make groups of some size."""
     progress("Reading the items' fields")
     items, shared = study.votes.items, parts.shared(study.votes)
@@ -47,6 +61,9 @@ def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progre
     names = wanted or [name for name in item_fields.field_names(items) if name != LENGTH]
     tables: dict[str, FigureTable] = {}
     for name in names:
+        if name == BATCH and (handed_out := _batches(dated_votes())):
+            tables[name] = _by_batch(study, measure, handed_out, progress)
+            continue
         cells = item_fields.cells_of(items, name, shared)
         numbers = item_fields.numbers_if_any(cells)
         if numbers is not None and len(np.unique(numbers)) > _MAX_NUMBERS_APART:
@@ -69,18 +86,52 @@ def by_field(study: Study, measure: str, wanted: Sequence[str], progress: Progre
                 parts.only_the(len(named), count, "group", "with the most items"),
                 measure,
             )
+            if name == BATCH:
+                tables[name] = _by_batch(study, measure, named, progress)
     return Findings(tables)
+
+
+def _batches(votes: Answers) -> list[tuple[str, IntArray]]:
+    """Each batch's rows, oldest first, after those that were never handed out."""
+    if votes.batch is None:
+        return []
+    names = [_NO_BATCH, *(batch.name for batch in votes.batches)]
+    return list(zip(names, parts.rows_by_group(votes.batch - MISSING, len(names)), strict=True))
+
+
+def _by_batch(
+    study: Study, measure: str, batches: Sequence[tuple[str, IntArray]], progress: Progress
+) -> FigureTable:
+    """Each batch's figure, and its change from the batch before."""
+    rows = parts.group_rows(study, measure, batches, "the batch", progress)
+    figures = [cast(Estimate, row[measure]) for row in rows]
+    changes = [unpaired_difference(*pair) for pair in pairwise(figures)]
+    corrected = iter(holm([p for _, p in changes if p is not None]))
+    for position, (change, p) in enumerate(changes, 1):
+        test: dict[str, Content] = {"change": change, "p": None if p is None else next(corrected)}
+        rows[position] = replace(rows[position], figures={**rows[position], **test})
+    columns = {"group": "Batch", "items": "Items"} | parts.titles(study, [measure])
+    caption = "Each batch's own answers, as they stood before any feedback."
+    if changes:
+        columns |= {"change": "Change", "p": "p"}
+        caption += (
+            " Change is from the batch before, and p is its two-sided test, with Holm's "
+            "correction. Other items or other annotators can cause a change too."
+        )
+    return FigureTable("By batch", columns, rows, caption, measure)
 
 
 def over_time(
     study: Study, measure: str, dated_votes: Callable[[], Answers], progress: Progress
 ) -> Findings:
-    """By period, and by the revision of the guidelines."""
+    """By batch, by period, and by the revision of the guidelines."""
     progress("Reading when each answer was given")
-    study = study.on(dated_votes())
+    votes = dated_votes()
     measured = {"items": "Items"} | parts.titles(study, [measure])
     tables = {}
-    if len(periods := _periods(study.votes)) > 1:
+    if len(by_batch := _by_batch(study, measure, _batches(votes), progress)) > 1:
+        tables["by_batch"] = by_batch
+    if len(periods := _periods(votes)) > 1:
         tables["by_period"] = FigureTable(
             "Over time",
             {"group": "Until (UTC)"} | measured,
@@ -89,7 +140,7 @@ def over_time(
             measure,
             "lines",
         )
-    if len(revisions := _revisions(study.votes)) > 1:
+    if len(revisions := _revisions(votes)) > 1:
         tables["by_guidelines"] = FigureTable(
             "By revision of the guidelines",
             {"group": "Revision"} | measured,
@@ -127,7 +178,7 @@ def _revisions(votes: Answers) -> list[tuple[str, IntArray]]:
 
 
 def intra_annotator(
-    answers: Answers, settings: AgreementSettings, progress: Progress
+    answers: Answers, settings: AgreementSettings, design: ItemDesign, progress: Progress
 ) -> FigureTable | None:
     """Each annotator against their own earlier round.
 
@@ -150,7 +201,7 @@ def intra_annotator(
     votes = Answers(
         answers.task, units, names, answers.values, unit, round_code, answers.value[repeats]
     )
-    study = study_of(votes, settings)
+    study = study_of(votes, settings).under(design.take(item))
     measures = [n for n in (study.headline, "percent_agreement") if n in study.measures()]
 
     def row(name: str, part: Answers) -> Row:

@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from annotool.formats.distances import read_distances
-from annotool.formats.spelling import unify
+from annotool.formats.spelling import spelling_key, unify
 from annotool.kinds import kind_named
 from annotool.kinds.cells import label_name
+from annotool.model import eligibility
+from annotool.model.agreement_settings import BATCH
 from annotool.model.answers import Answers
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import Basis, Standing, Status
+from annotool.model.gold import Basis, Rule, Standing, Status
 from annotool.model.items import Items
 from annotool.model.progress import Progress
+from annotool.model.sample import Weighting
 from annotool.model.values import Value
+from annotool.workflow.agreement import parts
 from annotool.workflow.item_fields import field_named
 from annotool.workflow.sources import Loaded, load_answers
+
+_BY_DISAGREEMENT = (Basis.LOW_AGREEMENT, Basis.HIGH_ENTROPY, Basis.LOW_CONFIDENCE)
 
 
 @dataclass(frozen=True)
@@ -31,17 +37,37 @@ class GoldValues:
     item: IntArray
     values: Sequence[Value]
     value: IntArray
-    # How many of the values were built from the very answers that are held against them.
-    from_votes: int = 0
+    # The rule that gives the other items their gold, which is run without each annotator's vote.
+    rule: Rule | None = None
+    # The items that the lead has put in the gray zone.
+    gray: Sequence[int] = ()
 
 
-def standing_of(loaded: Loaded) -> Standing | None:
+class ProjectGold(NamedTuple):
+    standing: Standing
+    # That of the last build, if there was one.
+    rule: Rule | None
+
+
+def project_gold(loaded: Loaded) -> ProjectGold | None:
     if loaded.project is None:
         return None
     from annotool.storage import gold_builds, tasks
 
     with loaded.project.database.read() as tx:
-        return gold_builds.current_standing(tx, tasks.read(tx, loaded.answers.task.name))
+        stored = tasks.read(tx, loaded.answers.task.name)
+        build = gold_builds.last(tx, stored)
+        return ProjectGold(gold_builds.current_standing(tx, stored), build and build.rule)
+
+
+def weighting_of(loaded: Loaded, votes: Answers) -> Weighting:
+    """How the items were sampled. Files do not say."""
+    if loaded.project is None or not len(votes):
+        return Weighting()
+    from annotool.workflow.sampling.weights import item_weights
+
+    # Only the items that were answered twice enter a figure, so they stand for the rest.
+    return item_weights(loaded.project.database, parts.shared(votes))
 
 
 def dated(loaded: Loaded, votes: Answers) -> Answers:
@@ -53,21 +79,34 @@ def dated(loaded: Loaded, votes: Answers) -> Answers:
     return with_times(loaded.project.database, votes)
 
 
-def gray_items(standing: Standing | None, votes: Answers) -> IntArray:
-    """The gray items that have a vote."""
-    if standing is None:
-        return np.empty(0, int)
-    gray = np.flatnonzero(standing.has(Status.GRAY))
-    return gray[np.isin(gray, votes.item, kind="table")] if len(gray) else gray
+def gray_items(gold: ProjectGold | None, votes: Answers) -> IntArray:
+    """The gray items with a vote. None of them if disagreement made any gray.
+
+    Without the items that annotators disagree on, even coin flips agree perfectly.
+    """
+    nothing = np.empty(0, int)
+    if gold is None or not len(gray := np.flatnonzero(gold.standing.has(Status.GRAY))):
+        return nothing
+    gray = gray[np.isin(gray, votes.item, kind="table")]
+    basis = gold.standing.basis[gray]
+    if np.isin(basis, _BY_DISAGREEMENT).any():
+        return nothing
+    # The lead sees the votes before marking an item gray, and an unsure annotator does not.
+    by_hand = gray[basis != Basis.UNSURE]
+    return nothing if eligibility.chosen_by_disagreement(votes, by_hand) else gray
 
 
-def gold_of(standing: Standing | None) -> GoldValues | None:
-    if standing is None:
+def gold_of(gold: ProjectGold | None) -> GoldValues | None:
+    """The values that a person decided or imported, and the rule for the other items."""
+    if gold is None or not gold.standing.has(Status.GOLD).any():
         return None
-    if not len(item := np.flatnonzero(standing.has(Status.GOLD))):
-        return None
-    from_votes = np.isin(standing.basis[item], [Basis.DECIDED, Basis.IMPORTED], invert=True)
-    return GoldValues(item, standing.values, standing.value[item], int(from_votes.sum()))
+    standing = gold.standing
+    item = np.flatnonzero(np.isin(standing.basis, [Basis.DECIDED, Basis.IMPORTED]))
+    # Decisions fall on the disputed items, so they are no gold to compare with on their own.
+    only_imported = (standing.basis[standing.has(Status.GOLD)] == Basis.IMPORTED).all()
+    rule = None if only_imported else gold.rule or Rule()
+    gray = np.flatnonzero(standing.has(Status.GRAY) & (standing.ruling != MISSING)).tolist()
+    return GoldValues(item, standing.values, standing.value[item], rule, gray)
 
 
 def gold_in(source: Any, answers: Answers, progress: Progress) -> GoldValues:
@@ -91,7 +130,16 @@ def _respelled(gold: Answers, known: Sequence[str]) -> list[Value]:
     return [kind.relabel(value, names) for value in gold.values]
 
 
-def fields_named(items: Items, wanted: Sequence[str]) -> list[str]:
+def fields_named(votes: Callable[[], Answers], items: Items, wanted: Sequence[str]) -> list[str]:
+    """The fields as the items spell them. "batch" needs no field where work was handed out."""
+    if BATCH in wanted and votes().batch is not None:
+        return [name if name == BATCH else field_named(items, name) for name in wanted]
+    if BATCH in wanted and BATCH not in map(spelling_key, items.fields):
+        raise InputError(
+            "no_batches",
+            "These answers were not handed out in batches, and the items have no field {name!r}.",
+            name=BATCH,
+        )
     return [field_named(items, name) for name in wanted]
 
 

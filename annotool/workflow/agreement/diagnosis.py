@@ -57,11 +57,13 @@ class Diagnosis:
     def fields(self, progress: Progress = silent) -> Findings:
         """One table per item field, under the field's name."""
         measure = self._headline if self._fields else self._measure
-        find = partial(breakdowns.by_field, measure=measure, wanted=self._fields)
+        find = partial(
+            breakdowns.by_field, measure=measure, wanted=self._fields, dated_votes=self._dated_votes
+        )
         return self._once("fields", find, progress)
 
     def time(self, progress: Progress = silent) -> Findings:
-        """`by_period` and `by_guidelines`."""
+        """`by_batch`, `by_period` and `by_guidelines`."""
         find = partial(breakdowns.over_time, measure=self._measure, dated_votes=self._dated_votes)
         return self._once("time", find, progress)
 

@@ -23,16 +23,21 @@ from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
+from annotool.model.sample import Weighting
 from annotool.model.selection import Selection
+from annotool.stats.item_statistics import ItemDesign
 from annotool.workflow.agreement import context, parts
 from annotool.workflow.agreement.breakdowns import intra_annotator
 from annotool.workflow.agreement.diagnosis import Diagnosis
-from annotool.workflow.agreement.result import AgreementResult, Description
-from annotool.workflow.agreement.warnings import warnings_for
+from annotool.workflow.agreement.result import AgreementResult, Description, Grouping, Within
+from annotool.workflow.agreement.warnings import RATIOS, warnings_for
+from annotool.workflow.item_groups import find_groups
 from annotool.workflow.sources import load_answers
 
 # How the names start of the measures that do not ask who gave which answer.
 _ANONYMOUS = ("percent_agreement", "fleiss_kappa", "brennan_prediger", "gwet_", "alpha", "icc1")
+
+_FEW_UNITS = 30
 
 
 def agree(
@@ -45,6 +50,9 @@ def agree(
     task: str | None = None,
     distances: str | PathLike[str] | Mapping[tuple[Any, Any], float] | None = None,
     by: str | Sequence[str] = (),
+    group: str | None = None,
+    weighted: bool = True,
+    count_singles: bool = False,
     gold: Any = None,
     width: float = WANTED_WIDTH,
     gamma_alpha: float = 1.0,
@@ -55,7 +63,7 @@ def agree(
     progress: Progress = silent,
     **reading: Any,
 ) -> AgreementResult:
-    """Measure how well annotators agree.
+    """Measure how well annotators agree, on the answers that they gave independently.
 
     Args:
         data: A project, one or more paths, a pandas or polars frame, or an array with one row
@@ -67,7 +75,14 @@ def agree(
         task: The task to measure, where there are several.
         distances: Your own distances in place of a level: by pair of labels, or a file with rows
             of label, label and distance.
-        by: Item fields to break the headline measure down by.
+        by: Item fields to break the headline measure down by. "batch" compares the batches.
+        group: The item field that says which items belong together, such as a document's
+            sentences. Intervals then resample whole groups. By default, a field that is plainly
+            named so, such as `doc_id` or `speaker`; "none" resamples single items.
+        weighted: Whether items that a project's samples drew with unequal chances are weighted
+            to stand for the population.
+        count_singles: Whether items with one answer count in the chance term of Fleiss' kappa
+            and its relatives, as in Gwet's published values.
         gold: A file or frame of gold values to compare each annotator with. By default, the
             project's gold.
         width: The result says how many more items an interval of this width needs.
@@ -95,6 +110,7 @@ def agree(
     settings = AgreementSettings(
         level=level,
         measures=_names(measures) or None,
+        count_singles=count_singles,
         intervals=intervals,
         seed=seed,
         gamma_alpha=gamma_alpha,
@@ -107,20 +123,30 @@ def agree(
     answers = loaded.answers
     if distances is not None:
         settings = replace(settings, distances=context.distances_of(distances, answers))
-    study = study_of(eligibility.independent(answers), settings)
+    first = eligibility.independent(answers)
+    groups = find_groups(answers.items, group)
+    sampling = context.weighting_of(loaded, first) if weighted else Weighting()
+    design = ItemDesign(sampling.weights, groups and groups.group)
+    study = study_of(first, settings).under(design)
     study.progress = progress
     names = _chosen(study)
+    dated_votes = Deferred(partial(context.dated, loaded, study.votes))
+    fields = context.fields_named(dated_votes, answers.items, _names(by))
     found, offered = _measure(study, names, progress)
     headline = min(names, key=lambda name: (name != study.headline, found[name].value is None))
 
-    standing = context.standing_of(loaded)
-    gray = context.gray_items(standing, study.votes)
+    project_gold = context.project_gold(loaded)
+    gray = context.gray_items(project_gold, study.votes)
     clear = study.on(study.votes.where(~np.isin(study.votes.item, gray))) if len(gray) else study
     clear.progress = progress
-    fields = context.fields_named(answers.items, _names(by))
-    truth = context.gold_of(standing) if gold is None else context.gold_in(gold, answers, progress)
+    truth = (
+        context.gold_of(project_gold) if gold is None else context.gold_in(gold, answers, progress)
+    )
     notices = [*loaded.notices, *warnings_for(study, found, headline), *study.remarks(found)]
     without_gray = _measure(clear, names, progress)[0] if len(gray) else None
+    shared = parts.shared(first)
+    grouping = groups and Grouping(groups.field, groups.count(shared))
+    within = _within(study, headline, grouping, len(shared))
     # The result outlives this call, and whoever watched it.
     study.progress = silent
     return AgreementResult(
@@ -134,15 +160,23 @@ def agree(
         settings=settings,
         offered=offered,
         wanted_width=width,
-        items_needed=_items_needed(found[headline], width),
+        items_needed=None if within else _items_needed(found[headline], width),
+        left_out=eligibility.left_out_of_agreement(answers),
+        after_feedback=_after_feedback(study, answers, names, progress),
+        groups=grouping,
+        within=within,
+        sampling=sampling.description or None,
+        weighted=sampling.weights is not None,
+        pooled_pairs=any(name in RATIOS for name in names) and study.pools_pairs,
+        level_in_doubt=study.level_in_doubt,
         gray_items=len(gray),
         without_gray=without_gray,
-        intra_annotator=intra_annotator(answers, settings, progress),
+        intra_annotator=intra_annotator(answers, settings, design, progress),
         diagnosis=Diagnosis(
             study,
             headline,
             answers=answers,
-            dated_votes=Deferred(partial(context.dated, loaded, study.votes)),
+            dated_votes=dated_votes,
             fields=fields,
             gold=truth,
         ),
@@ -206,6 +240,30 @@ def _measure(
         name: Description(measure.title, measure.variant, methods.get(name))
         for name, measure in measures.items()
     }
+
+
+def _after_feedback(
+    study: Study, answers: Answers, names: Sequence[str], progress: Progress
+) -> dict[str, Estimate] | None:
+    if (votes := eligibility.revised(answers)) is None:
+        return None
+    later = study_of(votes, study.settings).under(study.design)
+    return _measure(later, [name for name in names if name in later.measures()], progress)[0]
+
+
+def _within(study: Study, measure: str, groups: Grouping | None, items: int) -> Within | None:
+    """A few documents say little about other documents, but may say much about themselves."""
+    units = groups.groups if groups else items
+    if not study.settings.intervals or not 0 < units < _FEW_UNITS:
+        return None
+    if measure == study.headline and (blocks := study.in_blocks()):
+        part, resampled = blocks, "blocks of text"
+    elif 1 < units < items:
+        part, resampled = study.under(ItemDesign(study.design.weights)), "items"
+    else:
+        return None
+    found = parts.estimates_of(part, {measure: part.measures()[measure]})[measure]
+    return None if found.low is None else Within(found, units, resampled)
 
 
 def _counts(study: Study) -> dict[str, int]:

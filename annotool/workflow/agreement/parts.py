@@ -55,7 +55,10 @@ def without_each(study: Study, measure: str, annotators: Iterable[int]) -> Itera
     votes = study.votes
 
     def summed(part: Answers) -> ItemStatistics:
-        return study.on(part).measures()[measure].build()
+        # A part's sums must line up with those of the whole.
+        same_way = study.on(part)
+        same_way.pooling = study.pools_pairs
+        return same_way.measures()[measure].build()
 
     whole = None
     with suppress(Undefined):

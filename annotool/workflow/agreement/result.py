@@ -6,12 +6,13 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from annotool import __version__
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.defaults import TASK_NAME
 from annotool.model.estimate import Estimate
-from annotool.model.messages import Notice, counted
+from annotool.model.messages import Message, Notice, counted
 from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
 from annotool.reports.blocks import (
@@ -27,6 +28,7 @@ from annotool.reports.content import value_text
 from annotool.reports.result import Result
 from annotool.workflow.agreement.diagnosis import SIDES, Diagnosis
 from annotool.workflow.agreement.findings import FigureTable, Findings
+from annotool.workflow.agreement.warnings import RATIOS
 
 # A scale's name, and its bands from the top down with the lowest value of each.
 Scale = tuple[str, Sequence[tuple[float, str]]]
@@ -47,6 +49,25 @@ _KOO_LI: Scale = (
     [(0.9, "excellent"), (0.75, "good"), (0.5, "moderate"), (-1e99, "poor")],
 )
 
+_LEVELS_IN_DOUBT = {"alpha": "nominal", "alpha_ordinal": "ordinal", "alpha_interval": "interval"}
+# For each cause of `eligibility.left_out_of_agreement`, one such answer and several.
+_LEFT_OUT = {
+    "retired": ("answer on a retired item", "answers on retired items"),
+    "excluded": ("answer by an excluded annotator", "answers by excluded annotators"),
+    "model": ("answer by a model", "answers by models"),
+    "repeat": ("hidden repeat", "hidden repeats"),
+    "tie_break": ("tie-break", "tie-breaks"),
+    "redo": ("answer given again after feedback", "answers given again after feedback"),
+    "audit": ("audit answer", "audit answers"),
+    "control": ("answer on a control item", "answers on control items"),
+    "practice": ("practice answer", "practice answers"),
+    "assisted": ("answer given with a suggestion", "answers given with a suggestion"),
+    "inferred_tie_break": (
+        "extra answer that came only on a disputed item",
+        "extra answers that came only on disputed items, and so count as tie-breaks",
+    ),
+}
+
 
 @dataclass(frozen=True)
 class Description:
@@ -57,10 +78,35 @@ class Description:
     interval_method: str | None = None
 
 
+class Grouping(NamedTuple):
+    """The field by which items were resampled together, and how many groups were compared."""
+
+    field: str
+    groups: int
+
+
+class Within(NamedTuple):
+    """The headline with an interval that holds for these few documents or groups, and no others."""
+
+    estimate: Estimate
+    units: int
+    # What was resampled, such as "blocks of text".
+    resampled: str
+
+
 @json_keys(
     *("task", "kind", "understood", "counts", "measures", "headline", "reading"),
-    *("wanted_width", "items_needed", "methods", "notices", "signature"),
-    optional=["gray_items", "without_gray", "intra_annotator", "diagnosis"],
+    *("wanted_width", "items_needed", "methods", "notices", "signature", "left_out", "weighted"),
+    optional=[
+        "after_feedback",
+        "groups",
+        "within",
+        "sampling",
+        "gray_items",
+        "without_gray",
+        "intra_annotator",
+        "diagnosis",
+    ],
     gray_items="_gray_items_if_any",
     diagnosis="_diagnosis_asked_for",
 )
@@ -84,6 +130,20 @@ class AgreementResult(Result):
     # How many more items need a second answer for the headline's interval to be this narrow.
     wanted_width: float
     items_needed: int | None
+    # How many answers were not independent or do not count, by cause.
+    left_out: Mapping[str, int]
+    # The same measures with each redone or reconciled answer in place of the first.
+    after_feedback: Mapping[str, Estimate] | None
+    groups: Grouping | None
+    within: Within | None
+    # How the items were drawn, where a project's samples say so.
+    sampling: str | None
+    weighted: bool
+    # F-measures and error rates are pooled over the pairs of annotators, not averaged.
+    pooled_pairs: bool
+    # The labels are whole numbers, and nobody has said whether they have an order.
+    level_in_doubt: bool
+    # Gray items count here only if disagreement had no part in choosing them.
     gray_items: int
     # The same measures, where there are gray items to leave out.
     without_gray: Mapping[str, Estimate] | None
@@ -169,15 +229,27 @@ def _overview(result: AgreementResult) -> list[Block]:
     prose = " ".join(filter(None, [result.reading, _precision(result)]))
     source = [Paragraph(f"Read as {result.understood}.")] if result.understood else []
     repeats = result.intra_annotator.blocks() if result.intra_annotator else []
-    return [_figures(result), Paragraph(prose), _measures(result), *repeats, *source]
+    basis = " ".join(_basis(result))
+    notes = [Paragraph(basis)] if basis else []
+    return [_figures(result), Paragraph(prose), _measures(result), *notes, *repeats, *source]
 
 
 def _figures(result: AgreementResult) -> Figures:
     counts, name = result.counts, result.headline
-    everything = "all items" if result.without_gray else ""
+    scope = {"first answers": result.after_feedback, "all items": result.without_gray}
+    everything = ", ".join(words for words, rival in scope.items() if rival)
     figures = [
         Figure(result.offered[name].title, result.measures[name], everything, result.disputed)
     ]
+    if result.level_in_doubt:
+        figures = [
+            Figure(f"Alpha, if {level}", result.measures[key], everything, result.disputed)
+            for key, level in _LEVELS_IN_DOUBT.items()
+            if key in result.measures
+        ] or figures
+    if result.after_feedback:
+        redone = f"{counted(result.left_out.get('redo', 0), 'answer')} given again"
+        figures += [Figure("After feedback", result.after_feedback[name], redone, result.disputed)]
     if result.without_gray:
         left_out = f"{counted(result.gray_items, 'item')} left out"
         figures += [
@@ -204,11 +276,14 @@ def _measures(result: AgreementResult) -> Table:
             Cell(found.expected, result.disputed),
             Cell(found.n, result.shared),
         ]
+        if result.after_feedback:
+            row.append(Cell(result.after_feedback.get(name), result.disputed))
         if result.without_gray:
             row.append(Cell(result.without_gray[name], result.not_gray))
         rows.append(row)
     value = "Value [95% interval]" if result.settings.intervals else "Value"
     columns = ["Measure", value, "Observed", "Expected", "Items"]
+    columns += ["After feedback"] if result.after_feedback else []
     columns += ["Without the gray zone"] if result.without_gray else []
     return Table("Measures", columns, rows, _parts_caption(names))
 
@@ -218,6 +293,14 @@ def reading(result: AgreementResult) -> str:
     found, title = result.measures[name], result.offered[name].title
     if found.value is None:
         return f"{title} is undefined: {found.undefined}."
+    if result.level_in_doubt:
+        return str(
+            Message(
+                "level_in_doubt",
+                "The labels are whole numbers, which may be codes or points on a scale. There is "
+                "no verdict until you say which, with {option.level}.",
+            )
+        )
     if name.startswith(("alpha", "gamma")):
         scale, bands = _KRIPPENDORFF
     elif name.startswith("icc"):
@@ -240,12 +323,39 @@ def reading(result: AgreementResult) -> str:
 
 
 def _precision(result: AgreementResult) -> str:
+    if within := result.within:
+        return _within_in_words(result, within)
     if not result.items_needed:
         return ""
     return (
         f"To narrow the interval to a width of {result.wanted_width:g}, about "
         f"{counted(result.items_needed, 'more item')} must be labelled by two or more annotators."
     )
+
+
+def _within_in_words(result: AgreementResult, within: Within) -> str:
+    units = counted(within.units, "group" if result.groups else "document")
+    found = within.estimate
+    return (
+        f"For the {units} at hand alone, and not for new ones, resampling {within.resampled} gives "
+        f"a 95% interval of {value_text(found.low)} to {value_text(found.high)}."
+    )
+
+
+def _basis(result: AgreementResult) -> list[str]:
+    """Sentences on which answers the figures rest on, and on how the items were treated."""
+    sentences = []
+    if result.left_out:
+        causes = [counted(count, *_LEFT_OUT[cause]) for cause, count in result.left_out.items()]
+        sentences.append(f"Only independent answers were used. Left out: {'; '.join(causes)}.")
+    if result.sampling:
+        sentences.append(result.sampling)
+    if result.groups and result.groups.groups > 1 and result.settings.intervals:
+        field, count = result.groups
+        sentences.append(
+            f"Items with the same {field!r} were resampled together ({count:,} groups)."
+        )
+    return sentences
 
 
 def _parts_caption(names: Sequence[str]) -> str:
@@ -262,13 +372,21 @@ def methods(result: AgreementResult) -> str:
     sentences = [
         f"{counted(counts['annotators'], 'annotator')} gave {counted(counts['answers'], 'answer')} "
         f"on {counted(counts['items'], 'item')}, of which {counts['shared_items']:,} had at least "
-        "two answers. Missing answers were not imputed."
+        "two answers. Missing answers were not imputed.",
+        *_basis(result),
     ]
     defined = [name for name, found in result.measures.items() if found.value is not None]
     defined.sort(key=lambda name: name != result.headline)
     for name in defined:
         variant = f" ({offered[name].variant})" if offered[name].variant else ""
         sentences.append(f"{offered[name].title}{variant} was {_quoted(result.measures[name])}.")
+    sentences += _choices(result, defined)
+    if result.after_feedback and result.after_feedback[result.headline].value is not None:
+        sentences.append(
+            "These figures are for the first answers, before any feedback. With the answers that "
+            f"were given again after feedback, {offered[result.headline].title} was "
+            f"{_quoted(result.after_feedback[result.headline])}."
+        )
     if result.without_gray and result.without_gray[result.headline].value is not None:
         sentences.append(
             f"These figures cover all items. Without the {counted(result.gray_items, 'item')} set "
@@ -285,8 +403,31 @@ def methods(result: AgreementResult) -> str:
     ]
     if ways:
         sentences.append(f"Intervals are from {'; and from '.join(ways)}.")
+    if result.within:
+        sentences.append(_within_in_words(result, result.within))
     sentences.append(f"Computed with annotool {__version__}, seed {result.settings.seed}.")
     return " ".join(sentences)
+
+
+def _choices(result: AgreementResult, defined: Sequence[str]) -> list[str]:
+    sentences, counts = [], result.counts
+    if result.level_in_doubt:
+        sentences.append("No level of measurement was declared.")
+    ratios = [result.offered[name].title for name in defined if name in RATIOS]
+    if ratios and counts["annotators"] > 2:
+        way = (
+            "the counts of all pairs of annotators were pooled, as some pairs shared few items"
+            if result.pooled_pairs
+            else "the mean over pairs of annotators was taken"
+        )
+        sentences.append(f"For {', '.join(ratios)}, {way}.")
+    if counts["items"] > counts["shared_items"]:
+        sentences.append(
+            "Items with one answer counted in the chance terms that allow for them (Gwet 2014)."
+            if result.settings.count_singles
+            else "Items with one answer were not used."
+        )
+    return sentences
 
 
 def _quoted(found: Estimate) -> str:
@@ -304,5 +445,11 @@ def signature(result: AgreementResult) -> str:
     if "gamma" in result.measures:
         samples = settings.gamma_samples or "default"
         parts["gamma"] = f"{settings.gamma_alpha:g},{settings.gamma_beta:g},{samples}"
+    if settings.count_singles:
+        parts["singles"] = "counted"
+    if result.groups:
+        parts["group"] = result.groups.field
+    if result.weighted:
+        parts["weights"] = "design"
     parts |= {"intervals": "95" if settings.intervals else "no", "seed": str(settings.seed)}
     return "|".join(["agree", *(f"{k}:{v}" for k, v in parts.items()), f"annotool:{__version__}"])

@@ -3,24 +3,15 @@
 from collections.abc import Iterator, Mapping
 
 from annotool.kinds.agreement import Study
+from annotool.kinds.label_agreement import MEAN_KAPPAS
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted
-from annotool.stats.agreement.coefficient import MOSTLY_THIN
-from annotool.stats.agreement.pair_tables import FEW_SHARED_ITEMS
+from annotool.stats.agreement.pair_tables import MIN_ITEMS_FOR_MEAN
 
 _FEW_ITEMS = 30
 _BY_LABEL_SHARES = ("cohen_kappa", "scott_pi", "fleiss_kappa", "conger_kappa", "light_kappa")
-_NOTABLE_SHARE = 0.1
-_MEANS_OVER_PAIRS = (
-    "light_kappa",
-    "kappa_linear",
-    "kappa_quadratic",
-    "f_measure",
-    "overlap_f_measure",
-    "token_f_measure",
-    "wer",
-    "chrf",
-)
+# The mean over pairs of annotators or, where pairs share few items, pooled over them.
+RATIOS = ("f_measure", "overlap_f_measure", "token_f_measure", "wer", "chrf")
 
 
 def warnings_for(study: Study, found: Mapping[str, Estimate], headline: str) -> Iterator[Notice]:
@@ -61,25 +52,14 @@ def _skew(found: Mapping[str, Estimate]) -> Iterator[Notice]:
 
 
 def _thin_pairs(study: Study, found: Mapping[str, Estimate]) -> Iterator[Notice]:
-    means = [name for name in _MEANS_OVER_PAIRS if name in found and found[name].value is not None]
-    if means and (share := study.pair_tables.thin_share) >= _NOTABLE_SHARE:
+    """Only where they were asked for by name are such means given at all."""
+    means = [name for name in MEAN_KAPPAS if name in found and found[name].value is not None]
+    if means and study.pools_pairs:
         measures = study.measures()
-        details = {
-            "few": FEW_SHARED_ITEMS,
-            "measures": ", ".join(measures[name].title for name in means),
-        }
-        if share > MOSTLY_THIN:
-            yield Notice(
-                "thin_pairs",
-                "Most pairs of annotators share fewer than {few} items. Means over such pairs are "
-                "unsteady, and kappas and F-measures among them run low, by more than their "
-                "intervals allow for: {measures}.",
-                **details,
-            )
-        else:
-            yield Notice(
-                "thin_pairs",
-                "Some pairs of annotators share fewer than {few} items. Means over such pairs are "
-                "unsteady, and kappas and F-measures among them run low: {measures}.",
-                **details,
-            )
+        yield Notice(
+            "thin_pairs",
+            "Some pairs of annotators share fewer than {few} items. A mean of such pairs' kappas "
+            "runs low, by more than its interval allows for: {measures}. Report alpha instead.",
+            few=MIN_ITEMS_FOR_MEAN,
+            measures=", ".join(measures[name].title for name in means),
+        )

@@ -64,17 +64,18 @@ def test_the_confusion_matrix_of_two_names_its_axes():
     assert (matrix.select(0, 1).find().tolist(), len(matrix.select(1, 0).find())) == ([0, 2], 0)
 
 
-def test_the_odd_annotator_comes_first_with_their_bias(study):
+def test_the_odd_annotator_comes_first(study):
     cyd, *_ = study.agree().diagnosis.annotators()["by_annotator"]
-    assert (cyd["annotator"], cyd["answers"], cyd["bias_label"]) == ("cyd", 7, "b")
-    assert (cyd["others"], cyd["bias"]) == approx((4.5 / 7, 2.5 / 7))
+    assert (cyd["annotator"], cyd["answers"], cyd["bias_label"]) == ("cyd", 7, None)
+    assert cyd["others"].low < cyd["others"].value == approx(4.5 / 7)
     assert cyd["without"].value == approx(alpha_of([row for row in ROWS if row[1] != "cyd"]))
     assert cyd.selection.find().tolist() == [1, 4, 6]
 
 
 def test_a_harsh_rater_has_a_negative_bias():
     result = annotool.agree([[3, 3, 1], [5, 5, 4], [2, 2, 2]], level="interval")
-    assert [row["bias"] for row in result.diagnosis.annotators()["by_annotator"]] == [-1, 0.5, 0.5]
+    rows = result.diagnosis.annotators()["by_annotator"]
+    assert [row["bias"].value for row in rows] == [-1, 0.5, 0.5]
 
 
 def test_against_the_projects_gold(study):
@@ -82,14 +83,14 @@ def test_against_the_projects_gold(study):
     study.gold.decide("i4", "c")
     study.gold.decide("i6", "b")
     rows = by(study.agree().diagnosis.annotators()["by_annotator"], "annotator")
-    assert [rows[name]["gold"] for name in LABELS] == approx([1 / 3, 2 / 3, 2 / 3])
+    assert [rows[name]["gold"].value for name in LABELS] == approx([6 / 8, 7 / 8, 6 / 7])
     assert rows["ann"].behind("gold").find().tolist() == [1, 6]
 
 
 def test_against_a_gold_file_in_another_order_and_case(study, tmp_path):
     (gold := tmp_path / "gold.csv").write_text("item,label\ni6,B\nelsewhere,a\ni0,A\n")
     rows = by(study.agree(gold=gold).diagnosis.annotators()["by_annotator"], "annotator")
-    assert [rows[name]["gold"] for name in LABELS] == [0.5, 1, 1]
+    assert [rows[name]["gold"].value for name in LABELS] == [0.5, 1, 1]
 
 
 def test_the_gray_zone_stands_beside_the_headline(study):
@@ -183,12 +184,13 @@ def test_a_cancelled_diagnosis_can_start_again(study):
     assert len(pairs()["by_pair"]) == 3
 
 
-def test_a_crowd_gets_a_jackknife_and_a_notice():
+def test_a_crowds_mean_kappa_comes_only_by_name_with_a_jackknife_and_a_notice():
     generator = np.random.default_rng(0)
     table = np.full((150, 40), np.nan)
     for row in table:
         row[generator.choice(40, 3, replace=False)] = generator.random(3) < generator.random()
-    result = annotool.agree(table)
+    assert "light_kappa" not in annotool.agree(table).measures
+    result = annotool.agree(table, measures="alpha,light_kappa")
     assert "thin_pairs" in [notice.code for notice in result.notices]
     assert "jackknife over random groups of items for Light's kappa" in result.methods
     assert len(result.diagnosis.pairs().matrices["pair_matrix"].rows) == 20
