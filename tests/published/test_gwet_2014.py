@@ -1,6 +1,7 @@
 """Gwet (2014), "Handbook of Inter-Rater Reliability", page 120: four raters, with gaps.
 
-The figures are those of irrCAC 1.4, the author's package.
+The figures are those of irrCAC 1.4, the author's package, whose chance term counts the item
+that has one answer.
 """
 
 import pytest
@@ -29,5 +30,5 @@ RATINGS = from_annotators(
     ],
 )
 def test_coefficients(measure, printed):
-    found = annotool.agree(RATINGS, level="nominal", measures=measure, intervals=False).measures
-    assert found[measure].value == approx(printed, abs=1e-5)
+    result = annotool.agree(RATINGS, level="nominal", measures=measure, count_singles=True)
+    assert result.measures[measure].value == approx(printed, abs=1e-5)
