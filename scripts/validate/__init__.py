@@ -1,0 +1,1 @@
+"""Whole campaigns, simulated through the public API, whose true figures are known."""
