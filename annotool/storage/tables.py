@@ -57,6 +57,8 @@ project = Table(
     Column("package_for", Text),
     # The format that it was created in. What a later format records is unknown from before then.
     Column("first_format", Text, nullable=False, server_default="0001"),
+    # In a package: the revisions before this id came with it, and were not given in it.
+    Column("packed_end", Integer, nullable=False, server_default="0"),
 )
 
 # One row per write that changed anything. See `write_log.py`.
@@ -91,6 +93,10 @@ def link(table: str, *, nullable: bool = False, primary_key: bool = False) -> Co
     )
 
 
+def flag(name: str) -> Column[bool]:
+    return Column(name, Boolean, nullable=False, server_default=false())
+
+
 def revision_number(name: str) -> Column[int]:
     """A column that numbers the contents of one item, from 0."""
     return Column(name, Integer, nullable=False, server_default="0")
@@ -108,7 +114,9 @@ item = Table(
     # Which revision of the item this content is.
     revision_number("revision"),
     # Its answers stay, and count in no figure.
-    Column("retired", Boolean, nullable=False, server_default=false()),
+    flag("retired"),
+    # The operation that added it was undone. Its row only keeps its position.
+    flag("removed"),
 )
 
 # An item's other contents: those that it had before, and those that were answered in another file.
@@ -130,6 +138,10 @@ task = Table(
     Column("kind", Text, nullable=False),
     # A JSON object of the task's other attributes.
     Column("settings", Text, nullable=False),
+    # It leaves desks, packages and lists, and keeps its answers and gold.
+    flag("archived"),
+    # Removed by the lead, or by an undo. The row stays, so that this can be undone.
+    flag("removed"),
 )
 
 # Stored values name labels by uid, so a rename or a merge rewrites no answer.
@@ -147,6 +159,8 @@ label = Table(
     Column("merged_into", Text, ForeignKey("label.uid", deferrable=True, initially="DEFERRED")),
     # Taken off the list while no value here used it. One from a package may bring it back.
     Column("retired", Boolean, nullable=False),
+    # Its answers keep it, but no desk offers it and it cannot become gold.
+    flag("closed"),
 )
 
 guidelines = Table(
@@ -167,8 +181,10 @@ annotator = Table(
     # A `Role`.
     Column("role", Text, nullable=False, server_default="person"),
     # Their answers stay, and count in no figure.
-    Column("excluded", Boolean, nullable=False, server_default=false()),
+    flag("excluded"),
     Column("exclusion_reason", Text, nullable=False, server_default=""),
+    # As for a task.
+    flag("removed"),
 )
 
 # Names given up by a rename, each with whoever had it last. Files that use them still import.
@@ -231,6 +247,9 @@ import_batch = Table(
     Column("imported_at", BigInteger, nullable=False),
 )
 
+# In `revision.outdated`: the operation that brought the revision was undone.
+UNDONE = 2
+
 # The revisions of one answer share item, task, annotator and round. The current one has the
 # highest (depth, answered_at, uid), which no order of merging can change.
 revision = Table(
@@ -261,8 +280,8 @@ revision = Table(
     Column("replaced_by", Integer),
     # The content that was on screen.
     revision_number("item_revision"),
-    # 1 or NULL. It came from another file, where the item or the scale was not what it is here.
-    # Such a revision is kept as history, and is never current.
+    # 1 where it was given on other content or another scale, or `UNDONE`. Such a revision is kept
+    # as history, and is never current.
     Column("outdated", SmallInteger),
     # A `Purpose`. NULL is independent in round 1, and a repeat in a later round.
     Column("purpose", SmallInteger),
@@ -274,7 +293,7 @@ revision = Table(
 )
 
 
-# One act of the lead, or one import of gold values. It is the unit of undo.
+# One act of the lead on the gold, or one import of gold values.
 ruling = Table(
     "ruling",
     metadata,
@@ -376,6 +395,25 @@ run = Table(
     Column("summary", Text, nullable=False),
     # Compressed JSON, from which every score can be worked out again.
     Column("output", LargeBinary, nullable=False),
+)
+
+
+# One action of the lead. See `operations.py`.
+operation = Table(
+    "operation",
+    metadata,
+    id_column(),
+    Column("kind", Text, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("made_by", Text, nullable=False),
+    Column("made_at", BigInteger, nullable=False),
+    Column("undone", Boolean, nullable=False),
+    # For an undo, and for an undo of that: the operation that it all began with.
+    Column("undoes", Integer, index=True),
+    # Revisions and rulings from these ids on came later.
+    Column("answers_end", Integer, nullable=False),
+    Column("rulings_end", Integer, nullable=False),
+    Column("changes", LargeBinary, nullable=False),
 )
 
 

@@ -19,6 +19,7 @@ def upgrade() -> None:
     _add_flags()
     _add_batches()
     _add_purposes()
+    _add_operations()
 
 
 def _add_item_revisions() -> None:
@@ -89,7 +90,9 @@ def _add_write_log() -> None:
 
 
 def _add_flags() -> None:
-    for table, name in (("item", "retired"), ("annotator", "excluded")):
+    flags = [("item", "retired"), ("annotator", "excluded"), ("task", "archived")]
+    flags += [("label", "closed"), *((t, "removed") for t in ("item", "task", "annotator"))]
+    for table, name in flags:
         op.add_column(
             table, sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
         )
@@ -172,3 +175,24 @@ def _add_purposes() -> None:
         f"SELECT 1 FROM revision AS other WHERE {same_answer} "
         "AND other.purpose = 3 AND other.depth < revision.depth)"
     )
+
+
+def _add_operations() -> None:
+    op.add_column(
+        "project", sa.Column("packed_end", sa.Integer(), nullable=False, server_default="0")
+    )
+    op.create_table(
+        "operation",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("made_by", sa.Text(), nullable=False),
+        sa.Column("made_at", sa.BigInteger(), nullable=False),
+        sa.Column("undone", sa.Boolean(), nullable=False),
+        sa.Column("undoes", sa.Integer()),
+        sa.Column("answers_end", sa.Integer(), nullable=False),
+        sa.Column("rulings_end", sa.Integer(), nullable=False),
+        sa.Column("changes", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_operation"),
+    )
+    op.create_index("ix_operation_undoes", "operation", ["undoes"])
