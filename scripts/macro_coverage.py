@@ -66,9 +66,12 @@ def main() -> None:
     print("|---" * 7 + "|")
     for design in DESIGNS:
         held, rare, width = np.zeros(len(MEASURES)), 0, 0
+        labels = list(map(str, range(design.labels)))
         for seed in range(trials):
             gold, system = design.sample(generator)
-            result = annotool.score(gold, system, kind="category", measures=MEASURES, seed=seed)
+            result = annotool.score(
+                gold, system, kind="category", labels=labels, measures=MEASURES, seed=seed
+            )
             found = list(result.systems[0].measures.values())
             held += [e.low <= true <= e.high for e, true in zip(found, design.truth, strict=True)]
             rare += np.mean(np.bincount(gold, minlength=design.labels) < 3)

@@ -4,11 +4,20 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from annotool.kinds.measures import Needs, needs
-from annotool.kinds.scoring import Breakdown, Columns, Comparison, Curves, Scores
+from annotool.kinds.scoring import (
+    Baseline,
+    Breakdown,
+    Columns,
+    Comparison,
+    Curves,
+    Scores,
+    ScoringInput,
+)
 from annotool.model.arrays import BoolArray, FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.model.estimate import Estimate
 from annotool.model.task import Label, Task
@@ -16,15 +25,25 @@ from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.scoring.classes import label_measures
 from annotool.stats.scoring.contingency import Contingency, statistics_by_label
 from annotool.stats.scoring.curves import AREAS, area_statistics, curve, separable
-from annotool.stats.scoring.probabilities import cross_entropy_statistics
+from annotool.stats.scoring.probabilities import (
+    Reliability,
+    calibration_statistics,
+    cross_entropy_statistics,
+    jensen_shannon_statistics,
+    probability_fault,
+    reliability,
+)
 
 RETRIEVAL = ("precision", "recall", "f1")
 AVERAGES = tuple(f"{how}_{name}" for how in ("macro", "micro", "weighted") for name in RETRIEVAL)
 F_BETA = ("f_beta", "macro_f_beta", "micro_f_beta", "weighted_f_beta")
 DIAGNOSTIC = ("noise", "silence", "sensitivity", "specificity")
 ENTROPIES = ("cross_entropy", "perplexity")
-VOTE_ENTROPIES = tuple(f"vote_{name}" for name in ENTROPIES)
-FROM_SCORES = (*AREAS, *ENTROPIES, *VOTE_ENTROPIES)
+FROM_VOTES = (
+    *("vote_cross_entropy", "vote_perplexity"),
+    *("vote_jensen_shannon", "vote_calibration_error"),
+)
+FROM_SCORES = (*AREAS, *ENTROPIES, *FROM_VOTES)
 
 # The family of the measures that follow from the labels given, with no need of scores.
 DECISIONS = "decisions"
@@ -36,6 +55,18 @@ def with_labels(task: Task, found: Iterable[str]) -> Task:
     """The task's labels, and then those only found in the data, numbers in numeric order."""
     new = sorted(set(found) - set(task.label_names), key=lambda n: (len(n) * n.isdigit(), n))
     return replace(task, labels=(*task.labels, *map(Label, new)))
+
+
+def with_system_labels(
+    inputs: ScoringInput, known: Iterable[str], given: Iterable[str]
+) -> ScoringInput:
+    """The task gains the labels that are `known` from the data, and those that systems give.
+
+    A label that is merely given is a stray: a wrong answer, and no class to average over.
+    """
+    known, given = {*known, *inputs.task.label_names}, set(given)
+    options = replace(inputs.options, strays=inputs.options.strays | (given - known))
+    return replace(inputs, task=with_labels(inputs.task, known | given), options=options)
 
 
 def for_labels(scores: Scores | None, labels: Sequence[str]) -> Scores | None:
@@ -108,7 +139,7 @@ class LabelComparison(Comparison):
             return self._area(family)
         if family == DECISIONS:
             return self.decisions()
-        return self._vote_entropy() if needs(family, Needs.VOTES) else self._entropy()
+        return self._against_votes(family) if needs(family, Needs.VOTES) else self._entropy()
 
     def settings(self, measures: Sequence[str]) -> Mapping[str, object]:
         options = self.options
@@ -117,12 +148,13 @@ class LabelComparison(Comparison):
 
     def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown | None:
         decisions = self.statistics("f1")
-        counts = totals_of(decisions)
+        # The counts are of items, and the measures are weighted.
+        counts, weighted = totals_of(self.by_row("f1")), totals_of(decisions)
         used = np.flatnonzero(counts.used[0])
         tp, predicted, gold, tn = (
             part[0, used] for part in (counts.tp, counts.predicted, counts.gold, counts.tn)
         )
-        plain = {name: values[0, used] for name, values in label_measures(counts).items()}
+        plain = {name: values[0, used] for name, values in label_measures(weighted).items()}
         columns: Columns = {
             "support": whole_numbers(gold),
             **estimates_by_label(decisions, used, self.options.beta, intervals, seed),
@@ -148,9 +180,25 @@ class LabelComparison(Comparison):
             return ()
         labels = self.ranked_labels[separable(self.truth)[self.ranked_labels]]
         return [
-            Curves(self.task.label_names[n], *curve(self.truth[:, n], scores.matrix[:, n]))
+            Curves(
+                self.task.label_names[n],
+                *curve(self.truth[:, n], scores.matrix[:, n], self.weights),
+            )
             for n in labels
         ]
+
+    def reliability(self) -> Reliability | None:
+        if self.gold.scores is None or self.system.scores is None:
+            return None
+        votes, said = (self.distributions(s.matrix) for s in (self.gold.scores, self.system.scores))
+        return None if probability_fault(said) else reliability(votes, said, self.weights)
+
+    def baseline(self) -> Baseline:
+        commonest = int(np.bincount(self.gold.value, self.weights).argmax())
+        return self.always(commonest, self.commonest_in_words(self.gold.values[commonest]))
+
+    @abstractmethod
+    def commonest_in_words(self, value: Any) -> str: ...
 
     def _areas_by_label(self, used: IntArray, scores: FloatArray) -> Columns:
         def area(name: str, label: int) -> float:
@@ -175,10 +223,16 @@ class LabelComparison(Comparison):
         gold = self.distributions(self.truth.astype(float))
         return cross_entropy_statistics(gold, self.distributions(scores.matrix))
 
-    def _vote_entropy(self) -> ItemStatistics:
-        votes, scores = self.gold.scores, self.system.scores
-        if votes is None or scores is None:
+    def _against_votes(self, family: str) -> ItemStatistics:
+        if self.gold.scores is None or self.system.scores is None:
             reason = "it needs the annotators' votes and the system's probabilities"
-            return undefined_statistics(VOTE_ENTROPIES, reason, len(self.gold))
-        gold = np.nan_to_num(self.distributions(votes.matrix))
-        return cross_entropy_statistics(gold, self.distributions(scores.matrix), "vote_")
+            return undefined_statistics(FROM_VOTES, reason, len(self.gold))
+        votes, said = (self.distributions(s.matrix) for s in (self.gold.scores, self.system.scores))
+        if np.isnan(said).any():
+            reason = "it needs probabilities for all items with votes, the gray ones included"
+            return undefined_statistics(FROM_VOTES, reason, len(self.gold))
+        if family == "vote_jensen_shannon":
+            return jensen_shannon_statistics(votes, said, family)
+        if family == "vote_calibration_error":
+            return calibration_statistics(votes, said, family, self.design)
+        return cross_entropy_statistics(votes, said, "vote_")

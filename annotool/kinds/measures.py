@@ -145,6 +145,14 @@ _LABELS = {
     "vote_perplexity": Measure(
         "Perplexity with votes", needs=Needs.SCORES | Needs.VOTES, lower_is_better=True
     ),
+    "vote_jensen_shannon": Measure(
+        "Jensen-Shannon divergence from votes (bits)",
+        needs=Needs.SCORES | Needs.VOTES,
+        lower_is_better=True,
+    ),
+    "vote_calibration_error": Measure(
+        "Calibration error with votes", needs=Needs.SCORES | Needs.VOTES, lower_is_better=True
+    ),
 }
 
 _RATINGS = {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from annotool.stats.text.scripts import Script
 if TYPE_CHECKING:
     import polars as pl
 
+    from annotool.stats.scoring.probabilities import Reliability
     from annotool.stats.text.tokens import Tokens
 
 
@@ -261,6 +262,12 @@ class Curves:
     precision: FloatArray
 
 
+class Baseline(NamedTuple):
+    # As in "the commonest label, 'no'".
+    answer: str
+    comparison: Comparison
+
+
 @dataclass(frozen=True)
 class Comparison(ABC):
     """One system beside the gold. Both have the same rows, as `Scoring.prepare` left them."""
@@ -330,6 +337,29 @@ class Comparison(ABC):
     def curves(self) -> Sequence[Curves]:
         return ()
 
+    def reliability(self) -> Reliability | None:
+        """The system's confidence against the shares of the votes, where both are known."""
+        return None
+
+    def baseline(self) -> Baseline | None:
+        """The simplest system that gives every item one answer, where the kind has such."""
+        return None
+
+    @cached_property
+    def weights(self) -> FloatArray:
+        """Of the rows, with a mean of 1."""
+        return self.design.relative_weights(len(self.gold))
+
+    @property
+    def strays(self) -> BoolArray:
+        """For each of the task's labels, whether it is there only because a system gives it."""
+        return np.array([name in self.options.strays for name in self.task.label_names], bool)
+
+    def always(self, code: int, description: str) -> Baseline:
+        """The system that gives every item the gold's value with this code."""
+        system = Outputs(self.gold.values, np.full(len(self.gold), code))
+        return Baseline(description, replace(self, system=system))
+
     def by_row(self, measure: str) -> ItemStatistics:
         """The statistics of each row, before weights and groups."""
         family = self.family(measure)
@@ -342,8 +372,10 @@ class Comparison(ABC):
         return self.by_row(measure).under(self.design)
 
     def statistics_of(self, rows: IntArray, measure: str) -> ItemStatistics:
-        """`statistics` for some of the rows."""
+        """`statistics` for some of the rows. Within a single group, the rows are resampled."""
         design = self.design.take(rows)
+        if design.groups is not None and len(np.unique(design.groups)) < 2:
+            design = replace(design, groups=None)
         if (whole := self.by_row(measure)).divisible:
             return whole.take(rows).under(design)
         part = replace(

@@ -17,7 +17,7 @@ from annotool.kinds.label_scoring import (
     RETRIEVAL,
     LabelComparison,
     for_labels,
-    with_labels,
+    with_system_labels,
 )
 from annotool.kinds.scoring import (
     NO_PREDICTION,
@@ -49,6 +49,9 @@ _NEGATIONS = [f"{word}{joint}" for word in ("not", "non", "no") for joint in (""
 
 _FROM_LABELS = ("accuracy", "error_rate", *RETRIEVAL, *DIAGNOSTIC, *AVERAGES, "mcc", "cohen_kappa")
 
+_CORRELATIONS = ("mcc", "cohen_kappa")
+_STRAYS_APART = "strays apart"
+
 
 def positive_label(inputs: ScoringInput, labels: Sequence[str]) -> str | None:
     """The one asked for or, of two labels, the one that plainly means yes."""
@@ -63,7 +66,7 @@ def positive_label(inputs: ScoringInput, labels: Sequence[str]) -> str | None:
                 labels=listed(labels),
             )
         return fitting[0]
-    pair = set(inputs.task.label_names or inputs.gold.values)
+    pair = set(inputs.task.label_names or inputs.gold.values) - inputs.options.strays
     pair = pair if len(pair) > 1 else set(labels)
     if len(pair) != 2:
         return None
@@ -108,7 +111,11 @@ def _from_one_score(
     labels, score = system.values, scores.matrix[:, 0]
     labelled = bool((system.value != MISSING).any())
     about = scores.labels[0] if scores.labels else options.positive
-    others = {labels[code] for code in np.unique(gold.value)} if len(labels) > 2 else set(labels)
+    others = (
+        {labels[code] for code in np.unique(gold.value[gold.value != MISSING])}
+        if len(labels) > 2
+        else set(labels)
+    )
     if about is None or len(others - {about}) != 1:
         unused = Notice(
             "score_unused",
@@ -162,7 +169,15 @@ class CategoryComparison(LabelComparison):
             return ["accuracy", "macro_f1", "macro_precision", "macro_recall", "mcc", *areas]
         return ["accuracy", "f1", "precision", "recall", "specificity", "mcc", *areas]
 
+    def family(self, measure: str) -> str:
+        # With more than two labels, no one of them can stand for a stray in a correlation.
+        if measure in _CORRELATIONS and self.strays.any() and np.count_nonzero(~self.strays) > 2:
+            return _STRAYS_APART
+        return super().family(measure)
+
     def compute(self, family: str) -> ItemStatistics:
+        if family == _STRAYS_APART:
+            return self._class_statistics(self.system.value)
         if self._only_ranks and family == DECISIONS:
             reason = "the scores are not probabilities, so labels need a threshold"
             return undefined_statistics([*_FROM_LABELS, *F_BETA], reason, len(self.gold))
@@ -172,8 +187,16 @@ class CategoryComparison(LabelComparison):
         return None if self._only_ranks else super().breakdown(measures, intervals, seed)
 
     def decisions(self) -> ItemStatistics:
-        gold, system, labels = self.gold.value, self.system.value, len(self.task.labels)
-        return class_statistics(gold, system, labels, self._positive, self.options.beta)
+        """A stray label counts as a missing prediction, so that refusing to answer never pays."""
+        is_stray = np.append(self.strays, False)[self.system.value]
+        return self._class_statistics(np.where(is_stray, MISSING, self.system.value))
+
+    def _class_statistics(self, system: IntArray) -> ItemStatistics:
+        labels = len(self.task.labels)
+        return class_statistics(self.gold.value, system, labels, self._positive, self.options.beta)
+
+    def commonest_in_words(self, value: str) -> str:
+        return f"the commonest label, {value!r}"
 
     @cached_property
     def truth(self) -> BoolArray:
@@ -231,23 +254,27 @@ class CategoryScoring(Scoring):
     def prepare(self, inputs: ScoringInput) -> ScoringInput:
         sides = [inputs.gold, *inputs.systems]
         scored = [side.scores.labels or () for side in sides if side.scores]
-        found = {name for part in (*(side.values for side in sides), *scored) for name in part}
+        given = {name for side in inputs.systems for name in side.values}
+        known = {name for part in (inputs.gold.values, *scored) for name in part}
         # A lone score is about 1 against 0, even where the gold has only one of them.
-        if () in scored and found < {"0", "1"}:
-            found = {"0", "1"}
-        task = with_labels(inputs.task, found)
+        if () in scored and known | given <= {"0", "1"}:
+            known = {"0", "1"}
+        every = sorted({*inputs.task.label_names, *known, *given})
+        if (positive := positive_label(inputs, every)) is not None:
+            # The gold may lack the positive label or, of two, the other one.
+            known |= set(every) if len(every) == 2 else {positive}
+        inputs = with_system_labels(inputs, known, given)
+        task = inputs.task
         labels, code = task.label_names, {name: n for n, name in enumerate(task.label_names)}
 
         def recoded(side: Outputs) -> Outputs:
             return side.recoded(labels, [code[label] for label in side.values])
 
-        options = replace(inputs.options, positive=positive_label(inputs, labels))
+        options = replace(inputs.options, positive=positive)
         gold = replace(recoded(inputs.gold), scores=for_labels(inputs.gold.scores, labels))
         systems, notices = [], list(inputs.notices)
         for name, system in zip(inputs.names, inputs.systems, strict=True):
             outputs, notice = predictions(name, recoded(system), gold, options)
             systems.append(outputs)
             notices += [notice] if notice else []
-        return replace(
-            inputs, task=task, options=options, gold=gold, systems=systems, notices=notices
-        )
+        return replace(inputs, options=options, gold=gold, systems=systems, notices=notices)

@@ -16,13 +16,15 @@ from annotool.kinds.label_scoring import (
     RETRIEVAL,
     LabelComparison,
     for_labels,
-    with_labels,
+    with_system_labels,
 )
 from annotool.kinds.scoring import NO_PREDICTION, Alignment, Outputs, Scoring, ScoringInput
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
+from annotool.model.messages import listed
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.scoring.classes import label_set_statistics
+from annotool.stats.scoring.contingency import without_strays
 
 _FROM_LABELS = ("accuracy", "error_rate", "hamming_loss", *RETRIEVAL, *DIAGNOSTIC, *AVERAGES, "mcc")
 _NONE = "(none)"
@@ -43,7 +45,11 @@ class MultilabelComparison(LabelComparison):
         # The system's sets follow the gold's in one list.
         codes = np.where(system.value < 0, system.value, system.value + len(gold.values))
         sets = [[self._code[n] for n in labels] for labels in (*gold.values, *system.values)]
-        return label_set_statistics(gold.value, codes, sets, len(self._code), self.options.beta)
+        found = label_set_statistics(gold.value, codes, sets, len(self._code), self.options.beta)
+        return without_strays(found, self.strays)
+
+    def commonest_in_words(self, value: Sequence[str]) -> str:
+        return f"the commonest set of labels, {listed(value) or 'none'}"
 
     @cached_property
     def truth(self) -> BoolArray:
@@ -110,11 +116,12 @@ class MultilabelScoring(Scoring):
         threshold = DEFAULT_THRESHOLD if threshold is None else threshold
         sides = [_labelled(side, threshold) for side in (inputs.gold, *inputs.systems)]
         scored = (side.scores.labels or () for side in sides if side.scores)
-        found = chain(*scored, *(chain.from_iterable(side.values) for side in sides))
-        task = with_labels(inputs.task, found)
+        given = chain.from_iterable(value for side in sides[1:] for value in side.values)
+        inputs = with_system_labels(inputs, chain(*scored, *sides[0].values), given)
+        task = inputs.task
         gold, *systems = (replace(s, scores=for_labels(s.scores, task.label_names)) for s in sides)
         options = replace(inputs.options, positive=None)
-        return replace(inputs, task=task, options=options, gold=gold, systems=systems)
+        return replace(inputs, options=options, gold=gold, systems=systems)
 
 
 def _labelled(side: Outputs, threshold: float) -> Outputs:

@@ -12,6 +12,7 @@ from annotool.kinds.rating.points import as_number, label_points
 from annotool.kinds.scoring import (
     NO_PREDICTION,
     Alignment,
+    Baseline,
     Comparison,
     Confusion,
     Outputs,
@@ -59,6 +60,11 @@ class RatingComparison(Comparison):
         if family == "spearman":
             return ratings.spearman_statistics(*self._points, self.design)
         return self._linear_kappa()
+
+    def baseline(self) -> Baseline:
+        up_to = np.bincount(self.gold.value, self.weights).cumsum()
+        median = int(np.searchsorted(up_to, up_to[-1] / 2))
+        return self.always(median, f"the median rating, {self._name(self.gold.values[median])}")
 
     def losses(self) -> FloatArray:
         return np.asarray(self.by_row("mae").rows[:, 0])

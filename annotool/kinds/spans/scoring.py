@@ -14,7 +14,7 @@ from annotool.kinds.label_scoring import (
     RETRIEVAL,
     estimates_by_label,
     totals_of,
-    with_labels,
+    with_system_labels,
 )
 from annotool.kinds.scoring import (
     NO_PREDICTION,
@@ -34,7 +34,7 @@ from annotool.model.messages import Notice, counted
 from annotool.model.values import Span, Spans, Value, are_plain
 from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.ragged import offsets_of, owners, ranges
-from annotool.stats.scoring.contingency import retrieval
+from annotool.stats.scoring.contingency import retrieval, without_strays
 from annotool.stats.scoring.spans import (
     SLOT_OUTCOMES,
     SlotCosts,
@@ -204,7 +204,7 @@ class SpansComparison(Comparison):
 
     def compute(self, family: str) -> ItemStatistics:
         if family == "exact":
-            return self._match.exact_statistics(self.options.beta)
+            return without_strays(self._match.exact_statistics(self.options.beta), self.strays)
         if family == "ser":
             return self._match.slot_statistics(SlotCosts(*self.options.slot_costs))
         if family in _LENIENCES:
@@ -237,10 +237,10 @@ class SpansComparison(Comparison):
 
     def breakdown(self, measures: Sequence[str], intervals: bool, seed: int) -> Breakdown:
         exact = self.statistics("f1")
-        counts = totals_of(exact)
+        counts, weighted = totals_of(self.by_row("f1")), totals_of(exact)
         used = np.flatnonzero(counts.used[0])
-        overlaps = self._match.overlaps_by_label(self.design.relative_weights(len(self.gold)))
-        overlap = retrieval(overlaps, counts.predicted[0], counts.gold[0])
+        overlaps = self._match.overlaps_by_label(self.weights)
+        overlap = retrieval(overlaps, weighted.predicted[0], weighted.gold[0])
         columns: Columns = {
             "support": whole_numbers(counts.gold[0, used]),
             **estimates_by_label(exact, used, self.options.beta, intervals, seed),
@@ -357,7 +357,8 @@ class SpansScoring(Scoring):
 
     def prepare(self, inputs: ScoringInput) -> ScoringInput:
         sides, notices = [inputs.gold, *inputs.systems], list(inputs.notices)
-        found = {label for side in sides for label in self._labels_in(side)}
+        given = [label for side in inputs.systems for label in self._labels_in(side)]
+        inputs = with_system_labels(inputs, self._labels_in(inputs.gold), given)
         if all(side.columnar for side in sides):
             for name, system in zip(inputs.names, inputs.systems, strict=True):
                 notices += token_notices(inputs, name, system)
@@ -366,8 +367,7 @@ class SpansScoring(Scoring):
             sides = [
                 tags_as_spans(inputs, name, side) for name, side in zip(names, sides, strict=True)
             ]
-        task = with_labels(inputs.task, found)
-        return replace(inputs, task=task, gold=sides[0], systems=sides[1:], notices=notices)
+        return replace(inputs, gold=sides[0], systems=sides[1:], notices=notices)
 
     def _labels_in(self, side: Outputs) -> list[str]:
         if side.columnar:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from annotool.stats.fractions import ratio, share
 from annotool.stats.grouping import sums_by
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import Matrix, summed_table
+from annotool.stats.resampling import Finish
 
 # After four columns for each label come these.
 _ITEMS, _EXACT, _UNANSWERED, _POOLED_PREDICTED = range(-4, 0)
@@ -92,6 +93,24 @@ def with_more(totals: FloatArray, tp: FloatArray, wrong: FloatArray) -> FloatArr
     more, rest = tp + wrong, totals[:, _ITEMS:].copy()
     rest[:, _POOLED_PREDICTED] += more.sum(axis=1)
     return np.hstack([hits + tp, given + more, gold + more, skipped, rest])
+
+
+def without_strays(statistics: ItemStatistics, strays: BoolArray) -> ItemStatistics:
+    """Averages over labels leave out the `strays`, which only a system gives.
+
+    Each use of one is still a false alarm in the pooled counts, and makes its row wrong.
+    """
+    if not strays.any():
+        return statistics
+    kept = np.append(np.tile(~strays, 4), np.ones(-_ITEMS))
+
+    def masked(finish: Finish[str], totals: FloatArray) -> Mapping[str, FloatArray]:
+        return finish(totals * kept)
+
+    finish, *alternatives = (
+        partial(masked, own) for own in (statistics.finish, *statistics.alternatives)
+    )
+    return replace(statistics, finish=finish, alternatives=alternatives)
 
 
 def statistics_by_label(

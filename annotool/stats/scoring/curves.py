@@ -67,9 +67,9 @@ def area_statistics(
     return mean_statistics({name: areas / len(columns)}, divisible=False)
 
 
-def curve(positive: BoolArray, scores: FloatArray) -> Curve:
+def curve(positive: BoolArray, scores: FloatArray, weights: FloatArray | float = 1.0) -> Curve:
     ladder = _ladder(positive, scores)
-    hits, false = ladder.from_top(positive)[::-1], ladder.from_top(~positive)[::-1]
+    hits, false = (ladder.from_top(side * weights)[::-1] for side in (positive, ~positive))
     precision = hits / (hits + false)
     precision[-1] *= not np.isnan(scores[positive]).any()
     return Curve(
