@@ -39,11 +39,20 @@ def _costs(
 @files_argument("systems", "SYSTEM...", required=False)
 @measures_option
 @click.option("--rank-by", metavar="MEASURE", help="The measure that ranks and tests the systems.")
-@click.option("--by", metavar="FIELD", help="Also score by an item field, or by 'agreement'.")
+@click.option("--by", metavar="FIELD", help="Also score by an item field, 'agreement' or 'batch'.")
+@click.option(
+    "--group",
+    metavar="FIELD",
+    help="Resample items with the same value together. Found by name if not given; or `none`.",
+)
 @click.option("--names", metavar="A,B", callback=comma_list, help="What to call the systems.")
 @task_option
 @click.option("--gold-version", metavar="NAME", help="Of a project. By default, the latest.")
-@click.option("--split", type=click.Choice(["train", "dev", "test"]), help="Of that version.")
+@click.option(
+    "--split",
+    type=click.Choice(["train", "dev", "test", "all"]),
+    help="Of that version.  [default: test, if it has one]",
+)
 @click.option("--run", "runs", metavar="NAME", multiple=True, help="Add a kept run. Repeatable.")
 @click.option(
     "--no-keep", "keep", flag_value=False, default=True, help="Keep no run in the project."
@@ -89,7 +98,7 @@ def score_command(
     \b
     Examples:
       annotool score gold.csv system.csv
-      annotool score study.annotool old.csv new.csv --gold-version v1 --split test
+      annotool score study.annotool old.csv new.csv --gold-version v1 --split dev
       annotool score reference.txt output.txt --measures bleu,chrf
       annotool score qrels.txt run.txt --measures map,ndcg@20
     """

@@ -20,6 +20,9 @@ Loadable: TypeAlias = T | Callable[[], T]
 Fields = Mapping[str, Sequence[Any]]
 
 TEXT = "text"
+# The fields that identify an item that is a query and a document.
+QUERY_ID = "query_id"
+DOCUMENT_ID = "doc_id"
 
 
 @dataclass(frozen=True)

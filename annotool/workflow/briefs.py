@@ -51,6 +51,7 @@ class ScoreBrief(NamedTuple):
     ranked_by: str
     is_gold_version: bool
     has_splits: bool
+    split: str | None
 
 
 class Output(NamedTuple):
@@ -81,6 +82,7 @@ def score_brief(result: ScoreResult) -> ScoreBrief:
         result.headline[0],
         result.gold.version is not None,
         result.gold.has_splits,
+        result.gold.split,
     )
 
 

@@ -130,11 +130,12 @@ def test_a_positive_item_with_no_score_is_never_found():
 @pytest.mark.parametrize(
     ("gold", "said", "labels", "mae"),
     [
-        ([1, 1, 5, 5], [None, 1, 5, 5], None, 1),
-        ([2, 3, 3, 4], [None, 3, 3, 4], [1, 2, 3, 4, 5], 3 / 4),
-        # The answer that is missing could be a 5 in the first case, and a 9 in the second.
-        ([2, 3, 3, 4], [None, 3, 3, 4], None, None),
-        ([1, 1, 5, 5], [None, 1, 5, 7.5], None, None),
+        ([2, 3, 3, 4], [None, 3, 3, 4], [1, 2, 3, 4, 5], 4 / 4),
+        # Leaving out a wild rating gains nothing.
+        ([2, 3, 3, 4], [99, 3, 3, 4], [1, 2, 3, 4, 5], 4 / 4),
+        ([2, 3, 3, 4], [5.5, 3, 3, 4], [1, 2, 3, 4, 5], 3.5 / 4),
+        # The answer that is missing could be any number.
+        ([1, 1, 5, 5], [None, 1, 5, 5], None, None),
     ],
 )
 def test_a_missing_rating_is_the_worst_only_on_a_scale_with_ends(gold, said, labels, mae):

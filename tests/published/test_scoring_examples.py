@@ -8,6 +8,7 @@ from pytest import approx
 
 import annotool
 from annotool.model.errors import InputError
+from annotool.model.serialising import json_data
 from tests.scores import notices, scored, value, values, written
 
 
@@ -54,7 +55,7 @@ def test_a_confusion_matrix_with_the_gold_in_rows():
     among(
         values(*sides), near(accuracy=0.5, micro_precision=0.5, micro_recall=0.5, macro_f1=0.5068)
     )
-    confusion = scored(*sides).to_json()["confusion"]
+    confusion = json_data(scored(*sides))["confusion"]
     assert (confusion["rows"], confusion["columns"], confusion["counts"]) == (
         "gold",
         "system",
@@ -156,7 +157,7 @@ def test_weighted_kappas_keep_unused_points_in_place():
     assert value("kappa_quadratic", [1, 2, 5, 5, 1], [2, 2, 5, 2, 1]) == approx(0.6269, abs=5e-5)
     words = ["low", "mid", "high", "low", "high"], ["mid", "mid", "high", "low", "mid"]
     assert value("kappa_linear", *words, labels="low,mid,high") == approx(0.5455, abs=5e-5)
-    with pytest.raises(InputError, match="order of the labels"):
+    with pytest.raises(InputError, match="give their order"):
         value("kappa_linear", *words, kind="rating")
 
 

@@ -29,7 +29,7 @@ def test_a_refused_or_unkept_system_leaves_no_run(project):
 def test_runs_are_removed_by_name(project):
     answers = frozen_study(project, "category")
     project.score(answers, answers, names=["a", "b"], intervals=False)
-    with pytest.raises(InputError, match="no run 'c', only 'a', 'b'"):
+    with pytest.raises(InputError, match="no run 'c'"):
         project.runs.remove("a", "c")
     assert project.runs.remove("a") == 1
     assert names(project) == ["b"]

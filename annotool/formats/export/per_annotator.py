@@ -22,9 +22,9 @@ from annotool.formats.file_names import file_names
 from annotool.formats.tools.conll_columns import DOCUMENT_START, EXACT
 from annotool.kinds import kind_named
 from annotool.kinds.rating.points import label_points, points_of
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
+from annotool.model.items import DOCUMENT_ID, QUERY_ID
 from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.progress import Progress
 from annotool.model.values import Span, Spans, are_plain, plain_spans

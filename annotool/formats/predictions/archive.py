@@ -8,10 +8,9 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.predictions.base import Predictions, numbered_items
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
 from annotool.model.errors import ProjectError
-from annotool.model.items import Items
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.values import value_data
 from annotool.stats.text.tokens import coded
 

@@ -25,11 +25,10 @@ from annotool.formats.tables.rows import ItemRows, item_rows
 from annotool.formats.tables.spans import gathered_spans
 from annotool.formats.tables.table import is_unnamed
 from annotool.kinds import KINDS, MULTILABEL, RELEVANCE, SPANS, Kind
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import Outputs, Scores
 from annotool.model.arrays import MISSING, FloatArray
 from annotool.model.errors import InputError
-from annotool.model.items import Items
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.messages import Choice, Message, listed
 
 _PREDICTED = (
@@ -416,7 +415,7 @@ def _as_our_export(table: Table, rows: Predictions) -> Predictions:
         "kind": KINDS.get(frame["kind"][0]) if "kind" in header else rows.kind,
         "labels": _scale(frame) if "points" in header else [],
     }
-    return replace(rows, outputs=outputs, gray=gray, verbatim=True, **stated)
+    return replace(rows, outputs=outputs, gray=gray, exported=True, verbatim=True, **stated)
 
 
 def _scale(frame: pl.DataFrame) -> list[str]:

@@ -13,9 +13,8 @@ from annotool.formats.tables.answers import counts_in
 from annotool.formats.tables.coding import Coded, coded, first_rows
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.table import ROW_NUMBER, Table
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.items import Items
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.messages import Message, Notice, listed
 
 _SAMPLE = 1_000

@@ -11,8 +11,7 @@ from annotool.formats.source import Source
 from annotool.formats.tools.places import file_annotators
 from annotool.formats.tools.trec_columns import grade_column, parse_qrels
 from annotool.kinds import RELEVANCE
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
-from annotool.model.items import Items
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:

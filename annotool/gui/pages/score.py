@@ -50,6 +50,7 @@ from annotool.workflow import briefs
 from annotool.workflow.briefs import Output, ScoreBrief
 from annotool.workflow.project import Project
 from annotool.workflow.remote import RemoteResult
+from annotool.workflow.scoring.reference import ALL_SPLITS
 
 _AUTOMATIC = "Automatic"
 _SWITCHES = {
@@ -64,7 +65,11 @@ _NUMBERS = {
     "slot_costs": "Cost of wrong type, boundaries, both",
     "relevance_level": "Lowest relevant grade",
 }
-_COLUMNS = {"item_column": "Item id", "system_column": "Column of outputs"}
+_COLUMNS = {
+    "item_column": "Item id",
+    "system_column": "Column of outputs",
+    "group": "Field that groups items",
+}
 
 _ALL_ITEMS = "All items"
 
@@ -171,7 +176,7 @@ class SettingsDialog(Dialog):
 class ScorePage(Page):
     title = "Score"
     purpose = "How well systems match the gold standard, and where they go wrong."
-    watches = Change.GOLD | Change.RUNS | Change.SAMPLES
+    watches = Change.GOLD | Change.RUNS
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -181,8 +186,11 @@ class ScorePage(Page):
         self._settings: dict[str, Any] = {}
         self._versions: list[str] | None = None
         self._version = Choice("Gold version")
-        self._split = Choice("Split", {_ALL_ITEMS: None, **{name: name for name in SPLITS}})
+        self._split = Choice("Split", {_ALL_ITEMS: ALL_SPLITS, **{name: name for name in SPLITS}})
         self._rank_by = Choice("Rank by")
+        # None until the user chooses, which leaves the choice to the scorer.
+        self._chosen_split: str | None = None
+        self._split.chosen.connect(self._remember_split)
         self._version.chosen.connect(self._forget_split)
         for choice in (self._version, self._split, self._rank_by):
             choice.chosen.connect(self.invalidate)
@@ -234,7 +242,7 @@ class ScorePage(Page):
         return {**self._settings, "rank_by": self._rank_by.value}
 
     def _project_options(self) -> dict[str, Any]:
-        gold = {"gold_version": self._version.value, "split": self._split.value}
+        gold = {"gold_version": self._version.value, "split": self._chosen_split}
         return {**self._options(), **gold, "task": self._task_name}
 
     def _explain(self, title: str, text: str, button: Button) -> None:
@@ -254,9 +262,12 @@ class ScorePage(Page):
         self._gold_file.setVisible(bool(self._files))
         self._add.setEnabled(bool(names or self._files))
 
+    def _remember_split(self) -> None:
+        self._chosen_split = self._split.value
+
     def _forget_split(self) -> None:
         """Whether a version has splits is known once it has been read."""
-        self._split.value = None
+        self._chosen_split = None
         self._split.hide()
 
     def _show_systems(self, names: list[str]) -> None:
@@ -282,6 +293,7 @@ class ScorePage(Page):
         self._ranking.show()
         # A lone system has no leaderboard to name it.
         self._subject.setText(result.title if len(brief.systems) == 1 else "")
+        self._split.value = brief.split or ALL_SPLITS
         self._split.setVisible(brief.has_splits)
 
     def _example(self, item: Item) -> QWidget:

@@ -96,12 +96,11 @@ class RatingComparison(Comparison):
         return points[self.gold.value], points[self.system.value]
 
     def _errors(self) -> ItemStatistics:
-        scale, gold = self.task.scale if self.task.declared else None, self._points[0]
+        scale = self.task.scale
         stated = [*self._names, *((scale.low, scale.high) if scale else ())]
-        low, high = min([gold.min(), *stated]), max([gold.max(), *stated])
-        # Ratings pile up at the ends of a scale. A lone extreme is only the furthest seen so far.
-        closed = all(end in stated or np.count_nonzero(gold == end) > 1 for end in (low, high))
-        return ratings.error_statistics(*self._points, low, high, closed=closed and low < high)
+        # The ratings seen so far do not say where a scale ends.
+        width = float(np.ptp(stated)) if self.task.declared and len(set(stated)) > 1 else None
+        return ratings.error_statistics(*self._points, width)
 
     def _linear_kappa(self) -> ItemStatistics:
         if not self._stepped:
@@ -124,7 +123,8 @@ class RatingScoring(Scoring):
     offered = _MEASURES
     max_vote_pairs = 400_000
     missing_rule = (
-        "Each counts as the far end of the scale, if it has one, and leaves correlations undefined"
+        "Each is off by the whole width of the declared scale, and leaves correlations undefined. "
+        "With no declared scale, MAE and RMSE are undefined too"
     )
 
     def takes(self, outputs: Outputs) -> bool:

@@ -5,16 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from annotool.kinds.rating import RatingKind
-from annotool.model.items import TEXT
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, TEXT
 
 if TYPE_CHECKING:
     from annotool.kinds.scoring import Scoring
 
-# An item is one query and document pair. These fields hold the query's wording and the two ids;
-# the document itself is the item's text.
+# An item is one query and document pair. This field holds the query's wording, and the document
+# itself is the item's text.
 QUERY = "query"
-QUERY_ID = "query_id"
-DOCUMENT_ID = "doc_id"
 
 
 class RelevanceKind(RatingKind):

@@ -161,7 +161,9 @@ def _one_label(counts: Contingency) -> dict[str, FloatArray]:
 
 def _several_labels(counts: Contingency) -> dict[str, FloatArray]:
     decisions = counts.items * counts.used.sum(axis=1)
-    tp, predicted, gold = (part.sum(axis=1) for part in (counts.tp, counts.predicted, counts.gold))
+    tp, gold = counts.tp.sum(axis=1), counts.gold.sum(axis=1)
+    # A stray label is a false alarm, but an item cannot have more of those than labels it lacks.
+    predicted = np.minimum(counts.pooled_predicted, decisions - gold + tp)
     wrong = predicted + gold - 2 * tp
     yes_and_no = (tp, decisions - wrong - tp), (predicted, decisions - predicted)
     return {

@@ -102,7 +102,7 @@ def without_strays(statistics: ItemStatistics, strays: BoolArray) -> ItemStatist
     """
     if not strays.any():
         return statistics
-    kept = np.append(np.tile(~strays, 4), np.ones(-_ITEMS))
+    kept: FloatArray = np.append(np.tile(1.0 - strays, 4), np.ones(-_ITEMS))
 
     def masked(finish: Finish[str], totals: FloatArray) -> Mapping[str, FloatArray]:
         return finish(totals * kept)
@@ -179,11 +179,11 @@ class Contingency:
     def averages(self, beta: float = 1.0) -> dict[str, FloatArray]:
         """`macro_f1`, `micro_f1`, `weighted_f1` and their like.
 
-        Macro is the plain mean over the labels in use, and weighted goes by how often the gold
-        has each. In both, a label's undefined value counts as 0.
+        Macro is the plain mean over the gold's labels, so that all systems are averaged over the
+        same ones. Weighted goes by how often the gold has each. An undefined value counts as 0.
         """
         averages = {f"micro_{name}": values for name, values in self.pooled(beta).items()}
-        for how, weights in {"macro": self.used * 1.0, "weighted": self.gold}.items():
+        for how, weights in {"macro": (self.gold > 0) * 1.0, "weighted": self.gold}.items():
             f = {own: self._mean_f(weights, own) for own in {0, 1, beta}}
             averages |= {
                 f"{how}_precision": f[0],
@@ -276,21 +276,20 @@ def allowing_for_rare_labels(
 
 
 def _hopeful(totals: FloatArray) -> FloatArray:
-    tp = _MORE_RIGHT * _may_be_right(Contingency.of(totals))
+    tp = _MORE_RIGHT * (Contingency.of(totals).gold > 0)
     return with_more(totals, tp, np.zeros_like(tp))
 
 
 def _doubtful(totals: FloatArray) -> FloatArray:
     gold = Contingency.of(totals).gold
-    wrong = _MORE_WRONG * (gold > 0) / gold.clip(1)
-    return with_more(totals, np.zeros_like(wrong), wrong)
+    lacking = _lacking_by_chance(gold)
+    wrong = _MORE_WRONG * ((gold > 0) | lacking) / gold.clip(1)
+    return with_more(totals, _MORE_WRONG * lacking, wrong)
 
 
-def _may_be_right(counts: Contingency) -> BoolArray:
-    """The gold's labels, and as many of those that only the system gives as the gold may lack by
-    chance. That is about as many as it has just once (Good 1953)."""
-    in_gold = counts.gold > 0
+def _lacking_by_chance(gold: FloatArray) -> BoolArray:
+    """Labels that the gold lacks, but no more than it has just once: about so many are lacking by
+    chance (Good 1953)."""
     # A single item's weight in a resample makes this 1 on average, two items' a half, and so on.
-    once = (2 * np.exp(-counts.gold) * in_gold).sum(axis=1, keepdims=True)
-    strays = counts.used & ~in_gold
-    return in_gold | (strays & (strays.cumsum(axis=1) <= once))
+    once = (2 * np.exp(-gold) * (gold > 0)).sum(axis=1, keepdims=True)
+    return np.asarray((gold == 0) & ((gold == 0).cumsum(axis=1) <= once))

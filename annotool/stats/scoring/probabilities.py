@@ -94,7 +94,7 @@ def calibration_statistics(
     row, confidence, backing = _likeliest(gold, predicted)
     place, gap = _bin_of(confidence), confidence - backing
     noise = gap**2 * design.relative_weights(len(gold))[row]
-    entries = [(row, place, 1.0), (row, _BINS + place, gap), (row, 2 * _BINS + place, noise)]
+    entries = [(row, n * _BINS + place, x) for n, x in enumerate([np.ones(len(gap)), gap, noise])]
 
     def finish(totals: FloatArray, noises: int = 1) -> dict[str, FloatArray]:
         sizes, gaps, squares = np.split(totals, 3, axis=1)

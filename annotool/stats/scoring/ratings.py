@@ -16,28 +16,25 @@ from annotool.stats.matrices import summed_table
 
 NO_PREDICTION = "some items have no prediction"
 CONSTANT = "the gold or the system gives every item the same rating"
-_OFF_THE_SCALE = "others lie beyond the ends of the scale"
-_OPEN_SCALE = "the ends of the scale are not known"
+_OPEN_SCALE = "no scale was declared"
 
 # A variance this much smaller than the mean square is rounding error.
 _ROUNDING = 1e-12
 
 
-def error_statistics(
-    gold: FloatArray, system: FloatArray, low: float, high: float, *, closed: bool = True
-) -> ItemStatistics:
+def error_statistics(gold: FloatArray, system: FloatArray, width: float | None) -> ItemStatistics:
     """MAE = mean |system - gold|, RMSE = √mean (system - gold)², and accuracy = the share equal.
 
-    A missing prediction is put at the far end of the scale, which runs from `low` to `high`.
-    Unless the scale is `closed` and the system keeps to it, no rating is the worst, and a missing
-    prediction leaves MAE and RMSE undefined.
+    A missing prediction is off by the whole `width` of the scale, and no rating by more, so that
+    leaving one out never pays. Without a width, a missing one leaves MAE and RMSE undefined.
 
-    >>> error_statistics(np.array([1.0, 2.0]), np.array([2.0, np.nan]), 1, 5).values()["mae"]
-    2.0
+    >>> error_statistics(np.array([1.0, 2.0]), np.array([2.0, np.nan]), 4).values()["mae"]
+    2.5
     """
-    missing = np.isnan(system)
-    error = np.where(missing, np.maximum(gold - low, high - gold), np.abs(system - gold))
-    unbounded = missing.any() and (not closed or ((system < low) | (system > high)).any())
+    error = np.abs(system - gold)
+    unbounded = width is None and np.isnan(system).any()
+    spread = float(np.ptp(gold)) if width is None else width
+    error = np.nan_to_num(error, nan=spread) if width is None else np.fmin(error, width)
 
     def finish(totals: FloatArray) -> dict[str, FloatArray]:
         absolute, squared, equal = ratio(totals[:, :3], totals[:, 3:]).T
@@ -46,8 +43,8 @@ def error_statistics(
         return {"mae": absolute, "rmse": np.sqrt(squared.clip(0)), "accuracy": equal}
 
     rows = np.column_stack([error, error**2, system == gold, np.ones(len(gold))])
-    step = (high - low) / max(len(np.unique(gold)) - 1, 1)
-    reason = f"{NO_PREDICTION}, and " + (_OFF_THE_SCALE if closed else _OPEN_SCALE)
+    step = spread / max(len(np.unique(gold)) - 1, 1)
+    reason = f"{NO_PREDICTION}, and {_OPEN_SCALE}"
     return ItemStatistics(
         rows, finish, reason, unseen=np.array([[0, 0, 1, 1], [step, step**2, 0, 1]])
     )

@@ -12,8 +12,8 @@ from random import Random
 from typing import Any
 
 from annotool.kinds import CATEGORY, MULTILABEL, RATING, RELEVANCE, SPANS, TEXT
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY, QUERY_ID
-from annotool.model.items import Items
+from annotool.kinds.relevance import QUERY
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.task import Label, Scale, Task
 from annotool.model.values import Span, Spans
 

@@ -10,15 +10,15 @@ from itertools import combinations
 from annotool import __version__
 from annotool.formats.predictions.normalizing import labels_used
 from annotool.kinds import Kind
-from annotool.kinds.measures import merit
+from annotool.kinds.measures import Needs, merit, needs
 from annotool.kinds.scoring import Breakdown, Comparison, ScoringInput
 from annotool.model.deferred import Deferred
 from annotool.model.estimate import Estimate
 from annotool.model.items import Items
 from annotool.model.messages import Message, Notice
 from annotool.stats.resampling import METHOD, RESAMPLES
-from annotool.stats.significance import draws_for, holm, paired_test
-from annotool.workflow.scoring import joining, slices
+from annotool.stats.significance import draws_for, paired_test
+from annotool.workflow.scoring import joining
 from annotool.workflow.scoring.inputs import Sides
 from annotool.workflow.scoring.joining import (
     Joined,
@@ -26,16 +26,19 @@ from annotool.workflow.scoring.joining import (
     joined,
     system_by_query,
 )
-from annotool.workflow.scoring.people import VoteScoring, human_ceiling, on_gray
+from annotool.workflow.scoring.people import VoteScoring, against_shares, beside_people, on_gray
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference, with_vote_shares
 from annotool.workflow.scoring.result import ScoreResult
 from annotool.workflow.scoring.scorecard import (
     Analysis,
+    BaselineScore,
     PairedTest,
     ScoredGold,
     SystemScore,
+    corrected_p,
 )
+from annotool.workflow.scoring.slices import Slicer
 
 _HASH_SHOWN = 12
 
@@ -44,58 +47,63 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
     kind, reference, listings = sides.kind, sides.reference, sides.systems
     if kind.scoring.by_query:
         listings = [system_by_query(listing, reference, kind) for listing in listings]
-        reference = gold_by_query(reference)
+        reference = gold_by_query(reference, kind)
     elif kind.scoring.label_scores and any(listing.outputs.scores for listing in listings):
         reference = with_vote_shares(reference, kind)
+    reference = reference.grouped_by(plan.group)
     systems = [joined(reference, listing, kind) for listing in listings]
     coverages, notices = _checked(
         replace(sides, reference=reference, systems=listings), names, systems
     )
+    outputs = [system.outputs for system in systems]
     caseless = any(listing.caseless for listing in (reference.rows, *listings))
-    scoring_input = ScoringInput(
-        reference.task,
-        replace(plan.options, lowercase=plan.options.lowercase or caseless),
-        reference.scored_items,
-        reference.scored_part(reference.rows.outputs),
-        [reference.scored_part(system.outputs) for system in systems],
-        names,
-        notices,
+    prepared = kind.scoring.prepare(
+        ScoringInput(
+            reference.task,
+            replace(plan.options, lowercase=plan.options.lowercase or caseless),
+            reference.scored_items,
+            reference.scored_part(reference.rows.outputs),
+            list(map(reference.scored_part, outputs)),
+            names,
+            notices,
+            reference.design_of(reference.scored),
+        )
     )
-    scoring_input = kind.scoring.prepare(scoring_input)
-    comparisons = kind.scoring.compare(scoring_input)
+    comparisons = kind.scoring.compare(prepared)
     measures = [plan.measures_of(comparison, kind) for comparison in comparisons]
     headline = plan.headline_of(comparisons, measures, kind)
-    labelled = replace(sides.reference, task=scoring_input.task)
-    votes = VoteScoring(labelled, kind, headline[0], replace(plan, options=scoring_input.options))
+
+    # Votes are about items, even where the scores are about queries.
+    labelled = replace(sides.reference if kind.scoring.by_query else reference, task=prepared.task)
+    votes = VoteScoring(labelled, kind, headline[0], replace(plan, options=prepared.options))
+    with_votes = against_shares(votes, outputs) if len(reference.with_votes) else comparisons
     rankings = sides.systems if kind.scoring.by_query else ()
-    gray_scores = Deferred(
-        partial(on_gray, votes, [system.outputs for system in systems], rankings)
-    )
-    population = slices.PopulationScorer(reference, kind, plan)
+    gray_scores = Deferred(partial(on_gray, votes, outputs, rankings))
     scores = [
         SystemScore(
             name,
-            comparison.estimates(own, plan.intervals, plan.seed, plan.progress),
-            {"items": len(scoring_input.gold), **coverage},
-            comparison,
-            Deferred(partial(_breakdown, comparison, own, plan, scoring_input.items)),
+            _estimates(comparisons[n], with_votes[n], measures[n], plan),
+            {"items": len(prepared.gold), **coverages[n]},
+            comparisons[n],
+            Deferred(partial(_breakdown, comparisons[n], measures[n], plan, prepared.items)),
             Deferred(partial(_nth, gray_scores, n)),
-            Deferred(partial(population.estimates, comparison, own)),
+            with_votes[n],
         )
-        for n, (name, comparison, own, coverage) in enumerate(
-            zip(names, comparisons, measures, coverages, strict=True)
-        )
+        for n, name in enumerate(names)
     ]
-    slicer = slices.Slicer(reference, kind, comparisons, headline[0], plan)
+    if needs(headline[0], Needs.VOTES) and len(reference.with_votes):
+        slicer = Slicer(reference, kind, with_votes, reference.with_votes, headline[0], plan)
+    else:
+        slicer = Slicer(reference, kind, comparisons, reference.scored, headline[0], plan)
     analysis = Analysis(
-        scoring_input.task,
-        scoring_input.items,
+        prepared.task,
+        prepared.items,
         reference.items,
         None if kind.scoring.by_query else reference.scored,
         Deferred(partial(_signature, reference, kind, comparisons[0], measures[0], plan)),
-        Deferred(partial(human_ceiling, votes)),
+        Deferred(partial(beside_people, votes, dict(zip(names, outputs, strict=True)))),
+        Deferred(partial(_baseline, comparisons[0], headline, plan)),
         Deferred(slicer.all),
-        Deferred(lambda: population.sample_name),
     )
     return ScoreResult(
         kind.name,
@@ -104,10 +112,28 @@ def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
         scores,
         _paired_tests(scores, plan.tested(headline), plan),
         None if plan.by is None else slicer.by_field(plan.by),
-        scoring_input.notices,
+        prepared.notices,
         analysis,
         _understood(sides),
     )
+
+
+def _estimates(
+    on_gold: Comparison, with_votes: Comparison, measures: Sequence[str], plan: Plan
+) -> dict[str, Estimate]:
+    found: dict[str, Estimate] = {}
+    for comparison, of_votes in (on_gold, False), (with_votes, True):
+        own = [name for name in measures if needs(name, Needs.VOTES) == of_votes]
+        found |= comparison.estimates(own, plan.intervals, plan.seed, plan.progress)
+    return {name: found[name] for name in measures}
+
+
+def _baseline(comparison: Comparison, headline: Sequence[str], plan: Plan) -> BaselineScore | None:
+    measures = [name for name in headline if not needs(name, Needs.SCORES)]
+    if not measures or (baseline := comparison.baseline()) is None:
+        return None
+    scores = baseline.comparison.estimates(measures, plan.intervals, plan.seed)
+    return BaselineScore(baseline.answer, scores)
 
 
 def _understood(sides: Sides) -> list[Message]:
@@ -147,7 +173,7 @@ def _breakdown(
 
 def _summary(reference: Reference, kind: Kind) -> ScoredGold:
     nouns = kind.scoring.row_nouns(reference.rows.outputs)
-    version = reference.version and reference.version.info
+    version, groups = reference.version and reference.version.info, reference.groups
     return ScoredGold(
         reference.name,
         len(reference.scored),
@@ -156,7 +182,11 @@ def _summary(reference: Reference, kind: Kind) -> ScoredGold:
         reference.gray_count / (reference.gray_count + reference.gold_count),
         version.name if version else None,
         reference.split,
-        bool(reference.version and reference.version.split_plan),
+        reference.parts is not None,
+        reference.weights is not None,
+        reference.version.sampling.description if reference.version else "",
+        groups.field if groups else None,
+        groups.count(reference.scored) if groups else None,
     )
 
 
@@ -171,8 +201,8 @@ def _paired_tests(
         pairs = list(combinations(ranked, 2))
         outcomes = [
             paired_test(
-                first.comparison.statistics(measure),
-                second.comparison.statistics(measure),
+                first.statistics(measure),
+                second.statistics(measure),
                 measure,
                 draws=draws_for(len(pairs)),
                 seed=plan.seed,
@@ -180,10 +210,10 @@ def _paired_tests(
             )
             for first, second in pairs
         ]
-        corrected = iter(holm([p for _, p in outcomes if p is not None]))
+        corrected = corrected_p([p for _, p in outcomes])
         tests += [
-            PairedTest(measure, a.name, b.name, lead, p, None if p is None else next(corrected))
-            for (a, b), (lead, p) in zip(pairs, outcomes, strict=True)
+            PairedTest(measure, a.name, b.name, *outcome, p_corrected)
+            for (a, b), outcome, p_corrected in zip(pairs, outcomes, corrected, strict=True)
         ]
     return tests
 
@@ -197,6 +227,8 @@ def _signature(
         "gold": reference.digest()[:_HASH_SHOWN],
         "split": reference.split,
         "n": len(reference.scored),
+        "weighted": None if reference.weights is None else "yes",
+        "group": reference.groups and reference.groups.field,
         **comparison.settings(measures),
         "intervals": f"{METHOD},{RESAMPLES}" if plan.intervals else None,
         "seed": plan.seed if plan.intervals else None,

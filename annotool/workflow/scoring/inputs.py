@@ -49,6 +49,7 @@ class Inputs:
     references: Sequence[Any]
     # Those asked for by name, which rule out the kinds that lack them.
     measures: Sequence[str]
+    split: str | None
     progress: Progress
 
     def against_file(self, gold: Any, options: SideOptions) -> Sides:
@@ -75,6 +76,7 @@ class Inputs:
         _refuse_strays(wanted, used := labels_used(wanted.outputs, kind), task)
         said = [normalized_system(rows, task, kind, labels or used, options) for rows in said]
         reference = Reference.of(with_unlisted(without_repeats(wanted, kind), said), task)
+        reference = reference.within(self.split)
         return Sides(kind, self._with_references(reference, kind, options), said)
 
     def against_version(self, reference: Reference, options: SideOptions) -> Sides:

@@ -14,14 +14,13 @@ from annotool.formats.predictions.plain import by_query
 from annotool.formats.spelling import spelling_key, tidy
 from annotool.kinds import Form, Kind
 from annotool.kinds.cells import label_name
-from annotool.kinds.rating.points import points_of
-from annotool.kinds.relevance import DOCUMENT_ID, QUERY_ID
 from annotool.kinds.scoring import Outputs
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.items import Items
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
+from annotool.stats.fractions import ratio
 from annotool.stats.ragged import owners
 from annotool.workflow.scoring.reference import Reference, together
 
@@ -111,10 +110,9 @@ def items_by_order(reference: Reference, system: Predictions) -> IntArray:
     known, with_ids = len(reference.rows), reference.rows.has_ids
     if len(system) == known:
         return np.arange(known)
-    if with_ids and len(system) == len(reference.scored):
-        return reference.scored
-    if with_ids and len(system) == len(reference.scored) + len(reference.gray):
-        return reference.scored_and_gray
+    for gold, gray in filter(None, [(reference.scored, reference.gray), reference.unsplit]):
+        if with_ids and len(system) in (len(gold), len(gold) + len(gray)):
+            return gold if len(system) == len(gold) else np.union1d(gold, gray)
     raise system.error(
         "unequal_rows",
         "It has {rows}, and {gold} has {count:,}. "
@@ -192,13 +190,16 @@ def _by_order(reference: Reference, system: Predictions) -> Joined:
     return Joined(outputs, notices=notices)
 
 
-def gold_by_query(reference: Reference) -> Reference:
-    """The gold with one row per query, in place of one per query and document."""
+def gold_by_query(reference: Reference, kind: Kind) -> Reference:
+    """The gold with one row per query, in place of one per query and document.
+
+    A query has the fields that all its documents share, and their mean weight.
+    """
     if reference.rows.outputs.columnar:
         judged = len(reference.rows.outputs.values.numbers)
         return replace(reference, gold_count=judged)
     pairs = _pairs(reference.items.fields, reference.name)
-    grades = _numbers(reference.rows.outputs, reference.task)
+    grades = _numbers(reference.rows.outputs, reference.task, kind)
     ranked = by_query(
         reference.name, pairs.with_columns(number=grades)[reference.scored], is_gold=True
     )
@@ -206,12 +207,27 @@ def gold_by_query(reference: Reference) -> Reference:
     ids = list(dict.fromkeys([*(ranked.ids or ()), *pairs[QUERY_ID].unique(maintain_order=True)]))
     rows = np.arange(len(ids))
     outputs = ranked.outputs.take(np.where(rows < len(ranked), rows, -1))
+    place = {query: n for n, query in enumerate(ids)}
+    query = np.array([place[name] for name in pairs[QUERY_ID]])
+    first = np.unique(query, return_index=True)[1]
+    fields = {
+        name: [cells[row] for row in first.tolist()]
+        for name, cells in reference.items.fields.items()
+        if name != QUERY_ID and all(cells[a] == b for a, b in zip(first[query], cells, strict=True))
+    }
+    items, weights = Items(ids, None, {QUERY_ID: ids, **fields}), reference.weights
+    if weights is not None:
+        scored = query[reference.scored]
+        weights = ratio(np.bincount(scored, weights[reference.scored]), np.bincount(scored))
     return replace(
         reference,
-        rows=replace(ranked, outputs=outputs, items=Items(ids)),
-        items=Items(ids),
+        rows=replace(ranked, outputs=outputs, items=items),
+        items=items,
         scored=np.arange(len(ranked)),
         gray=rows[:0],
+        unsplit=None,
+        weights=weights,
+        declared_group=reference.declared_group if reference.declared_group in fields else None,
     )
 
 
@@ -230,7 +246,7 @@ def system_by_query(system: Predictions, reference: Reference, kind: Kind) -> Pr
             fields, outputs = system.items.fields, system.outputs
         else:
             fields, outputs = reference.items.fields, joined(reference, system, kind).outputs
-        numbers = _numbers(outputs, reference.task) * (-1 if system.column == "rank" else 1)
+        numbers = _numbers(outputs, reference.task, kind) * (-1 if system.column == "rank" else 1)
         pairs = _pairs(fields, system.source).with_columns(number=numbers).drop_nans("number")
     if len(reference.gray):
         gray = _pairs(reference.items.fields, reference.name)[reference.gray]
@@ -239,7 +255,7 @@ def system_by_query(system: Predictions, reference: Reference, kind: Kind) -> Pr
     return replace(ranked, notices=[*system.notices, *ranked.notices])
 
 
-def _numbers(outputs: Outputs, task: Task) -> FloatArray:
+def _numbers(outputs: Outputs, task: Task, kind: Kind) -> FloatArray:
     """A row's score where it has one, or else its grade."""
     if outputs.scores is not None:
         return outputs.scores.matrix[:, -1]
@@ -247,7 +263,9 @@ def _numbers(outputs: Outputs, task: Task) -> FloatArray:
         raise InputError(
             "bad_grade", "{grade!r} is neither a number nor a grade of the task.", grade=strays[0]
         )
-    return np.append(points_of(task, outputs.values), np.nan)[outputs.value]
+    points = kind.points(task, outputs.values)
+    assert points is not None
+    return np.append(points, np.nan)[outputs.value]
 
 
 def _pairs(fields: Mapping[str, Sequence[Any]], source: str) -> pl.DataFrame:
@@ -272,6 +290,13 @@ def coverage(
     scoring, notices = kind.scoring, list(system.notices)
     nouns = ("query", "queries") if scoring.by_query else ("item", "items")
     missing = np.flatnonzero(~reference.scored_part(system.outputs).answered)
+    if reference.split and len(missing) == len(reference.scored) and system.outputs.answered.any():
+        raise InputError(
+            "other_split",
+            "{name} has no prediction for the {split} split. Choose another with {option.split}.",
+            name=name,
+            split=reference.split,
+        )
     if len(missing):
         ids = [item.id for item in reference.scored_items.take(missing[:_EXAMPLES].tolist())]
         notice = Notice(

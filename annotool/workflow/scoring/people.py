@@ -1,4 +1,4 @@
-"""Scores against the annotators' votes: the human ceiling, and the systems on gray items."""
+"""Scores against the annotators' votes: systems beside people, and on the gray items."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,29 +7,31 @@ import numpy as np
 
 from annotool.formats.predictions.base import Predictions
 from annotool.kinds import Kind
-from annotool.kinds.scoring import Comparison, Outputs, Scoring, ScoringInput
+from annotool.kinds.measures import Needs, needs
+from annotool.kinds.scoring import Comparison, Outputs, ScoringInput
+from annotool.model import eligibility
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.deferred import Deferred
 from annotool.model.estimate import Estimate
 from annotool.model.gold import MAJORITY, Rule
 from annotool.stats.grouping import renumber
-from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.item_statistics import ItemDesign, ItemStatistics
 from annotool.stats.ragged import offsets_of, ranges
+from annotool.stats.significance import paired_test
 from annotool.workflow.scoring.joining import gold_by_query, joined, system_by_query
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference
-from annotool.workflow.scoring.scorecard import Ceiling, CeilingRow
+from annotool.workflow.scoring.scorecard import AgainstPeople, People, corrected_p
 
 # A whole crowd may have answered a control item, and each vote meets all the others.
 _MAX_VOTES_PER_ITEM = 100
-_MAX_ANNOTATORS = 100
-_MAX_WITH_INTERVALS = 12
+
+_NO_GRAY_PREDICTIONS = "the system has no predictions for gray items"
 
 
 @dataclass(frozen=True)
 class VoteScoring:
-    """`reference` has a row for each of the project's items, and its task the systems' labels too.
+    """`reference` has a row for each of the gold's items, and its task the systems' labels too.
 
     `plan` has the settled options.
     """
@@ -40,27 +42,32 @@ class VoteScoring:
     plan: Plan
 
     def compared(
-        self, scoring: Scoring, items: IntArray, wanted: Outputs, said: Outputs
-    ) -> Comparison:
-        chosen = self.reference.items.subset(items)
-        sides = _trimmed(wanted), [_trimmed(said)]
-        scoring_input = ScoringInput(
-            self.reference.task, self.plan.options, chosen, *sides, ["The system"]
-        )
-        return scoring.compare(scoring.prepare(scoring_input))[0]
+        self, items: IntArray, wanted: Outputs, said: Sequence[Outputs], design: ItemDesign
+    ) -> list[Comparison]:
+        """Each row of the sides is about one of the `items`, which may repeat."""
+        scoring, chosen = self.kind.scoring, self.reference.items.subset(items)
+        sides = _trimmed(wanted), list(map(_trimmed, said))
+        names = ["The system"] * len(said)
+        task, options = self.reference.task, self.plan.options
+        scoring_input = ScoringInput(task, options, chosen, *sides, names, design=design)
+        return scoring.compare(scoring.prepare(scoring_input))
+
+    def by_item(self, items: IntArray, shares: FloatArray) -> ItemDesign:
+        """An item's rows share its weight, and are resampled together."""
+        design, place = self.reference.design_of(items), renumber(items)[1]
+        weights = shares / np.bincount(place, shares)[place] * design.relative_weights(len(items))
+        return ItemDesign(weights, place if design.groups is None else design.groups)
 
     def estimate(self, statistics: ItemStatistics, measure: str) -> Estimate:
         return statistics.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[measure]
 
 
-def by_item(
-    statistics: ItemStatistics, items: IntArray, weights: FloatArray | None = None
-) -> ItemStatistics:
-    """An item's rows together weigh 1, and are resampled together."""
-    place = renumber(items)[1]
-    shares = np.ones(len(items)) if weights is None else weights
-    shares = shares / np.bincount(place, shares)[place]
-    return statistics.grouped(place, shares if statistics.divisible else None)
+def _per_item(comparison: Comparison, measure: str, items: IntArray) -> ItemStatistics:
+    """The statistics under a design `by_item`, in which an item counts once and not per row."""
+    design, count = comparison.design, len(np.unique(items))
+    assert design.groups is not None
+    weights = comparison.weights * count / len(items)
+    return replace(comparison.by_row(measure).grouped(design.groups, weights), n=count)
 
 
 def _trimmed(outputs: Outputs) -> Outputs:
@@ -70,42 +77,54 @@ def _trimmed(outputs: Outputs) -> Outputs:
     return Outputs(*in_use(outputs.values, outputs.value), outputs.scores)
 
 
-def human_ceiling(scoring: VoteScoring) -> Ceiling | None:
-    reference = scoring.reference
-    if reference.version is None:
+def against_shares(scoring: VoteScoring, systems: Sequence[Outputs]) -> Sequence[Comparison]:
+    """Each system on all the items with votes, for the measures that need no gold value."""
+    reference, rows = scoring.reference, scoring.reference.with_votes
+    said = [system.take(rows) for system in systems]
+    wanted = reference.rows.outputs.take(rows)
+    return scoring.compared(rows, wanted, said, reference.design_of(rows))
+
+
+def beside_people(scoring: VoteScoring, systems: dict[str, Outputs]) -> People | None:
+    """People and systems against the same targets: for each answer, what the other answers say.
+
+    It takes independent answers, on gold and gray items alike. The gold items alone are those on
+    which the answer that is left out agreed, and a tie-break exists only where it did not.
+    """
+    reference, version = scoring.reference, scoring.reference.version
+    if version is None or scoring.kind.scoring.by_query:
         return None
-    votes, sampled = _overlapping(scoring, reference.version.votes)
+    votes, sampled = _overlapping(scoring, eligibility.independent(version.votes))
     if not len(votes):
         return None
-    own, wanted, weights = _targets(scoring, votes)
-    items, annotator = votes.item[own], votes.annotator[own]
-    said = Outputs(votes.values, votes.value[own])
-    comparison = scoring.compared(scoring.kind.scoring.for_votes, items, wanted, said)
-    measure = scoring.measure if scoring.measure in comparison.measures else comparison.headline[0]
-    on_gold, answers = np.isin(items, reference.scored), np.bincount(votes.annotator)
+    own, wanted, shares = _targets(scoring, votes)
+    items = votes.item[own]
+    sides = [Outputs(votes.values, votes.value[own]), *(s.take(items) for s in systems.values())]
+    people, *others = scoring.compared(items, wanted, sides, scoring.by_item(items, shares))
+    measure = people.headline[0] if needs(scoring.measure, Needs.SCORES) else scoring.measure
+    human, gray = _per_item(people, measure, items), np.isin(items, reference.gray)
 
-    def estimate(scoring: VoteScoring, rows: IntArray) -> Estimate:
-        if not len(rows):
-            return Estimate(None, undefined="no such item has several votes")
-        statistics = by_item(comparison.statistics_of(rows, measure), items[rows], weights[rows])
-        return scoring.estimate(statistics, measure)
+    def beside(name: str, said: Outputs, comparison: Comparison) -> AgainstPeople:
+        if gray.any() and not said.answered[gray].any():
+            unknown = Estimate(None, undefined=_NO_GRAY_PREDICTIONS)
+            return AgainstPeople(name, unknown, unknown)
+        statistics = _per_item(comparison, measure, items)
+        score = scoring.estimate(statistics, measure)
+        return AgainstPeople(name, score, *_lead(statistics, human, measure, scoring.plan))
 
-    def row(scoring: VoteScoring, name: str, count: int, rows: IntArray) -> CeilingRow:
-        gold_only = estimate(scoring, rows[on_gold[rows]])
-        return CeilingRow(name, count, gold_only, estimate(scoring, rows))
+    rows = list(map(beside, systems, sides[1:], others))
+    corrected = corrected_p([row.p for row in rows])
+    rows = [replace(row, p_corrected=p) for row, p in zip(rows, corrected, strict=True)]
+    return People(measure, scoring.estimate(human, measure), len(votes), sampled, rows)
 
-    people = int(np.count_nonzero(answers))
-    intervals = scoring.plan.intervals and people <= _MAX_WITH_INTERVALS
-    each = replace(scoring, plan=replace(scoring.plan, intervals=intervals))
-    busiest = np.argsort(-answers, kind="stable")[: min(_MAX_ANNOTATORS, people)].tolist()
-    rows = Deferred[Sequence[CeilingRow]](
-        lambda: [
-            row(each, votes.annotators[n], int(answers[n]), np.flatnonzero(annotator == n))
-            for n in busiest
-        ],
-    )
-    everyone = row(scoring, "All annotators", len(votes), np.arange(len(own)))
-    return Ceiling(measure, everyone, rows, people, sampled)
+
+def _lead(
+    system: ItemStatistics, people: ItemStatistics, measure: str, plan: Plan
+) -> tuple[Estimate, float | None]:
+    lead = system.values()[measure] - people.values()[measure]
+    if not plan.intervals and np.isfinite(lead):
+        return Estimate(lead), None
+    return paired_test(system, people, measure, seed=plan.seed)
 
 
 def _overlapping(scoring: VoteScoring, votes: Answers) -> tuple[Answers, bool]:
@@ -147,8 +166,8 @@ def on_gray(
     scoring: VoteScoring, systems: Sequence[Outputs], rankings: Sequence[Predictions]
 ) -> Sequence[Estimate | None]:
     """`systems` have a row for each item. Where rows are queries, their `rankings` are used."""
-    reference, facet = scoring.reference, scoring.kind.scoring
-    if reference.version is None or not len(reference.gray):
+    reference = scoring.reference
+    if reference.version is None or not len(reference.gray) or needs(scoring.measure, Needs.VOTES):
         return [None] * len(systems)
     votes = reference.version.votes
     votes = votes.where(np.isin(votes.item, reference.gray))
@@ -161,10 +180,10 @@ def on_gray(
 
     def score(said: Outputs) -> Estimate:
         if not said.answered[votes.item].any():
-            return Estimate(None, undefined="the system has no predictions for gray items")
-        comparison = scoring.compared(facet, votes.item, wanted, said.take(votes.item))
-        per_item = by_item(comparison.statistics(scoring.measure), votes.item)
-        return scoring.estimate(per_item, scoring.measure)
+            return Estimate(None, undefined=_NO_GRAY_PREDICTIONS)
+        design = scoring.by_item(votes.item, np.ones(len(votes)))
+        [comparison] = scoring.compared(votes.item, wanted, [said.take(votes.item)], design)
+        return scoring.estimate(_per_item(comparison, scoring.measure, votes.item), scoring.measure)
 
     return [score(said) for said in systems]
 
@@ -180,8 +199,9 @@ def _with_gray_documents(scoring: VoteScoring, system: Predictions, votes: Answe
         scored=np.union1d(reference.scored, votes.item),
         gray=reference.gray[:0],
     )
-    queries = gold_by_query(widened)
+    queries = gold_by_query(widened, kind).grouped_by(plan.group)
     said = joined(queries, system_by_query(system, widened, kind), kind).outputs
     wanted, said = queries.scored_part(queries.rows.outputs), queries.scored_part(said)
-    comparison = kind.scoring.comparison(reference.task, wanted, said, plan.options)
+    design = queries.design_of(queries.scored)
+    comparison = kind.scoring.comparison(reference.task, wanted, said, plan.options, design)
     return comparison.estimates([scoring.measure], plan.intervals, plan.seed)[scoring.measure]

@@ -1,6 +1,6 @@
 """What the caller wants to know."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotool.kinds import Kind
@@ -8,7 +8,7 @@ from annotool.kinds.scoring import Comparison, ScoreOptions
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.progress import Progress
-from annotool.model.sample import Sample
+from annotool.workflow.item_fields import Groups
 
 _MAX_HEADLINES = 7
 
@@ -23,9 +23,10 @@ class Plan:
     intervals: bool
     seed: int
     by: str | None
+    group: str | None
     progress: Progress
-    # The project's samples, read only if someone looks at a population estimate.
-    samples: Callable[[], Sequence[Sample]] = tuple
+    # Each item's batch, which is read from the project only if `by` asks for it.
+    batches: Groups | None = None
 
     @property
     def wants_all(self) -> bool:

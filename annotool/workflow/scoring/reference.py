@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -15,19 +15,28 @@ from annotool.formats.predictions.base import Predictions
 from annotool.kinds import Form, Kind, kind_named
 from annotool.kinds.scoring import Outputs, Scores
 from annotool.model.answers import in_use
-from annotool.model.arrays import MISSING, IntArray
+from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold_version import GoldVersion
+from annotool.model.gold_version import SPLITS, GoldVersion
 from annotool.model.items import Items
-from annotool.model.messages import Notice, counted
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
 from annotool.stats.fractions import ratio
+from annotool.stats.item_statistics import ItemDesign
+from annotool.workflow.item_fields import numbers_of
+from annotool.workflow.item_groups import ItemGroups, find_groups
 
 if TYPE_CHECKING:
     from annotool.storage.database import Database
 
 
+# Given in place of a split, it asks for every item.
+ALL_SPLITS = "all"
+
 _VALUES_SPELLED = 4096
+
+# The columns in which a gold export says how its items were sampled, split and voted on.
+_WEIGHT, _SPLIT, _SPLIT_GROUP, _SHARE = "weight", "split", "split_group", "share_"
 
 
 @dataclass(frozen=True)
@@ -44,8 +53,17 @@ class Reference:
     gray_count: int = 0
     gold_count: int = 0
     version: GoldVersion | None = None
-    split: str | None = None
     notices: Sequence[Notice] = ()
+    # For each row, its position in SPLITS or MISSING, where the gold has splits.
+    parts: IntArray | None = None
+    # The split that `scored` and `gray` were narrowed to, and what they were before.
+    split: str | None = None
+    unsplit: tuple[IntArray, IntArray] | None = None
+    # For each row, where the items had unequal chances of being sampled.
+    weights: FloatArray | None = None
+    # The field that the splits keep together.
+    declared_group: str | None = None
+    groups: ItemGroups | None = None
 
     @classmethod
     def of(cls, rows: Predictions, task: Task) -> Reference:
@@ -60,7 +78,70 @@ class Reference:
             template = "Left out for having no gold value: {items}."
             notices.append(Notice("no_gold_value", template, items=counted(empty, "item")))
         counts = len(gray), len(scored)
-        return cls(rows.source, task, rows, rows.items, scored, gray, *counts, notices=notices)
+        whole = cls(rows.source, task, rows, rows.items, scored, gray, *counts, notices=notices)
+        if _SPLIT in rows.items.fields:
+            code = {name: n for n, name in enumerate(SPLITS)}
+            parts = np.array([code.get(cell, MISSING) for cell in rows.items.fields[_SPLIT]])
+            whole = replace(whole, parts=parts if (parts != MISSING).any() else None)
+        return _with_exported_design(whole) if rows.exported else whole
+
+    def within(self, split: str | None) -> Reference:
+        """One split, or with "all" every item. By default, a gold version's test part."""
+        if split is None:
+            is_version = self.version is not None or self.rows.exported
+            held = () if self.parts is None else self.parts[self.scored]
+            split = "test" if is_version and SPLITS.index("test") in held else ALL_SPLITS
+        if split == ALL_SPLITS:
+            return self
+        if split not in SPLITS:
+            raise InputError(
+                "unknown_split",
+                "There is no split {name!r}, only {known}.",
+                name=split,
+                known=listed([*SPLITS, ALL_SPLITS]),
+            )
+        if self.parts is None:
+            raise InputError(
+                "no_splits",
+                "The gold, {name}, has no splits. {action.gold_freeze} can make them.",
+                name=self.name,
+            )
+        name, inside = f"{self.name}, {split} split", self.parts == SPLITS.index(split)
+        scored, gray = (rows[inside[rows]] for rows in (self.scored, self.gray))
+        if not len(scored):
+            raise InputError("no_gold_items", "There are no gold items in {title}.", title=name)
+        return replace(
+            self,
+            name=name,
+            scored=scored,
+            gray=gray,
+            gold_count=len(scored),
+            gray_count=len(gray),
+            split=split,
+            unsplit=(self.scored, self.gray),
+        )
+
+    def grouped_by(self, field: str | None) -> Reference:
+        """With the groups of this field, or else the declared ones, or those plainly named."""
+        groups = find_groups(self.items, field or self.declared_group)
+        if groups is not None and groups.count(self.scored) < 2:
+            if field is not None:
+                raise InputError(
+                    "one_group",
+                    "All the scored items have the same {name!r}. Intervals need several groups.",
+                    name=groups.field,
+                )
+            groups = None
+        return replace(self, groups=groups)
+
+    def design_of(self, rows: IntArray) -> ItemDesign:
+        return ItemDesign(self.weights, self.groups and self.groups.group).take(rows)
+
+    @property
+    def with_votes(self) -> IntArray:
+        """The gold and gray rows whose shares of the votes are known."""
+        rows, shares = self.scored_and_gray, self.rows.outputs.scores
+        return rows[:0] if shares is None else rows[~np.isnan(shares.matrix[rows]).any(axis=1)]
 
     @cached_property
     def scored_items(self) -> Items:
@@ -88,6 +169,29 @@ class Reference:
     @property
     def _all_scored(self) -> bool:
         return len(self.scored) == len(self.rows)
+
+
+def _with_exported_design(gold: Reference) -> Reference:
+    """What a version knows of its items, from the columns of its export."""
+    fields, outputs = dict(gold.items.fields), gold.rows.outputs
+    weights = numbers_of(fields.pop(_WEIGHT), _WEIGHT) if _WEIGHT in fields else None
+    if weights is not None and not (weights > 0).all():
+        row = int(np.argmin(weights > 0))
+        raise gold.rows.error("bad_weight", "A weight has to be a number above 0.", row=row)
+    shares = {
+        name.removeprefix(_SHARE): numbers_of(fields.pop(name), name)
+        for name in list(fields)
+        if name.startswith(_SHARE)
+    }
+    # Without its gray items, the file has only the votes that mostly agree.
+    if shares and gold.rows.gray is not None:
+        outputs = replace(outputs, scores=Scores(list(shares), np.column_stack([*shares.values()])))
+    group = next(iter(fields.pop(_SPLIT_GROUP, ())), None)
+    ids, texts = (partial(getattr, gold.items, name) for name in ("ids", "texts"))
+    items = Items(ids, texts, fields, length=len(gold.items))
+    rows = replace(gold.rows, outputs=outputs, items=items)
+    group = group if group in fields else None
+    return replace(gold, rows=rows, items=items, weights=weights, declared_group=group)
 
 
 def _encoded(text: str) -> bytes:
@@ -151,19 +255,13 @@ def together(values: Sequence[object], kind: Kind) -> tuple[object, ...]:
     return tuple(sorted(distinct, key=str)) if kind.uses_labels else distinct or ("",)
 
 
-def frozen_reference(
-    database: Database, name: str | None, task: str | None, split: str | None
-) -> Reference:
+def frozen_reference(database: Database, name: str | None, task: str | None) -> Reference:
     """The named gold version of a project, or the latest."""
     from annotool.storage import gold_versions
 
     version = gold_versions.load(database, name, task)
-    info, scored, gray = version.info, version.gold_items(split), version.gray_items(split)
-    title = f"{info.name} of {info.task}" + (f", {split} split" if split else "")
-    if not len(scored):
-        raise InputError(
-            "no_gold_items", "The gold version {title} has no gold items.", title=title
-        )
+    info, scored, gray = version.info, version.gold_items(), version.gray_items()
+    title = f"{info.name} of {info.task}"
     latest = Notice(
         "latest_gold_version",
         "Scored against {name!r}, the latest gold version of the task {task!r}.",
@@ -182,8 +280,10 @@ def frozen_reference(
         len(gray),
         len(scored),
         version,
-        split,
         [latest] if name is None else [],
+        parts=version.split if version.split_plan else None,
+        weights=version.sampling.weights,
+        declared_group=version.split_plan.group if version.split_plan else None,
     )
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from annotool.kinds import kind_named
-from annotool.kinds.measures import title_of
+from annotool.kinds.measures import Needs, needs, title_of
 from annotool.kinds.scoring import Alignment, Breakdown, Confusion, Curves
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.messages import counted
@@ -25,9 +25,10 @@ from annotool.reports.blocks import (
     Table,
 )
 from annotool.stats.significance import CORRECTION, TEST
+from annotool.workflow.scoring.methods import design_in_brief, methods_paragraph
 from annotool.workflow.scoring.scorecard import (
     SIGNIFICANCE_LEVEL,
-    Ceiling,
+    People,
     Rows,
     Scorecard,
     Slices,
@@ -51,15 +52,13 @@ _WORDS_AROUND = 4
 def overview(result: Scorecard) -> list[Block]:
     first = result.systems[0]
     blocks: list[Block] = []
-    caption = first.comparison.caption(result.headline)
-    if any(first.measures[name].low is not None for name in first.measures):
-        caption = f"With 95% intervals. {caption}".strip()
+    caption = f"{design_in_brief(result)} {first.comparison.caption(result.headline)}".strip()
     if len(result.systems) == 1:
         figures = [Figure(title_of(name), first.measures[name]) for name in result.headline]
         blocks += [Figures(figures), *([Paragraph(caption)] if caption else [])]
     else:
         blocks += [_side_by_side(result, "Leaderboard", result.headline, caption), *_tests(result)]
-    blocks += [*_population(result), *_coverage(result), *_parts(result, ("wer", "ser"))]
+    blocks += [*_yardsticks(result), *_coverage(result), *_parts(result, ("wer", "ser"))]
     blocks += [slice_table(result, result.by)] if result.by else []
     blocks += _bars(result)
     if result.understood:
@@ -132,22 +131,13 @@ def _bars(result: Scorecard) -> Iterator[Chart]:
         yield Chart(f"{title_of(lead)} by system", "bars", "System", title_of(lead), [series])
 
 
-def _population(result: Scorecard) -> Iterator[Table]:
-    if (sample := result.analysis.sample_name()) is None:
-        return
-    rows: Rows = [
-        [system.name, title_of(name), system.measures[name], system.for_population()[name]]
-        for system in result.ranked
-        for name in result.headline[: None if len(result.systems) == 1 else 2]
-        if name in system.for_population()
-    ]
-    yield Table(
-        "Estimate for the population",
-        ["System", "Measure", "On these items", "In the population"],
-        rows,
-        f"The sample {sample!r} drew some items more readily than others, so each is weighted by "
-        "1 / its chance of being drawn.",
-    )
+def _yardsticks(result: Scorecard) -> Iterator[Paragraph]:
+    """What the scores have to be read against."""
+    if baseline := result.baseline:
+        name, score = next(iter(baseline.measures.items()))
+        if score.value is not None:
+            text = f"Always giving {baseline.answer}: {title_of(name)} {score.value:.3f}."
+            yield Paragraph(text, "Baseline")
 
 
 def _coverage(result: Scorecard) -> Iterator[Table]:
@@ -253,6 +243,22 @@ def _behind_cell(
 
 
 def charts(result: Scorecard) -> list[Block]:
+    return [*_curves(result), *_reliability(result)]
+
+
+def _reliability(result: Scorecard) -> Iterator[Chart]:
+    lines = [
+        Series(system.name, points.confidence.tolist(), points.share.tolist())
+        for system in result.ranked
+        if (points := system.with_votes.reliability())
+    ]
+    if lines:
+        lines.append(Series("Calibrated", [0.0, 1.0], [0.0, 1.0]))
+        axes = "Probability of the likeliest label", "Its share of the votes"
+        yield Chart("Calibration", "lines", *axes, lines, "A line below the diagonal is too sure.")
+
+
+def _curves(result: Scorecard) -> list[Block]:
     """One label's curves show all systems together; several labels' get charts for each system."""
     found = [(system, curves) for system in result.ranked if (curves := system.comparison.curves())]
     if found and all(len(curves) == 1 for _, curves in found):
@@ -386,8 +392,8 @@ def _shortened(text: str) -> str:
     return line if len(line) <= _LONGEST_TEXT else f"{line[: _LONGEST_TEXT - 3]}..."
 
 
-def caveats_overview(result: Scorecard) -> list[Block]:
-    gold, lead, ceiling = result.gold, result.headline[0], result.human_ceiling
+def people_and_gray(result: Scorecard) -> list[Block]:
+    gold, lead = result.gold, result.headline[0]
     blocks: list[Block] = [Paragraph("No item is gray.")]
     if gold.gray:
         blocks[0] = Paragraph(
@@ -402,17 +408,16 @@ def caveats_overview(result: Scorecard) -> list[Block]:
             caption = "The gray documents are back in the rankings, at their votes' median grade."
             columns[-1] = "With gray items"
         blocks.append(Table(f"{title_of(lead)} on gray items", columns, rows, caption))
-    if ceiling:
-        blocks.append(_ceiling(ceiling, "Human ceiling", whole=False))
-    elif gold.version:
-        blocks.append(Paragraph("There is no human ceiling, as too few items have several votes."))
-    return blocks
+    if people := result.people:
+        blocks.insert(0, _people(people, result.ranked))
+    elif gold.version and result.analysis.indexes is not None:
+        text = "Systems cannot be compared with people, as no item has two independent answers."
+        blocks.insert(0, Paragraph(text))
+    return [*blocks, *_against_votes(result)]
 
 
 def slices(result: Scorecard) -> list[Block]:
     blocks: list[Block] = [slice_table(result, one) for one in result.analysis.slices()]
-    if ceiling := result.human_ceiling:
-        blocks.append(_ceiling(ceiling, "Each annotator against the others", whole=True))
     return blocks or [Paragraph("No field divides the items into a few groups.")]
 
 
@@ -421,23 +426,37 @@ def slice_table(result: Scorecard, slices: Slices) -> Table:
     for part in slices.slices:
         description = f"{slices.field}: {part.name}"
         selection = result.analysis.selection(description, partial(np.asarray, part.rows))
-        rows.append([part.name, Cell(len(part.rows), selection), *part.scores])
+        rows.append([part.name, Cell(part.size, selection), *part.scores])
     columns = [slices.field, result.gold.nouns[1].capitalize(), *(s.name for s in result.systems)]
     return Table(f"{title_of(slices.measure)} by {slices.field}", columns, rows)
 
 
-def _ceiling(ceiling: Ceiling, title: str, *, whole: bool) -> Table:
-    shown = ceiling.annotators if whole else [ceiling.overall]
+def _people(people: People, ranked: Sequence[SystemScore]) -> Table:
+    by_name = {row.name: row for row in people.systems}
+    rows: Rows = [["One annotator", people.score, None, None, None]]
+    for own in (by_name[system.name] for system in ranked):
+        verdict = None if own.p is None else _verdict(own.significant)
+        rows.append([own.name, own.score, own.difference, own.p_corrected, verdict])
     caption = (
-        "Each answer is scored against the others' consensus or, on a tie, against their votes."
+        f"Each of {people.answers:,} independent answers{' (a random share)' * people.sampled} is "
+        "left out in turn, on gold and gray items. That answer and each system are scored against "
+        "the majority of the other answers, which is a noisier target than the gold."
     )
-    if ceiling.sampled:
-        caption += " It rests on a random share of the answers."
-    if whole and ceiling.annotator_count > len(shown):
-        caption += f" These are the {len(shown)} busiest of {ceiling.annotator_count:,}."
-    return Table(
-        f"{title}: {title_of(ceiling.measure)}",
-        ["Annotator", "Answers", "On gold items", "With gray items"],
-        [[row.annotator, row.answers, row.on_gold, row.with_gray] for row in shown],
-        caption,
-    )
+    columns = ["Who", title_of(people.measure), "Difference", "Corrected p", "Significant"]
+    return Table("Systems against people", columns, rows, caption, whole=True)
+
+
+def _against_votes(result: Scorecard) -> Iterator[Table]:
+    measures = dict.fromkeys(name for system in result.ranked for name in system.measures)
+    if names := [name for name in measures if needs(name, Needs.VOTES)]:
+        rows: Rows = [[title_of(n), *(s.measures.get(n) for s in result.ranked)] for n in names]
+        yield Table(
+            "Probabilities against the votes",
+            ["Measure", *(system.name for system in result.ranked)],
+            rows,
+            "On all items with votes, gray ones included. Lower is better.",
+        )
+
+
+def methods(result: Scorecard) -> list[Block]:
+    return [Paragraph(methods_paragraph(result), quotable=True)]

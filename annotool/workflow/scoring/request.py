@@ -20,6 +20,7 @@ from annotool.workflow.scoring.inputs import Inputs, Sides, names_of
 from annotool.workflow.scoring.plan import Plan
 from annotool.workflow.scoring.reference import Reference, frozen_reference
 from annotool.workflow.scoring.result import ScoreResult
+from annotool.workflow.scoring.slices import BATCH, first_batches
 
 if TYPE_CHECKING:
     from annotool.storage.database import Database
@@ -36,6 +37,7 @@ def score(
     names: Sequence[str] | None = None,
     references: Sequence[Any] = (),
     by: str | None = None,
+    group: str | None = None,
     gold_version: str | None = None,
     split: str | None = None,
     runs: Sequence[str] = (),
@@ -67,9 +69,11 @@ def score(
         rank_by: The measure that ranks and tests the systems.
         names: What to call the systems. By default, their files' names.
         references: Further texts that are right, in the form of the gold.
-        by: An item field, or "agreement", to break the scores down by.
+        by: An item field, "agreement" or "batch", to break the scores down by.
+        group: The field whose items are resampled together, or "none". By default, the one that
+            the version's splits keep together, or one with a name like "document" or "speaker".
         gold_version: The project's frozen version. By default, the latest.
-        split: "train", "dev" or "test", of that version.
+        split: "train", "dev", "test" or "all". By default, the test part of a version with splits.
         runs: Kept runs to score beside the systems.
         keep: Whether the project keeps each system as a run.
         gold_column: The column of the gold's values, by name or by number from 1.
@@ -111,19 +115,17 @@ def score(
         system_column=None if system_column is None else str(system_column),
     )
     asked = comma_separated(measures) if isinstance(measures, str) else list(measures or ())
-    plan = Plan(asked, rank_by, scoring, intervals, seed, by, progress)
-    inputs = Inputs(systems, references, () if plan.wants_all else asked, progress)
+    plan = Plan(asked, rank_by, scoring, intervals, seed, by, group, progress)
+    inputs = Inputs(systems, references, () if plan.wants_all else asked, split, progress)
     if names is not None and len(set(names)) != max(len(systems), 1):
         raise InputError("bad_names", "Give one name for each system, and no name twice.")
     if is_project(gold):
         with using_database(gold) as database:
-            reference = frozen_reference(database, gold_version, options.task, split)
+            reference = frozen_reference(database, gold_version, options.task).within(split)
             names = list(names or names_of(systems))
             return _against_version(database, reference, inputs, options, plan, names, runs, keep)
-    if gold_version or split or runs:
-        raise InputError(
-            "needs_project", "Gold versions, splits and kept runs need a project as the gold."
-        )
+    if gold_version or runs:
+        raise InputError("needs_project", "Gold versions and kept runs need a project as the gold.")
     sides = _settled(partial(inputs.against_file, gold), options)
     if sides.reference.rows.format in _SPEECH_FORMATS:
         plan = replace(plan, options=replace(scoring, speech=True))
@@ -144,7 +146,6 @@ def _against_version(
     wanted_runs: Sequence[str],
     keep: bool,
 ) -> ScoreResult:
-    from annotool.storage import samples
     from annotool.workflow.scoring.runs import Runs
 
     assert reference.version is not None
@@ -153,7 +154,7 @@ def _against_version(
     inputs = replace(inputs, systems=[*inputs.systems, *kept])
     sides = _settled(partial(inputs.against_version, reference), options)
     entries = runs.entries(sides, names, plan.options.positive) if keep else {}
-    with database.read() as tx:
-        plan = replace(plan, samples=partial(list, samples.read_all(tx)))
+    if plan.by == BATCH and not sides.kind.scoring.by_query:
+        plan = replace(plan, batches=first_batches(database, reference.version))
     result = evaluate(sides, [*(entries or names), *(run.source for run in kept)], plan)
     return runs.keep(result, entries, reference.version.info.id) if entries else result

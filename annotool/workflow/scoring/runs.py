@@ -18,11 +18,10 @@ from annotool.formats.predictions.normalizing import normalized
 from annotool.formats.spelling import unify
 from annotool.kinds import Form
 from annotool.kinds.measures import title_of
-from annotool.kinds.relevance import QUERY_ID
 from annotool.kinds.scoring import Scores
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.gold_version import Run
-from annotool.model.items import Items
+from annotool.model.items import QUERY_ID, Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
 from annotool.reports.blocks import Block, Paragraph, Section, Table

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annotool.kinds.measures import merit
+from annotool.kinds.measures import Needs, merit, needs
 from annotool.kinds.scoring import Breakdown, Comparison, Confusion
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.deferred import Deferred
@@ -18,6 +18,8 @@ from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.reports.blocks import Cell, Content
+from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.significance import holm
 
 Rows = list[list[Content | Cell]]
 
@@ -26,7 +28,9 @@ SIGNIFICANCE_LEVEL = 0.05
 _MAX_LABELS_IN_JSON = 300
 
 
-@json_keys("name", "version", "split", "gray", "gray_share", items="count")
+@json_keys(
+    "name", "version", "split", "gray", "gray_share", "weighted", "group", "groups", items="count"
+)
 @dataclass(frozen=True)
 class ScoredGold:
     name: str
@@ -38,6 +42,12 @@ class ScoredGold:
     version: str | None
     split: str | None
     has_splits: bool
+    # Each item counts by its weight. `sampling` says how a version's items were drawn.
+    weighted: bool
+    sampling: str
+    # The field whose items are resampled together, and how many values it has.
+    group: str | None
+    groups: int | None
 
 
 @json_keys("name", "measures", "counts", inline="_reported")
@@ -51,7 +61,12 @@ class SystemScore:
     breakdown: Deferred[Breakdown | None] = field(repr=False, compare=False)
     # The first measure on the gray items, against their votes.
     on_gray: Deferred[Estimate | None] = field(repr=False, compare=False)
-    for_population: Deferred[Mapping[str, Estimate]] = field(repr=False, compare=False)
+    # The same system on all items with votes, gray ones included.
+    with_votes: Comparison = field(repr=False, compare=False)
+
+    def statistics(self, measure: str) -> ItemStatistics:
+        comparison = self.with_votes if needs(measure, Needs.VOTES) else self.comparison
+        return comparison.statistics(measure)
 
     @cached_property
     def confusion(self) -> Confusion | None:
@@ -81,11 +96,7 @@ class SystemScore:
     @property
     def _reported(self) -> dict[str, Any]:
         """The parts of the JSON that not every kind has."""
-        parts: dict[str, Any] = {
-            "parts": self.parts,
-            "gray": self.on_gray(),
-            "population": self.for_population(),
-        }
+        parts: dict[str, Any] = {"parts": self.parts, "gray": self.on_gray()}
         if breakdown := self.breakdown():
             parts[breakdown.units] = self.labels
         if (confusion := self.confusion) and len(confusion.labels) <= _MAX_LABELS_IN_JSON:
@@ -111,42 +122,59 @@ class PairedTest:
         return self.p_corrected is not None and self.p_corrected < SIGNIFICANCE_LEVEL
 
 
+def corrected_p(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's correction over the tests that have a p."""
+    corrected = iter(holm([p for p in p_values if p is not None]))
+    return [None if p is None else next(corrected) for p in p_values]
+
+
+@json_keys("name", "score", "difference", "p", "p_corrected", "significant")
 @dataclass(frozen=True)
-class CeilingRow:
-    annotator: str
-    answers: int
-    on_gold: Estimate
-    with_gray: Estimate
+class AgainstPeople:
+    """A system against the people's targets. `difference` is its score less theirs."""
 
-
-@json_keys("measure", "overall", "annotators", "annotator_count", "sampled")
-@dataclass(frozen=True)
-class Ceiling:
-    """Each annotator against the others' consensus. `annotators` holds the busiest."""
-
-    measure: str
-    overall: CeilingRow
-    busiest: Deferred[Sequence[CeilingRow]]
-    annotator_count: int
-    # It rests on a random share of the answers.
-    sampled: bool
+    name: str
+    score: Estimate
+    difference: Estimate
+    p: float | None = None
+    p_corrected: float | None = None
 
     @property
-    def annotators(self) -> Sequence[CeilingRow]:
-        return self.busiest()
+    def significant(self) -> bool:
+        return self.p_corrected is not None and self.p_corrected < SIGNIFICANCE_LEVEL
+
+
+@dataclass(frozen=True)
+class People:
+    """Each answer against the item's other answers, and each system against those same targets."""
+
+    measure: str
+    # Its `n` counts the items.
+    score: Estimate
+    answers: int
+    # It rests on a random share of the answers.
+    sampled: bool
+    systems: Sequence[AgainstPeople]
+
+
+@dataclass(frozen=True)
+class BaselineScore:
+    """The scores for giving every item one answer."""
+
+    # As in "the commonest label, 'no'".
+    answer: str
+    measures: Mapping[str, Estimate]
 
 
 @json_keys("name", "scores", items="size")
 @dataclass(frozen=True)
 class Slice:
     name: str
+    # Those with a gold value. A measure against the votes also counts the gray items in `size`.
     rows: IntArray
+    size: int
     # One for each system.
     scores: Sequence[Estimate]
-
-    @property
-    def size(self) -> int:
-        return len(self.rows)
 
 
 @dataclass(frozen=True)
@@ -167,9 +195,9 @@ class Analysis:
     # Each row's index among them, in order. None where rows are not items.
     indexes: IntArray | None
     signature: Deferred[str]
-    ceiling: Deferred[Ceiling | None]
+    people: Deferred[People | None]
+    baseline: Deferred[BaselineScore | None]
     slices: Deferred[Sequence[Slices]]
-    sample_name: Deferred[str | None]
 
     def selection(self, description: str, rows: Callable[[], IntArray]) -> Selection | None:
         if self.indexes is None:
@@ -202,8 +230,12 @@ class Scorecard:
         return self.analysis.signature()
 
     @property
-    def human_ceiling(self) -> Ceiling | None:
-        return self.analysis.ceiling()
+    def people(self) -> People | None:
+        return self.analysis.people()
+
+    @property
+    def baseline(self) -> BaselineScore | None:
+        return self.analysis.baseline()
 
     @property
     def ranked(self) -> list[SystemScore]:

@@ -64,17 +64,15 @@ def texts(generator, pieces=PIECES, joints=("", " ", " ", "  "), shortest=0):
     return [text() for _ in range(60)]
 
 
-def check_averages(found, gold, system):
+def check_averages(found, gold, system, labels=None):
     for average in ("macro", "micro", "weighted"):
-        theirs = sklearn.precision_recall_fscore_support(
-            gold, system, beta=2, average=average, zero_division=0
-        )
+        options = {"average": average, "zero_division": 0}
+        options["labels"] = labels if average == "macro" else None
+        theirs = sklearn.precision_recall_fscore_support(gold, system, beta=2, **options)
         assert [found[f"{average}_{n}"] for n in ("precision", "recall", "f_beta")] == exactly(
             theirs[:3]
         )
-        assert found[f"{average}_f1"] == exactly(
-            sklearn.f1_score(gold, system, average=average, zero_division=0)
-        )
+        assert found[f"{average}_f1"] == exactly(sklearn.f1_score(gold, system, **options))
     assert found["accuracy"] == exactly(sklearn.accuracy_score(gold, system))
 
 
@@ -85,8 +83,8 @@ def test_classes(generator, labels):
     system = np.where(
         generator.random(len(gold)) < 0.4, generator.integers(labels + 1, size=len(gold)), gold
     )
-    found = values(gold, system, beta=2)
-    check_averages(found, gold, system)
+    found = values(gold, system, beta=2, kind="category", labels=list(range(labels + 1)))
+    check_averages(found, gold, system, np.unique(gold))
     assert found["mcc"] == exactly(sklearn.matthews_corrcoef(gold, system))
     assert found["cohen_kappa"] == exactly(sklearn.cohen_kappa_score(gold, system))
 

@@ -38,7 +38,7 @@ def test_labels_that_the_gold_lacks_do_not_widen_macro_recall():
     gold = np.arange(300) % 3
     system = np.where(np.arange(300) < 6, np.arange(300) + 3, gold)
     recall = class_statistics(gold, system, 9).estimates()["macro_recall"]
-    assert recall.low < recall.value < recall.high <= 3 / 9
+    assert 0.95 < recall.low < recall.value == approx(0.98)
 
 
 def test_alike_systems_are_told_apart_one_time_in_twenty():

@@ -6,9 +6,7 @@ import annotool
 from annotool.formats.export.options import OUTPUT_FORMATS
 from annotool.kinds import KINDS
 from annotool.model.errors import InputError
-from annotool.model.sample import Design, Sample
 from annotool.reports.terminal import plain_text
-from annotool.storage import samples
 from tests.projects import answers_of, store, task_of
 from tests.scores import GRAY, ITEMS, frozen_study, notices, written
 
@@ -51,7 +49,7 @@ def test_a_kept_run_scores_as_it_did_and_the_whole_report_shows(project, kind):
     again = project.score()
     assert [system.measures for system in again.systems] == [s.measures for s in first.systems]
     assert first.systems[0].counts["extra"] == 0
-    assert first.human_ceiling.overall.on_gold.value == approx(PERFECT[first.human_ceiling.measure])
+    assert (first.people is None) == KINDS[kind].scoring.by_query
     assert "2 gray items, 25.0%" in plain_text(again, details=True)
 
 
@@ -143,13 +141,18 @@ def voted(project):
     return project
 
 
-def test_the_ceiling_sets_each_annotator_against_the_others(voted):
-    ceiling = voted.score({"a": "x", "b": "x", "c": "y"}).human_ceiling
-    on_gold = {row.annotator: row.on_gold.value for row in ceiling.annotators}
-    assert on_gold == {"w0": 1, "w1": 1, "w2": 1, "w3": approx(1 / 3)}
-    assert ceiling.overall.on_gold.value == approx(10 / 12)
+def test_people_and_systems_meet_the_same_targets(voted):
+    people = voted.score(dict.fromkeys("abcd", "x")).people
     # On the tied item, the other three always outvote whoever is left out.
-    assert ceiling.overall.with_gray.value == approx(10 / 16)
+    assert (people.score.value, people.score.n) == (approx(10 / 16), 4)
+    [system] = people.systems
+    assert system.score.value == approx((4 + 4 + 0 + 2) / 16)
+    assert system.difference.value == approx(0) and not system.significant
+
+
+def test_a_system_without_the_gray_items_is_not_compared_with_people(voted):
+    [system] = voted.score({"a": "x", "b": "x", "c": "y"}).people.systems
+    assert system.difference.value is None and "gray" in system.score.undefined
 
 
 def test_where_the_others_tie_an_answer_meets_each_of_their_votes(project):
@@ -157,18 +160,18 @@ def test_where_the_others_tie_an_answer_meets_each_of_their_votes(project):
     store(project, answers_of(task_of(labels="xy"), rows))
     project.gold.build("majority")
     project.gold.freeze("v1")
-    assert project.score(["x"]).human_ceiling.overall.on_gold.value == approx((0.5 + 0.5 + 0) / 3)
+    assert project.score(["x"]).people.score.value == approx((0.5 + 0.5 + 0) / 3)
 
 
-def test_a_control_item_counts_in_the_ceiling_with_some_of_its_answers(project):
+def test_a_control_item_counts_for_people_with_some_of_its_answers(project):
     rows = [("control", f"w{n}", "x") for n in range(300)]
     rows += [("a", f"w{n}", label) for n, label in enumerate("xxy")]
     store(project, answers_of(task_of(labels="xy"), rows))
     project.gold.build("majority")
     project.gold.freeze("v1")
-    ceiling = project.score(["x", "x"]).human_ceiling
-    assert (ceiling.sampled, ceiling.overall.answers) == (True, 103)
-    assert ceiling.overall.on_gold.value == approx((1 + 1 / 3) / 2)
+    people = project.score(["x", "x"]).people
+    assert (people.sampled, people.answers) == (True, 103)
+    assert people.score.value == approx((1 + 1 / 3) / 2)
 
 
 def test_a_kept_score_remembers_its_label(voted):
@@ -176,10 +179,12 @@ def test_a_kept_score_remembers_its_label(voted):
     assert lead_of(voted.score()) == 1
 
 
-def test_cross_entropy_with_the_votes(voted):
-    said = {item: {"x": 0.75, "y": 0.25} for item in "abc"}
-    found = voted.score(said).systems[0].measures["vote_cross_entropy"].value
-    assert found == approx(-(2 * np.log2(0.75) + np.log2(0.25)) / 3)
+def test_probabilities_meet_the_votes_of_gray_items_too(voted):
+    said = {item: {"x": 0.75, "y": 0.25} for item in "abcd"}
+    found = voted.score(said).systems[0].measures["vote_cross_entropy"]
+    assert (found.value, found.n) == (approx(-(10 * np.log2(0.75) + 6 * np.log2(0.25)) / 16), 4)
+    del said["d"]
+    assert "gray" in voted.score(said).systems[0].measures["vote_cross_entropy"].undefined
 
 
 def test_scores_by_agreement_and_by_field(voted):
@@ -188,18 +193,6 @@ def test_scores_by_agreement_and_by_field(voted):
     assert found == {"all agree": 1, "two thirds or more agree": 0.5}
     with pytest.raises(InputError, match="no field 'genre', only 'agreement'"):
         voted.score({"a": "x"}, by="genre")
-
-
-def test_unequal_chances_give_an_estimate_for_the_population(voted):
-    system = dict.fromkeys("abc", "x")
-    assert voted.score(system).systems[0].for_population() == {}
-    sample = Sample("draw", Design(4), "pool", 100, np.arange(4), np.array([0.5, 0.5, 0.125, 1]))
-    with voted.database.write() as tx:
-        samples.add(tx, sample)
-    result = voted.score(system)
-    assert lead_of(result) == approx(2 / 3)
-    assert result.systems[0].for_population()["accuracy"].value == approx(4 / 12)
-    assert "Estimate for the population" in str(result)
 
 
 def test_a_project_needs_a_frozen_version(project):
