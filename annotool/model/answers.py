@@ -53,6 +53,8 @@ class Answer:
     seconds: float | None = None
     # A model's suggestion was on screen.
     assisted: bool = False
+    # The note asks the lead for a reply.
+    question: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from annotool.storage.database import Tx
 from annotool.storage.tables import (
     annotator,
     assignment,
+    feedback,
     former_annotator_name,
     new_uid,
     next_id,
@@ -124,7 +125,7 @@ def has_revisions(tx: Tx, annotator_id: int) -> bool:
 
 
 def remove(tx: Tx, annotator_id: int) -> None:
-    for table in (assignment, former_annotator_name):
+    for table in (assignment, feedback, former_annotator_name):
         tx.execute(delete(table).filter_by(annotator_id=annotator_id))
     tx.execute(delete(annotator).where(annotator.c.id == annotator_id))
 

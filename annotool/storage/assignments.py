@@ -26,7 +26,7 @@ from annotool.storage.revisions import (
 from annotool.storage.tables import annotator, assignment, next_id, revision
 
 # These come on top of a person's work, and do not say which items are theirs.
-_EXTRAS = (Purpose.REDO, Purpose.CONTROL, Purpose.PRACTICE)
+_EXTRAS = (Purpose.REDO, Purpose.PRACTICE, Purpose.AUDIT)
 _TURN = ("annotator_id", "item_id", "round")
 _OCCASION = ("batch_uid", "purpose")
 
@@ -55,10 +55,16 @@ class Assignments(NamedTuple):
         return Assignments(*(column[rows] for column in self))
 
 
-def any_made(tx: Tx) -> bool:
-    """Whether the items are shared out, so that each desk shows only its own."""
+def any_made(tx: Tx, annotator_id: int | None = None) -> bool:
+    """Whether each desk shows only what is assigned to it, or at least this annotator's does.
+
+    An auditor gets only the audit, also where everyone else answers everything.
+    """
     shares = assignment.c.purpose.not_in([purpose.value for purpose in _EXTRAS])
-    return bool(tx.scalar(select(exists().where(shares))))
+    audits = (assignment.c.annotator_id == annotator_id) & (
+        assignment.c.purpose == Purpose.AUDIT.value
+    )
+    return bool(tx.scalar(select(exists().where(shares | audits))))
 
 
 def assignees(tx: Tx) -> list[str]:
@@ -85,12 +91,12 @@ def hand_out(
 ) -> Assignments:
     """Give each annotator the item beside them, by default with the batch's purpose.
 
-    An independent answer or a tie-break is asked for in round 1. Anything else takes the
-    next round that the person has not had on the item, from 2 on.
+    An independent answer, a tie-break or a control is asked for in round 1. Anything else takes
+    the next round that the person has not had on the item, from 2 on.
     """
     purpose = batch.purpose if purpose is None else purpose
     rounds = np.ones(len(item_id), np.int64)
-    if purpose not in FIRST_PURPOSES:
+    if purpose not in (*FIRST_PURPOSES, Purpose.CONTROL):
         held = vars(read_workload(tx))
         new = {"annotator_id": annotator_id, "item_id": item_id}
         held_keys, new_keys = joint_keys(list(new), held, new)
@@ -101,6 +107,17 @@ def hand_out(
     rows = Assignments.of(batch, annotator_id, item_id, rounds, purpose)
     add(tx, rows)
     return rows
+
+
+def with_controls(tx: Tx, rows: Columns) -> IntArray:
+    """The purposes of revisions from a package, which does not know which items are controls."""
+    query = select(*(gathered(tx, assignment.c[name]) for name in _TURN))
+    found = tx.execute(query.where(assignment.c.purpose == Purpose.CONTROL.value)).one()
+    keys, control_keys = joint_keys(
+        _TURN, rows, dict(zip(_TURN, map(scattered, found), strict=True))
+    )
+    is_control = np.isin(keys, control_keys) & (rows["purpose"] == MISSING)
+    return np.where(is_control, Purpose.CONTROL, rows["purpose"])
 
 
 def remove(tx: Tx, old: Assignments) -> None:
@@ -126,8 +143,10 @@ class Workload:
     assigned: BoolArray
     # Its row among the answers and skips that the workload was made from, or MISSING.
     answer: IntArray
-    # Its item is retired, its annotator is excluded, or a later redo has taken its place.
+    # Its item is retired, its task is archived, or a later redo or audit has taken its place.
     dropped: BoolArray
+    # The annotator's work does not count.
+    excluded: BoolArray
 
     def __len__(self) -> int:
         return len(self.item_id)
@@ -138,7 +157,7 @@ class Workload:
 
     @property
     def is_open(self) -> BoolArray:
-        return ~self.done & ~self.dropped
+        return ~self.done & ~self.dropped & ~self.excluded
 
     def where(self, rows: BoolArray | IntArray) -> "Workload":
         return Workload(**{name: column[rows] for name, column in vars(self).items()})
@@ -180,21 +199,22 @@ def workload_of(tx: Tx, given: Assignments, done: Columns) -> Workload:
     rows = {name: np.concatenate([asked[name], done[name]])[first] for name in asked}
     answer = np.full(len(keys), MISSING)
     answer[np.searchsorted(keys, done_keys)] = np.arange(len(done_keys))
-    dropped = _sent_back_later(rows) | ~np.isin(rows["task_id"], [*task_ids.values()])
+    dropped = _asked_again_later(rows) | ~np.isin(rows["task_id"], [*task_ids.values()])
     dropped |= np.isin(rows["item_id"], items.retired(tx))
-    dropped |= np.isin(rows["annotator_id"], list(annotators.excluded(tx)))
-    return Workload(**rows, assigned=first < len(asked_keys), answer=answer, dropped=dropped)
+    excluded = np.isin(rows["annotator_id"], list(annotators.excluded(tx)))
+    assigned = first < len(asked_keys)
+    return Workload(**rows, assigned=assigned, answer=answer, dropped=dropped, excluded=excluded)
 
 
-def _sent_back_later(rows: Columns) -> BoolArray:
-    redo = rows["purpose"] == Purpose.REDO
-    if not redo.any():
-        return redo
+def _asked_again_later(rows: Columns) -> BoolArray:
+    again = np.isin(rows["purpose"], (Purpose.REDO, Purpose.AUDIT))
+    if not again.any():
+        return again
     [keys] = joint_keys(("annotator_id", "item_id", "task_id"), rows)
     answers, place = np.unique(keys, return_inverse=True)
-    last_redo = np.zeros(len(answers), np.int64)
-    np.maximum.at(last_redo, place[redo], rows["round"][redo])
-    return rows["round"] < last_redo[place]
+    last = np.zeros(len(answers), np.int64)
+    np.maximum.at(last, place[again], rows["round"][again])
+    return rows["round"] < last[place]
 
 
 def read_states(database: Database, task_ids: Sequence[int], progress: Progress) -> Columns:

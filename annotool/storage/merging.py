@@ -19,7 +19,16 @@ from annotool.model.batch import Batch
 from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
 from annotool.model.typed_text import caseless
-from annotool.storage import annotators, batches, item_revisions, items, revisions, tasks, values
+from annotool.storage import (
+    annotators,
+    assignments,
+    batches,
+    item_revisions,
+    items,
+    revisions,
+    tasks,
+    values,
+)
 from annotool.storage.bulk import gathered, in_batches, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.integrity import faults_of
@@ -150,6 +159,7 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
     used = set(np.unique(theirs["batch_uid"]).tolist())
     batches.adopt(tx, [batch for batch in changeset.batches if batch.uid in used])
     rows = _translated(tx, changeset, theirs, task_ids)
+    rows["purpose"] = assignments.with_controls(tx, rows)
     rows["item_revision"], other_content = _item_revisions(tx, changeset, theirs, rows["item_id"])
     other_scale = _on_another_scale(tx, changeset, theirs, task_ids)
     outdated = other_content | other_scale | (theirs["outdated"] == 1)

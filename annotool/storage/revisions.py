@@ -33,7 +33,7 @@ LINEAGE = ("uid", "parent_uid", "settles_uid", "depth")
 DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
 # Why and how it was asked for.
 OCCASION = ("purpose", "batch_uid", "assisted")
-CONTENT = ("state", "value_id", *DETAILS, *OCCASION)
+CONTENT = ("state", "value_id", "question", *DETAILS, *OCCASION)
 
 _NOT_WITHDRAWN = revision.c.state != State.WITHDRAWN
 # True of the current answers and skips.
@@ -84,10 +84,13 @@ def append(
     *,
     annotator_id: int | None = None,
     settles_uid: int | None = None,
+    after_feedback: bool = False,
 ) -> int:
     """Make `answer` the current one, on the item as it is now, and return its revision's id.
 
     Its batch and purpose are those of the answer that it follows, or else of its assignment.
+    `after_feedback` says that it was not given blind: a vote then becomes a redo, which leaves the
+    earlier answer to agreement, and a repeat or an audit answer counts as assisted.
     Give `annotator_id` where the annotator may have been renamed since `answer` was made.
     """
     if annotator_id is None:
@@ -105,11 +108,12 @@ def append(
         "value_id": value_id,
         "unsure": 1 if answer.unsure else None,
         "note": answer.note or None,
+        "question": 1 if answer.question else None,
         "milliseconds": None if answer.seconds is None else round(answer.seconds * 1000),
         "guidelines_revision": stored.task.guidelines_revision or None,
         "assisted": 1 if answer.assisted else None,
     }
-    return _append_row(tx, key, {**_as_assigned(tx, key, stored), **content})
+    return _append_row(tx, key, {**_as_assigned(tx, key, stored), **content}, after_feedback)
 
 
 def _as_assigned(tx: Tx, key: Mapping[str, int], stored: StoredTask) -> dict[str, int | None]:
@@ -120,7 +124,9 @@ def _as_assigned(tx: Tx, key: Mapping[str, int], stored: StoredTask) -> dict[str
     return {}
 
 
-def _append_row(tx: Tx, key: Mapping[str, int], content: Mapping[str, Any]) -> int:
+def _append_row(
+    tx: Tx, key: Mapping[str, int], content: Mapping[str, Any], after_feedback: bool = False
+) -> int:
     parent = tx.execute(_CURRENT, key).one_or_none()
     if parent and parent.state != State.WITHDRAWN:
         content = {**content, "purpose": parent.purpose, "batch_uid": parent.batch_uid}
@@ -128,6 +134,10 @@ def _append_row(tx: Tx, key: Mapping[str, int], content: Mapping[str, Any]) -> i
             content = {**content, "purpose": Purpose.REDO.value}
     if parent and parent.assisted:
         # A suggestion cannot be unseen.
+        content = {**content, "assisted": 1}
+    if after_feedback and key["round"] == 1:
+        content = {**content, "purpose": Purpose.REDO.value}
+    elif after_feedback and content.get("purpose") != Purpose.REDO:
         content = {**content, "assisted": 1}
     new_id = next_id(tx, revision)
     lineage = {
@@ -220,6 +230,7 @@ def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
         row.note or "",
         None if row.milliseconds is None else row.milliseconds / 1000,
         bool(row.assisted),
+        bool(row.question),
     )
     unrecorded = Purpose.INDEPENDENT if row.round == 1 else Purpose.REPEAT
     return Revision(

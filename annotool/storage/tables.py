@@ -289,7 +289,24 @@ revision = Table(
     Column("batch_uid", BigInteger),
     # 1 or NULL. A model's suggestion was on screen.
     Column("assisted", SmallInteger),
+    # 1 or NULL. The note asks the lead for a reply.
+    Column("question", SmallInteger),
     Index(None, "item_id", "annotator_id"),
+)
+
+# What the lead tells annotators about one item. See `feedback.py`.
+feedback = Table(
+    "feedback",
+    metadata,
+    Column("uid", BigInteger, primary_key=True, autoincrement=False),
+    Column("kind", Text, nullable=False),
+    link("item"),
+    link("annotator", nullable=True),
+    link("task", nullable=True),
+    link("value", nullable=True),
+    Column("question", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("written_at", BigInteger, nullable=False),
 )
 
 

@@ -20,6 +20,7 @@ def upgrade() -> None:
     _add_batches()
     _add_purposes()
     _add_operations()
+    _add_feedback()
 
 
 def _add_item_revisions() -> None:
@@ -196,3 +197,22 @@ def _add_operations() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_operation"),
     )
     op.create_index("ix_operation_undoes", "operation", ["undoes"])
+
+
+def _add_feedback() -> None:
+    op.add_column("revision", sa.Column("question", sa.SmallInteger()))
+    owners = ("item", "annotator", "task", "value")
+    op.create_table(
+        "feedback",
+        sa.Column("uid", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        *(sa.Column(f"{owner}_id", sa.Integer(), nullable=owner != "item") for owner in owners),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("written_at", sa.BigInteger(), nullable=False),
+        *(
+            sa.ForeignKeyConstraint([f"{owner}_id"], [f"{owner}.id"], f"fk_feedback_{owner}_id")
+            for owner in owners
+        ),
+        sa.PrimaryKeyConstraint("uid", name="pk_feedback"),
+    )
