@@ -30,8 +30,8 @@ class Editor(QWidget):
     shows_text: ClassVar[bool] = False
     # One key makes the whole value, so there is never work in progress.
     instant: ClassVar[bool] = False
-    # The value is typed, so its changes come letter by letter.
-    typed: ClassVar[bool] = False
+    # The value is being typed, so its changes come letter by letter.
+    typed: bool = False
 
     def __init__(self, task: Task) -> None:
         super().__init__()

@@ -184,7 +184,8 @@ class Choices(QWidget):
             found.append((self.nothing.key, self.nothing.name))
         return found
 
-    def use_key(self, event: QKeyEvent) -> bool:
+    def use_key(self, event: QKeyEvent, *, filters: bool = True) -> bool:
+        """Without `filters`, letters that are no label's key are left to the caller."""
         text = typed_text(event)
         for key in (text.lower(), typed_digit(event)):
             chip = self.chip(self._by_key[key]) if key in self._by_key else self.nothing
@@ -193,7 +194,7 @@ class Choices(QWidget):
                 if not event.isAutoRepeat():
                     chip.click()
                 return True
-        if self._filtering and text.strip() and text != "?":
+        if filters and self._filtering and text.strip() and text != "?":
             self.filter.setFocus()
             self.filter.insert("" if text == "/" else text)
             return True

@@ -1,255 +1,75 @@
-"""Marking and labelling stretches of a text."""
+"""Marking and labelling stretches of a text, with their gaps, attributes and relations."""
 
-import time
-from collections.abc import Callable
-from enum import Enum, auto
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
-from PySide6.QtCore import QMarginsF, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from annotool.gui.editors.base import Editor, KeyHelp
 from annotool.gui.editors.choices import Choices
-from annotool.gui.editors.keys import typed_text
-from annotool.gui.editors.span_marking import Marking
-from annotool.gui.editors.text_layout import CHARACTERS, WORDS
-from annotool.gui.editors.text_view import TextView, handle_of
-from annotool.gui.theme import colours_of
-from annotool.gui.widgets import ElidedText, column
+from annotool.gui.editors.keys import ENTER, typed_text
+from annotool.gui.editors.span_canvas import HELP, Canvas, Keyboard
+from annotool.gui.editors.span_marking import Link, Marking
+from annotool.gui.editors.span_panels import AttributeForm, RelationList, SearchBar, tool
+from annotool.gui.theme import colours_of, theme
+from annotool.gui.widgets import STRETCH, ElidedText, column, row, scrolling
+from annotool.kinds.spans import span_words
 from annotool.model.items import Item
-from annotool.model.task import Task
-from annotool.model.values import Span, Spans, Value
+from annotool.model.messages import shortened
+from annotool.model.task import Label, Task
+from annotool.model.values import AttributeValue, Span, Spans, Value
 
-# Some desktops take Alt and a drag for moving the window, so Ctrl does the same.
-BY_CHARACTER = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
+_MAX_CHIPS = 24
+_MAX_LINKS_IN_VIEW = 60
+_MAX_QUOTE_LENGTH = 30
+_PANEL_WIDTH = 220
 
-_GRIP = QMarginsF(4, 6, 4, 0)
-_SCROLL_MILLISECONDS = 30
-
-
-Key = Qt.Key
-Modifier = Qt.KeyboardModifier
-
-# Letters typed closer together than this spell one word.
-_SPELLING_SECONDS = 1.0
-
-HELP: KeyHelp = [
-    ("← → ↑ ↓", "Select a word"),
-    ("Letters", "Jump to the next word that starts with them"),
-    ("Shift+← →", "Stretch the selection, or the picked span, by a word"),
-    ("Ctrl+Shift+← →", "Stretch it by a character, as does a drag with Ctrl or Alt"),
-    ("Space", "Pick the span at the selected word; again for the one around it"),
-    ("Ctrl+↑ ↓", "Pick the previous or the next span"),
-    ("Home, End", "First or last word; on a picked span, the edge to stretch"),
-    ("Delete", "Remove the picked span, as does a right click"),
-]
+_NO_SPAN = "Pick a span first, with a click or with Space."
+_NO_ANSWER = "Mark a span, or press {key} if there is nothing to mark."
+_PEN = "Each drag or double click marks {label}. Esc stops that."
+_MARKED_ALIKE = "Further places where “{span}” is now {label}: {count:,}."
+_ASK_WORDS = "Select the words to add to “{span}”, then press Enter. Esc stops."
+_ASK_ATTRIBUTE = "Choose an attribute for “{span}”. Esc stops."
+_ASK_VALUE = "Choose the value of {attribute} for “{span}”. Esc stops."
+_ASK_SOURCE = "Pick the span that the relation starts from: click it, or press Enter on it."
+_ASK_TARGET = "From “{source}” to which span? Click it, or press Enter on it. Esc stops."
+_ASK_TYPE = "Choose the type of the relation from “{source}” to “{target}”. Esc stops."
 
 
-class _Gesture(Enum):
-    NONE = auto()
-    PRESSED = auto()
-    SELECTING = auto()
-    RESIZING = auto()
+@dataclass
+class _Linking:
+    """A relation that is being made. Its type may be chosen at any point."""
+
+    source: Span | None = None
+    target: Span | None = None
+    type: str | None = None
 
 
-class Canvas(TextView):
-    # A gesture is over. `swept` comes first where it selected text by a drag or a double click.
-    acted = Signal()
-    swept = Signal()
+@dataclass
+class _Joining:
+    """The next selection becomes a part of `span`."""
 
-    def __init__(self, colour_of: Callable[[str], QColor]) -> None:
-        super().__init__(colour_of, spare_lanes=1)
-        self.marking = Marking()
-        self._drawn = self.marking.spans
-        self._gesture = _Gesture.NONE
-        # Where the drag began, in the document, and where the mouse is, in the viewport.
-        self._start = self._pointer = QPointF()
-        self._snaps = True
-        self._scroller = QTimer(self, interval=_SCROLL_MILLISECONDS)
-        self._scroller.timeout.connect(self._scroll_toward_pointer)
-        self.viewport().setMouseTracking(True)
-
-    def show_marking(self, marking: Marking) -> None:
-        self.marking, self._drawn, self._gesture = marking, marking.spans, _Gesture.NONE
-        self.set_text(marking.text, marking.spans)
-
-    def redraw(self) -> None:
-        marking = self.marking
-        if marking.spans != self._drawn:
-            self._drawn = marking.spans
-            self.set_spans(marking.spans)
-        self.look.picked, self.look.moves_start = marking.picked, marking.moves_start
-        self.select(marking.selection)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        point, marking = self.in_document(event.position()), self.marking
-        self._start, self._gesture = point, _Gesture.NONE
-        if event.button() == Qt.MouseButton.RightButton:
-            marking.select(None)
-            if self._pick_at(point):
-                marking.remove()
-        elif (start := self._handle_at(point)) is not None:
-            marking.moves_start, self._gesture = start, _Gesture.RESIZING
-        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier and marking.selection:
-            marking.moves_start = self.document.offset_at(point) < marking.selection[0]
-            self._gesture = _Gesture.RESIZING
-            self.mouseMoveEvent(event)
-        else:
-            self._gesture = _Gesture.PRESSED
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer, self._snaps = event.position(), not event.modifiers() & BY_CHARACTER
-        point = self.in_document(self._pointer)
-        if self._gesture is _Gesture.NONE:
-            self.viewport().setCursor(self._cursor_at(point))
-            return
-        if self._gesture is _Gesture.PRESSED:
-            if (point - self._start).manhattanLength() < QApplication.startDragDistance() / 2:
-                return
-            self._gesture = _Gesture.SELECTING
-        self._scroller.start()
-        self._follow_pointer()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        gesture, self._gesture = self._gesture, _Gesture.NONE
-        self._scroller.stop()
-        if gesture is _Gesture.SELECTING:
-            self.swept.emit()
-        elif gesture is _Gesture.PRESSED and not self._pick_at(self._start):
-            self._select_word_at(self._start)
-        self.acted.emit()
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        point = self.in_document(event.position())
-        if event.button() == Qt.MouseButton.LeftButton and not self._tag_at(point):
-            self._select_word_at(point)
-            self._start, self._gesture = point, _Gesture.SELECTING
-
-    def _follow_pointer(self) -> None:
-        marking, point = self.marking, self.in_document(self._pointer)
-        units, document = WORDS if self._snaps else CHARACTERS, self.document
-        here = document.offset_at(point, between=True)
-        if self._gesture is _Gesture.SELECTING:
-            start, end = sorted((document.offset_at(self._start, between=True), here))
-            marking.select(units.covering(marking.text, start, end))
-        else:
-            marking.move_edge(units, here)
-        self.redraw()
-
-    def _scroll_toward_pointer(self) -> None:
-        y, bar = self._pointer.y(), self.verticalScrollBar()
-        if beyond := min(y, 0) + max(y - self.viewport().height(), 0):
-            bar.setValue(bar.value() + round(beyond))
-            self._follow_pointer()
-
-    def _select_word_at(self, point: QPointF) -> None:
-        offset = self._character_at(point)
-        self.marking.select(None if offset is None else WORDS.at(self.marking.text, offset))
-
-    def _pick_at(self, point: QPointF) -> bool:
-        if span := self._tag_at(point):
-            self.marking.pick(span)
-            return True
-        offset = self._character_at(point)
-        return offset is not None and self.marking.pick_at(offset)
-
-    def _character_at(self, point: QPointF) -> int | None:
-        """None in the blank beside or between the lines."""
-        paragraph, inside = self.document.paragraph_at(point)
-        on_text = any(
-            box.contains(inside) for box in paragraph.boxes(paragraph.start, paragraph.end)
-        )
-        return paragraph.offset_at(inside, between=False) if on_text else None
-
-    def _tag_at(self, point: QPointF) -> Span | None:
-        paragraph, inside = self.document.paragraph_at(point)
-        return next((piece.span for piece in paragraph.pieces if piece.tag.contains(inside)), None)
-
-    def _handle_at(self, point: QPointF) -> bool | None:
-        """True on the picked span's start, False on its end."""
-        paragraph, inside = self.document.paragraph_at(point)
-        for start in (False, True):
-            edge = self.marking.picked and handle_of(paragraph, self.marking.picked, start=start)
-            if edge and (edge + _GRIP).contains(inside):
-                return start
-        return None
-
-    def _cursor_at(self, point: QPointF) -> Qt.CursorShape:
-        if self._handle_at(point) is not None:
-            return Qt.CursorShape.SizeHorCursor
-        return (
-            Qt.CursorShape.PointingHandCursor if self._tag_at(point) else Qt.CursorShape.IBeamCursor
-        )
+    span: Span
 
 
-class Keyboard:
-    def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
-        self._spelled, self._spelled_at = "", 0.0
+@dataclass
+class _Describing:
+    """The chips offer the attributes or, once one is chosen, its choices."""
 
-    def use(self, event: QKeyEvent) -> bool:
-        """Act on the canvas's marking, and say whether the key was one of ours."""
-        key, letter, marking = Key(event.key()), typed_text(event), self._canvas.marking
-        spelled, self._spelled = self._spelled, ""
-        if letter.strip() and letter != "?":
-            self._spell(spelled, letter)
-        elif event.modifiers() & Modifier.AltModifier:
-            return False
-        elif key in (Key.Key_Left, Key.Key_Right):
-            self._move_along(key == Key.Key_Right, event.modifiers())
-        elif key in (Key.Key_Up, Key.Key_Down):
-            self._move_across(key == Key.Key_Down, event.modifiers())
-        elif key in (Key.Key_Home, Key.Key_End):
-            marking.go_to_edge(start=key == Key.Key_Home)
-        elif key in (Key.Key_Delete, Key.Key_Backspace):
-            marking.remove()
-        elif key == Key.Key_Space:
-            marking.pick_here()
-        else:
-            return False
-        return True
-
-    def _spell(self, before: str, letter: str) -> None:
-        goes_on = (
-            self._canvas.marking.selection
-            and time.monotonic() - self._spelled_at < _SPELLING_SECONDS
-        )
-        self._spelled, self._spelled_at = (before if goes_on else "") + letter, time.monotonic()
-        self._canvas.marking.select_starting(self._spelled)
-
-    def _move_along(self, right: bool, modifiers: Modifier) -> None:
-        marking, document = self._canvas.marking, self._canvas.document
-        leftward = document.paragraph(document.number_of(marking.place[0])).right_to_left
-        move = marking.stretch if modifiers & Modifier.ShiftModifier else marking.step
-        move(CHARACTERS if modifiers & Modifier.ControlModifier else WORDS, right != leftward)
-
-    def _move_across(self, down: bool, modifiers: Modifier) -> None:
-        marking, document = self._canvas.marking, self._canvas.document
-        stretches = bool(modifiers & Modifier.ShiftModifier and marking.selection)
-        start, end = marking.place
-        if modifiers & Modifier.ControlModifier:
-            marking.pick_next(down)
-        elif end == 0:
-            marking.step(WORDS, True)
-        else:
-            moves_end = stretches and not marking.moves_start
-            row = document.row_of(end - 1 if moves_end else start)
-            offset = document.offset_at(
-                QPointF(row.x() + 2, row.bottom() + 1 if down else row.top() - 1)
-            )
-            if not stretches:
-                marking.select_near(offset, down)
-            elif word := (
-                WORDS.after(marking.text, offset)
-                if down
-                else WORDS.before(marking.text, offset + 1)
-            ):
-                marking.move_edge(WORDS, word[moves_end])
+    span: Span
+    attribute: str | None = None
 
 
 class SpansEditor(Editor):
-    """Select, then choose a label; or choose it first, and it marks each drag that follows."""
+    """Select, then choose a label; or choose it first, and it marks each drag that follows.
+
+    A command of several steps, such as a relation, is the `_step` until it ends or Esc stops it.
+    """
 
     shows_text = True
 
@@ -258,60 +78,183 @@ class SpansEditor(Editor):
         self._value: Spans | None = None
         # The label chosen with nothing selected. It stays from item to item.
         self._pen: str | None = None
+        self._step: _Linking | _Joining | _Describing | None = None
+        # What the last command has to say, in place of the usual hint.
+        self._remark = ""
+        # The field that made the last edit, if that was an attribute's.
+        self._typing_in: QWidget | None = None
         self.canvas = Canvas(colours_of(task))
         self.canvas.setAccessibleName(f"Text to mark for {task.name}")
         self.canvas.swept.connect(self._use_pen)
-        self.canvas.acted.connect(self._settle)
+        self.canvas.acted.connect(self._follow_mouse)
         self._keyboard = Keyboard(self.canvas)
-        self.choices = Choices(task, nothing="Nothing to mark", most_shown=24)
+        self.search = SearchBar(self.canvas)
+        self.search.moved.connect(partial(self._settle, focus=False, reveal=True))
+        self.search.closed.connect(self._settle)
+        self.choices = Choices(task, nothing="Nothing to mark", most_shown=_MAX_CHIPS)
         self.choices.chosen.connect(self._choose)
         self.choices.nothing_chosen.connect(self._mark_nothing)
+        self._types = self._menu(
+            (Label(each.name, each.description) for each in task.relations), self._choose_type
+        )
+        self._attributes = self._menu(
+            (Label(each.name, each.description) for each in task.attributes), self._choose_attribute
+        )
+        self._values = {
+            each.name: self._menu(map(Label, each.choices), self._choose_value, "No value")
+            for each in task.attributes
+            if each.choices
+        }
+        self._menus = [self.choices, self._types, self._attributes, *self._values.values()]
+        self.attributes, self.relations = AttributeForm(task.attributes), RelationList()
         self.hint = ElidedText(role="caption")
-        self.setLayout(column((self.canvas, 1), self.choices, self.hint, gap=4))
+        self._commands: dict[str, Callable[[], None]] = {
+            "+": self._join,
+            "-": self._leave_out,
+            "*": self._mark_alike,
+            **({">": self._link, "<": self._list_relations} if task.relations else {}),
+            **({"@": self._describe} if task.attributes else {}),
+        }
+        self._connect_panel()
+        self._lay_out()
 
     def show_item(self, item: Item, value: Any = None) -> None:
         self.choices.stop_filtering()
+        self.search.put_away()
         self.canvas.show_marking(Marking(item.text or "", value or ()))
         self.set_value(value)
 
     def set_value(self, value: Any) -> None:
-        self._value, self._marking.spans = value, value or ()
+        if self._marking.spans != (value or ()):
+            self._marking.spans = value or ()
+        self._value, self._step, self._remark, self._typing_in = value, None, "", None
         self._marking.select(None)
+        if any(field.hasFocus() for field in self.attributes.fields.values()):
+            self.setFocus()
         self._show()
 
     def value(self) -> Value | None:
         return self._value
 
     def advice(self) -> str:
-        return f"Mark a span, or press {self.choices.nothing.key} if there is nothing to mark."
+        return _NO_ANSWER.format(key=self.choices.nothing.key)
 
     def keys(self) -> KeyHelp:
+        commands = {
+            ">": "Make a relation: pick two spans, each with Enter or a click, then its type",
+            "<": "Go to the relations: Enter follows one, ← → reverse it, Delete removes it",
+            "@": "Set an attribute of the span",
+            "+": "Add other words to the span, with a gap between",
+            "-": "Leave the selected words out of their span",
+            "*": "Give the same words this label everywhere in the text",
+        }
         return [
             *self.choices.keys("Label the selection; with none, keep the label for each drag"),
             *HELP,
-            ("Esc", "Let go of the selection, then of the kept label"),
+            *((key, effect) for key, effect in commands.items() if key in self._commands),
+            ("Ctrl+F", "Find in the text; again to find in my answers"),
+            ("Esc", "Stop a command, then let go of the selection, then of the kept label"),
         ]
 
-    def use_key(self, event: QKeyEvent) -> bool:
-        if self.choices.use_key(event):
+    def event(self, event: QEvent) -> bool:
+        # The desk has a shortcut on the same keys, which a second press reaches.
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and event.matches(QKeySequence.StandardKey.Find)
+            and not self.search.field.hasFocus()
+        ):
+            event.accept()
             return True
-        marking = self._marking
-        if event.key() == Qt.Key.Key_Escape and (marking.selection or self._pen):
-            self._pen = self._pen if marking.selection else None
-            marking.select(None)
-        elif not self._keyboard.use(event):
+        return super().event(event)
+
+    def use_key(self, event: QKeyEvent) -> bool:
+        marking, menu, key = self._marking, self._present_menu(), event.key()
+        self._remark = ""
+        if event.matches(QKeySequence.StandardKey.Find):
+            self.search.begin()
+        elif command := self._commands.get(typed_text(event)):
+            if not event.isAutoRepeat():
+                self._run(command)
+        elif self._step and key in ENTER:
+            if not event.isAutoRepeat():
+                self._run(self._go_on)
+        elif key == Qt.Key.Key_Escape and (self._step or marking.selection or self._pen):
+            self._run(self._let_go)
+        elif menu and menu.use_key(event, filters=not self._is_picking()):
+            return True
+        elif self._keyboard.use(event):
+            self._settle(reveal=True)
+        else:
             return False
-        self._settle()
-        if marking.selection:
-            start, end = marking.selection
-            self.canvas.reveal(start if marking.moves_start else end - 1)
         return True
 
     @property
     def _marking(self) -> Marking:
         return self.canvas.marking
 
+    def _menu(
+        self, labels: Iterable[Label], chosen: Callable[[str], None], nothing: str = ""
+    ) -> Choices:
+        """Chips that take the place of the labels during a command."""
+        plain = tuple(replace(label, colour=theme().colours.accent) for label in labels)
+        menu = Choices(replace(self.task, labels=plain), nothing, _MAX_CHIPS)
+        menu.filter.setPlaceholderText("Type to find one")
+        menu.chosen.connect(lambda name: self._run(partial(chosen, name)))
+        menu.nothing_chosen.connect(lambda: self._run(partial(chosen, "")))
+        return menu
+
+    def _connect_panel(self) -> None:
+        self.attributes.edited.connect(self._edit_attribute)
+        self.attributes.left.connect(self._settle)
+        relations = self.relations
+        relations.chosen.connect(self._show)
+        relations.left.connect(self._settle)
+        relations.followed.connect(self._follow)
+        relations.removed.connect(self._unlink)
+        relations.reversed.connect(partial(self._unlink, reverse=True))
+        self.canvas.verticalScrollBar().valueChanged.connect(lambda: self._show_relations())
+
+    def _lay_out(self) -> None:
+        task = self.task
+        commands = (
+            (">", "flow-arrow", "Make a relation (>)"),
+            ("+", "plus", "Add other words to the span (+)"),
+            ("-", "scissors", "Leave the selected words out of their span (-)"),
+            ("*", "asterisk", "Give the same words this label everywhere (*)"),
+        )
+        tools = [
+            tool(icon, tip, partial(self._run, self._commands[key]))
+            for key, icon, tip in commands
+            if key in self._commands
+        ]
+        tools.append(tool("magnifying-glass", "Find in the text (Ctrl+F)", self.search.begin))
+        rest = column() if task.relations else column(STRETCH)
+        inside = column(self.attributes, (self.relations, 1), rest)
+        panel = scrolling(inside)
+        panel.setFixedWidth(theme().scaled(_PANEL_WIDTH))
+        panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        if task.attributes or task.relations:
+            # As tall as the panel, which also leaves room for arcs below a short text.
+            self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        below = row((self.hint, 1), *tools, gap=0)
+        self.setLayout(
+            column(self.search, (row((self.canvas, 1), panel), 1), *self._menus, below, gap=4)
+        )
+        self.search.hide()
+        self.attributes.setVisible(bool(task.attributes))
+        self.relations.setVisible(bool(task.relations))
+        panel.setVisible(bool(task.attributes or task.relations))
+
+    def _run(self, command: Callable[[], None]) -> None:
+        self._remark = ""
+        if not self.canvas.hasFocus():
+            self.setFocus()
+        command()
+        self._settle(focus=False)
+
     def _choose(self, label: str) -> None:
+        self._remark = ""
         if self._marking.selection:
             self._marking.mark(label)
         else:
@@ -319,7 +262,7 @@ class SpansEditor(Editor):
         self._settle()
 
     def _use_pen(self) -> None:
-        if self._pen:
+        if self._pen and not self._step:
             self._marking.mark(self._pen)
 
     def _mark_nothing(self) -> None:
@@ -328,27 +271,222 @@ class SpansEditor(Editor):
         self.changed.emit()
         self.finished.emit()
 
-    def _settle(self) -> None:
+    def _let_go(self) -> None:
+        if self._step:
+            self._step = None
+        else:
+            self._pen = self._pen if self._marking.selection else None
+            self._marking.select(None)
+
+    def _follow_mouse(self) -> None:
+        self._remark = ""
+        if self._marking.selection and not isinstance(self._step, _Describing):
+            self._go_on()
+        self._settle()
+
+    def _go_on(self) -> None:
+        """Take the selection as the next step of the command."""
+        step, marking = self._step, self._marking
+        if isinstance(step, _Linking):
+            self._take_end(step)
+        elif isinstance(step, _Joining) and marking.selection:
+            if marking.picked != step.span:
+                marking.add_selection_to(step.span)
+                self._step = None
+        elif isinstance(step, _Describing):
+            self._step = None
+
+    def _meant(self) -> Span | None:
+        span = self._marking.pick_meant()
+        self._remark = "" if span else _NO_SPAN
+        return span
+
+    def _join(self) -> None:
+        if isinstance(self._step, _Joining):
+            self._go_on()
+        elif span := self._meant():
+            self._step = _Joining(span)
+
+    def _leave_out(self) -> None:
+        self._step = None
+        if not self._marking.leave_out_selection():
+            self._remark = "Select some of the words of a span first."
+
+    def _mark_alike(self) -> None:
+        self._step = None
+        if not (span := self._meant()):
+            return
+        if span.gaps:
+            self._remark = "A span with gaps cannot be looked for elsewhere."
+        else:
+            words, count = self._quoted(span), self._marking.mark_alike(span)
+            self._remark = _MARKED_ALIKE.format(span=words, label=span.label, count=count)
+
+    def _link(self) -> None:
+        if isinstance(self._step, _Linking):
+            self._take_end(self._step)
+            return
+        # A span that was just marked may as well be the target, so it is not taken unasked.
+        source = self._marking.pick_meant() if self._marking.selection else None
+        first, *others = self.task.relations
+        self._step = _Linking(source and source.bare, type=None if others else first.name)
+
+    def _take_end(self, step: _Linking) -> None:
+        span = self._marking.pick_meant() if self._marking.selection else None
+        if span is None:
+            self._remark = "There is no span here. A relation joins two spans."
+        elif step.source is None:
+            step.source = span.bare
+        elif span.bare != step.source:
+            step.target = span.bare
+        if step.source and step.target and step.type:
+            [directed] = (each.directed for each in self.task.relations if each.name == step.type)
+            self._marking.link(Link(step.source, step.target, step.type, directed))
+            self._step = None
+
+    def _choose_type(self, name: str) -> None:
+        if isinstance(step := self._step, _Linking):
+            step.type = name
+            if step.target:
+                self._marking.pick(step.target)
+            if self._marking.selection:
+                self._take_end(step)
+
+    def _list_relations(self) -> None:
+        self._step = None
+        self._marking.pick_meant()
+        self._show_relations()
+        if self.relations.links:
+            self.relations.rows.setFocus()
+            self.relations.choose(self.relations.links[0])
+        else:
+            self._remark = "There are no relations here."
+
+    def _follow(self, link: Link) -> None:
+        """Pick the relation's other end or, if neither is picked, its source."""
+        picked = self._marking.picked
+        self._marking.pick(link.target if picked and picked.bare == link.source else link.source)
+        self._settle(reveal=True)
+
+    def _unlink(self, link: Link, *, reverse: bool = False) -> None:
+        relations = self.relations
+        position = relations.rows.currentRow()
+        self._marking.unlink(link)
+        if reverse:
+            link = self._marking.link(link.flipped)
+        self._show_relations()
+        # The focus stays in the list, so that a second Delete does not remove the span.
+        nearest = (
+            relations.links[min(position, len(relations.links) - 1)] if relations.links else None
+        )
+        relations.choose(link if reverse else nearest)
+        self._settle(focus=False)
+
+    def _describe(self) -> None:
+        span = self._meant()
+        self._step = _Describing(span.bare) if span else None
+
+    def _choose_attribute(self, name: str) -> None:
+        span, field = self._marking.picked, self.attributes.fields[name]
+        assert span
+        self._step = _Describing(span.bare, name) if name in self._values else None
+        if isinstance(field, QLineEdit):
+            field.setFocus()
+            field.selectAll()
+        elif name not in self._values:
+            self._marking.set_attribute(name, name not in dict(span.attributes))
+
+    def _choose_value(self, value: str) -> None:
+        if isinstance(self._step, _Describing) and self._step.attribute:
+            self._marking.set_attribute(self._step.attribute, value)
+        self._step = None
+
+    def _edit_attribute(self, name: str, value: AttributeValue) -> None:
+        field = self.attributes.fields[name]
+        is_text = isinstance(field, QLineEdit)
+        self._step = None
+        self._marking.set_attribute(name, value)
+        # Letters that follow the first are undone together with it.
+        self.typed = is_text and self._typing_in is field
+        self._settle(focus=not is_text)
+        self.typed, self._typing_in = False, field
+
+    def _settle(self, *, focus: bool = True, reveal: bool = False) -> None:
         """Take over what an action did to the marking."""
-        if not self.canvas.hasFocus():
+        marking, step = self._marking, self._step
+        self._typing_in = None
+        if focus and not self.canvas.hasFocus():
             self.setFocus()
-        edited = self._marking.spans != (self._value or ())
+        if isinstance(step, _Describing) and step.span != (marking.picked and marking.picked.bare):
+            self._step = None
+        edited = marking.spans != (self._value or ())
         if edited:
-            self._value = self._marking.spans or None
+            self._value = marking.spans or None
         self._show()
+        if reveal and marking.selection:
+            start, end = marking.selection
+            self.canvas.reveal(start if marking.moves_start else end - 1)
         if edited:
             self.changed.emit()
 
+    def _is_picking(self) -> bool:
+        """Whether a relation still lacks an end, so that letters jump to words."""
+        return isinstance(self._step, _Linking) and not self._step.target
+
+    def _present_menu(self) -> Choices | None:
+        step = self._step
+        if isinstance(step, _Linking):
+            return self._types
+        if isinstance(step, _Describing):
+            return self._values[step.attribute] if step.attribute else self._attributes
+        return None if step else self.choices
+
     def _show(self) -> None:
-        marking = self._marking
+        marking, step = self._marking, self._step
+        self.canvas.edits = step is None
         self.canvas.redraw()
         current = marking.picked.label if marking.picked else self._pen
         self.choices.set_checked([current] if current else [], nothing=self._value == ())
         # One stray key must not wipe out a page of spans.
         self.choices.nothing.setEnabled(not marking.spans)
-        self.hint.setText(self._next_step())
+        self.choices.setEnabled(step is None)
+        values = dict(marking.picked.attributes) if marking.picked else {}
+        if isinstance(step, _Linking):
+            self._types.set_checked([step.type] if step.type else [])
+        elif isinstance(step, _Describing) and step.attribute:
+            self._values[step.attribute].set_checked([str(values.get(step.attribute, ""))])
+        elif isinstance(step, _Describing):
+            self._attributes.set_checked(values)
+        shown = self._present_menu() or self.choices
+        for menu in sorted(self._menus, key=lambda menu: menu is shown):
+            menu.setVisible(menu is shown)
+        self.attributes.show_span(marking.picked)
+        self._show_relations()
+        self.hint.setText(self._remark or self._next_step())
+
+    def _show_relations(self) -> None:
+        if not self.task.relations:
+            return
+        marking, step = self._marking, self._step
+        if marking.picked:
+            title, links = "Its relations", marking.links_of(marking.picked)
+        else:
+            in_view = marking.links_within(*self.canvas.in_view())
+            title, links = "Relations in view", list(islice(in_view, _MAX_LINKS_IN_VIEW))
+        self.relations.show_links(title, links, marking.text)
+        if isinstance(step, _Linking) and step.source and step.target:
+            self.canvas.show_links([Link(step.source, step.target, "?")])
+        elif chosen := self.relations.current:
+            self.canvas.show_links([chosen])
+        else:
+            self.canvas.show_links(links if marking.picked else ())
+
+    def _quoted(self, span: Span) -> str:
+        return shortened(span_words(span, self._marking.text), _MAX_QUOTE_LENGTH)
 
     def _next_step(self) -> str:
+        if self._step:
+            return self._next_step_of(self._step)
         if not self._marking.text:
             return "This item has no text to mark."
         if self._marking.picked:
@@ -356,7 +494,17 @@ class SpansEditor(Editor):
         if self._marking.selection:
             return "Now choose its label. Shift and an arrow key stretch the selection."
         if self._pen:
-            return f"Each drag or double click marks {self._pen}. Esc stops that."
-        return (
-            "Select words by dragging, by arrow keys or by typing their start. Then choose a label."
-        )
+            return _PEN.format(label=self._pen)
+        return "Select words by dragging, by arrow keys or by typing. Then choose a label."
+
+    def _next_step_of(self, step: _Linking | _Joining | _Describing) -> str:
+        if isinstance(step, _Joining):
+            return _ASK_WORDS.format(span=self._quoted(step.span))
+        if isinstance(step, _Describing):
+            template = _ASK_VALUE if step.attribute else _ASK_ATTRIBUTE
+            return template.format(attribute=step.attribute, span=self._quoted(step.span))
+        if step.source is None:
+            return _ASK_SOURCE
+        if step.target is None:
+            return _ASK_TARGET.format(source=self._quoted(step.source))
+        return _ASK_TYPE.format(source=self._quoted(step.source), target=self._quoted(step.target))

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -155,6 +156,16 @@ class Piece(NamedTuple):
     tag: QRectF
 
 
+def tag_text(span: Span) -> str:
+    """Its label, a sign of any gaps, and its attributes.
+
+    >>> tag_text(Span(0, 9, "Sign", [(2, 5)], {"negated": True, "degree": "mild"}))
+    'Sign … · mild · negated'
+    """
+    words = (name if value is True else str(value) for name, value in span.attributes)
+    return " · ".join([f"{span.label} …" if span.gaps else span.label, *words])
+
+
 def is_right_to_left(text: str) -> bool:
     """As Unicode has it, the first letter decides."""
     classes = map(unicodedata.bidirectional, text)
@@ -166,6 +177,7 @@ class Paragraph:
 
     def __init__(self, text: str, start: int, spans: Sequence[Span], style: Typesetting) -> None:
         self.start, self.end = start, start + len(text)
+        self.spans = spans
         self.right_to_left = is_right_to_left(text)
         self._offsets = Offsets(text)
         self.layout = QTextLayout(self._offsets.shown, style.font)
@@ -253,9 +265,12 @@ class Paragraph:
         line_start, line_end = self._range(line)
         metrics = QFontMetricsF(style.tag_font)
         for span in spans:
-            on_line = span.start < line_end and span.end > line_start
-            if on_line and (boxes := self._boxes(line, span.start, span.end)):
-                width = min(metrics.horizontalAdvance(span.label) + 2 * TAG_PADDING, _MAX_TAG_WIDTH)
+            if span.start >= line_end or span.end <= line_start:
+                continue
+            if boxes := [box for own in span.fragments for box in self._boxes(line, *own)]:
+                boxes.sort(key=QRectF.left)
+                width = metrics.horizontalAdvance(tag_text(span)) + 2 * TAG_PADDING
+                width = min(width, _MAX_TAG_WIDTH)
                 left = boxes[-1].right() - width if self.right_to_left else boxes[0].left()
                 left = max(0, min(left, style.width - width))
                 tag = QRectF(left, boxes[0].bottom(), width, style.lane_height - 2)
@@ -285,6 +300,8 @@ class Document:
         bounds = list(chain.from_iterable(_paragraphs(text)))
         self._starts, self._ends = bounds[::2], bounds[1::2]
         self._laid_out: dict[int, Paragraph] = {}
+        # As laid out before the spans last changed. An edit leaves most of them as they were.
+        self._earlier: dict[int, Paragraph] = {}
         self.set_spans(spans)
         self.set_style(style)
 
@@ -299,12 +316,14 @@ class Document:
         pitch = round(metrics.height()) + style.spare_lanes * style.lane_height + style.leading
         self._tops = np.append(0.0, np.cumsum((widths // style.width + 1) * pitch))
         self._laid_out.clear()
+        self._earlier.clear()
 
     def set_spans(self, spans: Sequence[Span]) -> None:
         self._spans = spans
-        self._span_starts = np.array([span.start for span in spans])
-        self._span_ends = np.array([span.end for span in spans])
-        self._laid_out.clear()
+        self._span_starts, self._span_ends = (
+            np.fromiter(map(itemgetter(edge), spans), np.int64, len(spans)) for edge in (0, 1)
+        )
+        self._earlier, self._laid_out = self._laid_out, {}
 
     def between(self, top: float, bottom: float) -> Iterator[tuple[float, Paragraph]]:
         """The paragraphs in a band, each with its own top."""
@@ -343,7 +362,9 @@ class Document:
             start, end = self._starts[number], self._ends[number]
             touching = np.flatnonzero((self._span_starts < end) & (self._span_ends > start))
             spans = [self._spans[n] for n in touching.tolist()]
-            paragraph = Paragraph(self.text[start:end], start, spans, self.style)
+            paragraph = self._earlier.get(number)
+            if paragraph is None or paragraph.spans != spans:
+                paragraph = Paragraph(self.text[start:end], start, spans, self.style)
             self._laid_out[number] = paragraph
             self._tops[number + 1 :] += (
                 self._tops[number] + paragraph.height - self._tops[number + 1]

@@ -1,5 +1,6 @@
 """Showing a text of any length and script, with labelled spans drawn on it."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
@@ -26,8 +27,9 @@ from annotool.gui.editors.text_layout import (
     Piece,
     Range,
     Typesetting,
+    tag_text,
 )
-from annotool.gui.theme import ink_on, sheer
+from annotool.gui.theme import ink_on, sheer, theme
 from annotool.gui.widgets import set_role
 from annotool.model.values import Span
 
@@ -49,6 +51,8 @@ class Look:
     picked: Span | None = None
     moves_start: bool = False
     faint: Collection[Span] = ()
+    # What a search has found, in order.
+    found: Sequence[Range] = ()
 
 
 def handle_of(paragraph: Paragraph, span: Span, *, start: bool) -> QRectF | None:
@@ -73,11 +77,16 @@ def paint_paragraph(
             _paint_piece(painter, piece, sheer(colour, 0.2), sheer(ink, 0.75))
         else:
             _paint_piece(painter, piece, colour, ink_on(colour))
+    first, last = (bisect_left(look.found, (edge,)) for edge in (paragraph.start, paragraph.end))
+    for found in look.found[max(first - 1, 0) : last]:
+        for box in paragraph.boxes(*found):
+            painter.fillRect(box, sheer(theme().colours.warning, 0.35))
     if look.selection:
         accent = palette.highlight().color()
         painter.setPen(QPen(ink if look.picked else accent, 1))
         painter.setBrush(Qt.BrushStyle.NoBrush if look.picked else sheer(accent, 0.3))
-        for box in paragraph.boxes(*look.selection):
+        selected = look.picked.fragments if look.picked else [look.selection]
+        for box in (box for stretch in selected for box in paragraph.boxes(*stretch)):
             painter.drawRoundedRect(box + QMarginsF(0.5, -0.5, 0.5, -0.5), 2, 2)
     painter.setPen(ink)
     paragraph.layout.draw(painter, QPointF(), [], visible)
@@ -95,11 +104,16 @@ def _paint_piece(painter: QPainter, piece: Piece, colour: QColor, ink: QColor) -
         painter.fillRect(box, sheer(colour, colour.alphaF() * (0.2 if span.label else 0.4)))
         if span.label:
             painter.fillRect(QRectF(box.left(), tag.top(), box.width(), _BAR), colour)
+    if span.gaps and span.label:
+        painter.setPen(QPen(colour, 1.5, Qt.PenStyle.DotLine))
+        y = tag.top() + _BAR / 2
+        painter.drawLine(QPointF(boxes[0].left(), y), QPointF(boxes[-1].right(), y))
+        painter.setPen(Qt.PenStyle.NoPen)
     if span.label:
         painter.setBrush(colour)
         painter.drawRoundedRect(tag, 2.5, 2.5)
         room = round(tag.width()) - 2 * TAG_PADDING + 2
-        name = painter.fontMetrics().elidedText(span.label, Qt.TextElideMode.ElideRight, room)
+        name = painter.fontMetrics().elidedText(tag_text(span), Qt.TextElideMode.ElideRight, room)
         painter.setPen(ink)
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, name)
 
@@ -128,6 +142,7 @@ class TextView(QAbstractScrollArea):
     def set_text(self, text: str, spans: Sequence[Span] = ()) -> None:
         self.document = Document(text, self._style(), spans)
         self.look.selection = self.look.picked = None
+        self.look.found = ()
         self.setAccessibleDescription(text[:_MAX_DESCRIPTION_LENGTH])
         self.verticalScrollBar().setValue(0)
         self._refresh()
@@ -152,6 +167,16 @@ class TextView(QAbstractScrollArea):
     def place_of(self, offset: int) -> QRectF:
         """Where in the viewport a character's row is."""
         return self.document.row_of(offset).translated(self._origin())
+
+    def in_view(self) -> Range:
+        """The stretch of text that the viewport shows."""
+        document, width = self.document, self.document.style.width
+        ends = [
+            document.offset_at(QPointF(x, y - self._origin().y()), between=True)
+            for y in (0, self.viewport().height())
+            for x in (0, width)
+        ]
+        return min(ends), max(ends)
 
     def reveal(self, offset: int) -> None:
         # Scrolling lays out more paragraphs, which can move the place once more.

@@ -1,7 +1,7 @@
 """Read-only views of one value on its item."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from annotool.gui.widgets.layout import Flow
 from annotool.kinds import kind_named
 from annotool.model.items import Item
 from annotool.model.task import Task
-from annotool.model.values import Span, Spans, Value
+from annotool.model.values import Span, Spans, Value, moved_spans
 
 _MAX_HEIGHT = 320
 _SHORT_TEXT = 400
@@ -159,13 +159,11 @@ def disputed_passages(text: str, answers: Sequence[Spans]) -> tuple[str, list[Sp
         length += len(pieces[-1])
     starts = [start for start, _ in ranges]
 
-    def moved(spans: Spans) -> Iterator[Span]:
-        for start, end, label in spans:
-            n = bisect_right(starts, start) - 1
-            if n >= 0 and end <= ranges[n][1]:
-                yield Span(start + shifts[n], end + shifts[n], label)
+    def moved(span: Span) -> Span | None:
+        n = bisect_right(starts, span.start) - 1
+        return span.shifted(shifts[n]) if n >= 0 and span.end <= ranges[n][1] else None
 
-    return "".join(pieces), [tuple(moved(spans)) for spans in answers]
+    return "".join(pieces), [moved_spans(spans, moved) for spans in answers]
 
 
 def _surroundings(text: str, spans: Sequence[Span]) -> list[tuple[int, int]]:

@@ -1,10 +1,11 @@
 import sqlite3
+from dataclasses import replace
 
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QListView
 
-from annotool import Span
+from annotool import Attribute, Relation, RelationType, Span
 from annotool.gui.editors.text_view import TextView
 from annotool.gui.pages.annotate import saving
 from annotool.gui.resuming import resume_desk
@@ -39,6 +40,32 @@ def saved(project, task=None):
 
 def on_desk(page):
     return page.desk_view.desk.item.id
+
+
+def test_details_of_spans_are_undone_step_by_step_and_kept_as_a_draft(project, sit_down):
+    details = {"attributes": (Attribute("id", "text"),), "relations": (RelationType("of"),)}
+    page = sit_down(replace(MARKS, **details))
+    press("Right 1 Right 1 @ 1 A B Return > Left Return")
+    first, second = Span(0, 4, "A"), Span(5, 11, "A")
+    named_second = second._replace(attributes={"id": "ab"})
+    whole = (first, named_second._replace(relations=[Relation("of", first)]))
+    for earlier in [whole, (first, named_second), (first, second)]:
+        assert page.desk_view.form.values() == {"marks": earlier}
+        press("Ctrl+Z")
+    press("Ctrl+Y Ctrl+Y Ctrl+Y")
+    trigger(named(page, "ann"), "Stop annotating")
+    write("ann\r")
+    assert page.desk_view.form.values() == {"marks": whole}
+    press("Return")
+    assert saved(project) == {"i0": whole}
+
+
+def test_find_searches_the_text_first_and_then_ones_answers(sit_down):
+    view = sit_down(MARKS).desk_view
+    press("Ctrl+F")
+    assert view.form.active.search.field.hasFocus()
+    press("Ctrl+F")
+    assert view.panel.isAncestorOf(QApplication.focusWidget())
 
 
 def test_an_empty_project_says_what_to_do_next(project, open_page):
