@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,13 +11,21 @@ import click
 
 import annotool
 from annotool.cli.export import writing_options
-from annotool.cli.options import Command, option_group, project_argument, task_option
-from annotool.cli.output import shows_result
+from annotool.cli.options import (
+    Command,
+    comma_list,
+    option_group,
+    project_argument,
+    seed_option,
+    task_option,
+)
+from annotool.cli.output import echo_notices, is_interactive, shows_result
 from annotool.model.gold import AVERAGES, RULES, UNANIMOUS
 from annotool.model.progress import Progress
 
 if TYPE_CHECKING:
     from annotool.reports.result import Result
+    from annotool.workflow.gold.summary import GoldSummary
 
 
 reason_option = click.option("--reason", default="", metavar="TEXT", help="Why, for the record.")
@@ -245,22 +254,97 @@ def undo(project: str, task: str | None) -> Result:
 @click.option("--group", metavar="FIELD", help="Items that share this field stay in one part.")
 @click.option("--seed", type=click.IntRange(0), help="For the splits. By default, 0.")
 @click.option("--resplit", is_flag=True, help="Draw all parts afresh, and not only for new items.")
+@click.option("--dry-run", is_flag=True, help="Show the counts and warnings, and freeze nothing.")
+@click.option("--yes", is_flag=True, help="Do not ask in a terminal, whatever the warnings.")
 @task_option
 @by_option
 @shows_result
-def freeze(project: str, name: str, progress: Progress, **options: Any) -> Result:
+def freeze(
+    project: str, name: str, dry_run: bool, yes: bool, progress: Progress, **options: Any
+) -> Result:
     """Keep the gold as it is now under NAME, for good.
 
     The rule is that of the last build, and is run again if answers have changed since. What is
-    still undecided goes on the gray list as unresolved.
+    still undecided goes on the gray list as unresolved. Warnings come first, and in a terminal
+    you are then asked whether to go on.
 
     \b
     Examples:
       annotool gold freeze study.annotool v1
       annotool gold freeze study.annotool v2 --split 80,10,10 --group author
     """
+    speaks_first = not (dry_run or click.get_current_context().params["as_json"])
+
+    def go_ahead(planned: GoldSummary) -> bool:
+        if speaks_first and planned.notices:
+            echo_notices(planned.notices)
+            if is_interactive() and not yes:
+                click.confirm("A version never changes. Freeze it?", abort=True, err=True)
+        return not dry_run
+
     with annotool.Project.open(project) as opened:
-        return opened.gold.freeze(name, progress=progress, **options)
+        frozen = opened.gold.freeze(name, go_ahead=go_ahead, progress=progress, **options)
+    return replace(frozen, notices=()) if speaks_first else frozen
+
+
+@click.command()
+@project_argument
+@click.argument("name")
+@click.option("-n", "--n", type=click.IntRange(1), metavar="N", help="Draw this many more items.")
+@click.option(
+    "--annotator",
+    metavar="A",
+    callback=comma_list,
+    help="The auditor, or several as A,B. Choose people who have not voted.",
+)
+@seed_option
+@_share_option("--target-error", "Find the smallest gray share with at most this error.")
+@click.option("--apply", is_flag=True, help="Mark that share gray, for the next freeze.")
+@task_option
+@by_option
+@shows_result
+def audit(
+    project: str, name: str, annotator: list[str] | None, progress: Progress, **options: Any
+) -> Result:
+    """Measure the error of the version NAME on a random sample.
+
+    The auditor answers blind, at the desk or in a package. Their answers never become votes.
+    Without -n, this shows the error so far and the disagreements.
+
+    \b
+    Examples:
+      annotool gold audit study.annotool v1 -n 200 --annotator Dana
+      annotool gold audit study.annotool v1 --target-error 0.05 --apply
+    """
+    with annotool.Project.open(project) as opened:
+        return opened.gold.audit(name, annotator=annotator or (), progress=progress, **options)
+
+
+@click.command()
+@project_argument
+@click.argument("name")
+@click.argument("items", nargs=-1, required=True, metavar="ITEM...")
+@click.option(
+    "--gold",
+    type=click.Choice(("right", "wrong", "open"), case_sensitive=False),
+    required=True,
+    help="Whether the gold is right. `open` takes a verdict back.",
+)
+@reason_option
+@task_option
+@by_option
+@shows_result
+def verdict(project: str, name: str, items: tuple[str, ...], **options: Any) -> Result:
+    """Adjudicate disagreements between the version NAME and its audit.
+
+    A disagreement without a verdict counts as an error of the gold.
+
+    \b
+    Example:
+      annotool gold verdict study.annotool v1 17 42 --gold right
+    """
+    with annotool.Project.open(project) as opened:
+        return opened.gold.verdict(name, items, **options)
 
 
 @click.command("list")
@@ -397,6 +481,7 @@ _COMMANDS = (
     *(disputes, explain, decide, accept),
     *(reopen, undo),
     *(freeze, list_versions, diff, export),
+    *(audit, verdict),
 )
 
 
@@ -407,7 +492,7 @@ class _InOrderOfWork(click.Group):
 
 @click.group("gold", cls=_InOrderOfWork, commands=_COMMANDS)
 def gold_command() -> None:
-    """Build, adjudicate, freeze and export the gold standard.
+    """Build, adjudicate, freeze, audit and export the gold standard.
 
     \b
     Examples:

@@ -116,7 +116,7 @@ def shows_result(command: Callable[..., Result | Piped | None]) -> Callable[...,
             can_choose = error.choices and all(
                 c.options.keys() <= options.keys() for c in error.choices
             )
-            if as_json or not can_choose or not _is_interactive():
+            if as_json or not can_choose or not is_interactive():
                 raise
             options |= _ask(error)
             outcome = attempt()
@@ -135,7 +135,7 @@ def shows_result(command: Callable[..., Result | Piped | None]) -> Callable[...,
     return _output_options(run)
 
 
-def _is_interactive() -> bool:
+def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 

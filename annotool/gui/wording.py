@@ -57,10 +57,12 @@ VALUES = {
 }
 # The button or tab for each step that a message names. Each follows "with" or "use".
 ACTIONS = {
+    "gold_audit": "“Audit” on the Gold page",
     "gold_build": "the tab “Rule and gray zone”",
     "gold_decide": "the Adjudicate tab",
     "gold_disputes": "the Adjudicate tab",
     "gold_freeze": "“Freeze” on the Gold page",
+    "gold_verdict": "“Audit” on the Gold page",
     "import_data": "“Import” in the File menu",
     "merge": "“Merge” on the Team page",
     "restore": "“Restore a backup” in the Project menu",

@@ -54,6 +54,10 @@ class Consensus:
         """The settings of the task that can change what a rule says."""
         return ()
 
+    def agree(self, task: Task, rule: Rule, gold: Any, answer: Any) -> bool:
+        """Whether an answer backs this gold value, by the rule's standard."""
+        return bool(gold == answer)
+
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
         """Every annotator counts the same."""
         return Proposals(votes.values, *plurality(votes.item, votes.value, len(votes.items)))

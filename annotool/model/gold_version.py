@@ -132,7 +132,12 @@ class Audit:
         )
         if self.unadjudicated:
             open_ones = counted(self.unadjudicated, "disagreement")
-            sentence += f" That includes {open_ones} that nobody has adjudicated."
+            sentence += f" It counts {open_ones} without a verdict against the gold."
+        if self.unchecked:
+            unchecked = counted(self.unchecked, "drawn item")
+            sentence += f" The interval allows for {unchecked} without an independent check."
+        if self.waiting:
+            sentence += f" A further sample waits for {counted(self.waiting, 'answer')}."
         return sentence
 
 
@@ -161,6 +166,8 @@ class GoldVersion(GoldContent):
     info: VersionInfo
     # Markdown, written at the freeze.
     card: str
+    # What its audit says by now, which is no part of the hash.
+    audit: Audit | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return self.info.counts["gold"]

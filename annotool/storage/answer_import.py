@@ -14,7 +14,7 @@ from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress, silent
-from annotool.storage import annotators, items, values
+from annotool.storage import annotators, assignments, batches, items, values
 from annotool.storage.database import Tx
 from annotool.storage.revisions import (
     OCCASION,
@@ -95,6 +95,7 @@ def add_answers(
         (*_KEY, "id", "uid", "depth", "state", "value_id", "import_batch_id", "replaced_by"),
         ("unsure", "note", *OCCASION),
     )
+    rows |= _into_audits(tx, stored, rows, old)
     keys, old_keys = joint_keys(_KEY, rows, old)
     current = _last_row(old_keys, old["replaced_by"] == MISSING, keys)
     imported = _last_row(old_keys, old["import_batch_id"] != MISSING, keys)
@@ -141,6 +142,34 @@ def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArra
     if answers.assisted is not None:
         rows["assisted"] = np.where(answers.assisted, 1, MISSING)
     return rows
+
+
+def _into_audits(tx: Tx, stored: StoredTask, rows: Columns, old: Columns) -> Columns:
+    """The round, purpose and batch of the rows, where some answer an audit and must not vote.
+
+    A row that names no later round is its annotator's latest audit of the item, unless they have
+    a first answer there, or were asked for one.
+    """
+    audits = [
+        b.uid for b in batches.read_all(tx) if b.purpose is Purpose.AUDIT and b.covers(stored.uid)
+    ]
+    if not audits:
+        return {}
+    asked = assignments.read(tx)
+    asked = asked.where(np.argsort(asked.round))
+    is_audit = np.isin(asked.batch_uid, audits)
+    pairs, asked_pairs, old_pairs = joint_keys(_KEY[:2], rows, asked._asdict(), old)
+    voters = np.append(asked_pairs[asked.round == 1], old_pairs[old["round"] == 1])
+    latest = _last_row(asked_pairs, is_audit, pairs)
+    moves = (rows["round"] == 1) & (latest != MISSING) & ~np.isin(pairs, voters)
+    rounds = np.where(moves, _of_parents(asked.round, latest), rows["round"])
+    turns, asked_turns = joint_keys(_KEY, rows | {"round": rounds}, asked._asdict())
+    turn = _last_row(asked_turns, is_audit, turns)
+    return {
+        "round": rounds,
+        "purpose": np.where(turn == MISSING, rows.get("purpose", MISSING), Purpose.AUDIT),
+        "batch_uid": _of_parents(asked.batch_uid, turn),
+    }
 
 
 def _occasions(

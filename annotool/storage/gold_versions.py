@@ -236,10 +236,6 @@ def find(tx: Tx, name: str | None = None, task_name: str | None = None) -> Versi
     return fitting[-1]
 
 
-def card(tx: Tx, info: VersionInfo) -> str:
-    return tx.execute(select(gold_version.c.card).filter_by(id=info.id)).scalar_one()
-
-
 def load(database: Database, name: str | None = None, task_name: str | None = None) -> GoldVersion:
     """The version that `find` gives. Each part is checked against the hash as it is read."""
     with database.read() as tx:

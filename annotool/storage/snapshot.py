@@ -1,6 +1,6 @@
 """A task's current answers as of one moment, read without holding up anyone's saves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
@@ -37,12 +37,13 @@ def take_snapshot(
     task: str | None = None,
     *,
     details: bool = False,
+    batch_uids: Collection[int] | None = None,
     progress: Progress = silent,
 ) -> Snapshot:
     """Everyone's answers and skips of every round, for `eligibility` to choose from.
 
     An answer that a redo has overwritten is there too, marked as replaced. `details` adds unsure
-    flags, notes, times and batches.
+    flags, notes, times and batches. `batch_uids` keeps only the work of those batches.
     """
     with database.read() as tx:
         stored, end = tasks.read(tx, task), next_id(tx, revision)
@@ -53,7 +54,7 @@ def take_snapshot(
             "retired": ("item_id", items.retired(tx).tolist()),
         }
     rare = ("purpose", "assisted", *((*DETAILS, "batch_uid") if details else ()))
-    columns = _read_answers(database, stored, end, rare, progress)
+    columns = _read_answers(database, stored, end, rare, progress, batch_uids)
     annotator_ids, annotator_codes = _dense(columns["annotator_id"])
     value_ids, value_codes = _dense(columns["value_id"])
     optional: dict[str, Any] = {
@@ -78,10 +79,17 @@ def take_snapshot(
 
 
 def _read_answers(
-    database: Database, stored: StoredTask, end: int, rare: Sequence[str], progress: Progress
+    database: Database,
+    stored: StoredTask,
+    end: int,
+    rare: Sequence[str],
+    progress: Progress,
+    batch_uids: Collection[int] | None = None,
 ) -> Columns:
     """The standing revisions, after the last one of each answer from before it became a redo."""
     names, of_task = (*_TURN, "value_id"), revision.c.task_id == stored.id
+    if batch_uids is not None:
+        of_task &= revision.c.batch_uid.in_(batch_uids)
     now = read_columns(database.read, end, of_task & standing_before(end), names, rare, progress)
     overwrote = (now["purpose"] == Purpose.REDO) & (now["round"] == 1)
     if not overwrote.any():

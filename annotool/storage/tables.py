@@ -378,6 +378,22 @@ gold_version = Table(
     UniqueConstraint("task_id", "name"),
 )
 
+# An item that was drawn for an audit of a version.
+audit_item = Table(
+    "audit_item",
+    metadata,
+    link("gold_version", primary_key=True),
+    link("item", primary_key=True),
+    # The hand-out of its sample. No foreign key: it may have been taken back.
+    Column("batch_uid", BigInteger, nullable=False),
+    Column("seed", BigInteger, nullable=False),
+    # The lead's verdict on a disagreement.
+    Column("gold_is_right", Boolean),
+    Column("judged_by", Text),
+    Column("judged_at", BigInteger),
+    Column("reason", Text),
+)
+
 
 sample = Table(
     "sample",

@@ -38,6 +38,10 @@ class RatingConsensus(Consensus):
     def depends_on(self, task: Task) -> tuple[object, ...]:
         return task.label_names, task.scale, task.declared
 
+    def agree(self, task: Task, rule: Rule, gold: Value, answer: Value) -> bool:
+        points = points_of(task, [gold, answer])
+        return bool(_near(points[0], points[1], rule.tolerance or 0))
+
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
         ballots, rating = ballots_of(votes), _ratings(votes)
         low, high = middle_two(ballots, rating)

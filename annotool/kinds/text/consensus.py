@@ -10,6 +10,7 @@ from annotool.model.answers import Answers, code_values, in_use
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.gold import Rule
 from annotool.model.progress import Progress, silent
+from annotool.model.task import Task
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.stats.aggregation.open_choice import likeliest_given
@@ -17,6 +18,9 @@ from annotool.stats.aggregation.voting import Winners, plurality
 
 
 class TextConsensus(Consensus):
+    def agree(self, task: Task, rule: Rule, gold: Any, answer: Any) -> bool:
+        return evenly_spaced(gold) == evenly_spaced(answer)
+
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
         reading = _readings(votes.values)[votes.value]
         return _as_written(votes, reading, plurality(votes.item, reading, len(votes.items)))

@@ -1,20 +1,23 @@
 """The Python API of the gold standard: `project.gold` and `project.gray`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from annotool.model.defaults import SEED
 from annotool.model.gold import UNANIMOUS, Rule, Status
 from annotool.model.gold_version import GoldVersion
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.storage import gold_versions, items, tasks
 from annotool.storage.database import Database
-from annotool.workflow.gold import building, deciding, explaining, freezing
+from annotool.workflow.gold import auditing, building, deciding, explaining, freezing
 from annotool.workflow.gold.adjudication import Queue, worst_first
+from annotool.workflow.gold.auditing import AuditResult
+from annotool.workflow.gold.card import current_card
 from annotool.workflow.gold.deciding import Act, Ruled
 from annotool.workflow.gold.explaining import Explanation, ItemList, listed_items
 from annotool.workflow.gold.exporting import GoldExport
@@ -138,10 +141,12 @@ class Gold:
         """The counts of a version or, without one, of what a freeze would hold now."""
         if version is not None:
             frozen = self.version(version, task=task)
-            return freezing.summary_of(frozen, frozen.info)
+            return replace(freezing.summary_of(frozen, frozen.info), audit=frozen.audit)
         outcome = building.current_outcome(self._database, task, progress)
         standing = outcome.decided(self._database)
-        return summarise(outcome.stored.task, outcome.rule, standing, outcome.notices)
+        summary = summarise(outcome.stored.task, outcome.rule, standing, outcome.notices)
+        audit = auditing.audit_of_same_gold(self._database, outcome.stored, standing)
+        return replace(summary, audit=audit)
 
     def disputes(
         self, show: str = "open", *, task: str | None = None, progress: Progress = silent
@@ -241,6 +246,7 @@ class Gold:
         group: str | None = None,
         seed: int | None = None,
         resplit: bool = False,
+        go_ahead: Callable[[GoldSummary], bool] | None = None,
         task: str | None = None,
         by: str | None = None,
         progress: Progress = silent,
@@ -261,9 +267,12 @@ class Gold:
             For drawing the parts. By default, 0.
         resplit
             Draw all parts afresh, and not only those of new items.
+        go_ahead
+            Called with the counts and notices before anything is stored. If it returns False,
+            nothing is, and the result has no `version`.
         """
         request = freezing.SplitRequest(split, group, seed, resplit)
-        return freezing.freeze(self._database, name, task, request, by, progress)
+        return freezing.freeze(self._database, name, task, request, by, progress, go_ahead)
 
     def versions(self, *, task: str | None = None) -> VersionList:
         """The frozen versions of one task or of all, oldest first."""
@@ -272,12 +281,64 @@ class Gold:
 
     def version(self, name: str | None = None, *, task: str | None = None) -> GoldVersion:
         """The named version, or the latest. Iterate over it, or call its `to_frame`."""
-        return gold_versions.load(self._database, name, task)
+        return auditing.with_audit(self._database, gold_versions.load(self._database, name, task))
 
     def card(self, name: str | None = None, *, task: str | None = None) -> str:
-        """A version's data card, in Markdown."""
-        with self._database.read() as tx:
-            return gold_versions.card(tx, gold_versions.find(tx, name, task))
+        """A version's data card in Markdown, with what its audit says by now."""
+        return current_card(self.version(name, task=task))
+
+    def audit(
+        self,
+        name: str,
+        n: int | None = None,
+        annotator: str | Sequence[str] = (),
+        *,
+        seed: int = SEED,
+        target_error: float | None = None,
+        apply: bool = False,
+        task: str | None = None,
+        by: str | None = None,
+        progress: Progress = silent,
+    ) -> AuditResult:
+        """Have a random sample of a version answered blind, or see what the answers say.
+
+        Parameters
+        ----------
+        name
+            The version's name. Its content and its hash do not change.
+        n
+            Draw and assign this many more gold items. Without it, nothing is drawn.
+        annotator
+            The auditor, or several to share the sample. Choose people who have not voted.
+        seed
+            For the draw.
+        target_error
+            Find the smallest gray share under which the error is at most this, such as 0.05.
+        apply
+            Mark the items of that share gray, for the next freeze.
+        """
+        progress("Reading the audit")
+        auditors = [annotator] if isinstance(annotator, str) else list(annotator)
+        request = auditing.AuditRequest(n, auditors, seed, target_error, apply)
+        version = gold_versions.load(self._database, name, task)
+        return auditing.audit(self._database, version, request, by)
+
+    def verdict(
+        self,
+        name: str,
+        ids: str | Sequence[str],
+        gold: str,
+        *,
+        reason: str = "",
+        task: str | None = None,
+        by: str | None = None,
+    ) -> Ruled:
+        """Adjudicate disagreements between the version `name` and its audit.
+
+        `gold` is "right" or "wrong", or "open" to take a verdict back.
+        """
+        version = gold_versions.load(self._database, name, task)
+        return auditing.judge(self._database, version, ids, gold, Act(by, reason))
 
     def diff(
         self, old: str, new: str, *, task: str | None = None, progress: Progress = silent

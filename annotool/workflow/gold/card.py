@@ -1,29 +1,30 @@
 """The data card of a version, in Markdown."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping
 
 import numpy as np
 
 from annotool import __version__
 from annotool.kinds import kind_named
-from annotool.model.estimate import Estimate
+from annotool.kinds.base import Form
 from annotool.model.gold import Basis
-from annotool.model.gold_version import GoldContent, SplitPlan
+from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan
 from annotool.model.messages import counted
 from annotool.reports.blocks import Table
 from annotool.reports.content import utc_time
 from annotool.reports.tables import table_text
-from annotool.workflow.gold.preview import ERROR_CAUTION
-from annotool.workflow.gold.summary import GoldSummary, balance_table
-from annotool.workflow.gold.wording import RULE_PHRASES, percent, reason_for
+from annotool.workflow.agreement.result import AgreementResult
+from annotool.workflow.gold.summary import NOT_AUDITED, GoldSummary, balance_table
+from annotool.workflow.gold.wording import RULE_PHRASES, reason_for
 
 
-def data_card(content: GoldContent, summary: GoldSummary, agreement: Mapping[str, Estimate]) -> str:
+def data_card(content: GoldContent, summary: GoldSummary, agreement: AgreementResult | None) -> str:
+    spans = _span_counts(content, summary)
     tables = [
         Table("Version", ("Property", "Value"), _facts(content, summary)),
         summary.basis_table(),
-        balance_table(summary.labels),
+        spans if spans.rows else balance_table(summary.labels),
         _descriptions(content),
         _marked(content),
         Table(
@@ -32,18 +33,35 @@ def data_card(content: GoldContent, summary: GoldSummary, agreement: Mapping[str
             list(summary.splits.items()),
             _split_method(content.split_plan),
         ),
-        Table(
-            "Agreement",
-            ("Measure", "Value"),
-            list(agreement.items()),
-            "Of all first-round answers, gray items included, before any adjudication.",
-        ),
     ]
+    if agreement and any(found.value is not None for found in agreement.measures.values()):
+        rows = [
+            (agreement.offered[name].title, found) for name, found in agreement.measures.items()
+        ]
+        tables.append(Table("Agreement", ("Measure", "Value"), rows, agreement.methods))
     parts = ["## Data card\n", *(table_text(table, "md") for table in tables if table.rows)]
     if guidelines := content.task.guidelines.strip():
         quoted = "".join(f"> {line}".rstrip() + "\n" for line in guidelines.splitlines())
         parts += [f"### Guidelines, revision {content.task.guidelines_revision}\n", quoted]
     return "\n".join(parts)
+
+
+def current_card(version: GoldVersion) -> str:
+    """The card that was written at the freeze, with what the audit says by now."""
+    # Release 0.1 gave the model's doubt as an error rate.
+    card = re.sub(r"(?m)^\| *Expected error .*\n", "", version.card)
+    rows = [("Error", NOT_AUDITED)]
+    if audit := version.audit:
+        rows = [
+            ("Error", audit.summary),
+            ("Sample", f"{counted(audit.drawn, 'gold item')}, drawn at random and answered blind"),
+            ("Auditors", f"{len(audit.auditors):,}"),
+            ("Disagreements", f"{audit.disagreements:,}, of which {audit.wrong:,} count as wrong"),
+            ("Interval", "Clopper-Pearson"),
+        ]
+    section = table_text(Table("Audit", ("Property", "Value"), rows), "md")
+    second_table = card.index("\n### ", card.index("### ")) + 1
+    return f"{card[:second_table]}{section}\n{card[second_table:]}"
 
 
 def _facts(content: GoldContent, summary: GoldSummary) -> list[tuple[str, str]]:
@@ -54,7 +72,7 @@ def _facts(content: GoldContent, summary: GoldSummary) -> list[tuple[str, str]]:
     answers = f"{len(votes):,} by {counted(len(votes.annotators), 'annotator')}"
     if len(per_item):
         fewest, most = per_item.min(), per_item.max()
-        answers += f", {fewest if fewest == most else f'{fewest} to {most}'} an item"
+        answers += f", {fewest if fewest == most else f'{fewest} to {most}'} per item"
     facts = [
         ("Name", info.name),
         ("Task", f"{content.task.name} ({kind_named(content.task.kind).title.lower()})"),
@@ -62,14 +80,25 @@ def _facts(content: GoldContent, summary: GoldSummary) -> list[tuple[str, str]]:
         ("SHA-256", info.hash),
         ("Gold items", f"{counts['gold']:,} of {counts['items']:,}"),
         ("Gray items", f"{counts['gray']:,}, of which {counts['unresolved']:,} unresolved"),
-        ("Answers", answers),
+        ("Votes", f"{answers}. Tie-breaks and redone answers vote; audits and models do not."),
+        ("Sampling", content.sampling.description or "No sample was recorded."),
         ("Rule", f"{content.rule}. {RULE_PHRASES[content.rule.name]}. Decisions come first."),
     ]
-    if summary.expected_error is not None:
-        facts.append(("Expected error", f"{percent(summary.expected_error)}. {ERROR_CAUTION}"))
     if stale := int(content.standing.stale.sum()):
         facts.append(("Stale decisions", f"{stale:,}, made before an answer changed"))
     return facts
+
+
+def _span_counts(content: GoldContent, summary: GoldSummary) -> Table:
+    """No rows for a task whose values hold no spans."""
+    standing, kind = content.standing, kind_named(content.task.kind)
+    rows = []
+    if Form.OFFSETS in kind.forms:
+        gold = standing.value[content.gold_items()].tolist()
+        spans = Counter(label for code in gold for label in kind.labels_in(standing.values[code]))
+        rows = [(entry.label, spans[entry.label], entry.gold) for entry in summary.labels]
+    total = f"The gold has {counted(sum(row[1] for row in rows), 'span')}."
+    return Table("Labels", ("Label", "Gold spans", "Gold items that have one"), rows, total)
 
 
 def _descriptions(content: GoldContent) -> Table:

@@ -22,6 +22,7 @@ from annotool.model.progress import Progress
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
 from annotool.stats.grouping import count_combinations
+from annotool.workflow.gold.card import current_card
 from annotool.workflow.gold.explaining import listed_items
 from annotool.workflow.gold.summary import Holdings
 
@@ -94,7 +95,7 @@ def export(
         listed = write_table(contents.gray_list, table, force=options.force, progress=progress)
         notices += listed.notices
     if contents.card:
-        write_whole(contents.card, version.card, force=options.force)
+        write_whole(contents.card, current_card(version), force=options.force)
     return GoldExport(
         version.info,
         written.path,

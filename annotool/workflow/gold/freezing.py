@@ -1,7 +1,7 @@
 """Making a version of the gold standard that never changes."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -18,13 +18,13 @@ from annotool.model.progress import Progress
 from annotool.model.task import clean_name
 from annotool.storage import gold_versions, tasks
 from annotool.storage.database import Database, Tx
-from annotool.storage.snapshot import take_snapshot
-from annotool.workflow.agreement import headline_figures
+from annotool.workflow.agreement import agree
 from annotool.workflow.gold.building import current_outcome, gather
 from annotool.workflow.gold.card import data_card
 from annotool.workflow.gold.deciding import person
 from annotool.workflow.gold.splitting import draw_splits, split_shares
 from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summarise
+from annotool.workflow.locations import OpenProject
 from annotool.workflow.sampling.weights import item_weights
 
 _Entry = TypeVar("_Entry")
@@ -49,8 +49,9 @@ def freeze(
     request: SplitRequest,
     by: str | None,
     progress: Progress,
+    go_ahead: Callable[[GoldSummary], bool] | None,
 ) -> GoldSummary:
-    """Store the gold as it is now, and summarise the new version."""
+    """Store the gold as it is now, and summarise the new version. See `Gold.freeze`."""
     name = clean_name(name, "gold version")
     with database.read() as tx:
         task = tasks.read(tx, task).task.name
@@ -69,8 +70,6 @@ def freeze(
             task=task,
         )
     votes = canonical_votes(evidence.votes)
-    progress("Measuring agreement")
-    agreement = headline_figures(take_snapshot(database, task).answers)
     frozen_task, items = evidence.stored.task, evidence.votes.items
     split, notices = np.full(len(standing), MISSING), [*outcome.notices, *_left_out(standing)]
     if plan is not None:
@@ -81,12 +80,17 @@ def freeze(
     content = GoldContent(
         frozen_task, outcome.rule, items, standing, votes, plan, split, sampling=sampling
     )
+    summary = summary_of(content, None, notices)
+    if go_ahead is not None and not go_ahead(summary):
+        return summary
+    progress("Measuring agreement")
+    compared = len(votes.annotators) > 1
+    agreement = agree(OpenProject(database), task=task, progress=progress) if compared else None
     progress("Freezing")
     sealed = gold_versions.seal(content)
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
     info = VersionInfo(0, name, task, sealed.hash, *made, str(outcome.rule), counts, bool(plan))
-    summary = summary_of(content, info, notices)
-    card = data_card(content, summary, agreement)
+    card = data_card(content, replace(summary, version=info), agreement)
     with database.write() as tx:
         _refuse_taken(tx, name, task)
         info = replace(info, id=gold_versions.free_id(tx))
@@ -95,7 +99,7 @@ def freeze(
 
 
 def summary_of(
-    content: GoldContent, info: VersionInfo, notices: Sequence[Notice] = ()
+    content: GoldContent, info: VersionInfo | None, notices: Sequence[Notice] = ()
 ) -> GoldSummary:
     splits = {name: len(content.gold_items(name)) for name in SPLITS if content.split_plan}
     return summarise(content.task, content.rule, content.standing, notices, info, splits)
@@ -143,7 +147,7 @@ def _left_out(standing: Standing) -> list[Notice]:
         notices.append(
             Notice(
                 "unresolved",
-                "Still undecided, and on the gray list as unresolved: {items}.",
+                "Still undecided, so gray as unresolved in the version: {items}.",
                 items=counted(undecided, "item"),
             )
         )
@@ -151,7 +155,7 @@ def _left_out(standing: Standing) -> list[Notice]:
         notices.append(
             Notice(
                 "pending",
-                "Waiting for answers, and on the gray list: {items}.",
+                "Waiting for answers, so gray in the version: {items}.",
                 items=counted(pending, "item"),
             )
         )

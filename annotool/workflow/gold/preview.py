@@ -5,24 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotool.kinds.consensus import Proposals
-from annotool.model.answers import code_values
-from annotool.model.arrays import MISSING, FloatArray
-from annotool.model.gold import MODEL, Basis, Decisions, Rule, Status, has_status
+from annotool.model.arrays import MISSING
+from annotool.model.gold import Rule, Status, has_status
 from annotool.model.progress import Progress
 from annotool.reports.blocks import Block, Chart, Section, Series, Table
 from annotool.reports.result import Result
 from annotool.storage import decisions
 from annotool.storage.database import Database
 from annotool.workflow.gold import building
-from annotool.workflow.gold.building import Evidence, gather
+from annotool.workflow.gold.building import gather
 from annotool.workflow.gold.summary import Holdings, LabelCount, label_counts
-from annotool.workflow.gold.wording import percent
 
 MAX_PERCENT = 80
-ERROR_CAUTION = (
-    "The expected error is the model's own estimate. It cannot see a mistake that most "
-    "annotators share, so the real error is often higher."
+RANKING_CAUTION = (
+    "Confidence only ranks the items. It cannot see a mistake that most annotators share, so it is "
+    "no error rate. To measure the error, freeze a version and audit it."
 )
 
 
@@ -34,7 +31,8 @@ class GrayStep:
     gold: int
     gray: int
     unresolved: int
-    expected_error: float | None
+    # Of the gold items that no person decided. It ranks them, and is no error rate.
+    lowest_confidence: float | None
     labels: Sequence[LabelCount]
 
     @property
@@ -57,15 +55,12 @@ class GrayPreview(Result):
         return [Section("", self._blocks)]
 
     def chart(self, share: float | None = None) -> Chart:
-        points = [
-            (100 * step.share, 100 * step.expected_error)
-            for step in self.steps
-            if step.expected_error is not None
-        ]
-        line = Series("Expected error", [x for x, _ in points], [y for _, y in points])
-        axes = "Set aside (%)", "Expected error (%)"
+        known = {100 * step.share: step.lowest_confidence for step in self.steps}
+        points = {share: lowest for share, lowest in known.items() if lowest is not None}
+        line = Series("Lowest confidence", list(points), list(points.values()))
+        axes = "Set aside (%)", "Lowest confidence"
         marker = None if share is None else 100 * share
-        return Chart("Error of what stays", "lines", *axes, [line], marker=marker)
+        return Chart("The least certain item that stays", "lines", *axes, [line], marker=marker)
 
     def _blocks(self) -> list[Block]:
         rows = [
@@ -73,13 +68,13 @@ class GrayPreview(Result):
                 step.share,
                 step.gold,
                 step.gray,
-                percent(step.expected_error),
+                step.lowest_confidence,
                 ", ".join(step.emptied),
             )
             for step in self.steps[:51:5]
         ]
-        columns = ("Gray share", "Gold", "Gray", "Expected error", "Being emptied")
-        return [Table("", columns, rows, ERROR_CAUTION, decimals=2), self.chart()]
+        columns = ("Gray share", "Gold", "Gray", "Lowest confidence", "Being emptied")
+        return [Table("", columns, rows, RANKING_CAUTION, decimals=2), self.chart()]
 
 
 def preview(database: Database, task: str | None, rule: Rule, progress: Progress) -> GrayPreview:
@@ -92,8 +87,6 @@ def preview(database: Database, task: str | None, rule: Rule, progress: Progress
     proposals = building.propose(evidence, rule, decided, progress)
     none_aside = building.judge(evidence, replace(rule, gray_share=0), proposals).under(decided)
     by_hand = none_aside.ruling != MISSING
-    seen = by_hand & (none_aside.basis != Basis.ACCEPTED)
-    error = np.where(seen, 0, _chance_of_error(evidence, rule, proposals, decided, progress))
     holdings = Holdings(evidence.stored.task, none_aside.values)
     basis = building.before_share(evidence, replace(rule, gray_share=1), proposals)
     order = building.least_certain_first(evidence, basis, proposals)
@@ -103,31 +96,15 @@ def preview(database: Database, task: str | None, rule: Rule, progress: Progress
         shared = building.with_share(basis, order, points / 100) if points else none_aside.basis
         shared = np.where(by_hand, none_aside.basis, shared)
         gold = has_status(shared, Status.GOLD)
+        by_rule = proposals.confidence[gold & ~by_hand]
         steps.append(
             GrayStep(
                 points / 100,
                 int(gold.sum()),
                 int(has_status(shared, Status.GRAY).sum()),
                 int(has_status(shared, Status.OPEN).sum()),
-                float(error[gold].mean()) if gold.any() else None,
+                float(by_rule.min()) if len(by_rule) else None,
                 label_counts(holdings, none_aside, gold),
             )
         )
     return GrayPreview(evidence.stored.task.name, rule, steps)
-
-
-def _chance_of_error(
-    evidence: Evidence, rule: Rule, proposals: Proposals, decided: Decisions, progress: Progress
-) -> FloatArray:
-    """A share of votes is no probability, so the model is asked about any rule's values."""
-    if rule.name == MODEL:
-        return 1 - proposals.confidence
-    model_rule = replace(rule, name=MODEL, threshold=None)
-    weighed = building.propose(evidence, model_rule, decided, progress)
-    _, codes = code_values([*proposals.values, *weighed.values])
-    codes = np.append(codes, MISSING)
-    same = codes[proposals.value] == codes[len(proposals.values) :][weighed.value]
-    # Near enough counts as right where there is a tolerance.
-    same |= bool(rule.tolerance)
-    doubt = 1 - weighed.confidence
-    return np.where(same, doubt, np.maximum(doubt, weighed.confidence))

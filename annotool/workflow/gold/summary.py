@@ -8,8 +8,8 @@ import numpy as np
 
 from annotool.kinds import kind_named
 from annotool.model.arrays import MISSING, BoolArray, IntArray
-from annotool.model.gold import MODEL, Basis, Rule, Standing, Status, has_status, rule_in_words
-from annotool.model.gold_version import VersionInfo
+from annotool.model.gold import Basis, Rule, Standing, Status, has_status, rule_in_words
+from annotool.model.gold_version import Audit, VersionInfo
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
@@ -38,6 +38,8 @@ _CAPTIONS = {
 }
 
 _MAX_POINTS = 12
+
+NOT_AUDITED = "The error of the gold is not known: this version has not been audited."
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ def status_counts(basis: IntArray, *, frozen: bool) -> dict[str, int]:
 
 
 @json_keys(
-    "task", "rule", "version", "counts", "basis", "labels", "splits", "expected_error", "notices"
+    "task", "rule", "version", "counts", "basis", "labels", "splits", "notices", optional=["audit"]
 )
 @dataclass(frozen=True)
 class GoldSummary(Result):
@@ -106,12 +108,12 @@ class GoldSummary(Result):
     # Each item's `Basis`.
     item_basis: IntArray = field(repr=False)
     labels: Sequence[LabelCount]
-    # The model's estimate of the share of gold values that are wrong.
-    expected_error: float | None
     notices: Sequence[Notice]
     version: VersionInfo | None
     # The gold items in each part.
     splits: Mapping[str, int]
+    # What an audit of this gold has found.
+    audit: Audit | None = None
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -141,6 +143,8 @@ class GoldSummary(Result):
 
     def _overview(self) -> list[Block]:
         about = [Paragraph(f"Rule: {rule_in_words(self.rule)}")]
+        if self.audit or self.version:
+            about.insert(0, Paragraph(self.audit.summary if self.audit else NOT_AUDITED))
         if self.version:
             about.append(Paragraph(self.version.hash, "SHA-256", quotable=True))
         blocks: list[Block] = [Figures(self._figures()), *about, self.basis_table()]
@@ -156,9 +160,9 @@ class GoldSummary(Result):
         if self.version is None:
             figures.append(Figure("To decide", counts["unresolved"]))
             figures += [Figure("Pending", counts["pending"])] if counts["pending"] else []
-        if self.expected_error is not None:
-            caption = "the model's own estimate, often optimistic"
-            figures.append(Figure("Expected error", percent(self.expected_error), caption))
+        if self.audit and (error := self.audit.error).value is not None:
+            caption = f"{percent(error.low)} to {percent(error.high)}, by audit"
+            figures.append(Figure("Error", percent(error.value), caption))
         return figures
 
     def _caption(self, status: Status) -> str:
@@ -225,13 +229,11 @@ def summarise(
 ) -> GoldSummary:
     gold = standing.has(Status.GOLD)
     labels = label_counts(Holdings(task, standing.values), standing, gold)
-    estimated = rule.name == MODEL and gold.any()
     return GoldSummary(
         task.name,
         rule,
         standing.basis,
         labels,
-        float(np.mean(1 - standing.confidence[gold])) if estimated else None,
         (*notices, *_cautions(standing, labels)),
         version,
         splits or {},

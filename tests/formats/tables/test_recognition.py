@@ -86,7 +86,7 @@ def test_anonymous_votes_give_no_measure_of_pairs():
 
 
 def test_a_terminal_asks_and_goes_on(monkeypatch):
-    monkeypatch.setattr(output, "_is_interactive", lambda: True)
+    monkeypatch.setattr(output, "is_interactive", lambda: True)
     arguments = ["agree", str(CASES / "vote-counts/lettered.csv"), "--no-intervals"]
     done = CliRunner().invoke(command, arguments, input="1\n")
     assert done.exit_code == 0

@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QPushButton, QScrollArea
 from annotool import Project, Span
 from annotool.gui.editors.text_view import TextView
 from annotool.gui.report.chart import ChartView
+from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change
 from annotool.kinds import KINDS
 from annotool.model.gold import Rule
 from annotool.workflow.gold.adjudication import Review
-from tests.desks import furnish
+from tests.desks import furnish, labelled_ids
 from tests.golds import EXAMPLES, read_rows, standing_of, voted
 from tests.gui.driving import cells, choose, click, fill, named, open_tab, settle, shown, words
 from tests.gui.hands import press
@@ -264,3 +265,31 @@ def test_both_sides_of_a_merge_conflict_get_a_card_and_enter_takes_neither(
     assert "edited in two copies" in words(page) and "Other copy" in words(page)
     press("2")
     assert list(standing_of(project).values()) == [("decided", "y")]
+
+
+def test_a_version_is_audited_and_a_disagreement_adjudicated(project, open_page, user):
+    voted(project, {"a": "xx", "b": "xx"}, texts=["First", "Second"]).gold.freeze("v1")
+    page = open_page(project, "gold")
+    open_tab(page, "Versions")
+    assert "has not been audited" in words(page)
+
+    def draw(dialog):
+        settle()
+        fill(dialog, "Auditor", "Dana")
+        click(dialog, "Draw and assign")
+        assert "waits for 2 of 2" in words(dialog)
+        click(dialog, "Close")
+
+    def adjudicate(dialog):
+        settle()
+        assert "at 100.0%" in words(dialog)
+        click(dialog, "Gold is right")
+        assert cells(named(dialog, "Disagreements", DataTable))[0][-1] == "Gold is right"
+        click(dialog, "Close")
+
+    user.does(draw)
+    click(page, "Audit…")
+    labelled_ids(project.desk("Dana"), "y")
+    user.does(adjudicate)
+    click(page, "Audit…")
+    assert "error of the gold at 50.0%" in words(page)

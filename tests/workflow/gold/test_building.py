@@ -82,12 +82,11 @@ def test_a_preview_foretells_each_build_and_changes_nothing(project, rule):
     project.gray.mark("1")
     steps = project.gold.preview(rule).steps
     assert codes(project.gold.summary())[0] == "default_rule"
-    assert steps[30].expected_error < steps[0].expected_error
+    assert steps[30].lowest_confidence > steps[0].lowest_confidence
     for step in steps[0], steps[7], steps[30]:
         built = project.gold.build(rule, gray_share=step.share)
         assert (built.counts["gold"], built.counts["gray"]) == (step.gold, step.gray)
         assert built.labels == step.labels
-        assert built.expected_error in (None, pytest.approx(step.expected_error))
 
 
 def test_a_label_that_is_being_emptied_is_flagged(project):

@@ -36,9 +36,9 @@ from annotool.model.messages import listed
 from annotool.model.task import Task
 from annotool.workflow.briefs import on_gold
 from annotool.workflow.gold import Gold
-from annotool.workflow.gold.preview import ERROR_CAUTION, MAX_PERCENT, GrayPreview
+from annotool.workflow.gold.preview import MAX_PERCENT, RANKING_CAUTION, GrayPreview
 from annotool.workflow.gold.summary import GoldSummary, balance_table
-from annotool.workflow.gold.wording import RULE_PHRASES, percent
+from annotool.workflow.gold.wording import RULE_PHRASES
 
 # Under the model, a value that is no likelier right than wrong starts out gray.
 _MODEL_CONFIDENCE = 0.51
@@ -168,14 +168,12 @@ class RuleTab(QWidget):
         self._slider.valueChanged.connect(self._show_step)
         self._share = Text(role="strong")
         self._share.setFixedWidth(theme().scaled(230))
-        self._figures = {
-            name: Text(role="title") for name in ("Gold", "Gray", "To decide", "Expected error")
-        }
+        self._figures = {name: Text(role="title") for name in ("Gold", "Gray", "To decide")}
         cards = [(Card(Text(n, "muted"), f, gap=0, margin=10), 1) for n, f in self._figures.items()]
         self._warning = Banner()
         self._chart: ChartView | None = None
         self._balance = DataTable("Label balance", sortable=False)
-        self._plot = Card(Text(ERROR_CAUTION, "caption", wrap=True), STRETCH, margin=10)
+        self._plot = Card(Text(RANKING_CAUTION, "caption", wrap=True), STRETCH, margin=10)
         self._plot_area = scrolling(self._plot)
         below = row((self._plot_area, 5), (self._balance, 4))
         self._outcome = holding(column(row(*cards), self._warning, (below, 1)))
@@ -258,9 +256,7 @@ class RuleTab(QWidget):
             return
         step = self._preview.steps[self._slider.value()]
         counts = (f"{count:,}" for count in (step.gold, step.gray, step.unresolved))
-        for figure, text in zip(
-            self._figures.values(), [*counts, percent(step.expected_error)], strict=True
-        ):
+        for figure, text in zip(self._figures.values(), counts, strict=True):
             figure.setText(text)
         emptied = f"Being emptied: {listed(step.emptied)}. Under half of the usual share is left."
         self._warning.say(emptied if step.emptied else "", "warning")
@@ -268,8 +264,8 @@ class RuleTab(QWidget):
         self._balance.show_rows(("Label", "Gold", "Share"), rows)
         self._balance.setVisible(bool(rows))
         chart = self._preview.chart(step.share)
-        # Where no error is expected at any share, there is no curve to read.
-        self._plot_area.setVisible(any(chart.series[0].y))
+        # Where all items are equally certain, there is no curve to read.
+        self._plot_area.setVisible(len(set(chart.series[0].y)) > 1)
         if self._chart is None:
             self._chart = ChartView(chart)
             self._plot.body.insertWidget(0, self._chart)

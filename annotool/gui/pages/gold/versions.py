@@ -1,6 +1,6 @@
 """The frozen versions of a task, and what can be done with one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotool.gui.exporting import FormatFields, announce
 from annotool.gui.jobs import Runner
+from annotool.gui.pages.gold.audit import AuditDialog
 from annotool.gui.report import ReportView
 from annotool.gui.widgets import (
     STRETCH,
@@ -25,7 +26,7 @@ from annotool.gui.widgets import (
     form,
     holding,
     row,
-    tell,
+    set_tip,
 )
 from annotool.gui.widgets.markdown import MarkdownView
 from annotool.gui.widgets.table import DataTable
@@ -89,23 +90,36 @@ class FreezeDialog(Dialog):
         self._name.setFocus()
 
     def accept(self) -> None:
-        name, task, resplit = self._name.text(), self._task, self._resplit.isChecked()
-        split, group = self._split.value, self._group.value if self._group.isEnabled() else None
+        self._freeze("Checking", _only_plan, self._warn)
+
+    def _freeze(
+        self,
+        title: str,
+        go_ahead: Callable[[GoldSummary], bool] | None,
+        done: Callable[[GoldSummary], None],
+    ) -> None:
+        work = partial(
+            on_gold,
+            Gold.freeze,
+            name=self._name.text(),
+            split=self._split.value,
+            group=self._group.value if self._group.isEnabled() else None,
+            resplit=self._resplit.isChecked(),
+            go_ahead=go_ahead,
+            task=self._task,
+        )
         self._workspace.operations.write_in_worker(
-            "Freezing",
-            partial(
-                on_gold,
-                Gold.freeze,
-                name=name,
-                split=split,
-                group=group,
-                resplit=resplit,
-                task=task,
-            ),
-            Change.GOLD,
-            self._finish,
+            title,
+            work,
+            Change.NOTHING if go_ahead else Change.GOLD,
+            done,
             lambda error: self.problem.say(str(error), "danger"),
         )
+
+    def _warn(self, planned: GoldSummary) -> None:
+        news = [notice.message for notice in planned.notices if notice.code not in _SAID_BEFORE]
+        if not news or confirm(self, "Freeze anyway?", "\n\n".join(news), "Freeze"):
+            self._freeze("Freezing", None, self._finish)
 
     def _offer_fields(self, names: list[str]) -> None:
         fields = {f"Identical texts, and the same {name}": name for name in names}
@@ -115,10 +129,11 @@ class FreezeDialog(Dialog):
         counts, name = frozen.counts, self._name.text().strip()
         summary = f"Froze {name} with {counts['gold']:,} gold and {counts['gray']:,} gray items."
         super().accept()
-        if news := [notice.message for notice in frozen.notices if notice.code not in _SAID_BEFORE]:
-            tell(self.parentWidget(), "Frozen", "\n\n".join([summary, *news]))
-        else:
-            self._workspace.toast(summary)
+        self._workspace.toast(summary)
+
+
+def _only_plan(planned: GoldSummary) -> bool:
+    return False
 
 
 def _contents(review: Review) -> str:
@@ -217,6 +232,7 @@ class VersionsTab(QWidget):
         self._workspace = workspace
         self._task: Task
         self._versions: Sequence[VersionInfo] = ()
+        self._runner = Runner(self)
         self._table = DataTable("Versions")
         self._table.keep_in_sight(_ROWS_IN_SIGHT)
         self._table.row_chosen.connect(self._choose)
@@ -224,7 +240,11 @@ class VersionsTab(QWidget):
         self._other.chosen.connect(self._show_report)
         self.report = ReportView(workspace)
         card = Button("Data card", self._show_card, icon="file-text")
-        buttons = row(self._other, STRETCH, card, Button("Export…", self._export, icon="export"))
+        audit = Button("Audit…", self._audit)
+        set_tip(audit, "Measure this version's error on a random sample")
+        buttons = row(
+            self._other, STRETCH, audit, card, Button("Export…", self._export, icon="export")
+        )
         self._content = holding(column(self._table, buttons, (self.report, 1)))
         self._empty = EmptyState(
             "snowflake",
@@ -266,13 +286,22 @@ class VersionsTab(QWidget):
             self.report.compute(partial(on_gold, Gold.diff, old=other, new=name, task=task))
 
     def _show_card(self) -> None:
-        info, view = self._chosen, MarkdownView()
-        view.show_markdown(
-            self._workspace.operations.read(lambda p: p.gold.card(info.name, task=info.task))
+        info = self._chosen
+
+        def show(markdown: str) -> None:
+            view = MarkdownView()
+            view.show_markdown(markdown)
+            dialog = Dialog(self, info.name, (view, 1), action="Close", cancel=None)
+            dialog.resize(self.window().size() * 0.8)
+            dialog.ask()
+
+        self._workspace.operations.read_later(
+            self._runner, lambda project, _: project.gold.card(info.name, task=info.task), show
         )
-        dialog = Dialog(self, info.name, (view, 1), action="Close", cancel=None)
-        dialog.resize(self.window().size() * 0.8)
-        dialog.ask()
+
+    def _audit(self) -> None:
+        AuditDialog(self._workspace, self, self._chosen).ask()
+        self._show_report()
 
     def _export(self) -> None:
         GoldExportDialog(self._workspace, self, self._task, self._chosen).ask()

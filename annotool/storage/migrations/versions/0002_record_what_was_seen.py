@@ -21,6 +21,7 @@ def upgrade() -> None:
     _add_purposes()
     _add_operations()
     _add_feedback()
+    _add_audits()
 
 
 def _add_item_revisions() -> None:
@@ -215,4 +216,23 @@ def _add_feedback() -> None:
             for owner in owners
         ),
         sa.PrimaryKeyConstraint("uid", name="pk_feedback"),
+    )
+
+
+def _add_audits() -> None:
+    op.create_table(
+        "audit_item",
+        sa.Column("gold_version_id", sa.Integer(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("batch_uid", sa.BigInteger(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("gold_is_right", sa.Boolean()),
+        sa.Column("judged_by", sa.Text()),
+        sa.Column("judged_at", sa.BigInteger()),
+        sa.Column("reason", sa.Text()),
+        sa.ForeignKeyConstraint(
+            ["gold_version_id"], ["gold_version.id"], name="fk_audit_item_gold_version_id"
+        ),
+        sa.ForeignKeyConstraint(["item_id"], ["item.id"], name="fk_audit_item_item_id"),
+        sa.PrimaryKeyConstraint("gold_version_id", "item_id", name="pk_audit_item"),
     )
