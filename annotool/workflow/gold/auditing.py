@@ -204,12 +204,13 @@ def audit(
     database: Database, version: GoldVersion, request: AuditRequest, by: str | None
 ) -> AuditResult:
     request.check()
-    batch, notices, target = None, [], None
+    batch, target = None, None
+    notices: list[Notice] = []
     if request.n is not None:
         batch, notices = _draw(database, version, request.n, request.auditors, request.seed)
     result = _report(database, version)
     if request.target_error is not None:
-        target = _find_target(version, result.items, request.target_error)
+        target = find_target(version, result.items, request.target_error)
         if request.apply:
             _apply_target(database, version, target, by)
             target = replace(target, applied=True)
@@ -217,7 +218,7 @@ def audit(
         notices.append(
             Notice(
                 "audit_disagreements",
-                "The auditor may be the one who erred. Say who is right with {action.gold_verdict}.",
+                "The auditor may have erred. Say who is right with {action.gold_verdict}.",
             )
         )
     return replace(result, batch=batch, target=target, notices=notices)
@@ -312,20 +313,20 @@ class _Work(NamedTuple):
 
 
 def _work_on(database: Database, version: GoldVersion, drawn: Sequence[DrawnItem]) -> _Work:
-    uids = {row.batch_uid for row in drawn}
+    uids = list({row.batch_uid for row in drawn})
     answers = take_snapshot(database, version.info.task, batch_uids=uids).answers
     with database.read() as tx:
         assigned, names = assignments.read(tx), annotators.names_by_id(tx)
-        void = np.isin(assigned.annotator_id, list(annotators.excluded(tx)))
-        void |= np.isin(assigned.item_id, items.retired(tx))
-    asked = assigned.where(np.isin(assigned.batch_uid, list(uids)) & ~void)
+        asked = assigned.where(np.isin(assigned.batch_uid, uids))
+        loads = [assignments.read_workload(tx, key) for key in set(asked.annotator_id.tolist())]
+    waiting = [load.item_id[load.is_open & np.isin(load.batch_uid, uids)] for load in loads]
     given = eligibility.given_for(answers, Purpose.AUDIT)
     answered = given.item.tolist()
     pairs = zip(asked.item_id.tolist(), asked.annotator_id.tolist(), strict=True)
     auditor = {item: names[person] for item, person in pairs}
     auditor |= zip(answered, (given.annotators[code] for code in given.annotator), strict=True)
     answer = dict(zip(answered, (given.values[code] for code in given.value), strict=True))
-    return _Work(auditor, answer, set(np.setdiff1d(asked.item_id, answers.item).tolist()))
+    return _Work(auditor, answer, {item for own in waiting for item in own.tolist()})
 
 
 def _audited_items(database: Database, version: GoldVersion) -> list[AuditedItem]:
@@ -383,7 +384,8 @@ def _agrees(stored: StoredTask, version: GoldVersion, gold: Sequence[Value], ans
     return any(consensus.agree(stored.task, version.rule, value, answer) for value in gold)
 
 
-def _measure(version: GoldVersion, found: Sequence[AuditedItem]) -> Audit:
+def measure(version: GoldVersion, found: Sequence[AuditedItem]) -> Audit:
+    """The error that these drawn items show."""
     counting = [entry for entry in found if entry.counts]
     findings = Counter(entry.finding for entry in counting)
     wrong, right = sum(e.wrong for e in counting), sum(e.right for e in counting)
@@ -417,7 +419,7 @@ def _measure(version: GoldVersion, found: Sequence[AuditedItem]) -> Audit:
 def with_audit(database: Database, version: GoldVersion) -> GoldVersion:
     """The version, with what its audit says by now."""
     found = _audited_items(database, version)
-    return replace(version, audit=_measure(version, found)) if found else version
+    return replace(version, audit=measure(version, found)) if found else version
 
 
 def _report(database: Database, version: GoldVersion) -> AuditResult:
@@ -428,7 +430,7 @@ def _report(database: Database, version: GoldVersion) -> AuditResult:
             "{option.annotator}.",
             name=version.info.name,
         )
-    return AuditResult(version.info.task, _measure(version, found), found)
+    return AuditResult(version.info.task, measure(version, found), found)
 
 
 def audit_of_same_gold(database: Database, stored: StoredTask, standing: Standing) -> Audit | None:
@@ -478,7 +480,7 @@ def judge(
     return Ruled("judged", len(indexes), f"{done}.")
 
 
-def _find_target(version: GoldVersion, found: Sequence[AuditedItem], error: float) -> Target:
+def find_target(version: GoldVersion, found: Sequence[AuditedItem], error: float) -> Target:
     """Walk from a large gray share toward none, for as long as the audit shows `error` is met."""
     order = _least_certain_first(version)
     answered = int((~version.standing.has(Status.UNANSWERED)).sum())

@@ -178,8 +178,8 @@ def test_items_that_wait_for_answers_are_explained_and_counted_as_gray(project, 
     assert project.gold.version("v1").info.counts["gray"] == 1
 
 
-def test_no_error_curve_is_drawn_while_nothing_is_gold(project, open_page):
-    page = open_page(voted(project, {"a": "xxy", "b": "yyx"}), "gold")
+def test_no_curve_is_drawn_while_all_gold_is_equally_certain(project, open_page):
+    page = open_page(voted(project, {"a": "xxy", "b": "yyy"}), "gold")
     open_tab(page, "Rule and gray zone")
     assert not shown(page, ChartView)
     choose(page, "Rule", "Majority")

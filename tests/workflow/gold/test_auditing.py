@@ -124,7 +124,7 @@ def test_items_go_to_auditors_who_did_not_vote_on_them(project):
 
 def test_a_renamed_label_is_no_disagreement(project):
     frozen(project, 5).gold.audit("v1", 5, "Dana")
-    project.setup.rename_label("x", "ex")
+    project.setup.rename_label(None, "x", "ex")
     answer_all(project, "Dana", lambda _: "ex")
     assert project.gold.summary().audit.error.value == 0
 
