@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from annotool.model.defaults import SEED
+from annotool.model.errors import InputError, is_server_url
 from annotool.model.typed_text import comma_separated
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -38,7 +39,12 @@ def files_argument(name: str, metavar: str, *, required: bool = True) -> Callabl
 
 
 def _matches(word: str) -> list[str]:
-    return [word] if os.path.lexists(word) else sorted(glob.glob(word)) or [word]  # noqa: PTH207
+    if os.path.lexists(word) or is_server_url(word):
+        return [word]
+    files = sorted(glob.glob(word))  # noqa: PTH207
+    if not files and "*" in word:
+        raise InputError("no_such_file", "No file matches this pattern.", file=word)
+    return files or [word]
 
 
 project_argument = click.argument("project")

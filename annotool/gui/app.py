@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from annotool.gui.display import why_no_window
@@ -37,16 +38,17 @@ def run(location: str | None = None) -> None:
 
 
 def _show_window(location: str | None, desk: Future[Desk] | None) -> None:
-    from PySide6.QtCore import QTimer
+    from PySide6.QtCore import Qt, QTimer
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     from annotool.gui import jobs, settings
+    from annotool.gui.desktop import Application, register_file_type
     from annotool.gui.errors import ErrorReporter
     from annotool.gui.theme import APP_ICON, theme
     from annotool.gui.window import MainWindow
 
-    application = QApplication.instance() or QApplication(["annotool", "-style", "Fusion"])
+    application = QApplication.instance() or Application(["annotool", "-style", "Fusion"])
     QApplication.setDesktopFileName("annotool")
     QApplication.setWindowIcon(QIcon(str(APP_ICON)))
     theme().apply(settings.recall("theme"), settings.recall("zoom"))
@@ -59,7 +61,12 @@ def _show_window(location: str | None, desk: Future[Desk] | None) -> None:
         window.start(location)
         if window.view:
             window.view.workspace.resumed_desk = desk
+        if getattr(sys, "frozen", False):
+            register_file_type(Path(sys.executable).with_stem("annotool-app"))
 
+    if isinstance(application, Application):
+        # Queued, so that a file which started the app opens after the window has appeared.
+        application.file_opened.connect(window.opener.open, Qt.ConnectionType.QueuedConnection)
     QTimer.singleShot(0, start)
     application.exec()
     jobs.stop_all(_SECONDS_TO_STOP)

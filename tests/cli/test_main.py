@@ -81,6 +81,7 @@ def test_a_misplaced_address_shows_no_password(command, demo, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     address = "postgresql://ann:s3cret@127.0.0.1/study"
     result = command(words[0], demo.location, *words[1:], address, status=status)
+    assert "s3cret" not in result.output
     assert "ann@127.0.0.1" in result.output or "server's address" in result.output
     assert not list(tmp_path.glob("postgresql*"))
 
@@ -109,7 +110,7 @@ def test_wildcards_that_the_shell_left_alone_are_expanded(command, tmp_path):
     pair = [tmp_path / "[cy].csv", tmp_path / "b*.csv"]
     report = json.loads(command("agree", *pair, "--json").stdout)
     assert report["measures"]["cohen_kappa"]["value"] == 0.5
-    assert "no such file" in command("agree", tmp_path / "*.tsv", status=1).output
+    assert "No file matches" in command("agree", tmp_path / "*.tsv", status=1).output
 
 
 def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
