@@ -95,7 +95,7 @@ def add_answers(
         (*_KEY, "id", "uid", "depth", "state", "value_id", "import_batch_id", "replaced_by"),
         ("unsure", "note", *OCCASION),
     )
-    rows |= _into_audits(tx, stored, rows, old)
+    rows |= _as_assigned(tx, stored, rows, old)
     keys, old_keys = joint_keys(_KEY, rows, old)
     current = _last_row(old_keys, old["replaced_by"] == MISSING, keys)
     imported = _last_row(old_keys, old["import_batch_id"] != MISSING, keys)
@@ -144,30 +144,29 @@ def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArra
     return rows
 
 
-def _into_audits(tx: Tx, stored: StoredTask, rows: Columns, old: Columns) -> Columns:
-    """The round, purpose and batch of the rows, where some answer an audit and must not vote.
+def _as_assigned(tx: Tx, stored: StoredTask, rows: Columns, old: Columns) -> Columns:
+    """The round, purpose and batch under which the rows were asked for, as at the desk.
 
     A row that names no later round is its annotator's latest audit of the item, unless they have
     a first answer there, or were asked for one.
     """
-    audits = [
-        b.uid for b in batches.read_all(tx) if b.purpose is Purpose.AUDIT and b.covers(stored.uid)
-    ]
-    if not audits:
+    uids = [batch.uid for batch in batches.read_all(tx) if batch.covers(stored.uid)]
+    if not uids:
         return {}
     asked = assignments.read(tx)
     asked = asked.where(np.argsort(asked.round))
-    is_audit = np.isin(asked.batch_uid, audits)
+    on_task = np.isin(asked.batch_uid, uids)
     pairs, asked_pairs, old_pairs = joint_keys(_KEY[:2], rows, asked._asdict(), old)
     voters = np.append(asked_pairs[asked.round == 1], old_pairs[old["round"] == 1])
-    latest = _last_row(asked_pairs, is_audit, pairs)
-    moves = (rows["round"] == 1) & (latest != MISSING) & ~np.isin(pairs, voters)
-    rounds = np.where(moves, _of_parents(asked.round, latest), rows["round"])
+    audit = _last_row(asked_pairs, on_task & (asked.purpose == Purpose.AUDIT), pairs)
+    moves = (rows["round"] == 1) & (audit != MISSING) & ~np.isin(pairs, voters)
+    rounds = np.where(moves, _of_parents(asked.round, audit), rows["round"])
     turns, asked_turns = joint_keys(_KEY, rows | {"round": rounds}, asked._asdict())
-    turn = _last_row(asked_turns, is_audit, turns)
+    turn = _last_row(asked_turns, on_task, turns)
+    purpose = _of_parents(asked.purpose, turn)
     return {
         "round": rounds,
-        "purpose": np.where(turn == MISSING, rows.get("purpose", MISSING), Purpose.AUDIT),
+        "purpose": np.where(purpose > Purpose.INDEPENDENT, purpose, rows.get("purpose", MISSING)),
         "batch_uid": _of_parents(asked.batch_uid, turn),
     }
 

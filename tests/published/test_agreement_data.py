@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 from pytest import approx
 
 import annotool
@@ -27,3 +28,13 @@ def test_bratiaa_example_project(shared_data):
     # bratiaa counts punctuation as tokens, and we do not.
     token_f = result.measures["token_f_measure"].value
     assert token_f == approx(published["token_mean_pairwise_F1"], abs=0.01)
+
+
+def test_poemo_lines_are_resampled_by_poem(shared_data):
+    folder = shared_data / "agreement/text-de-poemo-multilabel"
+    lines = (folder / "poemo.german.emotion.withoutgold.tsv").read_text("utf-8").split("\n")
+    titles = [n for n, line in enumerate(lines, 1) if line.strip() and "\t" not in line.strip()]
+    table = pl.read_csv(folder / "labels.csv")
+    table = table.with_columns(poem=pl.Series(titles).search_sorted(table["item"]))
+    alpha = annotool.agree(table, measures="alpha").measures["alpha"]
+    assert (alpha.low, alpha.high) == approx((0.590, 0.675), abs=0.01)

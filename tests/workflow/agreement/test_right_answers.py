@@ -55,16 +55,21 @@ def annotators(result):
     return {row["annotator"]: row for row in result.diagnosis.annotators()["by_annotator"]}
 
 
-def test_recorded_tie_breaks_change_nothing(project):
-    codes = flips(40, 3)
-    with_items(project, 40)
+@pytest.mark.parametrize("way", ["desk", "import"])
+def test_recorded_tie_breaks_change_nothing(project, way):
+    codes = flips(10, 3)
+    with_items(project, 10)
     project.team.assign(["A", "B"])
     project.import_data(long_table(codes[:, :2]))
     before = project.agree()
     project.team.ask_again(["C"])
-    desk = project.desk("C")
-    for _ in range(disputes := int((codes[:, 0] != codes[:, 1]).sum())):
-        desk.answer("yes")
+    disputes = int((codes[:, 0] != codes[:, 1]).sum())
+    if way == "import":
+        project.import_data(long_table(with_tie_breaks(codes)))
+    else:
+        desk = project.desk("C")
+        for _ in range(disputes):
+            desk.answer("yes")
     result = project.agree()
     assert (result.measures, result.left_out) == (before.measures, {"tie_break": disputes})
     assert annotators(result).keys() == {"A", "B"}
