@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import annotool
 from annotool.cli.options import comma_list, option_group, project_argument, task_option
 from annotool.cli.output import echo
 from annotool.kinds import KINDS
-from annotool.model.task import Task
+from annotool.model.task import Attribute, RelationType, Task
 
 
 def _scale(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
@@ -142,3 +143,116 @@ def merge_labels(project: str, label: str, into: str, task: str | None) -> None:
     """
     with annotool.Project.open(project) as opened:
         _show(opened.setup.merge_labels(task, label, into))
+
+
+_description_option = click.option("--description", help="What it means, shown to annotators.")
+
+
+@task_command.command("set-attribute")
+@project_argument
+@click.argument("name")
+@task_option
+@click.option("--type", type=click.Choice(["flag", "choice", "text"]), help="A new one is a flag.")
+@click.option("--choices", metavar="A,B,C", callback=comma_list, help="Makes it a choice.")
+@_description_option
+def set_attribute(project: str, name: str, task: str | None, **settings: Any) -> None:
+    """Add an attribute that spans may have, or change it.
+
+    \b
+    Example:
+      annotool task set-attribute study.annotool certainty --choices sure,likely
+    """
+    given = _given(settings)
+    if given.get("choices"):
+        given.setdefault("type", "choice")
+    elif given.get("type") in ("flag", "text"):
+        given["choices"] = ()
+    with annotool.Project.open(project) as opened:
+        old = next((a for a in opened.task(task).attributes if a.name == name), Attribute(name))
+        _show(opened.setup.set_attribute(task, replace(old, declared=True, **given)))
+
+
+@task_command.command("set-relation")
+@project_argument
+@click.argument("name")
+@task_option
+@click.option("--directed/--undirected", default=None, help="A new one has a direction.")
+@_description_option
+def set_relation(project: str, name: str, task: str | None, **settings: Any) -> None:
+    """Add a type of relation between spans, or change it.
+
+    \b
+    Example:
+      annotool task set-relation study.annotool "same as" --undirected
+    """
+    with annotool.Project.open(project) as opened:
+        old = next((r for r in opened.task(task).relations if r.name == name), RelationType(name))
+        _show(opened.setup.set_relation(task, replace(old, declared=True, **_given(settings))))
+
+
+@task_command.command("rename-attribute")
+@project_argument
+@click.argument("name")
+@click.argument("new_name")
+@task_option
+@click.option("--choice", help="Rename this choice of the attribute instead.")
+def rename_attribute(
+    project: str, name: str, new_name: str, task: str | None, choice: str | None
+) -> None:
+    """Rename an attribute or one of its choices, in every answer too.
+
+    \b
+    Example:
+      annotool task rename-attribute study.annotool certainty --choice likely probable
+    """
+    with annotool.Project.open(project) as opened:
+        if choice is None:
+            _show(opened.setup.rename_attribute(task, name, new_name))
+        else:
+            _show(opened.setup.rename_choice(task, name, choice, new_name))
+
+
+@task_command.command("rename-relation")
+@project_argument
+@click.argument("name")
+@click.argument("new_name")
+@task_option
+def rename_relation(project: str, name: str, new_name: str, task: str | None) -> None:
+    """Rename a type of relation, in every answer too.
+
+    \b
+    Example:
+      annotool task rename-relation study.annotool "same as" equals
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.rename_relation(task, name, new_name))
+
+
+@task_command.command("remove-attribute")
+@project_argument
+@click.argument("name")
+@task_option
+def remove_attribute(project: str, name: str, task: str | None) -> None:
+    """Remove an attribute that no answer uses.
+
+    \b
+    Example:
+      annotool task remove-attribute study.annotool certainty
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.remove_attribute(task, name))
+
+
+@task_command.command("remove-relation")
+@project_argument
+@click.argument("name")
+@task_option
+def remove_relation(project: str, name: str, task: str | None) -> None:
+    """Remove a type of relation that no answer uses.
+
+    \b
+    Example:
+      annotool task remove-relation study.annotool equals
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.remove_relation(task, name))

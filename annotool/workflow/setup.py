@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from types import EllipsisType
-from typing import Any
+from typing import Any, cast
 
 from annotool.kinds import kind_named
 from annotool.kinds.cells import number_text
+from annotool.kinds.spans import scheme
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
-from annotool.model.task import Label, Scale, Task, check_task, clean_name
+from annotool.model.task import Attribute, Label, RelationType, Scale, Task, check_task, clean_name
 from annotool.model.typed_text import caseless
+from annotool.model.values import Spans
 from annotool.storage import annotators, revisions, tasks, values
 from annotool.storage.database import Database, Tx
 from annotool.storage.tasks import StoredTask
@@ -18,6 +20,11 @@ from annotool.workflow.safety import Safety
 
 # A `Scale`, or (low, high) or (low, high, step).
 ScaleLike = Scale | Sequence[float]
+
+_DECLARED: dict[str, Callable[[Task, Any], Any]] = {
+    "attributes": scheme.declared_attribute,
+    "relations": scheme.declared_relation,
+}
 
 
 class Setup:
@@ -40,6 +47,8 @@ class Setup:
         start_from: str | None = None,
         file_order: bool = False,
         guidelines: str = "",
+        attributes: Iterable[str | Attribute] = (),
+        relations: Iterable[str | RelationType] = (),
     ) -> Task:
         """Add a question for annotators to answer.
 
@@ -52,11 +61,14 @@ class Setup:
             start_from: The field that a written answer starts from.
             file_order: Give everyone the items in the order of the file, not each in their own.
             guidelines: Markdown, shown beside the desk.
+            attributes: What a span may have besides its label. A bare name is a flag.
+            relations: The types of relation between spans. A bare name has a direction.
         """
         blank = Task(
             name, kind, start_from=start_from, file_order=file_order, guidelines=guidelines
         )
-        new = _edited(blank, {"name": name, "labels": labels, "scale": scale, "fields": fields})
+        given = {"name": name, "labels": labels, "scale": scale, "fields": fields}
+        new = _edited(blank, given | {"attributes": attributes, "relations": relations})
         with self._database.write() as tx:
             _refuse_taken(new.name, tasks.names(tx), "a task")
             return tasks.add(tx, new).task
@@ -74,6 +86,8 @@ class Setup:
         start_from: str | EllipsisType | None = ...,
         file_order: bool | None = None,
         guidelines: str | None = None,
+        attributes: Iterable[str | Attribute] | None = None,
+        relations: Iterable[str | RelationType] | None = None,
     ) -> Task:
         """Change a task's settings. Those that are not given stay as they are.
 
@@ -89,6 +103,8 @@ class Setup:
             start_from: The field that a written answer starts from, or None for none.
             file_order: Give everyone the items in the order of the file, not each in their own.
             guidelines: Markdown. Each change is kept as a revision.
+            attributes: The whole list, in order. What answers use may not be left out.
+            relations: The whole list of relation types, likewise.
         """
         plain = {
             "name": name,
@@ -98,6 +114,8 @@ class Setup:
             "fields": fields,
             "file_order": file_order,
             "guidelines": guidelines,
+            "attributes": attributes,
+            "relations": relations,
         }
         removable = {"scale": scale, "start_from": start_from}
         changes: dict[str, Any] = {key: new for key, new in plain.items() if new is not None}
@@ -180,6 +198,53 @@ class Setup:
             tasks.merge_label(tx, tasks.read(tx, task), name, into)
             return tasks.read(tx, task).task
 
+    def set_attribute(self, task: str | None, attribute: str | Attribute) -> Task:
+        """Add `attribute` to a span `task`, or replace the one of that name."""
+
+        def edit(old: Task) -> dict[str, Any]:
+            new = scheme.declared_attribute(old, attribute)
+            return {"attributes": scheme.with_entry(old.attributes, new.name, new)}
+
+        return self._change(task, edit)
+
+    def rename_attribute(self, task: str | None, name: str, new_name: str) -> Task:
+        """Call the attribute `name` of `task` `new_name`, in every answer too."""
+        return self._change_entry(
+            task, "attributes", name, lambda old: scheme.under_new_name(old, new_name)
+        )
+
+    def rename_choice(self, task: str | None, attribute: str, name: str, new_name: str) -> Task:
+        """Call the choice `name` of an `attribute` of `task` `new_name`, in every answer too."""
+        return self._change_entry(
+            task,
+            "attributes",
+            attribute,
+            lambda old: scheme.with_choice_renamed(old, name, new_name),
+        )
+
+    def remove_attribute(self, task: str | None, name: str) -> Task:
+        """Take the attribute `name` off `task`, provided that no answer uses it."""
+        return self._change_entry(task, "attributes", name, lambda old: None)
+
+    def set_relation(self, task: str | None, relation: str | RelationType) -> Task:
+        """Add the type `relation` to a span `task`, or replace the one of that name."""
+
+        def edit(old: Task) -> dict[str, Any]:
+            new = scheme.declared_relation(old, relation)
+            return {"relations": scheme.with_entry(old.relations, new.name, new)}
+
+        return self._change(task, edit)
+
+    def rename_relation(self, task: str | None, name: str, new_name: str) -> Task:
+        """Call the relation type `name` of `task` `new_name`, in every answer too."""
+        return self._change_entry(
+            task, "relations", name, lambda old: scheme.under_new_name(old, new_name)
+        )
+
+    def remove_relation(self, task: str | None, name: str) -> Task:
+        """Take the relation type `name` off `task`, provided that no answer uses it."""
+        return self._change_entry(task, "relations", name, lambda old: None)
+
     def add_annotator(self, name: str) -> str:
         """Add someone called `name`, unless the project has them. Returns the name as stored."""
         name = clean_name(name, "annotator")
@@ -212,6 +277,18 @@ class Setup:
                 )
             annotators.remove(tx, annotator_id)
 
+    def _change_entry(
+        self, task: str | None, setting: str, name: str, change: Callable[[Any], Any]
+    ) -> Task:
+        """Change one of the "attributes" or "relations", or remove it if `change` gives None."""
+
+        def edit(old: Task) -> dict[str, Any]:
+            entries = getattr(old, setting)
+            new = change(scheme.entry_named(entries, name))
+            return {setting: scheme.with_entry(entries, name, new)}
+
+        return self._change(task, edit)
+
     def _change(
         self, task: str | None, edit: Callable[[Task], dict[str, Any]], *, declare: bool = True
     ) -> Task:
@@ -238,6 +315,9 @@ def _edited(old: Task, changes: dict[str, Any]) -> Task:
         changes["scale"] = Scale(*map(float, changes["scale"]))
     if "fields" in changes:
         changes["fields"] = tuple(changes["fields"])
+    for setting, declare in _DECLARED.items():
+        if setting in changes:
+            changes[setting] = tuple(declare(old, entry) for entry in changes[setting])
     if changes.get("labels") or changes.get("scale"):
         changes.setdefault("declared", True)
     new = replace(old, **changes)
@@ -279,6 +359,8 @@ def _protect_answers(tx: Tx, stored: StoredTask, new: Task) -> None:
             task=old.name,
             kind=kind.name,
         )
+    if scheme.is_narrowed(old, new):
+        scheme.refuse_loss(new, cast(list[Spans], values.each(tx, stored)))
     if old.is_rescaled_in(new) and revisions.any_from_desks(tx, stored):
         raise InputError(
             "scale_in_use",
@@ -318,4 +400,9 @@ def task_summary(task: Task) -> str:
     """
     scale = task.scale and f"{number_text(task.scale.low)} to {number_text(task.scale.high)}"
     choices = scale or ", ".join(task.label_names)
-    return f"{task.name} ({task.kind})" + (f": {choices}" if choices else "")
+    lines = [f"{task.name} ({task.kind})" + (f": {choices}" if choices else "")]
+    lines += [f"  attribute {a.name}: {', '.join(a.choices) or a.type}" for a in task.attributes]
+    lines += [
+        f"  relation {r.name}{'' if r.directed else ': no direction'}" for r in task.relations
+    ]
+    return "\n".join(lines)

@@ -16,15 +16,24 @@ from annotool.model.values import Span
 _MAX_ARCS = 12
 _ARROW_LENGTH = 8
 _MAX_NAME_WIDTH = 160
-# An arc along one line rises by this much, and a little more for each pixel that it spans.
-_RISE, _RISE_PER_PIXEL, _MAX_RISE = 14, 0.06, 34
+# The pull on the ends of an arc. Along one line, it then stays in the lane above.
+_PULL = 15
+_FAN = 70
 
 
 class _End(NamedTuple):
-    """Where an arc may meet a span: above its words, or below its tag."""
+    """An arc meets a span above its words, or below its tag."""
 
-    above: QPointF
-    below: QPointF
+    words: QRectF
+    tag: QRectF
+
+    @property
+    def above(self) -> QPointF:
+        return QPointF(self.words.center().x(), self.words.top())
+
+    @property
+    def below(self) -> QPointF:
+        return QPointF(self.tag.center().x(), self.tag.bottom())
 
 
 def paint_arcs(painter: QPainter, view: TextView, links: Sequence[Link]) -> None:
@@ -33,16 +42,19 @@ def paint_arcs(painter: QPainter, view: TextView, links: Sequence[Link]) -> None
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(view.document.style.tag_font)
     arcs: list[tuple[Link, QPainterPath]] = []
-    for link in links[:_MAX_ARCS]:
+    drawn = links[:_MAX_ARCS]
+    for link in drawn:
         source, target = _end(view, link.source, shown), _end(view, link.target, shown)
         if near := source or target:
             far = link.target if source else link.source
             # Each leans its own way, so that several which leave the view stay apart.
-            x = near.above.x() + (len(arcs) - len(links[:_MAX_ARCS]) / 2 + 1) * 70
+            x = near.above.x() + (len(arcs) - len(drawn) / 2 + 1) * _FAN
             y = 0 if far.start < shown[0] else view.viewport().height()
-            corner = QPointF(min(max(x, _ARROW_LENGTH), view.document.style.width), y)
-            edge = _End(corner, corner)
-            arcs.append((link, _curve(source or edge, target or edge)))
+            edge = QRectF(min(max(x, _ARROW_LENGTH), view.document.style.width), y, 0, 0)
+            arcs.append((link, _curve(source or _End(edge, edge), target or _End(edge, edge))))
+        painter.setPen(QPen(colour, 1.5))
+        for end in filter(None, (source, target)):
+            painter.drawRoundedRect(end.words, 2, 2)
     for link, path in arcs:
         painter.strokePath(path, QPen(sheer(colour, 0.85), 1.5))
         if link.directed:
@@ -59,23 +71,18 @@ def _end(view: TextView, span: Span, shown: Range) -> _End | None:
     corner = QPointF(0, view.document.top_of(number)) - view.in_document(QPointF())
     for piece in view.document.paragraph(number).pieces:
         if piece.span.start == span.start and piece.span.bare == span:
-            box, tag = piece.boxes[0].translated(corner), piece.tag.translated(corner)
-            return _End(
-                QPointF(box.center().x(), box.top()), QPointF(tag.center().x(), tag.bottom())
-            )
+            return _End(piece.boxes[0].translated(corner), piece.tag.translated(corner))
     return None
 
 
 def _curve(source: _End, target: _End) -> QPainterPath:
     drop = target.above.y() - source.above.y()
     if abs(drop) < 1:
-        rise = min(_RISE + abs(target.above.x() - source.above.x()) * _RISE_PER_PIXEL, _MAX_RISE)
-        has_room = source.above.y() > rise
-        start, end = (source.above, target.above) if has_room else (source.below, target.below)
-        leaving = arriving = QPointF(0, -rise if has_room else rise)
+        start, end = source.above, target.above
+        leaving = arriving = QPointF(0, -_PULL)
     else:
         start, end = (source.below, target.above) if drop > 0 else (source.above, target.below)
-        leaving = QPointF(0, max(abs(end.y() - start.y()) / 2, _RISE) * (1 if drop > 0 else -1))
+        leaving = QPointF(0, max(abs(end.y() - start.y()) / 2, _PULL) * (1 if drop > 0 else -1))
         arriving = -leaving
     path = QPainterPath(start)
     path.cubicTo(start + leaving, end + arriving, end)
@@ -104,6 +111,10 @@ def _paint_name(
         box.moveLeft(max(1, min(box.left(), painter.window().width() - box.width() - 1)))
         if not any(map(box.intersects, taken)):
             break
+    if path.length() < box.width() + 2 * _ARROW_LENGTH:
+        # It would hide a short arc, and with it the direction.
+        box.moveBottom(path.boundingRect().top() + 2)
+    box.moveTop(max(box.top(), 1))
     painter.setPen(QPen(colour, 1))
     painter.setBrush(QColor(theme().colours.surface))
     painter.drawRoundedRect(box, 4, 4)

@@ -32,7 +32,7 @@ _SPELLING_SECONDS = 1.0
 HELP: KeyHelp = [
     ("← → ↑ ↓", "Select a word"),
     ("Letters", "Jump to the next word that starts with them"),
-    ("Shift+← →", "Stretch the selection, or the picked span, by a word"),
+    ("Shift+← →", "Stretch the selection or the span by a word"),
     ("Ctrl+Shift+← →", "Stretch it by a character, as does a drag with Ctrl or Alt"),
     ("Space", "Pick the span at the selected word; again for the one around it"),
     ("Ctrl+↑ ↓", "Pick the previous or the next span"),
@@ -53,8 +53,8 @@ class Canvas(TextView):
     acted = Signal()
     swept = Signal()
 
-    def __init__(self, colour_of: Callable[[str], QColor]) -> None:
-        super().__init__(colour_of, spare_lanes=1)
+    def __init__(self, colour_of: Callable[[str], QColor], *, has_arcs: bool = False) -> None:
+        super().__init__(colour_of, spare_lanes=1, arc_lanes=int(has_arcs))
         self.marking = Marking()
         self._drawn = self.marking.spans
         # While it is off, the mouse selects and picks but changes no span.

@@ -83,7 +83,7 @@ class SpansEditor(Editor):
         self._remark = ""
         # The field that made the last edit, if that was an attribute's.
         self._typing_in: QWidget | None = None
-        self.canvas = Canvas(colours_of(task))
+        self.canvas = Canvas(colours_of(task), has_arcs=bool(task.relations))
         self.canvas.setAccessibleName(f"Text to mark for {task.name}")
         self.canvas.swept.connect(self._use_pen)
         self.canvas.acted.connect(self._follow_mouse)
@@ -141,8 +141,8 @@ class SpansEditor(Editor):
 
     def keys(self) -> KeyHelp:
         commands = {
-            ">": "Make a relation: pick two spans, each with Enter or a click, then its type",
-            "<": "Go to the relations: Enter follows one, ← → reverse it, Delete removes it",
+            ">": "Make a relation: pick two spans by Enter or click, then its type",
+            "<": "List the relations: Enter follows, ← reverses, Delete removes",
             "@": "Set an attribute of the span",
             "+": "Add other words to the span, with a gap between",
             "-": "Leave the selected words out of their span",
@@ -153,7 +153,7 @@ class SpansEditor(Editor):
             *HELP,
             *((key, effect) for key, effect in commands.items() if key in self._commands),
             ("Ctrl+F", "Find in the text; again to find in my answers"),
-            ("Esc", "Stop a command, then let go of the selection, then of the kept label"),
+            ("Esc", "Let go of the command, the selection, then the kept label"),
         ]
 
     def event(self, event: QEvent) -> bool:
@@ -235,7 +235,7 @@ class SpansEditor(Editor):
         panel.setFixedWidth(theme().scaled(_PANEL_WIDTH))
         panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         if task.attributes or task.relations:
-            # As tall as the panel, which also leaves room for arcs below a short text.
+            # A short text is as tall as the panel beside it, and so starts at the top.
             self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         below = row((self.hint, 1), *tools, gap=0)
         self.setLayout(

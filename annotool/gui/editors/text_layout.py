@@ -131,6 +131,8 @@ class Typesetting:
     width: float
     # Lanes kept free under every line, so that the text stays put as spans are marked.
     spare_lanes: int = 0
+    # Lanes kept free above every line, for arcs and their names.
+    arc_lanes: int = 0
 
     @property
     def tag_font(self) -> QFont:
@@ -189,6 +191,7 @@ class Paragraph:
         spans = sorted(spans, key=lambda span: span.end - span.start)
         for line in self._lines:
             self._tops.append(top)
+            top += style.arc_lanes * lane_height
             line.setPosition(QPointF(0, top))
             lanes = self._place(line, spans, style) if spans else 0
             top += round(line.height()) + max(lanes, style.spare_lanes) * lane_height + leading
@@ -313,7 +316,8 @@ class Document:
         self.style = style
         metrics = QFontMetricsF(style.font)
         widths = np.subtract(self._ends, self._starts) * metrics.averageCharWidth()
-        pitch = round(metrics.height()) + style.spare_lanes * style.lane_height + style.leading
+        lanes = style.spare_lanes + style.arc_lanes
+        pitch = round(metrics.height()) + lanes * style.lane_height + style.leading
         self._tops = np.append(0.0, np.cumsum((widths // style.width + 1) * pitch))
         self._laid_out.clear()
         self._earlier.clear()

@@ -122,11 +122,14 @@ class TextView(QAbstractScrollArea):
     """As tall as its text where there is room, and scrolling where not. Text can be copied."""
 
     def __init__(
-        self, colour_of: Callable[[str], QColor] = lambda label: QColor(), spare_lanes: int = 0
+        self,
+        colour_of: Callable[[str], QColor] = lambda label: QColor(),
+        spare_lanes: int = 0,
+        arc_lanes: int = 0,
     ) -> None:
         super().__init__()
         self.look = Look(colour_of)
-        self._spare_lanes = spare_lanes
+        self._lanes = spare_lanes, arc_lanes
         self._pressed_at = 0
         self._kept_height = 0
         self.document = Document("", self._style())
@@ -242,7 +245,7 @@ class TextView(QAbstractScrollArea):
     def _style(self) -> Typesetting:
         # The scroll bar's room is always kept, so that its coming and going moves no word.
         room = self.width() - self.verticalScrollBar().sizeHint().width() - 2 * _MARGIN
-        return Typesetting(self.font(), max(room, 60), self._spare_lanes)
+        return Typesetting(self.font(), max(room, 60), *self._lanes)
 
     def _restyle(self) -> None:
         style, bar = self._style(), self.verticalScrollBar()

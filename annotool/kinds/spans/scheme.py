@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from annotool.model.errors import InputError
 from annotool.model.messages import Message, listed
-from annotool.model.task import Attribute, RelationType, Task
+from annotool.model.task import Attribute, RelationType, Task, clean_name
 from annotool.model.values import AttributeValue, Span, Spans, are_plain, joined_spans
 
 # An attribute that has more values than this in the files is a text, such as a link id.
 MAX_COLLECTED_CHOICES = 20
 MAX_TEXT_LENGTH = 1_000
+
+Entry = TypeVar("Entry", bound=Attribute | RelationType)
 
 
 def check_scheme(task: Task) -> None:
@@ -182,3 +185,101 @@ def renamed(task: Task, spans: Spans) -> Spans:
 
     changed = tuple(today(span) if span.attributes or span.relations else span for span in spans)
     return spans if changed == spans else joined_spans(changed)
+
+
+def entry_named(entries: Sequence[Entry], name: str) -> Entry:
+    for entry in entries:
+        if entry.name == name:
+            return entry
+    raise InputError(
+        "unknown_name",
+        "There is no {name!r} here. The task has {known}.",
+        name=name,
+        known=_listed(entry.name for entry in entries),
+    )
+
+
+def with_entry(entries: Sequence[Entry], name: str, new: Entry | None) -> list[Entry]:
+    """With `new` in the place of the entry called `name`, or at the end. None removes it."""
+    if new and all(entry.name != name for entry in entries):
+        return [*entries, new]
+    old = entry_named(entries, name)
+    return [kept for entry in entries if (kept := new if entry is old else entry)]
+
+
+def under_new_name(entry: Entry, name: str) -> Entry:
+    name = clean_name(name, "attribute or relation type")
+    former = tuple(old for old in (*entry.former_names, entry.name) if old != name)
+    return replace(entry, name=name, former_names=former)
+
+
+def with_choice_renamed(attribute: Attribute, choice: str, name: str) -> Attribute:
+    _check_value(attribute, choice)
+    if not attribute.choices:
+        raise InputError(
+            "no_choices", "The attribute {name!r} has no choices.", name=attribute.name
+        )
+    name = clean_name(name, "choice")
+    pairs = [(old, name if now == choice else now) for old, now in attribute.former_choices]
+    return replace(
+        attribute,
+        choices=tuple(name if each == choice else each for each in attribute.choices),
+        former_choices=tuple((old, now) for old, now in [*pairs, (choice, name)] if old != now),
+    )
+
+
+def declared_attribute(task: Task, given: str | Attribute) -> Attribute:
+    """As a person gave it, with what the task remembers of it. A new bare name is a flag."""
+    name = clean_name(given if isinstance(given, str) else given.name, "attribute")
+    old = next((each for each in task.attributes if each.name == name), Attribute(name))
+    if isinstance(given, str):
+        return replace(old, declared=True)
+    if isinstance(given.choices, str):
+        raise TypeError("An attribute's choices are a list of names, not one string.")
+    choices = tuple(clean_name(choice, "choice") for choice in given.choices)
+    renames = given.former_choices or old.former_choices
+    return replace(
+        given,
+        name=name,
+        choices=choices,
+        former_names=given.former_names or old.former_names,
+        former_choices=tuple(pair for pair in renames if not choices or pair[1] in choices),
+    )
+
+
+def declared_relation(task: Task, given: str | RelationType) -> RelationType:
+    """As `declared_attribute`. A new bare name has a direction."""
+    name = clean_name(given if isinstance(given, str) else given.name, "relation type")
+    old = next((each for each in task.relations if each.name == name), RelationType(name))
+    if isinstance(given, str):
+        return replace(old, declared=True)
+    return replace(given, name=name, former_names=given.former_names or old.former_names)
+
+
+def is_narrowed(old: Task, new: Task) -> bool:
+    """Whether an answer that fits the attributes and relation types of `old` may not fit `new`."""
+    attributes = {name: a for a in new.attributes for name in (a.name, *a.former_names)}
+    types = {name: r for r in new.relations for name in (r.name, *r.former_names)}
+
+    def is_kept(before: Attribute) -> bool:
+        after = attributes.get(before.name)
+        if after is None or after.type != before.type:
+            return False
+        return set(before.choices) <= {*after.choices, *dict(after.former_choices)}
+
+    return not all(map(is_kept, old.attributes)) or any(
+        r.name not in types or types[r.name].directed > r.directed for r in old.relations
+    )
+
+
+def refuse_loss(task: Task, values: Iterable[Spans]) -> None:
+    """Refuse a change of the task that would leave these answers without a meaning."""
+    for spans in values:
+        try:
+            check_details(task, renamed(task, spans))
+        except InputError as error:
+            raise InputError(
+                "detail_in_use",
+                "Answers use what this change would take away. {cause}",
+                cause=error.cause,
+            ) from None

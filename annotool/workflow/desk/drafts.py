@@ -30,8 +30,11 @@ class Drafts:
         with suppress(OSError, ValueError):
             self._entries = json.loads(self._path.read_bytes())
         self._changed = False
+        # Not encoded yet: with thousands of spans, that would slow down every edit.
+        self._waiting: dict[str, tuple[Item, Sheet | None]] = {}
 
     def get(self, item: Item, round: int) -> Sheet | None:
+        self._take_in()
         entry = self._entries.get(_key(item, round))
         if entry is None:
             return None
@@ -49,6 +52,7 @@ class Drafts:
 
     def turns(self) -> list[tuple[str, int]]:
         """The item id and the round of each draft that concerns this desk's tasks."""
+        self._take_in()
         ours = {stored.uid for stored in self._tasks}
         parts = (
             key.partition(" ")
@@ -59,7 +63,21 @@ class Drafts:
 
     def put(self, item: Item, round: int, sheet: Sheet | None) -> None:
         """None drops the draft. What was drafted for tasks that are not on this desk stays."""
-        key, ours = _key(item, round), {stored.uid for stored in self._tasks}
+        self._waiting[_key(item, round)] = item, sheet
+
+    def write(self) -> None:
+        self._take_in()
+        if self._changed:
+            write_whole(self._path, json.dumps(self._entries), force=True)
+            self._changed = False
+
+    def _take_in(self) -> None:
+        while self._waiting:
+            key, (item, sheet) = self._waiting.popitem()
+            self._enter(key, item, sheet)
+
+    def _enter(self, key: str, item: Item, sheet: Sheet | None) -> None:
+        ours = {stored.uid for stored in self._tasks}
         before = self._entries.pop(key, None)
         payloads = {u: p for u, p in (before["values"] if before else {}).items() if u not in ours}
         if sheet is not None or payloads:
@@ -74,11 +92,6 @@ class Drafts:
                 "text": _checksum(item),
             }
         self._changed |= self._entries.get(key) != before
-
-    def write(self) -> None:
-        if self._changed:
-            write_whole(self._path, json.dumps(self._entries), force=True)
-            self._changed = False
 
 
 def _checksum(item: Item) -> int:

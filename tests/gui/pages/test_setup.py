@@ -1,9 +1,11 @@
 import pytest
 from PySide6.QtWidgets import QLineEdit
 
+from annotool import Span
 from annotool.model.errors import ProjectError
 from annotool.model.task import Scale
 from annotool.workflow.setup import Setup
+from tests.desks import furnish
 from tests.gui.driving import (
     cells,
     choose,
@@ -19,7 +21,7 @@ from tests.gui.driving import (
     words,
 )
 from tests.gui.studies import LABELS, label_study
-from tests.projects import rows_of
+from tests.projects import rows_of, task_of
 
 
 @pytest.fixture
@@ -165,3 +167,37 @@ def test_labels_typed_on_one_line_are_parted_at_commas(project, open_page, user)
     user.does(describe)
     click(open_page(project, "setup"), "Set up a task…")
     assert project.task().label_names == ("calm", "angry")
+
+
+def test_attributes_and_relation_types_are_declared_and_renamed(project, open_page, user):
+    def save(dialog, name):
+        fill(dialog, "Name", name)
+        dialog.action_button.click()
+
+    def add_degree(dialog):
+        choose(dialog, "Value", "One of a list")
+        save(dialog, "degree")
+        assert "needs choices" in words(dialog)
+        named(dialog, "Choices").setPlainText("low\nhigh")
+        dialog.action_button.click()
+
+    def rename_both(dialog):
+        user.enters("mild")
+        click(dialog, "Rename the choice at the cursor…")
+        save(dialog, "level")
+
+    page = open_page(furnish(project, task_of("spans", ["A"], "marks"), texts=1), "setup")
+    open_tab(page, "Attributes and relations")
+    user.does(add_degree)
+    click(page, "Add attribute…")
+    user.does(lambda dialog: save(dialog, "of"))
+    click(page, "Add relation type…")
+    project.desk("ann").answer([Span(0, 4, "A", attributes={"degree": "low"})])
+    card = named(page, "Attributes").parent()
+    user.does(rename_both)
+    click(card, "Change…")
+    assert cells(named(page, "Attributes")) == [["level", "mild, high", ""]]
+    assert cells(named(page, "Relation types")) == [["of", "One way", ""]]
+    assert [row.value[0].attributes for row in project.answers()] == [(("level", "mild"),)]
+    click(card, "Remove")
+    assert "Answers use what this change would take away" in words(page)

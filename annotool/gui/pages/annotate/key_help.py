@@ -35,9 +35,9 @@ class KeysDialog(Dialog):
         own = column(Text(editor.task.name, "overline"), _table(keys), STRETCH)
         general = column(Text("The desk", "overline"), _table(_DESK_KEYS), STRETCH)
         wide = len(keys) > _MAX_STACKED
-        both = row((own, 1), (general, 1), gap=MARGIN) if wide else column(own, general)
+        both = row((own, 3), (general, 2), gap=MARGIN) if wide else column(own, general)
         super().__init__(
-            parent, "Keys", both, action="Close", cancel=None, width=900 if wide else 480
+            parent, "Keys", both, action="Close", cancel=None, width=1000 if wide else 480
         )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 
 from annotool.gui.page import Page
 from annotool.gui.pages.setup.labels import LabelsTab
+from annotool.gui.pages.setup.span_details import SpanDetailsTab
 from annotool.gui.pages.setup.task import TaskTab
 from annotool.gui.theme import GAP
 from annotool.gui.widgets import (
@@ -181,11 +182,13 @@ class SetupPage(Page):
         super().__init__(workspace)
         self.toolbar.addWidget(Button("New task…", self._add_task, icon="plus"))
         self._labels = LabelsTab(workspace)
+        self._details = SpanDetailsTab(workspace)
         self._guidelines = GuidelinesTab(workspace)
         self._settings = TaskTab(workspace)
         self._annotators = AnnotatorsTab(workspace)
         self._tabs = Tabs()
         self._labels_tab = self._tabs.add("Labels", self._labels)
+        self._details_tab = self._tabs.add("Attributes and relations", self._details)
         self._tabs.add("Guidelines", self._guidelines)
         self._tabs.add("Task", self._settings)
         self._tabs.add("Annotators", self._annotators)
@@ -205,7 +208,10 @@ class SetupPage(Page):
     def refresh(self) -> None:
         self._stack.setCurrentWidget(self._tabs if self.task else self._no_task)
         if task := self.task:
-            self._tabs.setTabVisible(self._labels_tab, kind_named(task.kind).uses_labels)
+            kind = kind_named(task.kind)
+            self._tabs.setTabVisible(self._labels_tab, kind.uses_labels)
+            self._tabs.setTabVisible(self._details_tab, "attributes" in kind.task_settings)
+            self._details.show_task(task)
             self._labels.show_task(task)
             self._guidelines.show_task(task)
             self._settings.show_task(task)
