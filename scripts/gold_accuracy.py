@@ -1,9 +1,9 @@
-"""Print how accurate and how well calibrated the `model` rule is on sets with a known truth.
+"""Print how accurate the `model` rule and audits are on sets with a known truth.
 
-    python scripts/gold_accuracy.py FOLDER... [--votes 3] [--peer] [--designs]
+    python scripts/gold_accuracy.py FOLDER... [--votes 3] [--peer] [--designs] [--audit 200]
 
 Each folder holds labels.csv (item, annotator, label) and truth.csv (item, label). The truth never
-enters a project: it is only compared with the export.
+reaches the model: it is only compared with the export, or answers an audit.
 """
 
 import argparse
@@ -15,11 +15,14 @@ import numpy as np
 import pandas as pd
 
 from annotool import Project
+from annotool.workflow.gold import auditing
 
 KEPT = 0.8
 # How many random orders of each item's answers a design is tried on.
 ORDERS = 3
-COLUMNS = ("Majority", "Model", "Error, best 80%", "Expected, best 80%", "Error", "Expected")
+COLUMNS = ("Majority", "Model", "Error, best 80%", "Doubt, best 80%", "Error", "Doubt")
+AUDITS = 1000
+TARGETS = (0.05, 0.1, 0.15, 0.2, 0.3)
 
 
 def figures(folder: Path, votes: int | None = None, peer: bool = False) -> dict[str, float]:
@@ -67,6 +70,44 @@ def gains_by_design(folder: Path) -> dict[str, float]:
     return dict(pd.DataFrame(gains).mean())
 
 
+def audits(folder: Path, size: int, trials: int = AUDITS) -> dict[str, float]:
+    """How audits by the truth fare, on the items that have one.
+
+    The truth audits the whole version once, and each trial is a random sample of that audit.
+    """
+    answers = pd.read_csv(folder / "labels.csv", dtype=str)
+    truth = pd.read_csv(folder / "truth.csv", dtype=str).assign(annotator="truth")
+    truth = truth[truth["item"].isin(answers["item"])]
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Project.create(Path(scratch, "crowd.annotool")) as project,
+    ):
+        project.import_data(answers[answers["item"].isin(truth["item"])])
+        project.gold.build("model", gray_share=0)
+        project.gold.freeze("v1")
+        project.gold.audit("v1", len(truth), "truth")
+        project.import_data(truth)
+        everything, version = project.gold.audit("v1").items, project.gold.version("v1")
+        true_label = truth.set_index("item")["label"].to_dict()
+        wrong = np.array([entry.value != true_label[entry.id] for entry in version])
+        errors, found, failed = [], [], []
+        generator, size = np.random.default_rng(0), min(size, len(wrong) // 2)
+        for _ in range(trials):
+            sample = [everything[n] for n in generator.choice(len(wrong), size, replace=False)]
+            errors.append(auditing.measure(version, sample).error)
+            targets = [auditing.find_target(version, sample, error) for error in TARGETS]
+            found.append([target.gray_share is not None for target in targets])
+            failed.append([np.delete(wrong, list(t.leaving)).mean() > t.error for t in targets])
+    return {
+        "Error": wrong.mean(),
+        "Audited": size,
+        "Coverage": np.mean([error.low <= wrong.mean() <= error.high for error in errors]),
+        "Width": np.mean([error.high - error.low for error in errors]),
+        "Share found": np.mean(found),
+        "Target missed, at worst": np.mean(np.logical_and(found, failed), axis=0).max(),
+    }
+
+
 def _model_labels(answers: pd.DataFrame) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as folder:
         with Project.create(Path(folder, "crowd.annotool")) as project:
@@ -98,10 +139,13 @@ def main() -> None:
     parser.add_argument("--votes", type=int, help="keep this many random answers per item")
     parser.add_argument("--peer", action="store_true", help="add crowd-kit's Dawid-Skene")
     parser.add_argument("--designs", action="store_true", help="choose answers by the first one")
+    parser.add_argument("--audit", type=int, metavar="N", help="audit N items by the truth")
     given = parser.parse_args()
     measure = (
         gains_by_design if given.designs else partial(figures, votes=given.votes, peer=given.peer)
     )
+    if given.audit:
+        measure = partial(audits, size=given.audit)
     table = pd.DataFrame({folder.name: measure(folder) for folder in given.folders}).T
     table.loc["Mean"] = table.mean()
     print(f"| Set | {' | '.join(table.columns)} |\n|---{'|---:' * len(table.columns)}|")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import annotool
-from annotool.cli.options import comma_list, option_group, project_argument
+from annotool.cli.options import Command, comma_list, option_group, project_argument
 from annotool.cli.output import shows_result
 from annotool.formats.export.options import OUTPUT_FORMATS
 from annotool.model.progress import Progress
@@ -17,38 +18,39 @@ if TYPE_CHECKING:
     from annotool.workflow.exporting import ExportResult
 
 
-writing_options = option_group(
-    click.option(
-        "-o",
-        "--output",
-        "path",
-        required=True,
-        type=click.Path(path_type=Path),
-        metavar="FILE",
-        help="Where to write.",
-    ),
-    click.option(
-        "--format",
-        type=click.Choice(list(OUTPUT_FORMATS), case_sensitive=False),
-        metavar="NAME",
-        help=f"One of {', '.join(OUTPUT_FORMATS)}. By default, the ending of FILE decides.",
-    ),
-    click.option(
-        "--with-text/--no-text",
-        default=None,
-        help="Add the items' text and fields to a table. Spans come with their text by default.",
-    ),
-    click.option(
-        "--drop-overlaps",
-        is_flag=True,
-        help="In CoNLL, keep the longest of overlapping spans and count the others.",
-    ),
-)
+def writing_options(*formats: str) -> Callable[[Command], Command]:
+    return option_group(
+        click.option(
+            "-o",
+            "--output",
+            "path",
+            required=True,
+            type=click.Path(path_type=Path),
+            metavar="FILE",
+            help="Where to write.",
+        ),
+        click.option(
+            "--format",
+            type=click.Choice(formats, case_sensitive=False),
+            metavar="NAME",
+            help=f"One of {', '.join(formats)}. By default, the ending of FILE decides.",
+        ),
+        click.option(
+            "--with-text/--no-text",
+            default=None,
+            help="Add the items' text and fields to a table. Spans have their text by default.",
+        ),
+        click.option(
+            "--drop-overlaps",
+            is_flag=True,
+            help="In formats with tags, keep only the longest of overlapping spans.",
+        ),
+    )
 
 
 @click.command("export")
 @project_argument
-@writing_options
+@writing_options(*OUTPUT_FORMATS)
 @click.option("--task", multiple=True, metavar="NAME", help="Only this task. May be repeated.")
 @click.option(
     "--annotators", "--annotator", metavar="A,B", callback=comma_list, help="Only their answers."

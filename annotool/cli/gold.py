@@ -20,6 +20,7 @@ from annotool.cli.options import (
     task_option,
 )
 from annotool.cli.output import echo_notices, is_interactive, shows_result
+from annotool.formats.export.options import OUTPUT_FORMATS, TRAINING_FORMATS
 from annotool.model.gold import AVERAGES, RULES, UNANIMOUS
 from annotool.model.progress import Progress
 
@@ -382,9 +383,9 @@ def diff(project: str, old: str, new: str, task: str | None) -> Result:
 @click.command()
 @project_argument
 @click.argument("name")
-@writing_options
+@writing_options(*OUTPUT_FORMATS, *TRAINING_FORMATS)
 @click.option("--with-gray", is_flag=True, help="Add the gray items, with a reason and no label.")
-@click.option("--with-votes", is_flag=True, help="Add how the votes on each item fell.")
+@click.option("--with-votes", is_flag=True, help="Add the votes, and each label's share of them.")
 @click.option("--split", metavar="PART", help="Only train, dev or test.")
 @click.option("--gray-list", type=_FILE, help="Also write the gray items to this table.")
 @click.option("--card", type=_FILE, metavar="FILE.md", help="Also write the data card.")
@@ -401,6 +402,7 @@ def export(project: str, name: str, force: bool, progress: Progress, **options: 
       annotool gold export study.annotool v1 -o gold.csv
       annotool gold export study.annotool v1 -o gold.jsonl --gray-list gray.csv --card CARD.md
       annotool gold export study.annotool v1 -o test.conll --task entities --split test
+      annotool gold export study.annotool v1 -o dataset --format huggingface
     """
     with annotool.Project.open(project) as opened:
         return opened.gold.export(name, force=force, progress=progress, **options)

@@ -37,12 +37,12 @@ class FormatFields:
     def chosen(self) -> OutputFormat:
         return self.format.value
 
-    def offer(self, tasks: Sequence[Task]) -> None:
+    def offer(self, tasks: Sequence[Task], *further: OutputFormat) -> None:
         """Show the formats that can hold these tasks together."""
         self.format.set_options(
             {
                 entry.title: entry
-                for entry in OUTPUT_FORMATS.values()
+                for entry in (*OUTPUT_FORMATS.values(), *further)
                 if entry.kind is None
                 or (len(tasks) == 1 and entry.holds(kind_named(tasks[0].kind)))
             }

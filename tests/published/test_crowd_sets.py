@@ -8,7 +8,7 @@ import pytest
 from annotool.kinds import SPANS
 from annotool.model.gold import Rule
 from annotool.model.values import Span
-from scripts.gold_accuracy import figures
+from scripts.gold_accuracy import audits, figures
 from tests.projects import answers_of, task_of
 
 
@@ -22,6 +22,12 @@ def test_one_setting_serves_all_eight_sets(shared_data):
     assert table["Model"].mean() >= 0.850
     assert (table["Model"] - table["Majority"]).min() >= -0.01
     assert table["Error, best 80%"].mean() <= 0.105
+
+
+def test_audits_cover_the_error_where_the_model_is_too_sure(shared_data):
+    found = audits(shared_data / "agreement" / "crowd-dog", 200, trials=200)
+    assert found["Coverage"] >= 0.94 and found["Target missed, at worst"] <= 0.05
+    assert found["Share found"] > 0.2
 
 
 def test_it_finds_more_true_spans_than_a_majority(shared_data):

@@ -21,6 +21,10 @@ class OutputFormat:
     # It can hold spans that overlap.
     overlaps: bool = True
 
+    @property
+    def is_table(self) -> bool:
+        return self.kind is None and bool(self.suffixes)
+
     def holds(self, kind: Kind) -> bool:
         return self.kind in (None, kind)
 
@@ -48,6 +52,13 @@ OUTPUT_FORMATS = {
         ),
     )
 }
+
+# Folders of gold to train on, with one file per split.
+HUGGING_FACE = OutputFormat(
+    "huggingface", "Hugging Face dataset", (), "A folder for load_dataset.", overlaps=False
+)
+SPACY = OutputFormat("spacy", "spaCy", (), "A folder for spacy train.", overlaps=False)
+TRAINING_FORMATS = {entry.name: entry for entry in (HUGGING_FACE, SPACY)}
 
 
 @dataclass(frozen=True)

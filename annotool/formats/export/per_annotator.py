@@ -400,8 +400,7 @@ class ConllWriter(AnnotatorWriter):
 
     def _sentences(self, item: int, own: _Marks) -> Iterator[tuple[int, str]]:
         text, item_id = self.text_of(item), self.items.ids[item]
-        # Tokens also end where anyone's span does, so all annotators' files have the same ones.
-        tokens = self._tokens(text, _cuts(text, own) if self._has_cuts else set())
+        tokens = self._item_tokens(text, own)
         if not tokens:
             self.changed["blank_items"] += len(own)
             return
@@ -414,7 +413,9 @@ class ConllWriter(AnnotatorWriter):
                 lines[token] = f"{lines[token][:-2]}{tag}\n"
             yield annotator, f"{head}{''.join(lines)}\n"
 
-    def _tokens(self, text: str, cuts: set[int]) -> list[tuple[int, int]]:
+    def _item_tokens(self, text: str, own: _Marks) -> list[tuple[int, int]]:
+        # Tokens also end where anyone's span does, so all annotators' files have the same ones.
+        cuts = _cuts(text, own) if self._has_cuts else set()
         tokens = [match.span() for match in self._token.finditer(text)]
         if DOCUMENT_START in text:
             # As one token it would be read as the mark of a new document.
@@ -447,9 +448,9 @@ class ConllWriter(AnnotatorWriter):
             else:
                 raise InputError(
                     "spans_overlap",
-                    "CoNLL has one tag per token, and in the item {item!r} the {label!r} span "
-                    "from {start} to {end} overlaps another. Write JSON Lines or brat, or keep "
-                    "only the longest of such spans with {option.drop_overlaps}.",
+                    "This format has one tag per token, and in the item {item!r} the {label!r} "
+                    "span from {start} to {end} overlaps another. Write JSON Lines or brat, or "
+                    "keep only the longest of such spans with {option.drop_overlaps}.",
                     item=item_id,
                     label=label,
                     start=start,

@@ -1,4 +1,4 @@
-"""A frozen version as files. They depend on nothing but the version."""
+"""A frozen version as files. They depend only on the version, and the card also on its audit."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,14 @@ import numpy as np
 
 from annotool.files import refuse_existing, write_whole
 from annotool.formats.export.answers import write_values
-from annotool.formats.export.options import WriteOptions, output_format
+from annotool.formats.export.options import (
+    HUGGING_FACE,
+    TRAINING_FORMATS,
+    WriteOptions,
+    output_format,
+)
 from annotool.formats.export.table import Coded, Column, write_table
+from annotool.formats.export.training import WHOLE, TrainingSet, write_training_set
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
@@ -75,7 +81,8 @@ class Contents:
 def export(
     version: GoldVersion, path: Path, contents: Contents, options: WriteOptions, progress: Progress
 ) -> GoldExport:
-    is_table = output_format(path, options.format).kind is None
+    for_training = (options.format or "").lower() in TRAINING_FORMATS
+    is_table = not for_training and output_format(path, options.format).is_table
     _check(path, contents, is_table, force=options.force)
     gold, gray = version.gold_items(contents.split), version.gray_items(contents.split)
     rows = np.sort(np.append(gold, gray)) if contents.with_gray else gold
@@ -84,9 +91,14 @@ def export(
     values = Answers(
         version.task, version.items, ["gold"], standing.values, rows, np.zeros_like(rows), value
     )
-    extra = _columns(version, rows, value, contents) if is_table else {}
-    written = write_values(path, values, extra, options, progress)
-    notices = [*written.notices, *([] if is_table else _lost(version, rows, contents))]
+    if for_training:
+        written = write_training_set(path, _training_set(version, values), options)
+    else:
+        extra = _columns(version, rows, value, contents) if is_table else {}
+        written = write_values(path, values, extra, options, progress)
+    notices = list(written.notices)
+    if not is_table:
+        notices += _lost(version, rows, contents, written.format)
     if contents.gray_list:
         table: dict[str, Column] = {
             "item": Coded(version.items.ids, gray),
@@ -107,6 +119,19 @@ def export(
         contents.card,
         tuple(notices),
     )
+
+
+def _training_set(version: GoldVersion, values: Answers) -> TrainingSet:
+    rows = values.item
+    if not len(rows):
+        raise InputError("empty_split", "This part of the version has no gold item to train on.")
+    parts = {name: version.split[rows] == place for place, name in enumerate(SPLITS)}
+    parts = {name: own for name, own in parts.items() if own.any()}
+    numbers = {"confidence": version.standing.confidence[rows]}
+    if version.sampling.weights is not None:
+        numbers["weight"] = version.sampling.weights[rows]
+    whole = {WHOLE: np.ones(len(rows), bool)}
+    return TrainingSet(values, parts or whole, numbers, current_card(version))
 
 
 def _check(path: Path, contents: Contents, is_table: bool, *, force: bool) -> None:
@@ -213,7 +238,7 @@ def vote_shares(votes: Answers) -> dict[str, FloatArray]:
     }
 
 
-def _lost(version: GoldVersion, rows: IntArray, contents: Contents) -> list[Notice]:
+def _lost(version: GoldVersion, rows: IntArray, contents: Contents, format: str) -> list[Notice]:
     notices = []
     if several := len(np.intersect1d(rows, list(version.standing.alternatives))):
         notices.append(
@@ -223,7 +248,7 @@ def _lost(version: GoldVersion, rows: IntArray, contents: Contents) -> list[Noti
                 items=counted(several, "item"),
             )
         )
-    if version.sampling.weights is not None:
+    if version.sampling.weights is not None and format != HUGGING_FACE.name:
         notices.append(
             Notice(
                 "left_out",
@@ -231,7 +256,7 @@ def _lost(version: GoldVersion, rows: IntArray, contents: Contents) -> list[Noti
                 "project, or export a table.",
             )
         )
-    if version.split_plan and contents.split is None:
+    if version.split_plan and contents.split is None and format not in TRAINING_FORMATS:
         notices.append(
             Notice(
                 "left_out",

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from annotool.formats.export.options import TRAINING_FORMATS
 from annotool.gui.exporting import FormatFields, announce
 from annotool.gui.jobs import Runner
 from annotool.gui.pages.gold.audit import AuditDialog
@@ -176,7 +177,7 @@ class GoldExportDialog(Dialog):
         boxes = fields.with_text, fields.drop_overlaps, self._with_gray, self._with_votes
         for widget in fields.purpose, *boxes, self._beside:
             self.body.addWidget(widget)
-        fields.offer([task])
+        fields.offer([task], *TRAINING_FORMATS.values())
         fields.format.chosen.connect(self._follow)
 
     def accept(self) -> None:
@@ -216,7 +217,7 @@ class GoldExportDialog(Dialog):
         )
 
     def _follow(self) -> None:
-        is_table = self._fields.chosen.kind is None
+        is_table = self._fields.chosen.is_table
         for box in self._with_gray, self._with_votes:
             box.setEnabled(is_table)
             box.setChecked(is_table and box.isChecked())
