@@ -79,6 +79,26 @@ class ReadKeywords(FileKeywords, total=False):
     annotator_names: Mapping[str, str] | None
 
 
+class TaskKeywords(ReadKeywords, total=False):
+    """Those of `ReadKeywords`, and what the answers are for.
+
+    Attributes:
+        task: The task to read, where there are several.
+        kind: The kind of task, such as "category" or "spans".
+        level: The scale of the labels. Any but "nominal" reads them as ordered.
+    """
+
+    task: str | None
+    kind: str | None
+    level: str | None
+
+
+class ImportKeywords(TaskKeywords, total=False):
+    """Those of `TaskKeywords`, and `as_`: whether the files hold "items", "labels" or "gold"."""
+
+    as_: str | None
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """`ReadKeywords` in one form, with what the caller wants. None leaves a matter open."""

@@ -9,13 +9,12 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from annotool.formats.conll_columns import parse_conll
 from annotool.formats.options import ReadOptions
-from annotool.formats.predictions.base import numbered_items
 from annotool.formats.source import Source, opener
 from annotool.formats.tables import Table, read_table
 from annotool.formats.tables.loading import table_records
 from annotool.formats.tables.rows import item_rows
-from annotool.formats.tools.conll_columns import parse_conll
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
@@ -91,7 +90,7 @@ def _lines(source: Source) -> RecordFile:
     data = source.data
     filled = [number for number, line in enumerate(io.BytesIO(data)) if line.strip()]
     lines = pl.Series([source.utf8]).cast(pl.String).str.split("\n").explode()
-    items = numbered_items(len(filled), lines.gather(filled).str.strip_suffix("\r").to_list)
+    items = Items.numbered(len(filled), lines.gather(filled).str.strip_suffix("\r").to_list)
     return RecordFile(items, False, _copying(data, np.add.outer(filled, [0, 1])))
 
 

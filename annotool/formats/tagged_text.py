@@ -18,7 +18,7 @@ class TaggedText(NamedTuple):
 
 def read_tagged(source: Source, column: int | None) -> list[TaggedText]:
     """One text per sentence of a CoNLL file. `column` counts from 1."""
-    from annotool.formats.tools.conll_columns import parse_conll
+    from annotool.formats.conll_columns import parse_conll
 
     conll = parse_conll(source.text, source.name)
     if column is not None or conll.is_conllu:

@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QCompleter,
     QGridLayout,
     QHeaderView,
     QLineEdit,
-    QListWidget,
     QStackedWidget,
     QTableView,
     QWidget,
@@ -47,6 +46,7 @@ from annotool.gui.widgets import (
     row,
     scrolling,
 )
+from annotool.gui.widgets.readings import Readings
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import KINDS
@@ -288,35 +288,6 @@ class Settings(QWidget):
         if (options := self.options()) != self._told:
             self._told = options
             self.changed.emit()
-
-
-class Readings(QListWidget):
-    """The ways in which the files can be read. Picking one shows it in the preview."""
-
-    picked = Signal()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Possible readings")
-        self.setWordWrap(True)
-        self.setSpacing(GAP // 2)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMaximumHeight(theme().scaled(170))
-        self._options: list[Mapping[str, Any]] = []
-        self.itemSelectionChanged.connect(self.picked)
-        self.hide()
-
-    @property
-    def options(self) -> dict[str, Any]:
-        return dict(self._options[self.currentRow()]) if self.selectedItems() else {}
-
-    def offer(self, readings: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
-        """Each is a description with its options."""
-        with QSignalBlocker(self):
-            self.clear()
-            self.addItems([f"{n}.  {text}" for n, (text, _) in enumerate(readings, start=1)])
-        self._options = [options for _, options in readings]
-        self.setVisible(bool(readings))
 
 
 class ImportWizard(Dialog):

@@ -69,9 +69,9 @@ class Items:
         return cls([item.id for item in items], [item.text for item in items], fields)
 
     @classmethod
-    def numbered(cls, count: int) -> Items:
-        """Items that have nothing but their number from 1."""
-        return cls(lambda: list(map(str, range(1, count + 1))), length=count)
+    def numbered(cls, count: int, texts: Loadable[Sequence[str | None] | None] = None) -> Items:
+        """Items whose ids are their numbers from 1."""
+        return cls(lambda: list(map(str, range(1, count + 1))), texts, length=count)
 
     @cached_property
     def ids(self) -> Sequence[str]:

@@ -1,4 +1,4 @@
-"""Columns that become Python lists only if someone reads them."""
+"""A list that is made only if someone reads it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -8,13 +8,9 @@ T = TypeVar("T")
 
 
 class LazyList(Sequence[T]):
-    """Agreement never looks at an id or a text, and making a million strings takes time.
+    """`make` is called on first use."""
 
-    Without a `length`, asking for it makes the list.
-    """
-
-    def __init__(self, length: int | None, make: Callable[[], list[T]]) -> None:
-        self._length = length
+    def __init__(self, make: Callable[[], list[T]]) -> None:
         self._make = make
 
     @cached_property
@@ -25,7 +21,7 @@ class LazyList(Sequence[T]):
         return made
 
     def __len__(self) -> int:
-        return len(self._list) if self._length is None else self._length
+        return len(self._list)
 
     def __getitem__(self, index: Any) -> Any:
         return self._list[index]
@@ -38,8 +34,3 @@ class LazyList(Sequence[T]):
 
     def __repr__(self) -> str:
         return repr(self._list)
-
-
-def row_numbers(count: int) -> Sequence[str]:
-    """Ids for rows that have none."""
-    return LazyList(count, lambda: list(map(str, range(1, count + 1))))

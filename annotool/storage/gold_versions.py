@@ -125,7 +125,7 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
     items = Items(ids, texts, fields, length=len(standing))
     item, annotator, value = integers("votes").reshape(3, -1)
     # An export or a score seldom needs every annotator's spans or texts.
-    vote_values = LazyList(None, lambda: list(map(typed, data("vote_values"))))
+    vote_values = LazyList(lambda: list(map(typed, data("vote_values"))))
     votes = Answers(task, items, data("annotators"), vote_values, item, annotator, value)
     plan = data("split_plan")
     plan = plan and SplitPlan(tuple(plan[0]), *plan[1:])

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack
 
+from annotool.formats.options import FileKeywords, ReadKeywords
 from annotool.model.collocation import Collocations, Context, PairQuery
 from annotool.model.items import Item, Items
 from annotool.model.progress import Progress
@@ -103,13 +104,18 @@ def outputs_for(result: ScoreResult, item: Item) -> list[Output]:
 
 
 def describe_corpus(
-    project: Project, *, files: Sequence[Path], task: str | None, progress: Progress
+    project: Project,
+    *,
+    files: Sequence[Path],
+    task: str | None,
+    progress: Progress,
+    **reading: Unpack[ReadKeywords],
 ) -> CorpusResult:
     """The files' texts, or else the project's."""
     from annotool.workflow.corpus import describe, load_corpus
 
     if files:
-        corpus = load_corpus(*files, progress=progress)
+        corpus = load_corpus(*files, progress=progress, **reading)
     else:
         corpus = load_corpus(project, task=task, progress=progress)
     return describe(corpus, PairQuery(), progress)
@@ -131,10 +137,12 @@ def contexts(result: CorpusResult, query: PairQuery, words: tuple[str, str]) -> 
     return result.corpus.contexts(query, *words)
 
 
-def sample_fields(project: Project, *, file: Path | None, progress: Progress) -> FieldChoices:
+def sample_fields(
+    project: Project, *, file: Path | None, progress: Progress, **reading: Unpack[FileKeywords]
+) -> FieldChoices:
     from annotool.workflow.sampling.request import field_choices
 
-    return field_choices(file or project, progress)
+    return field_choices(file or project, progress, **reading)
 
 
 def preview_sample(project: Project, *, file: Path | None, **options: Any) -> SampleResult:

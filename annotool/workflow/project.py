@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from annotool.formats.options import ImportKeywords
 from annotool.model.answers import Answers, Revision
 from annotool.model.items import Item, Items
 from annotool.model.progress import Progress, silent
@@ -16,7 +17,7 @@ from annotool.storage.snapshot import take_snapshot
 from annotool.workflow.locations import OpenProject
 
 if TYPE_CHECKING:
-    from annotool.workflow.agreement.result import AgreementResult
+    from annotool.workflow import agreement, scoring
     from annotool.workflow.desk import Desk
     from annotool.workflow.exporting import ExportResult
     from annotool.workflow.gold import Gold, GrayZone
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from annotool.workflow.importing.result import ImportResult
     from annotool.workflow.safety import Safety
     from annotool.workflow.sampling.samples import Samples
-    from annotool.workflow.scoring.result import ScoreResult
     from annotool.workflow.scoring.runs import Runs
     from annotool.workflow.setup import Setup
     from annotool.workflow.team import Team
@@ -108,7 +108,7 @@ class Project(OpenProject):
         dry_run: bool = False,
         names_as: NamesAs | None = None,
         progress: Progress = silent,
-        **reading: Any,
+        **reading: Unpack[ImportKeywords],
     ) -> ImportResult:
         """Bring items, answers or gold values in, whole or not at all.
 
@@ -181,15 +181,23 @@ class Project(OpenProject):
             progress=progress,
         )
 
-    def agree(self, **options: Any) -> AgreementResult:
-        from annotool.workflow.agreement import agree
+    if TYPE_CHECKING:
+        # With the project as their first argument, so that their keywords are checked here too.
+        agree = agreement.agree
+        score = scoring.score
+    else:
 
-        return agree(self, **options)
+        def agree(self, **options):
+            """`annotool.agree` of this project."""
+            from annotool.workflow.agreement import agree
 
-    def score(self, *systems: Any, **options: Any) -> ScoreResult:
-        from annotool.workflow.scoring import score
+            return agree(self, **options)
 
-        return score(self, *systems, **options)
+        def score(self, *systems, **options):
+            """`annotool.score` with this project as the gold."""
+            from annotool.workflow.scoring import score
+
+            return score(self, *systems, **options)
 
     def desk(self, annotator: str, tasks: Sequence[str] = ()) -> Desk:
         from annotool.workflow.desk import Desk

@@ -33,3 +33,20 @@ def test_a_copy_under_the_same_names_counts_once(tmp_path):
 
 def test_another_team_counts_too(tmp_path):
     assert read(tables(tmp_path, ["w1", "w2"], [1, 2])).account.kept == 800
+
+
+def test_copies_without_a_header_are_annotators_even_with_added_remarks(tmp_path):
+    for name, shift, remarks in ("ana", 0, ["why?", ""]), ("ben", 1, []), ("cy", 2, []):
+        rows = [
+            [str(n % 7), f"This is sentence number {n % 15}.", str((n + shift) % 3)]
+            for n in range(30)
+        ]
+        rows[4] += remarks
+        save(tmp_path, "".join(",".join(row) + "\n" for row in rows), f"{name}.csv")
+    assert read(tmp_path).annotators == ["ana", "ben", "cy"]
+
+
+def test_settings_beside_the_data_are_no_items(tmp_path):
+    save(tmp_path, "item,A,B\n1,x,y\n2,y,y\n")
+    save(tmp_path, '{"runs": [{"seed": 1}], "best": {"alpha": 0.5}}', "results.json")
+    assert len(read(tmp_path).items) == 2

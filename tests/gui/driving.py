@@ -129,3 +129,12 @@ def return_to(widget):
     """Without a window manager, nothing gives the keys back to a window after a dialog."""
     widget.window().activateWindow()
     settle()
+
+
+def pick_reading(parent, words):
+    """Answer a question about how files are read with the choice that has these words."""
+    readings = named(parent, "Possible readings")
+    entry = readings.findItems(words, Qt.MatchFlag.MatchContains)[0]
+    place = readings.visualItemRect(entry).center()
+    QTest.mouseClick(readings.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    click(parent, "Use this reading")

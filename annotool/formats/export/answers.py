@@ -13,7 +13,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from annotool.files import whole_file
-from annotool.formats.cells import text_series
 from annotool.formats.export.options import (
     OUTPUT_FORMATS,
     OutputFormat,
@@ -28,7 +27,7 @@ from annotool.formats.export.per_annotator import (
     LinesWriter,
     QrelsWriter,
 )
-from annotool.formats.export.table import Coded, Column, write_table
+from annotool.formats.export.table import Coded, Column, text_series, write_table
 from annotool.formats.file_names import file_names
 from annotool.formats.tables import names
 from annotool.kinds import kind_named

@@ -16,10 +16,10 @@ from urllib.parse import quote
 import numpy as np
 import polars as pl
 
+from annotool.formats.conll_columns import DOCUMENT_START, EXACT
 from annotool.formats.export.options import WriteOptions
 from annotool.formats.export.table import as_flat
 from annotool.formats.file_names import file_names
-from annotool.formats.tools.conll_columns import DOCUMENT_START, EXACT
 from annotool.kinds import kind_named
 from annotool.kinds.rating.points import label_points, points_of
 from annotool.model.answers import Answers

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -15,7 +16,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from annotool.files import whole_file
-from annotool.formats.cells import Cells, text_series
 from annotool.formats.export.options import Written, output_format
 from annotool.formats.tables.csv import escaped, needs_escape
 from annotool.model.arrays import IntArray
@@ -34,6 +34,7 @@ _MAX_EXACT_NUMBER = 10**15
 _Values = Sequence[Any] | NDArray[Any] | pl.Series | Iterator[Mapping[str, Any]]
 
 _BATCH_BYTES = 4_000_000
+_BATCH_TEXTS = 10_000
 
 _MAX_SHEET_ROWS = 1_048_575
 _MAX_SHEET_COLUMNS = 16_384
@@ -126,12 +127,19 @@ def _parts(column: Column) -> tuple[_Values, IntArray | None]:
     return (column.values, column.codes) if isinstance(column, Coded) else (column, None)
 
 
+def text_series(texts: Iterable[str | None]) -> pl.Series:
+    """Batch by batch, so that texts which are made on demand never pile up."""
+    series, rest = pl.Series(dtype=pl.String), iter(texts)
+    # As bytes, or Python would keep a second copy, in UTF-8, of each string that polars reads.
+    while batch := [text if text is None else text.encode() for text in islice(rest, _BATCH_TEXTS)]:
+        series.append(pl.Series(batch, dtype=pl.Binary).cast(pl.String))
+    return series.rechunk()
+
+
 def _scalars(values: _Values) -> pl.Series | None:
     """The values as a series, if they are all text, all numbers or all truth values."""
     if isinstance(values, Iterator):
         return None
-    if isinstance(values, Cells) and values.series.dtype == pl.String:
-        return values.series
     if isinstance(values, pl.Series):
         return _finite(values) if values.dtype == pl.String or values.dtype.is_numeric() else None
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from annotool.formats.predictions.base import Predictions, numbered_items
+from annotool.formats.predictions.base import Predictions
 from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
 from annotool.model.errors import ProjectError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
@@ -38,7 +38,7 @@ def unpacked(data: bytes, name: str) -> Predictions:
         scores = content["scores"] and Scores(content["scores"][0], np.array(content["scores"][1]))
         outputs = Outputs(_values(content), np.array(content["value"], dtype=np.int64), scores)
         ids = content["ids"]
-        items = Items(ids or numbered_items(len(outputs)).ids, None, content["fields"])
+        items = Items(ids or Items.numbered(len(outputs)).ids, None, content["fields"])
         return Predictions(name, "run", outputs, items, has_ids=bool(ids), **content["flags"])
     except (zlib.error, ValueError, KeyError, TypeError):
         raise ProjectError(

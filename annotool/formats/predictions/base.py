@@ -1,6 +1,6 @@
 """What one side of a comparison says, before it is joined to the gold's items."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -114,11 +114,6 @@ class Side:
             return None
         ranks = self.gold.format == "project" and self.kind and self.kind.scoring.by_query
         return "trec" if ranks else self.gold.format
-
-
-def numbered_items(count: int, texts: Callable[[], Sequence[str | None]] | None = None) -> Items:
-    """Items for rows that have no ids."""
-    return Items(lambda: list(map(str, range(1, count + 1))), texts, length=count)
 
 
 def coded_cells(cells: pl.Series) -> Outputs:

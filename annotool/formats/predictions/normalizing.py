@@ -12,7 +12,7 @@ import numpy as np
 from annotool.formats.cell_parsing import NOT_A_NUMBER, number_in
 from annotool.formats.normalize import normalize, task_with_kind
 from annotool.formats.options import ReadOptions
-from annotool.formats.predictions.base import BLANK, Predictions, entries_in, numbered_items
+from annotool.formats.predictions.base import BLANK, Predictions, entries_in
 from annotool.formats.raw_answers import LocatedAnswers
 from annotool.formats.spelling import spelling_key, spelling_notice
 from annotool.kinds import CATEGORY, KINDS, MULTILABEL, RATING, SPANS, TEXT, Form, Kind
@@ -22,6 +22,7 @@ from annotool.model.answers import Answers, code_values
 from annotool.model.arrays import MISSING
 from annotool.model.defaults import TASK_NAME
 from annotool.model.errors import InputError
+from annotool.model.items import Items
 from annotool.model.task import Label, Task
 from annotool.stats.spans.tags import split_tag, standard_tags
 from annotool.stats.text.tokens import coded
@@ -253,7 +254,7 @@ def _located(rows: Predictions, task: Task) -> LocatedAnswers:
     outputs, row = rows.outputs, np.arange(len(rows), dtype=np.int32)
     values = outputs.values.tolist() if outputs.numeric else outputs.values
     annotator = np.broadcast_to(np.int32(0), len(rows))
-    items = numbered_items(len(rows))
+    items = Items.numbered(len(rows))
     answers = Answers(task, items, [rows.source], values, row, annotator, outputs.value)
     lines = row + 1 if rows.lines is None else rows.lines
     located = LocatedAnswers(answers, rows.verbatim, [rows.source], line=lines)
@@ -336,7 +337,7 @@ def _as_sentences(rows: Predictions) -> Predictions | None:
     if (first := next(filter(None, map(entries_in, lists)), None)) is None:
         if rows.unit != "value" or not all(isinstance(tag, str) for tag in outputs.cells()):
             return None
-        rows = replace(rows, items=numbered_items(1), has_ids=False)
+        rows = replace(rows, items=Items.numbered(1), has_ids=False)
         lists, value = [outputs.cells()], np.arange(1)
     elif not isinstance(first[0], str):
         return None

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from annotool.formats.predictions.base import Predictions, Side, coded_cells, numbered_items
+from annotool.formats.conll_columns import Conll, parse_conll
+from annotool.formats.predictions.base import Predictions, Side, coded_cells
 from annotool.formats.source import CONLL_SUFFIXES, TABLE_SUFFIXES, Source, lines_of
 from annotool.formats.tables.coding import as_numbers
 from annotool.formats.tables.loading import starts_like_a_table
-from annotool.formats.tools.conll_columns import Conll, parse_conll
 from annotool.formats.tools.trec_columns import (
     first_records,
     grade_column,
@@ -116,7 +116,7 @@ def _layout_of_bare_tags(text: str, *, tagged: bool) -> str | None:
 def read_lines(source: Source, side: Side) -> Predictions:
     """One segment per line."""
     lines = lines_of(source.text)
-    items, numbers = numbered_items(len(lines)), np.arange(1, len(lines) + 1)
+    items, numbers = Items.numbered(len(lines)), np.arange(1, len(lines) + 1)
     return Predictions(source.name, "lines", Outputs.each(lines), items, unit="line", lines=numbers)
 
 
@@ -214,7 +214,7 @@ def read_conll(source: Source, side: Side) -> Predictions:
         source.name,
         "conll",
         tags,
-        numbered_items(len(tags), conll.tokens.to_list),
+        Items.numbered(len(tags), conll.tokens.to_list),
         understood=Message(
             "tags_read", "tags from column {n} of {width}", n=position + 1, width=conll.width
         ),

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from annotool.formats.predictions.base import Predictions, Side, are_measurements, numbered_items
+from annotool.formats.predictions.base import Predictions, Side, are_measurements
 from annotool.formats.predictions.plain import by_query
 from annotool.kinds import MULTILABEL
 from annotool.kinds.cells import label_name
@@ -44,7 +44,7 @@ def read_values(values: Any, name: str, side: Side) -> Predictions:
         values = values.tolist()
     rows = Predictions(name, "values", Outputs.each([]), Items([]), unit="value", verbatim=True)
     rows = _with_values(values, rows, side)
-    items = numbered_items(len(rows)) if ids is None else Items(ids)
+    items = Items.numbered(len(rows)) if ids is None else Items(ids)
     return replace(rows, items=items, has_ids=ids is not None)
 
 

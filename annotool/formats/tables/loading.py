@@ -184,7 +184,9 @@ def _unwrapped(whole: dict[str, Any], source: Source) -> Iterable[Any]:
             return whole[name]
     records = [each for each in lists if each and isinstance(each[0], dict)]
     if len(records) == len(lists) == 1:
-        return records[0]
+        has_usual_name = not names.USUAL.isdisjoint(map(names.key, records[0][0]))
+        if has_usual_name or not source.found or len(records[0]) >= _MIN_KEYS_OF_DATA:
+            return records[0]
     if isinstance(whole.get("data"), dict):
         return _unwrapped(whole["data"], source)
     return _keyed_records(whole, source)

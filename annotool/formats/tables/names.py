@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from string import ascii_uppercase
 
 from annotool.model.typed_text import unaccented
 
@@ -284,6 +285,14 @@ def is_annotator_name(name: str) -> bool:
     parts = words(name)
     people = {*ANNOTATOR, *_names("ann annot anno expert reviewer evaluator human")}
     return len(parts) > 1 and not people.isdisjoint(parts) and not is_metadata(name)
+
+
+def are_lettered(titles: Collection[str]) -> bool:
+    """
+    >>> are_lettered(["A", "B"]), are_lettered(["V", "A", "D"])
+    (True, False)
+    """
+    return list(titles) == list(ascii_uppercase[: len(titles)])
 
 
 def is_numbered_annotator(name: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -117,7 +118,11 @@ def _unpacked(table: Table, options: ReadOptions) -> Table:
 def _columns_of(sheet: Table) -> set[str]:
     """Without the remarks that some annotators add to their sheet."""
     added = {*sheet.find_all(names.DETAILS["note"]), *filter(is_unnamed, sheet.header)}
-    return {names.key(n) for n in sheet.header if n not in added or not sheet.has_header}
+    if not sheet.has_header:
+        added = set(
+            takewhile(lambda n: Profile(sheet.frame[n]).share_filled < 0.5, sheet.header[:1:-1])
+        )
+    return {names.key(name) for name in sheet.header if name not in added}
 
 
 def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
@@ -125,6 +130,12 @@ def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
     tables, own_options = [each.table for each in owned], _options_for_each(owned, options)
     is_stated = bool(options.as_ or options.kind or options.labels or options.task or options.shape)
     contexts = _contexts(tables)
+    if any(table.find(names.ANNOTATOR) for table in tables):
+        # Beside a table that names its annotators, columns without names are taken for no one's.
+        own_options = [
+            own if table.has_header or own.label_columns else replace(own, label_columns=())
+            for table, own in zip(tables, own_options, strict=True)
+        ]
     if len(tables) == 1:
         contexts = [Context(is_stated, options.needs_overlap)]
     layouts = list(map(find_layout, tables, own_options, contexts))
@@ -173,8 +184,12 @@ def _differences(one: Table, other: Table, header: Sequence[str]) -> set[str] | 
     usual = [name for name in one.find_all((*names.TEXT, *names.ITEM)) if name in header]
     varied = [n for n in columns if Profile(one.frame[n]).is_text or n == one.header[0]]
     keys = [n for n in (*usual, *varied) if one.frame[n].n_unique() * 10 > len(one) * 9]
-    if not keys or one.find(names.ANNOTATOR):
+    if one.find(names.ANNOTATOR):
         return None
+    if not keys:
+        # Without ids, copies still have the same texts in the same order.
+        same = {name for name in columns if one.frame[name].equals(other.frame[name])}
+        return {*columns} - same if any(Profile(one.frame[n]).is_text for n in same) else None
     first, second = (t.frame.unique(keys[0], keep="first").sort(keys[0]) for t in (one, other))
     first = first.filter(first[keys[0]].is_in(second[keys[0]].implode()))
     second = second.filter(second[keys[0]].is_in(first[keys[0]].implode()))

@@ -112,7 +112,10 @@ def _proposed(columns: Columns) -> Iterator[Proposal]:
     yield from long
     is_named = any(each.support > Support.POSSIBLE for each in long)
     if not is_named and not columns.annotator:
-        yield from long_tables.propose_single(columns)
+        single = list(long_tables.propose_single(columns))
+        yield from single
+        if single and single[0].layout.shape is Shape.SPANS:
+            return
     if options.shape or (is_named and _is_plainly_long(columns, long[0])):
         return
     if not columns.annotator:
@@ -144,7 +147,7 @@ def _with_like_columns(columns: Columns) -> Iterator[Proposal]:
         labels = proposal.layout.labels
         # In each annotator's copy of a sheet, the columns are questions.
         is_copied = bool(labels) and columns.context.shared >= set(labels)
-        is_named = all(map(names.is_annotator_name, labels))
+        is_named = all(map(names.is_annotator_name, labels)) or names.are_lettered(labels)
         if (is_copied or (is_form and not columns.labels)) and not is_named:
             yield Proposal(proposal.layout, Support.POSSIBLE)
         else:

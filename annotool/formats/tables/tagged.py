@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from annotool.formats.cell_parsing import list_in
+from annotool.formats.conll_columns import Conll
 from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
 from annotool.formats.tables.loading import as_texts
@@ -30,8 +31,6 @@ def with_spans_for_tags(table: Table, options: ReadOptions) -> Table:
     columns = [name for name in table.find_all(wanted) if _is_aligned(table, name, lengths)]
     if not columns:
         return table
-    from annotool.formats.tools.conll_columns import Conll
-
     columns = columns if options.label_columns else columns[:1]
     tokens = _lists(table, token_column)
     starts = np.cumsum([0, *map(len, tokens)])

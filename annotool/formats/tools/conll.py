@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotool.formats.conll_columns import Conll, parse_conll
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Ids, Part, RawAnswers
 from annotool.formats.source import Source
-from annotool.formats.tools.conll_columns import Conll, parse_conll
 from annotool.formats.tools.places import CURATOR, Place, file_annotators, in_either_layout
 from annotool.kinds import SPANS
 from annotool.model.errors import InputError

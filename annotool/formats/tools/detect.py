@@ -161,7 +161,7 @@ def is_conll(source: Source) -> bool:
     # A table with empty rows and labels in capitals looks much like sentences with plain tags.
     if source.suffix in TABLE_SUFFIXES and not _PREFIXED_TAG.search(_head(source)):
         return False
-    from annotool.formats.tools.conll_columns import looks_like_conll
+    from annotool.formats.conll_columns import looks_like_conll
 
     return looks_like_conll(_head(source))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -30,6 +31,7 @@ from annotool.gui.widgets import (
     holding,
     row,
 )
+from annotool.gui.widgets.readings import ReadingQuestion
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.collocation import SORTS, WIDEST_WINDOW, Collocations, Context, PairQuery
@@ -158,6 +160,7 @@ class CorpusPage(Page):
         super().__init__(workspace)
         # Described in place of the project's texts.
         self._files: list[Path] = []
+        self._reading: dict[str, Any] = {}
         self._pairs = PairsView(workspace)
         self._report = ReportView(workspace)
         self._report.loaded.connect(self._pairs.show_corpus)
@@ -173,11 +176,17 @@ class CorpusPage(Page):
     def refresh(self) -> None:
         self._pairs.stop()
         task = self.task.name if self.task else None
-        work = partial(briefs.describe_corpus, files=self._files, task=task)
+        work = partial(briefs.describe_corpus, files=self._files, task=task, **self._reading)
         items = briefs.corpus_items if self._files else None
         self._report.compute(work, brief=briefs.is_tagged, items=items)
 
     def _explain(self, error: AnnotoolError) -> None:
+        if error.choices and self._files:
+            question = ReadingQuestion(
+                error, lambda more: self._describe(self._files, self._reading | more)
+            )
+            self._report.show_empty(question)
+            return
         buttons = Button("Try again", self.refresh), Button("Open files…", self._choose_files)
         self._report.show_empty(EmptyState("text-aa", "Nothing to count yet", str(error), *buttons))
 
@@ -185,8 +194,8 @@ class CorpusPage(Page):
         if files := choose_files(self, "Texts to describe"):
             self._describe(files)
 
-    def _describe(self, files: list[Path]) -> None:
-        self._files = files
+    def _describe(self, files: list[Path], reading: dict[str, Any] | None = None) -> None:
+        self._files, self._reading = files, reading or {}
         self.refresh()
 
     def _score_model(self) -> None:

@@ -37,6 +37,7 @@ from annotool.gui.widgets import (
     scrolling,
     tell,
 )
+from annotool.gui.widgets.readings import ReadingQuestion
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.defaults import SEED
@@ -236,6 +237,7 @@ class SamplePage(Page):
         super().__init__(workspace)
         # Drawn from in place of the project's items.
         self._file: Path | None = None
+        self._reading: dict[str, Any] = {}
         self._preview: RemoteResult[int] | None = None
         self._runner = Runner(self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -269,7 +271,7 @@ class SamplePage(Page):
             return
         self.operations.read_in_worker(
             self._runner,
-            partial(briefs.sample_fields, file=file),
+            partial(briefs.sample_fields, file=file, **self._reading),
             lambda fields: self._offer(fields, kept),
             self._explain,
         )
@@ -279,7 +281,13 @@ class SamplePage(Page):
         self._draw()
 
     def _explain(self, error: AnnotoolError) -> None:
-        self._report.show_empty(EmptyState("info", "Nothing can be drawn", str(error)))
+        if error.choices and self._file:
+            question = ReadingQuestion(
+                error, lambda more: self._draw_from(self._file, self._reading | more)
+            )
+            self._report.show_empty(question)
+        else:
+            self._report.show_empty(EmptyState("info", "Nothing can be drawn", str(error)))
 
     def _redraw_soon(self) -> None:
         self._set_preview(None)
@@ -287,7 +295,9 @@ class SamplePage(Page):
 
     def _draw(self) -> None:
         self._pause.stop()
-        work = partial(briefs.preview_sample, file=self._file, **self._form.options())
+        work = partial(
+            briefs.preview_sample, file=self._file, **self._form.options(), **self._reading
+        )
         self._report.compute(work, brief=len, items=briefs.drawn_items)
 
     def _set_preview(self, result: RemoteResult[int] | None) -> None:
@@ -300,8 +310,8 @@ class SamplePage(Page):
         if path := choose_file(self, "Draw from a file", _FILES):
             self._draw_from(path)
 
-    def _draw_from(self, file: Path | None) -> None:
-        self._file = file
+    def _draw_from(self, file: Path | None, reading: dict[str, Any] | None = None) -> None:
+        self._file, self._reading = file, reading or {}
         self._source.setText(f"From {file.name[:_MAX_NAME_LENGTH] if file else 'the project'}")
         self.refresh()
 

@@ -36,12 +36,13 @@ from annotool.gui.widgets import (
     scrolling,
 )
 from annotool.gui.widgets.buttons import add_action
+from annotool.gui.widgets.readings import ReadingQuestion
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import Kind, kind_named
 from annotool.kinds.cells import number_text
 from annotool.kinds.measures import title_of
 from annotool.kinds.scoring import TOKENIZERS, ScoreOptions
-from annotool.model.errors import InputError
+from annotool.model.errors import AnnotoolError, InputError
 from annotool.model.gold_version import SPLITS
 from annotool.model.items import Item
 from annotool.model.task import Task
@@ -184,6 +185,8 @@ class ScorePage(Page):
         self._files: list[Path] = []
         self._left_out: set[str] = set()
         self._settings: dict[str, Any] = {}
+        # The answers to questions about how `_files` are read.
+        self._reading: dict[str, Any] = {}
         self._versions: list[str] | None = None
         self._version = Choice("Gold version")
         self._split = Choice("Split", {_ALL_ITEMS: ALL_SPLITS, **{name: name for name in SPLITS}})
@@ -203,6 +206,7 @@ class ScorePage(Page):
         self._add = Button("Add a system…", self._add_systems, icon="plus", role="primary")
         self.report = ReportView(workspace, self._example)
         self.report.loaded.connect(self._follow_result)
+        self.report.failed.connect(self._ask)
         self.toolbar.addWidget(self._add)
         chosen = row(self._in_project, self._gold_file, self._ranking)
         self.body.addLayout(row(chosen, (self._subject, 1), self._systems, options))
@@ -218,7 +222,8 @@ class ScorePage(Page):
         self._ranking.setVisible(self._rank_by.count() > 0)
         chosen = [name for name in runs if name not in self._left_out]
         if self._files:
-            work = partial(briefs.score_files, files=self._files, **self._options())
+            options = self._options() | self._reading
+            work = partial(briefs.score_files, files=self._files, **options)
             self.report.compute(work, brief=briefs.score_brief, items=briefs.scored_items)
         elif not versions:
             to_gold = Button("Go to Gold", lambda: self.workspace.go_to("gold"), role="primary")
@@ -307,8 +312,25 @@ class ScorePage(Page):
             self._files = [*self._files, *files]
             self.invalidate()
         else:
-            work = partial(briefs.add_runs, files=files, **self._project_options())
-            self.operations.write_in_worker("Scoring", work, Change.RUNS)
+            self._add_runs(files, {})
+
+    def _add_runs(self, files: list[Path], reading: dict[str, Any]) -> None:
+        def ask(error: AnnotoolError) -> None:
+            if not error.choices:
+                raise error
+            question = ReadingQuestion(error, lambda more: self._add_runs(files, reading | more))
+            self.report.show_empty(question)
+
+        work = partial(briefs.add_runs, files=files, **self._project_options() | reading)
+        self.operations.write_in_worker("Scoring", work, Change.RUNS, failed=ask)
+
+    def _ask(self, error: AnnotoolError) -> None:
+        if error.choices and self._files:
+            self.report.show_empty(ReadingQuestion(error, self._read_with))
+
+    def _read_with(self, options: dict[str, Any]) -> None:
+        self._reading |= options
+        self.invalidate()
 
     def _choose_files(self) -> None:
         if gold := choose_file(self, "The gold standard"):
@@ -322,7 +344,7 @@ class ScorePage(Page):
         if task is not None:
             dialog = SettingsDialog(self, task, kind_named(task.kind), self._settings)
             if dialog.ask():
-                self._settings = dialog.chosen
+                self._settings, self._reading = dialog.chosen, {}
                 self.invalidate()
 
     def _toggle(self, name: str) -> None:
@@ -337,6 +359,7 @@ class ScorePage(Page):
 
     def _start_over(self) -> None:
         self._files, self._left_out, self._settings, self._versions = [], set(), {}, None
+        self._reading = {}
         self._rank_by.set_options(())
         self.invalidate()
 

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 from math import ceil, inf
 from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from annotool.formats.options import ReadKeywords
 from annotool.kinds import study_of
 from annotool.kinds.agreement import Study
 from annotool.kinds.consensus import disputed_items
@@ -61,7 +62,7 @@ def agree(
     seed: int = SEED,
     details: bool = False,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[ReadKeywords],
 ) -> AgreementResult:
     """Measure how well annotators agree, on the answers that they gave independently.
 

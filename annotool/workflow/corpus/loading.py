@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from annotool.formats import limits
 from annotool.formats.applicability import options_of, refuse_inapplicable
 from annotool.formats.detect import format_of, read_sources
-from annotool.formats.options import ReadOptions
+from annotool.formats.options import ReadOptions, TaskKeywords
 from annotool.formats.source import CONLL_SUFFIXES, source_at
 from annotool.formats.tagged_text import read_tagged
 from annotool.model.answers import Answers
@@ -35,15 +35,14 @@ def load_corpus(
     tag_column: int | None = None,
     needs_tags: bool = False,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[TaskKeywords],
 ) -> Corpus:
     """A list of strings is a list of texts, unless each is the name of a file."""
     options = ReadOptions.of(**reading)
     progress("Reading")
     if len(sources) == 1 and (texts := _texts_in(sources[0])) is not None:
         refuse_inapplicable(options, (), "a list of texts")
-        ids = list(map(str, range(1, len(texts) + 1)))
-        return of_items("the texts", Items(ids, texts), progress)
+        return of_items("the texts", Items.numbered(len(texts), texts), progress)
     given = as_list(sources)
     if is_lone_project(given):
         refuse_inapplicable(options, ["task"], "a project")

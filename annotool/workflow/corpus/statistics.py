@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Unpack
 
 import numpy as np
 
-from annotool.formats.options import ReadOptions
+from annotool.formats.options import ReadOptions, TaskKeywords
 from annotool.formats.source import source_at
 from annotool.model.collocation import PairQuery
 from annotool.model.errors import InputError
@@ -49,7 +49,7 @@ def corpus(
     logprobs: bool = False,
     log_base: str | int = "e",
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[TaskKeywords],
 ) -> CorpusResult | ModelResult:
     """Entropy, collocations and keywords of a project, of files, or of a list of texts.
 
@@ -160,7 +160,9 @@ def _of_labels(texts: Corpus) -> tuple[dict[str, Estimate], list[LabelInformatio
     return {name: Estimate(value, n=uses) for name, value in values.items()}, information
 
 
-def model_perplexity(*sources: Any, log_base: str | int = "e", **reading: Any) -> ModelResult:
+def model_perplexity(
+    *sources: Any, log_base: str | int = "e", **reading: Unpack[TaskKeywords]
+) -> ModelResult:
     """From files of token log-probabilities, or from the numbers themselves. All are pooled.
 
     >>> model_perplexity([-1, -3], log_base=2).measures["perplexity"].value

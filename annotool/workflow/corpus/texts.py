@@ -14,7 +14,6 @@ from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.collocation import Collocation, Collocations, Context, PairQuery
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.lazy import row_numbers
 from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
@@ -198,9 +197,10 @@ def of_tagged(name: str, texts: Sequence[TaggedText], ids: Sequence[str] | None 
     pieces = tokenize(words.vocabulary, any_script).take(words.codes)
     offsets = pieces.offsets[words.offsets]
     tags = coded(text.tags for text in texts)
+    joined = [" ".join(text.words) for text in texts]
     return Corpus(
         name,
-        Items(ids or row_numbers(len(texts)), [" ".join(text.words) for text in texts]),
+        Items(ids, joined) if ids else Items.numbered(len(texts), joined),
         Tokens(pieces.codes, offsets, pieces.vocabulary),
         Tokens(np.repeat(tags.codes, pieces.lengths), offsets, tags.vocabulary),
     )

@@ -2,9 +2,10 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from annotool.files import whole_file
+from annotool.formats.options import ImportKeywords
 from annotool.model.errors import ProjectError, is_server_url
 from annotool.model.progress import Progress, silent
 from annotool.storage.database import Database
@@ -21,7 +22,7 @@ def import_data(
     dry_run: bool = False,
     names_as: NamesAs | None = None,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[ImportKeywords],
 ) -> ImportResult:
     """Read the sources, and write what they hold. `Project.import_data` documents the arguments."""
     plan = plan_import(database, sources, names_as=names_as, progress=progress, **reading)
@@ -34,7 +35,7 @@ def import_at(
     dry_run: bool = False,
     names_as: NamesAs | None = None,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[ImportKeywords],
 ) -> ImportResult:
     """Like `import_data`, but a missing project is made. It appears only if the import succeeds."""
     if existing := _existing(location):

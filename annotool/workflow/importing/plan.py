@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
 
 from annotool.formats.assembly import Aliases, Known
 from annotool.formats.detect import read_sources
 from annotool.formats.file_names import printable
-from annotool.formats.options import ReadOptions
+from annotool.formats.options import ImportKeywords, ReadOptions
 from annotool.formats.reading import Reading
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
@@ -68,7 +68,7 @@ def plan_import(
     *,
     names_as: NamesAs | None = None,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[ImportKeywords],
 ) -> ImportPlan:
     """Read and check the sources, with nothing written. `database` is None for a new project."""
     if names_as not in (None, *get_args(NamesAs)):

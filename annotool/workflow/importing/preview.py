@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from annotool.formats.detect import preview_tables
-from annotool.formats.options import ReadOptions
+from annotool.formats.options import ImportKeywords, ReadOptions
 from annotool.formats.reading import Preview, Reading
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
@@ -48,17 +48,11 @@ def preview_import(
     names: Mapping[str, str],
     progress: Progress,
     names_as: NamesAs | None = None,
-    **reading_options: Any,
+    **reading_options: Unpack[ImportKeywords],
 ) -> ImportPreview:
     try:
-        plan = plan_import(
-            database,
-            paths,
-            progress=progress,
-            annotator_names=names,
-            names_as=names_as,
-            **reading_options,
-        )
+        options: ImportKeywords = {**reading_options, "annotator_names": names}
+        plan = plan_import(database, paths, progress=progress, names_as=names_as, **options)
         reading = plan.reading
         is_small = reading.account.kept + len(reading.items) <= _MAX_REHEARSED
         result = dry_run(database if is_small else None, plan, progress)

@@ -10,7 +10,6 @@ import polars as pl
 from annotool.formats.applicability import is_collection, options_of, refuse_inapplicable
 from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
-from annotool.formats.predictions.base import numbered_items
 from annotool.formats.record_file import RecordFile, read_records, records_of_table
 from annotool.formats.source import is_frame
 from annotool.formats.stream import Stream, open_stream, record_format
@@ -66,7 +65,7 @@ def records_in(data: Any, options: ReadOptions, *, whole: bool = True) -> Record
     rows = None if is_frame(data) else list(data)
     if rows is not None and not all(isinstance(row, Mapping) for row in rows):
         refuse_inapplicable(options, (), "a list of texts")
-        return RecordFile(numbered_items(len(rows), lambda: list(map(str, rows))), has_ids=False)
+        return RecordFile(Items.numbered(len(rows), lambda: list(map(str, rows))), has_ids=False)
     refuse_inapplicable(options, options_of(["frame"]), "data in memory")
     table = read_table(data if rows is None else pl.DataFrame(rows, infer_schema_length=None))
     return replace(records_of_table(table, options, whole=whole), rows=table.lines - 1)

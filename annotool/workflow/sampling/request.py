@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
 from annotool.formats.applicability import refuse_inapplicable
-from annotool.formats.options import ReadOptions
+from annotool.formats.options import FileKeywords, ReadOptions
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError, is_server_url
 from annotool.model.items import Items
@@ -70,7 +70,7 @@ def sample(
     keep: bool = True,
     force: bool = False,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[FileKeywords],
 ) -> SampleResult:
     """Draw a sample. A project keeps each sample of its own items.
 
@@ -173,8 +173,10 @@ class FieldChoices(NamedTuple):
     population: int
 
 
-def field_choices(source: Any, progress: Progress = silent) -> FieldChoices:
-    drawn = sample(source, _ITEMS_TO_JUDGE, "reservoir", keep=False, progress=progress)
+def field_choices(
+    source: Any, progress: Progress = silent, **reading: Unpack[FileKeywords]
+) -> FieldChoices:
+    drawn = sample(source, _ITEMS_TO_JUDGE, "reservoir", keep=False, progress=progress, **reading)
     items = Items.of(drawn.items)
     every = np.arange(len(items))
     cells = {

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from annotool.formats.choices import settled
+from annotool.formats.options import TaskKeywords
 from annotool.formats.predictions.base import SideOptions
 from annotool.kinds.scoring import ScoreOptions
 from annotool.model.defaults import SEED
@@ -56,7 +57,7 @@ def score(
     exponential_gain: bool = False,
     seed: int = SEED,
     progress: Progress = silent,
-    **reading: Any,
+    **reading: Unpack[TaskKeywords],
 ) -> ScoreResult:
     """Score each system against the gold and, with several, test their differences.
 

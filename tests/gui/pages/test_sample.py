@@ -3,12 +3,23 @@ from operator import attrgetter
 
 import polars as pl
 import pytest
+import xlsxwriter
 from PySide6.QtWidgets import QAbstractButton, QLineEdit
 
 import annotool
 from annotool.gui.report import ReportView
 from annotool.gui.widgets import MenuButton
-from tests.gui.driving import choose, click, fill, named, settle, shown, trigger, words
+from tests.gui.driving import (
+    choose,
+    click,
+    fill,
+    named,
+    pick_reading,
+    settle,
+    shown,
+    trigger,
+    words,
+)
 
 ROWS = [{"id": f"t{n}", "text": f"text {n}", "site": "ab"[n < 10]} for n in range(40)]
 
@@ -98,3 +109,16 @@ def test_handing_a_sample_out_assigns_its_items_only(project, open_page, user):
     user.does(name_two)
     click(open_page(project, "sample"), "Hand out…")
     assert project.desk("Ana").standing.total == 5
+
+
+def test_a_workbook_with_two_sheets_is_asked_about(project, open_page, user, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "texts.xlsx") as book:
+        for name, count in ("old", 3), ("new", 7):
+            book.add_worksheet(name).write_column(
+                0, 0, ["text", *map("Text {}".format, range(count))]
+            )
+    page = open_page(project, "sample")
+    user.picks(path)
+    click(page, "Draw from a file…")
+    pick_reading(page, "'new'")
+    assert "of 7 items" in words(page)

@@ -10,6 +10,7 @@ from tests.gui.driving import (
     fill,
     named,
     open_tab,
+    pick_reading,
     shown,
     trigger,
     words,
@@ -132,3 +133,24 @@ def test_ids_in_another_column_are_named_under_options(project, open_page, user,
     user.picks(*files)
     click(page, "Add a system…")
     assert "Accuracy\n1.000" in words(page)
+
+
+def test_a_file_with_two_readings_is_asked_about(project, open_page, user, tmp_path):
+    answers = frozen_study(project, "category")
+    lines = "".join(f"{item},other,{label}\n" for item, label in answers.items())
+    rows = "".join(f"{item},{label}\n" for item, label in answers.items())
+    gold, system = written(
+        tmp_path, gold_csv=f"id,label\n{rows}", mine_csv=f"id,pred_old,pred_new\n{lines}"
+    )
+    page = open_page(project, "score")
+    for picks, button in ([system], "Add a system…"), ([gold, system], "Score files…"):
+        for path in picks:
+            user.picks(path)
+        if button == "Score files…":
+            trigger(named(page, "Systems"), button)
+        else:
+            click(page, button)
+        assert "How should mine.csv be read?" in words(page)
+        pick_reading(page, "'pred_new', with")
+        assert "Accuracy\n1.000" in words(page) or "1.000\nAccuracy" in words(page)
+    assert [run.name for run in project.runs.list().runs] == ["mine"]

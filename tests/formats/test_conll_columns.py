@@ -1,6 +1,6 @@
 import pytest
 
-from annotool.formats.tools.conll_columns import looks_like_conll, parse_conll
+from annotool.formats.conll_columns import looks_like_conll, parse_conll
 from annotool.model.errors import InputError
 
 CLEAN = "EU NNP B-ORG\nacts VBZ O\n\n# # O\n5 CD O\n#tag NN B-MISC\n"
