@@ -2,10 +2,13 @@ import json
 import pickle
 import time
 
+import numpy as np
 import pytest
 
+import annotool
 from annotool import Project
 from annotool.model.errors import AnnotoolError, InputError
+from tests.desks import furnish
 from tests.golds import EXAMPLES, codes, read_rows, voted
 from tests.projects import task_of
 
@@ -172,3 +175,49 @@ def test_results_survive_pickling(project):
     for result in [*results, gold.versions(), gold.diff("v1", "v2")]:
         copy = pickle.loads(pickle.dumps(result))
         assert (copy.to_json(), str(copy)) == (result.to_json(), str(result))
+
+
+def test_two_waves_are_frozen_as_weights_that_give_the_populations_accuracy(project, tmp_path):
+    """The system is right on 98% of the common items and 45% of the rare: 0.927 on the whole."""
+    rare = np.arange(4000) < 400
+    right = np.where(rare, np.arange(4000) % 20 < 9, np.arange(4000) % 50 > 0)
+    strata = np.where(rare, "rare", "common").tolist()
+    furnish(project, texts=4000, stratum=strata)
+    balanced = {"method": "stratified", "by": "stratum", "balanced": True}
+    first = annotool.sample(project, 600, name="first", **balanced)
+    second = annotool.sample(project, 600, name="second", exclude=["first"])
+    voted(project, dict.fromkeys([*first.ids, *second.ids], "xx")).gold.freeze("v1")
+    path = project.gold.export("v1", tmp_path / "gold.csv").path
+    exported = path.read_bytes()
+    rows = read_rows(path)
+    scores = [right[int(row["item"][1:])] for row in rows]
+    weights = [float(row["weight"]) for row in rows]
+    assert np.average(scores, weights=weights) == pytest.approx(0.927, abs=0.01)
+    assert np.mean(scores) < 0.87
+    assert "sampled in 2 waves" in project.gold.card("v1")
+    annotool.sample(project, 600, name="third", **balanced)
+    assert project.gold.export("v1", path, force=True).path.read_bytes() == exported
+
+
+def test_soft_gold_has_the_shares_of_gray_items_too(project, tmp_path):
+    voted(project, {"a": "xxxx", "b": "xyyz"}).gold.freeze("v1")
+    rows = read_rows(project.gold.export("v1", tmp_path / "soft.csv", with_gray=True).path)
+    shares = [[float(row[f"share_{label}"]) for label in "xyz"] for row in rows]
+    assert shares == [[1, 0, 0], [0.25, 0.5, 0.25]]
+
+
+def test_the_card_counts_spans_and_quotes_the_agreement_report(project):
+    marks = [(0, 2, "x"), (3, 5, "x")]
+    votes = {"a": [marks, marks], "b": [marks, []], "c": [[], []]}
+    voted(project, votes, task_of("spans", "x"), texts=["Some text"] * 3).gold.freeze("v1")
+    card = project.gold.card("v1")
+    assert "The gold has 2 spans." in card
+    assert project.agree().methods in card.replace("\\", "")
+
+
+def test_warnings_come_before_a_freeze(project, command):
+    path = voted(project, {"a": "xx", "b": "xy"}).database.backend.path
+    assert "undecided" in command("gold", "freeze", path, "v1", "--dry-run").stderr
+    assert not project.gold.versions().versions
+    output = command("gold", "freeze", path, "v1").output
+    assert output.count("undecided") == 1 and output.index("undecided") < output.index("SHA-256")
