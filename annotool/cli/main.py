@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Any
@@ -70,7 +71,9 @@ class _Commands(click.Group):
 
             report = _error_json(error)
             if as_json:
-                click.echo(json.dumps({"error": report}, indent=2))
+                # Standard output may be what failed.
+                with suppress(OSError):
+                    click.echo(json.dumps({"error": report}, indent=2))
             if not isinstance(error, click.UsageError):
                 # Our own errors list their choices below the message.
                 text = str(error) if isinstance(error, AnnotoolError) else report["message"]

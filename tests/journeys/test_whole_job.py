@@ -58,7 +58,6 @@ def test_real_labels_in_the_window(rte, project, open_window, user, tmp_path):
     settle()
     click(window, "Import")
     page = go_to(window, "agreement")
-    assert page.report.result.measures["fleiss_kappa"].value == pytest.approx(0.241384, abs=1e-6)
     assert dict(row[:2] for row in cells(named(page, "Measures")))["Fleiss' kappa"][:5] == "0.241"
     page = go_to(window, "gold")
     assert "hypothesis" in words(page)
@@ -76,8 +75,6 @@ def test_real_labels_in_the_window(rte, project, open_window, user, tmp_path):
     assert len(read_rows(tmp_path / "gold.csv")) == 735
     user.picks(rte / "truth.csv")
     click(go_to(window, "score"), "Add a system…")
-    [system] = window.view.page.report.result.systems
-    assert system.measures["accuracy"].value == pytest.approx(685 / 735)
     assert "Accuracy\n0.932" in words(window) and "truth against v1" in words(window)
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -334,6 +335,8 @@ def write_xlsx(
                     progress("Writing", number, total)
                 _write_row(sheet, number + 1, row, header)
     except FileCreateError as error:
+        # The frames hold the open archive, which has to close before `packed` does.
+        clear_frames(error.args[0].__traceback__)
         raise error.args[0] from error
     path.write_bytes(packed.getbuffer())
 

@@ -162,7 +162,7 @@ def test_a_field_that_is_not_plainly_numeric_is_refused(cell, message):
         ({"method": "normal", "sd": -1}, "0 or more"),
         ({"method": "centroid", "vectors": np.ones((3, 2))}, "3 vectors for 200 items"),
         ({"method": "centroid", "vectors": "topic.npy"}, "no field and no file"),
-        ({"name": "pilot"}, "--into"),
+        ({"name": "pilot"}, "into="),
         ({"exclude": "pilot.csv"}, "no such file"),
     ],
 )
