@@ -1,5 +1,6 @@
 """All the answers to one task as integer-coded columns, from a file or from a project alike."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from annotool.model.batch import Batch, Purpose
 from annotool.model.items import Item, Items
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
-from annotool.model.values import Value
+from annotool.model.values import Value, are_plain, span_object
 
 if TYPE_CHECKING:
     import polars as pl
@@ -145,13 +146,16 @@ class Answers:
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame with one row per answer: `item`, `annotator`, `value` and `round`.
 
-        A skip has a null value, a set of labels is a list, and spans are a list of structs. The
-        optional columns, such as `unsure` and `note`, follow where they are known.
+        A skip has a null value, a set of labels is a list, and spans are a list of structs. If
+        any span has gaps, attributes or relations, each has a field `details` with them as JSON.
+        The optional columns, such as `unsure` and `note`, follow where they are known.
         """
         import polars as pl
 
         columns = self._decoded()
-        distinct = pl.Series([*map(_frame_cell, self.values), None], strict=False)
+        is_plain = all(are_plain(value) for value in self.values if isinstance(value, tuple))
+        cells = map(_frame_cell if is_plain else _detailed_cell, self.values)
+        distinct = pl.Series([*cells, None], strict=False)
         details = {name: getattr(self, name) for name in _COLUMNS if name not in columns}
         known = {name: column.tolist() for name, column in details.items() if column is not None}
         if self.purpose is not None:
@@ -211,6 +215,14 @@ def _frame_cell(value: Any) -> Any:
     if hasattr(value, "_asdict"):
         return {name: _frame_cell(part) for name, part in value._asdict().items()}
     return [_frame_cell(part) for part in value] if isinstance(value, tuple) else value
+
+
+def _detailed_cell(spans: Any) -> list[dict[str, Any]]:
+    cells = []
+    for span in spans:
+        details = {k: v for k, v in span_object(span).items() if k not in span._fields}
+        cells.append(span._asdict() | {"details": json.dumps(details, ensure_ascii=False)})
+    return cells
 
 
 def in_use(values: Sequence[Value], codes: IntArray) -> tuple[list[Value], IntArray]:

@@ -173,12 +173,14 @@ def are_plain(spans: Iterable[Any]) -> bool:
 
 def span_object(span: Span) -> dict[str, Any]:
     """The span as a JSON object, with only the details that it has."""
-    details = {
-        "gaps": list(map(list, span.gaps)),
-        "attributes": dict(span.attributes),
-        "relations": list(map(_relation_object, span.relations)),
-    }
-    return span._asdict() | {name: detail for name, detail in details.items() if detail}
+    data: dict[str, Any] = {"start": span.start, "end": span.end, "label": span.label}
+    if span.gaps:
+        data["gaps"] = list(map(list, span.gaps))
+    if span.attributes:
+        data["attributes"] = dict(span.attributes)
+    if span.relations:
+        data["relations"] = list(map(_relation_object, span.relations))
+    return data
 
 
 def _relation_object(relation: Relation) -> dict[str, Any]:
@@ -254,6 +256,28 @@ def one_value_each(pairs: Iterable[tuple[str, AttributeValue]]) -> dict[str, Att
         name: VALUE_SEPARATOR.join(sorted(v for v in values if isinstance(v, str))) or True
         for name, values in given.items()
     }
+
+
+def relabelled_spans(spans: Iterable[Span], names: Mapping[str, str]) -> Spans:
+    """An answer under other labels. Spans that are then the same become one.
+
+    It does what `moved_spans` would, several times faster, as every stored answer goes through it.
+
+    >>> relabelled_spans([Span(0, 2, "X", (), {"a": True}), Span(0, 2, "Y")], {"X": "Z", "Y": "Z"})
+    (Span(start=0, end=2, label='Z', attributes=(('a', True),)),)
+    """
+
+    def relabelled(span: Span) -> Span:
+        own = span.start, span.end, names[span.label]
+        if type(span) is Span:
+            return tuple.__new__(Span, own)
+        relations = [Relation(name, relabelled(to), way) for name, to, way in span.relations]
+        return tuple.__new__(_RichSpan, (*own, span.gaps, span.attributes, (*sorted(relations),)))
+
+    new = sorted(map(relabelled, spans))
+    # Only spans at one place can have merged, or have swapped as holders of a relation.
+    has_twins = len(set(map(itemgetter(0, 1), new))) < len(new)
+    return joined_spans(span._replace() for span in new) if has_twins else tuple(new)
 
 
 def moved_spans(spans: Iterable[Span], move: Callable[[Span], Span | None]) -> Spans:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotool import Project
+from annotool import Project, Relation, Span
 from annotool.gui import settings
 from annotool.model.answers import Answers
 from annotool.model.items import Items
@@ -66,6 +66,9 @@ def rows(bench: Bench) -> Iterator[Row]:
         ours = _slowest_press(large, f"new {busy}", with_statistics=busy)
         yield at_most(f"{job}, 99th percentile", size, ours, "a frame", FRAME, 1)
         yield at_most(f"{job}, growth", size, ours, "1,000 items", base, 1.5)
+    spans = bench.sized(20_000)
+    for job, ours in _slowest_span_edits(bench, spans).items():
+        yield at_most(f"{job}, 99th percentile", f"{spans:,} spans", ours, "a frame", FRAME, 1)
     # As when installed, the modules are compiled already.
     os.environ.update(
         PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(bench.folder / "compiled")
@@ -149,3 +152,54 @@ def _slowest_press(path: Path, annotator: str, *, with_statistics: bool = False)
     window.close()
     assert project.desk(annotator).standing.done == min(PRESSES, len(project.items))
     return float(np.percentile(times, 99))
+
+
+def _slowest_span_edits(bench: Bench, count: int) -> dict[str, float]:
+    """The 99th percentile, from the key to the painted text, in one long document."""
+    from PySide6.QtGui import QKeySequence
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+
+    from annotool.gui.theme import theme
+    from annotool.gui.window import MainWindow
+
+    path, document = bench.folder / "spans.annotool", bench.folder / "document.txt"
+    document.write_text(
+        ("some plain words here " * 14 + "some plain words here\n") * (count // 15 + 1)
+    )
+    spans = [Span(22 * n + 5, 22 * n + 10, "A") for n in range(count)]
+    for n in range(0, count - 1, 2):
+        spans[n] = spans[n]._replace(relations=[Relation("of", spans[n + 1])])
+    application = QApplication.instance() or QApplication([])
+    theme().apply()
+    project = Project.create(path)
+    project.import_data(document, text_unit="file")
+    project.setup.add_task("marks", "spans", ["A"], relations=["of"])
+    project.desk(project.setup.add_annotator("rater")).answer(spans)
+    settings.remember(f"project {path}", {"annotator": "rater"})
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    window.show_project(project, "annotate")
+    while window.view.page.desk_view is None:
+        QTest.qWait(20)
+    view = window.view.page.desk_view
+    view.footer.back.click()
+
+    def press(*keys: str) -> float:
+        """The time that the last key takes."""
+        for key in keys:
+            chord, start = QKeySequence(key)[0], time.perf_counter()
+            QTest.keyClick(window.windowHandle(), chord.key(), chord.keyboardModifiers())
+            application.processEvents()
+        return time.perf_counter() - start
+
+    rounds = min(PRESSES, count // 2)
+    times = []
+    for _ in range(rounds):
+        times.append((press("Right", "Right", "1"), press("Ctrl+Down", ">", "Ctrl+Down", "Return")))
+    edited = view.form.values()["marks"]
+    assert len(edited) > count and sum(len(span.relations) for span in edited) > count // 2
+    window.close()
+    slowest = np.percentile(times, 99, axis=0).tolist()
+    return dict(zip(("Mark a span", "Make a relation"), slowest, strict=True))

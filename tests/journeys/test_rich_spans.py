@@ -3,9 +3,13 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import annotool
 from annotool import AnnotoolError, Attribute, Project, Relation, RelationType, Span
+from annotool.kinds import SPANS
+from annotool.model.values import joined_spans, moved_spans
 from tests.projects import rows_of
 
 TEXT = "North and South\nAmerica lie near the sea."
@@ -62,6 +66,12 @@ def test_an_export_reads_back_the_same(study, tmp_path, format):
         assert only_answer(again) == ANSWER
 
 
+def test_a_frame_keeps_the_details(study):
+    [cells] = study.answers().to_frame()["value"].to_list()
+    spans = [{**cell, **json.loads(cell.pop("details"))} for cell in cells]
+    assert SPANS.check(study.task(), spans) == ANSWER
+
+
 def test_a_format_without_details_says_what_it_loses(study, tmp_path):
     desk = study.desk(study.setup.add_annotator("bob"))
     desk.answer([NORTH, SEA])
@@ -112,3 +122,17 @@ def test_no_change_of_the_task_loses_a_detail(study, method, arguments, code):
     with pytest.raises(AnnotoolError) as refusal:
         getattr(study.setup, method)(None, *arguments)
     assert (refusal.value.code, only_answer(study)) == (code, ANSWER)
+
+
+BARE = st.builds(Span, st.integers(0, 2), st.integers(3, 4), st.sampled_from("ABC"))
+
+
+@given(
+    st.lists(st.tuples(BARE, BARE, st.booleans()), max_size=3),
+    st.fixed_dictionaries(dict.fromkeys("ABC", st.sampled_from("XYZ"))),
+)
+def test_the_quick_relabelling_equals_the_general_one(links, names):
+    sources = (one._replace(relations=[Relation("r", other, way)]) for one, other, way in links)
+    spans = joined_spans([*sources, *(other for _, other, _ in links)])
+    expected = moved_spans(spans, lambda span: span._replace(label=names[span.label]))
+    assert SPANS.relabel(spans, names) == expected

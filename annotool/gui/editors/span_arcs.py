@@ -36,32 +36,48 @@ class _End(NamedTuple):
         return QPointF(self.tag.center().x(), self.tag.bottom())
 
 
+class _Arc(NamedTuple):
+    link: Link
+    path: QPainterPath
+    # Its name stands above this end, on the side that the arc leaves free.
+    named_end: _End
+    is_named_leftward: bool
+
+
 def paint_arcs(painter: QPainter, view: TextView, links: Sequence[Link]) -> None:
-    """An arc to a span that is out of view runs to the edge, on the side where that span is."""
-    colour, shown = QColor(theme().colours.link), view.in_view()
+    """Names stand in the lane above a line, so that they cover no word."""
+    colour, shown, drawn = QColor(theme().colours.link), view.in_view(), links[:_MAX_ARCS]
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(view.document.style.tag_font)
-    arcs: list[tuple[Link, QPainterPath]] = []
-    drawn = links[:_MAX_ARCS]
-    for link in drawn:
-        source, target = _end(view, link.source, shown), _end(view, link.target, shown)
-        if near := source or target:
-            far = link.target if source else link.source
-            # Each leans its own way, so that several which leave the view stay apart.
-            x = near.above.x() + (len(arcs) - len(drawn) / 2 + 1) * _FAN
-            y = 0 if far.start < shown[0] else view.viewport().height()
-            edge = QRectF(min(max(x, _ARROW_LENGTH), view.document.style.width), y, 0, 0)
-            arcs.append((link, _curve(source or _End(edge, edge), target or _End(edge, edge))))
-        painter.setPen(QPen(colour, 1.5))
-        for end in filter(None, (source, target)):
-            painter.drawRoundedRect(end.words, 2, 2)
-    for link, path in arcs:
-        painter.strokePath(path, QPen(sheer(colour, 0.85), 1.5))
-        if link.directed:
-            _paint_arrow(painter, path, colour)
+    leans = ((number - len(drawn) / 2 + 1) * _FAN for number in range(len(drawn)))
+    found = (_arc(view, link, shown, lean) for link, lean in zip(drawn, leans, strict=True))
+    arcs = [arc for arc in found if arc]
+    for arc in arcs:
+        painter.strokePath(arc.path, QPen(sheer(colour, 0.85), 1.5))
+        if arc.link.directed:
+            _paint_arrow(painter, arc.path, colour)
     taken: list[QRectF] = []
-    for link, path in arcs:
-        taken.append(_paint_name(painter, link.type, path, colour, taken))
+    for arc in arcs:
+        taken.append(_paint_name(painter, arc, colour, taken))
+
+
+def _arc(view: TextView, link: Link, shown: Range, lean: float) -> _Arc | None:
+    """To a span that is out of view, it runs to the edge. `lean` keeps several of those apart."""
+    source, target = _end(view, link.source, shown), _end(view, link.target, shown)
+    if source and target:
+        picked = view.look.picked
+        named, other = (
+            (source, target) if picked and picked.bare == link.target else (target, source)
+        )
+    elif near := source or target:
+        far = link.target if source else link.source
+        x = min(max(near.above.x() + lean, _ARROW_LENGTH), view.document.style.width)
+        edge = QRectF(x, 0 if far.start < shown[0] else view.viewport().height(), 0, 0)
+        named, other = near, _End(edge, edge)
+    else:
+        return None
+    path = _curve(source or other, target or other)
+    return _Arc(link, path, named, other.above.x() > named.above.x())
 
 
 def _end(view: TextView, span: Span, shown: Range) -> _End | None:
@@ -99,23 +115,23 @@ def _paint_arrow(painter: QPainter, path: QPainterPath, colour: QColor) -> None:
     painter.drawPolygon(QPolygonF([tip, *wings]))
 
 
-def _paint_name(
-    painter: QPainter, name: str, path: QPainterPath, colour: QColor, taken: Sequence[QRectF]
-) -> QRectF:
-    """As near the middle of its arc as the names that are there allow. Returns its place."""
-    metrics = painter.fontMetrics()
-    name = metrics.elidedText(name, Qt.TextElideMode.ElideRight, _MAX_NAME_WIDTH)
-    box = QRectF(0, 0, metrics.horizontalAdvance(name) + 2 * TAG_PADDING, metrics.height())
-    for share in (0.5, 0.35, 0.65, 0.2, 0.8, 0.5):
-        box.moveCenter(path.pointAtPercent(share))
-        box.moveLeft(max(1, min(box.left(), painter.window().width() - box.width() - 1)))
-        if not any(map(box.intersects, taken)):
-            break
-    if path.length() < box.width() + 2 * _ARROW_LENGTH:
-        # It would hide a short arc, and with it the direction.
-        box.moveBottom(path.boundingRect().top() + 2)
-    box.moveTop(max(box.top(), 1))
+def _paint_name(painter: QPainter, arc: _Arc, colour: QColor, taken: Sequence[QRectF]) -> QRectF:
+    """Outline the named end, and write the name beside those that are `taken`. Returns its box."""
+    metrics, at = painter.fontMetrics(), arc.named_end.above
+    name = metrics.elidedText(arc.link.type, Qt.TextElideMode.ElideRight, _MAX_NAME_WIDTH)
+    width, height = metrics.horizontalAdvance(name) + 2 * TAG_PADDING, metrics.height()
+    right, left = at.x() + _ARROW_LENGTH, at.x() - _ARROW_LENGTH - width
+    lefts = [left, right] if arc.is_named_leftward else [right, left]
+    lefts += sorted(
+        (x for box in taken for x in (box.right() + 2, box.left() - width - 2)),
+        key=lambda x: abs(x - at.x()),
+    )
+    boxes = [QRectF(x, at.y() - height - 3, width, height) for x in lefts]
+    inside = [box for box in boxes if box.left() >= 0 and box.right() <= painter.window().width()]
+    box = next((box for box in inside if not any(map(box.intersects, taken))), boxes[0])
     painter.setPen(QPen(colour, 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(arc.named_end.words, 2, 2)
     painter.setBrush(QColor(theme().colours.surface))
     painter.drawRoundedRect(box, 4, 4)
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, name)

@@ -14,7 +14,7 @@ from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT
 from annotool.model.task import Task
-from annotool.model.values import Span, Spans, Value, are_plain, moved_spans, value_data
+from annotool.model.values import Span, Spans, Value, are_plain, relabelled_spans, value_data
 
 if TYPE_CHECKING:
     from annotool.kinds.agreement import Study
@@ -47,9 +47,8 @@ class SpansKind(Kind):
         if are_plain(value):
             spans = {shared_span(start, end, names[label]) for start, end, label in value}
             return tuple(sorted(spans))
-        return moved_spans(
-            spans_from(value), lambda span: Span(span.start, span.end, names[span.label], span.gaps)
-        )
+        # A stored answer arrives as JSON data, in a list.
+        return relabelled_spans(value if isinstance(value, tuple) else spans_from(value), names)
 
     def check_task(self, task: Task) -> None:
         super().check_task(task)

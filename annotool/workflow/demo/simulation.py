@@ -14,8 +14,8 @@ from typing import Any
 from annotool.kinds import CATEGORY, MULTILABEL, RATING, RELEVANCE, SPANS, TEXT
 from annotool.kinds.relevance import QUERY
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
-from annotool.model.task import Label, Scale, Task
-from annotool.model.values import Span, Spans
+from annotool.model.task import Label, RelationType, Scale, Task
+from annotool.model.values import Relation, Span, Spans
 
 ARTICLES = {
     "refund": "How to get a refund for a wrong charge",
@@ -124,13 +124,15 @@ URGENCY = _task(
 ENTITIES = _task(
     "entities",
     SPANS.name,
-    "Mark what support needs to look the case up. Leave out *on*, *at* and *since*.",
+    "Mark what support needs to look the case up. Leave out *on*, *at* and *since*. "
+    "Link a bike to the station where it is or was: pick it, press `>`, and pick the station.",
     {
         "STATION": "A station's name",
         "BIKE": "A bike's number, with the word before it",
         "AMOUNT": "A sum of money, with its sign",
         "TIME": "A date, a time or a period",
     },
+    relations=(RelationType("at", description="From a bike to the station where it is or was"),),
 )
 SUBJECT = _task(
     "subject", TEXT.name, "Write a subject line of a few words, in the message's language.", {}
@@ -169,7 +171,15 @@ def _entities(message: Message, slip: float, random: Random) -> list[Span]:
             spans.append(span._replace(label=random.choice(ENTITIES.label_names)))
         elif luck > 1.4:
             spans.append(span)
-    return spans
+    return _with_bike_at_station(spans, is_forgotten=Random(f"{message.id} {slip}").random() < slip)
+
+
+def _with_bike_at_station(spans: list[Span], *, is_forgotten: bool) -> list[Span]:
+    station = next((span for span in spans if span.label == "STATION"), None)
+    if station is None or is_forgotten:
+        return spans
+    at = [Relation("at", station)]
+    return [span._replace(relations=at) if span.label == "BIKE" else span for span in spans]
 
 
 def _subject(message: Message, slip: float, random: Random) -> str:

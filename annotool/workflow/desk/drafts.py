@@ -8,6 +8,7 @@ import json
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from threading import RLock
 from typing import Any
 
 from annotool.files import write_whole
@@ -32,6 +33,7 @@ class Drafts:
         self._changed = False
         # Not encoded yet: with thousands of spans, that would slow down every edit.
         self._waiting: dict[str, tuple[Item, Sheet | None]] = {}
+        self._lock = RLock()
 
     def get(self, item: Item, round: int) -> Sheet | None:
         self._take_in()
@@ -66,15 +68,18 @@ class Drafts:
         self._waiting[_key(item, round)] = item, sheet
 
     def write(self) -> None:
-        self._take_in()
-        if self._changed:
-            write_whole(self._path, json.dumps(self._entries), force=True)
-            self._changed = False
+        """It may run in another thread than the edits."""
+        with self._lock:
+            self._take_in()
+            if self._changed:
+                write_whole(self._path, json.dumps(self._entries), force=True)
+                self._changed = False
 
     def _take_in(self) -> None:
-        while self._waiting:
-            key, (item, sheet) = self._waiting.popitem()
-            self._enter(key, item, sheet)
+        with self._lock:
+            while self._waiting:
+                key, (item, sheet) = self._waiting.popitem()
+                self._enter(key, item, sheet)
 
     def _enter(self, key: str, item: Item, sheet: Sheet | None) -> None:
         ours = {stored.uid for stored in self._tasks}

@@ -15,6 +15,7 @@ from annotool.gui.pages.annotate.form import Stage
 from annotool.gui.pages.annotate.key_help import KeysDialog
 from annotool.gui.pages.annotate.saving import take_step
 from annotool.gui.pages.annotate.side_panel import SidePanel
+from annotool.gui.resuming import DESK_THREAD
 from annotool.gui.safety import tell_replaced
 from annotool.gui.widgets import column, confirm
 from annotool.gui.workspace import Change, Workspace
@@ -98,7 +99,8 @@ class DeskView(QWidget):
         self._edits = Edits(Sheet())
         self._retry: Callable[[], None] = self.show_turn
         self._drafting = QTimer(self, singleShot=True, interval=_DRAFT_PAUSE_MS)
-        self._drafting.timeout.connect(self._keep_drafts_quietly)
+        # Thousands of spans take too long to write for the window to wait.
+        self._drafting.timeout.connect(lambda: DESK_THREAD.submit(_keep_drafts_quietly, desk))
         self._split = QSplitter(childrenCollapsible=False)
         self._split.addWidget(self.stage)
         self._split.addWidget(self.panel)
@@ -259,7 +261,7 @@ class DeskView(QWidget):
         else:
             self.stage.say("")
             self.stage.problem.say(f"Not saved. {error} Your answer is still here.", "danger")
-        self._keep_drafts_quietly()
+        _keep_drafts_quietly(self.desk)
         self._show_state()
 
     def _move(self, step: Callable[[], None]) -> None:
@@ -277,11 +279,6 @@ class DeskView(QWidget):
         else:
             self.reopen_requested.emit()
 
-    def _keep_drafts_quietly(self) -> None:
-        # Closing the desk tries again, and then says so.
-        with suppress(OutputError):
-            self.desk.keep_drafts()
-
     def _show_state(self) -> None:
         desk, edits = self.desk, self._edits
         self.header.show_standing(desk.standing, len(desk.unsaved - {desk.position}))
@@ -295,3 +292,9 @@ class DeskView(QWidget):
 
     def _show_keys(self) -> None:
         KeysDialog(self, self.form.active).ask()
+
+
+def _keep_drafts_quietly(desk: Desk) -> None:
+    # Closing the desk tries again, and then says so.
+    with suppress(OutputError):
+        desk.keep_drafts()
