@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import bindparam, delete, exists, select
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, select
 
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.batch import Batch, Purpose
@@ -23,12 +23,13 @@ from annotool.storage.revisions import (
     read_within,
     standing_before,
 )
-from annotool.storage.tables import annotator, assignment, next_id, revision
+from annotool.storage.tables import annotator, assignment, guidelines, next_id, revision
+from annotool.storage.tasks import StoredTask
 
 # These come on top of a person's work, and do not say which items are theirs.
 _EXTRAS = (Purpose.REDO, Purpose.PRACTICE, Purpose.AUDIT)
 _TURN = ("annotator_id", "item_id", "round")
-_OCCASION = ("batch_uid", "purpose")
+OCCASION = ("batch_uid", "purpose")
 
 
 class Assignments(NamedTuple):
@@ -80,6 +81,12 @@ def read(tx: Tx, annotator_id: int | None = None) -> Assignments:
     if annotator_id is not None:
         query = query.where(assignment.c.annotator_id == annotator_id)
     return Assignments(*map(scattered, tx.execute(query).one()))
+
+
+def batches_of(tx: Tx, annotator_id: int) -> dict[int, int]:
+    """How many assignments someone has in each batch, by its uid."""
+    counts = select(assignment.c.batch_uid, func.count()).filter_by(annotator_id=annotator_id)
+    return dict(tx.execute(counts.group_by(assignment.c.batch_uid)).all())
 
 
 def add(tx: Tx, new: Assignments) -> None:
@@ -170,10 +177,12 @@ class Workload:
 
 
 def read_workload(tx: Tx, annotator_id: int | None = None) -> Workload:
-    wanted = (
-        STANDING if annotator_id is None else STANDING & (revision.c.annotator_id == annotator_id)
-    )
-    return workload_of(tx, read(tx, annotator_id), read_within(tx, wanted, KEY, _OCCASION))
+    wanted = STANDING if annotator_id is None else standing_of(annotator_id)
+    return workload_of(tx, read(tx, annotator_id), read_within(tx, wanted, KEY, OCCASION))
+
+
+def standing_of(annotator_id: int) -> ColumnElement[bool]:
+    return STANDING & (revision.c.annotator_id == annotator_id)
 
 
 def workload_of(tx: Tx, given: Assignments, done: Columns) -> Workload:
@@ -217,10 +226,21 @@ def _asked_again_later(rows: Columns) -> BoolArray:
     return rows["round"] < last[place]
 
 
+def last_guidelines(tx: Tx, annotator_id: int, stored: StoredTask) -> str:
+    """The guidelines under which someone last answered, or else today's."""
+    at_desks = revision.c.import_batch_id.is_(None) & (revision.c.task_id == stored.id)
+    latest = select(revision.c.guidelines_revision).where(standing_of(annotator_id), at_desks)
+    row = tx.execute(latest.order_by(revision.c.id.desc()).limit(1)).first()
+    if row is None:
+        return stored.task.guidelines
+    text = select(guidelines.c.markdown).filter_by(task_id=stored.id, revision=row[0])
+    return tx.scalar(text) or ""
+
+
 def read_states(database: Database, task_ids: Sequence[int], progress: Progress) -> Columns:
     """These tasks' current answers and skips, with their flags and times but not their values."""
     with database.read() as tx:
         end = next_id(tx, revision)
     wanted = revision.c.task_id.in_(task_ids) & standing_before(end)
-    rare = ("unsure", "milliseconds", "answered_at", *_OCCASION)
+    rare = ("unsure", "milliseconds", "answered_at", *OCCASION)
     return read_columns(database.read, end, wanted, (*KEY, "state"), rare, progress)

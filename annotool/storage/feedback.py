@@ -4,7 +4,6 @@ A question is a note on an answer, so it comes back in a package like any answer
 goes the other way. Whoever has seen feedback on an item no longer answers it blind.
 """
 
-import secrets
 import time
 from collections.abc import Sequence
 from enum import StrEnum
@@ -15,7 +14,7 @@ from sqlalchemy import ColumnElement, delete, func, insert, select
 from annotool.model.batch import Purpose
 from annotool.storage.bulk import in_batches
 from annotool.storage.database import Tx
-from annotool.storage.revisions import STANDING, UID_BITS
+from annotool.storage.revisions import STANDING
 from annotool.storage.tables import assignment, feedback, revision
 
 
@@ -49,10 +48,10 @@ class Asked(NamedTuple):
 
 
 def add(tx: Tx, entries: Sequence[Feedback]) -> None:
-    rows = [
-        {**entry._asdict(), "uid": secrets.randbits(UID_BITS), "written_at": int(time.time())}
-        for entry in entries
-    ]
+    # In order, and never one that an undo has set free and may want back.
+    first = max(time.time_ns(), (tx.scalar(select(func.max(feedback.c.uid))) or 0) + 1)
+    now = int(time.time())
+    rows = [{**e._asdict(), "uid": uid, "written_at": now} for uid, e in enumerate(entries, first)]
     if rows:
         tx.execute(insert(feedback), rows)
 
@@ -83,7 +82,7 @@ def for_annotator(tx: Tx, annotator_id: int) -> list[Feedback]:
 
 def _read(tx: Tx, condition: ColumnElement[bool]) -> list[Feedback]:
     query = select(*(feedback.c[name] for name in Feedback._fields)).where(condition)
-    rows = tx.execute(query.order_by(feedback.c.written_at, feedback.c.uid))
+    rows = tx.execute(query.order_by(feedback.c.uid))
     return [Feedback(FeedbackKind(kind), *rest) for kind, *rest in rows]
 
 

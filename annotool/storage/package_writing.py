@@ -11,8 +11,9 @@ import numpy as np
 from sqlalchemy import select
 
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.batch import Purpose
 from annotool.model.items import Item, Items
-from annotool.storage import annotators, assignments, batches, items
+from annotool.storage import annotators, assignments, batches, feedback, items
 from annotool.storage.bulk import in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, Tx, lay_out
@@ -29,13 +30,15 @@ class Packed(NamedTuple):
 
 
 def packed_indexes(tx: Tx, names: Sequence[str]) -> IntArray:
-    """The items that these annotators are assigned or have answered; all, if none is assigned."""
-    if not assignments.any_made(tx):
-        return np.arange(items.count(tx))
-    people = [annotators.id_of(tx, name) for name in names]
+    """The items that these annotators have answered or are to answer."""
+    known = {name: number for number, name in annotators.names_by_id(tx).items()}
+    people = [known[name] for name in names if name in known]
     answered = read_within(tx, revision.c.annotator_id.in_(people), ["item_id"])["item_id"]
-    assigned = [assignments.read(tx, person).item_id for person in people]
-    return np.unique(np.concatenate([answered, *assigned]))
+    if names and all(assignments.any_made(tx, known.get(name)) for name in names):
+        asked = np.concatenate([assignments.read(tx, person).item_id for person in people])
+    else:
+        asked = np.arange(items.count(tx))
+    return np.union1d(answered, np.setdiff1d(asked, items.retired(tx)))
 
 
 def write_package(
@@ -59,17 +62,30 @@ def write_package(
         # Whether the lead has excluded them, and why, stays behind.
         known_as = select(annotator.c.id, annotator.c.uid, annotator.c.name, annotator.c.role)
         copy_rows(tx, known_as.where(annotator.c.id == person), into, annotator)
+        indexes = packed_indexes(tx, [name])
         share = assignments.read(tx, person)
+        share = share.where(np.isin(share.item_id, indexes))
+        told = [entry for entry in feedback.for_annotator(tx, person) if entry.item_id in indexes]
         # Outdated revisions stay behind, so all that the package holds fits its items.
         theirs = (revision.c.annotator_id == person) & revision.c.outdated.is_(None)
         own = read_within(tx, theirs, ("id", "replaced_by", *KEY, *LINEAGE), CONTENT)
-        indexes = packed_indexes(tx, [name])
+        # An audit is blind, also to what the auditor once answered.
+        audits, audit_round = share.where(share.purpose == Purpose.AUDIT), np.zeros(items.count(tx))
+        np.maximum.at(audit_round, audits.item_id, audits.round)
+        hidden = own["round"] < audit_round[own["item_id"]]
+        own = {column: cells[~hidden] for column, cells in own.items()}
+        # Controls pass for ordinary items. A merge knows them again by their assignments.
+        own["purpose"][own["purpose"] == Purpose.CONTROL] = MISSING
+        share.purpose[share.purpose == Purpose.CONTROL] = Purpose.INDEPENDENT
         add_items(into, Items.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
+        items.set_retired(into, np.flatnonzero(np.isin(indexes, items.retired(tx))).tolist(), True)
         own_batches = set(np.union1d(share.batch_uid, own["batch_uid"]).tolist())
         batches.adopt(into, [b for b in batches.read_all(tx) if b.uid in own_batches])
         assignments.add(into, share._replace(item_id=np.searchsorted(indexes, share.item_id)))
-        for batch in in_batches(np.setdiff1d(own["value_id"], [MISSING]).tolist()):
+        value_ids = {*np.unique(own["value_id"]).tolist(), *(entry.value_id for entry in told)}
+        for batch in in_batches(sorted(value_ids - {MISSING, None})):
             copy_rows(tx, select(value).where(value.c.id.in_(batch)), into, value)
+        feedback.add(into, [e._replace(item_id=int(indexes.searchsorted(e.item_id))) for e in told])
         current = own["replaced_by"] == MISSING
         renumbered = {
             "id": np.arange(len(current)),

@@ -8,6 +8,7 @@ import json
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from threading import RLock
 from typing import Any
 
@@ -20,12 +21,17 @@ from annotool.workflow.desk.sheet import Sheet
 from annotool.workflow.home import home_folder
 
 
+def own_file(folder: str, project_uid: str, annotator_uid: str) -> Path:
+    """Where this computer keeps something for one annotator, across all packages of a project."""
+    name = hashlib.sha256(f"{project_uid} {annotator_uid}".encode()).hexdigest()[:24]
+    return home_folder() / folder / f"{name}.json"
+
+
 class Drafts:
     """Annotators, tasks and labels are kept by uid, so a draft outlives a rename."""
 
     def __init__(self, project_uid: str, annotator_uid: str, tasks: Sequence[StoredTask]) -> None:
-        name = hashlib.sha256(f"{project_uid} {annotator_uid}".encode()).hexdigest()[:24]
-        self._path = home_folder() / "drafts" / f"{name}.json"
+        self._path = own_file("drafts", project_uid, annotator_uid)
         self._tasks = tasks
         self._entries: dict[str, Any] = {}
         with suppress(OSError, ValueError):
@@ -50,7 +56,7 @@ class Drafts:
             with suppress(KeyError, InputError):
                 [value] = values.decode(stored, [entry["values"][stored.uid]])
                 found[stored.task.name] = stored.kind.check(stored.task, value, item.text)
-        return Sheet(found, entry["unsure"], entry["note"])
+        return Sheet(found, entry["unsure"], entry["note"], entry.get("question", False))
 
     def turns(self) -> list[tuple[str, int]]:
         """The item id and the round of each draft that concerns this desk's tasks."""
@@ -94,6 +100,7 @@ class Drafts:
                 "values": payloads,
                 "unsure": sheet.unsure,
                 "note": sheet.note,
+                "question": sheet.question,
                 "text": _checksum(item),
             }
         self._changed |= self._entries.get(key) != before

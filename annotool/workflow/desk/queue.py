@@ -3,19 +3,27 @@
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from annotool.model.answers import Answer, State
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.batch import Purpose
 from annotool.model.items import Item
-from annotool.storage import assignments, items, revisions
+from annotool.storage import assignments, batches, items, revisions
+from annotool.storage.assignments import Workload
 from annotool.storage.database import Database, Tx
+from annotool.storage.revisions import KEY
 from annotool.storage.tasks import StoredTask
 
 # At least this share of the first round lies between an item and its repeat, where there is room.
 _REPEAT_GAP = 0.3
+# The state of a task that a turn does not ask for.
+_UNASKED = -1
+# Open turns of these kinds come before all others, in this order.
+_URGENT = (Purpose.REDO, Purpose.PRACTICE)
 
 
 def own_order(
@@ -71,6 +79,18 @@ class Turn(NamedTuple):
 
     item: int
     round: int
+    purpose: Purpose
+    # That of its batch.
+    message: str
+
+
+def _open_to_all(tx: Tx, annotator_id: int, work: Workload) -> IntArray:
+    """The items that are asked for without an assignment."""
+    if assignments.any_made(tx, annotator_id):
+        return np.arange(0)
+    wanted = np.ones(items.count(tx), bool)
+    wanted[items.retired(tx)] = wanted[work.item_id[work.purpose == Purpose.PRACTICE]] = False
+    return np.flatnonzero(wanted)
 
 
 class Queue:
@@ -81,32 +101,51 @@ class Queue:
         self.annotator_id = annotator_id
         with database.read() as tx:
             self._item_count = max(items.count(tx), 1)
-            if assignments.any_made(tx):
-                assigned = assignments.read(tx, annotator_id)
-                asked = self._keys(assigned.item_id, assigned.round)
-            else:
-                asked = np.arange(items.count(tx))
-            own = revisions.states(tx, annotator_id)
-        own_keys = self._keys(own["item_id"], own["round"])
-        ours = np.isin(own["task_id"], [stored.id for stored in tasks])
-        # What they answered stays theirs to correct, assigned or not.
-        keys = np.sort(np.concatenate([asked, own_keys[ours]]))
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-        states = np.full((len(tasks), len(keys)), State.WITHDRAWN, dtype=np.int8)
-        done_at = np.zeros(len(keys), dtype=np.int64)
+            own = revisions.read_within(
+                tx, assignments.standing_of(annotator_id), (*KEY, "state"), assignments.OCCASION
+            )
+            work = assignments.workload_of(tx, assignments.read(tx, annotator_id), own)
+            unassigned = _open_to_all(tx, annotator_id, work)
+            self._messages = {batch.uid: batch.message for batch in batches.read_all(tx)}
+        work = work.where(np.isin(work.task_id, [stored.id for stored in tasks]))
+        keys, turn = np.unique(
+            np.concatenate([self._keys(work.item_id, work.round), unassigned]), return_inverse=True
+        )
+        states = np.full((len(tasks), len(keys)), _UNASKED, dtype=np.int8)
+        states[:, turn[len(work) :]] = State.WITHDRAWN
+        turn = turn[: len(work)]
+        # What they answered stays theirs to correct, assigned or not. MISSING finds the last place.
+        state = np.append(own["state"], State.WITHDRAWN)[work.answer]
         for row, stored in zip(states, tasks, strict=True):
-            answers = np.flatnonzero(own["task_id"] == stored.id)
-            turns = np.searchsorted(keys, own_keys[answers])
-            row[turns] = own["state"][answers]
-            done_at[turns] = np.maximum(done_at[turns], answers)
+            of_task = work.task_id == stored.id
+            row[turn[of_task]] = np.where(work.dropped, _UNASKED, state)[of_task]
+            taken_over = work.item_id[of_task & (work.purpose == Purpose.REDO) & (work.round > 1)]
+            row[np.isin(keys, taken_over)] = _UNASKED
+        done_at, purpose, batch = np.zeros((3, len(keys)), np.int64)
+        np.maximum.at(done_at, turn, work.answer)
         done_at[(states == State.WITHDRAWN).any(axis=0)] = MISSING
-        earlier_rounds, item = np.divmod(keys, self._item_count)
-        file_order = any(stored.task.file_order for stored in tasks)
-        order = own_order(annotator, item, earlier_rounds + 1, done_at, file_order=file_order)
+        # A first answer that was changed after feedback is stored as a redo, but was not sent back.
+        purpose[turn], batch[turn] = np.where(work.round > 1, work.purpose, 0), work.batch_uid
+        asked = np.flatnonzero((states != _UNASKED).any(axis=0))
+        order = asked[self._order(annotator, keys[asked], done_at[asked], purpose[asked])]
         self._turns: IntArray = keys[order]
+        self._purposes, self._batches = purpose[order].astype(np.int8), batch[order]
         self._states = states[:, order]
         self._open = done_at[order] == MISSING
         self._skipped = ~self._open & (self._states == State.SKIPPED).any(axis=0)
+
+    def _order(
+        self, annotator: str, keys: IntArray, done_at: IntArray, purpose: IntArray
+    ) -> IntArray:
+        earlier_rounds, item = np.divmod(keys, self._item_count)
+        is_open = done_at == MISSING
+        urgent = [np.flatnonzero(is_open & (purpose == each)) for each in _URGENT]
+        rest = np.flatnonzero(~(is_open & np.isin(purpose, _URGENT)))
+        file_order = any(stored.task.file_order for stored in self.tasks)
+        rounds = earlier_rounds[rest] + 1
+        rest = rest[own_order(annotator, item[rest], rounds, done_at[rest], file_order=file_order)]
+        finished = int((~is_open).sum())
+        return np.concatenate([rest[:finished], *urgent, rest[finished:]])
 
     def _keys(self, item: IntArray, round: IntArray) -> IntArray:
         return (round - 1) * self._item_count + item
@@ -116,7 +155,17 @@ class Queue:
 
     def __getitem__(self, position: int) -> Turn:
         earlier_rounds, item = divmod(int(self._turns[position]), self._item_count)
-        return Turn(item, earlier_rounds + 1)
+        message = self._messages.get(int(self._batches[position]), "")
+        return Turn(item, earlier_rounds + 1, Purpose(self._purposes[position]), message)
+
+    def asked(self, position: int) -> list[StoredTask]:
+        """The tasks of this turn's batch that are on this desk."""
+        return [*compress(self.tasks, self._states[:, position] != _UNASKED)]
+
+    def position_of(self, item: int) -> int | None:
+        """The item's last turn that is not a hidden repeat."""
+        shown = (self._turns % self._item_count == item) & (self._purposes != Purpose.REPEAT)
+        return int(np.flatnonzero(shown)[-1]) if shown.any() else None
 
     @property
     def done(self) -> int:
@@ -147,7 +196,7 @@ class Queue:
         answers = {
             stored.task.name: revision.answer
             for stored, state in zip(self.tasks, self._states[:, position], strict=True)
-            if state != State.WITHDRAWN
+            if state not in (State.WITHDRAWN, _UNASKED)
             for revision in revisions.of_item(tx, stored, turn.item, by=self.annotator_id)
             if revision.answer.round == turn.round
         }

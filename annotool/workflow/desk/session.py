@@ -3,26 +3,31 @@
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from statistics import median
 from typing import Any, NamedTuple
 
 from annotool.kinds.shown import added_parts, replaced_parts
 from annotool.model.answers import Answer, State
+from annotool.model.batch import Purpose
 from annotool.model.errors import InputError
 from annotool.model.items import Item
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
-from annotool.model.task import clean_name
+from annotool.model.task import Task, clean_name
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
-from annotool.storage import annotators, items, revisions
+from annotool.storage import annotators, assignments, items, revisions
 from annotool.storage.database import Database, Tx
 from annotool.storage.journal import saving_answers
 from annotool.storage.tasks import StoredTask, definitions
 from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
-from annotool.workflow.desk.drafts import Drafts
+from annotool.workflow.desk.briefing import Briefing, News, Seen, Told
+from annotool.workflow.desk.drafts import Drafts, own_file
+from annotool.workflow.desk.item_names import code_of, ids_are_neutral
+from annotool.workflow.desk.other_packages import OtherPackages
 from annotool.workflow.desk.own_answers import Flag, OwnAnswer, find_own_answers
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet, Standing
@@ -50,7 +55,8 @@ class Desk:
     """One annotator's session on `tasks`, by default all. It opens where they left off.
 
     A new name joins the project. A method that saves returns once the change is on disk; if it
-    raises, the desk is as it was. Nothing here tells of anyone else's answers, or of the gold.
+    raises, the desk is as it was. Nothing here tells of anyone else's answers, or of any gold
+    but that of practice items.
 
     An answer belongs to what was on screen. If the item has changed since it came up, the save
     raises the code `item_changed`, and the desk shows the item as it is now. If a task's scale or
@@ -69,13 +75,22 @@ class Desk:
         self.clock = Clock()
         self._queue = Queue(database, annotator_id, self.annotator, chosen)
         with database.read() as tx:
-            self._drafts = Drafts(database.uid, annotators.uid_of(tx, annotator_id), chosen)
+            whose = database.uid, annotators.uid_of(tx, annotator_id)
+            self._drafts = Drafts(*whose, chosen)
+            self._told = Told(tx, annotator_id)
+            self._seen = Seen(own_file("seen", *whose), chosen, self._told.replies(tx))
+            for stored in self._seen.unknown_tasks():
+                self._seen.start(stored, assignments.last_guidelines(tx, annotator_id, stored))
+            self._as_opened = self._from_the_lead(tx)
+        self.other_packages = OtherPackages(database, own_file("packages", *whose))
+        self._shows_ids = ids_are_neutral(items.stored_items(database).ids, self.tasks)
         self._undoable: list[_Change] = []
         self._redoable: list[_Change] = []
         # None past the last item.
         self.item: Item | None = None
         self.position = 0
         self._answers: dict[str, Answer] = {}
+        self.briefing = Briefing()
         # The positions that have a draft.
         self.unsaved = self._queue.find(self._drafts.turns())
         self.go_to(min(self.unsaved, default=self._queue.next_open(0)))
@@ -83,6 +98,33 @@ class Desk:
     @property
     def standing(self) -> Standing:
         return Standing(self._queue.done, self._queue.skipped, len(self._queue), self.clock.pace)
+
+    @property
+    def asked(self) -> list[Task]:
+        """Those of `tasks` that the item on the desk was handed out for."""
+        return [stored.task for stored in self._queue.asked(self.position)] if self.item else []
+
+    def name_of(self, item: Item) -> str:
+        """Its id or, where ids might give an answer away, a code that the lead can search for."""
+        return item.id if self._shows_ids else code_of(item.id)
+
+    @property
+    def news(self) -> News:
+        """The changes to guidelines and labels, and the replies, since `mark_news_read`."""
+        return self._seen.news()
+
+    def mark_news_read(self) -> None:
+        self._seen.mark_read()
+
+    def is_behind(self) -> bool:
+        """Whether tasks, batches or feedback have changed, which only a new desk shows."""
+        with self._database.read() as tx:
+            return self._from_the_lead(tx) != self._as_opened
+
+    def _from_the_lead(self, tx: Tx) -> object:
+        person = self._queue.annotator_id
+        tasks = [stored.task for stored in read_all_tasks(tx)]
+        return tasks, assignments.batches_of(tx, person), Told(tx, person).entries
 
     @property
     def saved(self) -> Sheet:
@@ -99,32 +141,51 @@ class Desk:
         kept = self._drafts.get(self.item, self._round) if self.item else None
         if kept is None:
             return self.saved
-        return replace(kept, values={**self.saved.values, **kept.values})
+        asked = {t.name: kept.values[t.name] for t in self.asked if t.name in kept.values}
+        return replace(kept, values={**self.saved.values, **asked})
 
     @draft.setter
     def draft(self, sheet: Sheet) -> None:
         self._set_draft(self.position, self._item, None if sheet == self.saved else sheet)
+
+    @property
+    def starting_values(self) -> dict[str, Value]:
+        """For a redo, the earlier values that are still valid, to be corrected or confirmed."""
+        valid: dict[str, Value] = {}
+        for name, value in self.briefing.earlier.items():
+            with suppress(InputError):
+                valid |= self._checked({name: value})
+        return valid
 
     def keep_drafts(self) -> None:
         """Write the drafts down for the next session."""
         self._drafts.write()
 
     def answer(
-        self, value: Any, *, unsure: bool = False, note: str = "", seconds: float | None = None
+        self,
+        value: Any,
+        *,
+        unsure: bool = False,
+        note: str = "",
+        question: bool = False,
+        seconds: float | None = None,
     ) -> None:
-        """Save a value, or a dict of values by task, and go on once every task has one.
+        """Save a value, or a dict of values by task, and go on once every asked task has one.
 
-        Without `seconds`, the time since the item came up is recorded.
+        A practice item stays on the desk, with its solutions in `briefing`, until `resume`.
+        With `question`, the note goes to the lead's inbox. Without `seconds`, the time since the
+        item came up is recorded.
         """
         if not isinstance(value, Mapping):
-            if len(self.tasks) > 1:
+            asked = self.asked or self.tasks
+            if len(asked) > 1:
                 raise InputError(
                     "value_per_task",
                     "Give a value for each of {tasks}, as a dict.",
-                    tasks=listed(self._stored),
+                    tasks=listed(task.name for task in asked),
                 )
-            value = {self.tasks[0].name: value}
-        self._save(self._checked(value), unsure, note, seconds)
+            value = {asked[0].name: value}
+        self._save(self._checked(value), Sheet({}, unsure, note, question), seconds)
 
     def skip(
         self,
@@ -132,22 +193,29 @@ class Desk:
         *,
         unsure: bool = False,
         note: str = "",
+        question: bool = False,
         seconds: float | None = None,
     ) -> None:
         """Pass over the tasks with no value, saved or in `keeping`; over all if each has one."""
         kept = {**self.saved.values, **self._checked(keeping or {})}
-        if len(kept) == len(self.tasks):
+        if len(kept) == len(self.asked):
             kept = {}
-        self._save({name: kept.get(name) for name in self._stored}, unsure, note, seconds)
+        values = {task.name: kept.get(task.name) for task in self.asked}
+        self._save(values, Sheet({}, unsure, note, question), seconds)
 
     def go_to(self, position: int) -> None:
         """Positions count from 0. The one after the last is the empty desk."""
         position = max(0, min(position, len(self._queue)))
         if position == len(self._queue):
-            self._arrive(position, None, {})
+            self._arrive(position, None, {}, Briefing())
         else:
             with self._database.read() as tx:
-                self._arrive(position, *self._queue.read(tx, position))
+                self._arrive(position, *self._read(tx, position))
+
+    def go_to_item(self, item: Item) -> None:
+        """Go to the item of a reply. The desk stays as it is if that is no longer on it."""
+        if (position := self._queue.position_of(item.index)) is not None:
+            self.go_to(position)
 
     def back(self) -> None:
         self.go_to(self.position - 1)
@@ -224,30 +292,51 @@ class Desk:
         return self._stored[name]
 
     def _checked(self, values: Mapping[str, Any]) -> dict[str, Value]:
-        return {
-            name: self._task(name).kind.check(self._task(name).task, raw, self._item.text or "")
-            for name, raw in values.items()
-        }
+        text, checked = self._item.text or "", {}
+        for name, raw in values.items():
+            stored = self._task(name)
+            if stored.task not in self.asked:
+                raise InputError(
+                    "task_not_asked", "The task {name!r} is not asked for on this item.", name=name
+                )
+            checked[name] = stored.kind.check(stored.task, raw, text)
+        return checked
 
     def _save(
-        self, values: Mapping[str, Value | None], unsure: bool, note: str, seconds: float | None
+        self, values: Mapping[str, Value | None], remarks: Sheet, seconds: float | None
     ) -> None:
         """A value of None is a skip. An answer given again as it stands adds no revision."""
         item, position = self._item, self.position
+        if self.briefing.solutions:
+            raise InputError(
+                "already_tried", "This practice item has been tried, and its answer is shown."
+            )
+        note = remarks.note.strip()
+        if remarks.question and not note:
+            raise InputError("empty_question", "Write your question in the note.")
         spent = self.clock.seconds if seconds is None else seconds
         before, after = [], []
         for name, value in values.items():
             unseen = Answer(name, item.index, self.annotator, None, State.WITHDRAWN, self._round)
             old = self._answers.get(name, unseen)
             state = State.SKIPPED if value is None else State.ANSWERED
-            new = replace(old, value=value, state=state, unsure=unsure, note=note.strip())
+            new = replace(
+                old,
+                value=value,
+                state=state,
+                unsure=remarks.unsure,
+                note=note,
+                question=remarks.question,
+            )
             if new != old:
                 before.append(old)
                 after.append(replace(new, seconds=(old.seconds or 0) + spent / len(values)))
-        sheet = Sheet({**self.draft.values, **Sheet.of(after).values}, unsure, note)
+        sheet = replace(remarks, values={**self.draft.values, **Sheet.of(after).values})
         first_time = not self._answers
-        self._write(position, item, after, move_on=True)
-        if after:
+        is_practice = self.briefing.is_practice
+        self._write(position, item, after, move_on=not is_practice)
+        # A try cannot be taken back once the right answer has been shown.
+        if after and not is_practice:
             self._undoable.append(_Change(position, item, before, after, sheet))
             self._redoable.clear()
             if first_time:
@@ -267,12 +356,48 @@ class Desk:
             self._require_same_item(tx, position, seen)
             for answer in answers:
                 stored = self._stored[answer.task]
-                revisions.append(tx, stored, answer, annotator_id=queue.annotator_id)
+                revisions.append(
+                    tx,
+                    stored,
+                    answer,
+                    annotator_id=queue.annotator_id,
+                    after_feedback=self._follows_feedback(tx, stored, seen, answer),
+                )
             stays = not move_on or queue.is_open(position)
             target = position if stays else queue.next_open(position + 1)
-            found = queue.read(tx, target) if target < len(queue) else (None, {})
+            found = self._read(tx, target) if target < len(queue) else (None, {}, Briefing())
         self._set_draft(position, seen, None)
         self._arrive(target, *found)
+
+    def _follows_feedback(self, tx: Tx, stored: StoredTask, item: Item, answer: Answer) -> bool:
+        """An answer that keeps its value after feedback is still the one that was given blind."""
+        if not self._told.gives_away(item, stored):
+            return False
+        standing = revisions.of_item(tx, stored, item.index, by=self._queue.annotator_id)
+        before = [r.answer.value for r in standing if r.answer.round == answer.round]
+        return before != [answer.value]
+
+    def _read(self, tx: Tx, position: int) -> tuple[Item, dict[str, Answer], Briefing]:
+        queue, turn = self._queue, self._queue[position]
+        item, answers = queue.read(tx, position)
+        is_open = queue.is_open(position)
+        if turn.purpose in (Purpose.REPEAT, Purpose.AUDIT) and is_open:
+            return item, answers, Briefing()
+        briefing = Briefing(replies=self._told.replies_on(item))
+        if turn.purpose is Purpose.REDO:
+            earlier = {
+                answer.task: answer.value
+                for stored in queue.asked(position)
+                for revision in revisions.of_item(tx, stored, item.index, by=queue.annotator_id)
+                if (answer := revision.answer).round < turn.round and answer.value is not None
+            }
+            briefing = replace(briefing, is_redo=True, message=turn.message, earlier=earlier)
+        elif turn.purpose is Purpose.PRACTICE:
+            solutions = {} if is_open else self._told.solutions(tx, item, queue.asked(position))
+            briefing = replace(
+                briefing, is_practice=True, message=turn.message, solutions=solutions
+            )
+        return item, answers, briefing
 
     def _require_same_tasks(self, tx: Tx) -> None:
         if (current := definitions(tx)) == self._definitions:
@@ -296,7 +421,7 @@ class Desk:
         # What was saved on the old content must not come back by undo or redo.
         for changes in (self._undoable, self._redoable):
             changes[:] = [change for change in changes if change.item.index != item.index]
-        self._arrive(position, *self._queue.read(tx, position))
+        self._arrive(position, *self._read(tx, position))
         raise InputError(
             ITEM_CHANGED,
             "This item was changed after it came up. Read it again, and then answer.",
@@ -306,8 +431,10 @@ class Desk:
         self._drafts.put(item, self._queue[position].round, sheet)
         (self.unsaved.discard if sheet is None else self.unsaved.add)(position)
 
-    def _arrive(self, position: int, item: Item | None, answers: dict[str, Answer]) -> None:
-        self.position, self.item, self._answers = position, item, answers
+    def _arrive(
+        self, position: int, item: Item | None, answers: dict[str, Answer], briefing: Briefing
+    ) -> None:
+        self.position, self.item, self._answers, self.briefing = position, item, answers, briefing
         self.clock.reset()
 
 

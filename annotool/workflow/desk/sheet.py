@@ -18,6 +18,8 @@ class Sheet:
     values: Mapping[str, Value] = field(default_factory=dict)
     unsure: bool = False
     note: str = ""
+    # The note asks the lead for a reply.
+    question: bool = False
 
     @classmethod
     def of(cls, answers: Iterable[Answer]) -> Self:
@@ -26,6 +28,7 @@ class Sheet:
             {a.task: a.value for a in answers if a.state is State.ANSWERED and a.value is not None},
             any(answer.unsure for answer in answers),
             "; ".join(dict.fromkeys(answer.note for answer in answers if answer.note)),
+            any(answer.question for answer in answers),
         )
 
     def described(self, tasks: Iterable[Task], item: Item) -> list[str]:

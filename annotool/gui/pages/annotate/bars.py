@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from annotool.gui.safety import send_copy
 from annotool.gui.theme import GAP
-from annotool.gui.widgets import Button, ElidedText, IconButton, MenuButton, Text, row
+from annotool.gui.widgets import Button, ElidedText, IconButton, MenuButton, row
 from annotool.gui.workspace import Workspace
 from annotool.workflow.desk import Desk, Standing
 
@@ -19,11 +19,15 @@ _STEPS_OF_THE_BAR = 400
 class Header(QWidget):
     tasks_chosen = Signal(list)
     stop_requested = Signal()
+    package_requested = Signal()
 
     def __init__(self, desk: Desk, workspace: Workspace) -> None:
         super().__init__()
         name = MenuButton(desk.annotator, icon="user", role="quiet")
-        name.add("Stop annotating", self.stop_requested.emit)
+        if workspace.package_for is None:
+            name.add("Stop annotating", self.stop_requested.emit)
+        else:
+            name.add("Bring in answers from an earlier package…", self.package_requested.emit)
         tasks = self._task_menu([t.name for t in workspace.tasks], [t.name for t in desk.tasks])
         self._bar = QProgressBar(maximum=_STEPS_OF_THE_BAR)
         self._bar.setAccessibleName("Progress")
@@ -41,9 +45,8 @@ class Header(QWidget):
             tip="Save a file to send to your lead",
         )
         send.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        who = name if workspace.package_for is None else Text(desk.annotator, "strong")
         parts = (
-            who,
+            name,
             tasks,
             GAP,
             self._bar,
@@ -115,21 +118,28 @@ class Footer(QWidget):
         self.unsure.setCheckable(True)
         self.note = QLineEdit(placeholderText="Note (Ctrl+M)")
         self.note.setAccessibleName("Note")
+        tip = "Send the note to your lead as a question (Ctrl+Shift+M)"
+        self.question = Button("Ask", icon="question", tip=tip)
+        self.question.setCheckable(True)
         self.skip = _Once("Skip", icon="skip-forward", tip="Pass over this item (Ctrl+K)")
         self.save = _Once("Save", icon="check", role="primary", tip="Save and go on (Enter)")
         moves = (self.back, self.forward, self.undo, self.redo)
+        remarks = (self.unsure, (self.note, 1), self.question)
         for button in moves:
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(
-            row(row(*moves, gap=0), GAP, self.unsure, (self.note, 1), GAP, self.skip, self.save)
-        )
+        self.setLayout(row(row(*moves, gap=0), GAP, *remarks, GAP, self.skip, self.save))
 
     def follow(self, desk: Desk, *, can_undo: bool, can_redo: bool) -> None:
         self.back.setEnabled(desk.position > 0)
         self.undo.setEnabled(can_undo)
         self.redo.setEnabled(can_redo)
-        for part in (self.forward, self.unsure, self.note, self.skip, self.save):
+        tried = bool(desk.briefing.solutions)
+        for part in (self.forward, self.save):
             part.setEnabled(desk.item is not None)
+        for control in (self.unsure, self.note, self.question, self.skip):
+            control.setEnabled(desk.item is not None and not tried)
+        if self.save.text() != (caption := "Next" if tried else "Save"):
+            self.save.setText(caption)
 
 
 class _Once(Button):

@@ -13,6 +13,7 @@ from annotool.gui.editors.keys import ENTER
 from annotool.gui.pages.annotate.bars import Header
 from annotool.gui.pages.annotate.form import Stage
 from annotool.gui.pages.annotate.key_help import KeysDialog
+from annotool.gui.pages.annotate.notices import DeskNotices
 from annotool.gui.pages.annotate.saving import take_step
 from annotool.gui.pages.annotate.side_panel import SidePanel
 from annotool.gui.resuming import DESK_THREAD
@@ -35,6 +36,10 @@ def add_shortcuts(desk: QWidget, actions: Mapping[str, Callable[[], object]]) ->
     yielding = _Yielding(desk)
     for field in (*desk.findChildren(QLineEdit), *desk.findChildren(QTextEdit)):
         field.installEventFilter(yielding)
+
+
+def _remarks(sheet: Sheet) -> dict[str, Any]:
+    return {"unsure": sheet.unsure, "note": sheet.note, "question": sheet.question}
 
 
 class _Yielding(QObject):
@@ -94,7 +99,7 @@ class DeskView(QWidget):
         super().__init__()
         self.desk, self._workspace = desk, workspace
         self.header, self.stage = Header(desk, workspace), Stage(desk, workspace)
-        self.panel = SidePanel(desk)
+        self.panel, self.notices = SidePanel(desk), DeskNotices(desk, workspace)
         self.form, self.footer = self.stage.form, self.stage.footer
         self._edits = Edits(Sheet())
         self._retry: Callable[[], None] = self.show_turn
@@ -106,7 +111,7 @@ class DeskView(QWidget):
         self._split.addWidget(self.panel)
         self._split.setStretchFactor(0, 1)
         self._split.setSizes(workspace.recall("desk widths", [700, 290]))
-        self.setLayout(column(self.header, (self._split, 1)))
+        self.setLayout(column(self.header, self.notices, (self._split, 1)))
         self.panel.setVisible(workspace.recall("desk panel", True))
         self._connect()
 
@@ -125,6 +130,8 @@ class DeskView(QWidget):
         self._workspace.remember("desk panel", not self.panel.isHidden())
         if not self.panel.isHidden():
             self._workspace.remember("desk widths", self._split.sizes())
+        with suppress(AnnotoolError, OSError):
+            self.desk.other_packages.keep_copy()
         try:
             self.desk.keep_drafts()
         except OutputError as error:
@@ -146,6 +153,9 @@ class DeskView(QWidget):
             form.scroll_pages(_PAGES[key])
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not in_note:
             self._move(self.desk.back if key == Qt.Key.Key_Left else self.desk.forward)
+        elif self.desk.briefing.solutions:
+            if key in ENTER and not event.isAutoRepeat():
+                self._finish()
         elif self.desk.item and not in_note:
             form.active.keyPressEvent(event)
 
@@ -159,23 +169,27 @@ class DeskView(QWidget):
 
     def _connect(self) -> None:
         desk, form, footer = self.desk, self.form, self.footer
-        if not form.instant:
-            form.changed.connect(self._follow_edit)
+        form.changed.connect(lambda: form.instant or self._follow_edit())
         form.completed.connect(self._save)
         form.task_changed.connect(self._show_guidelines)
         footer.unsure.clicked.connect(lambda: self._follow_edit())
+        footer.question.clicked.connect(self._ask)
         footer.note.textEdited.connect(lambda: self._follow_edit(typing=True))
         footer.back.clicked.connect(lambda: self._move(desk.back))
         footer.forward.clicked.connect(lambda: self._move(desk.forward))
         footer.undo.clicked.connect(self._undo)
         footer.redo.clicked.connect(self._redo)
         footer.skip.clicked.connect(self._skip)
-        footer.save.clicked.connect(form.complete)
+        footer.save.clicked.connect(self._finish)
         self.header.keys.clicked.connect(self._show_keys)
         self.header.panel.clicked.connect(lambda: self.panel.setVisible(self.panel.isHidden()))
         self.header.unsaved.clicked.connect(lambda: self._move(desk.go_to_unsaved))
         self.stage.retry.clicked.connect(lambda: self._retry())
         self.stage.go_on.clicked.connect(self._go_on)
+        self.header.package_requested.connect(self.notices.choose_package)
+        self.notices.item_chosen.connect(lambda item: self._move(partial(desk.go_to_item, item)))
+        self.notices.reopen_requested.connect(self.reopen_requested)
+        self.notices.dismissed.connect(self.stage.take_focus)
         self.panel.answer_chosen.connect(self._revisit)
         add_shortcuts(
             self,
@@ -186,6 +200,7 @@ class DeskView(QWidget):
                 "Ctrl+K": footer.skip.click,
                 "Ctrl+U": footer.unsure.click,
                 "Ctrl+M": footer.note.setFocus,
+                "Ctrl+Shift+M": footer.question.click,
                 "Alt+Left": footer.back.click,
                 "Alt+Right": footer.forward.click,
                 "Ctrl+R": lambda: self._move(desk.resume),
@@ -201,17 +216,28 @@ class DeskView(QWidget):
         self._drafting.start()
         self._show_state()
 
+    def _ask(self, asking: bool) -> None:
+        self._follow_edit()
+        if asking:
+            self.footer.note.setFocus()
+
+    def _finish(self) -> None:
+        if self.desk.briefing.solutions:
+            self._move(self.desk.resume)
+        else:
+            self.form.complete()
+
     def _save(self) -> None:
         item, sheet = self.desk.item, self.stage.sheet()
         assert item
         self.desk.draft = sheet
-        save = partial(self.desk.answer, sheet.values, unsure=sheet.unsure, note=sheet.note)
+        save = partial(self.desk.answer, sheet.values, **_remarks(sheet))
         said = "Saved: " + " · ".join(sheet.described(self.desk.tasks, item))
         self._write(save, said, retry=self.form.complete)
 
     def _skip(self) -> None:
         sheet = self.stage.sheet()
-        skip = partial(self.desk.skip, sheet.values, unsure=sheet.unsure, note=sheet.note)
+        skip = partial(self.desk.skip, sheet.values, **_remarks(sheet))
         self._write(skip, "Skipped the last item", retry=self._skip)
 
     def _undo(self) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QWidget
 from annotool.gui.editors import Editor, ItemView, editor_for
 from annotool.gui.editors.text_view import TextView
 from annotool.gui.pages.annotate.bars import Footer
+from annotool.gui.pages.annotate.briefing import ITEM_TITLE, BriefingView
 from annotool.gui.theme import GAP, theme
 from annotool.gui.widgets import (
     STRETCH,
@@ -34,6 +35,7 @@ from annotool.workflow.desk import Desk, Sheet
 
 # Short texts all get a card of one height, so the labels below stay under the mouse.
 _MIN_TEXT_HEIGHT = 130
+_MAX_BRIEFING_HEIGHT = 240
 
 
 class TaskRow(QWidget):
@@ -108,10 +110,9 @@ class AnswerForm(QWidget):
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         super().__init__()
+        # Those of the tasks that the item is asked for.
         self.editors = sorted(map(editor_for, tasks), key=lambda editor: not editor.shows_text)
         self.active = self.editors[0]
-        # One key answers the whole item.
-        self.instant = len(tasks) == 1 and self.active.instant
         self._touched: set[str] = set()
         self._rows = {editor: TaskRow(editor, titled=len(tasks) > 1) for editor in self.editors}
         self._item_view = ItemView(tasks)
@@ -137,6 +138,21 @@ class AnswerForm(QWidget):
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
+
+    @property
+    def instant(self) -> bool:
+        """Whether one key answers the whole item."""
+        return len(self.editors) == 1 and self.active.instant
+
+    def ask_for(self, tasks: Sequence[Task]) -> None:
+        """Show the editors of these tasks alone."""
+        names = {task.name for task in tasks}
+        editors = [editor for editor in self._rows if editor.task.name in names]
+        if editors != self.editors:
+            self.editors = editors
+            for editor, task_row in self._rows.items():
+                task_row.setVisible(editor in editors)
+            self._answers.setVisible(not all(editor.shows_text for editor in editors))
 
     def show_item(self, item: Item, values: Mapping[str, Value]) -> None:
         self._item_view.show_item(item, without_text=self.editors[0].shows_text)
@@ -229,19 +245,29 @@ class Stage(QWidget):
         self.retry = Button("Try again", icon="arrows-clockwise")
         self.problem = Banner("", "info", self.retry)
         self.go_on = Button("")
+        self.briefing = BriefingView()
+        self._briefing_area = FittingArea(self.briefing)
+        self._briefing_area.setMaximumHeight(theme().scaled(_MAX_BRIEFING_HEIGHT))
+        self._briefing_area.keep(theme().scaled(_MAX_BRIEFING_HEIGHT) // 2)
         self._end = EmptyState("check-circle", "", "", self.go_on)
-        self._place, self._status = Text(role="overline"), Text(role="success")
+        self._place, self._status = Text(role="caption"), Text(role="success")
         self._message = ElidedText(role="muted")
         self._message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         line = row(2, self._place, self._status, (self._message, 1), 2)
-        self.setLayout(column(line, (self.form, 1), (self._end, 1), self.problem, self.footer))
+        self.setLayout(
+            column(
+                line, self._briefing_area, (self.form, 1), (self._end, 1), self.problem, self.footer
+            )
+        )
         self._end.hide()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.form.lacking.connect(lambda advice: self.say(advice, "warning"))
         self.form.changed.connect(self._drop_advice)
 
     def sheet(self) -> Sheet:
-        return Sheet(self.form.values(), self.footer.unsure.isChecked(), self.footer.note.text())
+        footer = self.footer
+        remarks = footer.unsure.isChecked(), footer.note.text(), footer.question.isChecked()
+        return Sheet(self.form.values(), *remarks)
 
     def show_turn(self) -> None:
         item, draft = self._desk.item, self._desk.draft
@@ -250,10 +276,15 @@ class Stage(QWidget):
         self._end.setVisible(item is None)
         self.form.setVisible(item is not None)
         self._show_remarks(draft)
+        self._briefing_area.setVisible(self.briefing.show_turn(self._desk))
+        tried = bool(self._desk.briefing.solutions)
+        self.form.setEnabled(not tried)
         if item:
-            self.form.show_item(item, draft.values)
+            self.form.ask_for(self._desk.asked)
+            self.form.show_item(item, {**self._desk.starting_values, **draft.values})
         else:
             self._show_end()
+        if tried or not item:
             self.take_focus()
 
     def show_sheet(self, sheet: Sheet) -> None:
@@ -262,12 +293,12 @@ class Stage(QWidget):
 
     def show_status(self) -> None:
         desk = self._desk
-        self._place.setText(f"Item {desk.position + 1:,}" if desk.item else "")
+        self._place.setText(ITEM_TITLE.format(name=desk.name_of(desk.item)) if desk.item else "")
         if desk.position in desk.unsaved:
             status, tone = "Not saved yet", "warning"
         elif desk.skipped:
             status, tone = "Skipped", "muted"
-        elif 0 < len(desk.saved.values) < len(desk.tasks):
+        elif 0 < len(desk.saved.values) < len(desk.asked):
             status, tone = "Partly answered", "muted"
         else:
             status, tone = "Saved" if desk.saved.values else "", "success"
@@ -279,7 +310,7 @@ class Stage(QWidget):
         set_role(self._message, tone)
 
     def take_focus(self) -> None:
-        (self.form.active if self._desk.item else self).setFocus()
+        (self.form.active if self._desk.item and self.form.isEnabled() else self).setFocus()
 
     def _drop_advice(self) -> None:
         if self._message.property("role") == "warning":
@@ -288,6 +319,7 @@ class Stage(QWidget):
     def _show_remarks(self, sheet: Sheet) -> None:
         self.footer.unsure.setChecked(sheet.unsure)
         self.footer.note.setText(sheet.note)
+        self.footer.question.setChecked(sheet.question)
 
     def _show_end(self) -> None:
         standing = self._desk.standing

@@ -18,6 +18,7 @@ _DESK_KEYS: KeyHelp = [
     ("Ctrl+K", "Skip"),
     ("Ctrl+U", "Flag as unsure"),
     ("Ctrl+M", "Write a note"),
+    ("Ctrl+Shift+M", "Make the note a question to your lead"),
     ("Alt+← →", "Back and forward"),
     ("Ctrl+R", "Return to the first open item"),
     ("Ctrl+Z, Ctrl+Y", "Undo and redo"),
