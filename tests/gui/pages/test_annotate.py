@@ -143,7 +143,7 @@ def test_a_repeat_looks_like_any_other_item(project, open_page):
     write("ann\r")
     press("1 2 Ctrl+F")
     assert (on_desk(page), page.desk_view.form.values()) == ("i0", {})
-    assert {"Item 3", "2 of 3 done", "1 item"} <= set(words(page).splitlines())
+    assert {"Item i0", "2 of 3 done", "1 item"} <= set(words(page).splitlines())
     assert "Saved" not in words(page).splitlines()
 
 
