@@ -154,6 +154,11 @@ def echo(text: str, *, err: bool = False) -> None:
     _write(printable(text), err=err)
 
 
+def echo_result(result: Result) -> None:
+    """Print a result ahead of the one that the command returns."""
+    _write(_text(result, False))
+
+
 def echo_notices(notices: Iterable[Notice]) -> None:
     from annotool.reports.terminal import notice_text
 

@@ -64,6 +64,7 @@ ACTIONS = {
     "gold_freeze": "“Freeze” on the Gold page",
     "gold_verdict": "“Audit” on the Gold page",
     "import_data": "“Import” in the File menu",
+    "inbox": "“Inbox” on the Team page",
     "merge": "“Merge” on the Team page",
     "restore": "“Restore a backup” in the Project menu",
     "settle": "the conflicts on the Team page",

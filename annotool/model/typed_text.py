@@ -44,3 +44,13 @@ def unaccented(text: str) -> str:
     """
     letters = unicodedata.normalize("NFKD", text)
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def literal_markdown(text: str) -> str:
+    r"""One line of Markdown that shows as this text. It escapes only what could be markup.
+
+    >>> print(literal_markdown("1. Is *this* <b>\nfine, then?"))
+    1\. Is \*this\* \<b\> fine, then?
+    """
+    escaped = re.sub(r"[\\`*_\[\]<>#|~&]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", escaped)

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from annotool.model.answers import Conflict
 from annotool.model.batch import Batch
 from annotool.model.defaults import SEED
+from annotool.model.messages import counted
 from annotool.model.progress import Progress, silent
-from annotool.storage import annotators, assignments, batches, merging
+from annotool.storage import annotators, assignments, batches, merging, operations
 from annotool.storage.database import Database
 from annotool.workflow.sources import as_list
-from annotool.workflow.team import assigning, packages, packing, redoing
+from annotool.workflow.team import assigning, inbox, known_gold, packages, packing, redoing
 from annotool.workflow.team.assigning import AssignResult, planning
+from annotool.workflow.team.inbox import Inbox
 from annotool.workflow.team.packages import MergeResult
 from annotool.workflow.team.packing import PackageContents, PackResult
 from annotool.workflow.team.status import StatusResult, status
@@ -33,7 +37,7 @@ class Team:
         items: Sequence[str] | None = None,
         task: str | Sequence[str] | None = None,
         batch: str | None = None,
-        message: str = "",
+        controls: int = 0,
         seed: int = SEED,
         preview: bool = False,
     ) -> AssignResult:
@@ -50,21 +54,19 @@ class Team:
             items: The ids of the items to assign, in place of a sample.
             task: The task or tasks to answer. By default, all that there are now.
             batch: A name for this hand-out. By default it is numbered.
-            message: Shown at the desk with each of its items.
+            controls: How many items with known gold to mix into each one's share, unmarked.
             seed: The same seed gives the same assignment.
             preview: Count what would be assigned, and write nothing.
         """
         with planning(
-            self._database,
-            annotators,
-            tasks=task,
-            batch=batch,
-            message=message,
-            seed=seed,
-            preview=preview,
+            self._database, annotators, tasks=task, batch=batch, seed=seed, preview=preview
         ) as plan:
             chosen = assigning.population(plan.tx, sample, items)
-            assigning.share_out(plan, chosen, per_item, overlap, sample)
+            mixed_in = known_gold.choose_controls(plan, controls) if controls else chosen[:0]
+            if items is None:
+                chosen = np.setdiff1d(chosen, known_gold.set_apart(plan))
+            assigning.share_out(plan, np.setdiff1d(chosen, mixed_in), per_item, overlap, sample)
+            known_gold.mix_in(plan, mixed_in)
             result = plan.result()
         return result if sample or items else assigning.past_samples(self._database, result)
 
@@ -136,6 +138,42 @@ class Team:
             assigning.hidden_repeats(plan, share)
             return plan.result()
 
+    def practise(
+        self,
+        annotators: Sequence[str],
+        count: int | None = None,
+        *,
+        items: Sequence[str] = (),
+        task: str | Sequence[str] | None = None,
+        batch: str | None = None,
+        message: str = "",
+        seed: int = SEED,
+        preview: bool = False,
+    ) -> AssignResult:
+        """Give everyone decided items to try. After each try, the desk shows gold and reason.
+
+        Args:
+            annotators: Who practises. Nobody gets an item that they have had.
+            count: How many items to choose. Those whose decision has a reason come first.
+            items: The ids of the items, in place of `count`.
+            task: The task or tasks to practise. By default, all.
+            batch: A name for this hand-out. By default it is numbered.
+            message: Shown at the desk before each try.
+            seed: The same seed gives the same items.
+            preview: Count what would be assigned, and write nothing.
+        """
+        with planning(
+            self._database,
+            annotators,
+            tasks=task,
+            batch=batch,
+            message=message,
+            seed=seed,
+            preview=preview,
+        ) as plan:
+            known_gold.practise(plan, count, assigning.as_names(items))
+            return plan.result()
+
     def redo(
         self,
         *items: str,
@@ -159,6 +197,39 @@ class Team:
             batch: A name for this hand-out. By default it is numbered.
         """
         return redoing.redo(self._database, items, label, annotators, task, message, batch)
+
+    def inbox(self, *, replied: bool = False) -> Inbox:
+        """The annotators' questions that wait for a reply.
+
+        Args:
+            replied: Also list those that have one.
+        """
+        with self._database.read() as tx:
+            return Inbox([q for q in inbox.questions(tx) if replied or not q.replies])
+
+    def reply(self, item: str, message: str, *, annotator: str | None = None) -> Inbox:
+        """Reply to a question. The annotator sees it at the desk, or in their next package.
+
+        An answer that they give or change afterwards counts for the gold, and not for agreement.
+
+        Args:
+            item: The id of the item that was asked about.
+            message: The reply.
+            annotator: Who asked. Needed only if several did.
+        """
+        return Inbox(inbox.reply(self._database, item, annotator, message))
+
+    def add_example(self, *items: str, task: str | None = None, reason: str | None = None) -> int:
+        """Append decided items to the guidelines, with their gold. Returns how many were added.
+
+        Answers on them that are given or changed afterwards do not count for agreement.
+
+        Args:
+            items: The ids of the items.
+            task: Whose guidelines.
+            reason: Why that is the answer. By default, the reason of each decision.
+        """
+        return known_gold.add_examples(self._database, items, task, reason)
 
     def batches(self) -> list[Batch]:
         """Every hand-out of work, oldest first."""
@@ -241,5 +312,6 @@ class Team:
             chosen: Some of `conflicts()`.
             take_rival: Make the other copy's answer count.
         """
-        with self._database.write() as tx:
+        summary = f"Settled {counted(len(chosen), 'conflict')}"
+        with operations.record(self._database, "settle", summary) as tx:
             merging.settle(tx, chosen, take_rival=take_rival)

@@ -19,7 +19,7 @@ from annotool.model.typed_text import comma_separated
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.stats.allocation import allocate
-from annotool.storage import annotators, assignments, batches, decisions, samples
+from annotool.storage import annotators, assignments, batches, decisions, operations, samples
 from annotool.storage import items as stored_items
 from annotool.storage import tasks as stored_tasks
 from annotool.storage.assignments import Assignments, read_workload
@@ -212,7 +212,7 @@ def planning(
     people = [clean_name(name, "annotator") for name in as_names(names)]
     if not people:
         raise InputError("no_annotators", "Name at least one annotator to take the items.")
-    with database.rehearse() if preview else database.write() as tx:
+    with database.rehearse() if preview else operations.record(database, "assign") as tx:
         named = [tasks] if isinstance(tasks, str) else dict.fromkeys(tasks or ())
         chosen = [stored_tasks.read(tx, name) for name in named] or stored_tasks.read_all(tx)
         yield Plan(tx, annotators.as_known(tx, people), chosen, batch, message, seed, preview)
@@ -318,6 +318,7 @@ class Plan:
             self.notices.append(Notice("first_assignment", message))
         made = [self.batch] if self.batch else []
         result = result_of(self.tx, self.ids, self._takers, made, self.notices)
+        operations.describe(self.tx, result.summary.removesuffix("."))
         return replace(result, preview=self._preview)
 
     def _holders(self, items: IntArray, rows: BoolArray) -> list[tuple[int, ...]]:

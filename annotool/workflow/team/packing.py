@@ -7,8 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 
+import numpy as np
+
 from annotool.kinds import kind_named
 from annotool.kinds.shown import field_text, shown_fields
+from annotool.model.batch import Purpose
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import InputError, OutputError, ProjectError
 from annotool.model.items import TEXT, Item
@@ -17,7 +20,7 @@ from annotool.model.task import Task, clean_name
 from annotool.model.typed_text import evenly_spaced
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
-from annotool.storage import annotators, assignments, items, tasks
+from annotool.storage import annotators, assignments, batches, items, tasks
 from annotool.storage.database import Database, Tx
 from annotool.storage.merging import held_by, read_changeset
 from annotool.storage.package_writing import packed_indexes, write_package
@@ -35,6 +38,8 @@ class PackageContents(Result):
     fields: dict[str, str]
     # The parts that stay in the project.
     left_out: Sequence[str]
+    # How many items go with their gold.
+    practice_items: int = 0
 
     @property
     def title(self) -> str:
@@ -52,7 +57,9 @@ class PackageContents(Result):
     @property
     def caption(self) -> str:
         left_out = f" Left out: {listed(self.left_out)}." if self.left_out else ""
-        return f"Check that no part gives the answer away.{left_out}"
+        practice = counted(self.practice_items, "practice item")
+        gold = f" The right answers to {practice} go along." if self.practice_items else ""
+        return f"Check that no part gives the answer away.{left_out}{gold}"
 
     def blocks(self) -> list[Block]:
         table = Table("A sample item, as packed", ("Part", "Content"), self.rows, whole=True)
@@ -68,7 +75,8 @@ class PackResult(Result):
     annotator: str
     items: int
     answers: int
-    contents: PackageContents
+    # None where it has been shown already.
+    contents: PackageContents | None
 
     @property
     def title(self) -> str:
@@ -80,18 +88,20 @@ class PackResult(Result):
         return f"Wrote {self.path}: {counted(self.items, 'item')} for {self.annotator}{own}."
 
     def sections(self) -> Sequence[Section]:
-        return [Section(self.title, [*self.contents.blocks(), Paragraph(self.summary)])]
+        sample = self.contents.blocks() if self.contents else []
+        return [Section(self.title, [*sample, Paragraph(self.summary)])]
 
 
 def preview(database: Database, names: Sequence[str]) -> PackageContents:
     """What these annotators' packages would hold. Nothing is written."""
     with database.read() as tx:
         trimmer = _Trimmer(_tasks_to_pack(tx))
-        indexes = packed_indexes(tx, _recipients(tx, names))
-        found = items.read(tx, indexes.tolist())
+        recipients = _recipients(tx, names)
+        found = items.read(tx, packed_indexes(tx, recipients).tolist())
+        practice = _practice_items(tx, recipients)
     for item in found:
         trimmer.trim(item)
-    return trimmer.contents()
+    return trimmer.contents(practice)
 
 
 def pack(database: Database, annotator: str, path: Path, *, force: bool) -> PackResult:
@@ -99,6 +109,7 @@ def pack(database: Database, annotator: str, path: Path, *, force: bool) -> Pack
     with database.read() as tx:
         trimmer = _Trimmer(_tasks_to_pack(tx))
         [annotator] = _recipients(tx, [annotator])
+        practice = _practice_items(tx, [annotator])
         is_new = annotator not in annotators.names_by_id(tx).values()
     outdated = _is_merged_package(path, database)
     if outdated and not force:
@@ -113,11 +124,16 @@ def pack(database: Database, annotator: str, path: Path, *, force: bool) -> Pack
     packed = write_package(
         database, annotator, trimmer.trim, path, force=force, replace_project=outdated
     )
-    return PackResult(path, annotator, packed.items, packed.answers, trimmer.contents())
+    return PackResult(path, annotator, packed.items, packed.answers, trimmer.contents(practice))
 
 
 def free_path(database: Database, annotator: str, folder: Path) -> Path:
-    stem = re.sub(r"[^\w-]+", "_", f"{database.name}-{annotator}")
+    """Later packages are named after their newest batch, so that none is saved over an earlier."""
+    with database.read() as tx:
+        ids = [n for n, name in annotators.names_by_id(tx).items() if name == annotator]
+        own = assignments.batches_of(tx, ids[0]) if ids else {}
+        later = [batch.name for batch in batches.read_all(tx) if batch.uid in own][1:]
+    stem = re.sub(r"[^\w-]+", "_", "-".join([database.name, annotator, *later[-1:]]))
     stems = chain([stem], (f"{stem}-{n}" for n in count(2)))
     return next(path for s in stems if not (path := folder / f"{s}{PROJECT_SUFFIX}").exists())
 
@@ -145,10 +161,17 @@ class _Trimmer:
         self._names.update(item.fields, [TEXT] if item.text else [])
         return replace(item, text=text, fields=fields)
 
-    def contents(self) -> PackageContents:
+    def contents(self, practice_items: int) -> PackageContents:
         packed = {*self._fields, *([TEXT] if self._text else [])}
         left_out = sorted(self._names - packed)
-        return PackageContents(self._id or "", self._text, self._fields, left_out)
+        return PackageContents(self._id or "", self._text, self._fields, left_out, practice_items)
+
+
+def _practice_items(tx: Tx, names: Sequence[str]) -> int:
+    people = [n for n, name in annotators.names_by_id(tx).items() if not names or name in names]
+    given = assignments.read(tx)
+    practice = (given.purpose == Purpose.PRACTICE) & np.isin(given.annotator_id, people)
+    return len(np.unique(given.item_id[practice]))
 
 
 def _tasks_to_pack(tx: Tx) -> list[Task]:

@@ -8,8 +8,8 @@ from annotool.model import eligibility
 from annotool.model.arrays import IntArray
 from annotool.model.batch import Batch, Purpose
 from annotool.model.errors import InputError
-from annotool.model.messages import listed
-from annotool.storage import annotators, assignments, batches, items, tasks
+from annotool.model.messages import counted, listed
+from annotool.storage import annotators, assignments, batches, items, operations, tasks
 from annotool.storage.database import Database, Tx
 from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
@@ -51,8 +51,10 @@ def redo(
     annotator_id, item_id, task_id = np.concatenate(found, axis=1)
     if not len(item_id):
         raise InputError("nothing_to_send_back", "No answer fits this choice, so none goes back.")
-    with database.write() as tx:
-        return send_back(tx, annotator_id, item_id, task_id, message, batch)
+    with operations.record(database, "redo") as tx:
+        result = send_back(tx, annotator_id, item_id, task_id, message, batch)
+        operations.describe(tx, f"Sent {counted(result.added, 'answer')} back as “{result.batch}”")
+        return result
 
 
 def send_back(

@@ -33,7 +33,7 @@ def test_a_redo_counts_for_the_gold_and_not_for_agreement(answered):
 def test_a_redo_leaves_an_unassigned_project_open_to_all(study):
     [item] = work(study, "A", most=1)
     study.team.redo(item, message="Look again")
-    assert len(work(study, "B")) == 60
+    assert len(work(study, "A")) == len(work(study, "B")) == 60
 
 
 @pytest.mark.parametrize(

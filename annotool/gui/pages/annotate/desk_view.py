@@ -169,7 +169,7 @@ class DeskView(QWidget):
 
     def _connect(self) -> None:
         desk, form, footer = self.desk, self.form, self.footer
-        form.changed.connect(lambda: form.instant or self._follow_edit())
+        form.changed.connect(lambda: None if form.instant else self._follow_edit())
         form.completed.connect(self._save)
         form.task_changed.connect(self._show_guidelines)
         footer.unsure.clicked.connect(lambda: self._follow_edit())

@@ -1,6 +1,5 @@
 """Beside the item: the guidelines, and one's own answers."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -32,6 +31,7 @@ from annotool.gui.widgets.markdown import MarkdownView
 from annotool.kinds import kind_named
 from annotool.model.messages import counted
 from annotool.model.task import Task
+from annotool.model.typed_text import literal_markdown
 from annotool.workflow.desk import Desk, OwnAnswer, shown_fields
 
 Index = QModelIndex | QPersistentModelIndex
@@ -64,18 +64,14 @@ class Guidelines(QStackedWidget):
 
 def _page_of(task: Task) -> str:
     described = [
-        f"**{_literal(label.name)}**: {_literal(label.description)}"
+        f"**{literal_markdown(label.name)}**: {literal_markdown(label.description)}"
         for label in task.labels
         if label.description
     ]
-    plain = f"## {_literal(task.name)}\n\n{kind_named(task.kind).description}"
+    plain = f"## {literal_markdown(task.name)}\n\n{kind_named(task.kind).description}"
     return "\n\n".join(
         [task.guidelines or plain, *(["## Labels", *described] if described else [])]
     )
-
-
-def _literal(text: str) -> str:
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
 
 
 class AnswerRows(QAbstractListModel):
