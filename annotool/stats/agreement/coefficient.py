@@ -15,6 +15,8 @@ NO_VARIATION = "every answer is the same, so chance alone explains the agreement
 MAX_RESAMPLED_COLUMNS = 2500
 # Past this share of thin parts, as in a crowd, the jackknife alone gives the interval.
 MOSTLY_THIN = 0.5
+# Fewer ratings than this often lack the scale's rare points, and the bootstrap cannot know of them.
+FEW_RATED_ITEMS = 50
 # In a larger team, the unseen unanimous items are far-fetched, and count for less.
 SMALL_TEAM = 5
 

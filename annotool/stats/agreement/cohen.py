@@ -1,13 +1,21 @@
 """Cohen's kappa, plain and weighted, and Light's mean of it over pairs of annotators."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.coefficient import Parts, Undefined, chance_corrected, mean_where
+from annotool.stats.agreement.coefficient import (
+    FEW_RATED_ITEMS,
+    Parts,
+    Undefined,
+    chance_corrected,
+    mean_where,
+)
 from annotool.stats.agreement.distances import NOMINAL, Distance
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.grouping import pairs_within
-from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.item_statistics import BOOTSTRAP, JACKKNIFE, ItemStatistics
 from annotool.stats.matrices import Matrix, membership, tabulate
 
 
@@ -58,7 +66,10 @@ def light_kappa(tables: PairTables, distance: Distance = NOMINAL) -> ItemStatist
         shown = np.where(defined.any(axis=1, keepdims=True), defined, shared > 0)
         return {name: mean_where(shown, part) for name, part in each.items()}
 
-    return tables.summed(cells.statistics, finish)
+    kappa = tables.summed(cells.statistics, finish)
+    if near is not None and tables.shared_items < FEW_RATED_ITEMS:
+        return replace(kappa, methods=(BOOTSTRAP, JACKKNIFE))
+    return kappa
 
 
 def _weights_of_margins(pair: IntArray, value: IntArray, distance: Distance) -> Matrix:

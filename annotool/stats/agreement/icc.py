@@ -11,7 +11,7 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.model.progress import Progress
-from annotool.stats.agreement.coefficient import Undefined, coefficient, mean_team
+from annotool.stats.agreement.coefficient import FEW_RATED_ITEMS, Undefined, coefficient, mean_team
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.grouping import renumber
 from annotool.stats.item_statistics import BOOTSTRAP, IntervalMethod, ItemStatistics
@@ -19,9 +19,7 @@ from annotool.stats.matrices import beside, tabulate
 from annotool.stats.resampling import Ends, Resampler
 
 F_TEST = "the F distribution, as in Shrout and Fleiss (1979)"
-# The F interval assumes normal errors, which ratings seldom have: in simulation, it held the true
-# value as little as 75% of the time. Resampling does without that, but needs enough items.
-MIN_RESAMPLED_ITEMS, MIN_ITEMS_WITHOUT_F = 10, 50
+MIN_RESAMPLED_ITEMS = 10
 
 
 class Anova(NamedTuple):
@@ -78,11 +76,15 @@ def icc(ratings: Ratings, points: FloatArray, model: int, average: bool = False)
         undefined="the ratings do not vary from item to item",
         team=mean_team(answers, repeats),
     )
-    methods = list(correlation.methods) if n >= MIN_RESAMPLED_ITEMS else []
-    if n < MIN_ITEMS_WITHOUT_F:
-        find = partial(_f_test, model, average)
-        methods.append(IntervalMethod(F_TEST, find, needs_simple_design=True))
-    return replace(correlation, methods=methods)
+    if n >= FEW_RATED_ITEMS:
+        return correlation
+    # The F interval assumes normal errors, which ratings seldom have: in simulation, it held the
+    # true value as little as 75% of the time. Resampling does without that, but needs more items.
+    f_test = IntervalMethod(F_TEST, partial(_f_test, model, average), needs_simple_design=True)
+    # Normal errors never make all the ratings of an item coincide.
+    coincide = (repeats > 0) & counted & np.isclose(squares * sizes, sums**2, rtol=1e-12, atol=0)
+    resampled = correlation.methods if n >= MIN_RESAMPLED_ITEMS or coincide.any() else []
+    return replace(correlation, methods=[*resampled, f_test])
 
 
 def _f_test(
