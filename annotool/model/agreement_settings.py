@@ -60,3 +60,9 @@ class AgreementSettings:
                 "A level or distances apply to one label or rating per item, not to a {kind} task.",
                 kind=kind,
             )
+        if self.count_singles:
+            raise InputError(
+                "singles_not_used",
+                "No measure of a {kind} task can count items that have one answer.",
+                kind=kind,
+            )

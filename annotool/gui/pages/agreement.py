@@ -98,7 +98,7 @@ class OptionsDialog(Dialog):
             "Agreement options",
             form(fields),
             self._weighted,
-            self._singles,
+            *([self._singles] if kind_named(offer.kind).levels else []),
             Text("Measures", "strong"),
             self._measure_boxes(),
             action="Measure",

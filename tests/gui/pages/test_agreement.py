@@ -22,16 +22,16 @@ ANSWERS = {
     "bob": ["mid", "mid", "high", "low", "mid"],
 }
 ITEMS = Items(list("12345"), [f"text {n}" for n in "12345"], {"source": list("aaabb")})
+ROWS = [
+    (item, name, label)
+    for name in ANSWERS
+    for item, label in zip("12345", ANSWERS[name], strict=True)
+]
 
 
 @pytest.fixture
 def page(project, open_page):
-    rows = [
-        (item, name, label)
-        for name in ANSWERS
-        for item, label in zip("12345", ANSWERS[name], strict=True)
-    ]
-    store(project, answers_of(task_of(labels=["low", "mid", "high"]), rows, ITEMS))
+    store(project, answers_of(task_of(labels=["low", "mid", "high"]), ROWS, ITEMS))
     return open_page(project, "agreement")
 
 
@@ -89,6 +89,25 @@ def test_more_measures_and_a_field(page, user):
     assert measures(page)["Conger's kappa"] == "0.444"
     open_tab(page, "Fields")
     assert [row[:2] for row in cells(shown(page, DataTable)[0])] == [["a", "3"], ["b", "2"]]
+
+
+def test_batches_and_groups_are_chosen_in_the_options(project, open_page, user):
+    task = task_of(labels=["low", "mid", "high"])
+    store(project, answers_of(task, [], ITEMS))
+    project.team.assign(list(ANSWERS), items=list("123"), batch="Pilot")
+    project.team.assign(list(ANSWERS), items=list("45"), batch="Main")
+    store(project, answers_of(task, ROWS, ITEMS))
+    page = open_page(project, "agreement")
+    set_options(
+        page,
+        user,
+        lambda dialog: choose(dialog, "Break down by", "Batch"),
+        lambda dialog: choose(dialog, "Resample together", "Items with the same source"),
+    )
+    assert "resampled together (2 groups)" in words(page)
+    open_tab(page, "Fields")
+    table = named(page, "By batch", DataTable)
+    assert [row[:2] for row in cells(table)] == [["Pilot", "3"], ["Main", "2"]]
 
 
 def test_own_distances_from_a_file(page, user, tmp_path):
