@@ -38,8 +38,8 @@ class Measure:
 _GENERAL = "in the general form of Gwet 2014"
 _KRIPPENDORFF = "Krippendorff 2011"
 _WEIGHTED_KAPPA = "Cohen 1968; the mean over pairs"
-_POOLED = "pooled over items, the mean over pairs"
-_BOTH_WAYS = "each annotator the reference in turn, the mean over pairs"
+_POOLED = "pooled over items"
+_BOTH_WAYS = "each annotator the reference in turn"
 _ICC_MODELS = {1: "one-way", 2: "two-way, absolute agreement", 3: "two-way, consistency"}
 _RETRIEVAL = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _DETAILS = {"relation": "Relation", "all_relation": "All-relation", "attribute": "Attribute"}
@@ -85,8 +85,8 @@ _AGREEMENT = {
         for suffix, rating in (("", "single"), ("k", "mean"))
         for model, design in _ICC_MODELS.items()
     },
-    "f_measure": Measure("F-measure", "the mean over pairs, then over labels"),
-    "f_measure:sets": Measure("F-measure", "over all labels, the mean over pairs"),
+    "f_measure": Measure("F-measure", "the mean over labels"),
+    "f_measure:sets": Measure("F-measure", "over all labels"),
     "f_measure:spans": Measure("Exact F-measure", _POOLED),
     "overlap_f_measure": Measure(
         "Overlap F-measure", f"one-to-one matches of the same label, {_POOLED}"
@@ -111,7 +111,7 @@ _AGREEMENT = {
     "gamma": Measure(
         "Gamma",
         "Mathet et al. 2015; alpha = {alpha:g}, beta = {beta:g}, exact alignment, "
-        "{samples} circular shifts of each item",
+        "{samples} circular shifts, with short items joined",
     ),
     "wer:pairs": Measure("Word error rate", _BOTH_WAYS, lower_is_better=True),
     "chrf:pairs": Measure("chrF", f"Popović 2015; {_BOTH_WAYS}"),

@@ -1,5 +1,5 @@
 """Measuring agreement, and finding where the disagreement lies."""
 
-from annotool.workflow.agreement.measuring import agree, headline_figures
+from annotool.workflow.agreement.measuring import agree
 
-__all__ = ["agree", "headline_figures"]
+__all__ = ["agree"]

@@ -28,7 +28,7 @@ from annotool.stats.item_statistics import ItemDesign
 from annotool.stats.significance import holm, unpaired_difference
 from annotool.workflow import item_fields
 from annotool.workflow.agreement import parts
-from annotool.workflow.agreement.findings import FigureTable, Findings, Row
+from annotool.workflow.agreement.findings import P_VALUE, FigureTable, Findings, Row
 
 _NO_BATCH = "(not handed out)"
 
@@ -108,12 +108,15 @@ def _by_batch(
     changes = [unpaired_difference(*pair) for pair in pairwise(figures)]
     corrected = iter(holm([p for _, p in changes if p is not None]))
     for position, (change, p) in enumerate(changes, 1):
-        test: dict[str, Content] = {"change": change, "p": None if p is None else next(corrected)}
+        test: dict[str, Content] = {
+            "change": change,
+            P_VALUE: None if p is None else next(corrected),
+        }
         rows[position] = replace(rows[position], figures={**rows[position], **test})
     columns = {"group": "Batch", "items": "Items"} | parts.titles(study, [measure])
     caption = "Each batch's own answers, as they stood before any feedback."
     if changes:
-        columns |= {"change": "Change", "p": "p"}
+        columns |= {"change": "Change", P_VALUE: "p"}
         caption += (
             " Change is from the batch before, and p is its two-sided test, with Holm's "
             "correction. Other items or other annotators can cause a change too."

@@ -25,6 +25,7 @@ from annotool.model.sample import Weighting
 from annotool.model.values import Value
 from annotool.workflow.agreement import parts
 from annotool.workflow.item_fields import field_named
+from annotool.workflow.item_groups import ItemGroups, find_groups
 from annotool.workflow.sources import Loaded, load_answers
 
 _BY_DISAGREEMENT = (Basis.LOW_AGREEMENT, Basis.HIGH_ENTROPY, Basis.LOW_CONFIDENCE)
@@ -58,6 +59,31 @@ def project_gold(loaded: Loaded) -> ProjectGold | None:
         stored = tasks.read(tx, loaded.answers.task.name)
         build = gold_builds.last(tx, stored)
         return ProjectGold(gold_builds.current_standing(tx, stored), build and build.rule)
+
+
+def groups_of(loaded: Loaded, field: str | None, compared: IntArray) -> ItemGroups | None:
+    """By `field`, or else as declared or plainly named. None if one holds all that is compared."""
+    groups = find_groups(loaded.answers.items, field or _declared_group(loaded))
+    if field and groups and not groups.group.any():
+        raise InputError(
+            "one_group",
+            "All the items have the same {name!r}. Intervals need several groups.",
+            name=groups.field,
+        )
+    return groups if groups and groups.count(compared) > 1 else None
+
+
+def _declared_group(loaded: Loaded) -> str | None:
+    """The field that the splits of the last gold version keep together."""
+    if loaded.project is None:
+        return None
+    from annotool.storage import gold_versions
+
+    database, task = loaded.project.database, loaded.answers.task.name
+    with database.read() as tx:
+        split = [info.name for info in gold_versions.infos(tx, task) if info.split]
+    plan = gold_versions.load(database, split[-1], task).split_plan if split else None
+    return plan.group if plan and plan.group in loaded.answers.items.fields else None
 
 
 def weighting_of(loaded: Loaded, votes: Answers) -> Weighting:

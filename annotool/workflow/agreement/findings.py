@@ -14,6 +14,9 @@ from annotool.reports.content import number_of
 if TYPE_CHECKING:
     import polars as pl
 
+# The key of a test's p-value.
+P_VALUE = "p"
+
 _MAX_BARS = 25
 
 
@@ -65,8 +68,7 @@ class FigureTable(Sequence[Row]):
         if not self.rows:
             return []
         cells = [
-            [Cell(row.figures.get(key), row.behind(key)) for key in self.columns]
-            for row in self.rows
+            [Cell(_shown(row, key), row.behind(key)) for key in self.columns] for row in self.rows
         ]
         return [Table(self.title, list(self.columns.values()), cells, self.caption), *self._chart()]
 
@@ -90,6 +92,12 @@ class FigureTable(Sequence[Row]):
         )
         title = f"{self.columns[key]} {self.title[0].lower()}{self.title[1:]}"
         return [Chart(title, self.style, self.columns[name], self.columns[key], [series], caption)]
+
+
+def _shown(row: Row, key: str) -> Content:
+    content = row.figures.get(key)
+    is_tiny_p = key == P_VALUE and isinstance(content, float) and content < 0.001
+    return "< 0.001" if is_tiny_p else content
 
 
 def _with_ends(content: Content) -> tuple[float, float, float]:

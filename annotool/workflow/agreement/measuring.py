@@ -32,7 +32,6 @@ from annotool.workflow.agreement.breakdowns import intra_annotator
 from annotool.workflow.agreement.diagnosis import Diagnosis
 from annotool.workflow.agreement.result import AgreementResult, Description, Grouping, Within
 from annotool.workflow.agreement.warnings import RATIOS, warnings_for
-from annotool.workflow.item_groups import find_groups
 from annotool.workflow.sources import load_answers
 
 # How the names start of the measures that do not ask who gave which answer.
@@ -78,8 +77,9 @@ def agree(
             of label, label and distance.
         by: Item fields to break the headline measure down by. "batch" compares the batches.
         group: The item field that says which items belong together, such as a document's
-            sentences. Intervals then resample whole groups. By default, a field that is plainly
-            named so, such as `doc_id` or `speaker`; "none" resamples single items.
+            sentences. Intervals then resample whole groups. By default, the field that the last
+            gold version's splits keep together, or one that is plainly named so, such as `doc_id`
+            or `speaker`; "none" resamples single items.
         weighted: Whether items that a project's samples drew with unequal chances are weighted
             to stand for the population.
         count_singles: Whether items with one answer count in the chance term of Fleiss' kappa
@@ -125,7 +125,7 @@ def agree(
     if distances is not None:
         settings = replace(settings, distances=context.distances_of(distances, answers))
     first = eligibility.independent(answers)
-    groups = find_groups(answers.items, group)
+    groups = context.groups_of(loaded, group, shared := parts.shared(first))
     sampling = context.weighting_of(loaded, first) if weighted else Weighting()
     design = ItemDesign(sampling.weights, groups and groups.group)
     study = study_of(first, settings).under(design)
@@ -145,7 +145,6 @@ def agree(
     )
     notices = [*loaded.notices, *warnings_for(study, found, headline), *study.remarks(found)]
     without_gray = _measure(clear, names, progress)[0] if len(gray) else None
-    shared = parts.shared(first)
     grouping = groups and Grouping(groups.field, groups.count(shared))
     within = _within(study, headline, grouping, len(shared))
     # The result outlives this call, and whoever watched it.
@@ -187,16 +186,6 @@ def agree(
         not_gray=Selection("Disputes outside the gray zone", partial(disputed_items, clear.votes)),
         details=details,
     )
-
-
-def headline_figures(answers: Answers) -> dict[str, Estimate]:
-    """The main measures that are quick to find, by title and without intervals."""
-    study = study_of(eligibility.independent(answers), AgreementSettings(intervals=False))
-    if len(study.team) < 2:
-        return {}
-    names = [name for name in study.defaults() if name in (study.headline, "percent_agreement")]
-    found, offered = _measure(study, names, silent)
-    return {offered[name].title: estimate for name, estimate in found.items()}
 
 
 def _names(given: str | Sequence[str] | None) -> list[str]:

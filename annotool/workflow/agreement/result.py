@@ -350,7 +350,7 @@ def _basis(result: AgreementResult) -> list[str]:
         sentences.append(f"Only independent answers were used. Left out: {'; '.join(causes)}.")
     if result.sampling:
         sentences.append(result.sampling)
-    if result.groups and result.groups.groups > 1 and result.settings.intervals:
+    if result.groups and result.settings.intervals:
         field, count = result.groups
         sentences.append(
             f"Items with the same {field!r} were resampled together ({count:,} groups)."
@@ -402,7 +402,8 @@ def methods(result: AgreementResult) -> str:
         for position, (method, titles) in enumerate(by_method.items())
     ]
     if ways:
-        sentences.append(f"Intervals are from {'; and from '.join(ways)}.")
+        whole = ", with each group's items kept together" if result.groups else ""
+        sentences.append(f"Intervals are from {'; and from '.join(ways)}{whole}.")
     if result.within:
         sentences.append(_within_in_words(result, result.within))
     sentences.append(f"Computed with annotool {__version__}, seed {result.settings.seed}.")

@@ -77,7 +77,8 @@ def test_perfect_agreement_is_1_but_not_certain(items):
         assert found.low < 0.999, name
 
 
-def test_a_small_iccs_interval_holds_the_truth_where_most_ratings_are_equal():
+@pytest.mark.parametrize("few", [8, 20])
+def test_a_small_iccs_interval_holds_the_truth_where_most_ratings_are_equal(few):
     """The F interval alone holds it three times in four."""
     generator = np.random.default_rng(0)
 
@@ -86,5 +87,5 @@ def test_a_small_iccs_interval_holds_the_truth_where_most_ratings_are_equal():
         table = generator.integers(2, 7, (items, 1)) + slips
         return icc(Ratings.of(table), np.arange(9.0), model=1)
 
-    true, found = correlation(20_000).value, [correlation(20).estimate() for _ in range(100)]
-    assert sum(each.low <= true <= each.high for each in found) >= 92
+    true, found = correlation(20_000).value, [correlation(few).estimate() for _ in range(100)]
+    assert sum(each.low <= true <= each.high for each in found) >= 93

@@ -8,8 +8,9 @@ import pytest
 from pytest import approx
 
 import annotool
-from annotool.model.batch import Purpose
+from annotool.model.batch import Purpose, Role
 from annotool.model.errors import InputError
+from annotool.storage import tables
 from tests.projects import answers_of, store, task_of
 
 LABELS = np.array(["no", "yes"])
@@ -125,6 +126,22 @@ def test_answers_for_other_purposes_never_count(project, cause):
     assert annotators(result).keys() == {"A", "B"}
 
 
+@pytest.mark.parametrize(
+    ("cause", "table", "row", "change"),
+    [
+        ("model", tables.annotator, {"name": "C"}, {"role": Role.MODEL.value}),
+        ("excluded", tables.annotator, {"name": "C"}, {"excluded": True}),
+        ("retired", tables.item, {"id": 0}, {"retired": True}),
+    ],
+)
+def test_work_that_is_set_aside_never_counts(project, cause, table, row, change):
+    project.import_data(long_table(np.array([[0, 0, 1], [1, 1, -1], [0, 0, -1]])))
+    with project.database.write() as tx:
+        tx.execute(table.update().filter_by(**row).values(**change))
+    result = project.agree()
+    assert (result.measures["alpha"].value, list(result.left_out)) == (1, [cause])
+
+
 def test_reconciled_answers_give_a_second_figure(project):
     truth = flips(100, 1, seed=1)[:, 0]
     project.import_data(long_table(answers_with(0.8, truth, 2)))
@@ -197,6 +214,7 @@ def test_a_crowds_figures_are_pooled_or_left_out():
     for name in result.shown:
         assert result.measures[name].value == approx(few[name], abs=0.002)
     assert "pooled" in result.methods
+    assert "mean over pairs" not in result.methods
 
 
 def test_items_with_one_answer_move_no_figure():
@@ -293,6 +311,17 @@ def test_copies_in_one_document_are_no_new_evidence():
     assert "'doc_id' were resampled together (40 groups)" in annotool.agree(named).methods
 
 
+def test_the_group_of_the_splits_is_the_declared_one(project):
+    with_items(project, 40, source=[f"s{n // 4}" for n in range(40)], corpus=["one"] * 40)
+    project.import_data(long_table(flips(40, 1).repeat(2, axis=1)))
+    assert project.agree().groups is None
+    project.gold.freeze("v1", split="80,10,10", group="source")
+    assert project.agree().groups == ("source", 10)
+    with pytest.raises(InputError) as error:
+        project.agree(group="corpus")
+    assert error.value.code == "one_group"
+
+
 def test_a_balanced_sample_is_weighted_back_to_its_population(project):
     with_items(project, 1000, source=["chat"] * 100 + ["news"] * 900)
     project.samples.draw(100, "stratified", by="source", balanced=True)
@@ -320,6 +349,7 @@ def test_each_batch_as_it_stood_with_a_test_of_the_change(project):
     assert [pilot["alpha"].value, later["alpha"].value] == approx(alphas)
     assert 0 < later["change"].low < later["change"].value == approx(alphas[1] - alphas[0])
     assert later["p"] < 0.001
+    assert "< 0.001" in str(project.agree(by="batch"))
 
 
 def test_a_file_without_batches_cannot_be_compared_by_batch():
