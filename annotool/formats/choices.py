@@ -15,7 +15,7 @@ from annotool.model.messages import Choice, Message
 
 T = TypeVar("T")
 
-MAX_CHOICES = 24
+MAX_CHOICES = 40
 
 
 def settled(

@@ -14,9 +14,10 @@ from annotool.formats.options import ReadKeywords, ReadOptions
 from annotool.formats.raw_answers import NO_ANSWER, OTHER_TASKS, LocatedAnswers
 from annotool.formats.reading import Reading, describe
 from annotool.formats.source import is_frame
+from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.messages import Notice, counted
+from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.workflow.locations import is_project, using_project
 
@@ -62,7 +63,8 @@ def load_answers(
     place = str(sources[0]) if len(sources) == 1 and _is_path(sources[0]) else None
 
     def wanted(found: Reading) -> Sequence[Answers]:
-        return found.gold if as_ == "gold" else found.answers
+        every = found.gold if as_ == "gold" else found.answers
+        return [answers for answers in every if not _are_remarks(answers, every)]
 
     def check(found: Reading) -> None:
         if not wanted(found):
@@ -77,7 +79,18 @@ def load_answers(
             raise task_question([answers.task.name for answers in wanted(found)], place)
 
     found = read_sources(sources, options, progress=progress, check=check)
-    return Loaded(wanted(found)[0], found.understood, _notices(found), None)
+    [answers], notices = wanted(found), _notices(found)
+    if others := [each.task.name for each in found.answers if _are_remarks(each, found.answers)]:
+        template = "Passed over the occasional texts in {tasks}. To read them, give {option.task}."
+        notices += (Notice("remarks_passed_over", template, tasks=listed(others)),)
+    return Loaded(answers, found.understood, notices, None)
+
+
+def _are_remarks(answers: Answers, every: Sequence[Answers]) -> bool:
+    """Texts that go with only a few of the answers to another task, as from a comment box."""
+    is_written = not kind_named(answers.task.kind).uses_labels
+    votes = [len(each.votes()) for each in (answers, *every)] if is_written and every[1:] else [0]
+    return votes[0] * 4 < max(votes)
 
 
 def _declared_order(frame: Any) -> list[str] | None:

@@ -73,5 +73,7 @@ def test_the_authors_own_files_give_the_known_alpha(files, pattern, options, alp
 
 
 def test_raters_in_rows_are_not_taken_for_items(files):
-    with pytest.raises(InputError, match="--raters-in-rows"):
+    with pytest.raises(InputError) as error:
         annotool.agree(files("text-en-emobank-ratings/reader.tsv"))
+    turned = [c.options for c in error.value.choices if c.options.get("raters_in_rows")]
+    assert any(all(name.endswith("-V") for name in own["label_columns"]) for own in turned)

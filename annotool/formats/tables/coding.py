@@ -94,6 +94,11 @@ def numbers(cells: pl.Series) -> FloatArray:
     return as_numbers(cells).to_numpy()
 
 
+def are_close(stated: FloatArray, exact: FloatArray) -> bool:
+    """Whether nearly all of the stated figures are the exact ones, to one decimal or more."""
+    return len(exact) >= 5 and np.isclose(stated, exact, atol=0.051).mean() >= 0.95
+
+
 def whole_numbers(table: Table, column: str, low: int, high: int) -> IntArray:
     """MISSING for an empty cell."""
     found = numbers(table.frame[column])

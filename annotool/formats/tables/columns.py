@@ -53,8 +53,12 @@ class Columns:
         self.annotator = self._stated(options.annotator_column)
         self.task = self._stated(options.task_column)
         wanted = options.label_columns
-        self.labels = None if wanted is None else tuple(table.columns(wanted))
         self.ignored = set(table.columns(options.ignore_columns))
+        self.labels = (
+            None
+            if wanted is None
+            else tuple(n for n in table.columns(wanted) if n not in self.ignored)
+        )
         taken = {self.text, self.annotator, self.task, *(self.ids or ()), *(self.labels or ())}
         # Those that may be given a role.
         self.open = [
@@ -131,7 +135,7 @@ class Columns:
             and name != ROW_NUMBER
             and not name.endswith(names.KEY_STEP)
             and not (profile := self.profile(name)).is_empty
-            and not (profile.holds_dates or profile.holds_objects)
+            and not (profile.holds_dates or profile.holds_objects or profile.holds_records)
         ]
         prose = [profile for profile in profiles if profile.is_prose]
         if layout.annotator and layout.key:

@@ -39,7 +39,9 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
     if stated := re.match(r'"?sep=(.)"?[\r\n]', source.head):
         text, first_line, separator = text.partition(b"\n")[2], 2, separator or stated[1]
     head = text[: 4 * _SAMPLE_CHARACTERS + 4].decode(errors="ignore")
-    separator = separator or separator_of(head) or _NO_SEPARATOR
+    separator = (
+        separator or separator_of(head) or (" " if _ends_in_numbers(head) else _NO_SEPARATOR)
+    )
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise InputError(
             "bad_separator",
@@ -96,6 +98,13 @@ def is_spaced(text: str) -> bool:
         return False
     header, *rows = filter(None, _sample(text, " "))
     return bool(rows) and all(len(row) - len(header) in (0, 1) for row in rows[:-1] or rows)
+
+
+def _ends_in_numbers(text: str) -> bool:
+    """Whether all lines have equally many words, of which the last two are numbers."""
+    rows = list(filter(None, _sample(text, " ")))[:-1]
+    is_even = len(rows) > 2 and len(set(map(len, rows))) == 1 and len(rows[0]) > 2
+    return is_even and all(re.fullmatch(r"-?[\d.]+", cell) for row in rows for cell in row[-2:])
 
 
 def _has_row_names(text: str, separator: str) -> bool:

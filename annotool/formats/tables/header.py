@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import cast
 
 import numpy as np
@@ -15,8 +16,11 @@ from annotool.model.messages import Message, Notice
 
 _SAMPLE_ROWS = 300
 _MAX_TITLE_ROWS = 20
+_MIN_NUMBERED = 7
 
 _FIGURE = re.compile(r"\d[\d./: -]{5,}(?:[AP]M.*)?")
+
+_DECIMAL = re.compile(r"-?\d+(\.\d*)?")
 
 _Row = Sequence[str]
 
@@ -36,7 +40,7 @@ def headed(grid: Table, has_header: bool | None) -> Table:
                 "The first row was read as data. If it is a header, give {option.header:True}."
             )
             notices.append(Notice("no_header", message))
-    titles = rows[top] if has_header else [""] * len(rows[top])
+    top, titles = _under_groups(rows, top) if has_header else (top, [""] * len(rows[top]))
     start = top + has_header + any(map(_is_a_rule, rows[top + 1 : top + 2]))
     body = replace(grid, frame=grid.frame[start:], lines=grid.lines[start:])
     if has_header:
@@ -44,6 +48,31 @@ def headed(grid: Table, has_header: bool | None) -> Table:
     return _without_captions(
         replace(with_names(body, titles), has_header=has_header, notices=notices)
     )
+
+
+def _under_groups(rows: Sequence[_Row], top: int) -> tuple[int, _Row]:
+    """The header's last row and its titles, where a row of groups stands over repeated names."""
+    for lower in (top, top + 1):
+        if not 0 < lower < len(rows) - 1:
+            continue
+        groups = list(accumulate(rows[lower - 1], _or_left))
+        row, columns = rows[lower], list(zip(*rows[lower + 1 :], strict=True))
+        twice = [n for n, cell in enumerate(row) if cell and row.count(cell) > 1]
+        are_names = len({row[n] for n in twice}) > 1 and not any(
+            row[n] in columns[n] or _looks_like_data(row[n], columns[n]) for n in twice
+        )
+        if are_names and 1 < len({groups[n] for n in twice}) < len(
+            {(groups[n], row[n]) for n in twice}
+        ) == len(twice):
+            own = enumerate(zip(rows[lower - 1], row, strict=True))
+            return lower, [
+                f"{groups[n]} {cell}" if n in twice else cell or above for n, (above, cell) in own
+            ]
+    return top, rows[top]
+
+
+def _or_left(left: str, cell: str) -> str:
+    return cell or left
 
 
 def _without_captions(table: Table) -> Table:
@@ -145,6 +174,11 @@ def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
         return True
     if any(_heads_figures(cell, column) for cell, column in pairs):
         return True
+    # Annotators or items may be numbered 1, 2, 3 and so on.
+    if [*row[-_MIN_NUMBERED:]] in (
+        [str(n + k) for k in range(_MIN_NUMBERED)] for n in range(len(row))
+    ):
+        return True
     # pandas writes no name over its index.
     if not row[0] and below and all(columns[0]):
         return True
@@ -156,10 +190,13 @@ def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
 
 
 def _heads_figures(cell: str, column: Sequence[str]) -> bool:
-    """Whether it is a name over many dates or long numbers."""
+    """Whether it is a name over many dates, decimals or long numbers."""
     figures = list(filter(None, column))
     is_name = len(cell) > 4 and not re.search(r"\d", cell)
-    return is_name and len(figures) > 5 and all(map(_FIGURE.fullmatch, figures))
+    if not is_name or len(figures) <= 5:
+        return False
+    are_decimals = all(map(_DECIMAL.fullmatch, figures)) and "." in "".join(figures)
+    return are_decimals or all(map(_FIGURE.fullmatch, figures))
 
 
 def _looks_like_data(cell: str, column: Sequence[str]) -> bool:

@@ -45,7 +45,7 @@ def with_items(columns: Columns, annotator: str | None = None) -> Layout:
 
 
 def _named_ids(columns: Columns, layout: Layout) -> tuple[str, ...]:
-    ids = columns.named(names.ITEM, layout)
+    ids = [n for n in columns.named(names.ITEM, layout) if not columns.profile(n).holds_objects]
     if layout.annotator and (ids[1:] or layout.text):
         ids = _without_row_ids(columns, layout, ids)
     if ids and not layout.ids:
@@ -184,7 +184,11 @@ def other_keys(columns: Columns, layout: Layout) -> list[Layout]:
         key, result = _refined(columns, layout, start, needs_overlap)
         if result.repeats <= MAX_REPEATS and (result.overlap >= 0.5 or not needs_overlap):
             found.setdefault(result, key)
-    found.pop(fit(columns, layout, layout.key), None)
+    own = fit(columns, layout, layout.key)
+    found.pop(own, None)
+    if layout.shape is Shape.VOTES:
+        # Any key fits anonymous votes, so only one that tells more items apart is better.
+        found = {result: key for result, key in found.items() if result.items > own.items}
     ranked = sorted(
         found,
         key=lambda result: (

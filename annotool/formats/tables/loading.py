@@ -179,10 +179,19 @@ def _unwrapped(whole: dict[str, Any], source: Source) -> Iterable[Any]:
         are_columns = len(lists) <= len(lists[0]) and not isinstance(lists[0][0], dict)
         if has_usual_name or are_columns:
             return [dict(zip(whole, row, strict=True)) for row in zip(*lists, strict=True)]
-    for name in ("data", "items", "records", "rows", "annotations", "answers"):
+    records = [each for each in lists if each and isinstance(each[0], dict)]
+    for name in (
+        "data",
+        "items",
+        "records",
+        "rows",
+        "instances",
+        "examples",
+        "annotations",
+        "answers",
+    ):
         if isinstance(whole.get(name), list):
             return whole[name]
-    records = [each for each in lists if each and isinstance(each[0], dict)]
     if len(records) == len(lists) == 1:
         has_usual_name = not names.USUAL.isdisjoint(map(names.key, records[0][0]))
         if has_usual_name or not source.found or len(records[0]) >= _MIN_KEYS_OF_DATA:

@@ -102,7 +102,14 @@ def propose_votes(columns: Columns) -> Iterator[Proposal]:
     is_one_answer = columns.takes(Form.LABELS) or columns.options.as_ == "gold"
     if not layout.key or is_one_answer or columns.context.shared or len(columns.labels or ()) > 1:
         return
-    if keys.fit(columns, layout, layout.key).overlap < 0.5:
+    found = keys.fit(columns, layout, layout.key)
+    if found.overlap < 0.5 or sum(map(names.is_numbered_answer, columns.open)) > 1:
+        return
+    # A first column such as "split" recurs too, but has far too many rows for each value.
+    is_named = (
+        layout.text or names.is_id(layout.key[0]) or layout.key[0] in columns.named(names.ITEM)
+    )
+    if not is_named and found.items**2 < len(columns.sample(layout.key)):
         return
     for proposal in _with_labels(columns, layout, columns.context.expects_answers):
         for label in proposal.layout.labels:
@@ -266,6 +273,9 @@ def _label_columns(columns: Columns, layout: Layout, expects_answers: bool) -> d
         return dict.fromkeys(named[:1], Support.PLAIN)
     maybe = columns.named((*names.MAYBE_LABEL, *names.WRITTEN_ANSWER), layout)
     profiles = columns.could_be_answers(layout)
+    profiles.sort(
+        key=lambda p: (_is_code(p) or names.is_metadata(p.name), not names.holds_answers(p.name))
+    )
     every = list(dict.fromkeys([*named, *maybe, *(profile.name for profile in profiles)]))
     plain = [p.name for p in profiles if not names.is_metadata(p.name) and not _is_code(p)]
     if layout.annotator and len(free := columns.free(layout)) == 1 and not every:
@@ -281,6 +291,16 @@ def _label_columns(columns: Columns, layout: Layout, expects_answers: bool) -> d
             # Of several usual names the earliest wins, unless each is shown to be someone's own.
             chosen = chosen if group is plain or len(personal) < len(every) else chosen[:1]
             chosen = [n for n in chosen if not columns.profile(n).is_prose] or chosen
+            if group is maybe and columns.context.shared:
+                # Each column in which annotators' copies differ is a question of its own.
+                chosen += [
+                    n
+                    for n in plain
+                    if n in personal
+                    and n not in chosen
+                    and n in columns.context.differing
+                    and not columns.profile(n).is_prose
+                ]
             if named and group is not named:
                 # The column called "label" is the same for everyone, so it may be gold.
                 return {**dict.fromkeys([*chosen, named[0]], Support.LIKELY)}
@@ -297,6 +317,8 @@ def _without(found: dict[str, Support], chosen: list[str]) -> dict[str, Support]
 
 def _is_code(profile: Profile) -> bool:
     """As an assignment's id or an address is: a word of its own in nearly every row."""
+    if profile.is_varied and profile.counts_rows:
+        return True
     return profile.is_varied and not (profile.numbers or profile.is_prose or profile.holds_lists)
 
 

@@ -76,7 +76,7 @@ def _with_ids(text: str) -> tuple[str, ...]:
 ITEM = (
     *_with_ids("item unit instance example"),
     *_names("textid sentenceid sentid docid documentid origid tweetid postid utteranceid uttid"),
-    *_names("segmentid pairid questionid commentid reviewid messageid imageid id"),
+    *_names("segmentid pairid questionid commentid reviewid messageid imageid imagename id"),
     *_with_ids("task subject case sample patient"),
     *_names("uid uuid guid key idx index no nr number row doc file filename image #"),
     *_names("hitid audiofilepath filepath nummer numero номер 编号 序号 番号"),
@@ -86,12 +86,14 @@ ROW_ID = _names("id index idx row no nr number uid uuid guid key #")
 ANNOTATOR = (
     *_with_ids("annotator worker amtworker coder rater judge labeler labeller assessor grader"),
     *_names("annotateur annotatrice anotador turker observer assignmentworkerid who"),
+    *_names("mturkid mturkworkerid turkid"),
     *_names("screener codeur evaluateur bewerter kodierer codierer codificador evaluador"),
     *_names("avaliador annotatore anotator разметчик аннотатор 标注者 标注员 評価者"),
 )
 # In a table of texts, these may as well be the people who wrote them.
 MAYBE_ANNOTATOR = _with_ids(
-    "user reviewer participant contributor evaluator respondent voter listener expert"
+    "user reviewer participant contributor evaluator respondent voter listener expert "
+    "subj prolific prolificp"
 )
 # In a form, each row has its own.
 RESPONDENT = _names("yourname email emailaddress prolificpid prolificid")
@@ -169,7 +171,8 @@ NO_ANNOTATOR_WORDS = frozenset(
         "comment comments note notes remark remarks reason confidence unsure "
         "conf certainty difficulty flag flagged age sex gender "
         "date time timestamp created updated year seconds duration length "
-        "id ids index source url split batch round fold group language lang status version"
+        "id ids index source url split batch round fold group language lang status version "
+        "goldstandard gpt chatgpt llm times rt trial ip country education ethnicity"
     )
 )
 
@@ -180,6 +183,9 @@ PARTS_OF_AN_ITEM = frozenset(
         "condition method variant team attribute metric"
     )
 )
+
+# Of those, the ones that may just as well name the question that a row answers.
+QUESTION_WORDS = frozenset(_names("aspect criterion dimension question attribute metric"))
 
 # In the id column, these start the rows that people add under a table.
 SUMMARY_WORDS = frozenset(_names("total sum mean average median count kappa alpha agreement"))
@@ -200,7 +206,9 @@ USUAL = frozenset(
 
 def is_metadata(name: str) -> bool:
     """Whether the name says that the column holds nobody's answers."""
-    return not NO_ANNOTATOR_WORDS.isdisjoint(words(leaf(name) if ENTRY_STEP in name else name))
+    own = leaf(name) if ENTRY_STEP in name else name
+    # Crowd platforms start their own columns with an underscore.
+    return own.startswith("_") or not NO_ANNOTATOR_WORDS.isdisjoint(words(own))
 
 
 def is_id(name: str) -> bool:
@@ -220,6 +228,15 @@ def is_part_of_item(name: str) -> bool:
     return bool(PARTS_OF_AN_ITEM.intersection(words(leaf(name))[:1])) and len(words(leaf(name))) < 3
 
 
+def is_input(name: str) -> bool:
+    """Whether it names something that annotators are shown.
+
+    >>> [is_input(name) for name in ("word", "Input.sentence", "system", "insult")]
+    [True, True, True, False]
+    """
+    return key(leaf(name)) in (*TEXT, "word", "term", "system", "output", "image", "id")
+
+
 def is_about_response(name: str) -> bool:
     return key(name) in ABOUT_RESPONSE
 
@@ -234,9 +251,14 @@ def is_item_name(name: str) -> bool:
     return len(parts) > 1 and parts[0] in nouns and all(map(str.isdigit, parts[1:]))
 
 
+def title(name: str) -> str:
+    """Without the number that a second column of the same title was given."""
+    return re.sub(r" \(\d+\)$", "", name)
+
+
 def is_second_of(name: str, others: Collection[str]) -> bool:
     """Whether it is the name that a second column of the same title was given."""
-    first = re.sub(r" \(\d+\)$", "", name)
+    first = title(name)
     return first != name and first in others and key(first) not in (*LABEL, *ANNOTATOR)
 
 
@@ -247,12 +269,17 @@ def names_annotators(name: str) -> bool:
     [True, True, False, False]
     """
     parts = [word.removesuffix("s") for word in words(leaf(name))]
-    rest = {*parts} - {*_names("id name no number code hash email key uid idx anon anonymized")}
+    rest = {*parts} - {
+        *_names("id name no number code hash email key uid idx anon anonymized pseudonym")
+    }
     return len(rest) == 1 and rest.pop() in ANNOTATOR
 
 
 def is_of_several(name: str) -> bool:
     """As "ratings" and "annotator_labels" are, and one person's "labels_A" is not."""
+    parts = words(leaf(name))
+    if {"individual", "human", "raw", "all"} & {*parts} and {"scores", *OF_SEVERAL} & {*parts}:
+        return True
     parts = words(name)
     is_of_people = len(parts) == 2 and parts[0] in ANNOTATOR and parts[1] in ("labels", *OF_SEVERAL)
     return is_of_people or key(name) in OF_SEVERAL
@@ -283,7 +310,7 @@ def is_annotator_name(name: str) -> bool:
     [True, True, False]
     """
     parts = words(name)
-    people = {*ANNOTATOR, *_names("ann annot anno expert reviewer evaluator human")}
+    people = {*ANNOTATOR, *_names("ann ano annot anno expert reviewer evaluator human")}
     return len(parts) > 1 and not people.isdisjoint(parts) and not is_metadata(name)
 
 
@@ -297,6 +324,16 @@ def are_lettered(titles: Collection[str]) -> bool:
 
 def is_numbered_annotator(name: str) -> bool:
     return is_annotator_name(name) and len(words(name)) == 2 and words(name)[1].isdigit()
+
+
+def is_numbered_answer(name: str) -> bool:
+    """
+    >>> [is_numbered_answer(name) for name in ("rater 1", "score_2", "Q1")]
+    [True, True, False]
+    """
+    return is_numbered_annotator(name) or (
+        stem(name) != name and key(stem(name)) in (*LABEL, "score", "vote")
+    )
 
 
 def is_annotator_like(name: str) -> bool:

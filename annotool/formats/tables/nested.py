@@ -3,7 +3,8 @@
 A path starts with a column's name. `.name` takes a key of an object. `[]` goes through the entries
 of a list or an object, giving each a row of its own, and `[key]` is then each entry's key or place.
 So `reviews[].worker` is the worker of each review, and `labels[key]` and `labels[]` are the names
-and the labels in {"ana": "x", "ben": "y"}. A text such as "x, y" counts as a list.
+and the labels in {"ana": "x", "ben": "y"}. A text such as "x, y" counts as a list, and
+so do numbered columns: `score[]` goes through score1, score2 and so on.
 """
 
 import json
@@ -11,6 +12,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from statistics import multimode
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,13 +22,13 @@ from annotool.formats import limits
 from annotool.formats.cell_parsing import list_in, number_in, object_in
 from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
-from annotool.formats.tables.coding import flags
+from annotool.formats.tables.coding import are_close, flags, numbers
 from annotool.formats.tables.columns import Columns
 from annotool.formats.tables.layout import Support
 from annotool.formats.tables.loading import as_texts
 from annotool.formats.tables.names import ENTRY_STEP, KEY_STEP
 from annotool.formats.tables.profiles import Profile
-from annotool.formats.tables.table import ROW_NUMBER, Table
+from annotool.formats.tables.table import ROW_NUMBER, Table, is_unnamed
 from annotool.kinds.base import Form
 from annotool.model.messages import Message
 from annotool.model.typed_text import comma_joined, comma_separated
@@ -35,6 +37,8 @@ _SAMPLE = 200
 _MAX_DEPTH = 8
 _MAX_KEYS = 50
 _MAX_DISTINCT_VOTES = 30
+_MIN_ROWS = 20
+_LISTED = re.compile(r"[,;|]|\w#\w|^-?\d{1,3}( -?\d{1,3}){2,}$")
 
 
 def follow_paths(table: Table, options: ReadOptions) -> tuple[Table, ReadOptions]:
@@ -46,6 +50,7 @@ def follow_paths(table: Table, options: ReadOptions) -> tuple[Table, ReadOptions
     if options.item_column and options.item_column not in table.header:
         wanted += comma_separated(options.item_column)
     paths = [path for path in (*wanted, *(options.label_columns or ())) if path]
+    table = _with_lists_of_columns(table, paths)
     if ROW_NUMBER in paths:
         table = _numbered(table)
     while steps := dict(filter(None, (_next_step(table, path) for path in paths))):
@@ -55,7 +60,41 @@ def follow_paths(table: Table, options: ReadOptions) -> tuple[Table, ReadOptions
         is_unused = column.endswith(ENTRY_STEP) and column not in paths
         if is_unused and _all_are(_sample(table.frame[column]), dict):
             table = _opened(table, column)
-    return table, options
+    return _without_unused_keys(table, options), options
+
+
+def _without_unused_keys(table: Table, options: ReadOptions) -> Table:
+    """Where the keys are the labels, one with nobody in its list is no answer."""
+    keys = [n for n in options.label_columns or () if n.endswith(KEY_STEP) and n in table.header]
+    if not keys or options.annotator_column not in table.header:
+        return table
+    unused = table.frame[options.annotator_column or ""].is_null()
+    cells = (table.frame[name].set(unused, None) for name in keys)
+    return replace(table, frame=table.frame.with_columns(cells))
+
+
+def numbered_columns(table: Table) -> dict[str, dict[str, str]]:
+    """For each name that several columns have with a number after it, the column of each number."""
+    found: dict[str, dict[str, str]] = {}
+    for name in table.header:
+        if (parts := re.fullmatch(r"(.*[^\d _.-])[ _.-]?(\d+)", name)) and not is_unnamed(name):
+            found.setdefault(parts[1], {})[parts[2]] = name
+    return {stem: own for stem, own in found.items() if len(own) > 1 and stem not in table.header}
+
+
+def _with_lists_of_columns(table: Table, paths: Sequence[str]) -> Table:
+    """With one column of objects in place of the numbered ones that a path goes through."""
+    wanted = {path.partition("[")[0] for path in paths if "[" in path and path not in table.header}
+    families = (
+        {s: own for s, own in numbered_columns(table).items() if s in wanted} if wanted else {}
+    )
+    keys = sorted(set(chain.from_iterable(families.values())), key=int)
+    frame = table.frame
+    for stem, own in families.items():
+        cells = [pl.lit(frame[own[k]] if k in own else None, pl.String).alias(k) for k in keys]
+        frame = frame.with_columns(pl.struct(cells).struct.json_encode().alias(stem))
+        frame = frame.drop(own.values())
+    return replace(table, frame=frame) if families else table
 
 
 def _with_short_forms(table: Table, options: ReadOptions) -> ReadOptions:
@@ -79,8 +118,10 @@ def _item_of(table: Table, options: ReadOptions) -> str | None:
     if not steps or path in table.header:
         return None
     usual = [*table.find_all(names.ITEM), *filter(names.is_id, table.header)]
-    own = next((name for name in usual if Profile(table.frame[name]).is_unique), ROW_NUMBER)
-    return comma_joined([own, *(step for step in steps[:-1] if step != options.task_column)])
+    profiles = (Profile(table.frame[name]) for name in usual)
+    own = next((p.name for p in profiles if p.is_unique and not p.holds_objects), ROW_NUMBER)
+    taken = options.task_column, *(options.label_columns or ())
+    return comma_joined([own, *(step for step in steps[:-1] if step not in taken)])
 
 
 def _next_step(table: Table, path: str) -> tuple[str, bool] | None:
@@ -172,6 +213,8 @@ def _parsed(cell: str) -> Any:
 
 def _split(text: str) -> list[str]:
     separator = next((mark for mark in ("|", ";", ",") if mark in text), None)
+    # A hashtag has a space before it.
+    separator = "#" if re.search(r"[^\s,;|]#", text) and "|" not in text else separator
     return [part.strip() for part in text.strip("[]").split(separator)]
 
 
@@ -250,16 +293,57 @@ def places_of_answers(columns: Columns) -> list[Place]:
             continue
         is_one_of_many = len(found) > 1 and place.support < Support.PLAIN
         places.append(place._replace(question=node.name if is_one_of_many else None))
-    return places
+    return [*_among_numbered_columns(columns), *places]
+
+
+def _among_numbered_columns(columns: Columns) -> Iterator[Place]:
+    """As in worker, text1, score1, text2, score2: a row holds one person's page of items."""
+    table = columns.table
+    people = columns.named((*names.ANNOTATOR, *names.RESPONDENT, *names.MAYBE_ANNOTATOR))
+    if not people or columns.labels or columns.ids is not None:
+        return
+    families = numbered_columns(table)
+    keys = max((own.keys() for own in families.values()), key=len, default=None)
+    paths = [stem + ENTRY_STEP for stem, own in families.items() if own.keys() == keys]
+    if len(paths) < 2:
+        return
+    rows = replace(table, frame=table.frame.head(_SAMPLE * 5), lines=table.lines[: _SAMPLE * 5])
+    frame = follow_paths(rows, ReadOptions(item_column="", label_columns=paths))[0].frame
+    profiles = [Profile(frame[path]) for path in paths]
+    shown = [
+        p.name
+        for p in profiles
+        if p.is_text
+        or (p.is_varied and not p.numbers)
+        or names.is_input(p.name)
+        or names.is_id(p.name)
+    ]
+    shown = [
+        name
+        for name in shown
+        if not names.is_metadata(name) or names.is_id(name) or names.is_input(name)
+    ]
+    if not shown or (count := frame.n_unique(shown)) * 4 > len(frame) * 3:
+        return
+    # What tells hardly any more items apart belongs to the item, and the rest are answers.
+    rest = [path for path in paths if path not in shown]
+    answers = [path for path in rest if frame.n_unique([*shown, path]) > count * 1.1]
+    item = comma_joined([path for path in paths if path not in answers])
+    doubt = Message("several_items_a_row", "Each row may hold answers to several items.")
+    for path in answers:
+        options = {"item_column": item, "annotator_column": people[0], "label_columns": (path,)}
+        yield Place(options, Support.POSSIBLE, names.leaf(path) if answers[1:] else None, doubt)
 
 
 def _nodes(path: str, values: list[Any], depth: int = 0) -> Iterator[_Node]:
     """The lists and objects at this path and below it."""
     values = [value for value in values if value is not None][:_SAMPLE]
     if _all_are(values, str):
-        lists = list(map(_split, filter(re.compile("[,;|]").search, values)))
+        lists = list(map(_split, filter(_LISTED.search, values)))
         are_numbers = all(number_in(value) is not None for value in values)
-        is_terse = all(len(entry.split()) <= 3 for entry in chain.from_iterable(lists))
+        entries = list(chain.from_iterable(lists))
+        is_terse = all(len(entry.split()) <= 3 for entry in entries)
+        is_terse |= names.is_of_several(path) and len(set(entries)) <= _MAX_DISTINCT_VOTES
         if len(lists) * 2 > len(values) and is_terse and not are_numbers:
             yield _Node(path, lists)
         return
@@ -281,7 +365,9 @@ def _nodes(path: str, values: list[Any], depth: int = 0) -> Iterator[_Node]:
 def _is_keyed_by_id(node: _Node) -> bool:
     """Whether the entries of its objects are all records of one sort."""
     entries = node.entries
-    if not _all_are(entries, dict) or len(set(chain.from_iterable(node.values))) < 2:
+    is_object = _all_are(entries, dict) and isinstance(node.values[0], dict)
+    keys = set(chain.from_iterable(node.values)) if is_object else set()
+    if len(keys) < 2 or names.are_criteria(keys) or any(map(names.is_of_several, entries[0])):
         return False
     return bool(set.intersection(*map(set, filter(None, entries)), set(chain(*entries))))
 
@@ -329,7 +415,9 @@ def _among_records(columns: Columns, node: _Node) -> Iterator[Place]:
         asked = [key for key in keys if columns.is_asked_for(key)]
         for key in asked or ([label] if label else keys):
             votes = {"shape": "votes", "label_columns": (f"{each}.{key}",)}
-            yield Place(votes, Support.LIKELY if is_named else Support.POSSIBLE)
+            # Several texts under one item are more often systems' outputs than people's votes.
+            are_texts = Profile(as_texts([entry.get(key) for entry in entries])).is_prose
+            yield Place(votes, Support.LIKELY if is_named and not are_texts else Support.POSSIBLE)
 
 
 def _recurs(entries: Sequence[Mapping[str, Any]], key: str) -> bool:
@@ -342,6 +430,14 @@ def _among_keys(columns: Columns, node: _Node) -> Iterator[Place]:
     keys, entries = list(dict.fromkeys(chain.from_iterable(node.values))), node.entries
     each = tuple(f"{node.path}.{key}" for key in keys)
     is_named = names.holds_answers(node.name) or bool(columns.labels)
+    if _all_are(entries, list) and _lists_people(node, keys):
+        people = node.path + ENTRY_STEP * 2
+        paths = {"annotator_column": people, "label_columns": (node.path + KEY_STEP,)}
+        yield Place(paths, Support.LIKELY if is_named else Support.POSSIBLE)
+        return
+    if _all_are(entries, list) and any(len(set(map(str, own))) < len(own) for own in entries):
+        # Nobody gives a label twice, so each list is the votes on one question.
+        return
     if names.are_criteria(keys):
         yield Place({"label_columns": each}, Support.PLAIN)
         return
@@ -378,6 +474,28 @@ def _among_keys(columns: Columns, node: _Node) -> Iterator[Place]:
         yield Place(by_name, Support.PLAIN if is_usual or columns.labels else Support.LIKELY)
 
 
+def _lists_people(node: _Node, keys: Sequence[str]) -> bool:
+    """As in {"yes": ["ana", "ben"], "no": ["cy"]}, where no name comes twice for one item."""
+    rows = [[str(name) for own in value.values() for name in own or ()] for value in node.values]
+    are_many = len(set(chain.from_iterable(rows))) > len(keys) and len(rows) >= _MIN_ROWS
+    return are_many and all(len(set(row)) == len(row) for row in rows)
+
+
+def _is_summed_up(columns: Columns, node: _Node) -> bool:
+    """Whether another column holds each list's mean or its most frequent entry."""
+    top = columns.table.frame.head(_SAMPLE)
+    if node.path not in top.columns or len(top := top.drop_nulls(node.path)) < _MIN_ROWS:
+        return False
+    lists = [[str(entry) for _, entry in _entries(cell)] or [""] for cell in top[node.path]]
+    means = np.array([np.array(list(map(number_in, own)), dtype=float).mean() for own in lists])
+    modes = list(map(multimode, lists))
+    for cells in top.drop(node.path):
+        is_mode = sum(cell in own for cell, own in zip(cells, modes, strict=True)) >= 0.9 * len(top)
+        if cells.n_unique() > 1 and (is_mode or are_close(numbers(cells), means)):
+            return True
+    return False
+
+
 def _among_entries(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Iterator[Place]:
     """As in ["x", "x", "y"], with or without a list of names beside it."""
     if names.names_annotators(node.name) or columns.takes(Form.LABELS) or columns.context.shared:
@@ -389,6 +507,7 @@ def _among_entries(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Ite
         if names.names_annotators(other.name) and list(map(len, other.values)) == sizes:
             is_usual = is_of_several or names.key(node.name) in (*names.LABEL, "annotations")
             support = Support.PLAIN if is_usual else Support.LIKELY
+            support = Support.POSSIBLE if names.is_metadata(node.name) else support
             yield Place({"annotator_column": other.path + ENTRY_STEP, **votes}, support)
             return
     if max(sizes) < 2 or columns.named(names.ANNOTATOR):
@@ -396,12 +515,12 @@ def _among_entries(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Ite
     distinct = set(map(str, node.entries))
     repeats = any(len(set(map(str, value))) < len(value) for value in node.values)
     found = [[number_in(entry) for entry in value] for value in node.values]
-    are_numbers = all(None not in numbers for numbers in found)
-    totals = {round(sum(filter(None, numbers)), 1) for numbers in found}
+    are_numbers = all(None not in own for own in found)
+    totals = {round(sum(filter(None, own)), 1) for own in found}
     # A list with one place per label holds ticks, counts or shares.
     is_per_label = are_numbers and len(set(sizes)) == 1 and len(node.values) > 2
     is_per_label &= len(totals) == 1 or (distinct <= {"0", "1"} and not is_of_several)
-    if is_of_several and not is_per_label:
+    if (is_of_several and not is_per_label) or (repeats and _is_summed_up(columns, node)):
         yield Place({"shape": "votes", **votes}, Support.PLAIN)
     elif repeats and (are_numbers or len(distinct) <= _MAX_DISTINCT_VOTES):
         doubt = None

@@ -15,6 +15,7 @@ from annotool.formats.tables import keys, names
 from annotool.formats.tables.coding import coded, numbers
 from annotool.formats.tables.columns import Columns
 from annotool.formats.tables.layout import Layout, Proposal, Shape, Support
+from annotool.formats.tables.table import is_unnamed
 from annotool.kinds.base import Form
 from annotool.model.arrays import MISSING, FloatArray
 from annotool.model.messages import Message, listed
@@ -32,14 +33,27 @@ _MIN_LIKENESS = 0.15
 class Objection(NamedTuple):
     reason: Message
     instead: Sequence[Layout] = ()
+    # The reading is ruled out, and the first of `instead` is the only one that fits.
+    settles: bool = False
 
 
 def tested(columns: Columns, proposal: Proposal) -> list[Proposal]:
     """The proposal as it is or, if a test objects, what to offer in its place."""
     if proposal.layout.verbatim or proposal.layout.gold:
         return [proposal]
-    for test in (_wrong_items, _may_be_turned, _derived_column, _stray_column, _mere_likeness):
+    tests = (
+        _wrong_items,
+        _may_be_turned,
+        _names_twice,
+        _derived_column,
+        _stray_column,
+        _mere_likeness,
+    )
+    for test in tests:
         if objection := test(columns, proposal):
+            if objection.settles:
+                proposal = replace(proposal, layout=objection.instead[0])
+                continue
             doubt = objection.reason if proposal.support > Support.POSSIBLE else proposal.doubt
             layouts = [*objection.instead, proposal.layout]
             return [Proposal(layout, Support.POSSIBLE, doubt) for layout in layouts]
@@ -65,6 +79,7 @@ def _wrong_items(columns: Columns, proposal: Proposal) -> Objection | None:
     if not (hidden or discards):
         return None
     others = keys.other_keys(columns, layout)
+    settles = bool(hidden and others) and _only_key(columns, layout, hidden, others)
     others += [task for other in others if (task := _as_tasks(columns, layout, other))]
     is_many = discards and found.repeats * len(columns.table) >= _MIN_REPEATS
     if layout.shape is not Shape.LONG and layout.shape is not Shape.VOTES and (others or is_many):
@@ -76,7 +91,7 @@ def _wrong_items(columns: Columns, proposal: Proposal) -> Objection | None:
             key=key,
             others=listed(hidden, 3),
         )
-        return Objection(reason, others)
+        return Objection(reason, others, settles)
     if not discards or not (others or is_many):
         return None
     if layout.shape is Shape.LONG and len(layout.labels) == 1 and not others:
@@ -90,6 +105,28 @@ def _wrong_items(columns: Columns, proposal: Proposal) -> Objection | None:
         share=found.repeats,
     )
     return Objection(reason, others)
+
+
+def _only_key(columns: Columns, layout: Layout, hidden: list[str], others: list[Layout]) -> bool:
+    """Whether the rows that share a key are plainly about different things."""
+    if (
+        layout.shape in (Shape.VOTES, Shape.SINGLE)
+        or keys.fit(columns, layout, others[0].key).repeats
+    ):
+        return False
+    if any(
+        names.QUESTION_WORDS.intersection(names.words(name)) for name in (*hidden, *others[0].key)
+    ):
+        return False
+    if layout.shape is not Shape.LONG:
+        return True
+    if layout.key[0] not in columns.named(names.ITEM):
+        return False
+    # What an annotator writes differs from row to row, and `hidden` has no such column.
+    has_other_text = any(columns.profile(name).is_text for name in hidden)
+    return (
+        has_other_text and len(others) == 1 and bool(keys.fit(columns, layout, layout.key).repeats)
+    )
 
 
 def _as_tasks(columns: Columns, layout: Layout, finer: Layout) -> Layout | None:
@@ -130,6 +167,23 @@ def _may_be_turned(columns: Columns, proposal: Proposal) -> Objection | None:
     return Objection(reason, [replace(turned, annotator=next(iter(layout.ids), None))])
 
 
+def _names_twice(columns: Columns, proposal: Proposal) -> Objection | None:
+    """The same annotators' names head a second block of columns, for another question."""
+    layout = proposal.layout
+    if not _is_open_wide(columns, proposal):
+        return None
+    by_title: dict[str, list[str]] = {}
+    for name in layout.labels:
+        by_title.setdefault(names.title(name), []).append(name)
+    if len(by_title) < 2 or min(map(len, by_title.values())) < 2:
+        return None
+    reason = Message(
+        "names_twice", "The names {names} come more than once.", names=listed(by_title, 3)
+    )
+    blocks = zip(*by_title.values(), strict=False)
+    return Objection(reason, [replace(layout, labels=block) for block in blocks])
+
+
 def _derived_column(columns: Columns, proposal: Proposal) -> Objection | None:
     """One of the annotators is the majority, the mean or the sum of the others."""
     layout = proposal.layout
@@ -138,7 +192,7 @@ def _derived_column(columns: Columns, proposal: Proposal) -> Objection | None:
     stems = [names.stem(name) for name in layout.labels]
     cells = _cells(columns, layout.labels)
     for number, name in enumerate(layout.labels):
-        if stems.count(stems[number]) > 1 or len(name) == 1:
+        if (stems.count(stems[number]) > 1 and not is_unnamed(name)) or len(name) == 1:
             continue
         if _follows_from(cells[number], np.delete(cells, number, axis=0)):
             reason = Message(
@@ -176,6 +230,7 @@ def _stray_column(columns: Columns, proposal: Proposal) -> Objection | None:
         for profile in columns.candidates(layout)
         if names.key(profile.name) not in (*names.LABEL, *names.MAYBE_LABEL)
         and not (profile.is_varied and not sure[0].is_varied)
+        and not (profile.has_fractions and not any(own.has_fractions for own in sure))
         and any(map(profile.resembles, sure))
     ]
     if not unsure:
@@ -197,10 +252,11 @@ def _mere_likeness(columns: Columns, proposal: Proposal) -> Objection | None:
         return None
     labels = layout.labels
     common = set.intersection(*(set(names.words(name)) for name in labels))
+    are_numbered = bool(common) or all(map(str.isdecimal, labels))
     is_unlike_names = columns.table.has_header and (
         any(len(set(names.words(name)) - common) > 2 for name in labels)
         or any(map(names.is_criterion, labels))
-        or (len(labels) > _MAX_UNNAMED_ANNOTATORS and not common)
+        or (len(labels) > _MAX_UNNAMED_ANNOTATORS and not are_numbered)
     )
     is_outnumbered = len(columns.candidates(layout)) > len(labels) + 1
     # Where the table has nothing else, they may be annotators who agree no more than by chance.

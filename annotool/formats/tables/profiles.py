@@ -16,6 +16,7 @@ _SAMPLE = 1_000
 _FEW_VALUES = 12
 _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./](?:19|20)\d\d")
 _COUNT = re.compile(r"[0-9]{1,9}(\.0)?")
+_OFFSET = re.compile("start|begin|offset", re.IGNORECASE)
 _BETWEEN_LABELS = re.compile(r"""[\n|;,\[\]"']| --- """)
 
 
@@ -50,6 +51,10 @@ class Profile:
         return bool(self._counts) and all(map(_COUNT.fullmatch, self._counts))
 
     @property
+    def has_fractions(self) -> bool:
+        return not all(map(float.is_integer, self.numbers or ()))
+
+    @property
     def is_varied(self) -> bool:
         """It has too many different values for a set of labels."""
         if self.holds_spans:
@@ -65,9 +70,19 @@ class Profile:
     def holds_lists(self) -> bool:
         return bool(self._counts) and all(cell[0] + cell[-1] == "[]" for cell in self._counts)
 
+    @property
+    def _has_a_list(self) -> bool:
+        return any(cell.startswith("[") for cell in self._counts)
+
     @cached_property
     def holds_spans(self) -> bool:
         return self.holds_lists and all(cell[1] in "[({]" for cell in self._counts)
+
+    @property
+    def holds_records(self) -> bool:
+        """Lists of objects that are no spans."""
+        records = [cell for cell in self._counts if cell.startswith("[{")]
+        return self.holds_lists and bool(records) and not any(map(_OFFSET.search, records))
 
     @property
     def holds_objects(self) -> bool:
@@ -132,6 +147,8 @@ class Profile:
         """Whether the two could be answers to one question."""
         if self.holds_spans or other.holds_spans:
             return self.holds_lists and other.holds_lists
+        if self.holds_lists != other.holds_lists and not (self._has_a_list and other._has_a_list):
+            return False
         if self.numbers and other.numbers:
             both = self.numbers + other.numbers
             narrower = min(max(each) - min(each) for each in (self.numbers, other.numbers))

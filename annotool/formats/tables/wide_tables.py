@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from annotool.formats.spelling import spelling_key
 from annotool.formats.tables import keys, names
-from annotool.formats.tables.coding import numbers
+from annotool.formats.tables.coding import are_close, as_numbers, numbers
 from annotool.formats.tables.columns import Columns
 from annotool.formats.tables.layout import Layout, Proposal, Shape, Support
 from annotool.formats.tables.long_tables import named_annotator
@@ -24,6 +25,10 @@ from annotool.model.messages import Message, Notice, listed
 
 _SAMPLE_ROWS = 500
 _MIN_ROWS_OF_COUNTS = 5
+_MIN_ROWS_OF_SPREAD = 30
+# Past this, a table with more columns than rows has one column per item.
+_MAX_COLUMNS_OF_QUESTIONS = 60
+_MAX_SPREAD = 0.35
 _MAX_COLUMNS_OF_COUNTS = 100
 # Larger totals are as often percentages or points.
 _MAX_PLAIN_TOTAL = 99
@@ -43,14 +48,17 @@ def propose_wide(columns: Columns) -> Iterator[Proposal]:
     plain = [p for p in candidates if names.key(p.name) not in (*names.LABEL, *names.MAYBE_LABEL)]
     # Counts and keywords beside a text are more often facts about it than answers.
     likely = [p for p in plain if not p.is_varied or columns.context.expects_answers]
+    likely = _without_inputs(likely)
     if votes := _beside_their_annotators(columns, likely):
         yield Proposal(replace(_of(layout, votes), shape=Shape.VOTES), Support.PLAIN)
-    elif questions := _questions(likely):
+    elif len(likely) <= max(len(columns.table), _MAX_COLUMNS_OF_QUESTIONS) and (
+        questions := _questions(likely)
+    ):
         asked = {name: group for name, group in questions.items() if columns.is_asked_for(name)}
         for question, group in (asked or questions).items():
             support = Support.PLAIN if asked else Support.POSSIBLE
             yield Proposal(replace(_of(layout, group), question=question), support, _SEVERAL)
-    elif len(named := _named_annotators(likely)) > 1:
+    elif len(named := _named_annotators(likely) or _averaged(columns, layout, likely)) > 1:
         yield Proposal(_of(layout, named), Support.PLAIN)
     elif columns.takes(Form.TEXT):
         if len(written := [profile for profile in plain if not profile.numbers]) > 1:
@@ -74,6 +82,24 @@ def _grouped(profiles: Sequence[Profile], by: Callable[[str], str]) -> dict[str,
     for profile in profiles:
         groups[by(profile.name)].append(profile)
     return {part: group for part, group in groups.items() if len(group) > 1}
+
+
+def _without_inputs(likely: Group) -> Group:
+    """Without word1, word2 and the like, where other columns are left to be the answers."""
+    rest = [p for p in likely if p.numbers or not names.is_input(names.stem(p.name))]
+    return rest if len(rest) > 1 else likely
+
+
+def _averaged(columns: Columns, layout: Layout, likely: Group) -> Group:
+    """Numbered or unnamed columns of whole numbers, whose mean stands in another column."""
+    whole = [p for p in likely if p.numbers and not p.has_fractions]
+    group = max(_grouped(whole, names.stem).values(), key=len, default=[])
+    if len(group) < 3 or names.is_item_name(group[0].name):
+        return []
+    top = columns.table.frame.head(_SAMPLE_ROWS)
+    mean = pl.select(pl.mean_horizontal(as_numbers(top[p.name]) for p in group)).to_series()
+    others = (name for name in columns.free(layout) if columns.profile(name).has_fractions)
+    return group if any(are_close(numbers(top[name]), mean.to_numpy()) for name in others) else []
 
 
 def _beside_their_annotators(columns: Columns, likely: Group) -> Group:
@@ -228,6 +254,7 @@ def _item_groups(columns: Columns, answers: Group) -> list[Group]:
                 lambda name: captions.get(name, name).rpartition(" - ")[2],
                 lambda name: "".join(re.findall(r"\d+", name)[1:]),
                 lambda name: name.partition("[")[2],
+                lambda name: "".join(re.findall(r"[-_.]([^\W\d_]+)$", name)),
             )
             for shared, group in _grouped(family, part).items()
             if shared and len(family) > len(group) > 2
@@ -248,7 +275,9 @@ def propose_counts(columns: Columns) -> Iterator[Proposal]:
     if len(free) > _MAX_COLUMNS_OF_COUNTS or (layout.text and not columns.context.expects_answers):
         return
     counts = {name: _counts(columns, name) for name in free if columns.profile(name).is_counts}
-    runs = _runs([name for name in counts if not names.is_total(name)], counts)
+    largest = np.max([*counts.values()], axis=0) if counts else None
+    order = [n for n in counts if not (names.is_total(n) and (counts[n] == largest).all())]
+    runs = _runs(order, counts)
     for run in runs if len(columns.table) >= _MIN_ROWS_OF_COUNTS else ():
         cells = np.stack([counts[name] for name in run])
         total = cells.sum(axis=0)
@@ -259,10 +288,16 @@ def propose_counts(columns: Columns) -> Iterator[Proposal]:
             support = Support.PLAIN if is_plain or is_stated else Support.POSSIBLE
             yield Proposal(replace(layout, labels=run), support, _COUNTED)
             return
-    if runs:
-        yield Proposal(
-            replace(layout, labels=runs[0]), Support.PLAIN if is_stated else Support.POSSIBLE
-        )
+    if not runs:
+        return
+    # Where items have different numbers of votes, the totals still vary far less than the cells.
+    run = min(runs, key=lambda run: _spread(run, counts)) if runs[0] != tuple(order) else runs[0]
+    cells = np.stack([counts[name] for name in run])
+    is_shared_out = len(columns.table) >= _MIN_ROWS_OF_SPREAD and _spread(run, counts) < _MAX_SPREAD
+    is_plain = is_shared_out and run == tuple(order) and cells.sum(axis=0).max() <= _MAX_PLAIN_TOTAL
+    support = Support.PLAIN if is_plain or is_stated else Support.POSSIBLE
+    for labels in dict.fromkeys([run] if is_stated else [run, runs[0]]):
+        yield Proposal(replace(layout, labels=labels), support, _COUNTED if is_shared_out else None)
 
 
 _COUNTED = Message("may_be_counts", "The columns add up as counts of votes do.")
@@ -270,6 +305,12 @@ _COUNTED = Message("may_be_counts", "The columns add up as counts of votes do.")
 
 def _counts(columns: Columns, name: str) -> FloatArray:
     return np.nan_to_num(numbers(columns.table.frame[name].head(_SAMPLE_ROWS)))
+
+
+def _spread(run: Sequence[str], counts: dict[str, FloatArray]) -> float:
+    """The totals' variance over the columns'. Unrelated columns give 1, and annotators more."""
+    cells = np.stack([counts[name] for name in run])
+    return float(cells.sum(axis=0).var() / cells.var(axis=1).sum())
 
 
 def _runs(order: list[str], counts: dict[str, FloatArray]) -> list[tuple[str, ...]]:

@@ -1,0 +1,174 @@
+"""Simulated votes, saved in the layouts that research data sets have, come back as they were."""
+
+import csv
+import json
+import random
+from collections import Counter
+from statistics import mean, mode
+
+import pytest
+
+import annotool
+from annotool.model.errors import InputError
+from tests.formats.saved import read, save, save_records
+from tests.projects import rows_of
+
+CHANCE = random.Random(0)
+SCALE = range(5)
+VOTES = [
+    [min(4, max(0, n % 5 + CHANCE.choice([-1, 0, 0, 1]))) for _ in range(3)] for n in range(40)
+]
+TEXTS = [f"This is the sentence number {n}." for n in range(len(VOTES))]
+PEOPLE = [CHANCE.sample([f"W{n}X" for n in range(12)], 3) for _ in VOTES]
+ITEMS = list(zip(range(len(VOTES)), TEXTS, VOTES, PEOPLE, strict=True))
+ANSWERS = [
+    (n, t, v, p) for n, t, votes, people in ITEMS for v, p in zip(votes, people, strict=True)
+]
+
+SETTLED = {
+    "a list beside its mean": (
+        "",
+        [[f"w{n}", round(mean(v), 2), 0.5, str(v)] for n, _, v, _ in ITEMS],
+    ),
+    "numbers with spaces": (
+        "text,sim,each",
+        [[t, round(mean(v), 2), " ".join(map(str, v))] for _, t, v, _ in ITEMS],
+    ),
+    "a list beside its majority": (
+        "id,text,label,checks",
+        [[n, t, mode(v), "#".join(map(str, v))] for n, t, v, _ in ITEMS],
+    ),
+    "no header, and a mean": (
+        "",
+        [[f"a{n}", f"b{n}", round(mean(v), 2), *v] for n, _, v, _ in ITEMS],
+    ),
+    "numbered annotators": (
+        "Word,Human (mean),1,2,3",
+        [[f"w{n}", round(mean(v), 2), *v] for n, _, v, _ in ITEMS],
+    ),
+    "pairs of words": (
+        "word1,word2,ano1,ano2,ano3",
+        [[f"w{n % 7}", f"w{n % 9}", *v] for n, _, v, _ in ITEMS],
+    ),
+    "a model beside people": (
+        "id,human_1,human_2,human_3,gpt4_score",
+        [[n, *v, n % 5] for n, _, v, _ in ITEMS],
+    ),
+    "an id for each system": (
+        "id,system,score_1,score_2,score_3",
+        [[n // 2, "ab"[n % 2], *v] for n, _, v, _ in ITEMS],
+    ),
+    "a crowd platform's columns": (
+        "_unit_id,_trust,_channel,_worker_id,how_funny",
+        [[n, CHANCE.random(), CHANCE.choice("ab"), p, v] for n, _, v, p in ANSWERS],
+    ),
+    "labels that list people": (
+        None,
+        [
+            {
+                "id": n,
+                "labels": {s: [w for w, x in zip(p, v, strict=True) if x == s] for s in SCALE},
+            }
+            for n, _, v, p in ITEMS
+        ],
+    ),
+    "facts about each annotator": (
+        None,
+        [{"id": n, "workers": p, "worker_age": [20, 30, 30], "tone": v} for n, _, v, p in ITEMS],
+    ),
+}
+ASKED = {
+    "a header of two rows": (
+        ",Fluency,,,Tone,,",
+        [["id", *["R1", "R2", "R3"] * 2], *([n, *v, 1, 2, n % 3] for n, _, v, _ in ITEMS)],
+    ),
+    "the same names twice": (
+        "id,R1,R2,R3,R1,R2,R3",
+        [[n, *v, 1, 2, n % 3] for n, _, v, _ in ITEMS],
+    ),
+    "two items per row": (
+        "worker,text1,text2,score1,score2",
+        [
+            [PEOPLE[n][k], *TEXTS[n : n + 2], VOTES[n][k], VOTES[n + 1][k]]
+            for n in range(0, len(VOTES), 2)
+            for k in range(3)
+        ],
+    ),
+    "votes for each question": (
+        None,
+        [{"text": t, "annotations": {"Fun": [1, 1, 2], "Deep": v}} for _, t, v, _ in ITEMS],
+    ),
+    "votes for each system": (
+        None,
+        [
+            {"id": n, "responses": [{"response": t, "Deep": v} for _, t, v, _ in ITEMS[n : n + 2]]}
+            for n in range(0, len(VOTES), 2)
+        ],
+    ),
+}
+
+
+def saved(folder, header, rows):
+    if header is None:
+        return save_records(folder, rows)
+    with (path := folder / "votes.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([header.split(","), *rows] if header else rows)
+    return path
+
+
+def by_item(answers):
+    """How often each set of votes occurs, whatever the items and the annotators are called."""
+    found = {}
+    for item, _, value in rows_of(answers.votes()):
+        found.setdefault(item, []).append(str(value))
+    return Counter(tuple(sorted(own)) for own in found.values())
+
+
+def compared(path, **options):
+    [answers] = read(path, **{"as_": "labels", "needs_overlap": True, **options}).answers
+    return by_item(answers)
+
+
+EXPECTED = Counter(tuple(sorted(map(str, votes))) for votes in VOTES)
+
+
+@pytest.mark.parametrize("layout", SETTLED)
+def test_settled(tmp_path, layout):
+    assert compared(saved(tmp_path, *SETTLED[layout])) == EXPECTED
+
+
+@pytest.mark.parametrize("layout", ASKED)
+def test_asked(tmp_path, layout):
+    path = saved(tmp_path, *ASKED[layout])
+    with pytest.raises(InputError) as error:
+        compared(path)
+    assert EXPECTED in [compared(path, **choice.options) for choice in error.value.choices]
+
+
+def test_counts_need_not_have_one_total(tmp_path):
+    rows = [[f"{n}.png", *map((v * 3)[n % 2 :].count, SCALE)] for n, _, v, _ in ITEMS]
+    result = annotool.agree(saved(tmp_path, "image,cat,dog,fox,hen,owl", rows), intervals=False)
+    assert result.counts["answers"] == sum(sum(row[1:]) for row in rows)
+
+
+def test_each_column_in_which_copies_differ_is_a_question(tmp_path):
+    for k in range(2):
+        rows = "".join(f"{t},{'ab'[n * k % 2]},{v[k]}\n" for n, t, v, _ in ITEMS)
+        save(tmp_path, f"text,type,irony\n{rows}", f"{k}.csv")
+    with pytest.raises(InputError) as error:
+        annotool.agree(tmp_path)
+    assert [c.options["task"] for c in error.value.choices[:2]] == ["type", "irony"]
+
+
+def test_a_comment_box_is_no_second_task(tmp_path):
+    records = [
+        {"text": t, "_input_hash": n, "_task_hash": n, "_annotator_id": p, "answer": "accept"}
+        | {"_view_id": "blocks", "options": [], "accept": [str(v)]}
+        | ({"user_input": "Hard to say."} if n < 2 else {})
+        for n, t, v, p in ANSWERS
+    ]
+    path = save(tmp_path, "\n".join(map(json.dumps, records)), "all.jsonl")
+    result = annotool.agree(path, intervals=False)
+    assert result.counts["answers"] == len(ANSWERS)
+    assert "remarks_passed_over" in [notice.code for notice in result.notices]
+    assert annotool.agree(path, task="user_input", intervals=False).counts["answers"] == 6
