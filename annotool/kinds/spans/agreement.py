@@ -159,7 +159,10 @@ class SpansStudy(Study):
 
     def defaults(self) -> list[str]:
         quick = self._span_count <= _MAX_SPANS_FOR_DEFAULT_GAMMA
-        left_out = ON_REQUEST if quick else (*ON_REQUEST, "gamma")
+        left_out = set(ON_REQUEST) if quick else {*ON_REQUEST, "gamma"}
+        if self._details and self.pools_pairs:
+            # A mean of kappas over pairs that share few items runs low.
+            left_out = left_out - {"relation_type_alpha"} | {"relation_type_kappa"}
         return [name for name in self.measures() if name not in left_out]
 
     def pair_measures(self) -> list[str]:

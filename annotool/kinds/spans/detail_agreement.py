@@ -86,6 +86,7 @@ class DetailMeasures:
         builders: Builders = {
             f"attribute_{key}": partial(units.measured, _OF_UNITS[key])
             for key in ("kappa", "alpha", "agreement")
+            if key != "kappa" or not study.pools_pairs
         }
         measures = study.coefficients(builders, np.unique(units.item))
         exact: Builders = {"attribute_f_measure": partial(self._f_measure, own, matched=False)}
@@ -98,7 +99,7 @@ class DetailMeasures:
         }
 
     def _f_measure(self, statements: Statements, *, matched: bool) -> ItemStatistics:
-        tables = self.study.pair_tables
+        tables = self.study.for_ratios()
         return statement_f_measure(tables, self.details, statements, matched=matched)
 
     def _on_types(self, coefficient: Callable[[Ratings], ItemStatistics]) -> ItemStatistics:

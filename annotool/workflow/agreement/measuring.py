@@ -167,7 +167,7 @@ def agree(
         within=within,
         sampling=sampling.description or None,
         weighted=sampling.weights is not None,
-        pooled_pairs=any(name in RATIOS for name in names) and study.pools_pairs,
+        pooled_pairs=any(name.endswith(RATIOS) for name in names) and study.pools_pairs,
         level_in_doubt=study.level_in_doubt,
         gray_items=len(gray),
         without_gray=without_gray,

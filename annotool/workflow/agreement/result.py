@@ -414,7 +414,7 @@ def _choices(result: AgreementResult, defined: Sequence[str]) -> list[str]:
     sentences, counts = [], result.counts
     if result.level_in_doubt:
         sentences.append("No level of measurement was declared.")
-    ratios = [result.offered[name].title for name in defined if name in RATIOS]
+    ratios = [result.offered[name].title for name in defined if name.endswith(RATIOS)]
     if ratios and counts["annotators"] > 2:
         way = (
             "the counts of all pairs of annotators were pooled, as some pairs shared few items"

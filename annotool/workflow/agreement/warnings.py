@@ -10,8 +10,8 @@ from annotool.stats.agreement.pair_tables import MIN_ITEMS_FOR_MEAN
 
 _FEW_ITEMS = 30
 _BY_LABEL_SHARES = ("cohen_kappa", "scott_pi", "fleiss_kappa", "conger_kappa", "light_kappa")
-# The mean over pairs of annotators or, where pairs share few items, pooled over them.
-RATIOS = ("f_measure", "overlap_f_measure", "token_f_measure", "wer", "chrf")
+# The endings of the measures that are a mean over pairs of annotators or, in a crowd, pooled.
+RATIOS = ("f_measure", "wer", "chrf")
 
 
 def warnings_for(study: Study, found: Mapping[str, Estimate], headline: str) -> Iterator[Notice]:

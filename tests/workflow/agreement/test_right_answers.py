@@ -217,6 +217,20 @@ def test_a_crowds_figures_are_pooled_or_left_out():
     assert "mean over pairs" not in result.methods
 
 
+def test_a_crowds_relations_are_pooled():
+    generator, end = np.random.default_rng(0), annotool.Span(4, 7, "X")
+    linked = [
+        (annotool.Span(0, 3, "X", relations=(annotool.Relation(name, end),)), end) for name in "pq"
+    ]
+    codes = answers_with(0.85, generator.integers(2, size=100), 2)
+    pair, crowd = np.fromiter(linked, object)[codes], np.full((100, 30), None)
+    np.put_along_axis(crowd, generator.random((100, 30)).argsort()[:, :2], pair, axis=1)
+    found = values(annotool.agree(crowd, "spans", intervals=False).measures)
+    assert found["relation_f_measure"] == approx((codes[:, 0] == codes[:, 1]).mean())
+    assert found["relation_type_alpha"] == approx(annotool.agree(codes).measures["alpha"].value)
+    assert "relation_type_kappa" not in found
+
+
 def test_items_with_one_answer_move_no_figure():
     table = [["x", "x"]] * 4 + [["y", "y"]] * 4 + [["x", "y"], ["y", "x"]] + [["x", None]] * 30
     found = annotool.agree(table).measures
