@@ -32,14 +32,13 @@ def last_passing(hits: IntArray, count: IntArray, target: float) -> int | None:
 
     The samples are tested in order by their one-sided 95% limit, up to the first that fails. Such
     a fixed sequence needs no correction for the number of tests. A tiny sample would end the walk
-    at once, so it starts at the first that could pass with a third of the target's hits, and
-    at least one. That choice looks only at the sizes. None if the first test fails.
+    at once, so it starts at the first that could pass with one hit and is a third of the largest
+    or more. That choice looks only at the sizes. None if the first test fails.
 
-    >>> last_passing(np.array([0, 1, 2, 14, 14]), np.array([20, 150, 200, 250, 900]), 0.05)
+    >>> last_passing(np.array([0, 1, 2, 14, 14]), np.array([20, 150, 200, 250, 400]), 0.05)
     2
     """
-    allowed = np.maximum(count * target // 3, 1).astype(np.int64)
-    large_enough = upper_limit(allowed, count, 0.05) <= target
+    large_enough = (upper_limit(1, count, 0.05) <= target) & (3 * count >= count[-1])
     start = int(large_enough.argmax()) if large_enough.any() else len(count) - 1
     passes = upper_limit(hits[start:], count[start:], 0.05) <= target
     passed = int(np.append(passes, False).argmin())
