@@ -132,7 +132,7 @@ class Audit:
         )
         if self.unadjudicated:
             open_ones = counted(self.unadjudicated, "disagreement")
-            sentence += f" It counts {open_ones} without a verdict against the gold."
+            sentence += f" That counts as errors {open_ones} with no verdict yet."
         if self.unchecked:
             unchecked = counted(self.unchecked, "drawn item")
             sentence += f" The interval allows for {unchecked} without an independent check."

@@ -119,8 +119,8 @@ class Target:
         target = f"an error of at most {100 * self.error:g}%"
         if self.gray_share is None:
             return (
-                f"This audit cannot show {target} at any gray share. Finish it, adjudicate its "
-                "disagreements, audit more items, or choose a higher target."
+                f"This audit cannot show {target} at any gray share. More answers, verdicts on its "
+                "disagreements, or a higher target may help."
             )
         limit = f"(one-sided 95% limit {self.bound:.1%})"
         if not self.leaving:

@@ -276,7 +276,9 @@ def test_a_version_is_audited_and_a_disagreement_adjudicated(project, open_page,
     def draw(dialog):
         settle()
         fill(dialog, "Auditor", "Dana")
-        click(dialog, "Draw and assign")
+        QTest.keyClick(named(dialog, "Auditor"), Qt.Key.Key_Return)
+        settle()
+        assert dialog.isVisible()
         assert "waits for 2 of 2" in words(dialog)
         click(dialog, "Close")
 

@@ -110,6 +110,8 @@ def test_verdicts_settle_disagreements(project, command):
 
 def test_a_voter_cannot_confirm_their_own_vote(project):
     assert codes(frozen(project, 10).gold.audit("v1", 10, "ana")) == ["auditor_voted"]
+    desk = project.desk("ana")
+    assert desk.standing.total == 10 and not desk.saved.values
     answer_all(project, "ana", lambda _: "x")
     error = project.gold.version("v1").audit.error
     assert (error.value, error.high) == (None, 1)
@@ -120,6 +122,21 @@ def test_items_go_to_auditors_who_did_not_vote_on_them(project):
     voted(project, votes).gold.freeze("v1")
     drawn = project.gold.audit("v1", 10, ["ana", "bo"])
     assert not drawn.notices and all(entry.independent for entry in drawn.items)
+
+
+def test_an_audit_that_is_undone_leaves_no_trace(project):
+    frozen(project, 5).gold.audit("v1", 5, "Dana")
+    project.history.undo()
+    assert project.gold.version("v1").audit is None
+    assert project.gold.audit("v1", 5, "Eve").audit.auditors == ("Eve",)
+
+
+def test_the_error_stands_beside_a_score(project):
+    frozen(project, 10).gold.audit("v1", 10, "Dana")
+    answer_all(project, "Dana", every_fifth)
+    scored = project.score({str(n): "x" for n in range(10)})
+    assert scored.to_json()["audit"]["error"]["value"] == 0.2
+    assert project.gold.version("v1").audit.summary in str(scored)
 
 
 def test_a_renamed_label_is_no_disagreement(project):

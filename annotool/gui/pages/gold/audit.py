@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from annotool.gui.jobs import Runner
@@ -43,7 +45,6 @@ class AuditDialog(Dialog):
         self._disagreements: list[AuditedItem] = []
         self._summary = Text(wrap=True)
         self._warning = Banner()
-        self.action_button.setDefault(False)
 
         self._size = QSpinBox(minimum=1, maximum=info.counts["gold"], value=_USUAL_SIZE)
         self._size.setAccessibleName("Items to draw")
@@ -52,6 +53,7 @@ class AuditDialog(Dialog):
         self._auditor.returnPressed.connect(self._draw)
         draw = Button("Draw and assign", self._draw)
         drawing = row(Text("Draw"), self._size, Text("items for"), (self._auditor, 1), draw)
+        self._drawing = holding(drawing)
 
         self._table = DataTable("Disagreements")
         self._table.keep_in_sight(5)
@@ -76,13 +78,18 @@ class AuditDialog(Dialog):
         self._targeting = holding(column(target, self._outcome))
 
         self.body.addWidget(self._summary)
-        self.body.addLayout(drawing)
+        self.body.addWidget(self._drawing)
         self.body.addWidget(self._warning)
         self.body.addWidget(self._judging, 1)
         self.body.addWidget(self._targeting)
         self._judging.hide()
         self._targeting.hide()
         self._load()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter confirms a field, and must not close the dialog as well.
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     def _work(self, **options: Any) -> Callable[..., AuditResult]:
         info, target = self._info, round(self._target.value() / 100, 4)
@@ -132,6 +139,9 @@ class AuditDialog(Dialog):
         assert result.target
         self.problem.say("")
         self._summary.setText(result.audit.summary)
+        undrawn = self._info.counts["gold"] - result.audit.drawn
+        self._size.setMaximum(max(undrawn, 1))
+        self._drawing.setVisible(undrawn > 0)
         if result.batch:
             self._auditor.clear()
             own = [notice.message for notice in result.notices if notice.code == "auditor_voted"]
