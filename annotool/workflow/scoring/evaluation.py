@@ -187,6 +187,7 @@ def _summary(reference: Reference, kind: Kind) -> ScoredGold:
         reference.version.sampling.description if reference.version else "",
         groups.field if groups else None,
         groups.count(reference.scored) if groups else None,
+        reference.version.audit if reference.version else None,
     )
 
 

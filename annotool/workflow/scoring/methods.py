@@ -17,13 +17,15 @@ def methods_paragraph(result: Scorecard) -> str:
 
 
 def design_in_brief(result: Scorecard) -> str:
-    """What a reader of the figures has to know of the intervals and the weights."""
+    """What a reader of the figures has to know of the intervals, the weights and the gold."""
     gold, sentences = result.gold, []
     if _has_intervals(result):
         over = f", which resample {counted(gold.groups or 0, 'group')} by {gold.group!r}"
         sentences.append(f"With 95% intervals{over if gold.group else ''}.")
     if gold.weighted:
         sentences.append("Weighted to the population that the items were sampled from.")
+    if gold.audit:
+        sentences.append(gold.audit.summary)
     return " ".join(sentences)
 
 
@@ -40,6 +42,8 @@ def _gold(result: Scorecard) -> Iterator[str]:
     )
     if gold.gray:
         yield f"This leaves out {counted(gold.gray, 'gray item')} ({gold.gray_share:.1%})."
+    if gold.audit:
+        yield gold.audit.summary
     yield gold.sampling
     if gold.weighted:
         yield "All scores and tests use the items' sampling weights."

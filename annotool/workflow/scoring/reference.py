@@ -258,8 +258,9 @@ def together(values: Sequence[object], kind: Kind) -> tuple[object, ...]:
 def frozen_reference(database: Database, name: str | None, task: str | None) -> Reference:
     """The named gold version of a project, or the latest."""
     from annotool.storage import gold_versions
+    from annotool.workflow.gold.auditing import with_audit
 
-    version = gold_versions.load(database, name, task)
+    version = with_audit(database, gold_versions.load(database, name, task))
     info, scored, gray = version.info, version.gold_items(), version.gray_items()
     title = f"{info.name} of {info.task}"
     latest = Notice(

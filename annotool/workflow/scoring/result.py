@@ -22,7 +22,8 @@ from annotool.workflow.scoring.scorecard import Scorecard
     "understood",
     "signature",
     "methods",
-    optional=["baseline", "people", "by"],
+    optional=["baseline", "people", "by", "audit"],
+    audit="gold.audit",
 )
 @dataclass(frozen=True)
 class ScoreResult(Scorecard, Result):

@@ -12,6 +12,7 @@ from annotool.kinds.scoring import Breakdown, Comparison, Confusion
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.deferred import Deferred
 from annotool.model.estimate import Estimate
+from annotool.model.gold_version import Audit
 from annotool.model.items import Item, Items
 from annotool.model.messages import Message, Notice
 from annotool.model.selection import Selection
@@ -48,6 +49,8 @@ class ScoredGold:
     # The field whose items are resampled together, and how many values it has.
     group: str | None
     groups: int | None
+    # Of the whole version.
+    audit: Audit | None
 
 
 @json_keys("name", "measures", "counts", inline="_reported")

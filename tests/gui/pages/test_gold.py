@@ -295,3 +295,17 @@ def test_a_version_is_audited_and_a_disagreement_adjudicated(project, open_page,
     user.does(adjudicate)
     click(page, "Audit…")
     assert "error of the gold at 50.0%" in words(page)
+
+
+def test_a_warning_comes_before_the_freeze_and_can_stop_it(project, open_page, user):
+    page = open_page(voted(project, {"a": "x", "b": "yy"}), "gold")
+
+    def try_to_freeze(dialog):
+        user.cancels()
+        click(dialog, "Freeze")
+        click(dialog, "Cancel")
+
+    user.does(try_to_freeze)
+    click(page, "Freeze…")
+    assert "Only one answer" in user.read[-1]
+    assert not project.gold.versions().versions
