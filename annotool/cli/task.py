@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import annotool
 from annotool.cli.options import comma_list, option_group, project_argument, task_option
-from annotool.cli.output import echo
+from annotool.cli.output import echo, shows_result
 from annotool.kinds import KINDS
 from annotool.model.task import Attribute, RelationType, Task
+
+if TYPE_CHECKING:
+    from annotool.reports.result import Result
 
 
 def _scale(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
@@ -52,11 +55,11 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def _show(*tasks: Task) -> None:
+def _show(*tasks: Task, remark: str = "") -> None:
     from annotool.workflow.setup import task_summary
 
     for task in tasks:
-        echo(task_summary(task))
+        echo(task_summary(task) + remark)
 
 
 @click.group("task")
@@ -80,6 +83,7 @@ def list_tasks(project: str) -> None:
     """
     with annotool.Project.open(project) as opened:
         _show(*opened.tasks)
+        _show(*opened.setup.archived_tasks(), remark=" [archived]")
 
 
 @task_command.command("add")
@@ -103,7 +107,7 @@ def add_task(project: str, name: str, **settings: Any) -> None:
 @click.option("--name", help="A new name for the task.")
 @_settings_options
 def change_task(project: str, task: str | None, **settings: Any) -> None:
-    """Change a task. A label that answers use cannot be dropped, only merged.
+    """Change a task. A label that answers use cannot be dropped, only retired or merged.
 
     \b
     Example:
@@ -143,6 +147,87 @@ def merge_labels(project: str, label: str, into: str, task: str | None) -> None:
     """
     with annotool.Project.open(project) as opened:
         _show(opened.setup.merge_labels(task, label, into))
+
+
+@task_command.command("retire-label")
+@project_argument
+@click.argument("label")
+@click.option("--message", metavar="TEXT", help="Send its answers back for a redo, saying this.")
+@task_option
+@shows_result
+def retire_label(project: str, label: str, message: str | None, task: str | None) -> Result:
+    """Stop offering a label, and list its answers. No item is gold with it.
+
+    \b
+    Example:
+      annotool task retire-label study.annotool other --message "Choose the nearest label."
+    """
+    with annotool.Project.open(project) as opened:
+        return opened.setup.retire_label(task, label, message=message)
+
+
+@task_command.command("split-label")
+@project_argument
+@click.argument("label")
+@click.option("--into", metavar="A,B", required=True, callback=comma_list, help="The finer labels.")
+@click.option("--message", metavar="TEXT", help="Shown with each redo.")
+@task_option
+@shows_result
+def split_label(
+    project: str, label: str, into: list[str], message: str | None, task: str | None
+) -> Result:
+    """Retire a label, put finer ones in its place, and send its answers back for a redo.
+
+    \b
+    Example:
+      annotool task split-label study.annotool negative --into angry,sad
+    """
+    with annotool.Project.open(project) as opened:
+        return opened.setup.split_label(task, label, into, message=message)
+
+
+@task_command.command("restore-label")
+@project_argument
+@click.argument("label")
+@task_option
+def restore_label(project: str, label: str, task: str | None) -> None:
+    """Offer a retired label again.
+
+    \b
+    Example:
+      annotool task restore-label study.annotool other
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.restore_label(task, label))
+
+
+@task_command.command("archive")
+@project_argument
+@click.argument("name")
+def archive_task(project: str, name: str) -> None:
+    """Take a task off desks and lists. It keeps its answers and gold.
+
+    \b
+    Example:
+      annotool task archive study.annotool fluency
+    """
+    with annotool.Project.open(project) as opened:
+        opened.setup.archive_task(name)
+    echo(f"Archived the task {name!r}.")
+
+
+@task_command.command("restore")
+@project_argument
+@click.argument("name")
+def restore_task(project: str, name: str) -> None:
+    """Bring an archived task back.
+
+    \b
+    Example:
+      annotool task restore study.annotool fluency
+    """
+    with annotool.Project.open(project) as opened:
+        _show(opened.setup.restore_task(name))
 
 
 _description_option = click.option("--description", help="What it means, shown to annotators.")

@@ -65,9 +65,13 @@ ACTIONS = {
     "gold_verdict": "“Audit” on the Gold page",
     "import_data": "“Import” in the File menu",
     "inbox": "“Inbox” on the Team page",
+    "items_edit": "“Edit text” on the Items page",
+    "log": "the History page",
     "merge": "“Merge” on the Team page",
     "restore": "“Restore a backup” in the Project menu",
     "settle": "the conflicts on the Team page",
+    "task_restore": "“Archived tasks” on the Set-up page",
+    "undo": "“Undo” on the History page",
 }
 
 

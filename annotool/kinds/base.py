@@ -81,6 +81,23 @@ class Kind(ABC):
         """Each label once, in order of first use."""
         return list(dict.fromkeys(label for value in values for label in self.labels_in(value)))
 
+    def with_retired_label(self, task: Task, values: Iterable[Any]) -> list[int]:
+        """The positions of the values that have a retired label."""
+        if not (retired := task.retired_labels):
+            return []
+        return [n for n, value in enumerate(values) if retired.intersection(self.labels_in(value))]
+
+    def check_new(self, task: Task, raw: Any, text: str | None = None) -> Value:
+        """`check` for a value that is given now, which may not have a retired label."""
+        value = self.check(task, raw, text)
+        if retired := task.retired_labels.intersection(self.labels_in(value)):
+            raise InputError(
+                "label_retired",
+                "The label {label!r} is retired. Choose another.",
+                label=min(retired),
+            )
+        return value
+
     def form(self, task: Task) -> Form:
         """What one cell of a table holds for this task."""
         return self.forms[0]
@@ -136,6 +153,11 @@ class Kind(ABC):
     def needs_text(self) -> bool:
         """Whether `describe` and `check` read the item's text, which views then draw on."""
         return TEXT in self.needed_fields
+
+    def carry_over(self, value: Any, old_text: str, new_text: str) -> Value | None:
+        """The value for a corrected text. None where it is not certain, and has to be redone."""
+        same: Value = value
+        return None if self.needs_text else same
 
     def describe(self, value: Any, text: str | None = None) -> str:
         """One line for a person to read."""

@@ -203,6 +203,14 @@ class Answers:
         values, codes = in_use(self.values, self.value)
         return replace(self, values=values, value=codes)
 
+    def among(self, indexes: IntArray) -> Self:
+        """The answers to the items at these sorted positions, with no other item listed."""
+        if len(indexes) == len(self.items):
+            return self
+        kept, part = self.where(np.isin(self.item, indexes)), self.items.subset(indexes)
+        items = Items(lambda: part.ids, lambda: part.texts, lambda: part.fields, length=len(part))
+        return replace(kept, items=items, item=np.searchsorted(indexes, kept.item).astype(np.int32))
+
     def with_values(self, values: Iterable[Value], task: Task | None = None) -> Self:
         """Put `values` in place of the present ones. Those that are now equal share a code."""
         distinct, codes = code_values(values)

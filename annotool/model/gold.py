@@ -137,6 +137,8 @@ class Basis(IntEnum):
     """Why an item has its status. Stored as numbers, whose tens give the status."""
 
     UNANSWERED = 0
+    # It keeps its row, and counts nowhere.
+    RETIRED = 1
 
     UNANIMOUS = 10
     MAJORITY = 11
@@ -158,6 +160,7 @@ class Basis(IntEnum):
     TOO_FEW = 32
     SKIPPED = 33
     CONFLICT = 34
+    RETIRED_LABEL = 35
 
     PENDING = 40
 
@@ -224,6 +227,8 @@ class Decisions:
     stale: BoolArray
     # The further accepted values of the few items that have several.
     alternatives: Mapping[int, tuple[Value, ...]]
+    # The positions among `values` of those that have a retired label.
+    retired_values: Sequence[int] = ()
 
     def __len__(self) -> int:
         return len(self.item)
@@ -233,8 +238,13 @@ class Decisions:
         def of_kind(kind: RulingKind) -> BoolArray:
             return np.isin(self.ruling, [r.id for r in self.rulings.values() if r.kind is kind])
 
-        cases = [self.value == MISSING, of_kind(RulingKind.IMPORTED), of_kind(RulingKind.IN_BULK)]
-        return np.select(cases, [Basis.MARKED, Basis.IMPORTED, Basis.ACCEPTED], Basis.DECIDED)
+        cases = {
+            Basis.MARKED: self.value == MISSING,
+            Basis.RETIRED_LABEL: np.isin(self.value, self.retired_values),
+            Basis.IMPORTED: of_kind(RulingKind.IMPORTED),
+            Basis.ACCEPTED: of_kind(RulingKind.IN_BULK),
+        }
+        return np.select(list(cases.values()), list(cases), Basis.DECIDED)
 
 
 @dataclass(frozen=True)

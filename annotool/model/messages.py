@@ -18,10 +18,15 @@ _PYTHON_ACTIONS = {
     "backup": "project.safety.backup",
     "check": "project.safety.check",
     "import_data": "project.import_data",
+    "items_edit": "project.corrections.edit_item",
+    "items_restore": "project.corrections.restore_items",
     "merge": "project.team.merge",
     "pack": "project.team.pack",
+    "redo": "project.team.redo",
     "restore": "annotool.workflow.safety.restore",
     "settle": "project.team.settle",
+    "task_restore": "project.setup.restore_task",
+    "unassign": "project.corrections.unassign",
 }
 
 

@@ -19,6 +19,8 @@ class Label:
     description: str = ""
     key: str = ""
     colour: str = ""
+    # Earlier answers keep it, but no desk offers it and it cannot become gold.
+    retired: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,10 @@ class Task:
     @cached_property
     def label_names(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.labels)
+
+    @cached_property
+    def retired_labels(self) -> frozenset[str]:
+        return frozenset(label.name for label in self.labels if label.retired)
 
     def is_rescaled_in(self, other: "Task") -> bool:
         """Whether a number means something else in `other`, as 4 out of 5 is not 4 out of 7.

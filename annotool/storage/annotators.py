@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from sqlalchemy import bindparam, delete, exists, insert, select, update
 
+from annotool.model.answers import State
 from annotool.model.arrays import IntArray
 from annotool.model.batch import Role
 from annotool.model.errors import InputError
@@ -22,25 +23,26 @@ from annotool.storage.tables import (
     revision,
 )
 
-_ID_BY_NAME = select(annotator.c.id).where(annotator.c.name == bindparam("name"))
+_PRESENT = ~annotator.c.removed
+_ID_BY_NAME = select(annotator.c.id).where(annotator.c.name == bindparam("name"), _PRESENT)
 
 _DIGITS = 6
 
 
 def names_by_id(tx: Tx) -> dict[int, str]:
-    rows = tx.execute(select(annotator.c.id, annotator.c.name).order_by(annotator.c.id))
-    return {row.id: row.name for row in rows}
+    names = select(annotator.c.id, annotator.c.name).where(_PRESENT)
+    return dict(tx.execute(names.order_by(annotator.c.id)).all())
 
 
 def models(tx: Tx) -> list[int]:
     """The ids of the annotators that are models."""
-    return list(tx.scalars(select(annotator.c.id).filter_by(role=Role.MODEL.value)))
+    return list(tx.scalars(select(annotator.c.id).filter_by(role=Role.MODEL.value, removed=False)))
 
 
 def excluded(tx: Tx) -> dict[int, str]:
     """The reason for each excluded annotator, by id."""
     reasons = select(annotator.c.id, annotator.c.exclusion_reason)
-    return dict(tx.execute(reasons.where(annotator.c.excluded)).all())
+    return dict(tx.execute(reasons.where(annotator.c.excluded, _PRESENT)).all())
 
 
 def set_role(tx: Tx, annotator_id: int, role: Role) -> None:
@@ -56,12 +58,13 @@ def former_names(tx: Tx) -> dict[str, str]:
     """Today's name for each name that someone had before, unless someone has it now."""
     old_name = former_annotator_name.c.name
     former = select(old_name, annotator.c.name).join_from(former_annotator_name, annotator)
-    rows = tx.execute(former.where(old_name.not_in(select(annotator.c.name))))
+    taken = select(annotator.c.name).where(_PRESENT)
+    rows = tx.execute(former.where(_PRESENT, old_name.not_in(taken)))
     return dict(rows.all())
 
 
 def uids_by_name(tx: Tx) -> dict[str, str]:
-    return dict(tx.execute(select(annotator.c.name, annotator.c.uid)).all())
+    return dict(tx.execute(select(annotator.c.name, annotator.c.uid).where(_PRESENT)).all())
 
 
 def as_known(tx: Tx, typed: Sequence[str], *, reuse_former: bool = False) -> list[str]:
@@ -102,7 +105,11 @@ def uid_of(tx: Tx, annotator_id: int) -> str:
 
 
 def ids_for(tx: Tx, names: Sequence[str]) -> IntArray:
-    """The id of each name, adding those that are new."""
+    """The id of each name, adding those that are new. Someone who was removed comes back."""
+    removed = tx.scalars(select(annotator.c.name).where(annotator.c.removed))
+    for name in set(removed).intersection(names):
+        afresh = {"removed": False, "excluded": False, "role": Role.PERSON.value}
+        tx.execute(update(annotator).filter_by(name=name).values(afresh))
     ids = {name: known for known, name in names_by_id(tx).items()}
     new = [name for name in dict.fromkeys(names) if name not in ids]
     first = next_id(tx, annotator)
@@ -115,26 +122,31 @@ def ids_for(tx: Tx, names: Sequence[str]) -> IntArray:
 def rename(tx: Tx, annotator_id: int, name: str) -> None:
     """The old name is remembered, so that files which use it still import."""
     old = names_by_id(tx)[annotator_id]
+    holder = update(annotator).filter_by(name=name, removed=True)
+    tx.execute(holder.values(name=annotator.c.name + "-" + annotator.c.uid))
     tx.execute(delete(former_annotator_name).filter_by(name=old))
     tx.execute(insert(former_annotator_name).values(name=old, annotator_id=annotator_id))
     tx.execute(update(annotator).where(annotator.c.id == annotator_id).values(name=name))
 
 
-def has_revisions(tx: Tx, annotator_id: int) -> bool:
-    return bool(tx.scalar(select(exists().where(revision.c.annotator_id == annotator_id))))
+def has_answers(tx: Tx, annotator_id: int) -> bool:
+    """Whether they have an answer or a skip that was not withdrawn."""
+    stands = revision.c.replaced_by.is_(None) & (revision.c.state != State.WITHDRAWN)
+    return bool(tx.scalar(select(exists().where(revision.c.annotator_id == annotator_id, stands))))
 
 
 def remove(tx: Tx, annotator_id: int) -> None:
     for table in (assignment, feedback, former_annotator_name):
         tx.execute(delete(table).filter_by(annotator_id=annotator_id))
-    tx.execute(delete(annotator).where(annotator.c.id == annotator_id))
+    tx.execute(update(annotator).filter_by(id=annotator_id).values(removed=True))
 
 
 def pseudonyms(tx: Tx) -> dict[str, str]:
     """Each comes from the annotator's random uid: it stays the same, and no name predicts it."""
     given: dict[str, str] = {}
     taken: set[str] = set()
-    for name, uid in tx.execute(select(annotator.c.name, annotator.c.uid).order_by(annotator.c.id)):
+    people = select(annotator.c.name, annotator.c.uid).where(_PRESENT).order_by(annotator.c.id)
+    for name, uid in tx.execute(people):
         digest = hashlib.sha256(str(uid).encode()).hexdigest()
         candidates = (f"annotator-{digest[:length]}" for length in range(_DIGITS, len(digest)))
         given[name] = next(candidate for candidate in candidates if candidate not in taken)

@@ -14,7 +14,7 @@ from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress, silent
-from annotool.storage import annotators, assignments, batches, items, values
+from annotool.storage import annotators, assignments, batches, items, operations, values
 from annotool.storage.database import Tx
 from annotool.storage.revisions import (
     OCCASION,
@@ -25,8 +25,8 @@ from annotool.storage.revisions import (
     mark_replaced,
     read_within,
 )
-from annotool.storage.tables import import_batch, next_id, revision
-from annotool.storage.tasks import StoredTask
+from annotool.storage.tables import import_batch, next_id, revision, task
+from annotool.storage.tasks import ACTIVE, StoredTask
 
 _KEY = ("item_id", "annotator_id", "round")
 
@@ -58,9 +58,8 @@ def record_names(tx: Tx, stored: StoredTask, source: str, names: NameRecord) -> 
 
 def name_records(tx: Tx) -> list[tuple[int, NameRecord]]:
     """The task's id and the names of each batch, oldest first."""
-    rows = tx.execute(
-        select(import_batch.c.task_id, import_batch.c.names).order_by(import_batch.c.id)
-    )
+    records = select(import_batch.c.task_id, import_batch.c.names).join(task).where(ACTIVE)
+    rows = tx.execute(records.order_by(import_batch.c.id))
     return [(task_id, NameRecord(**json.loads(names))) for task_id, names in rows]
 
 
@@ -99,6 +98,7 @@ def add_answers(
     keys, old_keys = joint_keys(_KEY, rows, old)
     current = _last_row(old_keys, old["replaced_by"] == MISSING, keys)
     imported = _last_row(old_keys, old["import_batch_id"] != MISSING, keys)
+    operations.rely_on(tx, revision, old["id"][current[current != MISSING]])
     differs = final & ~_repeats(tx, stored, rows, old, final, current)
     edited = _repeats(tx, stored, rows, old, differs, imported)
     news = differs & ~edited

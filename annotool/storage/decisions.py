@@ -11,16 +11,17 @@ from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.gold import Decisions, PastDecision, Ruling, RulingKind
 from annotool.model.values import Value
-from annotool.storage import values
+from annotool.storage import operations, tables, values
 from annotool.storage.bulk import gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Tx
 from annotool.storage.items import revisions_of
-from annotool.storage.revisions import FOR_VOTING
+from annotool.storage.revisions import FOR_VOTING, NOT_UNDONE
 from annotool.storage.tables import decision, next_id, revision, ruling
 from annotool.storage.tasks import StoredTask
 
 _IMPORTED = ruling.c.kind == RulingKind.IMPORTED.value
 _STANDS = decision.c.withdrawn_by.is_(None) & ~ruling.c.undone
+_COUNTS = ~exists().where(tables.item.c.id == decision.c.item_id, tables.item.c.retired)
 _WITH_RULINGS = decision.join(ruling, decision.c.ruling_id == ruling.c.id)
 
 
@@ -86,7 +87,7 @@ def latest_ruling(tx: Tx, stored: StoredTask) -> Ruling | None:
 
 
 def undo(tx: Tx, ruling_id: int) -> list[int]:
-    """Make it as if the ruling never was, and return the items that it touched."""
+    """Undo a ruling that no logged operation made, and return the items that it touched."""
     withdrawn = decision.c.withdrawn_by == ruling_id
     touched = select(decision.c.item_id).where(withdrawn | (decision.c.ruling_id == ruling_id))
     items = sorted(set(tx.scalars(touched)))
@@ -95,9 +96,11 @@ def undo(tx: Tx, ruling_id: int) -> list[int]:
     return items
 
 
-def in_force(tx: Tx, stored: StoredTask, *only: ColumnElement[bool]) -> Decisions:
-    """The decisions in force, in the order of the items."""
-    wanted = (ruling.c.task_id == stored.id, _STANDS, *only)
+def in_force(
+    tx: Tx, stored: StoredTask, *only: ColumnElement[bool], retired: bool = False
+) -> Decisions:
+    """The decisions in force, in the order of the items. With `retired`, on those items too."""
+    wanted = (ruling.c.task_id == stored.id, _STANDS, *only, *([] if retired else [_COUNTS]))
     names = ("id", "item_id", "ruling_id", "value_id")
     query = select(*(gathered(tx, decision.c[name]) for name in names)).select_from(_WITH_RULINGS)
     ids, item, ruled, value_id = map(scattered, tx.execute(query.where(*wanted)).one())
@@ -117,7 +120,10 @@ def in_force(tx: Tx, stored: StoredTask, *only: ColumnElement[bool]) -> Decision
     for index, code in zip(item[further].tolist(), value[further].tolist(), strict=True):
         alternatives[index] = (*alternatives.get(index, ()), found[code])
     stale = np.isin(ids[first], _stale_ids(tx, wanted))
-    return Decisions(item[first], found, value[first], rulings, ruled[first], stale, alternatives)
+    barred = stored.kind.with_retired_label(stored.task, found)
+    return Decisions(
+        item[first], found, value[first], rulings, ruled[first], stale, alternatives, barred
+    )
 
 
 def in_force_on(tx: Tx, stored: StoredTask, items: Sequence[int]) -> Decisions:
@@ -126,12 +132,24 @@ def in_force_on(tx: Tx, stored: StoredTask, items: Sequence[int]) -> Decisions:
     return in_force(tx, stored, *([decision.c.item_id.in_(items)] if few else []))
 
 
+def in_force_for(tx: Tx, stored: StoredTask, index: int) -> Decisions:
+    """The decision in force on one item, retired or not."""
+    return in_force(tx, stored, decision.c.item_id == index, retired=True)
+
+
+def decided_items(tx: Tx) -> IntArray:
+    """The items with a decision that stands, in any task. Some may come twice."""
+    query = select(gathered(tx, decision.c.item_id)).select_from(_WITH_RULINGS)
+    return scattered(tx.scalar(query.where(_STANDS)))
+
+
 def history(tx: Tx, stored: StoredTask, item: int) -> list[PastDecision]:
     """Every decision ever made on one item, oldest first."""
     rows = tx.execute(
         select(ruling, decision.c.value_id, decision.c.withdrawn_by)
         .select_from(_WITH_RULINGS)
         .where(decision.c.item_id == item, ruling.c.task_id == stored.id)
+        .where(~(_IMPORTED & ruling.c.undone))
         .order_by(decision.c.id)
     ).all()
     past: dict[int, PastDecision] = {}
@@ -149,6 +167,7 @@ def _stale_ids(tx: Tx, wanted: Sequence[ColumnElement[bool]]) -> IntArray:
         revision.c.id >= ruling.c.answers_end,
         revision.c.task_id == ruling.c.task_id,
         FOR_VOTING,
+        NOT_UNDONE,
     )
     any_since = ruling.c.answers_end < next_id(tx, revision)
     query = select(gathered(tx, decision.c.id)).select_from(_WITH_RULINGS)
@@ -184,9 +203,12 @@ def add_gold(
     given: dict[int, tuple[Value, ...]] = {}
     for item, value in dict.fromkeys(zip(item_indexes.tolist(), values, strict=True)):
         given[item] = (*given.get(item, ()), value)
-    before = _accepted(in_force(tx, stored, _IMPORTED))
+    imported = in_force(tx, stored, _IMPORTED, retired=True)
+    before = _accepted(imported)
     by_hand = _accepted(in_force(tx, stored, ~_IMPORTED))
     news = [item for item, accepted in given.items() if before.get(item) != accepted]
+    given_again = np.isin(imported.item, list(given)) & ~np.isin(imported.item, news)
+    operations.rely_on(tx, ruling, np.unique(imported.ruling[given_again]))
     if news:
         ruling_id = add_ruling(tx, stored, RulingKind.IMPORTED, source, "", answers_end=None)
         items = np.array([item for item in news for _ in given[item]])

@@ -1,12 +1,13 @@
 """What a task's rule last made of the answers, and where that leaves each item now."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import delete, exists, insert, select
+from sqlalchemy import delete, exists, insert, select, update
 
 from annotool.model.answers import State
 from annotool.model.arrays import MISSING, IntArray
@@ -44,6 +45,11 @@ def last(tx: Tx, stored: StoredTask) -> Build | None:
     query = select(*(gold_build.c[name] for name in Build._fields)).filter_by(task_id=stored.id)
     row = tx.execute(query).first()
     return None if row is None else Build(Rule(**json.loads(row.rule)), *row[1:])
+
+
+def mark_stale(tx: Tx, task_ids: Sequence[int]) -> None:
+    """Have these tasks' rules run again, after answers changed without a new revision."""
+    tx.execute(update(gold_build).where(gold_build.c.task_id.in_(task_ids)).values(grounds=""))
 
 
 def answered_since(tx: Tx, stored: StoredTask, end: int) -> bool:

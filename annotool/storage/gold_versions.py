@@ -69,9 +69,13 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
 
 
 def _task_data(task: Task) -> dict[str, Any]:
-    """Without attributes and relation types where it has none, so that old hashes still hold."""
-    details = ("attributes", "relations")
-    return {key: part for key, part in asdict(task).items() if part or key not in details}
+    """Without the parts that release 0.1 lacked, where they are unused, so that its hashes hold."""
+
+    def used(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        newer = ("attributes", "relations", "retired")
+        return {key: part for key, part in pairs if part or key not in newer}
+
+    return asdict(task, dict_factory=used)
 
 
 def _values_data(values: Iterable[Value]) -> list[Any]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -14,7 +13,7 @@ from annotool.model.errors import InputError, ProjectError
 from annotool.model.messages import counted
 from annotool.model.progress import Progress
 from annotool.model.task import Label
-from annotool.storage import items, tasks, values
+from annotool.storage import items, operations, tasks, values
 from annotool.storage.blobs import decompress
 from annotool.storage.bulk import in_batches
 from annotool.storage.database import Database, Tx
@@ -35,20 +34,20 @@ _MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 
 
 def faults_of(database: Database) -> list[str]:
-    """Damage to the file, its answers' history, its frozen versions and its runs."""
+    """Damage to the file, its answers' history, its frozen versions, its runs and its log."""
     with database.read() as tx:
         # Our own rules mean nothing in a file whose structure is broken.
         return (
             database.backend.damage(tx)
             or list(_missing_tables(tx))
-            or [*_broken_rules(tx), *_damaged_versions(tx), *_damaged_runs(tx)]
+            or [*_broken_rules(tx), *_damaged_versions(tx), *_damaged_runs(tx), *_damaged_log(tx)]
         )
 
 
 def invalid_values(database: Database, progress: Progress) -> list[str]:
     """A line for each task with current values that are off its scale or outside their text."""
     with database.read() as tx:
-        stored_tasks = tasks.read_all(tx)
+        stored_tasks = tasks.read_all(tx, archived=True)
     lines = []
     for stored in stored_tasks:
         if causes := dict(_invalid_items(database, stored, progress)):
@@ -78,9 +77,9 @@ def _broken_rules(tx: Tx) -> Iterator[str]:
     mismatch = (revision.c.state == State.ANSWERED) == revision.c.value_id.is_(None)
     if count := tx.scalar(select(func.count()).where(mismatch)):
         yield f"{counted(count, 'revision has', 'revisions have')} a value at odds with its state."
-    for name in tasks.names(tx):
+    for name in tasks.names(tx, archived=True):
         try:
-            deque(values.each(tx, tasks.read(tx, name)), maxlen=0)
+            values.in_use(tx, tasks.read(tx, name))
         except _MALFORMED:
             yield f"The task {name!r} has settings or values that cannot be read."
 
@@ -104,6 +103,14 @@ def _damaged_runs(tx: Tx) -> Iterator[str]:
     for name, output in tx.execute(select(run.c.name, run.c.output)):
         if _unpacked(output) is None:
             yield f"The kept run {name!r} cannot be read."
+
+
+def _damaged_log(tx: Tx) -> Iterator[str]:
+    for entry in operations.read_all(tx):
+        try:
+            operations.load(tx, entry.id)
+        except (*_MALFORMED, ProjectError):
+            yield f"The changes of operation {entry.id} cannot be read, so it cannot be undone."
 
 
 def _unpacked(packed: bytes | None) -> bytes | None:
@@ -134,8 +141,8 @@ def _invalid_items(
 
 
 def _every_label(stored: StoredTask) -> tuple[Label, ...]:
-    retired = set(stored.label_names.values()) - set(stored.task.label_names)
-    return (*stored.task.labels, *map(Label, sorted(retired)))
+    removed = set(stored.label_names.values()) - set(stored.task.label_names)
+    return (*stored.task.labels, *map(Label, sorted(removed)))
 
 
 def _current_values(tx: Tx, stored: StoredTask) -> list[tuple[int, int]]:

@@ -8,7 +8,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel
-from sqlalchemy import bindparam, func, insert, select, union_all, update
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    bindparam,
+    cast,
+    exists,
+    func,
+    insert,
+    select,
+    union_all,
+    update,
+)
 
 from annotool.kinds.shown import added_parts, field_text, is_replaced, replaced_parts
 from annotool.model.answers import State
@@ -29,6 +40,7 @@ ID_COLLISIONS = ("item_renumbered", "id_collision")
 # one language share about 0.4.
 MIN_SIMILARITY = 0.6
 
+_CONTENT = ("item_id", "revision", "text", "fields")
 _ANY_TASK = Task("", "category")
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 
@@ -36,6 +48,12 @@ _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan
 class Edit(NamedTuple):
     before: Item
     after: Item
+
+    @property
+    def changes_content(self) -> bool:
+        """Compared as they are stored, where a tuple is a list."""
+        old, new = ((entry.text, fields_json(entry.fields.items())) for entry in self)
+        return old != new
 
 
 class _Work(NamedTuple):
@@ -56,15 +74,34 @@ def revise(tx: Tx, edits: Sequence[Edit], *, trust_ids: bool) -> list[str]:
 
     Returns the fields that no desk shows, and that were replaced under answers or gold values.
     """
-    stored_tasks = tasks.read_all(tx)
+    stored_tasks = tasks.read_all(tx, archived=True)
     hidden = [name for stored in stored_tasks for name in _protect_work(tx, stored, edits)]
     if not trust_ids:
         screens = [screen for stored in stored_tasks for screen in stored.screens]
         _refuse_collisions(tx, screens or [_ANY_TASK], edits)
-    _replace_content(tx, [edit.after for edit in edits])
-    for stored in stored_tasks:
-        _reopen(tx, stored, edits)
+    overwrite(tx, edits)
     return list(dict.fromkeys(hidden))
+
+
+def overwrite(tx: Tx, edits: Sequence[Edit]) -> None:
+    """Give the items their new content, and withdraw the answers to what is no longer shown."""
+    if edits:
+        replace_content(tx, [edit.after for edit in edits])
+        for stored in tasks.read_all(tx, removed=True):
+            _reopen(tx, stored, edits)
+
+
+def corrected_texts(tx: Tx, indexes: Sequence[int]) -> dict[int, set[str | None]]:
+    """For each item, the earlier texts of which its present one is only a correction."""
+    texts: dict[int, set[str | None]] = {index: set() for index in indexes}
+    for batch in in_batches(indexes):
+        kept = select(item_revision).where(item_revision.c.item_id.in_(batch))
+        rows = {(row.item_id, row.revision): row for row in tx.execute(kept)}
+        for key in tx.execute(select(item.c.id, item.c.revision).where(item.c.id.in_(batch))):
+            row = rows.get(tuple(key))
+            while row and (row := rows.get((row.item_id, row.corrects))):
+                texts[row.item_id].add(row.text)
+    return texts
 
 
 def read(tx: Tx, current: Sequence[Item]) -> dict[tuple[int, int], Item]:
@@ -74,7 +111,9 @@ def read(tx: Tx, current: Sequence[Item]) -> dict[tuple[int, int], Item]:
         numbers = select(item.c.id, item.c.revision).where(item.c.id.in_(batch))
         for index, number in tx.execute(numbers):
             contents[index, number] = by_index[index]
-        others = select(item_revision).where(item_revision.c.item_id.in_(batch))
+        others = select(*(item_revision.c[name] for name in _CONTENT)).where(
+            item_revision.c.item_id.in_(batch)
+        )
         for index, number, text, fields in tx.execute(others):
             key = by_index[index].id
             contents[index, number] = Item(index, key, text, json.loads(fields or "{}"))
@@ -153,7 +192,7 @@ def _refuse_collisions(tx: Tx, screens: Sequence[Task], edits: Sequence[Edit]) -
     """Tell corrections from other items that came with the same ids."""
     reworded = {after.text: after for before, after in edits if is_replaced(TEXT, before, after)}
     if reworded:
-        for key, text in tx.execute(select(item.c.key, item.c.text)).all():
+        for key, text in tx.execute(select(item.c.key, item.c.text).filter_by(removed=False)).all():
             if text in reworded:
                 raise InputError(
                     "item_renumbered",
@@ -175,23 +214,43 @@ def _refuse_collisions(tx: Tx, screens: Sequence[Task], edits: Sequence[Edit]) -
             )
 
 
-def _replace_content(tx: Tx, contents: Sequence[Item]) -> None:
-    present = select(item.c.id, item.c.revision, item.c.text, item.c.fields)
+def replace_content(tx: Tx, contents: Sequence[Item]) -> None:
+    """Give each item its content as a new revision. Answers are left as they are."""
     for batch in in_batches(contents):
-        indexes = [entry.index for entry in batch]
-        numbers = _free_numbers(tx, indexes)
-        kept = present.where(item.c.id.in_(indexes))
-        tx.execute(insert(item_revision).from_select(item_revision.c.keys(), kept))
-        rows = [
-            {
-                "index": entry.index,
-                "revision": numbers[entry.index],
-                "text": entry.text,
-                "fields": fields_json(entry.fields.items()),
-            }
-            for entry in batch
-        ]
-        tx.execute(update(item).where(item.c.id == bindparam("index")), rows)
+        numbers = _free_numbers(tx, [entry.index for entry in batch])
+        return_to(tx, batch, [numbers[entry.index] for entry in batch])
+
+
+def correct(tx: Tx, content: Item) -> None:
+    """`replace_content`, recording that answers to the content before still hold."""
+    before = tx.scalar(select(item.c.revision).filter_by(id=content.index))
+    replace_content(tx, [content])
+    _keep_present(tx, [content.index], corrects=before)
+
+
+def return_to(tx: Tx, contents: Sequence[Item], numbers: Sequence[int]) -> None:
+    """Make these contents the present ones, under these revision numbers."""
+    for batch in in_batches(contents):
+        _keep_present(tx, [entry.index for entry in batch])
+    rows = [
+        {
+            "index": entry.index,
+            "revision": number,
+            "text": entry.text,
+            "fields": fields_json(entry.fields.items()),
+        }
+        for entry, number in zip(contents, numbers, strict=True)
+    ]
+    tx.execute(update(item).where(item.c.id == bindparam("index")), rows)
+
+
+def _keep_present(tx: Tx, indexes: Sequence[int], corrects: int | None = None) -> None:
+    is_kept = exists().where(
+        item_revision.c.item_id == item.c.id, item_revision.c.revision == item.c.revision
+    )
+    content = (item.c.id, item.c.revision, item.c.text, item.c.fields)
+    present = select(*content, cast(corrects, Integer)).where(item.c.id.in_(indexes), ~is_kept)
+    tx.execute(insert(item_revision).from_select([*_CONTENT, "corrects"], present))
 
 
 def _free_numbers(tx: Tx, indexes: Sequence[int]) -> dict[int, int]:
@@ -216,5 +275,10 @@ def _reopen(tx: Tx, stored: StoredTask, edits: Sequence[Edit]) -> None:
         for batch in in_batches(indexes):
             affected = whose & revision.c.item_id.in_(batch)
             revisions.withdraw(tx, affected)
-            history = update(revision).where(affected, revision.c.replaced_by.is_not(None))
-            tx.execute(history.values(outdated=1))
+            outdate_history(tx, affected)
+
+
+def outdate_history(tx: Tx, condition: ColumnElement[bool]) -> None:
+    """Keep the revisions that meet the condition and are not current from ever counting again."""
+    history = update(revision).filter_by(outdated=None).where(revision.c.replaced_by.is_not(None))
+    tx.execute(history.where(condition).values(outdated=1))

@@ -2,18 +2,19 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Column, Select, bindparam, select, update
+from sqlalchemy import Column, ColumnElement, Select, bindparam, select, true, update
 
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
-from annotool.storage import item_revisions
+from annotool.storage import item_revisions, operations
 from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.item_revisions import Edit, fields_json
@@ -51,8 +52,22 @@ def revisions_of(tx: Tx, indexes: IntArray) -> IntArray:
 
 
 def retired(tx: Tx) -> IntArray:
-    """The indexes of the retired items, in order."""
-    return np.sort(scattered(tx.scalar(select(gathered(tx, item.c.id)).where(item.c.retired))))
+    """The indexes of the items that count nowhere, in order: the retired and the removed."""
+    return _indexes_where(tx, item.c.retired | item.c.removed)
+
+
+def removed(tx: Tx) -> IntArray:
+    """The indexes of the items whose import was undone, in order."""
+    return _indexes_where(tx, item.c.removed)
+
+
+def active(tx: Tx) -> IntArray:
+    """The indexes of the items that are not `retired`, in order."""
+    return np.delete(np.arange(count(tx)), retired(tx))
+
+
+def _indexes_where(tx: Tx, condition: ColumnElement[bool]) -> IntArray:
+    return np.sort(scattered(tx.scalar(select(gathered(tx, item.c.id)).where(condition))))
 
 
 def set_retired(tx: Tx, indexes: Sequence[int], retired: bool) -> None:
@@ -60,12 +75,13 @@ def set_retired(tx: Tx, indexes: Sequence[int], retired: bool) -> None:
         tx.execute(update(item).where(item.c.id.in_(batch)).values(retired=retired))
 
 
-def find(tx: Tx, ids: Sequence[str]) -> dict[str, int]:
-    """The index of each of the user's ids that the project holds."""
+def find(tx: Tx, ids: Sequence[str], *, removed: bool = False) -> dict[str, int]:
+    """The index of each of the user's ids that the project holds or, with `removed`, held."""
+    query = select(item.c.key, item.c.id).where(true() if removed else ~item.c.removed)
     return {
         key: index
         for batch in in_batches(ids)
-        for key, index in tx.execute(select(item.c.key, item.c.id).where(item.c.key.in_(batch)))
+        for key, index in tx.execute(query.where(item.c.key.in_(batch)))
     }
 
 
@@ -137,11 +153,15 @@ def add_items(
     given item looks like another one that happens to have the same id.
     """
     first = count(tx)
-    known = find(tx, given.ids) if first else {}
+    known = find(tx, given.ids, removed=True) if first else {}
     new_rows = [row for row, key in enumerate(given.ids) if key not in known]
     indexes = np.array([known.get(key, MISSING) for key in given.ids], np.int64)
     indexes[new_rows] = first + np.arange(len(new_rows))
-    edits = _edits(tx, given, indexes, first) if known else []
+    returning = np.isin(indexes, removed(tx))
+    _bring_back(tx, given, indexes, np.flatnonzero(returning))
+    present = np.flatnonzero((indexes < first) & ~returning)
+    operations.rely_on(tx, item, indexes[present])
+    edits = _edits(tx, given, indexes, present)
     hidden_changes = item_revisions.revise(tx, edits, trust_ids=trust_ids) if edits else []
     new = given.subset(np.array(new_rows, np.int64)) if known else given
     columns: dict[str, Sequence[Any] | IntArray] = {"id": indexes[new_rows], "key": new.ids}
@@ -151,19 +171,28 @@ def add_items(
         rows = zip(*new.fields.values(), strict=True)
         columns["fields"] = [fields_json(zip(new.fields, row, strict=True)) for row in rows]
     insert_columns(tx, item, columns, progress, "Saving items")
-    return AddedItems(indexes, len(new_rows), len(edits), hidden_changes)
+    return AddedItems(indexes, len(indexes) - len(present), len(edits), hidden_changes)
 
 
-def _edits(tx: Tx, given: Items, indexes: IntArray, end: int) -> list[Edit]:
-    """What the given content changes in the items before the index `end`."""
-    if given.texts is None and not given.fields:
+def _bring_back(tx: Tx, given: Items, indexes: IntArray, returning: IntArray) -> None:
+    """Removed items get their places back, with the given content and none of their old."""
+    for rows in in_batches(returning.tolist()):
+        chosen = indexes[rows].tolist()
+        tx.execute(update(item).where(item.c.id.in_(chosen)).values(removed=False, retired=False))
+        pairs = zip(read(tx, chosen), given.take(rows), strict=True)
+        edits = [Edit(old, replace(new, index=old.index)) for old, new in pairs]
+        item_revisions.overwrite(tx, [edit for edit in edits if edit.changes_content])
+
+
+def _edits(tx: Tx, given: Items, indexes: IntArray, present: IntArray) -> list[Edit]:
+    """What the `present` rows of the given items change in the project's."""
+    if not len(present) or (given.texts is None and not given.fields):
         return []
     edits = []
-    for rows in in_batches(np.flatnonzero(indexes < end).tolist()):
+    for rows in in_batches(present.tolist()):
         for old, new in zip(read(tx, indexes[rows].tolist()), given.take(rows), strict=True):
             text = old.text if new.text is None else new.text
-            fields = {**old.fields, **new.fields}
-            # Compared as they are stored, where a tuple is a list.
-            if text != old.text or fields_json(fields.items()) != fields_json(old.fields.items()):
-                edits.append(Edit(old, Item(old.index, old.id, text, fields)))
+            edit = Edit(old, Item(old.index, old.id, text, {**old.fields, **new.fields}))
+            if edit.changes_content:
+                edits.append(edit)
     return edits

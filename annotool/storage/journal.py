@@ -132,7 +132,7 @@ def _write_project(path: Path, database: Database, journal: _Journal) -> None:
     items = [{**save[item], "id": item_ids[save[item]["id"]]} for save in saves]
     latest = {row["id"]: row for row in items}
     earlier = {
-        (row["id"], row["revision"]): {**row, "item_id": row["id"]}
+        (row["id"], row["revision"]): {**row, "item_id": row["id"], "corrects": None}
         for row in items
         if row["revision"] != latest[row["id"]]["revision"]
     }

@@ -17,7 +17,8 @@ from annotool.model.answers import Conflict, State
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.batch import Batch
 from annotool.model.errors import InputError
-from annotool.model.items import Item, Items
+from annotool.model.items import TEXT, Item, Items
+from annotool.model.messages import counted
 from annotool.model.typed_text import caseless
 from annotool.storage import (
     annotators,
@@ -36,6 +37,8 @@ from annotool.storage.revisions import (
     CONTENT,
     KEY,
     LINEAGE,
+    NOT_UNDONE,
+    RANK,
     Columns,
     insert_revisions,
     joint_keys,
@@ -43,11 +46,9 @@ from annotool.storage.revisions import (
     read_columns,
     read_within,
 )
-from annotool.storage.tables import annotator, label, next_id, revision
+from annotool.storage.tables import UNDONE, annotator, label, next_id, project, revision
 from annotool.storage.tasks import StoredTask
-
-# The greatest revision of an answer, in this order, is the current one.
-_RANK = ("depth", "answered_at", "uid")
+from annotool.storage.undoing import bring_back_used
 
 _SAID = ("state", "value_id", "unsure", "note")
 
@@ -59,6 +60,8 @@ class Held(NamedTuple):
 
     uids: IntArray
     outdated: BoolArray
+    undone: BoolArray
+    imported: BoolArray
     end: int
 
 
@@ -67,11 +70,14 @@ class Changeset:
     """What another file has for the project. Every id in here is that file's."""
 
     location: str
-    # Those that the project lacked, and those that it held as outdated, which may fit by now.
+    # Those that the project lacked, those whose merge was undone, and those that it held as
+    # outdated, which may fit by now.
     revisions: Columns
     has_news: bool
     # How many more it has, which the project held already.
     known: int
+    # Of those, the answers that it only carries along from the project, where they were undone.
+    withheld: int
     # The project's revisions from this id on were not looked at.
     held_end: int
     tasks: Sequence[StoredTask]
@@ -98,13 +104,16 @@ class Merged(NamedTuple):
     # Where answers do not count: items with other content here, and tasks with another scale.
     changed_items: list[str]
     changed_scales: list[str]
+    # What an undo had taken out, and is back: such as "3 answers" or "the label 'neutral'".
+    returned: list[str]
 
 
 def held_by(database: Database) -> Held:
     with database.read() as tx:
         end = next_id(tx, revision)
-    found = read_columns(database.read, end, true(), ["uid"], ["outdated"])
-    return Held(found["uid"], found["outdated"] == 1, end)
+    found = read_columns(database.read, end, true(), ["uid"], ["outdated", "import_batch_id"])
+    outdated, imported = found["outdated"], found["import_batch_id"] != MISSING
+    return Held(found["uid"], outdated == 1, outdated == UNDONE, imported, end)
 
 
 def read_changeset(other: Database, held: Held) -> Changeset:
@@ -118,19 +127,27 @@ def read_changeset(other: Database, held: Held) -> Changeset:
         )
     with other.read() as tx:
         rare = (*CONTENT, "outdated", "import_batch_id")
-        every = read_within(tx, true(), (*KEY, *LINEAGE, "item_revision"), rare)
+        every = read_within(
+            tx, NOT_UNDONE, ("id", *KEY, *LINEAGE, "item_revision"), (*rare, "replaced_by")
+        )
         known = np.isin(every["uid"], held.uids)
-        wanted = ~known | np.isin(every["uid"], held.uids[held.outdated])
+        # What was undone comes back only from where it was given, not as a package's luggage.
+        given_there = every["id"] >= tx.execute(select(project.c.packed_end)).scalar_one()
+        returns = given_there & np.isin(every["uid"], held.uids[held.undone & ~held.imported])
+        withheld = ~returns & np.isin(every["uid"], held.uids[held.undone])
+        withheld &= (every["replaced_by"] == MISSING) & (every["state"] != State.WITHDRAWN)
+        wanted = ~known | returns | np.isin(every["uid"], held.uids[held.outdated])
         rows = _where(every, wanted)
         value_ids = np.setdiff1d(rows["value_id"], [MISSING]).tolist()
         answered = items.read(tx, np.unique(rows["item_id"]).tolist())
         return Changeset(
             location,
             rows,
-            not known.all(),
+            bool((~known | returns).any()),
             int((~wanted).sum()),
+            int(withheld.sum()),
             held.end,
-            tasks.read_all(tx),
+            tasks.read_all(tx, removed=True),
             batches.read_all(tx),
             tx.execute(select(label).order_by(label.c.position)).mappings().all(),
             tx.execute(select(annotator)).mappings().all(),
@@ -151,7 +168,7 @@ def _witnesses(rows: Columns, known: BoolArray, column: str) -> dict[int, int]:
 def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
     # An earlier changeset, or another merge, may have brought some of its news meanwhile.
     arrived = read_within(tx, revision.c.id >= changeset.held_end, ["uid"])["uid"]
-    waiting = read_within(tx, revision.c.outdated == 1, ["id", "uid"])
+    waiting = read_within(tx, revision.c.outdated.is_not(None), ["id", "uid", "outdated"])
     uids = changeset.revisions["uid"]
     theirs = _where(changeset.revisions, ~np.isin(uids, arrived) | np.isin(uids, waiting["uid"]))
 
@@ -160,7 +177,10 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
     batches.adopt(tx, [batch for batch in changeset.batches if batch.uid in used])
     rows = _translated(tx, changeset, theirs, task_ids)
     rows["purpose"] = assignments.with_controls(tx, rows)
+    undone = np.isin(rows["uid"], waiting["uid"][waiting["outdated"] == UNDONE])
     rows["item_revision"], other_content = _item_revisions(tx, changeset, theirs, rows["item_id"])
+    arriving = undone | ~np.isin(rows["uid"], waiting["uid"])
+    other_content &= ~_carry_over(tx, changeset, theirs, rows, other_content & arriving)
     other_scale = _on_another_scale(tx, changeset, theirs, task_ids)
     outdated = other_content | other_scale | (theirs["outdated"] == 1)
 
@@ -174,6 +194,8 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
         tx.execute(delete(revision).where(revision.c.id.in_(batch)))
 
     added = int((~outdated | history).sum())
+    [keys] = joint_keys(KEY, _where(rows, undone & ~outdated))
+    returned = [counted(len(np.unique(keys)), "answer")] if len(keys) else []
     answered = theirs["state"] == State.ANSWERED
     item_ids = np.unique(theirs["item_id"][other_content & answered]).tolist()
     rescaled = set(theirs["task_id"][other_scale & answered].tolist())
@@ -184,6 +206,7 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
         changeset.known + len(uids) - added,
         [changeset.items[index].id for index in item_ids],
         [stored.task.name for stored in changeset.tasks if stored.id in rescaled],
+        returned + (bring_back_used(tx) if added else []),
     )
 
 
@@ -227,9 +250,9 @@ def _witnessed(tx: Tx, changeset: Changeset, column: str, ids: Iterable[int]) ->
 
 def _task_ids(tx: Tx, changeset: Changeset, wanted: Sequence[int]) -> dict[int, int]:
     """A task is matched by its uid, by an earlier merge, or by its name."""
-    present = {stored.id: stored for stored in tasks.read_all(tx)}
+    present = {stored.id: stored for stored in tasks.read_all(tx, removed=True)}
     by_uid = {stored.uid: stored for stored in present.values()}
-    by_name = {stored.task.name: stored for stored in present.values()}
+    by_name = {stored.task.name: stored for stored in tasks.read_all(tx, archived=True)}
     their_tasks = {stored.id: stored for stored in changeset.tasks}
     strangers = [n for n in wanted if their_tasks[n].uid not in by_uid]
     witnessed = {n: present[k] for n, k in _witnessed(tx, changeset, "task_id", strangers).items()}
@@ -297,7 +320,7 @@ def _annotator_ids(tx: Tx, changeset: Changeset, wanted: set[int]) -> dict[int, 
 
 
 def _item_ids(tx: Tx, theirs: Sequence[Item]) -> dict[int, int]:
-    known = items.find(tx, [entry.id for entry in theirs])
+    known = items.find(tx, [entry.id for entry in theirs], removed=True)
     if new := [entry for entry in theirs if entry.id not in known]:
         added = items.add_items(tx, Items.of(new))
         known.update(zip([entry.id for entry in new], added.indexes.tolist(), strict=True))
@@ -324,11 +347,40 @@ def _item_revisions(
     return numbers[case], differs[case]
 
 
+def _carry_over(
+    tx: Tx, changeset: Changeset, theirs: Columns, rows: Columns, among: BoolArray
+) -> BoolArray:
+    """Which of these rows hold all the same, as the text has only been corrected since.
+
+    Values that point into the text are moved, in `rows`.
+    """
+    carried = np.zeros(len(among), bool)
+    indexes = np.unique(rows["item_id"][among]).tolist()
+    corrected = item_revisions.corrected_texts(tx, indexes)
+    present = {entry.index: entry for entry in items.read(tx, indexes)}
+    stored_tasks = {stored.id: stored for stored in tasks.read_all(tx, removed=True)}
+    for row in np.flatnonzero(among).tolist():
+        seen = changeset.contents[theirs["item_id"][row], theirs["item_revision"][row]]
+        now, stored = present[rows["item_id"][row]], stored_tasks[rows["task_id"][row]]
+        only_text = replaced_parts(stored.screens, seen, now) == [TEXT]
+        if not only_text or seen.text not in corrected[now.index]:
+            continue
+        if stored.kind.needs_text and rows["value_id"][row] != MISSING:
+            [value] = values.read(tx, stored, [int(rows["value_id"][row])])
+            moved = stored.kind.carry_over(value, seen.text or "", now.text or "")
+            if moved is None or not set(stored.kind.labels_in(moved)) <= set(stored.label_uids):
+                continue
+            rows["value_id"][row] = values.ids_for(tx, stored, [moved]).item()
+            rows["item_revision"][row] = items.revisions_of(tx, np.array([now.index])).item()
+        carried[row] = True
+    return carried
+
+
 def _on_another_scale(
     tx: Tx, changeset: Changeset, theirs: Columns, task_ids: Mapping[int, int]
 ) -> BoolArray:
     """The rows that were given on a scale with other ends than ours, or that are off ours."""
-    present = {stored.id: stored.task for stored in tasks.read_all(tx)}
+    present = {stored.id: stored.task for stored in tasks.read_all(tx, removed=True)}
     misfits = np.zeros(len(theirs["uid"]), bool)
     for stored in changeset.tasks:
         ours = present.get(task_ids.get(stored.id, MISSING))
@@ -359,9 +411,9 @@ def _add(tx: Tx, rows: Columns) -> tuple[int, int]:
     if not len(rows["uid"]):
         return 0, 0
     involved = revision.c.annotator_id.in_(np.unique(rows["annotator_id"]).tolist())
-    ours = read_within(tx, involved & revision.c.replaced_by.is_(None), ("id", *KEY, *_RANK))
+    ours = read_within(tx, involved & revision.c.replaced_by.is_(None), ("id", *KEY, *RANK))
     keys, our_keys = joint_keys(KEY, rows, ours)
-    order = np.lexsort([*(rows[name] for name in reversed(_RANK)), keys])
+    order = np.lexsort([*(rows[name] for name in reversed(RANK)), keys])
     rows, keys = _where(rows, order), keys[order]
     rows["id"] = next_id(tx, revision) + np.arange(len(keys))
     best = np.flatnonzero(np.append(keys[1:] != keys[:-1], True))
@@ -377,7 +429,7 @@ def _add(tx: Tx, rows: Columns) -> tuple[int, int]:
 
 def _outranks(these: Columns, rows: IntArray, those: Columns, rivals: IntArray) -> BoolArray:
     wins = np.zeros(len(rows), dtype=bool)
-    for name in reversed(_RANK):
+    for name in reversed(RANK):
         this, that = these[name][rows], those[name][rivals]
         wins = np.where(this == that, wins, this > that)
     return wins
@@ -387,7 +439,7 @@ def find_conflicts(tx: Tx) -> list[Conflict]:
     """The answers that were edited in two copies, and between which nobody has chosen yet."""
     task_id, rival_id, current_id = _rivals(tx)
     conflicts = []
-    for stored in tasks.read_all(tx):
+    for stored in tasks.read_all(tx, archived=True):
         pairs = np.column_stack([current_id, rival_id])[task_id == stored.id]
         found = revisions.by_id(tx, stored, np.unique(pairs).tolist())
         differing = [
@@ -419,14 +471,24 @@ def _rivals(tx: Tx) -> tuple[IntArray, IntArray, IntArray]:
     uid, task_id, rival_id, current_id = map(scattered, tx.execute(query).one())
     loose = np.ones(len(uid), bool)
     if len(uid):
-        parents = read_within(tx, revision.c.depth > 0, ("parent_uid", "settles_uid"))
-        loose = ~np.isin(uid, np.concatenate([*parents.values()]))
+        loose = ~np.isin(uid, _followed(tx))
     return task_id[loose], rival_id[loose], current_id[loose]
+
+
+def _followed(tx: Tx) -> IntArray:
+    """The uids of the revisions that a later one follows. An undone one only passes that on."""
+    rows = read_within(tx, revision.c.depth > 0, ("uid", "parent_uid", "settles_uid", "outdated"))
+    counts = rows["outdated"] != UNDONE
+    while True:
+        followed = np.concatenate([rows["parent_uid"][counts], rows["settles_uid"][counts]])
+        if not (more := ~counts & np.isin(rows["uid"], followed)).any():
+            return followed
+        counts |= more
 
 
 def settle(tx: Tx, conflicts: Iterable[Conflict], *, take_rival: bool) -> None:
     """For each, add a revision that follows both, and says what the chosen one said."""
-    stored_tasks = {stored.id: stored for stored in tasks.read_all(tx)}
+    stored_tasks = {stored.id: stored for stored in tasks.read_all(tx, archived=True)}
     for conflict in conflicts:
         # Read again: the answer, its labels or any name may have changed since they were shown.
         row = tx.execute(select(revision).filter_by(id=conflict.rival.id, outdated=None)).first()

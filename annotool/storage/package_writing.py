@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.batch import Purpose
@@ -18,9 +18,16 @@ from annotool.storage.bulk import in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, Tx, lay_out
 from annotool.storage.items import add_items
-from annotool.storage.revisions import CONTENT, KEY, LINEAGE, insert_revisions, read_within
+from annotool.storage.revisions import (
+    CONTENT,
+    KEY,
+    LINEAGE,
+    NOT_UNDONE,
+    insert_revisions,
+    read_within,
+)
 from annotool.storage.sqlite import SqliteFile
-from annotool.storage.tables import annotator, guidelines, label, revision, task, value
+from annotool.storage.tables import annotator, guidelines, label, project, revision, task, value
 
 
 class Packed(NamedTuple):
@@ -33,7 +40,8 @@ def packed_indexes(tx: Tx, names: Sequence[str]) -> IntArray:
     """The items that these annotators have answered or are to answer."""
     known = {name: number for number, name in annotators.names_by_id(tx).items()}
     people = [known[name] for name in names if name in known]
-    answered = read_within(tx, revision.c.annotator_id.in_(people), ["item_id"])["item_id"]
+    theirs = revision.c.annotator_id.in_(people) & NOT_UNDONE
+    answered = read_within(tx, theirs, ["item_id"])["item_id"]
     if names and all(assignments.any_made(tx, known.get(name)) for name in names):
         asked = np.concatenate([assignments.read(tx, person).item_id for person in people])
     else:
@@ -77,6 +85,7 @@ def write_package(
         # Controls pass for ordinary items. A merge knows them again by their assignments.
         own["purpose"][own["purpose"] == Purpose.CONTROL] = MISSING
         share.purpose[share.purpose == Purpose.CONTROL] = Purpose.INDEPENDENT
+        into.execute(update(project).values(packed_end=len(own["id"])))
         add_items(into, Items.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
         items.set_retired(into, np.flatnonzero(np.isin(indexes, items.retired(tx))).tolist(), True)
         own_batches = set(np.union1d(share.batch_uid, own["batch_uid"]).tolist())

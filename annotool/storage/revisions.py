@@ -19,7 +19,16 @@ from annotool.model.values import Value
 from annotool.storage import annotators, batches, values
 from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Database, Tx
-from annotool.storage.tables import annotator, assignment, batch, item, next_id, revision, value
+from annotool.storage.tables import (
+    UNDONE,
+    annotator,
+    assignment,
+    batch,
+    item,
+    next_id,
+    revision,
+    value,
+)
 from annotool.storage.tasks import StoredTask
 
 UID_BITS = 63
@@ -30,12 +39,15 @@ Columns = dict[str, NDArray[Any]]
 # What a revision takes along to another file: whose answer it is, its ancestry, what it says.
 KEY = ("item_id", "annotator_id", "task_id", "round")
 LINEAGE = ("uid", "parent_uid", "settles_uid", "depth")
+# The greatest revision of an answer, in this order, is the current one.
+RANK = ("depth", "answered_at", "uid")
 DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
 # Why and how it was asked for.
 OCCASION = ("purpose", "batch_uid", "assisted")
 CONTENT = ("state", "value_id", "question", *DETAILS, *OCCASION)
 
 _NOT_WITHDRAWN = revision.c.state != State.WITHDRAWN
+NOT_UNDONE = revision.c.outdated.is_distinct_from(UNDONE)
 # True of the current answers and skips.
 STANDING = revision.c.replaced_by.is_(None) & _NOT_WITHDRAWN
 
@@ -179,6 +191,20 @@ def mark_replaced(tx: Tx, old_ids: IntArray, new_ids: IntArray) -> None:
         tx.execute(update(revision).where(revision.c.id == bindparam("old")), rows)
 
 
+def elect_current(tx: Tx, rows: Columns) -> None:
+    """Make the greatest revision of each answer current. `rows` has all of their revisions."""
+    [keys] = joint_keys(KEY, rows)
+    counts = rows["outdated"] == MISSING
+    order = np.lexsort([*(rows[name] for name in reversed(RANK)), counts, keys])
+    is_best = np.zeros(len(keys), bool)
+    is_best[order[np.diff(keys[order], append=-1) != 0]] = True
+    changes = (is_best & counts) != (rows["replaced_by"] == MISSING)
+    for chosen, replaced_by in ((is_best & counts, None), (~(is_best & counts), revision.c.id)):
+        for some in in_batches(rows["id"][changes & chosen].tolist()):
+            among = revision.c.id.in_(some)
+            tx.execute(update(revision).where(among).values(replaced_by=replaced_by))
+
+
 def of_item(
     tx: Tx,
     stored: StoredTask,
@@ -195,8 +221,7 @@ def of_item(
     query = _IN_FULL.where(revision.c.item_id == item, revision.c.task_id == stored.id)
     if by is not None:
         query = query.where(revision.c.annotator_id == by)
-    if not history:
-        query = query.where(STANDING)
+    query = query.where(NOT_UNDONE if history else STANDING)
     if votes:
         query = query.where(IS_VOTE)
     return [_revision(stored, row) for row in tx.execute(query)]
@@ -256,6 +281,11 @@ def votes_on(tx: Tx, stored: StoredTask, indexes: Sequence[int]) -> list[tuple[i
     ).all()
     given = values.read(tx, stored, [value_id for _, value_id, _ in rows])
     return [(index, value, count) for (index, _, count), value in zip(rows, given, strict=True)]
+
+
+def read_votes(tx: Tx, stored: StoredTask, names: Sequence[str]) -> Columns:
+    wanted = (revision.c.task_id == stored.id) & (revision.c.state == State.ANSWERED)
+    return read_within(tx, wanted & STANDING & IS_VOTE, names)
 
 
 def voted_items(database: Database, stored: StoredTask) -> IntArray:

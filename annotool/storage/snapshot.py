@@ -14,7 +14,7 @@ from annotool.model.batch import Batch, Purpose
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.grouping import renumber
-from annotool.storage import annotators, batches, items, tasks, values
+from annotool.storage import annotators, batches, items, operations, tasks, values
 from annotool.storage.bulk import SHORT_READ_SIZE, in_batches
 from annotool.storage.database import Database
 from annotool.storage.revisions import DETAILS, Columns, joint_keys, read_columns, standing_before
@@ -47,6 +47,7 @@ def take_snapshot(
     """
     with database.read() as tx:
         stored, end = tasks.read(tx, task), next_id(tx, revision)
+        last_undo = operations.last_undo(tx)
         names, handed_out = annotators.names_by_id(tx), batches.read_all(tx)
         set_aside = {
             "by_model": ("annotator_id", annotators.models(tx)),
@@ -55,6 +56,13 @@ def take_snapshot(
         }
     rare = ("purpose", "assisted", *((*DETAILS, "batch_uid") if details else ()))
     columns = _read_answers(database, stored, end, rare, progress, batch_uids)
+    with database.read() as tx:
+        is_torn = operations.last_undo(tx) != last_undo
+    if is_torn:
+        # An undo changed revisions between the short reads.
+        return take_snapshot(
+            database, task, details=details, batch_uids=batch_uids, progress=progress
+        )
     annotator_ids, annotator_codes = _dense(columns["annotator_id"])
     value_ids, value_codes = _dense(columns["value_id"])
     optional: dict[str, Any] = {

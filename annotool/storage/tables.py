@@ -119,7 +119,7 @@ item = Table(
     flag("removed"),
 )
 
-# An item's other contents: those that it had before, and those that were answered in another file.
+# Contents that an item had before or has had since, and those that were answered in another file.
 item_revision = Table(
     "item_revision",
     metadata,
@@ -127,6 +127,8 @@ item_revision = Table(
     Column("revision", Integer, primary_key=True, autoincrement=False),
     Column("text", Text),
     Column("fields", Text),
+    # The revision that this one only corrects, so that answers to that one still hold.
+    Column("corrects", Integer),
 )
 
 task = Table(
@@ -158,9 +160,9 @@ label = Table(
     # Set on a merged label and on a former name; it always points at a label in use.
     Column("merged_into", Text, ForeignKey("label.uid", deferrable=True, initially="DEFERRED")),
     # Taken off the list while no value here used it. One from a package may bring it back.
-    Column("retired", Boolean, nullable=False),
+    Column("removed", Boolean, nullable=False),
     # Its answers keep it, but no desk offers it and it cannot become gold.
-    flag("closed"),
+    flag("retired"),
 )
 
 guidelines = Table(

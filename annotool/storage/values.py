@@ -7,13 +7,14 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
-from sqlalchemy import bindparam, exists, func, or_, select, union, update
+from sqlalchemy import bindparam, exists, func, select, union, update
 
+from annotool.model.answers import State
 from annotool.model.arrays import IntArray
 from annotool.model.values import Value, value_data
 from annotool.storage.bulk import in_batches, insert_columns, to_json
 from annotool.storage.database import Tx
-from annotool.storage.tables import decision, label, next_id, revision, value
+from annotool.storage.tables import decision, label, next_id, revision, ruling, value
 from annotool.storage.tasks import StoredTask
 
 _BY_CHECKSUM = select(value.c.payload, value.c.id, value.c.task_id).where(
@@ -59,37 +60,44 @@ def ids_for_payloads(tx: Tx, task_id: int, payloads: Sequence[str]) -> IntArray:
             "payload": new,
         }
         insert_columns(tx, value, columns)
-        _revive_labels(tx, task_id, new)
+    _revive_labels(tx, task_id, payloads)
     return np.array([ids[payload] for payload in payloads], dtype=np.int64)
 
 
 def _revive_labels(tx: Tx, task_id: int, payloads: Sequence[str]) -> None:
     """Someone at another desk may have used a label while the lead took it off the list."""
     own = label.c.task_id == task_id
-    retired = select(label.c.uid).where(own, label.c.retired, label.c.merged_into.is_(None))
+    removed = select(label.c.uid).where(own, label.c.removed, label.c.merged_into.is_(None))
     leads_to = func.coalesce(label.c.merged_into, label.c.uid)
-    for uid, target in tx.execute(select(label.c.uid, leads_to).where(leads_to.in_(retired))).all():
+    for uid, target in tx.execute(select(label.c.uid, leads_to).where(leads_to.in_(removed))).all():
         if any(uid in payload for payload in payloads):
-            tx.execute(update(label).where(label.c.uid == target).values(retired=False))
+            tx.execute(update(label).where(label.c.uid == target).values(removed=False))
 
 
-def uses_label(tx: Tx, stored: StoredTask, name: str) -> bool:
-    """Whether any answer or decision, past or present, has that label."""
-    uids = [uid for uid, current in stored.label_names.items() if current == name]
-    mentions = or_(*(value.c.payload.contains(uid) for uid in uids))
-    return bool(tx.scalar(select(exists().where(value.c.task_id == stored.id, mentions))))
+def labels_in_use(tx: Tx, stored: StoredTask, *, current: bool = False) -> set[str]:
+    """The labels of the values that are `in_use`."""
+    return set(stored.kind.labels_among(in_use(tx, stored, current=current)))
 
 
-def each(tx: Tx, stored: StoredTask) -> list[Value]:
-    """Every value that the task's answers and decisions ever had."""
-    return decode(stored, tx.scalars(select(value.c.payload).filter_by(task_id=stored.id)).all())
+def in_use(tx: Tx, stored: StoredTask, *, current: bool = False) -> list[Value]:
+    """The values of answers and decisions, unless they were withdrawn or undone.
 
-
-def in_use(tx: Tx, stored: StoredTask) -> list[Value]:
-    """The values that count, or that an undo or a settled conflict could bring back."""
+    An answer's earlier values are among them, unless only the `current` ones are asked for:
+    agreement may use them, and a settled conflict may bring them back.
+    """
+    later = revision.alias()
+    same_answer = [
+        later.c[n] == revision.c[n] for n in ("item_id", "annotator_id", "task_id", "round")
+    ]
+    stands = exists().where(
+        *same_answer, later.c.replaced_by.is_(None), later.c.state != State.WITHDRAWN
+    )
+    is_current = revision.c.replaced_by.is_(None)
+    answered = select(revision.c.value_id).filter_by(task_id=stored.id, outdated=None)
+    decided = select(decision.c.value_id).join(ruling, ruling.c.id == decision.c.ruling_id)
     used = union(
-        select(revision.c.value_id).filter_by(task_id=stored.id, outdated=None),
-        select(decision.c.value_id),
+        answered.where(is_current if current else is_current | stands),
+        decided.where(~ruling.c.undone, decision.c.withdrawn_by.is_(None)),
     )
     payloads = select(value.c.payload).filter_by(task_id=stored.id).where(value.c.id.in_(used))
     return decode(stored, tx.scalars(payloads).all())

@@ -20,6 +20,7 @@ from annotool.reports.result import Result
 from annotool.storage import tasks as stored_tasks
 from annotool.storage.annotators import names_by_id
 from annotool.storage.database import Database
+from annotool.storage.items import active as active_items
 from annotool.storage.items import stored_items
 from annotool.storage.snapshot import take_snapshot
 from annotool.workflow.pseudonyms import pseudonymised
@@ -74,7 +75,10 @@ def export(
     if keep_fields:
         _check_kept_fields(database, keep_fields, applies=pseudonyms and bool(with_text))
     tasks = _answers(database, _task_names(database, task, chosen), annotators, progress)
-    everything, tasks = sum(map(len, tasks)), list(map(eligibility.counting, tasks))
+    with database.read() as tx:
+        active = active_items(tx)
+    everything = sum(map(len, tasks))
+    tasks = [eligibility.counting(answers).among(active) for answers in tasks]
     notices = [] if any(tasks) else [Notice("no_answers", "There are no answers to export yet.")]
     if set_aside := everything - sum(map(len, tasks)):
         template = "Left out: {answers} by models or excluded annotators, or on retired items."

@@ -18,9 +18,11 @@ from annotool.workflow.locations import OpenProject
 
 if TYPE_CHECKING:
     from annotool.workflow import agreement, scoring
+    from annotool.workflow.corrections import Corrections
     from annotool.workflow.desk import Desk
     from annotool.workflow.exporting import ExportResult
     from annotool.workflow.gold import Gold, GrayZone
+    from annotool.workflow.history import Log, UndoResult
     from annotool.workflow.importing import NamesAs
     from annotool.workflow.importing.result import ImportResult
     from annotool.workflow.safety import Safety
@@ -199,6 +201,27 @@ class Project(OpenProject):
 
             return score(self, *systems, **options)
 
+    def log(self) -> Log:
+        """The lead's operations, oldest first. Answers given at a desk are not among them."""
+        from annotool.workflow.history import log
+
+        return log(self.database)
+
+    def undo(self, id: int | None = None, *, preview: bool = False) -> UndoResult:
+        """Undo one operation, and leave all later work as it is.
+
+        What the operation added stays where later work uses it, with a notice. Where later work
+        cannot stand without the operation, the error `later_work` says which.
+
+        Args:
+            id: From `log()`. An undo's own id brings its operation back. By default, the latest
+                operation that is neither undone nor an undo, so that each call steps further back.
+            preview: Say what would happen, and write nothing.
+        """
+        from annotool.workflow.history import undo
+
+        return undo(self.database, id, preview=preview)
+
     def desk(self, annotator: str, tasks: Sequence[str] = ()) -> Desk:
         from annotool.workflow.desk import Desk
 
@@ -209,6 +232,12 @@ class Project(OpenProject):
         from annotool.workflow.setup import Setup
 
         return Setup(self.database)
+
+    @property
+    def corrections(self) -> Corrections:
+        from annotool.workflow.corrections import Corrections
+
+        return Corrections(self.database)
 
     @property
     def gold(self) -> Gold:

@@ -1,7 +1,8 @@
 """Setting a project up: its tasks, labels, guidelines and annotators. No change loses an answer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from contextlib import AbstractContextManager
+from dataclasses import fields, replace
 from types import EllipsisType
 from typing import Any, cast
 
@@ -11,11 +12,13 @@ from annotool.kinds.spans import scheme
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.task import Attribute, Label, RelationType, Scale, Task, check_task, clean_name
-from annotool.model.typed_text import caseless
+from annotool.model.typed_text import caseless, comma_separated
 from annotool.model.values import Spans
-from annotool.storage import annotators, revisions, tasks, values
+from annotool.storage import annotators, operations, revisions, tasks, values
 from annotool.storage.database import Database, Tx
 from annotool.storage.tasks import StoredTask
+from annotool.workflow import revising
+from annotool.workflow.revising import LabelUse, RetiredLabel
 from annotool.workflow.safety import Safety
 
 # A `Scale`, or (low, high) or (low, high, step).
@@ -69,7 +72,7 @@ class Setup:
         )
         given = {"name": name, "labels": labels, "scale": scale, "fields": fields}
         new = _edited(blank, given | {"attributes": attributes, "relations": relations})
-        with self._database.write() as tx:
+        with self._operation("task", f"Added the task {new.name!r}") as tx:
             _refuse_taken(new.name, tasks.names(tx), "a task")
             return tasks.add(tx, new).task
 
@@ -124,15 +127,34 @@ class Setup:
 
     def remove_task(self, task: str) -> None:
         """Remove the named `task`, provided that it has no answers and no gold."""
-        with self._database.write() as tx:
+        with self._operation("task", f"Removed the task {task!r}") as tx:
             stored = tasks.read(tx, task)
             if tasks.has_work(tx, stored):
                 raise InputError(
                     "task_in_use",
-                    "The task {task!r} has answers or gold, so it cannot be removed.",
+                    "The task {task!r} has answers or gold, so it cannot be removed. Archive it.",
                     task=task,
                 )
             tasks.remove(tx, stored)
+
+    def archive_task(self, task: str) -> None:
+        """Take `task` off desks and lists. It keeps its answers and gold, and can be named."""
+        with self._operation("task", f"Archived the task {task!r}") as tx:
+            tasks.set_archived(tx, tasks.read(tx, task), True)
+
+    def restore_task(self, task: str) -> Task:
+        """Bring the archived `task` back."""
+        with self._operation("task", f"Restored the task {task!r}") as tx:
+            stored = tasks.read(tx, task)
+            if not stored.archived:
+                raise InputError("not_archived", "The task {task!r} is not archived.", task=task)
+            tasks.set_archived(tx, stored, False)
+            return stored.task
+
+    def archived_tasks(self) -> list[Task]:
+        """The tasks that `restore_task` can bring back."""
+        with self._database.read() as tx:
+            return [stored.task for stored in tasks.read_all(tx, archived=True) if stored.archived]
 
     def add_label(self, task: str | None, label: str | Label) -> Task:
         """Add `label`, a name or a `Label`, at the end of the list of `task`."""
@@ -157,7 +179,7 @@ class Setup:
             colour: Written like #1f77b4. Empty goes by its position.
         """
         given = {"description": description, "key": key, "colour": colour}
-        changes = {attribute: text for attribute, text in given.items() if text is not None}
+        changes: dict[str, Any] = {part: text for part, text in given.items() if text is not None}
 
         def changed(old: Task) -> dict[str, Any]:
             target = _label(old, name)
@@ -174,13 +196,60 @@ class Setup:
 
         return self._change(task, without, declare=False)
 
+    def retire_label(
+        self, task: str | None, name: str, *, message: str | None = None
+    ) -> RetiredLabel:
+        """Stop offering a label, and list the answers that have it.
+
+        They keep the label and stay in agreement, but no item is gold with it.
+
+        Args:
+            task: The label's task.
+            name: The label.
+            message: Send those answers back for a redo, with this message.
+        """
+        with self._operation("label") as tx:
+            stored = tasks.read(tx, task)
+            return revising.retire(tx, stored, _label(stored.task, name), message)
+
+    def split_label(
+        self, task: str | None, name: str, into: Sequence[str], *, message: str | None = None
+    ) -> RetiredLabel:
+        """Retire a label, put finer ones in its place, and send its answers back for a redo.
+
+        Args:
+            task: The label's task.
+            name: The label.
+            into: Two labels or more, new or not. One may carry on the old name.
+            message: Shown with each redo. By default, it says how the label was split.
+        """
+        names = comma_separated(into) if isinstance(into, str) else into
+        with self._operation("label") as tx:
+            stored = tasks.read(tx, task)
+            return revising.split(tx, stored, _label(stored.task, name), names, message)
+
+    def restore_label(self, task: str | None, name: str) -> Task:
+        """Offer the retired label `name` of `task` again."""
+
+        def restored(old: Task) -> dict[str, Any]:
+            target = _label(old, name)
+            return {"labels": [replace(e, retired=False) if e is target else e for e in old.labels]}
+
+        return self._change(task, restored, declare=False)
+
+    def answers_with_label(self, task: str | None, name: str) -> list[LabelUse]:
+        """The item, annotator and answer of each vote in `task` that has the label `name`."""
+        with self._database.read() as tx:
+            stored = tasks.read(tx, task)
+            return revising.uses_of(tx, stored, _label(stored.task, name).name)
+
     def rename_label(self, task: str | None, name: str, new_name: str) -> Task:
         """Call the label `name` of `task` `new_name`, in every answer too.
 
         Files that use the old name still import.
         """
         new_name = clean_name(new_name, "label")
-        with self._database.write() as tx:
+        with self._operation("label", f"Renamed the label {name!r} to {new_name!r}") as tx:
             stored = tasks.read(tx, task)
             if _label(stored.task, name).name != new_name:
                 _refuse_taken(new_name, stored.task.label_names, "a label")
@@ -194,7 +263,7 @@ class Setup:
         if _label(before, name) is _label(before, into):
             raise InputError("same_label", "{name!r} cannot be merged into itself.", name=name)
         Safety(self._database).before("merging labels")
-        with self._database.write() as tx:
+        with self._operation("label", f"Merged the label {name!r} into {into!r}") as tx:
             tasks.merge_label(tx, tasks.read(tx, task), name, into)
             return tasks.read(tx, task).task
 
@@ -248,7 +317,7 @@ class Setup:
     def add_annotator(self, name: str) -> str:
         """Add someone called `name`, unless the project has them. Returns the name as stored."""
         name = clean_name(name, "annotator")
-        with self._database.write() as tx:
+        with self._operation("annotator", f"Added the annotator {name}") as tx:
             [name] = annotators.as_known(tx, [name], reuse_former=True)
             annotators.ids_for(tx, [name])
         return name
@@ -256,7 +325,7 @@ class Setup:
     def rename_annotator(self, name: str, new_name: str) -> str:
         """Call the annotator `name` `new_name`. Files that use the old name still import."""
         new_name = clean_name(new_name, "annotator")
-        with self._database.write() as tx:
+        with self._operation("annotator", f"Renamed the annotator {name} to {new_name}") as tx:
             annotator_id = annotators.id_of(tx, name)
             others = set(annotators.names_by_id(tx).values()) - {name}
             alike = [other for other in others if caseless(other) == caseless(new_name)]
@@ -267,12 +336,12 @@ class Setup:
 
     def remove_annotator(self, name: str) -> None:
         """Remove the annotator `name` and their assignments, provided that they gave no answer."""
-        with self._database.write() as tx:
+        with self._operation("annotator", f"Removed the annotator {name}") as tx:
             annotator_id = annotators.id_of(tx, name)
-            if annotators.has_revisions(tx, annotator_id):
+            if annotators.has_answers(tx, annotator_id):
                 raise InputError(
                     "annotator_in_use",
-                    "{name!r} has given answers, and so cannot be removed.",
+                    "{name!r} has given answers, and so cannot be removed. Exclude them instead.",
                     name=name,
                 )
             annotators.remove(tx, annotator_id)
@@ -292,7 +361,7 @@ class Setup:
     def _change(
         self, task: str | None, edit: Callable[[Task], dict[str, Any]], *, declare: bool = True
     ) -> Task:
-        with self._database.write() as tx:
+        with self._operation("task") as tx:
             stored = tasks.read(tx, task)
             old = stored.task
             changes = edit(old)
@@ -300,9 +369,31 @@ class Setup:
             if not declare and old.labels:
                 changes["declared"] = old.declared
             new = _edited(old, changes)
-            _refuse_taken(new.name, set(tasks.names(tx)) - {old.name}, "a task")
+            _refuse_taken(new.name, set(tasks.names(tx, archived=True)) - {old.name}, "a task")
             _protect_answers(tx, stored, new)
+            operations.describe(tx, _change_summary(old, new))
             return tasks.change(tx, stored, new).task
+
+    def _operation(self, kind: str, summary: str = "") -> AbstractContextManager[Tx]:
+        return operations.record(self._database, kind, summary)
+
+
+def _change_summary(old: Task, new: Task) -> str:
+    """
+    >>> _change_summary(Task("tone", "category"), Task("tone", "category", (Label("mixed"),)))
+    "Changed the task 'tone': added the label 'mixed'"
+    """
+    differing = [f.name for f in fields(Task) if getattr(old, f.name) != getattr(new, f.name)]
+    parts = [name.replace("_", " ") for name in differing if name not in ("labels", "declared")]
+    before, after = ({label.name: label for label in task.labels} for task in (old, new))
+    for verb, names in {
+        "added": [name for name in after if name not in before],
+        "removed": [name for name in before if name not in after],
+        "edited": [name for name, label in after.items() if before.get(name, label) != label],
+    }.items():
+        if names:
+            parts.append(f"{verb} the label{'s' if names[1:] else ''} {listed(names, 4)}")
+    return f"Changed the task {old.name!r}: {', '.join(parts) or 'the order of its labels'}"
 
 
 def _edited(old: Task, changes: dict[str, Any]) -> Task:
@@ -336,13 +427,13 @@ def _as_label(old: Task, entry: str | Label) -> Label:
 
 def _protect_answers(tx: Tx, stored: StoredTask, new: Task) -> None:
     old = stored.task
-    for name in set(old.label_names) - set(new.label_names):
-        if values.uses_label(tx, stored, name):
-            raise InputError(
-                "label_in_use",
-                "Answers use the label {name!r}. Merge it into another instead.",
-                name=name,
-            )
+    dropped = set(old.label_names) - set(new.label_names)
+    if dropped and (used := dropped & values.labels_in_use(tx, stored)):
+        raise InputError(
+            "label_in_use",
+            "Answers use the label {name!r}. Retire it, or merge it into another.",
+            name=min(used),
+        )
     if not tasks.has_work(tx, stored):
         return
     kind = kind_named(new.kind)
@@ -360,7 +451,7 @@ def _protect_answers(tx: Tx, stored: StoredTask, new: Task) -> None:
             kind=kind.name,
         )
     if scheme.is_narrowed(old, new):
-        scheme.refuse_loss(new, cast(list[Spans], values.each(tx, stored)))
+        scheme.refuse_loss(new, cast(list[Spans], values.in_use(tx, stored)))
     if old.is_rescaled_in(new) and revisions.any_from_desks(tx, stored):
         raise InputError(
             "scale_in_use",
@@ -399,7 +490,7 @@ def task_summary(task: Task) -> str:
     'fluency (rating): 1 to 5'
     """
     scale = task.scale and f"{number_text(task.scale.low)} to {number_text(task.scale.high)}"
-    choices = scale or ", ".join(task.label_names)
+    choices = scale or ", ".join(e.name + (" (retired)" if e.retired else "") for e in task.labels)
     lines = [f"{task.name} ({task.kind})" + (f": {choices}" if choices else "")]
     lines += [f"  attribute {a.name}: {', '.join(a.choices) or a.type}" for a in task.attributes]
     lines += [

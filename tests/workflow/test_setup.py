@@ -49,7 +49,7 @@ def test_listing_the_labels_declares_their_order_and_describing_one_does_not(set
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda s: s.remove_label(None, "low"), "Merge it"),
+        (lambda s: s.remove_label(None, "low"), "Retire it"),
         (lambda s: s.rename_label(None, "low", "high"), "already a label"),
         (lambda s: s.add_label(None, "low"), "already has a label"),
         (lambda s: s.change_label(None, "low", key="ab"), "one letter or digit"),

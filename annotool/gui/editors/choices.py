@@ -1,6 +1,7 @@
 """A task's labels to choose from: by click, by key or, among many, by typing."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
@@ -131,8 +132,9 @@ class Choices(QWidget):
 
     def __init__(self, task: Task, nothing: str = "", most_shown: int = 80) -> None:
         super().__init__()
-        self._task, self._most_shown = task, most_shown
         self._colour_of = colours_of(task)
+        task = replace(task, labels=tuple(label for label in task.labels if not label.retired))
+        self._task, self._most_shown = task, most_shown
         self._keys = label_keys(
             task.labels, without="0" if nothing and "0" not in task.label_names else ""
         )

@@ -33,6 +33,7 @@ def label_keys(labels: Sequence[Label], *, without: str = "") -> dict[str, str]:
     >>> label_keys([Label("1"), Label("2"), Label("12")])
     {}
     """
+    labels = [label for label in labels if not label.retired]
     keys = {label.name: label.key.lower() for label in labels if label.key}
     names = [label.name for label in labels]
     numerals = {name: name for name in names if len(name) == 1 and name in digits}

@@ -62,6 +62,11 @@ class SpansKind(Kind):
             return [scheme.renamed(task, value) for value in values]
         return values
 
+    def carry_over(self, value: Spans, old_text: str, new_text: str) -> Spans | None:
+        from annotool.kinds.spans.moving import carried_spans
+
+        return carried_spans(value, old_text, new_text)
+
     def describe(self, value: Spans, text: str | None = None) -> str:
         return ", ".join(describe_span(span, text) for span in value) or "nothing to mark"
 

@@ -95,16 +95,17 @@ def _are_long_texts(paths: Sequence[Path], options: ReadOptions) -> bool:
 
 def _of_project(database: Database, task: str | None, progress: Progress) -> Corpus:
     from annotool.storage import tasks
-    from annotool.storage.items import stored_items
+    from annotool.storage.items import active, stored_items
     from annotool.storage.snapshot import take_snapshot
 
     with database.read() as tx:
         names = [stored.task.name for stored in tasks.read_all(tx)]
+        indexes = active(tx)
     answers = take_snapshot(database, task or names[0]).answers if task or names else None
-    stored = stored_items(database)
+    stored = stored_items(database).subset(indexes)
     # Loaded now, as the result may outlive the project's connection.
     items = Items(stored.ids, stored.texts, stored.fields)
-    labelling = Labelling.of(replace(answers, items=items)) if answers else None
+    labelling = Labelling.of(replace(answers.among(indexes), items=items)) if answers else None
     return of_items(
         database.name, items, progress, labelling, [] if task else _on_other_tasks(names)
     )

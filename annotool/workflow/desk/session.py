@@ -299,7 +299,7 @@ class Desk:
                 raise InputError(
                     "task_not_asked", "The task {name!r} is not asked for on this item.", name=name
                 )
-            checked[name] = stored.kind.check(stored.task, raw, text)
+            checked[name] = stored.kind.check_new(stored.task, raw, text)
         return checked
 
     def _save(

@@ -56,6 +56,8 @@ class Evidence:
     conflicts: Sequence[Conflict]
     # For each item, the revision of its content.
     item_revision: IntArray
+    # The indexes of the retired items.
+    retired: Sequence[int] = ()
 
     @cached_property
     def conflicted(self) -> BoolArray:
@@ -100,13 +102,18 @@ def gather(database: Database, task: str | None, progress: Progress) -> Evidence
         skipped > 0,
         conflicts,
         item_revision,
+        set_aside[1],
     )
 
 
 def _conflicts(tx: Tx, stored: StoredTask) -> list[Conflict]:
     """The unsettled merge conflicts over a vote. One over a note alone changes no outcome."""
-    found = []
+    found, (people, retired) = [], _set_aside(tx)
+    names = annotators.names_by_id(tx)
+    absent = {names[person] for person in people}
     for conflict in find_conflicts(tx):
+        if conflict.current.answer.annotator in absent or conflict.item.index in retired:
+            continue
         ours, theirs = conflict.current.answer, conflict.rival.answer
         is_vote = ours.task == stored.task.name and conflict.current.purpose in VOTING_PURPOSES
         if is_vote and (ours.value, ours.unsure) != (theirs.value, theirs.unsure):
@@ -153,6 +160,8 @@ def _digest(
     scale = stored.kind.consensus.depends_on(stored.task)
     digest = hashlib.sha256(repr((sorted(stored.label_uids.values()), scale)).encode())
     digest.update(np.sort(assigned.annotator_id << 32 | assigned.item_id).tobytes())
+    if retired := stored.task.retired_labels:
+        digest.update(repr(sorted(stored.label_uids[name] for name in retired)).encode())
     digest.update(repr(set_aside).encode() if any(set_aside) else b"")
     digest.update(np.array([conflict.rival.id for conflict in conflicts], np.int64).tobytes())
     revised = np.flatnonzero(item_revision)
@@ -197,18 +206,21 @@ def judge(evidence: Evidence, rule: Rule, proposals: Proposals) -> Standing:
         basis = with_share(basis, order, rule.gray_share)
     values, value = proposals.values, proposals.value
     # Which side of a conflict counts may be chance, so nobody may take that proposal unseen.
-    tied = proposals.tied | evidence.conflicted
+    tied = proposals.tied | evidence.conflicted | (basis == Basis.RETIRED_LABEL)
     return Standing.undecided(basis, values, value, proposals.confidence, tied)
 
 
 def before_share(evidence: Evidence, rule: Rule, proposals: Proposals) -> IntArray:
     """Each item's basis, leaving aside only the rule's gray share. The first that fits counts."""
-    answers = evidence.answer_count
+    answers, stored = evidence.answer_count, evidence.stored
+    barred = stored.kind.with_retired_label(stored.task, proposals.values)
     cases = [
+        (np.isin(np.arange(len(answers)), evidence.retired), Basis.RETIRED),
         (evidence.conflicted, Basis.CONFLICT),
         (evidence.pending, Basis.PENDING),
         ((answers == 0) & evidence.skipped, Basis.SKIPPED),
         (answers == 0, Basis.UNANSWERED),
+        (np.isin(proposals.value, barred), Basis.RETIRED_LABEL),
         (answers < rule.min_votes, Basis.TOO_FEW),
         (evidence.unsure_share > rule.unsure_limit, Basis.UNSURE),
     ]
@@ -232,7 +244,7 @@ def before_share(evidence: Evidence, rule: Rule, proposals: Proposals) -> IntArr
 
 def least_certain_first(evidence: Evidence, basis: IntArray, proposals: Proposals) -> IntArray:
     """The items that a gray share is a share of. Those that are gray already count toward it."""
-    waiting = (basis == Basis.PENDING) | (basis == Basis.CONFLICT)
+    waiting = np.isin(basis, (Basis.PENDING, Basis.CONFLICT, Basis.RETIRED_LABEL))
     items = np.flatnonzero((evidence.answer_count > 0) & ~waiting)
     # Among equals chance decides, as the order of a file often follows its labels.
     draw = np.random.default_rng(SEED).random(len(basis))

@@ -16,7 +16,7 @@ from annotool.model.gold_version import SPLITS, GoldContent, GoldVersion, SplitP
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress
 from annotool.model.task import clean_name
-from annotool.storage import gold_versions, tasks
+from annotool.storage import gold_versions, operations, tasks
 from annotool.storage.database import Database, Tx
 from annotool.workflow.agreement import agree
 from annotool.workflow.gold.building import current_outcome, gather
@@ -91,7 +91,7 @@ def freeze(
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
     info = VersionInfo(0, name, task, sealed.hash, *made, str(outcome.rule), counts, bool(plan))
     card = data_card(content, replace(summary, version=info), agreement)
-    with database.write() as tx:
+    with operations.record(database, "freeze", f"Froze the gold of {task!r} as {name!r}") as tx:
         _refuse_taken(tx, name, task)
         info = replace(info, id=gold_versions.free_id(tx))
         gold_versions.add(tx, evidence.stored.id, info, sealed, card)

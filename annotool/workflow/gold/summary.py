@@ -83,6 +83,7 @@ def _percentages(labels: Sequence[LabelCount]) -> tuple[list[float], list[float]
 
 def status_counts(basis: IntArray, *, frozen: bool) -> dict[str, int]:
     """In a version, the unresolved and the pending items are among the gray ones."""
+    basis = basis[basis != Basis.RETIRED]
     gold, gray, unresolved, pending, unanswered = (
         int(has_status(basis, status).sum()) for status in _CAPTIONS
     )
@@ -122,6 +123,7 @@ class GoldSummary(Result):
     @cached_property
     def basis(self) -> dict[str, int]:
         counts = np.bincount(self.item_basis, minlength=max(Basis) + 1)
+        counts[Basis.RETIRED] = 0
         return {basis.word: int(counts[basis]) for basis in Basis if counts[basis]}
 
     @property

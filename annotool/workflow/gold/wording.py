@@ -10,6 +10,7 @@ RULE_PHRASES = {
 
 REASONS = {
     Basis.UNANSWERED: "Nobody has answered",
+    Basis.RETIRED: "Retired",
     Basis.UNANIMOUS: "All answers agree",
     Basis.MAJORITY: "Most answers agree",
     Basis.AVERAGE: "The average of ratings that lie close enough",
@@ -28,6 +29,7 @@ REASONS = {
     Basis.TOO_FEW: "Unresolved: too few answers",
     Basis.SKIPPED: "Unresolved: skipped by all",
     Basis.CONFLICT: "Unresolved: an answer was edited in two copies",
+    Basis.RETIRED_LABEL: "Unresolved: the value has a retired label",
     Basis.PENDING: "Waiting for assigned answers",
 }
 

@@ -21,7 +21,7 @@ from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
-from annotool.storage import annotators, items, tasks
+from annotool.storage import annotators, items, operations, tasks
 from annotool.storage.answer_import import AddedAnswers, add_answers, record_names
 from annotool.storage.database import Database, Tx
 from annotool.storage.decisions import AddedGold, add_gold
@@ -103,8 +103,9 @@ def apply(database: Database, plan: ImportPlan, progress: Progress = silent) -> 
     """Back the project up, and write the plan."""
     progress("Backing up")
     Safety(database).before("import")
-    with database.write() as tx:
+    with operations.record(database, "import") as tx:
         result = _write(tx, plan, progress)
+        operations.describe(tx, f"Imported {plan.source}: {_news(result)}")
         # The last chance to stop.
         progress("Saving")
     return result
@@ -125,12 +126,27 @@ def dry_run(
     return replace(_result(plan, Changes(len(reading.items)), each, []), written=False)
 
 
+def _news(result: ImportResult) -> str:
+    """Such as "20 items, 40 answers", counting what is new or changed."""
+    parts = {
+        "item": [result.items],
+        "answer": [each.answers for each in result.tasks],
+        "gold value": [each.gold for each in result.tasks],
+    }
+    counts = {noun: sum(c.new + c.changed for c in changes) for noun, changes in parts.items()}
+    return ", ".join(counted(n, noun) for noun, n in counts.items() if n) or "labels or annotators"
+
+
 def _known(database: Database) -> Known:
     with database.read() as tx:
         stored, names = tasks.read_all(tx), annotators.names_by_id(tx)
         aliases = present_aliases(tx)
+        present = np.delete(np.arange(items.count(tx)), items.removed(tx))
     known_tasks = [each.task for each in stored]
-    return Known(items.stored_items(database), known_tasks, list(names.values()), aliases)
+    known_items = items.stored_items(database)
+    if len(present) < len(known_items):
+        known_items = known_items.subset(present)
+    return Known(known_items, known_tasks, list(names.values()), aliases)
 
 
 def _plan(
@@ -282,7 +298,8 @@ def _write(tx: Tx, plan: ImportPlan, progress: Progress) -> ImportResult:
     present = {stored.task.name: stored for stored in tasks.read_all(tx)}
     # Newcomers may join meanwhile, but a name must not change owners.
     people = list(annotators.names_by_id(tx).values())[: len(plan.known_annotators)]
-    now = ([stored.task for stored in present.values()], people, items.count(tx))
+    item_count = items.count(tx) - len(items.removed(tx))
+    now = ([stored.task for stored in present.values()], people, item_count)
     if now != (list(plan.known_tasks), list(plan.known_annotators), plan.known_items):
         raise InputError(
             "project_changed", "The project changed while the files were read. Import them again."

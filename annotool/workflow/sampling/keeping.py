@@ -8,8 +8,9 @@ import numpy as np
 
 from annotool.model.errors import InputError
 from annotool.model.items import Items
+from annotool.model.messages import counted
 from annotool.model.sample import Sample
-from annotool.storage import samples
+from annotool.storage import operations, samples
 from annotool.storage.database import Database, Tx
 from annotool.storage.items import add_items
 from annotool.workflow.sampling.result import SampleResult
@@ -26,7 +27,7 @@ def keep_sample(
     """The result with the name that it is stored under."""
     if name is not None and not (name := name.strip()):
         raise InputError("no_name", "A sample needs a name.")
-    with database.write() as tx:
+    with operations.record(database, "sample") as tx:
         indexes = result.indexes if new_items is None else add_items(tx, new_items).indexes
         items, first = np.unique(indexes, return_index=True)
         chances = None if result.probabilities is None else result.probabilities[first]
@@ -41,6 +42,7 @@ def keep_sample(
         elif name in samples.names(tx):
             samples.remove(tx, name)
         samples.add(tx, replace(new, name=name))
+        operations.describe(tx, f"Kept the sample {name!r}: {counted(len(items), 'item')}")
     return replace(result, name=name)
 
 

@@ -1,6 +1,6 @@
 """Anything that a sample can be drawn from, as records in a fixed order."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
@@ -25,6 +25,8 @@ class Population:
     # The format that its records go out in.
     format: str
     file: RecordFile
+    # The positions of a project's retired items, which cannot be drawn.
+    retired: Sequence[int] = ()
 
 
 def is_one_file(source: object) -> bool:

@@ -128,6 +128,7 @@ def _with_project(
 ) -> SampleResult:
     """Draw from the source, which may be the `home` project itself, and keep the sample there."""
     from annotool.storage.database import Database
+    from annotool.storage.items import retired
     from annotool.workflow.sampling import keeping
 
     with ExitStack() as stack:
@@ -141,7 +142,9 @@ def _with_project(
         if database is not None and is_project(source):
             refuse_inapplicable(sampler.options, (), "a project")
             items = _items_of(database, stays_open=isinstance(source, OpenProject))
-            result = sampler.from_population(of_items(database.name, items))
+            with database.read() as tx:
+                gone = retired(tx).tolist()
+            result = sampler.from_population(replace(of_items(database.name, items), retired=gone))
         else:
             result = sampler.from_source(source)
             # Read first, so that records that cannot be read leave no empty project behind.

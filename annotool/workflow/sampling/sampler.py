@@ -8,6 +8,8 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from annotool.formats.options import ReadOptions
 from annotool.formats.record_file import RecordFile, read_records
 from annotool.formats.stream import STREAMED, Stream, open_stream, stream_records
@@ -66,6 +68,7 @@ class Sampler:
         name, file = population.name, population.file
         _refuse_empty(len(file.items), name)
         eligible, notices = eligible_items(file, self.design, self.database, self.options)
+        eligible = eligible[~np.isin(eligible, population.retired)]
         if not len(eligible):
             raise InputError(
                 "all_left_out", "Every item is left out, so none can be drawn.", file=name

@@ -11,7 +11,7 @@ from annotool.model.sample import Sample
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Cell, Section, Table
 from annotool.reports.result import Result
-from annotool.storage import samples
+from annotool.storage import operations, samples
 from annotool.storage.database import Database
 from annotool.workflow.locations import OpenProject
 from annotool.workflow.sampling import keeping
@@ -95,7 +95,7 @@ class Samples:
 
     def remove(self, name: str) -> None:
         """Its items, and any work on them, stay in the project."""
-        with self._database.write() as tx:
+        with operations.record(self._database, "sample", f"Removed the sample {name!r}") as tx:
             samples.remove(tx, name)
 
     def free_name(self) -> str:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from annotool.formats.file_names import printable
 from annotool.model.answers import Conflict
 from annotool.model.errors import InputError
 from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.progress import Progress
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
+from annotool.storage import operations
 from annotool.storage.database import Database
 from annotool.storage.merging import (
     Merged,
@@ -107,12 +109,17 @@ def merge(
     if not preview and any(changeset.has_news for changeset in changesets):
         Safety(database).before("merge")
     files = []
-    with database.rehearse() if preview else database.write() as tx:
+    with database.rehearse() if preview else operations.record(database, "merge") as tx:
         for done, changeset in enumerate(changesets):
             progress("Merging", done, len(changesets))
             merged = merge_changeset(tx, changeset)
             files.append(MergedFile(changeset.location, *merged[:4]))
-            notices += _outdated_notices(Path(changeset.location).name, merged)
+            name = Path(changeset.location).name
+            notices += _outdated_notices(name, merged)
+            notices += _undo_notices(name, merged.returned, changeset.withheld)
+        names = ", ".join(printable(Path(file.file).name) for file in files)
+        answers = counted(sum(file.new + file.changed for file in files), "answer")
+        operations.describe(tx, f"Merged {names}: {answers}")
         return MergeResult(files, find_conflicts(tx), preview, notices)
 
 
@@ -133,6 +140,24 @@ def _refuse_stranger(database: Database, other: Database) -> None:
             "Name the project first, then the packages.",
             location=database.backend.location,
             annotator=database.package_for,
+        )
+
+
+def _undo_notices(file: str, returned: Sequence[str], withheld: int) -> Iterator[Notice]:
+    if returned:
+        yield Notice(
+            "undone_returned",
+            "{file}: this brings back what had been undone or removed: {returned}.",
+            file=file,
+            returned=", ".join(returned),
+        )
+    if withheld:
+        yield Notice(
+            "undone_withheld",
+            "{file} was made before an undo, and still holds {answers} that the undo took out. "
+            "Those stay out. To get them back, undo that undo.",
+            file=file,
+            answers=counted(withheld, "answer"),
         )
 
 

@@ -36,6 +36,7 @@ def _add_item_revisions() -> None:
         sa.Column("revision", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("text", sa.Text()),
         sa.Column("fields", sa.Text()),
+        sa.Column("corrects", sa.Integer()),
         sa.ForeignKeyConstraint(["item_id"], ["item.id"], name="fk_item_revision_item_id"),
         sa.PrimaryKeyConstraint("item_id", "revision", name="pk_item_revision"),
     )
@@ -92,8 +93,9 @@ def _add_write_log() -> None:
 
 
 def _add_flags() -> None:
+    op.alter_column("label", "retired", new_column_name="removed")
     flags = [("item", "retired"), ("annotator", "excluded"), ("task", "archived")]
-    flags += [("label", "closed"), *((t, "removed") for t in ("item", "task", "annotator"))]
+    flags += [("label", "retired"), *((t, "removed") for t in ("item", "task", "annotator"))]
     for table, name in flags:
         op.add_column(
             table, sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
