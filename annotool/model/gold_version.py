@@ -125,7 +125,8 @@ class Audit:
         """The finding in a sentence or two, to stand beside a score."""
         error = self.error
         if error.value is None:
-            return f"The error of the gold is not known. {error.undefined}"
+            least = f" Its disagreements show at least {error.low:.1%}." if error.low else ""
+            return f"The error of the gold is not known. {error.undefined}{least}"
         sentence = (
             f"A blind audit of {counted(error.n or 0, 'random item')} puts the error of the gold "
             f"at {error.value:.1%} (exact 95% interval {error.low:.1%} to {error.high:.1%})."
