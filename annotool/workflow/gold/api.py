@@ -373,15 +373,17 @@ class Gold:
         name
             The version's name.
         path
-            The file to write, or for brat the folder.
+            The file to write, or the folder for brat, Hugging Face and spaCy.
         format
-            By default, the one that the file's name ends in.
+            By default, the one that the file's name ends in. "huggingface" and "spacy" write all
+            splits at once.
         with_text
             Add the items' text and fields. By default, only what the values need.
         with_gray
             Add the gray items, with a reason and no label.
         with_votes
-            Add how the votes on each item fell.
+            Add how the votes on each item fell. With it or `with_gray`, `share_LABEL` columns
+            hold each label's share of the votes.
         split
             Write only "train", "dev" or "test".
         gray_list
