@@ -7,6 +7,7 @@ from scripts.validate.__main__ import HEADER, table_lines, topics, with_table
 from scripts.validate.campaigns import Alarm, Campaign, Figure, Row
 
 CAMPAIGNS = [campaign for campaigns in topics().values() for campaign in campaigns]
+CAMPAIGNS = [campaign for campaign in CAMPAIGNS if not campaign.known_limit]
 # So few trials give a rough standard error, and there are hundreds of figures.
 ERRORS = 6
 

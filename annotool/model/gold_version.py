@@ -50,6 +50,8 @@ class GoldContent:
     split: IntArray
     # How the items were sampled, and their weights.
     sampling: Weighting = field(default=Weighting(), kw_only=True)
+    # The answers that people gave unprompted, where those are not simply the votes.
+    independent: Answers | None = field(default=None, kw_only=True)
 
     def gold_items(self, split: str | None = None) -> IntArray:
         return np.flatnonzero(self.standing.has(Status.GOLD) & self._within(split))

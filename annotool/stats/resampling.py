@@ -31,6 +31,14 @@ BATCH_SIZE = 250_000
 # The jackknife leaves out as many pools as fit into this many cells.
 JACKKNIFE_CELLS = 5_000_000
 MIN_JACKKNIFE_POOLS, MAX_JACKKNIFE_POOLS = 20, 200
+# Student's quantile from the normal one (Abramowitz and Stegun, 26.7.5): for each term, its power
+# of the degrees of freedom, its divisor, and its polynomial in z².
+_T_SERIES = (
+    (1, 4, (1, 1)),
+    (2, 96, (5, 16, 3)),
+    (3, 384, (3, 19, 17, -15)),
+    (4, 92160, (79, 776, 1482, -1920, -945)),
+)
 
 Key = TypeVar("Key")
 # From totals, one row per resample, to each measure's value in each. NaN where it is undefined.
@@ -175,9 +183,11 @@ def student_quantile(freedom: int) -> float:
     >>> round(student_quantile(1), 3), round(student_quantile(19), 3)
     (12.706, 2.093)
     """
-    # Importing scipy adds half to the time of a large study, whose t is normal to three decimals.
-    if freedom > 10_000:
-        return NormalDist().inv_cdf(0.975)
+    # Importing scipy doubles the time of a command. This series is right to seven decimals.
+    if freedom >= 30:
+        z = NormalDist().inv_cdf(0.975)
+        terms = (np.polyval(g, z * z) / scale / freedom**n for n, scale, g in _T_SERIES)
+        return z * (1 + float(sum(terms)))
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, 0.975))

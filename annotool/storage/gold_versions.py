@@ -34,13 +34,15 @@ from annotool.storage.tables import gold_part, gold_version, next_id, task
 # Gives a part's bytes, and raises if they do not match the hash.
 ReadPart = Callable[[str], bytes]
 
+# The parts that hold votes, and what their names start with for the independent answers.
+_VOTES, _INDEPENDENT = ("annotators", "vote_values", "votes"), "independent_"
 # How the gold came about. The hash leaves these out, so that equal gold has an equal hash.
-PROVENANCE = ("rulings", "ruling", "stale", "design")
+PROVENANCE = ("rulings", "ruling", "stale", "design", *(_INDEPENDENT + part for part in _VOTES))
 
 
 def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     """Each part's name and bytes."""
-    standing, votes, plan = content.standing, content.votes, content.split_plan
+    standing, plan = content.standing, content.split_plan
     yield "ids", _json_bytes(list(content.items.ids))
     yield "texts", _json_bytes(content.items.texts)
     yield "fields", _json_bytes(content.items.fields)
@@ -58,14 +60,20 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "stale", array_bytes(standing.stale)
     yield "split_plan", _json_bytes(plan and astuple(plan))
     yield "split", array_bytes(content.split)
-    yield "annotators", _json_bytes(votes.annotators)
-    yield "vote_values", _json_bytes(_values_data(votes.values))
-    yield "votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
+    yield from _vote_parts(content.votes)
     # Versions of release 0.1 have none of the parts below.
     if content.sampling.description:
         yield "design", _json_bytes(content.sampling.description)
     if content.sampling.weights is not None:
         yield "weights", array_bytes(content.sampling.weights, FLOATS)
+    if content.independent is not None:
+        yield from _vote_parts(content.independent, _INDEPENDENT)
+
+
+def _vote_parts(votes: Answers, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    yield f"{prefix}annotators", _json_bytes(votes.annotators)
+    yield f"{prefix}vote_values", _json_bytes(_values_data(votes.values))
+    yield f"{prefix}votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
 
 
 def _task_data(task: Task) -> dict[str, Any]:
@@ -127,10 +135,14 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
     )
     ids, texts, fields = (partial(data, name) for name in ("ids", "texts", "fields"))
     items = Items(ids, texts, fields, length=len(standing))
-    item, annotator, value = integers("votes").reshape(3, -1)
-    # An export or a score seldom needs every annotator's spans or texts.
-    vote_values = LazyList(lambda: list(map(typed, data("vote_values"))))
-    votes = Answers(task, items, data("annotators"), vote_values, item, annotator, value)
+
+    def votes(prefix: str = "") -> Answers:
+        item, annotator, value = integers(f"{prefix}votes").reshape(3, -1)
+        # An export or a score seldom needs every annotator's spans or texts.
+        values = LazyList(lambda: list(map(typed, data(f"{prefix}vote_values"))))
+        return Answers(task, items, data(f"{prefix}annotators"), values, item, annotator, value)
+
+    independent = votes(_INDEPENDENT) if f"{_INDEPENDENT}votes" in parts else None
     plan = data("split_plan")
     plan = plan and SplitPlan(tuple(plan[0]), *plan[1:])
     sampling = Weighting(
@@ -138,7 +150,17 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
         data("design") if "design" in parts else "",
     )
     rule, split = Rule(**data("rule")), integers("split")
-    return GoldContent(task, rule, items, standing, votes, plan, split, sampling=sampling)
+    return GoldContent(
+        task,
+        rule,
+        items,
+        standing,
+        votes(),
+        plan,
+        split,
+        sampling=sampling,
+        independent=independent,
+    )
 
 
 class _SameNames(dict[str, str]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,6 @@ from annotool.model.errors import is_server_url
 
 if TYPE_CHECKING:
     from annotool.storage.database import Database
-    from annotool.workflow.project import Project
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -40,15 +39,6 @@ def using_database(source: Any) -> Iterator[Database]:
     else:
         with closing(Database.open(source)) as database:
             yield database
-
-
-def using_project(source: Any) -> AbstractContextManager[Project]:
-    # TRANSITIONAL
-    from annotool.workflow.project import Project
-
-    if isinstance(source, OpenProject):
-        return nullcontext(Project(source.database))
-    return Project.open(source)
 
 
 def is_project_location(source: object) -> bool:

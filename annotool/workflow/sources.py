@@ -19,10 +19,10 @@ from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
-from annotool.workflow.locations import is_project, using_project
+from annotool.workflow.locations import is_project, using_database
 
 if TYPE_CHECKING:
-    from annotool.workflow.project import Project
+    from annotool.storage.database import Database
 
 
 class Loaded(NamedTuple):
@@ -30,7 +30,8 @@ class Loaded(NamedTuple):
     # As in "3 annotators, 445 items, wide table".
     understood: str
     notices: tuple[Notice, ...]
-    project: Project | None
+    # That of the project which the answers come from.
+    database: Database | None
 
 
 def load_answers(
@@ -58,8 +59,8 @@ def load_answers(
     sources = as_list(sources)
     if is_lone_project(sources):
         options.refuse(ReadKeywords.__annotations__.keys() - {"labels", "missing"}, "a project")
-        with using_project(sources[0]) as project:
-            return _from_project(project, options, details, progress)
+        with using_database(sources[0]) as database:
+            return _from_project(database, options, details, progress)
     place = str(sources[0]) if len(sources) == 1 and _is_path(sources[0]) else None
 
     def wanted(found: Reading) -> Sequence[Answers]:
@@ -134,18 +135,16 @@ def is_lone_project(sources: list[Any]) -> bool:
 
 
 def _from_project(
-    project: Project, options: ReadOptions, details: bool, progress: Progress
+    database: Database, options: ReadOptions, details: bool, progress: Progress
 ) -> Loaded:
     from annotool.storage.snapshot import take_snapshot
 
-    answers = take_snapshot(
-        project.database, options.task, details=details, progress=progress
-    ).answers
+    answers = take_snapshot(database, options.task, details=details, progress=progress).answers
     notices: list[Notice] = []
     if options.kind or options.level or options.labels or options.missing:
         located, notices = normalize(LocatedAnswers(answers), options)
         answers = located.answers
-    return Loaded(answers, describe("project", answers.items, [answers]), tuple(notices), project)
+    return Loaded(answers, describe("project", answers.items, [answers]), tuple(notices), database)
 
 
 def _notices(reading: Reading) -> tuple[Notice, ...]:

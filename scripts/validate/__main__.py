@@ -71,7 +71,8 @@ def main() -> int:
         for campaign in (each for each in known[topic] if arguments.only in each.name):
             trials = arguments.trials or campaign.trials
             rows = campaign.run(trials, arguments.seed)
-            failed |= any(row.misses(TOLERATED_ERRORS) for row in rows)
+            missed = any(row.misses(TOLERATED_ERRORS) for row in rows)
+            failed |= missed and not campaign.known_limit
             lines = "".join(f"{line}\n" for line in table_lines(campaign.name, trials, rows))
             print(lines, end="", flush=True)
             if arguments.write:

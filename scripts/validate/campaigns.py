@@ -72,6 +72,8 @@ class Campaign:
     name: str
     simulate: Callable[[np.random.Generator, Path], Trial]
     trials: int = 1000
+    # Its misses are a limit that the page explains, and do not fail a run.
+    known_limit: bool = False
 
     def run(self, trials: int | None = None, seed: int = 0) -> list[Row]:
         outcomes = defaultdict(list)

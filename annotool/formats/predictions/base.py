@@ -49,8 +49,8 @@ class Predictions:
     lines: IntArray | None = None
     # Rows that a gold export marks as gray.
     gray: BoolArray | None = None
-    # It is one of annotool's own gold exports.
-    exported: bool = False
+    # In one of annotool's gold exports, the columns on how items were sampled, split and voted on.
+    exported: Items | None = None
     # Only items with a span are listed, so any other has none.
     marks_only: bool = False
     # Letter case means nothing, in ids or in texts.

@@ -52,6 +52,7 @@ _SCORE_WORD = "(?:probability|proba|prob|score|p)"
 _SCORE_OF = re.compile(
     rf"{_SCORE_WORD}(?:[ _.:](.+)|\((.+)\))|(.+)[ _.]{_SCORE_WORD}", re.IGNORECASE
 )
+_OF_DESIGN = re.compile("weight|split|group|share_.+", re.DOTALL)
 _FURTHER_REFERENCE = re.compile(r"(?:label|ref|reference)\d+")
 _ROWS_TO_JUDGE = 1_000
 _MAX_STEPS = 1_000
@@ -97,8 +98,15 @@ def from_table(table: Table, format: str, side: Side) -> Predictions:
     )
     if not _is_our_export(table):
         return predictions
-    own = [*content.values, *table.find_all(("status", "kind", "points"))]
-    return _as_our_export(table, replace(predictions, items=rows.items(without=own)))
+    design = {name: table.cells(name) for name in table.header if _OF_DESIGN.fullmatch(name)}
+    own = [
+        *content.values,
+        *table.find_all(("status", "kind", "points")),
+        *design.keys() - {"split"},
+    ]
+    exported = Items(lambda: items.ids, None, design, length=len(table))
+    predictions = replace(predictions, items=rows.items(without=own), exported=exported)
+    return _as_our_export(table, predictions)
 
 
 def names_predictions(columns: Iterable[str]) -> list[str]:
@@ -134,11 +142,23 @@ def _settled_ids(table: Table, side: Side) -> str | None:
     # A system may cover one document only, in which the sentences' numbers look like ids.
     if side.gold and len(parts := side.gold.id_columns) > 1 and {*parts} <= {*table.header}:
         return None if table.find(["item"]) else ",".join(parts)
+    if own := _id_within_documents(table, side):
+        return own
     if side.is_gold or not is_unnamed(first.name) or table.find(names.ITEM):
         return None
     # pandas and R number a system's rows afresh, whichever rows the gold has.
     steps = numbers(first) - np.arange(len(table))
     return "" if steps[0] in (0, 1) and (steps == steps[0]).all() else None
+
+
+def _id_within_documents(table: Table, side: Side) -> str | None:
+    """Beside a column of documents that repeat, an `id` that does not is the item's."""
+    own, document = table.find(["id"]), table.find(names.DOCUMENT_ID)
+    # In these tables, a row is only a part of an item.
+    if table.find(("item", *names.QUERY_ID)) or _span_edges(table) or side.kind is MULTILABEL:
+        return None
+    distinct = [table.frame[name].n_unique() == len(table) for name in (own, document) if name]
+    return own if distinct == [True, False] else None
 
 
 def _value_column(table: Table, side: Side, taken: Sequence[str]) -> str | None:
@@ -415,7 +435,7 @@ def _as_our_export(table: Table, rows: Predictions) -> Predictions:
         "kind": KINDS.get(frame["kind"][0]) if "kind" in header else rows.kind,
         "labels": _scale(frame) if "points" in header else [],
     }
-    return replace(rows, outputs=outputs, gray=gray, exported=True, verbatim=True, **stated)
+    return replace(rows, outputs=outputs, gray=gray, verbatim=True, **stated)
 
 
 def _scale(frame: pl.DataFrame) -> list[str]:

@@ -51,11 +51,11 @@ class ProjectGold(NamedTuple):
 
 
 def project_gold(loaded: Loaded) -> ProjectGold | None:
-    if loaded.project is None:
+    if loaded.database is None:
         return None
     from annotool.storage import gold_builds, tasks
 
-    with loaded.project.database.read() as tx:
+    with loaded.database.read() as tx:
         stored = tasks.read(tx, loaded.answers.task.name)
         build = gold_builds.last(tx, stored)
         return ProjectGold(gold_builds.current_standing(tx, stored), build and build.rule)
@@ -75,11 +75,11 @@ def groups_of(loaded: Loaded, field: str | None, compared: IntArray) -> ItemGrou
 
 def _declared_group(loaded: Loaded) -> str | None:
     """The field that the splits of the last gold version keep together."""
-    if loaded.project is None:
+    if loaded.database is None:
         return None
     from annotool.storage import gold_versions
 
-    database, task = loaded.project.database, loaded.answers.task.name
+    database, task = loaded.database, loaded.answers.task.name
     with database.read() as tx:
         split = [info.name for info in gold_versions.infos(tx, task) if info.split]
     plan = gold_versions.load(database, split[-1], task).split_plan if split else None
@@ -88,21 +88,21 @@ def _declared_group(loaded: Loaded) -> str | None:
 
 def weighting_of(loaded: Loaded, votes: Answers) -> Weighting:
     """How the items were sampled. Files do not say."""
-    if loaded.project is None or not len(votes):
+    if loaded.database is None or not len(votes):
         return Weighting()
     from annotool.workflow.sampling.weights import item_weights
 
     # Only the items that were answered twice enter a figure, so they stand for the rest.
-    return item_weights(loaded.project.database, parts.shared(votes))
+    return item_weights(loaded.database, parts.shared(votes))
 
 
 def dated(loaded: Loaded, votes: Answers) -> Answers:
     """The votes with their times, which a project's snapshot leaves out to be twice as fast."""
-    if loaded.project is None:
+    if loaded.database is None:
         return votes
     from annotool.storage.snapshot import with_times
 
-    return with_times(loaded.project.database, votes)
+    return with_times(loaded.database, votes)
 
 
 def gray_items(gold: ProjectGold | None, votes: Answers) -> IntArray:

@@ -152,7 +152,7 @@ def agree(
     return AgreementResult(
         task=answers.task.name,
         kind=answers.task.kind,
-        understood="" if loaded.project else loaded.understood,
+        understood="" if loaded.database else loaded.understood,
         counts=_counts(study),
         measures=found,
         headline=headline,

@@ -31,6 +31,7 @@ from annotool.stats.grouping import count_combinations
 from annotool.workflow.gold.card import current_card
 from annotool.workflow.gold.explaining import listed_items
 from annotool.workflow.gold.summary import Holdings
+from annotool.workflow.item_groups import find_groups
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,10 @@ def _columns(
     }
     if version.split_plan:
         columns["split"] = Coded(SPLITS, version.split[rows])
+    declared = version.split_plan.group if version.split_plan else None
+    # Rankings are resampled by query, which their ids name already.
+    if (declared or not kind.scoring.by_query) and (groups := find_groups(version.items, declared)):
+        columns["group"] = groups.group[rows] + 1
     if version.sampling.weights is not None:
         columns["weight"] = version.sampling.weights[rows]
     further = [standing.alternatives.get(item, ()) for item in rows.tolist()]

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.defaults import SEED
@@ -18,6 +19,7 @@ from annotool.model.progress import Progress
 from annotool.model.task import clean_name
 from annotool.storage import gold_versions, operations, tasks
 from annotool.storage.database import Database, Tx
+from annotool.storage.snapshot import take_snapshot
 from annotool.workflow.agreement import agree
 from annotool.workflow.gold.building import current_outcome, gather
 from annotool.workflow.gold.card import data_card
@@ -78,7 +80,15 @@ def freeze(
         notices += split_notices
     sampling = item_weights(database, np.flatnonzero(~standing.has(Status.UNANSWERED)))
     content = GoldContent(
-        frozen_task, outcome.rule, items, standing, votes, plan, split, sampling=sampling
+        frozen_task,
+        outcome.rule,
+        items,
+        standing,
+        votes,
+        plan,
+        split,
+        sampling=sampling,
+        independent=_independent(take_snapshot(database, task).answers, votes, len(standing)),
     )
     summary = summary_of(content, None, notices)
     if go_ahead is not None and not go_ahead(summary):
@@ -96,6 +106,14 @@ def freeze(
         info = replace(info, id=gold_versions.free_id(tx))
         gold_versions.add(tx, evidence.stored.id, info, sealed, card)
     return replace(summary, version=info)
+
+
+def _independent(answers: Answers, votes: Answers, items: int) -> Answers | None:
+    """None where they are simply the votes. Items that were added meanwhile are left out."""
+    found = eligibility.independent(answers)
+    found = found.where(found.item < items)
+    is_plain = len(found) == len(votes) and eligibility.revised(answers) is None
+    return None if is_plain else canonical_votes(found)
 
 
 def summary_of(

@@ -213,7 +213,8 @@ def gold_by_query(reference: Reference, kind: Kind) -> Reference:
     fields = {
         name: [cells[row] for row in first.tolist()]
         for name, cells in reference.items.fields.items()
-        if name != QUERY_ID and all(cells[a] == b for a, b in zip(first[query], cells, strict=True))
+        if name not in _PAIR
+        and all(cells[a] == b for a, b in zip(first[query], cells, strict=True))
     }
     items, weights = Items(ids, None, {QUERY_ID: ids, **fields}), reference.weights
     if weights is not None:

@@ -94,7 +94,10 @@ def beside_people(scoring: VoteScoring, systems: dict[str, Outputs]) -> People |
     reference, version = scoring.reference, scoring.reference.version
     if version is None or scoring.kind.scoring.by_query:
         return None
-    votes, sampled = _overlapping(scoring, eligibility.independent(version.votes))
+    # A version of release 0.1 has only its votes, among which tie-breaks have to be recognised.
+    recorded = version.independent
+    votes = eligibility.independent(version.votes) if recorded is None else recorded
+    votes, sampled = _overlapping(scoring, votes)
     if not len(votes):
         return None
     own, wanted, shares = _targets(scoring, votes)

@@ -18,7 +18,7 @@ from annotool.model.answers import in_use
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold_version import SPLITS, GoldVersion
-from annotool.model.items import Items
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Fields, Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
 from annotool.stats.fractions import ratio
@@ -36,7 +36,8 @@ ALL_SPLITS = "all"
 _VALUES_SPELLED = 4096
 
 # The columns in which a gold export says how its items were sampled, split and voted on.
-_WEIGHT, _SPLIT, _SPLIT_GROUP, _SHARE = "weight", "split", "split_group", "share_"
+_WEIGHT, _SPLIT, _GROUP, _SHARE = "weight", "split", "group", "share_"
+_EXPORTED_GROUP = "exported group"
 
 
 @dataclass(frozen=True)
@@ -79,16 +80,17 @@ class Reference:
             notices.append(Notice("no_gold_value", template, items=counted(empty, "item")))
         counts = len(gray), len(scored)
         whole = cls(rows.source, task, rows, rows.items, scored, gray, *counts, notices=notices)
-        if _SPLIT in rows.items.fields:
+        columns = rows.items.fields if rows.exported is None else rows.exported.fields
+        if _SPLIT in columns:
             code = {name: n for n, name in enumerate(SPLITS)}
-            parts = np.array([code.get(cell, MISSING) for cell in rows.items.fields[_SPLIT]])
+            parts = np.array([code.get(cell, MISSING) for cell in columns[_SPLIT]])
             whole = replace(whole, parts=parts if (parts != MISSING).any() else None)
-        return _with_exported_design(whole) if rows.exported else whole
+        return whole if rows.exported is None else _with_exported_design(whole, columns)
 
     def within(self, split: str | None) -> Reference:
         """One split, or with "all" every item. By default, a gold version's test part."""
         if split is None:
-            is_version = self.version is not None or self.rows.exported
+            is_version = self.version is not None or self.rows.exported is not None
             held = () if self.parts is None else self.parts[self.scored]
             split = "test" if is_version and SPLITS.index("test") in held else ALL_SPLITS
         if split == ALL_SPLITS:
@@ -123,7 +125,8 @@ class Reference:
 
     def grouped_by(self, field: str | None) -> Reference:
         """With the groups of this field, or else the declared ones, or those plainly named."""
-        groups = find_groups(self.items, field or self.declared_group)
+        query = QUERY_ID if {QUERY_ID, DOCUMENT_ID} <= self.items.fields.keys() else None
+        groups = find_groups(self.items, field or self.declared_group or query)
         if groups is not None and groups.count(self.scored) < 2:
             if field is not None:
                 raise InputError(
@@ -171,27 +174,28 @@ class Reference:
         return len(self.scored) == len(self.rows)
 
 
-def _with_exported_design(gold: Reference) -> Reference:
+def _with_exported_design(gold: Reference, columns: Fields) -> Reference:
     """What a version knows of its items, from the columns of its export."""
-    fields, outputs = dict(gold.items.fields), gold.rows.outputs
-    weights = numbers_of(fields.pop(_WEIGHT), _WEIGHT) if _WEIGHT in fields else None
+    rows = gold.rows
+    weights = numbers_of(columns[_WEIGHT], _WEIGHT) if _WEIGHT in columns else None
     if weights is not None and not (weights > 0).all():
         row = int(np.argmin(weights > 0))
-        raise gold.rows.error("bad_weight", "A weight has to be a number above 0.", row=row)
+        raise rows.error("bad_weight", "A weight has to be a number above 0.", row=row)
     shares = {
-        name.removeprefix(_SHARE): numbers_of(fields.pop(name), name)
-        for name in list(fields)
+        name.removeprefix(_SHARE): numbers_of(cells, name)
+        for name, cells in columns.items()
         if name.startswith(_SHARE)
     }
     # Without its gray items, the file has only the votes that mostly agree.
-    if shares and gold.rows.gray is not None:
-        outputs = replace(outputs, scores=Scores(list(shares), np.column_stack([*shares.values()])))
-    group = next(iter(fields.pop(_SPLIT_GROUP, ())), None)
-    ids, texts = (partial(getattr, gold.items, name) for name in ("ids", "texts"))
-    items = Items(ids, texts, fields, length=len(gold.items))
-    rows = replace(gold.rows, outputs=outputs, items=items)
-    group = group if group in fields else None
-    return replace(gold, rows=rows, items=items, weights=weights, declared_group=group)
+    if shares and rows.gray is not None:
+        scores = Scores(list(shares), np.column_stack([*shares.values()]))
+        rows = replace(rows, outputs=replace(rows.outputs, scores=scores))
+    if _GROUP in columns:
+        ids, texts = (partial(getattr, rows.items, name) for name in ("ids", "texts"))
+        fields = {**rows.items.fields, _EXPORTED_GROUP: columns[_GROUP]}
+        rows = replace(rows, items=Items(ids, texts, fields, length=len(rows)))
+    group = _EXPORTED_GROUP if _GROUP in columns else None
+    return replace(gold, rows=rows, items=rows.items, weights=weights, declared_group=group)
 
 
 def _encoded(text: str) -> bytes:
@@ -242,6 +246,7 @@ def without_repeats(gold: Predictions, kind: Kind) -> Predictions:
         items=gold.items.subset(first),
         lines=None if gold.lines is None else gold.lines[first],
         gray=None if gold.gray is None else gold.gray[first],
+        exported=None if gold.exported is None else gold.exported.subset(first),
         notices=[*gold.notices, notice] if repeated else gold.notices,
     )
 
