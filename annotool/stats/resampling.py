@@ -31,7 +31,15 @@ BATCH_SIZE = 250_000
 # The jackknife leaves out as many pools as fit into this many cells.
 JACKKNIFE_CELLS = 5_000_000
 MIN_JACKKNIFE_POOLS, MAX_JACKKNIFE_POOLS = 20, 200
-# Student's quantile from the normal one (Abramowitz and Stegun, 26.7.5): for each term, its power
+# Student's quantile for 1, 2, 3 and more degrees of freedom.
+_T_TABLE = (
+    *(12.70620474, 4.30265273, 3.18244631, 2.77644511, 2.57058184, 2.44691185),
+    *(2.36462425, 2.30600414, 2.26215716, 2.22813885, 2.20098516, 2.17881283),
+    *(2.16036866, 2.14478669, 2.13144955, 2.11990530, 2.10981558, 2.10092204),
+    *(2.09302405, 2.08596345, 2.07961384, 2.07387307, 2.06865761, 2.06389856),
+    *(2.05953855, 2.05552944, 2.05183052, 2.04840714, 2.04522964, 2.04227246),
+)
+# Beyond those, from the normal one (Abramowitz and Stegun, 26.7.5): for each term, its power
 # of the degrees of freedom, its divisor, and its polynomial in z².
 _T_SERIES = (
     (1, 4, (1, 1)),
@@ -183,14 +191,12 @@ def student_quantile(freedom: int) -> float:
     >>> round(student_quantile(1), 3), round(student_quantile(19), 3)
     (12.706, 2.093)
     """
-    # Importing scipy doubles the time of a command. This series is right to seven decimals.
-    if freedom >= 30:
-        z = NormalDist().inv_cdf(0.975)
-        terms = (np.polyval(g, z * z) / scale / freedom**n for n, scale, g in _T_SERIES)
-        return z * (1 + float(sum(terms)))
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, 0.975))
+    # Importing scipy would double the time of a command. Both ways are right to seven decimals.
+    if freedom <= len(_T_TABLE):
+        return _T_TABLE[freedom - 1]
+    z = NormalDist().inv_cdf(0.975)
+    terms = (np.polyval(g, z * z) / scale / freedom**n for n, scale, g in _T_SERIES)
+    return z * (1 + float(sum(terms)))
 
 
 def distinct_rows(rows: Matrix) -> tuple[IntArray, IntArray]:

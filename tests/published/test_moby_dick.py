@@ -53,5 +53,10 @@ def test_the_words_within_five_of_a_node(novel, expected, node):
     query = PairQuery(top=len(rows), window=5, node=node)
     pairs = novel.collocations(query).pairs
     assert [pair.words for pair in pairs] == [(node, row["collocate"]) for row in rows]
-    assert_scores(pairs, rows)
+    # The table has t and MI for neighbours, and chance gives ten times as many pairs here.
+    by_chance = [10 * row["f_xy"] / 2 ** row["mi"] for row in rows]
+    for pair, row, chance in zip(pairs, rows, by_chance, strict=True):
+        assert (pair.count, pair.logdice) == (row["f_xy"], pytest.approx(row["logdice"]))
+        assert pair.t == pytest.approx((pair.count - chance) / pair.count**0.5, abs=1e-3)
+        assert 2**pair.mi == pytest.approx(pair.count / chance, rel=1e-4)
     assert len(novel.contexts(query, *pairs[0].words)) == pairs[0].count
