@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QWidget
 
 from annotool.gui.editors import ItemView, value_view_for
+from annotool.gui.item_actions import FindIds, ItemActions
 from annotool.gui.jobs import Runner
 from annotool.gui.theme import GAP, PADDING, theme
 from annotool.gui.widgets import (
@@ -32,7 +34,8 @@ from annotool.kinds import kind_named
 from annotool.kinds.shown import field_text
 from annotool.model.answers import Answer, Revision, State
 from annotool.model.arrays import IntArray
-from annotool.model.errors import AnnotoolError
+from annotool.model.batch import Purpose
+from annotool.model.errors import AnnotoolError, InputError
 from annotool.model.items import Item, Items
 from annotool.model.messages import counted, shortened
 from annotool.model.selection import Selection
@@ -40,8 +43,10 @@ from annotool.model.task import Task
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.reports.content import local_time
-from annotool.workflow.browsing import ItemSummary, summaries
+from annotool.workflow.browsing import ItemSummary, summaries, vote_ids
 from annotool.workflow.desk import shown_fields
+from annotool.workflow.desk.item_names import code_of
+from annotool.workflow.project import Project
 
 _FETCH_SIZE = 64
 _FETCHES_KEPT = 8
@@ -58,6 +63,9 @@ _TALLEST_TEXT = 260
 Detail = Callable[[Item], QWidget]
 
 _UNREAD = ""
+_NOT_A_VOTE = {
+    p: p.word for p in (Purpose.REPEAT, Purpose.AUDIT, Purpose.CONTROL, Purpose.PRACTICE)
+}
 
 
 class ItemRows(Sequence[Row]):
@@ -114,29 +122,30 @@ class AnswerList(QWidget):
     def show_item(self, item: Item, task: Task) -> None:
         history = self._operations.read(lambda project: project.history(item.id, task.name))
         clear(self._list)
-        current = [r.answer for r in history if r.current and r.answer.state != State.WITHDRAWN]
+        current = [r for r in history if r.current and r.answer.state != State.WITHDRAWN]
+        voting = self._operations.read(lambda project: vote_ids(project, task.name, item.index))
+        votes = [revision.answer for revision in current if revision.id in voting]
         by_value: dict[Value | None, list[Answer]] = defaultdict(list)
-        for answer in current:
-            if answer.round == 1:
-                by_value[answer.value].append(answer)
+        for answer in votes:
+            by_value[answer.value].append(answer)
         values = sorted(by_value, key=lambda value: (value is None, -len(by_value[value])))
         for value in values[:_MAX_VALUES]:
             rivals = [other for other in values if other is not None and other != value]
             self._list.addLayout(_group(item, task, by_value[value], rivals))
-        if not values:
+        if not current:
             self._list.addWidget(Text("Nobody has answered this item yet.", "muted", wrap=True))
         if rest := values[_MAX_VALUES:]:
             self._list.addWidget(Text(f"And {counted(len(rest), 'other answer')}.", "muted"))
-        if repeats := [answer for answer in current if answer.round > 1]:
-            self._list.addWidget(_repeats(item, task, repeats))
+        if others := [revision for revision in current if revision.id not in voting]:
+            self._list.addWidget(_not_votes(item, task, others))
 
 
-def _repeats(item: Item, task: Task, answers: Sequence[Answer]) -> QWidget:
+def _not_votes(item: Item, task: Task, revisions: Sequence[Revision]) -> QWidget:
     describe = kind_named(task.kind).describe_answer
     lines = [
-        f"{answer.annotator}, round {answer.round}: "
-        + shortened(evenly_spaced(describe(answer, item.text)), 200)
-        for answer in answers[:_MAX_NAMES]
+        f"{r.answer.annotator}, {_NOT_A_VOTE.get(r.purpose, 'does not count')}: "
+        + shortened(evenly_spaced(describe(r.answer, item.text)), 200)
+        for r in revisions[:_MAX_NAMES]
     ]
     return Text("\n".join(lines), "caption", wrap=True)
 
@@ -205,7 +214,8 @@ class ItemDetail(Tabs):
 
     def _show_fields(self, item: Item) -> None:
         clear(self._fields)
-        for name, cell in [("id", item.id), *item.fields.items()]:
+        names = [("id", item.id), ("Its name at desks that hide ids", code_of(item.id))]
+        for name, cell in [*names, *item.fields.items()]:
             self._fields.addLayout(_entry(name, field_text(cell)))
 
     def _show_history(self, item: Item, task: Task, history: Sequence[Revision]) -> None:
@@ -236,6 +246,7 @@ def _circumstances(revision: Revision) -> str:
     parts = [
         answer.annotator,
         answer.round > 1 and f"round {answer.round}",
+        revision.purpose and revision.purpose.word.replace("_", "-"),
         when and local_time(when),
         answer.seconds and f"{answer.seconds:.1f} s",
         revision.guidelines_revision and f"guidelines {revision.guidelines_revision}",
@@ -258,6 +269,11 @@ class ItemBrowser(QSplitter):
         self._chosen = -1
         self.table = DataTable("Items", sortable=False)
         self.table.row_chosen.connect(self._show_row)
+        self._indexes: IntArray = np.arange(0)
+        # Whoever shows the browser gives this button its place.
+        self.item_actions = ItemActions(workspace, self._groups)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._pop_up)
         self._pane = Card()
         self._pane.body.setContentsMargins(PADDING, PADDING if detail else GAP // 2, PADDING, GAP)
         self.addWidget(self.table)
@@ -270,9 +286,39 @@ class ItemBrowser(QSplitter):
         if task != self._task or not len(indexes):
             self._task, self._usual = task, None
             clear(self._pane.body)
-        self._rows = ItemRows(indexes, task, self._fetch)
+        self._indexes, self._rows = indexes, ItemRows(indexes, task, self._fetch)
+        self.item_actions.setVisible(self._are_in_project())
         self.table.show_rows(self._rows.columns, self._rows, stretch=1)
         self.table.select_row(int(np.argmax(indexes == self._chosen)) if len(indexes) else 0)
+
+    def _are_in_project(self) -> bool:
+        """`items` may come from a file, which can have other items under the same ids."""
+        if self._items is None or not len(self._indexes):
+            return len(self._indexes) > 0
+        [first] = self._items.take(self._indexes[:1].tolist())
+        with suppress(InputError):
+            own = self._workspace.operations.read(lambda project: project.item(first.id))
+            return first.text is not None and own.text == first.text
+        return False
+
+    def _groups(self) -> dict[str, FindIds]:
+        items, selected = self._items, self._indexes[self.table.selected_rows]
+
+        def find(indexes: IntArray) -> FindIds:
+            def ids(project: Project) -> list[str]:
+                every = (items or project.items).ids
+                return [every[index] for index in indexes.tolist()]
+
+            return ids
+
+        groups = {counted(len(selected), "selected item"): find(selected)} if len(selected) else {}
+        if len(selected) < len(self._indexes):
+            groups[f"All {counted(len(self._indexes), 'listed item')}"] = find(self._indexes)
+        return groups
+
+    def _pop_up(self, point: QPoint) -> None:
+        if self.item_actions.isVisible():
+            self.item_actions.menu().popup(self.table.viewport().mapToGlobal(point))
 
     def _fetch(self, indexes: list[int]) -> list[ItemSummary]:
         if self._items is not None:
@@ -319,7 +365,8 @@ class ItemsDialog(Dialog):
         self._runner = Runner(self)
         self.buttons.insertWidget(0, self._count)
         self.buttons.insertWidget(1, Button("Copy ids", self._copy_ids, icon="copy", role="quiet"))
-        self.buttons.insertWidget(2, ProgressStrip(self._runner, cancellable=False))
+        self.buttons.insertWidget(2, self.browser.item_actions)
+        self.buttons.insertWidget(3, ProgressStrip(self._runner, cancellable=False))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(parent.size() * 0.9)
         self._runner.start(lambda _: np.asarray(selection.find()), self._show)

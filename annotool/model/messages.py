@@ -20,6 +20,7 @@ _PYTHON_ACTIONS = {
     "import_data": "project.import_data",
     "items_edit": "project.corrections.edit_item",
     "items_restore": "project.corrections.restore_items",
+    "inbox": "project.team.inbox",
     "merge": "project.team.merge",
     "pack": "project.team.pack",
     "redo": "project.team.redo",

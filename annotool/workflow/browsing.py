@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
@@ -20,6 +20,7 @@ from annotool.model.typed_text import caseless
 from annotool.model.values import Value
 from annotool.storage import items, revisions, tasks
 from annotool.storage.snapshot import take_snapshot
+from annotool.workflow.desk.item_names import code_of
 from annotool.workflow.project import Project
 
 
@@ -32,6 +33,8 @@ class Show(Enum):
     UNSURE = "Marked unsure"
     NOTED = "With a note"
     SKIPPED = "Skipped"
+    # Every other choice leaves these out.
+    RETIRED = "Retired"
 
 
 @dataclass(frozen=True)
@@ -64,16 +67,27 @@ class ItemFinder:
 
     def find(self, wanted: ItemFilter, progress: Progress = silent) -> IntArray:
         """The indexes of the items that pass the filter, in order."""
-        found = np.arange(len(self._project.items))
+        with self._project.database.read() as tx:
+            found = items.active(tx)
+            if wanted.show is Show.RETIRED:
+                found = np.setdiff1d(items.retired(tx), items.removed(tx))
+                wanted = replace(wanted, show=Show.ALL)
         if wanted != ItemFilter(wanted.words):
             if self._answers is None:
                 self._answers = take_snapshot(
                     self._project.database, self._task, details=True, progress=progress
                 ).answers.current()
-            found = np.flatnonzero(_answered_as(self._answers, wanted))
+            found = np.intersect1d(found, np.flatnonzero(_answered_as(self._answers, wanted)), True)
         if wanted.words.strip():
             found = np.intersect1d(found, _containing(self._project, wanted.words, progress), True)
         return found
+
+
+def counts(project: Project) -> tuple[int, int]:
+    """How many items are in use, and how many are retired."""
+    with project.database.read() as tx:
+        set_aside = len(items.retired(tx))
+        return items.count(tx) - set_aside, set_aside - len(items.removed(tx))
 
 
 def summaries(project: Project, task: str | None, indexes: Sequence[int]) -> list[ItemSummary]:
@@ -85,6 +99,12 @@ def summaries(project: Project, task: str | None, indexes: Sequence[int]) -> lis
             for index, value, count in revisions.votes_on(tx, tasks.read(tx, task), indexes):
                 votes[index][value] += count
     return [ItemSummary(item, votes[item.index].most_common()) for item in found]
+
+
+def vote_ids(project: Project, task: str, index: int) -> set[int]:
+    """The ids of the revisions that stand as an item's votes, or as skips in their place."""
+    with project.database.read() as tx:
+        return {vote.id for vote in revisions.of_item(tx, tasks.read(tx, task), index, votes=True)}
 
 
 def field_names(project: Project, progress: Progress = silent) -> list[str]:
@@ -131,13 +151,18 @@ def _rows_of(answers: Answers, wanted: ItemFilter) -> BoolArray:
 
 
 def _containing(project: Project, words: str, progress: Progress) -> IntArray:
-    """Items with every word somewhere in their id, text or fields, in any case and script."""
+    """Items with every word somewhere in their id, text or fields, in any case and script.
+
+    An item's code at the desk finds it too.
+    """
     wanted = caseless(words).split()
+    by_code = words.strip().startswith("#")
     found = []
     for index, key, text, fields in items.scan(project.database, progress, "Searching"):
         own = caseless(f"{key}\n{text or ''}")
         missing = [word for word in wanted if word not in own]
-        if not missing or (fields and _in_fields(missing, fields)):
+        has_code = by_code and code_of(key) == wanted[0]
+        if has_code or not missing or (fields and _in_fields(missing, fields)):
             found.append(index)
     return np.array(found, dtype=np.int64)
 

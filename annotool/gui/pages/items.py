@@ -20,7 +20,7 @@ from annotool.gui.widgets import (
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.arrays import IntArray
 from annotool.model.messages import counted
-from annotool.workflow.browsing import ItemFilter, ItemFinder, Show
+from annotool.workflow.browsing import ItemFilter, ItemFinder, Show, counts
 
 
 class ItemsPage(Page):
@@ -32,7 +32,7 @@ class ItemsPage(Page):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._total = 0
+        self._total = self._retired = 0
         self._runner = Runner(self)
         self._export = Button("Export…", workspace.export, icon="export")
         self.toolbar.addWidget(self._export)
@@ -66,22 +66,24 @@ class ItemsPage(Page):
         self._stack = QStackedWidget()
         for view in (self.browser, self._no_items, self._no_match):
             self._stack.addWidget(view)
+        progress = ProgressStrip(self._runner, cancellable=False)
         self.body.addWidget(self._next_step)
         self.body.addWidget(self._filters)
         self.body.addWidget(self._stack, 1)
-        self.body.addLayout(row((self._count, 1), ProgressStrip(self._runner, cancellable=False)))
+        self.body.addLayout(row((self._count, 1), progress, self.browser.item_actions))
 
     def refresh(self) -> None:
         task, read = self.task, self.operations.read
         self._finder = read(lambda project: ItemFinder(project, task.name if task else None))
-        self._total = read(lambda project: len(project.items))
+        self._total, self._retired = read(counts)
         annotators = sorted(read(lambda project: project.annotators), key=str.casefold)
         labels = task.label_names if task else ()
         self._annotator.set_options({"Any annotator": None} | {name: name for name in annotators})
         self._label.set_options({"Any label": None} | {name: name for name in labels})
         for choice in self._choices:
             choice.setVisible(task is not None and choice.count() > 1)
-        self._filters.setVisible(self._total > 0)
+        self._show.setVisible(task is not None or self._retired > 0)
+        self._filters.setVisible(self._total + self._retired > 0)
         self._export.setEnabled(self._total > 0)
         needs_task = self._total > 0 and task is None
         self._next_step.say("Next, say what to ask about these items." if needs_task else "")
@@ -90,15 +92,19 @@ class ItemsPage(Page):
     def _find(self) -> None:
         finder, words = self._finder, self._search.text()
         narrowing = [choice.value for choice in self._choices] if self.task else []
+        if self._show.value is Show.RETIRED:
+            narrowing = narrowing or [Show.RETIRED]
         wanted = ItemFilter(words, *narrowing)
         self._runner.start(lambda progress: finder.find(wanted, progress), self._show_found)
 
     def _show_found(self, indexes: IntArray) -> None:
         self.browser.show_indexes(indexes)
-        nothing = self._no_match if self._total else self._no_items
+        nothing = self._no_match if self._total + self._retired else self._no_items
         self._stack.setCurrentWidget(self.browser if len(indexes) else nothing)
-        share = "" if len(indexes) == self._total else f"{len(indexes):,} of "
-        self._count.setText(share + counted(self._total, "item") if self._total else "")
+        retired = self._show.value is Show.RETIRED
+        total, noun = (self._retired, "retired item") if retired else (self._total, "item")
+        share = "" if len(indexes) == total else f"{len(indexes):,} of "
+        self._count.setText(share + counted(total, noun) if total else "")
 
     def _show_all(self) -> None:
         self._search.clear()

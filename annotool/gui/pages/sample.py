@@ -11,10 +11,10 @@ from PySide6.QtCore import QLocale, QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QDoubleValidator
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
+from annotool.gui.assigning import assign_work
 from annotool.gui.browsing import show_items
 from annotool.gui.jobs import Runner
 from annotool.gui.page import Page
-from annotool.gui.pages.team import assign_work
 from annotool.gui.report import ReportView
 from annotool.gui.theme import PADDING, theme
 from annotool.gui.widgets import (

@@ -1,20 +1,18 @@
-"""The Team page: progress by person, assignments, packages and their conflicts."""
+"""The Team page: progress, batches, questions, packages and their conflicts."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QSpinBox,
     QWidget,
 )
 
+from annotool.gui.assigning import assign_work
+from annotool.gui.browsing import ItemDetail
+from annotool.gui.item_actions import FindIds, ItemActions, message_field
+from annotool.gui.jobs import Runner
 from annotool.gui.page import Page
 from annotool.gui.report import ReportView
 from annotool.gui.theme import theme
@@ -22,7 +20,6 @@ from annotool.gui.widgets import (
     Banner,
     Button,
     Card,
-    CheckBox,
     Choice,
     Dialog,
     EmptyState,
@@ -31,160 +28,19 @@ from annotool.gui.widgets import (
     choose_folder,
     column,
     form,
-    holding,
+    row,
+    set_role,
 )
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.answers import Conflict
 from annotool.model.defaults import PROJECT_SUFFIX
-from annotool.model.errors import InputError
 from annotool.model.messages import counted, shortened
-from annotool.model.typed_text import comma_separated, evenly_spaced
+from annotool.model.typed_text import evenly_spaced
+from annotool.workflow.team import inbox
 from annotool.workflow.team.packages import COLUMNS, MergeResult, conflict_row
 from annotool.workflow.team.packing import PackageContents
 from annotool.workflow.team.status import StatusResult
-
-if TYPE_CHECKING:
-    from annotool.workflow.team import Team
-    from annotool.workflow.team.assigning import AssignResult
-
-
-_SHARE_OUT = "Share items out"
-_ASK_AGAIN = "One more opinion on disputes"
-_HAND_OVER = "Hand over undone work"
-_REPEAT = "Hidden repeats"
-_ABOUT = {
-    _SHARE_OUT: "Shares are even between people and between pairs. Below 100% overlap, the other "
-    "items get one annotator.",
-    _ASK_AGAIN: "Each disputed item goes to one of these annotators who has not had it.",
-    _HAND_OVER: "What this annotator has not started goes to the others.",
-    _REPEAT: "That share of each one's items comes up a second time, unmarked. It measures how "
-    "well annotators agree with themselves, and never counts as a vote.",
-}
-
-
-def assign_work(
-    workspace: Workspace,
-    parent: QWidget,
-    done: Callable[[AssignResult], None],
-    sample: str | None = None,
-) -> None:
-    dialog = AssignDialog(workspace, parent, sample)
-    if dialog.ask():
-        work = dialog.work()
-        workspace.operations.write_later(
-            "Assigning", lambda project, _: work(project.team), Change.TEAM, done
-        )
-
-
-class AssignDialog(Dialog):
-    def __init__(self, workspace: Workspace, parent: QWidget, sample: str | None) -> None:
-        names, samples = workspace.operations.read(lambda p: (p.annotators, p.samples.names))
-        self._people = _check_list("Annotators", names)
-        everyone = CheckBox("Everyone", checked=True)
-        everyone.clicked.connect(self._tick_all)
-        self._people.itemChanged.connect(
-            lambda: everyone.setChecked(len(self._ticked()) == len(names))
-        )
-        self._newcomers = QLineEdit(placeholderText="Names, with commas between them")
-        self._sample = Choice("Items", {"All items": None, **{f"Sample: {s}": s for s in samples}})
-        self._sample.value = sample
-        self._per_item = _spin_box(1, 99, 2)
-        self._overlap = _spin_box(0, 100, 100, " %")
-        self._task = Choice("Task", [task.name for task in workspace.tasks])
-        self._task.value = workspace.task and workspace.task.name
-        self._leaver = Choice("From", names)
-        self._repeats = _spin_box(1, 100, 5, " %")
-        self._step = Choice("Step", list(_ABOUT))
-        self._step.chosen.connect(self._show_step)
-        self._about = Text(role="muted", wrap=True)
-        self._fields: dict[str, dict[str, QWidget]] = {
-            _SHARE_OUT: {
-                "Items": self._sample,
-                "Annotators per item": self._per_item,
-                "Overlap": self._overlap,
-            },
-            _ASK_AGAIN: {"Task": self._task},
-            _HAND_OVER: {"From": self._leaver},
-            _REPEAT: {"Share": self._repeats},
-        }
-        self._form = form(
-            {
-                "Step": self._step,
-                **{name: field for own in self._fields.values() for name, field in own.items()},
-                **({"To": holding(column(everyone, self._people))} if names else {}),
-                "New annotators": self._newcomers,
-            }
-        )
-        super().__init__(
-            parent,
-            "Assign work",
-            self._form,
-            self._about,
-            action="Assign",
-            on_accept=self._check,
-            width=560,
-        )
-        self._show_step(_SHARE_OUT)
-
-    def work(self) -> Callable[[Team], AssignResult]:
-        """What was asked for, with no further need of the dialog."""
-        names, task, leaver = self._names(), self._task.value, self._leaver.value
-        sample, overlap = self._sample.value, self._overlap.value() / 100
-        per_item, repeats = self._per_item.value(), self._repeats.value() / 100
-        steps: dict[str, Callable[[Team], AssignResult]] = {
-            _SHARE_OUT: lambda team: team.assign(
-                names, per_item=per_item, overlap=overlap, sample=sample
-            ),
-            _ASK_AGAIN: lambda team: team.ask_again(names, task=task),
-            _HAND_OVER: lambda team: team.reassign(leaver, names),
-            _REPEAT: lambda team: team.repeat(names, repeats),
-        }
-        return steps[self._step.value]
-
-    def _show_step(self, chosen: str) -> None:
-        self._about.setText(_ABOUT[chosen])
-        for step, fields in self._fields.items():
-            for field in fields.values():
-                self._form.setRowVisible(field, step == chosen)
-
-    def _check(self) -> None:
-        people = len(set(self._names()))
-        if not people:
-            raise InputError("no_annotators", "Tick or name at least one annotator.")
-        if self._step.value == _SHARE_OUT and people < self._per_item.value():
-            raise InputError(
-                "too_few_annotators", "Choose more annotators, or fewer annotators per item."
-            )
-
-    def _names(self) -> list[str]:
-        return self._ticked() + comma_separated(self._newcomers.text())
-
-    def _ticked(self) -> list[str]:
-        entries = map(self._people.item, range(self._people.count()))
-        return [entry.text() for entry in entries if entry.checkState() == Qt.CheckState.Checked]
-
-    def _tick_all(self, ticked: bool) -> None:
-        state = Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
-        # Or each of a crowd's entries would set off a count of them all.
-        with QSignalBlocker(self._people):
-            for entry in map(self._people.item, range(self._people.count())):
-                entry.setCheckState(state)
-
-
-def _check_list(name: str, entries: list[str]) -> QListWidget:
-    view = QListWidget()
-    view.setAccessibleName(name)
-    view.setFixedHeight(theme().scaled(140))
-    # Or its rows are measured without the style sheet's padding.
-    view.ensurePolished()
-    for entry in entries:
-        QListWidgetItem(entry, view).setCheckState(Qt.CheckState.Checked)
-    return view
-
-
-def _spin_box(low: int, high: int, value: int, suffix: str = "") -> QSpinBox:
-    return QSpinBox(minimum=low, maximum=high, value=value, suffix=suffix)
 
 
 def preview_merge(
@@ -264,6 +120,89 @@ class ConflictDialog(Dialog):
             self.accept()
 
 
+class InboxDialog(Dialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        self._operations = workspace.operations
+        self._questions: Sequence[inbox.Question] = ()
+        self._table = DataTable("Questions")
+        self._detail = ItemDetail(workspace, workspace.task)
+        self._asked = Text(wrap=True, selectable=True)
+        self._message = message_field()
+        self._send = Button("Reply", self._reply, role="primary")
+        self._actions = ItemActions(workspace, self._chosen)
+        about = (
+            "A reply shows at the annotator's desk, or in their next package. An answer that they "
+            "change afterwards counts for the gold, and not for agreement."
+        )
+        replying = column(
+            (self._table, 1),
+            self._asked,
+            self._message,
+            row((Text(about, "caption", wrap=True), 1), self._send),
+        )
+        both = row((replying, 3), (Card((self._detail, 1)), 2))
+        super().__init__(parent, "Inbox", (both, 1), action="Close", cancel=None, width=900)
+        self.action_button.setDefault(False)
+        set_role(self.action_button, "")
+        self.buttons.insertWidget(0, self._actions)
+        self.resize(parent.window().size() * 0.85)
+        self._runner = Runner(self)
+        self._table.row_chosen.connect(self._show_question)
+        self._message.textChanged.connect(self._allow_reply)
+        self._load()
+
+    @property
+    def _question(self) -> inbox.Question | None:
+        row = self._table.current_row
+        return None if row is None else self._questions[row]
+
+    def _chosen(self) -> dict[str, FindIds]:
+        question = self._question
+        return {"This item": lambda _: [question.item.id]} if question else {}
+
+    def _load(self) -> None:
+        self._send.setEnabled(False)
+        self._operations.read_later(
+            self._runner, lambda project, _: project.team.inbox(replied=True), self._show
+        )
+
+    def _show(self, found: inbox.Inbox) -> None:
+        self._questions = found.questions
+        self._table.show_rows(inbox.COLUMNS, [q.row() for q in self._questions], stretch=2)
+        self._asked.setText(
+            "Nobody has asked anything. At the desk, “Ask” makes a note a question."
+        )
+        self._table.select_row(0)
+        self._message.setEnabled(bool(self._questions))
+        self._message.setFocus()
+
+    def _show_question(self, row: int) -> None:
+        question = self._questions[row]
+        self._asked.setText(f"{question.annotator} asks: {shortened(question.text, 600)}")
+        self._detail.show_item(question.item)
+        self._allow_reply()
+
+    def _allow_reply(self) -> None:
+        self._send.setEnabled(bool(self._question and self._message.toPlainText().strip()))
+
+    def _reply(self) -> None:
+        question, text = self._question, self._message.toPlainText()
+        assert question
+
+        def clear(_: object) -> None:
+            self._message.clear()
+            self._load()
+
+        self._operations.write_later(
+            "Replying",
+            lambda project, _: project.team.reply(
+                question.item.id, text, annotator=question.annotator
+            ),
+            Change.TEAM,
+            clear,
+        )
+
+
 class TeamPage(Page):
     title = "Team"
     purpose = "Hand the work out, follow it, and get it back."
@@ -276,13 +215,14 @@ class TeamPage(Page):
         self._outcome = Banner()
         self._conflict_banner = Banner("", "warning", Button("Settle…", self._settle))
         self._report = ReportView(workspace)
-        self._report.loaded.connect(self._show_conflicts)
+        self._report.loaded.connect(self._follow_status)
         self._pack_button = Button(
             "Pack…", self._pack, icon="package", tip="For work on another machine"
         )
         self._assign_button = Button("Assign…", self._assign, icon="users", role="primary")
         merge = Button("Merge…", self._merge, icon="git-merge", tip="Take packages back")
-        for button in (self._pack_button, merge, self._assign_button):
+        self._inbox = Button("Inbox", self._open_inbox, icon="tray", tip="Annotators' questions")
+        for button in (self._inbox, self._pack_button, merge, self._assign_button):
             self.toolbar.addWidget(button)
         self.body.addWidget(self._outcome)
         self.body.addWidget(self._conflict_banner)
@@ -308,7 +248,8 @@ class TeamPage(Page):
         button = Button(step, take_it, role="primary")
         self._report.show_empty(EmptyState("users", title, advice, button))
 
-    def _show_conflicts(self, status: StatusResult) -> None:
+    def _follow_status(self, status: StatusResult) -> None:
+        self._inbox.setText(f"Inbox ({status.questions:,})" if status.questions else "Inbox")
         self._conflicts = list(status.conflicts)
         count = counted(len(self._conflicts), "answer was", "answers were")
         self._conflict_banner.say(
@@ -367,13 +308,17 @@ class TeamPage(Page):
             Change.NOTHING,
             lambda packed: self._say(
                 f"Wrote {counted(len(packed), 'package')} to {folder}.",
-                "Each annotator opens theirs in annotool, and returns it with “Send my answers”.",
+                "Each annotator opens theirs in annotool, and returns it with “Send my answers”. "
+                "A new package offers to bring in what they have not sent from an earlier one.",
             ),
         )
 
     def _merge(self) -> None:
         if paths := choose_files(self, "Packages to merge", {"Packages": f"*{PROJECT_SUFFIX}"}):
             preview_merge(self.workspace, self, paths, lambda result: self._say(result.summary))
+
+    def _open_inbox(self) -> None:
+        InboxDialog(self.workspace, self).ask()
 
     def _settle(self) -> None:
         ConflictDialog(self.workspace, self, self._conflicts).ask()

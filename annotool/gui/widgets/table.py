@@ -309,6 +309,10 @@ class DataTable(QTableView):
         index = self.currentIndex()
         return self._model.order[index.row()] if index.isValid() else None
 
+    @property
+    def selected_rows(self) -> list[int]:
+        return sorted(self._model.order[i.row()] for i in self.selectionModel().selectedRows())
+
     def select_row(self, row: int) -> None:
         if 0 <= row < self._model.rowCount():
             self.setCurrentIndex(self._model.index(self._model.order.index(row), 0))

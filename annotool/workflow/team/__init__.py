@@ -236,10 +236,17 @@ class Team:
         with self._database.read() as tx:
             return batches.read_all(tx)
 
+    def active(self) -> list[str]:
+        """The annotators who can be given work: the people who are not excluded."""
+        with self._database.read() as tx:
+            set_aside = {*annotators.excluded(tx), *annotators.models(tx)}
+            return [name for n, name in annotators.names_by_id(tx).items() if n not in set_aside]
+
     def with_work(self) -> list[str]:
         """The annotators whose desk has items: all of them, while nothing is assigned."""
         with self._database.read() as tx:
-            return assignments.assignees(tx) or list(annotators.names_by_id(tx).values())
+            assigned = set(assignments.assignees(tx))
+        return [name for name in self.active() if not assigned or name in assigned]
 
     def status(self, task: str | None = None, *, progress: Progress = silent) -> StatusResult:
         """Each annotator's progress and pace, and the conflicts that wait for a choice.

@@ -33,7 +33,7 @@ def test_assigning_packing_and_merging(project, open_page, user, tmp_path):
 
     user.does(assign_to_two)
     click(page, "Assign…")
-    assert "Made 18 assignments, to 2 annotators." in words(page)
+    assert "Made 18 assignments, to 2 annotators, as “Batch 1”." in words(page)
 
     def read_the_sample(dialog):
         assert project.items.texts[0] in words(dialog)
@@ -76,7 +76,7 @@ def test_one_of_a_crowd_is_chosen_without_unticking_the_others(project, open_pag
 
     user.does(choose_the_first)
     click(page, "Assign…")
-    assert "Made 4 assignments, to 1 annotator." in words(page)
+    assert "Made 4 assignments, to 1 annotator, as “Batch 1”." in words(page)
 
 
 def test_hidden_repeats_are_a_step_of_the_dialog(project, open_page, user):

@@ -166,7 +166,7 @@ def test_an_example_is_announced_and_its_item_is_no_longer_blind(decided):
     work(decided, "A")
     open_desk = decided.desk("B")
     assert (decided.team.add_example("i1"), decided.team.add_example("i1")) == (1, 0)
-    decided.setup.rename_label("x", "w")
+    decided.setup.rename_label(None, "x", "w")
     assert open_desk.is_behind()
     [news] = decided.desk("B").news.tasks
     assert [line for _, line in news.guidelines] == [
