@@ -16,7 +16,7 @@ from annotool.model.messages import Message, Notice
 
 _SAMPLE_ROWS = 300
 _MAX_TITLE_ROWS = 20
-_MIN_NUMBERED = 7
+_MIN_NUMBERED = 5
 
 _FIGURE = re.compile(r"\d[\d./: -]{5,}(?:[AP]M.*)?")
 
@@ -175,8 +175,9 @@ def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
     if any(_heads_figures(cell, column) for cell, column in pairs):
         return True
     # Annotators or items may be numbered 1, 2, 3 and so on.
-    if [*row[-_MIN_NUMBERED:]] in (
-        [str(n + k) for k in range(_MIN_NUMBERED)] for n in range(len(row))
+    if any(
+        ",".join(["", *map(str, range(n, n + _MIN_NUMBERED)), ""]) in ",".join([*row, ""])
+        for n in (0, 1)
     ):
         return True
     # pandas writes no name over its index.
@@ -192,7 +193,7 @@ def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
 def _heads_figures(cell: str, column: Sequence[str]) -> bool:
     """Whether it is a name over many dates, decimals or long numbers."""
     figures = list(filter(None, column))
-    is_name = len(cell) > 4 and not re.search(r"\d", cell)
+    is_name = len(cell) > 3 and not re.search(r"\d", cell)
     if not is_name or len(figures) <= 5:
         return False
     are_decimals = all(map(_DECIMAL.fullmatch, figures)) and "." in "".join(figures)

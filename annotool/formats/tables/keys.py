@@ -128,7 +128,11 @@ def with_recurring_key(columns: Columns, layout: Layout) -> Layout:
     # An id that recurs comes before a text that happens to fit. If it is not enough, that is asked.
     ids = [name for name in bases if names.is_id(name) and not columns.profile(name).is_unique]
     preferred = [name for name in fitting if name in ids] or (ids if layout.annotator else [])
-    return _keyed_by(columns, layout, (preferred or fitting or bases)[:1])
+    key = (preferred or fitting or bases)[:1]
+    # An item may be a pair, as in word1 and word2.
+    pair = [n for n in columns.free(layout) if key and names.stem(n) == names.stem(key[0])]
+    is_pair = layout.annotator and len(pair) == 2 and _divides_well(fit(columns, layout, pair))
+    return _keyed_by(columns, layout, pair if is_pair else key)
 
 
 def _bases(columns: Columns, layout: Layout) -> list[str]:
@@ -165,7 +169,12 @@ def hidden_item_columns(columns: Columns, layout: Layout) -> list[str]:
         name
         for name in [*columns.free(layout)[:_MAX_COLUMNS_TRIED], *filter(None, [layout.text])]
         if name not in key
-        and (name == layout.text or names.is_part_of_item(name) or columns.profile(name).is_text)
+        and (
+            name == layout.text
+            or names.is_part_of_item(name)
+            or columns.profile(name).is_text
+            or (layout.shape is Shape.LONG and names.is_id(name) and not names.is_batch_id(name))
+        )
         and columns.varies_within(name, key)
     ]
     if layout.shape not in (Shape.LONG, Shape.VOTES) or not found:

@@ -130,7 +130,8 @@ CRITERIA = _names(
     "completeness conciseness informativeness naturalness grammar grammaticality readability "
     "simplicity complexity verbosity style tone creativity quality overall "
     "valence arousal dominance toxic obscene insult threat offensive abusive hate sarcasm irony "
-    "anger fear sadness surprise disgust anticipation positive negative neutral"
+    "anger fear sadness surprise disgust anticipation joy trust love optimism pessimism "
+    "positive negative neutral"
 )
 TOKENS = _names("tokens words")
 TAGS = _names("nertags tags ner labels label biotags postags upos pos")
@@ -172,7 +173,7 @@ NO_ANNOTATOR_WORDS = frozenset(
         "conf certainty difficulty flag flagged age sex gender "
         "date time timestamp created updated year seconds duration length "
         "id ids index source url split batch round fold group language lang status version "
-        "goldstandard gpt chatgpt llm times rt trial ip country education ethnicity"
+        "goldstandard times rt trial ip"
     )
 )
 
@@ -219,6 +220,13 @@ def is_id(name: str) -> bool:
     return words(name)[-1:] == ["id"] and not names_annotators(name)
 
 
+def is_batch_id(name: str) -> bool:
+    """Whether it is the id of some hand-out of work, and not of what is judged."""
+    return not {"batch", "session", "assignment", "hit", "group", "survey", "list"}.isdisjoint(
+        words(name)
+    )
+
+
 def is_total(name: str) -> bool:
     parts = set(words(name))
     return parts in ({"n"}, {"all"}) or bool(parts & {"total", "sum", "count", "counts", "counter"})
@@ -235,6 +243,14 @@ def is_input(name: str) -> bool:
     [True, True, True, False]
     """
     return key(leaf(name)) in (*TEXT, "word", "term", "system", "output", "image", "id")
+
+
+def is_program(name: str) -> bool:
+    """
+    >>> is_program("gpt4_label"), is_program("human_1")
+    (True, False)
+    """
+    return not {"gpt", "chatgpt", "llm", "llama", "gemini"}.isdisjoint(words(name))
 
 
 def is_about_response(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Paths into cells that hold lists and objects, and the places in them where answers may lie.
 
-A path starts with a column's name. `.name` takes a key of an object. `[]` goes through the entries
+A path starts with a column's name. `.name` takes a key of an object, and `.1` the first entry of a
+list. `[]` goes through the entries
 of a list or an object, giving each a row of its own, and `[key]` is then each entry's key or place.
 So `reviews[].worker` is the worker of each review, and `labels[key]` and `labels[]` are the names
 and the labels in {"ana": "x", "ben": "y"}. A text such as "x, y" counts as a list, and
@@ -13,6 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from statistics import multimode
+from types import UnionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -121,7 +123,16 @@ def _item_of(table: Table, options: ReadOptions) -> str | None:
     profiles = (Profile(table.frame[name]) for name in usual)
     own = next((p.name for p in profiles if p.is_unique and not p.holds_objects), ROW_NUMBER)
     taken = options.task_column, *(options.label_columns or ())
-    return comma_joined([own, *(step for step in steps[:-1] if step not in taken)])
+    return comma_joined(
+        [
+            own,
+            *(
+                step
+                for step in (steps if options.shape == "wide" else steps[:-1])
+                if step not in taken
+            ),
+        ]
+    )
 
 
 def _next_step(table: Table, path: str) -> tuple[str, bool] | None:
@@ -134,7 +145,7 @@ def _next_step(table: Table, path: str) -> tuple[str, bool] | None:
             continue
         if rest.startswith((ENTRY_STEP, KEY_STEP)) and column + KEY_STEP not in table.header:
             return column, True
-        if rest.startswith(".") and _all_are(_sample(table.frame[column]), dict):
+        if rest.startswith(".") and _all_are(_sample(table.frame[column]), dict | list):
             return column, False
     # A key of an object may go by its own name.
     for column in table.header:
@@ -147,10 +158,13 @@ def _opened(table: Table, column: str) -> Table:
     """With a column for each key of this column's objects."""
     objects: list[dict[str, Any]] = []
     for row, cell in enumerate(table.cells(column)):
-        if (found := object_in(cell or "{}")) is None:
+        found = _parsed(cell or "{}")
+        if not isinstance(found, dict | list):
             cause = Message("not_an_object", "{name!r} holds no object in this row.", name=column)
             raise table.error(cause, row)
-        objects.append(found)
+        objects.append(
+            found if isinstance(found, dict) else {str(n): e for n, e in enumerate(found, 1)}
+        )
     return replace(
         table, frame=table.frame.drop(column).with_columns(_keys(table, column, objects))
     )
@@ -222,7 +236,7 @@ def _sample(cells: pl.Series) -> list[Any]:
     return [_parsed(cell) for cell in cells.head(_SAMPLE * 10).drop_nulls().head(_SAMPLE)]
 
 
-def _all_are(values: Sequence[Any], wanted: type) -> bool:
+def _all_are(values: Sequence[Any], wanted: type | UnionType) -> bool:
     return bool(values) and all(isinstance(value, wanted) for value in values)
 
 
@@ -284,6 +298,7 @@ def places_of_answers(columns: Columns) -> list[Place]:
     found = [
         (n, place) for n in (own if columns.labels else nodes) for place in _at(columns, n, nodes)
     ]
+    found = list(_among_people(columns, nodes)) or found
     asked = [(node, place) for node, place in found if columns.is_asked_for(node.name)]
     places = []
     for node, place in asked or found:
@@ -294,6 +309,18 @@ def places_of_answers(columns: Columns) -> list[Place]:
         is_one_of_many = len(found) > 1 and place.support < Support.PLAIN
         places.append(place._replace(question=node.name if is_one_of_many else None))
     return [*_among_numbered_columns(columns), *places]
+
+
+def _among_people(columns: Columns, nodes: Sequence[_Node]) -> Iterator[tuple[_Node, Place]]:
+    """As in {"annotator_1": {"label": "x"}, "annotator_2": {"label": "y"}}."""
+    people = [n for n in nodes if names.is_annotator_name(n.name) and _all_are(n.values, dict)]
+    if len(people) < 2 or columns.labels:
+        return
+    keys = [key for key in people[0].values[0] if not names.is_metadata(key)]
+    label = _key_named(people[0].values, (*names.LABEL, *names.MAYBE_LABEL))
+    for key in [label] if label and not columns.options.task else keys:
+        paths = {"shape": "wide", "label_columns": tuple(f"{n.path}.{key}" for n in people)}
+        yield _Node(key, []), Place(paths, Support.LIKELY)
 
 
 def _among_numbered_columns(columns: Columns) -> Iterator[Place]:
@@ -399,6 +426,9 @@ def _among_records(columns: Columns, node: _Node) -> Iterator[Place]:
     search = {"label_columns": None}
     if annotator := _annotator_key(entries):
         yield Place({**search, "annotator_column": f"{each}.{annotator}"}, Support.PLAIN)
+    elif len(raters := list(filter(names.is_annotator_name, entries[0]))) > 1:
+        wide = tuple(f"{each}.{name}" for name in raters)
+        yield Place({"shape": "wide", "label_columns": wide}, Support.LIKELY)
     elif _key_named(entries, names.START) or not (is_named or _key_named(entries, names.LABEL)):
         return
     elif isinstance(node.values[0], dict):
@@ -465,6 +495,7 @@ def _among_keys(columns: Columns, node: _Node) -> Iterator[Place]:
         names.is_total(node.name)
         or names.key(node.name) == "votes"
         or len(totals) == 1 < len(node.values)
+        or _are_labels(columns, keys)
     )
     if are_counts and not all(map(names.is_annotator_name, keys)):
         yield Place({"shape": "counts", "label_columns": each}, Support.LIKELY)
@@ -472,6 +503,12 @@ def _among_keys(columns: Columns, node: _Node) -> Iterator[Place]:
     else:
         is_usual = names.key(node.name) in (*names.LABEL, *names.OF_SEVERAL, "annotations")
         yield Place(by_name, Support.PLAIN if is_usual or columns.labels else Support.LIKELY)
+
+
+def _are_labels(columns: Columns, keys: Sequence[str]) -> bool:
+    """Whether a column of verdicts has these keys for its cells."""
+    verdicts = (columns.table.frame[name].head(_SAMPLE).drop_nulls() for name in columns.open)
+    return any(cells.n_unique() > 1 and cells.is_in(keys).all() for cells in verdicts)
 
 
 def _lists_people(node: _Node, keys: Sequence[str]) -> bool:
@@ -520,7 +557,11 @@ def _among_entries(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Ite
     # A list with one place per label holds ticks, counts or shares.
     is_per_label = are_numbers and len(set(sizes)) == 1 and len(node.values) > 2
     is_per_label &= len(totals) == 1 or (distinct <= {"0", "1"} and not is_of_several)
-    if (is_of_several and not is_per_label) or (repeats and _is_summed_up(columns, node)):
+    if is_per_label and len(totals) == 1 < max(totals) and not is_of_several:
+        places = tuple(f"{node.path}.{n + 1}" for n in range(sizes[0]))
+        support = Support.LIKELY if names.is_total(node.name) else Support.POSSIBLE
+        yield Place({"shape": "counts", "label_columns": places}, support)
+    elif (is_of_several and not is_per_label) or (repeats and _is_summed_up(columns, node)):
         yield Place({"shape": "votes", **votes}, Support.PLAIN)
     elif repeats and (are_numbers or len(distinct) <= _MAX_DISTINCT_VOTES):
         doubt = None

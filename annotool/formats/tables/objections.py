@@ -230,6 +230,7 @@ def _stray_column(columns: Columns, proposal: Proposal) -> Objection | None:
         for profile in columns.candidates(layout)
         if names.key(profile.name) not in (*names.LABEL, *names.MAYBE_LABEL)
         and not (profile.is_varied and not sure[0].is_varied)
+        and not names.is_program(profile.name)
         and not (profile.has_fractions and not any(own.has_fractions for own in sure))
         and any(map(profile.resembles, sure))
     ]

@@ -91,7 +91,7 @@ class Profile:
     @property
     def is_nested(self) -> bool:
         """Its cells hold lists or objects, as "[1, 2]" and "ana,ben" do."""
-        is_listed = all("," in cell and " " not in cell for cell in self._counts)
+        is_listed = all(" " not in cell and re.search("[,;|]", cell) for cell in self._counts)
         return not self.is_empty and (self.holds_lists or self.holds_objects or is_listed)
 
     @cached_property

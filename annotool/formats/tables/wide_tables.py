@@ -85,8 +85,9 @@ def _grouped(profiles: Sequence[Profile], by: Callable[[str], str]) -> dict[str,
 
 
 def _without_inputs(likely: Group) -> Group:
-    """Without word1, word2 and the like, where other columns are left to be the answers."""
+    """Without word1, word2 and models' labels, where other columns are left to be the answers."""
     rest = [p for p in likely if p.numbers or not names.is_input(names.stem(p.name))]
+    rest = [profile for profile in rest if not names.is_program(profile.name)]
     return rest if len(rest) > 1 else likely
 
 
@@ -139,7 +140,12 @@ def _questions(likely: Group) -> dict[str, Group]:
 def _named_annotators(likely: Group) -> Group:
     named = [profile for profile in likely if names.is_annotator_like(profile.name)]
     group = max(_grouped(named, names.stem).values(), key=len, default=named)
-    chosen = [p for p in named if p in group or any(map(p.resembles, group))]
+    # Beside whole numbers, a column such as "M" with fractions is their mean.
+    are_whole = not any(profile.has_fractions for profile in group)
+    others = [
+        p for p in named if any(map(p.resembles, group)) and not (are_whole and p.has_fractions)
+    ]
+    chosen = [p for p in named if p in group or p in others]
     return chosen if all(names.is_plainly_annotator(profile.name) for profile in group) else []
 
 
@@ -275,8 +281,7 @@ def propose_counts(columns: Columns) -> Iterator[Proposal]:
     if len(free) > _MAX_COLUMNS_OF_COUNTS or (layout.text and not columns.context.expects_answers):
         return
     counts = {name: _counts(columns, name) for name in free if columns.profile(name).is_counts}
-    largest = np.max([*counts.values()], axis=0) if counts else None
-    order = [n for n in counts if not (names.is_total(n) and (counts[n] == largest).all())]
+    order = _could_count_votes(counts)
     runs = _runs(order, counts)
     for run in runs if len(columns.table) >= _MIN_ROWS_OF_COUNTS else ():
         cells = np.stack([counts[name] for name in run])
@@ -305,6 +310,22 @@ _COUNTED = Message("may_be_counts", "The columns add up as counts of votes do.")
 
 def _counts(columns: Columns, name: str) -> FloatArray:
     return np.nan_to_num(numbers(columns.table.frame[name].head(_SAMPLE_ROWS)))
+
+
+def _could_count_votes(counts: dict[str, FloatArray]) -> list[str]:
+    """Without totals and verdicts. Where most are named as counts, only those."""
+    largest = np.max([*counts.values()], axis=0) if counts else None
+    found = [
+        name
+        for name, cells in counts.items()
+        if not (
+            cells.min() == cells.max() > 0 or (names.is_total(name) and (cells == largest).all())
+        )
+        and names.key(name) not in (*names.LABEL, *names.GOLD)
+        and names.words(name)[:1] not in (["is"], ["has"])
+    ]
+    counting = [name for name in found if {"votes", "vote", "n", "count"} & {*names.words(name)}]
+    return counting if len(counting) > max(1, len(found) / 2) else found
 
 
 def _spread(run: Sequence[str], counts: dict[str, FloatArray]) -> float:

@@ -62,6 +62,29 @@ SETTLED = {
         "_unit_id,_trust,_channel,_worker_id,how_funny",
         [[n, CHANCE.random(), CHANCE.choice("ab"), p, v] for n, _, v, p in ANSWERS],
     ),
+    "a mean called M": (
+        "stimulus,S01,S02,S03,M",
+        [[f"w{n}", *v, round(mean(v), 2)] for n, _, v, _ in ITEMS],
+    ),
+    "rated pairs": (
+        "word1,word2,annotator,score",
+        [[f"a{n // 5}", f"b{n % 5}", p, v] for n, _, v, p in ANSWERS],
+    ),
+    "names and labels in one cell each": (
+        "id,workers,labels",
+        [[n, ";".join(p), ";".join(map(str, v))] for n, _, v, p in ITEMS],
+    ),
+    "counts under the points of a scale": (
+        "word,0,1,2,3,4",
+        [[f"w{n}", *map(v.count, SCALE)] for n, _, v, _ in ITEMS],
+    ),
+    "an object for each annotator": (
+        None,
+        [
+            {"id": n, **{f"rater_{k}": {"label": x} for k, x in enumerate(v)}}
+            for n, _, v, _ in ITEMS
+        ],
+    ),
     "labels that list people": (
         None,
         [
@@ -143,6 +166,12 @@ def test_asked(tmp_path, layout):
     with pytest.raises(InputError) as error:
         compared(path)
     assert EXPECTED in [compared(path, **choice.options) for choice in error.value.choices]
+
+
+def test_a_path_picks_an_entry_of_a_list(tmp_path):
+    records = [{"id": n, "by": list(zip(p, v, strict=True))} for n, _, v, p in ITEMS]
+    path = saved(tmp_path, None, records)
+    assert compared(path, annotator_column="by[].1", label_columns="by[].2") == EXPECTED
 
 
 def test_counts_need_not_have_one_total(tmp_path):
