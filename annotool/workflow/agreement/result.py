@@ -225,9 +225,18 @@ def _findings_or(find: Callable[[], Findings], otherwise: str) -> list[Block]:
     return find().blocks() or [Paragraph(otherwise)]
 
 
+def _level(result: AgreementResult) -> str:
+    """Any other level stands in alpha's title."""
+    alpha = result.offered.get("alpha")
+    is_nominal = alpha and alpha.variant.startswith("nominal") and not result.level_in_doubt
+    return " The level of measurement is nominal." if is_nominal else ""
+
+
 def _overview(result: AgreementResult) -> list[Block]:
     prose = " ".join(filter(None, [result.reading, _precision(result)]))
-    source = [Paragraph(f"Read as {result.understood}.")] if result.understood else []
+    source = (
+        [Paragraph(f"Read as {result.understood}.{_level(result)}")] if result.understood else []
+    )
     repeats = result.intra_annotator.blocks() if result.intra_annotator else []
     basis = " ".join(_basis(result))
     notes = [Paragraph(basis)] if basis else []

@@ -85,6 +85,20 @@ def test_anonymous_votes_give_no_measure_of_pairs():
     assert error.value.code == "needs_annotators"
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "words"),
+    [
+        ("majority-column/sheet.csv", [], "level of measurement is nominal"),
+        ("whole-number-ratings/sliders.csv", ["--level", "ordinal"], "alpha, ordinal"),
+        ("line-breaks-between-labels/report.csv", [], "alpha, MASI"),
+    ],
+)
+def test_the_level_is_named(name, options, words):
+    done = CliRunner().invoke(command, ["agree", str(CASES / name), "--no-intervals", *options])
+    assert words in done.stdout
+    assert ("is nominal" in done.stdout) == ("nominal" in words)
+
+
 def test_a_terminal_asks_and_goes_on(monkeypatch):
     monkeypatch.setattr(output, "is_interactive", lambda: True)
     arguments = ["agree", str(CASES / "vote-counts/lettered.csv"), "--no-intervals"]
