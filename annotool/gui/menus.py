@@ -74,7 +74,8 @@ class Menus:
     def _fill_project(self, menu: QMenu) -> None:
         for number, step in enumerate(STEPS.values(), 1):
             go = partial(Workspace.go_to, page=step.name)
-            self._for_the_lead.append(self._add(menu, step.title, go, f"Ctrl+{number}"))
+            keys = f"Ctrl+{number}" if number < 10 else f"Ctrl+Shift+{step.title[0]}"
+            self._for_the_lead.append(self._add(menu, step.title, go, keys))
         self._for_the_lead.append(self._add(menu, "Reload", Workspace.reload, "F5"))
         menu.addSeparator()
         self._for_any_project += [

@@ -79,6 +79,13 @@ STEPS = {
             "Evaluate",
             "Compare systems' outputs with a frozen version.",
         ),
+        Step(
+            "history",
+            "History",
+            "clock-counter-clockwise",
+            "Project",
+            "See what was done to the project, and undo any step.",
+        ),
     )
 }
 

@@ -21,6 +21,8 @@ from annotool.storage.database import Tx
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.team.redoing import send_back
 
+USE_COLUMNS = ("Item", "Annotator", "Answer")
+
 
 class LabelUse(NamedTuple):
     item: str
@@ -46,7 +48,7 @@ class RetiredLabel(Result):
         return [Section(self.title, self._blocks)]
 
     def _blocks(self) -> list[Block]:
-        table = Table(f"Answers with {self.label!r}", ("Item", "Annotator", "Answer"), self.answers)
+        table = Table(f"Answers with {self.label!r}", USE_COLUMNS, self.answers)
         return [Paragraph(f"{self.summary}."), *([table] if self.answers else [])]
 
 
@@ -68,9 +70,7 @@ def split(
     tx: Tx, stored: StoredTask, old: Label, into: Sequence[str], message: str | None
 ) -> RetiredLabel:
     """Retire a label, put others in its place, and send its answers back for a redo."""
-    names = list(dict.fromkeys(clean_name(name, "label") for name in into))
-    if len(names) < 2:
-        raise InputError("too_few_parts", "Name at least two labels to split it into.")
+    names = split_names(into)
     summary = f"Split the label {old.name!r} into {listed(names)}"
     message = message or f"The label {old.name!r} was split into {listed(names)}. Choose again."
     name = old.name
@@ -89,6 +89,13 @@ def split(
         else:
             labels.append(replace(label, retired=label.retired and label.name not in names))
     return _apply(tx, stored, labels, name, summary, message)
+
+
+def split_names(into: Sequence[str]) -> list[str]:
+    names = list(dict.fromkeys(clean_name(name, "label") for name in into))
+    if len(names) < 2:
+        raise InputError("too_few_parts", "Name at least two labels to split it into.")
+    return names
 
 
 def uses_of(tx: Tx, stored: StoredTask, name: str) -> list[LabelUse]:

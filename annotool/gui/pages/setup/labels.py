@@ -1,6 +1,6 @@
-"""Adding, describing, ordering, colouring, renaming and merging labels, or setting a scale."""
+"""Editing a task's labels, from adding to splitting and retiring them, or setting a scale."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
@@ -9,12 +9,15 @@ from PySide6.QtWidgets import (
     QColorDialog,
     QHeaderView,
     QLineEdit,
+    QPlainTextEdit,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
 )
 
+from annotool.gui.corrections import report
 from annotool.gui.editors.keys import ENTER, label_keys
+from annotool.gui.jobs import Runner
 from annotool.gui.pages.setup.task import USUAL_SCALE, ScaleFields
 from annotool.gui.theme import GAP, LABEL_COLOURS, label_colours, theme
 from annotool.gui.widgets import (
@@ -22,6 +25,7 @@ from annotool.gui.widgets import (
     Banner,
     Button,
     Card,
+    CheckBox,
     Choice,
     Dialog,
     IconButton,
@@ -33,10 +37,14 @@ from annotool.gui.widgets import (
     literal_tip,
     row,
 )
+from annotool.gui.widgets.layout import Part
+from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import kind_named
 from annotool.model.errors import AnnotoolError
+from annotool.model.messages import counted
 from annotool.model.task import Task
+from annotool.workflow.revising import USE_COLUMNS, LabelUse, RetiredLabel, split_names
 from annotool.workflow.setup import Setup
 
 # Each column's heading, and the attribute of `Label` that it holds.
@@ -82,7 +90,13 @@ class LabelTable(QTableWidget):
             self.setRowCount(len(task.labels))
             for position, label in enumerate(task.labels):
                 self._put(position, _NAME, label.name).setIcon(swatch(colours[label.name]))
-                key = self._put(position, _KEY, keys.get(label.name, ""))
+                shown_key = "retired" if label.retired else keys.get(label.name, "")
+                key = self._put(position, _KEY, shown_key)
+                flags, editable = key.flags(), Qt.ItemFlag.ItemIsEditable
+                key.setFlags(flags & ~editable if label.retired else flags | editable)
+                font = self.font()
+                font.setStrikeOut(label.retired)
+                self._put(position, _NAME, label.name).setFont(font)
                 key.setToolTip("Type a letter or digit, or clear it for an automatic key.")
                 description = self._put(position, _DESCRIPTION, label.description)
                 description.setToolTip(literal_tip(label.description))
@@ -109,7 +123,7 @@ class LabelTable(QTableWidget):
     def _fit(self) -> None:
         self.verticalHeader().setDefaultSectionSize(theme().scaled(34))
         self.setColumnWidth(_NAME, theme().scaled(220))
-        self.setColumnWidth(_KEY, theme().scaled(56))
+        self.setColumnWidth(_KEY, theme().scaled(76))
 
 
 def swatch(colour: QColor) -> QIcon:
@@ -145,13 +159,17 @@ class LabelsTab(QWidget):
         self._new.returnPressed.connect(self._add)
         self.table = LabelTable()
         self.table.edited.connect(self._edit)
+        self.table.currentCellChanged.connect(self._follow_choice)
         self._merge_button = Button("Merge…", self._merge, icon="git-merge")
+        self._retire_button = Button("Retire…", self._retire, icon="archive")
         self._on_chosen = holding(
             row(
                 IconButton("arrow-up", "Move up", partial(self._move, -1)),
                 IconButton("arrow-down", "Move down", partial(self._move, 1)),
                 self._colour_button(),
                 self._merge_button,
+                Button("Split…", self._split, icon="git-fork"),
+                self._retire_button,
                 Button("Remove", self._remove, icon="trash"),
             )
         )
@@ -164,6 +182,7 @@ class LabelsTab(QWidget):
         self._task = task
         ordered = "scale" in kind_named(task.kind).task_settings
         self.table.show_task(task)
+        self._follow_choice()
         self._on_chosen.setEnabled(bool(task.labels))
         self._merge_button.setEnabled(len(task.labels) > 1)
         self._collected.say(
@@ -247,8 +266,8 @@ class LabelsTab(QWidget):
         name, task = self.table.chosen or "", self._task.name
         target = Choice("Into", [other for other in self._task.label_names if other != name])
         warning = Text(
-            f"Every answer with “{name}” will then read as the label below. The project is backed "
-            "up first, as only that backup can part them again.",
+            f"Every answer with “{name}” will then read as the label below. You can undo this on "
+            "the History page.",
             wrap=True,
         )
         if Dialog(self, f"Merge “{name}”", warning, form({"Into": target}), action="Merge").ask():
@@ -259,6 +278,75 @@ class LabelsTab(QWidget):
                 Change.TASKS | Change.ANSWERS | Change.GOLD,
                 lambda _: self._workspace.toast(f"Merged {name} into {into}"),
             )
+
+    def _follow_choice(self) -> None:
+        retired = self.table.chosen in self._task.retired_labels
+        self._retire_button.setText("Restore" if retired else "Retire…")
+
+    def _retire(self) -> None:
+        name, task = self.table.chosen or "", self._task.name
+        if name in self._task.retired_labels:
+            self._change(lambda setup, task: setup.restore_label(task, name))
+            return
+        redo = CheckBox("Send these answers back for a redo")
+        message = QLineEdit(f"The label “{name}” is no longer used. Please choose another.")
+        redo.setChecked(True)
+        redo.toggled.connect(message.setEnabled)
+        text = (
+            "Desks stop offering it, and no item is gold with it. Agreement so far stays as it is."
+        )
+        if self._ask_about(name, "Retire", text, redo, form({"Message": message})):
+            said = message.text() if redo.isChecked() else None
+            self._revise(lambda setup: setup.retire_label(task, name, message=said))
+
+    def _split(self) -> None:
+        name, task = self.table.chosen or "", self._task.name
+        parts = QPlainTextEdit(placeholderText="One label per line", tabChangesFocus=True)
+        parts.setFixedHeight(theme().scaled(84))
+        message = QLineEdit(placeholderText="By default, it says how the label was split")
+
+        def names() -> list[str]:
+            return split_names([line for line in parts.toPlainText().splitlines() if line.strip()])
+
+        text = "It is retired, and its answers go back to their annotators to choose again."
+        fields = form({"Into": parts, "Message": message})
+        if self._ask_about(name, "Split", text, fields, check=names):
+            into, said = names(), message.text().strip() or None
+            self._revise(lambda setup: setup.split_label(task, name, into, message=said))
+
+    def _ask_about(
+        self,
+        name: str,
+        verb: str,
+        text: str,
+        *parts: Part,
+        check: Callable[[], object] | None = None,
+    ) -> bool:
+        """Ask in a dialog that lists the label's answers."""
+        task, count = self._task.name, Text("Looking for its answers…", "muted")
+        table = DataTable("Answers with this label")
+        table.setFixedHeight(theme().scaled(180))
+        table.hide()
+        shown = (Text(text, wrap=True), count, table, *parts)
+        dialog = Dialog(self, f"{verb} “{name}”", *shown, action=verb, on_accept=check, width=560)
+
+        def show(uses: Sequence[LabelUse]) -> None:
+            count.setText(f"{counted(len(uses), 'answer has', 'answers have')} this label.")
+            table.show_rows(USE_COLUMNS, uses)
+            table.setVisible(bool(uses))
+
+        self._workspace.operations.read_later(
+            Runner(dialog), lambda project, _: project.setup.answers_with_label(task, name), show
+        )
+        return dialog.ask()
+
+    def _revise(self, work: Callable[[Setup], RetiredLabel]) -> None:
+        self._workspace.operations.write_later(
+            "Changing the labels",
+            lambda project, _: work(project.setup),
+            Change.ALL,
+            lambda done: report(self._workspace, self, done.summary, done.notices),
+        )
 
 
 def _with_label(setup: Setup, task: str, name: str, had_scale: bool) -> Task:

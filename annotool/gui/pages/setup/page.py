@@ -1,5 +1,7 @@
 """Tasks with their labels and guidelines, and the people who answer them."""
 
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
@@ -14,6 +16,7 @@ from annotool.gui.widgets import (
     Button,
     Card,
     EmptyState,
+    MenuButton,
     Tabs,
     Text,
     ask_text,
@@ -90,7 +93,7 @@ class AnnotatorsTab(QWidget):
 
     def _remove(self) -> None:
         name = self._chosen
-        text = "Their assignments go too. Someone who has given answers cannot be removed."
+        text = "Their assignments go too. Someone who has given answers can only be excluded."
         if confirm(self, f"Remove {name}?", text, "Remove", danger=True):
             self._operations.write(lambda p: p.setup.remove_annotator(name), Change.TEAM)
 
@@ -180,6 +183,8 @@ class SetupPage(Page):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self._archived = MenuButton("Archived tasks", icon="archive")
+        self.toolbar.addWidget(self._archived)
         self.toolbar.addWidget(Button("New task…", self._add_task, icon="plus"))
         self._labels = LabelsTab(workspace)
         self._details = SpanDetailsTab(workspace)
@@ -206,6 +211,11 @@ class SetupPage(Page):
         self.body.addWidget(self._stack, 1)
 
     def refresh(self) -> None:
+        archived = self.operations.read(lambda project: project.setup.archived_tasks())
+        self._archived.menu().clear()
+        for entry in archived:
+            self._archived.add(f"Bring back {entry.name}", partial(self._restore, entry.name))
+        self._archived.setVisible(bool(archived))
         self._stack.setCurrentWidget(self._tabs if self.task else self._no_task)
         if task := self.task:
             kind = kind_named(task.kind)
@@ -221,6 +231,11 @@ class SetupPage(Page):
         # A field that is being edited saves when it loses the focus.
         self.setFocus()
         return self._guidelines.save()
+
+    def _restore(self, name: str) -> None:
+        if self.can_leave():
+            self.operations.write(lambda project: project.setup.restore_task(name), Change.ALL)
+            self.workspace.choose_task(name)
 
     def _add_task(self) -> None:
         if self.can_leave():

@@ -101,7 +101,11 @@ class TaskTab(QWidget):
                 "Start from": self._start,
             }
         )
-        remove = row(Button("Remove task…", self._remove, icon="trash"), STRETCH)
+        remove = row(
+            Button("Archive task…", self._archive, icon="archive"),
+            Button("Remove task…", self._remove, icon="trash"),
+            STRETCH,
+        )
         hint = "Tick what annotators see, and drag to order it. Leave out what would sway them."
         cards = row(
             (Card(self._form, STRETCH, remove, title="Task", gap=GAP + 4), 1),
@@ -166,9 +170,18 @@ class TaskTab(QWidget):
             self._problem.say(str(error), "danger")
         self.show_task(self._task)
 
+    def _archive(self) -> None:
+        name = self._task.name
+        text = (
+            "It leaves desks and every page, and keeps its answers and gold. Bring it back with "
+            "“Archived tasks” on this page."
+        )
+        if confirm(self, f"Archive the task “{name}”?", text, "Archive task"):
+            self._workspace.operations.write(lambda p: p.setup.archive_task(name), Change.ALL)
+
     def _remove(self) -> None:
         name = self._task.name
-        text = "Its labels and guidelines go with it. A task that has answers cannot be removed."
+        text = "Its labels and guidelines go with it. A task that has answers can only be archived."
         if confirm(self, f"Remove the task “{name}”?", text, "Remove task", danger=True):
             self._workspace.operations.write(lambda p: p.setup.remove_task(name), Change.TASKS)
 
