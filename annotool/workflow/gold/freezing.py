@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -95,7 +96,10 @@ def freeze(
         return summary
     progress("Measuring agreement")
     compared = len(votes.annotators) > 1
-    agreement = agree(OpenProject(database), task=task, progress=progress) if compared else None
+    # Items in several parts are of several groups.
+    group = plan.group if plan and len(np.unique(split[split != MISSING])) > 1 else None
+    measure = partial(agree, OpenProject(database), task=task, group=group, progress=progress)
+    agreement = measure() if compared else None
     progress("Freezing")
     sealed = gold_versions.seal(content)
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))

@@ -331,6 +331,7 @@ def test_the_group_of_the_splits_is_the_declared_one(project):
     assert project.agree().groups is None
     project.gold.freeze("v1", split="80,10,10", group="source")
     assert project.agree().groups == ("source", 10)
+    assert "were resampled together (10 groups)" in project.gold.version().card
     with pytest.raises(InputError) as error:
         project.agree(group="corpus")
     assert error.value.code == "one_group"
