@@ -9,7 +9,6 @@ from annotool import Project
 from annotool.kinds import KINDS
 from annotool.model.errors import InputError
 from annotool.stats.binomial import exact_interval
-from annotool.storage import assignments
 from tests.golds import EXAMPLES, codes, voted
 from tests.projects import task_of
 
@@ -125,12 +124,25 @@ def test_items_go_to_auditors_who_did_not_vote_on_them(project):
     assert not drawn.notices and all(entry.independent for entry in drawn.items)
 
 
-def test_an_audit_that_is_taken_back_leaves_no_trace(project):
+@pytest.mark.parametrize(
+    "take_back", [Project.undo, lambda project: project.corrections.unassign(batch="Audit 1")]
+)
+def test_an_audit_that_is_taken_back_leaves_no_trace(project, take_back):
     frozen(project, 5).gold.audit("v1", 5, "Dana")
-    with project.database.write() as tx:
-        assignments.remove(tx, assignments.read(tx))
+    take_back(project)
     assert project.gold.version("v1").audit is None
     assert project.gold.audit("v1", 5, "Eve").audit.auditors == ("Eve",)
+
+
+def test_items_that_changed_since_the_freeze_are_unchecked(project):
+    votes, texts = dict.fromkeys("abcd", "xx"), ["A", "B", "C", "D"]
+    voted(project, votes, texts=texts).gold.freeze("v1")
+    project.gold.audit("v1", 4, "Dana")
+    project.corrections.retire_items(["a"])
+    project.corrections.edit_item("b", text="Another text")
+    answer_all(project, "Dana", lambda item: "y" if item == "b" else "x")
+    audit = project.gold.version("v1").audit
+    assert (audit.error.value, audit.error.n, audit.unchecked) == (0, 2, 2)
 
 
 def test_the_error_stands_beside_a_score(project):
@@ -164,6 +176,8 @@ def test_a_target_error_finds_the_gray_share_that_drops_the_errors(project, tmp_
     assert target.bound == pytest.approx(binomtest(2, 142, alternative="less").proportion_ci()[1])
     assert project.gold.freeze("v2").counts["gold"] == 142
     assert np.isin(np.arange(60, 200), project.gold.version("v2").gold_items()).all()
+    project.gold.undo()
+    assert project.gold.summary().counts["gold"] == 200
 
 
 @pytest.mark.parametrize(
