@@ -154,3 +154,15 @@ def test_a_file_with_two_readings_is_asked_about(project, open_page, user, tmp_p
         pick_reading(page, "'pred_new', with")
         assert "Accuracy\n1.000" in words(page) or "1.000\nAccuracy" in words(page)
     assert [run.name for run in project.runs.list().runs] == ["mine"]
+
+
+def test_the_test_part_is_shown_first_and_all_items_can_be_chosen(project, open_page):
+    answers = frozen_study(project, "category")
+    project.gold.freeze("v2", split=(0.5, 0.0, 0.5))
+    project.score(answers, intervals=False)
+    page = open_page(project, "score")
+    assert page.report.result.brief.split == "test"
+    choose(page, "Split", "All items")
+    assert page.report.result.brief.split is None
+    open_tab(page, "People and gray zone")
+    assert "Systems against people" in words(page)
