@@ -252,6 +252,6 @@ CAMPAIGNS = [
             400,
         ),
         ("A balanced wave, then a random one", waves, 200),
-        ("Three annotators, 300 items", people, 600),
+        ("Three annotators, 300 items", people, 200),
     ]
 ]

@@ -443,7 +443,7 @@ def _people(people: People, ranked: Sequence[SystemScore]) -> Table:
         "the majority of the other answers, which is a noisier target than the gold."
     )
     columns = ["Who", title_of(people.measure), "Difference", "Corrected p", "Significant"]
-    return Table("Systems against people", columns, rows, caption, whole=True)
+    return Table("Systems against people", columns, rows, caption, decimals=4, whole=True)
 
 
 def _against_votes(result: Scorecard) -> Iterator[Table]:
