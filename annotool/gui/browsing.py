@@ -11,7 +11,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QWidget
 
 from annotool.gui.editors import ItemView, value_view_for
-from annotool.gui.item_actions import FindIds, ItemActions
+from annotool.gui.item_actions import Group, ItemActions, groups_of
 from annotool.gui.jobs import Runner
 from annotool.gui.theme import GAP, PADDING, theme
 from annotool.gui.widgets import (
@@ -46,7 +46,6 @@ from annotool.reports.content import local_time
 from annotool.workflow.browsing import ItemSummary, summaries, vote_ids
 from annotool.workflow.desk import shown_fields
 from annotool.workflow.desk.item_names import code_of
-from annotool.workflow.project import Project
 
 _FETCH_SIZE = 64
 _FETCHES_KEPT = 8
@@ -301,20 +300,8 @@ class ItemBrowser(QSplitter):
             return first.text is not None and own.text == first.text
         return False
 
-    def _groups(self) -> dict[str, FindIds]:
-        items, selected = self._items, self._indexes[self.table.selected_rows]
-
-        def find(indexes: IntArray) -> FindIds:
-            def ids(project: Project) -> list[str]:
-                every = (items or project.items).ids
-                return [every[index] for index in indexes.tolist()]
-
-            return ids
-
-        groups = {counted(len(selected), "selected item"): find(selected)} if len(selected) else {}
-        if len(selected) < len(self._indexes):
-            groups[f"All {counted(len(self._indexes), 'listed item')}"] = find(self._indexes)
-        return groups
+    def _groups(self) -> list[Group]:
+        return groups_of(self._indexes[self.table.selected_rows], self._indexes, self._items)
 
     def _pop_up(self, point: QPoint) -> None:
         if self.item_actions.isVisible():

@@ -2,47 +2,87 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
+from annotool.gui import corrections
 from annotool.gui.assigning import assign_work
 from annotool.gui.theme import theme
 from annotool.gui.widgets import Choice, Dialog, MenuButton, Text, add_action, form, toast
 from annotool.gui.workspace import Change, Workspace
+from annotool.model.arrays import IntArray
+from annotool.model.items import Items
 from annotool.model.messages import counted
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
 
-# Finds the ids of some items. It runs off the UI thread.
-FindIds = Callable[["Project"], Sequence[str]]
+_MAX_EXAMPLES = 20
+
+_Act = Callable[[Workspace, QWidget, Sequence[str]], None]
+
+
+class Group(NamedTuple):
+    title: str
+    size: int
+    # Finds their ids, off the UI thread.
+    find: Callable[[Project], Sequence[str]]
+
+
+def groups_of(selected: IntArray, listed: IntArray, items: Items | None = None) -> list[Group]:
+    """The selected items of a list, and all of it. Indexes are the project's, or into `items`."""
+
+    def group(title: str, indexes: IntArray) -> Group:
+        def find(project: Project) -> list[str]:
+            ids = (items or project.items).ids
+            return [ids[index] for index in indexes.tolist()]
+
+        return Group(title, len(indexes), find)
+
+    groups = [group(counted(len(selected), "selected item"), selected)] if len(selected) else []
+    if len(selected) < len(listed):
+        groups.append(group(f"All {counted(len(listed), 'listed item')}", listed))
+    return groups
 
 
 class ItemActions(MenuButton):
-    """`groups` gives the sets of items that can be acted on now, by their titles."""
+    """`groups` gives the sets of items that can be acted on now."""
 
-    def __init__(self, workspace: Workspace, groups: Callable[[], Mapping[str, FindIds]]) -> None:
+    def __init__(self, workspace: Workspace, groups: Callable[[], Sequence[Group]]) -> None:
         super().__init__("Act on items", icon="lightning")
         self._workspace, self._groups = workspace, groups
+        # The items are retired, and can only be restored.
+        self.on_retired = False
         self.menu().aboutToShow.connect(self._fill)
 
     def _fill(self) -> None:
-        menu, has_task = self.menu(), self._workspace.task is not None
+        menu = self.menu()
         menu.clear()
-        for title, find in self._groups().items():
+        for title, count, find in self._groups():
             if menu.actions():
                 menu.addSeparator()
             add_action(menu, title, lambda: None).setEnabled(False)
-            for caption, (act, needs_task) in _ACTIONS.items():
-                action = self.add(caption, partial(self._start, act, find))
-                action.setEnabled(has_task or not needs_task)
+            for caption, act in self._actions(count).items():
+                self.add(caption, partial(self._start, act, find))
 
-    def _start(
-        self, act: Callable[[Workspace, QWidget, Sequence[str]], None], find: FindIds
-    ) -> None:
+    def _actions(self, count: int) -> dict[str, _Act]:
+        if self.on_retired:
+            return {"Restore": corrections.restore_items}
+        has_task = self._workspace.task is not None
+        offered: list[tuple[str, _Act, bool]] = [
+            ("Send back…", _send_back, has_task),
+            ("Assign…", _assign, True),
+            ("Mark gray…", _mark_gray, has_task),
+            ("Make an example…", _make_example, has_task and count <= _MAX_EXAMPLES),
+            ("Edit text…", _edit_text, count == 1),
+            ("Retire…", corrections.retire_items, True),
+        ]
+        return {caption: act for caption, act, applies in offered if applies}
+
+    def _start(self, act: _Act, find: Callable[[Project], Sequence[str]]) -> None:
         self._workspace.operations.write_later(
             "Finding the items",
             lambda project, _: find(project),
@@ -156,10 +196,5 @@ def _make_example(workspace: Workspace, parent: QWidget, ids: Sequence[str]) -> 
         )
 
 
-# Each with whether it needs a task.
-_ACTIONS: dict[str, tuple[Callable[[Workspace, QWidget, Sequence[str]], None], bool]] = {
-    "Send back…": (_send_back, True),
-    "Assign…": (_assign, False),
-    "Mark gray…": (_mark_gray, True),
-    "Make an example…": (_make_example, True),
-}
+def _edit_text(workspace: Workspace, parent: QWidget, ids: Sequence[str]) -> None:
+    corrections.edit_text(workspace, parent, ids[0])

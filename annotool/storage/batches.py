@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
-from sqlalchemy import Row, func, insert, select
+from sqlalchemy import Row, exists, func, insert, select, update
 
 from annotool.model.batch import Batch, Purpose
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.task import clean_name
 from annotool.storage.database import Tx
-from annotool.storage.tables import batch, task
+from annotool.storage.tables import batch, revision, task
 from annotool.storage.tasks import ACTIVE
 
 _UID_BITS = 48
@@ -73,6 +73,13 @@ def create(
     new = Batch(uid, name, purpose, tuple(tasks), sample, message, int(time.time()))
     adopt(tx, [new])
     return new
+
+
+def close_to_new_tasks(tx: Tx) -> None:
+    """A batch from before the first task covers every task, but none added after answers came."""
+    if tx.scalar(select(exists().select_from(revision))):
+        present = json.dumps(tx.scalars(select(task.c.uid).order_by(task.c.id)).all())
+        tx.execute(update(batch).filter_by(tasks="[]").values(tasks=present))
 
 
 def adopt(tx: Tx, batches: Iterable[Batch]) -> None:

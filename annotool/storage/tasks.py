@@ -15,6 +15,7 @@ from annotool.model.errors import InputError
 from annotool.model.gold import RulingKind
 from annotool.model.messages import listed
 from annotool.model.task import Label, Scale, Task, details_data, details_from
+from annotool.storage import batches
 from annotool.storage.database import Tx
 from annotool.storage.tables import (
     UNDONE,
@@ -188,6 +189,7 @@ def add(tx: Tx, new: Task, uid: str | None = None) -> StoredTask:
             tx.execute(update(task).filter_by(id=namesake.id).values(removed=False, archived=False))
             return change(tx, read(tx, new.name), new)
     _free_name(tx, new.name)
+    batches.close_to_new_tasks(tx)
     row = {"id": next_id(tx, task), "uid": uid or new_uid(), "name": new.name, "kind": new.kind}
     tx.execute(insert(task).values(**row, settings=_settings(new)))
     return change(tx, read(tx, new.name), new)

@@ -102,6 +102,7 @@ class ItemsPage(Page):
         nothing = self._no_match if self._total + self._retired else self._no_items
         self._stack.setCurrentWidget(self.browser if len(indexes) else nothing)
         retired = self._show.value is Show.RETIRED
+        self.browser.item_actions.on_retired = retired
         total, noun = (self._retired, "retired item") if retired else (self._total, "item")
         share = "" if len(indexes) == total else f"{len(indexes):,} of "
         self._count.setText(share + counted(total, noun) if total else "")

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annotool.gui import corrections
 from annotool.gui.assigning import assign_work
 from annotool.gui.browsing import ItemDetail
-from annotool.gui.item_actions import FindIds, ItemActions, message_field
+from annotool.gui.item_actions import Group, ItemActions, message_field
 from annotool.gui.jobs import Runner
 from annotool.gui.page import Page
 from annotool.gui.report import ReportView
@@ -23,6 +24,7 @@ from annotool.gui.widgets import (
     Choice,
     Dialog,
     EmptyState,
+    MenuButton,
     Text,
     choose_files,
     choose_folder,
@@ -156,9 +158,9 @@ class InboxDialog(Dialog):
         row = self._table.current_row
         return None if row is None else self._questions[row]
 
-    def _chosen(self) -> dict[str, FindIds]:
+    def _chosen(self) -> list[Group]:
         question = self._question
-        return {"This item": lambda _: [question.item.id]} if question else {}
+        return [Group("This item", 1, lambda _: [question.item.id])] if question else []
 
     def _load(self) -> None:
         self._send.setEnabled(False)
@@ -222,7 +224,11 @@ class TeamPage(Page):
         self._assign_button = Button("Assign…", self._assign, icon="users", role="primary")
         merge = Button("Merge…", self._merge, icon="git-merge", tip="Take packages back")
         self._inbox = Button("Inbox", self._open_inbox, icon="tray", tip="Annotators' questions")
-        for button in (self._inbox, self._pack_button, merge, self._assign_button):
+        self._take_back = MenuButton("Take back", icon="arrow-counter-clockwise")
+        self._take_back.add("Unassign…", lambda: corrections.unassign(workspace, self))
+        self._take_back.add("Exclude an annotator…", self._exclude)
+        self._including = self._take_back.add("Include an annotator again…", self._include)
+        for button in (self._inbox, self._take_back, self._pack_button, merge, self._assign_button):
             self.toolbar.addWidget(button)
         self.body.addWidget(self._outcome)
         self.body.addWidget(self._conflict_banner)
@@ -231,6 +237,7 @@ class TeamPage(Page):
     def refresh(self) -> None:
         has_items, people = self.operations.read(lambda p: (len(p.items) > 0, p.annotators))
         self._assign_button.setEnabled(has_items)
+        self._take_back.setEnabled(bool(people))
         self._pack_button.setEnabled(has_items and bool(self.workspace.tasks))
         if not has_items:
             advice = "Import items, and then share them among your annotators here."
@@ -250,6 +257,7 @@ class TeamPage(Page):
 
     def _follow_status(self, status: StatusResult) -> None:
         self._inbox.setText(f"Inbox ({status.questions:,})" if status.questions else "Inbox")
+        self._including.setEnabled(any(person.excluded for person in status.annotators))
         self._conflicts = list(status.conflicts)
         count = counted(len(self._conflicts), "answer was", "answers were")
         self._conflict_banner.say(
@@ -316,6 +324,21 @@ class TeamPage(Page):
     def _merge(self) -> None:
         if paths := choose_files(self, "Packages to merge", {"Packages": f"*{PROJECT_SUFFIX}"}):
             preview_merge(self.workspace, self, paths, lambda result: self._say(result.summary))
+
+    def _exclude(self) -> None:
+        names = self.operations.read(lambda project: project.team.active())
+        if name := self._choose_annotator("Exclude an annotator", names, "Next"):
+            corrections.exclude(self.workspace, self, name)
+
+    def _include(self) -> None:
+        names = self.operations.read(lambda project: list(project.corrections.excluded()))
+        if name := self._choose_annotator("Let their answers count again", names, "Include"):
+            corrections.include(self.workspace, self, name)
+
+    def _choose_annotator(self, title: str, names: Sequence[str], action: str) -> str | None:
+        who = Choice("Annotator", sorted(names, key=str.casefold))
+        chosen = Dialog(self, title, form({"Annotator": who}), action=action).ask()
+        return who.value if chosen and names else None
 
     def _open_inbox(self) -> None:
         InboxDialog(self.workspace, self).ask()

@@ -30,7 +30,7 @@ _PEOPLE = (
     "Annotator",
     "Done",
     "Left",
-    "Of those, redos",
+    "Redos left",
     "Done, %",
     "Controls right",
     "Practice right",

@@ -1,10 +1,13 @@
 """The loop between lead and annotator: redos, questions, practice and a second package."""
 
+from dataclasses import replace
+
 import polars as pl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTableView
 
 from annotool import Project
+from annotool.gui.widgets.markdown import MarkdownView
 from annotool.workflow.desk.item_names import code_of
 from tests.desks import furnish
 from tests.gui.driving import (
@@ -171,3 +174,46 @@ def test_an_id_that_tells_the_label_is_shown_as_a_code_that_the_lead_can_find(pr
     page = open_window(project, "annotate").view.page
     write("ann\r")
     assert f"Item {code_of('x/1')}" in words(page)
+
+
+def test_items_are_retired_and_restored_from_the_list(project, open_page, user):
+    page = open_page(furnish(project, TOPIC, texts=3), "items")
+    user.confirms()
+    act(page, "Retire…")
+    assert [row[0] for row in cells(named(page, "Items", QTableView))] == ["i1", "i2"]
+    choose(page, "Show", "Retired")
+    assert "1 retired item" in words(page)
+    act(page, "Restore")
+    choose(page, "Show", "All items")
+    assert "3 items" in words(page).splitlines()
+
+
+def test_team_excludes_and_unassigns(project, open_page, user):
+    furnish(project, TOPIC, texts=3).team.assign("A,B")
+    page = open_page(project, "team")
+    user.confirms()
+    user.confirms()
+    trigger(named(page, "Take back"), "Exclude an annotator…")
+    rows = cells(named(page, "Annotators", QTableView))
+    assert [row[:3] for row in rows] == [["A (excluded)", "0", "0"], ["B", "0", "3"]]
+    user.does(lambda dialog: (choose(dialog, "Annotator", "B"), click(dialog, "Unassign")))
+    trigger(named(page, "Take back"), "Unassign…")
+    assert "Unassigned items\n3" in words(page)
+
+
+def test_the_adjudicator_reads_the_guidelines_and_sends_the_item_back(project, open_page, user):
+    furnish(project, replace(TOPIC, guidelines="Irony is y."), texts=1)
+    for name, value in ("Ax", "By"):
+        project.desk(name).answer(value)
+    page = open_page(project, "gold")
+    press("Ctrl+G")
+    assert named(page, "Guidelines", MarkdownView).toPlainText() == "Irony is y."
+
+    def only_for_a(dialog):
+        QTest.keyClicks(named(dialog, "Message"), "Irony?")
+        choose(dialog, "With the label", "x")
+        click(dialog, "Send back")
+
+    user.does(only_for_a)
+    act(page, "Send back…")
+    assert [person.redos for person in project.team.status().annotators] == [1, 0]

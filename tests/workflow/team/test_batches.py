@@ -10,6 +10,7 @@ from annotool import Project
 from annotool.model import eligibility
 from annotool.model.errors import InputError
 from annotool.storage.snapshot import take_snapshot
+from tests.desks import furnish
 from tests.workflow.team.test_assigning import added, work
 
 
@@ -196,3 +197,35 @@ def test_a_second_package_finds_the_answers_that_were_not_sent(study, tmp_path, 
         assert new.desk("A").other_packages.with_more_answers() == ([], 0)
         assert not study.team.merge(new.location).conflicts
     assert person(study, "A").done == 3
+
+
+def test_a_batch_from_before_the_first_task_takes_no_task_that_comes_after_answers(project):
+    furnish(project, texts=2).team.assign("A")
+    project.setup.add_task("topic", "category", ["x"])
+    assert len(work(project, "A")) == 2
+    project.setup.add_task("tone", "category", ["x"])
+    assert project.desk("A").standing.left == 0
+
+
+def test_each_step_of_the_loop_can_be_undone(decided):
+    team = decided.team
+    team.assign("A,B", items=["i7", "i8"])
+    decided.desk("A").answer("x", note="Why?", question=True)
+    [question] = team.inbox().questions
+    steps = [
+        lambda: team.redo(question.item.id, message="Again"),
+        lambda: team.reply(question.item.id, "Because."),
+        lambda: team.add_example("i0"),
+        lambda: team.practise("A", 2),
+        lambda: team.assign("A,B", controls=1),
+    ]
+
+    def state():
+        return team.status().to_json(), decided.task().guidelines, decided.desk("A").briefing
+
+    before = state()
+    for step in steps:
+        step()
+        assert state() != before
+        decided.undo()
+        assert state() == before

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from annotool.gui.editors import value_view_for
@@ -40,6 +42,13 @@ class BriefingView(QWidget):
         super().__init__()
         self._body = column(gap=GAP)
         self.setLayout(self._body)
+
+    def sizeHint(self) -> QSize:
+        """Qt's own hint takes wrapped text to be narrow, and so too tall."""
+        return QSize(0, max(self.heightForWidth(self.width()), 0) or super().sizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.updateGeometry()
 
     def show_turn(self, desk: Desk) -> bool:
         """Say whether there is anything to show."""

@@ -278,9 +278,10 @@ class Stage(QWidget):
         self._show_remarks(draft)
         self._briefing_area.setVisible(self.briefing.show_turn(self._desk))
         tried = bool(self._desk.briefing.solutions)
-        self.form.setEnabled(not tried)
         if item:
             self.form.ask_for(self._desk.asked)
+            for editor in self.form.editors:
+                editor.setEnabled(not tried)
             self.form.show_item(item, {**self._desk.starting_values, **draft.values})
         else:
             self._show_end()
@@ -310,7 +311,7 @@ class Stage(QWidget):
         set_role(self._message, tone)
 
     def take_focus(self) -> None:
-        (self.form.active if self._desk.item and self.form.isEnabled() else self).setFocus()
+        (self.form.active if self._desk.item and self.form.active.isEnabled() else self).setFocus()
 
     def _drop_advice(self) -> None:
         if self._message.property("role") == "warning":

@@ -51,15 +51,15 @@ class Guidelines(QStackedWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._views: dict[str, MarkdownView] = {}
+        self._views: dict[Task, MarkdownView] = {}
 
     def show_task(self, task: Task) -> None:
-        if task.name not in self._views:
-            self._views[task.name] = view = MarkdownView()
+        if task not in self._views:
+            self._views[task] = view = MarkdownView()
             view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             view.show_markdown(_page_of(task))
             self.addWidget(view)
-        self.setCurrentWidget(self._views[task.name])
+        self.setCurrentWidget(self._views[task])
 
 
 def _page_of(task: Task) -> str:

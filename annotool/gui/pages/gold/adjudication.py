@@ -11,6 +11,7 @@ from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from annotool.gui.browsing import ItemRows
+from annotool.gui.item_actions import ItemActions, groups_of
 from annotool.gui.jobs import Runner
 from annotool.gui.pages.gold.case_view import CaseView, PreparedCase, prepare
 from annotool.gui.theme import PADDING, theme
@@ -110,8 +111,13 @@ class Adjudication(QWidget):
         undo = QShortcut(QKeySequence.StandardKey.Undo, self, self._undo_button.click)
         undo.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         undo.setAutoRepeat(False)
+        actions = ItemActions(
+            workspace, lambda: groups_of(self._items[self._position :][:1], self._items)
+        )
         buttons = row((self._accept, 1), self._undo_button)
-        self._side = side = holding(column(self._queue, self._label, (self._list, 1), buttons))
+        self._side = side = holding(
+            column(self._queue, self._label, (self._list, 1), actions, buttons)
+        )
         side.setFixedWidth(theme().scaled(_LIST_WIDTH))
         self._empty = EmptyState("checks", "")
         self._empty.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -2,19 +2,31 @@
 
 from functools import partial
 
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut
 
 from annotool.gui.jobs import Runner
 from annotool.gui.page import Page
+from annotool.gui.pages.annotate.side_panel import Guidelines
 from annotool.gui.pages.gold.adjudication import Adjudication
 from annotool.gui.pages.gold.rule_tab import RuleTab
 from annotool.gui.pages.gold.versions import FreezeDialog, VersionsTab
-from annotool.gui.theme import GAP
-from annotool.gui.widgets import Button, ElidedText, EmptyState, ProgressStrip, Tabs, confirm
+from annotool.gui.theme import GAP, theme
+from annotool.gui.widgets import (
+    Button,
+    Card,
+    ElidedText,
+    EmptyState,
+    ProgressStrip,
+    Tabs,
+    confirm,
+    row,
+)
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError
 from annotool.workflow.briefs import review_gold
 from annotool.workflow.gold.adjudication import Review
+
+_GUIDELINES_WIDTH = 260
 
 
 class GoldPage(Page):
@@ -37,7 +49,11 @@ class GoldPage(Page):
         self._counts.setAccessibleName("Counts")
         self._counts.setContentsMargins(0, 0, 0, GAP - 1)
         self._tabs = Tabs()
-        self._tabs.add("Adjudicate", self.adjudication)
+        self._guidelines = Guidelines()
+        self._beside = Card((self._guidelines, 1))
+        self._beside.setFixedWidth(theme().scaled(_GUIDELINES_WIDTH))
+        self._tabs.add("Adjudicate", row((self.adjudication, 1), self._beside))
+        self._beside.setVisible(workspace.recall("gold guidelines", False))
         self._tabs.add("Rule and gray zone", self.rule_tab)
         self._tabs.add("Versions", self.versions)
         self._tabs.setCornerWidget(self._counts)
@@ -45,6 +61,10 @@ class GoldPage(Page):
         self._import = Button("Import labels…", workspace.import_files)
         self._empty = EmptyState("scales", "", "", self._retry, self._import)
         self._freeze = Button("Freeze…", self._ask_to_freeze, icon="snowflake", role="primary")
+        tip = "Show or hide them beside the item (Ctrl+G)"
+        guidelines = Button("Guidelines", self._toggle_guidelines, icon="book-open", tip=tip)
+        QShortcut(QKeySequence("Ctrl+G"), self, guidelines.click)
+        self.toolbar.addWidget(guidelines)
         self.toolbar.addWidget(self._freeze)
         self.body.addWidget(ProgressStrip(self._runner))
         self.body.addWidget(self._tabs, 1)
@@ -58,6 +78,7 @@ class GoldPage(Page):
             self._show_empty("No task yet", "Set up a task, or import labels.")
             return
         name = self.task.name
+        self._guidelines.show_task(self.task)
         self._tabs.setEnabled(False)
         self._freeze.setEnabled(False)
         # Or Qt would pass the focus on to the sidebar.
@@ -75,6 +96,12 @@ class GoldPage(Page):
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self.adjudication.isVisible():
             self.adjudication.take_keys()
+
+    def _toggle_guidelines(self) -> None:
+        wanted = not self._beside.isVisible()
+        self._tabs.setCurrentIndex(0)
+        self._beside.setVisible(wanted)
+        self.workspace.remember("gold guidelines", wanted)
 
     def _show_review(self, review: Review) -> None:
         counts = review.counts
