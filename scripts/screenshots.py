@@ -28,7 +28,7 @@ from annotool.gui.window import MainWindow
 from annotool.workflow.demo import build_demo
 from annotool.workflow.demo.simulation import read_messages
 from annotool.workflow.home import home_folder
-from tests.gui.driving import click, every_tab, fill, named, settle, shown
+from tests.gui.driving import click, every_tab, fill, named, open_tab, settle, shown
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "resources" / "examples"
 
@@ -52,6 +52,10 @@ def page(window: MainWindow, name: str) -> Scene:
     for task in workspace.tasks[1:] if window.view.page.per_task else []:
         workspace.choose_task(task.name)
         yield f"{name} on {task.name}"
+        if name == "setup" and task.relations:
+            open_tab(window, "Attributes and relations")
+            yield f"{name} attributes and relations"
+            open_tab(window, "Labels")
 
 
 def desk(window: MainWindow) -> Scene:

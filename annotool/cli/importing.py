@@ -31,6 +31,11 @@ if TYPE_CHECKING:
     type=click.Choice(["now", "before"]),
     help="What a name means if it has passed to another label, annotator or task since an import.",
 )
+@click.option(
+    "--split-into",
+    type=click.Choice(["sentences", "paragraphs"]),
+    help="Make an item of each, with its spans, and keep the document as the group.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @reading_options
 @shows_result

@@ -77,9 +77,8 @@ _ONE_COLUMN = {
 _MAX_COLUMNS = 200
 _EXAMPLES = 8
 
-_AUTOMATIC = {"Automatic": None}
 # The rest show on request, or once a file needs them.
-_USUAL_ROWS = 4
+_USUAL_ROWS = 5
 
 _TYPING_PAUSE_MS = 250
 _WELCOME = (
@@ -226,6 +225,9 @@ class Settings(QWidget):
             "Task": self._line("task", "Automatic", tasks),
             "Kind": self._choice("kind", {kind.title: name for name, kind in KINDS.items()}),
             "Labels": self._line("labels", "In order: low, high"),
+            "Split into": self._choice(
+                "split_into", {"Sentences": "sentences", "Paragraphs": "paragraphs"}, "Keep whole"
+            ),
             "NA cells": self._choice("missing", {"No answer": tuple(NOT_AVAILABLE), "A label": ()}),
             "Also missing": self._line("marks", "As in -99, ?"),
             "Between labels": self._line("label_separator", "Automatic"),
@@ -270,8 +272,8 @@ class Settings(QWidget):
             options["missing"] = (*(options["missing"] or ()), *map(str.strip, marks.split(",")))
         return {name: value for name, value in options.items() if value is not None}
 
-    def _choice(self, option: str, values: dict[str, Any]) -> Choice:
-        self._choices[option] = choice = Choice("", _AUTOMATIC | values)
+    def _choice(self, option: str, values: dict[str, Any], default: str = "Automatic") -> Choice:
+        self._choices[option] = choice = Choice("", {default: None} | values)
         choice.chosen.connect(self._announce)
         return choice
 

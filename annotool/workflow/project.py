@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from annotool.workflow.history import Log, UndoResult
     from annotool.workflow.importing import NamesAs
     from annotool.workflow.importing.result import ImportResult
+    from annotool.workflow.importing.segmenting import Unit
     from annotool.workflow.safety import Safety
     from annotool.workflow.sampling.samples import Samples
     from annotool.workflow.scoring.runs import Runs
@@ -109,6 +110,7 @@ class Project(OpenProject):
         *sources: Any,
         dry_run: bool = False,
         names_as: NamesAs | None = None,
+        split_into: Unit | None = None,
         progress: Progress = silent,
         **reading: Unpack[ImportKeywords],
     ) -> ImportResult:
@@ -119,6 +121,8 @@ class Project(OpenProject):
             dry_run: Say what would happen, and write nothing.
             names_as: "now" or "before": what a name means if it has passed to another label,
                 annotator or task since an import. It is asked for when the files do not show it.
+            split_into: Make an item of each of a document's "sentences" or "paragraphs". Spans
+                move along, and the document stays the items' group.
             progress: Told how far the work is.
             reading: How to read the sources, such as `as_="gold"` or `task="tone"`.
         """
@@ -129,6 +133,7 @@ class Project(OpenProject):
             *sources,
             dry_run=dry_run,
             names_as=names_as,
+            split_into=split_into,
             progress=progress,
             **reading,
         )

@@ -118,7 +118,8 @@ class ToolFile(Records):
         for link in links:
             ends = list(product(spans.get(link.source, ()), spans.get(link.target, ())))
             self.leave_out("relations that do not join two spans", not ends)
-            for source, target in ends:
+            # Two ids may stand for one span, and that it is the same as itself says nothing.
+            for source, target in (e for e in ends if link.directed or e[0].bare != e[1].bare):
                 yield source.bare._replace(relations=[Relation(link.type, target, link.directed)])
 
 

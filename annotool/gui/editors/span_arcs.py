@@ -39,7 +39,7 @@ class _End(NamedTuple):
 class _Arc(NamedTuple):
     link: Link
     path: QPainterPath
-    # Its name stands above this end, on the side that the arc leaves free.
+    # Its name stands above this end, or, if the arc arrives there, on the side left free.
     named_end: _End
     is_named_leftward: bool
 
@@ -122,6 +122,8 @@ def _paint_name(painter: QPainter, arc: _Arc, colour: QColor, taken: Sequence[QR
     width, height = metrics.horizontalAdvance(name) + 2 * TAG_PADDING, metrics.height()
     right, left = at.x() + _ARROW_LENGTH, at.x() - _ARROW_LENGTH - width
     lefts = [left, right] if arc.is_named_leftward else [right, left]
+    if at not in (arc.path.pointAtPercent(0), arc.path.pointAtPercent(1)):
+        lefts.insert(0, at.x() - width / 2)
     lefts += sorted(
         (x for box in taken for x in (box.right() + 2, box.left() - width - 2)),
         key=lambda x: abs(x - at.x()),

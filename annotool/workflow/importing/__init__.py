@@ -12,6 +12,7 @@ from annotool.storage.database import Database
 from annotool.workflow.importing import plan as planning
 from annotool.workflow.importing.plan import ImportPlan, NamesAs, apply, plan_import
 from annotool.workflow.importing.result import ImportResult
+from annotool.workflow.importing.segmenting import Unit
 
 __all__ = ["ImportPlan", "NamesAs", "apply", "import_at", "import_data", "plan_import"]
 
@@ -21,11 +22,14 @@ def import_data(
     *sources: Any,
     dry_run: bool = False,
     names_as: NamesAs | None = None,
+    split_into: Unit | None = None,
     progress: Progress = silent,
     **reading: Unpack[ImportKeywords],
 ) -> ImportResult:
     """Read the sources, and write what they hold. `Project.import_data` documents the arguments."""
-    plan = plan_import(database, sources, names_as=names_as, progress=progress, **reading)
+    plan = plan_import(
+        database, sources, names_as=names_as, split_into=split_into, progress=progress, **reading
+    )
     return (planning.dry_run if dry_run else apply)(database, plan, progress)
 
 

@@ -35,6 +35,7 @@ from annotool.workflow.importing.names import (
     present_aliases,
 )
 from annotool.workflow.importing.result import Changes, ImportResult, TaskChanges
+from annotool.workflow.importing.segmenting import Unit, read_split
 from annotool.workflow.locations import is_project_location
 from annotool.workflow.safety import Safety
 from annotool.workflow.sources import as_list
@@ -67,12 +68,15 @@ def plan_import(
     sources: Sequence[Any],
     *,
     names_as: NamesAs | None = None,
+    split_into: Unit | None = None,
     progress: Progress = silent,
     **reading: Unpack[ImportKeywords],
 ) -> ImportPlan:
     """Read and check the sources, with nothing written. `database` is None for a new project."""
     if names_as not in (None, *get_args(NamesAs)):
         raise InputError("bad_names_as", "{option.names_as} is either 'now' or 'before'.")
+    if split_into not in (None, *get_args(Unit)):
+        raise InputError("bad_unit", "{option.split_into} is either 'sentences' or 'paragraphs'.")
     package_for = database.package_for if database else None
     options = ReadOptions.of(**{"owner": package_for, **reading})
     sources = [each for source in sources for each in as_list(source)]
@@ -85,7 +89,7 @@ def plan_import(
     known = _known(database) if database else Known()
 
     def plan_with(aliases: Aliases) -> ImportPlan:
-        return _plan(sources, options, replace(known, aliases=aliases), progress)
+        return _plan(sources, options, replace(known, aliases=aliases), split_into, progress)
 
     plan = plan_with(known.aliases)
     if package_for and plan.reading.gold:
@@ -150,9 +154,16 @@ def _known(database: Database) -> Known:
 
 
 def _plan(
-    sources: Sequence[Any], options: ReadOptions, known: Known, progress: Progress
+    sources: Sequence[Any],
+    options: ReadOptions,
+    known: Known,
+    split_into: Unit | None,
+    progress: Progress,
 ) -> ImportPlan:
-    reading = read_sources(sources, options, known, progress)
+    if split_into:
+        reading = read_split(sources, options, known, split_into, progress)
+    else:
+        reading = read_sources(sources, options, known, progress)
     found = {"labels": reading.answers, "gold": reading.gold}.get(options.as_ or "")
     if found is not None and not found:
         raise InputError(

@@ -127,3 +127,13 @@ def test_an_open_table_offers_readings_to_preview_and_pick(open_wizard, project)
         assert outcome in words(wizard)
     click(wizard, "Import")
     assert len(project.items) == 6
+
+
+def test_documents_are_split_on_request(open_wizard, project):
+    wizard = open_wizard("id,text\nd,It rains. We stay in.\n")
+    choose(wizard, "Split into", "Sentences")
+    settle()
+    assert "2 items" in words(wizard)
+    wizard.action_button.click()
+    settle()
+    assert list(project.items.texts) == ["It rains. ", "We stay in."]
