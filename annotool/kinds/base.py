@@ -117,8 +117,11 @@ class Kind(ABC):
                 "details_not_used", "A {kind} task has no attributes or relations.", kind=self.name
             )
 
-    def extend_task(self, task: Task, values: Sequence[Any]) -> Task:
-        """The task, with what values from a file use besides labels, where it is open to that."""
+    def extend_task(self, task: Task, values: Sequence[Any], *, force: bool = False) -> Task:
+        """The task, with what the values use besides labels, where it is open to that.
+
+        With `force` it is open to everything, as answers that were given must not become invalid.
+        """
         return task
 
     def under_current_names(self, task: Task, values: list[Value]) -> list[Value]:

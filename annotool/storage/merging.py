@@ -19,6 +19,7 @@ from annotool.model.batch import Batch
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item, Items
 from annotool.model.messages import counted
+from annotool.model.task import details_data
 from annotool.model.typed_text import caseless
 from annotool.storage import (
     annotators,
@@ -219,10 +220,17 @@ def _translated(
 ) -> Columns:
     """Their rows with our ids. Whatever the project lacks for that is added."""
     value_ids = {MISSING: MISSING}
+    their_details = {stored.id: details_data(stored.task) for stored in changeset.tasks}
+    present = {stored.id: stored for stored in tasks.read_all(tx, removed=True)}
     for their_task, our_task in task_ids.items():
         used = np.setdiff1d(theirs["value_id"][theirs["task_id"] == their_task], [MISSING]).tolist()
         ours = values.ids_for_payloads(tx, our_task, [changeset.payloads[n] for n in used])
         value_ids.update(zip(used, ours.tolist(), strict=True))
+        stored = present[our_task]
+        if their_details[their_task] != details_data(stored.task):
+            # They may have used an attribute or a relation type that has been removed here.
+            arrived = values.read(tx, stored, ours.tolist())
+            tasks.change(tx, stored, stored.kind.extend_task(stored.task, arrived, force=True))
     mappings = {
         "task_id": task_ids,
         "annotator_id": _annotator_ids(tx, changeset, set(theirs["annotator_id"].tolist())),

@@ -104,6 +104,22 @@ def test_answers_and_old_files_follow_renames(study, command, tmp_path):
     assert only_answer(study) == renamed
 
 
+def test_a_package_brings_back_what_it_uses_and_follows_renames(study, command, tmp_path):
+    setup, package = study.setup, tmp_path / "bob.annotool"
+    for name in ("spare", "unused"):
+        setup.set_relation(None, name)
+    command("pack", study.location, "--annotator", setup.add_annotator("bob"), "-o", package)
+    with Project.open(package) as laptop:
+        laptop.desk("bob").answer([NORTH._replace(relations=[Relation("spare", SEA)]), SEA])
+    for name in ("spare", "unused"):
+        setup.remove_relation(None, name)
+    setup.rename_attribute(None, "negated", "denied")
+    command("merge", study.location, package)
+    assert [each.name for each in study.task().relations] == ["lies near", "same as", "spare"]
+    assert {row.value[0].attributes for row in study.answers()} == {(("denied", True),)}
+    command("check", study.location)
+
+
 @pytest.mark.parametrize(
     ("method", "arguments", "code"),
     [

@@ -54,8 +54,8 @@ class SpansKind(Kind):
         super().check_task(task)
         scheme.check_scheme(task)
 
-    def extend_task(self, task: Task, values: Sequence[Spans]) -> Task:
-        return scheme.extended(task, values)
+    def extend_task(self, task: Task, values: Sequence[Spans], *, force: bool = False) -> Task:
+        return scheme.extended(task, values, force=force)
 
     def under_current_names(self, task: Task, values: list[Any]) -> list[Value]:
         if task.attributes or task.relations:

@@ -112,18 +112,18 @@ def _check_value(attribute: Attribute, value: AttributeValue) -> None:
         )
 
 
-def extended(task: Task, values: Sequence[Spans]) -> Task:
+def extended(task: Task, values: Sequence[Spans], *, force: bool = False) -> Task:
     """With the attributes, choices and relation types that the values use.
 
-    Nothing is added to a list that a person has declared.
+    Without `force`, nothing is added to a list that a person has declared.
     """
     rich = [value for value in values if not are_plain(value)]
     attributes = {attribute.name: attribute for attribute in task.attributes}
     for name, used in sorted(attribute_values(rich).items()):
-        if name in attributes or _is_open(task.attributes):
-            attributes[name] = _with_room(attributes.get(name), name, used)
+        if name in attributes or force or _is_open(task.attributes):
+            attributes[name] = _with_room(attributes.get(name), name, used, force)
     relations = {relation.name: relation for relation in task.relations}
-    if _is_open(task.relations):
+    if force or _is_open(task.relations):
         for name, directed in sorted(_relation_types(rich)):
             relations.setdefault(name, RelationType(name, directed, declared=False))
     return replace(task, attributes=(*attributes.values(),), relations=(*relations.values(),))
@@ -147,13 +147,15 @@ def _is_open(entries: Sequence[Attribute | RelationType]) -> bool:
     return not (entries and all(entry.declared for entry in entries))
 
 
-def _with_room(known: Attribute | None, name: str, used: set[AttributeValue]) -> Attribute:
+def _with_room(
+    known: Attribute | None, name: str, used: set[AttributeValue], force: bool
+) -> Attribute:
     texts = {value for value in used if isinstance(value, str)}
     attribute = known or Attribute(name, "choice" if texts else "flag", declared=False)
-    if attribute.declared or attribute.type != "choice":
+    if (attribute.declared and not force) or attribute.type != "choice":
         return attribute
     choices = (*attribute.choices, *sorted(texts - set(attribute.choices)))
-    if len(choices) > MAX_COLLECTED_CHOICES:
+    if len(choices) > MAX_COLLECTED_CHOICES and not attribute.declared:
         return replace(attribute, type="text", choices=())
     return replace(attribute, choices=choices)
 
