@@ -22,9 +22,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QDialog
 
 from annotool import Project
+from annotool.gui.pages.gold.audit import AuditDialog
 from annotool.gui.project_view import DESK, STEPS
 from annotool.gui.theme import theme
 from annotool.gui.window import MainWindow
+from annotool.gui.workspace import Change
 from annotool.workflow.demo import build_demo
 from annotool.workflow.demo.simulation import read_messages
 from annotool.workflow.home import home_folder
@@ -87,6 +89,28 @@ def dialogs(window: MainWindow) -> Scene:
         yield name
         for dialog in shown(window, QDialog):
             dialog.reject()
+
+
+def audit(window: MainWindow) -> Scene:
+    """Before the draw, and after a simulated auditor has answered."""
+    workspace = window.view.workspace
+    workspace.go_to("gold")
+    version = workspace.operations.read(lambda project: project.gold.version(task="topic"))
+    gold, labels = {item.id: item.value for item in version}, version.task.label_names
+
+    def answer(project: Project) -> None:
+        project.gold.audit(version.info.name, 20, "Dana", task="topic")
+        desk = project.desk("Dana", ["topic"])
+        while desk.item:
+            desk.answer(gold[desk.item.id] if desk.position % 8 else labels[0])
+
+    for name in ("audit to draw", "audit answered"):
+        dialog = AuditDialog(workspace, window, version.info)
+        dialog.open()
+        yield name
+        dialog.reject()
+        if name == "audit to draw":
+            workspace.operations.write(answer, Change.ANSWERS)
 
 
 def manual(window: MainWindow) -> Scene:
@@ -166,7 +190,7 @@ def photograph(demo: Path, mode: str, folder: Path, wanted: list[str]) -> None:
     window.activateWindow()
     window.opener.open(str(demo))
     scenes = {name: desk(window) if name == DESK else page(window, name) for name in STEPS}
-    scenes |= {"dialogs": dialogs(window), "welcome": welcome(window)}
+    scenes |= {"dialogs": dialogs(window), "audit": audit(window), "welcome": welcome(window)}
     for scene in wanted or scenes:
         for name in manual(window) if scene == "manual" else scenes[scene]:
             words = re.findall(r"[^\W_]+", name if scene == "manual" else f"{name} {mode}".lower())
@@ -180,7 +204,9 @@ def main() -> None:
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
     for_manual = arguments.names == ["manual"]
-    if not for_manual and (unknown := set(arguments.names) - {*STEPS, "dialogs", "welcome"}):
+    if not for_manual and (
+        unknown := set(arguments.names) - {*STEPS, "dialogs", "audit", "welcome"}
+    ):
         parser.error(
             f"there is no {unknown.pop()!r}: choose from {', '.join(STEPS)}, dialogs, welcome"
         )
