@@ -50,3 +50,11 @@ def test_settings_beside_the_data_are_no_items(tmp_path):
     save(tmp_path, "item,A,B\n1,x,y\n2,y,y\n")
     save(tmp_path, '{"runs": [{"seed": 1}], "best": {"alpha": 0.5}}', "results.json")
     assert len(read(tmp_path).items) == 2
+
+
+def test_beside_a_long_table_a_file_without_a_header_is_said_to_give_no_answers(tmp_path):
+    save(tmp_path, "item,annotator,label\n1,ana,x\n1,ben,y\n")
+    save(tmp_path, "1,This is one text.,4\n2,This is another text.,5\n", "cy.csv")
+    reading = read(tmp_path)
+    assert reading.annotators == ["ana", "ben"]
+    assert "read_as_items" in [notice.code for notice in reading.notices]

@@ -142,6 +142,8 @@ TEXT = _names(
 )
 # Where several columns hold prose, these are what annotators are given.
 MAYBE_TEXT = _names("source src sourcetext question prompt input original query")
+# Numbered or lettered, these are the outputs that a preference is between.
+CANDIDATE = _names("response output candidate completion")
 GOLD = _names("gold goldlabel goldstandard truth groundtruth truelabel reference correct expected")
 
 START = _names("start begin startoffset startchar charstart beginoffset spanstart from")

@@ -48,6 +48,7 @@ def tested(columns: Columns, proposal: Proposal) -> list[Proposal]:
         _derived_column,
         _stray_column,
         _mere_likeness,
+        _candidates,
     )
     for test in tests:
         if objection := test(columns, proposal):
@@ -268,6 +269,24 @@ def _mere_likeness(columns: Columns, proposal: Proposal) -> Objection | None:
         "mere_likeness",
         "The columns {columns} use the same values, but may not be annotators.",
         columns=listed(labels, 4),
+    )
+    return Objection(reason)
+
+
+def _candidates(columns: Columns, proposal: Proposal) -> Objection | None:
+    """Beside response1 and response2, a label says which is better and is no category."""
+    if columns.labels or columns.options.kind or not proposal.layout.labels:
+        return None
+    free = columns.free(proposal.layout)
+    numbered = [
+        n for n in free if n != names.stem(n) and names.key(names.stem(n)) in names.CANDIDATE
+    ]
+    if sum(columns.profile(name).is_text for name in numbered) < 2:
+        return None
+    reason = Message(
+        "candidates",
+        "The answers may be preferences among {columns}, and would be read as plain categories.",
+        columns=listed(numbered, 3),
     )
     return Objection(reason)
 

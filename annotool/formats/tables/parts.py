@@ -143,6 +143,14 @@ def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
         if not contexts[n].expects_answers:
             context = replace(contexts[n], expects_answers=True)
             layouts[n] = find_layout(tables[n], own_options[n], context)
+    for n, own in enumerate(own_options):
+        if own.label_columns == () != options.label_columns and not tables[n].has_header:
+            notice = Notice(
+                "read_as_items",
+                "{file} has no header, so no answers were read from it.",
+                file=tables[n].name,
+            )
+            layouts[n] = replace(layouts[n], notices=[*layouts[n].notices, notice])
     # Among annotators' files, one called "gold" may still be compared with the others.
     is_apart = options.as_ != "labels" or any(layout.annotator for layout in layouts)
     for n, layout in enumerate(layouts):

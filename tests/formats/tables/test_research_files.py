@@ -101,6 +101,10 @@ SETTLED = {
     ),
 }
 ASKED = {
+    "preferences": (
+        "id,response1,response2,rater1,rater2,rater3",
+        [[n, t, t.upper(), *v] for n, t, v, _ in ITEMS],
+    ),
     "a header of two rows": (
         ",Fluency,,,Tone,,",
         [["id", *["R1", "R2", "R3"] * 2], *([n, *v, 1, 2, n % 3] for n, _, v, _ in ITEMS)],
