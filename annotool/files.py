@@ -1,4 +1,4 @@
-"""Writing a file so that it appears whole or not at all, and never in a project's place."""
+"""annotool's own folders, and writing a file whole or not at all, never in a project's place."""
 
 import os
 import re
@@ -7,6 +7,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from platformdirs import user_data_path
 
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import OutputError, ProjectError
@@ -17,6 +19,16 @@ _APPLICATION_ID_OFFSET = 68
 
 # `scheme:/` or `user:password@host/`. A drive has one letter, and `Path` drops a second slash.
 _ADDRESS = re.compile(r"^[\w+.:-]{2,}:[/\\]|\w:[^/\\]+@[^/\\]+[/\\]")
+
+
+def home_folder() -> Path:
+    """Where annotool keeps what belongs to no project: settings, logs and the example."""
+    return Path(os.environ.get("ANNOTOOL_HOME") or user_data_path("annotool", appauthor=False))
+
+
+def rescue_folder() -> Path:
+    """Where answers go that could not be written back into their project."""
+    return home_folder() / "rescued"
 
 
 def looks_like_address(path: str | Path) -> bool:

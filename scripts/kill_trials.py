@@ -1,4 +1,4 @@
-"""Kill annotool at random moments while it labels, imports, merges and freezes.
+"""Kill annotool at random moments while it labels, imports, merges, freezes and corrects.
 
     python scripts/kill_trials.py [TRIALS] [SEED]
 
@@ -24,8 +24,10 @@ from annotool import Project
 ITEMS = 4000
 # Enough steps that no worker ends before it is killed.
 STEPS = 40
+CORRECTION_STEPS = 200
 LONGEST_LIFE = 0.4
-ACTIVITIES = ("label", "import", "merge", "freeze")
+CORRECTIONS = ("retire", "edit", "exclude", "split", "unassign")
+ACTIVITIES = ("label", "import", "merge", "freeze", "undo", *CORRECTIONS)
 
 
 def prepare(folder: Path) -> None:
@@ -43,11 +45,15 @@ def prepare(folder: Path) -> None:
 def work(activity: str, path: Path) -> Iterator[str]:
     """Yield the name of each step once annotool has acknowledged it."""
     project = Project.open(path)
-    desk = project.desk("labeller")
-    while activity == "label" and desk.item:
+    desk = project.desk("labeller") if activity == "label" else None
+    while desk and desk.item:
         item = desk.item.id
         desk.answer("x")
         yield item
+    if activity in ("undo", *CORRECTIONS):
+        for step in range(CORRECTION_STEPS):
+            correct(activity, project, step)
+            yield f"p{step}"
     for name in (f"p{step}" for step in range(STEPS)):
         if activity == "import":
             project.import_data(path.parent.parent / f"{name}.csv")
@@ -58,8 +64,49 @@ def work(activity: str, path: Path) -> Iterator[str]:
         yield name
 
 
+def correct(activity: str, project: Project, step: int) -> None:
+    """One step that is one operation, after what it needs."""
+    if activity == "undo":
+        # The only import, and then each undo in turn.
+        project.undo(project.log().operations[-1].id)
+    elif activity == "retire":
+        project.corrections.retire_items([f"i{n}" for n in range(step, ITEMS, CORRECTION_STEPS)])
+    elif activity == "edit":
+        project.corrections.edit_item(f"i{step}", text="Another text", redo=True)
+    elif activity == "exclude":
+        project.corrections.exclude(project.setup.add_annotator(f"p{step}"), reason="too fast")
+    elif activity == "split":
+        project.setup.split_label(None, f"s{step - 1}" if step else "x", [f"s{step}", f"t{step}"])
+    else:
+        project.team.repeat([f"p{STEPS}"], 0.5, batch=f"r{step}")
+        project.corrections.unassign(batch=f"r{step}")
+
+
+def corrections_found(activity: str, project: Project) -> set[str]:
+    """The steps in the log. The project must stand exactly as that many leave it."""
+    kind = "label" if activity == "split" else activity
+    steps = sum(operation.kind == kind for operation in project.log().operations)
+    status = project.team.status()
+    answers = sum(task.answers for task in status.tasks)
+    if activity == "undo":
+        assert answers == (0 if steps % 2 else ITEMS)
+    elif activity == "retire":
+        assert answers == ITEMS - steps * (ITEMS // CORRECTION_STEPS)
+    elif activity == "edit":
+        assert (answers, len(project.team.batches())) == (ITEMS - steps, steps)
+    elif activity == "exclude":
+        assert len(project.corrections.excluded()) == steps
+    elif activity == "split":
+        assert (len(project.task().retired_labels), len(project.team.batches())) == (steps, 1)
+    else:
+        assert project.corrections.unassign(preview=True).count in (0, ITEMS // 2)
+    return {f"p{step}" for step in range(steps)}
+
+
 def found(activity: str, project: Project) -> set[str]:
     """The steps that the project holds. Each must be whole."""
+    if activity in ("undo", *CORRECTIONS):
+        return corrections_found(activity, project)
     answers = project.answers()
     names = np.array(answers.annotators)[answers.annotator]
     if activity == "label":

@@ -22,6 +22,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QDialog
 
 from annotool import Project
+from annotool.files import home_folder
 from annotool.gui.pages.gold.audit import AuditDialog
 from annotool.gui.project_view import DESK, STEPS
 from annotool.gui.theme import theme
@@ -29,7 +30,6 @@ from annotool.gui.window import MainWindow
 from annotool.gui.workspace import Change
 from annotool.workflow.demo import build_demo
 from annotool.workflow.demo.simulation import read_messages
-from annotool.workflow.home import home_folder
 from tests.gui.driving import click, every_tab, fill, named, open_tab, settle, shown
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "resources" / "examples"

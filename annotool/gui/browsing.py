@@ -373,7 +373,7 @@ class ItemsDialog(Dialog):
             toast(self, f"Copied {counted(len(indexes), 'id')}")
 
         self._workspace.operations.read_later(
-            self._runner, lambda project, _: (items or project.items).ids, copy
+            self._runner, lambda project, _: (items or project.items_by_index).ids, copy
         )
 
 

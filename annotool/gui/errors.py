@@ -13,10 +13,10 @@ from PySide6.QtCore import QTimer, qVersion
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from annotool import __version__
+from annotool.files import home_folder
 from annotool.gui.widgets import Button, toast
 from annotool.gui.widgets.dialogs import Message
 from annotool.model.errors import AnnotoolError, InputError, OutputError, ProjectError
-from annotool.workflow.home import home_folder
 
 _TITLES: dict[type[BaseException], str] = {
     InputError: "That did not work",

@@ -37,7 +37,7 @@ def groups_of(selected: IntArray, listed: IntArray, items: Items | None = None) 
 
     def group(title: str, indexes: IntArray) -> Group:
         def find(project: Project) -> list[str]:
-            ids = (items or project.items).ids
+            ids = (items or project.items_by_index).ids
             return [ids[index] for index in indexes.tolist()]
 
         return Group(title, len(indexes), find)

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 import annotool
+from annotool.files import home_folder
 from annotool.gui.project_view import ProjectWindow
 from annotool.gui.safety import restore_file
 from annotool.gui.settings import Recent, note_opened
@@ -27,7 +28,6 @@ from annotool.gui.widgets.dialogs import PROJECT_FILES, start_in
 from annotool.gui.widgets.progress import wait_for
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import AnnotoolError, InputError, ProjectError, is_server_url
-from annotool.workflow.home import home_folder
 from annotool.workflow.locations import is_project_location
 from annotool.workflow.project import Project
 

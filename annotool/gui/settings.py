@@ -5,9 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from annotool.files import write_whole
+from annotool.files import home_folder, write_whole
 from annotool.model.errors import OutputError
-from annotool.workflow.home import home_folder
 
 _MAX_RECENT = 8
 

@@ -323,7 +323,7 @@ class Standing:
             values=values,
             value=value,
             confidence=np.where(basis == Basis.ACCEPTED, by_rule, sure),
-            tied=_with(self.tied, item[gold], False),
+            tied=_with(self.tied, item[gold], False) | (basis == Basis.RETIRED_LABEL),
             ruling=_with(self.ruling, item, ruled),
             stale=_with(self.stale, item, decisions.stale[rows]),
             rulings=decisions.rulings,

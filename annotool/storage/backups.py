@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from annotool.files import copy_permissions
+from annotool.files import copy_permissions, home_folder
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.storage.backend import Backend
 from annotool.storage.copying import copy_project
@@ -39,6 +39,14 @@ def folder_beside(project_file: Path) -> Path:
     return project_file.with_name(f"{project_file.name}.backups")
 
 
+def folder_of(backend: Backend) -> Path:
+    """Beside a file. A server's backups are kept on this computer."""
+    if backend.path:
+        return folder_beside(backend.path)
+    name = "".join(c if c.isalnum() else "-" for c in backend.location.partition("://")[2])
+    return home_folder() / "backups" / name
+
+
 def backups_in(folder: Path) -> list[Backup]:
     """Newest first, whatever the clock said. Files with other names are ignored."""
     return [backup for *_, backup in sorted(_numbered(folder), reverse=True)]
@@ -58,10 +66,15 @@ def next_backup(folder: Path, reason: str) -> Backup:
     return Backup(folder / name, now, reason)
 
 
-def back_up(source: Backend, folder: Path, reason: str) -> Backup:
+def back_up(
+    source: Backend,
+    folder: Path,
+    reason: str,
+    copy: Callable[[Backend, SqliteFile], None] = copy_project,
+) -> Backup:
     """Copy a project into its folder of backups. `reason` is a few lower-case words."""
     backup = next_backup(folder, reason)
-    copy_project(source, SqliteFile(backup.path))
+    copy(source, SqliteFile(backup.path))
     if source.path is None:
         # The server lets in only those who have a login.
         backup.path.chmod(0o600)

@@ -4,10 +4,10 @@ Every change keeps the content before it as a numbered revision.
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from rapidfuzz.distance import Indel
 from sqlalchemy import (
     ColumnElement,
     Integer,
@@ -27,6 +27,7 @@ from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.messages import listed, shortened
 from annotool.model.task import Task
+from annotool.model.typed_text import caseless
 from annotool.storage import revisions, tasks, values
 from annotool.storage.bulk import in_batches
 from annotool.storage.database import Tx
@@ -36,11 +37,8 @@ from annotool.storage.tasks import StoredTask
 # The codes of the errors for an id that seems to belong to another item.
 ID_COLLISIONS = ("item_renumbered", "id_collision")
 
-# A correction keeps at least this share of the characters, in order. Two unrelated sentences of
-# one language share about 0.4.
-MIN_SIMILARITY = 0.6
-
 _CONTENT = ("item_id", "revision", "text", "fields")
+_WORD = re.compile(r"\w+")
 _ANY_TASK = Task("", "category")
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 
@@ -146,7 +144,8 @@ def _protect_work(tx: Tx, stored: StoredTask, edits: Sequence[Edit]) -> set[str]
             raise InputError(
                 "item_answered",
                 "The item {id!r} has another {part} in the project, and answers or gold values "
-                "that were given on it. Give the new content an id of its own.",
+                "that were given on it. Give the new content an id of its own, or correct a text "
+                "with {action.items_edit}.",
                 id=before.id,
                 part=TEXT if TEXT in parts else listed(parts),
             )
@@ -189,7 +188,11 @@ def _check_fit(tx: Tx, stored: StoredTask, work: _Work, content: Item) -> None:
 
 
 def _refuse_collisions(tx: Tx, screens: Sequence[Task], edits: Sequence[Edit]) -> None:
-    """Tell corrections from other items that came with the same ids."""
+    """Ask whether other content under a known id is a correction or another item.
+
+    There is no doubt only where the old content and the new have the same words, but for
+    some at the ends.
+    """
     reworded = {after.text: after for before, after in edits if is_replaced(TEXT, before, after)}
     if reworded:
         for key, text in tx.execute(select(item.c.key, item.c.text).filter_by(removed=False)).all():
@@ -204,7 +207,10 @@ def _refuse_collisions(tx: Tx, screens: Sequence[Task], edits: Sequence[Edit]) -
     for before, after in edits:
         parts = replaced_parts(screens, before, after)
         old, new = (" ".join(field_text(e.get(name)) for name in parts) for e in (before, after))
-        if Indel.normalized_similarity(old.casefold(), new.casefold()) < MIN_SIMILARITY:
+        shorter, longer = sorted(
+            (f" {' '.join(_WORD.findall(caseless(t)))} " for t in (old, new)), key=len
+        )
+        if shorter not in longer:
             raise InputError(
                 "id_collision",
                 "The id {id!r} belongs to {old!r} in the project, but is given for {new!r}.",

@@ -125,6 +125,14 @@ def stored_items(database: Database) -> Items:
     return Items(lambda: cells(item.c.key), texts, fields, length=length, fetch=fetch)
 
 
+def present_items(database: Database) -> Items:
+    """`stored_items` without the removed ones."""
+    with database.read() as tx:
+        length, gone = count(tx), removed(tx)
+    every = stored_items(database)
+    return every.subset(np.delete(np.arange(length), gone)) if len(gone) else every
+
+
 def _short_reads(
     database: Database, query: Select[*tuple[Any, ...]], length: int
 ) -> Iterator[Sequence[Any]]:

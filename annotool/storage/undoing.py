@@ -8,6 +8,7 @@ as an item or a label, stays. Where later work cannot stand without it, the undo
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -612,7 +613,10 @@ def _remove(tx: Tx, unneeded: dict[str, set[Any]]) -> None:
         if stored.id in unneeded.get(task.name, ()) and not tasks.has_work(tx, stored):
             tasks.remove(tx, stored)
         elif uids := unneeded.get(label.name, set()) & stored.label_names.keys():
-            used = {stored.label_uids.get(name) for name in values.labels_in_use(tx, stored)}
+            # By uid, as two labels may share a name until one of them is gone.
+            rows = select(label.c.uid, func.coalesce(label.c.merged_into, label.c.uid))
+            by_uid = replace(stored, label_names=dict(tx.execute(rows).all()))
+            used = values.labels_in_use(tx, by_uid)
             unused = list(uids - used)
             for some in in_batches(unused):
                 tx.execute(update(label).where(label.c.uid.in_(some)).values(removed=True))

@@ -89,6 +89,12 @@ class Project(OpenProject):
 
     @property
     def items(self) -> Items:
+        """The items, retired ones too. Those of an import that was undone are left out."""
+        return items.present_items(self.database)
+
+    @property
+    def items_by_index(self) -> Items:
+        """Every item that the project ever had, each at the position that `Item.index` gives."""
         return items.stored_items(self.database)
 
     def item(self, id: str) -> Item:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from annotool.files import copy_permissions, whole_file
+from annotool.files import copy_permissions, rescue_folder, whole_file
 from annotool.model.errors import OutputError, ProjectError
 from annotool.model.messages import Message, Notice
 from annotool.model.progress import Progress, silent
@@ -21,7 +21,6 @@ from annotool.storage.backups import Backup
 from annotool.storage.copying import copy_project
 from annotool.storage.database import Database, backend_at
 from annotool.storage.integrity import faults_of, invalid_values
-from annotool.workflow.home import home_folder, rescue_folder
 
 ROUTINE_INTERVAL = timedelta(hours=1)
 
@@ -138,7 +137,7 @@ class Safety:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._backend = database.backend
-        self.folder = _backup_folder(self._backend)
+        self.folder = backups.folder_of(self._backend)
 
     def backup(self, path: str | Path | None = None, *, force: bool = False) -> Copied:
         """Write a consistent copy of the project, even while people label.
@@ -288,7 +287,7 @@ def set_aside(location: str | Path, reason: str) -> Path:
 
 
 def _set_aside(target: Backend, reason: str) -> Path:
-    folder = _backup_folder(target)
+    folder = backups.folder_of(target)
     if target.path is None:
         # Tables are copied as today's format has them, so an older project is upgraded first.
         return backups.back_up(Database(target).backend, folder, reason).path
@@ -333,7 +332,7 @@ def _holds_other_project(source: Backend, target: Backend) -> bool:
 
 
 def _backups_of(backend: Backend) -> BackupList:
-    folder = _backup_folder(backend)
+    folder = backups.folder_of(backend)
     found, present = backups.backups_in(folder), write_log.version_of(backend)
     foreign = [
         backup
@@ -341,10 +340,3 @@ def _backups_of(backend: Backend) -> BackupList:
         if present and backups.project_uid(backup) not in (present.project_uid, None)
     ]
     return BackupList(folder, found, foreign)
-
-
-def _backup_folder(backend: Backend) -> Path:
-    if backend.path:
-        return backups.folder_beside(backend.path)
-    name = "".join(c if c.isalnum() else "-" for c in backend.location.partition("://")[2])
-    return home_folder() / "backups" / name

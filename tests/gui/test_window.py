@@ -7,10 +7,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from annotool import Project
+from annotool.files import home_folder
 from annotool.gui.project_view import STEPS
 from annotool.gui.theme import theme
 from annotool.gui.workspace import Workspace
-from annotool.workflow.home import home_folder
 from tests.gui.driving import click, fill, named, press, settle, trigger, words
 from tests.gui.studies import label_study
 from tests.storage.conftest import server_url  # noqa: F401

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -95,6 +97,18 @@ def test_a_file_is_backed_up_before_its_upgrade_and_an_old_backup_restores(old):
     with Project.open(old / "study.annotool") as project:
         assert len(project.answers("category")) == 10
         assert not project.safety.check().faults
+
+
+def test_a_server_is_backed_up_in_its_old_format_before_its_upgrade(old, server_url):
+    with Project.open(on_server(old / "study.annotool", server_url)) as project:
+        [backup] = project.safety.backups().backups
+        answers = list(project.answers("spans"))
+    assert backup.reason == "before upgrade"
+    with closing(sqlite3.connect(backup.path)) as file:
+        assert file.execute("SELECT * FROM format_version").fetchall() == [("0001",)]
+    with Project.open(shutil.copy(backup.path, old / "copy.annotool")) as copy:
+        assert list(copy.answers("spans")) == answers
+        assert not copy.safety.check().faults
 
 
 def test_a_read_only_file_can_be_read_and_stays_as_it_is(old, monkeypatch):

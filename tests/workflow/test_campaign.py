@@ -92,7 +92,7 @@ class Campaign(RuleBasedStateMachine):
         return path
 
     def import_texts(self, texts):
-        self.project.import_data(self.table(("id", "text"), texts.items()), as_="items")
+        self.project.import_data(self.table(("id", "text"), texts.items()), as_="items", join="id")
 
     @staticmethod
     def desk_at(project, name, item):

@@ -72,7 +72,7 @@ def test_a_package_does_not_merge_onto_another_shown_field(project, bring, tmp_p
     bring(PAIRS, as_="items")
     project.setup.add_task("nli", labels=["yes", "no"], fields=["premise", "hypothesis"])
     package = answered_package(project, tmp_path, "yes")
-    bring(PAIRS.replace("wet", "dry"), as_="items")
+    bring(PAIRS.replace("wet", "dry"), as_="items", join="id")
     assert codes(project.team.merge(package)) == ["other_text"]
     assert not len(project.answers())
 
@@ -162,7 +162,11 @@ def test_renumbered_rows_are_refused_or_joined_by_text(project, bring):
 
 
 @pytest.mark.parametrize(
-    ("text", "code"), [("Would buy again", "id_collision"), ("Lovely staff", "item_renumbered")]
+    ("text", "code"),
+    [
+        ("Would buy again", "id_collision"),
+        ("Lovely staff", "item_renumbered"),
+    ],
 )
 def test_an_id_does_not_pass_to_another_text_unasked(study, bring, text, code):
     assert refusal(bring, f"id,text\n1,{text}\n", as_="items") == code

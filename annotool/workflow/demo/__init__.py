@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from annotool.files import whole_file
+from annotool.files import home_folder, whole_file
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.progress import Progress, silent
-from annotool.workflow.home import home_folder
 
 
 def build_demo(

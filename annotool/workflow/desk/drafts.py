@@ -12,13 +12,12 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from annotool.files import write_whole
+from annotool.files import home_folder, write_whole
 from annotool.model.errors import InputError
 from annotool.model.items import Item
 from annotool.storage import values
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.desk.sheet import Sheet
-from annotool.workflow.home import home_folder
 
 
 def own_file(folder: str, project_uid: str, annotator_uid: str) -> Path:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from statistics import median
 from typing import Any, NamedTuple
 
+from annotool.files import rescue_folder
 from annotool.kinds.shown import added_parts, replaced_parts
 from annotool.model.answers import Answer, State
 from annotool.model.batch import Purpose
@@ -31,7 +32,6 @@ from annotool.workflow.desk.other_packages import OtherPackages
 from annotool.workflow.desk.own_answers import Flag, OwnAnswer, find_own_answers
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet, Standing
-from annotool.workflow.home import rescue_folder
 
 # The codes of the errors with which a save is refused because the screen is out of date.
 ITEM_CHANGED = "item_changed"

@@ -145,12 +145,8 @@ def _known(database: Database) -> Known:
     with database.read() as tx:
         stored, names = tasks.read_all(tx), annotators.names_by_id(tx)
         aliases = present_aliases(tx)
-        present = np.delete(np.arange(items.count(tx)), items.removed(tx))
     known_tasks = [each.task for each in stored]
-    known_items = items.stored_items(database)
-    if len(present) < len(known_items):
-        known_items = known_items.subset(present)
-    return Known(known_items, known_tasks, list(names.values()), aliases)
+    return Known(items.present_items(database), known_tasks, list(names.values()), aliases)
 
 
 def _plan(

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from annotool.gui import corrections
-from annotool.gui.editors.choices import Chip
+from annotool.gui.editors.choices import Chip, Choices
 from annotool.gui.widgets.table import DataTable
 from tests.gui.driving import (
     cells,
@@ -75,7 +75,7 @@ def test_a_split_lists_the_answers_and_the_desk_offers_the_new_labels(study, ope
     view.workspace.remember("annotator", "Ana")
     view.go_to("annotate")
     settle()
-    offered = {chip.name for chip in shown(view.page, Chip)}
+    offered = {chip.name for chip in shown(shown(view.page, Choices)[0], Chip)}
     assert {"sad", "angry", "pos"} <= offered and "neg" not in offered
 
 

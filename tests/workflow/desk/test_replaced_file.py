@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from annotool import Project
+from annotool.files import rescue_folder
 from annotool.model.errors import ProjectError
-from annotool.workflow.home import rescue_folder
 from tests.desks import furnish
 from tests.projects import rows_of, task_of
 

@@ -248,7 +248,7 @@ class Adjudication(QWidget):
             view.show_case(prepared, f"{position + 1:,} of {len(self._items):,}")
 
         operations = self._workspace.operations
-        if _is_long(operations.read(lambda project: project.items[index])):
+        if _is_long(operations.read(lambda project: project.items_by_index[index])):
             # No key may act on the case that is still in sight.
             self.setFocus()
             view.setEnabled(False)
