@@ -18,12 +18,16 @@ from pathlib import Path
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+import polars as pl
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QDialog
 
 from annotool import Project
 from annotool.files import home_folder
+from annotool.gui.assigning import AssignDialog
+from annotool.gui.pages.annotate.briefing import NewsDialog
 from annotool.gui.pages.gold.audit import AuditDialog
+from annotool.gui.pages.team import InboxDialog
 from annotool.gui.project_view import DESK, STEPS
 from annotool.gui.theme import theme
 from annotool.gui.window import MainWindow
@@ -113,6 +117,51 @@ def audit(window: MainWindow) -> Scene:
             workspace.operations.write(answer, Change.ANSWERS)
 
 
+def revising(window: MainWindow) -> Scene:
+    """The lead's side of the loop, and then an annotator who opens their second package."""
+    location, folder = window.view.workspace.location, Path(tempfile.mkdtemp(dir=home_folder()))
+    project, messages = Project.create(folder / "Support.annotool"), read_messages()
+    project.import_data(pl.DataFrame([{"id": m.id, "text": m.text} for m in messages]), as_="items")
+    topics = sorted({message.topics[0] for message in messages})
+    project.setup.add_task("topic", "category", topics, guidelines="Choose the first topic.")
+    for message in messages[:8]:
+        project.gold.decide(message.id, message.topics[0], reason="That is the main request.")
+    team = project.team
+    team.assign("A,B", items=[m.id for m in messages[8:20]], batch="Pilot", controls=3)
+    with Project.open(team.pack_all(["A"], folder)[0].path) as package:
+        desk = package.desk("A")
+        desk.answer("bike", note="Does a broken dock count as the bike?", question=True)
+        while desk.standing.left > 2:
+            desk.answer("billing")
+        team.merge(package.location)
+        desk.answer("bike")
+    team.redo(messages[10].id, messages[11].id, message="A refund for a ride is billing.")
+    window.show_project(project, "team")
+    yield "revising team"
+    workspace = window.view.workspace
+    assigning = AssignDialog(workspace, window, None, None)
+    for name, dialog in (("assign", assigning), ("inbox", InboxDialog(workspace, window))):
+        dialog.open()
+        yield f"revising {name}"
+        dialog.reject()
+    team.reply(team.inbox().questions[0].item.id, "No, a dock is part of the station.")
+    team.practise("A", 1)
+    project.setup.change_task("topic", guidelines="Choose the topic of the main request.")
+    project.setup.rename_label("topic", "feedback", "praise or complaint")
+    window.show_project(Project.open(team.pack_all(["A"], folder)[0].path), DESK)
+    yield "revising redo"
+    view = window.view.page.desk_view
+    news = NewsDialog(window, view.desk, view.desk.go_to_item)
+    news.open()
+    yield "revising news"
+    news.reject()
+    while not view.desk.briefing.solutions:
+        view.form.set_values({"topic": "bike"})
+        click(window, "Save")
+    yield "revising practice"
+    window.opener.open(location)
+
+
 def manual(window: MainWindow) -> Scene:
     yield from example_at_work(window)
     yield from first_project(window)
@@ -190,7 +239,12 @@ def photograph(demo: Path, mode: str, folder: Path, wanted: list[str]) -> None:
     window.activateWindow()
     window.opener.open(str(demo))
     scenes = {name: desk(window) if name == DESK else page(window, name) for name in STEPS}
-    scenes |= {"dialogs": dialogs(window), "audit": audit(window), "welcome": welcome(window)}
+    scenes |= {
+        "dialogs": dialogs(window),
+        "audit": audit(window),
+        "revising": revising(window),
+        "welcome": welcome(window),
+    }
     for scene in wanted or scenes:
         for name in manual(window) if scene == "manual" else scenes[scene]:
             words = re.findall(r"[^\W_]+", name if scene == "manual" else f"{name} {mode}".lower())
@@ -205,7 +259,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for_manual = arguments.names == ["manual"]
     if not for_manual and (
-        unknown := set(arguments.names) - {*STEPS, "dialogs", "audit", "welcome"}
+        unknown := set(arguments.names) - {*STEPS, "dialogs", "audit", "revising", "welcome"}
     ):
         parser.error(
             f"there is no {unknown.pop()!r}: choose from {', '.join(STEPS)}, dialogs, welcome"

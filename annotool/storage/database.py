@@ -10,7 +10,7 @@ from typing import Any, Self
 from sqlalchemy import Connection, Table, insert, inspect, select
 
 from annotool.files import looks_like_address
-from annotool.model.errors import REPLACED, ProjectError, is_server_url
+from annotool.model.errors import REPLACED, InputError, ProjectError, is_server_url
 from annotool.storage import write_log
 from annotool.storage.backend import Backend, bad_address, damaged
 from annotool.storage.sqlite import SqliteFile
@@ -105,6 +105,15 @@ class Database:
         """Raise as a write would. For writes that another process makes on this one's behalf."""
         with self.backend.transaction(write=False) as tx:
             self._require_same_project(tx)
+
+    def refuse_package(self) -> None:
+        """Raise in a package. For the lead's steps, which no merge would bring back."""
+        if self.package_for is not None:
+            raise InputError(
+                "correction_in_package",
+                "This is a package, and only its answers are ever merged. Make this change in the "
+                "project itself.",
+            )
 
     def close(self) -> None:
         self.backend.close()

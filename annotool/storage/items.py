@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Column, ColumnElement, Select, bindparam, select, true, update
+from sqlalchemy import Column, ColumnElement, Select, bindparam, func, select, true, update
 
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
@@ -83,6 +83,13 @@ def find(tx: Tx, ids: Sequence[str], *, removed: bool = False) -> dict[str, int]
         for batch in in_batches(ids)
         for key, index in tx.execute(query.where(item.c.key.in_(batch)))
     }
+
+
+def some_ids(tx: Tx, most: int) -> list[str]:
+    """The first and the last id in sorted order, and up to `most` from all over the project."""
+    spread = range(0, count(tx), count(tx) // most + 1)
+    ends = [tx.scalar(select(end(item.c.key))) for end in (func.min, func.max)]
+    return [*filter(None, ends), *tx.scalars(select(item.c.key).where(item.c.id.in_(spread)))]
 
 
 def indexes_of(tx: Tx, ids: Sequence[str]) -> list[int]:

@@ -68,8 +68,6 @@ _SET_ASIDE = exists().where(
 ) | exists().where(_what.c.id == revision.c.item_id, _what.c.retired)
 IS_VOTE = FOR_VOTING & (_FIRST | (revision.c.state == State.ANSWERED)) & ~_REDONE & ~_SET_ASIDE
 
-_STATES = ("item_id", "round", "task_id", "state")
-
 # Building a statement takes longer than running it, and a key press waits for these.
 _CURRENT = select(revision).filter_by(replaced_by=None, **{name: bindparam(name) for name in KEY})
 _HANDED_OUT = (
@@ -366,15 +364,10 @@ def _read_part(
     return part
 
 
-def states(tx: Tx, annotator_id: int) -> Columns:
-    """What was answered and what skipped, oldest first."""
-    return read_within(tx, (revision.c.annotator_id == annotator_id) & STANDING, _STATES)
-
-
 def in_full(database: Database, annotator_id: int, progress: Progress = silent) -> Columns:
-    """`states` with values, flags and notes, in reads too short to hold up a save."""
+    """One person's answers and skips, oldest first, in reads too short to hold up a save."""
     with database.read() as tx:
         end = next_id(tx, revision)
     wanted = (revision.c.annotator_id == annotator_id) & standing_before(end)
-    names = (*_STATES, "value_id")
+    names = ("item_id", "round", "task_id", "state", "value_id")
     return read_columns(database.read, end, wanted, names, ("unsure", "note"), progress)

@@ -186,12 +186,7 @@ class Corrections:
 
     @contextmanager
     def _operation(self, kind: str) -> Iterator[Tx]:
-        if self._database.package_for:
-            raise InputError(
-                "correction_in_package",
-                "This is a package, and only its answers are ever merged. Make this change in the "
-                "project itself.",
-            )
+        self._database.refuse_package()
         with operations.record(self._database, kind) as tx:
             yield tx
 

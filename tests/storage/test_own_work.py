@@ -15,9 +15,7 @@ def test_only_ones_own_current_answers_and_skips_are_read_oldest_first(project):
     desk.answer("y", unsure=True)
     with project.database.read() as tx:
         ann = annotators.id_of(tx, "ann")
-        states = revisions.states(tx, ann)
     full = revisions.in_full(project.database, ann)
-    for columns in (states, full):
-        assert columns["item_id"].tolist() == [1, 0]
-        assert columns["state"].tolist() == [State.SKIPPED, State.ANSWERED]
+    assert full["item_id"].tolist() == [1, 0]
+    assert full["state"].tolist() == [State.SKIPPED, State.ANSWERED]
     assert (full["note"].tolist(), (full["unsure"] == 1).tolist()) == (["why", ""], [False, True])

@@ -7,26 +7,38 @@ from collections.abc import Iterable
 from annotool.model.task import Task
 from annotool.model.typed_text import caseless
 
+# Reading every id would hold up the first item of a large project.
+SAMPLE_SIZE = 900
+
 _RANDOM = re.compile(r"[0-9a-fA-F-]{16,}")
 _NUMBERED = re.compile(r"(\D*)\d+(\D*)")
 _CODE_LENGTH = 6
 
 
-def ids_are_neutral(ids: Iterable[str], tasks: Iterable[Task]) -> bool:
-    """Whether the ids are random, or differ only in one number and spell no label.
+class ItemNames:
+    """Ids are shown if those of the `sample` are random, or differ only in one number.
 
-    >>> [ids_are_neutral(ids, []) for ids in (["t1", "t20"], ["pos/1", "neg/2"], ["1_0", "2_1"])]
-    [True, False, False]
+    >>> [ItemNames(ids, []).of(ids[0]) for ids in (["t1", "t20"], ["pos/1", "neg/2"])]
+    ['t1', '#677acf']
     """
-    stem = None
-    for id in ids:
-        numbered = _NUMBERED.fullmatch(id)
-        own = numbered.groups() if numbered else ("", "") if _RANDOM.fullmatch(id) else None
-        if own is None or stem not in (None, own):
-            return False
-        stem = own
-    words = re.findall(r"[^\W_]+", caseless(" ".join(stem or ())))
-    return not any(caseless(name) in words for task in tasks for name in task.label_names)
+
+    def __init__(self, sample: Iterable[str], tasks: Iterable[Task]) -> None:
+        stems = set(map(_stem, sample))
+        self._stem = stems.pop() if len(stems) == 1 else None
+        words = re.findall(r"[^\W_]+", caseless(self._stem or ""))
+        if any(caseless(name) in words for task in tasks for name in task.label_names):
+            self._stem = None
+
+    def of(self, id: str) -> str:
+        return id if self._stem is not None and _stem(id) == self._stem else code_of(id)
+
+
+def _stem(id: str) -> str | None:
+    """What an id has around its one number."""
+    if _RANDOM.fullmatch(id):
+        return " "
+    numbered = _NUMBERED.fullmatch(id)
+    return " ".join(numbered.groups()) if numbered else None
 
 
 def code_of(id: str) -> str:

@@ -1,6 +1,7 @@
 """An annotator's turns in order, with the state of each task in each."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import compress
@@ -108,6 +109,11 @@ class Queue:
             unassigned = _open_to_all(tx, annotator_id, work)
             self._messages = {batch.uid: batch.message for batch in batches.read_all(tx)}
         work = work.where(np.isin(work.task_id, [stored.id for stored in tasks]))
+        # A redo that is still open when the next one comes passes its message on.
+        overtaken = work.where(work.dropped & ~work.done & (work.purpose == Purpose.REDO))
+        self._overtaken: dict[int, list[int]] = defaultdict(list)
+        for item, uid in zip(overtaken.item_id.tolist(), overtaken.batch_uid.tolist(), strict=True):
+            self._overtaken[item].append(uid)
         keys, turn = np.unique(
             np.concatenate([self._keys(work.item_id, work.round), unassigned]), return_inverse=True
         )
@@ -155,7 +161,8 @@ class Queue:
 
     def __getitem__(self, position: int) -> Turn:
         earlier_rounds, item = divmod(int(self._turns[position]), self._item_count)
-        message = self._messages.get(int(self._batches[position]), "")
+        uids = [*self._overtaken.get(item, ()), int(self._batches[position])]
+        message = "\n".join(dict.fromkeys(self._messages.get(uid, "") for uid in uids))
         return Turn(item, earlier_rounds + 1, Purpose(self._purposes[position]), message)
 
     def asked(self, position: int) -> list[StoredTask]:

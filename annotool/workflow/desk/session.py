@@ -27,7 +27,7 @@ from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
 from annotool.workflow.desk.briefing import Briefing, News, Seen, Told
 from annotool.workflow.desk.drafts import Drafts, own_file
-from annotool.workflow.desk.item_names import code_of, ids_are_neutral
+from annotool.workflow.desk.item_names import SAMPLE_SIZE, ItemNames
 from annotool.workflow.desk.other_packages import OtherPackages
 from annotool.workflow.desk.own_answers import Flag, OwnAnswer, find_own_answers
 from annotool.workflow.desk.queue import Queue
@@ -81,9 +81,9 @@ class Desk:
             self._seen = Seen(own_file("seen", *whose), chosen, self._told.replies(tx))
             for stored in self._seen.unknown_tasks():
                 self._seen.start(stored, assignments.last_guidelines(tx, annotator_id, stored))
+            self._names = ItemNames(items.some_ids(tx, SAMPLE_SIZE), self.tasks)
             self._as_opened = self._from_the_lead(tx)
         self.other_packages = OtherPackages(database, own_file("packages", *whose))
-        self._shows_ids = ids_are_neutral(items.stored_items(database).ids, self.tasks)
         self._undoable: list[_Change] = []
         self._redoable: list[_Change] = []
         # None past the last item.
@@ -106,7 +106,7 @@ class Desk:
 
     def name_of(self, item: Item) -> str:
         """Its id or, where ids might give an answer away, a code that the lead can search for."""
-        return item.id if self._shows_ids else code_of(item.id)
+        return self._names.of(item.id)
 
     @property
     def news(self) -> News:

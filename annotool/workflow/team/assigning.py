@@ -209,6 +209,7 @@ def planning(
     preview: bool,
 ) -> Iterator["Plan"]:
     """A plan that is carried out when the block ends, unless it is a `preview`."""
+    database.refuse_package()
     people = [clean_name(name, "annotator") for name in as_names(names)]
     if not people:
         raise InputError("no_annotators", "Name at least one annotator to take the items.")

@@ -74,6 +74,7 @@ def questions(tx: Tx) -> list[Question]:
 
 def reply(database: Database, id: str, annotator: str | None, message: str) -> list[Question]:
     """Reply to the waiting questions on an item or, if none waits, add to the earlier replies."""
+    database.refuse_package()
     if not message.strip():
         raise InputError("no_message", "Write the reply in {option.message}.")
     with operations.record(database, "reply") as tx:

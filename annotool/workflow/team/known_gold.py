@@ -183,6 +183,7 @@ def add_examples(
     database: Database, ids: Sequence[str], task: str | None, reason: str | None
 ) -> int:
     """Append decided items to the guidelines, and return how many were not there yet."""
+    database.refuse_package()
     with operations.record(database, "example") as tx:
         stored = tasks.read(tx, task)
         gold = known_gold(tx, stored)

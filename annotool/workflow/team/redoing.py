@@ -27,6 +27,7 @@ def redo(
     batch: str | None,
 ) -> AssignResult:
     """Send back the answers on these items that have this label and come from these people."""
+    database.refuse_package()
     if not message.strip():
         raise InputError("no_message", "Say in {option.message} what the annotators are to check.")
     if not ids and label is None:

@@ -49,3 +49,10 @@ def test_a_redo_that_reaches_nobody_is_refused(answered, choice, code):
     with pytest.raises(InputError) as raised:
         answered.team.redo(**choice)
     assert raised.value.code == code
+
+
+def test_an_item_that_is_sent_back_twice_comes_once_with_both_messages(answered):
+    for message in ("First", "Second"):
+        answered.team.redo("i0", message=message)
+    desk = answered.desk("A")
+    assert (desk.standing.left, desk.briefing.message) == (1, "First\nSecond")
