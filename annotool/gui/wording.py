@@ -57,6 +57,7 @@ VALUES = {
 }
 # The button or tab for each step that a message names. Each follows "with" or "use".
 ACTIONS = {
+    "assign": "“Assign” on the Team page",
     "gold_audit": "“Audit” on the Gold page",
     "gold_build": "the tab “Rule and gray zone”",
     "gold_decide": "the Adjudicate tab",
