@@ -81,7 +81,7 @@ _rule_options = option_group(
 @click.command()
 @project_argument
 @_rule_options
-@_share_option("--gray-share", "Set aside the least certain share of items. 0 sets none aside.")
+@_share_option("--gray-share", "Set aside the least certain share of items, or of spans.")
 @shows_result
 def build(project: str, progress: Progress, **options: Any) -> Result:
     """Turn votes into gold by a rule.
@@ -190,6 +190,33 @@ def decide(project: str, item: str, values: tuple[str, ...], **options: Any) -> 
         raise click.NoSuchOption(mistyped[0])
     with annotool.Project.open(project) as opened:
         return opened.gold.decide(item, *values, **options)
+
+
+@click.command()
+@project_argument
+@click.argument("item")
+@click.argument("dispute")
+@click.option("--take", type=click.IntRange(0), metavar="N", help="Keep version N. 0 rejects all.")
+@click.option("--annotator", metavar="NAME", help="Keep this person's version.")
+@click.option("--value", metavar="JSON", help="Keep these spans in place of all versions.")
+@click.option("--gray", is_flag=True, help="Make it a gray region, which scores leave out.")
+@click.option("--identical", is_flag=True, help="Also the item's disputes that read the same.")
+@reason_option
+@task_option
+@by_option
+@shows_result
+def settle(project: str, item: str, dispute: str, progress: Progress, **options: Any) -> Result:
+    """Decide one dispute within an item, such as one span.
+
+    `annotool gold explain` lists an item's disputes, with their names and versions.
+
+    \b
+    Examples:
+      annotool gold settle study.annotool doc7 120-134 --take 1 --identical
+      annotool gold settle study.annotool doc7 120-134 --value '[[124, 134, "ORG"]]'
+    """
+    with annotool.Project.open(project) as opened:
+        return opened.gold.settle(item, dispute, progress=progress, **options)
 
 
 @click.command()
@@ -480,7 +507,7 @@ def list_items(project: str, items: tuple[str, ...], progress: Progress, **optio
 
 _COMMANDS = (
     *(build, preview, show),
-    *(disputes, explain, decide, accept),
+    *(disputes, explain, decide, settle, accept),
     *(reopen, undo),
     *(freeze, list_versions, diff, export),
     *(audit, verdict),

@@ -60,6 +60,7 @@ ACTIONS = {
     "assign": "“Assign” on the Team page",
     "gold_audit": "“Audit” on the Gold page",
     "gold_build": "the tab “Rule and gray zone”",
+    "gold_explain": "the Adjudicate tab",
     "gold_decide": "the Adjudicate tab",
     "gold_disputes": "the Adjudicate tab",
     "gold_freeze": "“Freeze” on the Gold page",

@@ -19,6 +19,7 @@ from annotool.model.values import Value
 if TYPE_CHECKING:
     from annotool.kinds.agreement import Study
     from annotool.kinds.consensus import Consensus
+    from annotool.kinds.parts import Parts
     from annotool.kinds.scoring import Scoring
 
 
@@ -198,6 +199,11 @@ class Kind(ABC):
         from annotool.kinds.consensus import Consensus
 
         return Consensus()
+
+    @property
+    def parts(self) -> Parts | None:
+        """The facet of a kind whose values become gold part by part."""
+        return None
 
     @property
     @abstractmethod

@@ -8,7 +8,8 @@ import numpy as np
 
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
-from annotool.model.gold import UNANIMOUS, Rule, reaches
+from annotool.model.gold import Rule
+from annotool.model.parts import PartVotes
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
@@ -28,16 +29,12 @@ class Proposals:
     # The share of votes behind the value or, from the model, its probability. NaN for no value.
     confidence: FloatArray
     tied: BoolArray
+    # From a kind whose values become gold part by part.
+    parts: PartVotes | None = None
 
     def settled(self, rule: Rule) -> BoolArray:
         """The items whose value is backed well enough for the rule."""
-        if rule.name == UNANIMOUS:
-            backed = self.confidence == 1
-        elif rule.threshold is None:
-            backed = self.confidence > 0.5
-        else:
-            backed = reaches(self.confidence, rule.threshold)
-        return backed & ~self.tied & (self.value != MISSING)
+        return rule.backs(self.confidence) & ~self.tied & (self.value != MISSING)
 
 
 class Consensus:

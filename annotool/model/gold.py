@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Enum, IntEnum
 from itertools import chain
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,7 @@ from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
+from annotool.model.parts import Part
 from annotool.model.serialising import json_keys
 from annotool.model.values import Value
 
@@ -85,6 +86,12 @@ class Rule:
             return self.max_unsure
         return 1.0 if self.gray_share == 0 else 0.5
 
+    def backs(self, confidence: FloatArray) -> BoolArray:
+        """Whether each share of the votes, or probability, is enough."""
+        if self.name == UNANIMOUS:
+            return np.equal(confidence, 1)
+        return confidence > 0.5 if self.threshold is None else reaches(confidence, self.threshold)
+
     def __str__(self) -> str:
         """The rule's signature, which versions store and cards quote.
 
@@ -148,6 +155,8 @@ class Basis(IntEnum):
     DECIDED = 15
     IMPORTED = 16
     ACCEPTED = 17
+    # Only in a version: some of its parts were unresolved, and are gray.
+    PARTLY = 18
 
     MARKED = 20
     UNSURE = 21
@@ -174,11 +183,17 @@ class Basis(IntEnum):
         return self.name.lower()
 
 
+# Nothing but differing answers keeps such an item from being gold.
+IN_DISPUTE = (Basis.DISPUTED, Basis.TIED)
 _STATUS_BY_TENS = (Status.UNANSWERED, Status.GOLD, Status.GRAY, Status.OPEN, Status.PENDING)
 
 
 def has_status(basis: IntArray, *statuses: Status) -> BoolArray:
     return np.repeat([status in statuses for status in _STATUS_BY_TENS], 10)[basis]
+
+
+def in_dispute(basis: IntArray) -> BoolArray:
+    return np.isin(basis, IN_DISPUTE)
 
 
 class RulingKind(Enum):
@@ -247,6 +262,87 @@ class Decisions:
         return np.select(list(cases.values()), list(cases), Basis.DECIDED)
 
 
+class PartState(NamedTuple):
+    """Where one part stands. With the status gold it is settled, be it `kept` or dropped."""
+
+    basis: Basis = Basis.UNANIMOUS
+    kept: bool = True
+    confidence: float = 1.0
+    ruling: int = MISSING
+    # An answer that came after the decision speaks against it.
+    stale: bool = False
+
+    @property
+    def status(self) -> Status:
+        return self.basis.status
+
+    @property
+    def in_gold(self) -> bool:
+        return self.kept and self.status is Status.GOLD
+
+
+@dataclass(frozen=True)
+class PartStanding:
+    """Where the parts of items stand, in the order of the items.
+
+    A part of an item's value that has no row here is beyond doubt.
+    """
+
+    parts: Sequence[Part]
+    part: IntArray
+    item: IntArray
+    basis: IntArray
+    kept: BoolArray
+    confidence: FloatArray
+
+    @classmethod
+    def from_states(cls, states: Mapping[int, Mapping[Part, PartState]]) -> Self:
+        rows = [(item, *row) for item in sorted(states) for row in sorted(states[item].items())]
+        item = np.array([item for item, _, _ in rows], np.int64)
+        basis, kept, confidence = np.array([state[:3] for _, _, state in rows]).reshape(-1, 3).T
+        parts = [part for _, part, _ in rows]
+        return cls(parts, np.arange(len(rows)), item, basis.astype(int), kept > 0, confidence)
+
+    def __len__(self) -> int:
+        return len(self.item)
+
+    @property
+    def columns(self) -> tuple[NDArray[Any], ...]:
+        return self.part, self.item, self.basis, self.kept, self.confidence
+
+    def has(self, *statuses: Status) -> BoolArray:
+        return has_status(self.basis, *statuses)
+
+    def where(self, rows: BoolArray | IntArray | slice) -> Self:
+        return type(self)(self.parts, *(column[rows] for column in self.columns))
+
+    def rows_of(self, item: int) -> Self:
+        return self.where(slice(*np.searchsorted(self.item, [item, item + 1])))
+
+    def of(self, item: int) -> dict[Part, PartState]:
+        rows = zip(*(column.tolist() for column in self.rows_of(item).columns), strict=True)
+        return {self.parts[p]: PartState(Basis(basis), *rest) for p, _, basis, *rest in rows}
+
+    def unsettled(self) -> dict[int, list[Part]]:
+        """By item, the parts that are gray or need a decision."""
+        found: dict[int, list[Part]] = {}
+        rows = self.where(~self.has(Status.GOLD))
+        for item, part in zip(rows.item.tolist(), rows.part.tolist(), strict=True):
+            found.setdefault(item, []).append(self.parts[part])
+        return found
+
+    def replacing(self, states: Mapping[int, Mapping[Part, PartState]]) -> Self:
+        """With these in place of the rows of their items."""
+        old, new = self.where(~np.isin(self.item, list(states))), self.from_states(states)
+        new = replace(new, part=new.part + len(self.parts))
+        columns = map(np.concatenate, zip(old.columns, new.columns, strict=True))
+        both = type(self)([*self.parts, *new.parts], *columns)
+        return both.where(np.argsort(both.item, kind="stable"))
+
+
+NO_PARTS = PartStanding.from_states({})
+
+
 @dataclass(frozen=True)
 class Standing:
     """One row for every item of the project, in the order of their indexes.
@@ -265,6 +361,7 @@ class Standing:
     stale: BoolArray
     rulings: Mapping[int, Ruling] = field(default_factory=dict)
     alternatives: Mapping[int, tuple[Value, ...]] = field(default_factory=dict)
+    parts: PartStanding = NO_PARTS
 
     @classmethod
     def undecided(
@@ -274,15 +371,21 @@ class Standing:
         value: IntArray,
         confidence: FloatArray,
         tied: BoolArray,
+        parts: PartStanding = NO_PARTS,
     ) -> Self:
         ruling, stale = np.full(len(basis), MISSING), np.zeros(len(basis), bool)
-        return cls(basis, values, value, confidence, tied, ruling, stale)
+        return cls(basis, values, value, confidence, tied, ruling, stale, parts=parts)
 
     def __len__(self) -> int:
         return len(self.basis)
 
     def has(self, *statuses: Status) -> BoolArray:
         return has_status(self.basis, *statuses)
+
+    @property
+    def partly_gray(self) -> BoolArray:
+        """The items that have a gray part."""
+        return np.bincount(self.parts.item[self.parts.has(Status.GRAY)], minlength=len(self)) > 0
 
     def value_of(self, item: int) -> Value | None:
         return None if self.value[item] == MISSING else self.values[self.value[item]]
@@ -300,8 +403,14 @@ class Standing:
         """The rule's outcome for one item, as item 0."""
         row, value = slice(item, item + 1), self.value_of(item)
         values, code = ([], MISSING) if value is None else ([value], 0)
+        own = self.parts.rows_of(item)
         return self.undecided(
-            self.basis[row], values, np.array([code]), self.confidence[row], self.tied[row]
+            self.basis[row],
+            values,
+            np.array([code]),
+            self.confidence[row],
+            self.tied[row],
+            replace(own, item=own.item - item),
         )
 
     def under(self, decisions: Decisions) -> Self:
@@ -328,7 +437,15 @@ class Standing:
             stale=_with(self.stale, item, decisions.stale[rows]),
             rulings=decisions.rulings,
             alternatives=decisions.alternatives,
+            parts=self.parts.where(~np.isin(self.parts.item, item[gold])),
         )
+
+    def with_values(self, changed: Mapping[int, Value]) -> Self:
+        """With other values for some items."""
+        values, codes = code_values(chain(self.values, changed.values()))
+        value = np.append(codes[: len(self.values)], MISSING)[self.value]
+        value[list(changed)] = codes[len(self.values) :]
+        return replace(self, values=values, value=value)
 
 
 def _with(column: NDArray[Any], rows: IntArray, cells: ArrayLike) -> NDArray[Any]:

@@ -16,6 +16,7 @@ from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Rule, Standing, Status
 from annotool.model.items import Items
 from annotool.model.messages import counted, listed
+from annotool.model.parts import GRAY_COLUMN
 from annotool.model.sample import Weighting
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
@@ -52,6 +53,8 @@ class GoldContent:
     sampling: Weighting = field(default=Weighting(), kw_only=True)
     # The answers that people gave unprompted, where those are not simply the votes.
     independent: Answers | None = field(default=None, kw_only=True)
+    # By gold item, a value that marks its gray regions with `GRAY_LABEL`.
+    gray: Mapping[int, Value] = field(default_factory=dict, kw_only=True)
 
     def gold_items(self, split: str | None = None) -> IntArray:
         return np.flatnonzero(self.standing.has(Status.GOLD) & self._within(split))
@@ -160,6 +163,8 @@ class GoldItem:
     split: str | None
     # How many items of the population it stands for, where the items had unequal chances.
     weight: float | None
+    # Where spans are gold one by one: the regions that are left out of scoring, if there are any.
+    gray_regions: Value | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -189,6 +194,7 @@ class GoldVersion(GoldContent):
                 Basis(standing.basis[item.index]).word,
                 None if part == MISSING else SPLITS[part],
                 None if weights is None else float(weights[item.index]),
+                self.gray.get(item.index),
             )
 
     def __repr__(self) -> str:
@@ -198,7 +204,8 @@ class GoldVersion(GoldContent):
         """A polars frame with one row per gold item.
 
         Its columns are `item`, `label`, `confidence` and `basis` and, where they apply, `text`,
-        `split`, `weight` and `references`. Several labels are a list, and spans a list of structs.
+        `split`, `weight`, `gray_regions` and `references`.
+        Several labels are a list, and spans a list of structs.
         """
         import polars as pl
 
@@ -213,6 +220,8 @@ class GoldVersion(GoldContent):
             columns["split"] = [entry.split for entry in gold]
         if self.sampling.weights is not None:
             columns["weight"] = [entry.weight for entry in gold]
+        if self.gray:
+            columns[GRAY_COLUMN] = [_frame_cell(entry.gray_regions or ()) for entry in gold]
         if self.standing.alternatives:
             columns["references"] = [_frame_cell(entry.references) for entry in gold]
         return pl.DataFrame(columns)

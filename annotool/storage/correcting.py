@@ -5,6 +5,7 @@ new place, and withdrawn where not.
 """
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -13,7 +14,6 @@ import numpy as np
 from sqlalchemy import RowMapping, insert, select, update
 
 from annotool.model.answers import State
-from annotool.model.arrays import MISSING
 from annotool.model.batch import Purpose
 from annotool.model.eligibility import VOTING_PURPOSES
 from annotool.model.gold import RulingKind
@@ -46,8 +46,10 @@ def correct_text(tx: Tx, old: Item, text: str, *, keep_answers: bool) -> Correct
         item_revisions.replace_content(tx, [new])
     correction = _Correction(tx, old, new, keep_answers)
     for stored in tasks.read_all(tx, archived=True):
+        # Before the answers move, which would make every decision look stale.
+        outrun = decisions.outrun(tx, stored, [old.index], retired=True).get(old.index, {})
         correction.carry_answers(stored)
-        correction.carry_decision(stored)
+        correction.carry_decisions(stored, outrun)
     return Corrected(
         correction.kept,
         correction.withdrawn,
@@ -93,31 +95,40 @@ class _Correction:
                     self.votes_lost.append((who, stored.id))
             item_revisions.outdate_history(tx, own & (revision.c.id < first_new))
 
-    def carry_decision(self, stored: StoredTask) -> None:
-        """Decisions beneath the one in force are taken back, so that no undo uncovers them."""
+    def carry_decisions(self, stored: StoredTask, outrun: Mapping[int, int]) -> None:
+        """Decisions beneath those in force are taken back, so that no undo uncovers them.
+
+        `outrun` has the `answers_end` of the rulings that are stale, and have to stay so.
+        """
         if self.keep_answers and not stored.kind.needs_text:
             return
         tx, index = self.tx, self.old.index
-        found = decisions.in_force_for(tx, stored, index)
-        if not len(found.item):
+        in_force = decisions.rulings_for(tx, stored, index)
+        if not in_force:
             return
-        made, [code] = found.rulings[found.ruling.item()], found.value.tolist()
-        operations.rely_on(tx, ruling, found.ruling)
-        given = [] if code == MISSING else [found.values[code], *found.alternatives.get(index, ())]
-        moved = [self._moved(stored, value) for value in given]
-        end = None if made.kind is RulingKind.IMPORTED else next_id(tx, revision)
-        if holds := self.keep_answers and None not in moved:
-            if found.stale.item():
-                end = tx.scalar(select(ruling.c.answers_end).filter_by(id=made.id))
-            new = decisions.add_ruling(tx, stored, made.kind, made.by, made.reason, end)
-        else:
-            reason, end = "The text was changed", next_id(tx, revision)
-            new = decisions.add_ruling(tx, stored, RulingKind.BY_HAND, person(), reason, end)
-            self.reopened.append(stored.task.name)
-        decisions.withdraw(tx, stored, new, [index], gray_only=False)
-        if holds:
+        operations.rely_on(tx, ruling, np.array([entry.ruling.id for entry in in_force]))
+        end, withdrawn, lost = next_id(tx, revision), False, not self.keep_answers
+        for made, given, verdicts in in_force if self.keep_answers else ():
+            moved = [self._moved(stored, value) for value in given]
+            lost |= None in moved
+            if verdicts:
+                verdicts = [v for v, new in zip(verdicts, moved, strict=True) if new is not None]
+                moved = [new for new in moved if new is not None]
+            if None in moved or (given and not moved):
+                continue
+            seen = None if made.kind is RulingKind.IMPORTED else outrun.get(made.id, end)
+            new = decisions.add_ruling(tx, stored, made.kind, made.by, made.reason, seen)
+            if not withdrawn:
+                decisions.withdraw(tx, stored, new, [index], gray_only=False)
+                withdrawn = True
             decided = moved or [None]
-            decisions.add(tx, stored, new, np.full(len(decided), index), decided)
+            decisions.add(tx, stored, new, np.full(len(decided), index), decided, verdicts)
+        if not withdrawn:
+            reason = "The text was changed"
+            new = decisions.add_ruling(tx, stored, RulingKind.BY_HAND, person(), reason, end)
+            decisions.withdraw(tx, stored, new, [index], gray_only=False)
+        if lost:
+            self.reopened.append(stored.task.name)
 
     def _moved(self, stored: StoredTask, value: Value) -> Value | None:
         if not self.keep_answers:

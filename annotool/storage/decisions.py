@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.gold import Decisions, PastDecision, Ruling, RulingKind
+from annotool.model.parts import Part, Verdict
 from annotool.model.values import Value
 from annotool.storage import operations, tables, values
 from annotool.storage.bulk import gathered, in_batches, insert_columns, scattered
@@ -22,6 +24,7 @@ from annotool.storage.tasks import StoredTask
 _IMPORTED = ruling.c.kind == RulingKind.IMPORTED.value
 _STANDS = decision.c.withdrawn_by.is_(None) & ~ruling.c.undone
 _COUNTS = ~exists().where(tables.item.c.id == decision.c.item_id, tables.item.c.retired)
+_WHOLE = decision.c.verdict.is_(None)
 _WITH_RULINGS = decision.join(ruling, decision.c.ruling_id == ruling.c.id)
 
 
@@ -54,8 +57,12 @@ def add(
     ruling_id: int,
     items: IntArray,
     decided: Sequence[Value | None],
+    verdicts: Sequence[Verdict] = (),
 ) -> None:
-    """Add a ruling's decisions. None is gray. An item listed again gets several values."""
+    """Add a ruling's decisions. None is gray. An item listed again gets several values.
+
+    With `verdicts`, each value is that of one part.
+    """
     distinct, codes = code_values(decided)
     columns = {
         "id": next_id(tx, decision) + np.arange(len(items)),
@@ -64,6 +71,8 @@ def add(
         "item_revision": revisions_of(tx, items),
         "value_id": np.append(values.ids_for(tx, stored, distinct), MISSING)[codes],
     }
+    if verdicts:
+        columns["verdict"] = np.array(verdicts)
     insert_columns(tx, decision, columns)
 
 
@@ -77,6 +86,10 @@ def withdraw(
         chosen = chosen.where(decision.c.value_id.is_(None))
     for batch in in_batches(items):
         tx.execute(chosen.where(decision.c.item_id.in_(batch)).values(withdrawn_by=ruling_id))
+
+
+def ruling_of(tx: Tx, ruling_id: int) -> Ruling:
+    return _rulings(tx, [ruling_id])[ruling_id]
 
 
 def latest_ruling(tx: Tx, stored: StoredTask) -> Ruling | None:
@@ -99,8 +112,8 @@ def undo(tx: Tx, ruling_id: int) -> list[int]:
 def in_force(
     tx: Tx, stored: StoredTask, *only: ColumnElement[bool], retired: bool = False
 ) -> Decisions:
-    """The decisions in force, in the order of the items. With `retired`, on those items too."""
-    wanted = (ruling.c.task_id == stored.id, _STANDS, *only, *([] if retired else [_COUNTS]))
+    """The decisions in force on whole items, in their order. With `retired`, on those items too."""
+    wanted = (ruling.c.task_id == stored.id, _STANDS, _WHOLE, *only, *_counting(retired))
     names = ("id", "item_id", "ruling_id", "value_id")
     query = select(*(gathered(tx, decision.c[name]) for name in names)).select_from(_WITH_RULINGS)
     ids, item, ruled, value_id = map(scattered, tx.execute(query.where(*wanted)).one())
@@ -128,13 +141,91 @@ def in_force(
 
 def in_force_on(tx: Tx, stored: StoredTask, items: Sequence[int]) -> Decisions:
     """The decisions in force on these items at least. It is quick where they are few."""
-    few = len(list(in_batches(items))) <= 1
-    return in_force(tx, stored, *([decision.c.item_id.in_(items)] if few else []))
+    return in_force(tx, stored, *_among(items))
 
 
-def in_force_for(tx: Tx, stored: StoredTask, index: int) -> Decisions:
-    """The decision in force on one item, retired or not."""
-    return in_force(tx, stored, decision.c.item_id == index, retired=True)
+def _counting(retired: bool) -> list[ColumnElement[bool]]:
+    return [] if retired else [_COUNTS]
+
+
+def _among(items: Sequence[int] | None) -> list[ColumnElement[bool]]:
+    few = items is not None and len(list(in_batches(items))) <= 1
+    return [decision.c.item_id.in_(items or ())] if few else []
+
+
+class PartDecision(NamedTuple):
+    item: int
+    part: Part
+    verdict: Verdict
+    ruling: Ruling
+
+
+def on_parts(
+    tx: Tx, stored: StoredTask, items: Sequence[int] | None = None, *, retired: bool = False
+) -> list[PartDecision]:
+    """The standing decisions on parts, of these items at least. Later ones come later."""
+    parts = stored.kind.parts
+    if parts is None:
+        return []
+    query = select(*(decision.c[name] for name in ("item_id", "value_id", "verdict", "ruling_id")))
+    wanted = (ruling.c.task_id == stored.id, _STANDS, ~_WHOLE, *_among(items), *_counting(retired))
+    rows = tx.execute(query.select_from(_WITH_RULINGS).where(*wanted).order_by(decision.c.id)).all()
+    rulings = _rulings(tx, sorted({row.ruling_id for row in rows}))
+    decided = values.read(tx, stored, [row.value_id for row in rows])
+    return [
+        PartDecision(row.item_id, parts.part(value), Verdict(row.verdict), rulings[row.ruling_id])
+        for row, value in zip(rows, decided, strict=True)
+    ]
+
+
+def outrun(
+    tx: Tx, stored: StoredTask, items: Sequence[int] | None = None, *, retired: bool = False
+) -> dict[int, dict[int, int]]:
+    """By item and ruling, the `answers_end` of each standing decision that an answer came after."""
+    query = select(decision.c.item_id, ruling.c.id, ruling.c.answers_end).select_from(_WITH_RULINGS)
+    wanted = (
+        ruling.c.task_id == stored.id,
+        _STANDS,
+        *_among(items),
+        *_counting(retired),
+        *_outrun(tx),
+    )
+    found: dict[int, dict[int, int]] = {}
+    for item, ruling_id, end in tx.execute(query.where(*wanted).distinct()):
+        found.setdefault(item, {})[ruling_id] = end
+    return found
+
+
+class ItemRuling(NamedTuple):
+    """What one ruling says of one item: its values or, with `verdicts`, those of some parts."""
+
+    ruling: Ruling
+    values: list[Value]
+    verdicts: list[Verdict]
+
+
+def rulings_for(tx: Tx, stored: StoredTask, index: int) -> list[ItemRuling]:
+    """What is in force on one item, retired or not, in the order in which it applies."""
+    whole = in_force(tx, stored, decision.c.item_id == index, retired=True)
+    found = [
+        ItemRuling(whole.rulings[whole.ruling.item()], list(accepted), [])
+        for accepted in _accepted(whole).values()
+    ]
+    amending = on_parts(tx, stored, [index], retired=True)
+    if found and found[0].values:
+        amending = after_whole(amending, found[0].ruling)
+    amendments = [
+        ItemRuling(made, [entry.part.value for entry in own], [entry.verdict for entry in own])
+        for made, entries in groupby(amending, lambda entry: entry.ruling)
+        if (own := list(entries))
+    ]
+    return [*found, *amendments]
+
+
+def after_whole(on_parts: Sequence[PartDecision], whole: Ruling) -> list[PartDecision]:
+    """Those that a decision on their whole item does not cover. An import covers none."""
+    imported = whole.kind is RulingKind.IMPORTED
+    return [entry for entry in on_parts if imported or entry.ruling.id >= whole.id]
 
 
 def decided_items(tx: Tx) -> IntArray:
@@ -144,11 +235,11 @@ def decided_items(tx: Tx) -> IntArray:
 
 
 def history(tx: Tx, stored: StoredTask, item: int) -> list[PastDecision]:
-    """Every decision ever made on one item, oldest first."""
+    """Every decision ever made on one item as a whole, oldest first."""
     rows = tx.execute(
         select(ruling, decision.c.value_id, decision.c.withdrawn_by)
         .select_from(_WITH_RULINGS)
-        .where(decision.c.item_id == item, ruling.c.task_id == stored.id)
+        .where(decision.c.item_id == item, ruling.c.task_id == stored.id, _WHOLE)
         .where(~(_IMPORTED & ruling.c.undone))
         .order_by(decision.c.id)
     ).all()
@@ -161,7 +252,7 @@ def history(tx: Tx, stored: StoredTask, item: int) -> list[PastDecision]:
     return list(past.values())
 
 
-def _stale_ids(tx: Tx, wanted: Sequence[ColumnElement[bool]]) -> IntArray:
+def _outrun(tx: Tx) -> list[ColumnElement[bool]]:
     later_answer = exists().where(
         revision.c.item_id == decision.c.item_id,
         revision.c.id >= ruling.c.answers_end,
@@ -169,9 +260,12 @@ def _stale_ids(tx: Tx, wanted: Sequence[ColumnElement[bool]]) -> IntArray:
         FOR_VOTING,
         NOT_UNDONE,
     )
-    any_since = ruling.c.answers_end < next_id(tx, revision)
+    return [ruling.c.answers_end < next_id(tx, revision), later_answer]
+
+
+def _stale_ids(tx: Tx, wanted: Sequence[ColumnElement[bool]]) -> IntArray:
     query = select(gathered(tx, decision.c.id)).select_from(_WITH_RULINGS)
-    return scattered(tx.scalar(query.where(*wanted, any_since, later_answer)))
+    return scattered(tx.scalar(query.where(*wanted, *_outrun(tx))))
 
 
 def _rulings(tx: Tx, ids: Sequence[int]) -> dict[int, Ruling]:

@@ -1,7 +1,7 @@
 """What a task's rule last made of the answers, and where that leaves each item now."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import delete, exists, insert, select, update
 
+from annotool.kinds import Kind
 from annotool.model.answers import State
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.gold import Basis, Rule, Standing
-from annotool.storage import decisions, items, values
+from annotool.model.gold import NO_PARTS, Basis, PartStanding, Rule, Standing
+from annotool.model.values import Value
+from annotool.storage import items, standings, values
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.database import Database, Tx
 from annotool.storage.revisions import FOR_VOTING, IS_VOTE, read_columns, standing_before
@@ -37,6 +39,10 @@ def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
         "tied": array_bytes(outcome.tied),
         "payloads": ",".join(values.encode(stored, outcome.values)).encode(),
     }
+    if len(parts := outcome.parts):
+        columns["part_columns"] = part_bytes(parts)
+        own = values.encode(stored, (part.value for part in parts.parts))
+        columns["part_payloads"] = f"[{','.join(own)}]".encode()
     row = {**build._asdict(), "rule": json.dumps(asdict(build.rule)), "task_id": stored.id}
     tx.execute(insert(gold_build), row | {name: compress(c) for name, c in columns.items()})
 
@@ -80,15 +86,33 @@ def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:
 
     # The column holds the entries of a JSON list without its brackets.
     payloads = json.loads(b"[%b]" % decompress(row["payloads"])) if row else []
+    parts = NO_PARTS
+    if row and row["part_columns"]:
+        own = values.typed(stored, json.loads(decompress(row["part_payloads"])))
+        parts = parts_from(stored.kind, own, decompress(row["part_columns"]))
     return Standing.undecided(
         column("basis", Basis.UNANSWERED),
         values.typed(stored, payloads),
         column("value", MISSING),
         column("confidence", np.nan, FLOATS),
         column("tied", False).astype(bool),
+        parts,
     )
+
+
+def part_bytes(parts: PartStanding) -> bytes:
+    return array_bytes(np.stack(parts.columns), FLOATS)
+
+
+def parts_from(kind: Kind, part_values: Iterable[Value], columns: bytes) -> PartStanding:
+    """The inverse of `part_bytes`."""
+    assert kind.parts
+    *numbers, kept, confidence = np.frombuffer(columns, FLOATS).reshape(5, -1)
+    part, item, basis = (column.astype(np.int64) for column in numbers)
+    parts = list(map(kind.parts.part, part_values))
+    return PartStanding(parts, part, item, basis, kept > 0, confidence)
 
 
 def current_standing(tx: Tx, stored: StoredTask) -> Standing:
     """The decisions in force, over the last build if there was one."""
-    return outcome(tx, stored, items.count(tx)).under(decisions.in_force(tx, stored))
+    return standings.decided(tx, stored, outcome(tx, stored, items.count(tx)))

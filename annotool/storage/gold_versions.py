@@ -17,7 +17,7 @@ from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError, ProjectError
-from annotool.model.gold import Basis, Rule, Ruling, RulingKind, Standing
+from annotool.model.gold import NO_PARTS, Basis, Rule, Ruling, RulingKind, Standing
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.items import Items
 from annotool.model.lazy import LazyList
@@ -29,6 +29,7 @@ from annotool.storage import tasks
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
 from annotool.storage.bulk import to_json
 from annotool.storage.database import Database, Tx
+from annotool.storage.gold_builds import part_bytes, parts_from
 from annotool.storage.tables import gold_part, gold_version, next_id, task
 
 # Gives a part's bytes, and raises if they do not match the hash.
@@ -62,6 +63,11 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "split", array_bytes(content.split)
     yield from _vote_parts(content.votes)
     # Versions of release 0.1 have none of the parts below.
+    if len(standing.parts):
+        yield "part_values", _json_bytes(_values_data(p.value for p in standing.parts.parts))
+        yield "part_columns", part_bytes(standing.parts)
+    if content.gray:
+        yield "gray", _json_bytes([(n, value_data(marks)) for n, marks in content.gray.items()])
     if content.sampling.description:
         yield "design", _json_bytes(content.sampling.description)
     if content.sampling.weights is not None:
@@ -132,6 +138,9 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
         integers("stale").astype(bool),
         _rulings(data("rulings"), ruling[basis == Basis.ACCEPTED]),
         {item: tuple(map(typed, raws)) for item, raws in data("alternatives")},
+        parts_from(kind, map(typed, data("part_values")), read("part_columns"))
+        if "part_values" in parts
+        else NO_PARTS,
     )
     ids, texts, fields = (partial(data, name) for name in ("ids", "texts", "fields"))
     items = Items(ids, texts, fields, length=len(standing))
@@ -150,6 +159,7 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
         data("design") if "design" in parts else "",
     )
     rule, split = Rule(**data("rule")), integers("split")
+    gray = {item: typed(raw) for item, raw in data("gray")} if "gray" in parts else {}
     return GoldContent(
         task,
         rule,
@@ -160,6 +170,7 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
         split,
         sampling=sampling,
         independent=independent,
+        gray=gray,
     )
 
 

@@ -225,6 +225,13 @@ def of_item(
     return [_revision(stored, row) for row in tx.execute(query)]
 
 
+def for_voting(tx: Tx, stored: StoredTask, item: int) -> list[Revision]:
+    """Every revision that is or was a vote on the item, oldest first."""
+    own = revision.c.item_id == item, revision.c.task_id == stored.id
+    query = _IN_FULL.where(*own, FOR_VOTING, _NOT_WITHDRAWN, ~_SET_ASIDE)
+    return [_revision(stored, row) for row in tx.execute(query)]
+
+
 def any_from_desks(tx: Tx, stored: StoredTask) -> bool:
     """Whether any answer to the task was given in annotool, rather than imported, and counts."""
     query = select(revision.c.id).filter_by(

@@ -343,6 +343,8 @@ decision = Table(
     Column("withdrawn_by", Integer, ForeignKey("ruling.id")),
     # The content that was decided on.
     revision_number("item_revision"),
+    # NULL for a whole item. Otherwise the value is one part, and this is its `Verdict`.
+    Column("verdict", SmallInteger),
     Index(None, "item_id"),
 )
 
@@ -362,6 +364,9 @@ gold_build = Table(
     Column("confidence", LargeBinary, nullable=False),
     Column("tied", LargeBinary, nullable=False),
     Column("payloads", LargeBinary, nullable=False),
+    # Where values have parts: the packed columns of a `PartStanding`, and its parts as payloads.
+    Column("part_columns", LargeBinary),
+    Column("part_payloads", LargeBinary),
 )
 
 gold_version = Table(

@@ -55,13 +55,13 @@ def test_span_disputes(project, open_page, user):
     }
     voted(project, votes, task_of("spans", ["PER", "LOC"]), texts=["😀 Ann met Bob in Paris"] * 3)
     page = open_page(project, "gold")
-    press("2")
+    press("1")
     assert "Item edited" in words(page)
-    press("E End 2 Ctrl+Z")
+    press("E 2")
     assert page.can_leave()
     press("Return")
-    assert "Combined" in words(page)
-    press("Return")
+    assert "3 disputes left" in words(page)
+    press("Return Return Return")
     assert standing_of(project) == {
         "taken": ("decided", (ann, bob)),
         "edited": ("decided", (ann, paris)),

@@ -52,7 +52,7 @@ _SCORE_WORD = "(?:probability|proba|prob|score|p)"
 _SCORE_OF = re.compile(
     rf"{_SCORE_WORD}(?:[ _.:](.+)|\((.+)\))|(.+)[ _.]{_SCORE_WORD}", re.IGNORECASE
 )
-_OF_DESIGN = re.compile("weight|split|group|share_.+", re.DOTALL)
+_OF_DESIGN = re.compile("gray_regions|weight|split|group|share_.+", re.DOTALL)
 _FURTHER_REFERENCE = re.compile(r"(?:label|ref|reference)\d+")
 _ROWS_TO_JUDGE = 1_000
 _MAX_STEPS = 1_000

@@ -197,7 +197,10 @@ SUMMARY_WORDS = frozenset(_names("total sum mean average median count kappa alph
 ABOUT_THE_WORK = frozenset(_names("codebook instructions guidelines legend readme definitions"))
 
 # What a gold export says about each value.
-ABOUT_GOLD = _names("confidence basis answers split status reason proposal votes points")
+ABOUT_GOLD = _names(
+    "confidence basis answers split status reason proposal votes points"
+    " gray_regions part_confidence"
+)
 
 # Exports put it before the name of an item's field, which then has no other role.
 FIELD_PREFIX = "field:"

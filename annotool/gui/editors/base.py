@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from annotool.gui.editors.keys import ENTER, drop_unflagged_repeats
 from annotool.model.items import Item
 from annotool.model.task import Task
-from annotool.model.values import Value
+from annotool.model.values import Span, Value
 
 # Keys, and what they do.
 KeyHelp = list[tuple[str, str]]
@@ -48,6 +48,9 @@ class Editor(QWidget):
     def value(self) -> Value | None:
         """A valid, canonical value, or None while there is no answer yet."""
         raise NotImplementedError
+
+    def point_at(self, span: Span) -> None:
+        """Bring these characters of the text into view, ready to be changed."""
 
     def keys(self) -> KeyHelp:
         raise NotImplementedError

@@ -136,6 +136,12 @@ class SpansEditor(Editor):
     def value(self) -> Value | None:
         return self._value
 
+    def point_at(self, span: Span) -> None:
+        there = [own for own in self._marking.spans if own[:2] == span[:2]]
+        if there:
+            self._marking.pick(next((own for own in there if own.label == span.label), there[0]))
+            self._settle(reveal=True)
+
     def advice(self) -> str:
         return _NO_ANSWER.format(key=self.choices.nothing.key)
 

@@ -2,9 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
@@ -32,17 +31,6 @@ _CARET = "‸"
 _MAX_PASSAGES_IN_LINE = 12
 
 
-class Excerpt(NamedTuple):
-    """What a view shows of one value: a part of the item, and the values as they lie in it."""
-
-    item: Item
-    value: Value | None
-    rivals: Sequence[Value]
-    # The whole value in words. They are all that is shown of one that `is_blank`.
-    words: str
-    is_blank: bool
-
-
 class ValueView(QWidget):
     """Shows one value. Each kind's subclass draws it in `_view`."""
 
@@ -52,45 +40,15 @@ class ValueView(QWidget):
         self._body = column(gap=2)
         self.setLayout(self._body)
 
-    @classmethod
-    def excerpts(
-        cls, task: Task, item: Item, values: Sequence[Value], *, brief: bool = False
-    ) -> list[Excerpt]:
-        """An excerpt for each of several rival values. With `brief`, room is short.
-
-        It uses no widget, so long ones can be made in the background.
-        """
-        kind, (part, moved) = kind_named(task.kind), cls._cut(item, values, brief)
-        return [
-            Excerpt(
-                part,
-                moved[n],
-                moved[:n] + moved[n + 1 :],
-                kind.describe(value, item.text),
-                is_blank=value in ((), ""),
-            )
-            for n, value in enumerate(values)
-        ]
-
     def show_value(self, item: Item, value: Value | None, rivals: Sequence[Value] = ()) -> None:
         """What differs from the rivals stands out. None shows as no answer."""
-        if value is None:
-            self.show_excerpt(Excerpt(item, None, (), "no answer", is_blank=True))
-        else:
-            self.show_excerpt(self.excerpts(self.task, item, [value, *rivals])[0])
-
-    def show_excerpt(self, excerpt: Excerpt) -> None:
-        item, value, rivals, words, is_blank = excerpt
+        kind = kind_named(self.task.kind)
+        words = "no answer" if value is None else kind.describe(value, item.text)
         clear(self._body)
         self.setAccessibleName(words)
-        view = Text(words, "muted") if is_blank else self._view(item, value, rivals)
+        view = Text(words, "muted") if value in (None, (), "") else self._view(item, value, rivals)
         self._body.addWidget(view)
         view.show()
-
-    @staticmethod
-    def _cut(item: Item, values: Sequence[Any], brief: bool) -> tuple[Item, list[Any]]:
-        """The part of the item that is worth showing, and the values as they lie in it."""
-        return item, list(values)
 
     def _view(self, item: Item, value: Any, rivals: Sequence[Any]) -> QWidget:
         raise NotImplementedError
@@ -111,18 +69,14 @@ class LabelsView(ValueView):
 
 
 class SpansView(ValueView):
-    @staticmethod
-    def _cut(item: Item, values: Sequence[Any], brief: bool) -> tuple[Item, list[Any]]:
-        if not item.text or not (brief or len(item.text) > _SHORT_TEXT):
-            return item, list(values)
-        text, moved = disputed_passages(item.text, values)
-        return replace(item, text=text), moved
-
     def _view(self, item: Item, value: Any, rivals: Sequence[Any]) -> QWidget:
         if not item.text:
             return Text(self.accessibleName(), wrap=True)
+        text = item.text
+        if len(text) > _SHORT_TEXT:
+            text, (value, *rivals) = disputed_passages(text, [value, *rivals])
         view = _compact(TextView(colours_of(self.task)))
-        view.set_text(item.text, value)
+        view.set_text(text, value)
         view.look.faint = set(value).intersection(*rivals) if rivals else ()
         return view
 

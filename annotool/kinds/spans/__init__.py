@@ -19,6 +19,7 @@ from annotool.model.values import Span, Spans, Value, are_plain, relabelled_span
 if TYPE_CHECKING:
     from annotool.kinds.agreement import Study
     from annotool.kinds.consensus import Consensus
+    from annotool.kinds.parts import Parts
     from annotool.kinds.scoring import Scoring
 
 __all__ = ["SpansKind", "describe_span", "shared_span", "span_words"]
@@ -96,6 +97,12 @@ class SpansKind(Kind):
         from annotool.kinds.spans.consensus import SpansConsensus
 
         return SpansConsensus()
+
+    @property
+    def parts(self) -> Parts:
+        from annotool.kinds.spans.parts import SpanParts
+
+        return SpanParts()
 
     @property
     def scoring(self) -> Scoring:

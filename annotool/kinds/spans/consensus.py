@@ -1,46 +1,71 @@
-"""Each span that anyone marked is voted on by itself, with its exact ends and label."""
+"""Each span that anyone marked is voted on by itself, with its exact ends and label.
 
-from collections.abc import Mapping, Sequence
+An attribute or a relation is voted on by those who marked its spans.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of
+from annotool.kinds.spans.parts import SpanParts, detail_parts, question_of, span_part
 from annotool.model.answers import Answers, code_values
-from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.gold import Rule
+from annotool.model.lazy import LazyList
+from annotool.model.parts import Part, PartVotes
 from annotool.model.progress import Progress, silent
-from annotool.model.values import Span, Value
+from annotool.model.task import Task
+from annotool.model.values import Span, Spans, are_plain
 from annotool.stats.aggregation import parts
 from annotool.stats.aggregation.parts import Stretches
+from annotool.stats.aggregation.voting import Ballots
 from annotool.stats.ragged import offsets_of
+
+_PARTS = SpanParts()
+
+
+class _Tally(NamedTuple):
+    """For each candidate: the share of votes for it or its probability, and what follows."""
+
+    support: FloatArray
+    kept: BoolArray
+    agreement: FloatArray
+    confidence: FloatArray
 
 
 class SpansConsensus(Consensus):
+    def depends_on(self, task: Task) -> tuple[object, ...]:
+        # This also outdates the builds of format 0001, which judged whole documents.
+        return "by part", [a.name for a in task.attributes], [r.name for r in task.relations]
+
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
-        marked = _Marked(votes)
-        share = marked.candidates.vote_shares(marked.ballots)
-        kept = parts.is_kept(share)
-        backing = marked.stretches.backing(marked.ballots, share, kept)
-        confidence = parts.weakest(marked.ballots, marked.candidates.item, backing)
-        return marked.proposals(share, kept, confidence)
+        marked, details = _Marked(votes), _Details(votes)
+        return _proposals(marked, details, marked.vote(), details.vote())
 
     def weigh(
-        self, votes: Answers, rule: Rule, known: Mapping[int, Value], progress: Progress = silent
+        self, votes: Answers, rule: Rule, known: Mapping[int, Any], progress: Progress = silent
     ) -> Proposals:
-        marked = _Marked(votes)
-        taught = marked.candidates.among(known, marked.spans)
-        chance = marked.candidates.probabilities(marked.ballots, taught, progress)
-        kept = parts.is_kept(chance) & marked.stretches.within_room(chance)
-        backing = np.where(kept, chance, 1 - chance)
-        confidence = parts.all_right(marked.ballots, marked.candidates.item, backing)
-        return marked.proposals(chance, kept, confidence)
+        marked, details = _Marked(votes), _Details(votes)
+        taught = {item: set(_PARTS.split(value)) for item, value in known.items()}
+        return _proposals(marked, details, marked.weigh(taught, progress), details.weigh(taught))
 
 
-def _distinct_spans(values: Sequence[Any]) -> tuple[list[Span], IntArray]:
-    """The spans in order, and the place among them of each value's spans, end to end."""
-    distinct, code = code_values(chain.from_iterable(values))
+def _weighed(chance: FloatArray, kept: BoolArray, by_vote: _Tally) -> _Tally:
+    agreement = np.where(kept, by_vote.support, 1 - by_vote.support)
+    agreement = np.where(kept == by_vote.kept, by_vote.agreement, agreement)
+    return _Tally(chance, kept, agreement, np.where(kept, chance, 1 - chance))
+
+
+def _distinct_spans(values: Sequence[Spans]) -> tuple[list[Span], IntArray]:
+    """The bare spans in order, and the place among them of each value's spans, end to end."""
+    bare: Iterator[Any] = (
+        value if are_plain(value) else tuple(span.bare for span in value) for value in values
+    )
+    distinct, code = code_values(chain.from_iterable(bare))
     spans: list[Any] = distinct
     order = sorted(range(len(spans)), key=spans.__getitem__)
     return [spans[n] for n in order], np.argsort(order).astype(np.int32)[code]
@@ -57,9 +82,112 @@ class _Marked:
         self.candidates = parts.Candidates.of(self.ballots, votes.value, offsets, code)
         bounds = np.array([span[:2] for span in self.spans], np.int64).reshape(-1, 2)
         self.stretches = Stretches(self.candidates, *bounds[self.candidates.part].T)
+        self.parts = LazyList(lambda: list(map(span_part, self.spans)))
 
-    def proposals(self, support: FloatArray, kept: BoolArray, confidence: FloatArray) -> Proposals:
-        item, part = self.candidates.item, self.candidates.part
-        sets, value = parts.distinct_sets(self.ballots, item[kept], part[kept])
-        values = [tuple(map(self.spans.__getitem__, entry)) for entry in sets]
-        return Proposals(values, value, confidence, parts.split_evenly(self.ballots, item, support))
+    def vote(self) -> _Tally:
+        share = self.candidates.vote_shares(self.ballots)
+        kept = parts.is_kept(share)
+        backing = self.stretches.backing(self.ballots, share, kept)
+        return _Tally(share, kept, backing, backing)
+
+    def weigh(self, known: Mapping[int, set[Part]], progress: Progress) -> _Tally:
+        taught = self.candidates.among(known, self.parts)
+        chance = self.stretches.probabilities(self.ballots, taught, progress)
+        kept = parts.is_kept(chance) & self.stretches.within_room(chance)
+        return _weighed(chance, kept, self.vote())
+
+    def rows_of(self, wanted: Sequence[tuple[int, Part]]) -> IntArray:
+        """The candidate for each item and span."""
+        if not wanted:
+            return np.empty(0, np.int64)
+        code, width = {part: n for n, part in enumerate(self.parts)}, len(self.spans)
+        keys = [item * width + code[part] for item, part in wanted]
+        return np.searchsorted(self.candidates.item * width + self.candidates.part, keys)
+
+
+class _Details:
+    """The attributes and relations that each item's annotators gave."""
+
+    def __init__(self, votes: Answers) -> None:
+        values: Sequence[Any] = votes.values
+        is_rich = np.array([not are_plain(value) for value in values], bool)
+        voters: defaultdict[int, list[int]] = defaultdict(list)
+        for vote in np.flatnonzero(np.isin(votes.item, votes.item[is_rich[votes.value]])).tolist():
+            voters[int(votes.item[vote])].append(vote)
+        self.candidates: list[tuple[int, Part]] = []
+        questions: dict[Hashable, int] = {}
+        question, rows = [], []
+        for item, own in sorted(voters.items()):
+            answers = [values[code] for code in votes.value[own].tolist()]
+            spans = [{span_part(span.bare) for span in answer} for answer in answers]
+            given = [{p for span in answer for p in detail_parts(span)} for answer in answers]
+            answered = [set(map(question_of, details)) for details in given]
+            for part in sorted(set().union(*given)):
+                asked, required = question_of(part), _PARTS.requires(part)
+                question.append(questions.setdefault((item, asked), len(questions)))
+                rows += [
+                    (len(self.candidates), vote, part in given[n], asked in answered[n])
+                    for n, vote in enumerate(own)
+                    if spans[n].issuperset(required)
+                ]
+                self.candidates.append((item, part))
+        self.question = np.array(question, np.int64)
+        candidate, vote_of, self._said_yes, self._said_any = np.array(rows, int).reshape(-1, 4).T
+        self._ballots = Ballots(candidate, votes.annotator[vote_of], len(self.candidates))
+
+    def vote(self) -> _Tally:
+        share, any_share = self._share(self._said_yes), self._share(self._said_any)
+        kept = parts.is_kept(share)
+        # Those who gave three different values did not vote for having none.
+        against = np.where(np.isin(self.question, self.question[kept]), share, any_share)
+        backing = np.where(kept, share, 1 - against)
+        return _Tally(share, kept, backing, backing)
+
+    def weigh(self, known: Mapping[int, set[Part]]) -> _Tally:
+        if not self.candidates:
+            return self.vote()
+        taught = [part in known[n] if n in known else MISSING for n, part in self.candidates]
+        chance = parts.chance_of_yes(self._ballots, self._said_yes, np.array(taught, np.int64))
+        order = np.lexsort((-chance, self.question))
+        # Rivals that nobody gave together, such as two values of an attribute, exclude each other.
+        allowed = self._share(self._said_yes) == self._share(self._said_any)
+        allowed[order[np.diff(self.question[order], prepend=-1) != 0]] = True
+        return _weighed(chance, parts.is_kept(chance) & allowed, self.vote())
+
+    def _share(self, said: IntArray) -> FloatArray:
+        return np.bincount(self._ballots.item, said, len(self.candidates)) / self._ballots.votes
+
+
+def _proposals(
+    marked: _Marked, details: _Details, of_spans: _Tally, of_details: _Tally
+) -> Proposals:
+    ballots, count = marked.ballots, len(marked.candidates.item)
+    tally = _Tally._make(map(np.append, of_spans, of_details))
+    needs = [
+        (count + n, (item, span))
+        for n, (item, part) in enumerate(details.candidates)
+        for span in _PARTS.requires(part)
+    ]
+    extra = [part for _, part in details.candidates]
+    votes = PartVotes(
+        np.append(marked.candidates.item, np.array([n for n, _ in details.candidates], np.int64)),
+        [*marked.parts, *extra] if extra else marked.parts,
+        np.append(marked.candidates.part, len(marked.spans) + np.arange(len(extra))),
+        tally.kept,
+        tally.agreement,
+        tally.confidence,
+        parts.is_even(tally.support),
+        np.append(marked.stretches.numbers, count + details.question),
+        np.array([[row for row, _ in needs], marked.rows_of([s for _, s in needs])], np.int64).T,
+    )
+    rows = np.flatnonzero(votes.given(votes.kept))
+    rows = rows[np.argsort(votes.item[rows], kind="stable")]
+    kept = rows[votes.kept[rows]]
+    sets, value = parts.distinct_sets(ballots, votes.item[kept], votes.part[kept])
+    if extra:
+        values = [_PARTS.join([votes.parts[n] for n in entry], ()) for entry in sets]
+    else:
+        values = [tuple(map(marked.spans.__getitem__, entry)) for entry in sets]
+    confidence = parts.weakest(ballots, votes.item[rows], votes.confidence[rows])
+    tied = parts.split_evenly(ballots, votes.item[rows], tally.support[rows])
+    return Proposals(values, value, confidence, tied, votes)

@@ -28,9 +28,12 @@ from annotool.kinds.scoring import (
     ScoringInput,
     Sentences,
 )
+from annotool.kinds.spans.parts import has_marks, outside
+from annotool.model.answers import code_values
 from annotool.model.arrays import FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted
+from annotool.model.parts import GRAY_LABEL
 from annotool.model.values import Span, Spans, Value, are_plain
 from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.ragged import offsets_of, owners, ranges
@@ -140,6 +143,18 @@ def token_notices(inputs: ScoringInput, name: str, system: Outputs) -> list[Noti
         gold=theirs[other[0]],
     )
     return [notice]
+
+
+def _on_words_of(gold: Outputs, system: Outputs) -> Outputs:
+    """The system's tags on the gold's tokens, which are as many in each sentence."""
+    if gold.values.words is None:
+        return system
+    rows, tags = np.flatnonzero(system.answered), system.values.tags
+    lengths = tags.lengths[system.value[rows]]
+    place = np.zeros(tags.offsets[-1], np.int64)
+    theirs = ranges(gold.values.tags.offsets[gold.value[rows]], lengths)
+    place[ranges(tags.offsets[system.value[rows]], lengths)] = theirs
+    return replace(system, values=Sentences(tags, gold.values.words.gather(place)))
 
 
 def tags_as_spans(inputs: ScoringInput, name: str, side: Outputs) -> Outputs:
@@ -356,6 +371,7 @@ class SpansScoring(Scoring):
         return ("sentence", "sentences") if gold.columnar else super().row_nouns(gold)
 
     def prepare(self, inputs: ScoringInput) -> ScoringInput:
+        inputs = self._without_gray(inputs)
         sides, notices = [inputs.gold, *inputs.systems], list(inputs.notices)
         given = [label for side in inputs.systems for label in self._labels_in(side)]
         inputs = with_system_labels(inputs, self._labels_in(inputs.gold), given)
@@ -368,6 +384,42 @@ class SpansScoring(Scoring):
                 tags_as_spans(inputs, name, side) for name, side in zip(names, sides, strict=True)
             ]
         return replace(inputs, gold=sides[0], systems=sides[1:], notices=notices)
+
+    def _without_gray(self, inputs: ScoringInput) -> ScoringInput:
+        """Every side without what the gold marks as gray, so that nothing there counts."""
+        gold, notices = inputs.gold, list(inputs.notices)
+        if gold.columnar and GRAY_LABEL not in self._labels_in(gold):
+            return inputs
+        if not gold.columnar and not any(map(has_marks, gold.values)):
+            return inputs
+        sides = [tags_as_spans(inputs, "The gold", gold)]
+        for name, system in zip(inputs.names, inputs.systems, strict=True):
+            if gold.columnar and system.columnar:
+                notices += token_notices(inputs, name, system)
+                system = _on_words_of(gold, system)
+            sides.append(tags_as_spans(inputs, name, system))
+        marks = {n: value for n, value in enumerate(sides[0].cells(())) if has_marks(value)}
+        for n, side in enumerate(sides):
+            cells = side.cells()
+            for row in marks.keys() & np.flatnonzero(side.answered).tolist():
+                cells[row] = outside(cells[row], marks[row])
+            sides[n] = Outputs(*code_values(cells))
+        if marks:
+            notices.append(
+                Notice(
+                    "gray_regions",
+                    "The scores leave out {regions} and any gray attributes and relations, in "
+                    "{items}. As they tend to be hard, systems look better without them.",
+                    regions=counted(
+                        sum(s.label == GRAY_LABEL for value in marks.values() for s in value),
+                        "gray region",
+                    ),
+                    items=counted(len(marks), "item"),
+                )
+            )
+        labels = tuple(label for label in inputs.task.labels if label.name != GRAY_LABEL)
+        task = replace(inputs.task, labels=labels)
+        return replace(inputs, task=task, gold=sides[0], systems=sides[1:], notices=notices)
 
     def _labels_in(self, side: Outputs) -> list[str]:
         if side.columnar:

@@ -52,9 +52,9 @@ class Candidates(NamedTuple):
         """That each belongs, as a yes-or-no question to all who answered its item."""
         if not len(self.item):
             return np.empty(0)
-        return chance_of_yes(*self._questions(ballots), known, progress)
+        return chance_of_yes(*self.questions(ballots), known, progress)
 
-    def _questions(self, ballots: Ballots) -> tuple[Ballots, IntArray]:
+    def questions(self, ballots: Ballots) -> tuple[Ballots, IntArray]:
         """A row for each candidate and each voter on its item, and whether they named it."""
         by_item, first_vote = np.argsort(ballots.item, kind="stable"), offsets_of(ballots.votes)
         place = np.empty(len(by_item), np.int32)
@@ -78,10 +78,13 @@ def is_kept(support: FloatArray) -> BoolArray:
     return support > 0.5 + EQUAL_WITHIN
 
 
+def is_even(support: FloatArray) -> BoolArray:
+    return np.abs(support - 0.5) <= EQUAL_WITHIN
+
+
 def split_evenly(ballots: Ballots, item: IntArray, support: FloatArray) -> BoolArray:
     """The items with a part that has as much for it as against it."""
-    even = np.abs(support - 0.5) <= EQUAL_WITHIN
-    return np.bincount(item[even], minlength=ballots.item_count) > 0
+    return np.bincount(item[is_even(support)], minlength=ballots.item_count) > 0
 
 
 def weakest(ballots: Ballots, item: IntArray, backing: FloatArray) -> FloatArray:
@@ -119,7 +122,7 @@ class Stretches:
     def __init__(self, candidates: Candidates, start: IntArray, end: IntArray) -> None:
         shift = candidates.item * (int(end.max(initial=0)) + 1)
         reach = np.maximum.accumulate(np.append(0, end + shift))[:-1]
-        self._item = candidates.item
+        self._candidates, self._item = candidates, candidates.item
         self._stretch = np.cumsum(start + shift >= reach, dtype=np.int32) - 1
         self._count = int(self._stretch.max(initial=-1)) + 1
         # For each stretch: the votes with a span in it, and the most spans that one has there.
@@ -127,6 +130,11 @@ class Stretches:
         self._markers = np.bincount(marked, minlength=self._count)
         self._room = np.zeros(self._count, np.int64)
         np.maximum.at(self._room, marked, spans)
+
+    @property
+    def numbers(self) -> IntArray:
+        """Each candidate's stretch."""
+        return self._stretch
 
     def backing(self, ballots: Ballots, share: FloatArray, kept: BoolArray) -> FloatArray:
         """The share of votes behind keeping or dropping each candidate.
@@ -138,6 +146,26 @@ class Stretches:
         markers = self._markers[self._stretch]
         against = np.where(bare[self._stretch], markers / ballots.votes[self._item], share)
         return np.where(kept, share, 1 - against)
+
+    def probabilities(
+        self, ballots: Ballots, known: IntArray, progress: Progress = silent
+    ) -> FloatArray:
+        """That each candidate belongs. `known` is 1, 0 or MISSING for each.
+
+        Marking a rival says that something is there, and marking nothing denies it. So each
+        annotator gives one of three replies: nothing in this stretch, this span, or another.
+        """
+        if not len(self._item):
+            return np.empty(0)
+        asked, said_yes = self._candidates.questions(ballots)
+        place = self._stretch[asked.item].astype(np.int64) * (asked.annotator.max() + 1)
+        place += asked.annotator
+        said = np.where(said_yes, 1, 2 * np.isin(place, place[said_yes > 0]))
+        taught = np.where(known == 0, 2 * np.isin(self._stretch, self._stretch[known > 0]), known)
+        chance = class_probabilities(asked, said, taught, 3, progress)[1].astype(float)
+        # Rivals exclude each other, so their chances add up to no more than there is room for.
+        excess = np.bincount(self._stretch, chance) / self._room
+        return np.asarray(chance / np.maximum(excess, 1)[self._stretch])
 
     def within_room(self, probability: FloatArray) -> BoolArray:
         """The likeliest candidates of each stretch, as many as any one annotator put there."""

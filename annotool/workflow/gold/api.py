@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 
 from annotool.model.defaults import SEED
+from annotool.model.errors import InputError
 from annotool.model.gold import UNANIMOUS, Rule, Status
 from annotool.model.gold_version import GoldVersion
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
-from annotool.storage import gold_versions, items, tasks
+from annotool.storage import gold_versions, items, operations, tasks
 from annotool.storage.database import Database
 from annotool.workflow.gold import auditing, building, deciding, explaining, freezing
 from annotool.workflow.gold.adjudication import Queue, worst_first
 from annotool.workflow.gold.auditing import AuditResult
 from annotool.workflow.gold.card import current_card
 from annotool.workflow.gold.deciding import Act, Ruled
+from annotool.workflow.gold.disputes import chosen_parts
 from annotool.workflow.gold.explaining import Explanation, ItemList, listed_items
 from annotool.workflow.gold.exporting import GoldExport
 from annotool.workflow.gold.preview import GrayPreview, preview
@@ -159,7 +161,8 @@ class Gold:
         outcome = building.current_outcome(self._database, task, progress)
         standing = outcome.decided(self._database)
         chosen = worst_first(
-            queue.holds(standing.basis, standing.stale), outcome.standing.confidence
+            queue.holds(standing.basis, standing.stale, standing.partly_gray),
+            outcome.standing.confidence,
         )
         about = outcome.stored.task, outcome.rule, items.stored_items(self._database), standing
         return ItemList(queue.value, listed_items(*about, chosen), outcome.notices)
@@ -173,13 +176,69 @@ class Gold:
         by: str | None = None,
     ) -> Ruled:
         """Give the item `id` its gold value. A written answer may have several, as references."""
-        with self._database.write() as tx:
+        with operations.record(self._database, "ruling", f"Decided the item {id}") as tx:
             stored = tasks.read(tx, task)
             [item] = items.read(tx, deciding.indexes_of(tx, [id]))
             checked = deciding.checked_values(stored, values, item.text)
             deciding.rule_on(tx, stored, [item.index] * len(checked), checked, Act(by, reason))
         described = " / ".join(stored.kind.describe(value, item.text) for value in checked)
         return Ruled("decided", 1, f"The gold value of {item.id} is now: {described}")
+
+    def settle(
+        self,
+        id: str,
+        dispute: str,
+        *,
+        take: int | None = None,
+        annotator: str | None = None,
+        value: Any = None,
+        gray: bool = False,
+        identical: bool = False,
+        reason: str = "",
+        task: str | None = None,
+        by: str | None = None,
+        progress: Progress = silent,
+    ) -> Ruled:
+        """Decide one dispute within the item `id`, and leave the rest of it as it is.
+
+        Give one of `take`, `annotator`, `value` and `gray`.
+
+        Parameters
+        ----------
+        dispute
+            Its name among the `disputes` of `explain`, such as "120-134". The offsets of a span
+            that all agree on name that span.
+        take
+            The number of the version to keep. 0 rejects all.
+        annotator
+            Keep this person's version.
+        value
+            Keep these spans in place of all versions.
+        gray
+            Make it a gray region, which scores leave out.
+        identical
+            Also settle the item's other disputes with the same words and versions.
+        """
+        if sum(entry is not None for entry in (take, annotator, value)) + gray != 1:
+            raise InputError(
+                "one_choice_needed",
+                "Give one of {option.take}, {option.annotator}, {option.value} and {option.gray}.",
+            )
+        outcome = building.current_outcome(self._database, task, progress)
+        with operations.record(self._database, "ruling", f"Settled a dispute in {id}") as tx:
+            [item] = items.read(tx, deciding.indexes_of(tx, [id]))
+            disputes = explaining.disputes_in(tx, outcome, item)
+            number = disputes.named(dispute)
+            kept = None if gray else chosen_parts(disputes, number, take, annotator, value)
+            verdicts, count = disputes.verdicts(number, kept), 1
+            if identical:
+                count += len(disputes.identical(number))
+                verdicts |= disputes.repeated(number, verdicts)
+            act = Act(by, reason, outcome.answers_end)
+            disputes.note(verdicts, deciding.settle(tx, outcome, item, verdicts, act))
+        what = "gray" if kept is None else disputes.in_words(kept)
+        summary = f"Settled {counted(count, 'dispute')} in {item.id}: {what}."
+        return Ruled("settled", 1, f"{summary} {len(disputes.waiting):,} left.", outcome.notices)
 
     def accept(
         self,
@@ -198,17 +257,18 @@ class Gold:
         standing = outcome.decided(self._database)
         chosen = standing.has(Status.OPEN) & deciding.acceptable(standing, min_confidence)
         indexes = np.flatnonzero(chosen)
+        what = "the disputes that are sure enough in " if outcome.stored.kind.parts else ""
+        summary = f"Accepted the proposal for {what}{counted(len(indexes), 'item')}"
         if len(indexes):
-            with self._database.write() as tx:
-                deciding.accept(tx, outcome, indexes, by, reason)
-        summary = f"Accepted the proposal for {counted(len(indexes), 'item')}."
-        return Ruled("accepted", len(indexes), summary, outcome.notices)
+            with operations.record(self._database, "ruling", summary) as tx:
+                deciding.accept(tx, outcome, indexes, min_confidence, by, reason)
+        return Ruled("accepted", len(indexes), f"{summary}.", outcome.notices)
 
     def reopen(
         self, ids: str | Sequence[str], *, task: str | None = None, by: str | None = None
     ) -> Ruled:
         """Take back every decision on these items, imported gold too, and let the rule speak."""
-        with self._database.write() as tx:
+        with operations.record(self._database, "ruling", f"Reopened {_named(ids)}") as tx:
             stored, indexes = tasks.read(tx, task), deciding.indexes_of(tx, ids)
             deciding.reopen(tx, stored, indexes, Act(by))
         return Ruled("reopened", len(indexes), f"Reopened {counted(len(indexes), 'item')}.")
@@ -422,7 +482,7 @@ class GrayZone:
         by: str | None = None,
     ) -> Ruled:
         """Set the items with these `ids` aside. No rule brings them back."""
-        with self._database.write() as tx:
+        with operations.record(self._database, "ruling", f"Marked {_named(ids)} gray") as tx:
             stored, indexes = tasks.read(tx, task), deciding.indexes_of(tx, ids)
             deciding.rule_on(tx, stored, indexes, [None] * len(indexes), Act(by, reason))
         return Ruled("marked", len(indexes), f"Marked {counted(len(indexes), 'item')} gray.")
@@ -475,10 +535,22 @@ class GrayZone:
                         items=counted(waiting, "item"),
                     )
                 )
+        if partly := int(about[3].partly_gray.sum()):
+            notices.append(
+                Notice(
+                    "gray_regions",
+                    "There are gray regions within {items}. {action.gold_explain} lists an item's.",
+                    items=counted(partly, "item"),
+                )
+            )
         if ids:
             with self._database.read() as tx:
                 chosen = np.intersect1d(chosen, deciding.indexes_of(tx, ids))
         return ItemList("Gray zone", listed_items(*about, chosen), tuple(notices), whole=True)
+
+
+def _named(ids: str | Sequence[str]) -> str:
+    return listed([ids] if isinstance(ids, str) else map(str, ids), most=3)
 
 
 def _rule(rule: str | Rule, **settings: Any) -> Rule:

@@ -18,6 +18,7 @@ from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Standing, Status
 from annotool.model.gold_version import Audit, GoldVersion
 from annotool.model.messages import Notice, counted, listed
+from annotool.model.operation import person
 from annotool.model.serialising import json_keys
 from annotool.model.task import clean_name
 from annotool.model.typed_text import caseless
@@ -353,7 +354,7 @@ def _audited_items(database: Database, version: GoldVersion) -> list[AuditedItem
         elif row.gold_is_right is not None:
             finding = Finding.RIGHT if row.gold_is_right else Finding.WRONG
         else:
-            agrees = _agrees(stored, version, gold, answer)
+            agrees = _agrees(stored, version, item.index, gold, answer)
             finding = Finding.AGREES if agrees else Finding.DISAGREES
         found.append(
             AuditedItem(
@@ -379,7 +380,12 @@ def _under_current_names(stored: StoredTask, frozen: Sequence[Value]) -> list[Va
     return kind.under_current_names(stored.task, [kind.relabel(value, names) for value in frozen])
 
 
-def _agrees(stored: StoredTask, version: GoldVersion, gold: Sequence[Value], answer: Value) -> bool:
+def _agrees(
+    stored: StoredTask, version: GoldVersion, item: int, gold: Sequence[Value], answer: Value
+) -> bool:
+    if (parts := stored.kind.parts) and item in version.gray:
+        [marks] = _under_current_names(stored, [version.gray[item]])
+        answer, *gold = (parts.outside(value, marks) for value in (answer, *gold))
     consensus = stored.kind.consensus
     return any(consensus.agree(stored.task, version.rule, value, answer) for value in gold)
 
@@ -472,7 +478,7 @@ def judge(
                 name=version.info.name,
                 items=listed(item.id for item in items.read(tx, others)),
             )
-        by, reason = deciding.person(act.by), act.reason.strip()
+        by, reason = person(act.by), act.reason.strip()
         audits.judge(tx, version.info.id, indexes, right, by, reason)
         done = "Took back the verdict" if right is None else f"Judged the gold {gold}"
         done += f" on {counted(len(indexes), 'item')} of the audit of {version.info.name}"

@@ -30,7 +30,15 @@ from annotool.model.gold import (
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress
 from annotool.stats.aggregation.voting import vote_entropy
-from annotool.storage import annotators, assignments, decisions, gold_builds, items, tasks
+from annotool.storage import (
+    annotators,
+    assignments,
+    decisions,
+    gold_builds,
+    items,
+    standings,
+    tasks,
+)
 from annotool.storage.assignments import Assignments
 from annotool.storage.database import Database, Tx
 from annotool.storage.gold_builds import Build, unsure_items
@@ -38,6 +46,7 @@ from annotool.storage.merging import find_conflicts
 from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
+from annotool.workflow.gold.part_rules import judge_parts
 
 
 @dataclass(frozen=True)
@@ -201,12 +210,14 @@ def propose(evidence: Evidence, rule: Rule, decisions: Decisions, progress: Prog
 def judge(evidence: Evidence, rule: Rule, proposals: Proposals) -> Standing:
     """Where the rule puts each item, before any decision."""
     basis = before_share(evidence, rule, proposals)
+    # Which side of a conflict counts may be chance, so nobody may take that proposal unseen.
+    tied = proposals.tied | evidence.conflicted | (basis == Basis.RETIRED_LABEL)
+    if parts := evidence.stored.kind.parts:
+        return judge_parts(parts, rule, proposals, basis, tied)
     if rule.gray_share:
         order = least_certain_first(evidence, basis, proposals)
         basis = with_share(basis, order, rule.gray_share)
     values, value = proposals.values, proposals.value
-    # Which side of a conflict counts may be chance, so nobody may take that proposal unseen.
-    tied = proposals.tied | evidence.conflicted | (basis == Basis.RETIRED_LABEL)
     return Standing.undecided(basis, values, value, proposals.confidence, tied)
 
 
@@ -224,6 +235,20 @@ def before_share(evidence: Evidence, rule: Rule, proposals: Proposals) -> IntArr
         (answers < rule.min_votes, Basis.TOO_FEW),
         (evidence.unsure_share > rule.unsure_limit, Basis.UNSURE),
     ]
+    if proposals.parts is None:
+        cases += _doubts(evidence, rule, proposals)
+    cases.append((answers == 1, Basis.SINGLE))
+    if rule.name != MODEL:
+        if "average" in evidence.stored.kind.rule_settings:
+            cases.append((evidence.entropy > 0, Basis.AVERAGE))
+        cases.append((proposals.confidence == 1, Basis.UNANIMOUS))
+    fits, bases = zip(*cases, strict=True)
+    return np.select(fits, bases, Basis.MODEL if rule.name == MODEL else Basis.MAJORITY)
+
+
+def _doubts(evidence: Evidence, rule: Rule, proposals: Proposals) -> list[tuple[BoolArray, Basis]]:
+    """The items whose value, taken as a whole, is not good enough for the rule."""
+    cases = []
     if rule.min_agreement is not None:
         counted = evidence.stored.kind.consensus.vote(evidence.votes, rule)
         cases.append((~reaches(counted.confidence, rule.min_agreement), Basis.LOW_AGREEMENT))
@@ -233,13 +258,7 @@ def before_share(evidence: Evidence, rule: Rule, proposals: Proposals) -> IntArr
         cases.append((~reaches(proposals.confidence, rule.min_confidence), Basis.LOW_CONFIDENCE))
     if rule.name != MODEL or rule.gray_share is None:
         cases += [(proposals.tied, Basis.TIED), (~proposals.settled(rule), Basis.DISPUTED)]
-    cases.append((answers == 1, Basis.SINGLE))
-    if rule.name != MODEL:
-        if "average" in evidence.stored.kind.rule_settings:
-            cases.append((evidence.entropy > 0, Basis.AVERAGE))
-        cases.append((proposals.confidence == 1, Basis.UNANIMOUS))
-    fits, bases = zip(*cases, strict=True)
-    return np.select(fits, bases, Basis.MODEL if rule.name == MODEL else Basis.MAJORITY)
+    return cases
 
 
 def least_certain_first(evidence: Evidence, basis: IntArray, proposals: Proposals) -> IntArray:
@@ -273,7 +292,7 @@ class Outcome(NamedTuple):
     def decided(self, database: Database) -> Standing:
         """The standing with the decisions that are in force now."""
         with database.read() as tx:
-            return self.standing.under(decisions.in_force(tx, self.stored))
+            return standings.decided(tx, self.stored, self.standing)
 
 
 def build(database: Database, task: str | None, rule: Rule, progress: Progress) -> Outcome:

@@ -84,6 +84,11 @@ def _facts(content: GoldContent, summary: GoldSummary) -> list[tuple[str, str]]:
         ("Sampling", content.sampling.description or "No sample was recorded."),
         ("Rule", f"{content.rule}. {RULE_PHRASES[content.rule.name]}. Decisions come first."),
     ]
+    if parts := summary.parts:
+        left_out = f"Scores leave out the gray regions of {counted(len(content.gray), 'item')}."
+        facts.append(
+            (f"{parts.noun.capitalize()}s", f"{parts}. {left_out if content.gray else ''}")
+        )
     if stale := int(content.standing.stale.sum()):
         facts.append(("Stale decisions", f"{stale:,}, made before an answer changed"))
     return facts

@@ -1,24 +1,37 @@
 """The lead's rulings. Each is one transaction, and one step of undo."""
 
-import getpass
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from annotool.kinds.parts import States
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import Basis, Ruling, RulingKind, Standing, Status, check_share, reaches
+from annotool.model.gold import (
+    Basis,
+    Ruling,
+    RulingKind,
+    Standing,
+    Status,
+    check_share,
+    in_dispute,
+    reaches,
+)
+from annotool.model.items import Item
 from annotool.model.messages import Notice, counted, listed
+from annotool.model.operation import person
+from annotool.model.parts import Verdict
 from annotool.model.serialising import json_keys
 from annotool.model.values import Value
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
-from annotool.storage import decisions, gold_builds, items
+from annotool.storage import decisions, gold_builds, items, operations, standings, undoing
 from annotool.storage.database import Database, Tx
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.gold.building import Outcome
+from annotool.workflow.gold.disputes import Verdicts, add_verdicts
 
 
 @json_keys("action", "items", "notices")
@@ -48,14 +61,6 @@ class Act(NamedTuple):
     kind: RulingKind = RulingKind.BY_HAND
 
 
-def person(name: str | None) -> str:
-    """The name given, or else that of whoever is logged in."""
-    try:
-        return (name or "").strip() or getpass.getuser()
-    except (OSError, KeyError):
-        return "lead"
-
-
 def indexes_of(tx: Tx, ids: str | Sequence[str]) -> list[int]:
     distinct = [ids] if isinstance(ids, str) else list(dict.fromkeys(map(str, ids)))
     if not distinct:
@@ -79,7 +84,7 @@ def rule_on(
 
 
 def checked_values(stored: StoredTask, raws: Sequence[object], text: str | None) -> list[Value]:
-    values = list(dict.fromkeys(stored.kind.check(stored.task, raw, text) for raw in raws))
+    values = list(dict.fromkeys(stored.kind.check_new(stored.task, raw, text) for raw in raws))
     if not values:
         raise InputError("no_value", "A decision needs a value.")
     if len(values) > 1 and stored.kind.uses_labels:
@@ -95,16 +100,58 @@ def checked_values(stored: StoredTask, raws: Sequence[object], text: str | None)
 def acceptable(standing: Standing, min_confidence: float) -> BoolArray:
     """The items whose proposal may be taken unseen. A tie is never broken that way."""
     check_share("min_confidence", min_confidence)
-    return ~standing.tied & reaches(standing.confidence, min_confidence)
+    parts = standing.parts
+    rows = (parts.basis == Basis.DISPUTED) & reaches(parts.confidence, min_confidence)
+    in_part = np.isin(np.arange(len(standing)), parts.item[rows]) & in_dispute(standing.basis)
+    return in_part | (~standing.tied & reaches(standing.confidence, min_confidence))
 
 
-def accept(tx: Tx, outcome: Outcome, indexes: IntArray, by: str | None, reason: str) -> int:
-    """Take the rule's proposals for these items unseen. Returns the ruling's id."""
+def accept(
+    tx: Tx, outcome: Outcome, indexes: IntArray, min_confidence: float, by: str | None, reason: str
+) -> int:
+    """Take the rule's proposals for these items unseen. Returns the ruling's id.
+
+    Where values have parts, each disputed one is taken if it has `min_confidence`, and the gray
+    and the decided ones stay as they are.
+    """
     refuse_changed(tx, outcome, indexes)
-    chosen = indexes.tolist()
-    proposals = [outcome.standing.value_of(index) for index in chosen]
+    stored, standing = outcome.stored, outcome.standing
+    in_part = np.zeros(len(indexes), bool)
+    if stored.kind.parts:
+        standing = standings.decided(tx, stored, standing)
+        in_part = in_dispute(standing.basis[indexes])
+    whole = indexes[~in_part].tolist()
     act = Act(by, reason, outcome.answers_end, RulingKind.IN_BULK)
-    return rule_on(tx, outcome.stored, chosen, proposals, act)
+    ruling = rule_on(tx, stored, whole, list(map(standing.value_of, whole)), act)
+    for item in np.intersect1d(indexes, standing.parts.item).tolist():
+        states = standing.parts.of(item)
+        verdicts = gray_verdicts(states)
+        if in_dispute(standing.basis[item]):
+            verdicts = {
+                part: Verdict(state.kept)
+                for part, state in states.items()
+                if state.basis is Basis.DISPUTED
+                and reaches(np.array(state.confidence), min_confidence)
+            }
+        add_verdicts(tx, stored, ruling, item, verdicts)
+    return ruling
+
+
+def gray_verdicts(states: States) -> Verdicts:
+    """What keeps the gray parts gray under a decision on their whole item."""
+    return {part: Verdict.GRAY for part, state in states.items() if state.status is Status.GRAY}
+
+
+def settle(tx: Tx, outcome: Outcome, item: Item, verdicts: Verdicts, act: Act) -> Ruling:
+    """Decide on some parts of an item."""
+    refuse_changed(tx, outcome, np.array([item.index]))
+    stored = outcome.stored
+    if stored.task.retired_labels:
+        for part in (part for part, verdict in verdicts.items() if verdict is Verdict.KEEP):
+            stored.kind.check_new(stored.task, part.value)
+    ruling = begin(tx, stored, act)
+    add_verdicts(tx, stored, ruling, item.index, verdicts)
+    return decisions.ruling_of(tx, ruling)
 
 
 def refuse_changed(tx: Tx, outcome: Outcome, indexes: IntArray) -> None:
@@ -121,7 +168,8 @@ def refuse_changed(tx: Tx, outcome: Outcome, indexes: IntArray) -> None:
 
 def reopen(tx: Tx, stored: StoredTask, indexes: Sequence[int], act: Act) -> None:
     decided = decisions.in_force_on(tx, stored, indexes).item
-    if len(undecided := np.setdiff1d(indexes, decided)):
+    in_part = [entry.item for entry in decisions.on_parts(tx, stored, indexes)]
+    if len(undecided := np.setdiff1d(indexes, [*decided, *in_part])):
         raise InputError(
             "no_decision",
             "There is no decision on {items}. Nothing was changed.",
@@ -138,7 +186,7 @@ def undo_latest(tx: Tx, stored: StoredTask) -> tuple[Ruling, list[int]]:
             "There is no decision on the task {task!r} to undo.",
             task=stored.task.name,
         )
-    return latest, decisions.undo(tx, latest.id)
+    return latest, undoing.undo_ruling(tx, latest.id)
 
 
 def clear_gray(
@@ -146,7 +194,7 @@ def clear_gray(
 ) -> Ruled:
     """Take back gray marks. An item that the rule set aside gets its proposal as a decision."""
     standing, stored = outcome.decided(database), outcome.stored
-    with database.write() as tx:
+    with operations.record(database, "ruling", "Took items out of the gray zone") as tx:
         indexes = np.array(indexes_of(tx, ids))
         if len(others := indexes[~standing.has(Status.GRAY)[indexes]]):
             raise InputError(

@@ -29,9 +29,10 @@ from annotool.model.values import Value
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.content import utc_time
 from annotool.reports.result import Result
-from annotool.storage import decisions, revisions
+from annotool.storage import decisions, revisions, standings
 from annotool.storage.database import Tx
 from annotool.workflow.gold.building import Outcome
+from annotool.workflow.gold.disputes import Disputes, ListedDispute
 from annotool.workflow.gold.wording import REASONS, reason_for
 
 _MAX_TEXT_LENGTH = 600
@@ -52,6 +53,8 @@ class _Vote(NamedTuple):
     "ruling",
     "stale",
     "history",
+    "disputes",
+    "gray_regions",
     item="item.id",
     task="task.name",
     status="basis.status",
@@ -76,6 +79,9 @@ class Explanation(Result):
     version: str | None = None
     # What the other copy says of each answer in an unsettled merge conflict.
     rivals: Sequence[Answer] = ()
+    # Where values have parts: those that anybody differed on or, in a version, the gray marks.
+    disputes: Sequence[ListedDispute] = ()
+    gray_regions: Value | None = None
 
     @property
     def title(self) -> str:
@@ -114,15 +120,21 @@ class Explanation(Result):
         if self.values:
             role = "Value" if self.basis.status is Status.GOLD else "Proposal"
             lines.append(f"{role}: {self._described(self.values)}")
+        if self.gray_regions:
+            lines.append(f"Gray: {self._described([self.gray_regions])}")
         lines.append(f"Rule: {rule_in_words(self.rule)}")
         blocks: list[Block] = [Paragraph(line) for line in lines if line]
+        if self.disputes:
+            columns = ("Dispute", "Versions", "Status", "Best value", "Confidence")
+            disputes = list(map(_dispute_row, self.disputes))
+            blocks.append(Table("Disputes", columns, disputes, decimals=2, whole=True))
         for title, answers in ("Answers", self.answers), ("In the other copy", self.rivals):
             if answers:
                 rows = [(a.annotator, kind.describe_answer(a, self.item.text)) for a in answers]
                 blocks.append(Table(title, ("Annotator", "Answer"), rows, whole=True))
         if self.history:
-            columns = ("When", "By", "Decision", "Reason")
-            blocks.append(Table("Decisions", columns, list(map(self._past_row, self.history))))
+            headings = ("When", "By", "Decision", "Reason")
+            blocks.append(Table("Decisions", headings, list(map(self._past_row, self.history))))
         return blocks
 
     def _past_row(self, past: PastDecision) -> tuple[str, ...]:
@@ -140,19 +152,51 @@ class Explanation(Result):
         return " / ".join(kind.describe(value, self.item.text) for value in values)
 
 
+def _dispute_row(entry: ListedDispute) -> tuple[str, str, str, str, float]:
+    versions = (
+        f"{number}: {words} [{', '.join(people) or 'nobody'}]"
+        for number, words, people in entry.versions
+    )
+    return entry.name, "\n".join(versions), entry.verdict, entry.value, entry.confidence
+
+
 def explain_now(tx: Tx, outcome: Outcome, item: Item) -> Explanation:
     """Explain an item as it stands now. This is quick on a project of any size."""
+    explanation, disputes = examine(tx, outcome, item)
+    return replace(explanation, disputes=disputes.listed()) if disputes else explanation
+
+
+def examine(tx: Tx, outcome: Outcome, item: Item) -> tuple[Explanation, Disputes | None]:
+    """The item as a whole and, where values have parts, the disputes over those."""
     stored, index = outcome.stored, item.index
-    decided = decisions.in_force_on(tx, stored, [index])
-    standing = outcome.standing.only(index).under(replace(decided, item=decided.item - index))
-    if further := decided.alternatives.get(index):
-        standing = replace(standing, alternatives={0: further})
+    standing, own = standings.of_item(tx, stored, outcome.standing, index)
     answers = [entry.answer for entry in revisions.of_item(tx, stored, index, votes=True)]
     explanation = _explanation(stored.task, outcome.rule, item, standing, 0, answers)
     rivals = [
         conflict.rival.answer for conflict in outcome.conflicts if conflict.item.index == index
     ]
-    return replace(explanation, history=decisions.history(tx, stored, index), rivals=rivals)
+    explanation = replace(explanation, history=decisions.history(tx, stored, index), rivals=rivals)
+    if own is None:
+        return explanation, None
+    others = [replace(rival, annotator=f"{rival.annotator} (other copy)") for rival in rivals]
+    return explanation, Disputes(stored, item, [*answers, *others], own, standing.value_of(0))
+
+
+def disputes_in(tx: Tx, outcome: Outcome, item: Item) -> Disputes:
+    explanation, disputes = examine(tx, outcome, item)
+    if disputes is None:
+        raise InputError(
+            "no_parts",
+            "The task {task!r} is decided item by item, with {action.gold_decide}.",
+            task=outcome.stored.task.name,
+        )
+    if explanation.basis is Basis.MARKED:
+        raise InputError(
+            "item_is_gray",
+            "The whole item {item!r} is marked gray. Clear that first.",
+            item=item.id,
+        )
+    return disputes
 
 
 def explain_frozen(version: GoldVersion, item: Item) -> Explanation:
@@ -177,7 +221,9 @@ def explain_frozen(version: GoldVersion, item: Item) -> Explanation:
     explanation = _explanation(
         version.task, version.rule, frozen, version.standing, item.index, answers
     )
-    return replace(explanation, version=version.info.name)
+    return replace(
+        explanation, version=version.info.name, gray_regions=version.gray.get(item.index)
+    )
 
 
 def _explanation(

@@ -1,8 +1,8 @@
 """A frozen version as files. They depend only on the version, and the card also on its audit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,16 +15,19 @@ from annotool.formats.export.options import (
     WriteOptions,
     output_format,
 )
-from annotool.formats.export.table import Coded, Column, write_table
+from annotool.formats.export.table import Coded, Column, text_series, write_table
 from annotool.formats.export.training import WHOLE, TrainingSet, write_training_set
 from annotool.kinds import kind_named
+from annotool.kinds.parts import Parts, marked_standing
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import Basis, Status
+from annotool.model.gold import MODEL, Basis, Standing, Status
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
 from annotool.model.messages import Notice, counted
+from annotool.model.parts import GRAY_COLUMN, GRAY_LABEL
 from annotool.model.progress import Progress
+from annotool.model.task import Label
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
 from annotool.stats.grouping import count_combinations
@@ -87,10 +90,13 @@ def export(
     _check(path, contents, is_table, force=options.force)
     gold, gray = version.gold_items(contents.split), version.gray_items(contents.split)
     rows = np.sort(np.append(gold, gray)) if contents.with_gray else gold
-    standing = version.standing
+    standing, task = version.standing, version.task
+    if version.gray and not is_table:
+        standing = marked_standing(kind_named(task.kind).parts, version)
+        task = replace(task, labels=(*task.labels, Label(GRAY_LABEL)))
     value = np.where(standing.has(Status.GOLD), standing.value, MISSING)[rows]
     values = Answers(
-        version.task, version.items, ["gold"], standing.values, rows, np.zeros_like(rows), value
+        task, version.items, ["gold"], standing.values, rows, np.zeros_like(rows), value
     )
     if for_training:
         written = write_training_set(path, _training_set(version, values), options)
@@ -171,6 +177,12 @@ def _columns(
         columns["group"] = groups.group[rows] + 1
     if version.sampling.weights is not None:
         columns["weight"] = version.sampling.weights[rows]
+    if version.gray:
+        marks = [version.gray.get(item, kind.empty) for item in rows.tolist()]
+        cells = partial(text_series, list(map(kind.to_cell, marks)))
+        columns[GRAY_COLUMN] = Coded(marks, np.arange(len(rows)), cells)
+    if kind.parts and (contents.with_votes or version.rule.name == MODEL):
+        columns["part_confidence"] = list(_part_confidences(kind.parts, standing, rows, value))
     further = [standing.alternatives.get(item, ()) for item in rows.tolist()]
     for n in range(max(map(len, further), default=0)):
         columns[f"label_{n + 2}"] = [more[n] if n < len(more) else None for more in further]
@@ -189,6 +201,17 @@ def _columns(
     if task.labels and (points := kind.points(task, standing.values)) is not None:
         columns["points"] = Coded(points.tolist(), value)
     return columns
+
+
+def _part_confidences(
+    parts: Parts, standing: Standing, rows: IntArray, value: IntArray
+) -> Iterator[list[float] | None]:
+    """For each row, the confidence of each part of its value that requires no other."""
+    for item, code in zip(rows.tolist(), value.tolist(), strict=True):
+        states = parts.states(standing, item)
+        own = [] if code == MISSING else parts.split(standing.values[code])
+        confidences = [states[part].confidence for part in own if not parts.requires(part)]
+        yield None if code == MISSING else confidences
 
 
 def _basis_column(basis: IntArray) -> Coded:
@@ -251,6 +274,16 @@ def _lost(version: GoldVersion, rows: IntArray, contents: Contents, format: str)
                 "left_out",
                 "Only the first reference of {items} fits in this format.",
                 items=counted(several, "item"),
+            )
+        )
+    if marked := len(np.intersect1d(rows, list(version.gray))):
+        notices.append(
+            Notice(
+                "gray_regions",
+                "The gray regions of {items} have the label {label}, in place of what they cover. "
+                "annotool leaves them out of scores. Other programs have to do the same.",
+                items=counted(marked, "item"),
+                label=GRAY_LABEL,
             )
         )
     if version.sampling.weights is not None and format != HUGGING_FACE.name:

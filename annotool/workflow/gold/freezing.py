@@ -13,9 +13,10 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.gold import Standing, Status
+from annotool.model.gold import Basis, PartStanding, Standing, Status
 from annotool.model.gold_version import SPLITS, GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.messages import Notice, counted
+from annotool.model.operation import person
 from annotool.model.progress import Progress
 from annotool.model.task import clean_name
 from annotool.storage import gold_versions, operations, tasks
@@ -24,7 +25,7 @@ from annotool.storage.snapshot import take_snapshot
 from annotool.workflow.agreement import agree
 from annotool.workflow.gold.building import current_outcome, gather
 from annotool.workflow.gold.card import data_card
-from annotool.workflow.gold.deciding import person
+from annotool.workflow.gold.part_rules import with_disputes_gray
 from annotool.workflow.gold.splitting import draw_splits, split_shares
 from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summarise
 from annotool.workflow.locations import OpenProject
@@ -62,7 +63,8 @@ def freeze(
     plan, earlier = _plan(database, task, request)
     evidence = gather(database, task, progress)
     outcome = current_outcome(database, task, progress, evidence)
-    standing = canonical_standing(outcome.decided(database))
+    standing, parts = outcome.decided(database), outcome.stored.kind.parts
+    standing = canonical_standing(with_disputes_gray(parts, standing) if parts else standing)
     if not standing.has(Status.GOLD).any():
         if conflicts := conflict_notice(standing):
             raise InputError("nothing_is_gold", "No item is gold yet. {cause}", cause=conflicts)
@@ -80,6 +82,7 @@ def freeze(
         split, split_notices = draw_splits(frozen_task, items, standing, plan, earlier)
         notices += split_notices
     sampling = item_weights(database, np.flatnonzero(~standing.has(Status.UNANSWERED)))
+    gray = parts.gray_marks(standing) if parts else {}
     content = GoldContent(
         frozen_task,
         outcome.rule,
@@ -90,6 +93,7 @@ def freeze(
         split,
         sampling=sampling,
         independent=_independent(take_snapshot(database, task).answers, votes, len(standing)),
+        gray=gray,
     )
     summary = summary_of(content, None, notices)
     if go_ahead is not None and not go_ahead(summary):
@@ -173,6 +177,14 @@ def _left_out(standing: Standing) -> list[Notice]:
                 items=counted(undecided, "item"),
             )
         )
+    if partly := int((standing.basis == Basis.PARTLY).sum()):
+        notices.append(
+            Notice(
+                "unresolved_regions",
+                "The disputes that are still undecided in {items} are gray regions.",
+                items=counted(partly, "item"),
+            )
+        )
     if pending := int(standing.has(Status.PENDING).sum()):
         notices.append(
             Notice(
@@ -188,7 +200,11 @@ def canonical_standing(standing: Standing) -> Standing:
     """The form that is hashed: the same whatever the machine or the order of the values."""
     values, value = _in_use(standing.values, standing.value)
     confidence = np.where(value == MISSING, np.nan, standing.confidence.round(_DECIMALS))
-    return replace(standing, values=values, value=value, confidence=confidence)
+    rows = standing.parts
+    rows = replace(rows, confidence=rows.confidence.round(_DECIMALS))
+    rows = rows.where(~rows.has(Status.GOLD) | (rows.kept & (rows.confidence < 1)))
+    parts = PartStanding.from_states({n: rows.of(n) for n in np.unique(rows.item).tolist()})
+    return replace(standing, values=values, value=value, confidence=confidence, parts=parts)
 
 
 def canonical_votes(votes: Answers) -> Answers:

@@ -1,22 +1,25 @@
 """What each gray share would leave of the gold, before anything is applied."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from annotool.kinds.consensus import Proposals
 from annotool.model.arrays import MISSING
-from annotool.model.gold import Rule, Status, has_status
+from annotool.model.gold import Basis, Rule, Status, has_status, in_dispute
 from annotool.model.progress import Progress
 from annotool.reports.blocks import Block, Chart, Section, Series, Table
 from annotool.reports.result import Result
-from annotool.storage import decisions
+from annotool.storage import decisions, standings
 from annotool.storage.database import Database
 from annotool.workflow.gold import building
-from annotool.workflow.gold.building import gather
-from annotool.workflow.gold.summary import Holdings, LabelCount, label_counts
+from annotool.workflow.gold.building import Evidence, gather
+from annotool.workflow.gold.part_rules import part_basis
+from annotool.workflow.gold.summary import Holdings, LabelCount, PartCounts, label_counts
 
 MAX_PERCENT = 80
+_BY_HAND = (Basis.DECIDED, Basis.IMPORTED, Basis.ACCEPTED, Basis.MARKED)
 RANKING_CAUTION = (
     "Confidence only ranks the items. It cannot see a mistake that most annotators share, so it is "
     "no error rate. To measure the error, freeze a version and audit it."
@@ -46,6 +49,8 @@ class GrayPreview(Result):
     rule: Rule
     # One for each whole percent, from 0.
     steps: Sequence[GrayStep]
+    # What the steps count.
+    unit: str = "item"
 
     @property
     def title(self) -> str:
@@ -60,7 +65,9 @@ class GrayPreview(Result):
         line = Series("Lowest confidence", list(points), list(points.values()))
         axes = "Set aside (%)", "Lowest confidence"
         marker = None if share is None else 100 * share
-        return Chart("The least certain item that stays", "lines", *axes, [line], marker=marker)
+        return Chart(
+            f"The least certain {self.unit} that stays", "lines", *axes, [line], marker=marker
+        )
 
     def _blocks(self) -> list[Block]:
         rows = [
@@ -73,7 +80,7 @@ class GrayPreview(Result):
             )
             for step in self.steps[:51:5]
         ]
-        columns = ("Gray share", "Gold", "Gray", "Lowest confidence", "Being emptied")
+        columns = ("Gray share", f"Gold {self.unit}s", "Gray", "Lowest confidence", "Being emptied")
         return [Table("", columns, rows, RANKING_CAUTION, decimals=2), self.chart()]
 
 
@@ -85,6 +92,9 @@ def preview(database: Database, task: str | None, rule: Rule, progress: Progress
     with database.read() as tx:
         decided = decisions.in_force(tx, evidence.stored)
     proposals = building.propose(evidence, rule, decided, progress)
+    if parts := evidence.stored.kind.parts:
+        steps = list(_part_steps(database, evidence, rule, proposals, progress))
+        return GrayPreview(evidence.stored.task.name, rule, steps, parts.noun)
     none_aside = building.judge(evidence, replace(rule, gray_share=0), proposals).under(decided)
     by_hand = none_aside.ruling != MISSING
     holdings = Holdings(evidence.stored.task, none_aside.values)
@@ -108,3 +118,39 @@ def preview(database: Database, task: str | None, rule: Rule, progress: Progress
             )
         )
     return GrayPreview(evidence.stored.task.name, rule, steps)
+
+
+def _part_steps(
+    database: Database, evidence: Evidence, rule: Rule, proposals: Proposals, progress: Progress
+) -> Iterator[GrayStep]:
+    """The steps in counts of parts. Those that were decided stay as they are."""
+    votes, parts = proposals.parts, evidence.stored.kind.parts
+    assert votes and parts
+    by_rule = building.judge(evidence, replace(rule, gray_share=0), proposals)
+    with database.read() as tx:
+        now = standings.decided(tx, evidence.stored, by_rule)
+    counted = has_status(building.before_share(evidence, rule, proposals), Status.GOLD)
+    free = votes.is_main & (now.has(Status.GOLD) | in_dispute(now.basis))[votes.item]
+    states = {n: now.parts.of(n) for n in np.flatnonzero(now.ruling != MISSING).tolist()}
+    for row in np.flatnonzero(free & (now.ruling != MISSING)[votes.item]).tolist():
+        state = states[int(votes.item[row])].get(votes.parts[votes.part[row]])
+        free[row] = state is not None and state.basis not in _BY_HAND
+    holdings = Holdings(evidence.stored.task, [part.value for part in votes.parts])
+    proposed = holdings.count(votes.part[free & votes.kept]).tolist()
+    totals = PartCounts.of(parts, now)
+    for points in range(MAX_PERCENT + 1):
+        progress("Trying each share", points, MAX_PERCENT)
+        basis = part_basis(votes, replace(rule, gray_share=points / 100), counted)
+        gold = free & votes.kept & has_status(basis, Status.GOLD)
+        gray = free & votes.kept & has_status(basis, Status.GRAY)
+        counts = np.array([gold.sum(), gray.sum(), (free & has_status(basis, Status.OPEN)).sum()])
+        if not points:
+            decided = np.array([totals.gold, totals.gray, totals.unresolved]) - counts
+        share, left = gold.sum() / max(sum(proposed), 1), holdings.count(votes.part[gold]).tolist()
+        labels = [
+            LabelCount(label, before, after, bool(after < before * share / 2))
+            for label, before, after in zip(holdings.labels, proposed, left, strict=True)
+        ]
+        lowest = float(votes.confidence[gold].min()) if gold.any() else None
+        gold_count, gray_count, unresolved = (counts + decided).tolist()
+        yield GrayStep(points / 100, gold_count, gray_count, unresolved, lowest, labels)

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from annotool.kinds import kind_named
+from annotool.kinds.parts import Parts
 from annotool.model.arrays import MISSING, BoolArray, IntArray
-from annotool.model.gold import Basis, Rule, Standing, Status, has_status, rule_in_words
+from annotool.model.gold import Basis, Rule, Standing, Status, has_status, in_dispute, rule_in_words
 from annotool.model.gold_version import Audit, VersionInfo
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.selection import Selection
@@ -52,6 +53,33 @@ class LabelCount:
     gold: int
     # The label keeps under half the share of its items that labels keep on the whole.
     emptied: bool
+
+
+@dataclass(frozen=True)
+class PartCounts:
+    """The spans, or whatever the `noun` is, in the items that are gold or only in dispute."""
+
+    noun: str
+    gold: int
+    # Proposed by the rule and then set aside, or any version of a dispute that was marked gray.
+    gray: int
+    # Every version of every open dispute.
+    unresolved: int
+
+    @classmethod
+    def of(cls, parts: Parts, standing: Standing) -> "PartCounts":
+        counted = standing.has(Status.GOLD) | in_dispute(standing.basis)
+        rows = standing.parts.where(counted[standing.parts.item] & ~standing.parts.has(Status.GOLD))
+        main = [not parts.requires(rows.parts[n]) for n in rows.part.tolist()]
+        rows = rows.where(np.array(main, bool))
+        is_open, sizes = rows.has(Status.OPEN), np.array(list(map(parts.count, standing.values)))
+        proposed = is_open & rows.kept & in_dispute(standing.basis)[rows.item]
+        gray = ~is_open & (rows.kept | (rows.basis == Basis.MARKED))
+        gold = sizes[standing.value[counted]].sum() - proposed.sum()
+        return cls(parts.noun, int(gold), int(gray.sum()), int(is_open.sum()))
+
+    def __str__(self) -> str:
+        return f"{self.gold:,} gold, {self.gray:,} gray, {self.unresolved:,} in dispute"
 
 
 def balance_table(labels: Sequence[LabelCount]) -> Table:
@@ -98,7 +126,15 @@ def status_counts(basis: IntArray, *, frozen: bool) -> dict[str, int]:
 
 
 @json_keys(
-    "task", "rule", "version", "counts", "basis", "labels", "splits", "notices", optional=["audit"]
+    "task",
+    "rule",
+    "version",
+    "counts",
+    "basis",
+    "labels",
+    "splits",
+    "notices",
+    optional=["audit", "parts"],
 )
 @dataclass(frozen=True)
 class GoldSummary(Result):
@@ -115,6 +151,7 @@ class GoldSummary(Result):
     splits: Mapping[str, int]
     # What an audit of this gold has found.
     audit: Audit | None = None
+    parts: PartCounts | None = None
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -147,6 +184,8 @@ class GoldSummary(Result):
         about = [Paragraph(f"Rule: {rule_in_words(self.rule)}")]
         if self.audit or self.version:
             about.insert(0, Paragraph(self.audit.summary if self.audit else NOT_AUDITED))
+        if self.parts:
+            about.append(Paragraph(f"{self.parts.noun.capitalize()}s: {self.parts}"))
         if self.version:
             about.append(Paragraph(self.version.hash, "SHA-256", quotable=True))
         blocks: list[Block] = [Figures(self._figures()), *about, self.basis_table()]
@@ -229,7 +268,7 @@ def summarise(
     version: VersionInfo | None = None,
     splits: dict[str, int] | None = None,
 ) -> GoldSummary:
-    gold = standing.has(Status.GOLD)
+    gold, parts = standing.has(Status.GOLD), kind_named(task.kind).parts
     labels = label_counts(Holdings(task, standing.values), standing, gold)
     return GoldSummary(
         task.name,
@@ -239,6 +278,7 @@ def summarise(
         (*notices, *_cautions(standing, labels)),
         version,
         splits or {},
+        parts=PartCounts.of(parts, standing) if parts else None,
     )
 
 

@@ -135,6 +135,9 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
     for item in old.standing.alternatives.keys() | new.standing.alternatives.keys():
         if before[item] != MISSING != after[item]:
             changed[item] = set(old.standing.references(item)) != set(new.standing.references(item))
+    for item in old.gray.keys() | new.gray.keys():
+        if before[item] != MISSING != after[item]:
+            changed[item] |= old.gray.get(item) != new.gray.get(item)
     parts = [np.append(v.split, np.full(count - len(v.split), MISSING)) for v in (old, new)]
     moved = (parts[0] != parts[1]) & (np.minimum(*parts) != MISSING) & (before != MISSING)
     ids, texts = larger.items.ids, larger.items.texts if kind.needs_text else None
@@ -145,6 +148,7 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
         if not gold:
             return f"({Basis(version.standing.basis[item]).word.replace('_', ' ')})"
         values: tuple[Value, ...] = version.standing.references(item)
+        values += (version.gray[item],) if item in version.gray else ()
         return " / ".join(kind.describe(value, texts[item] if texts else None) for value in values)
 
     differences = []

@@ -19,6 +19,7 @@ REASONS = {
     Basis.DECIDED: "Decided by hand",
     Basis.IMPORTED: "Imported as gold",
     Basis.ACCEPTED: "The rule's proposal, accepted in bulk",
+    Basis.PARTLY: "Settled but for some disputes, which are gray regions",
     Basis.MARKED: "Marked gray by hand",
     Basis.UNSURE: "Annotators were unsure",
     Basis.LOW_AGREEMENT: "Low agreement",

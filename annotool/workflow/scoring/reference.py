@@ -13,13 +13,15 @@ import numpy as np
 
 from annotool.formats.predictions.base import Predictions
 from annotool.kinds import Form, Kind, kind_named
+from annotool.kinds.parts import marked_standing
 from annotool.kinds.scoring import Outputs, Scores
-from annotool.model.answers import in_use
+from annotool.model.answers import code_values, in_use
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold_version import SPLITS, GoldVersion
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Fields, Items
 from annotool.model.messages import Notice, counted, listed
+from annotool.model.parts import GRAY_COLUMN
 from annotool.model.task import Task
 from annotool.stats.fractions import ratio
 from annotool.stats.item_statistics import ItemDesign
@@ -69,6 +71,7 @@ class Reference:
     @classmethod
     def of(cls, rows: Predictions, task: Task) -> Reference:
         """The gold of a file, whose rows are normalized and have no repeats."""
+        rows = _with_gray_marks(rows, task)
         valued = rows.outputs.value != MISSING
         is_gray = np.zeros(len(rows), dtype=bool) if rows.gray is None else rows.gray
         scored, gray = np.flatnonzero(valued & ~is_gray), np.flatnonzero(is_gray)
@@ -172,6 +175,23 @@ class Reference:
     @property
     def _all_scored(self) -> bool:
         return len(self.scored) == len(self.rows)
+
+
+def _with_gray_marks(rows: Predictions, task: Task) -> Predictions:
+    """With the gray regions of a table's column marked in its values."""
+    kind = kind_named(task.kind)
+    columns = rows.items.fields if rows.exported is None else rows.exported.fields
+    if kind.parts is None or GRAY_COLUMN not in columns or rows.outputs.columnar:
+        return rows
+    cells = rows.outputs.cells()
+    for row, raw in enumerate(columns[GRAY_COLUMN]):
+        if raw and cells[row] is not None:
+            try:
+                cells[row] = kind.parts.marked(cells[row], kind.coerce(task, raw))
+            except InputError as error:
+                template = "The gray regions cannot be read: {cause}"
+                raise rows.error("bad_gray", template, row=row, cause=error.cause) from None
+    return replace(rows, outputs=Outputs(*code_values(cells)))
 
 
 def _with_exported_design(gold: Reference, columns: Fields) -> Reference:
@@ -312,7 +332,8 @@ def with_vote_shares(reference: Reference, kind: Kind) -> Reference:
 
 def _gold_values(version: GoldVersion) -> Outputs:
     """Elsewhere than on gold items, a value is only a proposal."""
-    standing, gold = version.standing, version.gold_items()
+    standing = marked_standing(kind_named(version.task.kind).parts, version)
+    gold = version.gold_items()
     used, codes = in_use(standing.values, standing.value[gold])
     values: list[object] = list(used)
     value = np.full(len(standing), MISSING)

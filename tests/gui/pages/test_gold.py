@@ -1,10 +1,9 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton, QScrollArea
+from PySide6.QtWidgets import QPushButton
 
 from annotool import Project, Span
-from annotool.gui.editors.text_view import TextView
 from annotool.gui.report.chart import ChartView
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change
@@ -29,7 +28,7 @@ def test_enter_takes_the_proposal_of_any_kind(project, open_page, kind):
     labels, a, b = EXAMPLES[kind]
     voted(project, {"1": [a, b, b]}, task_of(kind, labels), texts=["Some text"])
     open_page(project, "gold")
-    press("Return")
+    press("Return Return" if KINDS[kind].parts else "Return")
     assert standing_of(project) == {"1": ("decided", b)}
 
 
@@ -126,45 +125,19 @@ def test_a_rule_that_is_being_tried_is_applied_before_a_freeze(project, open_pag
     assert project.gold.version("v1").info.counts["gold"] == 2
 
 
-def test_four_cards_show_the_whole_text_only_where_they_then_fit(project, open_page):
-    text = "Ann spoke. " + "And so it went on. " * 18 + "Bob left Rome."
-    starts = 0, 100, 200, len(text) - 14
-    marks = [[Span(start, start + 3, "PER")] for start in starts]
-    voted(project, {"a": marks}, task_of("spans", ["PER"]), texts=[text])
-    page = open_page(project, "gold")
-    assert len(shown(page, TextView)) == 4
-    assert not any(area.verticalScrollBar().maximum() for area in shown(page, QScrollArea))
-    assert not any(view.verticalScrollBar().maximum() for view in shown(page, TextView))
-    page.window().resize(1900, 1200)
-    settle()
-    assert {view.document.text for view in shown(page, TextView)} == {text}
-
-
-def test_a_long_text_shows_its_disputes_on_the_cards_and_has_room_to_edit(project, open_page):
-    text = "Ann spoke. " + "And so on.\n" * 200 + "Bob left."
-    ann, bob = Span(0, 3, "PER"), Span(len(text) - 9, len(text) - 6, "PER")
-    voted(project, {"a": [[ann], [ann, bob]]}, task_of("spans", ["PER"]), texts=[text])
-    page = open_page(project, "gold")
-    passages = [view.document.text for view in shown(page, TextView)]
-    assert len(passages) == 2
-    assert all(passage.endswith("Bob left.") and len(passage) < 50 for passage in passages)
-    press("E")
-    [whole] = [view for view in shown(page, TextView) if view.document.text == text]
-    assert whole.height() > 200
-
-
 def test_escape_ends_an_edit_of_spans_and_asks_before_it_loses_one(project, open_page, user):
     marks = [[Span(0, 3, "PER")], [Span(8, 11, "PER")]]
     voted(project, {"a": marks}, task_of("spans", ["PER"]), texts=["Ann met Bob today"])
     page = open_page(project, "gold")
-    press("E Right Escape")
+    press("E Escape")
     assert not named(page, "Show").isEnabled()
     press("Escape")
     assert named(page, "Show").isEnabled()
     user.cancels()
-    press("E End 1 Escape")
+    press("E Escape End 1 Escape")
     assert "Discard the edit?" in user.read[0]
     click(page, "Save")
+    click(page, "Take Reject all")
     assert standing_of(project) == {"a": ("decided", (Span(0, 3, "PER"), Span(12, 17, "PER")))}
 
 
@@ -186,19 +159,19 @@ def test_no_curve_is_drawn_while_all_gold_is_equally_certain(project, open_page)
     assert shown(page, ChartView)
 
 
-ANN, BOB, TODAY = Span(0, 3, "PER"), Span(8, 11, "PER"), Span(12, 17, "PER")
+ANN, TODAY = Span(0, 3, "PER"), Span(12, 17, "PER")
 
 
 def with_an_edit(project, open_window):
     """A window in which "today" has been marked on the second of two disputes, and not saved."""
-    votes = {item: [[ANN], [BOB]] for item in "ab"}
+    votes = {item: [[ANN], []] for item in "ab"}
     voted(project, votes, task_of("spans", ["PER"]), texts=["Ann met Bob today"] * 2)
     window = open_window(project, "gold")
-    press("Down E End 1")
+    press("Down E Escape End 1")
     return window
 
 
-@pytest.mark.parametrize("button", ["Take", "Gray (G)", "Cancel"])
+@pytest.mark.parametrize("button", ["Gray item…", "Gray (G)", "Cancel"])
 def test_no_button_discards_an_edit_without_asking(project, open_window, user, button):
     window = with_an_edit(project, open_window)
     user.cancels()
@@ -233,21 +206,6 @@ def test_a_discarded_edit_does_not_come_back(project, open_window, user):
     user.confirms()
     click(window, "Cancel")
     assert review.case(project.database, 1).draft is None
-
-
-def test_a_very_long_text_is_loaded_and_decided_in_the_background(project, open_page):
-    text = "Ann met Bob today\n" * 2000
-    spans = tuple(Span(18 * n, 18 * n + 3, "PER") for n in range(2000))
-    marks = [spans, spans, spans[::2]]
-    voted(project, {"a": marks, "b": marks}, task_of("spans", ["PER"]), texts=[text, text])
-    page = open_page(project, "gold")
-    assert len(shown(page, TextView)) == 2
-    for _ in "ab":
-        press("Return")
-        settle()
-    assert standing_of(project) == {"a": ("decided", spans), "b": ("decided", spans)}
-    click(page, "Undo")
-    assert "Item b" in words(page) and "1 to decide" in words(page)
 
 
 def test_both_sides_of_a_merge_conflict_get_a_card_and_enter_takes_neither(

@@ -157,6 +157,7 @@ def test_a_version_gives_its_gold_items_one_by_one_and_as_a_frame(project, kind)
     labels, a, b = EXAMPLES[kind]
     votes = {"1": [a, a], "2": [a, b], "3": [b, b]}
     voted(project, votes, task_of(kind, labels), texts=["One text", "Two texts", "Three texts"])
+    project.gray.mark("2")
     project.gold.freeze("v1", split=(1, 0))
     version = project.gold.version()
     found = [(entry.id, entry.text, entry.value, entry.split) for entry in version]

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from annotool.gui.browsing import ItemRows
 from annotool.gui.item_actions import ItemActions, groups_of
 from annotool.gui.jobs import Runner
-from annotool.gui.pages.gold.case_view import CaseView, PreparedCase, prepare
+from annotool.gui.pages.gold.case_view import CaseView
+from annotool.gui.pages.gold.parts_view import PartsView, PreparedText
 from annotool.gui.theme import PADDING, theme
 from annotool.gui.widgets import (
     Button,
@@ -30,14 +31,17 @@ from annotool.gui.widgets import (
 )
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
+from annotool.kinds import kind_named
 from annotool.model.arrays import IntArray
 from annotool.model.errors import OutputError
 from annotool.model.items import Item
 from annotool.model.messages import counted
+from annotool.model.parts import Part
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.workflow.browsing import summaries
 from annotool.workflow.gold.adjudication import Case, Draft, Queue, Review
+from annotool.workflow.gold.disputes import Verdicts
 from annotool.workflow.project import Project
 
 T = TypeVar("T")
@@ -67,8 +71,12 @@ class AcceptDialog(Dialog):
     def reason(self) -> str:
         return self._reason.text().strip()
 
+    @property
+    def least(self) -> float:
+        return self._least.value() / 100
+
     def _count(self) -> None:
-        self.chosen = self._review.acceptable(self._listed, self._least.value() / 100)
+        self.chosen = self._review.acceptable(self._listed, self.least)
         self._outcome.setText(f"{len(self.chosen):,} of {counted(len(self._listed), 'item')}")
         self.action_button.setEnabled(len(self.chosen) > 0)
 
@@ -78,6 +86,8 @@ class _Made(NamedTuple):
 
     ruling: int
     slow: bool
+    # A part of the dispute that it settled.
+    anchor: Part | None = None
 
 
 class Adjudication(QWidget):
@@ -93,7 +103,9 @@ class Adjudication(QWidget):
         self._review: Review
         self._case: Case | None = None
         self._loader = Runner(self)
-        self._view: CaseView | None = None
+        self._view: CaseView | PartsView | None = None
+        # Where in its text the next case opens, and whether it goes on from there.
+        self._start: tuple[Part | None, bool] = None, False
         self._items: IntArray = np.empty(0, int)
         self._gray_reason = ""
         # By task, the rulings that were made here. Undo reaches no further back.
@@ -132,7 +144,8 @@ class Adjudication(QWidget):
         self._put_case_away()
         self._review = review
         if not same_task:
-            self._replace_view(CaseView(review.task))
+            by_parts = kind_named(review.task.kind).parts
+            self._replace_view((PartsView if by_parts else CaseView)(review.task))
         self._label.set_options({"Any proposed label": None} | {n: n for n in review.labels})
         self._label.setVisible(bool(review.labels))
         self._show_list(self._place_of([edited.explanation.item.index]) if edited else position)
@@ -188,13 +201,16 @@ class Adjudication(QWidget):
         places = np.flatnonzero(np.isin(listed, indexes))
         return int(places[0]) if len(places) else self._position
 
-    def _replace_view(self, view: CaseView) -> None:
+    def _replace_view(self, view: CaseView | PartsView) -> None:
         if self._view:
             self._view.hide()
             self._view.deleteLater()
         self._view = view
         self._main.addWidget(view, 1)
         view.decided.connect(self._decide)
+        if isinstance(view, PartsView):
+            view.settled.connect(self._settle)
+            view.edited.connect(self._save_edit)
         view.gray_wanted.connect(self._mark_gray)
         view.reopen_wanted.connect(
             lambda: self._rule(lambda project, case: self._review.reopen(project.database, case))
@@ -239,13 +255,21 @@ class Adjudication(QWidget):
         view, review, index = self._view, self._review, int(self._items[position])
         assert view
 
-        def load(project: Project, progress: Progress = silent) -> PreparedCase:
-            return prepare(review.case(project.database, index))
+        (anchor, go_on), self._start = self._start, (None, False)
 
-        def show(prepared: PreparedCase) -> None:
-            self._case = prepared.case
+        def load(project: Project, progress: Progress = silent) -> Case | PreparedText:
+            case = review.case(project.database, index)
+            return PartsView.prepare(case) if case.disputes else case
+
+        def show(loaded: Case | PreparedText) -> None:
+            place = f"{position + 1:,} of {len(self._items):,}"
             view.setEnabled(True)
-            view.show_case(prepared, f"{position + 1:,} of {len(self._items):,}")
+            if isinstance(view, PartsView) and isinstance(loaded, PreparedText):
+                self._case = loaded.case
+                view.show_case(loaded, place, anchor, on=go_on)
+            elif isinstance(view, CaseView) and isinstance(loaded, Case):
+                self._case = loaded
+                view.show_case(loaded, place)
 
         operations = self._workspace.operations
         if _is_long(operations.read(lambda project: project.items_by_index[index])):
@@ -260,6 +284,55 @@ class Adjudication(QWidget):
         self._rule(
             lambda project, case: self._review.decide(project.database, case, values, reason)
         )
+
+    def _settle(self, verdicts: Verdicts, reason: str) -> None:
+        """Decide on some parts. This is quick in a text of any length, so no key is lost."""
+        view = self._view
+        assert isinstance(view, PartsView)
+        self._rule_on_parts(lambda: verdicts, reason, view.show_settled, slow=False)
+
+    def _save_edit(self, verdicts: Callable[[], Verdicts], reason: str) -> None:
+        view, case = self._view, self._case
+        assert isinstance(view, PartsView) and case
+
+        def reload(changed: set[int]) -> None:
+            self._start = view.anchor, True
+            self._show_case(self._position)
+
+        self._rule_on_parts(verdicts, reason, reload, slow=_is_long(case.explanation.item))
+
+    def _rule_on_parts(
+        self,
+        verdicts: Callable[[], Verdicts],
+        reason: str,
+        stay: Callable[[set[int]], None],
+        *,
+        slow: bool,
+    ) -> None:
+        """Rule, and go on to the next item once this one has nothing left to decide."""
+        case, view, review = self._case, self._view, self._review
+        assert case and case.disputes and isinstance(view, PartsView)
+        item, disputes, anchor = case.explanation.item, case.disputes, view.anchor
+        was_waiting = bool(disputes.waiting)
+
+        def settle(project: Project) -> tuple[int, set[int]] | None:
+            given = verdicts()
+            return review.settle(project.database, case, given, reason) if given else None
+
+        def go_on(made: tuple[int, set[int]] | None) -> None:
+            view.end_edit()
+            if made is None:
+                return
+            self._rulings[review.task.name].append(_Made(made[0], _is_long(item), anchor))
+            self._undo_button.setEnabled(True)
+            finished = was_waiting and not disputes.waiting
+            if finished and item.index not in review.queue(self._queue.value):
+                self._show_list(self._position)
+                self._workspace.toast(f"Item {item.id} has no dispute left.")
+            else:
+                stay(made[1])
+
+        self._write(settle, go_on, slow=slow)
 
     def _mark_gray(self, reason: str) -> None:
         caption = "Why is this item left out of the gold standard?"
@@ -287,7 +360,7 @@ class Adjudication(QWidget):
     def _accept_many(self) -> None:
         dialog = AcceptDialog(self, self._review, self._items)
         if dialog.ask():
-            chosen, reason = dialog.chosen, dialog.reason
+            chosen, reason, least = dialog.chosen, dialog.reason, dialog.least
 
             def show_accepted(ruling: int) -> None:
                 self._rulings[self._review.task.name].append(_Made(ruling, slow=True))
@@ -295,7 +368,7 @@ class Adjudication(QWidget):
                 self._workspace.toast(f"Accepted {counted(len(chosen), 'proposal')}.")
 
             self._write(
-                lambda project: self._review.accept(project.database, chosen, reason),
+                lambda project: self._review.accept(project.database, chosen, reason, least),
                 show_accepted,
                 slow=True,
             )
@@ -304,11 +377,11 @@ class Adjudication(QWidget):
         rulings = self._rulings[self._review.task.name]
 
         def show_undone(indexes: list[int]) -> None:
-            rulings.pop()
+            self._start = rulings.pop().anchor, False
             self._show_list(self._place_of(indexes))
             self._workspace.toast(f"Undid the last change to {counted(len(indexes), 'item')}.")
 
-        ruling, slow = rulings[-1]
+        ruling, slow, _ = rulings[-1]
         self._write(
             lambda project: self._review.undo(project.database, ruling), show_undone, slow=slow
         )

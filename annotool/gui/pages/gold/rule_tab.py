@@ -169,7 +169,10 @@ class RuleTab(QWidget):
         self._share = Text(role="strong")
         self._share.setFixedWidth(theme().scaled(230))
         self._figures = {name: Text(role="title") for name in ("Gold", "Gray", "To decide")}
-        cards = [(Card(Text(n, "muted"), f, gap=0, margin=10), 1) for n, f in self._figures.items()]
+        self._captions = {name: Text(name, "muted") for name in self._figures}
+        cards = [
+            (Card(self._captions[n], f, gap=0, margin=10), 1) for n, f in self._figures.items()
+        ]
         self._warning = Banner()
         self._chart: ChartView | None = None
         self._balance = DataTable("Label balance", sortable=False)
@@ -254,6 +257,10 @@ class RuleTab(QWidget):
         self._share.setText(f"Set aside the least certain {self._slider.value()}%")
         if self._preview is None:
             return
+        for name, caption in self._captions.items():
+            caption.setText(
+                name if self._preview.unit == "item" else f"{name} ({self._preview.unit}s)"
+            )
         step = self._preview.steps[self._slider.value()]
         counts = (f"{count:,}" for count in (step.gold, step.gray, step.unresolved))
         for figure, text in zip(self._figures.values(), counts, strict=True):

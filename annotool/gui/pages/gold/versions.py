@@ -46,6 +46,7 @@ from annotool.workflow.gold.summary import GoldSummary
 _SPLITS = ("80,10,10", "70,15,15", "60,20,20", "80,0,20")
 # The dialog has said these before the freeze.
 _SAID_BEFORE = (
+    "unresolved_regions",
     "default_rule",
     "merge_conflicts",
     "unresolved",
@@ -139,9 +140,10 @@ def _only_plan(planned: GoldSummary) -> bool:
 
 def _contents(review: Review) -> str:
     counts = review.counts
-    gray = counts["gray"] + counts["unresolved"] + counts["pending"]
+    gold = counts["gold"] + counts["partly"]
+    gray = counts["gray"] + counts["unresolved"] + counts["pending"] - counts["partly"]
     return (
-        f"{counted(counts['gold'], 'item')} will be gold and {gray:,} gray, under the "
+        f"{counted(gold, 'item')} will be gold and {gray:,} gray, under the "
         f"rule {rule_in_words(review.rule)}. A version never changes, whatever happens "
         "to the project."
     )
@@ -152,9 +154,11 @@ def _cautions(review: Review, edited: str | None) -> str:
         "unresolved": "Still undecided, and going on the gray list as unresolved: {}.",
         "conflicts": "Of those, edited in two copies: {}. You can settle that on the Team page.",
         "pending": "Waiting for assigned answers, and going on the gray list: {}.",
+        "partly": "With open disputes, which become gray regions: {}.",
         "stale": "Decided before an answer changed: {}.",
     }
     counts = review.counts
+    counts["unresolved"] -= counts["partly"]
     said = [line.format(counted(counts[n], "item")) for n, line in lines.items() if counts[n]]
     if edited is not None:
         said.append(f"Your edit of item {edited} is not saved, and will not be in this version.")

@@ -20,6 +20,7 @@ def upgrade() -> None:
     _add_batches()
     _add_purposes()
     _add_operations()
+    _add_parts()
     _add_feedback()
     _add_audits()
 
@@ -76,6 +77,12 @@ def _add_ruling_kinds() -> None:
         "UPDATE ruling SET kind = 'in_bulk' WHERE substr(reason, 1, 16) = 'Accepted in bulk'"
     )
     op.execute("UPDATE ruling SET kind = 'imported' WHERE answers_end IS NULL")
+
+
+def _add_parts() -> None:
+    op.add_column("decision", sa.Column("verdict", sa.SmallInteger()))
+    for name in ("part_columns", "part_payloads"):
+        op.add_column("gold_build", sa.Column(name, sa.LargeBinary()))
 
 
 def _add_write_log() -> None:

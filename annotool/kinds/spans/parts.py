@@ -1,0 +1,183 @@
+"""The parts of an answer are its bare spans, each attribute of one, and each relation."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from typing import cast
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from annotool.kinds.parts import Parts
+from annotool.model.items import Item
+from annotool.model.messages import shortened
+from annotool.model.parts import GRAY_LABEL, Part, regions_of, touches
+from annotool.model.values import Relation, Span, Spans, are_plain, joined_spans
+
+_MAX_TARGET_LENGTH = 24
+
+
+class SpanParts(Parts):
+    noun = "span"
+
+    def split(self, value: Spans) -> list[Part]:
+        if are_plain(value):
+            return list(map(span_part, value))
+        return [part for span in value for part in (span_part(span.bare), *detail_parts(span))]
+
+    def part(self, value: Spans) -> Part:
+        return Part(*_holder(value)[:2], value)
+
+    def join(self, parts: Collection[Part], proposal: Spans) -> Spans:
+        main = {_subject(part) for part in parts if not _is_detail(part)}
+        details = (_subject(part) for part in parts if _is_detail(part))
+        return joined_spans([*main, *(span for span in details if span.bare in main)])
+
+    def marks(self, gray: Collection[Part], value: Spans) -> Spans:
+        spans = [_subject(part) for part in gray if not _is_detail(part)]
+        regions = regions_of(fragment for span in spans for fragment in span.fragments)
+        marks = [Span(start, end, GRAY_LABEL) for start, end in regions]
+        gold = {span.bare for span in value}
+        for part in filter(_is_detail, gray):
+            if all(span.bare in gold for span in _spans(part)):
+                marks += map(_with_gray_details, _spans(part))
+        return joined_spans(marks)
+
+    def marked(self, value: Spans, marks: Spans) -> Spans:
+        return joined_spans([*outside(value, marks), *marks])
+
+    def outside(self, value: Spans, marks: Spans) -> Spans:
+        return outside(value, marks)
+
+    def drawn(self, part: Part, item: Item) -> Span:
+        span = _subject(part)
+        if not _is_detail(part):
+            return span
+        for name, value in span.attributes:
+            caption = name if value is True else f"{name}: {value}"
+        for relation in span.relations:
+            words = " ".join(relation.target.covered(item.text or "").split())
+            arrow = "→" if relation.directed else "↔"
+            caption = f"{relation.type} {arrow} {shortened(words, _MAX_TARGET_LENGTH)}"
+        return Span(span.start, span.end, caption, span.gaps)
+
+    def requires(self, part: Part) -> Sequence[Part]:
+        return [span_part(span.bare) for span in _spans(part)] if _is_detail(part) else ()
+
+    def rivals(self, parts: Sequence[Part], answers: Sequence[Spans]) -> list[list[Part]]:
+        details: defaultdict[Hashable, list[Part]] = defaultdict(list)
+        for part in filter(_is_detail, parts):
+            details[question_of(part)].append(part)
+        spans = [_subject(part) for part in parts if not _is_detail(part)]
+        return [*_rival_spans(spans, answers), *details.values()]
+
+
+def span_part(bare: Span) -> Part:
+    return Part(bare.start, bare.end, (bare,))
+
+
+def detail_parts(span: Span) -> Iterator[Part]:
+    """A part for each attribute of the span, and for each relation that it holds."""
+    start, end, bare = span.start, span.end, span.bare
+    for pair in span.attributes:
+        yield Part(start, end, (bare._replace(attributes=[pair]),))
+    for relation in span.relations:
+        yield Part(start, end, joined_spans([bare._replace(relations=[relation]), relation.target]))
+
+
+def question_of(detail: Part) -> Hashable:
+    """What the rival details share: the span and the attribute's name, or the two spans."""
+    names = tuple(name for name, _ in _subject(detail).attributes)
+    return tuple(span.bare for span in _spans(detail)), names
+
+
+def has_marks(value: Spans) -> bool:
+    if are_plain(value):
+        return any(span.label == GRAY_LABEL for span in value)
+    return any(span.label == GRAY_LABEL or any(_gray_questions(span)) for span in value)
+
+
+def outside(value: Spans, marks: Spans) -> Spans:
+    """The value without the spans that touch a gray region, and without the gray details.
+
+    `marks` may hold other spans too.
+
+    >>> outside((Span(0, 4, "A"), Span(5, 9, "A")), (Span(3, 5, GRAY_LABEL),))
+    (Span(start=5, end=9, label='A'),)
+    """
+    regions = regions_of(span[:2] for span in marks if span.label == GRAY_LABEL)
+    clear = [s for s in value if not any(touches(regions, *own) for own in s.fragments)]
+    if are_plain(clear):
+        return tuple(clear)
+    gray = {question for span in marks for question in _gray_questions(span)}
+    details = [part for span in clear for part in detail_parts(span)]
+    kept = (_subject(part) for part in details if question_of(part) not in gray)
+    return joined_spans([*(span.bare for span in clear), *kept])
+
+
+def _with_gray_details(span: Span) -> Span:
+    return span._replace(
+        attributes=[(name, GRAY_LABEL) for name, _ in span.attributes],
+        relations=[Relation(GRAY_LABEL, relation.target) for relation in span.relations],
+    )
+
+
+def _gray_questions(span: Span) -> Iterator[Hashable]:
+    gray = span._replace(
+        attributes=[pair for pair in span.attributes if pair[1] == GRAY_LABEL],
+        relations=[relation for relation in span.relations if relation.type == GRAY_LABEL],
+    )
+    return map(question_of, detail_parts(gray))
+
+
+def _spans(part: Part) -> Spans:
+    return cast(Spans, part.value)
+
+
+def _subject(part: Part) -> Span:
+    """The span that the part is, or that holds it."""
+    return _holder(_spans(part))
+
+
+def _holder(spans: Spans) -> Span:
+    return spans[-1] if spans[-1].relations else spans[0]
+
+
+def _is_detail(part: Part) -> bool:
+    span = _subject(part)
+    return bool(span.attributes or span.relations)
+
+
+def _rival_spans(spans: Sequence[Span], answers: Sequence[Spans]) -> list[list[Part]]:
+    """Spans that overlap are rivals, unless someone shows that their labels can nest.
+
+    So a disputed quotation does not swallow the disputes over the terms inside it.
+    """
+    nesting = {
+        frozenset((answer[a].label, answer[b].label))
+        for answer in answers
+        for a, b in _overlapping(answer)
+    }
+
+    def compete(one: Span, other: Span) -> bool:
+        if one.label == other.label or one[:2] == other[:2]:
+            return True
+        return frozenset((one.label, other.label)) not in nesting
+
+    pairs = [(a, b) for a, b in _overlapping(spans) if compete(spans[a], spans[b])]
+    first, second = np.array(pairs, np.int64).reshape(-1, 2).T
+    links = coo_array((np.ones(len(pairs)), (first, second)), shape=(len(spans), len(spans)))
+    groups: defaultdict[int, list[Part]] = defaultdict(list)
+    for span, group in zip(spans, connected_components(links)[1].tolist(), strict=True):
+        groups[group].append(span_part(span))
+    return list(groups.values())
+
+
+def _overlapping(spans: Iterable[Span]) -> Iterator[tuple[int, int]]:
+    """Each sorted span's place, with that of the furthest reaching earlier one of each label."""
+    reaching: dict[str, tuple[int, int]] = {}
+    for place, span in enumerate(spans):
+        reaching = {label: last for label, last in reaching.items() if last[0] > span.start}
+        for _, earlier in reaching.values():
+            yield earlier, place
+        reaching[span.label] = max(reaching.get(span.label, (0, 0)), (span.end, place))
