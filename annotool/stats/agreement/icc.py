@@ -14,7 +14,7 @@ from annotool.model.progress import Progress
 from annotool.stats.agreement.coefficient import FEW_RATED_ITEMS, Undefined, coefficient, mean_team
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.grouping import renumber
-from annotool.stats.item_statistics import BOOTSTRAP, IntervalMethod, ItemStatistics
+from annotool.stats.item_statistics import BOOTSTRAP, JACKKNIFE, IntervalMethod, ItemStatistics
 from annotool.stats.matrices import beside, tabulate
 from annotool.stats.resampling import Ends, Resampler
 
@@ -83,7 +83,7 @@ def icc(ratings: Ratings, points: FloatArray, model: int, average: bool = False)
     f_test = IntervalMethod(F_TEST, partial(_f_test, model, average), needs_simple_design=True)
     # Normal errors never make all the ratings of an item coincide.
     coincide = (repeats > 0) & counted & np.isclose(squares * sizes, sums**2, rtol=1e-12, atol=0)
-    resampled = correlation.methods if n >= MIN_RESAMPLED_ITEMS or coincide.any() else []
+    resampled = [BOOTSTRAP, JACKKNIFE] if n >= MIN_RESAMPLED_ITEMS or coincide.any() else []
     return replace(correlation, methods=[*resampled, f_test])
 
 
