@@ -22,10 +22,20 @@ from annotool.model.progress import Progress, silent
 from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.ratings import Ratings
-from annotool.stats.item_statistics import SIMPLE, ItemDesign, ItemStatistics
+from annotool.stats.item_statistics import (
+    JACKKNIFE,
+    SIMPLE,
+    IntervalMethod,
+    ItemDesign,
+    ItemStatistics,
+)
+from annotool.stats.resampling import Ends, Resampler
 
 # By their keys in `MEASURES`, how to compute some measures. Each may raise `Undefined`.
 Builders = dict[str, Callable[[], ItemStatistics]]
+
+# With fewer groups than this, a bootstrap over them alone is too narrow.
+FEW_GROUPS = 30
 
 SAMPLED_CHANCE = Notice(
     "sampled_chance",
@@ -277,7 +287,26 @@ class Study(ABC):
         if design.groups is not None:
             shared = np.bincount(self.votes.item)[items] > 1
             design = replace(design, groups=_groups_to_resample(design.groups, shared))
-        return build().under(design)
+        statistics = build()
+        found = statistics.under(design)
+        if design.groups is None or not len(np.unique(design.groups)) < min(FEW_GROUPS, len(items)):
+            return found
+        # Resamples of a few groups stay within their range, and those may be alike by luck.
+        singly = partial(_by_single_items, statistics.under(ItemDesign(design.weights)))
+        methods = [*found.methods, JACKKNIFE, IntervalMethod("the same without groups", singly)]
+        return replace(found, methods=list(dict.fromkeys(methods)))
+
+
+def _by_single_items(
+    ungrouped: ItemStatistics,
+    statistics: ItemStatistics,
+    sample: Resampler,
+    measures: Sequence[str],
+    progress: Progress,
+) -> Mapping[str, Ends]:
+    return ungrouped.methods[0].find(
+        ungrouped, ungrouped.resampler(sample.seed), measures, progress
+    )
 
 
 def _groups_to_resample(groups: IntArray, shared: BoolArray) -> IntArray:

@@ -411,8 +411,8 @@ def methods(result: AgreementResult) -> str:
         for position, (method, titles) in enumerate(by_method.items())
     ]
     if ways:
-        whole = ", with each group's items kept together" if result.groups else ""
-        sentences.append(f"Intervals are from {'; and from '.join(ways)}{whole}.")
+        whole = "With each group taken as one item, intervals" if result.groups else "Intervals"
+        sentences.append(f"{whole} are from {'; and from '.join(ways)}.")
     if result.within:
         sentences.append(_within_in_words(result, result.within))
     sentences.append(f"Computed with annotool {__version__}, seed {result.settings.seed}.")

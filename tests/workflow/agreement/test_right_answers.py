@@ -325,6 +325,13 @@ def test_copies_in_one_document_are_no_new_evidence():
     assert "'doc_id' were resampled together (40 groups)" in annotool.agree(named).methods
 
 
+def test_a_few_groups_that_are_alike_give_no_narrower_interval():
+    codes = np.tile(answers_with(0.85, flips(60, 1, seed=1)[:, 0], 2), (3, 1))
+    table = long_table(codes).with_columns(doc_id=np.tile(np.arange(3).repeat(60), 2).astype(str))
+    grouped, single = (annotool.agree(table, group=g).measures["alpha"] for g in (None, "none"))
+    assert (grouped.low, grouped.high) == approx((single.low, single.high), abs=0.02)
+
+
 def test_the_group_of_the_splits_is_the_declared_one(project):
     with_items(project, 40, source=[f"s{n // 4}" for n in range(40)], corpus=["one"] * 40)
     project.import_data(long_table(flips(40, 1).repeat(2, axis=1)))
