@@ -148,7 +148,11 @@ def _checksum(reply: Reply) -> int:
 
 
 def _as_seen(stored: StoredTask) -> dict[str, Any]:
-    labels = {stored.label_uids[e.name]: [e.name, e.description] for e in stored.task.labels}
+    labels = {
+        stored.label_uids[e.name]: [e.name, e.description]
+        for e in stored.task.labels
+        if not e.retired
+    }
     return {"guidelines": stored.task.guidelines, "labels": labels}
 
 
@@ -156,7 +160,7 @@ def _label_changes(seen: Mapping[str, Sequence[str]], stored: StoredTask) -> lis
     now, changes = _as_seen(stored)["labels"], []
     for uid, (old, _) in seen.items():
         name = stored.label_names.get(uid)
-        if name not in stored.label_uids:
+        if name not in stored.label_uids or name in stored.task.retired_labels:
             changes.append(Message("label_gone", "The label “{old}” is no longer used.", old=old))
         elif uid not in now:
             template = "The label “{old}” is now part of “{name}”."

@@ -150,11 +150,16 @@ class Desk:
 
     @property
     def starting_values(self) -> dict[str, Value]:
-        """For a redo, the earlier values that are still valid, to be corrected or confirmed."""
+        """For a redo, the earlier values, to be corrected or confirmed.
+
+        One with a retired label is left out, unless it is marked on the text and can be relabelled.
+        """
         valid: dict[str, Value] = {}
         for name, value in self.briefing.earlier.items():
+            kind, task = self._stored[name].kind, self._stored[name].task
             with suppress(InputError):
-                valid |= self._checked({name: value})
+                check = kind.check if kind.needs_text else kind.check_new
+                valid[name] = check(task, value, self._item.text or "")
         return valid
 
     def keep_drafts(self) -> None:

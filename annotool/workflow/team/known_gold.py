@@ -39,15 +39,16 @@ class Known(NamedTuple):
 
 
 def known_gold(tx: Tx, stored: StoredTask) -> dict[int, Known]:
-    """By item index. A decision that uses a retired label is left out."""
+    """By item index. A decision that uses a retired label, or that was amended, is left out."""
     decided, known = decisions.in_force(tx, stored), {}
+    amended = {part.item for part in decisions.on_parts(tx, stored)}
     columns = (column.tolist() for column in (decided.item, decided.value, decided.ruling))
     for item, code, ruling_id in zip(*columns, strict=True):
-        if code == MISSING:
+        if code == MISSING or item in amended:
             continue
         accepted = (decided.values[code], *decided.alternatives.get(item, ()))
         ruling = decided.rulings[ruling_id]
-        if set(stored.kind.labels_among(accepted)) <= set(stored.task.label_names):
+        if stored.task.retired_labels.isdisjoint(stored.kind.labels_among(accepted)):
             known[item] = Known(
                 accepted, ruling.reason if ruling.kind is RulingKind.BY_HAND else ""
             )

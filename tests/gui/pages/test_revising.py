@@ -6,7 +6,7 @@ import polars as pl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTableView
 
-from annotool import Project
+from annotool import Project, Span
 from annotool.gui.widgets.markdown import MarkdownView
 from annotool.workflow.desk.item_names import code_of
 from tests.desks import furnish
@@ -217,3 +217,20 @@ def test_the_adjudicator_reads_the_guidelines_and_sends_the_item_back(project, o
     user.does(only_for_a)
     act(page, "Send back…")
     assert [person.redos for person in project.team.status().annotators] == [1, 0]
+
+
+def test_after_a_split_only_the_spans_of_that_label_need_work(project, open_page):
+    furnish(project, task_of("spans", ["A", "B"], "marks", file_order=True), texts=2)
+    desk, spans = project.desk("ann"), (Span(0, 4, "A"), Span(5, 11, "B"))
+    for _ in range(2):
+        desk.answer(spans)
+    project.setup.split_label("marks", "A", ["C", "D"])
+    page = open_page(project, "annotate")
+    write("ann\r")
+    [news] = page.desk_view.desk.news.tasks
+    assert [change.code for change in news.labels] == ["label_gone", "label_new", "label_new"]
+    press("Return")
+    assert "The label 'A' is retired" in words(page)
+    press("Ctrl+Down 1 Return Ctrl+K")
+    assert project.history("i0")[-1].answer.value == (Span(0, 4, "C"), spans[1])
+    assert project.history("i1")[-1].answer.state.name == "SKIPPED"

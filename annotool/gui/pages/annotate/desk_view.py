@@ -237,7 +237,11 @@ class DeskView(QWidget):
 
     def _skip(self) -> None:
         sheet = self.stage.sheet()
-        skip = partial(self.desk.skip, sheet.values, **_remarks(sheet))
+        earlier = self.desk.briefing.earlier
+        changed = {
+            task: value for task, value in sheet.values.items() if value != earlier.get(task)
+        }
+        skip = partial(self.desk.skip, changed, **_remarks(sheet))
         self._write(skip, "Skipped the last item", retry=self._skip)
 
     def _undo(self) -> None:

@@ -66,7 +66,7 @@ def _page_of(task: Task) -> str:
     described = [
         f"**{literal_markdown(label.name)}**: {literal_markdown(label.description)}"
         for label in task.labels
-        if label.description
+        if label.description and not label.retired
     ]
     plain = f"## {literal_markdown(task.name)}\n\n{kind_named(task.kind).description}"
     return "\n\n".join(
