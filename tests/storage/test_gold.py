@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sqlalchemy import update
 
+from annotool import Span
 from annotool.model.errors import ProjectError
 from annotool.model.gold import Status
 from annotool.storage import gold_builds, tasks
@@ -9,6 +10,7 @@ from annotool.storage.blobs import compress
 from annotool.storage.decisions import add_gold
 from annotool.storage.tables import gold_part
 from tests.golds import standing_of, voted
+from tests.projects import task_of
 
 
 def imported(project, values):
@@ -32,6 +34,20 @@ def test_a_persons_decision_outranks_any_import(project):
     assert standing_of(project) == {"a": ("decided", "z"), "b": ("marked",)}
     project.gray.clear("b")
     assert standing_of(project)["b"] == ("imported", "y")
+
+
+def test_decisions_on_spans_are_stored_with_their_gray_regions(project):
+    ann, bob = Span(0, 3, "PER"), Span(8, 11, "PER")
+    task, texts = task_of("spans", ["PER"]), ["Ann met Bob"]
+    gold = voted(project, {"a": [[ann, bob], []]}, task, texts=texts).gold
+    gold.build("majority")
+    gold.settle("a", "0-3", take=1)
+    gold.settle("a", "8-11", gray=True)
+    voted(project, {"a": [[bob], []]}, task, texts=texts)
+    assert [dispute.stale for dispute in gold.explain("a").disputes] == [True, False]
+    gold.freeze("v1")
+    [entry] = gold.version()
+    assert (entry.value, entry.gray_regions) == ((ann,), (Span(8, 11, "GRAY_REGION"),))
 
 
 def test_imported_gold_never_goes_stale(project):

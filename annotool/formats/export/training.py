@@ -20,6 +20,7 @@ from annotool.model.arrays import BoolArray, FloatArray
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
 from annotool.model.messages import Notice
+from annotool.model.parts import GRAY_LABEL
 
 # The name of the one part of gold that has no splits.
 WHOLE = "all"
@@ -67,21 +68,23 @@ class _Tagger(ConllWriter):
 
     def __init__(self, values: Answers, options: WriteOptions, labels: list[str]) -> None:
         super().__init__(values, options)
-        self._labels = {label: label for label in labels}
+        self._labels = {label: label for label in (*labels, GRAY_LABEL)}
         del self.changed["renamed_labels"]
 
     def tagged(self) -> Iterator[tuple[str, list[tuple[int, int]], list[str]]]:
-        """Each item's text, the ends of its tokens, and their IOB2 tags."""
+        """Each item's text, the ends of its tokens, and their IOB2 tags, empty where gray."""
         for item, own in self._by_item():
             text, [spans] = self.text_of(item), own.values()
             tokens = self._item_tokens(text, own)
             tags = self._tags(self.items.ids[item], tokens, [start for start, _ in tokens], spans)
-            yield text, tokens, [tags.get(place, "O") for place in range(len(tokens))]
+            known = {place: "" if tag[2:] == GRAY_LABEL else tag for place, tag in tags.items()}
+            yield text, tokens, [known.get(place, "O") for place in range(len(tokens))]
 
 
 def _labels(values: Answers) -> list[str]:
     used = kind_named(values.task.kind).labels_among(values.values)
-    return list(dict.fromkeys([*values.task.label_names, *used]))
+    names = dict.fromkeys([*values.task.label_names, *used])
+    return [name for name in names if name != GRAY_LABEL]
 
 
 def _write_dataset(
@@ -155,7 +158,8 @@ def _answer_columns(
 
 
 def _class_lists(rows: list[list[str]], names: list[str]) -> _Column:
-    place = {name: code for code, name in enumerate(names)}
+    # To Hugging Face, -1 is a missing label.
+    place = {"": -1} | {name: code for code, name in enumerate(names)}
     codes = pl.Series([[place[name] for name in row] for row in rows], dtype=pl.List(pl.Int64))
     return _Column(codes, {"sequence": _class_label(names)})
 

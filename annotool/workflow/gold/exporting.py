@@ -280,10 +280,9 @@ def _lost(version: GoldVersion, rows: IntArray, contents: Contents, format: str)
         notices.append(
             Notice(
                 "gray_regions",
-                "The gray regions of {items} have the label {label}, in place of what they cover. "
-                "annotool leaves them out of scores. Other programs have to do the same.",
+                "The gray regions of {items} have {mark}. Leave them out of training and scores.",
                 items=counted(marked, "item"),
-                label=GRAY_LABEL,
+                mark="missing tags" if format in TRAINING_FORMATS else f"the label {GRAY_LABEL}",
             )
         )
     if version.sampling.weights is not None and format != HUGGING_FACE.name:

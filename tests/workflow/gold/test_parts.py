@@ -207,6 +207,17 @@ def test_tags_are_left_out_of_a_gray_region_too(project, tmp_path):
     assert annotool.score(gold, system, intervals=False).systems[0].measures["f1"].value == 1
 
 
+def test_a_training_set_has_missing_tags_in_a_gray_region(project, tmp_path):
+    study(project, [ANN, BOB], [ANN]).gold.freeze("v1")
+    project.gold.export("v1", tmp_path / "set", format="huggingface")
+    assert pl.read_parquet(tmp_path / "set/train.parquet")["ner_tags"][0][:3].to_list() == [
+        1,
+        0,
+        -1,
+    ]
+    assert GRAY_LABEL not in (tmp_path / "set/README.md").read_text()
+
+
 def test_gray_regions_are_frozen_and_hashed(project, tmp_path):
     gold = study(project, [ANN, BOB], [ANN]).gold
     assert "unresolved_regions" in codes(gold.freeze("v1"))

@@ -58,10 +58,10 @@ def _drawn(disputes: Disputes, number: int) -> list[Span]:
 
 
 class _AllBut(frozenset[Span]):
-    """Every span that is not one of these."""
+    """Every labelled span that is not one of these. The marks of other disputes stay strong."""
 
     def __contains__(self, span: object) -> bool:
-        return not super().__contains__(span)
+        return isinstance(span, Span) and bool(span.label) and not super().__contains__(span)
 
 
 class _Text(TextView):
