@@ -25,8 +25,8 @@ from annotool.storage.revisions import (
     mark_replaced,
     read_within,
 )
-from annotool.storage.tables import import_batch, next_id, revision, task
-from annotool.storage.tasks import ACTIVE, StoredTask
+from annotool.storage.tables import ACTIVE_TASK, import_batch, next_id, revision, task
+from annotool.storage.tasks import StoredTask
 
 _KEY = ("item_id", "annotator_id", "round")
 
@@ -58,7 +58,7 @@ def record_names(tx: Tx, stored: StoredTask, source: str, names: NameRecord) -> 
 
 def name_records(tx: Tx) -> list[tuple[int, NameRecord]]:
     """The task's id and the names of each batch, oldest first."""
-    records = select(import_batch.c.task_id, import_batch.c.names).join(task).where(ACTIVE)
+    records = select(import_batch.c.task_id, import_batch.c.names).join(task).where(ACTIVE_TASK)
     rows = tx.execute(records.order_by(import_batch.c.id))
     return [(task_id, NameRecord(**json.loads(names))) for task_id, names in rows]
 

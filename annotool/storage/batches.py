@@ -14,8 +14,7 @@ from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.task import clean_name
 from annotool.storage.database import Tx
-from annotool.storage.tables import batch, revision, task
-from annotool.storage.tasks import ACTIVE
+from annotool.storage.tables import ACTIVE_TASK, batch, revision, task
 
 _UID_BITS = 48
 _DEFAULT_NAMES = {
@@ -68,7 +67,7 @@ def create(
     elif (name := clean_name(name, "batch")) in taken:
         raise InputError("batch_exists", "There is a batch called {name!r} already.", name=name)
     if tasks is None:
-        tasks = tx.scalars(select(task.c.uid).where(ACTIVE).order_by(task.c.id)).all()
+        tasks = tx.scalars(select(task.c.uid).where(ACTIVE_TASK).order_by(task.c.id)).all()
     uid = secrets.randbits(_UID_BITS)
     new = Batch(uid, name, purpose, tuple(tasks), sample, message, int(time.time()))
     adopt(tx, [new])

@@ -145,6 +145,7 @@ task = Table(
     # Removed by the lead, or by an undo. The row stays, so that this can be undone.
     flag("removed"),
 )
+ACTIVE_TASK = ~task.c.archived & ~task.c.removed
 
 # Stored values name labels by uid, so a rename or a merge rewrites no answer.
 label = Table(

@@ -18,6 +18,7 @@ from annotool.model.task import Label, Scale, Task, details_data, details_from
 from annotool.storage import batches
 from annotool.storage.database import Tx
 from annotool.storage.tables import (
+    ACTIVE_TASK,
     UNDONE,
     feedback,
     former_task_name,
@@ -32,8 +33,9 @@ from annotool.storage.tables import (
     task,
 )
 
-ACTIVE = ~task.c.archived & ~task.c.removed
-_DEFINITIONS = select(task.c.uid, task.c.kind, task.c.settings).where(ACTIVE).order_by(task.c.id)
+_DEFINITIONS = (
+    select(task.c.uid, task.c.kind, task.c.settings).where(ACTIVE_TASK).order_by(task.c.id)
+)
 
 _Row = Row[*tuple[Any, ...]]
 
@@ -75,7 +77,7 @@ class StoredTask:
 
 def names(tx: Tx, *, archived: bool = False) -> list[str]:
     """With `archived`, those of archived tasks too."""
-    wanted = ~task.c.removed if archived else ACTIVE
+    wanted = ~task.c.removed if archived else ACTIVE_TASK
     return list(tx.scalars(select(task.c.name).where(wanted).order_by(task.c.id)))
 
 
@@ -94,12 +96,14 @@ def definitions(tx: Tx) -> Sequence[_Row]:
 
 def read_all(tx: Tx, *, archived: bool = False, removed: bool = False) -> list[StoredTask]:
     """With `archived`, the archived tasks too. With `removed`, every task that there ever was."""
-    return _read_where(tx, true() if removed else ~task.c.removed if archived else ACTIVE)
+    return _read_where(tx, true() if removed else ~task.c.removed if archived else ACTIVE_TASK)
 
 
 def read(tx: Tx, name: str | None = None) -> StoredTask:
     """The named task, archived or not. Without a name, the only one that is not archived."""
-    found = _read_where(tx, ACTIVE if name is None else (task.c.name == name) & ~task.c.removed)
+    found = _read_where(
+        tx, ACTIVE_TASK if name is None else (task.c.name == name) & ~task.c.removed
+    )
     if len(found) == 1:
         return found[0]
     present = names(tx, archived=name is not None or not found)
