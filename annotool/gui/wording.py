@@ -70,6 +70,7 @@ ACTIONS = {
     "items_edit": "“Edit text” on the Items page",
     "log": "the History page",
     "merge": "“Merge” on the Team page",
+    "redo": "“Send back”, under “Act on items”",
     "restore": "“Restore a backup” in the Project menu",
     "settle": "the conflicts on the Team page",
     "task_restore": "“Archived tasks” on the Set-up page",

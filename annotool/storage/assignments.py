@@ -181,6 +181,13 @@ def read_workload(tx: Tx, annotator_id: int | None = None) -> Workload:
     return workload_of(tx, read(tx, annotator_id), read_within(tx, wanted, KEY, OCCASION))
 
 
+def of_task(tx: Tx, stored: StoredTask) -> Assignments:
+    """The assignments that ask for this task, less those that a `Workload` has as dropped."""
+    work = workload_of(tx, read(tx), dict.fromkeys((*KEY, *OCCASION), np.arange(0)))
+    work = work.where((work.task_id == stored.id) & ~work.dropped)
+    return Assignments(*(getattr(work, name) for name in Assignments._fields))
+
+
 def standing_of(annotator_id: int) -> ColumnElement[bool]:
     return STANDING & (revision.c.annotator_id == annotator_id)
 

@@ -88,7 +88,7 @@ class Evidence:
 def gather(database: Database, task: str | None, progress: Progress) -> Evidence:
     stored, answers, end = take_snapshot(database, task, progress=progress)
     with database.read() as tx:
-        assigned, names = _asked_to_vote(tx), annotators.names_by_id(tx)
+        assigned, names = _asked_to_vote(tx, stored), annotators.names_by_id(tx)
         set_aside = _set_aside(tx)
         conflicts = _conflicts(tx, stored)
         item_revision = items.revisions_of(tx, np.arange(len(answers.items)))
@@ -135,9 +135,9 @@ def _set_aside(tx: Tx) -> tuple[list[int], list[int]]:
     return sorted({*annotators.models(tx), *annotators.excluded(tx)}), items.retired(tx).tolist()
 
 
-def _asked_to_vote(tx: Tx) -> Assignments:
-    assigned, (people, retired) = assignments.read(tx), _set_aside(tx)
-    void = np.isin(assigned.annotator_id, people) | np.isin(assigned.item_id, retired)
+def _asked_to_vote(tx: Tx, stored: StoredTask) -> Assignments:
+    assigned, (people, _) = assignments.of_task(tx, stored), _set_aside(tx)
+    void = np.isin(assigned.annotator_id, people)
     return assigned.where(np.isin(assigned.purpose, VOTING_PURPOSES) & ~void)
 
 
@@ -350,7 +350,9 @@ def _saved_outcome(
     if evidence is None:
         conflicts: Sequence[Conflict] = _conflicts(tx, stored)
         item_revision = items.revisions_of(tx, np.arange(items.count(tx)))
-        grounds = _digest(stored, _asked_to_vote(tx), conflicts, item_revision, _set_aside(tx))
+        grounds = _digest(
+            stored, _asked_to_vote(tx, stored), conflicts, item_revision, _set_aside(tx)
+        )
         end = gold_builds.answers_end(tx)
     else:
         conflicts, item_revision = evidence.conflicts, evidence.item_revision

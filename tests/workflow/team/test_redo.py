@@ -56,3 +56,19 @@ def test_an_item_that_is_sent_back_twice_comes_once_with_both_messages(answered)
         answered.team.redo("i0", message=message)
     desk = answered.desk("A")
     assert (desk.standing.left, desk.briefing.message) == (1, "First\nSecond")
+
+
+def test_the_gold_waits_for_a_redo_but_not_for_another_task_or_an_overtaken_redo(answered):
+    task = answered.task().name
+
+    def gold():
+        return answered.gold.build(rule="unanimous", task=task).counts["gold"]
+
+    item = next(id for id in answered.items.ids if id not in answered.disputed)
+    for message in ("First", "Second"):
+        answered.team.redo(item, annotators="A", message=message)
+    assert gold() == 54
+    work(answered, "A")
+    answered.setup.add_task("tone", "category", ["p"])
+    answered.team.assign("C", task="tone")
+    assert gold() == 55
