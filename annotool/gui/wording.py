@@ -73,6 +73,7 @@ ACTIONS = {
     "redo": "“Send back”, under “Act on items”",
     "restore": "“Restore a backup” in the Project menu",
     "settle": "the conflicts on the Team page",
+    "unassign": "“Take back” on the Team page",
     "task_restore": "“Archived tasks” on the Set-up page",
     "undo": "“Undo” on the History page",
 }
