@@ -39,6 +39,7 @@ _MODULES = {
     "gold": "gold",
     "score": "score",
     "runs": "score",
+    "report": "report",
     "corpus": "corpus",
     "export": "export",
     "items": "history",

@@ -16,8 +16,8 @@ from annotool.gui.opening import Opener
 from annotool.gui.project_view import STEPS, ProjectWindow
 from annotool.gui.settings import recent_projects
 from annotool.gui.theme import MODES, theme
-from annotool.gui.widgets import Dialog, Text, add_action, form, tell
-from annotool.gui.workspace import Workspace
+from annotool.gui.widgets import Dialog, Text, add_action, choose_save_file, form, tell
+from annotool.gui.workspace import Change, Workspace
 
 _ZOOM_STEP = 0.1
 
@@ -60,6 +60,7 @@ class Menus:
         self._for_the_lead += [
             self._add(menu, "Import…", Workspace.import_files, "Ctrl+I"),
             self._add(menu, "Export…", Workspace.export, "Ctrl+E"),
+            self._add(menu, "Report on the campaign…", partial(_save_report, window)),
         ]
         menu.addSeparator()
         self._for_any_project += [add_action(menu, "Close project", window.show_welcome, "Ctrl+W")]
@@ -104,6 +105,21 @@ class Menus:
     ) -> QAction:
         window = self._window
         return add_action(menu, text, lambda: window.view and act(window.view.workspace), shortcut)
+
+
+def _save_report(window: QWidget, workspace: Workspace) -> None:
+    from annotool.workflow.campaign import write_report
+
+    if not workspace.may_see_answers():
+        return
+    name = f"{workspace.name}.html"
+    if path := choose_save_file(window, "Report on the campaign", name, {"HTML": "*.html"}):
+        workspace.operations.write_in_worker(
+            "Writing the report",
+            partial(write_report, path=path.absolute()),
+            Change.NOTHING,
+            lambda _: workspace.toast(f"Saved {path}"),
+        )
 
 
 def _set_look(mode: str | None = None, zoom: float | None = None) -> None:

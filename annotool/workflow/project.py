@@ -18,6 +18,7 @@ from annotool.workflow.locations import OpenProject
 
 if TYPE_CHECKING:
     from annotool.workflow import agreement, scoring
+    from annotool.workflow.campaign import CampaignReport
     from annotool.workflow.corrections import Corrections
     from annotool.workflow.desk import Desk
     from annotool.workflow.exporting import ExportResult
@@ -211,6 +212,33 @@ class Project(OpenProject):
             from annotool.workflow.scoring import score
 
             return score(self, *systems, **options)
+
+    def report(
+        self,
+        path: str | Path | None = None,
+        *,
+        task: str | None = None,
+        gold_version: str | None = None,
+        force: bool = False,
+        progress: Progress = silent,
+    ) -> CampaignReport:
+        """Report on the whole campaign, from sampling to scores, with one methods section.
+
+        Args:
+            path: An HTML file to write it to.
+            task: Only this task. By default, all of them.
+            gold_version: Only this version and its task. By default, each task's latest.
+            force: Replace an existing file, unless it is a project.
+            progress: Told how far the work is.
+        """
+        from annotool.workflow.campaign import campaign_report
+        from annotool.workflow.saving import Destinations
+
+        destination = Destinations(report=None if path is None else Path(path))
+        destination.check(force=force)
+        report = campaign_report(self.database, task, gold_version, progress)
+        destination.save(report, force=force, progress=progress)
+        return report
 
     def log(self) -> Log:
         """The lead's operations, oldest first. Answers given at a desk are not among them."""

@@ -102,6 +102,13 @@ def test_every_type_of_result(project, tmp_path):
         safety.backup(),
         safety.backups(),
         safety.check(),
+        project.report(),
+        gold.audit("v2", 2, "eva"),
+        team.inbox(),
+        project.setup.retire_label(None, "NA"),
+        project.corrections.retire_items("i6"),
+        project.undo(),
+        project.log(),
     ]
     for module in pkgutil.walk_packages(workflow.__path__, "annotool.workflow."):
         import_module(module.name)
