@@ -77,6 +77,8 @@ _MAX_NAMED = 5
 
 # A table's name, a row's key and a column. Each of a task's settings counts as a column.
 _Cell = tuple[str, Cells, str]
+# By table, the keys of some of its rows.
+_Keys = dict[str, set[Any]]
 
 
 class Undone(NamedTuple):
@@ -389,19 +391,22 @@ class _Reversal:
         item_revisions.return_to(tx, earlier, flags.before.tolist())
 
     def _remove_unused(self) -> None:
-        """Remove what undone operations added, unless something else needs it by now."""
+        """Remove what the operation added, and what earlier undos had to keep for its sake."""
         tx, own = self.tx, _introduced(self.done.changes)
-        undone = operations.load_where(tx, operation.c.undone, operation.c.undoes.is_(None))
-        for source in (self.done, *(e for e in undone if e.operation.id != self.target.id)):
-            if not (added := _introduced(source.changes)):
-                continue
-            held: dict[str, set[Any]] = defaultdict(set)
-            is_own = source is self.done
-            for later in self.later if is_own else _standing_after(tx, source.operation):
-                if later.operation.id != self.done.operation.id:
-                    for name, keys in _needed_by(later.changes).items():
-                        held[name] |= keys
-            _remove(tx, {name: keys - held[name] for name, keys in added.items()})
+        _remove(tx, _without(own, [_needed_by(later.changes) for later in self.later]))
+        first = self.target.undoes or self.target.id
+        others = (operation.c.undone, operation.c.undoes.is_(None), operation.c.id != first)
+        for source in operations.load_where(tx, *others):
+            if added := _introduced(source.changes):
+                since = operations.load_where(tx, operation.c.undoes == source.operation.id)
+                # What its undo did remove, and is there now, was added again by someone.
+                spared = [_introduced(_reversed(undo.changes)) for undo in since]
+                spared += [
+                    _needed_by(later.changes)
+                    for later in _standing_after(tx, source.operation)
+                    if first not in (later.operation.id, later.operation.undoes)
+                ]
+                _remove(tx, _without(added, spared))
         self.kept += _still_there(tx, own)
 
     def _check_tasks(self) -> None:
@@ -560,12 +565,12 @@ def _returning_work(tx: Tx, changes: Changes) -> Columns:
     return dict(zip(("item_id", "task_id"), np.concatenate(found, axis=1), strict=True))
 
 
-def _introduced(changes: Changes) -> dict[str, set[Any]]:
+def _introduced(changes: Changes) -> _Keys:
     """By table, the keys of the items, tasks, labels and annotators that were added or restored.
 
     The labels of a new task come and go with it.
     """
-    found: dict[str, set[Any]] = defaultdict(set)
+    found: _Keys = defaultdict(set)
     for flags in changes.flags:
         if flags.column == _REMOVED:
             found[flags.table] = set(flags.ids[flags.before == 1].tolist())
@@ -579,9 +584,20 @@ def _introduced(changes: Changes) -> dict[str, set[Any]]:
     return {name: keys for name, keys in found.items() if keys}
 
 
-def _needed_by(changes: Changes) -> dict[str, set[Any]]:
+def _reversed(changes: Changes) -> Changes:
+    return Changes(
+        [rows._replace(before=rows.after, after=rows.before) for rows in changes.rows],
+        [flags._replace(before=flags.after, after=flags.before) for flags in changes.flags],
+    )
+
+
+def _without(keys: _Keys, others: Sequence[_Keys]) -> _Keys:
+    return {name: own.difference(*(o.get(name, ()) for o in others)) for name, own in keys.items()}
+
+
+def _needed_by(changes: Changes) -> _Keys:
     """By table, the keys of the rows that these changes added, changed or gave again."""
-    found: dict[str, set[Any]] = defaultdict(set, _introduced(changes))
+    found: _Keys = defaultdict(set, _introduced(changes))
     found[item.name].update(np.asarray(changes.relied_on.get(item.name, ())).tolist())
     for (table, key, column), _, after in _changed_cells(changes):
         if column == "merged_into":
@@ -591,7 +607,7 @@ def _needed_by(changes: Changes) -> dict[str, set[Any]]:
     return found
 
 
-def _builds_on(tx: Tx, changes: Changes, added: dict[str, set[Any]]) -> bool:
+def _builds_on(tx: Tx, changes: Changes, added: _Keys) -> bool:
     """Whether these changes, apart from their answers, need any of the added rows."""
     needed = _needed_by(changes)
     needed[item.name].update(_ruled_items(tx, changes).tolist())
@@ -605,7 +621,7 @@ def _builds_on(tx: Tx, changes: Changes, added: dict[str, set[Any]]) -> bool:
     return any(keys & needed[name] for name, keys in added.items())
 
 
-def _remove(tx: Tx, unneeded: dict[str, set[Any]]) -> None:
+def _remove(tx: Tx, unneeded: _Keys) -> None:
     """Flag these rows as removed, except for those that answers, gold or assignments use."""
     if indexes := unneeded.get(item.name):
         _set_flag(tx, item, _REMOVED, np.setdiff1d(list(indexes), _items_in_use(tx)), 1)
@@ -630,7 +646,7 @@ def _remove(tx: Tx, unneeded: dict[str, set[Any]]) -> None:
         _set_flag(tx, annotator, _REMOVED, np.array(sorted(people), np.int64), 1)
 
 
-def _still_there(tx: Tx, added: dict[str, set[Any]]) -> list[str]:
+def _still_there(tx: Tx, added: _Keys) -> list[str]:
     kept = []
     if count := len(np.setdiff1d(list(added.get(item.name, ())), items.removed(tx))):
         kept.append(counted(count, "item"))

@@ -1,4 +1,4 @@
-"""Undoing operations in any order, on a file and on a server."""
+"""Undoing operations in any order."""
 
 import pickle
 
