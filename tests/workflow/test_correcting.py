@@ -78,6 +78,7 @@ def test_spans_move_where_that_is_certain_and_are_redone_where_not(spans):
     spans.gold.freeze("v1")
     assert spans.gold.version("v1").standing.references(0) == (moved,)
     assert (spans.desk("Ana").item, spans.desk("Bo").item.id) == (None, "1")
+    assert refused(spans.gold.undo).code == "ruling_of_edit"
     undo = spans.undo(spans.log().operations[-2].id)
     assert (spans.item("1").text, rows_of(spans.answers())) == (TEXT, before)
     spans.undo(undo.id)
@@ -175,6 +176,7 @@ def test_a_retired_label_stays_in_agreement_and_out_of_gold(study):
     assert study.gold.accept(min_confidence=0).items == 0
     assert study.gold.freeze("v1").basis == {"unanimous": 1, "retired_label": 3}
     assert refused(answer, study, "Cy", "1", "neg").code == "label_retired"
+    assert refused(study.gold.decide, "2", "neg").code == "label_retired"
     assert refused(study.setup.retire_label, None, "pos").code == "last_label"
 
 

@@ -11,7 +11,7 @@ from tempfile import mkdtemp
 from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, MetaData, select
+from sqlalchemy import Connection, MetaData, delete, select
 
 from annotool.model.errors import ProjectError
 from annotool.storage.backend import Backend
@@ -74,6 +74,8 @@ def _copy_as_it_is(version: str, server: Backend, file: SqliteFile) -> None:
         tables.reflect(into)
         for table in tables.sorted_tables:
             if table.name != format_version.name:
+                # A migration may have put a first row in.
+                into.execute(delete(table))
                 copy_rows(tx, select(table).order_by(*table.primary_key), into, table)
 
 
