@@ -53,12 +53,12 @@ def version_of(project):
         return tx.scalar(select(format_version))
 
 
-def test_an_older_project_opens_whole_and_a_file_is_backed_up_first(location, next_release):
+def test_an_older_project_opens_whole_and_is_backed_up_first(location, next_release):
     next_release()
     with Project.open(location) as upgraded:
         assert (version_of(upgraded), rows_of(upgraded.answers())) == ("next", ROWS)
         reasons = [reason for *_, reason in upgraded.safety.backups().backups]
-        assert reasons == (["before upgrade"] if upgraded.database.backend.path else [])
+        assert reasons == ["before upgrade"]
 
 
 def test_a_migration_that_fails_leaves_the_older_format(project, location, next_release):
