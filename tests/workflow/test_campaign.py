@@ -493,4 +493,6 @@ class StepsBack(InFolder):
 RUNS = int(os.environ.get("ANNOTOOL_CAMPAIGNS", 2))
 TestCampaign, TestStepsBack = Campaign.TestCase, StepsBack.TestCase
 TestCampaign.settings = settings(max_examples=2 * RUNS, stateful_step_count=25)
-TestStepsBack.settings = settings(max_examples=RUNS, stateful_step_count=15, phases=["generate"])
+TestStepsBack.settings = settings(
+    max_examples=RUNS, stateful_step_count=4 * min(RUNS, 8), phases=["generate"]
+)
