@@ -95,7 +95,7 @@ def test_a_refused_change_is_explained_and_undone_on_screen(project, page):
     type_over(page, 0, 0, "R&D")
     assert "There is already a label called 'R&D'." in words(page)
     click(page, "Remove")
-    assert "Merge it into another instead." in words(page)
+    assert "Retire it, or merge it into another." in words(page)
     assert [row[0] for row in cells(named(page, "Labels"))] == LABELS
     click_cell(named(page, "Labels"), 2, 0)
     click(page, "Remove")
