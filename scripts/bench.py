@@ -21,6 +21,7 @@ from benchmarks.timing import Bench
 AREAS = (
     "agreement",
     "gold",
+    "adjudication",
     "scoring",
     "corpus",
     "sampling",

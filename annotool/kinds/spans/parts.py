@@ -4,10 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import cast
 
-import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-
 from annotool.kinds.parts import Parts
 from annotool.model.items import Item
 from annotool.model.messages import shortened
@@ -68,8 +64,8 @@ class SpanParts(Parts):
         details: defaultdict[Hashable, list[Part]] = defaultdict(list)
         for part in filter(_is_detail, parts):
             details[question_of(part)].append(part)
-        spans = [_subject(part) for part in parts if not _is_detail(part)]
-        return [*_rival_spans(spans, answers), *details.values()]
+        main = [part for part in parts if not _is_detail(part)]
+        return [*_rival_spans(main, answers), *details.values()]
 
 
 def span_part(bare: Span) -> Part:
@@ -148,7 +144,7 @@ def _is_detail(part: Part) -> bool:
     return bool(span.attributes or span.relations)
 
 
-def _rival_spans(spans: Sequence[Span], answers: Sequence[Spans]) -> list[list[Part]]:
+def _rival_spans(parts: Sequence[Part], answers: Sequence[Spans]) -> list[list[Part]]:
     """Spans that overlap are rivals, unless someone shows that their labels can nest.
 
     So a disputed quotation does not swallow the disputes over the terms inside it.
@@ -164,12 +160,20 @@ def _rival_spans(spans: Sequence[Span], answers: Sequence[Spans]) -> list[list[P
             return True
         return frozenset((one.label, other.label)) not in nesting
 
-    pairs = [(a, b) for a, b in _overlapping(spans) if compete(spans[a], spans[b])]
-    first, second = np.array(pairs, np.int64).reshape(-1, 2).T
-    links = coo_array((np.ones(len(pairs)), (first, second)), shape=(len(spans), len(spans)))
+    spans, leader = list(map(_subject, parts)), list(range(len(parts)))
+
+    def find(place: int) -> int:
+        while leader[place] != place:
+            leader[place] = leader[leader[place]]
+            place = leader[place]
+        return place
+
+    for a, b in _overlapping(spans):
+        if compete(spans[a], spans[b]):
+            leader[find(b)] = find(a)
     groups: defaultdict[int, list[Part]] = defaultdict(list)
-    for span, group in zip(spans, connected_components(links)[1].tolist(), strict=True):
-        groups[group].append(span_part(span))
+    for place, part in enumerate(parts):
+        groups[find(place)].append(part)
     return list(groups.values())
 
 

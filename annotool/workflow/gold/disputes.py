@@ -87,9 +87,14 @@ class Disputes:
         self.states, self._rulings, self._basis = own.states, own.rulings, own.basis
         self._proposal = proposal
         values = {a.annotator: a.value for a in answers if a.value is not None}
-        self._given = {who: set(self.parts.split(value)) for who, value in values.items()}
+        # Equal parts share one object: in a long text, copies would slow the garbage collector.
+        shared = {part: part for part in self.states}
+        self._given = {
+            who: {shared.setdefault(part, part) for part in self.parts.split(value)}
+            for who, value in values.items()
+        }
         # The rule has not seen these: the other side of a merge conflict, or a later answer.
-        unseen = set().union(*self._given.values()) - self.states.keys()
+        unseen = shared.keys() - self.states.keys()
         self.states |= dict.fromkeys(unseen, PartState(Basis.TIED, kept=False, confidence=0.5))
         doubtful = {part for part in self.states if self._is_doubtful(part)}
         groups = self.parts.rivals(sorted(doubtful), list(values.values()))
