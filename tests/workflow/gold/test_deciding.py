@@ -134,7 +134,7 @@ def test_a_refused_ruling_changes_nothing(project, act, cause):
 
 def import_text(project, folder, text):
     (folder / "items.csv").write_text(f"id,text\na,{text}\n")
-    project.import_data(folder / "items.csv", as_="items")
+    project.import_data(folder / "items.csv", as_="items", join="id")
 
 
 def test_a_value_chosen_for_one_text_is_not_saved_on_another(project, tmp_path):
