@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import annotool
 from annotool.cli.options import files_argument, project_argument
 from annotool.cli.output import shows_result
 from annotool.cli.reading import reading_options
@@ -13,16 +14,16 @@ from annotool.formats.options import CHOICES
 from annotool.model.progress import Progress
 
 if TYPE_CHECKING:
-    from annotool.workflow.importing.result import ImportResult
+    from annotool.reports.result import Result
 
 
-@click.command("import", short_help="Bring items, answers or gold values into a project.")
+@click.command("import", short_help="Bring items, answers, gold or predictions into a project.")
 @project_argument
-@files_argument("files", "FILE...")
+@files_argument("files", "FILE...", required=False)
 @click.option(
     "--as",
     "as_",
-    type=click.Choice(CHOICES["as_"]),
+    type=click.Choice([*CHOICES["as_"], "predictions"]),
     help="What the files hold, if they do not show it.",
 )
 @click.option("--task", metavar="NAME", help="The task that the answers are for, old or new.")
@@ -36,12 +37,15 @@ if TYPE_CHECKING:
     type=click.Choice(["sentences", "paragraphs"]),
     help="Make an item of each, with its spans, and keep the document as the group.",
 )
+@click.option("--name", metavar="MODEL", help="What to call the model whose predictions these are.")
+@click.option("--field", metavar="NAME", help="Take predictions from this field of the items.")
+@click.option("--confidence-column", metavar="COLUMN", help="A model's confidence in each answer.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @reading_options
 @shows_result
 def import_command(
     project: str, files: tuple[str, ...], progress: Progress, **options: Any
-) -> ImportResult:
+) -> Result:
     """Bring items, answers or gold values into PROJECT, which is made if it is missing.
 
     A FILE is a table, another tool's export, a text file, or a folder or ZIP archive of these.
@@ -52,7 +56,20 @@ def import_command(
       annotool import study.annotool items.csv labels.csv
       annotool import study.annotool grades.xlsx --task fluency --labels low,mid,high
       annotool import study.annotool truth.csv --as gold
+      annotool import study.annotool llm.jsonl --as predictions --name gpt
     """
+    if options["as_"] == "predictions":
+        given = {name: own for name, own in options.items() if own is not None and name != "as_"}
+        for name in given.keys() & {"names_as", "split_into"}:
+            raise click.UsageError(f"--{name.replace('_', '-')} cannot apply to predictions.")
+        with annotool.Project.open(project) as opened:
+            return opened.models.add(*files, progress=progress, **given)
+
     from annotool.workflow.importing import import_at
 
+    for name in ("name", "field", "confidence_column"):
+        if options.pop(name) is not None:
+            raise click.UsageError(f"--{name.replace('_', '-')} goes with --as predictions.")
+    if not files:
+        raise click.UsageError("Missing argument 'FILE...'.")
     return import_at(project, *files, progress=progress, **options)

@@ -40,6 +40,7 @@ _MODULES = {
     "score": "score",
     "runs": "score",
     "report": "report",
+    "models": "models",
     "corpus": "corpus",
     "export": "export",
     "items": "history",

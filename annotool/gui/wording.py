@@ -14,6 +14,7 @@ OPTIONS = {
     "drop_overlaps": "“Where spans overlap, keep only the longest”",
     "empty_lists": "“Empty lists”",
     "encoding": "“Encoding”",
+    "field": "“Field of the items”",
     "format": "“Format”",
     "gray_list": "“Write the gray list and the data card beside it”",
     "gray_share": "“Set aside the least certain”",
@@ -27,6 +28,7 @@ OPTIONS = {
     "labels": "“Labels”",
     "min_votes": "“Fewest answers”",
     "missing": "“NA cells”",
+    "name": "“Name”",
     "positive": "“Positive label”",
     "resplit": "“Draw all parts afresh”",
     "sheet": "“Sheet”",
@@ -57,6 +59,7 @@ VALUES = {
 }
 # The button or tab for each step that a message names. Each follows "with" or "use".
 ACTIONS = {
+    "models_declare": "“An annotator is a model” on the Models page",
     "assign": "“Assign” on the Team page",
     "gold_audit": "“Audit” on the Gold page",
     "gold_build": "the tab “Rule and gray zone”",
@@ -75,6 +78,7 @@ ACTIONS = {
     "settle": "the conflicts on the Team page",
     "unassign": "“Take back” on the Team page",
     "task_restore": "“Archived tasks” on the Set-up page",
+    "score": "the Score page",
     "undo": "“Undo” on the History page",
 }
 

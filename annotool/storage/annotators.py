@@ -18,6 +18,7 @@ from annotool.storage.tables import (
     assignment,
     feedback,
     former_annotator_name,
+    model,
     new_uid,
     next_id,
     revision,
@@ -32,6 +33,12 @@ _DIGITS = 6
 def names_by_id(tx: Tx) -> dict[int, str]:
     names = select(annotator.c.id, annotator.c.name).where(_PRESENT)
     return dict(tx.execute(names.order_by(annotator.c.id)).all())
+
+
+def people(tx: Tx) -> dict[int, str]:
+    """`names_by_id` without the models."""
+    set_aside = models(tx)
+    return {number: name for number, name in names_by_id(tx).items() if number not in set_aside}
 
 
 def models(tx: Tx) -> list[int]:
@@ -75,7 +82,11 @@ def as_known(tx: Tx, typed: Sequence[str], *, reuse_former: bool = False) -> lis
     names = list(names_by_id(tx).values())
     exact, spellings = set(names), {caseless(name): name for name in reversed(names)}
     renamed = {} if reuse_former else {caseless(old): new for old, new in former_names(tx).items()}
+    of_models = select(annotator.c.name).filter_by(role=Role.MODEL.value, removed=False)
+    barred = set(map(caseless, tx.scalars(of_models.union(select(model.c.name)))))
     for name in typed:
+        if caseless(name) in barred:
+            raise InputError("annotator_is_model", "{name!r} is a model, and no person.", name=name)
         if caseless(name) in renamed and caseless(name) not in spellings:
             raise InputError(
                 "annotator_renamed",

@@ -23,6 +23,7 @@ from annotool.storage.tables import (
     gold_version,
     item,
     metadata,
+    prediction_set,
     revision,
     ruling,
     run,
@@ -34,13 +35,16 @@ _MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 
 
 def faults_of(database: Database) -> list[str]:
-    """Damage to the file, its answers' history, its frozen versions, its runs and its log."""
+    """Damage to the file, its answers' history, its versions, runs, predictions and log."""
     with database.read() as tx:
         # Our own rules mean nothing in a file whose structure is broken.
         return (
             database.backend.damage(tx)
             or list(_missing_tables(tx))
-            or [*_broken_rules(tx), *_damaged_versions(tx), *_damaged_runs(tx), *_damaged_log(tx)]
+            or [
+                *(*_broken_rules(tx), *_damaged_versions(tx)),
+                *(*_damaged_outputs(tx), *_damaged_log(tx)),
+            ]
         )
 
 
@@ -99,10 +103,13 @@ def _damaged_versions(tx: Tx) -> Iterator[str]:
             yield f"The gold version {name!r} no longer matches its hash."
 
 
-def _damaged_runs(tx: Tx) -> Iterator[str]:
+def _damaged_outputs(tx: Tx) -> Iterator[str]:
     for name, output in tx.execute(select(run.c.name, run.c.output)):
         if _unpacked(output) is None:
             yield f"The kept run {name!r} cannot be read."
+    for name, packed in tx.execute(select(prediction_set.c.name, prediction_set.c.packed)):
+        if _unpacked(packed) is None:
+            yield f"The predictions of {name!r} cannot be read."
 
 
 def _damaged_log(tx: Tx) -> Iterator[str]:

@@ -294,6 +294,8 @@ revision = Table(
     Column("assisted", SmallInteger),
     # 1 or NULL. The note asks the lead for a reply.
     Column("question", SmallInteger),
+    # The `prediction_set` that suggested to this desk, also where the item was kept blind.
+    Column("prediction_uid", BigInteger),
     Index(None, "item_id", "annotator_id"),
 )
 
@@ -436,6 +438,30 @@ run = Table(
     Column("summary", Text, nullable=False),
     # Compressed JSON, from which every score can be worked out again.
     Column("output", LargeBinary, nullable=False),
+)
+
+
+# One model's predictions at one time. Rows never change. See `predictions.py`.
+prediction_set = Table(
+    "prediction_set",
+    metadata,
+    Column("uid", BigInteger, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("stored_at", BigInteger, nullable=False),
+    Column("predictions", Integer, nullable=False),
+    Column("off_list", Integer, nullable=False),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+model = Table(
+    "model",
+    metadata,
+    link("task", primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("prediction_uid", BigInteger, ForeignKey("prediction_set.uid"), nullable=False),
+    # Set on the one model of a task that suggests at the desk.
+    Column("blind_share", Double),
 )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 from annotool.formats.options import ImportKeywords
 from annotool.model.answers import Answers, Revision
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from annotool.workflow.importing import NamesAs
     from annotool.workflow.importing.result import ImportResult
     from annotool.workflow.importing.segmenting import Unit
+    from annotool.workflow.models.store import Models
     from annotool.workflow.safety import Safety
     from annotool.workflow.sampling.samples import Samples
     from annotool.workflow.scoring.runs import Runs
@@ -86,7 +87,7 @@ class Project(OpenProject):
     @property
     def annotators(self) -> list[str]:
         with self.database.read() as tx:
-            return list(annotators.names_by_id(tx).values())
+            return list(annotators.people(tx).values())
 
     @property
     def items(self) -> Items:
@@ -123,6 +124,8 @@ class Project(OpenProject):
     ) -> ImportResult:
         """Bring items, answers or gold values in, whole or not at all.
 
+        With `as_="predictions"`, it is `models.add` and takes that method's arguments.
+
         Args:
             sources: Files, folders, pandas or polars frames, or arrays.
             dry_run: Say what would happen, and write nothing.
@@ -135,6 +138,14 @@ class Project(OpenProject):
         """
         from annotool.workflow.importing import import_data
 
+        if reading.get("as_") == "predictions":
+            given: dict[str, Any] = {**reading, "names_as": names_as, "split_into": split_into}
+            options = {
+                name: own for name, own in given.items() if name != "as_" and own is not None
+            }
+            return cast(
+                Any, self.models.add(*sources, dry_run=dry_run, progress=progress, **options)
+            )
         return import_data(
             self.database,
             *sources,
@@ -289,6 +300,12 @@ class Project(OpenProject):
         from annotool.workflow.gold import GrayZone
 
         return GrayZone(self.database)
+
+    @property
+    def models(self) -> Models:
+        from annotool.workflow.models.store import Models
+
+        return Models(self.database)
 
     @property
     def runs(self) -> Runs:

@@ -1,6 +1,7 @@
 """From a path, a frame or a sequence to `Predictions`, whose values are still as written."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -14,7 +15,7 @@ from annotool.formats.predictions.base import Predictions, Side
 from annotool.formats.predictions.tables import from_table, names_predictions
 from annotool.formats.predictions.values import read_values
 from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, source_at
-from annotool.formats.tables import read_table
+from annotool.formats.tables import Table, read_table
 from annotool.formats.tables.loading import NotATable
 from annotool.kinds import kind_named
 from annotool.kinds.scoring import Outputs
@@ -54,7 +55,7 @@ def _read_path(path: str | PathLike[str], side: Side) -> Predictions:
         return _read_table(source, side)
     if source and format in plain.READERS:
         return plain.READERS[format](source, side)
-    return _read_export(path, side)
+    return read_export(path, side)
 
 
 def _format_of(source: Source, side: Side) -> str:
@@ -90,10 +91,22 @@ def _named_format(options: ReadOptions) -> str | None:
     return named
 
 
-def _read_table(source: Source, side: Side) -> Predictions:
+def table_in(source: Source, side: Side) -> Table | None:
+    """The file as a table, if it is one."""
+    if _format_of(source, side) == _TABLE:
+        with suppress(NotATable):
+            return read_table(source, _table_options(source, side))
+    return None
+
+
+def _table_options(source: Source, side: Side) -> ReadOptions:
     named = side.options.format
     fits = named in detect.TABLE_FORMATS and source.suffix not in TABLE_SUFFIXES
-    options = replace(side.options, format=named if fits else None)
+    return replace(side.options, format=named if fits else None)
+
+
+def _read_table(source: Source, side: Side) -> Predictions:
+    options = _table_options(source, side)
     try:
         table = read_table(source, options)
     except NotATable:
@@ -114,7 +127,7 @@ def _read_json_values(source: Source, side: Side) -> Predictions:
     return replace(read_values(values, source.name, side), verbatim=False)
 
 
-def _read_export(path: str | PathLike[str], side: Side) -> Predictions:
+def read_export(path: str | PathLike[str], side: Side) -> Predictions:
     """A folder, an archive or another tool's export, read whole as import reads it."""
     options = replace(side.options, empty_lists=side.options.empty_lists or "answer")
     if side.gold_format == "project":

@@ -330,12 +330,12 @@ def _scores(
         if len(by_label) > 1:
             others = _free_columns(table, [*taken, *table.find_all(_SCORE)])
             by_label = {**by_label, **{name: name for name in others if _holds_shares(table, name)}}
-        matrix = np.column_stack([_numbers_in(table, name) for name in by_label.values()])
+        matrix = np.column_stack([numbers_in(table, name) for name in by_label.values()])
         return Scores(list(by_label), matrix), list(by_label.values())
     if name := table.find(_DISTRIBUTION):
         return _scores_in_objects(table, name), [name]
     if (name := table.find(_SCORE)) and name not in taken:
-        return Scores(None, _numbers_in(table, name)[:, np.newaxis]), [name]
+        return Scores(None, numbers_in(table, name)[:, np.newaxis]), [name]
     return None, []
 
 
@@ -344,7 +344,7 @@ def _holds_shares(table: Table, column: str) -> bool:
     return bool(found.is_between(0, 1).all(ignore_nulls=False) and (found % 1 > 0).any())
 
 
-def _numbers_in(table: Table, column: str) -> FloatArray:
+def numbers_in(table: Table, column: str) -> FloatArray:
     """The column as numbers, with NaN for an empty cell."""
     cells = table.frame[column]
     found = as_numbers(cells)

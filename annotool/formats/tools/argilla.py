@@ -23,7 +23,14 @@ from annotool.formats.tools.json_fields import (
     text_field,
 )
 from annotool.formats.tools.offsets import Mark
-from annotool.formats.tools.submissions import Question, Submission, ToolFile, are_written, parts_of
+from annotool.formats.tools.submissions import (
+    Question,
+    Submission,
+    Suggested,
+    ToolFile,
+    are_written,
+    parts_of,
+)
 from annotool.kinds import CATEGORY, MULTILABEL, RATING, SPANS, TEXT, Kind
 from annotool.kinds.cells import label_name
 from annotool.model.errors import InputError
@@ -46,7 +53,8 @@ class _Record(NamedTuple):
     fields: Object
     metadata: Object
     responses: list[_Response]
-    suggestions: int
+    # By question: its `value`, and perhaps an `agent` and a `score`.
+    suggestions: dict[str, Object]
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
@@ -61,6 +69,17 @@ def read(sources: Sequence[Source], options: ReadOptions) -> list[Part]:
         )
         files[0].notices.append(notice)
     return parts_of(files, options)
+
+
+def suggested(source: Source, options: ReadOptions) -> Iterator[Suggested]:
+    for record in _records(source, options):
+        for question, entry in record.suggestions.items():
+            agent, score = str(entry.get("agent") or "") or None, entry.get("score")
+            # Labels and spans each have a score of their own.
+            least = min(score, default=None) if isinstance(score, list) else score
+            yield Suggested(
+                record.id, None, record.line, agent, question, entry.get("value"), least
+            )
 
 
 def _records(source: Source, options: ReadOptions) -> Iterator[_Record]:
@@ -86,7 +105,8 @@ def _nested(line: int, record: Object) -> _Record:
         for entry in objects_at(by_question, question)
     ]
     fields, metadata = object_at(record, "fields"), object_at(record, "metadata")
-    suggestions = len(object_at(record, "suggestions"))
+    offered = object_at(record, "suggestions")
+    suggestions = {question: object_at(offered, question) for question in offered}
     return _Record(line, record.get("id"), fields, metadata, responses, suggestions)
 
 
@@ -109,7 +129,14 @@ def _flat(line: int, record: Object) -> _Record:
         for key, cell in record.items()
         if key not in _OWN_KEYS and ".responses" not in key and ".suggestion" not in key
     }
-    suggestions = sum(k.endswith(".suggestion") and v is not None for k, v in record.items())
+    suggestions: dict[str, Object] = {
+        key.removesuffix(".suggestion"): {
+            "value": cell,
+            **{part: record.get(f"{key}.{part}") for part in ("agent", "score")},
+        }
+        for key, cell in record.items()
+        if key.endswith(".suggestion") and cell is not None
+    }
     return _Record(line, record.get("id"), fields, {}, responses, suggestions)
 
 
@@ -148,7 +175,7 @@ def _file(
             fields = {**record.metadata, **record.fields}
             text = fields.pop(text_key) if isinstance(fields.get(text_key), str) else None
             item = file.item(record.id, text, fields, record.line)
-            file.leave_out("suggestions", record.suggestions)
+            file.leave_out("suggestions", len(record.suggestions))
             for name, user, value, status in record.responses:
                 if status == "draft" or name not in kinds:
                     file.leave_out("drafts")

@@ -40,6 +40,7 @@ from annotool.formats.tools.submissions import (
     Link,
     Question,
     Submission,
+    Suggested,
     ToolFile,
     parts_of,
     with_spellings_joined,
@@ -273,6 +274,32 @@ def _read_file(source: Source, tasks: Iterable[Task], owner: str, options: ReadO
                     entry = Submission(item, annotator, values, task.line, form=form)
                     file.submissions += _with_details(entry, annotation)
     return file
+
+
+def suggested(source: Source, options: ReadOptions) -> Iterator[Suggested]:
+    """Each task's `predictions`, which have the form of annotations."""
+    tasks = []
+    for line, record in json_records(source):
+        with located(source, line):
+            entries = list_at(record := as_object(record), "predictions")
+            # Some exports list only the predictions' ids.
+            own: list[Object] = [entry for entry in entries if isinstance(entry, dict)]
+            tasks.append(Task(line, record.get("id"), object_at(record, "data"), own))
+    with located(source, None):
+        survey = _Survey(source, tasks, "", replace(options, as_="items"))
+        ids = _own_ids(survey.data, options)
+    file = ToolFile(source.name, "Label Studio export")
+    for position, task in enumerate(tasks):
+        text = cell if isinstance(cell := task.data.get(survey.text_key), str) else None
+        id = ids[position] if ids else task.id if text is None else None
+        for entry in task.annotations:
+            with located(source, task.line):
+                values = values_of(file, objects_at(entry, "result"), text, survey.text_tag)
+            model = str(entry.get("model_version") or "") or None
+            for question, value in (values or {Question(None, None): ()}).items():
+                yield Suggested(
+                    id, text, task.line, model, question.task, value, entry.get("score")
+                )
 
 
 def _with_details(entry: Submission, annotation: Object) -> list[Submission]:

@@ -38,6 +38,20 @@ class Link(NamedTuple):
     directed: bool = True
 
 
+class Suggested(NamedTuple):
+    """A model's prediction that a tool keeps beside people's answers."""
+
+    # None where the tool's id means something on one server only.
+    id: object
+    text: str | None
+    line: int
+    model: str | None
+    # None for a result with nothing in it.
+    question: str | None
+    value: Any
+    score: Any
+
+
 @dataclass(slots=True)
 class Submission:
     item: int

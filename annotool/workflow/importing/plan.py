@@ -21,7 +21,7 @@ from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
-from annotool.storage import annotators, items, operations, tasks
+from annotool.storage import annotators, items, operations, predictions, tasks
 from annotool.storage.answer_import import AddedAnswers, add_answers, record_names
 from annotool.storage.database import Database, Tx
 from annotool.storage.decisions import AddedGold, add_gold
@@ -320,6 +320,7 @@ def _write(tx: Tx, plan: ImportPlan, progress: Progress) -> ImportResult:
         each.append(TaskChanges(task, Changes(*answers[:3]), Changes(*gold[:3])))
         edited += answers.edited
         overruled += gold.overruled
+    predictions.adopt_answers(tx)
     unchanged = len(added.indexes) - added.new - added.changed
     notices = _notices(added.hidden_changes, edited, overruled)
     return _result(plan, Changes(added.new, added.changed, unchanged), each, notices)

@@ -239,13 +239,13 @@ def status(database: Database, task: str | None, progress: Progress) -> StatusRe
     rows = read_states(database, task_ids, progress)
     with database.read() as tx:
         # Read after the answers, so that it knows every item and annotator of theirs.
-        names, excluded = annotators.names_by_id(tx), annotators.excluded(tx)
+        names, excluded = annotators.people(tx), annotators.excluded(tx)
         in_use = np.ones(items.count(tx), bool)
         in_use[items.retired(tx)] = False
         handed_out, shared_out = batches.read_all(tx), assignments.any_made(tx)
         work = assignments.workload_of(tx, assignments.read(tx), rows)
         auditors = set(work.annotator_id[work.purpose == Purpose.AUDIT].tolist())
-        no_desk = {*excluded, *annotators.models(tx), *auditors}
+        no_desk = {*excluded, *auditors}
     with database.read() as tx:
         conflicts = find_conflicts(tx)
         waiting = sum(not question.replies for question in questions(tx))

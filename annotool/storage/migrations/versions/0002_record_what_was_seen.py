@@ -23,6 +23,7 @@ def upgrade() -> None:
     _add_parts()
     _add_feedback()
     _add_audits()
+    _add_models()
 
 
 def _add_item_revisions() -> None:
@@ -244,4 +245,31 @@ def _add_audits() -> None:
         ),
         sa.ForeignKeyConstraint(["item_id"], ["item.id"], name="fk_audit_item_item_id"),
         sa.PrimaryKeyConstraint("gold_version_id", "item_id", name="pk_audit_item"),
+    )
+
+
+def _add_models() -> None:
+    op.add_column("revision", sa.Column("prediction_uid", sa.BigInteger()))
+    op.create_table(
+        "prediction_set",
+        sa.Column("uid", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("stored_at", sa.BigInteger(), nullable=False),
+        sa.Column("predictions", sa.Integer(), nullable=False),
+        sa.Column("off_list", sa.Integer(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("uid", name="pk_prediction_set"),
+    )
+    op.create_table(
+        "model",
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("prediction_uid", sa.BigInteger(), nullable=False),
+        sa.Column("blind_share", sa.Double()),
+        sa.ForeignKeyConstraint(["task_id"], ["task.id"], name="fk_model_task_id"),
+        sa.ForeignKeyConstraint(
+            ["prediction_uid"], ["prediction_set.uid"], name="fk_model_prediction_uid"
+        ),
+        sa.PrimaryKeyConstraint("task_id", "name", name="pk_model"),
     )
