@@ -13,7 +13,7 @@ import numpy as np
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.values import Stretch, Value
 
-# Stands in a value for whatever is gray there: as a label, an attribute's value or a relation.
+# Stands in a value for whatever is gray there: as a label, an attribute or a relation type.
 GRAY_LABEL = "GRAY_REGION"
 # The column of a gold table with each item's gray marks.
 GRAY_COLUMN = "gray_regions"

@@ -35,7 +35,8 @@ def test_every_command_prints_text_and_json_for_every_kind(project, command, tmp
     diff = json.loads(command("gold", "diff", project.location, "v1", "v2", "--json").stdout)
     assert [(entry["item"], entry["change"]) for entry in diff["items"]] == [
         ("1", "added"),
-        ("3", "added"),
+        # Its open disputes were gray regions.
+        ("3", "changed" if KINDS[kind].parts else "added"),
     ]
     assert "v2" in command("gold", "list", project.location).stdout
     command("gold", "export", project.location, "v1", "-o", tmp_path / "gold.csv")

@@ -8,7 +8,7 @@ from annotool.kinds.parts import Parts
 from annotool.model.items import Item
 from annotool.model.messages import shortened
 from annotool.model.parts import GRAY_LABEL, Part, regions_of, touches
-from annotool.model.values import Relation, Span, Spans, are_plain, joined_spans
+from annotool.model.values import VALUE_SEPARATOR, Relation, Span, Spans, are_plain, joined_spans
 
 _MAX_TARGET_LENGTH = 24
 
@@ -113,14 +113,15 @@ def outside(value: Spans, marks: Spans) -> Spans:
 
 def _with_gray_details(span: Span) -> Span:
     return span._replace(
-        attributes=[(name, GRAY_LABEL) for name, _ in span.attributes],
+        attributes=[(GRAY_LABEL, name) for name, _ in span.attributes],
         relations=[Relation(GRAY_LABEL, relation.target) for relation in span.relations],
     )
 
 
 def _gray_questions(span: Span) -> Iterator[Hashable]:
+    names = str(dict(span.attributes).get(GRAY_LABEL, "")).split(VALUE_SEPARATOR)
     gray = span._replace(
-        attributes=[pair for pair in span.attributes if pair[1] == GRAY_LABEL],
+        attributes=[(name, True) for name in (GRAY_LABEL, *names)] if any(names) else (),
         relations=[relation for relation in span.relations if relation.type == GRAY_LABEL],
     )
     return map(question_of, detail_parts(gray))

@@ -183,6 +183,15 @@ def test_a_gray_relation_is_not_scored_and_its_spans_are(project, tmp_path):
         assert system.measures["recall"].value == pytest.approx(2 / 3)
 
 
+def test_a_gray_flag_is_not_scored_against_an_export(project, tmp_path):
+    ann, bob = (span._replace(attributes={"unsure": True}) for span in (ANN, BOB))
+    study(project, [ann, bob], [ann, BOB], attributes=(Attribute("unsure"),)).gold.freeze("v1")
+    project.gold.export("v1", tmp_path / "gold", format="brat")
+    for second in BOB, bob:
+        [system] = annotool.score(tmp_path / "gold", {"a": [ann, second]}, intervals=False).systems
+        assert system.measures["attribute_f1"].value == system.measures["f1"].value == 1
+
+
 @pytest.mark.parametrize("name", [None, "g.csv", "g.jsonl", "g.parquet", "g.conll", "brat"])
 def test_a_system_gains_and_loses_nothing_in_a_gray_region(project, tmp_path, name):
     study(project, [ANN, BOB, CITY], [ANN, BOB, YORK]).gold.freeze("v1")
