@@ -41,7 +41,9 @@ def test_every_command_prints_text_and_json_for_every_kind(project, command, tmp
     assert "v2" in command("gold", "list", project.location).stdout
     command("gold", "export", project.location, "v1", "-o", tmp_path / "gold.csv")
     rows = read_rows(tmp_path / "gold.csv")
-    assert [(row["item"], row["label"], row["basis"]) for row in rows] == [
+    whole = [row for row in rows if row["basis"] != "partly"]
+    assert len(rows) - len(whole) == bool(KINDS[kind].parts)
+    assert [(row["item"], row["label"], row["basis"]) for row in whole] == [
         ("2", cell, "decided"),
         ("4", cell, "single"),
     ]
