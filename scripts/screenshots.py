@@ -24,6 +24,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from annotool import Project
 from annotool.files import home_folder
+from annotool.formats.conllu import UNIVERSAL_TAGS
 from annotool.gui.assigning import AssignDialog
 from annotool.gui.pages.annotate.briefing import NewsDialog
 from annotool.gui.pages.gold.audit import AuditDialog
@@ -162,6 +163,27 @@ def revising(window: MainWindow) -> Scene:
     window.opener.open(location)
 
 
+def tokens(window: MainWindow) -> Scene:
+    """A sentence half tagged, and a dispute between two simulated annotators."""
+    location, folder = window.view.workspace.location, Path(tempfile.mkdtemp(dir=home_folder()))
+    project, text = Project.create(folder / "Tags.annotool"), "The bike that I took had no brakes."
+    tags = ["DET", "NOUN", "PRON", "PRON", "VERB", "VERB", "DET", "NOUN", "PUNCT"]
+    project.import_data(pl.DataFrame({"id": ["s1"], "text": [text]}), as_="items")
+    project.setup.add_task("pos", "tokens", sorted(UNIVERSAL_TAGS))
+    for name, third in ("A", "PRON"), ("B", "SCONJ"):
+        project.desk(project.setup.add_annotator(name)).answer([*tags[:2], third, *tags[3:]])
+    window.show_project(project, "gold")
+    yield "tokens gold"
+    window.view.workspace.go_to(DESK)
+    settle()
+    fill(window, "Your name", "You")
+    click(window, "Join as new")
+    view = window.view.page.desk_view
+    view.form.show_item(view.desk.item, {"pos": (*tags[:5], *[""] * 4)})
+    yield "tokens annotate"
+    window.opener.open(location)
+
+
 def manual(window: MainWindow) -> Scene:
     yield from example_at_work(window)
     yield from first_project(window)
@@ -243,6 +265,7 @@ def photograph(demo: Path, mode: str, folder: Path, wanted: list[str]) -> None:
         "dialogs": dialogs(window),
         "audit": audit(window),
         "revising": revising(window),
+        "tokens": tokens(window),
         "welcome": welcome(window),
     }
     for scene in wanted or scenes:
@@ -259,7 +282,8 @@ def main() -> None:
     arguments = parser.parse_args()
     for_manual = arguments.names == ["manual"]
     if not for_manual and (
-        unknown := set(arguments.names) - {*STEPS, "dialogs", "audit", "revising", "welcome"}
+        unknown := set(arguments.names)
+        - {*STEPS, "dialogs", "audit", "revising", "tokens", "welcome"}
     ):
         parser.error(
             f"there is no {unknown.pop()!r}: choose from {', '.join(STEPS)}, dialogs, welcome"

@@ -13,6 +13,7 @@ EXAMPLES = {
     "rating": ((), 1.0, 5.0),
     "spans": ("xy", ((0, 2, "x"),), ((4, 6, "y"),)),
     "text": ((), "été", "winter"),
+    "tokens": ("xy", ("x", "x"), ("y", "y")),
     "relevance": ("012", "0", "2"),
 }
 

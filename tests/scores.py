@@ -37,6 +37,10 @@ STUDIES = {
     "rating": (["low", "fair", "good", "high"], ["low", "high", "good"]),
     "spans": (["PER", "LOC"], [[(0, 3, "PER")], [], [(0, 3, "PER"), (12, 17, "LOC")]]),
     "text": ([], ["Ana lives here now", "She moved to Paris today", "Nobody is at home now"]),
+    "tokens": (
+        ["N", "V_S", "-"],
+        [["N", "V_S", "-", "N", "-"], ["N"] * 5, ["V_S", "-", "N", "N", "N"]],
+    ),
     "relevance": (["no", "partly", "fully"], ["fully", "no", "partly"]),
 }
 ITEMS = [f"i{n}" for n in range(8)]

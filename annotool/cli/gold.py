@@ -81,7 +81,7 @@ _rule_options = option_group(
 @click.command()
 @project_argument
 @_rule_options
-@_share_option("--gray-share", "Set aside the least certain share of items, or of spans.")
+@_share_option("--gray-share", "Set aside the least certain share of items, spans or tokens.")
 @shows_result
 def build(project: str, progress: Progress, **options: Any) -> Result:
     """Turn votes into gold by a rule.
@@ -198,7 +198,7 @@ def decide(project: str, item: str, values: tuple[str, ...], **options: Any) -> 
 @click.argument("dispute")
 @click.option("--take", type=click.IntRange(0), metavar="N", help="Keep version N. 0 rejects all.")
 @click.option("--annotator", metavar="NAME", help="Keep this person's version.")
-@click.option("--value", metavar="JSON", help="Keep these spans in place of all versions.")
+@click.option("--value", metavar="JSON", help="Keep these spans, or this tag, in their place.")
 @click.option("--gray", is_flag=True, help="Make it a gray region, which scores leave out.")
 @click.option("--identical", is_flag=True, help="Also the item's disputes that read the same.")
 @reason_option

@@ -40,7 +40,8 @@ _settings_options = option_group(
     click.option("--labels", metavar="A,B,C", callback=comma_list, help="The labels, in order."),
     click.option("--scale", metavar="LOW,HIGH[,STEP]", callback=_scale, help="A numeric range."),
     click.option("--fields", metavar="A,B", callback=comma_list, help="What the desk shows."),
-    click.option("--start-from", metavar="FIELD", help="What a written answer starts from."),
+    click.option("--start-from", metavar="FIELD", help="What a written answer or tags start from."),
+    click.option("--column", metavar="NAME", help="For token tags, their column in CoNLL-U."),
     click.option("--file-order/--own-order", default=None, help="One order for all, or one each."),
     click.option(
         "--guidelines",

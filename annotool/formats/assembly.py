@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from annotool.formats.cell_parsing import list_in
 from annotool.formats.join import join_items
 from annotool.formats.normalize import Resolved, normalize, resolve_gold, resolve_repeats
 from annotool.formats.options import ReadOptions
@@ -21,7 +22,8 @@ from annotool.formats.raw_answers import (
 )
 from annotool.formats.reading import Account, Reading
 from annotool.formats.spelling import spelling_notice, unify
-from annotool.kinds import KINDS, Kind, kind_named
+from annotool.formats.token_alignment import compare_tokens
+from annotool.kinds import KINDS, SPANS, Kind, kind_named
 from annotool.kinds.base import Form
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.defaults import TASK_NAME
@@ -65,6 +67,7 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
         parts = [_with_tasks_renamed(part, renamed) for part in parts]
         options = replace(options, task=renamed.get(options.task or "", options.task))
     items, indexes, notices = join_items(parts, options.join, known.items)
+    notices = [*notices, *compare_tokens(parts, indexes, items)]
     batches = [
         aligned(FileAnswers(part.file, raw).placed(index), items)
         for part, index in zip(parts, indexes, strict=True)
@@ -83,6 +86,21 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
     if all(batch.raw.coverage for batch in batches):
         _refuse_coverage(batches)
     return assembler.reading(parts)
+
+
+def continues_spans(parts: Sequence[Part], options: ReadOptions, known: Known | None) -> bool:
+    """Whether tags that were read per token belong to a project's task with one span per word."""
+    raws = [raw for part in parts for raw in part.answers if raw.kind and raw.kind.is_tag_per_token]
+    if options.kind or not raws or known is None:
+        return False
+    of_spans = [task for task in known.tasks if kind_named(task.kind) is SPANS]
+    if options.task:
+        wanted = known.aliases.tasks.get(options.task, options.task)
+        return any(task.name == wanted for task in of_spans)
+    if any(kind_named(task.kind).is_tag_per_token for task in known.tasks):
+        return False
+    tags = {str(tag) for raw in raws for value in raw.values for tag in list_in(value) or ()}
+    return any(2 * len(tags.intersection(task.label_names)) > len(tags) for task in of_spans)
 
 
 def _as_wanted(part: Part, as_: str | None, has_gold: bool) -> Part:
@@ -216,7 +234,8 @@ def _by_name(
             )
         return {options.task: list(batches)}
     kind = kind_named(options.kind) if options.kind else real[0].kind
-    wanted = [options.task] if options.task else named or _likely_tasks(kind, tasks or ())
+    likely = _likely_tasks(kind, real[0].column, tasks or ())
+    wanted = [options.task] if options.task else named or likely
     if len(wanted) > 1 and not all(raw.task for raw in real):
         raise task_question(wanted)
     return {name: [b for b in batches if b.raw.task in (None, name)] for name in wanted}
@@ -232,12 +251,13 @@ def task_question(names: Sequence[str], file: str | None = None) -> InputError:
     )
 
 
-def _likely_tasks(kind: Kind | None, tasks: Sequence[Task]) -> list[str]:
+def _likely_tasks(kind: Kind | None, column: str | None, tasks: Sequence[Task]) -> list[str]:
     """For answers that name no task: those that could take them, or else a new one."""
-    fitting = [task.name for task in tasks if kind is None or _could_take(task, kind)]
+    of_column = [task for task in tasks if column is None or task.column in (None, column)]
+    fitting = [task.name for task in of_column if kind is None or _could_take(task, kind)]
     if fitting or kind is None:
         return fitting or [TASK_NAME]
-    return [kind.name if any(task.name == TASK_NAME for task in tasks) else TASK_NAME]
+    return [column or kind.name if any(task.name == TASK_NAME for task in tasks) else TASK_NAME]
 
 
 def _could_take(task: Task, kind: Kind) -> bool:
@@ -249,6 +269,7 @@ def _task(
     name: str, batches: Sequence[FileAnswers], options: ReadOptions, tasks: Sequence[Task]
 ) -> Task:
     stated = sorted({batch.raw.kind.name for batch in batches if batch.raw.kind})
+    column = next((batch.raw.column for batch in batches if batch.raw.column), None)
     for task in tasks:
         if task.name == name:
             if options.kind not in (None, task.kind):
@@ -260,7 +281,17 @@ def _task(
                     own=task.kind,
                     kind=options.kind,
                 )
-            return task
+            if column and task.column not in (None, column):
+                raise InputError(
+                    "task_of_another_column",
+                    "The task {name!r} holds the column {own}, not {column}. Choose that with "
+                    "{option.label_column}, or name another task with {option.task}.",
+                    name=name,
+                    own=task.column,
+                    column=column,
+                )
+            takes_column = "column" in kind_named(task.kind).task_settings
+            return replace(task, column=column) if column and takes_column else task
     if len(stated) > 1 and not options.kind:
         raise InputError(
             "several_kinds",
@@ -270,7 +301,7 @@ def _task(
                 Choice(Message("kind", "{kind}:", kind=kind), {"kind": kind}) for kind in stated
             ],
         )
-    return Task(name, options.kind or next(iter(stated), ""))
+    return Task(name, options.kind or next(iter(stated), ""), column=column)
 
 
 def annotator_names(

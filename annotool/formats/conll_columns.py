@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from annotool.formats.conllu import COLUMNS
 from annotool.formats.source import with_line_feeds
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
@@ -22,8 +23,7 @@ DOCUMENT_START = "-DOCSTART-"
 # Ends the key of a comment whose value is a JSON string, as one with a line break has to be.
 EXACT = "_json"
 
-_CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-_CONLLU_WIDTH = len(_CONLLU_COLUMNS)
+_CONLLU_WIDTH = len(COLUMNS)
 _CONLLU_TAG = 3
 _CONLLU_LINE = r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}"
 _KEYED_COMMENT = r"^# ?([\w.-]+(?: id)?) =(?: (.*))?$"
@@ -65,7 +65,7 @@ class Conll:
         """The column that a user means by a number from 1, or by its name in CoNLL-U."""
         known = {str(position + 1): position for position in range(self.width)}
         if self.is_conllu:
-            known |= {name: position for position, name in enumerate(_CONLLU_COLUMNS)}
+            known |= {name: position for position, name in enumerate(COLUMNS)}
         if wanted.lower() not in known:
             raise InputError(
                 "no_such_column",
@@ -139,6 +139,21 @@ class Conll:
     def offsets(self) -> tuple[IntArray, IntArray]:
         """Where each token starts and ends in its sentence's text."""
         return self._placed[1:]
+
+    def by_sentence(self, cells: pl.Series) -> list[list[str]]:
+        """A cell for each token, such as `tokens` or a column, as one list per sentence."""
+        flat = cells.to_list()
+        return [flat[start:end] for start, end in pairwise(self.starts.tolist())]
+
+    def marks_spans(self, column: int) -> bool:
+        """Whether tags such as O and B-PER say where spans are, and are not each a token's own."""
+        tags = self.column(column)
+        if self.is_conllu:
+            return _mostly(tags, _CHUNK_TAG)
+        # Some tag sets have an O, or a tag such as NN_S, for a few words.
+        return 5 * tags.replace(["_", ""], "O").str.contains(_CHUNK_TAG).sum() > len(tags) or bool(
+            tags.str.contains("^[BI]-.").any()
+        )
 
     def spans(self, column: int) -> list[Spans]:
         from annotool.stats.spans.tags import OUTSIDE, labels_of, spans_from_tags

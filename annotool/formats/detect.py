@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from annotool.formats.arrays import read_array
-from annotool.formats.assembly import Known, assemble
+from annotool.formats.assembly import Known, assemble, continues_spans
 from annotool.formats.choices import settled
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Format, Part
@@ -23,6 +23,7 @@ from annotool.formats.source import (
     sources_at,
 )
 from annotool.formats.texts import read_texts
+from annotool.kinds import SPANS
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Message, Notice, counted, listed
@@ -64,6 +65,8 @@ def read_sources(
             replace(s, encoding=options.encoding) if isinstance(s, Source) else s for s in found
         ]
         parts = read_parts(opened, options, progress, known.items if known else None)
+        if continues_spans(parts, options, known):
+            return read(replace(options, kind=SPANS.name))
         progress("Checking")
         reading = assemble(parts, options, known)
         if check:

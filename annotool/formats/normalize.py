@@ -23,6 +23,7 @@ from annotool.formats.cell_parsing import (
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import LocatedAnswers, answer_keys
 from annotool.formats.spelling import spelling_key, spelling_notice, unify
+from annotool.formats.token_alignment import check_tags
 from annotool.kinds import KINDS, Kind, kind_named
 from annotool.kinds.base import Form
 from annotool.model.answers import SKIPPED, Answers
@@ -70,6 +71,8 @@ def normalize(
     located = replace(located, answers=answers.with_values(values) if _repeat(values) else answers)
     if Form.OFFSETS in kind.forms:
         _check_against_texts(located, kind)
+    if kind.is_tag_per_token and coerce is None:
+        check_tags(located, kind)
     return located, notices
 
 
@@ -90,7 +93,7 @@ def _with_declared_labels(located: LocatedAnswers, options: ReadOptions) -> Task
         from annotool.stats.spans.tags import labels_of
 
         # These name numbered tags, and the spans have the tags' labels.
-        if Form.TAGS in kind_named(task_with_kind(located, options).kind).forms:
+        if Form.OFFSETS in kind_named(task_with_kind(located, options).kind).forms:
             names = labels_of(names)
     known = {label.name: label for label in task.labels}
     labels = tuple(known.get(name, Label(name)) for name in names)

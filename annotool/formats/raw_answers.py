@@ -69,6 +69,8 @@ class RawAnswers:
     details: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     task: str | None = None
     kind: Kind | None = None
+    # The column of CoNLL-U that the tags are from.
+    column: str | None = None
     gold: bool = False
     # A program wrote these labels, so none is a slip of the hand or a mark for "missing".
     verbatim: bool = False
@@ -139,7 +141,7 @@ class _Rows:
             if name in self._details
         }
         columns = (item, list(self._annotators), annotator, self._values, value, line)
-        return RawAnswers(*columns, details, task, kind, gold, verbatim=True)
+        return RawAnswers(*columns, details, task, kind, gold=gold, verbatim=True)
 
     def _detail(self, name: str) -> list[Any]:
         """With a cell for each row so far."""

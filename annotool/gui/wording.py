@@ -78,6 +78,7 @@ ACTIONS = {
     "settle": "the conflicts on the Team page",
     "unassign": "“Take back” on the Team page",
     "task_restore": "“Archived tasks” on the Set-up page",
+    "task_set": "the Set-up page",
     "score": "the Score page",
     "undo": "“Undo” on the History page",
 }

@@ -9,6 +9,7 @@ from annotool.kinds.rating import RatingKind
 from annotool.kinds.relevance import RelevanceKind
 from annotool.kinds.spans import SpansKind
 from annotool.kinds.text import TextKind
+from annotool.kinds.tokens import TokensKind
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
@@ -25,6 +26,7 @@ __all__ = [
     "RELEVANCE",
     "SPANS",
     "TEXT",
+    "TOKENS",
     "Form",
     "Kind",
     "kind_named",
@@ -37,9 +39,10 @@ RATING = RatingKind()
 SPANS = SpansKind()
 TEXT = TextKind()
 RELEVANCE = RelevanceKind()
+TOKENS = TokensKind()
 
 KINDS: dict[str, Kind] = {
-    kind.name: kind for kind in (CATEGORY, MULTILABEL, RATING, SPANS, TEXT, RELEVANCE)
+    kind.name: kind for kind in (CATEGORY, MULTILABEL, RATING, SPANS, TEXT, RELEVANCE, TOKENS)
 }
 
 

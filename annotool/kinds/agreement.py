@@ -117,7 +117,9 @@ class Study(ABC):
     nothing: ClassVar[str | None] = None
     causes: ClassVar[Sequence[str]] = ()
     # How long an answer takes to measure, against a single label.
-    effort: ClassVar[int] = 1
+    effort: int = 1
+    # What is compared, where that is a part of an item. An estimate's `n` then counts those.
+    unit: ClassVar[str | None] = None
 
     labels: Sequence[str] = ()
     # Where each value lies on a scale, if it does.

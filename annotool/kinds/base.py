@@ -11,7 +11,7 @@ from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answer, Answers
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
-from annotool.model.items import TEXT
+from annotool.model.items import TEXT, Item
 from annotool.model.messages import Message, listed
 from annotool.model.task import Scale, Task
 from annotool.model.values import Value
@@ -62,6 +62,8 @@ class Kind(ABC):
     default_fields: ClassVar[tuple[str, ...]] = (TEXT,)
     # The parts of an item without which a value means nothing, so that exports bring them along.
     needed_fields: ClassVar[tuple[str, ...]] = ()
+    # The fields that values point into. They go into packages, and cannot change under an answer.
+    anchor_fields: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def coerce(self, task: Task, raw: Any) -> Value:
@@ -117,6 +119,21 @@ class Kind(ABC):
             raise InputError(
                 "details_not_used", "A {kind} task has no attributes or relations.", kind=self.name
             )
+        if task.column and "column" not in self.task_settings:
+            raise InputError("column_not_used", "A {kind} task has no column.", kind=self.name)
+
+    @property
+    def is_tag_per_token(self) -> bool:
+        """Whether a value is the tags themselves. Spans may merely be written as tags."""
+        return self.forms == (Form.TAGS,)
+
+    def prepare_item(self, item: Item, before: Item | None = None) -> Item:
+        """The item with its `anchor_fields` filled in. `before` is its content before an edit."""
+        return item
+
+    def check_fit(self, value: Any, item: Item) -> None:
+        """Refuse a value that passes `check`, as a draft may, but does not answer the item."""
+        return
 
     def extend_task(self, task: Task, values: Sequence[Any], *, force: bool = False) -> Task:
         """The task, with what the values use besides labels, where it is open to that.
@@ -158,7 +175,7 @@ class Kind(ABC):
         """Whether `describe` and `check` read the item's text, which views then draw on."""
         return TEXT in self.needed_fields
 
-    def carry_over(self, value: Any, old_text: str, new_text: str) -> Value | None:
+    def carry_over(self, value: Any, old: Item, new: Item) -> Value | None:
         """The value for a corrected text. None where it is not certain, and has to be redone."""
         same: Value = value
         return None if self.needs_text else same

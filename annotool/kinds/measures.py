@@ -49,6 +49,7 @@ _LINKED = "over the ordered pairs of spans that both linked"
 _AGREEMENT = {
     "percent_agreement": Measure("Observed agreement"),
     "percent_agreement:exact": Measure("Exact agreement"),
+    "sentence_agreement": Measure("Identical sentences", "over whole items"),
     "cohen_kappa": Measure("Cohen's kappa", "Cohen 1960"),
     "light_kappa": Measure("Light's kappa", "the mean of Cohen's kappa over pairs; Light 1971"),
     "scott_pi": Measure("Scott's pi", "Scott 1955"),
@@ -178,6 +179,7 @@ _SPANS = {
     },
     "ser": Measure("Slot error rate", lower_is_better=True),
     "token_accuracy": Measure("Token accuracy"),
+    "sentence_accuracy": Measure("Sentence accuracy"),
 }
 
 _TEXTS = {

@@ -55,6 +55,10 @@ class Parts(ABC):
     def drawn(self, part: Part, item: Item) -> Span:
         """The characters of the item's text that the part is about, and a caption for them."""
 
+    def given_for(self, group: Sequence[Part], value: Any) -> list[Part]:
+        """The parts of a value that the lead gives to settle this group of rivals."""
+        return self.split(value)
+
     def count(self, value: Any) -> int:
         """How many of the value's parts require no other."""
         return len(value)

@@ -73,10 +73,24 @@ def replaced_parts(tasks: Sequence[Task], before: Item, after: Item) -> list[str
     ['hypothesis']
     """
     replaced = [name for name in (TEXT, *before.fields) if is_replaced(name, before, after)]
+    if moved := _moved_anchors(tasks, before, after):
+        return moved
     if not replaced:
         return []
     seen = {name for task in tasks for name in (*shown_fields([task], before), task.start_from)}
     return [name for name in replaced if name == TEXT or name in seen]
+
+
+def _moved_anchors(tasks: Sequence[Task], before: Item, after: Item) -> list[str]:
+    """The fields that answers point into, and that differ although the text is the same."""
+    if before.text is None or before.text != after.text:
+        return []
+    return [
+        name
+        for kind in {kind_named(task.kind) for task in tasks}
+        for name in kind.anchor_fields
+        if kind.prepare_item(before).get(name) != kind.prepare_item(after).get(name)
+    ]
 
 
 def added_parts(task: Task, before: Item, after: Item) -> list[str]:

@@ -23,6 +23,9 @@ TEXT = "text"
 # The fields that identify an item that is a query and a document.
 QUERY_ID = "query_id"
 DOCUMENT_ID = "doc_id"
+# The field that lists an item's tokens, and the one with the lines of CoNLL-U that it came from.
+TOKENS = "tokens"
+CONLLU = "conllu"
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ class Items:
         return self.take([range(len(self))[index]])[0]
 
     def __iter__(self) -> Iterator[Item]:
-        return map(self._item, range(len(self)))
+        return map(self.of_columns, range(len(self)))
 
     def __repr__(self) -> str:
         return f"<Items: {len(self):,}>"
@@ -107,7 +110,7 @@ class Items:
 
     def take(self, indexes: Sequence[int]) -> list[Item]:
         """The items at these positions."""
-        return self._fetch(indexes) if self._fetch else [self._item(int(i)) for i in indexes]
+        return self._fetch(indexes) if self._fetch else [self.of_columns(int(i)) for i in indexes]
 
     def subset(self, indexes: IntArray) -> Items:
         """The items at these positions, which may repeat. Each keeps the `index` it has here."""
@@ -132,7 +135,8 @@ class Items:
         columns |= {f"{n}_field" if n in columns else n: c for n, c in self.fields.items()}
         return pl.DataFrame({name: list(cells) for name, cells in columns.items()}, strict=False)
 
-    def _item(self, index: int) -> Item:
+    def of_columns(self, index: int) -> Item:
+        """One item from the whole columns, which is quicker than `take` for going through many."""
         cells = {name: column[index] for name, column in self.fields.items()}
         text = None if self.texts is None else self.texts[index]
         filled = {name: cell for name, cell in cells.items() if cell is not None}

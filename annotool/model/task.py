@@ -72,13 +72,15 @@ class Task:
     scale: Scale | None = None
     # Shown at the desk in this order, "text" being the item's text. Empty shows the text alone.
     fields: tuple[str, ...] = ()
-    # The field that a written answer starts from.
+    # The field that a written answer, or a sentence's tags, start from.
     start_from: str | None = None
     file_order: bool = False
     guidelines: str = ""
     guidelines_revision: int = 0
     attributes: tuple[Attribute, ...] = ()
     relations: tuple[RelationType, ...] = ()
+    # For tags of tokens, their column in CoNLL-U, such as "upos".
+    column: str | None = None
 
     @cached_property
     def label_names(self) -> tuple[str, ...]:

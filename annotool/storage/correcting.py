@@ -39,7 +39,7 @@ class Corrected(NamedTuple):
 
 def correct_text(tx: Tx, old: Item, text: str, *, keep_answers: bool) -> Corrected:
     """Without `keep_answers`, the text counts as another one, and no answer or decision stays."""
-    new = replace(old, text=text)
+    new = items.prepared(tx, replace(old, text=text), old)
     if keep_answers:
         item_revisions.correct(tx, new)
     else:
@@ -133,7 +133,7 @@ class _Correction:
     def _moved(self, stored: StoredTask, value: Value) -> Value | None:
         if not self.keep_answers:
             return None
-        return stored.kind.carry_over(value, self.old.text or "", self.new.text or "")
+        return stored.kind.carry_over(value, self.old, self.new)
 
     def _append(self, stored: StoredTask, moved: list[tuple[RowMapping, Value]]) -> None:
         """Add these revisions again after the last of them, with all but their values as before."""

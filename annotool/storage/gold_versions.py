@@ -86,7 +86,7 @@ def _task_data(task: Task) -> dict[str, Any]:
     """Without the parts that release 0.1 lacked, where they are unused, so that its hashes hold."""
 
     def used(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        newer = ("attributes", "relations", "retired")
+        newer = ("column", "attributes", "relations", "retired")
         return {key: part for key, part in pairs if part or key not in newer}
 
     return asdict(task, dict_factory=used)

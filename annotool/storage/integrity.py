@@ -142,7 +142,7 @@ def _invalid_items(
             found = zip(items.read(tx, indexes), values.read(tx, stored, value_ids), strict=True)
         for entry, value in found:
             try:
-                stored.kind.check(task, value, entry.text)
+                stored.kind.check_fit(stored.kind.check(task, value, entry.text), entry)
             except InputError as error:
                 yield entry.id, str(error)
 

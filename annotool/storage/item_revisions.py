@@ -177,7 +177,7 @@ def _check_fit(tx: Tx, stored: StoredTask, work: _Work, content: Item) -> None:
     """Offsets that came without their text must fit the text that comes later."""
     [value] = values.read(tx, stored, [work.value_id])
     try:
-        stored.kind.check(stored.task, value, content.text)
+        stored.kind.check_fit(stored.kind.check(stored.task, value, content.text), content)
     except InputError as error:
         raise InputError(
             "text_misfit",

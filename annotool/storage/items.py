@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Column, ColumnElement, Select, bindparam, func, select, true, update
 
+from annotool.kinds import Kind
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
-from annotool.storage import item_revisions, operations
+from annotool.storage import item_revisions, operations, tasks
 from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.item_revisions import Edit, fields_json
@@ -189,6 +190,26 @@ def add_items(
     return AddedItems(indexes, len(indexes) - len(present), len(edits), hidden_changes)
 
 
+def prepared(tx: Tx, content: Item, before: Item | None = None) -> Item:
+    """The content with all that the project's tasks point into, such as its tokens."""
+    for kind in _anchored_kinds(tx):
+        content = kind.prepare_item(content, before)
+    return content
+
+
+def prepare(tx: Tx, indexes: IntArray | None = None) -> None:
+    """Record with these items, or with all, what the project's tasks point into and they lack."""
+    for kind in _anchored_kinds(tx):
+        wanted = np.arange(count(tx)) if indexes is None else indexes
+        for batch in in_batches(np.setdiff1d(wanted, removed(tx)).tolist()):
+            pairs = ((old, kind.prepare_item(old)) for old in read(tx, batch))
+            item_revisions.replace_content(tx, [new for old, new in pairs if new != old])
+
+
+def _anchored_kinds(tx: Tx) -> set[Kind]:
+    return {each.kind for each in tasks.read_all(tx, archived=True) if each.kind.anchor_fields}
+
+
 def _bring_back(tx: Tx, given: Items, indexes: IntArray, returning: IntArray) -> None:
     """Removed items get their places back, with the given content and none of their old."""
     for rows in in_batches(returning.tolist()):
@@ -203,11 +224,15 @@ def _edits(tx: Tx, given: Items, indexes: IntArray, present: IntArray) -> list[E
     """What the `present` rows of the given items change in the project's."""
     if not len(present) or (given.texts is None and not given.fields):
         return []
-    edits = []
+    edits, kinds = [], _anchored_kinds(tx)
     for rows in in_batches(present.tolist()):
         for old, new in zip(read(tx, indexes[rows].tolist()), given.take(rows), strict=True):
             text = old.text if new.text is None else new.text
-            edit = Edit(old, Item(old.index, old.id, text, {**old.fields, **new.fields}))
+            content = Item(old.index, old.id, text, {**old.fields, **new.fields})
+            for kind in kinds:
+                is_given = new.fields.keys() >= set(kind.anchor_fields)
+                content = kind.prepare_item(content, None if is_given else old)
+            edit = Edit(old, content)
             if edit.changes_content:
                 edits.append(edit)
     return edits

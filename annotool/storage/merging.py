@@ -375,7 +375,7 @@ def _carry_over(
             continue
         if stored.kind.needs_text and rows["value_id"][row] != MISSING:
             [value] = values.read(tx, stored, [int(rows["value_id"][row])])
-            moved = stored.kind.carry_over(value, seen.text or "", now.text or "")
+            moved = stored.kind.carry_over(value, seen, now)
             if moved is None or not set(stored.kind.labels_in(moved)) <= set(stored.label_uids):
                 continue
             rows["value_id"][row] = values.ids_for(tx, stored, [moved]).item()

@@ -162,6 +162,7 @@ def _stored_task(row: _Row, labels: Sequence[_Row]) -> StoredTask:
             fields=tuple(settings["fields"]),
             start_from=settings["start_from"],
             file_order=settings["file_order"],
+            column=settings.get("column"),
             guidelines=row.markdown or "",
             guidelines_revision=row.revision or 0,
             **details_from(settings),
@@ -275,6 +276,7 @@ def _settings(new: Task, former_fields: Sequence[tuple[str, ...]] = ()) -> str:
     plain = {
         name: getattr(new, name) for name in ("declared", "fields", "start_from", "file_order")
     }
+    plain |= {"column": new.column} if new.column else {}
     scale = new.scale and astuple(new.scale)
     return json.dumps(
         {**plain, "scale": scale, "former_fields": former_fields, **details_data(new)}

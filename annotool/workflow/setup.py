@@ -16,6 +16,7 @@ from annotool.model.typed_text import caseless, comma_separated
 from annotool.model.values import Spans
 from annotool.storage import annotators, operations, revisions, tasks, values
 from annotool.storage.database import Database, Tx
+from annotool.storage.items import prepare as prepare_items
 from annotool.storage.tasks import StoredTask
 from annotool.workflow import revising
 from annotool.workflow.revising import LabelUse, RetiredLabel
@@ -48,6 +49,7 @@ class Setup:
         scale: ScaleLike | None = None,
         fields: Sequence[str] = (),
         start_from: str | None = None,
+        column: str | None = None,
         file_order: bool = False,
         guidelines: str = "",
         attributes: Iterable[str | Attribute] = (),
@@ -61,7 +63,8 @@ class Setup:
             labels: The labels in their order, as names or as `Label` objects.
             scale: For a rating without labels, its range, such as (1, 5) or (0, 1, 0.1).
             fields: What the desk shows, in order. "text" is the item's text.
-            start_from: The field that a written answer starts from.
+            start_from: The field that a written answer, or a sentence's tags, start from.
+            column: For tags of tokens, their column in CoNLL-U, such as "xpos".
             file_order: Give everyone the items in the order of the file, not each in their own.
             guidelines: Markdown, shown beside the desk.
             attributes: What a span may have besides its label. A bare name is a flag.
@@ -70,11 +73,13 @@ class Setup:
         blank = Task(
             name, kind, start_from=start_from, file_order=file_order, guidelines=guidelines
         )
-        given = {"name": name, "labels": labels, "scale": scale, "fields": fields}
+        given = {"name": name, "labels": labels, "scale": scale, "fields": fields, "column": column}
         new = _edited(blank, given | {"attributes": attributes, "relations": relations})
         with self._operation("task", f"Added the task {new.name!r}") as tx:
             _refuse_taken(new.name, tasks.names(tx), "a task")
-            return tasks.add(tx, new).task
+            added = tasks.add(tx, new).task
+            prepare_items(tx)
+            return added
 
     def change_task(
         self,
@@ -87,6 +92,7 @@ class Setup:
         scale: ScaleLike | EllipsisType | None = ...,
         fields: Sequence[str] | None = None,
         start_from: str | EllipsisType | None = ...,
+        column: str | EllipsisType | None = ...,
         file_order: bool | None = None,
         guidelines: str | None = None,
         attributes: Iterable[str | Attribute] | None = None,
@@ -103,7 +109,8 @@ class Setup:
             scale: A range as for `add_task`, or None for none. Its ends are fixed once someone has
                 answered on it at a desk.
             fields: What the desk shows, in order. "text" is the item's text.
-            start_from: The field that a written answer starts from, or None for none.
+            start_from: The field that a written answer or tags start from, or None for none.
+            column: For tags of tokens, their column in CoNLL-U, or None for none.
             file_order: Give everyone the items in the order of the file, not each in their own.
             guidelines: Markdown. Each change is kept as a revision.
             attributes: The whole list, in order. What answers use may not be left out.
@@ -120,7 +127,7 @@ class Setup:
             "attributes": attributes,
             "relations": relations,
         }
-        removable = {"scale": scale, "start_from": start_from}
+        removable = {"scale": scale, "start_from": start_from, "column": column}
         changes: dict[str, Any] = {key: new for key, new in plain.items() if new is not None}
         changes |= {key: new for key, new in removable.items() if new is not ...}
         return self._change(task, lambda _: changes)
@@ -372,7 +379,10 @@ class Setup:
             _refuse_taken(new.name, set(tasks.names(tx, archived=True)) - {old.name}, "a task")
             _protect_answers(tx, stored, new)
             operations.describe(tx, _change_summary(old, new))
-            return tasks.change(tx, stored, new).task
+            changed = tasks.change(tx, stored, new).task
+            if new.kind != old.kind:
+                prepare_items(tx)
+            return changed
 
     def _operation(self, kind: str, summary: str = "") -> AbstractContextManager[Tx]:
         return operations.record(self._database, kind, summary)
@@ -411,6 +421,8 @@ def _edited(old: Task, changes: dict[str, Any]) -> Task:
             changes[setting] = tuple(declare(old, entry) for entry in changes[setting])
     if changes.get("labels") or changes.get("scale"):
         changes.setdefault("declared", True)
+    if changes.get("kind", old.kind) != old.kind:
+        changes.setdefault("column", None)
     new = replace(old, **changes)
     check_task(new)
     kind_named(new.kind).check_task(new)

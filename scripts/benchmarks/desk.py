@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from annotool import Project, Relation, Span
+from annotool.formats.conllu import UNIVERSAL_TAGS
 from annotool.gui import settings
 from annotool.model.answers import Answers
 from annotool.model.items import Items
@@ -69,6 +70,9 @@ def rows(bench: Bench) -> Iterator[Row]:
     spans = bench.sized(20_000)
     for job, ours in _slowest_span_edits(bench, spans).items():
         yield at_most(f"{job}, 99th percentile", f"{spans:,} spans", ours, "a frame", FRAME, 1)
+    for tokens in 30, 300:
+        ours, job = _slowest_tag(bench, tokens), "Tag a token, 99th percentile"
+        yield at_most(job, f"{tokens} tokens", ours, "a frame", FRAME, 1)
     # As when installed, the modules are compiled already.
     os.environ.update(
         PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(bench.folder / "compiled")
@@ -151,6 +155,42 @@ def _slowest_press(path: Path, annotator: str, *, with_statistics: bool = False)
     assert bool(results) == with_statistics
     window.close()
     assert project.desk(annotator).standing.done == min(PRESSES, len(project.items))
+    return float(np.percentile(times, 99))
+
+
+def _slowest_tag(bench: Bench, count: int) -> float:
+    """The 99th percentile, from the last key of a typed prefix to the painted tag."""
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+
+    from annotool.gui.theme import theme
+    from annotool.gui.window import MainWindow
+
+    application = QApplication.instance() or QApplication([])
+    theme().apply()
+    project = Project.create(path := bench.folder / f"tokens-{count}.annotool")
+    (sentence := bench.folder / "sentence.txt").write_text(" ".join(["word"] * count))
+    project.import_data(sentence, text_unit="file")
+    project.setup.add_task("pos", "tokens", sorted(UNIVERSAL_TAGS))
+    settings.remember(f"project {path}", {"annotator": project.setup.add_annotator("rater")})
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    window.show_project(project, "annotate")
+    while window.view.page.desk_view is None:
+        QTest.qWait(20)
+    times = []
+    for press in range(PRESSES):
+        if press % count == 0:
+            QTest.keyClick(window.windowHandle(), Qt.Key.Key_Home)
+        for key in ("no", "v", "1")[press % 3]:
+            start = time.perf_counter()
+            QTest.keyClick(window.windowHandle(), key)
+            application.processEvents()
+        times.append(time.perf_counter() - start)
+    assert set(window.view.page.desk_view.form.values()["pos"]) == {"NOUN", "VERB", "ADJ"}
+    window.close()
     return float(np.percentile(times, 99))
 
 

@@ -26,6 +26,7 @@ def draw(kind, generator, names="abc"):
         "multilabel": lambda: sorted({label() for _ in range(generator.integers(3))}),
         "rating": lambda: int(generator.integers(1, 6)),
         "spans": lambda: [(n, n + int(generator.integers(1, 4)), label()) for n in (0, 5)],
+        "tokens": lambda: [label() for _ in range(4)],
         "claim": lambda: (label(), (0, int(generator.integers(1, 3))), True),
         "text": lambda: " ".join(label() for _ in range(6)),
         "relevance": lambda: {f"d{n}": int(generator.integers(3)) + (n == 0) for n in range(4)},

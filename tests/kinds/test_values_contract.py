@@ -20,6 +20,7 @@ RAW = {
     "spans": st.lists(SPAN),
     "text": st.text(),
     "relevance": LABEL,
+    "tokens": st.lists(LABEL, min_size=1),
     "claim": st.tuples(LABEL, st.just((0, 4)), st.booleans()),
 }
 EXAMPLES = {
@@ -29,6 +30,7 @@ EXAMPLES = {
     "spans": [(0, 4, "x"), (0, 4, "R&D")],
     "text": "x\r\n\u00a0😀",
     "relevance": "x",
+    "tokens": ["x", "R&D", "x"],
     "claim": ("x", (0, 4), True),
 }
 # The kind's registration is the same for every example that Hypothesis draws.

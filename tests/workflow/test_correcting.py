@@ -4,6 +4,7 @@ import pytest
 
 from annotool import Project, Relation, Span, corpus, sample
 from annotool.kinds import kind_named
+from annotool.model.items import Item
 from tests.projects import rows_of
 from tests.workflow.test_history import (
     answer,
@@ -94,7 +95,7 @@ def test_gaps_attributes_and_relations_move_with_their_spans(spans):
         return Span(shift, 14 + shift, "LOC", [gap], {"sure": True}, [link]), target
 
     kind = kind_named("spans")
-    assert kind.carry_over(marked(0), TEXT, f"Oh! {TEXT}") == marked(4)
+    assert kind.carry_over(marked(0), Item(0, "a", TEXT), Item(0, "a", f"Oh! {TEXT}")) == marked(4)
 
 
 def test_answers_in_a_package_that_is_out_follow_a_correction(spans, tmp_path):

@@ -28,6 +28,7 @@ from annotool.formats.export.per_annotator import (
     QrelsWriter,
 )
 from annotool.formats.export.table import Coded, Column, text_series, write_table
+from annotool.formats.export.tagged import ConlluWriter, TagsWriter
 from annotool.formats.file_names import file_names
 from annotool.formats.tables import names
 from annotool.kinds import kind_named
@@ -41,8 +42,9 @@ from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.progress import Progress, silent
 
 _WRITERS: dict[str, Callable[[Answers, WriteOptions], AnnotatorWriter]] = {
-    "conll": ConllWriter,
-    "conll-plain": lambda votes, options: ConllWriter(votes, options, comments=False),
+    "conll": lambda votes, options: _conll_writer(votes, options, comments=True),
+    "conll-plain": lambda votes, options: _conll_writer(votes, options, comments=False),
+    "conllu": ConlluWriter,
     "brat": BratWriter,
     "qrels": QrelsWriter,
     "lines": LinesWriter,
@@ -169,6 +171,11 @@ def _write_per_annotator(
             writer.write({present[0] if present else 0: scratch}, progress)
         files = sum(len(found) for _, _, found in os.walk(scratch)) if scratch.is_dir() else 1
     return Written(path, chosen.name, len(votes), writer.notices(), files)
+
+
+def _conll_writer(votes: Answers, options: WriteOptions, *, comments: bool) -> AnnotatorWriter:
+    writer = TagsWriter if kind_named(votes.task.kind).is_tag_per_token else ConllWriter
+    return writer(votes, options, comments=comments)
 
 
 def _refuse_other_kind(chosen: OutputFormat, answers: Answers) -> None:

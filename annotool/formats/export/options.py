@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotool.kinds import RELEVANCE, SPANS, TEXT, Kind
+from annotool.kinds import RELEVANCE, SPANS, TEXT, TOKENS, Kind
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, listed
 
@@ -16,7 +16,7 @@ class OutputFormat:
     # The first is the usual one. A format without any is always a folder.
     suffixes: tuple[str, ...]
     purpose: str
-    # The one kind that it is made for. A table has none, and holds them all.
+    # The kind that it is made for. A table has none, and holds them all.
     kind: Kind | None = None
     # It can hold spans that overlap.
     overlaps: bool = True
@@ -26,12 +26,14 @@ class OutputFormat:
         return self.kind is None and bool(self.suffixes)
 
     def holds(self, kind: Kind) -> bool:
-        return self.kind in (None, kind)
+        has_tags = self.kind is SPANS and not self.overlaps
+        return self.kind in (None, kind) or (has_tags and kind.is_tag_per_token)
 
 
 _FOR_SPREADSHEETS = "Opens anywhere. A cell that looks like a formula gets an apostrophe in front."
 _EXACT = "For programs. Every value is exact."
-_TOKENS = "One token per line with IOB2 tags, and a file for each annotator."
+_TOKENS = "One token and its tag per line, and a file for each annotator."
+_CONLLU = "The lines that were imported, with the tags replaced. A file for each annotator."
 _COMMENTS = "Keeps each item's id and exact text, in comments that spaCy cannot read."
 
 OUTPUT_FORMATS = {
@@ -45,6 +47,7 @@ OUTPUT_FORMATS = {
         OutputFormat("parquet", "Parquet", (".parquet",), "Small and quick, for data frames."),
         OutputFormat("conll-plain", "CoNLL", (".conll", ".iob", ".bio"), _TOKENS, SPANS, False),
         OutputFormat("conll", "CoNLL with ids and texts", (".conll",), _COMMENTS, SPANS, False),
+        OutputFormat("conllu", "CoNLL-U", (".conllu",), _CONLLU, TOKENS),
         OutputFormat("brat", "brat", (), "A folder for each annotator, to open in brat.", SPANS),
         OutputFormat("qrels", "TREC qrels", (".qrels",), "A file for each annotator.", RELEVANCE),
         OutputFormat(

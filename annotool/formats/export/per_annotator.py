@@ -61,6 +61,13 @@ _CHANGES = (
         "answer",
         Message("lines_joined", "Line breaks became spaces in {count}. JSON Lines keeps them."),
     ),
+    (
+        "sentence",
+        Message(
+            "lines_made_anew",
+            "The tokens of {count} have changed since the import, so the other columns are empty.",
+        ),
+    ),
     ("missing answer", Message("empty_lines", "An empty line stands for each of {count}.")),
     (
         "item",
@@ -372,7 +379,7 @@ class ConllWriter(AnnotatorWriter):
         super().__init__(votes, options)
         self._flatten()
         self._comments = comments
-        self._labels = _one_word_each(self.labels())
+        self._labels = one_word_each(self.labels())
         self.changed["renamed_labels"] = sum(label != word for label, word in self._labels.items())
         # Texts whose spans all fall on spaces came as tokens, and keep them.
         self._has_cuts = any(_cuts(self.text_of(item), own) for item, own in self._by_item())
@@ -404,7 +411,9 @@ class ConllWriter(AnnotatorWriter):
         if not tokens:
             self.changed["blank_items"] += len(own)
             return
-        head = _comment("sent_id", item_id) + _comment("text", text) if self._comments else ""
+        head = (
+            comment_line("sent_id", item_id) + comment_line("text", text) if self._comments else ""
+        )
         outside = [f"{text[start:end]}\tO\n" for start, end in tokens]
         starts = [start for start, _ in tokens]
         for annotator, spans in own.items():
@@ -459,7 +468,7 @@ class ConllWriter(AnnotatorWriter):
         return tags
 
 
-def _one_word_each(labels: Sequence[str]) -> dict[str, str]:
+def one_word_each(labels: Sequence[str]) -> dict[str, str]:
     """Each label with underscores for its spaces, which separate a line's fields."""
     words = {label: "_".join(label.split()) or "_" for label in labels}
     uses = Counter(words.values())
@@ -490,7 +499,7 @@ def _inside_word(text: str, offset: int) -> bool:
     return 0 < offset < len(text) and not (text[offset - 1].isspace() or text[offset].isspace())
 
 
-def _comment(key: str, text: str) -> str:
+def comment_line(key: str, text: str) -> str:
     if text.isprintable() and text == text.strip():
         return f"# {key} = {text}\n"
     return f"# {key}{EXACT} = {json.dumps(text)}\n"

@@ -1,7 +1,7 @@
 """Folders that training libraries open: a Hugging Face dataset, and spaCy's corpus files."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,22 +9,33 @@ import numpy as np
 import polars as pl
 
 from annotool.files import whole_file
+from annotool.formats.conllu import UNIVERSAL_TAGS, UPOS
 from annotool.formats.export.options import HUGGING_FACE, WriteOptions, Written
 from annotool.formats.export.per_annotator import ConllWriter
+from annotool.formats.export.tagged import conllu_column, tagged_items
 from annotool.formats.tables.names import FIELD_PREFIX
 from annotool.kinds import kind_named
 from annotool.kinds.base import Form
 from annotool.kinds.shown import field_text, shown_fields
+from annotool.kinds.tokens.words import spaces_after
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray
 from annotool.model.errors import InputError, OutputError
-from annotool.model.items import TEXT
+from annotool.model.items import TEXT, TOKENS
 from annotool.model.messages import Notice
 from annotool.model.parts import GRAY_LABEL
 
 # The name of the one part of gold that has no splits.
 WHOLE = "all"
 _HUGGING_FACE_SPLITS = {WHOLE: "train", "dev": "validation"}
+# By column of CoNLL-U, where a `Doc` takes its tags. The tagger learns from `tags`.
+_SPACY_ATTRIBUTES = {
+    "upos": ("pos", "tags"),
+    "xpos": ("tags",),
+    "feats": ("morphs",),
+    "lemma": ("lemmas",),
+    "deprel": ("tags",),
+}
 
 
 class TrainingSet(NamedTuple):
@@ -127,8 +138,10 @@ def _content(values: Answers, with_text: bool | None) -> dict[str, list[Any]]:
         return {}
     items = list(values.items.take(values.item.tolist()))
     seen = {name for item in items for name in shown_fields([values.task], item)}
-    seen.update(kind_named(values.task.kind).needed_fields)
+    kind = kind_named(values.task.kind)
+    seen.update(kind.needed_fields)
     names = [name for name in (TEXT, *values.items.fields) if with_text or name in seen]
+    names = [name for name in names if name not in kind.anchor_fields]
     columns = {name: [item.get(name) for item in items] for name in names}
     return {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
 
@@ -139,6 +152,10 @@ def _answer_columns(
     kind, labels = kind_named(values.task.kind), _labels(values)
     gold = [values.values[code] for code in values.value.tolist()]
     form = kind.form(values.task)
+    if kind.is_tag_per_token:
+        _, sentences, tagged = zip(*tagged_items(values), strict=True)
+        words = _Column(pl.Series(sentences, dtype=pl.List(pl.String)), {"sequence": "string"})
+        return {TOKENS: words, "tags": _class_lists(list(map(_known, tagged)), labels)}, []
     if Form.TAGS in kind.forms:
         tagger, tokens, tags = _Tagger(values, options, labels), [], []
         for text, ends, own in tagger.tagged():
@@ -155,6 +172,10 @@ def _answer_columns(
     if form is Form.NUMBER:
         return {"label": _Column(pl.Series(gold, dtype=pl.Float64), {"dtype": "float64"})}, []
     return {"label": _strings(list(map(kind.to_cell, gold)))}, []
+
+
+def _known(tags: Sequence[str]) -> list[str]:
+    return ["" if tag == GRAY_LABEL else tag for tag in tags]
 
 
 def _class_lists(rows: list[list[str]], names: list[str]) -> _Column:
@@ -188,7 +209,9 @@ def _write_corpus(
         ) from None
 
     nlp, labels, docs, notices = spacy.blank("xx"), _labels(values), [], []
-    if Form.TAGS in kind.forms:
+    if kind.is_tag_per_token:
+        docs = [Doc(nlp.vocab, **parts) for parts in _tagged_docs(values)]
+    elif Form.TAGS in kind.forms:
         tagger = _Tagger(values, options, labels)
         for text, ends, tags in tagger.tagged():
             words, spaces = spacy.util.get_words_and_spaces([text[a:b] for a, b in ends], text)
@@ -204,6 +227,21 @@ def _write_corpus(
         own = (docs[row] for row in np.flatnonzero(rows).tolist())
         DocBin(docs=own).to_disk(folder / f"{part}.spacy")
     return "", notices
+
+
+def _tagged_docs(values: Answers) -> Iterator[dict[str, Any]]:
+    """The arguments of a `Doc` for each sentence. To spaCy, an empty tag is a missing one."""
+    column = conllu_column(values) or "xpos"
+    if column not in _SPACY_ATTRIBUTES:
+        raise InputError(
+            "not_for_spacy", "spaCy cannot train on the column {name!r} alone.", name=column
+        )
+    # spaCy refuses any other part of speech, such as a mistyped one.
+    is_universal = set(_labels(values)) <= UNIVERSAL_TAGS
+    names = _SPACY_ATTRIBUTES[column if is_universal or column != UPOS else "xpos"]
+    for item, tokens, tags in tagged_items(values):
+        spaces = spaces_after(tokens, item.text or "")
+        yield {"words": tokens, "spaces": spaces} | dict.fromkeys(names, _known(tags))
 
 
 def _with_white_space(words: list[str], tags: list[str]) -> list[str]:

@@ -97,6 +97,8 @@ class Side:
     combined: bool = False
     # The gold's file is named as a system's too, and so may hold both.
     named_twice: bool = False
+    # The column of CoNLL-U that a project's task is about.
+    task_column: str | None = None
 
     @property
     def column(self) -> str | None:

@@ -217,7 +217,7 @@ def normalized(
     outputs, scoring = rows.outputs, kind.scoring
     if scoring.takes(outputs):
         return rows
-    if Form.TAGS in kind.forms and (tagged := _as_sentences(rows)):
+    if Form.TAGS in kind.forms and not kind.is_tag_per_token and (tagged := _as_sentences(rows)):
         return tagged
 
     def coerce(raw: Any) -> Any:

@@ -19,11 +19,12 @@ from annotool.formats.tools.trec_columns import (
     parse_qrels,
     split_fields,
 )
-from annotool.kinds import RELEVANCE, SPANS, TEXT, Form
+from annotool.kinds import RELEVANCE, SPANS, TEXT, TOKENS, Form
 from annotool.kinds.scoring import Outputs, Rankings, Sentences
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Message, Notice, counted
+from annotool.model.parts import GRAY_LABEL
 from annotool.stats.ragged import offsets_of
 from annotool.stats.spans.tags import standard_tags
 from annotool.stats.text.edits import Alternatives
@@ -209,7 +210,8 @@ def read_conll(source: Source, side: Side) -> Predictions:
     """One row per sentence or, for a kind that has no tags, per token."""
     conll = parse_conll(source.text, source.name)
     position = _tag_column(conll, source.name, side)
-    tags = _tags(conll, position)
+    by_token = _is_by_token(conll, position, side)
+    tags = coded_cells(conll.column(position)) if by_token else _tags(conll, position)
     tokens = Predictions(
         source.name,
         "conll",
@@ -224,16 +226,24 @@ def read_conll(source: Source, side: Side) -> Predictions:
     )
     if side.kind is not None and Form.TAGS not in side.kind.forms:
         return tokens
-    sentences = Sentences(Tokens(tags.value, conll.starts, tags.values), _words(conll, side))
+    words = conll.tokens if by_token else _words(conll, side)
+    sentences = Sentences(Tokens(tags.value, conll.starts, tags.values), words)
     return replace(
         tokens,
         outputs=Outputs.each(sentences),
         items=Items(lambda: conll.ids, lambda: conll.texts, length=len(sentences)),
         has_ids=conll.has_ids,
         unit="sentence",
-        kind=SPANS,
+        kind=TOKENS if by_token else SPANS,
         lines=conll.lines[conll.starts[:-1]],
     )
+
+
+def _is_by_token(conll: Conll, position: int, side: Side) -> bool:
+    """Unless a kind is known, only a gold with gray tokens is: spans give token accuracy too."""
+    if kind := side.kind or (side.gold and side.gold.kind):
+        return kind.is_tag_per_token
+    return side.is_gold and GRAY_LABEL in conll.column(position) and not conll.marks_spans(position)
 
 
 def _tags(conll: Conll, position: int) -> Outputs:
@@ -254,6 +264,8 @@ def _words(conll: Conll, side: Side) -> pl.Series:
 def _tag_column(conll: Conll, file: str, side: Side) -> int:
     if side.column is not None:
         return conll.position_of(side.column, file)
+    if conll.is_conllu and side.task_column:
+        return conll.position_of(side.task_column, file)
     if conll.is_conllu and side.options.gold_column and side.gold_format == "conll":
         return conll.position_of(side.options.gold_column, file)
     # In files that number their tokens, a second column of tags is a second layer.

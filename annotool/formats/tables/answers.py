@@ -158,7 +158,7 @@ def _tasks(
 
     def kind_in(row: int) -> Kind | None:
         stated = table.frame[layout.details["kind"]][row] if layout.verbatim else None
-        return KINDS.get(stated or "", layout.kind)
+        return KINDS.get(stated or "", layout.kind or table.kind)
 
     if "task" not in layout.details:
         yield None, kind_in(0), table, item

@@ -535,7 +535,8 @@ def _is_summed_up(columns: Columns, node: _Node) -> bool:
 
 def _among_entries(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Iterator[Place]:
     """As in ["x", "x", "y"], with or without a list of names beside it."""
-    if names.names_annotators(node.name) or columns.takes(Form.LABELS) or columns.context.shared:
+    is_one_answer = columns.takes(Form.LABELS) or columns.takes(Form.TAGS)
+    if names.names_annotators(node.name) or is_one_answer or columns.context.shared:
         return
     sizes = list(map(len, node.values))
     votes = {"label_columns": (node.path + ENTRY_STEP,)}

@@ -26,7 +26,7 @@ from annotool.formats.tables.recognition import find_layout, likeliest_layout
 from annotool.formats.tables.spans import with_covered_text
 from annotool.formats.tables.summaries import without_summary_rows
 from annotool.formats.tables.table import Table, is_unnamed
-from annotool.formats.tables.tagged import with_spans_for_tags
+from annotool.formats.tables.tagged import with_tags_read
 from annotool.model.errors import InputError
 from annotool.model.messages import Message, Notice, listed
 from annotool.model.progress import Progress
@@ -112,7 +112,7 @@ def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
 
 
 def _unpacked(table: Table, options: ReadOptions) -> Table:
-    return with_choices_folded(with_spans_for_tags(table, options), options)
+    return with_choices_folded(with_tags_read(table, options), options)
 
 
 def _columns_of(sheet: Table) -> set[str]:
@@ -128,6 +128,10 @@ def _columns_of(sheet: Table) -> set[str]:
 def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
     """Look for answers under usual names first, and harder only where there is reason to."""
     tables, own_options = [each.table for each in owned], _options_for_each(owned, options)
+    own_options = [
+        replace(own, kind=table.kind.name) if table.kind else own
+        for table, own in zip(tables, own_options, strict=True)
+    ]
     is_stated = bool(options.as_ or options.kind or options.labels or options.task or options.shape)
     contexts = _contexts(tables)
     if any(table.find(names.ANNOTATOR) for table in tables):

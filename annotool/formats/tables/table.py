@@ -10,6 +10,7 @@ from typing import Self
 import polars as pl
 
 from annotool.formats.tables import names
+from annotool.kinds import Kind
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import Message, Notice, listed
@@ -33,6 +34,8 @@ class Table:
     notices: Sequence[Notice] = ()
     # The wording of each question, where a survey has it under the column's name.
     captions: Mapping[str, str] = field(default_factory=dict)
+    # The kind of its answers, where their shape has settled it.
+    kind: Kind | None = None
 
     def __len__(self) -> int:
         return self.frame.height

@@ -14,20 +14,30 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
 from annotool.formats.tables.loading import as_texts
 from annotool.formats.tables.table import Table
-from annotool.kinds import kind_named
+from annotool.kinds import TOKENS, kind_named
 from annotool.kinds.base import Form
+from annotool.model.items import TOKENS as TOKENS_FIELD
 from annotool.model.messages import Message
 
 _SAMPLE = 200
 
 
-def with_spans_for_tags(table: Table, options: ReadOptions) -> Table:
-    """With the tokens as a text, and the tags as spans on it. Another table comes back as it is."""
+def with_tags_read(table: Table, options: ReadOptions) -> Table:
+    """With a text made of the tokens, and the tags as spans on it or as one list per row.
+
+    Another table comes back as it is.
+    """
     token_column = table.find(names.TOKENS)
     if token_column is None or (options.kind and Form.TAGS not in kind_named(options.kind).forms):
         return table
+    # One of annotool's own exports, which needs no help.
+    if "kind" in table.header and TOKENS.name in table.frame["kind"]:
+        return table
+    wanted = list(map(names.key, options.label_columns or names.TAGS))
+    by_token = bool(options.kind and kind_named(options.kind).is_tag_per_token)
+    if by_token:
+        table = _with_lists(table, [token_column, *table.find_all(wanted)])
     lengths = _lengths(table, token_column)
-    wanted = map(names.key, options.label_columns or names.TAGS)
     columns = [name for name in table.find_all(wanted) if _is_aligned(table, name, lengths)]
     if not columns:
         return table
@@ -42,15 +52,31 @@ def with_spans_for_tags(table: Table, options: ReadOptions) -> Table:
     fields = pl.select(pl.concat_list(cells)).to_series()
     conll = Conll(fields, len(cells), starts, table.lines, False, {}, texts)
     made = {"text": as_texts(list(conll.texts))}
+    if not options.kind and cells[1:]:
+        by_token = not any(map(conll.marks_spans, range(1, len(cells))))
     for position, column in enumerate(columns[: len(cells) - 1], 1):
-        spans = as_texts(list(conll.spans(position))).set(table.frame[column].is_null(), None)
-        made[column if options.label_columns else "label"] = spans
+        values = conll.by_sentence(cells[position]) if by_token else conll.spans(position)
+        answers = as_texts(list(values)).set(table.frame[column].is_null(), None)
+        made[column if options.label_columns else "label"] = answers
     rest = table.frame.drop(columns if options.as_ != "items" else [])
     rest = rest.drop([name] if name and stated == conll.texts else [])
     # Other lists of tags would pass for further annotators' spans.
     rivals = {*table.find_all(["text", "label"]), *(n for n in rest.columns if _lengths(table, n))}
-    rest = rest.rename({name: names.FIELD_PREFIX + name for name in rivals}, strict=False)
-    return replace(table, frame=rest.with_columns(**made))
+    renamed = {name: names.FIELD_PREFIX + name for name in rivals}
+    if by_token or options.as_ == "items":
+        renamed[token_column] = names.FIELD_PREFIX + TOKENS_FIELD
+    frame = rest.rename(renamed, strict=False).with_columns(**made)
+    return replace(table, frame=frame, kind=TOKENS if by_token else None)
+
+
+def _with_lists(table: Table, columns: Sequence[str]) -> Table:
+    """With lists in place of the columns' cells, where those have spaces between their entries."""
+    lists = {
+        name: as_texts([cell and cell.split() for cell in table.cells(name)])
+        for name in columns
+        if not _lengths(table, name)
+    }
+    return replace(table, frame=table.frame.with_columns(**lists))
 
 
 def _lengths(table: Table, column: str) -> dict[int, int]:

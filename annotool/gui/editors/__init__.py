@@ -7,6 +7,7 @@ from annotool.gui.editors.item_view import ItemView
 from annotool.gui.editors.labels import OneLabelEditor, SeveralLabelsEditor
 from annotool.gui.editors.rating import rating_editor
 from annotool.gui.editors.spans import SpansEditor
+from annotool.gui.editors.tokens import TokensEditor, TokensView
 from annotool.gui.editors.value_views import LabelsView, SpansView, ValueView, WritingView
 from annotool.gui.editors.writing import WritingEditor
 from annotool.model.task import Task
@@ -20,6 +21,7 @@ EDITORS: dict[str, tuple[Callable[[Task], Editor], type[ValueView]]] = {
     "spans": (SpansEditor, SpansView),
     "text": (WritingEditor, WritingView),
     "relevance": (rating_editor, LabelsView),
+    "tokens": (TokensEditor, TokensView),
 }
 
 

@@ -49,6 +49,10 @@ class Editor(QWidget):
         """A valid, canonical value, or None while there is no answer yet."""
         raise NotImplementedError
 
+    def draft(self) -> Value | None:
+        """What to keep for later: the value or, where the kind has such, an unfinished one."""
+        return self.value()
+
     def point_at(self, span: Span) -> None:
         """Bring these characters of the text into view, ready to be changed."""
 

@@ -107,6 +107,16 @@ class LabelSearch:
     def __init__(self, names: Sequence[str]) -> None:
         self._folded = {name: _folded(name) for name in names}
 
+    def starting_with(self, typed: str) -> list[str]:
+        """A space at the end asks for the whole name, as NN is also the start of NNS.
+
+        >>> search = LabelSearch(["NN", "NNS", "VB"])
+        >>> search.starting_with("nn"), search.starting_with("nn ")
+        (['NN', 'NNS'], ['NN'])
+        """
+        wanted = _folded(typed)
+        return [name for name, folded in self._folded.items() if f"{folded} ".startswith(wanted)]
+
     def find(self, typed: str) -> list[str]:
         wanted = _folded(typed).strip()
         parts = wanted.split()
@@ -125,12 +135,17 @@ def _folded(text: str) -> str:
 
 
 class Choices(QWidget):
-    """With `nothing`, one more chip of that name stands for "none of the labels"."""
+    """With `nothing`, one more chip of that name stands for "none of the labels".
+
+    With `by_prefix`, a label is chosen as soon as it alone begins with what has been typed.
+    """
 
     chosen = Signal(str)
     nothing_chosen = Signal()
 
-    def __init__(self, task: Task, nothing: str = "", most_shown: int = 80) -> None:
+    def __init__(
+        self, task: Task, nothing: str = "", most_shown: int = 80, *, by_prefix: bool = False
+    ) -> None:
         super().__init__()
         self._colour_of = colours_of(task)
         task = replace(task, labels=tuple(label for label in task.labels if not label.retired))
@@ -155,11 +170,13 @@ class Choices(QWidget):
         self.filter.setAccessibleName(f"Find a label of {task.name}")
         self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter.textChanged.connect(self._refill)
+        if by_prefix:
+            self.filter.textChanged.connect(self._choose_by_prefix)
         self._flow = Flow()
         lack = Text("This task has no labels yet: add them in Set-up.", "muted")
         self.setLayout(column(lack, self.filter, self._flow))
         lack.setVisible(not task.labels)
-        self._filtering = len(task.labels) > min(len(self._keys), most_shown)
+        self._filtering = by_prefix or len(task.labels) > min(len(self._keys), most_shown)
         self.filter.setVisible(self._filtering)
         self._refill()
 
@@ -223,6 +240,10 @@ class Choices(QWidget):
     def _choose(self, name: str) -> None:
         self.stop_filtering()
         self.chosen.emit(name)
+
+    def _choose_by_prefix(self, typed: str) -> None:
+        if typed and len(names := self._search.starting_with(typed)) == 1:
+            self._choose(names[0])
 
     def _refill(self) -> None:
         typed = self.filter.text().strip()

@@ -12,7 +12,7 @@ from annotool.kinds.spans.parsing import shared_span, spans_from
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.items import TEXT
+from annotool.model.items import TEXT, Item
 from annotool.model.task import Task
 from annotool.model.values import Span, Spans, Value, are_plain, relabelled_spans, value_data
 
@@ -63,10 +63,10 @@ class SpansKind(Kind):
             return [scheme.renamed(task, value) for value in values]
         return values
 
-    def carry_over(self, value: Spans, old_text: str, new_text: str) -> Spans | None:
+    def carry_over(self, value: Spans, old: Item, new: Item) -> Spans | None:
         from annotool.kinds.spans.moving import carried_spans
 
-        return carried_spans(value, old_text, new_text)
+        return carried_spans(value, old.text or "", new.text or "")
 
     def describe(self, value: Spans, text: str | None = None) -> str:
         return ", ".join(describe_span(span, text) for span in value) or "nothing to mark"

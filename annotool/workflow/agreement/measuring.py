@@ -147,6 +147,7 @@ def agree(
     without_gray = _measure(clear, names, progress)[0] if len(gray) else None
     grouping = groups and Grouping(groups.field, groups.count(shared))
     within = _within(study, headline, grouping, len(shared))
+    by_item = replace(found[headline], n=len(shared)) if study.unit else found[headline]
     # The result outlives this call, and whoever watched it.
     study.progress = silent
     return AgreementResult(
@@ -160,7 +161,8 @@ def agree(
         settings=settings,
         offered=offered,
         wanted_width=width,
-        items_needed=None if within else _items_needed(found[headline], width),
+        items_needed=None if within else _items_needed(by_item, width),
+        unit=study.unit,
         left_out=eligibility.left_out_of_agreement(answers),
         after_feedback=_after_feedback(study, answers, names, progress),
         groups=grouping,

@@ -130,6 +130,8 @@ class AgreementResult(Result):
     # How many more items need a second answer for the headline's interval to be this narrow.
     wanted_width: float
     items_needed: int | None
+    # What the measures compare and count, such as "token", where that is not the item.
+    unit: str | None
     # How many answers were not independent or do not count, by cause.
     left_out: Mapping[str, int]
     # The same measures with each redone or reconciled answer in place of the first.
@@ -291,10 +293,20 @@ def _measures(result: AgreementResult) -> Table:
             row.append(Cell(result.without_gray[name], result.not_gray))
         rows.append(row)
     value = "Value [95% interval]" if result.settings.intervals else "Value"
-    columns = ["Measure", value, "Observed", "Expected", "Items"]
+    columns = ["Measure", value, "Observed", "Expected", "n" if result.unit else "Items"]
     columns += ["After feedback"] if result.after_feedback else []
     columns += ["Without the gray zone"] if result.without_gray else []
-    return Table("Measures", columns, rows, _parts_caption(names))
+    caption = " ".join(filter(None, [_by_unit(result), _parts_caption(names)]))
+    return Table("Measures", columns, rows, caption)
+
+
+def _by_unit(result: AgreementResult) -> str:
+    if not result.unit:
+        return ""
+    return (
+        f"Agreement is per {result.unit}, and n counts {result.unit}s unless a measure is over "
+        f"whole items. Intervals keep each item's {result.unit}s together."
+    )
 
 
 def reading(result: AgreementResult) -> str:
@@ -383,6 +395,7 @@ def methods(result: AgreementResult) -> str:
         f"on {counted(counts['items'], 'item')}, of which {counts['shared_items']:,} had at least "
         "two answers. Missing answers were not imputed.",
         *_basis(result),
+        *filter(None, [_by_unit(result)]),
     ]
     defined = [name for name, found in result.measures.items() if found.value is not None]
     defined.sort(key=lambda name: name != result.headline)

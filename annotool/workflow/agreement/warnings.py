@@ -7,6 +7,7 @@ from annotool.kinds.label_agreement import MEAN_KAPPAS
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted
 from annotool.stats.agreement.pair_tables import MIN_ITEMS_FOR_MEAN
+from annotool.workflow.agreement.parts import shared
 
 _FEW_ITEMS = 30
 _BY_LABEL_SHARES = ("cohen_kappa", "scott_pi", "fleiss_kappa", "conger_kappa", "light_kappa")
@@ -17,6 +18,7 @@ RATIOS = ("f_measure", "wer", "chrf")
 def warnings_for(study: Study, found: Mapping[str, Estimate], headline: str) -> Iterator[Notice]:
     yield from _skew(found)
     value, n = found[headline].value, found[headline].n
+    n = len(shared(study.votes)) if study.unit else n
     if value is not None and value < -1e-9:
         yield Notice(
             "negative",

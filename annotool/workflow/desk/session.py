@@ -305,6 +305,7 @@ class Desk:
                     "task_not_asked", "The task {name!r} is not asked for on this item.", name=name
                 )
             checked[name] = stored.kind.check_new(stored.task, raw, text)
+            stored.kind.check_fit(checked[name], self._item)
         return checked
 
     def _save(

@@ -159,7 +159,7 @@ class Review:
         self, database: Database, case: Case, values: Sequence[Value], reason: str = ""
     ) -> int:
         item = case.explanation.item
-        checked = deciding.checked_values(self._stored, values, item.text)
+        checked = deciding.checked_values(self._stored, values, item)
         with operations.record(database, "ruling", f"Decided the item {item.id}") as tx:
             deciding.refuse_changed(tx, self._outcome, np.array([item.index]))
             act = Act(None, reason, case.answers_end)

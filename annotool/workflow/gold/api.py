@@ -179,7 +179,7 @@ class Gold:
         with operations.record(self._database, "ruling", f"Decided the item {id}") as tx:
             stored = tasks.read(tx, task)
             [item] = items.read(tx, deciding.indexes_of(tx, [id]))
-            checked = deciding.checked_values(stored, values, item.text)
+            checked = deciding.checked_values(stored, values, item)
             deciding.rule_on(tx, stored, [item.index] * len(checked), checked, Act(by, reason))
         described = " / ".join(stored.kind.describe(value, item.text) for value in checked)
         return Ruled("decided", 1, f"The gold value of {item.id} is now: {described}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotool import __version__
 from annotool.kinds import kind_named
-from annotool.kinds.base import Form
+from annotool.kinds.parts import marked_standing
 from annotool.model.gold import Basis
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan
 from annotool.model.messages import counted
@@ -20,7 +20,7 @@ from annotool.workflow.gold.wording import RULE_PHRASES, reason_for
 
 
 def data_card(content: GoldContent, summary: GoldSummary, agreement: AgreementResult | None) -> str:
-    spans = _span_counts(content, summary)
+    spans = _part_counts(content, summary)
     tables = [
         Table("Version", ("Property", "Value"), _facts(content, summary)),
         summary.basis_table(),
@@ -94,16 +94,20 @@ def _facts(content: GoldContent, summary: GoldSummary) -> list[tuple[str, str]]:
     return facts
 
 
-def _span_counts(content: GoldContent, summary: GoldSummary) -> Table:
-    """No rows for a task whose values hold no spans."""
-    standing, kind = content.standing, kind_named(content.task.kind)
-    rows = []
-    if Form.OFFSETS in kind.forms:
-        gold = standing.value[content.gold_items()].tolist()
-        spans = Counter(label for code in gold for label in kind.labels_in(standing.values[code]))
-        rows = [(entry.label, spans[entry.label], entry.gold) for entry in summary.labels]
-    total = f"The gold has {counted(sum(row[1] for row in rows), 'span')}."
-    return Table("Labels", ("Label", "Gold spans", "Gold items that have one"), rows, total)
+def _part_counts(content: GoldContent, summary: GoldSummary) -> Table:
+    """No rows for a task whose values hold no spans or tokens."""
+    kind = kind_named(content.task.kind)
+    if (parts := kind.parts) is None:
+        return Table("Labels", (), [])
+    standing = marked_standing(parts, content)
+    gold = (parts.split(standing.value_of(item)) for item in content.gold_items().tolist())
+    main = (part.value for own in gold for part in own if not parts.requires(part))
+    uses = Counter(label for value in main for label in kind.labels_in(value))
+    rows = [(entry.label, uses[entry.label], entry.gold) for entry in summary.labels]
+    total = f"The gold has {counted(sum(row[1] for row in rows), parts.noun)}."
+    return Table(
+        "Labels", ("Label", f"Gold {parts.noun}s", "Gold items that have one"), rows, total
+    )
 
 
 def _descriptions(content: GoldContent) -> Table:

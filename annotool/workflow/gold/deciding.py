@@ -83,8 +83,10 @@ def rule_on(
     return ruling
 
 
-def checked_values(stored: StoredTask, raws: Sequence[object], text: str | None) -> list[Value]:
-    values = list(dict.fromkeys(stored.kind.check_new(stored.task, raw, text) for raw in raws))
+def checked_values(stored: StoredTask, raws: Sequence[object], item: Item) -> list[Value]:
+    values = list(dict.fromkeys(stored.kind.check_new(stored.task, raw, item.text) for raw in raws))
+    for value in values:
+        stored.kind.check_fit(value, item)
     if not values:
         raise InputError("no_value", "A decision needs a value.")
     if len(values) > 1 and stored.kind.uses_labels:

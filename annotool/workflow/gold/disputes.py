@@ -330,7 +330,8 @@ def chosen_parts(
     """The parts of a version, given by its number or by who gave it, or those of a value."""
     stored, versions = disputes.stored, disputes.versions(number)
     if raw is not None:
-        return disputes.parts.split(stored.kind.check(stored.task, raw, disputes.item.text))
+        value = stored.kind.check(stored.task, raw, disputes.item.text)
+        return disputes.parts.given_for(disputes.groups[number], value)
     if take == 0:
         return ()
     for n, version in enumerate(versions, 1):

@@ -91,8 +91,10 @@ def export(
     gold, gray = version.gold_items(contents.split), version.gray_items(contents.split)
     rows = np.sort(np.append(gold, gray)) if contents.with_gray else gold
     standing, task = version.standing, version.task
-    if version.gray and not is_table:
-        standing = marked_standing(kind_named(task.kind).parts, version)
+    parts = kind_named(task.kind).parts
+    # Where no part can be left out of a value, a gray one would pass for gold in a table too.
+    if version.gray and parts and not (is_table and parts.optional):
+        standing = marked_standing(parts, version)
         task = replace(task, labels=(*task.labels, Label(GRAY_LABEL)))
     value = np.where(standing.has(Status.GOLD), standing.value, MISSING)[rows]
     values = Answers(
@@ -104,6 +106,8 @@ def export(
         extra = _columns(version, rows, value, contents) if is_table else {}
         written = write_values(path, values, extra, options, progress)
     notices = list(written.notices)
+    if standing is not version.standing:
+        notices += _marked(version, rows, written.format)
     if not is_table:
         notices += _lost(version, rows, contents, written.format)
     if contents.gray_list:
@@ -177,7 +181,7 @@ def _columns(
         columns["group"] = groups.group[rows] + 1
     if version.sampling.weights is not None:
         columns["weight"] = version.sampling.weights[rows]
-    if version.gray:
+    if version.gray and kind.parts and kind.parts.optional:
         marks = [version.gray.get(item, kind.empty) for item in rows.tolist()]
         cells = partial(text_series, list(map(kind.to_cell, marks)))
         columns[GRAY_COLUMN] = Coded(marks, np.arange(len(rows)), cells)
@@ -266,6 +270,18 @@ def vote_shares(votes: Answers) -> dict[str, FloatArray]:
     }
 
 
+def _marked(version: GoldVersion, rows: IntArray, format: str) -> list[Notice]:
+    if not (marked := len(np.intersect1d(rows, list(version.gray)))):
+        return []
+    notice = Notice(
+        "gray_regions",
+        "The gray regions of {items} have {mark}. Leave them out of training and scores.",
+        items=counted(marked, "item"),
+        mark="missing tags" if format in TRAINING_FORMATS else f"the label {GRAY_LABEL}",
+    )
+    return [notice]
+
+
 def _lost(version: GoldVersion, rows: IntArray, contents: Contents, format: str) -> list[Notice]:
     notices = []
     if several := len(np.intersect1d(rows, list(version.standing.alternatives))):
@@ -274,15 +290,6 @@ def _lost(version: GoldVersion, rows: IntArray, contents: Contents, format: str)
                 "left_out",
                 "Only the first reference of {items} fits in this format.",
                 items=counted(several, "item"),
-            )
-        )
-    if marked := len(np.intersect1d(rows, list(version.gray))):
-        notices.append(
-            Notice(
-                "gray_regions",
-                "The gray regions of {items} have {mark}. Leave them out of training and scores.",
-                items=counted(marked, "item"),
-                mark="missing tags" if format in TRAINING_FORMATS else f"the label {GRAY_LABEL}",
             )
         )
     if version.sampling.weights is not None and format != HUGGING_FACE.name:

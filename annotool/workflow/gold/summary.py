@@ -73,6 +73,11 @@ class PartCounts:
         main = [not parts.requires(rows.parts[n]) for n in rows.part.tolist()]
         rows = rows.where(np.array(main, bool))
         is_open, sizes = rows.has(Status.OPEN), np.array(list(map(parts.count, standing.values)))
+        if not parts.optional:
+            # Each place has one kept part, which stays in the value whatever its status.
+            unsettled = int((~is_open & rows.kept).sum()), int((is_open & rows.kept).sum())
+            whole = int(sizes[standing.value[counted]].sum())
+            return cls(parts.noun, whole - sum(unsettled), *unsettled)
         proposed = is_open & rows.kept & in_dispute(standing.basis)[rows.item]
         gray = ~is_open & (rows.kept | (rows.basis == Basis.MARKED))
         gold = sizes[standing.value[counted]].sum() - proposed.sum()

@@ -23,6 +23,7 @@ from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.storage import annotators, items, operations, predictions, tasks
 from annotool.storage.answer_import import AddedAnswers, add_answers, record_names
+from annotool.storage.bulk import in_batches
 from annotool.storage.database import Database, Tx
 from annotool.storage.decisions import AddedGold, add_gold
 from annotool.storage.item_revisions import ID_COLLISIONS
@@ -321,6 +322,8 @@ def _write(tx: Tx, plan: ImportPlan, progress: Progress) -> ImportResult:
         edited += answers.edited
         overruled += gold.overruled
     predictions.adopt_answers(tx)
+    has_new_task = any(task.name not in present for task in plan.tasks)
+    items.prepare(tx, None if has_new_task else added.indexes)
     unchanged = len(added.indexes) - added.new - added.changed
     notices = _notices(added.hidden_changes, edited, overruled)
     return _result(plan, Changes(added.new, added.changed, unchanged), each, notices)
@@ -349,6 +352,8 @@ def _add_to_task(
     answers = next((found for found in reading.answers if found.task.name == task), None)
     gold = next((found for found in reading.gold if found.task.name == task), None)
     added, added_gold = AddedAnswers(0, 0, 0), AddedGold(0, 0, 0, 0)
+    for found in filter(None, (answers, gold)) if stored.kind.anchor_fields else ():
+        _check_fit(tx, stored, found, indexes, plan.source)
     # Only annotators who are in the project can go on record.
     annotators.ids_for(tx, answers.annotators if answers else ())
     names = name_record(tx, stored, plan.aliases, reading.names)
@@ -360,6 +365,18 @@ def _add_to_task(
         values = [gold.values[code] for code in gold.value[given].tolist()]
         added_gold = add_gold(tx, stored, indexes[gold.item[given]], values, plan.source)
     return added, added_gold
+
+
+def _check_fit(tx: Tx, stored: StoredTask, found: Answers, indexes: IntArray, source: str) -> None:
+    """Check the values against the project's items, which may hold more than the files do."""
+    given = found.where(found.value != MISSING)
+    for rows in in_batches(np.argsort(given.item).tolist()):
+        own = items.read(tx, indexes[given.item[rows]].tolist())
+        for item, code in zip(own, given.value[rows].tolist(), strict=True):
+            try:
+                stored.kind.check_fit(given.values[code], item)
+            except InputError as error:
+                raise InputError(error.cause, file=source) from None
 
 
 def _notices(hidden_changes: Sequence[str], edited: int, overruled: int) -> list[Notice]:

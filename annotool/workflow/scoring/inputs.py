@@ -92,6 +92,7 @@ class Inputs:
             )
         labels = task.label_names
         side = Side(options, is_gold=False, kind=kind, gold=reference.rows, labels=labels)
+        side = replace(side, task_column=task.column)
         said = self._read_systems(self.systems, side)
         _refuse_unused(options, kind, reference.rows, said)
         said = [normalized_system(rows, task, kind, labels, options) for rows in said]

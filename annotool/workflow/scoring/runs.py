@@ -18,7 +18,7 @@ from annotool.formats.predictions.normalizing import normalized
 from annotool.formats.spelling import unify
 from annotool.kinds import Form
 from annotool.kinds.measures import title_of
-from annotool.kinds.scoring import Scores
+from annotool.kinds.scoring import Scores, Sentences
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.gold_version import Run
 from annotool.model.items import QUERY_ID, Items
@@ -147,6 +147,10 @@ def _self_contained(system: Predictions, sides: Sides, positive: str | None) -> 
 def _renamed(system: Predictions, stored: StoredTask, task: Task) -> Predictions:
     """A run outlives the renaming and merging of labels. The scores of merged labels are joined."""
     kind, called = stored.kind, partial(stored.name_among, task.label_names)
+    if kind.is_tag_per_token and isinstance(sentences := system.outputs.values, Sentences):
+        tags = replace(sentences.tags, vocabulary=list(map(called, sentences.tags.vocabulary)))
+        outputs = replace(system.outputs, values=replace(sentences, tags=tags))
+        return replace(system, outputs=outputs)
     if system.outputs.columnar or not kind.uses_labels or not stored.former_names:
         return system
     # Compound values come back from their archive as bare lists.

@@ -144,6 +144,7 @@ class _Trimmer:
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._tasks = tasks
         self._needs_text = any(kind_named(task.kind).needs_text for task in tasks)
+        self._anchors = {name for task in tasks for name in kind_named(task.kind).anchor_fields}
         self._id: str | None = None
         self._text: str | None = None
         self._fields: dict[str, str] = {}
@@ -152,6 +153,7 @@ class _Trimmer:
     def trim(self, item: Item) -> Item:
         """Anything else could be the gold, or someone else's label."""
         names = {*shown_fields(self._tasks, item), *(task.start_from for task in self._tasks)}
+        names |= self._anchors
         text = item.text if self._needs_text or TEXT in names else None
         fields = {name: cell for name, cell in item.fields.items() if name in names}
         self._id, self._text = self._id or item.id, self._text or text

@@ -61,7 +61,9 @@ def test_multiword_tokens_keep_the_stated_text_and_every_word(read):
         "5 . PUNCT",
     ]
     lines = ["\t".join([n, form, "_", tag, *"______"]) for n, form, tag in map(str.split, rows)]
-    reading = read({"ann.conllu": "\n".join(["# text = Vámonos à.", *lines])})
+    files = {"ann.conllu": "\n".join(["# text = Vámonos à.", *lines])}
+    assert read(files).items.fields["tokens"] == [["Vamos", "nos", "a", "a", "."]]
+    reading = read(files, kind="spans")
     assert list(reading.items.texts) == ["Vámonos à."]
     spans = ((0, 4, "VERB"), (4, 7, "PRON"), (8, 9, "ADP"), (8, 9, "DET"), (9, 10, "PUNCT"))
     assert only_task(reading) == {("1", "ann", spans)}
@@ -81,11 +83,13 @@ def test_a_folder_an_annotator(read):
     assert places == {(item, who) for item in ("d/1", "e/1") for who in ("ann", "bob")}
 
 
-def test_conllu_gives_a_span_a_word(read):
+def test_conllu_gives_a_tag_or_a_span_per_word(read):
     words = ["1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_", "2\t!\t!\tPUNCT\t_\t_\t1\tpunct\t_\t_"]
     files = {"ann.conllu": "\n".join(["# sent_id = s1", "# text = Go!", *words])}
-    assert only_task(read(files)) == {("s1", "ann", ((0, 2, "VERB"), (2, 3, "PUNCT")))}
-    assert only_task(read(files, label_columns="XPOS")) == {("s1", "ann", ((0, 2, "VB"),))}
+    assert only_task(read(files)) == {("s1", "ann", ("VERB", "PUNCT"))}
+    assert only_task(read(files, label_columns="XPOS", kind="spans")) == {
+        ("s1", "ann", ((0, 2, "VB"),))
+    }
 
 
 def test_qrels_are_a_file_an_assessor(read):

@@ -32,6 +32,7 @@ CASES = {
     "no scale": Case(task_of("rating"), "7 Return", 7.0),
     "spans": Case(task_of("spans", ODD), "Right Shift+Right 2 Return", (Span(0, 7, "R&D"),)),
     "text": Case(task_of("text"), "O K Return", "ok"),
+    "tokens": Case(task_of("tokens", ODD), "1 R 3 Return", tuple(ODD)),
     "relevance": Case(task_of("relevance", ["0", "1", "2"]), "1", "1"),
 }
 every_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)

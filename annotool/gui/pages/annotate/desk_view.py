@@ -239,7 +239,9 @@ class DeskView(QWidget):
         sheet = self.stage.sheet()
         earlier = self.desk.briefing.earlier
         changed = {
-            task: value for task, value in sheet.values.items() if value != earlier.get(task)
+            task: value
+            for task, value in sheet.values.items()
+            if value != earlier.get(task) and task not in self.form.unfinished
         }
         skip = partial(self.desk.skip, changed, **_remarks(sheet))
         self._write(skip, "Skipped the last item", retry=self._skip)

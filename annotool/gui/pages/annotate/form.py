@@ -160,11 +160,12 @@ class AnswerForm(QWidget):
             editor.show_item(item, values.get(editor.task.name))
         self._touched = set(values)
         self._fit_texts()
-        self.activate(next((e for e in self.editors if e.task.name not in values), self.editors[0]))
+        to_do = (e for e in self.editors if e.task.name not in values or e.value() is None)
+        self.activate(next(to_do, self.editors[0]))
 
     def set_values(self, values: Mapping[str, Value]) -> None:
         for editor in self.editors:
-            if editor.value() != values.get(editor.task.name):
+            if editor.draft() != values.get(editor.task.name):
                 editor.set_value(values.get(editor.task.name))
         self._touched = set(values)
 
@@ -173,8 +174,13 @@ class AnswerForm(QWidget):
         return {
             editor.task.name: value
             for editor in self.editors
-            if editor.task.name in self._touched and (value := editor.value()) is not None
+            if editor.task.name in self._touched and (value := editor.draft()) is not None
         }
+
+    @property
+    def unfinished(self) -> set[str]:
+        """The tasks that have at most a draft."""
+        return {editor.task.name for editor in self.editors if editor.value() is None}
 
     def complete(self) -> None:
         """Ask for a save, or else point out the first task that has no value."""

@@ -25,6 +25,7 @@ from annotool.gui.widgets import (
     set_role,
     toast,
 )
+from annotool.kinds import kind_named
 from annotool.model.gold import IN_DISPUTE, Basis, Status
 from annotool.model.messages import counted
 from annotool.model.parts import Part
@@ -37,8 +38,9 @@ _MAX_VERSIONS = 9
 # The panel keeps room for this many, so that the text above it stays put.
 _USUAL_VERSIONS = 3
 _GRAY = "gray"
+_REJECT = "0: reject all  ·  "
 _KEYS = (
-    "1 2 …: take  ·  0: reject all  ·  Enter: the proposal  ·  → ←: next, previous dispute  ·  "
+    f"1 2 …: take  ·  {_REJECT}Enter: the proposal  ·  → ←: next, previous dispute  ·  "
     "with Shift: settled ones too  ·  ↓ ↑: items"
 )
 
@@ -120,7 +122,8 @@ class PartsView(CaseFrame):
     edited = Signal(object, str)
 
     def __init__(self, task: Task) -> None:
-        super().__init__(task, _KEYS)
+        parts = kind_named(task.kind).parts
+        super().__init__(task, _KEYS if parts and parts.optional else _KEYS.replace(_REJECT, ""))
         self._disputes: Disputes
         self._drawn: list[list[Span]] = []
         self._current: int | None = None
@@ -282,7 +285,7 @@ class PartsView(CaseFrame):
         self._left.setText(f"{counted(waiting, 'dispute')} left" if waiting else "No dispute left")
         self._accept.setVisible(not waiting)
         if number is None:
-            self._state.setText("Click a span to overrule it, or edit the text.")
+            self._state.setText(f"Click a {disputes.parts.noun} to overrule it, or edit the text.")
         else:
             listed = disputes.describe(number)
             role = "Gold" if listed.status is Status.GOLD else "Proposal"
@@ -328,7 +331,7 @@ class PartsView(CaseFrame):
         if self._current is None:
             self._accept_item()
         elif self._disputes.basis(self._current) in (Basis.TIED, Basis.MARKED):
-            toast(self, "There is no proposal. Take a version, reject all, edit, or mark it gray.")
+            toast(self, "There is no proposal. Take a version, edit, or mark it gray.")
         else:
             self._settle(self._disputes.kept(self._current))
 

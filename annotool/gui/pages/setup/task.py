@@ -27,6 +27,7 @@ from annotool.gui.widgets import (
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import KINDS, kind_named
 from annotool.kinds.cells import number_text
+from annotool.kinds.tokens import TAG_COLUMNS
 from annotool.model.errors import AnnotoolError, InputError
 from annotool.model.items import TEXT
 from annotool.model.task import Scale, Task
@@ -85,6 +86,9 @@ class TaskTab(QWidget):
         self._order.chosen.connect(lambda file_order: self._change(file_order=file_order))
         self._start = Choice("Start from")
         self._start.chosen.connect(lambda field: self._change(start_from=field))
+        columns: dict[str, str | None] = {name.upper(): name for name in TAG_COLUMNS}
+        self._column = Choice("CoNLL-U column", {"Not set": None} | columns)
+        self._column.chosen.connect(lambda name: self._change(column=name))
         self._fields = QListWidget()
         self._fields.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self._fields.setAccessibleName("Fields shown")
@@ -99,6 +103,7 @@ class TaskTab(QWidget):
                 "Kind": column(self._kind, self._description, gap=2),
                 "Order of items": self._order,
                 "Start from": self._start,
+                "CoNLL-U column": self._column,
             }
         )
         remove = row(
@@ -121,7 +126,11 @@ class TaskTab(QWidget):
         self._name.setText(task.name)
         self._kind.value, self._order.value = task.kind, task.file_order
         self._description.setText(kind.description)
-        self._form.setRowVisible(self._start, not kind.uses_labels)
+        self._form.setRowVisible(
+            self._start, not kind.uses_labels or "start_from" in kind.task_settings
+        )
+        self._column.value = task.column
+        self._form.setRowVisible(self._column, "column" in kind.task_settings)
         if self._available is None:
             self._available = []
             self._workspace.operations.read_later(self._runner, field_names, self._offer_fields)

@@ -1,0 +1,128 @@
+"""Each token is voted on, weighed and decided by itself, as an item with one label is."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, cast
+
+import numpy as np
+
+from annotool.kinds.consensus import Consensus, Proposals
+from annotool.kinds.parts import Parts, States
+from annotool.kinds.tokens.tags import UNTAGGED, CodedTags, TagAt, Tags, TokenVotes
+from annotool.kinds.tokens.words import places_of, tokens_of
+from annotool.model.answers import Answers, code_values
+from annotool.model.errors import InputError
+from annotool.model.gold import Rule, Status
+from annotool.model.items import Item
+from annotool.model.parts import GRAY_LABEL, Part, PartVotes
+from annotool.model.progress import Progress, silent
+from annotool.model.values import Span
+from annotool.stats.grouping import distinct_pairs
+
+
+def _part(position: int, tag: str) -> Part:
+    return Part(position, position + 1, cast(Any, TagAt(position, tag)))
+
+
+def _tag_of(part: Part) -> str:
+    return cast(TagAt, part.value).tag
+
+
+class TokenParts(Parts):
+    """A gray token keeps a tag in the gold value, which its mark then hides."""
+
+    noun = "token"
+    optional = False
+
+    def split(self, value: Tags) -> list[Part]:
+        return [_part(position, tag) for position, tag in enumerate(value) if tag]
+
+    def part(self, value: TagAt) -> Part:
+        return _part(*value)
+
+    def given_for(self, group: Sequence[Part], value: Tags) -> list[Part]:
+        if len(value) > 1:
+            raise InputError("one_tag_needed", "A dispute is about one token. Give one tag.")
+        return [_part(group[0].start, value[0])]
+
+    def join(self, parts: Collection[Part], proposal: Tags | None) -> Tags:
+        tags = dict(enumerate(proposal or ())) | {part.start: _tag_of(part) for part in parts}
+        return tuple(tags.get(position, UNTAGGED) for position in range(max(tags) + 1))
+
+    def best_value(self, states: States, proposal: Tags | None) -> Tags:
+        """Where the rule has changed its mind since a decision, the decision holds."""
+        kept = [p for p, state in states.items() if state.kept and state.status is not Status.GRAY]
+        return self.join(sorted(kept, key=lambda part: states[part].ruling), proposal)
+
+    def marks(self, gray: Collection[Part], value: Tags) -> Tags:
+        positions = {part.start for part in gray}
+        return tuple(GRAY_LABEL if n in positions else UNTAGGED for n in range(len(value)))
+
+    def marked(self, value: Tags, marks: Tags) -> Tags:
+        return self.join(self.split(marks), value)
+
+    def outside(self, value: Tags, marks: Tags) -> Tags:
+        gray = {part.start for part in self.split(marks)}
+        return tuple(UNTAGGED if n in gray else tag for n, tag in enumerate(value))
+
+    def drawn(self, part: Part, item: Item) -> Span:
+        places = places_of(tuple(tokens_of(item)), item.text or "")
+        return Span(*(places[part.start] if places else part[:2]), _tag_of(part))
+
+
+class TokensConsensus(Consensus):
+    def vote(self, votes: Answers, rule: Rule) -> Proposals:
+        tokens = _token_votes(votes)
+        return _by_sentence(tokens, super().vote(tokens.votes, rule))
+
+    def weigh(
+        self, votes: Answers, rule: Rule, known: Mapping[int, Any], progress: Progress = silent
+    ) -> Proposals:
+        tokens = _token_votes(votes)
+        starts = tokens.offsets.tolist()
+        taught = {
+            token: tag
+            for item, tags in known.items()
+            for token, tag in zip(range(starts[item], starts[item + 1]), tags, strict=False)
+        }
+        return _by_sentence(tokens, super().weigh(tokens.votes, rule, taught, progress))
+
+
+def _token_votes(votes: Answers) -> TokenVotes:
+    values: Sequence[Any] = votes.values
+    return TokenVotes.of(votes, CodedTags.of(values, sorted(set().union(*values))))
+
+
+def _by_sentence(tokens: TokenVotes, found: Proposals) -> Proposals:
+    """The proposals for whole sentences, from those `found` for their tokens."""
+    votes, sentence, count = tokens.votes, tokens.sentence, len(tokens.offsets) - 1
+    distinct, code = code_values([*votes.values, *found.values])
+    labels = list(map(str, distinct))
+    best = code[len(votes.values) :][found.value]
+    every = np.arange(len(best))
+    # One row for each tag that a token was given, and for the one that is proposed.
+    token, tag, _ = distinct_pairs(np.append(votes.item, every), np.append(votes.value, best))
+    kept = tag == best[token]
+    backing = np.bincount(votes.item, votes.value == best[votes.item], len(best))
+    agreement = backing / np.bincount(votes.item, minlength=len(best))
+    position, label, part = distinct_pairs(token - tokens.offsets[sentence[token]], tag)
+    confidence = found.confidence[token]
+    rows = PartVotes(
+        sentence[token],
+        list(map(_part, position.tolist(), map(labels.__getitem__, label.tolist()))),
+        part,
+        kept,
+        agreement[token],
+        # A rival counts as just less certain than the best tag, so that it turns gray with it.
+        np.where(kept, confidence, np.nextafter(confidence, 0)),
+        found.tied[token],
+        token,
+        np.empty((0, 2), np.int64),
+    )
+    tags = list(map(labels.__getitem__, best.tolist()))
+    bounds = pairwise(tokens.offsets.tolist())
+    values, value = code_values(tuple(tags[start:end]) or None for start, end in bounds)
+    weakest = np.full(count, np.nan)
+    np.fmin.at(weakest, sentence, found.confidence)
+    tied = np.bincount(sentence[found.tied], minlength=count) > 0
+    return Proposals(values, value, weakest, tied, rows)
