@@ -55,7 +55,11 @@ def with_tags_read(table: Table, options: ReadOptions) -> Table:
     if not options.kind and cells[1:]:
         by_token = not any(map(conll.marks_spans, range(1, len(cells))))
     for position, column in enumerate(columns[: len(cells) - 1], 1):
-        values = conll.by_sentence(cells[position]) if by_token else conll.spans(position)
+        values: Sequence[Any]
+        if by_token:
+            values = [tags or None for tags in conll.by_sentence(cells[position])]
+        else:
+            values = conll.spans(position)
         answers = as_texts(list(values)).set(table.frame[column].is_null(), None)
         made[column if options.label_columns else "label"] = answers
     rest = table.frame.drop(columns if options.as_ != "items" else [])
