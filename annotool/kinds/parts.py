@@ -53,11 +53,15 @@ class Parts(ABC):
 
     @abstractmethod
     def drawn(self, part: Part, item: Item) -> Span:
-        """The characters of the item's text that the part is about, and a caption for them."""
+        """The characters of `text_of` the item that the part is about, and a caption for them."""
 
     def given_for(self, group: Sequence[Part], value: Any) -> list[Part]:
         """The parts of a value that the lead gives to settle this group of rivals."""
         return self.split(value)
+
+    def text_of(self, item: Item) -> str:
+        """The text that the parts are `drawn` on."""
+        return item.text or ""
 
     def count(self, value: Any) -> int:
         """How many of the value's parts require no other."""

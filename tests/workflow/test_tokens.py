@@ -117,7 +117,7 @@ def test_intervals_resample_sentences_and_not_tokens():
 
 def test_disputes_are_settled_token_by_token_and_gray_tokens_count_for_nothing(disputed, tmp_path):
     [dispute] = disputed.gold.explain("s1").disputes
-    assert [version.description for version in dispute.versions] == ["l (DET)", "l (PRON)"]
+    assert [version.description for version in dispute.versions] == ["el (DET)", "el (PRON)"]
     assert refusal(disputed.gold.settle, "s1", dispute.name, take=0).code == "part_needed"
     disputed.gold.settle("s1", dispute.name, value="NOUN")
     disputed.gold.freeze("v1")

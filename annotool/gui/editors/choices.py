@@ -22,6 +22,9 @@ _MAX_MEANING_LENGTH = 30
 
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
+_BY_SEARCH = "Letters, or /", "Find a label; then ↑ ↓ and Enter"
+_BY_PREFIX = "Letters", "Type the start of a label. Space ends a name that begins another."
+
 
 class Chip(QAbstractButton):
     """It paints its own name, so that no character of it is taken for markup or a mnemonic."""
@@ -149,7 +152,7 @@ class Choices(QWidget):
         super().__init__()
         self._colour_of = colours_of(task)
         task = replace(task, labels=tuple(label for label in task.labels if not label.retired))
-        self._task, self._most_shown = task, most_shown
+        self._task, self._most_shown, self._by_prefix = task, most_shown, by_prefix
         self._keys = label_keys(
             task.labels, without="0" if nothing and "0" not in task.label_names else ""
         )
@@ -167,11 +170,12 @@ class Choices(QWidget):
         self.filter = QLineEdit(placeholderText=f"Type to find one of {len(task.labels):,} labels")
         if len(task.labels) > most_shown:
             self.filter.setPlaceholderText(f"{self.filter.placeholderText()}; {most_shown} show")
+        if by_prefix:
+            self.filter.setPlaceholderText("Type the start of a label, or press its key")
+            self.filter.textChanged.connect(self._choose_by_prefix)
         self.filter.setAccessibleName(f"Find a label of {task.name}")
         self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter.textChanged.connect(self._refill)
-        if by_prefix:
-            self.filter.textChanged.connect(self._choose_by_prefix)
         self._flow = Flow()
         lack = Text("This task has no labels yet: add them in Set-up.", "muted")
         self.setLayout(column(lack, self.filter, self._flow))
@@ -198,7 +202,7 @@ class Choices(QWidget):
         keys = [key.upper() for key in self._keys.values()]
         found = [(" ".join(keys) if len(keys) <= 10 else "A label's key", action)] if keys else []
         if self._filtering:
-            found.append(("Letters, or /", "Find a label; then ↑ ↓ and Enter"))
+            found.append(_BY_PREFIX if self._by_prefix else _BY_SEARCH)
         if self.nothing.name:
             found.append((self.nothing.key, self.nothing.name))
         return found

@@ -1,6 +1,6 @@
 """Tagging a sentence token by token."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
@@ -25,7 +25,7 @@ from annotool.gui.editors.value_views import ValueView
 from annotool.gui.theme import GAP, colours_of, ink_on, sheer, theme
 from annotool.gui.widgets import ElidedText, column, set_role
 from annotool.kinds.tokens import UNTAGGED, Tags, starting_tags, tokens_of
-from annotool.kinds.tokens.words import places_of
+from annotool.kinds.tokens.words import spaced_places
 from annotool.model.items import Item
 from annotool.model.parts import GRAY_LABEL
 from annotool.model.task import Task
@@ -50,9 +50,9 @@ class TokenGrid(QAbstractScrollArea):
 
     clicked = Signal(int)
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, colour_of: Callable[[str], QColor] | None = None) -> None:
         super().__init__()
-        self._colour_of = colours_of(task)
+        self._colour_of = colour_of or colours_of(task)
         self._short_tags = [name for name in task.label_names if len(name) <= _RESERVED_TAG_LENGTH]
         self._tokens: Sequence[str] = ()
         self._tags: Sequence[str] = ()
@@ -83,6 +83,10 @@ class TokenGrid(QAbstractScrollArea):
             self._measure()
         self._reveal()
         self.viewport().update()
+
+    def scroll_pages(self, pages: int) -> None:
+        bar = self.verticalScrollBar()
+        bar.setValue(bar.value() + pages * bar.pageStep())
 
     def position_below(self, position: int, lines: int) -> int:
         """The nearest token so many lines further down."""
@@ -248,7 +252,7 @@ class TokensEditor(Editor):
         return self._tags if any(self._tags) else None
 
     def point_at(self, span: Span) -> None:
-        places = places_of(tuple(self._tokens), self._item.text or "")
+        places = spaced_places(tuple(self._tokens))
         self._go_to(places.index(span[:2]) if span[:2] in places else self._position)
 
     def keys(self) -> KeyHelp:

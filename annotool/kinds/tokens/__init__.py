@@ -83,7 +83,9 @@ class TokensKind(Kind):
         text = " ".join(tokens) if item.text is None else item.text
         return replace(item, text=text, fields={**item.fields, TOKENS: tokens})
 
-    def check_fit(self, value: Tags, item: Item) -> None:
+    def check_fit(self, value: Tags | TagAt, item: Item) -> None:
+        if isinstance(value, TagAt):
+            return
         count = len(tokens_of(item))
         # Tags may come before the texts do.
         if len(value) != count and (count or item.text is not None):

@@ -9,7 +9,7 @@ import numpy as np
 from annotool.kinds.consensus import Consensus, Proposals
 from annotool.kinds.parts import Parts, States
 from annotool.kinds.tokens.tags import UNTAGGED, CodedTags, TagAt, Tags, TokenVotes
-from annotool.kinds.tokens.words import places_of, tokens_of
+from annotool.kinds.tokens.words import spaced_places, tokens_of
 from annotool.model.answers import Answers, code_values
 from annotool.model.errors import InputError
 from annotool.model.gold import Rule, Status
@@ -29,7 +29,7 @@ def _tag_of(part: Part) -> str:
 
 
 class TokenParts(Parts):
-    """A gray token keeps a tag in the gold value, which its mark then hides."""
+    """A gray token keeps its proposed tag in the value, until a version is frozen."""
 
     noun = "token"
     optional = False
@@ -66,8 +66,12 @@ class TokenParts(Parts):
         return tuple(UNTAGGED if n in gray else tag for n, tag in enumerate(value))
 
     def drawn(self, part: Part, item: Item) -> Span:
-        places = places_of(tuple(tokens_of(item)), item.text or "")
+        places = spaced_places(tuple(tokens_of(item)))
         return Span(*(places[part.start] if places else part[:2]), _tag_of(part))
+
+    def text_of(self, item: Item) -> str:
+        """The tokens with spaces between them, as a contraction hides its words."""
+        return " ".join(tokens_of(item))
 
 
 class TokensConsensus(Consensus):

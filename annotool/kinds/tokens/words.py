@@ -63,11 +63,17 @@ def _solid(text: str) -> str:
     return "".join(text.split())
 
 
-@lru_cache(maxsize=64)
-def places_of(tokens: tuple[str, ...], text: str) -> list[Stretch]:
+@lru_cache(maxsize=16)
+def spaced_places(tokens: tuple[str, ...]) -> list[Stretch]:
+    """Where each token stands when they are joined with spaces."""
+    starts = accumulate((len(token) + 1 for token in tokens), initial=0)
+    return [(start, after - 1) for start, after in pairwise(starts)]
+
+
+def _places(tokens: Sequence[str], text: str) -> list[Stretch]:
     """Where each token stands in the text. The words of a contraction share its letters.
 
-    >>> places_of(("a", "el", "mar", "."), "al mar.")
+    >>> _places(("a", "el", "mar", "."), "al mar.")
     [(0, 1), (1, 2), (3, 6), (6, 7)]
     """
     solid = [place for place, character in enumerate(text) if not character.isspace()]
@@ -86,7 +92,7 @@ def places_of(tokens: tuple[str, ...], text: str) -> list[Stretch]:
 
 def spaces_after(tokens: Sequence[str], text: str) -> list[bool]:
     """Whether white space follows each token in the text."""
-    places = places_of(tuple(tokens), text)
+    places = _places(tokens, text)
     return [*(end < start for (_, end), (start, _) in pairwise(places)), False]
 
 
@@ -98,7 +104,7 @@ def corrected_tokens(tokens: Sequence[str], old: str, new: str) -> list[str]:
     """
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    places = places_of(tuple(tokens), old)
+    places = _places(tokens, old)
     first = sum(end < head for _, end in places)
     stop = max(first, sum(start <= len(old) - tail for start, _ in places))
     start = places[first - 1][1] if first else 0

@@ -85,7 +85,7 @@ class Disputes:
         assert stored.kind.parts
         self.stored, self.item, self.parts = stored, item, stored.kind.parts
         self.states, self._rulings, self._basis = own.states, own.rulings, own.basis
-        self._proposal = proposal
+        self.text, self._proposal = self.parts.text_of(item), proposal
         values = {a.annotator: a.value for a in answers if a.value is not None}
         # Equal parts share one object: in a long text, copies would slow the garbage collector.
         shared = {part: part for part in self.states}
@@ -279,7 +279,7 @@ class Disputes:
         return ", ".join(words) or "nothing"
 
     def _words(self, start: int, end: int) -> str:
-        words = " ".join((self.item.text or "")[start:end].split())
+        words = " ".join(self.text[start:end].split())
         if len(words) > _MAX_WORDS_LENGTH:
             # Rivals often differ only at their ends.
             half = _MAX_WORDS_LENGTH // 2
@@ -312,7 +312,7 @@ class Disputes:
     def _signature(self, number: int) -> Hashable:
         start, end = self.extent(number)
         shapes = tuple(span.shifted(-start) for span in self.drawn(self.groups[number]))
-        return (self.item.text[start:end] if self.item.text else number), shapes
+        return (self.text[start:end] if self.text else number), shapes
 
 
 def add_verdicts(

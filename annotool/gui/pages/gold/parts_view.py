@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annotool.gui.editors.keys import ENTER, typed_digit, typed_text
 from annotool.gui.editors.text_view import TextView
+from annotool.gui.editors.tokens import TokenGrid
 from annotool.gui.pages.gold.case_frame import CaseFrame, remarks
 from annotool.gui.theme import GAP, colours_of, theme
 from annotool.gui.widgets import (
@@ -30,7 +31,7 @@ from annotool.model.gold import IN_DISPUTE, Basis, Status
 from annotool.model.messages import counted
 from annotool.model.parts import Part
 from annotool.model.task import Task
-from annotool.model.values import Span, Value
+from annotool.model.values import Span, Stretch, Value
 from annotool.workflow.gold.adjudication import Case
 from annotool.workflow.gold.disputes import Disputes, Verdicts, Version
 
@@ -38,6 +39,7 @@ _MAX_VERSIONS = 9
 # The panel keeps room for this many, so that the text above it stays put.
 _USUAL_VERSIONS = 3
 _GRAY = "gray"
+_OPEN = "?"
 _REJECT = "0: reject all  ·  "
 _KEYS = (
     f"1 2 …: take  ·  {_REJECT}Enter: the proposal  ·  → ←: next, previous dispute  ·  "
@@ -70,11 +72,19 @@ class _Text(TextView):
     clicked = Signal(int)
 
     def __init__(self, task: Task) -> None:
-        super().__init__(self._colour_of, spare_lanes=1)
-        self._of_label = colours_of(task)
+        super().__init__(partial(_colour_of, colours_of(task)), spare_lanes=1)
         self.setAccessibleName("Text")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_text(self, disputes: Disputes) -> None:
+        self.set_text(disputes.text)
+
+    def show_parts(self, own: list[Span], others: Iterable[Span], place: Stretch | None) -> None:
+        """Draw the versions of the dispute at `place`, and the other groups faintly."""
+        self.look.faint = _AllBut(own) if own else ()
+        self.look.selection = place
+        self.set_spans([*own, *others])
 
     def centre(self, start: int, end: int) -> None:
         """Scroll only if the stretch is not in view with a few lines around it."""
@@ -87,13 +97,45 @@ class _Text(TextView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit(self.document.offset_at(self.in_document(event.position())))
 
-    def _colour_of(self, caption: str) -> QColor:
-        colours = theme().colours
-        special = {"": colours.warning, _GRAY: colours.muted}
-        if caption in special:
-            return QColor(special[caption])
-        key, joint, label = caption.partition(": ")
-        return self._of_label(label if joint and key.isdigit() else caption)
+
+class _Tokens(TokenGrid):
+    """Stands in for `_Text` where every token has a tag, as those would crowd a running text."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task, partial(_colour_of, colours_of(task)))
+        self._positions: dict[int, int] = {}
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def show_text(self, disputes: Disputes) -> None:
+        # The groups are the tokens, in order. Without their text, they go by their numbers.
+        extents = list(map(disputes.extent, range(len(disputes.groups))))
+        self._positions = {start: n for n, (start, _) in enumerate(dict.fromkeys(extents))}
+        words = [disputes.text[start:end] or str(end) for start, end in dict.fromkeys(extents)]
+        self.set_tokens(words, [""] * len(words))
+
+    def show_parts(self, own: list[Span], others: Iterable[Span], place: Stretch | None) -> None:
+        tags = [""] * len(self._positions)
+        for span in others:
+            tags[self._positions[span.start]] = span.label or _OPEN
+        if (current := place and self._positions[place[0]]) is not None:
+            tags[current] = own[0].label.partition(": ")[2] if len(own) == 1 else _OPEN
+        self.faint = {n for n, tag in enumerate(tags) if tag != _OPEN and n != current}
+        self.set_tags(tags, current)
+
+    def centre(self, start: int, end: int) -> None:
+        """The current token is always in view."""
+
+    def offset_of(self, position: int) -> int:
+        return list(self._positions)[position]
+
+
+def _colour_of(of_label: Callable[[str], QColor], caption: str) -> QColor:
+    colours = theme().colours
+    special = {"": colours.warning, _OPEN: colours.warning, _GRAY: colours.muted}
+    if caption in special:
+        return QColor(special[caption])
+    key, joint, label = caption.partition(": ")
+    return of_label(label if joint and key.isdigit() else caption)
 
 
 class _VersionRow(QWidget):
@@ -132,8 +174,13 @@ class PartsView(CaseFrame):
         self._edited: tuple[int | None, tuple[Part, ...]] = None, ()
         # The last decision, for the disputes that are identical to it.
         self._repeatable: tuple[int, Verdicts] | None = None
-        self._text = _Text(task)
-        self._text.clicked.connect(self._go_to_offset)
+        self._text: _Text | _Tokens
+        if kind_named(task.kind).is_tag_per_token:
+            self._text = grid = _Tokens(task)
+            grid.clicked.connect(lambda position: self._go_to_offset(grid.offset_of(position)))
+        else:
+            self._text = _Text(task)
+            self._text.clicked.connect(self._go_to_offset)
         self._state, self._left = ElidedText(role="muted"), Text(role="strong")
         self._rows = [_VersionRow(partial(self._take_row, n)) for n in range(_MAX_VERSIONS + 1)]
         self._repeat = Button("", self._repeat_last)
@@ -178,7 +225,7 @@ class PartsView(CaseFrame):
         self._disputes, self._repeatable = case.disputes, None
         self._show_heading(case.explanation, place)
         self._show_remarks()
-        self._text.set_text(case.explanation.item.text or "")
+        self._text.show_text(case.disputes)
         disputes = self._disputes
         number = disputes.number_of(anchor) if anchor else None
         if number is None or on:
@@ -274,9 +321,8 @@ class PartsView(CaseFrame):
             nothing = (version for version in versions if not version.parts)
             self._versions.append(next(nothing, Version((), ())))
         others = (spans for n, spans in enumerate(self._drawn) if n != number)
-        self._text.look.faint = _AllBut(own) if own else ()
-        self._text.look.selection = None if number is None else disputes.extent(number)
-        self._text.set_spans([*own, *chain.from_iterable(others)])
+        place = None if number is None else disputes.extent(number)
+        self._text.show_parts(own, chain.from_iterable(others), place)
         self._show_panel()
 
     def _show_panel(self) -> None:
