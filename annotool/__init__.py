@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from annotool.model.values import Relation, Span
     from annotool.workflow.agreement import agree
     from annotool.workflow.corpus import corpus
+    from annotool.workflow.models.estimating import estimate
+    from annotool.workflow.models.judging import judge
     from annotool.workflow.project import Project
     from annotool.workflow.sampling import sample
     from annotool.workflow.scoring import score
@@ -26,6 +28,8 @@ __all__ = [
     "Span",
     "agree",
     "corpus",
+    "estimate",
+    "judge",
     "sample",
     "score",
 ]
@@ -39,6 +43,8 @@ _HOMES = {
     "Span": "model.values",
     "agree": "workflow.agreement",
     "corpus": "workflow.corpus",
+    "estimate": "workflow.models.estimating",
+    "judge": "workflow.models.judging",
     "sample": "workflow.sampling",
     "score": "workflow.scoring",
 }

@@ -41,6 +41,8 @@ _MODULES = {
     "runs": "score",
     "report": "report",
     "models": "models",
+    "judge": "models",
+    "estimate": "models",
     "corpus": "corpus",
     "export": "export",
     "items": "history",

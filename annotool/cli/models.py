@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import annotool
-from annotool.cli.options import project_argument, task_option
+from annotool.cli.options import files_argument, project_argument, task_option
 from annotool.cli.output import shows_result
+from annotool.cli.reading import reading_options
+from annotool.model.models import EPSILON
+from annotool.model.progress import Progress
 
 if TYPE_CHECKING:
     from annotool.reports.result import Result
@@ -71,3 +74,64 @@ def declare(project: str, annotator: str) -> Result:
     """
     with annotool.Project.open(project) as opened:
         return opened.models.declare(annotator)
+
+
+_system_column = click.option("--system-column", metavar="COLUMN", help="A model's answers.")
+
+
+@click.command("judge", short_help="Test whether a model may replace an annotator.")
+@click.argument("people")
+@files_argument("models", "MODEL...", required=False)
+@click.option(
+    "--epsilon",
+    type=float,
+    default=EPSILON,
+    show_default=True,
+    help="How far behind a person a model may be: 0.2 for experts, 0.15 skilled, 0.1 crowds.",
+)
+@task_option
+@_system_column
+@click.option("--confidence-column", metavar="COLUMN", help="A model's confidence in each answer.")
+@reading_options
+@shows_result
+def judge_command(
+    people: str, models: tuple[str, ...], progress: Progress, **options: Any
+) -> Result:
+    """Test whether models may replace an annotator, by the Alternative Annotator Test.
+
+    PEOPLE is a project or a file of answers. A MODEL is a file of predictions, or the name of one
+    of the project's models. By default, all of those are tested.
+
+    \b
+    Examples:
+      annotool judge labels.csv gpt.csv llama.csv
+      annotool judge study.annotool gpt --epsilon 0.1
+    """
+    return annotool.judge(people, *models, progress=progress, **options)
+
+
+@click.command("estimate", short_help="Estimate label shares or a mean from a model and a sample.")
+@click.argument("people")
+@click.argument("model", required=False)
+@click.option("--name", metavar="MODEL", help="The model to use, where a file holds several.")
+@click.option(
+    "--assume-random",
+    is_flag=True,
+    help="A project's answered items are a random sample, though it did not draw them.",
+)
+@task_option
+@_system_column
+@reading_options
+@shows_result
+def estimate_command(people: str, model: str | None, progress: Progress, **options: Any) -> Result:
+    """Estimate label shares or the mean over all items, with an interval.
+
+    MODEL has predictions for all the items, and PEOPLE has answers on a random sample of them,
+    which correct the model's bias. Each is a file, or they are a project and its model's name.
+
+    \b
+    Examples:
+      annotool estimate sample.csv gpt.csv
+      annotool estimate study.annotool gpt
+    """
+    return annotool.estimate(people, model, progress=progress, **options)

@@ -9,6 +9,7 @@ from annotool.model.messages import Vocabulary
 OPTIONS = {
     "annotator_column": "“Annotator” in the Columns tab",
     "as_": "“Read as”",
+    "assume_random": "“The answered items are a random sample”",
     "average": "“Average”",
     "by": "“Field”",
     "drop_overlaps": "“Where spans overlap, keep only the longest”",
@@ -79,6 +80,7 @@ ACTIONS = {
     "unassign": "“Take back” on the Team page",
     "task_restore": "“Archived tasks” on the Set-up page",
     "task_set": "the Set-up page",
+    "sample": "the Sample page",
     "score": "the Score page",
     "undo": "“Undo” on the History page",
 }

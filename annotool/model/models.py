@@ -11,6 +11,8 @@ from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.values import Value
 
 BLIND_SHARE = 0.2
+# How far behind an expert a model may be, and still replace them.
+EPSILON = 0.2
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 
 
-def upper_limit(hits: int | IntArray, count: int | IntArray, tail: float) -> FloatArray:
+def upper_limit(hits: float | IntArray, count: float | IntArray, tail: float) -> FloatArray:
     """The share under which `hits` or fewer in `count` have only the chance `tail`.
 
     >>> round(float(upper_limit(0, 59, 0.05)), 4)
@@ -14,7 +14,9 @@ def upper_limit(hits: int | IntArray, count: int | IntArray, tail: float) -> Flo
     from scipy.special import betaincinv
 
     misses = np.subtract(count, hits)
-    return np.where(misses > 0, betaincinv(np.add(hits, 1), np.maximum(misses, 1), 1 - tail), 1.0)
+    return np.where(
+        misses > 0, betaincinv(np.add(hits, 1), np.maximum(misses, 1e-9), 1 - tail), 1.0
+    )
 
 
 def exact_interval(hits: int, count: int, unknown: int = 0) -> tuple[float, float]:

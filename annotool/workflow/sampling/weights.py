@@ -57,6 +57,12 @@ def weighting(samples: Sequence[Sample], answered: BoolArray) -> Weighting:
     return Weighting(weights if weighted else None, _description(waves, outside, bool(weighted)))
 
 
+def covering(samples: Sequence[Sample], count: int) -> list[Sample]:
+    """The samples with known chances that stand for all of a project's `count` items."""
+    random = [sample for sample in samples if sample.probabilities is not None]
+    return [s for s in random if abs(_whole_size(s, random) - count) <= _SIZE_TOLERANCE * count]
+
+
 def _members(samples: Sequence[Sample], count: int) -> BoolArray:
     members = np.zeros(count, bool)
     for sample in samples:

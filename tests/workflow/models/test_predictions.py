@@ -54,7 +54,7 @@ def test_probabilities_give_the_answer_and_follow_a_merge_of_labels(tone):
     assert said(tone) == ["good", "bad", None, None]
     assert tone.models.predictions("m").confidence[:2].tolist() == [0.5, 0.7]
 
-    tone.setup.merge_labels("mixed", into="bad")
+    tone.setup.merge_labels(None, "mixed", "bad")
     found = tone.models.predictions("m")
     assert (found.labels, found.scores[1].round(6).tolist()) == (["good", "bad"], [0.1, 0.9])
 
