@@ -34,6 +34,8 @@ from annotool.model.task import Label, Task
 from annotool.model.values import Spans, Value
 
 _MAX_MARK_LENGTH = 5
+# What databases and statistics programs write for no answer.
+_MISSING_CODES = frozenset({"NULL", "\\N", "-99", "-999", "-9999"})
 
 
 def normalize(
@@ -299,12 +301,20 @@ def _usual_marks(located: LocatedAnswers, short: Mapping[int, str], blank: set[i
     task, values = located.answers.task, located.answers.values
     usual = NOT_A_NUMBER - set(map(spelling_key, task.label_names))
     marks = {code for code, cell in short.items() if cell in usual}
-    others = (v for code, v in enumerate(values) if code not in marks and code not in blank)
-    if not marks or all(number_in(v) is not None or list_in(v) is not None for v in others):
+    codes = _MISSING_CODES.difference(task.label_names)
+    doubtful = {code for code in short if str(values[code]).strip() in codes}
+    taken = marks | doubtful | blank
+    others = (v for code, v in enumerate(values) if code not in taken)
+    is_numeric = bool(taken) and all(
+        number_in(v) is not None or list_in(v) is not None for v in others
+    )
+    if is_numeric and not doubtful:
         return marks
+    # A dash is a label where it has its opposite.
+    doubtful |= {c for c in marks if is_numeric or (short[c] == "-" and "+" not in short.values())}
     if task.kind in KINDS and not KINDS[task.kind].uses_labels:
         return set()
-    unsettled = {code for code in marks if short[code] in NOT_AVAILABLE}
+    unsettled = {code for code in marks if short[code] in NOT_AVAILABLE} | doubtful
     if unsettled and not task.declared:
         found = tuple(dict.fromkeys(str(values[code]).strip() for code in sorted(unsettled)))
         cause = Message(

@@ -17,6 +17,7 @@ from annotool.formats.tables.table import Table
 from annotool.kinds import KINDS, Kind
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.defaults import SEED
+from annotool.model.errors import InputError
 from annotool.model.messages import Message
 
 # Counts cost no room in the file, but each vote takes some here.
@@ -68,9 +69,9 @@ def _turned(table: Table, layout: Layout) -> RawAnswers:
     """One row per annotator, and one column per item."""
     numbers = pl.Series(np.arange(1, len(table) + 1)).cast(pl.String)
     annotators, annotator = _annotators(table, layout, numbers)
-    if annotator.min() == MISSING:
-        raise table.error(_NO_ANNOTATOR, int(annotator.argmin()))
     raw = _by_column(table, layout, annotator)
+    if raw.item.min(initial=0) == MISSING and raw.line is not None:
+        raise InputError(_NO_ANNOTATOR, file=table.name, line=int(raw.line[raw.item.argmin()]))
     return replace(raw, item=raw.annotator, annotators=annotators.to_list(), annotator=raw.item)
 
 

@@ -15,6 +15,8 @@ from annotool.kinds import kind_named
 from annotool.kinds.base import Form
 
 _SAMPLE_ROWS = 20_000
+_MIN_ROWS_COMPARED = 30
+_MAX_COLUMNS_COMPARED = 40
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ class Columns:
         self._profiles: dict[str, Profile] = {}
         self._samples: dict[str, pl.DataFrame] = {}
         self._fits: dict[object, Fit] = {}
+        self._distinct: dict[frozenset[str], int] = {}
 
     def _stated(self, wanted: str | None) -> str | None:
         return self.table.column(wanted) if wanted else None
@@ -136,6 +139,7 @@ class Columns:
             and not name.endswith(names.KEY_STEP)
             and not (profile := self.profile(name)).is_empty
             and not (profile.holds_dates or profile.holds_objects or profile.holds_records)
+            and not profile.holds_addresses
         ]
         prose = [profile for profile in profiles if profile.is_prose]
         if layout.annotator and layout.key:
@@ -145,7 +149,37 @@ class Columns:
             family = largest_family([profile for profile in prose if not profile.is_varied])
             prose = family if len(family) > 1 else []
             prose += [p for p in profiles if p.name in self.context.differing and not p.is_varied]
-        return [profile for profile in profiles if not profile.is_prose or profile in prose]
+        profiles = [profile for profile in profiles if not profile.is_prose or profile in prose]
+        return self._without_derived(profiles, layout.annotator)
+
+    def _without_derived(self, profiles: list[Profile], annotator: str | None) -> list[Profile]:
+        """Without another column's answers under other names, or rescaled as z-scores are."""
+        rows = self.sample(())
+        if len(profiles) > _MAX_COLUMNS_COMPARED or len(rows) < _MIN_ROWS_COMPARED:
+            return profiles
+
+        def count(*key: str | None) -> int:
+            wanted = frozenset(filter(None, key))
+            if wanted not in self._distinct:
+                self._distinct[wanted] = rows.n_unique(list(wanted))
+            return self._distinct[wanted]
+
+        def follows(own: Profile, other: Profile) -> bool:
+            if names.is_rescaled(own.name, other.name):
+                return True
+            is_rescaled = own.has_fractions and other.numbers and not other.has_fractions
+            # Two annotators may agree throughout.
+            is_renamed = count(own.name) == count(other.name) and not own.resembles(other)
+            by = (other.name, annotator if is_rescaled else None)
+            if not (is_rescaled or is_renamed) or own.share_filled != other.share_filled:
+                return False
+            return 1 < count(*by) == count(own.name, *by) <= len(rows) * own.share_filled / 3
+
+        kept: list[Profile] = []
+        for own in sorted(profiles, key=lambda p: (p.has_fractions, names.is_metadata(p.name))):
+            if not any(follows(own, other) for other in kept):
+                kept.append(own)
+        return [profile for profile in profiles if profile in kept]
 
     def candidates(self, layout: Layout) -> list[Profile]:
         """The free columns that neither their name nor their content rules out as answers."""

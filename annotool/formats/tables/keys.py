@@ -203,6 +203,7 @@ def other_keys(columns: Columns, layout: Layout) -> list[Layout]:
         key=lambda result: (
             round(result.repeats, 2),
             -round(result.overlap, 1),
+            result.repeats > 0,
             len(found[result]),
         ),
     )

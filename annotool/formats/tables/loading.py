@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.source import SHEET_SUFFIXES, Source, is_frame, source_at
 from annotool.formats.tables import names
 from annotool.formats.tables.csv import is_spaced, read_delimited
-from annotool.formats.tables.header import cleaned, with_names
+from annotool.formats.tables.header import cleaned, headed, with_names
 from annotool.formats.tables.sheets import read_sheets
 from annotool.formats.tables.table import Table
 from annotool.kinds.cells import number_text
@@ -40,7 +40,7 @@ def read_table(source: Any, options: ReadOptions | None = None) -> Table:
         return read_frame(source)
     if not isinstance(source, Source):
         source = source_at(source, options)
-    tables = tables_in(source, options)
+    tables = tables_in(source, options, bare_lists=False)
     if len(tables) > 1:
         raise InputError(
             "several_sheets",
@@ -55,7 +55,7 @@ def read_table(source: Any, options: ReadOptions | None = None) -> Table:
     return next(iter(tables.values()))
 
 
-def tables_in(source: Source, options: ReadOptions) -> dict[str, Table]:
+def tables_in(source: Source, options: ReadOptions, *, bare_lists: bool = True) -> dict[str, Table]:
     """A workbook's tables by sheet, or any other file's one table."""
     format = options.format or source.suffix.removeprefix(".")
     if f".{format}" in SHEET_SUFFIXES:
@@ -63,7 +63,8 @@ def tables_in(source: Source, options: ReadOptions) -> dict[str, Table]:
     if format == "parquet":
         return {source.stem: read_parquet(source)}
     if format in ("json", "jsonl") or (format not in ("csv", "tsv") and looks_like_json(source)):
-        return {source.stem: read_json(source)}
+        rows = _read_rows(source, options) if bare_lists else None
+        return {source.stem: rows or read_json(source)}
     return {source.stem: read_delimited(source, options)}
 
 
@@ -101,6 +102,21 @@ def read_parquet(source: Source) -> Table:
         raise InputError(
             "damaged_file", "This is not a whole Parquet file.", file=source.name
         ) from None
+
+
+def _read_rows(source: Source, options: ReadOptions) -> Table | None:
+    """A list of lists is read as a sheet is, and a list of labels as a sheet of one column."""
+    records = json_records(source)
+    top = list(islice(records, _MIN_KEYS_OF_DATA))
+    if len(top) < (_MIN_KEYS_OF_DATA if source.found else 2) or isinstance(top[0][1], dict):
+        return None
+    lines, found = zip(*top, *records, strict=True)
+    rows = [row if isinstance(row, list) else [row] for row in found]
+    if any(isinstance(cell, dict) for cell in chain.from_iterable(rows)):
+        return None
+    limits.refuse_large_table(len(rows), max(map(len, rows)), source.name)
+    cells = {str(n): as_texts(list(column)) for n, column in enumerate(zip_longest(*rows))}
+    return headed(Table(source.name, pl.DataFrame(cells), np.array(lines)), options.header)
 
 
 def read_json(source: Source) -> Table:

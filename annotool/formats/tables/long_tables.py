@@ -17,6 +17,8 @@ from annotool.model.arrays import MISSING
 from annotool.model.messages import Message, Notice
 
 _MAX_COLUMNS_TRIED = 12
+# More values than a set of labels usually has.
+_MIN_IDS = 100
 _MAX_COLUMNS_WITHOUT_HEADER = 5
 
 
@@ -158,6 +160,8 @@ def _annotator_columns(columns: Columns) -> list[tuple[str, Support]]:
         return []
     if not (labels or columns.context.expects_answers) or columns.context.shared:
         return []
+    if sum(map(names.is_numbered_answer, columns.open)) > 1:
+        return []
     layout = keys.with_recurring_key(columns, replace(keys.with_items(columns), shape=Shape.VOTES))
     if not layout.key or keys.fit(columns, layout, layout.key).overlap < 0.5:
         return []
@@ -259,6 +263,9 @@ def _with_labels(columns: Columns, layout: Layout, expects_answers: bool) -> Ite
         for name, support in found.items():
             question = name if rivals and not is_unnamed(name) else None
             yield Proposal(replace(_answering(columns, layout, name), question=question), support)
+        ticks = tuple(name for name in found if columns.profile(name).is_ticks)
+        if rivals and len(ticks) > 1 and layout.shape is not Shape.VOTES:
+            yield Proposal(replace(layout, labels=ticks, ticked=True), Support.POSSIBLE)
 
 
 def _answering(columns: Columns, layout: Layout, column: str) -> Layout:
@@ -272,9 +279,13 @@ def _label_columns(columns: Columns, layout: Layout, expects_answers: bool) -> d
     if not expects_answers or (named and len(columns.free(layout)) == 1):
         return dict.fromkeys(named[:1], Support.PLAIN)
     maybe = columns.named((*names.MAYBE_LABEL, *names.WRITTEN_ANSWER), layout)
-    profiles = columns.could_be_answers(layout)
+    profiles = [p for p in columns.could_be_answers(layout) if not _is_an_id(columns, layout, p)]
     profiles.sort(
-        key=lambda p: (_is_code(p) or names.is_metadata(p.name), not names.holds_answers(p.name))
+        key=lambda p: (
+            _is_code(p) or names.is_metadata(p.name),
+            p.share_filled < 0.5,
+            not names.holds_answers(p.name),
+        )
     )
     every = list(dict.fromkeys([*named, *maybe, *(profile.name for profile in profiles)]))
     plain = [p.name for p in profiles if not names.is_metadata(p.name) and not _is_code(p)]
@@ -320,6 +331,18 @@ def _is_code(profile: Profile) -> bool:
     if profile.is_varied and profile.counts_rows:
         return True
     return profile.is_varied and not (profile.numbers or profile.is_prose or profile.holds_lists)
+
+
+def _is_an_id(columns: Columns, layout: Layout, profile: Profile) -> bool:
+    """It numbers the rows, or has many values of which nearly every item has just one."""
+    if len(columns.table) < _MIN_IDS or not layout.key or layout.shape is Shape.SINGLE:
+        return False
+    rows = columns.sample(layout.key)
+    if rows[profile.name].n_unique() < _MIN_IDS or profile.has_fractions or profile.is_prose:
+        return False
+    own, finer = (keys.fit(columns, layout, [*layout.key, *n]) for n in ([], [profile.name]))
+    is_the_items = own.overlap >= 0.5 and finer.items <= own.items * 1.02
+    return is_the_items or (profile.is_unique and bool(profile.numbers))
 
 
 def _personal(columns: Columns, layout: Layout, candidates: list[str]) -> list[str]:

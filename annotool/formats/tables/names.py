@@ -225,6 +225,16 @@ def is_id(name: str) -> bool:
     return words(name)[-1:] == ["id"] and not names_annotators(name)
 
 
+def is_rescaled(name: str, original: str) -> bool:
+    """
+    >>> is_rescaled("rating_1_zscore", "rating_1"), is_rescaled("rating_z", "rating_y")
+    (True, False)
+    """
+    own, base = set(words(name)), set(words(original))
+    signs = _names("z zscore norm normalized normalised standardized standardised scaled")
+    return own > base and own - base <= {*signs, "score"} and not (own - base).isdisjoint(signs)
+
+
 def is_batch_id(name: str) -> bool:
     """Whether it is the id of some hand-out of work, and not of what is judged."""
     return not {"batch", "session", "assignment", "hit", "group", "survey", "list"}.isdisjoint(

@@ -5,14 +5,14 @@ list. `[]` goes through the entries
 of a list or an object, giving each a row of its own, and `[key]` is then each entry's key or place.
 So `reviews[].worker` is the worker of each review, and `labels[key]` and `labels[]` are the names
 and the labels in {"ana": "x", "ben": "y"}. A text such as "x, y" counts as a list, and
-so do numbered columns: `score[]` goes through score1, score2 and so on.
+so do several columns: `score[]` goes through score1, score2 and so on, and `a|b[]` through a and b.
 """
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, zip_longest
 from statistics import multimode
 from types import UnionType
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ from annotool.formats.tables.columns import Columns
 from annotool.formats.tables.layout import Support
 from annotool.formats.tables.loading import as_texts
 from annotool.formats.tables.names import ENTRY_STEP, KEY_STEP
-from annotool.formats.tables.profiles import Profile
+from annotool.formats.tables.profiles import Profile, largest_family
 from annotool.formats.tables.table import ROW_NUMBER, Table, is_unnamed
 from annotool.kinds.base import Form
 from annotool.model.messages import Message
@@ -40,6 +40,8 @@ _MAX_DEPTH = 8
 _MAX_KEYS = 50
 _MAX_DISTINCT_VOTES = 30
 _MIN_ROWS = 20
+# The shape and the annotators' column of a table that is one annotator's.
+_OWN = ("long", "")
 _LISTED = re.compile(r"[,;|]|\w#\w|^-?\d{1,3}( -?\d{1,3}){2,}$")
 
 
@@ -75,9 +77,10 @@ def _without_unused_keys(table: Table, options: ReadOptions) -> Table:
     return replace(table, frame=table.frame.with_columns(cells))
 
 
-def numbered_columns(table: Table) -> dict[str, dict[str, str]]:
-    """For each name that several columns have with a number after it, the column of each number."""
-    found: dict[str, dict[str, str]] = {}
+def _families(table: Table, joined: Iterable[str] = ()) -> dict[str, dict[str, str]]:
+    """The column of each number under a name such as "score", and of each part of "a|b"."""
+    lists = {name: name.split("|") for name in joined}
+    found = {n: {c: c for c in own} for n, own in lists.items() if {*own} <= {*table.header}}
     for name in table.header:
         if (parts := re.fullmatch(r"(.*[^\d _.-])[ _.-]?(\d+)", name)) and not is_unnamed(name):
             found.setdefault(parts[1], {})[parts[2]] = name
@@ -85,12 +88,10 @@ def numbered_columns(table: Table) -> dict[str, dict[str, str]]:
 
 
 def _with_lists_of_columns(table: Table, paths: Sequence[str]) -> Table:
-    """With one column of objects in place of the numbered ones that a path goes through."""
+    """With one column of objects in place of the several that a path goes through."""
     wanted = {path.partition("[")[0] for path in paths if "[" in path and path not in table.header}
-    families = (
-        {s: own for s, own in numbered_columns(table).items() if s in wanted} if wanted else {}
-    )
-    keys = sorted(set(chain.from_iterable(families.values())), key=int)
+    families = {s: own for s, own in _families(table, wanted).items() if s in wanted}
+    keys = list(dict.fromkeys(chain.from_iterable(families.values())))
     frame = table.frame
     for stem, own in families.items():
         cells = [pl.lit(frame[own[k]] if k in own else None, pl.String).alias(k) for k in keys]
@@ -119,20 +120,16 @@ def _item_of(table: Table, options: ReadOptions) -> str | None:
     steps = [path[: step.start()] + KEY_STEP for step in re.finditer(r"\[(key)?\]", path)]
     if not steps or path in table.header:
         return None
+    taken = options.task_column, *(options.label_columns or ())
+    is_one_answer = options.shape == "wide" or (options.shape, options.annotator_column) == _OWN
+    steps = steps if is_one_answer else steps[:-1]
+    return comma_joined([_own_id(table), *(step for step in steps if step not in taken)])
+
+
+def _own_id(table: Table) -> str:
     usual = [*table.find_all(names.ITEM), *filter(names.is_id, table.header)]
     profiles = (Profile(table.frame[name]) for name in usual)
-    own = next((p.name for p in profiles if p.is_unique and not p.holds_objects), ROW_NUMBER)
-    taken = options.task_column, *(options.label_columns or ())
-    return comma_joined(
-        [
-            own,
-            *(
-                step
-                for step in (steps if options.shape == "wide" else steps[:-1])
-                if step not in taken
-            ),
-        ]
-    )
+    return next((p.name for p in profiles if p.is_unique and not p.holds_objects), ROW_NUMBER)
 
 
 def _next_step(table: Table, path: str) -> tuple[str, bool] | None:
@@ -274,6 +271,8 @@ class _Node(NamedTuple):
 
     path: str
     values: list[Any]
+    # Its keys are the names of columns, which may stand for anything.
+    joins_columns: bool = False
 
     @property
     def name(self) -> str:
@@ -293,12 +292,16 @@ def places_of_answers(columns: Columns) -> list[Place]:
         return []
     if columns.labels and columns.labels[1:]:
         return []
-    nodes = [n for name in columns.open for n in _nodes(name, _sample(table.frame[name]))]
-    own = [n for name in columns.labels or () for n in _nodes(name, _sample(table.frame[name]))]
+    samples = {
+        name: _sample(table.frame[name]) for name in (*columns.open, *(columns.labels or ()))
+    }
+    nodes = [n for name in columns.open for n in _nodes(name, samples[name])]
+    own = [n for name in columns.labels or () for n in _nodes(name, samples[name])]
     found = [
         (n, place) for n in (own if columns.labels else nodes) for place in _at(columns, n, nodes)
     ]
-    found = list(_among_people(columns, nodes)) or found
+    together = [(n, p) for n in _side_by_side(columns, samples) for p in _at(columns, n, nodes)]
+    found = list(_among_people(columns, nodes)) or [*together, *found]
     asked = [(node, place) for node, place in found if columns.is_asked_for(node.name)]
     places = []
     for node, place in asked or found:
@@ -309,6 +312,27 @@ def places_of_answers(columns: Columns) -> list[Place]:
         is_one_of_many = len(found) > 1 and place.support < Support.PLAIN
         places.append(place._replace(question=node.name if is_one_of_many else None))
     return [*_among_numbered_columns(columns), *places]
+
+
+def _side_by_side(columns: Columns, samples: Mapping[str, list[Any]]) -> Iterator[_Node]:
+    """Columns that hold records of one sort, taken as one object with an entry for each."""
+    by_keys: dict[tuple[bool, frozenset[str]], list[str]] = {}
+    for name in () if columns.labels else columns.open:
+        are_lists = _all_are(samples[name], list)
+        records = list(chain.from_iterable(samples[name])) if are_lists else samples[name]
+        if _all_are(records, dict) and (not are_lists or _annotator_key(records)):
+            by_keys.setdefault((are_lists, frozenset(records[0])), []).append(name)
+    for (are_lists, _), group in by_keys.items():
+        if len(group) < 2:
+            continue
+        stems = (s for s, own in _families(columns.table).items() if [*own.values()] == group)
+        path = next(stems, "|".join(group))
+        if are_lists:
+            lists = zip_longest(*map(samples.__getitem__, group))
+            yield from _nodes(path + ENTRY_STEP, list(chain.from_iterable(lists)))
+        else:
+            rows = zip(*map(samples.__getitem__, group), strict=False)
+            yield _Node(path, [dict(zip(group, row, strict=True)) for row in rows], True)
 
 
 def _among_people(columns: Columns, nodes: Sequence[_Node]) -> Iterator[tuple[_Node, Place]]:
@@ -327,9 +351,15 @@ def _among_numbered_columns(columns: Columns) -> Iterator[Place]:
     """As in worker, text1, score1, text2, score2: a row holds one person's page of items."""
     table = columns.table
     people = columns.named((*names.ANNOTATOR, *names.RESPONDENT, *names.MAYBE_ANNOTATOR))
-    if not people or columns.labels or columns.ids is not None:
+    if columns.labels or columns.ids is not None:
         return
-    families = numbered_columns(table)
+    families = _families(table)
+    differing = [columns.profile(n) for n in columns.open if n in columns.context.differing]
+    alike = [profile.name for profile in largest_family(differing) if not profile.is_nested]
+    if alike[1:] and len(set(map(names.stem, alike))) == 1:
+        yield _own_answers("|".join(alike) + ENTRY_STEP, Support.POSSIBLE)
+    if not people:
+        return
     keys = max((own.keys() for own in families.values()), key=len, default=None)
     paths = [stem + ENTRY_STEP for stem, own in families.items() if own.keys() == keys]
     if len(paths) < 2:
@@ -362,6 +392,11 @@ def _among_numbered_columns(columns: Columns) -> Iterator[Place]:
         yield Place(options, Support.POSSIBLE, names.leaf(path) if answers[1:] else None, doubt)
 
 
+def _own_answers(path: str, support: Support) -> Place:
+    """In an annotator's copy, each entry on the way to an answer is an item."""
+    return Place({"shape": "long", "annotator_column": "", "label_columns": (path,)}, support)
+
+
 def _nodes(path: str, values: list[Any], depth: int = 0) -> Iterator[_Node]:
     """The lists and objects at this path and below it."""
     values = [value for value in values if value is not None][:_SAMPLE]
@@ -381,9 +416,13 @@ def _nodes(path: str, values: list[Any], depth: int = 0) -> Iterator[_Node]:
         return
     yield node
     if isinstance(values[0], list) or _is_keyed_by_id(node):
-        if _all_are(node.entries, dict) and not _annotator_key(node.entries):
-            inner = _nodes(path + ENTRY_STEP, node.entries, depth + 1)
-            yield from (each for each in inner if each.path != path + ENTRY_STEP)
+        if _all_are(node.entries, dict):
+            # Within someone's answer, only other people's verdicts on it are answers again.
+            is_answer = _annotator_key(node.entries)
+            for each in _nodes(path + ENTRY_STEP, node.entries, depth + 1):
+                is_signed = _all_are(each.entries, dict) and _annotator_key(each.entries)
+                if each.path != path + ENTRY_STEP and (is_signed or not is_answer):
+                    yield each
     else:
         for key in list(dict.fromkeys(chain.from_iterable(values)))[:_MAX_KEYS]:
             yield from _nodes(f"{path}.{key}", [value.get(key) for value in values], depth + 1)
@@ -415,8 +454,10 @@ def _at(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Iterator[Place
         yield from _among_records(columns, node)
     elif isinstance(node.values[0], dict):
         yield from _among_keys(columns, node)
+    elif not columns.context.shared and (beside := _beside_names(node, nodes)):
+        yield beside
     elif not any(isinstance(entry, list | dict) for entry in entries):
-        yield from _among_entries(columns, node, nodes)
+        yield from _among_entries(columns, node)
 
 
 def _among_records(columns: Columns, node: _Node) -> Iterator[Place]:
@@ -429,25 +470,48 @@ def _among_records(columns: Columns, node: _Node) -> Iterator[Place]:
     elif len(raters := list(filter(names.is_annotator_name, entries[0]))) > 1:
         wide = tuple(f"{each}.{name}" for name in raters)
         yield Place({"shape": "wide", "label_columns": wide}, Support.LIKELY)
+    elif columns.context.shared and not _key_named(entries, names.START):
+        yield from _in_a_copy(columns, node)
     elif _key_named(entries, names.START) or not (is_named or _key_named(entries, names.LABEL)):
         return
     elif isinstance(node.values[0], dict):
         if _is_keyed_by_id(node):
-            yield Place({**search, "annotator_column": node.path + KEY_STEP}, Support.LIKELY)
+            support = Support.POSSIBLE if node.joins_columns else Support.LIKELY
+            yield Place({**search, "annotator_column": node.path + KEY_STEP}, support)
     elif (item := _key_named(entries, (*names.ITEM, *names.TEXT))) and _recurs(entries, item):
         # Each row is one annotator's, and lists the items.
         people = columns.named((*names.ANNOTATOR, *names.MAYBE_ANNOTATOR, names.KEY, "name", "id"))
         paths = {"annotator_column": (*people, ROW_NUMBER)[0], "item_column": f"{each}.{item}"}
         yield Place({**search, **paths}, Support.LIKELY if people else Support.POSSIBLE)
     else:
-        keys = [key for key in dict.fromkeys(chain(*entries)) if not names.is_metadata(key)]
-        label = _key_named(entries, (*names.LABEL, *names.MAYBE_LABEL))
-        asked = [key for key in keys if columns.is_asked_for(key)]
-        for key in asked or ([label] if label else keys):
+        for key in _answer_keys(columns, entries):
             votes = {"shape": "votes", "label_columns": (f"{each}.{key}",)}
             # Several texts under one item are more often systems' outputs than people's votes.
             are_texts = Profile(as_texts([entry.get(key) for entry in entries])).is_prose
             yield Place(votes, Support.LIKELY if is_named and not are_texts else Support.POSSIBLE)
+
+
+def _in_a_copy(columns: Columns, node: _Node) -> Iterator[Place]:
+    """As in {"a": {"score": 4}, "b": {"score": 2}}, in a file that is one annotator's."""
+    is_list = isinstance(node.values[0], list)
+    is_single = is_list and max(map(len, node.values)) == 1
+    each = node.path + (".1" if is_single else ENTRY_STEP)
+    parts = [key for key in node.entries[0] if names.is_part_of_item(key) or names.is_id(key)]
+    for key in _answer_keys(columns, node.entries):
+        # Each annotator's list may be in another order.
+        is_sure = names.holds_answers(key) and (is_single or not is_list)
+        place = _own_answers(f"{each}.{key}", Support.LIKELY if is_sure else Support.POSSIBLE)
+        if is_list and parts and not is_single:
+            item = comma_joined([_own_id(columns.table), f"{each}.{parts[0]}"])
+            yield place._replace(options={**place.options, "item_column": item})
+        yield place
+
+
+def _answer_keys(columns: Columns, records: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The key that is asked for, or the one with a usual name, or else any that could do."""
+    keys = [key for key in dict.fromkeys(chain(*records)) if not names.is_metadata(key)]
+    label = _key_named(records, (*names.LABEL, *names.MAYBE_LABEL))
+    return list(filter(columns.is_asked_for, keys)) or ([label] if label else keys)
 
 
 def _recurs(entries: Sequence[Mapping[str, Any]], key: str) -> bool:
@@ -476,6 +540,8 @@ def _among_keys(columns: Columns, node: _Node) -> Iterator[Place]:
     if columns.named(names.ANNOTATOR) or columns.context.shared:
         asked = [path for path in each if columns.is_asked_for(path)]
         yield from (Place({"label_columns": (p,)}, Support.PLAIN) for p in asked or each)
+        if columns.context.shared and not asked and each[1:]:
+            yield _own_answers(node.path + ENTRY_STEP, Support.POSSIBLE)
         return
     by_name = {"annotator_column": node.path + KEY_STEP, "label_columns": (node.path + ENTRY_STEP,)}
     if _all_are(entries, bool):
@@ -533,23 +599,35 @@ def _is_summed_up(columns: Columns, node: _Node) -> bool:
     return False
 
 
-def _among_entries(columns: Columns, node: _Node, nodes: Sequence[_Node]) -> Iterator[Place]:
-    """As in ["x", "x", "y"], with or without a list of names beside it."""
-    is_one_answer = columns.takes(Form.LABELS) or columns.takes(Form.TAGS)
-    if names.names_annotators(node.name) or is_one_answer or columns.context.shared:
-        return
+def _beside_names(node: _Node, nodes: Sequence[_Node]) -> Place | None:
+    """As in ["x", "x", "y"] or [["x", "y"], []], with a list of as many annotators."""
     sizes = list(map(len, node.values))
+    people = [n for n in nodes if names.names_annotators(n.name)]
+    beside = [n for n in people if list(map(len, n.values)) == sizes and node not in people]
+    if not beside:
+        return None
+    usual = (*names.LABEL, "annotations")
+    is_usual = names.is_of_several(node.name) or names.key(node.name) in usual
+    support = Support.PLAIN if is_usual else Support.LIKELY
+    paths = {
+        "annotator_column": beside[0].path + ENTRY_STEP,
+        "label_columns": (node.path + ENTRY_STEP,),
+    }
+    return Place(paths, Support.POSSIBLE if names.is_metadata(node.name) else support)
+
+
+def _among_entries(columns: Columns, node: _Node) -> Iterator[Place]:
+    """As in ["x", "x", "y"]."""
+    sizes = list(map(len, node.values))
+    is_one_answer = columns.takes(Form.LABELS) or columns.takes(Form.TAGS)
+    if names.names_annotators(node.name) or is_one_answer or max(sizes) < 2:
+        return
+    if node.path in columns.context.differing and all(isinstance(e, int) for e in node.entries):
+        yield _own_answers(node.path + ENTRY_STEP, Support.POSSIBLE)
+    if columns.context.shared or columns.named(names.ANNOTATOR):
+        return
     votes = {"label_columns": (node.path + ENTRY_STEP,)}
     is_of_several = names.is_of_several(node.name)
-    for other in nodes:
-        if names.names_annotators(other.name) and list(map(len, other.values)) == sizes:
-            is_usual = is_of_several or names.key(node.name) in (*names.LABEL, "annotations")
-            support = Support.PLAIN if is_usual else Support.LIKELY
-            support = Support.POSSIBLE if names.is_metadata(node.name) else support
-            yield Place({"annotator_column": other.path + ENTRY_STEP, **votes}, support)
-            return
-    if max(sizes) < 2 or columns.named(names.ANNOTATOR):
-        return
     distinct = set(map(str, node.entries))
     repeats = any(len(set(map(str, value))) < len(value) for value in node.values)
     found = [[number_in(entry) for entry in value] for value in node.values]

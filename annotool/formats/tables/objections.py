@@ -206,10 +206,16 @@ def _derived_column(columns: Columns, proposal: Proposal) -> Objection | None:
     return None
 
 
-def _follows_from(own: FloatArray, others: FloatArray) -> bool:
+def _sums_up(columns: Columns, column: str, labels: Sequence[str]) -> bool:
+    """Whether it follows from the annotators in too many rows to be one of them."""
+    cells = _cells(columns, [column, *labels[:_MAX_COLUMNS_COMPARED]])
+    return _follows_from(cells[0], cells[1:], 2 * _MIN_ROWS)
+
+
+def _follows_from(own: FloatArray, others: FloatArray, min_disputed: int = 4) -> bool:
     disputed = ~np.isnan(own + others.sum(axis=0)) & (others != others[0]).any(axis=0)
     own, others = own[disputed], others[:, disputed]
-    if len(own) < 4:
+    if len(own) < min_disputed:
         return False
     votes = (others[:, None] == others[None]).sum(axis=0).max(axis=0)
     is_majority = ((others == own).sum(axis=0) == votes).all()
@@ -234,6 +240,7 @@ def _stray_column(columns: Columns, proposal: Proposal) -> Objection | None:
         and not names.is_program(profile.name)
         and not (profile.has_fractions and not any(own.has_fractions for own in sure))
         and any(map(profile.resembles, sure))
+        and not _sums_up(columns, profile.name, layout.labels)
     ]
     if not unsure:
         return None

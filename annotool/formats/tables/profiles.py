@@ -66,6 +66,11 @@ class Profile:
     def holds_dates(self) -> bool:
         return all(map(_DATE.match, self._counts))
 
+    @property
+    def holds_addresses(self) -> bool:
+        addresses = sum(cell.startswith(("http://", "https://")) for cell in self._counts)
+        return addresses * 2 > len(self._counts)
+
     @cached_property
     def holds_lists(self) -> bool:
         return bool(self._counts) and all(cell[0] + cell[-1] == "[]" for cell in self._counts)

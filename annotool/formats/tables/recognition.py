@@ -80,8 +80,11 @@ def _ranked(table: Table, columns: Columns) -> list[Proposal]:
                 proposals.append(found.at_most(place.support))
     if context.needs_overlap:
         proposals = _with_overlap(columns, proposals)
+    proposals.sort(key=lambda each: each.doubt is None)
+    if columns.named(names.RESPONSE_ID):
+        proposals.sort(key=lambda each: each.layout.shape is not Shape.RATERS_IN_ROWS)
     unique: dict[str, Proposal] = {}
-    for each in sorted(proposals, key=lambda each: (-each.support, each.doubt is None)):
+    for each in sorted(proposals, key=lambda each: -each.support):
         unique.setdefault(repr(each.layout.options() | {"task": None}), each)
     return list(unique.values())
 
@@ -134,6 +137,8 @@ def _is_plainly_long(columns: Columns, first: Proposal) -> bool:
         return True
     if first.support is Support.PLAIN and not columns.free(layout):
         return True
+    if wide_tables.has_respondents(columns):
+        return False
     is_one_person = columns.table.frame[layout.annotator or ""].n_unique() == 1
     return is_one_person or keys.fit(columns, layout, layout.key).overlap >= 0.5
 
@@ -148,6 +153,9 @@ def _with_like_columns(columns: Columns) -> Iterator[Proposal]:
         # In each annotator's copy of a sheet, the columns are questions.
         is_copied = bool(labels) and columns.context.shared >= set(labels)
         is_named = all(map(names.is_annotator_name, labels)) or names.are_lettered(labels)
+        is_turned = is_form and not (columns.labels or is_named or columns.options.shape)
+        if is_turned and columns.named((*names.ANNOTATOR, *names.RESPONSE_ID)):
+            continue
         if (is_copied or (is_form and not columns.labels)) and not is_named:
             yield Proposal(proposal.layout, Support.POSSIBLE)
         else:

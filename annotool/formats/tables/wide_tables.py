@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 import polars as pl
@@ -219,10 +220,17 @@ def propose_raters_in_rows(columns: Columns) -> Iterator[Proposal]:
         and not (len(names.words(profile.name)) <= 3 and names.is_metadata(profile.name))
         and (is_form or profile.name not in items.ids)
     ]
-    groups = _item_groups(columns, answers)
+    if not is_form and sum(names.is_numbered_answer(p.name) for p in answers) * 2 > len(answers):
+        return
+    # Someone may send in several responses, one for each list of items.
+    person = named_annotator(columns)
+    people = [person, annotator] if is_form and person and person != annotator else [annotator]
+    groups = _item_groups(columns, [profile for profile in answers if profile.name not in people])
     for group in groups:
         is_clear = is_form and len(groups) == 1 and not names.are_criteria([p.name for p in group])
-        yield Proposal(_of(layout, group), Support.LIKELY if is_clear else Support.POSSIBLE)
+        for name in people:
+            support = Support.LIKELY if is_clear else Support.POSSIBLE
+            yield Proposal(replace(_of(layout, group), annotator=name), support)
 
 
 def has_respondents(columns: Columns) -> bool:
@@ -253,21 +261,28 @@ def _item_groups(columns: Columns, answers: Group) -> list[Group]:
     groups: list[Group] = []
     while len(family := largest_family(answers)) > (2 if groups else 1):
         answers = [profile for profile in answers if profile not in family]
-        parts = [
-            group
-            for part in (
-                lambda name: names.stem(captions.get(name, name)),
-                lambda name: captions.get(name, name).rpartition(" - ")[2],
-                lambda name: "".join(re.findall(r"\d+", name)[1:]),
-                lambda name: name.partition("[")[2],
-                lambda name: "".join(re.findall(r"[-_.]([^\W\d_]+)$", name)),
-            )
-            for shared, group in _grouped(family, part).items()
-            if shared and len(family) > len(group) > 2
-        ]
-        groups += [g for n, g in enumerate(parts) if g not in parts[:n]]
+        for part in (
+            lambda name: names.stem(captions.get(name, name)),
+            lambda name: captions.get(name, name).rpartition(" - ")[2],
+            lambda name: name.partition("[")[2],
+            lambda name: "".join(re.findall(r"[-_.]([^\W\d_]+)$", name)),
+            _later_numbers,
+        ):
+            parts = [g for shared, g in _grouped(family, part).items() if shared and len(g) > 2]
+            # Numbers may also be parts of ids, but questions are asked about equally many items.
+            is_even = max(map(len, parts), default=0) * len(parts) <= 1.25 * sum(map(len, parts))
+            if is_even or part is not _later_numbers:
+                groups += [group for group in parts if group not in (*groups, family)]
+        # Where each person sees some of the items, what all have answered may be about them.
+        usual = median(profile.share_filled for profile in family)
+        sparse = [profile for profile in family if profile.share_filled < max(0.9, 2 * usual)]
+        groups += [sparse] if sparse not in (*groups, family) else []
         groups.append(family)
     return sorted(groups, key=len, reverse=True)
+
+
+def _later_numbers(name: str) -> str:
+    return "".join(re.findall(r"\d+", name)[1:])
 
 
 def propose_counts(columns: Columns) -> Iterator[Proposal]:
@@ -278,11 +293,19 @@ def propose_counts(columns: Columns) -> Iterator[Proposal]:
         yield Proposal(replace(layout, labels=columns.labels), Support.PLAIN)
         return
     free = columns.labels or [name for name in columns.free(layout) if not names.is_id(name)]
+    if not is_stated and columns.context.differing.intersection(free):
+        return
     if len(free) > _MAX_COLUMNS_OF_COUNTS or (layout.text and not columns.context.expects_answers):
         return
     counts = {name: _counts(columns, name) for name in free if columns.profile(name).is_counts}
     order = _could_count_votes(counts)
     runs = _runs(order, counts)
+    # Beside the annotators' own columns, counts only sum them up.
+    if given := [name for name in free if names.is_numbered_answer(name) and name not in counts]:
+        votes = columns.table.frame.head(_SAMPLE_ROWS).select(pl.col(given).is_not_null())
+        each = votes.sum_horizontal().to_numpy()
+        if not is_stated and any(np.array_equal(sum(counts[n] for n in r), each) for r in runs):
+            return
     for run in runs if len(columns.table) >= _MIN_ROWS_OF_COUNTS else ():
         cells = np.stack([counts[name] for name in run])
         total = cells.sum(axis=0)

@@ -24,8 +24,29 @@ ITEMS = list(zip(range(len(VOTES)), TEXTS, VOTES, PEOPLE, strict=True))
 ANSWERS = [
     (n, t, v, p) for n, t, votes, people in ITEMS for v, p in zip(votes, people, strict=True)
 ]
+CHECKS = [
+    [{"annotator": who, "stars": vote} for who, vote in zip(p, v, strict=True)]
+    for _, _, v, p in ITEMS
+]
 
 SETTLED = {
+    "answers under other names too": (
+        "id,worker,stars,stars_in_words",
+        [[n, p, v, "abcde"[v]] for n, _, v, p in ANSWERS],
+    ),
+    "answers rescaled for each worker": (
+        "id,worker,stars,adjusted",
+        [[n, f"w{k}", v[k], (v[k] - k) / 7] for n, _, v, _ in ITEMS for k in range(3)],
+    ),
+    "z-scores beside the ratings": (
+        "id,rating_1,rating_2,rating_3,rating_1_z,rating_2_z,rating_3_z",
+        [[n, *v, *(each + CHANCE.random() for each in v)] for n, _, v, _ in ITEMS],
+    ),
+    "addresses that differ": (
+        "id,worker,link,stars",
+        [[n, p, f"https://example.org/{(n + len(p)) % 9}", v] for n, _, v, p in ANSWERS],
+    ),
+    "a list of lists": (None, VOTES),
     "a list beside its mean": (
         "",
         [[f"w{n}", round(mean(v), 2), 0.5, str(v)] for n, _, v, _ in ITEMS],
@@ -101,6 +122,28 @@ SETTLED = {
     ),
 }
 ASKED = {
+    "verdicts within answers": (
+        None,
+        [
+            {
+                side: [{"annotator": "ana", "sure": n > 9, "checks": CHECKS[n + k]}]
+                for k, side in enumerate(["pro", "con"])
+            }
+            for n in range(0, len(VOTES), 2)
+        ],
+    ),
+    "a survey with a response for each list": (
+        "ResponseId,participant_id,list," + ",".join(f"Q{n}" for n in range(len(VOTES))),
+        [
+            [f"R{k}{part}", f"p{k}", part, *(v[k] if n % 4 == part else "" for n, _, v, _ in ITEMS)]
+            for k in range(3)
+            for part in range(4)
+        ],
+    ),
+    "NULL among the answers": (
+        "id,worker,label",
+        [*([n, p, v] for n, _, v, p in ANSWERS), [0, "late", "NULL"]],
+    ),
     "preferences": (
         "id,response1,response2,rater1,rater2,rater3",
         [[n, t, t.upper(), *v] for n, t, v, _ in ITEMS],
@@ -191,6 +234,31 @@ def test_each_column_in_which_copies_differ_is_a_question(tmp_path):
     with pytest.raises(InputError) as error:
         annotool.agree(tmp_path)
     assert [c.options["task"] for c in error.value.choices[:2]] == ["type", "irony"]
+
+
+def test_a_set_of_labels_from_each_annotator(tmp_path):
+    rows = [[n, str([["a", "b"][:each] for each in v]), str(p)] for n, _, v, p in ITEMS]
+    [answers] = read(saved(tmp_path, "id,annotations,annotators", rows)).answers
+    assert (answers.task.kind, len(answers)) == ("multilabel", len(ANSWERS))
+    assert set(answers.annotators) == {p for *_, p in ANSWERS}
+
+
+def test_counts_that_sum_up_the_annotators_are_no_second_reading(tmp_path):
+    words = [["yes" if each > 1 else "no" for each in v] for v in VOTES]
+    rows = [[n, *w, w.count("yes"), w.count("no")] for n, w in enumerate(words)]
+    path = saved(tmp_path, "id,label_1,label_2,label_3,n_yes,n_no", rows)
+    assert read(path, needs_overlap=True).annotators == ["label_1", "label_2", "label_3"]
+
+
+@pytest.mark.parametrize("keys", [("output 1", "output 2"), ("small", "large")])
+def test_each_annotators_file_has_several_items_per_record(tmp_path, keys):
+    for k in range(3):
+        records = {
+            f"d{n}": {key: {"score": VOTES[n + m][k]} for m, key in enumerate(keys)}
+            for n in range(0, len(VOTES), 2)
+        }
+        save(tmp_path, json.dumps(records), f"{k}.json")
+    assert compared(tmp_path) == EXPECTED
 
 
 def test_a_comment_box_is_no_second_task(tmp_path):
