@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from annotool.workflow.corpus import corpus
     from annotool.workflow.models.estimating import estimate
     from annotool.workflow.models.judging import judge
+    from annotool.workflow.planning import next_items, plan_batch
     from annotool.workflow.project import Project
     from annotool.workflow.sampling import sample
     from annotool.workflow.scoring import score
@@ -30,6 +31,8 @@ __all__ = [
     "corpus",
     "estimate",
     "judge",
+    "next_items",
+    "plan_batch",
     "sample",
     "score",
 ]
@@ -45,6 +48,8 @@ _HOMES = {
     "corpus": "workflow.corpus",
     "estimate": "workflow.models.estimating",
     "judge": "workflow.models.judging",
+    "next_items": "workflow.planning",
+    "plan_batch": "workflow.planning",
     "sample": "workflow.sampling",
     "score": "workflow.scoring",
 }

@@ -13,7 +13,13 @@ from annotool.model.parts import PartVotes
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
-from annotool.stats.aggregation.model_selection import likeliest
+from annotool.stats.aggregation.beliefs import Belief, ClassBelief
+from annotool.stats.aggregation.dawid_skene import class_probabilities
+from annotool.stats.aggregation.model_selection import (
+    MAX_CONFUSION_CLASSES,
+    likeliest,
+    most_probable,
+)
 from annotool.stats.aggregation.voting import Ballots, plurality
 
 
@@ -31,6 +37,12 @@ class Proposals:
     tied: BoolArray
     # From a kind whose values become gold part by part.
     parts: PartVotes | None = None
+    # From a model that can say what one more answer would add: a belief about the whole value, or
+    # one for each label. `classes` has the values or the labels that they are about.
+    beliefs: Sequence[Belief] = ()
+    classes: Sequence[Any] = ()
+    # The items' texts served as a prior.
+    used_text: bool = False
 
     def settled(self, rule: Rule) -> BoolArray:
         """The items whose value is backed well enough for the rule."""
@@ -68,7 +80,17 @@ class Consensus:
         their votes, so that the lead can see what the model would have said.
         """
         values, choice, known_choice = with_known(votes, known)
-        return Proposals(values, *likeliest(ballots_of(votes), choice, known_choice, progress))
+        ballots = ballots_of(votes)
+        if len(values) > MAX_CONFUSION_CLASSES:
+            return Proposals(values, *likeliest(ballots, choice, known_choice, progress))
+        found = class_probabilities(ballots, choice, known_choice, len(values), progress)
+        return self.decide(values, [ClassBelief(ballots, choice, np.arange(len(values)), found)])
+
+    def decide(self, classes: Sequence[Any], beliefs: Sequence[ClassBelief]) -> Proposals:
+        """The likeliest values, under beliefs such as `weigh` gives."""
+        [belief] = beliefs
+        winners = most_probable(belief.ballots, belief.probabilities)
+        return Proposals(classes, *winners, beliefs=beliefs, classes=classes)
 
 
 def disputed_items(votes: Answers) -> IntArray:

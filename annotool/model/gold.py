@@ -248,6 +248,13 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.item)
 
+    def known(self, count: int) -> dict[int, Value]:
+        """The values that may teach a model, by item, among the first `count` items."""
+        # What was accepted unseen would only teach the model its own opinion.
+        seen = (self.basis != Basis.ACCEPTED) & (self.value != MISSING) & (self.item < count)
+        rows = zip(self.item[seen].tolist(), self.value[seen].tolist(), strict=True)
+        return {item: self.values[code] for item, code in rows}
+
     @property
     def basis(self) -> IntArray:
         def of_kind(kind: RulingKind) -> BoolArray:

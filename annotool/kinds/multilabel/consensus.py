@@ -1,6 +1,7 @@
 """Each label is voted on by itself."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from annotool.model.gold import Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.stats.aggregation import parts
+from annotool.stats.aggregation.beliefs import ClassBelief
+from annotool.stats.aggregation.dawid_skene import class_probabilities
 from annotool.stats.aggregation.voting import Ballots
 from annotool.stats.ragged import offsets_of
 
@@ -33,25 +36,31 @@ class MultilabelConsensus(Consensus):
         labels = _labels_in(votes.values)
         if len(labels) > _MAX_LABELS_APART:
             return _weighed_together(votes, labels, known, progress)
-        return _weighed_apart(votes, known, progress)
+        # Each label has its own model, as an annotator may be good at one and poor at another.
+        sets, value, known_value = with_known(votes, known)
+        ballots, labels, beliefs = ballots_of(votes), _labels_in(sets), []
+        if not labels:
+            return self.vote(votes, rule)
+        for n, label in enumerate(labels):
+            progress("Weighing the annotators", n, len(labels))
+            holds = np.array([*(label in entry for entry in sets), MISSING], np.int8)
+            chances = class_probabilities(ballots, holds[value], holds[known_value], 2)
+            beliefs.append(ClassBelief(ballots, value, holds, chances))
+        return self.decide(labels, beliefs)
 
-
-def _weighed_apart(votes: Answers, known: Mapping[int, Value], progress: Progress) -> Proposals:
-    """Each label has its own model, as an annotator may be good at one and poor at another."""
-    sets, value, known_value = with_known(votes, known)
-    ballots, labels = ballots_of(votes), (_labels_in(sets))
-    answered, every = ballots.votes > 0, np.arange(ballots.item_count)
-    confidence, tied = np.where(answered, 1.0, np.nan), np.zeros(len(every), bool)
-    kept = np.zeros((len(every), len(labels)), bool)
-    for n, label in enumerate(labels):
-        progress("Weighing the annotators", n, len(labels))
-        holds = np.array([*(label in entry for entry in sets), MISSING], np.int8)
-        chance = parts.chance_of_yes(ballots, holds[value], holds[known_value])
-        kept[:, n] = parts.is_kept(chance) & answered
-        confidence *= np.maximum(chance, 1 - chance)
-        tied |= parts.split_evenly(ballots, every, chance) & answered
-    item, part = np.nonzero(kept)
-    return _proposals(ballots, labels, item, part, confidence, tied)
+    def decide(self, classes: Sequence[Any], beliefs: Sequence[ClassBelief]) -> Proposals:
+        ballots = beliefs[0].ballots
+        answered, every = ballots.votes > 0, np.arange(ballots.item_count)
+        confidence, tied = np.where(answered, 1.0, np.nan), np.zeros(len(every), bool)
+        kept = np.zeros((len(every), len(classes)), bool)
+        for n, belief in enumerate(beliefs):
+            chance = belief.probabilities[1].astype(float)
+            kept[:, n] = parts.is_kept(chance) & answered
+            confidence *= np.maximum(chance, 1 - chance)
+            tied |= parts.split_evenly(ballots, every, chance) & answered
+        item, part = np.nonzero(kept)
+        proposals = _proposals(ballots, classes, item, part, confidence, tied)
+        return replace(proposals, beliefs=beliefs, classes=classes)
 
 
 def _weighed_together(

@@ -13,6 +13,7 @@ from annotool.model.gold import MEAN, MODEL, UNANIMOUS, Rule
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
+from annotool.stats.aggregation.beliefs import ClassBelief, NumberBelief
 from annotool.stats.aggregation.numbers import item_means, middle_two, weighted_means
 
 # Up to a scale of 0 to 10, each point is used often enough to be modelled as a class.
@@ -62,15 +63,23 @@ class RatingConsensus(Consensus):
         from scipy.special import erf
 
         if _as_classes(votes, rule):
-            return super().weigh(votes, rule, known, progress)
+            weighed = super().weigh(votes, rule, known, progress)
+            order = np.argsort(points_of(votes.task, weighed.classes))
+            ordered = [
+                replace(b, order=order) for b in weighed.beliefs if isinstance(b, ClassBelief)
+            ]
+            return replace(weighed, beliefs=ordered)
         truth = np.full(len(votes.items), np.nan)
         truth[list(known)] = points_of(votes.task, list(known.values()))
-        estimate, error = weighted_means(ballots_of(votes), _ratings(votes), truth, progress)
-        within = erf((self.fitted(votes, rule).tolerance or 0) / (error * np.sqrt(2)))
+        ballots, rating = ballots_of(votes), _ratings(votes)
+        estimate, error = weighted_means(ballots, rating, truth, progress)
+        tolerance = self.fitted(votes, rule).tolerance or 0
+        within = erf(tolerance / (error * np.sqrt(2)))
         # Digits far below the error would only pretend to precision.
         decimals = max(0, 2 - int(np.floor(np.log10(np.nanmedian(error)))))
         average, tied = _nearest_label(votes.task, estimate.round(decimals))
-        return _proposals(votes.task, average, within, tied)
+        belief = NumberBelief(ballots, rating, estimate, error, tolerance)
+        return replace(_proposals(votes.task, average, within, tied), beliefs=[belief])
 
 
 def _ratings(votes: Answers) -> FloatArray:

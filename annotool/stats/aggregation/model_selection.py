@@ -20,10 +20,11 @@ def likeliest(
     classes = int(max(choice.max(), known.max())) + 1
     if classes > MAX_CONFUSION_CLASSES:
         return likeliest_given(ballots, choice, known, progress)
-    return _most_probable(ballots, class_probabilities(ballots, choice, known, classes, progress))
+    return most_probable(ballots, class_probabilities(ballots, choice, known, classes, progress))
 
 
-def _most_probable(ballots: Ballots, probabilities: FloatArray) -> Winners:
+def most_probable(ballots: Ballots, probabilities: FloatArray) -> Winners:
+    """From classes by items."""
     leading = probabilities >= probabilities.max(axis=0) - EQUAL_WITHIN
     item, choice = np.nonzero((leading & (ballots.votes > 0)).T)
     return best_of(item, choice, probabilities[choice, item].astype(float), ballots.item_count)

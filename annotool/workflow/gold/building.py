@@ -47,6 +47,7 @@ from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.gold.part_rules import judge_parts
+from annotool.workflow.text_prior import TEXT_USED, with_text
 
 
 @dataclass(frozen=True)
@@ -199,12 +200,8 @@ def propose(evidence: Evidence, rule: Rule, decisions: Decisions, progress: Prog
     if rule.name != MODEL or not len(votes):
         progress("Counting the votes")
         return consensus.vote(votes, rule)
-    # What was accepted unseen would only teach the model its own opinion.
-    seen = decisions.basis != Basis.ACCEPTED
-    rows = zip(decisions.item[seen].tolist(), decisions.value[seen].tolist(), strict=True)
-    count = len(votes.items)
-    known = {item: decisions.values[v] for item, v in rows if v != MISSING and item < count}
-    return consensus.weigh(votes, rule, known, progress)
+    weighed = consensus.weigh(votes, rule, decisions.known(len(votes.items)), progress)
+    return with_text(votes, weighed, progress)
 
 
 def judge(evidence: Evidence, rule: Rule, proposals: Proposals) -> Standing:
@@ -382,7 +379,7 @@ def _run(database: Database, evidence: Evidence, rule: Rule, progress: Progress)
 
 
 def _model_notices(evidence: Evidence, proposals: Proposals, standing: Standing) -> list[Notice]:
-    notices = []
+    notices = [TEXT_USED] if proposals.used_text else []
     if ties := int((proposals.tied & standing.has(Status.GOLD)).sum()):
         notices.append(
             Notice(

@@ -175,6 +175,16 @@ def as_names(names: Sequence[str]) -> Sequence[str]:
     return comma_separated(names) if isinstance(names, str) else names
 
 
+def refuse_excluded(tx: Tx, names: Sequence[str]) -> None:
+    known = annotators.names_by_id(tx)
+    if barred := [known[id] for id in annotators.excluded(tx) if known[id] in names]:
+        raise InputError(
+            "annotator_excluded",
+            "The work of {names} is excluded, so new answers would not count.",
+            names=listed(barred),
+        )
+
+
 def _check_share(share: float) -> None:
     if not 0 <= share <= 1:
         raise InputError(
@@ -242,12 +252,7 @@ class Plan:
         self._takers = np.zeros(0, np.int64)
         self._was_shared_out = assignments.any_made(tx)
         excluded = list(annotators.excluded(tx))
-        if barred := [n for n, id in zip(names, self.ids, strict=True) if id in excluded]:
-            raise InputError(
-                "annotator_excluded",
-                "The work of {names} is excluded, so new answers would not count.",
-                names=listed(barred),
-            )
+        refuse_excluded(tx, names)
         work = work.where(np.isin(work.task_id, [stored.id for stored in tasks] or [0]))
         # One row for each annotator and item that they have been given, in any round.
         [keys] = joint_keys(("annotator_id", "item_id"), vars(work))
