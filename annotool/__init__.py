@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from annotool.workflow.corpus import corpus
     from annotool.workflow.models.estimating import estimate
     from annotool.workflow.models.judging import judge
-    from annotool.workflow.planning import next_items, plan_batch
+    from annotool.workflow.planning import learn, next_items, plan_batch
     from annotool.workflow.project import Project
     from annotool.workflow.sampling import sample
     from annotool.workflow.scoring import score
@@ -31,6 +31,7 @@ __all__ = [
     "corpus",
     "estimate",
     "judge",
+    "learn",
     "next_items",
     "plan_batch",
     "sample",
@@ -48,6 +49,7 @@ _HOMES = {
     "corpus": "workflow.corpus",
     "estimate": "workflow.models.estimating",
     "judge": "workflow.models.judging",
+    "learn": "workflow.planning",
     "next_items": "workflow.planning",
     "plan_batch": "workflow.planning",
     "sample": "workflow.sampling",

@@ -62,7 +62,7 @@ class AssignDialog(Dialog):
     ) -> None:
         self._operations, self._ids = workspace.operations, ids
         names, samples = workspace.operations.read(lambda p: (p.team.active(), p.samples.names))
-        self._people = _check_list("Annotators", names)
+        self._people = check_list("Annotators", names)
         everyone = CheckBox("Everyone", checked=True)
         everyone.clicked.connect(self._tick_all)
         self._people.itemChanged.connect(
@@ -211,7 +211,7 @@ class AssignDialog(Dialog):
                 entry.setCheckState(state)
 
 
-def _check_list(name: str, entries: list[str]) -> QListWidget:
+def check_list(name: str, entries: list[str]) -> QListWidget:
     view = QListWidget()
     view.setAccessibleName(name)
     view.setFixedHeight(theme().scaled(104))

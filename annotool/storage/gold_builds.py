@@ -28,6 +28,8 @@ class Build(NamedTuple):
     answers_end: int
     # A digest of all else that the outcome rests on.
     grounds: str
+    # The items' texts served as a prior. It is stored with the rule's settings.
+    used_text: bool = False
 
 
 def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
@@ -43,14 +45,18 @@ def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
         columns["part_columns"] = part_bytes(parts)
         own = values.encode(stored, (part.value for part in parts.parts))
         columns["part_payloads"] = f"[{','.join(own)}]".encode()
-    row = {**build._asdict(), "rule": json.dumps(asdict(build.rule)), "task_id": stored.id}
+    row = {**build._asdict(), "task_id": stored.id}
+    row["rule"] = json.dumps(asdict(build.rule) | {"used_text": row.pop("used_text")})
     tx.execute(insert(gold_build), row | {name: compress(c) for name, c in columns.items()})
 
 
 def last(tx: Tx, stored: StoredTask) -> Build | None:
-    query = select(*(gold_build.c[name] for name in Build._fields)).filter_by(task_id=stored.id)
-    row = tx.execute(query).first()
-    return None if row is None else Build(Rule(**json.loads(row.rule)), *row[1:])
+    query = select(*gold_build.c["rule", "answers_end", "grounds"]).filter_by(task_id=stored.id)
+    if (row := tx.execute(query).first()) is None:
+        return None
+    settings = json.loads(row.rule)
+    used_text = settings.pop("used_text", False)
+    return Build(Rule(**settings), row.answers_end, row.grounds, used_text)
 
 
 def mark_stale(tx: Tx, task_ids: Sequence[int]) -> None:

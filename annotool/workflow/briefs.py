@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from annotool.workflow.agreement.result import AgreementResult
     from annotool.workflow.corpus.result import CorpusResult
     from annotool.workflow.gold.adjudication import Review
+    from annotool.workflow.planning.learning import Learnt
+    from annotool.workflow.planning.result import BatchPlan
     from annotool.workflow.sampling.request import FieldChoices
     from annotool.workflow.sampling.result import SampleResult
     from annotool.workflow.scoring.result import ScoreResult
@@ -170,6 +172,24 @@ def review_gold(project: Project, *, task: str, progress: Progress) -> Review:
     from annotool.workflow.gold.adjudication import Review
 
     return Review(project.database, task, progress)
+
+
+def plan_batch(project: Project, **options: Any) -> BatchPlan:
+    from annotool.workflow.planning import choosing
+
+    return choosing.plan_batch(project, **options)
+
+
+def hand_out_plan(project: Project, **options: Any) -> BatchPlan:
+    from annotool.workflow.planning import choosing
+
+    return choosing.hand_out(project, **options)
+
+
+def learn(project: Project, **options: Any) -> Learnt:
+    from annotool.workflow.planning import learning
+
+    return learning.learn(project, **options)
 
 
 def on_gold(method: Callable[..., T], project: Project, **options: Any) -> T:

@@ -40,7 +40,7 @@ def with_text(votes: Answers, proposals: Proposals, progress: Progress) -> Propo
 def text_priors(votes: Answers, proposals: Proposals, progress: Progress) -> list[TextPrior]:
     """One for each of the `class_beliefs`, or none where too few answered items have a text."""
     beliefs = class_beliefs(proposals)
-    texts = _texts(votes) if beliefs else []
+    texts = texts_of(votes) if beliefs else []
     if not texts or sum(bool(texts[item]) for item in np.unique(votes.item).tolist()) < MIN_TEXTS:
         return []
     progress("Reading the texts")
@@ -61,7 +61,7 @@ def class_beliefs(proposals: Proposals) -> list[ClassBelief]:
     return beliefs if all(len(belief.probabilities) > 1 for belief in beliefs) else []
 
 
-def _texts(votes: Answers) -> list[str]:
+def texts_of(votes: Answers) -> list[str]:
     """What the annotators read of each item. A field that they never saw may hold the answer."""
     items, names = votes.items, votes.task.fields or (TEXT,)
     found = [items.texts if name == TEXT else items.fields.get(name) for name in names]

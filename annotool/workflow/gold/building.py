@@ -11,7 +11,7 @@ import numpy as np
 from annotool.kinds.consensus import Proposals
 from annotool.model import eligibility
 from annotool.model.answers import Answers, Conflict
-from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.eligibility import VOTING_PURPOSES
 from annotool.model.errors import InputError
@@ -284,6 +284,7 @@ class Outcome(NamedTuple):
     answers_end: int
     conflicts: Sequence[Conflict]
     item_revision: IntArray
+    used_text: bool
     notices: tuple[Notice, ...] = ()
 
     def decided(self, database: Database) -> Standing:
@@ -300,7 +301,7 @@ def build(database: Database, task: str | None, rule: Rule, progress: Progress) 
         raise nobody_answered(evidence)
     progress("Saving")
     with database.write() as tx:
-        built = Build(outcome.rule, evidence.answers_end, evidence.grounds)
+        built = Build(outcome.rule, evidence.answers_end, evidence.grounds, outcome.used_text)
         gold_builds.save(tx, evidence.stored, built, outcome.standing)
     return outcome
 
@@ -357,7 +358,7 @@ def _saved_outcome(
     if grounds != last.grounds or end < last.answers_end:
         return None
     standing = gold_builds.outcome(tx, stored, len(item_revision))
-    return Outcome(stored, last.rule, standing, end, conflicts, item_revision)
+    return Outcome(stored, last.rule, standing, end, conflicts, item_revision, last.used_text)
 
 
 def _run(database: Database, evidence: Evidence, rule: Rule, progress: Progress) -> Outcome:
@@ -374,6 +375,7 @@ def _run(database: Database, evidence: Evidence, rule: Rule, progress: Progress)
         evidence.answers_end,
         evidence.conflicts,
         evidence.item_revision,
+        proposals.used_text,
         tuple(notices),
     )
 

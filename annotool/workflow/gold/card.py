@@ -17,12 +17,16 @@ from annotool.reports.tables import table_text
 from annotool.workflow.agreement.result import AgreementResult
 from annotool.workflow.gold.summary import NOT_AUDITED, GoldSummary, balance_table
 from annotool.workflow.gold.wording import RULE_PHRASES, reason_for
+from annotool.workflow.text_prior import TEXT_USED
 
 
-def data_card(content: GoldContent, summary: GoldSummary, agreement: AgreementResult | None) -> str:
+def data_card(
+    content: GoldContent, summary: GoldSummary, agreement: AgreementResult | None, used_text: bool
+) -> str:
+    prior = [("Text prior", str(TEXT_USED.message))] if used_text else []
     spans = _part_counts(content, summary)
     tables = [
-        Table("Version", ("Property", "Value"), _facts(content, summary)),
+        Table("Version", ("Property", "Value"), _facts(content, summary) + prior),
         summary.basis_table(),
         spans if spans.rows else balance_table(summary.labels),
         _descriptions(content),

@@ -108,7 +108,7 @@ def freeze(
     sealed = gold_versions.seal(content)
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
     info = VersionInfo(0, name, task, sealed.hash, *made, str(outcome.rule), counts, bool(plan))
-    card = data_card(content, replace(summary, version=info), agreement)
+    card = data_card(content, replace(summary, version=info), agreement, outcome.used_text)
     with operations.record(database, "freeze", f"Froze the gold of {task!r} as {name!r}") as tx:
         _refuse_taken(tx, name, task)
         info = replace(info, id=gold_versions.free_id(tx))

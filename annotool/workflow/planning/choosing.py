@@ -17,6 +17,7 @@ from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
+from annotool.model.gold import MAJORITY, Rule
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
 from annotool.model.task import clean_name
@@ -98,7 +99,8 @@ def plan_batch(
     proposals = with_text(state.votes, state.weigh(progress), progress)
     progress("Choosing the items")
     items, reason = _ranked(state, proposals, _scope(state, project, sample), exclude, seed)
-    places, takers, loads = np.arange(min(n, len(items))), None, []
+    places: IntArray = np.arange(min(n, len(items)))
+    takers, loads = None, []
     if names is not None:
         team = _Team(state, proposals, names, available or {})
         places, takers = next_batch.match(
@@ -220,7 +222,9 @@ def _ranked(
     if proposals.beliefs:
         gain = np.sum([belief.gain() for belief in proposals.beliefs], axis=0)
     else:
-        gain = np.nan_to_num(1 - proposals.confidence)
+        # The model doubts a long value even where all agree on it, so the votes have a say too.
+        backing = kind_named(votes.task.kind).consensus.vote(votes, Rule(MAJORITY)).confidence
+        gain = np.nan_to_num(1 - proposals.confidence * backing)
     asked, waiting = per_item(votes.item, awaited), per_item(awaited) > 0
     return next_batch.ranked(gain, asked, independent, waiting, askable, max(wanted, 0), seed)
 

@@ -46,6 +46,10 @@ class Request(NamedTuple):
     position: int
 
 
+def item_cell(id: str, position: int) -> Cell:
+    return Cell(id, Selection(f"Item {id}", np.array([position])))
+
+
 class Load(NamedTuple):
     name: str
     added: int
@@ -135,7 +139,7 @@ class BatchPlan(Result):
     def _items(self) -> list[Block]:
         rows = [
             (
-                Cell(each.item, Selection(f"Item {each.item}", np.array([each.position]))),
+                item_cell(each.item, each.position),
                 *([each.annotator] if self.annotators else []),
                 _REASONS[each.reason],
                 each.purpose,

@@ -107,7 +107,8 @@ def _of_project(database: Database, task: str | None, progress: Progress) -> Sta
     if len(asked.item_id):
         rounds = np.ones(len(answers), np.int64) if answers.round is None else answers.round
         done = {"annotator_id": answers.annotator, "item_id": answers.item, "round": rounds}
-        asked = asked.where(~np.isin(*joint_keys(list(done), asked._asdict(), done)))
+        asked_keys, done_keys = joint_keys(list(done), asked._asdict(), done)
+        asked = asked.where(~np.isin(asked_keys, done_keys))
     rule = last.rule if last else Rule()
     return State(
         replace(answers, annotators=people),
