@@ -76,6 +76,44 @@ def declare(project: str, annotator: str) -> Result:
         return opened.models.declare(annotator)
 
 
+@models_command.command()
+@project_argument
+@click.argument("model", required=False)
+@click.option(
+    "--blind-share", type=float, help="Of the items, which get no suggestion.  [default: 0.2]"
+)
+@click.option("--off", is_flag=True, help="Turn suggestions off.")
+@task_option
+@shows_result
+def suggest(project: str, model: str | None, off: bool, **options: Any) -> Result:
+    """Show a model's predictions as suggestions at the desk.
+
+    \b
+    Examples:
+      annotool models suggest study.annotool gpt
+      annotool models suggest study.annotool --off
+    """
+    if off == (model is not None):
+        raise click.UsageError("Give either MODEL or --off.")
+    with annotool.Project.open(project) as opened:
+        return opened.models.suggest(model, **options)
+
+
+@models_command.command()
+@project_argument
+@task_option
+@shows_result
+def effect(project: str, task: str | None) -> Result:
+    """Show how much suggestions shifted labels and saved time.
+
+    \b
+    Examples:
+      annotool models effect study.annotool
+    """
+    with annotool.Project.open(project) as opened:
+        return opened.models.effect(task)
+
+
 _system_column = click.option("--system-column", metavar="COLUMN", help="A model's answers.")
 
 

@@ -80,6 +80,13 @@ STEPS = {
             "Compare systems' outputs with a frozen version.",
         ),
         Step(
+            "models",
+            "Models",
+            "robot",
+            "Evaluate",
+            "Test a model against people, estimate with it, let it suggest.",
+        ),
+        Step(
             "history",
             "History",
             "clock-counter-clockwise",

@@ -56,6 +56,8 @@ class Answer:
     assisted: bool = False
     # The note asks the lead for a reply.
     question: bool = False
+    # The model's predictions that suggested to this desk, also where the item was kept blind.
+    prediction_uid: int | None = None
 
 
 @dataclass(frozen=True)

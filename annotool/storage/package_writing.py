@@ -13,7 +13,7 @@ from sqlalchemy import select, update
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.items import Item, Items
-from annotool.storage import annotators, assignments, batches, feedback, items
+from annotool.storage import annotators, assignments, batches, feedback, items, suggestions
 from annotool.storage.bulk import in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, Tx, lay_out
@@ -104,4 +104,5 @@ def write_package(
             "item_id": np.searchsorted(indexes, own["item_id"]),
         }
         insert_revisions(into, {**own, **renumbered})
+        suggestions.copy_into_package(tx, into, person, indexes)
         return Packed(len(indexes), int((current & (own["value_id"] != MISSING)).sum()))

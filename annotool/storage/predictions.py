@@ -59,6 +59,10 @@ def find(tx: Tx, stored: StoredTask, name: str) -> Model:
     return present[name]
 
 
+def suggesting(tx: Tx, stored: StoredTask) -> Model | None:
+    return next((entry for entry in read_all(tx, stored) if entry.blind_share is not None), None)
+
+
 def names_by_uid(tx: Tx) -> dict[int, str]:
     """The model's name for every set that there ever was."""
     return dict(tx.execute(select(prediction_set.c.uid, prediction_set.c.name)).all())

@@ -43,7 +43,7 @@ LINEAGE = ("uid", "parent_uid", "settles_uid", "depth")
 RANK = ("depth", "answered_at", "uid")
 DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
 # Why and how it was asked for.
-OCCASION = ("purpose", "batch_uid", "assisted")
+OCCASION = ("purpose", "batch_uid", "assisted", "prediction_uid")
 CONTENT = ("state", "value_id", "question", *DETAILS, *OCCASION)
 
 _NOT_WITHDRAWN = revision.c.state != State.WITHDRAWN
@@ -122,6 +122,7 @@ def append(
         "milliseconds": None if answer.seconds is None else round(answer.seconds * 1000),
         "guidelines_revision": stored.task.guidelines_revision or None,
         "assisted": 1 if answer.assisted else None,
+        "prediction_uid": answer.prediction_uid,
     }
     return _append_row(tx, key, {**_as_assigned(tx, key, stored), **content}, after_feedback)
 
@@ -144,7 +145,7 @@ def _append_row(
             content = {**content, "purpose": Purpose.REDO.value}
     if parent and parent.assisted:
         # A suggestion cannot be unseen.
-        content = {**content, "assisted": 1}
+        content = {**content, "assisted": 1, "prediction_uid": parent.prediction_uid}
     if after_feedback and key["round"] == 1:
         content = {**content, "purpose": Purpose.REDO.value}
     elif after_feedback and content.get("purpose") != Purpose.REDO:
@@ -261,6 +262,7 @@ def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
         None if row.milliseconds is None else row.milliseconds / 1000,
         bool(row.assisted),
         bool(row.question),
+        row.prediction_uid,
     )
     unrecorded = Purpose.INDEPENDENT if row.round == 1 else Purpose.REPEAT
     return Revision(

@@ -19,6 +19,7 @@ from annotool.model.values import Value
 from annotool.workflow.project import Project
 
 if TYPE_CHECKING:
+    from annotool.reports.result import Result
     from annotool.workflow.agreement.result import AgreementResult
     from annotool.workflow.corpus.result import CorpusResult
     from annotool.workflow.gold.adjudication import Review
@@ -207,3 +208,15 @@ def on_project(address: str, work: Callable[..., T], progress: Progress) -> T:
     """Open the project, and run `work(project, progress=progress)`."""
     with Project.open(address) as project:
         return work(project, progress=progress)
+
+
+def import_predictions(project: Project, *, files: Sequence[Path], **options: Any) -> Result:
+    return project.models.add(*files, **options)
+
+
+def score_models(project: Project, *, names: Sequence[str], **options: Any) -> Result:
+    return project.score(*names, keep=False, **options)
+
+
+def suggestion_effect(project: Project, *, task: str | None, progress: Progress) -> Result:
+    return project.models.effect(task)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from annotool.workflow.importing import NamesAs
     from annotool.workflow.importing.result import ImportResult
     from annotool.workflow.importing.segmenting import Unit
+    from annotool.workflow.models import estimating, judging
     from annotool.workflow.models.store import Models
     from annotool.workflow.safety import Safety
     from annotool.workflow.sampling.samples import Samples
@@ -210,6 +211,8 @@ class Project(OpenProject):
         # With the project as their first argument, so that their keywords are checked here too.
         agree = agreement.agree
         score = scoring.score
+        judge = judging.judge
+        estimate = estimating.estimate
     else:
 
         def agree(self, **options):
@@ -223,6 +226,18 @@ class Project(OpenProject):
             from annotool.workflow.scoring import score
 
             return score(self, *systems, **options)
+
+        def judge(self, *models, **options):
+            """`annotool.judge` with this project's answers."""
+            from annotool.workflow.models.judging import judge
+
+            return judge(self, *models, **options)
+
+        def estimate(self, model=None, **options):
+            """`annotool.estimate` with this project's answers."""
+            from annotool.workflow.models.estimating import estimate
+
+            return estimate(self, model, **options)
 
     def report(
         self,

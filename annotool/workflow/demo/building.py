@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+import polars as pl
 
 from annotool.formats.export.table import write_table
 from annotool.kinds import kind_named
@@ -36,6 +37,7 @@ _DECIDED = {
 }
 _LEAD = "simulated-lead"
 VERSION = "v1"
+MODEL = "simulated-model"
 
 
 def build(path: Path, progress: Progress) -> None:
@@ -59,6 +61,20 @@ def build(path: Path, progress: Progress) -> None:
             folder = path.with_name("systems") / task.name
             outputs = [_write_output(folder, name, task, messages) for name in _SYSTEMS]
             project.score(*outputs, task=task.name, intervals=False)
+        project.models.add(_simulated_predictions(messages), name=MODEL, task=TOPIC.name)
+
+
+def _simulated_predictions(messages: Sequence[Message]) -> pl.DataFrame:
+    """The model errs more often where it is less sure."""
+    random = Random(MODEL)
+    confidence = [round(random.betavariate(5, 1.2), 2) for _ in messages]
+    labels = [
+        SIMULATIONS[TOPIC](m, 1 - sure, random)
+        for m, sure in zip(messages, confidence, strict=True)
+    ]
+    return pl.DataFrame(
+        {"item": [m.id for m in messages], "label": labels, "confidence": confidence}
+    )
 
 
 def _simulated_answers(task: Task, messages: Sequence[Message]) -> Answers:

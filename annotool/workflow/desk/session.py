@@ -19,7 +19,7 @@ from annotool.model.progress import Progress, silent
 from annotool.model.task import Task, clean_name
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
-from annotool.storage import annotators, assignments, items, revisions
+from annotool.storage import annotators, assignments, items, predictions, revisions
 from annotool.storage.database import Database, Tx
 from annotool.storage.journal import saving_answers
 from annotool.storage.tasks import StoredTask, definitions
@@ -32,6 +32,7 @@ from annotool.workflow.desk.other_packages import OtherPackages
 from annotool.workflow.desk.own_answers import Flag, OwnAnswer, find_own_answers
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet, Standing
+from annotool.workflow.desk.suggesting import Offer, Suggestions
 
 # The codes of the errors with which a save is refused because the screen is out of date.
 ITEM_CHANGED = "item_changed"
@@ -82,6 +83,7 @@ class Desk:
             for stored in self._seen.unknown_tasks():
                 self._seen.start(stored, assignments.last_guidelines(tx, annotator_id, stored))
             self._names = ItemNames(items.some_ids(tx, SAMPLE_SIZE), self.tasks)
+            self._suggestions = Suggestions(tx, annotator_id, chosen)
             self._as_opened = self._from_the_lead(tx)
         self.other_packages = OtherPackages(database, own_file("packages", *whose))
         self._undoable: list[_Change] = []
@@ -124,7 +126,8 @@ class Desk:
     def _from_the_lead(self, tx: Tx) -> object:
         person = self._queue.annotator_id
         tasks = [stored.task for stored in read_all_tasks(tx)]
-        return tasks, assignments.batches_of(tx, person), Told(tx, person).entries
+        suggesting = [model for model in predictions.read_all(tx) if model.blind_share]
+        return tasks, assignments.batches_of(tx, person), Told(tx, person).entries, suggesting
 
     @property
     def saved(self) -> Sheet:
@@ -161,6 +164,22 @@ class Desk:
                 check = kind.check if kind.needs_text else kind.check_new
                 valid[name] = check(task, value, self._item.text or "")
         return valid
+
+    @property
+    def suggestions(self) -> dict[str, Value]:
+        """A model's values for the item, by task. Whatever is then saved counts as assisted."""
+        return {name: own.value for name, own in self._offers().items() if own.value is not None}
+
+    def _offers(self) -> dict[str, Offer]:
+        """An answer that was once given unassisted never gets a suggestion later."""
+        if self.item is None or self._round > 1 or self.briefing.is_redo:
+            return {}
+        return {
+            stored.task.name: offer
+            for stored in self._queue.asked(self.position)
+            if stored.task.name not in self.saved.values
+            and (offer := self._suggestions.offer(stored, self.item))
+        }
 
     def keep_drafts(self) -> None:
         """Write the drafts down for the next session."""
@@ -321,7 +340,7 @@ class Desk:
         if remarks.question and not note:
             raise InputError("empty_question", "Write your question in the note.")
         spent = self.clock.seconds if seconds is None else seconds
-        before, after = [], []
+        before, after, offers = [], [], self._offers()
         for name, value in values.items():
             unseen = Answer(name, item.index, self.annotator, None, State.WITHDRAWN, self._round)
             old = self._answers.get(name, unseen)
@@ -334,6 +353,9 @@ class Desk:
                 note=note,
                 question=remarks.question,
             )
+            if new != old and (offer := offers.get(name)):
+                assisted = new.assisted or offer.value is not None
+                new = replace(new, assisted=assisted, prediction_uid=offer.prediction_uid)
             if new != old:
                 before.append(old)
                 after.append(replace(new, seconds=(old.seconds or 0) + spent / len(values)))

@@ -19,7 +19,7 @@ from annotool.model.batch import Role
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Notice, counted, listed
-from annotool.model.models import Model, ModelAnswers
+from annotool.model.models import BLIND_SHARE, Model, ModelAnswers
 from annotool.model.progress import Progress, silent
 from annotool.model.serialising import json_keys
 from annotool.model.task import clean_name
@@ -31,8 +31,11 @@ from annotool.storage import annotators, items, operations, predictions, tasks
 from annotool.storage.database import Database, Tx
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.item_fields import field_named
+from annotool.workflow.models.effect import SuggestionEffect, effect
 from annotool.workflow.models.reading import ModelKeywords, model_options, placed, rows_of
 from annotool.workflow.sources import as_list
+
+_MIN_BLIND_SHARE = 0.05
 
 
 @json_keys("models", "notices")
@@ -148,6 +151,40 @@ class Models:
         with self._database.read() as tx:
             stored = tasks.read(tx, task)
         return self._write(stored, [predicted], source, dry_run=False)
+
+    def suggest(
+        self, name: str | None, *, blind_share: float | None = None, task: str | None = None
+    ) -> ModelList:
+        """Show a model's predictions at the desk, and send them along in new packages.
+
+        Args:
+            name: The model, or None to turn suggestions off.
+            blind_share: The random share of items that get no suggestion. By default, 0.2.
+            task: The task, where there are several.
+        """
+        share = BLIND_SHARE if blind_share is None else blind_share
+        if not _MIN_BLIND_SHARE <= share < 1 or (name is None and blind_share is not None):
+            raise InputError(
+                "bad_blind_share",
+                "The blind share goes with a model, and is at least {least} and below 1.",
+                least=_MIN_BLIND_SHARE,
+            )
+        summary = f"Turned on the suggestions of {name!r}" if name else "Turned suggestions off"
+        with operations.record(self._database, "model", summary) as tx:
+            stored = task_of(tx, task, [name] if name else [])
+            predictions.set_suggesting(
+                tx, stored, name and predictions.find(tx, stored, name).name, share
+            )
+            listing = predictions.read_all(tx, stored)
+        notice = Notice(
+            "assisted_not_independent",
+            "Agreement will use only the blind items. Packages that are out stay as they are.",
+        )
+        return ModelList(listing, [notice] if name else [], f"{summary}.")
+
+    def effect(self, task: str | None = None) -> SuggestionEffect:
+        """How much the suggestions shifted labels and saved time, against the blind items."""
+        return effect(self._database, task)
 
     def remove(self, name: str, *, task: str | None = None) -> ModelList:
         """Forget a model's predictions. Answers given with its suggestions stay marked as such."""

@@ -64,7 +64,7 @@ def score(
     Args:
         gold: A project, a path, a data frame, or a sequence of labels, numbers, texts, tags or
             spans. With no system, a file has to hold both sides, and a project compares its runs.
-        systems: Paths, data frames or sequences.
+        systems: Paths, data frames, sequences, or the names of a project's models.
         measures: The measures to give, or "all". By default, those that fit.
         intervals: Whether to give 95% intervals and tests.
         rank_by: The measure that ranks and tests the systems.
@@ -121,9 +121,12 @@ def score(
     if names is not None and len(set(names)) != max(len(systems), 1):
         raise InputError("bad_names", "Give one name for each system, and no name twice.")
     if is_project(gold):
+        from annotool.workflow.scoring.stored_models import with_models
+
         with using_database(gold) as database:
             reference = frozen_reference(database, gold_version, options.task).within(split)
-            names = list(names or names_of(systems))
+            inputs = replace(inputs, systems=with_models(database, reference, systems))
+            names = list(names or names_of(inputs.systems))
             return _against_version(database, reference, inputs, options, plan, names, runs, keep)
     if gold_version or runs:
         raise InputError("needs_project", "Gold versions and kept runs need a project as the gold.")
@@ -148,6 +151,7 @@ def _against_version(
     keep: bool,
 ) -> ScoreResult:
     from annotool.workflow.scoring.runs import Runs
+    from annotool.workflow.scoring.stored_models import with_blind_scores
 
     assert reference.version is not None
     runs = Runs(database)
@@ -158,4 +162,5 @@ def _against_version(
     if plan.by == BATCH and not sides.kind.scoring.by_query:
         plan = replace(plan, batches=first_batches(database, reference.version))
     result = evaluate(sides, [*(entries or names), *(run.source for run in kept)], plan)
+    result = with_blind_scores(database, result, sides, plan)
     return runs.keep(result, entries, reference.version.info.id) if entries else result

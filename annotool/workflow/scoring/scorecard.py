@@ -53,7 +53,7 @@ class ScoredGold:
     audit: Audit | None
 
 
-@json_keys("name", "measures", "counts", inline="_reported")
+@json_keys("name", "measures", "counts", optional=["blind"], inline="_reported")
 @dataclass(frozen=True)
 class SystemScore:
     name: str
@@ -66,6 +66,8 @@ class SystemScore:
     on_gray: Deferred[Estimate | None] = field(repr=False, compare=False)
     # The same system on all items with votes, gray ones included.
     with_votes: Comparison = field(repr=False, compare=False)
+    # Where annotators saw its suggestions: the first measure on the items where they did not.
+    blind: Mapping[str, Estimate] | None = None
 
     def statistics(self, measure: str) -> ItemStatistics:
         comparison = self.with_votes if needs(measure, Needs.VOTES) else self.comparison

@@ -36,6 +36,7 @@ from annotool.workflow.desk import Desk, Sheet
 # Short texts all get a card of one height, so the labels below stay under the mouse.
 _MIN_TEXT_HEIGHT = 130
 _MAX_BRIEFING_HEIGHT = 240
+_SUGGESTED = "A model suggests this answer. Press Enter to accept it, or change it."
 
 
 class TaskRow(QWidget):
@@ -114,6 +115,7 @@ class AnswerForm(QWidget):
         self.editors = sorted(map(editor_for, tasks), key=lambda editor: not editor.shows_text)
         self.active = self.editors[0]
         self._touched: set[str] = set()
+        self._suggested: Mapping[str, Value] = {}
         self._rows = {editor: TaskRow(editor, titled=len(tasks) > 1) for editor in self.editors}
         self._item_view = ItemView(tasks)
         on_text = [self._rows[editor] for editor in self.editors if editor.shows_text]
@@ -154,10 +156,14 @@ class AnswerForm(QWidget):
                 task_row.setVisible(editor in editors)
             self._answers.setVisible(not all(editor.shows_text for editor in editors))
 
-    def show_item(self, item: Item, values: Mapping[str, Value]) -> None:
+    def show_item(
+        self, item: Item, values: Mapping[str, Value], suggested: Mapping[str, Value] | None = None
+    ) -> None:
+        """A `suggested` value is filled in, and is nobody's answer until it is confirmed."""
+        self._suggested = suggested or {}
         self._item_view.show_item(item, without_text=self.editors[0].shows_text)
         for editor in self.editors:
-            editor.show_item(item, values.get(editor.task.name))
+            editor.show_item(item, {**self._suggested, **values}.get(editor.task.name))
         self._touched = set(values)
         self._fit_texts()
         to_do = (e for e in self.editors if e.task.name not in values or e.value() is None)
@@ -165,8 +171,8 @@ class AnswerForm(QWidget):
 
     def set_values(self, values: Mapping[str, Value]) -> None:
         for editor in self.editors:
-            if editor.draft() != values.get(editor.task.name):
-                editor.set_value(values.get(editor.task.name))
+            if editor.draft() != (value := {**self._suggested, **values}.get(editor.task.name)):
+                editor.set_value(value)
         self._touched = set(values)
 
     def values(self) -> dict[str, Value]:
@@ -288,7 +294,8 @@ class Stage(QWidget):
             self.form.ask_for(self._desk.asked)
             for editor in self.form.editors:
                 editor.setEnabled(not tried)
-            self.form.show_item(item, {**self._desk.starting_values, **draft.values})
+            values = {**self._desk.starting_values, **draft.values}
+            self.form.show_item(item, values, self._desk.suggestions)
         else:
             self._show_end()
         if tried or not item:
@@ -303,6 +310,8 @@ class Stage(QWidget):
         self._place.setText(ITEM_TITLE.format(name=desk.name_of(desk.item)) if desk.item else "")
         if desk.position in desk.unsaved:
             status, tone = "Not saved yet", "warning"
+        elif desk.suggestions:
+            status, tone = _SUGGESTED, "warning"
         elif desk.skipped:
             status, tone = "Skipped", "muted"
         elif 0 < len(desk.saved.values) < len(desk.asked):
