@@ -166,7 +166,9 @@ class ImportDialog(Dialog):
             }
         )
         self.lines = {
-            name: QLineEdit(typed.get(name, ""), placeholderText="" if name == "field" else "Automatic")
+            name: QLineEdit(
+                typed.get(name, ""), placeholderText="" if name == "field" else "Automatic"
+            )
             for name in captions
         }
         self.join = Choice("Join files on", {"Automatic": None, "Id": "id", "Text": "text"})

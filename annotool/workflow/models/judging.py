@@ -119,7 +119,8 @@ class JudgeResult(Result):
         caption = (
             "The winning rate is the share of annotators whom the model is shown to match, within "
             f"epsilon = {self.epsilon:g}. It passes at 0.5. The advantage probability is how often "
-            "it does at least as well as an annotator: use it to compare models."
+            "it does at least as well as an annotator: use it to compare models. With few "
+            "items per annotator, even a good model cannot be shown to pass."
         )
         columns = ["Model", "Passes", "Winning rate", "Advantage probability", "Items"]
         return [Table("", columns, rows, caption, whole=True)]

@@ -54,7 +54,8 @@ def test_a_package_has_the_same_blind_share_and_none_of_its_predictions(study, t
 
 
 def test_repeats_are_blind_both_times(study):
-    study.team.assign(["ana"], repeat=0.3)
+    study.team.assign(["ana"])
+    study.team.repeat(["ana"], 0.3)
     study.models.suggest("m", blind_share=0.05)
     assisted, answers = follow(study, "ana"), study.answers()
     repeated = {IDS[item] for item in answers.item[answers.purposes == Purpose.REPEAT]}
