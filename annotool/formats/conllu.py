@@ -1,10 +1,12 @@
 """A sentence's lines in CoNLL-U, which are kept with its item and written back with other tags."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 UPOS = "upos"
+# The item field that keeps the lines.
+FIELD = "conllu"
 # An empty cell. In these columns it says that the word has none, and is an answer.
 BLANK = "_"
 MAY_BE_BLANK = ("feats", "misc")
@@ -17,6 +19,15 @@ BYTE_ORDER_MARK = "\ufeff"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _LINE_OF_OLD_MAC = re.compile(r"[^\r]*\r|[^\r]+")
 _WORD = re.compile(r"\ufeff? *\d+\t")
+
+
+def field_of(annotator: str) -> str:
+    """The item field with the lines of one annotator's file. Those of other files are in FIELD."""
+    return f"{FIELD} {annotator}"
+
+
+def is_field(name: str) -> bool:
+    return name.partition(" ")[0] == FIELD
 
 
 def lines_with_ends(text: str) -> list[str]:
@@ -48,7 +59,7 @@ def cells_in(block: str, column: str) -> list[str]:
     return [row[COLUMNS.index(column)] for row in rows if len(row) >= len(COLUMNS)]
 
 
-def with_column(block: str, column: str, cells: Sequence[str]) -> str:
+def with_column(block: str, column: str, cells: Iterable[str]) -> str:
     """The block with one column of its words replaced."""
     position, remaining = COLUMNS.index(column), iter(cells)
 

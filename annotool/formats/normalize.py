@@ -23,7 +23,7 @@ from annotool.formats.cell_parsing import (
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import LocatedAnswers, answer_keys
 from annotool.formats.spelling import spelling_key, spelling_notice, unify
-from annotool.formats.token_alignment import check_tags
+from annotool.formats.token_alignment import are_tags, check_tags
 from annotool.kinds import KINDS, Kind, kind_named
 from annotool.kinds.base import Form
 from annotool.model.answers import SKIPPED, Answers
@@ -110,6 +110,8 @@ def task_with_kind(located: LocatedAnswers, options: ReadOptions) -> Task:
         kind = kinds.MULTILABEL
     else:
         kind = guess_kind(values, len(located.answers), task.label_names)
+        if Form.LABELS in kind.forms and are_tags(located.answers):
+            kind = kinds.TOKENS
         is_number = Form.NUMBER in kind.forms and not options.level
         if is_number and (code := doubtful_comma(values)) is not None:
             cause = Message(

@@ -3,14 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from annotool.formats.cell_parsing import list_in
 from annotool.formats.raw_answers import LocatedAnswers, Part
 from annotool.kinds import SPANS, Kind
 from annotool.kinds.tokens import tokens_of
-from annotool.model.answers import SKIPPED
+from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import TOKENS, Item, Items
 from annotool.model.messages import Choice, Message, Notice, counted, listed
+
+_ROWS_TO_JUDGE = 200
 
 
 def compare_tokens(
@@ -80,6 +85,17 @@ def _kept_apart(items: Items) -> Iterator[Notice]:
             sentences=counted(len(apart), "sentence"),
             ids=listed(apart, 3),
         )
+
+
+def are_tags(answers: Answers) -> bool:
+    """Whether values, as they were written, are lists as long as their items' lists of tokens."""
+    cells = answers.items.fields.get(TOKENS)
+    if cells is None:
+        return False
+    given = answers.where(np.flatnonzero(answers.value != SKIPPED)[:_ROWS_TO_JUDGE])
+    rows = zip(given.item.tolist(), given.value.tolist(), strict=True)
+    lists = [(list_in(cells[item]), list_in(answers.values[code])) for item, code in rows]
+    return 2 * sum(bool(a and b and len(a) == len(b) > 1) for a, b in lists) > len(lists)
 
 
 def check_tags(located: LocatedAnswers, kind: Kind) -> None:

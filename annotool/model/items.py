@@ -23,9 +23,8 @@ TEXT = "text"
 # The fields that identify an item that is a query and a document.
 QUERY_ID = "query_id"
 DOCUMENT_ID = "doc_id"
-# The field that lists an item's tokens, and the one with the lines of CoNLL-U that it came from.
+# The field that lists an item's tokens.
 TOKENS = "tokens"
-CONLLU = "conllu"
 
 
 @dataclass(frozen=True)

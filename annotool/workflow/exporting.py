@@ -13,6 +13,7 @@ from annotool.formats.export.table import write_table
 from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
+from annotool.model.items import TOKENS
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.reports.blocks import Paragraph, Section
@@ -85,8 +86,10 @@ def export(
         notices.append(Notice("set_aside", template, answers=counted(set_aside, "answer")))
     names: dict[str, str] = {}
     if pseudonyms:
+        # CoNLL-U is written from the items' fields. Tokens are the text, and stay as it does.
+        with_fields = bool(with_text or (chosen.kind and chosen.kind.is_tag_per_token))
         tasks, names, hidden = pseudonymised(
-            database, tasks, with_fields=bool(with_text), keep_fields=keep_fields or ()
+            database, tasks, with_fields=with_fields, keep_fields=[*(keep_fields or ()), TOKENS]
         )
         notices += hidden
     options = WriteOptions(chosen.name, wide, with_text, drop_overlaps, force)

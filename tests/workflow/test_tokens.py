@@ -76,12 +76,29 @@ def test_the_sindhi_treebank_gives_its_figures_from_files_and_from_a_project(sin
 
 
 def test_a_real_treebank_comes_back_byte_for_byte(sindhi, project, tmp_path):
-    path = sindhi[0][1]
-    project.import_data(path)
-    project.gold.build("majority")
+    first, second = sindhi[0]
+    project.import_data(first)
     project.gold.freeze("v1")
     project.gold.export("v1", out := tmp_path / "gold.conllu")
-    assert out.read_bytes() == path.read_bytes()
+    assert out.read_bytes() == first.read_bytes()
+    project.import_data(second)
+    project.export(tmp_path / "each", format="conllu")
+    for path in first, second:
+        assert (tmp_path / "each" / path.name).read_bytes() == path.read_bytes()
+    project.gold.build("model")
+    project.gold.freeze("v2")
+    assert "lines_of_first_file" in codes(project.gold.export("v2", tmp_path / "v2.conllu"))
+
+
+def test_a_wide_table_of_tags_is_not_taken_for_sets_of_labels(disputed, tmp_path):
+    disputed.export(path := tmp_path / "wide.csv", wide=True)
+    assert annotool.agree(path).measures["percent_agreement"].value == approx(7 / 9)
+
+
+def test_pseudonyms_leave_out_the_comments_that_could_name_someone(project, tmp_path):
+    project.import_data(*written(tmp_path, ana_conllu=f"# annotator = ana\n{TREEBANK}"))
+    project.export(out := tmp_path / "out.conllu", pseudonyms=True)
+    assert b"ana" not in out.read_bytes() and b"10 000\t_\tNUM" in out.read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -161,12 +178,26 @@ def test_scores_equal_those_of_scikit_learn(sindhi):
     assert found["sentence_accuracy"].value == 86 / 200
 
 
-def test_a_gray_share_sets_tokens_aside_and_keeps_their_sentences(sindhi, project):
+def test_a_gray_share_sets_tokens_aside_and_keeps_their_sentences(sindhi, project, tmp_path):
     project.import_data(*sindhi[0])
     parts = project.gold.build("model", gray_share=0.05).parts
     assert (parts.gold, parts.gray, parts.unresolved) == (4768 - 238, 238, 0)
     project.gold.freeze("v1")
-    assert len(project.gold.version()) == 200
+    assert len(version := project.gold.version()) == 200
+    assert sum(item.value.count("") for item in version) == 238
+    project.gold.export("v1", table := tmp_path / "gold.jsonl")
+    tokens = pl.read_ndjson(table).explode("tokens", "label", "part_confidence")
+    assert tokens.filter(label="GRAY_REGION")["part_confidence"].to_list() == [0] * 238
+
+
+def test_an_audit_passes_over_gray_tokens(disputed):
+    disputed.gold.freeze("v1")
+    disputed.gold.audit("v1", 2, "cy")
+    desk = disputed.desk("cy")
+    said = {"s1": "VERB PRON ADP NOUN NOUN PUNCT", "s2": "AUX NUM NUM"}
+    while desk.item:
+        desk.answer(said[desk.item.id])
+    assert disputed.gold.version().audit.error.value == 1 / 2
 
 
 def test_other_tokens_are_refused_or_named(project, tmp_path):

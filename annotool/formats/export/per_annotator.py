@@ -68,6 +68,14 @@ _CHANGES = (
             "The tokens of {count} have changed since the import, so the other columns are empty.",
         ),
     ),
+    (
+        "sentence",
+        Message(
+            "lines_of_first_file",
+            "The annotators' files differ in the other columns or comments of {count}. Those of "
+            "the file that was imported first were written.",
+        ),
+    ),
     ("missing answer", Message("empty_lines", "An empty line stands for each of {count}.")),
     (
         "item",

@@ -1,6 +1,7 @@
 """Writers for answers that are one tag per token: CoNLL-U, and CoNLL's two columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
 
 from annotool.formats import conllu
@@ -15,7 +16,7 @@ from annotool.kinds.tokens import TAG_COLUMNS, tokens_of
 from annotool.kinds.tokens.words import spaces_after
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
-from annotool.model.items import CONLLU, Item
+from annotool.model.items import Item
 from annotool.model.parts import GRAY_LABEL
 from annotool.model.progress import Progress
 
@@ -57,13 +58,14 @@ class TagsWriter(AnnotatorWriter):
         for path, own in self.by_annotator(paths, progress):
             with path.open("w", encoding="utf-8", newline="") as file:
                 block = None
+                name = own.annotators[own.annotator[0]] if len(own) else ""
                 for item, tokens, tags in tagged_items(own):
-                    new = self._sentence(item, tokens, [self._labels[tag] for tag in tags])
+                    new = self._sentence(name, item, tokens, [self._labels[tag] for tag in tags])
                     if block is not None:
                         new = conllu.missing_end(block) + new.removeprefix(conllu.BYTE_ORDER_MARK)
                     file.write(block := new)
 
-    def _sentence(self, item: Item, tokens: list[str], tags: list[str]) -> str:
+    def _sentence(self, annotator: str, item: Item, tokens: list[str], tags: list[str]) -> str:
         lines = (f"{_one_line(token)}\t{tag}\n" for token, tag in zip(tokens, tags, strict=True))
         return f"{_heading(item) if self._comments else ''}{''.join(lines)}\n"
 
@@ -85,8 +87,8 @@ class ConlluWriter(TagsWriter):
         self._labels = {label: _one_line(label) for label in self._labels}
         self.changed["renamed_labels"] = sum(label != word for label, word in self._labels.items())
 
-    def _sentence(self, item: Item, tokens: list[str], tags: list[str]) -> str:
-        block = item.fields.get(CONLLU)
+    def _sentence(self, annotator: str, item: Item, tokens: list[str], tags: list[str]) -> str:
+        block = self._lines_for(annotator, item)
         forms = conllu.cells_in(block, "form") if isinstance(block, str) else []
         if not isinstance(block, str) or len(forms) != len(tokens):
             self.changed["lines_made_anew"] += block is not None
@@ -95,6 +97,16 @@ class ConlluWriter(TagsWriter):
             block = conllu.with_column(block, "form", list(map(_one_line, tokens)))
             block = conllu.with_text(block, _one_line(item.text or ""))
         return conllu.with_column(block, self._column, tags)
+
+    def _lines_for(self, annotator: str, item: Item) -> object:
+        """Those of the annotator's own file, of a file of items or gold, or else of the first."""
+        for name in conllu.field_of(annotator), conllu.FIELD:
+            if name in item.fields:
+                return item.fields[name]
+        blocks = [str(cell) for name, cell in item.fields.items() if conllu.is_field(name)]
+        rest = {conllu.with_column(block, self._column, repeat("")) for block in blocks}
+        self.changed["lines_of_first_file"] += len(rest) > 1
+        return blocks[0] if blocks else None
 
 
 def _new_block(item: Item, tokens: list[str]) -> str:

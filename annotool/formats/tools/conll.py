@@ -18,7 +18,7 @@ from annotool.formats.tools.places import CURATOR, Place, file_annotators, in_ei
 from annotool.kinds import SPANS, Kind, kind_named
 from annotool.kinds import TOKENS as TOKENS_KIND
 from annotool.model.errors import InputError
-from annotool.model.items import CONLLU, TOKENS, Items
+from annotool.model.items import TOKENS, Items
 from annotool.model.messages import Notice, counted
 
 _STARTING_COLUMNS = ("upos", "xpos", "feats", "deprel")
@@ -33,6 +33,10 @@ def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
         places = in_either_layout(sources, [tuple(part.items.texts or ()) for part in parts])
     several_documents = len({place.document for place in places}) > 1
     for part, (annotator, document) in zip(parts, places, strict=True):
+        if part.answers and options.as_ != "gold" and annotator != CURATOR:
+            own = conllu.field_of(options.annotator_names.get(annotator, annotator))
+            fields = {own if n == conllu.FIELD else n: c for n, c in part.items.fields.items()}
+            part = replace(part, items=Items(part.items.ids, part.items.texts, fields))
         if several_documents:
             ids = [f"{document}/{key}" for key in part.items.ids]
             part = replace(
@@ -74,7 +78,7 @@ def _token_fields(source: Source, conll: Conll, *, with_tags: bool) -> dict[str,
     if conll.is_conllu:
         mark = conllu.BYTE_ORDER_MARK if source.data.startswith(codecs.BOM_UTF8) else ""
         last_words = conll.lines[conll.starts[1:] - 1].tolist()
-        fields[CONLLU] = conllu.sentence_blocks(mark + source.text, last_words)
+        fields[conllu.FIELD] = conllu.sentence_blocks(mark + source.text, last_words)
         columns = {name: conllu.COLUMNS.index(name) for name in _STARTING_COLUMNS}
     elif conll.width > 1 + conll.numbered and len(candidates := conll.tag_candidates()) == 1:
         columns = {"tags": candidates[0]}

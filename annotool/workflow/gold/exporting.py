@@ -22,7 +22,7 @@ from annotool.kinds.parts import Parts, marked_standing
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.gold import MODEL, Basis, Standing, Status
+from annotool.model.gold import MODEL, Basis, PartState, Status
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_COLUMN, GRAY_LABEL
@@ -186,7 +186,7 @@ def _columns(
         cells = partial(text_series, list(map(kind.to_cell, marks)))
         columns[GRAY_COLUMN] = Coded(marks, np.arange(len(rows)), cells)
     if kind.parts and (contents.with_votes or version.rule.name == MODEL):
-        columns["part_confidence"] = list(_part_confidences(kind.parts, standing, rows, value))
+        columns["part_confidence"] = list(_part_confidences(kind.parts, version, rows, value))
     further = [standing.alternatives.get(item, ()) for item in rows.tolist()]
     for n in range(max(map(len, further), default=0)):
         columns[f"label_{n + 2}"] = [more[n] if n < len(more) else None for more in further]
@@ -208,14 +208,19 @@ def _columns(
 
 
 def _part_confidences(
-    parts: Parts, standing: Standing, rows: IntArray, value: IntArray
+    parts: Parts, version: GoldVersion, rows: IntArray, value: IntArray
 ) -> Iterator[list[float] | None]:
-    """For each row, the confidence of each part of its value that requires no other."""
+    """For each row, the confidence of each part of its value that requires no other.
+
+    A gray part that has a place in the value has a confidence of 0.
+    """
+    standing = version.standing
+    written = standing if parts.optional else marked_standing(parts, version)
     for item, code in zip(rows.tolist(), value.tolist(), strict=True):
-        states = parts.states(standing, item)
-        own = [] if code == MISSING else parts.split(standing.values[code])
-        confidences = [states[part].confidence for part in own if not parts.requires(part)]
-        yield None if code == MISSING else confidences
+        states, gray = parts.states(standing, item), PartState(confidence=0.0)
+        own = [] if code == MISSING else parts.split(written.value_of(item))
+        main = (part for part in own if not parts.requires(part))
+        yield None if code == MISSING else [states.get(part, gray).confidence for part in main]
 
 
 def _basis_column(basis: IntArray) -> Coded:

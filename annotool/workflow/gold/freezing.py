@@ -83,6 +83,10 @@ def freeze(
         notices += split_notices
     sampling = item_weights(database, np.flatnonzero(~standing.has(Status.UNANSWERED)))
     gray = parts.gray_marks(standing) if parts else {}
+    if parts and not parts.optional:
+        # So far a proposal has stood in for each gray part. It must not pass for gold.
+        clear = {n: parts.outside(standing.value_of(n), marks) for n, marks in gray.items()}
+        standing = canonical_standing(standing.with_values(clear))
     content = GoldContent(
         frozen_task,
         outcome.rule,

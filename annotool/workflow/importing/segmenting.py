@@ -14,6 +14,7 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
+from annotool.formats import conllu
 from annotool.formats.assembly import Known
 from annotool.formats.detect import read_sources
 from annotool.formats.options import ReadOptions
@@ -22,7 +23,7 @@ from annotool.kinds import kind_named
 from annotool.kinds.base import Form
 from annotool.model.answers import SKIPPED, Answers, code_values
 from annotool.model.errors import InputError
-from annotool.model.items import Items
+from annotool.model.items import TOKENS, Items
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress
 from annotool.model.values import Span, Spans
@@ -212,7 +213,9 @@ def _outside(cuts: list[int], stretches: Sequence[tuple[int, int]]) -> list[int]
 
 def _segments(items: Items, starts: Sequence[list[int]]) -> Items:
     owners = [index for index, own in enumerate(starts) for _ in own]
-    fields = {name: [cells[n] for n in owners] for name, cells in items.fields.items()}
+    # A document's tokens are not those of its parts.
+    kept = [name for name in items.fields if name != TOKENS and not conllu.is_field(name)]
+    fields = {name: [items.fields[name][n] for n in owners] for name in kept}
     # Items that are parts of something larger already keep that as their group.
     if DOCUMENT_FIELD not in fields and find_groups(items) is None:
         fields[DOCUMENT_FIELD] = [items.ids[n] for n in owners]
