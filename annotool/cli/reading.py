@@ -108,6 +108,16 @@ reading_options = option_group(
         help="Whether a row or a column is an annotator.",
     ),
     click.option(
+        "--ticks/--no-ticks",
+        default=None,
+        help="Whether answers are tick marks, so that an empty cell means no.",
+    ),
+    click.option(
+        "--each-file",
+        type=click.Choice(CHOICES["each_file"]),
+        help="What files or sheets with the same annotators and items are.",
+    ),
+    click.option(
         "--empty-lists",
         type=click.Choice(CHOICES["empty_lists"]),
         help="What [] means in a doccano export.",

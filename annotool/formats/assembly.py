@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from annotool.formats.raw_answers import (
     LocatedAnswers,
     Part,
     RawAnswers,
+    answer_keys,
     concat,
 )
 from annotool.formats.reading import Account, Reading
@@ -36,6 +38,8 @@ GOLD_ANNOTATOR = "gold"
 
 # With fewer changes of label than this, or fewer repeats, two teams could be alike by chance.
 _MIN_CHANGES = 50
+# Fewer answers than this that a later file changes are taken for corrections.
+_MIN_REPLACED = 5
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
     tasks, known = known.tasks if known else None, known or Known()
     has_gold = any(raw.gold for part in parts for raw in part.answers)
     parts = [_as_wanted(part, options.as_, has_gold) for part in parts]
+    if options.each_file:
+        parts = _kept_apart(parts, options)
     if renamed := known.aliases.tasks:
         parts = [_with_tasks_renamed(part, renamed) for part in parts]
         options = replace(options, task=renamed.get(options.task or "", options.task))
@@ -118,6 +124,52 @@ def _as_wanted(part: Part, as_: str | None, has_gold: bool) -> Part:
     return replace(part, answers=answers, left_out=left_out)
 
 
+def _kept_apart(parts: Sequence[Part], options: ReadOptions) -> Sequence[Part]:
+    """With each file's tasks or annotators named after it."""
+    if sum(bool(part.answers) for part in parts) < 2:
+        options.refuse(["each_file"], "the answers of one file")
+    titles = [part.sheet or Path(part.file or "").stem for part in parts]
+    if len(set(titles)) < len(titles):
+        titles = [f"{title} {number}".strip() for number, title in enumerate(titles, 1)]
+
+    def named(raw: RawAnswers, title: str, has_tasks: bool) -> RawAnswers:
+        if options.each_file == "task":
+            return replace(raw, task=f"{title} {raw.task}" if has_tasks else title)
+        people = [f"{title} {name}" if raw.annotators[1:] else title for name in raw.annotators]
+        return replace(raw, annotators=people) if options.each_file == "annotator" else raw
+
+    return [
+        replace(part, answers=[named(raw, title, bool(part.answers[1:])) for raw in part.answers])
+        for part, title in zip(parts, titles, strict=True)
+    ]
+
+
+def _refuse_replacing(located: LocatedAnswers) -> None:
+    """Files that answer the same items under the same names may be about different questions."""
+    if located.file is None:
+        return
+    answers, keys = located.answers, answer_keys(located.answers)
+    order = np.argsort(keys, kind="stable")
+    again = np.flatnonzero((np.diff(keys[order]) == 0) & (np.diff(located.file[order]) != 0))
+    changed = again[answers.value[order[again]] != answers.value[order[again + 1]]]
+    if len(changed) < _MIN_REPLACED or len(again) * 10 < len(answers):
+        return
+    first, second = (located.files[located.file[row]] for row in order[changed[0] :][:2])
+    meanings = {
+        "task": Message("each_a_task", "Each is a task."),
+        "annotator": Message("each_an_annotator", "Each has its own annotators:"),
+        "version": Message("each_a_version", "The later answers replace the earlier ones:"),
+    }
+    raise InputError(
+        "files_overlap",
+        "It has the same annotators and items as {first}, with other answers. "
+        "Say what each is with {option.each_file}.",
+        first=first,
+        file=second,
+        choices=[Choice(meaning, {"each_file": name}) for name, meaning in meanings.items()],
+    )
+
+
 def _with_tasks_renamed(part: Part, renamed: Mapping[str, str]) -> Part:
     answers = [replace(raw, task=renamed.get(raw.task or "", raw.task)) for raw in part.answers]
     return replace(part, answers=answers)
@@ -162,6 +214,8 @@ class _Assembler:
         refuse_copies(votes, self._names)
         if len(votes) > len(coverage):
             located = self._normalized(concat(task, self._items, votes, self._names))
+            if not self._options.each_file and not all(batch.raw.verbatim for batch in votes):
+                _refuse_replacing(located)
             is_distinct = len(votes) == 1 and votes[0].raw.distinct
             is_distinct &= len(located.answers.annotators) == len(votes[0].raw.annotators)
             resolved = Resolved(located.answers) if is_distinct else resolve_repeats(located)

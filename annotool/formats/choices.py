@@ -4,9 +4,8 @@ A reader that cannot settle something raises an `InputError` with `choices`, eac
 options that answer that one question. `settled` tries each, and offers those that work.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import TypeVar
 
 from annotool.formats.options import ReadOptions
@@ -22,16 +21,25 @@ def settled(
     read: Callable[[ReadOptions], T],
     options: ReadOptions,
     summarize: Callable[[T], Message | str] | None = None,
+    essence: Callable[[T], Hashable] | None = None,
 ) -> T:
     """The result of `read(options)`, or its error with only the choices that lead to a result.
 
     A choice that leads to a second question is offered once for each answer to that.
     `summarize` describes a result, as in "3 annotators, 445 items; labels yes, no".
+    Results with the same `essence` are offered once, and those with an empty one not at all.
     """
     try:
         return read(options)
     except InputError as error:
-        error.choices = tuple(islice(_tried(error, read, options, summarize), MAX_CHOICES))
+        offers: dict[int, Choice] = {}
+        for number, (choice, result) in enumerate(_tried(error, read, options)):
+            if key := essence(result) if essence else number + 1:
+                summary = _joined(choice.summary, summarize(result)) if summarize else None
+                offers.setdefault(hash(key), replace(choice, summary=summary or choice.summary))
+            if len(offers) == MAX_CHOICES:
+                break
+        error.choices = tuple(offers.values())
         raise
 
 
@@ -39,23 +47,19 @@ def _tried(
     question: InputError,
     read: Callable[[ReadOptions], T],
     options: ReadOptions,
-    summarize: Callable[[T], Message | str] | None,
     asked: tuple[str, ...] = (),
-) -> Iterator[Choice]:
+) -> Iterator[tuple[Choice, T]]:
     for choice in question.choices:
         chosen = replace(options, **choice.options)
         # To take back an earlier answer would lead round in circles.
         if chosen == options or not choice.options.keys().isdisjoint(asked):
             continue
         try:
-            result = read(chosen)
+            yield choice, read(chosen)
         except InputError as error:
-            for further in _tried(error, read, chosen, summarize, (*asked, *choice.options)):
+            for further, result in _tried(error, read, chosen, (*asked, *choice.options)):
                 both = _joined(choice.summary, further.summary)
-                yield Choice(both, {**choice.options, **further.options})
-        else:
-            outcome = summarize(result) if summarize else None
-            yield replace(choice, summary=_joined(choice.summary, outcome)) if outcome else choice
+                yield Choice(both, {**choice.options, **further.options}), result
 
 
 def _joined(first: Message, second: Message | str) -> Message:

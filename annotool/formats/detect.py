@@ -1,12 +1,14 @@
 """Giving each source to the reader that it belongs to."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from annotool.formats.arrays import read_array
 from annotool.formats.assembly import Known, assemble, continues_spans
@@ -73,7 +75,16 @@ def read_sources(
             check(reading)
         return reading
 
-    return settled(read, options, Reading.summary)
+    return settled(read, options, Reading.summary, _votes if options.needs_overlap else None)
+
+
+def _votes(reading: Reading) -> Hashable:
+    """What two readings with the same figures share. Empty if no item has two answers."""
+    compared = [each for each in reading.answers if np.bincount(each.item).max(initial=0) > 1]
+    return tuple(
+        (a.task.name, a.task.kind, *a.values, np.stack([a.item, a.annotator, a.value]).tobytes())
+        for a in compared
+    )
 
 
 def preview_tables(paths: Sequence[Path], options: ReadOptions) -> list[Preview]:
@@ -122,7 +133,9 @@ def _refuse_unused(groups: Mapping[str | None, Sequence[Source]], options: ReadO
     """`groups` has the files of each format. An option must apply to at least one of them."""
     tables = groups.get("table")
     if tables is None:
-        options.refuse(["shape", "task_column", "raters_in_rows"], "files that are not tables")
+        options.refuse(
+            ["shape", "task_column", "raters_in_rows", "ticks"], "files that are not tables"
+        )
     if TEXT_FORMAT not in groups:
         options.refuse(["text_unit"], "files that are not plain text")
     if groups.keys() <= {"table", TEXT_FORMAT}:

@@ -14,6 +14,7 @@ CHOICES = {
     "join": ("id", "text"),
     "text_unit": ("line", "file"),
     "empty_lists": ("answer", "unseen"),
+    "each_file": ("task", "annotator", "version"),
 }
 _LISTS = ("labels", "missing", "label_columns", "ignore_columns")
 
@@ -28,7 +29,7 @@ class FileKeywords(TypedDict, total=False):
         format: The files' format, such as "csv" or "label-studio".
         encoding: The encoding of text files, such as "cp1252".
         separator: What stands between the columns of a CSV file.
-        sheet: The sheet of a workbook to read.
+        sheet: The sheet of a workbook to read, or several with commas between them.
         header: Whether a table's first row names its columns.
         item_column: The items' ids. "a,b" makes one id of two columns, and "" uses none.
         text_column: The items' texts. "" uses none.
@@ -63,6 +64,9 @@ class ReadKeywords(FileKeywords, total=False):
         task_column: The column that names each row's task.
         label_separator: What stands between several labels in one cell.
         raters_in_rows: Whether each row is an annotator and each column an item.
+        ticks: Whether the answers are tick marks, so that an empty cell means "no".
+        each_file: What files or sheets with the same annotators and items are: each a "task",
+            each another "annotator", or a "version" whose answers replace the earlier ones.
         empty_lists: Whether `[]` in an export is an "answer" or means "unseen".
         annotator_names: A new name for an annotator, or "" to leave their answers out.
     """
@@ -75,6 +79,8 @@ class ReadKeywords(FileKeywords, total=False):
     task_column: str | None
     label_separator: str | None
     raters_in_rows: bool | None
+    ticks: bool | None
+    each_file: str | None
     empty_lists: str | None
     annotator_names: Mapping[str, str] | None
 
@@ -134,6 +140,8 @@ class ReadOptions:
     task_column: str | None = None
     label_separator: str | None = None
     raters_in_rows: bool | None = None
+    ticks: bool | None = None
+    each_file: str | None = None
     empty_lists: str | None = None
     annotator_names: Mapping[str, str] = field(default_factory=dict)
 
@@ -147,6 +155,8 @@ class ReadOptions:
                     chosen=chosen,
                     known=listed(choices),
                 )
+        if self.shape in ("counts", "contingency"):
+            self.refuse(["ticks"], f"the shape {self.shape!r}")
         if self.raters_in_rows:
             self.refuse(["shape", "item_column", "text_column", "task_column"], "raters in rows")
         elif self.shape not in (None, "long"):

@@ -99,6 +99,8 @@ class Part:
     left_out: Mapping[str, int] = field(default_factory=dict)
     notices: Sequence[Notice] = ()
     preview: Preview | None = None
+    # The name of its sheet, where it is one of several.
+    sheet: str | None = None
 
 
 class Format(NamedTuple):

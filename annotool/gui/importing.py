@@ -231,6 +231,7 @@ class Settings(QWidget):
             "NA cells": self._choice("missing", {"No answer": tuple(NOT_AVAILABLE), "A label": ()}),
             "Also missing": self._line("marks", "As in -99, ?"),
             "Between labels": self._line("label_separator", "Automatic"),
+            "Empty cells": self._choice("ticks", {"No answer": False, "Not ticked": True}),
             "Empty lists": self._choice(
                 "empty_lists", {"Nothing to mark": "answer", "Not seen": "unseen"}
             ),
@@ -241,6 +242,9 @@ class Settings(QWidget):
             "Shape": self._choice("shape", {name.capitalize(): name for name in CHOICES["shape"]}),
             "Annotators": self._choice("raters_in_rows", {"In columns": False, "In rows": True}),
             "Join files on": self._choice("join", {"Id": "id", "Text": "text"}),
+            "Each file is": self._choice(
+                "each_file", {name.capitalize(): name for name in CHOICES["each_file"]}
+            ),
             "Names as": self._choice("names_as", {"Now": "now", "Before": "before"}),
             "Header": self._choice("header", {"Yes": True, "No": False}),
             "Separator": self._choice("separator", separators),

@@ -33,3 +33,11 @@ def test_runs_are_removed_by_name(project):
         project.runs.remove("a", "c")
     assert project.runs.remove("a") == 1
     assert names(project) == ["b"]
+
+
+def test_a_run_keeps_the_columns_that_it_was_read_from(project, tmp_path):
+    rows = "".join(f"{id},{label}\n" for id, label in frozen_study(project, "category").items())
+    (path := tmp_path / "mine.csv").write_text(f"id,prediction\n{rows}")
+    project.score(path, intervals=False)
+    path.unlink()
+    assert "'prediction'" in str(project.score(intervals=False).understood[-1])

@@ -11,6 +11,7 @@ from annotool.formats.predictions.base import Predictions
 from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
 from annotool.model.errors import ProjectError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
+from annotool.model.messages import Message
 from annotool.model.values import value_data
 from annotool.stats.text.tokens import coded
 
@@ -27,6 +28,7 @@ def packed(rows: Predictions) -> bytes:
         "fields": {
             name: list(rows.items.fields[name]) for name in pair if name in rows.items.fields
         },
+        "columns": rows.understood and str(rows.understood),
         **_plain(outputs.values),
     }
     return zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
@@ -39,7 +41,8 @@ def unpacked(data: bytes, name: str) -> Predictions:
         outputs = Outputs(_values(content), np.array(content["value"], dtype=np.int64), scores)
         ids = content["ids"]
         items = Items(ids or Items.numbered(len(outputs)).ids, None, content["fields"])
-        return Predictions(name, "run", outputs, items, has_ids=bool(ids), **content["flags"])
+        columns = content["columns"] and Message("kept", "{columns}", columns=content["columns"])
+        return Predictions(name, "run", outputs, items, bool(ids), columns, **content["flags"])
     except (zlib.error, ValueError, KeyError, TypeError):
         raise ProjectError(
             "damaged_run", "The run {name!r} is damaged. Remove it, and score it again.", name=name

@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 
 from annotool.formats import limits
+from annotool.formats.cell_parsing import NO
+from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import DETAILS, RawAnswers, places
 from annotool.formats.tables import names
 from annotool.formats.tables.coding import Coded, coded, detail, flags, whole_numbers
@@ -18,12 +20,60 @@ from annotool.kinds import KINDS, Kind
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.messages import Message
+from annotool.model.messages import Choice, Message, listed
 
 # Counts cost no room in the file, but each vote takes some here.
 MAX_COUNTED_VOTES = 10_000_000
 
+_MAY_BE_TICKED = (Shape.WIDE, Shape.LONG, Shape.SINGLE, Shape.VOTES, Shape.RATERS_IN_ROWS)
+_MARKS = ("x", "×", "✓", "✔", "√")
+_MIN_MARKS = 5
 _NO_ANNOTATOR = Message("row_without_annotator", "This row has an answer, but no annotator.")
+
+
+def with_ticks(layouts: list[Layout], options: ReadOptions) -> list[Layout]:
+    """With "yes" for each tick mark and "no" for each empty cell, if the options say so."""
+    plain = [each for each in layouts if each.labels and each.shape in _MAY_BE_TICKED]
+    plain = [each for each in plain if not (each.verbatim or each.ticked or each.kind)]
+    if options.ticks is None and plain and all(map(_looks_ticked, plain)):
+        raise InputError(
+            "ticks_or_missing",
+            "The cells under {columns} hold one mark or nothing, so an empty one may mean “no”. "
+            "Say so with {option.ticks}.",
+            columns=listed(plain[0].labels, 3),
+            file=plain[0].table.name,
+            choices=[
+                Choice(Message("ticks", "An empty cell means no."), {"ticks": True}),
+                Choice(Message("no_ticks", "An empty cell is no answer."), {"ticks": False}),
+            ],
+        )
+    if not options.ticks:
+        return layouts
+    if not plain:
+        options.refuse(["ticks"], "these tables")
+
+    def filled(layout: Layout) -> Layout:
+        marks = pl.col(layout.labels).str.strip_chars().str.to_lowercase().fill_null("")
+        cells = marks.is_in(["", *NO]).replace_strict({True: "no", False: "yes"})
+        table = replace(layout.table, frame=layout.table.frame.with_columns(cells))
+        return replace(layout, table=table)
+
+    return [filled(each) if any(each is own for own in plain) else each for each in layouts]
+
+
+def _looks_ticked(layout: Layout) -> bool:
+    """Each column has empty cells, and one value or, but for a few slips, marks such as x."""
+    marks = 0
+    for name in layout.labels:
+        cells = layout.table.frame[name]
+        if not cells.has_nulls():
+            return False
+        own = cells.drop_nulls().str.strip_chars().str.to_lowercase()
+        own = own.filter(own != "")
+        if own.n_unique() > 1 and own.is_in(_MARKS).sum() < 0.8 * len(own):
+            return False
+        marks += len(own)
+    return marks >= _MIN_MARKS
 
 
 def answers_in(layout: Layout, item: IntArray, owner: str) -> list[RawAnswers]:

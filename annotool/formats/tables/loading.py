@@ -4,7 +4,7 @@ import io
 import json
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from typing import Any
@@ -25,6 +25,7 @@ from annotool.kinds.cells import number_text
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, listed
+from annotool.model.typed_text import comma_joined
 from annotool.model.values import Span
 
 BATCH_SIZE = 2_000
@@ -42,17 +43,22 @@ def read_table(source: Any, options: ReadOptions | None = None) -> Table:
         source = source_at(source, options)
     tables = tables_in(source, options, bare_lists=False)
     if len(tables) > 1:
-        raise InputError(
-            "several_sheets",
-            "There are the sheets {names}. Choose one with {option.sheet}.",
-            names=listed(tables),
-            file=source.name,
-            choices=[
-                Choice(Message("sheet", "The sheet {name!r}.", name=name), {"sheet": name})
-                for name in tables
-            ],
-        )
+        raise sheet_question(source, [[name] for name in tables])
     return next(iter(tables.values()))
+
+
+def sheet_question(source: Source, groups: Sequence[Sequence[str]]) -> InputError:
+    """Each group of sheets is one choice."""
+    return InputError(
+        "several_sheets",
+        "There are the sheets {names}. Choose with {option.sheet}.",
+        names=listed(dict.fromkeys(chain.from_iterable(groups))),
+        file=source.name,
+        choices=[
+            Choice(Message("sheet", "From {names}:", names=listed(g)), {"sheet": comma_joined(g)})
+            for g in dict.fromkeys(map(tuple, groups))
+        ],
+    )
 
 
 def tables_in(source: Source, options: ReadOptions, *, bare_lists: bool = True) -> dict[str, Table]:

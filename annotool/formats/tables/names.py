@@ -164,18 +164,24 @@ DETAILS = {
     "answered_at": _names("time timestamp answeredat"),
 }
 
-# A column with one of these words in its name is not taken for an annotator's.
-NO_ANNOTATOR_WORDS = frozenset(
+# What is made of several people's answers goes by these.
+VERDICT_WORDS = frozenset(
     _names(
-        "gold truth true reference correct expected final majority consensus adjudicated "
-        "maj agg adjudication resolved aggregate mean median average avg sum total std sd count "
+        "gold truth goldstandard groundtruth final majority consensus adjudicated adjudication "
+        "resolved aggregate aggregated agreed merged reconciled"
+    )
+)
+# A column with one of these words in its name is not taken for an annotator's.
+NO_ANNOTATOR_WORDS = VERDICT_WORDS.union(
+    _names(
+        "true reference correct expected maj agg mean median average avg sum total std sd count "
         "diff difference variance likes retweets replies views "
         "agree agreement disagreement match prediction predicted pred model system auto "
         "comment comments note notes remark remarks reason confidence unsure "
         "conf certainty difficulty flag flagged age sex gender "
         "date time timestamp created updated year seconds duration length "
         "id ids index source url split batch round fold group language lang status version "
-        "goldstandard times rt trial ip"
+        "times rt trial ip"
     )
 )
 

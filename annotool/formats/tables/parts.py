@@ -15,11 +15,11 @@ from annotool.formats.raw_answers import NO_ANSWER, Part
 from annotool.formats.reading import Preview
 from annotool.formats.source import Source
 from annotool.formats.tables import names
-from annotool.formats.tables.answers import answers_in
+from annotool.formats.tables.answers import answers_in, with_ticks
 from annotool.formats.tables.columns import Context
 from annotool.formats.tables.items import table_items
 from annotool.formats.tables.layout import Layout, Shape
-from annotool.formats.tables.loading import NotATable, read_frame, tables_in
+from annotool.formats.tables.loading import NotATable, read_frame, sheet_question, tables_in
 from annotool.formats.tables.nested import with_choices_folded
 from annotool.formats.tables.profiles import Profile
 from annotool.formats.tables.recognition import find_layout, likeliest_layout
@@ -28,7 +28,7 @@ from annotool.formats.tables.summaries import without_summary_rows
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.formats.tables.tagged import with_tags_read
 from annotool.model.errors import InputError
-from annotool.model.messages import Message, Notice, listed
+from annotool.model.messages import Choice, Message, Notice, listed
 from annotool.model.progress import Progress
 
 _MAX_PREVIEWS = 20
@@ -43,6 +43,7 @@ class Owned(NamedTuple):
     # Whose answers these are if no column says: the name of the file, or of the sheet.
     owner: str
     folder: str
+    is_sheet: bool = False
 
 
 def read_tables(
@@ -62,20 +63,41 @@ def read_tables(
             if not source.found:
                 raise
             unread.append(source)
-    for table, _, _ in owned:
+    for table, *_ in owned:
         if not len(table):
             raise table.error(Message("no_rows", "The table has a header, but no rows."))
     if options.owner and len(owned) == 1:
         owned = [owned[0]._replace(owner=options.owner)]
-    read = list(zip(owned, _find_layouts(owned, options), strict=True))
+    read = list(zip(owned, with_ticks(_find_layouts(owned, options), options), strict=True))
     singles = [each for each, layout in read if layout.labels and not layout.annotator]
     # Where two folders hold files of one name, the folders are the annotators.
     by_folder = len({each.owner for each in singles}) < len({each[1:] for each in singles})
+    _refuse_verdicts([each.folder if by_folder else each.owner for each in singles], options)
     parts = []
     for each, layout in read:
         progress("Reading")
-        parts.append(_part(layout, each.folder if by_folder else each.owner))
+        part = _part(layout, each.folder if by_folder else each.owner)
+        parts.append(replace(part, sheet=each.owner if each.is_sheet else None))
     return parts, unread
+
+
+def _refuse_verdicts(owners: Sequence[str], options: ReadOptions) -> None:
+    """Among annotators' files, one with the labels that they agreed on would raise every figure."""
+    found = [name for name in owners if names.VERDICT_WORDS.intersection(names.words(name))]
+    is_open = options.needs_overlap and options.annotator_names.keys().isdisjoint(found)
+    if not (is_open and found and len(owners) > len(found) + 1):
+        return
+    without = {"annotator_names": {**options.annotator_names, **dict.fromkeys(found, "")}}
+    kept = {"annotator_names": {**options.annotator_names, **{name: name for name in found}}}
+    raise InputError(
+        "verdict_or_annotator",
+        "{names} may hold agreed labels, and not one annotator's.",
+        names=listed(found),
+        choices=[
+            Choice(Message("left_out", "Leave it out:"), without),
+            Choice(Message("counted", "Count it as an annotator:"), kept),
+        ],
+    )
 
 
 def previews_of(sources: Sequence[Source], options: ReadOptions) -> list[Preview]:
@@ -96,9 +118,7 @@ def previews_of(sources: Sequence[Source], options: ReadOptions) -> list[Preview
 def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
     """Of a workbook, the largest sheet and those like it, as when each annotator has one."""
     tables, folder = tables_in(source, options), Path(source.path).absolute().parent.name
-    data = [t for name, t in tables.items() if names.ABOUT_THE_WORK.isdisjoint(names.words(name))]
-    main = max(data or tables.values(), key=lambda table: len(table) * len(table.header))
-    alike = {name: t for name, t in tables.items() if _columns_of(t) == _columns_of(main)}
+    alike = tables if options.sheet or len(tables) == 1 else _main_sheets(source, tables, options)
     if others := [name for name in tables if name not in alike]:
         notice = Notice(
             "sheets_passed_over",
@@ -108,7 +128,36 @@ def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
         alike = {name: replace(t, notices=[*t.notices, notice]) for name, t in alike.items()}
     if len(alike) == 1:
         return [Owned(_unpacked(table, options), source.stem, folder) for table in alike.values()]
-    return [Owned(_unpacked(table, options), name, source.stem) for name, table in alike.items()]
+    return [
+        Owned(_unpacked(table, options), name, source.stem, True) for name, table in alike.items()
+    ]
+
+
+def _main_sheets(
+    source: Source, tables: dict[str, Table], options: ReadOptions
+) -> dict[str, Table]:
+    """Ask if another sheet could hold answers just as well."""
+    data = {n: t for n, t in tables.items() if names.ABOUT_THE_WORK.isdisjoint(names.words(n))}
+    main = max((data or tables).values(), key=lambda table: len(table) * len(table.header))
+    alike = {name: t for name, t in tables.items() if _columns_of(t) == _columns_of(main)}
+    rivals = [
+        name
+        for name, table in data.items()
+        if name not in alike
+        and len(table) * 4 > len(main)
+        and (table.frame.shape == main.frame.shape or _may_hold_answers(table, options))
+    ]
+    if rivals:
+        every = [name for name in tables if name in (*alike, *rivals)]
+        raise sheet_question(source, [list(alike), *([name] for name in rivals), every])
+    return alike
+
+
+def _may_hold_answers(table: Table, options: ReadOptions) -> bool:
+    try:
+        return find_layout(table, options).shape is not Shape.ITEMS
+    except InputError as error:
+        return bool(error.choices)
 
 
 def _unpacked(table: Table, options: ReadOptions) -> Table:

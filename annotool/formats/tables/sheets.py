@@ -21,6 +21,7 @@ from annotool.formats.tables.header import headed
 from annotool.formats.tables.table import Table
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
+from annotool.model.typed_text import comma_separated
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
@@ -92,8 +93,10 @@ def read_sheets(source: Source, options: ReadOptions) -> dict[str, Table]:
 def _wanted(present: list[str], sheet: str | None, file: str) -> list[str]:
     if sheet is None:
         return present
-    if matches := [name for name in present if name.casefold() == sheet.casefold()]:
-        return matches
+    known = {name.casefold(): name for name in present}
+    for wanted in ([sheet], comma_separated(sheet)):
+        if wanted and all(name.casefold() in known for name in wanted):
+            return [known[name.casefold()] for name in wanted]
     raise InputError(
         "no_such_sheet",
         "There is no sheet {sheet!r}, only {present}.",
