@@ -276,3 +276,12 @@ def test_a_project_with_one_span_per_word_goes_on_and_can_move_to_tokens(project
     project.import_data(ana, bo, kind="tokens", task="upos")
     assert len(project.items) == 2
     assert project.agree(task="upos").measures["percent_agreement"].value == approx(7 / 9)
+
+
+def test_a_models_tags_have_to_fit_the_tokens(disputed, tmp_path):
+    [path] = written(tmp_path, tagger_csv="item,label\ns1,VERB PRON\ns2,AUX NUM NOUN\n")
+    disputed.import_data(path, as_="predictions")
+    predicted = disputed.models.predictions("tagger")
+    assert [predicted.values[code] for code in predicted.value if code >= 0] == [
+        ("AUX", "NUM", "NOUN")
+    ]

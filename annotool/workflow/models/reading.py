@@ -21,7 +21,7 @@ from annotool.kinds.scoring import Outputs, Rankings, ScoreOptions, ScoringInput
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.items import Items
+from annotool.model.items import Item, Items
 from annotool.model.messages import Choice, Message, Notice, counted, listed, shortened
 from annotool.model.models import ModelAnswers
 from annotool.model.task import Task
@@ -70,6 +70,7 @@ def rows_of(
     """Every model in the sources, each with a name: the data's own, or else the file's."""
     gold = _reference(task, items).rows
     side = Side(options, False, kind_named(task.kind), gold, task.label_names)
+    side = replace(side, task_column=task.column)
     found = []
     for data, name in zip(sources, names_of(sources), strict=True):
         name = name.replace("system", "model") if not isinstance(data, str) else name
@@ -107,8 +108,7 @@ def placed(own: ModelRows, task: Task, items: Items, options: ModelOptions) -> R
     outputs = _decided(outputs, task, kind, items, name)
     outputs = screen(outputs, lambda value: _is_valid(task, kind, value))
     if kind.needs_text and items.texts is not None:
-        texts = iter(items.texts)
-        each = Outputs.each([(value, next(texts)) for value in outputs.cells()])
+        each = Outputs.each(list(zip(outputs.cells(), items, strict=True)))
         fits = screen(each, lambda pair: pair[0] is None or _is_valid(task, kind, *pair))
         outputs = replace(outputs, value=np.where(fits.value == MISSING, MISSING, outputs.value))
 
@@ -207,7 +207,7 @@ def _is_readable(task: Task, kind: Kind, raw: Any) -> bool:
         return False
 
 
-def _is_valid(task: Task, kind: Kind, value: Any, text: str | None = None) -> bool:
+def _is_valid(task: Task, kind: Kind, value: Any, item: Item | None = None) -> bool:
     """A number may lie between the steps of a scale."""
     if isinstance(value, float) and Form.NUMBER in kind.forms:
         steps = [number_in(name) for name in task.label_names]
@@ -216,7 +216,9 @@ def _is_valid(task: Task, kind: Kind, value: Any, text: str | None = None) -> bo
         known = [step for step in steps if step is not None]
         return len(known) == len(steps) and (not known or min(known) <= value <= max(known))
     try:
-        kind.check(task, value, text)
+        checked = kind.check(task, value, item.text if item else None)
+        if item:
+            kind.check_fit(checked, item)
     except InputError:
         return False
     return True
