@@ -209,7 +209,9 @@ def _derived_column(columns: Columns, proposal: Proposal) -> Objection | None:
 def _sums_up(columns: Columns, column: str, labels: Sequence[str]) -> bool:
     """Whether it follows from the annotators in too many rows to be one of them."""
     cells = _cells(columns, [column, *labels[:_MAX_COLUMNS_COMPARED]])
-    return _follows_from(cells[0], cells[1:], 2 * _MIN_ROWS)
+    # Beside their sum, the columns may count votes.
+    is_total = np.array_equal(cells[0], cells[1:].sum(axis=0))
+    return not is_total and _follows_from(cells[0], cells[1:], 2 * _MIN_ROWS)
 
 
 def _follows_from(own: FloatArray, others: FloatArray, min_disputed: int = 4) -> bool:
