@@ -45,12 +45,14 @@ def _show_window(location: str | None, desk: Future[Desk] | None) -> None:
     from annotool.gui import jobs, settings
     from annotool.gui.desktop import Application, register_file_type
     from annotool.gui.errors import ErrorReporter
+    from annotool.gui.language import set_language
     from annotool.gui.theme import APP_ICON, theme
     from annotool.gui.window import MainWindow
 
     application = QApplication.instance() or Application(["annotool", "-style", "Fusion"])
     QApplication.setDesktopFileName("annotool")
     QApplication.setWindowIcon(QIcon(str(APP_ICON)))
+    set_language(settings.recall("language"))
     theme().apply(settings.recall("theme"), settings.recall("zoom"))
     # Every answer is on disk already, so Ctrl-C may simply end the process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

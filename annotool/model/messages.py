@@ -3,6 +3,7 @@
 A template is a `str.format` string. Besides its parameters, it may name a setting, as
 `{option.item_column}` or with a value as `{option.kind:text}`, and a step, as
 `{action.gold_build}`. Each interface spells those its own way, through its `Vocabulary`.
+The window's can also translate.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -33,6 +34,12 @@ _PYTHON_ACTIONS = {
 
 class Vocabulary:
     """How an interface names settings and steps. This base class speaks Python."""
+
+    def fill(self, template: str, parameters: Mapping[str, Any]) -> str:
+        return template.format_map(parameters)
+
+    def plural(self, singular: str, plural: str, count: int) -> str:
+        return (singular if count == 1 else plural).format(count=count)
 
     def option(self, name: str, value: str) -> str:
         """`name` is the keyword argument's. An empty `value` names the setting alone."""
@@ -80,11 +87,11 @@ class Message:
 
     def __str__(self) -> str:
         vocabulary = _vocabulary.get()
-        return self.template.format(
-            option=_Names(vocabulary.option),
-            action=_Names(lambda name, _: vocabulary.action(name)),
-            **self.parameters,
-        )
+        names = {
+            "option": _Names(vocabulary.option),
+            "action": _Names(lambda name, _: vocabulary.action(name)),
+        }
+        return vocabulary.fill(self.template, names | self.parameters)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.code!r}, {str(self)!r})"
@@ -141,6 +148,27 @@ class _Names:
 
     def __format__(self, value: str) -> str:
         return self._spell(value)
+
+
+def translatable(text: str) -> str:
+    """Marks a text for the catalogues. The window translates it where it shows it."""
+    return text
+
+
+@dataclass(frozen=True)
+class Plural:
+    """`counted`, for a parameter of a message that is translated.
+
+    >>> str(Plural("{count:,} item", "{count:,} items", 1200))
+    '1,200 items'
+    """
+
+    singular: str
+    plural: str
+    count: int
+
+    def __str__(self) -> str:
+        return _vocabulary.get().plural(self.singular, self.plural, self.count)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
