@@ -15,6 +15,7 @@ from annotool.gui.browsing import ItemDetail
 from annotool.gui.item_actions import Group, ItemActions, message_field
 from annotool.gui.jobs import Runner
 from annotool.gui.page import Page
+from annotool.gui.planning import plan_next_batch
 from annotool.gui.report import ReportView
 from annotool.gui.theme import theme
 from annotool.gui.widgets import (
@@ -222,13 +223,17 @@ class TeamPage(Page):
             "Pack…", self._pack, icon="package", tip="For work on another machine"
         )
         self._assign_button = Button("Assign…", self._assign, icon="users", role="primary")
+        self._plan_button = Button(
+            "Plan the next batch…", self._plan, tip="The items most worth another answer"
+        )
         merge = Button("Merge…", self._merge, icon="git-merge", tip="Take packages back")
         self._inbox = Button("Inbox", self._open_inbox, icon="tray", tip="Annotators' questions")
         self._take_back = MenuButton("Take back", icon="arrow-counter-clockwise")
         self._take_back.add("Unassign…", lambda: corrections.unassign(workspace, self))
         self._take_back.add("Exclude an annotator…", self._exclude)
         self._including = self._take_back.add("Include an annotator again…", self._include)
-        for button in (self._inbox, self._take_back, self._pack_button, merge, self._assign_button):
+        handing_out = self._plan_button, self._assign_button
+        for button in (self._inbox, self._take_back, self._pack_button, merge, *handing_out):
             self.toolbar.addWidget(button)
         self.body.addWidget(self._outcome)
         self.body.addWidget(self._conflict_banner)
@@ -239,6 +244,7 @@ class TeamPage(Page):
         self._assign_button.setEnabled(has_items)
         self._take_back.setEnabled(bool(people))
         self._pack_button.setEnabled(has_items and bool(self.workspace.tasks))
+        self._plan_button.setEnabled(has_items and bool(self.workspace.tasks))
         if not has_items:
             advice = "Import items, and then share them among your annotators here."
             self._explain("Nothing to hand out yet", advice, "Import…", self.workspace.import_files)
@@ -270,6 +276,9 @@ class TeamPage(Page):
             self,
             lambda result: self._say(result.summary, *(n.message for n in result.notices)),
         )
+
+    def _plan(self) -> None:
+        plan_next_batch(self.workspace, self, lambda plan: self._say(plan.summary))
 
     def _pack(self) -> None:
         names = self.operations.read(lambda project: project.team.with_work())
