@@ -52,13 +52,13 @@ class PlanDialog(Dialog):
         self._max_load.setSpecialValueText("Even shares")
         self._people = check_list("Annotators", names)
         self._newcomers = QLineEdit(placeholderText="Names, with commas")
-        self._batch = QLineEdit(placeholderText="Numbered")
+        self._batch = QLineEdit(placeholderText="Numbered, unless you name it")
         fields = form(
             {
                 "Task": self._task,
                 "Items": self._sample,
                 "Answers": self._count,
-                "Most to do, each": self._max_load,
+                "Maximum load": self._max_load,
                 "To": self._people,
                 "New annotators": self._newcomers,
                 "Batch name": self._batch,

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from crowdkit.aggregation import DawidSkene
 
-from annotool import Project
+from annotool import Project, plan_batch
 from annotool.workflow.gold.adjudication import Review
 from benchmarks.labels import simulated_study
 from benchmarks.timing import Bench, Row, at_most, faster, timed
 
+BATCH = 1000
 DECISIONS = 200
 FRAME = 0.016
 
@@ -27,6 +28,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         project.import_data(answers)
         size = f"{len(answers):,} answers, {labels} labels, {annotators:,} annotators"
         yield _model(project, answers, truth, size)
+        yield _next_batch(project, size)
     yield from _steps(bench, project, size)
 
 
@@ -49,6 +51,14 @@ def _model(project: Project, answers: pd.DataFrame, truth: pd.Series, size: str)
     accuracy = (labels == truth[list(map(int, version.items.ids))]).mean()
     assert accuracy > (theirs[-1].sort_index() == truth).mean() - 0.01
     return row
+
+
+def _next_batch(project: Project, size: str) -> Row:
+    """Every annotator may be asked."""
+    building, _ = timed(lambda: project.gold.build("model", gray_share=0))
+    planning, plan = timed(lambda: plan_batch(project, BATCH, annotators=project.annotators))
+    assert len(plan.items) == min(BATCH, len(project.answers().items))
+    return at_most(f"`next -n {BATCH}`", size, planning, "`gold build --rule model`", building, 1.5)
 
 
 def _steps(bench: Bench, project: Project, size: str) -> Iterator[Row]:

@@ -130,7 +130,7 @@ class BatchPlan(Result):
         figures = [Figure(title, counts[reason]) for reason, title in _REASONS.items()]
         blocks: list[Block] = [Figures(figures), Paragraph(self.summary)]
         if self.forecast and self.items:
-            figures.append(Figure("Labels likely to change", round(self.forecast.changes)))
+            figures.append(Figure("Likely changes", round(self.forecast.changes)))
             blocks.append(Paragraph(self.forecast.advice))
         if self.annotators:
             blocks.append(Table("By annotator", ("Annotator", "Added", "To do"), self.annotators))
