@@ -27,6 +27,7 @@ analysis = Analysis(
     # These load by name, so that PyInstaller cannot see them.
     hiddenimports=[
         *collect_submodules("annotool", lambda name: ".migrations." not in name),
+        "_cffi_backend",
         "matplotlib.backends.backend_pdf",
         "matplotlib.backends.backend_svg",
         "qtawesome",

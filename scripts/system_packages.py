@@ -1,4 +1,4 @@
-"""The system libraries that Qt needs on Debian and Ubuntu. Other systems bring their own."""
+"""The libraries that Qt and sound need on Debian and Ubuntu. Other systems bring their own."""
 
 import os
 import shutil
@@ -23,6 +23,8 @@ _FOR_A_WINDOW = {
     "libxcb-keysyms.so.1": "libxcb-keysyms1",
     "libxcb-render-util.so.0": "libxcb-render-util0",
     "libxcb-shape.so.0": "libxcb-shape0",
+    # For sound, on PulseAudio and PipeWire desktops alike.
+    "libpulse.so.0": "libpulse0",
 }
 
 

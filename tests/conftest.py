@@ -11,6 +11,7 @@ from annotool.cli.main import annotool
 from annotool.workflow.demo import build_demo
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["ANNOTOOL_AUDIO_BACKEND"] = "null"
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")

@@ -413,6 +413,7 @@ def diff(project: str, old: str, new: str, task: str | None) -> Result:
 @writing_options(*OUTPUT_FORMATS, *TRAINING_FORMATS)
 @click.option("--with-gray", is_flag=True, help="Add the gray items, with a reason and no label.")
 @click.option("--with-votes", is_flag=True, help="Add the votes, and each label's share of them.")
+@click.option("--with-media", is_flag=True, help="Bring the audio and pictures along.")
 @click.option("--split", metavar="PART", help="Only train, dev or test.")
 @click.option("--gray-list", type=_FILE, help="Also write the gray items to this table.")
 @click.option("--card", type=_FILE, metavar="FILE.md", help="Also write the data card.")

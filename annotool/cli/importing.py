@@ -40,6 +40,11 @@ if TYPE_CHECKING:
 @click.option("--name", metavar="MODEL", help="What to call the model whose predictions these are.")
 @click.option("--field", metavar="NAME", help="Take predictions from this field of the items.")
 @click.option("--confidence-column", metavar="COLUMN", help="A model's confidence in each answer.")
+@click.option(
+    "--media-folder",
+    metavar="FOLDER",
+    help="Where else than beside a table its audio and pictures may be. '' imports none.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @reading_options
 @shows_result
@@ -48,8 +53,9 @@ def import_command(
 ) -> Result:
     """Bring items, answers or gold values into PROJECT, which is made if it is missing.
 
-    A FILE is a table, another tool's export, a text file, or a folder or ZIP archive of these.
-    The import lands whole or not at all, and giving the same files again changes nothing.
+    A FILE is a table, another tool's export, a text file, a clip, a picture, or a folder or ZIP
+    archive of these. The import lands whole or not at all, and giving the same files again changes
+    nothing.
 
     \b
     Examples:
@@ -57,10 +63,11 @@ def import_command(
       annotool import study.annotool grades.xlsx --task fluency --labels low,mid,high
       annotool import study.annotool truth.csv --as gold
       annotool import study.annotool llm.jsonl --as predictions --name gpt
+      annotool import study.annotool photos/ --as gold
     """
     if options["as_"] == "predictions":
         given = {name: own for name, own in options.items() if own is not None and name != "as_"}
-        for name in given.keys() & {"names_as", "split_into"}:
+        for name in given.keys() & {"names_as", "split_into", "media_folder"}:
             raise click.UsageError(f"--{name.replace('_', '-')} cannot apply to predictions.")
         with annotool.Project.open(project) as opened:
             return opened.models.add(*files, progress=progress, **given)

@@ -24,10 +24,13 @@ def open_command(project: str | None) -> None:
 
 @click.command("demo")
 @click.argument("folder", required=False, type=click.Path(file_okay=False))
+@click.option("--media", is_flag=True, help="The small example of pictures and clips.")
 @click.option("--no-window", is_flag=True, help="Print the agreement report instead.")
 @click.option("--force", is_flag=True, help="Build it afresh. The old one is kept as a backup.")
 @click.pass_context
-def demo_command(ctx: click.Context, folder: str | None, no_window: bool, force: bool) -> None:
+def demo_command(
+    ctx: click.Context, folder: str | None, media: bool, no_window: bool, force: bool
+) -> None:
     """Build the example project, and open it.
 
     Its annotators and systems are simulated. Without FOLDER, it goes among annotool's settings.
@@ -39,12 +42,13 @@ def demo_command(ctx: click.Context, folder: str | None, no_window: bool, force:
     from annotool.workflow.demo import build_demo
 
     with terminal_progress() as progress:
-        path = str(build_demo(folder, force=force, progress=progress))
+        path = str(build_demo(folder, media=media, force=force, progress=progress))
     obstacle = None if no_window else why_no_window()
     if not (no_window or obstacle):
         run(path)
         return
-    with agree_command.make_context("agree", [path, "--task", "topic"], ctx) as agreeing:
+    words = [path] if media else [path, "--task", "topic"]
+    with agree_command.make_context("agree", words, ctx) as agreeing:
         agree_command.invoke(agreeing)
     echo(f"\nThe example project is {path}", err=True)
     if obstacle:

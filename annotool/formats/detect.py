@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ import numpy as np
 from annotool.formats.arrays import read_array
 from annotool.formats.assembly import Known, assemble, continues_spans
 from annotool.formats.choices import settled
+from annotool.formats.media.paths import starts_with_media_path
+from annotool.formats.media.reading import MEDIA_FORMAT, MediaReader
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Format, Part
 from annotool.formats.reading import Preview, Reading
@@ -45,7 +48,7 @@ _NOTHING = Message("nothing_to_read", "There is nothing here that annotool can r
 
 
 def format_names() -> list[str]:
-    return [*TABLE_FORMATS, TEXT_FORMAT, *(tool.name for tool in _tools())]
+    return [*TABLE_FORMATS, TEXT_FORMAT, MEDIA_FORMAT, *(tool.name for tool in _tools())]
 
 
 def read_sources(
@@ -54,11 +57,13 @@ def read_sources(
     known: Known | None = None,
     progress: Progress = silent,
     check: Callable[[Reading], None] | None = None,
+    media: MediaReader | None = None,
 ) -> Reading:
     """Each source is a file, a folder, a pandas or polars frame, or an array.
 
     Where the sources leave a question open, the error's `choices` are the answers that work.
-    `check` may ask a question of its own about the reading.
+    `check` may ask a question of its own about the reading. Without `media`, paths of audio and
+    pictures are only text.
     """
     found = _opened(sources, options, progress)
 
@@ -66,7 +71,8 @@ def read_sources(
         opened = [
             replace(s, encoding=options.encoding) if isinstance(s, Source) else s for s in found
         ]
-        parts = read_parts(opened, options, progress, known.items if known else None)
+        plain = partial(read_parts, progress=progress, known=known.items if known else None)
+        parts = media.parts(opened, options, plain) if media else plain(opened, options)
         if continues_spans(parts, options, known):
             return read(replace(options, kind=SPANS.name))
         progress("Checking")
@@ -156,6 +162,11 @@ def _read_files(
     progress: Progress,
     known: Items | None,
 ) -> list[Part]:
+    if options.format == MEDIA_FORMAT:
+        raise InputError(
+            "media_need_project",
+            "Audio and pictures are read only into a project, with {action.import_data}.",
+        )
     if options.format and options.format not in format_names():
         raise InputError(
             "unknown_format",
@@ -219,6 +230,8 @@ def format_of(file: Source, options: ReadOptions) -> str | None:
         for tool in _tools():
             if tool.recognises(file):
                 return tool.name
+    elif options.format == MEDIA_FORMAT:
+        return None
     elif options.format not in (*TABLE_FORMATS, TEXT_FORMAT):
         [tool] = [tool for tool in _tools() if tool.name == options.format]
         return tool.name if not file.found or is_table or is_text or tool.recognises(file) else None
@@ -235,7 +248,8 @@ def format_of(file: Source, options: ReadOptions) -> str | None:
         return "table"
     from annotool.formats.tables.loading import starts_like_a_table
 
-    return "table" if starts_like_a_table(file) else TEXT_FORMAT
+    is_list = not file.found and starts_with_media_path(file.head)
+    return "table" if is_list or starts_like_a_table(file) else TEXT_FORMAT
 
 
 def _with_notice_of(unread: Sequence[Source], parts: list[Part]) -> list[Part]:

@@ -6,6 +6,11 @@ FILE_BYTES = 1_000_000_000
 # For all the files of one ZIP archive or workbook together.
 UNPACKED_BYTES = 1_000_000_000
 FIELD_CHARACTERS = 10_000_000
+# For one clip or picture.
+MEDIA_BYTES = 100_000_000
+# Decoded, that many take 256 MB and 200 MB.
+PICTURE_PIXELS = 64_000_000
+AUDIO_SAMPLES = 100_000_000
 JSON_DEPTH = 100
 COLUMNS = 20_000
 CELLS = 200_000_000

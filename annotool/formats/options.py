@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from os import PathLike
 from typing import Any, Self, TypedDict
 
 from annotool.model.errors import InputError
@@ -100,9 +101,16 @@ class TaskKeywords(ReadKeywords, total=False):
 
 
 class ImportKeywords(TaskKeywords, total=False):
-    """Those of `TaskKeywords`, and `as_`: whether the files hold "items", "labels" or "gold"."""
+    """Those of `TaskKeywords`, and these.
+
+    Attributes:
+        as_: Whether the files hold "items", "labels" or "gold".
+        media_folder: Where else than in a table's own folder its audio and pictures may be.
+            "" imports none.
+    """
 
     as_: str | None
+    media_folder: str | PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -120,6 +128,7 @@ class ReadOptions:
     needs_overlap: bool = False
     # For plain text files, if there are any and `text_unit` is not given.
     default_text_unit: str | None = None
+    media_folder: str | PathLike[str] | None = None
 
     format: str | None = None
     encoding: str | None = None

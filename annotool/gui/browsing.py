@@ -37,6 +37,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.batch import Purpose
 from annotool.model.errors import AnnotoolError, InputError
 from annotool.model.items import Item, Items
+from annotool.model.media import FILE_FIELD, media_fields
 from annotool.model.messages import counted, shortened
 from annotool.model.selection import Selection
 from annotool.model.task import Task
@@ -89,7 +90,11 @@ class ItemRows(Sequence[Row]):
     def __getitem__(self, row: Any) -> Any:
         summary = self._summary(row)
         item, task = summary.item, self._task
-        text = " · ".join(shown_fields([task] if task else [], item).values())
+        shown, media = shown_fields([task] if task else [], item), media_fields(item)
+        # The lead knows a clip or picture by its file.
+        if media and (file := item.get(FILE_FIELD)):
+            shown = {FILE_FIELD: field_text(file)} | {n: shown[n] for n in shown if n not in media}
+        text = " · ".join(shown.values())
         return [item.id, text, *([_tally(summary, task)] if task else [])]
 
     def item(self, row: int) -> Item:
@@ -178,10 +183,7 @@ class ItemDetail(Tabs):
         self._operations = workspace.operations
         self._task = task
         self._item: Item | None = None
-        self._text = ItemView([task] if task else [])
-        if task:
-            # However long the text, the answers begin in sight.
-            self._text.setMaximumHeight(theme().scaled(_TALLEST_TEXT))
+        self._text = ItemView([task] if task else [], workspace.media)
         self._answers = AnswerList(workspace)
         self._history = column(gap=GAP + 4)
         self._fields = column(gap=GAP + 4)
@@ -209,6 +211,9 @@ class ItemDetail(Tabs):
         else:
             self._text.show_item(item)
             if task:
+                # However long the text, the answers begin in sight.
+                tallest = _TALLEST_TEXT * (2 if self._text.has_media else 1)
+                self._text.setMaximumHeight(theme().scaled(tallest))
                 self._answers.show_item(item, task)
 
     def _show_fields(self, item: Item) -> None:

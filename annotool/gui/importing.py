@@ -82,8 +82,9 @@ _USUAL_ROWS = 5
 
 _TYPING_PAUSE_MS = 250
 _WELCOME = (
-    "A spreadsheet or CSV file of any shape, text files, or an export of Label Studio, doccano, "
-    "Prodigy, brat, INCEpTION or MTurk. You will see what is in them before anything is saved."
+    "A spreadsheet or CSV file of any shape, text files, audio, pictures, or an export of Label "
+    "Studio, doccano, Prodigy, brat, INCEpTION or MTurk. You will see what is in them before "
+    "anything is saved."
 )
 
 
@@ -250,6 +251,7 @@ class Settings(QWidget):
             "Separator": self._choice("separator", separators),
             "Sheet": self._line("sheet", "Automatic"),
             "Encoding": self._line("encoding", "Automatic"),
+            "Media folder": self._line("media_folder", "The table's own"),
             "A text item is": self._choice("text_unit", {"A line": "line", "A file": "file"}),
         }
         self._form = form(content | files)

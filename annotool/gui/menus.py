@@ -56,6 +56,7 @@ class Menus:
         menu.aboutToShow.connect(lambda: self._fill_recent(recent))
         add_action(menu, "Connect to a server…", opener.choose_server)
         add_action(menu, "Open the example", opener.open_example)
+        add_action(menu, "Open the media example", lambda: opener.open_example(media=True))
         menu.addSeparator()
         self._for_the_lead += [
             self._add(menu, "Import…", Workspace.import_files, "Ctrl+I"),

@@ -148,13 +148,13 @@ class Opener:
         else:
             self._window.view.workspace.import_files(paths)
 
-    def open_example(self) -> None:
+    def open_example(self, *, media: bool = False) -> None:
         from annotool.workflow.demo import build_demo
 
         wait_for(
             self._window,
             "Building the example",
-            lambda progress: build_demo(progress=progress),
+            lambda progress: build_demo(media=media, progress=progress),
             lambda path: self.open(str(path)),
         )
 

@@ -28,6 +28,7 @@ OPTIONS = {
     "label_column": "“Answer” in the Columns tab",
     "label_columns": "“Answer” in the Columns tab",
     "labels": "“Labels”",
+    "media_folder": "“Media folder”",
     "min_votes": "“Fewest answers”",
     "missing": "“NA cells”",
     "name": "“Name”",
@@ -42,6 +43,7 @@ OPTIONS = {
     "ticks": "“Empty cells”",
     "tolerance": "“Tolerance”",
     "vectors": "“Similarity”",
+    "with_media": "“Audio and pictures”",
     "wide": "“One column per annotator”",
 }
 # What those fields call a value, where that is not the value itself.

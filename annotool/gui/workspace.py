@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annotool.gui import settings
 from annotool.gui.jobs import Failed, Runner, worker
+from annotool.gui.media.loading import MediaLoader
 from annotool.gui.widgets import confirm, toast
 from annotool.gui.widgets.progress import wait_for
 from annotool.model.progress import Progress
@@ -153,6 +154,7 @@ class Workspace(QObject):
         self.package_for = project.package_for
         self.name = project.name + (f" for {self.package_for}" if self.package_for else "")
         self.operations = Operations(project, window)
+        self.media = MediaLoader(project.media, self)
         # Whoever is at the desk. While someone is, only the desk shows.
         self.annotator: str | None = None
         # The desk that began to open at launch, until the page takes it.

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from annotool.kinds import kind_named
 from annotool.model.items import TEXT, Item
+from annotool.model.media import Media, media_fields
 from annotool.model.task import Task
 
 ID = "id"
@@ -38,7 +39,8 @@ def shown_fields(tasks: Sequence[Task], item: Item) -> dict[str, str]:
 
     Where no task names any and the item has no text, fields that are plainly the thing to judge
     stand in for it; failing those, the id. A text that is half of a pair shows with its other half.
-    A field that may hold a verdict never shows unasked.
+    A field that may hold a verdict never shows unasked. Audio and pictures do, and are given here
+    by their titles.
 
     >>> item = Item(0, "p1", None, {"premise": "It rains.", "gold": "yes", "ann": "no"})
     >>> shown_fields([Task("entails", "category")], item)
@@ -51,17 +53,25 @@ def shown_fields(tasks: Sequence[Task], item: Item) -> dict[str, str]:
     >>> shown_fields([Task("translation", "text")], item)
     {'text': 'It rains.'}
     """
-    names = [name for task in tasks for name in task.fields or kind_named(task.kind).default_fields]
-    names = names or [TEXT]
+    media = media_fields(item)
+    names = [name for task in tasks for name in _asked_for(task, media)] or [*media, TEXT]
     if not any(task.fields for task in tasks):
         names += [
             name
             for name, cell in item.fields.items()
-            if (item.text is None or _is_other_half(name, tasks)) and _is_content(name, cell, tasks)
+            if ((item.text is None and not media) or _is_other_half(name, tasks))
+            and _is_content(name, cell, tasks)
         ]
     cells = {name: item.get(name) for name in names}
     shown = {name: field_text(cell) for name, cell in cells.items() if cell not in _EMPTY}
+    shown |= {name: media[name].title for name in shown if name in media}
     return shown or ({ID: item.id} if item.text is None else {TEXT: item.text})
+
+
+def shown_media(tasks: Sequence[Task], item: Item) -> dict[str, Media]:
+    """The clips and pictures among the `shown_fields`."""
+    media = media_fields(item)
+    return {name: media[name] for name in shown_fields(tasks, item) if name in media}
 
 
 def replaced_parts(tasks: Sequence[Task], before: Item, after: Item) -> list[str]:
@@ -99,7 +109,7 @@ def added_parts(task: Task, before: Item, after: Item) -> list[str]:
     An item that showed nothing but its id was judged on something kept elsewhere. Its content
     may be filled in later, so it has none.
     """
-    names = task.fields or kind_named(task.kind).default_fields
+    names = _asked_for(task, media_fields(after))
     added = [name for name in names if before.get(name) in _EMPTY and after.get(name) not in _EMPTY]
     return added if added and shown_fields([task], before) != {ID: before.id} else []
 
@@ -112,6 +122,14 @@ def is_replaced(name: str, before: Item, after: Item) -> bool:
 
 def field_text(cell: Any) -> str:
     return cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+
+
+def _asked_for(task: Task, media: Mapping[str, Media]) -> Sequence[str]:
+    kind = kind_named(task.kind)
+    if task.fields or not media:
+        return task.fields or kind.default_fields
+    # Where the answer is prose, the text beside a clip or picture may well be its transcript.
+    return [*media, *(name for name in kind.default_fields if name != TEXT or kind.uses_labels)]
 
 
 def _is_other_half(name: str, tasks: Sequence[Task]) -> bool:

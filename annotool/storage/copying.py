@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Select, Table, select
 from annotool.storage.backend import Backend
 from annotool.storage.bulk import insert_columns
 from annotool.storage.sqlite import SqliteFile
-from annotool.storage.tables import metadata
+from annotool.storage.tables import media, metadata
 
 BATCH_SIZE = 20_000
 
@@ -33,7 +33,8 @@ def copy_project(
 
 def copy_rows(tx: Connection, query: Select[Any], into: Connection, table: Table) -> None:
     """Insert a query's rows, whose columns are named as the table's."""
-    rows = tx.execute(query, execution_options={"yield_per": BATCH_SIZE})
+    size = 1 if table is media else BATCH_SIZE
+    rows = tx.execute(query, execution_options={"yield_per": size})
     names = list(rows.keys())
-    for batch in rows.partitions(BATCH_SIZE):
+    for batch in rows.partitions(size):
         insert_columns(into, table, dict(zip(names, zip(*batch, strict=True), strict=True)))

@@ -18,6 +18,7 @@ from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.batch import Batch
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item, Items
+from annotool.model.media import Media, media_in
 from annotool.model.messages import counted
 from annotool.model.task import details_data
 from annotool.model.typed_text import caseless
@@ -27,6 +28,7 @@ from annotool.storage import (
     batches,
     item_revisions,
     items,
+    media,
     revisions,
     tasks,
     values,
@@ -64,6 +66,8 @@ class Held(NamedTuple):
     undone: BoolArray
     imported: BoolArray
     end: int
+    # The digests of its audio and pictures.
+    media: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,8 @@ class Changeset:
     # For "task_id" and "annotator_id": a revision's uid for each id. Where the project holds that
     # revision, it shows whom the id means, whatever was renamed in either file.
     witnesses: Mapping[str, Mapping[int, int]]
+    # The audio and pictures of `contents` that the project lacks.
+    media: Mapping[Media, bytes]
 
 
 class Merged(NamedTuple):
@@ -111,10 +117,10 @@ class Merged(NamedTuple):
 
 def held_by(database: Database) -> Held:
     with database.read() as tx:
-        end = next_id(tx, revision)
+        end, digests = next_id(tx, revision), media.digests(tx)
     found = read_columns(database.read, end, true(), ["uid"], ["outdated", "import_batch_id"])
     outdated, imported = found["outdated"], found["import_batch_id"] != MISSING
-    return Held(found["uid"], outdated == 1, outdated == UNDONE, imported, end)
+    return Held(found["uid"], outdated == 1, outdated == UNDONE, imported, end, digests)
 
 
 def read_changeset(other: Database, held: Held) -> Changeset:
@@ -141,6 +147,8 @@ def read_changeset(other: Database, held: Held) -> Changeset:
         rows = _where(every, wanted)
         value_ids = np.setdiff1d(rows["value_id"], [MISSING]).tolist()
         answered = items.read(tx, np.unique(rows["item_id"]).tolist())
+        contents = item_revisions.read(tx, answered)
+        lacking = [m for m in media_in(contents.values()) if m.digest not in held.media]
         return Changeset(
             location,
             rows,
@@ -153,9 +161,10 @@ def read_changeset(other: Database, held: Held) -> Changeset:
             tx.execute(select(label).order_by(label.c.position)).mappings().all(),
             tx.execute(select(annotator)).mappings().all(),
             {entry.index: entry for entry in answered},
-            item_revisions.read(tx, answered),
+            contents,
             dict(zip(value_ids, values.payloads_of(tx, value_ids), strict=True)),
             {name: _witnesses(every, known, name) for name in ("task_id", "annotator_id")},
+            {each: media.read(tx, each) for each in lacking},
         )
 
 
@@ -173,6 +182,8 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
     uids = changeset.revisions["uid"]
     theirs = _where(changeset.revisions, ~np.isin(uids, arrived) | np.isin(uids, waiting["uid"]))
 
+    for each, content in changeset.media.items():
+        media.add(tx, each, content)
     task_ids = _task_ids(tx, changeset, np.unique(theirs["task_id"]).tolist())
     used = set(np.unique(theirs["batch_uid"]).tolist())
     batches.adopt(tx, [batch for batch in changeset.batches if batch.uid in used])

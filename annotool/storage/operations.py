@@ -38,7 +38,7 @@ FLAGS: dict[str, dict[str, int]] = {
 # Their rows mean nothing unless another row points at them, or can be worked out again.
 _IGNORED = {
     *(tables.value, tables.item_revision, tables.import_batch, tables.gold_part),
-    *(tables.gold_build, tables.prediction_set, tables.write_log, operation),
+    *(tables.gold_build, tables.media, tables.prediction_set, tables.write_log, operation),
 }
 _WRITE = re.compile(r'(INSERT INTO|UPDATE|DELETE FROM) "?(\w+)')
 _LISTED = select(*(column for column in operation.c if column.name != "changes"))

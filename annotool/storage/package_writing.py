@@ -13,7 +13,8 @@ from sqlalchemy import select, update
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.items import Item, Items
-from annotool.storage import annotators, assignments, batches, feedback, items, suggestions
+from annotool.model.media import media_in
+from annotool.storage import annotators, assignments, batches, feedback, items, media, suggestions
 from annotool.storage.bulk import in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, Tx, lay_out
@@ -86,7 +87,9 @@ def write_package(
         own["purpose"][own["purpose"] == Purpose.CONTROL] = MISSING
         share.purpose[share.purpose == Purpose.CONTROL] = Purpose.INDEPENDENT
         into.execute(update(project).values(packed_end=len(own["id"])))
-        add_items(into, Items.of([*map(trimmed, items.read(tx, indexes.tolist()))]))
+        contents = [*map(trimmed, items.read(tx, indexes.tolist()))]
+        add_items(into, Items.of(contents))
+        media.copy(tx, media_in(contents), into)
         items.set_retired(into, np.flatnonzero(np.isin(indexes, items.retired(tx))).tolist(), True)
         own_batches = set(np.union1d(share.batch_uid, own["batch_uid"]).tolist())
         batches.adopt(into, [b for b in batches.read_all(tx) if b.uid in own_batches])

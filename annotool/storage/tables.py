@@ -77,6 +77,14 @@ gold_part = Table(
     Column("packed", LargeBinary, nullable=False),
 )
 
+# Audio and pictures, by the digest that items' fields refer to. See `media.py`.
+media = Table(
+    "media",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
 
 def id_column() -> Column[int]:
     return Column("id", Integer, primary_key=True, autoincrement=False)

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 from annotool.formats.options import ImportKeywords
 from annotool.model.answers import Answers, Revision
+from annotool.model.errors import InputError
 from annotool.model.items import Item, Items
+from annotool.model.media import Media
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
-from annotool.storage import annotators, items, revisions, tasks
+from annotool.storage import annotators, items, media, revisions, tasks
 from annotool.storage.database import Database
 from annotool.storage.snapshot import take_snapshot
 from annotool.workflow.locations import OpenProject
@@ -103,6 +105,21 @@ class Project(OpenProject):
     def item(self, id: str) -> Item:
         with self.database.read() as tx:
             return items.read(tx, items.indexes_of(tx, [id]))[0]
+
+    @property
+    def has_media(self) -> bool:
+        """Whether any audio or picture is stored in the project."""
+        with self.database.read() as tx:
+            return media.any_stored(tx)
+
+    def media(self, reference: str) -> bytes:
+        """The stored file of a clip or picture. `reference` is the value of the item's field."""
+        wanted = Media.of(reference)
+        if wanted is None:
+            raise InputError(
+                "not_a_reference", "{cell!r} refers to no clip or picture.", cell=reference
+            )
+        return media.load(self.database, wanted)
 
     def answers(self, task: str | None = None, *, details: bool = False) -> Answers:
         """The current answers as columns; with `details`, also flags, notes and times."""

@@ -15,7 +15,7 @@ from annotool.model.serialising import json_keys
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.content import local_time
 from annotool.reports.result import Result
-from annotool.storage import backups, items, journal, write_log
+from annotool.storage import backups, items, journal, media, write_log
 from annotool.storage.backend import Backend
 from annotool.storage.backups import Backup
 from annotool.storage.copying import copy_project
@@ -216,7 +216,7 @@ class Safety:
             progress: Told of each stage.
         """
         progress("Checking the project")
-        damage = faults_of(self._database)
+        damage = faults_of(self._database) or media.faults_of(self._database, progress)
         invalid = [] if damage else invalid_values(self._database, progress)
         return CheckResult(self._backend.location, damage, invalid)
 

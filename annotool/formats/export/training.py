@@ -1,7 +1,7 @@
 """Folders that training libraries open: a Hugging Face dataset, and spaCy's corpus files."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT, TOKENS
+from annotool.model.media import FILE_FIELD, Media, media_columns
 from annotool.model.messages import Notice
 from annotool.model.parts import GRAY_LABEL
 
@@ -48,6 +49,8 @@ class TrainingSet(NamedTuple):
     numbers: Mapping[str, FloatArray]
     # Markdown.
     card: str
+    # Gives the bytes of a clip or picture, if they are to be part of the files.
+    read_media: Callable[[Media], bytes] | None = None
 
 
 class _Column(NamedTuple):
@@ -110,7 +113,9 @@ def _write_dataset(
     ids = [data.values.items.ids[item] for item in data.values.item.tolist()]
     columns = {"id": _strings(ids)}
     for name, cells in _content(data.values, options.with_text).items():
-        columns[FIELD_PREFIX + name if name in ("id", *answers) else name] = _strings(cells)
+        is_media = any(map(Media.of, cells))
+        column = _files(cells, data.read_media) if data.read_media and is_media else _strings(cells)
+        columns[FIELD_PREFIX + name if name in ("id", *answers) else name] = column
     columns |= answers
     frame, files = pl.DataFrame({name: column.cells for name, column in columns.items()}), []
     for part, rows in data.parts.items():
@@ -132,6 +137,19 @@ def _strings(cells: list[Any]) -> _Column:
     return _Column(pl.Series(texts, dtype=pl.String), {"dtype": "string"})
 
 
+def _files(cells: list[Any], read: Callable[[Media], bytes]) -> _Column:
+    """In the form that `datasets` decodes."""
+    found = list(map(Media.of, cells))
+    rows = [{"bytes": read(each), "path": each.file_name} if each else None for each in found]
+    sorts = {"audio" if each.is_audio else "image" for each in found if each}
+    if len(sorts) > 1:
+        raise InputError(
+            "mixed_media", "A dataset's column holds audio or pictures, not both. Export a table."
+        )
+    struct = pl.Struct({"bytes": pl.Binary, "path": pl.String})
+    return _Column(pl.Series(rows, dtype=struct), {"dtype": sorts.pop()})
+
+
 def _content(values: Answers, with_text: bool | None) -> dict[str, list[Any]]:
     """By default, the parts of the items that annotators saw."""
     if with_text is False:
@@ -140,6 +158,7 @@ def _content(values: Answers, with_text: bool | None) -> dict[str, list[Any]]:
     seen = {name for item in items for name in shown_fields([values.task], item)}
     kind = kind_named(values.task.kind)
     seen.update(kind.needed_fields)
+    seen.update([FILE_FIELD] if media_columns(values.items) else [])
     names = [name for name in (TEXT, *values.items.fields) if with_text or name in seen]
     names = [name for name in names if name not in kind.anchor_fields]
     columns = {name: [item.get(name) for item in items] for name in names}

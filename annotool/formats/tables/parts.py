@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from annotool.formats.media.paths import holds_paths, is_media_path
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import NO_ANSWER, Part
 from annotool.formats.reading import Preview
@@ -181,6 +182,7 @@ def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
         replace(own, kind=table.kind.name) if table.kind else own
         for table, own in zip(tables, own_options, strict=True)
     ]
+    own_options = list(map(_with_paths_as_ids, tables, own_options))
     is_stated = bool(options.as_ or options.kind or options.labels or options.task or options.shape)
     contexts = _contexts(tables)
     if any(table.find(names.ANNOTATOR) for table in tables):
@@ -204,6 +206,7 @@ def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
                 file=tables[n].name,
             )
             layouts[n] = replace(layouts[n], notices=[*layouts[n].notices, notice])
+    layouts = list(map(_without_paths_as_answers, layouts, tables, own_options))
     # Among annotators' files, one called "gold" may still be compared with the others.
     is_apart = options.as_ != "labels" or any(layout.annotator for layout in layouts)
     for n, layout in enumerate(layouts):
@@ -214,6 +217,32 @@ def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
         notices = [*layouts[0].notices, *_other_readings(owned[0].owner, layouts[0])]
         return [replace(layouts[0], notices=notices)]
     return layouts
+
+
+def _with_paths_as_ids(table: Table, options: ReadOptions) -> ReadOptions:
+    """In a table without ids, the path of a clip or picture identifies each row's item."""
+    if options.item_column is not None or options.raters_in_rows or table.find(names.ITEM):
+        return options
+    named = {options.text_column, *(options.label_columns or ()), *options.ignore_columns}
+    first = [n for n in table.header[:_MAX_COLUMNS_COMPARED] if is_media_path(table.frame[n][0])]
+    if len(first) != 1 or first[0] in named or "," in first[0]:
+        return options
+    cells = table.frame[first[0]]
+    is_key = holds_paths(cells) and cells.n_unique() == len(cells) and not cells.has_nulls()
+    return replace(options, item_column=first[0]) if is_key else options
+
+
+def _without_paths_as_answers(layout: Layout, table: Table, options: ReadOptions) -> Layout:
+    """A column with another clip or picture in each row is what was judged, not an answer."""
+    if options.label_columns or layout.annotator or layout.shape not in (Shape.SINGLE, Shape.WIDE):
+        return layout
+    columns = {name: layout.table.frame[name] for name in layout.labels}
+    rest = tuple(
+        n for n, c in columns.items() if not (holds_paths(c.head(20)) and c.is_unique().all())
+    )
+    if len(rest) == len(columns):
+        return layout
+    return find_layout(table, replace(options, label_columns=rest))
 
 
 def _contexts(tables: Sequence[Table]) -> list[Context]:

@@ -78,7 +78,7 @@ _ALL_ITEMS = "All items"
 def example(workspace: Workspace, result: RemoteResult[ScoreBrief], item: Item) -> QWidget:
     task, outputs = result.brief.task, result.call(briefs.outputs_for, item)
     best = outputs[0].values
-    text = ItemView([task])
+    text = ItemView([task], workspace.media)
     # Spans are drawn on the text, which then need not be there once more.
     text.show_item(item, without_text=kind_named(task.kind).needs_text)
     parts = column(text, gap=GAP + 4)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 from annotool.gui import corrections
 from annotool.gui.assigning import assign_work
 from annotool.gui.browsing import ItemDetail
+from annotool.gui.editors import ItemView
 from annotool.gui.item_actions import Group, ItemActions, message_field
 from annotool.gui.jobs import Runner
 from annotool.gui.page import Page
@@ -300,8 +301,12 @@ class TeamPage(Page):
         )
         sample = column()
         for name, example in contents.rows:
-            sample.addWidget(Text(name, "caption"))
-            sample.addWidget(Text(example, wrap=True, selectable=True))
+            if name not in contents.media:
+                sample.addWidget(Text(name, "caption"))
+                sample.addWidget(Text(example, wrap=True, selectable=True))
+        media = ItemView([], self.workspace.media)
+        media.show_media(contents.media)
+        sample.addWidget(media)
         dialog = Dialog(
             self,
             "Pack work",

@@ -2,18 +2,19 @@
 
 import time
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from statistics import median
 from typing import Any, NamedTuple
 
 from annotool.files import rescue_folder
-from annotool.kinds.shown import added_parts, replaced_parts
+from annotool.kinds.shown import added_parts, replaced_parts, shown_media
 from annotool.model.answers import Answer, State
 from annotool.model.batch import Purpose
 from annotool.model.errors import InputError
 from annotool.model.items import Item
+from annotool.model.media import Media
 from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task, clean_name
@@ -105,6 +106,18 @@ class Desk:
     def asked(self) -> list[Task]:
         """Those of `tasks` that the item on the desk was handed out for."""
         return [stored.task for stored in self._queue.asked(self.position)] if self.item else []
+
+    def upcoming_media(self) -> Callable[[], list[Media]]:
+        """A function that any thread may call: it finds what the next open item plays or shows."""
+        position = self._queue.next_open(self.position + 1)
+        indexes = [self._queue[position].item] if position < len(self._queue) else []
+
+        def find() -> list[Media]:
+            with self._database.read() as tx:
+                found = items.read(tx, indexes)
+            return [media for item in found for media in shown_media(self.tasks, item).values()]
+
+        return find
 
     def name_of(self, item: Item) -> str:
         """Its id or, where ids might give an answer away, a code that the lead can search for."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from annotool.model.gold import UNANIMOUS, Rule, Status
 from annotool.model.gold_version import GoldVersion
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
-from annotool.storage import gold_versions, items, operations, tasks
+from annotool.storage import gold_versions, items, media, operations, tasks
 from annotool.storage.database import Database
 from annotool.workflow.gold import auditing, building, deciding, explaining, freezing
 from annotool.workflow.gold.adjudication import Queue, worst_first
@@ -418,6 +419,7 @@ class Gold:
         with_text: bool | None = None,
         with_gray: bool = False,
         with_votes: bool = False,
+        with_media: bool = False,
         split: str | None = None,
         gray_list: str | Path | None = None,
         card: str | Path | None = None,
@@ -444,6 +446,9 @@ class Gold:
         with_votes
             Add how the votes on each item fell. With it or `with_gray`, `share_LABEL` columns
             hold each label's share of the votes.
+        with_media
+            Bring the audio and pictures along: in the folder `NAME-media` beside a table, or
+            inside a Hugging Face dataset.
         split
             Write only "train", "dev" or "test".
         gray_list
@@ -459,7 +464,8 @@ class Gold:
         from annotool.workflow.gold.exporting import Contents, export
 
         apart = [None if entry is None else Path(entry) for entry in (gray_list, card)]
-        contents = Contents(with_gray, with_votes, split, *apart)
+        read = partial(media.load, self._database) if with_media else None
+        contents = Contents(with_gray, with_votes, split, apart[0], apart[1], read)
         version = self.version(name, task=task)
         options = WriteOptions(
             format, with_text=with_text, drop_overlaps=drop_overlaps, force=force

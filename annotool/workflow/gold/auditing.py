@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotool.kinds.shown import replaced_parts, shown_fields
+from annotool.kinds.shown import replaced_parts, shown_fields, shown_media
 from annotool.model import eligibility
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.batch import Purpose
@@ -17,6 +17,7 @@ from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Standing, Status
 from annotool.model.gold_version import Audit, GoldVersion
+from annotool.model.media import Media
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.operation import person
 from annotool.model.serialising import json_keys
@@ -80,6 +81,8 @@ class AuditedItem:
     counts: bool
     judged_by: str | None
     reason: str | None
+    # The audio and pictures among what is `shown`, by field.
+    media: Mapping[str, Media] = field(default_factory=dict)
 
     @property
     def disputed(self) -> bool:
@@ -369,6 +372,7 @@ def _audited_items(database: Database, version: GoldVersion) -> list[AuditedItem
                 row.batch_uid not in unfinished,
                 row.judged_by,
                 row.reason,
+                shown_media([stored.task], item),
             )
         )
     return found

@@ -1,13 +1,14 @@
 """A frozen version as files. They depend only on the version, and the card also on its audit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from annotool.files import refuse_existing, write_whole
+from annotool.files import refuse_existing, whole_file, write_whole
 from annotool.formats.export.answers import write_values
 from annotool.formats.export.options import (
     HUGGING_FACE,
@@ -17,6 +18,7 @@ from annotool.formats.export.options import (
 )
 from annotool.formats.export.table import Coded, Column, text_series, write_table
 from annotool.formats.export.training import WHOLE, TrainingSet, write_training_set
+from annotool.formats.tables.names import FIELD_PREFIX
 from annotool.kinds import kind_named
 from annotool.kinds.parts import Parts, marked_standing
 from annotool.model.answers import Answers
@@ -24,6 +26,8 @@ from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold import MODEL, Basis, PartState, Status
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
+from annotool.model.items import Items
+from annotool.model.media import FILE_FIELD, NAME_FIELD, Media, media_columns, media_in
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_COLUMN, GRAY_LABEL
 from annotool.model.progress import Progress
@@ -50,6 +54,8 @@ class GoldExport(Result):
     gray_list: Path | None
     card: Path | None
     notices: Sequence[Notice]
+    # The folder of the audio and pictures.
+    media: Path | None = None
 
     @property
     def title(self) -> str:
@@ -63,6 +69,8 @@ class GoldExport(Result):
             sentences.append(f"Wrote {gray} to {self.gray_list}.")
         elif self.gray and not self.with_gray:
             sentences.append(f"Left out {gray}.")
+        if self.media:
+            sentences.append(f"Wrote their audio and pictures to {self.media}.")
         if self.card:
             sentences.append(f"Wrote the data card to {self.card}.")
         return " ".join(sentences)
@@ -80,6 +88,8 @@ class Contents:
     split: str | None = None
     gray_list: Path | None = None
     card: Path | None = None
+    # Gives the bytes of a clip or picture, if they are to come along.
+    read_media: Callable[[Media], bytes] | None = None
 
 
 def export(
@@ -90,21 +100,24 @@ def export(
     _check(path, contents, is_table, force=options.force)
     gold, gray = version.gold_items(contents.split), version.gray_items(contents.split)
     rows = np.sort(np.append(gold, gray)) if contents.with_gray else gold
-    standing, task = version.standing, version.task
+    folder = _media_folder(version, path, contents, options, is_table)
+    standing, task, items = version.standing, version.task, _with_paths(version.items, folder)
     parts = kind_named(task.kind).parts
     # Where no part can be left out of a value, a gray one would pass for gold in a table too.
     if version.gray and parts and not (is_table and parts.optional):
         standing = marked_standing(parts, version)
         task = replace(task, labels=(*task.labels, Label(GRAY_LABEL)))
     value = np.where(standing.has(Status.GOLD), standing.value, MISSING)[rows]
-    values = Answers(
-        task, version.items, ["gold"], standing.values, rows, np.zeros_like(rows), value
-    )
+    values = Answers(task, items, ["gold"], standing.values, rows, np.zeros_like(rows), value)
     if for_training:
-        written = write_training_set(path, _training_set(version, values), options)
+        data = _training_set(version, values)._replace(read_media=contents.read_media)
+        written = write_training_set(path, data, options)
     else:
         extra = _columns(version, rows, value, contents) if is_table else {}
-        written = write_values(path, values, extra, options, progress)
+        if is_table and not options.with_text:
+            extra |= _file_columns(version.items, items, rows)
+        with _writing_media(version.items, rows, folder, contents.read_media, progress):
+            written = write_values(path, values, extra, options, progress)
     notices = list(written.notices)
     if standing is not version.standing:
         notices += _marked(version, rows, written.format)
@@ -129,7 +142,72 @@ def export(
         contents.gray_list,
         contents.card,
         tuple(notices),
+        folder,
     )
+
+
+def _media_folder(
+    version: GoldVersion, path: Path, contents: Contents, options: WriteOptions, is_table: bool
+) -> Path | None:
+    """Where the audio and pictures go, if that is beside the export."""
+    if contents.read_media is None:
+        return None
+    if not media_columns(version.items):
+        raise InputError(
+            "no_media", "The items have no audio or pictures. Leave {option.with_media} out."
+        )
+    if (options.format or "").lower() == HUGGING_FACE.name:
+        return None
+    if not is_table:
+        raise InputError(
+            "needs_table", "Only a table or a Hugging Face dataset can have audio and pictures."
+        )
+    folder = path.with_name(f"{path.stem}-media")
+    refuse_existing(folder, force=options.force)
+    return folder
+
+
+def _with_paths(items: Items, folder: Path | None) -> Items:
+    """With the path of each exported clip or picture in place of its reference."""
+    if folder is None:
+        return items
+    paths = {
+        name: [
+            f"{folder.name}/{media.file_name}" if (media := Media.of(cell)) else cell
+            for cell in items.fields[name]
+        ]
+        for name in media_columns(items)
+    }
+    return Items(items.ids, items.texts, {**items.fields, **paths})
+
+
+def _file_columns(stored: Items, exported: Items, rows: IntArray) -> dict[str, Column]:
+    """The ids of clips and pictures tell nothing, so a table names their files."""
+    media = media_columns(stored)
+    paths = {} if exported is stored else {name: name for name in media}
+    names = {FIELD_PREFIX + n: n for n in (FILE_FIELD, NAME_FIELD) if media and n in stored.fields}
+    return {title: Coded(exported.fields[name], rows) for title, name in (paths | names).items()}
+
+
+@contextmanager
+def _writing_media(
+    items: Items,
+    rows: IntArray,
+    folder: Path | None,
+    read: Callable[[Media], bytes] | None,
+    progress: Progress,
+) -> Iterator[None]:
+    """A new folder appears only if the block succeeds. An old one keeps its other files."""
+    if folder is None or read is None:
+        yield
+        return
+    wanted = media_in(items.take(rows.tolist()))
+    with whole_file(folder, force=True) if not folder.is_dir() else nullcontext(folder) as into:
+        into.mkdir(exist_ok=True)
+        for done, media in enumerate(wanted):
+            progress("Writing audio and pictures", done, len(wanted))
+            write_whole(into / media.file_name, read(media), force=True)
+        yield
 
 
 def _training_set(version: GoldVersion, values: Answers) -> TrainingSet:

@@ -12,6 +12,7 @@ import numpy as np
 from annotool.formats.assembly import Aliases, Known
 from annotool.formats.detect import read_sources
 from annotool.formats.file_names import printable
+from annotool.formats.media.reading import MediaFile, MediaReader
 from annotool.formats.options import ImportKeywords, ReadOptions
 from annotool.formats.reading import Reading
 from annotool.kinds import kind_named
@@ -21,7 +22,7 @@ from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
-from annotool.storage import annotators, items, operations, predictions, tasks
+from annotool.storage import annotators, items, media, operations, predictions, tasks
 from annotool.storage.answer_import import AddedAnswers, add_answers, record_names
 from annotool.storage.bulk import in_batches
 from annotool.storage.database import Database, Tx
@@ -62,6 +63,8 @@ class ImportPlan:
     # The user has said that an id means the same item, whatever its text.
     trust_ids: bool
     notices: Sequence[Notice] = ()
+    # The audio and pictures that the project lacks.
+    media: Sequence[MediaFile] = ()
 
 
 def plan_import(
@@ -88,9 +91,11 @@ def plan_import(
             file=source,
         )
     known = _known(database) if database else Known()
+    reader = MediaReader(known.items, _stored_media(database), progress)
 
     def plan_with(aliases: Aliases) -> ImportPlan:
-        return _plan(sources, options, replace(known, aliases=aliases), split_into, progress)
+        named = replace(known, aliases=aliases)
+        return _plan(sources, options, named, split_into, reader, progress)
 
     plan = plan_with(known.aliases)
     if package_for and plan.reading.gold:
@@ -110,6 +115,9 @@ def apply(database: Database, plan: ImportPlan, progress: Progress = silent) -> 
     Safety(database).before("import")
     with operations.record(database, "import") as tx:
         result = _write(tx, plan, progress)
+        for done, file in enumerate(plan.media):
+            progress("Saving audio and pictures", done, len(plan.media))
+            media.add(tx, file.media, file.content())
         operations.describe(tx, f"Imported {plan.source}: {_news(result)}")
         # The last chance to stop.
         progress("Saving")
@@ -150,17 +158,26 @@ def _known(database: Database) -> Known:
     return Known(items.present_items(database), known_tasks, list(names.values()), aliases)
 
 
+def _stored_media(database: Database | None) -> frozenset[str]:
+    if database is None:
+        return frozenset()
+    with database.read() as tx:
+        return media.digests(tx)
+
+
 def _plan(
     sources: Sequence[Any],
     options: ReadOptions,
     known: Known,
     split_into: Unit | None,
+    reader: MediaReader,
     progress: Progress,
 ) -> ImportPlan:
     if split_into:
+        options.refuse(["media_folder"], "documents that are split")
         reading = read_split(sources, options, known, split_into, progress)
     else:
-        reading = read_sources(sources, options, known, progress)
+        reading = read_sources(sources, options, known, progress, media=reader)
     found = {"labels": reading.answers, "gold": reading.gold}.get(options.as_ or "")
     if found is not None and not found:
         raise InputError(
@@ -190,6 +207,7 @@ def _plan(
         known.aliases,
         trust_ids=options.join == "id",
         notices=_renamed_annotators(reading, known.aliases),
+        media=reader.files_of(reading.items),
     )
 
 

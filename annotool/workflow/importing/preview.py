@@ -13,6 +13,7 @@ from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING
 from annotool.model.errors import InputError
+from annotool.model.media import FILE_FIELD, Media
 from annotool.model.messages import Choice
 from annotool.model.progress import Progress
 from annotool.storage.database import Database
@@ -93,7 +94,7 @@ def _answer_rows(answers: Answers, most: int) -> list[list[str | None]]:
     return [
         [
             item.id,
-            _short(item.text),
+            _short(item.text or item.get(FILE_FIELD)),
             answers.task.name,
             answers.annotators[annotator],
             "(skipped)"
@@ -107,4 +108,6 @@ def _answer_rows(answers: Answers, most: int) -> list[list[str | None]]:
 
 
 def _short(cell: object) -> str | None:
+    if media := Media.of(cell):
+        return media.title
     return None if cell is None else " ".join(str(cell)[:_MAX_CHARACTERS].split())

@@ -18,6 +18,7 @@ from annotool.kinds.scoring import Outputs
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
+from annotool.model.media import FILE_FIELD, FileNames
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.task import Task
 from annotool.stats.fractions import ratio
@@ -47,6 +48,8 @@ def joined(reference: Reference, system: Predictions, kind: Kind) -> Joined:
     if len(ids) == len(known) and ids == list(known):
         return Joined(system.outputs)
     item = _positions(known, ids, caseless=system.caseless or reference.rows.caseless)
+    if (item == MISSING).any():
+        _place_by_file_name(item, ids, reference, system)
     own = np.flatnonzero(item != MISSING)
     if not len(own) and not system.marks_only:
         raise system.error(
@@ -92,6 +95,26 @@ def _positions(known: Sequence[str], ids: Sequence[str], *, caseless: bool) -> I
         index = {key(known[place]): place for place in np.flatnonzero(free).tolist()}
         item[unknown] = [index.get(key(ids[row]), MISSING) for row in unknown.tolist()]
     return item
+
+
+def _place_by_file_name(
+    item: IntArray, ids: Sequence[str], reference: Reference, system: Predictions
+) -> None:
+    """Fill `item` in where a system knows a clip or picture by its file, and not by its id."""
+    names, scored = FileNames(reference.items), set(reference.scored.tolist())
+    for row in np.flatnonzero(item == MISSING).tolist() if names else ():
+        found = names.find(ids[row])
+        # A file that was replaced leaves an item of the same name, which may be retired.
+        if len({reference.items.fields[FILE_FIELD][place] for place in found}) == 1:
+            found = [place for place in found if place in scored] or found[:1]
+        if found[1:]:
+            raise system.error(
+                "ambiguous_file_name",
+                "{name!r} fits several items: {ids}. Give its whole path, or its id.",
+                name=ids[row],
+                ids=listed(reference.items.ids[place] for place in found),
+            )
+        item[row] = found[0] if found else MISSING
 
 
 def _with_all_labels(

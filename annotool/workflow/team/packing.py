@@ -1,9 +1,9 @@
 """Packing one annotator's share of a project into a file of its own."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -15,12 +15,13 @@ from annotool.model.batch import Purpose
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import InputError, OutputError, ProjectError
 from annotool.model.items import TEXT, Item
+from annotool.model.media import Media, media_fields
 from annotool.model.messages import counted, listed, shortened
 from annotool.model.task import Task, clean_name
 from annotool.model.typed_text import evenly_spaced
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
-from annotool.storage import annotators, assignments, batches, items, tasks
+from annotool.storage import annotators, assignments, batches, items, media, tasks
 from annotool.storage.database import Database, Tx
 from annotool.storage.merging import held_by, read_changeset
 from annotool.storage.package_writing import packed_indexes, write_package
@@ -40,6 +41,9 @@ class PackageContents(Result):
     left_out: Sequence[str]
     # How many items go with their gold.
     practice_items: int = 0
+    # The clips and pictures among `fields`, and the size of all that go along.
+    media: Mapping[str, Media] = field(default_factory=dict)
+    media_bytes: int = 0
 
     @property
     def title(self) -> str:
@@ -59,7 +63,9 @@ class PackageContents(Result):
         left_out = f" Left out: {listed(self.left_out)}." if self.left_out else ""
         practice = counted(self.practice_items, "practice item")
         gold = f" The right answers to {practice} go along." if self.practice_items else ""
-        return f"Check that no part gives the answer away.{left_out}{gold}"
+        megabytes = max(self.media_bytes / 1e6, 0.1)
+        size = f" The audio and pictures take {megabytes:,.1f} MB." if self.media else ""
+        return f"Check that no part gives the answer away.{left_out}{gold}{size}"
 
     def blocks(self) -> list[Block]:
         table = Table("A sample item, as packed", ("Part", "Content"), self.rows, whole=True)
@@ -101,7 +107,7 @@ def preview(database: Database, names: Sequence[str]) -> PackageContents:
         practice = _practice_items(tx, recipients)
     for item in found:
         trimmer.trim(item)
-    return trimmer.contents(practice)
+    return trimmer.contents(database, practice)
 
 
 def pack(database: Database, annotator: str, path: Path, *, force: bool) -> PackResult:
@@ -124,7 +130,8 @@ def pack(database: Database, annotator: str, path: Path, *, force: bool) -> Pack
     packed = write_package(
         database, annotator, trimmer.trim, path, force=force, replace_project=outdated
     )
-    return PackResult(path, annotator, packed.items, packed.answers, trimmer.contents(practice))
+    contents = trimmer.contents(database, practice)
+    return PackResult(path, annotator, packed.items, packed.answers, contents)
 
 
 def free_path(database: Database, annotator: str, folder: Path) -> Path:
@@ -149,6 +156,7 @@ class _Trimmer:
         self._text: str | None = None
         self._fields: dict[str, str] = {}
         self._names: set[str] = set()
+        self._media: set[Media] = set()
 
     def trim(self, item: Item) -> Item:
         """Anything else could be the gold, or someone else's label."""
@@ -161,12 +169,20 @@ class _Trimmer:
             if not self._fields.get(name):
                 self._fields[name] = field_text(cell)
         self._names.update(item.fields, [TEXT] if item.text else [])
-        return replace(item, text=text, fields=fields)
+        trimmed = replace(item, text=text, fields=fields)
+        self._media.update(media_fields(trimmed).values())
+        return trimmed
 
-    def contents(self, practice_items: int) -> PackageContents:
+    def contents(self, database: Database, practice_items: int) -> PackageContents:
         packed = {*self._fields, *([TEXT] if self._text else [])}
         left_out = sorted(self._names - packed)
-        return PackageContents(self._id or "", self._text, self._fields, left_out, practice_items)
+        sample = {name: found for name, cell in self._fields.items() if (found := Media.of(cell))}
+        fields = self._fields | {name: found.title for name, found in sample.items()}
+        with database.read() as tx:
+            size = media.total_size(tx, self._media)
+        return PackageContents(
+            self._id or "", self._text, fields, left_out, practice_items, sample, size
+        )
 
 
 def _practice_items(tx: Tx, names: Sequence[str]) -> int:

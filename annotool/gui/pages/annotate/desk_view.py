@@ -124,6 +124,8 @@ class DeskView(QWidget):
         self._edits.record(self.desk.draft)
         self._show_guidelines()
         self._show_state()
+        if self.form.item_view.has_media:
+            self._workspace.media.prefetch(self.desk.upcoming_media())
 
     def put_away(self) -> bool:
         """Keep the unsaved work and the layout, and say whether the desk may close."""
@@ -323,7 +325,7 @@ class DeskView(QWidget):
         self.panel.guidelines.show_task(self.form.active.task)
 
     def _show_keys(self) -> None:
-        KeysDialog(self, self.form.active).ask()
+        KeysDialog(self, self.form.active, self.form.item_view.keys()).ask()
 
 
 def _keep_drafts_quietly(desk: Desk) -> None:

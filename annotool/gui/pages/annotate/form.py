@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QWidget
 
 from annotool.gui.editors import Editor, ItemView, editor_for
 from annotool.gui.editors.text_view import TextView
+from annotool.gui.media.loading import MediaLoader
 from annotool.gui.pages.annotate.bars import Footer
 from annotool.gui.pages.annotate.briefing import ITEM_TITLE, BriefingView
 from annotool.gui.theme import GAP, theme
@@ -109,7 +110,7 @@ class AnswerForm(QWidget):
     lacking = Signal(str)
     task_changed = Signal()
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
+    def __init__(self, tasks: Sequence[Task], media: MediaLoader) -> None:
         super().__init__()
         # Those of the tasks that the item is asked for.
         self.editors = sorted(map(editor_for, tasks), key=lambda editor: not editor.shows_text)
@@ -117,11 +118,11 @@ class AnswerForm(QWidget):
         self._touched: set[str] = set()
         self._suggested: Mapping[str, Value] = {}
         self._rows = {editor: TaskRow(editor, titled=len(tasks) > 1) for editor in self.editors}
-        self._item_view = ItemView(tasks)
+        self.item_view = ItemView(tasks, media, offers_autoplay=True)
         on_text = [self._rows[editor] for editor in self.editors if editor.shows_text]
         below = [self._rows[editor] for editor in self.editors if not editor.shows_text]
         self._card = card = Card(margin=GAP + 4)
-        inside = row((column(self._item_view, *on_text, STRETCH, gap=4), 1), gap=0)
+        inside = row((column(self.item_view, *on_text, STRETCH, gap=4), 1), gap=0)
         inside.addStrut(0 if len(tasks) > 1 else _MIN_TEXT_HEIGHT)
         card.body.addLayout(inside)
         card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -161,7 +162,7 @@ class AnswerForm(QWidget):
     ) -> None:
         """A `suggested` value is filled in, and is nobody's answer until it is confirmed."""
         self._suggested = suggested or {}
-        self._item_view.show_item(item, without_text=self.editors[0].shows_text)
+        self.item_view.show_item(item, without_text=self.editors[0].shows_text)
         for editor in self.editors:
             editor.show_item(item, {**self._suggested, **values}.get(editor.task.name))
         self._touched = set(values)
@@ -253,7 +254,7 @@ class Stage(QWidget):
         super().__init__()
         self._desk = desk
         self._package = workspace.package_for is not None
-        self.form, self.footer = AnswerForm(desk.tasks), Footer()
+        self.form, self.footer = AnswerForm(desk.tasks, workspace.media), Footer()
         self.retry = Button("Try again", icon="arrows-clockwise")
         self.problem = Banner("", "info", self.retry)
         self.go_on = Button("")

@@ -31,8 +31,8 @@ _DESK_KEYS: KeyHelp = [
 
 
 class KeysDialog(Dialog):
-    def __init__(self, parent: QWidget, editor: Editor) -> None:
-        keys = editor.keys()
+    def __init__(self, parent: QWidget, editor: Editor, media_keys: KeyHelp) -> None:
+        keys = [*editor.keys(), *media_keys]
         own = column(Text(editor.task.name, "overline"), _table(keys), STRETCH)
         general = column(Text("The desk", "overline"), _table(_DESK_KEYS), STRETCH)
         wide = len(keys) > _MAX_STACKED

@@ -145,7 +145,8 @@ class Adjudication(QWidget):
         self._review = review
         if not same_task:
             by_parts = kind_named(review.task.kind).parts
-            self._replace_view((PartsView if by_parts else CaseView)(review.task))
+            task, media = review.task, self._workspace.media
+            self._replace_view(PartsView(task) if by_parts else CaseView(task, media))
         self._label.set_options({"Any proposed label": None} | {n: n for n in review.labels})
         self._label.setVisible(bool(review.labels))
         self._show_list(self._place_of([edited.explanation.item.index]) if edited else position)

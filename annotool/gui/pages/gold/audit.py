@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
+from annotool.gui.editors import ItemView
 from annotool.gui.jobs import Runner
 from annotool.gui.theme import theme
 from annotool.gui.widgets import (
@@ -61,11 +62,12 @@ class AuditDialog(Dialog):
         self._item = QPlainTextEdit(readOnly=True)
         self._item.setAccessibleName("Item")
         self._item.setFixedHeight(theme().scaled(110))
+        self._media = ItemView([], workspace.media)
         verdicts = {"Gold is right": "right", "Gold is wrong": "wrong", "No verdict": "open"}
         buttons = [Button(text, partial(self._judge, gold)) for text, gold in verdicts.items()]
         heading = Text("Disagreements", "strong")
         self._judging = holding(
-            column(heading, (self._table, 1), self._item, row(*buttons, STRETCH))
+            column(heading, (self._table, 1), self._media, self._item, row(*buttons, STRETCH))
         )
 
         self._target = QDoubleSpinBox(minimum=0.1, maximum=50, decimals=1, value=5, suffix="%")
@@ -162,6 +164,7 @@ class AuditDialog(Dialog):
         entry = self._disagreements[self._table.current_row or 0]
         lines = [f"Gold: {entry.gold}", f"Audit: {entry.answer}", "", entry.shown]
         self._item.setPlainText("\n".join(lines))
+        self._media.show_media(entry.media)
 
     def _show_problem(self, error: AnnotoolError) -> None:
         if error.code == "no_audit":

@@ -14,6 +14,7 @@ from annotool.gui.editors.keys import (
     typed_digit,
     typed_text,
 )
+from annotool.gui.media.loading import MediaLoader
 from annotool.gui.pages.gold.case_frame import CaseFrame, remarks
 from annotool.gui.theme import GAP
 from annotool.gui.widgets import (
@@ -141,13 +142,13 @@ def _about(answers: list[Answer], *, named: bool) -> str:
 class CaseView(CaseFrame):
     """Shows one case whose value is decided as a whole."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, media: MediaLoader) -> None:
         self._kind = kind_named(task.kind)
         super().__init__(task, _KEYS + ("" if self._kind.uses_labels else "  ·  A: keep all"))
         self._options: list[Option] = []
         self._cards: list[OptionCard] = []
         self._names.toggled.connect(self._show_options)
-        self._item = ItemView([task])
+        self._item = ItemView([task], media)
         self._item_card = Card(self._item, margin=10)
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)

@@ -175,12 +175,14 @@ class GoldExportDialog(Dialog):
         self._part = Choice("Part", {"All": None} | {name: name for name in SPLITS})
         self._with_gray = CheckBox("Add the gray items, with a reason and no label")
         self._with_votes = CheckBox("Add how the votes fell")
+        self._with_media = CheckBox("Bring the audio and pictures along")
         self._beside = CheckBox("Write the gray list and the data card beside it")
         parts = {"Part": self._part} if info.split else {}
         self.body.addLayout(form({**parts, "Format": fields.format}))
         boxes = fields.with_text, fields.drop_overlaps, self._with_gray, self._with_votes
-        for widget in fields.purpose, *boxes, self._beside:
+        for widget in fields.purpose, *boxes, self._with_media, self._beside:
             self.body.addWidget(widget)
+        self._with_media.setVisible(workspace.operations.read(lambda project: project.has_media))
         fields.offer([task], *TRAINING_FORMATS.values())
         fields.format.chosen.connect(self._follow)
 
@@ -196,6 +198,7 @@ class GoldExportDialog(Dialog):
             "split": part,
             "with_gray": self._with_gray.isChecked(),
             "with_votes": self._with_votes.isChecked(),
+            "with_media": self._with_media.isChecked(),
         }
         if self._beside.isChecked():
             beside = {"gray_list": "gray.csv", "card": "card.md"}

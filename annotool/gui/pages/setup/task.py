@@ -30,6 +30,7 @@ from annotool.kinds.cells import number_text
 from annotool.kinds.tokens import TAG_COLUMNS
 from annotool.model.errors import AnnotoolError, InputError
 from annotool.model.items import TEXT
+from annotool.model.media import media_fields
 from annotool.model.task import Scale, Task
 from annotool.workflow.browsing import field_names
 from annotool.workflow.desk import shown_fields
@@ -148,7 +149,9 @@ class TaskTab(QWidget):
         task = self._task
         first = self._workspace.operations.read(lambda p: p.items.take([0] if len(p.items) else []))
         unasked = [name for i in first for name in shown_fields([task], i) if name in i.fields]
-        shown = task.fields or [*kind_named(task.kind).default_fields, *unasked]
+        usual = [] if any(map(media_fields, first)) else kind_named(task.kind).default_fields
+        with_text = [TEXT for i in first if TEXT in shown_fields([task], i) and not usual]
+        shown = task.fields or [*usual, *unasked, *with_text]
         names = dict.fromkeys([*shown, TEXT, *(self._available or ())])
         self._start.set_options({"An empty answer": None} | {name: name for name in names})
         self._start.value = task.start_from

@@ -24,6 +24,7 @@ def upgrade() -> None:
     _add_feedback()
     _add_audits()
     _add_models()
+    _add_media()
 
 
 def _add_item_revisions() -> None:
@@ -226,6 +227,15 @@ def _add_feedback() -> None:
             for owner in owners
         ),
         sa.PrimaryKeyConstraint("uid", name="pk_feedback"),
+    )
+
+
+def _add_media() -> None:
+    op.create_table(
+        "media",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_media"),
     )
 
 

@@ -1,0 +1,1 @@
+"""Showing pictures and playing clips. Only `loading` is imported before an item has either."""
