@@ -9,6 +9,7 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from annotool.formats import detect
 from annotool.formats.applicability import is_collection, table_format
@@ -19,13 +20,14 @@ from annotool.formats.predictions.tables import from_table, numbers_in
 from annotool.formats.predictions.values import read_values
 from annotool.formats.source import Source, is_frame, source_at
 from annotool.formats.tables import Table, names, read_table
+from annotool.formats.tables.coding import as_numbers
 from annotool.formats.tools import argilla, label_studio
 from annotool.formats.tools.submissions import Suggested
 from annotool.kinds.scoring import Outputs
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.model.messages import listed
+from annotool.model.messages import Notice, listed
 
 _MODEL = ("model", "modelname", "modelversion", "llm")
 _CONFIDENCE = ("confidence", "conf", "certainty", "metascore")
@@ -48,6 +50,8 @@ def read_models(data: Any, name: str, side: Side, task: str) -> list[ModelRows]:
     """Each model's rows, with values as written. `side.gold` has the items that they are about."""
     assert side.gold is not None
     options = side.options
+    if isinstance(data, list) and data and all(map(_is_record, data)):
+        data = pl.DataFrame(data, strict=False, infer_schema_length=None)
     is_path = isinstance(data, str | PathLike)
     source = source_at(data, options) if is_path and not is_collection(data) else None
     if (nested := by_name_and_item(source or data)) and _are_ids(nested, side.gold.items):
@@ -84,6 +88,11 @@ def by_name_and_item(data: Any) -> Mapping[Any, Mapping[Any, Any]] | None:
     if not isinstance(data, Mapping) or not all(isinstance(v, Mapping) for v in data.values()):
         return None
     return data if len({key for own in data.values() for key in own}) > len(data) else None
+
+
+def _is_record(entry: Any) -> bool:
+    """As in {"label": "spam", "score": 0.9}, where {"spam": 0.9} would be scores by label."""
+    return isinstance(entry, dict) and any(isinstance(cell, str) for cell in entry.values())
 
 
 def _are_ids(nested: Mapping[Any, Mapping[Any, Any]], items: Items) -> bool:
@@ -131,6 +140,10 @@ def _one_model(name: str | None, table: Table, format: str, side: Side) -> Model
     if column is None or chosen == "":
         return ModelRows(name, from_table(table, format, side))
     rows = from_table(replace(table, frame=table.frame.drop(column)), format, side)
+    if not chosen and as_numbers(table.frame[column]).is_null().all():
+        template = "The column {column!r} holds no numbers, and was not read as a confidence."
+        notice = Notice("confidence_unused", template, column=column)
+        return ModelRows(name, replace(rows, notices=[*rows.notices, notice]))
     # With one row per span, a confidence is a span's and not an answer's.
     return ModelRows(name, rows, numbers_in(table, column) if len(rows) == len(table) else None)
 

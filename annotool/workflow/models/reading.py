@@ -107,10 +107,12 @@ def placed(own: ModelRows, task: Task, items: Items, options: ModelOptions) -> R
     lone = outputs.scores.matrix[:, 0] if outputs.scores and not outputs.scores.labels else None
     outputs = _decided(outputs, task, kind, items, name)
     outputs = screen(outputs, lambda value: _is_valid(task, kind, value))
-    if kind.needs_text and items.texts is not None:
-        each = Outputs.each(list(zip(outputs.cells(), items, strict=True)))
-        fits = screen(each, lambda pair: pair[0] is None or _is_valid(task, kind, *pair))
-        outputs = replace(outputs, value=np.where(fits.value == MISSING, MISSING, outputs.value))
+    if kind.needs_text:
+        fits = [
+            value is None or _is_valid(task, kind, value, item)
+            for value, item in zip(outputs.cells(), items, strict=True)
+        ]
+        screen.note(outputs, np.flatnonzero(np.logical_not(fits)))
 
     given = outputs.values.tolist() if outputs.numeric else outputs.values
     values, codes = code_values(given)
@@ -139,6 +141,10 @@ class _Screen:
     rows: IntArray = field(default_factory=lambda: np.zeros(0, np.int64))
     examples: Counter[str] = field(default_factory=Counter)
 
+    def note(self, outputs: Outputs, rows: IntArray) -> None:
+        self.rows = np.union1d(self.rows, rows)
+        self.examples.update(shortened(str(outputs[row]), _EXAMPLE_LENGTH) for row in rows.tolist())
+
     def __call__(self, outputs: Outputs, passes: Callable[[Any], bool]) -> Outputs:
         if outputs.columnar:
             return outputs
@@ -146,9 +152,7 @@ class _Screen:
         good = np.array([passes(value) for value in values], bool)
         if good.all():
             return outputs
-        rows = np.flatnonzero(~np.append(good, True)[outputs.value])
-        self.rows = np.union1d(self.rows, rows)
-        self.examples.update(shortened(str(outputs[row]), _EXAMPLE_LENGTH) for row in rows.tolist())
+        self.note(outputs, np.flatnonzero(~np.append(good, True)[outputs.value]))
         kept = [value for value, is_good in zip(values, good, strict=True) if is_good]
         return outputs.recoded(kept, np.where(good, np.cumsum(good) - 1, MISSING))
 
@@ -228,7 +232,7 @@ def _decided(outputs: Outputs, task: Task, kind: Kind, items: Items, name: str) 
     """With answers in place of tags and of bare scores, as scoring would decide them."""
     if not outputs.columnar and not (outputs.scores and kind.scoring.label_scores):
         return replace(outputs, scores=None)
-    nothing = Outputs([], np.full(len(items), MISSING))
+    nothing = Outputs(list(kind.choices(task) or ()), np.full(len(items), MISSING))
     inputs = ScoringInput(task, ScoreOptions(), items, nothing, [outputs], [name])
     return kind.scoring.prepare(inputs).systems[0]
 

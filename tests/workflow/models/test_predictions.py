@@ -93,6 +93,21 @@ def test_every_kind_keeps_only_valid_answers(project, kind, task, given, expecte
     assert model.off_list == expected.count(None) - given.count(None)
 
 
+def test_scores_of_two_labels_and_a_pipelines_records(project):
+    set_up(project, labels=["yes", "no"])
+    project.models.add(np.array([0.1, 0.9, 0.6, 0.3]), name="m")
+    assert said(project) == ["no", "yes", "yes", "no"]
+    project.models.add([{"label": "NO", "score": 0.8}] * 4, name="m")
+    assert said(project) == ["no"] * 4
+    assert project.models.predictions("m").confidence == pytest.approx([0.8] * 4)
+
+
+def test_tags_have_to_fit_their_tokens(project):
+    set_up(project, "tokens", labels=["N", "V"])
+    [model] = project.models.add({"b": ["N", "V", "N"], "c": ["N"]}, name="m").models
+    assert (said(project), model.off_list) == ([None, ("N", "V", "N"), None, None], 1)
+
+
 def test_one_file_may_hold_several_models(tone, tmp_path):
     nested = tmp_path / "llms.json"
     nested.write_text(json.dumps({"x": {"a": "good", "b": "bad"}, "y": {"c": "bad"}}))
