@@ -47,7 +47,7 @@ class Welcome(QWidget):
             (
                 "sparkle",
                 "Explore the example",
-                "Six tasks, simulated annotators",
+                "Every kind of task, simulated annotators",
                 opener.open_example,
             ),
             ("database", "Connect to a server", "A team's shared project", opener.choose_server),

@@ -15,7 +15,7 @@ from annotool.model.progress import Progress
 from annotool.model.task import Task
 from annotool.storage import tasks
 from annotool.storage.answer_import import add_answers
-from annotool.storage.items import add_items
+from annotool.storage.items import add_items, prepare
 from annotool.workflow.demo.simulation import SIMULATIONS, TOPIC, Message, as_items, read_messages
 from annotool.workflow.project import Project
 
@@ -48,6 +48,7 @@ def build(path: Path, progress: Progress) -> None:
             for task in SIMULATIONS:
                 answers = _simulated_answers(task, messages)
                 add_answers(tx, tasks.add(tx, task), answers, indexes, "simulation")
+            prepare(tx)
         for item, reason in _GRAY.items():
             project.gray.mark([item], reason, task=TOPIC.name, by=_LEAD)
         for item, (label, reason) in _DECIDED.items():

@@ -11,8 +11,9 @@ from importlib.resources import files
 from random import Random
 from typing import Any
 
-from annotool.kinds import CATEGORY, MULTILABEL, RATING, RELEVANCE, SPANS, TEXT
+from annotool.kinds import CATEGORY, MULTILABEL, RATING, RELEVANCE, SPANS, TEXT, TOKENS
 from annotool.kinds.relevance import QUERY
+from annotool.kinds.tokens.words import split_text
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.task import Label, RelationType, Scale, Task
 from annotool.model.values import Relation, Span, Spans
@@ -143,6 +144,17 @@ HELP_ARTICLE = _task(
     "Would the help article with this title serve the rider who wrote the message?",
     {"0": "No use", "1": "Helps in part", "2": "Answers it"},
 )
+WORD_TYPE = _task(
+    "word_type",
+    TOKENS.name,
+    "Say what each token is, so that names and numbers can be masked.",
+    {
+        "WORD": "Any other word",
+        "NAME": "Part of a station's name",
+        "FIGURE": "It has a digit",
+        "SIGN": "Punctuation, a currency sign or an emoji",
+    },
+)
 
 
 def _topic(message: Message, slip: float, random: Random) -> str:
@@ -193,6 +205,20 @@ def _help_article(message: Message, slip: float, random: Random) -> int:
     return min(2, max(0, round(random.gauss(message.article_grade, 0.2 + 2 * slip))))
 
 
+def _word_type(message: Message, slip: float, random: Random) -> list[str]:
+    stations = (span.covered(message.text) for span in message.entities if span.label == "STATION")
+    names = set(split_text(" ".join(stations)))
+
+    def tag(token: str) -> str:
+        if random.random() < slip / 5:
+            return random.choice(WORD_TYPE.label_names)
+        if any(map(str.isdigit, token)):
+            return "FIGURE"
+        return "NAME" if token in names else "WORD" if token[0].isalpha() else "SIGN"
+
+    return list(map(tag, split_text(message.text)))
+
+
 SIMULATIONS: dict[Task, Simulation] = {
     TOPIC: _topic,
     PROBLEMS: _problems,
@@ -200,4 +226,5 @@ SIMULATIONS: dict[Task, Simulation] = {
     ENTITIES: _entities,
     SUBJECT: _subject,
     HELP_ARTICLE: _help_article,
+    WORD_TYPE: _word_type,
 }
