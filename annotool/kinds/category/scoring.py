@@ -150,7 +150,8 @@ def _is_confidence(score: FloatArray, said_yes: BoolArray) -> bool:
     known = ~np.isnan(score)
     if not ((score[known] >= DEFAULT_THRESHOLD) & (score[known] <= 1)).all():
         return False
-    return bool(score[known & ~said_yes].max(initial=0) >= score[known & said_yes].min(initial=1))
+    of_yes, of_no = score[known & said_yes], score[known & ~said_yes]
+    return bool(len(of_no) and (not len(of_yes) or of_no.max() >= of_yes.min()))
 
 
 class CategoryComparison(LabelComparison):
