@@ -14,6 +14,7 @@ EXAMPLES = {
     "spans": ("xy", ((0, 2, "x"),), ((4, 6, "y"),)),
     "text": ((), "été", "winter"),
     "tokens": ("xy", ("x", "x"), ("y", "y")),
+    "preference": ((), "A > B", "B > A"),
     "relevance": ("012", "0", "2"),
 }
 

@@ -41,6 +41,7 @@ STUDIES = {
         ["N", "V_S", "-"],
         [["N", "V_S", "-", "N", "-"], ["N"] * 5, ["V_S", "-", "N", "N", "N"]],
     ),
+    "preference": ([], ["A > B > C", "C > A = B", "B > C > A"]),
     "relevance": (["no", "partly", "fully"], ["fully", "no", "partly"]),
 }
 ITEMS = [f"i{n}" for n in range(8)]

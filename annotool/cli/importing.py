@@ -45,6 +45,11 @@ if TYPE_CHECKING:
     metavar="FOLDER",
     help="Where else than beside a table its audio and pictures may be. '' imports none.",
 )
+@click.option(
+    "--prompts",
+    metavar="FILE",
+    help="With --as outputs: which file has the prompts, or '' for none.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
 @reading_options
 @shows_result
@@ -62,6 +67,7 @@ def import_command(
       annotool import study.annotool items.csv labels.csv
       annotool import study.annotool grades.xlsx --task fluency --labels low,mid,high
       annotool import study.annotool truth.csv --as gold
+      annotool import study.annotool source.txt base.txt tuned.txt --as outputs
       annotool import study.annotool llm.jsonl --as predictions --name gpt
       annotool import study.annotool photos/ --as gold
     """

@@ -123,6 +123,24 @@ reading_options = option_group(
         help="What [] means in a doccano export.",
     ),
     click.option(
+        "--candidate-columns",
+        metavar="A,B",
+        callback=comma_list,
+        help="The texts that a preference is between.",
+    ),
+    click.option(
+        "--system-names",
+        metavar="A,B",
+        callback=comma_list,
+        help="The columns that name the candidates' systems.",
+    ),
+    click.option(
+        "--winners",
+        metavar="A,B,TIE",
+        callback=comma_list,
+        help="The cells that mean: the first wins, the second wins, and then any ties.",
+    ),
+    click.option(
         "--rename",
         "annotator_names",
         metavar="OLD=NEW",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotool.formats.candidates import has_rankings, with_common_candidates
 from annotool.formats.cell_parsing import list_in
 from annotool.formats.join import join_items
 from annotool.formats.normalize import Resolved, normalize, resolve_gold, resolve_repeats
@@ -72,6 +73,10 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
     if renamed := known.aliases.tasks:
         parts = [_with_tasks_renamed(part, renamed) for part in parts]
         options = replace(options, task=renamed.get(options.task or "", options.task))
+    if has_rankings(parts, options):
+        # One prompt may be in many comparisons, so only an id can tell which this is.
+        options.refuse(["join"] if options.join == "text" else [], "preferences")
+        parts, options = with_common_candidates(parts, known.items), replace(options, join="id")
     items, indexes, notices = join_items(parts, options.join, known.items)
     notices = [*notices, *compare_tokens(parts, indexes, items)]
     batches = [

@@ -44,6 +44,7 @@ _OF_COLUMNS = (
     *("item_column", "text_column", "annotator_column", "task_column"),
     *("label_columns", "ignore_columns", "shape"),
 )
+_OF_PREFERENCES = ("candidate_columns", "system_names", "winners")
 _NOTHING = Message("nothing_to_read", "There is nothing here that annotool can read.")
 
 
@@ -120,13 +121,17 @@ def read_parts(
     sources: Sequence[Any], options: ReadOptions, progress: Progress, known: Items | None
 ) -> list[Part]:
     """Each source is a `Source`, a frame or an array."""
+    if options.as_ == "outputs":
+        from annotool.formats.system_outputs import read_outputs
+
+        return [read_outputs(sources, options)]
     files = [source for source in sources if isinstance(source, Source)]
     frames = [source for source in sources if is_frame(source)]
     arrays = [s for s in sources if not (isinstance(s, Source) or is_frame(s))]
     if not files:
         options.refuse(_OF_FILES, "data from Python")
     if not (files or frames):
-        options.refuse(_OF_COLUMNS, "an array")
+        options.refuse([*_OF_COLUMNS, *_OF_PREFERENCES], "an array")
     parts = [read_array(array, options) for array in arrays]
     if files or frames:
         parts += _read_files(files, frames, options, progress, known)
@@ -139,6 +144,7 @@ def _refuse_unused(groups: Mapping[str | None, Sequence[Source]], options: ReadO
     """`groups` has the files of each format. An option must apply to at least one of them."""
     tables = groups.get("table")
     if tables is None:
+        options.refuse(_OF_PREFERENCES, "files that are not tables")
         options.refuse(
             ["shape", "task_column", "raters_in_rows", "ticks"], "files that are not tables"
         )

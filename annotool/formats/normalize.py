@@ -314,7 +314,7 @@ def _usual_marks(located: LocatedAnswers, short: Mapping[int, str], blank: set[i
         return marks
     # A dash is a label where it has its opposite.
     doubtful |= {c for c in marks if is_numeric or (short[c] == "-" and "+" not in short.values())}
-    if task.kind in KINDS and not KINDS[task.kind].uses_labels:
+    if task.kind in KINDS and KINDS[task.kind].is_written:
         return set()
     unsettled = {code for code in marks if short[code] in NOT_AVAILABLE} | doubtful
     if unsettled and not task.declared:
@@ -406,7 +406,7 @@ def resolve_gold(located: LocatedAnswers) -> Resolved:
     pairs = answers.item.astype(np.int64) * (len(answers.values) + 1) + answers.value + 1
     located = located.where(_is_first(pairs))
     again = np.flatnonzero(~_is_first(located.answers.item))
-    if len(again) and kind_named(answers.task.kind).uses_labels:
+    if len(again) and not kind_named(answers.task.kind).is_written:
         id = answers.items.ids[located.answers.item[again[0]]]
         cause = Message(
             "two_gold_values", "The item {id!r} came before with another gold value.", id=id

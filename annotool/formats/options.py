@@ -10,14 +10,17 @@ from annotool.model.messages import Message, listed
 from annotool.model.typed_text import comma_separated
 
 CHOICES = {
-    "as_": ("items", "labels", "gold"),
+    "as_": ("items", "labels", "gold", "outputs"),
     "shape": ("long", "wide", "votes", "counts", "contingency"),
     "join": ("id", "text"),
     "text_unit": ("line", "file"),
     "empty_lists": ("answer", "unseen"),
     "each_file": ("task", "annotator", "version"),
 }
-_LISTS = ("labels", "missing", "label_columns", "ignore_columns")
+_LISTS = (
+    *("labels", "missing", "label_columns", "ignore_columns"),
+    *("candidate_columns", "system_names", "winners"),
+)
 
 
 class FileKeywords(TypedDict, total=False):
@@ -69,6 +72,9 @@ class ReadKeywords(FileKeywords, total=False):
         each_file: What files or sheets with the same annotators and items are: each a "task",
             each another "annotator", or a "version" whose answers replace the earlier ones.
         empty_lists: Whether `[]` in an export is an "answer" or means "unseen".
+        candidate_columns: The columns with the texts that a preference is between.
+        system_names: The columns that name the candidates' systems.
+        winners: The cells that mean: the first candidate wins, the second wins, and then any ties.
         annotator_names: A new name for an annotator, or "" to leave their answers out.
     """
 
@@ -83,6 +89,9 @@ class ReadKeywords(FileKeywords, total=False):
     ticks: bool | None
     each_file: str | None
     empty_lists: str | None
+    candidate_columns: str | Sequence[str] | None
+    system_names: str | Sequence[str] | None
+    winners: str | Sequence[object] | None
     annotator_names: Mapping[str, str] | None
 
 
@@ -104,12 +113,15 @@ class ImportKeywords(TaskKeywords, total=False):
     """Those of `TaskKeywords`, and these.
 
     Attributes:
-        as_: Whether the files hold "items", "labels" or "gold".
+        as_: Whether the files hold "items", "labels" or "gold", or the "outputs" of one system
+            each, which become the candidates of a preference task.
+        prompts: Among systems' outputs, the file that holds the prompts. "" says that none does.
         media_folder: Where else than in a table's own folder its audio and pictures may be.
             "" imports none.
     """
 
     as_: str | None
+    prompts: str | None
     media_folder: str | PathLike[str] | None
 
 
@@ -152,6 +164,10 @@ class ReadOptions:
     ticks: bool | None = None
     each_file: str | None = None
     empty_lists: str | None = None
+    candidate_columns: Sequence[str] | None = None
+    system_names: Sequence[str] | None = None
+    winners: Sequence[str] | None = None
+    prompts: str | None = None
     annotator_names: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -166,6 +182,8 @@ class ReadOptions:
                 )
         if self.shape in ("counts", "contingency"):
             self.refuse(["ticks"], f"the shape {self.shape!r}")
+        if self.as_ != "outputs" and self.prompts is not None:
+            self.refuse(["prompts"], "files that are not read as systems' outputs")
         if self.raters_in_rows:
             self.refuse(["shape", "item_column", "text_column", "task_column"], "raters in rows")
         elif self.shape not in (None, "long"):

@@ -32,6 +32,7 @@ DETAILS: dict[str, Any] = {
     "round": 1,
     "purpose": 0,
     "assisted": False,
+    "shown": MISSING,
     "unsure": False,
     "note": "",
     "seconds": float("nan"),

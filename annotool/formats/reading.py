@@ -18,6 +18,8 @@ class Role(Enum):
     TEXT = "text"
     ANNOTATOR = "annotator"
     LABEL = "answers"
+    CANDIDATE = "candidate"
+    SYSTEM = "system"
     FIELD = "field"
     # A span's offset, a round, a note and the like, which go by their usual names.
     DETAIL = "detail"

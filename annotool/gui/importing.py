@@ -67,12 +67,19 @@ _CAPTIONS = {
     Role.TEXT: "Text",
     Role.ANNOTATOR: "Annotator",
     Role.LABEL: "Answers",
+    Role.CANDIDATE: "Candidate",
+    Role.SYSTEM: "System's name",
     Role.FIELD: "Field of the item",
     Role.IGNORED: "Leave out",
 }
 _ONE_COLUMN = {
     Role.TEXT: "text_column",
     Role.ANNOTATOR: "annotator_column",
+}
+_SEVERAL_COLUMNS = {
+    Role.LABEL: "label_columns",
+    Role.CANDIDATE: "candidate_columns",
+    Role.SYSTEM: "system_names",
 }
 _MAX_COLUMNS = 200
 _EXAMPLES = 8
@@ -205,8 +212,8 @@ class ColumnMapping(QWidget):
             self.options[_ONE_COLUMN[role]] = name
         if Role.ITEM in (old, role):
             self.options["item_column"] = ",".join(n for n in now if now[n] is Role.ITEM)
-        if Role.LABEL in (old, role):
-            self.options["label_columns"] = [n for n in now if now[n] is Role.LABEL]
+        for changed in _SEVERAL_COLUMNS.keys() & {old, role}:
+            self.options[_SEVERAL_COLUMNS[changed]] = [n for n in now if now[n] is changed]
         ignored = [other for other in self.options.get("ignore_columns", ()) if other != name]
         self.options["ignore_columns"] = [*ignored, name] if role is Role.IGNORED else ignored
         self.changed.emit()
@@ -222,7 +229,7 @@ class Settings(QWidget):
         self._told: dict[str, Any] = {}
         what = {"Items": "items", "Answers": "labels", "Gold values": "gold"}
         content = {
-            "Read as": self._choice("as_", what),
+            "Read as": self._choice("as_", what | {"Systems' outputs": "outputs"}),
             "Task": self._line("task", "Automatic", tasks),
             "Kind": self._choice("kind", {kind.title: name for name, kind in KINDS.items()}),
             "Labels": self._line("labels", "In order: low, high"),
@@ -233,6 +240,8 @@ class Settings(QWidget):
             "Also missing": self._line("marks", "As in -99, ?"),
             "Between labels": self._line("label_separator", "Automatic"),
             "Empty cells": self._choice("ticks", {"No answer": False, "Not ticked": True}),
+            "Winner cells": self._line("winners", "First, second, tie"),
+            "Prompts file": self._line("prompts", "Automatic"),
             "Empty lists": self._choice(
                 "empty_lists", {"Nothing to mark": "answer", "Not seen": "unseen"}
             ),

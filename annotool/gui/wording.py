@@ -12,6 +12,7 @@ OPTIONS = {
     "assume_random": "“The answered items are a random sample”",
     "average": "“Average”",
     "by": "“Field”",
+    "candidate_columns": "“Candidate” in the Columns tab",
     "drop_overlaps": "“Where spans overlap, keep only the longest”",
     "each_file": "“Each file is”",
     "empty_lists": "“Empty lists”",
@@ -33,6 +34,7 @@ OPTIONS = {
     "missing": "“NA cells”",
     "name": "“Name”",
     "positive": "“Positive label”",
+    "prompts": "“Prompts file”",
     "resplit": "“Draw all parts afresh”",
     "sheet": "“Sheet”",
     "split": "“Train / dev / test”",
@@ -43,8 +45,9 @@ OPTIONS = {
     "ticks": "“Empty cells”",
     "tolerance": "“Tolerance”",
     "vectors": "“Similarity”",
-    "with_media": "“Audio and pictures”",
     "wide": "“One column per annotator”",
+    "winners": "“Winner cells”",
+    "with_media": "“Audio and pictures”",
 }
 # What those fields call a value, where that is not the value itself.
 VALUES = {
@@ -56,6 +59,7 @@ VALUES = {
     ("join", "id"): "Id",
     ("join", "text"): "Text",
     ("kind", "multilabel"): "Several labels",
+    ("kind", "preference"): "Preference",
     ("kind", "rating"): "Rating",
     ("kind", "text"): "Written text",
     ("missing", "''"): "A label",

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.category import CategoryKind
 from annotool.kinds.multilabel import MultilabelKind
+from annotool.kinds.preference import PreferenceKind
 from annotool.kinds.rating import RatingKind
 from annotool.kinds.relevance import RelevanceKind
 from annotool.kinds.spans import SpansKind
@@ -22,6 +23,7 @@ __all__ = [
     "CATEGORY",
     "KINDS",
     "MULTILABEL",
+    "PREFERENCE",
     "RATING",
     "RELEVANCE",
     "SPANS",
@@ -40,9 +42,11 @@ SPANS = SpansKind()
 TEXT = TextKind()
 RELEVANCE = RelevanceKind()
 TOKENS = TokensKind()
+PREFERENCE = PreferenceKind()
 
 KINDS: dict[str, Kind] = {
-    kind.name: kind for kind in (CATEGORY, MULTILABEL, RATING, SPANS, TEXT, RELEVANCE, TOKENS)
+    kind.name: kind
+    for kind in (CATEGORY, MULTILABEL, RATING, SPANS, TEXT, RELEVANCE, TOKENS, PREFERENCE)
 }
 
 

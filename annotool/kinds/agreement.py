@@ -29,6 +29,7 @@ from annotool.stats.item_statistics import (
     ItemDesign,
     ItemStatistics,
 )
+from annotool.stats.preferences.strengths import Contests
 from annotool.stats.resampling import Ends, Resampler
 
 # By their keys in `MEASURES`, how to compute some measures. Each may raise `Undefined`.
@@ -255,6 +256,14 @@ class Study(ABC):
         values = [self.kind.relabel(value, names) for value in self.votes.values]
         study = type(self)(self.kind, self.votes.with_values(values), self.settings)
         return study.under(self.design)
+
+    def contests(self) -> Contests | None:
+        """The comparisons of two named systems that the votes contain, if there are any."""
+        return None
+
+    def first_place_wins(self) -> tuple[FloatArray, FloatArray] | None:
+        """For each vote, how often the candidate shown earlier won, and how often either did."""
+        return None
 
     def remarks(self, found: Mapping[str, Estimate]) -> Iterable[Notice]:
         """What a reader should know of how these estimates were made."""

@@ -13,6 +13,7 @@ from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.messages import Message, listed
+from annotool.model.preferences import order_text
 from annotool.model.task import Scale, Task
 from annotool.model.values import Value
 
@@ -37,6 +38,8 @@ class Form(Enum):
     OFFSETS = auto()
     # One tag per token.
     TAGS = auto()
+    # The item's candidates, the best first.
+    RANKING = auto()
 
 
 class Kind(ABC):
@@ -123,6 +126,16 @@ class Kind(ABC):
             raise InputError("column_not_used", "A {kind} task has no column.", kind=self.name)
 
     @property
+    def is_written(self) -> bool:
+        """Whether a value is free text, of which several can be right."""
+        return Form.TEXT in self.forms
+
+    @property
+    def ranks_candidates(self) -> bool:
+        """Whether a value names the item's candidates by letter, and so depends on their order."""
+        return Form.RANKING in self.forms
+
+    @property
     def is_tag_per_token(self) -> bool:
         """Whether a value is the tags themselves. Spans may merely be written as tags."""
         return self.forms == (Form.TAGS,)
@@ -189,7 +202,8 @@ class Kind(ABC):
         said = (
             answer.state.name.lower() if answer.value is None else self.describe(answer.value, text)
         )
-        remarks = [remark for remark in ("unsure" if answer.unsure else "", answer.note) if remark]
+        shown = f"shown as {order_text(answer.shown)}" if answer.shown else ""
+        remarks = [*filter(None, (shown, "unsure" if answer.unsure else "", answer.note))]
         return f"{said} ({'; '.join(remarks)})" if remarks else said
 
     def check(self, task: Task, raw: Any, text: str | None = None) -> Value:

@@ -44,6 +44,7 @@ _ICC_MODELS = {1: "one-way", 2: "two-way, absolute agreement", 3: "two-way, cons
 _RETRIEVAL = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _DETAILS = {"relation": "Relation", "all_relation": "All-relation", "attribute": "Attribute"}
 _GIVEN = {"": "", "matched_": ", given matching spans"}
+_OF_CANDIDATES = "over pairs of candidates"
 _LINKED = "over the ordered pairs of spans that both linked"
 
 _AGREEMENT = {
@@ -114,6 +115,16 @@ _AGREEMENT = {
         "Mathet et al. 2015; alpha = {alpha:g}, beta = {beta:g}, exact alignment, "
         "{samples} circular shifts, with short items joined",
     ),
+    "percent_agreement:pairs": Measure("Observed agreement", _OF_CANDIDATES),
+    "alpha:pairs": Measure("Krippendorff's alpha", f"{_OF_CANDIDATES}, nominal; {_KRIPPENDORFF}"),
+    "alpha_both_orders": Measure(
+        "Krippendorff's alpha, both orders", "each pair of candidates counted in both orders"
+    ),
+    "alpha_ordinal:pairs": Measure(
+        "Krippendorff's alpha, ordinal", f"{_OF_CANDIDATES}, with a tie between the two wins"
+    ),
+    "kendall_tau": Measure("Kendall's tau", "tau-b; the mean over every two rankings of an item"),
+    "kendall_w": Measure("Kendall's W", "corrected for ties; the mean over items"),
     "wer:pairs": Measure("Word error rate", _BOTH_WAYS, lower_is_better=True),
     "chrf:pairs": Measure("chrF", f"Popović 2015; {_BOTH_WAYS}"),
 }
@@ -201,6 +212,8 @@ _RANKINGS = {
     "p": Measure("P", takes_cutoff=True),
     "r_precision": Measure("R-precision"),
     "bpref": Measure("Bpref"),
+    "pairwise_accuracy": Measure("Pairwise accuracy"),
+    "decided_accuracy": Measure("Accuracy without the gold's ties"),
 }
 
 MEASURES = _AGREEMENT | _LABELS | _RATINGS | _SPANS | _TEXTS | _RANKINGS

@@ -8,6 +8,7 @@ from typing import Any
 from annotool.kinds import kind_named
 from annotool.model.items import TEXT, Item
 from annotool.model.media import Media, media_fields
+from annotool.model.preferences import CANDIDATES, SYSTEMS, candidates_of, letter
 from annotool.model.task import Task
 
 ID = "id"
@@ -23,6 +24,8 @@ _CONTENT = re.compile(
 _OTHER_HALF = re.compile(
     r"premise|hypothesis|question|context|passage|prompt|(sentence|text)[ _]?[2b]", re.IGNORECASE
 )
+# What the systems were given, besides the text.
+_OF_THE_PROMPT = re.compile(r"instruction|prompt|question|input|context|passage", re.IGNORECASE)
 _GIVES_AWAY = re.compile(
     r"gold|label|answer|truth|true|correct|class|categor|tag|target|tgt|ref|pred|score|rating|grade"
     r"|vote|major|annot|rater|coder|judg|worker|expert|model|system|output|expect|solution|verdict"
@@ -63,6 +66,8 @@ def shown_fields(tasks: Sequence[Task], item: Item) -> dict[str, str]:
             and _is_content(name, cell, tasks)
         ]
     cells = {name: item.get(name) for name in names}
+    if _rank_candidates(tasks):
+        cells = _with_candidates(cells, tasks, item)
     shown = {name: field_text(cell) for name, cell in cells.items() if cell not in _EMPTY}
     shown |= {name: media[name].title for name in shown if name in media}
     return shown or ({ID: item.id} if item.text is None else {TEXT: item.text})
@@ -88,6 +93,8 @@ def replaced_parts(tasks: Sequence[Task], before: Item, after: Item) -> list[str
     if not replaced:
         return []
     seen = {name for task in tasks for name in (*shown_fields([task], before), task.start_from)}
+    # A ranking says which system won, so it rests on their names too.
+    seen |= {SYSTEMS} if _rank_candidates(tasks) else set()
     return [name for name in replaced if name == TEXT or name in seen]
 
 
@@ -129,7 +136,20 @@ def _asked_for(task: Task, media: Mapping[str, Media]) -> Sequence[str]:
     if task.fields or not media:
         return task.fields or kind.default_fields
     # Where the answer is prose, the text beside a clip or picture may well be its transcript.
-    return [*media, *(name for name in kind.default_fields if name != TEXT or kind.uses_labels)]
+    return [*media, *(name for name in kind.default_fields if name != TEXT or not kind.is_written)]
+
+
+def _rank_candidates(tasks: Sequence[Task]) -> bool:
+    return any(kind_named(task.kind).ranks_candidates for task in tasks)
+
+
+def _with_candidates(cells: dict[str, Any], tasks: Sequence[Task], item: Item) -> dict[str, Any]:
+    """All the candidates come last, whichever fields the tasks name, and their systems never do."""
+    if not any(task.fields for task in tasks):
+        cells = cells | {n: cell for n, cell in item.fields.items() if _OF_THE_PROMPT.fullmatch(n)}
+    lettered = (f"{letter(n)}: {text}" for n, text in enumerate(candidates_of(item)))
+    rest = {name: cell for name, cell in cells.items() if name not in (CANDIDATES, SYSTEMS)}
+    return rest | {CANDIDATES: "\n\n".join(lettered)}
 
 
 def _is_other_half(name: str, tasks: Sequence[Task]) -> bool:
@@ -138,7 +158,7 @@ def _is_other_half(name: str, tasks: Sequence[Task]) -> bool:
 
 
 def _is_content(name: str, cell: Any, tasks: Sequence[Task]) -> bool:
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or _rank_candidates(tasks):
         return False
     if any(name == task.name or cell in task.label_names for task in tasks):
         return False

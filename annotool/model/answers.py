@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Batch, Purpose
 from annotool.model.items import Item, Items
+from annotool.model.preferences import order_text
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.model.values import Value, are_plain, span_object
@@ -26,7 +27,7 @@ SKIPPED = MISSING
 _COLUMNS = (
     *("item", "annotator", "value", "round", "replaced"),
     *("unsure", "note", "seconds", "answered_at", "guidelines_revision"),
-    *("purpose", "batch", "assisted", "by_model", "excluded", "retired"),
+    *("purpose", "batch", "assisted", "by_model", "excluded", "retired", "shown"),
 )
 
 
@@ -56,6 +57,8 @@ class Answer:
     assisted: bool = False
     # The note asks the lead for a reply.
     question: bool = False
+    # The order in which the item's candidates were on screen, as `preferences.order_code` gives it.
+    shown: int | None = field(default=None, kw_only=True)
     # The model's predictions that suggested to this desk, also where the item was kept blind.
     prediction_uid: int | None = None
 
@@ -129,6 +132,8 @@ class Answers:
     by_model: BoolArray | None = None
     excluded: BoolArray | None = None
     retired: BoolArray | None = None
+    # As for `Answer`, and MISSING where unknown.
+    shown: IntArray | None = None
 
     @property
     def purposes(self) -> IntArray:
@@ -162,6 +167,8 @@ class Answers:
         known = {name: column.tolist() for name, column in details.items() if column is not None}
         if self.purpose is not None:
             known["purpose"] = [Purpose(code).word for code in self.purposes.tolist()]
+        if self.shown is not None:
+            known["shown"] = [order_text(code) or None for code in known["shown"]]
         if self.batch is not None:
             names = [*(batch.name for batch in self.batches), None]
             known["batch"] = [names[code] for code in known["batch"]]

@@ -139,6 +139,8 @@ def _as_rows(tx: Tx, stored: StoredTask, answers: Answers, item_indexes: IntArra
         rows["answered_at"] = _whole(answers.answered_at)
     if answers.purpose is not None:
         rows["purpose"] = np.where(answers.purpose == Purpose.INDEPENDENT, MISSING, answers.purpose)
+    if answers.shown is not None:
+        rows["shown"] = answers.shown
     if answers.assisted is not None:
         rows["assisted"] = np.where(answers.assisted, 1, MISSING)
     return rows

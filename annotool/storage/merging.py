@@ -33,6 +33,7 @@ from annotool.storage import (
     tasks,
     values,
 )
+from annotool.storage.blinding import Relettering, in_project_order, ranking_tasks
 from annotool.storage.bulk import gathered, in_batches, scattered
 from annotool.storage.database import Database, Tx
 from annotool.storage.integrity import faults_of
@@ -175,7 +176,20 @@ def _witnesses(rows: Columns, known: BoolArray, column: str) -> dict[int, int]:
     return dict(zip(ids.tolist(), rows["uid"][order[first]].tolist(), strict=True))
 
 
+def _in_our_order(tx: Tx, changeset: Changeset) -> Changeset:
+    """A package has its candidates in another order, and letters its rankings by that."""
+    if not (task_ids := ranking_tasks(changeset.tasks)):
+        return changeset
+    contents, places = in_project_order(tx, changeset.contents)
+    payloads, rows = dict(changeset.payloads), changeset.revisions
+    relettering = Relettering(payloads, max(payloads, default=0) + 1)
+    keys = zip(rows["item_id"].tolist(), rows["item_revision"].tolist(), strict=True)
+    rows = relettering.revisions(rows, task_ids, [places[key] for key in keys])
+    return replace(changeset, revisions=rows, contents=contents, payloads=payloads)
+
+
 def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
+    changeset = _in_our_order(tx, changeset)
     # An earlier changeset, or another merge, may have brought some of its news meanwhile.
     arrived = read_within(tx, revision.c.id >= changeset.held_end, ["uid"])["uid"]
     waiting = read_within(tx, revision.c.outdated.is_not(None), ["id", "uid", "outdated"])

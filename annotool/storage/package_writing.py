@@ -15,6 +15,7 @@ from annotool.model.batch import Purpose
 from annotool.model.items import Item, Items
 from annotool.model.media import media_in
 from annotool.storage import annotators, assignments, batches, feedback, items, media, suggestions
+from annotool.storage.blinding import Blinding
 from annotool.storage.bulk import in_batches
 from annotool.storage.copying import copy_rows
 from annotool.storage.database import Database, Tx, lay_out
@@ -88,6 +89,8 @@ def write_package(
         share.purpose[share.purpose == Purpose.CONTROL] = Purpose.INDEPENDENT
         into.execute(update(project).values(packed_end=len(own["id"])))
         contents = [*map(trimmed, items.read(tx, indexes.tolist()))]
+        blinding = Blinding(tx, contents)
+        contents, own, told = blinding.items, blinding.revisions(own), blinding.feedback(told)
         add_items(into, Items.of(contents))
         media.copy(tx, media_in(contents), into)
         items.set_retired(into, np.flatnonzero(np.isin(indexes, items.retired(tx))).tolist(), True)
@@ -97,6 +100,7 @@ def write_package(
         value_ids = {*np.unique(own["value_id"]).tolist(), *(entry.value_id for entry in told)}
         for batch in in_batches(sorted(value_ids - {MISSING, None})):
             copy_rows(tx, select(value).where(value.c.id.in_(batch)), into, value)
+        blinding.add_values(into)
         feedback.add(into, [e._replace(item_id=int(indexes.searchsorted(e.item_id))) for e in told])
         current = own["replaced_by"] == MISSING
         renumbered = {
@@ -107,5 +111,5 @@ def write_package(
             "item_id": np.searchsorted(indexes, own["item_id"]),
         }
         insert_revisions(into, {**own, **renumbered})
-        suggestions.copy_into_package(tx, into, person, indexes)
+        suggestions.copy_into_package(tx, into, person, indexes, blinding)
         return Packed(len(indexes), int((current & (own["value_id"] != MISSING)).sum()))

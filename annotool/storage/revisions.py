@@ -44,7 +44,7 @@ RANK = ("depth", "answered_at", "uid")
 DETAILS = ("unsure", "note", "milliseconds", "answered_at", "guidelines_revision")
 # Why and how it was asked for.
 OCCASION = ("purpose", "batch_uid", "assisted", "prediction_uid")
-CONTENT = ("state", "value_id", "question", *DETAILS, *OCCASION)
+CONTENT = ("state", "value_id", "question", "shown", *DETAILS, *OCCASION)
 
 _NOT_WITHDRAWN = revision.c.state != State.WITHDRAWN
 NOT_UNDONE = revision.c.outdated.is_distinct_from(UNDONE)
@@ -119,6 +119,7 @@ def append(
         "unsure": 1 if answer.unsure else None,
         "note": answer.note or None,
         "question": 1 if answer.question else None,
+        "shown": answer.shown,
         "milliseconds": None if answer.seconds is None else round(answer.seconds * 1000),
         "guidelines_revision": stored.task.guidelines_revision or None,
         "assisted": 1 if answer.assisted else None,
@@ -263,6 +264,7 @@ def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
         bool(row.assisted),
         bool(row.question),
         row.prediction_uid,
+        shown=row.shown,
     )
     unrecorded = Purpose.INDEPENDENT if row.round == 1 else Purpose.REPEAT
     return Revision(

@@ -54,7 +54,7 @@ def take_snapshot(
             "excluded": ("annotator_id", list(annotators.excluded(tx))),
             "retired": ("item_id", items.retired(tx).tolist()),
         }
-    rare = ("purpose", "assisted", *((*DETAILS, "batch_uid") if details else ()))
+    rare = ("purpose", "assisted", "shown", *((*DETAILS, "batch_uid") if details else ()))
     columns = _read_answers(database, stored, end, rare, progress, batch_uids)
     with database.read() as tx:
         is_torn = operations.last_undo(tx) != last_undo
@@ -69,6 +69,7 @@ def take_snapshot(
         "round": columns["round"].astype(np.int16) if columns["round"].max(initial=1) > 1 else None,
         "purpose": _unless_blank(np.maximum(columns["purpose"], 0).astype(np.int8)),
         "assisted": _unless_blank(columns["assisted"] == 1),
+        "shown": columns["shown"] if (columns["shown"] != MISSING).any() else None,
         "replaced": columns.get("replaced"),
         **{flag: np.isin(columns[name], ids) for flag, (name, ids) in set_aside.items() if ids},
         **(_details(columns) | _batches(columns["batch_uid"], handed_out) if details else {}),

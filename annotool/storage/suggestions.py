@@ -8,6 +8,7 @@ from annotool.model.batch import Purpose
 from annotool.model.eligibility import VOTING_PURPOSES
 from annotool.model.models import ModelAnswers, is_blind
 from annotool.storage import assignments, items, predictions, tasks
+from annotool.storage.blinding import Blinding
 from annotool.storage.database import Tx
 from annotool.storage.revisions import IS_VOTE, NOT_UNDONE, STANDING, Columns, read_within
 from annotool.storage.tables import revision
@@ -26,7 +27,9 @@ def withheld(tx: Tx, annotator_id: int) -> IntArray:
     )
 
 
-def copy_into_package(tx: Tx, into: Tx, annotator_id: int, indexes: IntArray) -> None:
+def copy_into_package(
+    tx: Tx, into: Tx, annotator_id: int, indexes: IntArray, blinding: Blinding
+) -> None:
     """The suggestions that this person will see on these items, and no other prediction."""
     for stored in tasks.read_all(tx):
         if (model := predictions.suggesting(tx, stored)) is None:
@@ -36,7 +39,7 @@ def copy_into_package(tx: Tx, into: Tx, annotator_id: int, indexes: IntArray) ->
         hidden = np.array([is_blind(stored.uid, id, model.blind_share) for id in ids], bool)
         hidden |= np.isin(indexes, withheld(tx, annotator_id))
         shown = predictions.read(tx, stored, model.uid).take(np.where(hidden, MISSING, indexes))
-        bare = ModelAnswers("suggestions", shown.values, shown.value)
+        bare = ModelAnswers("suggestions", *blinding.values(stored, shown.values, shown.value))
         predictions.put(into, stored, bare, "the project", model.uid)
         predictions.set_suggesting(into, stored, bare.name, model.blind_share)
 

@@ -302,6 +302,8 @@ revision = Table(
     Column("assisted", SmallInteger),
     # 1 or NULL. The note asks the lead for a reply.
     Column("question", SmallInteger),
+    # The order in which the item's candidates were on screen. See `model.preferences.order_code`.
+    Column("shown", BigInteger),
     # The `prediction_set` that suggested to this desk, also where the item was kept blind.
     Column("prediction_uid", BigInteger),
     Index(None, "item_id", "annotator_id"),

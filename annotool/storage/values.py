@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -51,17 +51,22 @@ def ids_for_payloads(tx: Tx, task_id: int, payloads: Sequence[str]) -> IntArray:
         found = tx.execute(_BY_CHECKSUM, {"checksums": batch}).all()
         ids.update((payload, known) for payload, known, task in found if task == task_id)
     if new := [payload for payload in checksums if payload not in ids]:
-        new_ids = first_new + np.arange(len(new))
-        ids.update(zip(new, new_ids.tolist(), strict=True))
-        columns: dict[str, Sequence[Any] | IntArray] = {
-            "id": new_ids,
-            "task_id": np.full(len(new), task_id),
-            "checksum": [checksums[payload] for payload in new],
-            "payload": new,
-        }
-        insert_columns(tx, value, columns)
+        new_ids = {payload: first_new + n for n, payload in enumerate(new)}
+        insert(tx, task_id, new_ids)
+        ids |= new_ids
     _revive_labels(tx, task_id, payloads)
     return np.array([ids[payload] for payload in payloads], dtype=np.int64)
+
+
+def insert(tx: Tx, task_id: int, ids: Mapping[str, int]) -> None:
+    """Add payloads under ids that are free."""
+    columns: dict[str, Sequence[Any] | IntArray] = {
+        "id": np.array(list(ids.values())),
+        "task_id": np.full(len(ids), task_id),
+        "checksum": [zlib.crc32(payload.encode()) for payload in ids],
+        "payload": list(ids),
+    }
+    insert_columns(tx, value, columns)
 
 
 def _revive_labels(tx: Tx, task_id: int, payloads: Sequence[str]) -> None:

@@ -89,7 +89,7 @@ def load_answers(
 
 def _are_remarks(answers: Answers, every: Sequence[Answers]) -> bool:
     """Texts that go with only a few of the answers to another task, as from a comment box."""
-    is_written = not kind_named(answers.task.kind).uses_labels
+    is_written = kind_named(answers.task.kind).is_written
     votes = [len(each.votes()) for each in (answers, *every)] if is_written and every[1:] else [0]
     return votes[0] * 4 < max(votes)
 

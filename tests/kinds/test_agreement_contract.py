@@ -20,6 +20,7 @@ EXAMPLES = {
     "relevance": ((), [0, 1, 3]),
     "spans": ("XY", [[(0, 3, "X"), (8, 13, "Y")], [(0, 7, "Y")], []]),
     "tokens": ("abc", ["a b a a c a", "b b c a c b", "c a b b c c"]),
+    "preference": ((), ["A > B > C", "C > A = B", "B > C > A"]),
     "claim": ("ab", [("a", (0, 3), False), ("b", (0, 3), False), ("b", (4, 7), True)]),
     "text": ((), ["one two", "one too three", ""]),
 }

@@ -11,6 +11,7 @@ import annotool
 from annotool.kinds import KINDS
 from annotool.kinds.measures import MEASURES, merit
 from annotool.model.estimate import Estimate
+from annotool.model.preferences import ranking_of
 from annotool.reports.terminal import plain_text
 from tests.scores import scored, values
 
@@ -27,6 +28,7 @@ def draw(kind, generator, names="abc"):
         "rating": lambda: int(generator.integers(1, 6)),
         "spans": lambda: [(n, n + int(generator.integers(1, 4)), label()) for n in (0, 5)],
         "tokens": lambda: [label() for _ in range(4)],
+        "preference": lambda: ranking_of(dict(enumerate(generator.integers(3, size=3).tolist()))),
         "claim": lambda: (label(), (0, int(generator.integers(1, 3))), True),
         "text": lambda: " ".join(label() for _ in range(6)),
         "relevance": lambda: {f"d{n}": int(generator.integers(3)) + (n == 0) for n in range(4)},

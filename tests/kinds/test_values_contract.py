@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from annotool.kinds import KINDS
 from annotool.model.errors import InputError
+from annotool.model.preferences import ranking_of
 from tests.projects import answers_of, rows_of, store, task_of
 
 LABELS = ["x", "a|b", " [1] ", "R&D", "1", "Ünï 中"]
@@ -21,6 +22,9 @@ RAW = {
     "text": st.text(),
     "relevance": LABEL,
     "tokens": st.lists(LABEL, min_size=1),
+    "preference": st.lists(st.integers(0, 3), min_size=2, max_size=30).map(
+        lambda ranks: ranking_of(dict(enumerate(ranks)))
+    ),
     "claim": st.tuples(LABEL, st.just((0, 4)), st.booleans()),
 }
 EXAMPLES = {
@@ -31,6 +35,7 @@ EXAMPLES = {
     "text": "x\r\n\u00a0😀",
     "relevance": "x",
     "tokens": ["x", "R&D", "x"],
+    "preference": "b>c = a",
     "claim": ("x", (0, 4), True),
 }
 # The kind's registration is the same for every example that Hypothesis draws.

@@ -39,6 +39,7 @@ from annotool.model.batch import Purpose
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
 from annotool.model.messages import Message, Notice, counted, listed
+from annotool.model.preferences import order_text
 from annotool.model.progress import Progress, silent
 
 _WRITERS: dict[str, Callable[[Answers, WriteOptions], AnnotatorWriter]] = {
@@ -58,6 +59,7 @@ _DETAILS: dict[str, Any] = {
     "round": np.int16(1),
     "purpose": np.int8(Purpose.INDEPENDENT),
     "assisted": False,
+    "shown": np.int64(MISSING),
     "unsure": False,
     "note": np.array("", dtype=object),
     "seconds": np.nan,
@@ -200,6 +202,7 @@ def _left_out(answers: Answers, layout: Message, wide: bool) -> list[Notice]:
         "skip": ((answers.value == MISSING) & ~later).sum(),
         "later-round answer": later.sum(),
         "purpose": answers.purpose is not None and np.count_nonzero(answers.purpose[~later]),
+        "shown order": answers.shown is not None and np.count_nonzero(answers.shown > 0),
         "unsure flag": answers.unsure is not None and answers.unsure.sum(),
         "note": has_detail(answers, "note") and np.count_nonzero(answers.note != ""),
         # An empty cell reads as no answer.
@@ -345,6 +348,11 @@ def _notes(notes: NDArray[Any]) -> Coded:
     return Coded(notes[written].tolist(), np.where(written, np.cumsum(written) - 1, MISSING))
 
 
+def _orders(codes: IntArray) -> Coded:
+    distinct, place = np.unique(codes, return_inverse=True)
+    return Coded(list(map(order_text, distinct.tolist())), np.where(codes > 0, place, MISSING))
+
+
 def _utc_times(unix_times: FloatArray) -> pl.Series:
     seconds = pl.Series(unix_times).cast(pl.Int64, strict=False)
     return pl.from_epoch(seconds).dt.strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -352,6 +360,7 @@ def _utc_times(unix_times: FloatArray) -> pl.Series:
 
 _SPELLINGS: dict[str, Callable[[NDArray[Any]], Column]] = {
     "purpose": lambda codes: Coded([purpose.word for purpose in Purpose], codes),
+    "shown": _orders,
     "note": _notes,
     "answered_at": _utc_times,
 }

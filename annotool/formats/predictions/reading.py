@@ -12,6 +12,7 @@ from annotool.formats.json_records import first_record
 from annotool.formats.options import ReadOptions
 from annotool.formats.predictions import plain
 from annotool.formats.predictions.base import Predictions, Side
+from annotool.formats.predictions.preferences import from_preference_table, with_gold_letters
 from annotool.formats.predictions.tables import from_table, names_predictions
 from annotool.formats.predictions.values import read_values
 from annotool.formats.source import TABLE_SUFFIXES, Source, is_frame, source_at
@@ -29,7 +30,7 @@ _SYNONYMS = {"qrels": "trec", "run": "trec", "conllu": "conll", "txt": "lines", 
 def read_predictions(data: Any, name: str, side: Side) -> Predictions:
     """One side's rows. `name` stands for the data in messages, unless it is a file."""
     if is_frame(data):
-        rows = from_table(replace(read_table(data), name=name), "frame", side)
+        rows = _from_any_table(replace(read_table(data), name=name), "frame", side)
     elif isinstance(data, str | PathLike):
         rows = _read_path(data, side)
     elif side.combined:
@@ -38,6 +39,7 @@ def read_predictions(data: Any, name: str, side: Side) -> Predictions:
         rows = read_values(data, name, side)
     if not len(rows):
         raise rows.error("empty_file", "It is empty.")
+    rows = with_gold_letters(rows, side)
     index: Any = getattr(data, "index", None)
     if hasattr(index, "dtype") and index.dtype.kind in "iu" and len(index) == len(rows):
         return replace(rows, index=index.to_numpy())
@@ -113,7 +115,12 @@ def _read_table(source: Source, side: Side) -> Predictions:
         if side.combined or source.suffix != ".json":
             raise
         return _read_json_values(source, side)
-    return from_table(table, table_format(source, options), side)
+    return _from_any_table(table, table_format(source, options), side)
+
+
+def _from_any_table(table: Table, format: str, side: Side) -> Predictions:
+    preferences = from_preference_table(table, format, side)
+    return from_table(table, format, side) if preferences is None else preferences
 
 
 def _read_json_values(source: Source, side: Side) -> Predictions:

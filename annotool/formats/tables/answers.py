@@ -231,7 +231,7 @@ def _rows(
     if "skipped" in layout.details:
         skipped = flags(table.frame[layout.details["skipped"]])
         cells = cells.set(pl.Series(skipped), None)
-    if layout.verbatim and layout.annotator and kind and not kind.uses_labels and cells.has_nulls():
+    if layout.verbatim and layout.annotator and kind and kind.is_written and cells.has_nulls():
         cells = cells.set(cells.is_null() & pl.Series(~skipped & (annotator != MISSING)), "")
     values, value = coded(cells, strip=layout.shape is Shape.SPANS and not layout.verbatim)
     given = (value != MISSING) | skipped

@@ -13,6 +13,7 @@ from annotool.formats.tables.table import Table
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.messages import Message
+from annotool.model.preferences import order_in
 
 _MAX_ROUNDS = 1000
 _SAMPLE = 1000
@@ -129,6 +130,10 @@ def detail(table: Table, name: str, column: str) -> NDArray[Any]:
     if name == "note":
         notes = coded(cells)
         return np.array([*notes.values, DETAILS[name]], dtype=object)[notes.codes]
+    if name == "shown":
+        orders = coded(cells)
+        codes = [order_in(order) or MISSING for order in orders.values]
+        return np.array([*codes, MISSING], np.int64)[orders.codes]
     if name == "answered_at":
         return times(cells)
     return flags(cells) if name in ("unsure", "assisted") else numbers(cells)

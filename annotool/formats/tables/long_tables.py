@@ -230,7 +230,8 @@ def _holds_detail(columns: Columns, layout: Layout, detail: str, column: str) ->
         return columns.table.varies_within(column, key)
     if detail == "answered_at":
         return bool((times(columns.table.frame[column].drop_nulls().head(1)) > 0).all())
-    return detail != "assisted" or "purpose" in layout.details
+    # Only annotool's own exports say in which order candidates were shown.
+    return detail != "shown" and (detail != "assisted" or "purpose" in layout.details)
 
 
 def _gold_export(columns: Columns, layout: Layout) -> Layout:

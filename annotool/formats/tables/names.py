@@ -157,6 +157,7 @@ DETAILS = {
     "round": _names("round"),
     "purpose": _names("purpose"),
     "assisted": _names("assisted"),
+    "shown": _names("shown"),
     "skipped": _names("skipped skip"),
     "unsure": _names("unsure uncertain"),
     "note": _names("note notes comment comments remark remarks"),

@@ -22,12 +22,15 @@ from annotool.formats.tables.items import table_items
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.loading import NotATable, read_frame, sheet_question, tables_in
 from annotool.formats.tables.nested import with_choices_folded
+from annotool.formats.tables.preference_columns import find_columns, has_candidates
+from annotool.formats.tables.preferences import preference_table, preview_of
 from annotool.formats.tables.profiles import Profile
 from annotool.formats.tables.recognition import find_layout, likeliest_layout
 from annotool.formats.tables.spans import with_covered_text
 from annotool.formats.tables.summaries import without_summary_rows
 from annotool.formats.tables.table import Table, is_unnamed
 from annotool.formats.tables.tagged import with_tags_read
+from annotool.kinds import PREFERENCE
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, listed
 from annotool.model.progress import Progress
@@ -69,12 +72,19 @@ def read_tables(
             raise table.error(Message("no_rows", "The table has a header, but no rows."))
     if options.owner and len(owned) == 1:
         owned = [owned[0]._replace(owner=options.owner)]
-    read = list(zip(owned, with_ticks(_find_layouts(owned, options), options), strict=True))
+    own_options = _options_for_each(owned, options)
+    ranked = [
+        preference_part(e.table, own, e.owner) for e, own in zip(owned, own_options, strict=True)
+    ]
+    owned = [each for each, part in zip(owned, ranked, strict=True) if part is None]
+    read = list(
+        zip(owned, with_ticks(_layouts_or_preferences(owned, options), options), strict=True)
+    )
     singles = [each for each, layout in read if layout.labels and not layout.annotator]
     # Where two folders hold files of one name, the folders are the annotators.
     by_folder = len({each.owner for each in singles}) < len({each[1:] for each in singles})
     _refuse_verdicts([each.folder if by_folder else each.owner for each in singles], options)
-    parts = []
+    parts = [*filter(None, ranked)]
     for each, layout in read:
         progress("Reading")
         part = _part(layout, each.folder if by_folder else each.owner)
@@ -101,6 +111,31 @@ def _refuse_verdicts(owners: Sequence[str], options: ReadOptions) -> None:
     )
 
 
+def preference_part(table: Table, options: ReadOptions, owner: str) -> Part | None:
+    """None unless the table holds preferences, or candidates that are asked for as such."""
+    if (found := preference_table(table, options)) is None:
+        return None
+    return replace(_part(found.layout, owner), shape=found.description, preview=found.preview)
+
+
+def _layouts_or_preferences(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
+    """Where tables have candidates side by side, reading them as such is offered too."""
+    if options.kind or not any(has_candidates(each.table) for each in owned):
+        return _find_layouts(owned, options) if owned else []
+    try:
+        layouts = _find_layouts(owned, options)
+    except InputError as error:
+        summary = Message("as_preferences", "Preferences among the candidates:")
+        if error.choices:
+            error.choices = (Choice(summary, {"kind": PREFERENCE.name}), *error.choices)
+        raise
+    notice = Notice(
+        "candidates_as_fields",
+        "To compare the candidates in this table, give {option.kind:preference}.",
+    )
+    return [replace(layouts[0], notices=[*layouts[0].notices, notice]), *layouts[1:]]
+
+
 def previews_of(sources: Sequence[Source], options: ReadOptions) -> list[Preview]:
     """The tables in these files, each with the roles that its columns most likely have."""
     owned: list[Owned] = []
@@ -112,7 +147,10 @@ def previews_of(sources: Sequence[Source], options: ReadOptions) -> list[Preview
         layout = Layout(each.table)
         with suppress(InputError):
             layout = likeliest_layout(each.table, own) if len(each.table) else layout
-        previews.append(layout.preview())
+        ranked = None
+        with suppress(InputError):
+            ranked = find_columns(each.table, own)
+        previews.append(preview_of(ranked) if ranked else layout.preview())
     return previews
 
 

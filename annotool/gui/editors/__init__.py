@@ -5,6 +5,7 @@ from collections.abc import Callable
 from annotool.gui.editors.base import Editor
 from annotool.gui.editors.item_view import ItemView
 from annotool.gui.editors.labels import OneLabelEditor, SeveralLabelsEditor
+from annotool.gui.editors.preference import PreferenceEditor, RankingView
 from annotool.gui.editors.rating import rating_editor
 from annotool.gui.editors.spans import SpansEditor
 from annotool.gui.editors.tokens import TokensEditor, TokensView
@@ -22,6 +23,7 @@ EDITORS: dict[str, tuple[Callable[[Task], Editor], type[ValueView]]] = {
     "text": (WritingEditor, WritingView),
     "relevance": (rating_editor, LabelsView),
     "tokens": (TokensEditor, TokensView),
+    "preference": (PreferenceEditor, RankingView),
 }
 
 

@@ -29,7 +29,7 @@ class Editor(QWidget):
     # The editor draws the item's text itself.
     shows_text: ClassVar[bool] = False
     # One key makes the whole value, so there is never work in progress.
-    instant: ClassVar[bool] = False
+    instant: bool = False
     # The value is being typed, so its changes come letter by letter.
     typed: bool = False
 

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from annotool.gui.editors.candidates import CandidatesView
 from annotool.gui.editors.text_view import TextView
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.widgets import ElidedText, column
+from annotool.kinds import kind_named
 from annotool.kinds.shown import shown_media
 from annotool.model.items import TEXT, Item
 from annotool.model.media import Media
+from annotool.model.preferences import CANDIDATES, candidates_of
 from annotool.model.task import Task
 from annotool.workflow.desk import shown_fields
 
@@ -30,12 +33,18 @@ class ItemView(QWidget):
         self.panel: MediaPanel | None = None
         self._rows: list[tuple[ElidedText, TextView]] = []
         self._body = column(gap=0)
-        self.setLayout(self._body)
+        is_ranked = any(kind_named(task.kind).ranks_candidates for task in tasks)
+        self._candidates = CandidatesView() if is_ranked else None
+        self.setLayout(column(self._body, *filter(None, [self._candidates]), gap=0))
 
     def show_item(self, item: Item, *, without_text: bool = False) -> None:
         fields, media = shown_fields(self._tasks, item), shown_media(self._tasks, item)
         fields = {name: text for name, text in fields.items() if name not in media}
         self.show_media(media)
+        has_candidates = self._candidates is not None and bool(fields.pop(CANDIDATES, None))
+        if self._candidates:
+            self._candidates.show_texts(candidates_of(item))
+            self._candidates.setVisible(has_candidates)
         captioned = list(fields) != [TEXT]
         shown = [field for field in fields.items() if not (without_text and field[0] == TEXT)]
         while len(self._rows) < len(shown):
@@ -48,7 +57,7 @@ class ItemView(QWidget):
             caption.setVisible(captioned and number < len(shown))
             view.setVisible(number < len(shown))
         if self.parent():
-            self.setVisible(bool(shown or media))
+            self.setVisible(bool(shown or media or has_candidates))
 
     def show_media(self, media: Mapping[str, Media]) -> None:
         if media and self.panel is None:

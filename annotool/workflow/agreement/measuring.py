@@ -30,6 +30,7 @@ from annotool.stats.item_statistics import ItemDesign
 from annotool.workflow.agreement import context, parts
 from annotool.workflow.agreement.breakdowns import intra_annotator
 from annotool.workflow.agreement.diagnosis import Diagnosis
+from annotool.workflow.agreement.preferences import preferences_of
 from annotool.workflow.agreement.result import AgreementResult, Description, Grouping, Within
 from annotool.workflow.agreement.warnings import RATIOS, warnings_for
 from annotool.workflow.sources import load_answers
@@ -144,6 +145,8 @@ def agree(
         context.gold_of(project_gold) if gold is None else context.gold_in(gold, answers, progress)
     )
     notices = [*loaded.notices, *warnings_for(study, found, headline), *study.remarks(found)]
+    preferences = preferences_of(study)
+    notices += preferences.notices() if preferences else ()
     without_gray = _measure(clear, names, progress)[0] if len(gray) else None
     grouping = groups and Grouping(groups.field, groups.count(shared))
     within = _within(study, headline, grouping, len(shared))
@@ -173,6 +176,7 @@ def agree(
         level_in_doubt=study.level_in_doubt,
         gray_items=len(gray),
         without_gray=without_gray,
+        preferences=preferences,
         intra_annotator=intra_annotator(answers, settings, design, progress),
         diagnosis=Diagnosis(
             study,

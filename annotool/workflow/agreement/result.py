@@ -28,6 +28,7 @@ from annotool.reports.content import value_text
 from annotool.reports.result import Result
 from annotool.workflow.agreement.diagnosis import SIDES, Diagnosis
 from annotool.workflow.agreement.findings import FigureTable, Findings
+from annotool.workflow.agreement.preferences import Preferences
 from annotool.workflow.agreement.warnings import RATIOS
 
 # A scale's name, and its bands from the top down with the lowest value of each.
@@ -109,6 +110,7 @@ class Within(NamedTuple):
     ],
     gray_items="_gray_items_if_any",
     diagnosis="_diagnosis_asked_for",
+    inline="_preference_figures",
 )
 @dataclass(frozen=True)
 class AgreementResult(Result):
@@ -149,6 +151,8 @@ class AgreementResult(Result):
     gray_items: int
     # The same measures, where there are gray items to leave out.
     without_gray: Mapping[str, Estimate] | None
+    # Where answers rank candidates: how the systems fare, and the position bias.
+    preferences: Preferences | None
     # Each annotator against their own first round.
     intra_annotator: FigureTable | None
     diagnosis: Diagnosis
@@ -169,6 +173,11 @@ class AgreementResult(Result):
         """The measures in the table. Cohen's kappa, undefined for a team, is there on request."""
         is_team = self.settings.measures is None and self.counts["annotators"] > 2
         return [name for name in self.measures if not (is_team and name == "cohen_kappa")]
+
+    @property
+    def strengths(self) -> Mapping[str, Estimate] | None:
+        """Each system's Bradley-Terry strength, where candidates name their systems."""
+        return self.preferences.strengths if self.preferences else None
 
     @property
     def reading(self) -> str:
@@ -208,6 +217,11 @@ class AgreementResult(Result):
         ]
 
     @property
+    def _preference_figures(self) -> dict[str, object]:
+        figures = vars(self.preferences) if self.preferences else {}
+        return {name: part for name, part in figures.items() if part is not None}
+
+    @property
     def _gray_items_if_any(self) -> int | None:
         return self.gray_items or None
 
@@ -240,9 +254,18 @@ def _overview(result: AgreementResult) -> list[Block]:
         [Paragraph(f"Read as {result.understood}.{_level(result)}")] if result.understood else []
     )
     repeats = result.intra_annotator.blocks() if result.intra_annotator else []
+    systems = result.preferences.blocks() if result.preferences else []
     basis = " ".join(_basis(result))
     notes = [Paragraph(basis)] if basis else []
-    return [_figures(result), Paragraph(prose), _measures(result), *notes, *repeats, *source]
+    return [
+        _figures(result),
+        Paragraph(prose),
+        _measures(result),
+        *notes,
+        *systems,
+        *repeats,
+        *source,
+    ]
 
 
 def _figures(result: AgreementResult) -> Figures:
@@ -428,6 +451,7 @@ def methods(result: AgreementResult) -> str:
         sentences.append(f"{whole} are from {'; and from '.join(ways)}.")
     if result.within:
         sentences.append(_within_in_words(result, result.within))
+    sentences += result.preferences.methods() if result.preferences else []
     sentences.append(f"Computed with annotool {__version__}, seed {result.settings.seed}.")
     return " ".join(sentences)
 

@@ -18,6 +18,7 @@ from annotool.storage.bulk import in_batches
 from annotool.storage.database import Database
 from annotool.storage.revisions import Columns
 from annotool.storage.tasks import StoredTask
+from annotool.workflow.desk.arrangement import Arrangement
 from annotool.workflow.desk.queue import Queue
 from annotool.workflow.desk.sheet import Sheet
 
@@ -40,6 +41,7 @@ class OwnAnswers(Sequence[OwnAnswer]):
 
     queue: Queue
     positions: IntArray
+    arrangement: Arrangement
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -55,11 +57,13 @@ class OwnAnswers(Sequence[OwnAnswer]):
         with self.queue.database.read() as tx:
             item, answers = self.queue.read(tx, position)
         skipped = any(answer.state is State.SKIPPED for answer in answers.values())
-        return OwnAnswer(position, item, Sheet.of(answers.values()), skipped)
+        sheet = self.arrangement.sheet(item, answers.values())
+        return OwnAnswer(position, self.arrangement.item(item), sheet, skipped)
 
 
 def find_own_answers(
     queue: Queue,
+    arrangement: Arrangement,
     on_desk: int,
     search: str,
     flag: Flag | None,
@@ -82,7 +86,8 @@ def find_own_answers(
         candidates = {name: column[listed] for name, column in own.items()}
         listed[listed.copy()] = _mentioning(database, queue.tasks, candidates, words, progress)
     latest_first = position[listed][::-1]
-    return OwnAnswers(queue, latest_first[np.sort(np.unique(latest_first, return_index=True)[1])])
+    once = np.sort(np.unique(latest_first, return_index=True)[1])
+    return OwnAnswers(queue, latest_first[once], arrangement)
 
 
 def _flagged(own: Columns, flag: Flag) -> BoolArray:
@@ -116,7 +121,8 @@ def _mentioning(
         value_id
         for stored in tasks
         for value_id, value in _values(database, stored, own)
-        if wanted in caseless(stored.kind.describe(value))
+        # A stored ranking has other letters than the desk shows.
+        if not stored.kind.ranks_candidates and wanted in caseless(stored.kind.describe(value))
     ]
     noted = np.array([wanted in caseless(note) for note in own["note"]], dtype=bool)
     return noted | np.isin(own["item_id"], hits) | np.isin(own["value_id"], value_ids)

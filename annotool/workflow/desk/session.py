@@ -26,6 +26,7 @@ from annotool.storage.journal import saving_answers
 from annotool.storage.tasks import StoredTask, definitions
 from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
+from annotool.workflow.desk.arrangement import Arrangement
 from annotool.workflow.desk.briefing import Briefing, News, Seen, Told
 from annotool.workflow.desk.drafts import Drafts, own_file
 from annotool.workflow.desk.item_names import SAMPLE_SIZE, ItemNames
@@ -60,6 +61,9 @@ class Desk:
     raises, the desk is as it was. Nothing here tells of anyone else's answers, or of any gold
     but that of practice items.
 
+    Candidates come in the annotator's own order and without their systems, and all rankings here
+    are lettered in that order.
+
     An answer belongs to what was on screen. If the item has changed since it came up, the save
     raises the code `item_changed`, and the desk shows the item as it is now. If a task's scale or
     kind has changed, it raises `task_changed`, and a new desk has to be opened.
@@ -80,7 +84,9 @@ class Desk:
             whose = database.uid, annotators.uid_of(tx, annotator_id)
             self._drafts = Drafts(*whose, chosen)
             self._told = Told(tx, annotator_id)
-            self._seen = Seen(own_file("seen", *whose), chosen, self._told.replies(tx))
+            self._arrangement = Arrangement(whose[1], read_all_tasks(tx, archived=True))
+            replies = self._arrangement.replies(self._told.replies(tx))
+            self._seen = Seen(own_file("seen", *whose), chosen, replies)
             for stored in self._seen.unknown_tasks():
                 self._seen.start(stored, assignments.last_guidelines(tx, annotator_id, stored))
             self._names = ItemNames(items.some_ids(tx, SAMPLE_SIZE), self.tasks)
@@ -91,6 +97,8 @@ class Desk:
         self._redoable: list[_Change] = []
         # None past the last item.
         self.item: Item | None = None
+        # This and `_answers` are as the project has them.
+        self._stored_item: Item | None = None
         self.position = 0
         self._answers: dict[str, Answer] = {}
         self.briefing = Briefing()
@@ -145,7 +153,7 @@ class Desk:
     @property
     def saved(self) -> Sheet:
         """What the project holds of this annotator's for the item on the desk."""
-        return Sheet.of(self._answers.values())
+        return self._arrangement.sheet(self._item, self._answers.values()) if self.item else Sheet()
 
     @property
     def skipped(self) -> bool:
@@ -181,7 +189,11 @@ class Desk:
     @property
     def suggestions(self) -> dict[str, Value]:
         """A model's values for the item, by task. Whatever is then saved counts as assisted."""
-        return {name: own.value for name, own in self._offers().items() if own.value is not None}
+        return {
+            name: self._arrangement.value(self._item, name, own.value)
+            for name, own in self._offers().items()
+            if own.value is not None
+        }
 
     def _offers(self) -> dict[str, Offer]:
         """An answer that was once given unassisted never gets a suggestion later."""
@@ -304,15 +316,17 @@ class Desk:
     ) -> Sequence[OwnAnswer]:
         """One's own work, the latest first. `label` is one of `task`, by default of the first."""
         with_label = None if label is None else (self._task(task or self.tasks[0].name), label)
-        return find_own_answers(self._queue, self.position, search, only, with_label, progress)
+        return find_own_answers(
+            self._queue, self._arrangement, self.position, search, only, with_label, progress
+        )
 
     @property
     def _item(self) -> Item:
-        if self.item is None:
+        if self._stored_item is None:
             raise InputError(
                 "empty_desk", "There is no item on {name}'s desk.", name=self.annotator
             )
-        return self.item
+        return self._stored_item
 
     @property
     def _round(self) -> int:
@@ -360,7 +374,7 @@ class Desk:
             state = State.SKIPPED if value is None else State.ANSWERED
             new = replace(
                 old,
-                value=value,
+                value=self._arrangement.stored_value(item, name, value),
                 state=state,
                 unsure=remarks.unsure,
                 note=note,
@@ -371,8 +385,11 @@ class Desk:
                 new = replace(new, assisted=assisted, prediction_uid=offer.prediction_uid)
             if new != old:
                 before.append(old)
+                new = replace(new, shown=self._arrangement.order_code(item, name))
                 after.append(replace(new, seconds=(old.seconds or 0) + spent / len(values)))
-        sheet = replace(remarks, values={**self.draft.values, **Sheet.of(after).values})
+        sheet = replace(
+            remarks, values={**self.draft.values, **self._arrangement.sheet(item, after).values}
+        )
         first_time = not self._answers
         is_practice = self.briefing.is_practice
         self._write(position, item, after, move_on=not is_practice)
@@ -475,7 +492,9 @@ class Desk:
     def _arrive(
         self, position: int, item: Item | None, answers: dict[str, Answer], briefing: Briefing
     ) -> None:
-        self.position, self.item, self._answers, self.briefing = position, item, answers, briefing
+        self.position, self._stored_item, self._answers = position, item, answers
+        self.item = item and self._arrangement.item(item)
+        self.briefing = self._arrangement.briefing(item, briefing) if item else briefing
         self.clock.reset()
 
 

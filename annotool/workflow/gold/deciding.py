@@ -89,7 +89,7 @@ def checked_values(stored: StoredTask, raws: Sequence[object], item: Item) -> li
         stored.kind.check_fit(value, item)
     if not values:
         raise InputError("no_value", "A decision needs a value.")
-    if len(values) > 1 and stored.kind.uses_labels:
+    if len(values) > 1 and not stored.kind.is_written:
         raise InputError(
             "several_gold_values",
             "An item of the task {task!r} has one gold value. Only written answers can have "

@@ -10,16 +10,19 @@ from typing import Any, Literal, Unpack, get_args
 import numpy as np
 
 from annotool.formats.assembly import Aliases, Known
+from annotool.formats.candidates import has_rankings
 from annotool.formats.detect import read_sources
 from annotool.formats.file_names import printable
 from annotool.formats.media.reading import MediaFile, MediaReader
 from annotool.formats.options import ImportKeywords, ReadOptions
 from annotool.formats.reading import Reading
-from annotool.kinds import kind_named
+from annotool.kinds import PREFERENCE, kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.defaults import TASK_NAME
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
+from annotool.model.preferences import CANDIDATES
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.storage import annotators, items, media, operations, predictions, tasks
@@ -194,6 +197,8 @@ def _plan(
             _refuse_misfit(before[name], answers, options)
         scale = after.get(name, answers.task).scale
         after[name] = kind_named(answers.task.kind).fit_task(answers.task, answers.values, scale)
+    if not after and (task := _task_for_candidates(reading, options, known)):
+        after[task.name] = task
     names = (
         printable(Path(s).name) if isinstance(s, str | PathLike) else "Python" for s in sources
     )
@@ -209,6 +214,16 @@ def _plan(
         notices=_renamed_annotators(reading, known.aliases),
         media=reader.files_of(reading.items),
     )
+
+
+def _task_for_candidates(reading: Reading, options: ReadOptions, known: Known) -> Task | None:
+    """Candidates that come without answers get a task, unless the project has one for them."""
+    if not has_rankings((), options) or CANDIDATES not in reading.items.fields:
+        return None
+    names = [task.name for task in known.tasks]
+    is_there = any(kind_named(task.kind).ranks_candidates for task in known.tasks)
+    name = options.task or (PREFERENCE.name if TASK_NAME in names else TASK_NAME)
+    return None if name in names or (is_there and not options.task) else Task(name, PREFERENCE.name)
 
 
 def _refuse_misfit(old: Task, answers: Answers, options: ReadOptions) -> None:
@@ -370,7 +385,11 @@ def _add_to_task(
     answers = next((found for found in reading.answers if found.task.name == task), None)
     gold = next((found for found in reading.gold if found.task.name == task), None)
     added, added_gold = AddedAnswers(0, 0, 0), AddedGold(0, 0, 0, 0)
-    for found in filter(None, (answers, gold)) if stored.kind.anchor_fields else ():
+    for found in (
+        filter(None, (answers, gold))
+        if stored.kind.anchor_fields or stored.kind.ranks_candidates
+        else ()
+    ):
         _check_fit(tx, stored, found, indexes, plan.source)
     # Only annotators who are in the project can go on record.
     annotators.ids_for(tx, answers.annotators if answers else ())

@@ -30,6 +30,7 @@ from annotool.model.task import Label, Task
 from annotool.workflow.scoring.joining import joined, with_unlisted
 from annotool.workflow.scoring.reference import Reference, together, without_repeats
 
+_OF_PREFERENCES = ("candidate_columns", "system_names", "winners")
 _OF_EXPORTS = ("task", "empty_lists", "annotator_names", "annotator_column", "label_columns")
 
 
@@ -149,6 +150,7 @@ def _refuse_unused(
         "labels": gold.format != "project" and kind.uses_labels,
         "label_separator": Form.LABELS in kind.forms,
         "label_columns": len(options.label_columns or ()) == 1 and have_columns([gold, *systems]),
+        **dict.fromkeys(_OF_PREFERENCES, kind.ranks_candidates),
         "gold_column": have_columns([gold]),
         "system_column": have_columns(systems),
     }

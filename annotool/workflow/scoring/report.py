@@ -358,7 +358,7 @@ def _listing(
     analysis, shown = result.analysis, rows[:_MAX_ROWS]
     items = analysis.items.take(shown.tolist())
     kind = kind_named(result.kind)
-    with_text = not kind.needs_text and kind.uses_labels and any(item.text for item in items)
+    with_text = not (kind.needs_text or kind.is_written) and any(item.text for item in items)
     side_by_side = kind.choices(analysis.task) is not None and analysis.indexes is not None
     table: Rows = []
     for row, item in zip(shown.tolist(), items, strict=True):

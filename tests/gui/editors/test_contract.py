@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QTextEdit
 
 from annotool.gui.editors import EDITORS, value_view_for
+from annotool.gui.editors.preference import RankingBoard
 from annotool.kinds import KINDS, kind_named
 from annotool.model.items import Item
 from annotool.model.task import Scale, Task
@@ -21,6 +22,7 @@ class Case(NamedTuple):
     task: Task
     keys: str
     value: object
+    fields: dict = {}  # noqa: RUF012
 
 
 CASES = {
@@ -33,6 +35,10 @@ CASES = {
     "spans": Case(task_of("spans", ODD), "Right Shift+Right 2 Return", (Span(0, 7, "R&D"),)),
     "text": Case(task_of("text"), "O K Return", "ok"),
     "tokens": Case(task_of("tokens", ODD), "1 R 3 Return", tuple(ODD)),
+    "preference": Case(task_of("preference"), "B", "B > A", {"candidates": ["x", "y"]}),
+    "ranking": Case(
+        task_of("preference"), "C = A 2 Return", "A = C > B", {"candidates": ["x", "y", "z"]}
+    ),
     "relevance": Case(task_of("relevance", ["0", "1", "2"]), "1", "1"),
 }
 every_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
@@ -44,7 +50,7 @@ def test_every_kind_has_an_editor_and_a_case():
 
 @every_case
 def test_keys_alone_make_a_valid_value_and_finish_once(open_editor, case):
-    editor = open_editor(case.task)
+    editor = open_editor(case.task, **case.fields)
     press(case.keys)
     assert editor.value() == case.value
     assert kind_named(case.task.kind).check(case.task, editor.value()) == case.value
@@ -54,9 +60,9 @@ def test_keys_alone_make_a_valid_value_and_finish_once(open_editor, case):
 
 @every_case
 def test_a_given_value_comes_back_silently_and_the_next_item_is_blank(open_editor, case):
-    editor = open_editor(case.task, value=case.value)
+    editor = open_editor(case.task, value=case.value, **case.fields)
     assert editor.value() == case.value
-    editor.show_item(Item(1, "b", "Another text"))
+    editor.show_item(Item(1, "b", "Another text", case.fields))
     assert editor.value() is None
     assert not [button for button in shown(editor, QAbstractButton) if button.isChecked()]
     assert editor.signals == []
@@ -64,22 +70,23 @@ def test_a_given_value_comes_back_silently_and_the_next_item_is_blank(open_edito
 
 @every_case
 def test_enter_with_no_value_gives_advice(open_editor, case):
-    editor = open_editor(case.task)
+    editor = open_editor(case.task, **case.fields)
     press("Return")
     assert editor.signals == ["lacking"]
 
 
 @every_case
 def test_a_key_held_down_never_finishes(open_editor, case):
-    editor = open_editor(case.task, value=case.value)
+    editor = open_editor(case.task, value=case.value, **case.fields)
     write("10\r", held=True)
     assert "finished" not in editor.signals
 
 
 @every_case
 def test_every_control_has_a_name_and_the_keys_are_explained(open_editor, case):
-    editor = open_editor(case.task)
-    controls = [w for kind in (QAbstractButton, QLineEdit, QTextEdit) for w in shown(editor, kind)]
+    editor = open_editor(case.task, **case.fields)
+    kinds = QAbstractButton, QLineEdit, QTextEdit, RankingBoard
+    controls = [w for kind in kinds for w in shown(editor, kind)]
     assert controls
     assert all(control.accessibleName() for control in controls)
     assert editor.keys()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QWidget
 
 from annotool.gui.editors import Editor, ItemView, editor_for
+from annotool.gui.editors.candidates import RenderedText
 from annotool.gui.editors.text_view import TextView
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.pages.annotate.bars import Footer
@@ -205,6 +206,8 @@ class AnswerForm(QWidget):
     def scroll_pages(self, pages: int) -> None:
         for view in self._card.findChildren(TextView):
             view.scroll_pages(pages)
+        for rendered in self._card.findChildren(RenderedText):
+            rendered.scroll_pages(pages)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         left = self.height() - self._card.minimumSizeHint().height() - 2 * GAP

@@ -115,7 +115,7 @@ class OptionCard(Card):
         heading = row(self._key, (self._votes, 1), self._role, self._take)
         parts = heading, self._value, self._remarks, self.reference
         super().__init__(*parts, STRETCH, gap=2, margin=8)
-        self.reference.setVisible(not kind_named(task.kind).uses_labels)
+        self.reference.setVisible(kind_named(task.kind).is_written)
         self.value: Value = ""
 
     def show_option(
@@ -144,7 +144,7 @@ class CaseView(CaseFrame):
 
     def __init__(self, task: Task, media: MediaLoader) -> None:
         self._kind = kind_named(task.kind)
-        super().__init__(task, _KEYS + ("" if self._kind.uses_labels else "  ·  A: keep all"))
+        super().__init__(task, _KEYS + ("  ·  A: keep all" if self._kind.is_written else ""))
         self._options: list[Option] = []
         self._cards: list[OptionCard] = []
         self._names.toggled.connect(self._show_options)
@@ -187,9 +187,7 @@ class CaseView(CaseFrame):
         if typed in values:
             return lambda: self._take(values[typed])
         commands = {"e": self._edit, "g": self._gray_item, "r": self._reason.setFocus}
-        return (commands if self._kind.uses_labels else {**commands, "a": self._keep_all}).get(
-            typed
-        )
+        return ({**commands, "a": self._keep_all} if self._kind.is_written else commands).get(typed)
 
     def _show_options(self) -> None:
         options, named = self._options, self._names.isChecked()

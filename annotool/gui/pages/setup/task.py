@@ -127,9 +127,7 @@ class TaskTab(QWidget):
         self._name.setText(task.name)
         self._kind.value, self._order.value = task.kind, task.file_order
         self._description.setText(kind.description)
-        self._form.setRowVisible(
-            self._start, not kind.uses_labels or "start_from" in kind.task_settings
-        )
+        self._form.setRowVisible(self._start, kind.is_written or "start_from" in kind.task_settings)
         self._column.value = task.column
         self._form.setRowVisible(self._column, "column" in kind.task_settings)
         if self._available is None:

@@ -213,6 +213,7 @@ def _add_operations() -> None:
 
 def _add_feedback() -> None:
     op.add_column("revision", sa.Column("question", sa.SmallInteger()))
+    op.add_column("revision", sa.Column("shown", sa.BigInteger()))
     owners = ("item", "annotator", "task", "value")
     op.create_table(
         "feedback",

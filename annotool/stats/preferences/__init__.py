@@ -1,0 +1,1 @@
+"""Statistics of preferences: rankings as pairs, and the strengths of systems."""
