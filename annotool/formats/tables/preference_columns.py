@@ -79,21 +79,30 @@ def find_columns(table: Table, options: ReadOptions) -> PreferenceColumns | None
         options.refuse(PREFERENCE_OPTIONS, f"a {options.kind} task")
         return None
     is_own_export = {"item", "label", "kind"} <= {*table.header} or not len(table)
-    if is_own_export or not (is_stated or (table.has_header and options.as_ != "items")):
+    if is_own_export or not (is_stated or _looks_compared(table, options)):
         return None
     table = _with_one_winner_column(table)
     ignored = tuple(table.columns(options.ignore_columns))
     found = _candidates(replace(table, frame=table.frame.drop(ignored)), options)
+    if not (is_stated or found.texts or found.systems):
+        return None
     found = _with_roles(replace(found, table=table, ignored=ignored), options)
     if is_stated:
         is_prompts = not (found.texts or found.systems or found.answers)
         return None if is_prompts else found
-    if options.labels or options.level or options.shape or not (found.texts or found.systems):
-        return None
     if found.row_per_candidate:
         is_ranked = [names.key(name) in _RANK for name in found.answers] == [True]
         return found if is_ranked and found.annotator and (found.ids or found.text) else None
     return found if found.answers and all(map(_names_winner, found.answers)) else None
+
+
+def _looks_compared(table: Table, options: ReadOptions) -> bool:
+    """Whether a column names a winner or a rank, and no option asks for plain labels."""
+    if options.labels or options.level or options.shape or options.raters_in_rows:
+        return False
+    answers = options.label_columns or table.header
+    is_named = any(_names_winner(name) or names.key(name) in _RANK for name in answers)
+    return is_named and table.has_header and options.as_ != "items"
 
 
 def _names_winner(column: str) -> bool:
