@@ -4,6 +4,7 @@ import numpy as np
 
 from annotool.model.batch import Purpose
 from annotool.model.items import Items
+from annotool.model.preferences import candidates_of, places_among, relettered
 from annotool.storage import annotators, assignments, batches, tasks
 from annotool.storage.items import add_items
 
@@ -25,6 +26,12 @@ def assign(project, annotator, first, second=()):
         for purpose, items in ((Purpose.INDEPENDENT, first), (Purpose.REPEAT, second)):
             batch, indexes = batches.create(tx, purpose), np.array(items, dtype=int)
             assignments.hand_out(tx, batch, np.full(len(indexes), who), indexes)
+
+
+def as_shown(value, item, candidates):
+    """A ranking of these candidates, in the letters of a desk's item. Other values stay."""
+    shown = candidates_of(item)
+    return relettered(value, places_among(candidates, shown)) if shown else value
 
 
 def labelled_ids(desk, value):

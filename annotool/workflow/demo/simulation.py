@@ -11,10 +11,11 @@ from importlib.resources import files
 from random import Random
 from typing import Any
 
-from annotool.kinds import CATEGORY, MULTILABEL, RATING, RELEVANCE, SPANS, TEXT, TOKENS
+from annotool.kinds import CATEGORY, MULTILABEL, PREFERENCE, RATING, RELEVANCE, SPANS, TEXT, TOKENS
 from annotool.kinds.relevance import QUERY
 from annotool.kinds.tokens.words import split_text
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
+from annotool.model.preferences import CANDIDATES, SYSTEMS, ranking_of
 from annotool.model.task import Label, RelationType, Scale, Task
 from annotool.model.values import Relation, Span, Spans
 
@@ -24,6 +25,13 @@ ARTICLES = {
     "ending": "What to do when you cannot end your ride",
     "password": "Getting back into your account",
     "plans": "Plans, passes and prices",
+}
+
+# Each simulated chat bot's reply, and how well it is liked where the help article is of no use.
+_BOTS = {
+    "simulated-bot-brief": ("Thank you. We will get back to you.", 0.0),
+    "simulated-bot-links": ("Thank you. This may help: *{article}*.", -0.5),
+    "simulated-bot-warm": ("Thank you. We have passed this on as **{subject}**.", 0.8),
 }
 
 # As in "docked at [Mill Lane|STATION]".
@@ -52,13 +60,20 @@ def read_messages() -> list[Message]:
 
 def as_items(messages: Sequence[Message]) -> Items:
     ids = [message.id for message in messages]
-    fields = {
+    fields: dict[str, Sequence[Any]] = {
         "channel": [message.channel for message in messages],
         QUERY: [ARTICLES[message.article] for message in messages],
         QUERY_ID: [message.article for message in messages],
         DOCUMENT_ID: ids,
+        CANDIDATES: list(map(_replies, messages)),
+        SYSTEMS: [list(_BOTS)] * len(messages),
     }
     return Items(ids, [message.text for message in messages], fields)
+
+
+def _replies(message: Message) -> list[str]:
+    about = {"article": ARTICLES[message.article], "subject": message.subject}
+    return [reply.format(**about) for reply, _ in _BOTS.values()]
 
 
 def _message(id: str, row: dict[str, str]) -> Message:
@@ -138,6 +153,9 @@ ENTITIES = _task(
 SUBJECT = _task(
     "subject", TEXT.name, "Write a subject line of a few words, in the message's language.", {}
 )
+REPLY = _task(
+    "reply", PREFERENCE.name, "Rank the chat bots' replies by how much they help the rider.", {}
+)
 HELP_ARTICLE = _task(
     "help_article",
     RELEVANCE.name,
@@ -201,6 +219,12 @@ def _subject(message: Message, slip: float, random: Random) -> str:
     return random.choice([opening, f"{message.topics[0].capitalize()}: {message.subject.lower()}"])
 
 
+def _reply(message: Message, slip: float, random: Random) -> str:
+    merits = [merit + message.article_grade * ("{article}" in r) for r, merit in _BOTS.values()]
+    ranks = [-round(2 * random.gauss(merit, 0.1 + slip)) for merit in merits]
+    return ranking_of(dict(enumerate(ranks)))
+
+
 def _help_article(message: Message, slip: float, random: Random) -> int:
     return min(2, max(0, round(random.gauss(message.article_grade, 0.2 + 2 * slip))))
 
@@ -227,4 +251,5 @@ SIMULATIONS: dict[Task, Simulation] = {
     SUBJECT: _subject,
     HELP_ARTICLE: _help_article,
     WORD_TYPE: _word_type,
+    REPLY: _reply,
 }

@@ -9,8 +9,11 @@ from annotool import Project
 from annotool.kinds import KINDS
 from annotool.model.errors import InputError
 from annotool.stats.binomial import exact_interval
+from tests.desks import as_shown
 from tests.golds import EXAMPLES, codes, voted
 from tests.projects import task_of
+
+CANDIDATES = ["One reply", "Another"]
 
 
 def frozen(project, count=40):
@@ -23,7 +26,7 @@ def answer_all(project, auditor, truth, most=None):
     desk, ids = project.desk(auditor), []
     while desk.item and len(ids) != most:
         ids.append(desk.item.id)
-        desk.answer(truth(desk.item.id))
+        desk.answer(as_shown(truth(desk.item.id), desk.item, CANDIDATES))
     return ids
 
 
@@ -58,7 +61,8 @@ def test_an_audit_measures_the_error_and_changes_nothing_else(project, command, 
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_kind_is_audited_through_a_package(project, tmp_path, kind):
     labels, a, b = EXAMPLES[kind]
-    voted(project, {n: [a, a] for n in "123"}, task_of(kind, labels), texts=["Some text"] * 3)
+    content = {"texts": ["Some text"] * 3, "fields": {"candidates": [CANDIDATES] * 3}}
+    voted(project, {n: [a, a] for n in "123"}, task_of(kind, labels), **content)
     project.gold.freeze("v1")
     project.gold.audit("v1", 3, "Dana")
     path = project.team.pack("Dana", tmp_path / "dana.annotool").path

@@ -11,6 +11,7 @@ from tests.projects import answers_of, store, task_of
 from tests.scores import GRAY, ITEMS, frozen_study, notices, written
 
 PERFECT = {"accuracy": 1, "micro_f1": 1, "mae": 0, "f1": 1, "chrf": 100, "map": 1}
+PERFECT |= {"pairwise_accuracy": 1}
 SUFFIXES = {"conll": "conll", "brat": "brat", "qrels": "qrels", "lines": "txt"}
 
 
