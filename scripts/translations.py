@@ -3,14 +3,15 @@
 It lists each text that lacks a translation. Write those into the .po files and run it again.
 """
 
+import ast
 import re
 import sys
+from collections.abc import Iterator, Mapping
 from io import BytesIO
 from pathlib import Path
 from string import Formatter
 
 from babel.messages import Catalog, Message
-from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
@@ -20,10 +21,10 @@ PACKAGE = CATALOGUES.parents[1]
 CODES = [code for code in LANGUAGES if code != ENGLISH]
 
 # Functions, and which of their arguments are texts.
-MARKS = {"tr": (1,), "tr_plural": (1, 2), "translatable": (1,), "Plural": (1, 2)}
+MARKS = {"tr": [0], "tr_plural": [0, 1], "translatable": [0], "Plural": [0, 1]}
 MESSAGES = {
-    **dict.fromkeys(("Message", "Notice", "InputError", "OutputError", "ProjectError"), (2,)),
-    "progress": (1,),
+    **{name: [1] for name in ("Message", "Notice", "InputError", "OutputError", "ProjectError")},
+    "progress": [0],
 }
 # An annotator's steps run through these modules, so their messages need no mark.
 ANNOTATORS_MODULES = (
@@ -47,11 +48,21 @@ def extract() -> Catalog:
     texts = Catalog()
     for name in sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py")):
         keywords = MARKS | MESSAGES if name.startswith(ANNOTATORS_MODULES) else MARKS
-        # Parsing every module would take several times as long.
-        if re.search(rf"\b({'|'.join(keywords)})\(", (PACKAGE / name).read_text(encoding="utf-8")):
-            for _, text, _, _ in extract_from_file("python", PACKAGE / name, keywords):
-                texts.add(text, locations=[(name, None)])
+        for text in _texts_in((PACKAGE / name).read_text(encoding="utf-8"), keywords):
+            texts.add(text, locations=[(name, None)])
     return texts
+
+
+def _texts_in(source: str, keywords: Mapping[str, list[int]]) -> Iterator[str | tuple[str, ...]]:
+    # Parsing every module would take several times as long.
+    if not re.search(rf"\b({'|'.join(keywords)})\(", source):
+        return
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        places = keywords.get(getattr(call.func, "id", ""), [])
+        given = [argument for place, argument in enumerate(call.args) if place in places]
+        if given and all(isinstance(argument, ast.Constant) for argument in given):
+            yield given[0].value if len(given) == 1 else tuple(each.value for each in given)
 
 
 def path_of(code: str) -> Path:
@@ -72,8 +83,8 @@ def compiled(catalogue: Catalog) -> bytes:
     return content.getvalue()
 
 
-def forms(text: str | tuple[str, ...] | list[str]) -> list[str]:
-    return [text] if isinstance(text, str) else list(text)
+def forms(text: str | tuple[str, ...] | list[str] | None) -> list[str]:
+    return list(text) if isinstance(text, tuple | list) else [text or ""]
 
 
 def faults(catalogue: Catalog, texts: Catalog) -> list[str]:

@@ -14,14 +14,16 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from annotool import __version__
 from annotool.files import home_folder
+from annotool.gui.language import tr, translated
 from annotool.gui.widgets import Button, toast
 from annotool.gui.widgets.dialogs import Message
 from annotool.model.errors import AnnotoolError, InputError, OutputError, ProjectError
+from annotool.model.messages import translatable
 
 _TITLES: dict[type[BaseException], str] = {
-    InputError: "That did not work",
-    OutputError: "The file was not written",
-    ProjectError: "The project cannot be used",
+    InputError: translatable("That did not work"),
+    OutputError: translatable("The file was not written"),
+    ProjectError: translatable("The project cannot be used"),
 }
 _MAX_LOG_BYTES = 1_000_000
 
@@ -42,7 +44,7 @@ class ErrorReporter:
     ) -> None:
         if isinstance(error, AnnotoolError):
             title = _TITLES.get(kind, _TITLES[InputError])
-            self._show(lambda parent: Message(parent, title, str(error)))
+            self._show(lambda parent: Message(parent, tr(title), translated(error)))
             return
         details = _logged(error)
         # A bug in painting comes again with every frame, and no dialog can open in the midst of it.
@@ -51,7 +53,7 @@ class ErrorReporter:
             self._bugs_seen.add(place)
             QTimer.singleShot(0, lambda: self._show(lambda parent: _BugReport(parent, details)))
         elif window := QApplication.activeWindow():
-            text = "The same fault came up again. Help has the error log."
+            text = tr("The same fault came up again. Help has the error log.")
             QTimer.singleShot(0, window, lambda: toast(window, text))
 
     def _show(self, dialog: Callable[[QWidget | None], Message]) -> None:
@@ -67,20 +69,23 @@ class ErrorReporter:
 class _BugReport(Message):
     def __init__(self, parent: QWidget | None, details: str) -> None:
         self._details = QPlainTextEdit(details, readOnly=True)
-        self._details.setAccessibleName("Details")
+        self._details.setAccessibleName(tr("Details"))
         super().__init__(
             parent,
-            "Something went wrong in annotool",
-            "This is a fault of the program, not of your data. What was saved is safe, and you "
-            f"can go on working. The details are also in {log_path()}.",
+            tr("Something went wrong in annotool"),
+            tr(
+                "This is a fault of the program, not of your data. What was saved is safe, and you "
+                "can go on working. The details are also in {path}.",
+                path=log_path(),
+            ),
             self._details,
         )
-        self.buttons.insertWidget(0, Button("Copy details", self._copy, icon="copy"))
+        self.buttons.insertWidget(0, Button(tr("Copy details"), self._copy, icon="copy"))
         self.resize(680, 440)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self._details.toPlainText())
-        toast(self, "Copied")
+        toast(self, tr("Copied"))
 
 
 def _logged(error: BaseException) -> str:

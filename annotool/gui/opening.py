@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 import annotool
 from annotool.files import home_folder
+from annotool.gui.language import tr, translated
 from annotool.gui.project_view import ProjectWindow
 from annotool.gui.safety import restore_file
 from annotool.gui.settings import Recent, note_opened
@@ -28,6 +29,7 @@ from annotool.gui.widgets.dialogs import PROJECT_FILES, start_in
 from annotool.gui.widgets.progress import wait_for
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import AnnotoolError, InputError, ProjectError, is_server_url
+from annotool.model.messages import translatable
 from annotool.workflow.locations import is_project_location
 from annotool.workflow.project import Project
 
@@ -35,22 +37,22 @@ if TYPE_CHECKING:
     from annotool.gui.workspace import Workspace
 
 
-_EXAMPLE = "postgresql://name@host/database"
+_EXAMPLE = translatable("postgresql://name@host/database")
 
 
 class ServerDialog(Dialog):
     def __init__(self, parent: QWidget, url: str = "", problem: str = "") -> None:
         self.project: Project | None = None
-        self._url = QLineEdit(with_password(url, ""), placeholderText=_EXAMPLE)
+        self._url = QLineEdit(with_password(url, ""), placeholderText=tr(_EXAMPLE))
         self._password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-        self._create = CheckBox("The database is empty: start a new project in it")
+        self._create = CheckBox(tr("The database is empty: start a new project in it"))
         super().__init__(
             parent,
-            "Connect to a server",
-            form({"Address": self._url, "Password": self._password}),
+            tr("Connect to a server"),
+            form({tr("Address"): self._url, tr("Password"): self._password}),
             self._create,
-            Text("The address is remembered on this computer. The password is not.", "caption"),
-            action="Connect",
+            Text(tr("The address is remembered on this computer. The password is not."), "caption"),
+            action=tr("Connect"),
             width=540,
         )
         self.problem.say(problem, "danger")
@@ -59,16 +61,16 @@ class ServerDialog(Dialog):
     def accept(self) -> None:
         url, password = self._url.text().strip(), self._password.text()
         if not is_server_url(url):
-            self.problem.say(f"An address looks like {_EXAMPLE}.", "danger")
+            self.problem.say(tr("An address looks like {example}.", example=tr(_EXAMPLE)), "danger")
             return
         url = with_password(url, password) if password else url
         connect = Project.create if self._create.isChecked() else Project.open
         wait_for(
             self,
-            "Connecting",
+            tr("Connecting"),
             lambda _: connect(url),
             self._connected,
-            lambda error: self.problem.say(str(error), "danger"),
+            lambda error: self.problem.say(translated(error), "danger"),
         )
 
     def _connected(self, project: Project) -> None:
@@ -100,7 +102,7 @@ class Opener:
             return
         if data:
             start_in(data[0].parent)
-        path = choose_save_file(self._window, "Save the new project", name, PROJECT_FILES)
+        path = choose_save_file(self._window, tr("Save the new project"), name, PROJECT_FILES)
         if path is None:
             return
         if path.exists():
@@ -115,7 +117,7 @@ class Opener:
             self._window.view.workspace.import_files(data)
 
     def choose_project(self) -> None:
-        if path := choose_file(self._window, "Open a project", PROJECT_FILES):
+        if path := choose_file(self._window, tr("Open a project"), PROJECT_FILES):
             self.open(str(path))
 
     def open(self, location: str) -> None:
@@ -153,7 +155,7 @@ class Opener:
 
         wait_for(
             self._window,
-            "Building the example",
+            tr("Building the example"),
             lambda progress: build_demo(media=media, progress=progress),
             lambda path: self.open(str(path)),
         )
@@ -169,17 +171,17 @@ class Opener:
         # What is missing is most often the password, which is never remembered.
         wait_for(
             self._window,
-            "Connecting",
+            tr("Connecting"),
             lambda _: annotool.Project.open(url),
             self._show,
-            lambda error: self.choose_server(url, str(error)),
+            lambda error: self.choose_server(url, translated(error)),
         )
 
     def restore_open(self, workspace: Workspace) -> None:
         # On a server it would undo a whole team's work, which is no job for one slip of the mouse.
         if is_server_url(workspace.location):
-            advice = "To restore a project on a server, run annotool restore."
-            tell(self._window, "Restore a backup", advice)
+            advice = tr("To restore a project on a server, run annotool restore.")
+            tell(self._window, tr("Restore a backup"), advice)
         elif self._window.can_leave():
             self._restore(workspace.location)
 
@@ -189,10 +191,10 @@ class Opener:
     def _offer_backup(self, path: Path, error: AnnotoolError) -> None:
         from annotool.workflow.safety import list_backups
 
-        title = "The project did not open"
+        title = tr("The project did not open")
         if not list_backups(path).backups:
-            tell(self._window, title, str(error))
-        elif confirm(self._window, title, str(error), "Restore a backup…"):
+            tell(self._window, title, translated(error))
+        elif confirm(self._window, title, translated(error), tr("Restore a backup…")):
             self._restore(str(path))
 
     def _show(self, project: Project) -> None:

@@ -12,12 +12,14 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QWidget
 
 from annotool.gui.jobs import Runner, worker
+from annotool.gui.language import tr
 from annotool.gui.page import Page
 from annotool.gui.safety import RoutineBackups, confirm_saved
 from annotool.gui.theme import GAP, PADDING, icon, theme
 from annotool.gui.widgets import Button, Text, column, row, scrolling, set_role, set_tip
 from annotool.gui.workspace import Workspace
 from annotool.model.errors import is_server_url
+from annotool.model.messages import translatable
 
 if TYPE_CHECKING:
     from annotool.workflow.project import Project
@@ -44,54 +46,82 @@ class Step:
 STEPS = {
     step.name: step
     for step in (
-        Step("items", "Items", "rows", "Prepare", "Import texts or labels, and look through them."),
-        Step("corpus", "Corpus", "text-aa", "Prepare", "See what the texts are made of."),
-        Step("sample", "Sample", "funnel", "Prepare", "Draw the items that are worth labelling."),
+        Step(
+            "items",
+            translatable("Items"),
+            "rows",
+            translatable("Prepare"),
+            translatable("Import texts or labels, and look through them."),
+        ),
+        Step(
+            "corpus",
+            translatable("Corpus"),
+            "text-aa",
+            translatable("Prepare"),
+            translatable("See what the texts are made of."),
+        ),
+        Step(
+            "sample",
+            translatable("Sample"),
+            "funnel",
+            translatable("Prepare"),
+            translatable("Draw the items that are worth labelling."),
+        ),
         Step(
             "setup",
-            "Set-up",
+            translatable("Set-up"),
             "sliders-horizontal",
-            "Prepare",
-            "Write the question, its labels and its guidelines.",
+            translatable("Prepare"),
+            translatable("Write the question, its labels and its guidelines."),
         ),
-        Step("team", "Team", "users", "Label", "Share out the items, and gather the answers."),
         Step(
-            DESK, "Annotate", "note-pencil", "Label", "Answer by keyboard, blind to everyone else."
+            "team",
+            translatable("Team"),
+            "users",
+            translatable("Label"),
+            translatable("Share out the items, and gather the answers."),
+        ),
+        Step(
+            DESK,
+            translatable("Annotate"),
+            "note-pencil",
+            translatable("Label"),
+            translatable("Answer by keyboard, blind to everyone else."),
         ),
         Step(
             "agreement",
-            "Agreement",
+            translatable("Agreement"),
             "handshake",
-            "Evaluate",
-            "Measure how far the annotators agree, and where not.",
+            translatable("Evaluate"),
+            translatable("Measure how far the annotators agree, and where not."),
         ),
         Step(
             "gold",
-            "Gold",
+            translatable("Gold"),
             "medal",
-            "Evaluate",
-            "Settle disputes, set unclear items aside, freeze a version.",
+            translatable("Evaluate"),
+            translatable("Settle disputes, set unclear items aside, freeze a version."),
         ),
         Step(
             "score",
-            "Score",
+            translatable("Score"),
             "chart-bar",
-            "Evaluate",
-            "Compare systems' outputs with a frozen version.",
+            translatable("Evaluate"),
+            translatable("Compare systems' outputs with a frozen version."),
         ),
         Step(
             "models",
-            "Models",
+            translatable("Models"),
             "robot",
-            "Evaluate",
-            "Test a model against people, estimate with it, let it suggest.",
+            translatable("Evaluate"),
+            translatable("Test a model against people, estimate with it, let it suggest."),
         ),
         Step(
             "history",
-            "History",
+            translatable("History"),
             "clock-counter-clockwise",
-            "Project",
-            "See what was done to the project, and undo any step.",
+            translatable("Project"),
+            translatable("See what was done to the project, and undo any step."),
         ),
     )
 }
@@ -110,7 +140,7 @@ class Sidebar(QFrame):
         layout = column(name, gap=2, margin=GAP + 2)
         self.buttons = {step.name: self._button(step) for step in STEPS.values()}
         for stage, steps in groupby(STEPS.values(), lambda step: step.stage):
-            heading = Text(stage, "overline")
+            heading = Text(tr(stage), "overline")
             heading.setContentsMargins(10, PADDING, 0, 2)
             layout.addWidget(heading)
             for step in steps:
@@ -128,7 +158,7 @@ class Sidebar(QFrame):
         self._update()
 
     def _button(self, step: Step) -> Button:
-        button = Button(step.title, lambda: self._workspace.go_to(step.name), icon=step.icon)
+        button = Button(tr(step.title), lambda: self._workspace.go_to(step.name), icon=step.icon)
         set_role(button, "nav")
         button.setCheckable(True)
         return button
@@ -137,7 +167,7 @@ class Sidebar(QFrame):
         annotator = self._workspace.annotator
         self.setFixedWidth(theme().scaled(_WIDTH))
         self._blind.setText(
-            f"Annotating as {annotator}. Others' answers and the gold stay hidden."
+            tr("Annotating as {name}. Others' answers and the gold stay hidden.", name=annotator)
             if annotator
             else ""
         )

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from annotool.gui.jobs import Runner
+from annotool.gui.language import tr, translated, translating
 from annotool.gui.widgets import Button, Dialog, Text, choose_file, choose_save_file, tell, toast
 from annotool.gui.widgets.dialogs import PROJECT_FILES
 from annotool.gui.widgets.progress import wait_for
@@ -18,7 +19,7 @@ from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import REPLACED, AnnotoolError
 
 if TYPE_CHECKING:
-    from annotool.workflow.safety import BackupList, Copied
+    from annotool.workflow.safety import BackupList, CheckResult, Copied
 
 
 FIRST_BACKUP_MS = 20_000
@@ -27,10 +28,10 @@ BACKUP_INTERVAL_MS = 10 * 60_000
 
 def back_up(workspace: Workspace) -> None:
     workspace.operations.write_later(
-        "Backing up",
+        tr("Backing up"),
         lambda project, _: project.safety.backup(),
         Change.NOTHING,
-        lambda copied: workspace.toast(f"Backed up to {copied.target}"),
+        lambda copied: workspace.toast(tr("Backed up to {path}", path=copied.target)),
     )
 
 
@@ -39,16 +40,18 @@ def send_copy(parent: QWidget, workspace: Workspace) -> None:
     if not confirm_saved(parent, workspace):
         workspace.reopen_requested.emit()
         return
-    title, ending = (
-        ("Send my answers", "answers") if workspace.package_for else ("Send a copy", "copy")
-    )
-    name = f"{workspace.name} {ending}{PROJECT_SUFFIX}"
-    if path := choose_save_file(parent, title, name, PROJECT_FILES):
+    if workspace.package_for:
+        title, name = tr("Send my answers"), tr("{project} answers", project=workspace.name)
+    else:
+        title, name = tr("Send a copy"), tr("{project} copy", project=workspace.name)
+    if path := choose_save_file(parent, title, name + PROJECT_SUFFIX, PROJECT_FILES):
         workspace.operations.write_later(
-            "Copying",
+            tr("Copying"),
             lambda project, _: project.safety.backup(path, force=True),
             Change.NOTHING,
-            lambda copied: workspace.toast(f"Saved {copied.target}. It is ready to send."),
+            lambda copied: workspace.toast(
+                tr("Saved {path}. It is ready to send.", path=copied.target)
+            ),
         )
 
 
@@ -64,17 +67,20 @@ def confirm_saved(parent: QWidget, workspace: Workspace) -> bool:
 
 
 def tell_replaced(parent: QWidget, error: AnnotoolError) -> None:
-    tell(parent, "The project's file was replaced", str(error))
+    tell(parent, tr("The project's file was replaced"), translated(error))
 
 
 def check(parent: QWidget, workspace: Workspace) -> None:
+    def show(found: CheckResult) -> None:
+        with translating():
+            summary = found.summary
+        tell(parent, tr("Faults found") if found.faults else tr("All is well"), summary)
+
     workspace.operations.write_later(
-        "Checking",
+        tr("Checking"),
         lambda project, progress: project.safety.check(progress),
         Change.NOTHING,
-        lambda found: tell(
-            parent, "Faults found" if found.faults else "All is well", found.summary
-        ),
+        show,
     )
 
 
@@ -91,34 +97,42 @@ def restore_file(
     def finish(restored: Copied) -> None:
         reopen()
         if restored.notices:
-            tell(window, "Restored", "\n\n".join(map(str, restored.notices)))
+            tell(window, tr("Restored"), "\n\n".join(map(translated, restored.notices)))
         else:
-            toast(window, f"Restored {backup.name}")
+            toast(window, tr("Restored {name}", name=backup.name))
 
     close()
-    wait_for(window, "Restoring", lambda _: restore(location, backup, force=True), finish)
+    wait_for(window, tr("Restoring"), lambda _: restore(location, backup, force=True), finish)
 
 
 def _choose_backup(parent: QWidget, found: BackupList) -> Path | None:
     from annotool.gui.widgets.table import DataTable
 
-    table, elsewhere = DataTable("Backups"), list[Path]()
-    rows = [(f"{b.made_at.astimezone():%Y-%m-%d %H:%M:%S}", found.why(b)) for b in found.backups]
-    table.show_rows(["Made", "Why"], rows, stretch=1)
+    table, elsewhere = DataTable(tr("Backups")), list[Path]()
+    with translating():
+        rows = [
+            (f"{b.made_at.astimezone():%Y-%m-%d %H:%M:%S}", found.why(b)) for b in found.backups
+        ]
+    table.show_rows([tr("Made"), tr("Why")], rows, stretch=1)
     table.select_row(next((n for n, b in enumerate(found.backups) if b not in found.foreign), 0))
     table.keep_in_sight(6)
-    text = "The project goes back to this moment. As it is now, it is kept among the backups."
+    text = tr("The project goes back to this moment. As it is now, it is kept among the backups.")
     dialog = Dialog(
-        parent, "Restore a backup", Text(text, wrap=True), (table, 1), action="Restore", danger=True
+        parent,
+        tr("Restore a backup"),
+        Text(text, wrap=True),
+        (table, 1),
+        action=tr("Restore"),
+        danger=True,
     )
     dialog.action_button.setEnabled(bool(rows))
 
     def browse() -> None:
-        if path := choose_file(dialog, "Restore a backup", PROJECT_FILES):
+        if path := choose_file(dialog, tr("Restore a backup"), PROJECT_FILES):
             elsewhere.append(path)
             dialog.accept()
 
-    dialog.buttons.insertWidget(0, Button("Another file…", browse))
+    dialog.buttons.insertWidget(0, Button(tr("Another file…"), browse))
     if not dialog.ask():
         return None
     return elsewhere[0] if elsewhere else found.backups[table.current_row or 0].path
@@ -143,4 +157,6 @@ class RoutineBackups(QObject):
     def _warn(self, error: AnnotoolError) -> None:
         if not self._warned:
             self._warned = True
-            self._workspace.toast(f"No automatic backup was made: {error}")
+            self._workspace.toast(
+                tr("No automatic backup was made: {cause}", cause=translated(error))
+            )

@@ -8,6 +8,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QSizePolicy, QWidget
 
 from annotool.gui import settings
+from annotool.gui.language import tr
 from annotool.gui.opening import Opener
 from annotool.gui.theme import APP_ICON, GAP, MARGIN, PADDING, theme
 from annotool.gui.widgets import (
@@ -39,26 +40,36 @@ class Welcome(QWidget):
         ways = (
             (
                 "plus",
-                "New project",
-                "Start from texts, or from labels you have",
+                tr("New project"),
+                tr("Start from texts, or from labels you have"),
                 opener.new_project,
             ),
-            ("folder-open", "Open a project", "Or a package from your lead", opener.choose_project),
+            (
+                "folder-open",
+                tr("Open a project"),
+                tr("Or a package from your lead"),
+                opener.choose_project,
+            ),
             (
                 "sparkle",
-                "Explore the example",
-                "Every kind of task, simulated annotators",
+                tr("Explore the example"),
+                tr("Every kind of task, simulated annotators"),
                 opener.open_example,
             ),
-            ("database", "Connect to a server", "A team's shared project", opener.choose_server),
+            (
+                "database",
+                tr("Connect to a server"),
+                tr("A team's shared project"),
+                opener.choose_server,
+            ),
         )
         start = [_tile(*way, role="tile") for way in ways]
         middle = holding(
             column(
                 _masthead(self.devicePixelRatioF()),
                 row(
-                    (column(Text("Start", "overline"), *start, STRETCH), 1),
-                    (column(Text("Recent", "overline"), self._recent, STRETCH), 1),
+                    (column(Text(tr("Start"), "overline"), *start, STRETCH), 1),
+                    (column(Text(tr("Recent"), "overline"), self._recent, STRETCH), 1),
                     gap=MARGIN + PADDING,
                 ),
                 _drop_zone(),
@@ -77,15 +88,21 @@ class Welcome(QWidget):
         projects = settings.recent_projects()[:_MAX_RECENT]
         for name, location in projects:
             on_server = is_server_url(location)
-            where = location if on_server or Path(location).exists() else f"Not found: {location}"
+            where = (
+                location
+                if on_server or Path(location).exists()
+                else tr("Not found: {location}", location=location)
+            )
             glyph = "database" if on_server else "file-text"
             tile = _tile(glyph, name, where, partial(self._opener.open, location), role="quiet")
             # A long path is cut short, and takes no room from the other column.
             tile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            forget = IconButton("x", f"Take {name} off this list", partial(self._forget, location))
+            forget = IconButton(
+                "x", tr("Take {name} off this list", name=name), partial(self._forget, location)
+            )
             self._recent.addLayout(row((tile, 1), forget, gap=0))
         if not projects:
-            self._recent.addWidget(Text("Projects that you open will be listed here.", "muted"))
+            self._recent.addWidget(Text(tr("Projects that you open will be listed here."), "muted"))
 
     def _forget(self, location: str) -> None:
         settings.forget(location)
@@ -103,7 +120,7 @@ def _tile(icon: str, title: str, caption: str, on_click: Action, *, role: str) -
 def _masthead(pixel_ratio: float) -> QLayout:
     logo = QLabel()
     logo.setPixmap(QIcon(str(APP_ICON)).pixmap(QSize(_LOGO, _LOGO), pixel_ratio))
-    motto = Text("From raw texts to a gold standard you can defend.", "muted")
+    motto = Text(tr("From raw texts to a gold standard you can defend."), "muted")
     return row(
         logo, (column(STRETCH, Text("annotool", "display"), motto, STRETCH, gap=0), 1), gap=PADDING
     )
@@ -113,7 +130,7 @@ def _drop_zone() -> QWidget:
     zone = QFrame()
     set_role(zone, "drop")
     text = Text(
-        "Drop a project here to open it, or a file of texts or labels to start one.", "muted"
+        tr("Drop a project here to open it, or a file of texts or labels to start one."), "muted"
     )
     zone.setLayout(row(STRETCH, Glyph("file-arrow-down", size=22), text, STRETCH, margin=MARGIN))
     return zone

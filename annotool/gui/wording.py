@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from annotool.model.messages import Vocabulary
+from annotool.model.messages import Vocabulary, translatable
 
 # The field for each keyword argument that a message names.
 OPTIONS = {
@@ -83,7 +83,7 @@ ACTIONS = {
     "log": "the History page",
     "merge": "“Merge” on the Team page",
     "redo": "“Send back”, under “Act on items”",
-    "restore": "“Restore a backup” in the Project menu",
+    "restore": translatable("“Restore a backup” in the Project menu"),
     "settle": "the conflicts on the Team page",
     "unassign": "“Take back” on the Team page",
     "task_restore": "“Archived tasks” on the Set-up page",

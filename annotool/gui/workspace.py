@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annotool.gui import settings
 from annotool.gui.jobs import Failed, Runner, worker
+from annotool.gui.language import tr
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.widgets import confirm, toast
 from annotool.gui.widgets.progress import wait_for
@@ -152,7 +153,9 @@ class Workspace(QObject):
         self._window = window
         self.location = project.location
         self.package_for = project.package_for
-        self.name = project.name + (f" for {self.package_for}" if self.package_for else "")
+        self.name = project.name
+        if self.package_for:
+            self.name = tr("{project} for {name}", project=project.name, name=self.package_for)
         self.operations = Operations(project, window)
         self.media = MediaLoader(project.media, self)
         # Whoever is at the desk. While someone is, only the desk shows.
@@ -194,11 +197,13 @@ class Workspace(QObject):
             return False
         if self.annotator is not None and confirm(
             self._window,
-            f"Stop annotating as {self.annotator}?",
-            "The rest of the project shows other people's answers and the gold standard. Answers "
-            "given after seeing those are no longer independent. Nothing that you entered "
-            "is lost.",
-            "Stop annotating",
+            tr("Stop annotating as {name}?", name=self.annotator),
+            tr(
+                "The rest of the project shows other people's answers and the gold standard. "
+                "Answers given after seeing those are no longer independent. Nothing that you "
+                "entered is lost."
+            ),
+            tr("Stop annotating"),
         ):
             self.set_annotator(None)
         return self.annotator is None

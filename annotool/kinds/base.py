@@ -12,7 +12,7 @@ from annotool.model.answers import Answer, Answers
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
-from annotool.model.messages import Message, listed
+from annotool.model.messages import Message, listed, translatable
 from annotool.model.preferences import order_text
 from annotool.model.task import Scale, Task
 from annotool.model.values import Value
@@ -99,7 +99,7 @@ class Kind(ABC):
         if retired := task.retired_labels.intersection(self.labels_in(value)):
             raise InputError(
                 "label_retired",
-                "The label {label!r} is retired. Choose another.",
+                translatable("The label {label!r} is retired. Choose another."),
                 label=min(retired),
             )
         return value

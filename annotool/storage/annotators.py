@@ -10,6 +10,7 @@ from annotool.model.answers import State
 from annotool.model.arrays import IntArray
 from annotool.model.batch import Role
 from annotool.model.errors import InputError
+from annotool.model.messages import translatable
 from annotool.model.typed_text import caseless
 from annotool.storage.bulk import insert_columns
 from annotool.storage.database import Tx
@@ -86,12 +87,16 @@ def as_known(tx: Tx, typed: Sequence[str], *, reuse_former: bool = False) -> lis
     barred = set(map(caseless, tx.scalars(of_models.union(select(model.c.name)))))
     for name in typed:
         if caseless(name) in barred:
-            raise InputError("annotator_is_model", "{name!r} is a model, and no person.", name=name)
+            raise InputError(
+                "annotator_is_model", translatable("{name!r} is a model, and no person."), name=name
+            )
         if caseless(name) in renamed and caseless(name) not in spellings:
             raise InputError(
                 "annotator_renamed",
-                "{name!r} is now called {new_name!r}. Use that name. If this is another person, "
-                "first add them as an annotator.",
+                translatable(
+                    "{name!r} is now called {new_name!r}. Use that name. If this is another "
+                    "person, first add them as an annotator."
+                ),
                 name=name,
                 new_name=renamed[caseless(name)],
             )

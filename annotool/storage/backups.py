@@ -10,17 +10,18 @@ from typing import NamedTuple
 
 from annotool.files import copy_permissions, home_folder
 from annotool.model.defaults import PROJECT_SUFFIX
+from annotool.model.messages import translatable
 from annotool.storage.backend import Backend
 from annotool.storage.copying import copy_project
 from annotool.storage.sqlite import SqliteFile
 from annotool.storage.write_log import version_of
 
-BY_HAND = "by hand"
-ROUTINE = "routine"
-BEFORE_RESTORE = "before restore"
+BY_HAND = translatable("by hand")
+ROUTINE = translatable("routine")
+BEFORE_RESTORE = translatable("before restore")
 # Imports and merges are frequent, and keep the answers that they replace in the history.
 # A backup made for any other reason is never deleted.
-ROTATED = (ROUTINE, "before import", "before merge")
+ROTATED = (ROUTINE, translatable("before import"), translatable("before merge"))
 LATEST_KEPT = 10
 DAYS_KEPT = 14
 

@@ -136,7 +136,7 @@ def _invalid_items(
     with database.read() as tx:
         pairs = _current_values(tx, stored)
     for batch in in_batches(pairs):
-        progress(f"Checking {task.name}", batch[0][0], pairs[-1][0] + 1)
+        progress("Checking the answers", batch[0][0], pairs[-1][0] + 1)
         indexes, value_ids = zip(*batch, strict=True)
         with database.read() as tx:
             found = zip(items.read(tx, indexes), values.read(tx, stored, value_ids), strict=True)

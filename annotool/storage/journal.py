@@ -16,7 +16,7 @@ from sqlalchemy import Table, bindparam, func, insert, select
 
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import REPLACED, AnnotoolError, ProjectError
-from annotool.model.messages import counted
+from annotool.model.messages import Plural
 from annotool.storage.database import Database, Tx, lay_out
 from annotool.storage.merging import held_by, merge_changeset, read_changeset
 from annotool.storage.revisions import KEY
@@ -89,7 +89,8 @@ def recover(database: Database, rescue_folder: Path) -> None:
     path = rescue_folder / f"answers-{new_uid()}{PROJECT_SUFFIX}"
     _write_project(path, database, journal)
     location = database.backend.location
-    answers = counted(len({_key(save[revision]) for save in journal.saves}), "answer")
+    count = len({_key(save[revision]) for save in journal.saves})
+    answers = Plural("{count:,} answer", "{count:,} answers", count)
     merged = _merge(path, database)
     journal.saves.clear()
     if not merged:

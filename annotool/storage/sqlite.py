@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from annotool.files import APPLICATION_ID, copy_permissions, holds_project, whole_file
 from annotool.model.errors import ProjectError
+from annotool.model.messages import translatable
 from annotool.storage.backend import BUSY_SECONDS, Backend, damaged
 
 COPY_STEP_PAGES = 500
@@ -22,25 +23,30 @@ _APPLICATION_ID = int.from_bytes(APPLICATION_ID)
 _ERRORS = {
     sqlite3.SQLITE_BUSY: (
         "project_locked",
-        "{location} is locked by another program. Try again in a moment.",
+        translatable("{location} is locked by another program. Try again in a moment."),
     ),
     sqlite3.SQLITE_FULL: (
         "disk_full",
-        "{location} cannot grow, as the disk is full. Free some space and try again.",
+        translatable("{location} cannot grow, as the disk is full. Free some space and try again."),
     ),
     sqlite3.SQLITE_READONLY: (
         "project_read_only",
-        "{location} is read-only, or lies in a read-only folder.",
+        translatable("{location} is read-only, or lies in a read-only folder."),
     ),
     sqlite3.SQLITE_IOERR: (
         "disk_error",
-        "{location} could not be read or written. Is its disk full or unplugged?",
+        translatable("{location} could not be read or written. Is its disk full or unplugged?"),
     ),
     sqlite3.SQLITE_CANTOPEN: (
         "project_inaccessible",
-        "{location} cannot be opened. Check that you may write to it and to its folder.",
+        translatable(
+            "{location} cannot be opened. Check that you may write to it and to its folder."
+        ),
     ),
-    sqlite3.SQLITE_NOTADB: ("not_a_project", "{location} is not an annotool project."),
+    sqlite3.SQLITE_NOTADB: (
+        "not_a_project",
+        translatable("{location} is not an annotool project."),
+    ),
 }
 
 

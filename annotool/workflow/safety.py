@@ -65,7 +65,9 @@ class BackupList(Result):
         return "Backups"
 
     def why(self, backup: Backup) -> str:
-        return f"{backup.reason} (another project)" if backup in self.foreign else backup.reason
+        reason = Message("backup_reason", backup.reason)
+        foreign = Message("foreign_backup", "{reason} (another project)", reason=reason)
+        return str(foreign if backup in self.foreign else reason)
 
     def sections(self) -> Sequence[Section]:
         rows = [(local_time(b.made_at.timestamp()), self.why(b), b.path.name) for b in self.backups]
@@ -121,11 +123,15 @@ class CheckResult(Result):
             advice = Message(
                 "restore_advice", "{action.restore} brings back a backup, and keeps this file too."
             )
-            return "\n".join([f"{self.location} is damaged:", *self.damage, str(advice)])
+            heading = Message("damaged", "{location} is damaged:", location=self.location)
+            return "\n".join([str(heading), *self.damage, str(advice)])
         if self.invalid:
-            heading = f"{self.location} holds values that are not valid:"
-            return "\n".join([heading, *self.invalid, "Answer or decide those items again."])
-        return f"{self.location} is sound."
+            heading = Message(
+                "invalid", "{location} holds values that are not valid:", location=self.location
+            )
+            advice = Message("answer_again", "Answer or decide those items again.")
+            return "\n".join([str(heading), *self.invalid, str(advice)])
+        return str(Message("sound", "{location} is sound.", location=self.location))
 
     def sections(self) -> Sequence[Section]:
         return [Section(self.title, [*map(Paragraph, self.summary.splitlines())])]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QLineEdit, QWidget
 
 from annotool.gui.editors.base import KeyHelp
 from annotool.gui.editors.keys import ENTER, label_keys, typed_digit, typed_text
+from annotool.gui.language import tr
 from annotool.gui.theme import colours_of, ink_on, theme, tint
 from annotool.gui.widgets import Text, column, set_tip
 from annotool.gui.widgets.layout import Flow
@@ -21,9 +22,6 @@ _MAX_NAME_WIDTH = 360
 _MAX_MEANING_LENGTH = 30
 
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
-
-_BY_SEARCH = "Letters, or /", "Find a label; then ↑ ↓ and Enter"
-_BY_PREFIX = "Letters", "Type the start of a label. Space ends a name that begins another."
 
 
 class Chip(QAbstractButton):
@@ -167,17 +165,18 @@ class Choices(QWidget):
             nothing, "=" if "0" in self._by_key else "0", lambda: QColor(theme().colours.muted)
         )
         self.nothing.clicked.connect(self.nothing_chosen)
-        self.filter = QLineEdit(placeholderText=f"Type to find one of {len(task.labels):,} labels")
+        hint = tr("Type to find one of {count:,} labels", count=len(task.labels))
         if len(task.labels) > most_shown:
-            self.filter.setPlaceholderText(f"{self.filter.placeholderText()}; {most_shown} show")
+            hint = tr("{hint}; {count} show", hint=hint, count=most_shown)
+        self.filter = QLineEdit(placeholderText=hint)
         if by_prefix:
-            self.filter.setPlaceholderText("Type the start of a label, or press its key")
+            self.filter.setPlaceholderText(tr("Type the start of a label, or press its key"))
             self.filter.textChanged.connect(self._choose_by_prefix)
-        self.filter.setAccessibleName(f"Find a label of {task.name}")
+        self.filter.setAccessibleName(tr("Find a label of {task}", task=task.name))
         self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filter.textChanged.connect(self._refill)
         self._flow = Flow()
-        lack = Text("This task has no labels yet: add them in Set-up.", "muted")
+        lack = Text(tr("This task has no labels yet: add them in Set-up."), "muted")
         self.setLayout(column(lack, self.filter, self._flow))
         lack.setVisible(not task.labels)
         self._filtering = by_prefix or len(task.labels) > min(len(self._keys), most_shown)
@@ -200,9 +199,14 @@ class Choices(QWidget):
 
     def keys(self, action: str) -> KeyHelp:
         keys = [key.upper() for key in self._keys.values()]
-        found = [(" ".join(keys) if len(keys) <= 10 else "A label's key", action)] if keys else []
-        if self._filtering:
-            found.append(_BY_PREFIX if self._by_prefix else _BY_SEARCH)
+        found = (
+            [(" ".join(keys) if len(keys) <= 10 else tr("A label's key"), action)] if keys else []
+        )
+        if self._by_prefix:
+            effect = tr("Type the start of a label. Space ends a name that begins another.")
+            found.append((tr("Letters"), effect))
+        elif self._filtering:
+            found.append((tr("Letters, or /"), tr("Find a label; then ↑ ↓ and Enter")))
         if self.nothing.name:
             found.append((self.nothing.key, self.nothing.name))
         return found

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 
 from annotool.gui.editors.base import Editor, KeyHelp
 from annotool.gui.editors.choices import Choices
+from annotool.gui.language import tr
 from annotool.gui.theme import theme
 from annotool.gui.widgets import column
 from annotool.kinds import kind_named
@@ -54,10 +55,10 @@ class OneLabelEditor(_LabelEditor):
         self.choices.set_checked([] if value is None else [self._kind.to_cell(value)])
 
     def keys(self) -> KeyHelp:
-        return self.choices.keys("Choose, and go on")
+        return self.choices.keys(tr("Choose, and go on"))
 
     def advice(self) -> str:
-        return "Choose one, by its key or with a click."
+        return tr("Choose one, by its key or with a click.")
 
     def _choose(self, name: str) -> None:
         self._edit(self._kind.coerce(self.task, name))
@@ -66,7 +67,7 @@ class OneLabelEditor(_LabelEditor):
 
 class SeveralLabelsEditor(_LabelEditor):
     def __init__(self, task: Task) -> None:
-        super().__init__(task, Choices(task, nothing="None of these"))
+        super().__init__(task, Choices(task, nothing=tr("None of these")))
         self.choices.chosen.connect(self._toggle)
         self.choices.nothing_chosen.connect(self._choose_none)
 
@@ -75,10 +76,10 @@ class SeveralLabelsEditor(_LabelEditor):
         self.choices.set_checked(value or (), nothing=value == ())
 
     def keys(self) -> KeyHelp:
-        return self.choices.keys("Tick or untick a label")
+        return self.choices.keys(tr("Tick or untick a label"))
 
     def advice(self) -> str:
-        return f"Tick a label, or press {self.choices.nothing.key} for none of them."
+        return tr("Tick a label, or press {key} for none of them.", key=self.choices.nothing.key)
 
     def _toggle(self, name: str) -> None:
         ticked: LabelSet = tuple(sorted({*(self._value or ())} ^ {name}))

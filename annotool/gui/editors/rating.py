@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from annotool.gui.editors.base import Editor, KeyHelp
 from annotool.gui.editors.keys import typed_digit, typed_text
 from annotool.gui.editors.labels import OneLabelEditor
+from annotool.gui.language import tr
 from annotool.gui.theme import sheer
 from annotool.gui.widgets import STRETCH, row
 from annotool.kinds import kind_named
@@ -34,7 +35,7 @@ class Ruler(QWidget):
         self._scale = scale
         self._number: float | None = None
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setAccessibleName(f"Scale from {number_text(scale.low)} to {number_text(scale.high)}")
+        self.setAccessibleName(tr("Scale from {low} to {high}", **_ends_of(scale)))
 
     def set_number(self, number: float | None) -> None:
         self._number = number
@@ -99,6 +100,10 @@ def nearest_point(scale: Scale, number: float) -> float:
     return float(max(scale.low, min(round(point, 10), scale.high)))
 
 
+def _ends_of(scale: Scale) -> dict[str, str]:
+    return {"low": number_text(scale.low), "high": number_text(scale.high)}
+
+
 def _step_of(scale: Scale) -> float:
     return scale.step or (scale.high - scale.low) / _CONTINUOUS_STEPS
 
@@ -140,14 +145,17 @@ class NumberEditor(Editor):
         return None if between_steps and number != self._given else number
 
     def keys(self) -> KeyHelp:
-        stepping = [("↑ ↓", "A step up or down")] if self.ruler else []
-        return [("0 … 9", "Type a number"), *stepping]
+        stepping = [("↑ ↓", tr("A step up or down"))] if self.ruler else []
+        return [("0 … 9", tr("Type a number")), *stepping]
 
     def advice(self) -> str:
         if (scale := self.task.scale) is None:
-            return "Type a number."
-        steps = f", in steps of {number_text(scale.step)}" if scale.step else ""
-        return f"Type a number from {number_text(scale.low)} to {number_text(scale.high)}{steps}."
+            return tr("Type a number.")
+        ends = _ends_of(scale)
+        if not scale.step:
+            return tr("Type a number from {low} to {high}.", **ends)
+        step = number_text(scale.step)
+        return tr("Type a number from {low} to {high}, in steps of {step}.", **ends, step=step)
 
     def use_key(self, event: QKeyEvent) -> bool:
         scale, steps, now = self.task.scale, _STEPS.get(Qt.Key(event.key())), self.value()

@@ -14,6 +14,8 @@ from annotool.gui.editors.span_arcs import paint_arcs
 from annotool.gui.editors.span_marking import Link, Marking
 from annotool.gui.editors.text_layout import CHARACTERS, WORDS
 from annotool.gui.editors.text_view import TextView, handle_of
+from annotool.gui.key_names import key_names
+from annotool.gui.language import tr
 from annotool.model.values import Span
 
 # Some desktops take Alt and a drag for moving the window, so Ctrl does the same.
@@ -29,16 +31,23 @@ Modifier = Qt.KeyboardModifier
 # Letters typed closer together than this spell one word.
 _SPELLING_SECONDS = 1.0
 
-HELP: KeyHelp = [
-    ("← → ↑ ↓", "Select a word"),
-    ("Letters", "Jump to the next word that starts with them"),
-    ("Shift+← →", "Stretch the selection or the span by a word"),
-    ("Ctrl+Shift+← →", "Stretch it by a character, as does a drag with Ctrl or Alt"),
-    ("Space", "Pick the span at the selected word; again for the one around it"),
-    ("Ctrl+↑ ↓", "Pick the previous or the next span"),
-    ("Home, End", "First or last word; on a picked span, the edge to stretch"),
-    ("Delete", "Remove the picked span, as does a right click"),
-]
+
+def canvas_keys() -> KeyHelp:
+    by_character = tr(
+        "Stretch it by a character, as does a drag with {ctrl} or {alt}",
+        ctrl=key_names("Ctrl"),
+        alt=key_names("Alt"),
+    )
+    return [
+        ("← → ↑ ↓", tr("Select a word")),
+        (tr("Letters"), tr("Jump to the next word that starts with them")),
+        ("Shift+← →", tr("Stretch the selection or the span by a word")),
+        ("Ctrl+Shift+← →", by_character),
+        ("Space", tr("Pick the span at the selected word; again for the one around it")),
+        ("Ctrl+↑ ↓", tr("Pick the previous or the next span")),
+        ("Home, End", tr("First or last word; on a picked span, the edge to stretch")),
+        ("Delete", tr("Remove the picked span, as does a right click")),
+    ]
 
 
 class _Gesture(Enum):

@@ -13,6 +13,8 @@ from annotool.gui.editors.keys import ENTER
 from annotool.gui.editors.span_canvas import Canvas
 from annotool.gui.editors.span_marking import Link, occurrences
 from annotool.gui.editors.text_layout import WORDS
+from annotool.gui.key_names import with_keys
+from annotool.gui.language import tr
 from annotool.gui.theme import theme
 from annotool.gui.widgets import (
     STRETCH,
@@ -30,12 +32,12 @@ from annotool.gui.widgets import (
 from annotool.gui.widgets.buttons import Action
 from annotool.kinds.spans import span_words
 from annotool.kinds.spans.scheme import MAX_TEXT_LENGTH
-from annotool.model.messages import shortened
+from annotool.model.messages import shortened, translatable
 from annotool.model.task import Attribute
 from annotool.model.values import Span
 
 _MAX_END_LENGTH = 16
-_MATCH = "{number:,} of {count:,}"
+_MATCH = translatable("{number:,} of {count:,}")
 
 Key = Qt.Key
 
@@ -51,7 +53,7 @@ class AttributeForm(QWidget):
     def __init__(self, attributes: Sequence[Attribute]) -> None:
         super().__init__()
         self.fields: dict[str, CheckBox | Choice | QLineEdit] = {}
-        body = column(Text("Attributes", "overline"), gap=4)
+        body = column(Text(tr("Attributes"), "overline"), gap=4)
         for attribute in attributes:
             self.fields[attribute.name] = field = self._field(attribute)
             # Tab goes on to the next task. The editor has a key for attributes.
@@ -129,7 +131,7 @@ class RelationList(QWidget):
         self._title = ElidedText(role="overline")
         self.rows = _Rows()
         set_role(self.rows, "bare")
-        self.rows.setAccessibleName("Relations")
+        self.rows.setAccessibleName(tr("Relations"))
         self.rows.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.rows.setUniformItemSizes(True)
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -138,10 +140,10 @@ class RelationList(QWidget):
         self._buttons = [
             tool(
                 "arrows-left-right",
-                "Reverse the relation",
+                tr("Reverse the relation"),
                 lambda: self.reversed.emit(self.current),
             ),
-            tool("trash", "Remove the relation", lambda: self.removed.emit(self.current)),
+            tool("trash", tr("Remove the relation"), lambda: self.removed.emit(self.current)),
         ]
         self.setLayout(column(row((self._title, 1), *self._buttons, gap=0), (self.rows, 1), gap=0))
 
@@ -197,15 +199,15 @@ class SearchBar(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         self._canvas = canvas
-        self.field = QLineEdit(placeholderText="Find in the text")
-        self.field.setAccessibleName("Find in the text")
+        self.field = QLineEdit(placeholderText=tr("Find in the text"))
+        self.field.setAccessibleName(tr("Find in the text"))
         self.field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.field.textEdited.connect(self._search)
         self.count = Text(role="caption")
         buttons = (
-            tool("caret-up", "Previous match (Shift+Enter)", partial(self._go, -1)),
-            tool("caret-down", "Next match (Enter)", partial(self._go, 1)),
-            tool("x", "Close the search (Esc)", self._close),
+            tool("caret-up", with_keys(tr("Previous match"), "Shift+Enter"), partial(self._go, -1)),
+            tool("caret-down", with_keys(tr("Next match"), "Enter"), partial(self._go, 1)),
+            tool("x", with_keys(tr("Close the search"), "Esc"), self._close),
         )
         self.setLayout(row((self.field, 2), *buttons, self.count, STRETCH, gap=4))
 
@@ -243,9 +245,9 @@ class SearchBar(QWidget):
             position = bisect_left(found, (marking.place[step > 0],)) - (step < 0)
             position %= len(found)
             marking.select(WORDS.covering(marking.text, *found[position]))
-            said = _MATCH.format(number=position + 1, count=len(found))
+            said = tr(_MATCH, number=position + 1, count=len(found))
         else:
-            said = "Not found" if self.field.text().strip() else ""
+            said = tr("Not found") if self.field.text().strip() else ""
         self.count.setText(said)
         self.moved.emit()
 

@@ -13,14 +13,16 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 from annotool.gui.editors.base import Editor, KeyHelp
 from annotool.gui.editors.choices import Choices
 from annotool.gui.editors.keys import ENTER, typed_text
-from annotool.gui.editors.span_canvas import HELP, Canvas, Keyboard
+from annotool.gui.editors.span_canvas import Canvas, Keyboard, canvas_keys
 from annotool.gui.editors.span_marking import Link, Marking
 from annotool.gui.editors.span_panels import AttributeForm, RelationList, SearchBar, tool
+from annotool.gui.key_names import with_keys
+from annotool.gui.language import tr
 from annotool.gui.theme import colours_of, theme
 from annotool.gui.widgets import STRETCH, ElidedText, column, row, scrolling
 from annotool.kinds.spans import span_words
 from annotool.model.items import Item
-from annotool.model.messages import shortened
+from annotool.model.messages import shortened, translatable
 from annotool.model.task import Label, Task
 from annotool.model.values import AttributeValue, Span, Spans, Value
 
@@ -29,16 +31,22 @@ _MAX_LINKS_IN_VIEW = 60
 _MAX_QUOTE_LENGTH = 30
 _PANEL_WIDTH = 220
 
-_NO_SPAN = "Pick a span first, with a click or with Space."
-_NO_ANSWER = "Mark a span, or press {key} if there is nothing to mark."
-_PEN = "Each drag or double click marks {label}. Esc stops that."
-_MARKED_ALIKE = "Further places where “{span}” is now {label}: {count:,}."
-_ASK_WORDS = "Select the words to add to “{span}”, then press Enter. Esc stops."
-_ASK_ATTRIBUTE = "Choose an attribute for “{span}”. Esc stops."
-_ASK_VALUE = "Choose the value of {attribute} for “{span}”. Esc stops."
-_ASK_SOURCE = "Pick the span that the relation starts from: click it, or press Enter on it."
-_ASK_TARGET = "From “{source}” to which span? Click it, or press Enter on it. Esc stops."
-_ASK_TYPE = "Choose the type of the relation from “{source}” to “{target}”. Esc stops."
+_NO_SPAN = translatable("Pick a span first, with a click or with Space.")
+_NO_ANSWER = translatable("Mark a span, or press {key} if there is nothing to mark.")
+_PEN = translatable("Each drag or double click marks {label}. Esc stops that.")
+_MARKED_ALIKE = translatable("Further places where “{span}” is now {label}: {count:,}.")
+_ASK_WORDS = translatable("Select the words to add to “{span}”, then press Enter. Esc stops.")
+_ASK_ATTRIBUTE = translatable("Choose an attribute for “{span}”. Esc stops.")
+_ASK_VALUE = translatable("Choose the value of {attribute} for “{span}”. Esc stops.")
+_ASK_SOURCE = translatable(
+    "Pick the span that the relation starts from: click it, or press Enter on it."
+)
+_ASK_TARGET = translatable(
+    "From “{source}” to which span? Click it, or press Enter on it. Esc stops."
+)
+_ASK_TYPE = translatable(
+    "Choose the type of the relation from “{source}” to “{target}”. Esc stops."
+)
 
 
 @dataclass
@@ -84,14 +92,14 @@ class SpansEditor(Editor):
         # The field that made the last edit, if that was an attribute's.
         self._typing_in: QWidget | None = None
         self.canvas = Canvas(colours_of(task), has_arcs=bool(task.relations))
-        self.canvas.setAccessibleName(f"Text to mark for {task.name}")
+        self.canvas.setAccessibleName(tr("Text to mark for {task}", task=task.name))
         self.canvas.swept.connect(self._use_pen)
         self.canvas.acted.connect(self._follow_mouse)
         self._keyboard = Keyboard(self.canvas)
         self.search = SearchBar(self.canvas)
         self.search.moved.connect(partial(self._settle, focus=False, reveal=True))
         self.search.closed.connect(self._settle)
-        self.choices = Choices(task, nothing="Nothing to mark", most_shown=_MAX_CHIPS)
+        self.choices = Choices(task, nothing=tr("Nothing to mark"), most_shown=_MAX_CHIPS)
         self.choices.chosen.connect(self._choose)
         self.choices.nothing_chosen.connect(self._mark_nothing)
         self._types = self._menu(
@@ -101,7 +109,7 @@ class SpansEditor(Editor):
             (Label(each.name, each.description) for each in task.attributes), self._choose_attribute
         )
         self._values = {
-            each.name: self._menu(map(Label, each.choices), self._choose_value, "No value")
+            each.name: self._menu(map(Label, each.choices), self._choose_value, tr("No value"))
             for each in task.attributes
             if each.choices
         }
@@ -143,23 +151,23 @@ class SpansEditor(Editor):
             self._settle(reveal=True)
 
     def advice(self) -> str:
-        return _NO_ANSWER.format(key=self.choices.nothing.key)
+        return tr(_NO_ANSWER, key=self.choices.nothing.key)
 
     def keys(self) -> KeyHelp:
         commands = {
-            ">": "Make a relation: pick two spans by Enter or click, then its type",
-            "<": "List the relations: Enter follows, ← reverses, Delete removes",
-            "@": "Set an attribute of the span",
-            "+": "Add other words to the span, with a gap between",
-            "-": "Leave the selected words out of their span",
-            "*": "Give the same words this label everywhere in the text",
+            ">": tr("Make a relation: pick two spans by Enter or click, then its type"),
+            "<": tr("List the relations: Enter follows, ← reverses, Delete removes"),
+            "@": tr("Set an attribute of the span"),
+            "+": tr("Add other words to the span, with a gap between"),
+            "-": tr("Leave the selected words out of their span"),
+            "*": tr("Give the same words this label everywhere in the text"),
         }
         return [
-            *self.choices.keys("Label the selection; with none, keep the label for each drag"),
-            *HELP,
+            *self.choices.keys(tr("Label the selection; with none, keep the label for each drag")),
+            *canvas_keys(),
             *((key, effect) for key, effect in commands.items() if key in self._commands),
-            ("Ctrl+F", "Find in the text; again to find in my answers"),
-            ("Esc", "Let go of the command, the selection, then the kept label"),
+            ("Ctrl+F", tr("Find in the text; again to find in my answers")),
+            ("Esc", tr("Let go of the command, the selection, then the kept label")),
         ]
 
     def event(self, event: QEvent) -> bool:
@@ -205,7 +213,7 @@ class SpansEditor(Editor):
         """Chips that take the place of the labels during a command."""
         plain = tuple(replace(label, colour=theme().colours.accent) for label in labels)
         menu = Choices(replace(self.task, labels=plain), nothing, _MAX_CHIPS)
-        menu.filter.setPlaceholderText("Type to find one")
+        menu.filter.setPlaceholderText(tr("Type to find one"))
         menu.chosen.connect(lambda name: self._run(partial(chosen, name)))
         menu.nothing_chosen.connect(lambda: self._run(partial(chosen, "")))
         return menu
@@ -224,17 +232,19 @@ class SpansEditor(Editor):
     def _lay_out(self) -> None:
         task = self.task
         commands = (
-            (">", "flow-arrow", "Make a relation (>)"),
-            ("+", "plus", "Add other words to the span (+)"),
-            ("-", "scissors", "Leave the selected words out of their span (-)"),
-            ("*", "asterisk", "Give the same words this label everywhere (*)"),
+            (">", "flow-arrow", tr("Make a relation")),
+            ("+", "plus", tr("Add other words to the span")),
+            ("-", "scissors", tr("Leave the selected words out of their span")),
+            ("*", "asterisk", tr("Give the same words this label everywhere")),
         )
         tools = [
-            tool(icon, tip, partial(self._run, self._commands[key]))
+            tool(icon, with_keys(tip, key), partial(self._run, self._commands[key]))
             for key, icon, tip in commands
             if key in self._commands
         ]
-        tools.append(tool("magnifying-glass", "Find in the text (Ctrl+F)", self.search.begin))
+        tools.append(
+            tool("magnifying-glass", with_keys(tr("Find in the text"), "Ctrl+F"), self.search.begin)
+        )
         rest = column() if task.relations else column(STRETCH)
         inside = column(self.attributes, (self.relations, 1), rest)
         panel = scrolling(inside)
@@ -304,7 +314,7 @@ class SpansEditor(Editor):
 
     def _meant(self) -> Span | None:
         span = self._marking.pick_meant()
-        self._remark = "" if span else _NO_SPAN
+        self._remark = "" if span else tr(_NO_SPAN)
         return span
 
     def _join(self) -> None:
@@ -316,17 +326,17 @@ class SpansEditor(Editor):
     def _leave_out(self) -> None:
         self._step = None
         if not self._marking.leave_out_selection():
-            self._remark = "Select some of the words of a span first."
+            self._remark = tr("Select some of the words of a span first.")
 
     def _mark_alike(self) -> None:
         self._step = None
         if not (span := self._meant()):
             return
         if span.gaps:
-            self._remark = "A span with gaps cannot be looked for elsewhere."
+            self._remark = tr("A span with gaps cannot be looked for elsewhere.")
         else:
             words, count = self._quoted(span), self._marking.mark_alike(span)
-            self._remark = _MARKED_ALIKE.format(span=words, label=span.label, count=count)
+            self._remark = tr(_MARKED_ALIKE, span=words, label=span.label, count=count)
 
     def _link(self) -> None:
         if isinstance(self._step, _Linking):
@@ -340,7 +350,7 @@ class SpansEditor(Editor):
     def _take_end(self, step: _Linking) -> None:
         span = self._marking.pick_meant() if self._marking.selection else None
         if span is None:
-            self._remark = "There is no span here. A relation joins two spans."
+            self._remark = tr("There is no span here. A relation joins two spans.")
         elif step.source is None:
             step.source = span.bare
         elif span.bare != step.source:
@@ -366,7 +376,7 @@ class SpansEditor(Editor):
             self.relations.rows.setFocus()
             self.relations.choose(self.relations.links[0])
         else:
-            self._remark = "There are no relations here."
+            self._remark = tr("There are no relations here.")
 
     def _follow(self, link: Link) -> None:
         """Pick the relation's other end or, if neither is picked, its source."""
@@ -475,10 +485,10 @@ class SpansEditor(Editor):
             return
         marking, step = self._marking, self._step
         if marking.picked:
-            title, links = "Its relations", marking.links_of(marking.picked)
+            title, links = tr("Its relations"), marking.links_of(marking.picked)
         else:
             in_view = marking.links_within(*self.canvas.in_view())
-            title, links = "Relations in view", list(islice(in_view, _MAX_LINKS_IN_VIEW))
+            title, links = tr("Relations in view"), list(islice(in_view, _MAX_LINKS_IN_VIEW))
         self.relations.show_links(title, links, marking.text)
         if isinstance(step, _Linking) and step.source and step.target:
             self.canvas.show_links([Link(step.source, step.target, "?")])
@@ -494,23 +504,23 @@ class SpansEditor(Editor):
         if self._step:
             return self._next_step_of(self._step)
         if not self._marking.text:
-            return "This item has no text to mark."
+            return tr("This item has no text to mark.")
         if self._marking.picked:
-            return "Another label changes it. Drag a handle to resize it. Delete removes it."
+            return tr("Another label changes it. Drag a handle to resize it. Delete removes it.")
         if self._marking.selection:
-            return "Now choose its label. Shift and an arrow key stretch the selection."
+            return tr("Now choose its label. Shift and an arrow key stretch the selection.")
         if self._pen:
-            return _PEN.format(label=self._pen)
-        return "Select words by dragging, by arrow keys or by typing. Then choose a label."
+            return tr(_PEN, label=self._pen)
+        return tr("Select words by dragging, by arrow keys or by typing. Then choose a label.")
 
     def _next_step_of(self, step: _Linking | _Joining | _Describing) -> str:
         if isinstance(step, _Joining):
-            return _ASK_WORDS.format(span=self._quoted(step.span))
+            return tr(_ASK_WORDS, span=self._quoted(step.span))
         if isinstance(step, _Describing):
             template = _ASK_VALUE if step.attribute else _ASK_ATTRIBUTE
-            return template.format(attribute=step.attribute, span=self._quoted(step.span))
+            return tr(template, attribute=step.attribute, span=self._quoted(step.span))
         if step.source is None:
-            return _ASK_SOURCE
+            return tr(_ASK_SOURCE)
         if step.target is None:
-            return _ASK_TARGET.format(source=self._quoted(step.source))
-        return _ASK_TYPE.format(source=self._quoted(step.source), target=self._quoted(step.target))
+            return tr(_ASK_TARGET, source=self._quoted(step.source))
+        return tr(_ASK_TYPE, source=self._quoted(step.source), target=self._quoted(step.target))

@@ -22,11 +22,13 @@ from annotool.gui.editors.base import Editor, KeyHelp
 from annotool.gui.editors.choices import Choices
 from annotool.gui.editors.text_layout import is_right_to_left
 from annotool.gui.editors.value_views import ValueView
+from annotool.gui.language import tr
 from annotool.gui.theme import GAP, colours_of, ink_on, sheer, theme
 from annotool.gui.widgets import ElidedText, column, set_role
 from annotool.kinds.tokens import UNTAGGED, Tags, starting_tags, tokens_of
 from annotool.kinds.tokens.words import spaced_places
 from annotool.model.items import Item
+from annotool.model.messages import translatable
 from annotool.model.parts import GRAY_LABEL
 from annotool.model.task import Task
 from annotool.model.values import Span, Value
@@ -39,10 +41,10 @@ _MAX_TAG_WIDTH = 260
 _MAX_VIEW_HEIGHT = 320
 _MAX_SHOWN_LABELS = 40
 
-_POSITION = "Token {number} of {count}: {token}"
-_UNTAGGED = "Tag every token first. Tokens without a tag: {count}."
-_COMPLETE = "Every token has a tag. Press Enter to save."
-_NO_TOKENS = "This item has no tokens. Skip it."
+_POSITION = translatable("Token {number} of {count}: {token}")
+_UNTAGGED = translatable("Tag every token first. Tokens without a tag: {count}.")
+_COMPLETE = translatable("Every token has a tag. Press Enter to save.")
+_NO_TOKENS = translatable("This item has no tokens. Skip it.")
 
 
 class TokenGrid(QAbstractScrollArea):
@@ -67,7 +69,7 @@ class TokenGrid(QAbstractScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.setViewport(QWidget())
-        self.setAccessibleName("Tokens")
+        self.setAccessibleName(tr("Tokens"))
         set_role(self, "reading")
 
     def set_tokens(self, tokens: Sequence[str], tags: Sequence[str]) -> None:
@@ -257,15 +259,15 @@ class TokensEditor(Editor):
 
     def keys(self) -> KeyHelp:
         return [
-            *self.choices.keys("Tag the token, and go on"),
-            ("Space", "Go on, and leave the tag as it is"),
-            ("← → ↑ ↓", "Move between tokens"),
-            ("Backspace", "Go back and remove a tag"),
-            ("Delete", "Remove the token's tag"),
+            *self.choices.keys(tr("Tag the token, and go on")),
+            ("Space", tr("Go on, and leave the tag as it is")),
+            ("← → ↑ ↓", tr("Move between tokens")),
+            ("Backspace", tr("Go back and remove a tag")),
+            ("Delete", tr("Remove the token's tag")),
         ]
 
     def advice(self) -> str:
-        return _UNTAGGED.format(count=self._tags.count(UNTAGGED)) if self._tags else _NO_TOKENS
+        return tr(_UNTAGGED, count=self._tags.count(UNTAGGED)) if self._tags else tr(_NO_TOKENS)
 
     def finish(self) -> None:
         if UNTAGGED in self._tags:
@@ -333,9 +335,9 @@ class TokensEditor(Editor):
         self.choices.set_checked(self._tags[position : position + 1])
         if position < count:
             token = self._tokens[position]
-            self._status.setText(_POSITION.format(number=position + 1, count=count, token=token))
+            self._status.setText(tr(_POSITION, number=position + 1, count=count, token=token))
         else:
-            self._status.setText(_COMPLETE if count else _NO_TOKENS)
+            self._status.setText(tr(_COMPLETE) if count else tr(_NO_TOKENS))
 
 
 class TokensView(ValueView):

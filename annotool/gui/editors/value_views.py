@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from annotool.gui.editors.choices import Chip
 from annotool.gui.editors.text_layout import WORDS, Range
 from annotool.gui.editors.text_view import TextView
+from annotool.gui.language import tr, translating
 from annotool.gui.theme import LABEL_COLOURS, colours_of
 from annotool.gui.widgets import Text, clear, column, set_role
 from annotool.gui.widgets.layout import Flow
@@ -43,7 +44,8 @@ class ValueView(QWidget):
     def show_value(self, item: Item, value: Value | None, rivals: Sequence[Value] = ()) -> None:
         """What differs from the rivals stands out. None shows as no answer."""
         kind = kind_named(self.task.kind)
-        words = "no answer" if value is None else kind.describe(value, item.text)
+        with translating():
+            words = tr("no answer") if value is None else kind.describe(value, item.text)
         clear(self._body)
         self.setAccessibleName(words)
         view = Text(words, "muted") if value in (None, (), "") else self._view(item, value, rivals)

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QTextEdit
 
 from annotool.gui.editors.base import Editor, KeyHelp
 from annotool.gui.editors.keys import ENTER
+from annotool.gui.key_names import key_names
+from annotool.gui.language import tr
 from annotool.gui.widgets import column, set_role
 from annotool.kinds.shown import field_text
 from annotool.model.items import Item
@@ -40,7 +42,9 @@ class WritingEditor(Editor):
         self._given = self._start if value is None else value
         with QSignalBlocker(self.box):
             self.box.setPlainText(self._given or "")
-        self.box.setPlaceholderText("Left empty" if value == "" else "Write here, then press Enter")
+        self.box.setPlaceholderText(
+            tr("Left empty") if value == "" else tr("Write here, then press Enter")
+        )
         self.box.moveCursor(QTextCursor.MoveOperation.End)
         self._as_shown = self.box.written()
 
@@ -54,10 +58,13 @@ class WritingEditor(Editor):
         return written.replace("\n", "\r\n") if "\r\n" in (self._given or "") else written
 
     def keys(self) -> KeyHelp:
-        return [("Shift+Enter", "New line"), ("Alt+Enter", "Leave it empty on purpose")]
+        return [("Shift+Enter", tr("New line")), ("Alt+Enter", tr("Leave it empty on purpose"))]
 
     def advice(self) -> str:
-        return "Write the answer, or press Alt+Enter to leave it empty on purpose."
+        return tr(
+            "Write the answer, or press {keys} to leave it empty on purpose.",
+            keys=key_names("Alt+Enter"),
+        )
 
     def use_key(self, event: QKeyEvent) -> bool:
         with_alt = bool(event.modifiers() & Qt.KeyboardModifier.AltModifier)

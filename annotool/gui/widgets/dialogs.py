@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
+from annotool.gui.language import tr, translated
 from annotool.gui.settings import recall, remember
 from annotool.gui.theme import GAP, MARGIN, PADDING, theme
 from annotool.gui.widgets.buttons import Button
@@ -16,10 +17,11 @@ from annotool.gui.widgets.notices import Banner
 from annotool.gui.widgets.text import Text
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import AnnotoolError
+from annotool.model.messages import translatable
 
 FileTypes = Mapping[str, str]
 
-PROJECT_FILES = {"annotool projects": f"*{PROJECT_SUFFIX}"}
+PROJECT_FILES = {translatable("annotool projects"): f"*{PROJECT_SUFFIX}"}
 
 # What one system or another refuses in a file's name.
 _UNFIT = re.compile(r'[\\/:*?"<>|\0-\x1f]+')
@@ -34,8 +36,8 @@ class Dialog(QDialog):
         parent: QWidget | None,
         title: str,
         *parts: Part,
-        action: str = "OK",
-        cancel: str | None = "Cancel",
+        action: str = translatable("OK"),
+        cancel: str | None = translatable("Cancel"),
         danger: bool = False,
         on_accept: Callable[[], object] | None = None,
         width: int = 460,
@@ -46,8 +48,8 @@ class Dialog(QDialog):
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.body = column(*parts, gap=GAP + 4)
         self.problem = Banner()
-        self.action_button = Button(action, self.accept, role="danger" if danger else "primary")
-        self._cancelling = [Button(cancel, self.reject)] if cancel else []
+        self.action_button = Button(tr(action), self.accept, role="danger" if danger else "primary")
+        self._cancelling = [Button(tr(cancel), self.reject)] if cancel else []
         for button in self._cancelling:
             # Or Enter on Cancel would go ahead.
             button.setAutoDefault(True)
@@ -81,7 +83,7 @@ class Dialog(QDialog):
             if self._on_accept:
                 self._on_accept()
         except AnnotoolError as error:
-            self.problem.say(str(error), "danger")
+            self.problem.say(translated(error), "danger")
         else:
             super().accept()
 
@@ -168,15 +170,17 @@ def choose_save_file(
     # The dialog asked about the name as it was typed, not about this one.
     pattern = (chosen or _filters(types, or_any=False)).partition("(*")[2].split(")")[0].split()[0]
     path = path.with_name(path.name + pattern)
-    text = f"{path} already exists."
-    if path.exists() and not confirm(parent, "Replace the file?", text, "Replace", danger=True):
+    text = tr("{path} already exists.", path=path)
+    if path.exists() and not confirm(
+        parent, tr("Replace the file?"), text, tr("Replace"), danger=True
+    ):
         return None
     return path
 
 
 def _filters(types: FileTypes | None, *, or_any: bool) -> str:
-    offered = {**(types or {}), **({"All files": "*"} if or_any else {})}
-    return ";;".join(f"{caption} ({patterns})" for caption, patterns in offered.items())
+    offered = {**(types or {}), **({translatable("All files"): "*"} if or_any else {})}
+    return ";;".join(f"{tr(caption)} ({patterns})" for caption, patterns in offered.items())
 
 
 def _folder() -> str:

@@ -14,8 +14,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser
 
+from annotool.gui.language import tr
 from annotool.gui.theme import GAP, PADDING, theme
 from annotool.gui.widgets.text import set_role, set_tip
+from annotool.model.messages import translatable
 
 _DIALECT = (
     QTextDocument.MarkdownFeature.MarkdownDialectGitHub
@@ -27,11 +29,11 @@ _WEB_SCHEMES = ("http", "https", "mailto")
 class MarkdownView(QTextBrowser):
     """Tags show as text and images as their descriptions. A web link opens when it is clicked."""
 
-    def __init__(self, name: str = "Guidelines") -> None:
+    def __init__(self, name: str = translatable("Guidelines")) -> None:
         super().__init__()
         self._markdown = ""
         self._document: QTextDocument | None = None
-        self.setAccessibleName(name)
+        self.setAccessibleName(tr(name))
         self.setOpenLinks(False)
         set_role(self, "bare")
         self.anchorClicked.connect(self._follow)
@@ -91,7 +93,8 @@ def _tidy(block: QTextBlock) -> None:
         look = run.format
         if look.isImageFormat():
             description = look.stringProperty(QTextFormat.Property.ImageAltText)
-            cursor.insertText(f"[image: {description or 'not shown'}]", QTextCharFormat())
+            words = tr("[image: {description}]", description=description or tr("not shown"))
+            cursor.insertText(words, QTextCharFormat())
             continue
         if look.isAnchor():
             look.setForeground(QColor(theme().colours.link))

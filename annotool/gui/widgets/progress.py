@@ -7,10 +7,12 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from annotool.gui.jobs import Failed, Runner
+from annotool.gui.language import tr
 from annotool.gui.theme import MARGIN, PADDING, theme
 from annotool.gui.widgets.buttons import Button
 from annotool.gui.widgets.layout import column, row
 from annotool.gui.widgets.text import ElidedText, Text
+from annotool.model.messages import translatable
 from annotool.model.progress import Progress
 
 # Work that ends sooner shows nothing, rather than a flicker.
@@ -34,11 +36,11 @@ class ProgressStrip(QWidget):
 
     def __init__(self, runner: Runner, *, cancellable: bool = True) -> None:
         super().__init__()
-        self._stage = ElidedText("Working…", "muted")
+        self._stage = ElidedText(tr("Working") + "…", "muted")
         self._bar = QProgressBar()
-        self._bar.setAccessibleName("Progress")
+        self._bar.setAccessibleName(tr("Progress"))
         self._bar.setFixedWidth(theme().scaled(160))
-        stop = [Button("Stop", runner.cancel, role="quiet")] if cancellable else []
+        stop = [Button(tr("Stop"), runner.cancel, role="quiet")] if cancellable else []
         self.setLayout(row((self._stage, 1), self._bar, *stop))
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
         self._patience.timeout.connect(self.show)
@@ -48,14 +50,14 @@ class ProgressStrip(QWidget):
 
     def _follow(self, busy: bool) -> None:
         if busy:
-            self._show_progress("Working", 0, 0)
+            self._show_progress(translatable("Working"), 0, 0)
             self._patience.start()
         else:
             self._patience.stop()
             self.hide()
 
     def _show_progress(self, stage: str, done: int, total: int) -> None:
-        self._stage.setText(f"{stage}…")
+        self._stage.setText(f"{tr(stage)}…")
         self._bar.setRange(0, _STEPS if total else 0)
         self._bar.setValue(_STEPS * done // total if total else 0)
 

@@ -11,6 +11,7 @@ from annotool.kinds.cells import label_name
 from annotool.kinds.measures import Needs, needs
 from annotool.model.agreement_settings import LEVELS, AgreementSettings
 from annotool.model.answers import Answers
+from annotool.model.messages import translatable
 from annotool.model.task import Task
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 class CategoryKind(Kind):
     name = "category"
     title = "One label"
-    description = "Choose one label for each item."
+    description = translatable("Choose one label for each item.")
     forms = (Form.LABEL,)
     levels = LEVELS
 

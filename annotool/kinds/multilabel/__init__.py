@@ -12,6 +12,7 @@ from annotool.kinds.cells import entries_of, label_name, list_cell
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
+from annotool.model.messages import Message, translatable
 from annotool.model.task import Task
 from annotool.model.values import LabelSet
 
@@ -26,7 +27,7 @@ SEPARATOR = "|"
 class MultilabelKind(Kind):
     name = "multilabel"
     title = "Several labels"
-    description = "Tick every label that applies, or none."
+    description = translatable("Tick every label that applies, or none.")
     forms = (Form.LABELS, Form.LABEL)
     empty = ()
 
@@ -51,7 +52,7 @@ class MultilabelKind(Kind):
         return value
 
     def describe(self, value: LabelSet, text: str | None = None) -> str:
-        return ", ".join(value) or "none of the labels"
+        return ", ".join(value) or str(Message("no_labels", translatable("none of the labels")))
 
     def study(self, votes: Answers, settings: AgreementSettings) -> Study:
         from annotool.kinds.multilabel.agreement import MultilabelStudy

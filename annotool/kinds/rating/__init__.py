@@ -13,6 +13,7 @@ from annotool.model.agreement_settings import LEVELS, AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
+from annotool.model.messages import translatable
 from annotool.model.task import Scale, Task
 from annotool.model.values import Value
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 class RatingKind(Kind):
     name = "rating"
     title = "Rating"
-    description = "Place each item on a scale of ordered labels or numbers."
+    description = translatable("Place each item on a scale of ordered labels or numbers.")
     forms = (Form.LABEL, Form.NUMBER)
     task_settings = ("scale",)
     rule_settings = ("average", "tolerance")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from annotool.kinds.rating import RatingKind
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, TEXT
+from annotool.model.messages import translatable
 
 if TYPE_CHECKING:
     from annotool.kinds.scoring import Scoring
@@ -18,7 +19,7 @@ QUERY = "query"
 class RelevanceKind(RatingKind):
     name = "relevance"
     title = "Relevance"
-    description = "Grade how well a document answers a query."
+    description = translatable("Grade how well a document answers a query.")
     default_fields = (QUERY, TEXT)
     needed_fields = (QUERY_ID, DOCUMENT_ID)
 

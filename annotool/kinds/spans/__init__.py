@@ -13,6 +13,7 @@ from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
+from annotool.model.messages import Message, translatable
 from annotool.model.task import Task
 from annotool.model.values import Span, Spans, Value, are_plain, relabelled_spans, value_data
 
@@ -28,7 +29,7 @@ __all__ = ["SpansKind", "describe_span", "shared_span", "span_words"]
 class SpansKind(Kind):
     name = "spans"
     title = "Spans"
-    description = "Mark stretches of the text and label each one."
+    description = translatable("Mark stretches of the text and label each one.")
     forms = (Form.JSON, Form.OFFSETS, Form.TAGS)
     empty = ()
     needed_fields = (TEXT,)
@@ -69,7 +70,9 @@ class SpansKind(Kind):
         return carried_spans(value, old.text or "", new.text or "")
 
     def describe(self, value: Spans, text: str | None = None) -> str:
-        return ", ".join(describe_span(span, text) for span in value) or "nothing to mark"
+        return ", ".join(describe_span(span, text) for span in value) or str(
+            Message("no_spans", translatable("nothing to mark"))
+        )
 
     def check(self, task: Task, raw: Any, text: str | None = None) -> Spans:
         spans = self.coerce(task, raw)

@@ -9,6 +9,7 @@ from annotool.kinds.base import Form, Kind
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
+from annotool.model.messages import Message, translatable
 from annotool.model.task import Task
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class TextKind(Kind):
     name = "text"
     title = "Written text"
-    description = "Write a transcription, translation, summary or correction."
+    description = translatable("Write a transcription, translation, summary or correction.")
     uses_labels = False
     forms = (Form.TEXT,)
 
@@ -39,7 +40,7 @@ class TextKind(Kind):
         return value
 
     def describe(self, value: str, text: str | None = None) -> str:
-        return " ".join(value.split()) or "an empty text"
+        return " ".join(value.split()) or str(Message("empty_text", translatable("an empty text")))
 
     def study(self, votes: Answers, settings: AgreementSettings) -> Study:
         from annotool.kinds.text.agreement import TextStudy

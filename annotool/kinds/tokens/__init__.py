@@ -14,7 +14,7 @@ from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, TOKENS, Item
-from annotool.model.messages import counted, listed
+from annotool.model.messages import counted, listed, translatable
 from annotool.model.task import Task
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ TAG_COLUMNS = ("upos", "xpos", "feats", "deprel", "lemma", "head", "deps", "misc
 class TokensKind(Kind):
     name = "tokens"
     title = "Token tags"
-    description = "Give every token one tag, such as its part of speech."
+    description = translatable("Give every token one tag, such as its part of speech.")
     forms = (Form.TAGS,)
     needed_fields = (TEXT, TOKENS)
     anchor_fields = (TOKENS,)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from annotool.files import write_whole
 from annotool.model.errors import OutputError
 from annotool.model.items import Item
-from annotool.model.messages import Message
+from annotool.model.messages import Message, translatable
 from annotool.model.values import Value
 from annotool.storage import feedback, items, values
 from annotool.storage.database import Tx
@@ -163,16 +163,16 @@ def _label_changes(seen: Mapping[str, Sequence[str]], stored: StoredTask) -> lis
         if name not in stored.label_uids or name in stored.task.retired_labels:
             changes.append(Message("label_gone", "The label “{old}” is no longer used.", old=old))
         elif uid not in now:
-            template = "The label “{old}” is now part of “{name}”."
+            template = translatable("The label “{old}” is now part of “{name}”.")
             changes.append(Message("label_merged", template, old=old, name=name))
         elif name != old:
-            template = "The label “{old}” is now called “{name}”."
+            template = translatable("The label “{old}” is now called “{name}”.")
             changes.append(Message("label_renamed", template, old=old, name=name))
     for uid, (name, description) in now.items():
         if uid not in seen:
             changes.append(Message("label_new", "The label “{name}” is new.", name=name))
         if description and description != seen.get(uid, ["", ""])[1]:
-            template = "The label “{name}” now means: {description}"
+            template = translatable("The label “{name}” now means: {description}")
             changes.append(Message("label_described", template, name=name, description=description))
     return changes
 

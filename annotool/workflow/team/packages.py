@@ -9,7 +9,7 @@ from typing import NamedTuple
 from annotool.formats.file_names import printable
 from annotool.model.answers import Conflict
 from annotool.model.errors import InputError
-from annotool.model.messages import Message, Notice, counted, listed
+from annotool.model.messages import Message, Notice, Plural, counted, listed, translatable
 from annotool.model.progress import Progress
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
@@ -75,12 +75,19 @@ class MergeResult(Result):
     @property
     def summary(self) -> str:
         if not self.has_news:
-            return "There is nothing new to merge."
-        new = counted(sum(file.new for file in self.files), "new answer")
-        changed = sum(file.changed for file in self.files)
-        return (
-            f"{'Merging would bring' if self.preview else 'Merged'} {new} and {changed:,} changed."
+            return str(Message("nothing_new", translatable("There is nothing new to merge.")))
+        new = Plural(
+            "{count:,} new answer", "{count:,} new answers", sum(f.new for f in self.files)
         )
+        changed = Plural(
+            "{count:,} changed", "{count:,} changed", sum(f.changed for f in self.files)
+        )
+        template = (
+            "Merging would bring {new} and {changed}."
+            if self.preview
+            else translatable("Merged {new} and {changed}.")
+        )
+        return str(Message("merged", template, new=new, changed=changed))
 
     def sections(self) -> Sequence[Section]:
         return [Section(self.title, self._blocks)]
@@ -98,7 +105,7 @@ def merge(
     held, changesets = held_by(database), []
     notices: list[Notice] = []
     for done, path in enumerate(paths):
-        progress("Reading", done, len(paths))
+        progress(translatable("Reading"), done, len(paths))
         # A package of an earlier format may go back to someone with an earlier annotool.
         with closing(Database.open(path, in_place=False)) as other:
             _refuse_stranger(database, other)
@@ -111,7 +118,7 @@ def merge(
     files = []
     with database.rehearse() if preview else operations.record(database, "merge") as tx:
         for done, changeset in enumerate(changesets):
-            progress("Merging", done, len(changesets))
+            progress(translatable("Merging"), done, len(changesets))
             merged = merge_changeset(tx, changeset)
             files.append(MergedFile(changeset.location, *merged[:4]))
             name = Path(changeset.location).name
@@ -127,8 +134,10 @@ def _refuse_stranger(database: Database, other: Database) -> None:
     if other.uid != database.uid:
         raise InputError(
             "other_project",
-            "It comes from another project, called {theirs!r}, and cannot be merged into "
-            "{ours!r}. To take its answers all the same, export and import them.",
+            translatable(
+                "It comes from another project, called {theirs!r}, and cannot be merged into "
+                "{ours!r}. To take its answers all the same, export and import them."
+            ),
             theirs=other.name,
             ours=database.name,
             file=other.backend.location,
@@ -136,8 +145,10 @@ def _refuse_stranger(database: Database, other: Database) -> None:
     if database.package_for not in (None, other.package_for):
         raise InputError(
             "merge_into_package",
-            "{location} is the package for {annotator!r}, and takes nobody else's answers. "
-            "Name the project first, then the packages.",
+            translatable(
+                "{location} is the package for {annotator!r}, and takes nobody else's answers. "
+                "Name the project first, then the packages."
+            ),
             location=database.backend.location,
             annotator=database.package_for,
         )

@@ -256,7 +256,7 @@ def test_my_answers_are_filtered_and_lead_back_to_their_item(project, sit_down):
         "Red deer\ny",
         "<s>Red</s> fox\nx",
     ]
-    choose(page, "Label", "x")
+    choose(page, "With the label", "x")
     press("Down Return 2")
     assert saved(project) == {"i0": "y", "i1": "x", "i2": "y"}
     assert on_desk(page) == "i3"

@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
+from annotool.gui.key_names import with_keys
+from annotool.gui.language import tr, tr_plural
 from annotool.gui.safety import send_copy
 from annotool.gui.theme import GAP
 from annotool.gui.widgets import Button, ElidedText, IconButton, MenuButton, row
@@ -25,24 +27,26 @@ class Header(QWidget):
         super().__init__()
         name = MenuButton(desk.annotator, icon="user", role="quiet")
         if workspace.package_for is None:
-            name.add("Stop annotating", self.stop_requested.emit)
+            name.add(tr("Stop annotating"), self.stop_requested.emit)
         else:
-            name.add("Bring in answers from an earlier package…", self.package_requested.emit)
+            name.add(tr("Bring in answers from an earlier package…"), self.package_requested.emit)
         tasks = self._task_menu([t.name for t in workspace.tasks], [t.name for t in desk.tasks])
         self._bar = QProgressBar(maximum=_STEPS_OF_THE_BAR)
-        self._bar.setAccessibleName("Progress")
+        self._bar.setAccessibleName(tr("Progress"))
         self._bar.setFixedWidth(140)
         self._standing = ElidedText(role="muted")
-        self.unsaved = Button("", icon="pencil-simple", role="quiet", tip="Go to an unsaved answer")
-        self.keys = IconButton("keyboard", "Keys (?)")
-        self.panel = IconButton("book-open", "Show or hide the side panel (Ctrl+G)")
+        self.unsaved = Button(
+            "", icon="pencil-simple", role="quiet", tip=tr("Go to an unsaved answer")
+        )
+        self.keys = IconButton("keyboard", with_keys(tr("Keys"), "?"))
+        self.panel = IconButton("book-open", with_keys(tr("Show or hide the side panel"), "Ctrl+G"))
         for button in (self.keys, self.panel):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         send = Button(
-            "Send my answers",
+            tr("Send my answers"),
             partial(send_copy, self, workspace),
             icon="package",
-            tip="Save a file to send to your lead",
+            tip=tr("Save a file to send to your lead"),
         )
         send.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         parts = (
@@ -64,20 +68,21 @@ class Header(QWidget):
         self._bar.setValue(_STEPS_OF_THE_BAR * standing.done // max(standing.total, 1))
         self._standing.setText(standing_text(standing))
         self.unsaved.setVisible(bool(unsaved))
-        self.unsaved.setText(f"{unsaved:,} unsaved")
+        self.unsaved.setText(tr_plural("{count:,} unsaved", "{count:,} unsaved", unsaved))
 
     def _task_menu(self, names: Sequence[str], chosen: Sequence[str]) -> MenuButton:
-        several = (
-            "All tasks" if len(chosen) == len(names) else f"{len(chosen)} of {len(names)} tasks"
+        some = tr_plural(
+            "{chosen} of {count} task", "{chosen} of {count} tasks", len(names), chosen=len(chosen)
         )
+        several = tr("All tasks") if len(chosen) == len(names) else some
         button = MenuButton(
             chosen[0] if len(chosen) == 1 else several, icon="list-bullets", role="quiet"
         )
-        button.setAccessibleName("Tasks")
-        button.add("All tasks", partial(self.tasks_chosen.emit, list(names)))
+        button.setAccessibleName(tr("Tasks"))
+        button.add(tr("All tasks"), partial(self.tasks_chosen.emit, list(names)))
         button.menu().addSeparator()
         for name in names:
-            button.add(f"Only {name}", partial(self.tasks_chosen.emit, [name]))
+            button.add(tr("Only {name}", name=name), partial(self.tasks_chosen.emit, [name]))
         button.menu().addSeparator()
         for name in names:
             action = button.add(name, partial(self.tasks_chosen.emit, list({*chosen} ^ {name})))
@@ -90,39 +95,47 @@ class Header(QWidget):
 def standing_text(standing: Standing) -> str:
     """
     >>> standing_text(Standing(done=40, skipped=2, total=1200, seconds_an_item=4.2))
-    '40 of 1,200 done  ·  2 skipped  ·  4.2 s an item  ·  about 1.4 h left'
+    '40 of 1,200 done  ·  2 skipped  ·  4.2 s per item  ·  about 1.4 h left'
     """
-    parts = [f"{standing.done:,} of {standing.total:,} done"]
+    parts = [tr("{done:,} of {total:,} done", done=standing.done, total=standing.total)]
     if standing.skipped:
-        parts.append(f"{standing.skipped:,} skipped")
+        parts.append(tr_plural("{count:,} skipped", "{count:,} skipped", standing.skipped))
     if standing.seconds_an_item and standing.seconds_left:
-        parts.append(f"{_duration(standing.seconds_an_item)} an item")
-        parts.append(f"about {_duration(standing.seconds_left)} left")
+        parts.append(tr("{time} per item", time=_duration(standing.seconds_an_item)))
+        parts.append(tr("about {time} left", time=_duration(standing.seconds_left)))
     return "  ·  ".join(parts)
 
 
 def _duration(seconds: float) -> str:
     if seconds < 90:
-        return f"{seconds:.2g} s"
-    return f"{seconds / 60:.0f} min" if seconds < 3600 else f"{seconds / 3600:,.1f} h"
+        return tr("{seconds:.2g} s", seconds=seconds)
+    if seconds < 3600:
+        return tr("{minutes:.0f} min", minutes=seconds / 60)
+    return tr("{hours:,.1f} h", hours=seconds / 3600)
 
 
 class Footer(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.back = IconButton("arrow-left", "Back (Alt+Left)")
-        self.forward = IconButton("arrow-right", "Forward (Alt+Right)")
-        self.undo = IconButton("arrow-counter-clockwise", "Undo (Ctrl+Z)")
-        self.redo = IconButton("arrow-clockwise", "Redo (Ctrl+Y)")
-        self.unsure = Button("Unsure", icon="flag", tip="Flag this answer as unsure (Ctrl+U)")
+        self.back = IconButton("arrow-left", with_keys(tr("Back"), "Alt+←"))
+        self.forward = IconButton("arrow-right", with_keys(tr("Forward"), "Alt+→"))
+        self.undo = IconButton("arrow-counter-clockwise", with_keys(tr("Undo"), "Ctrl+Z"))
+        self.redo = IconButton("arrow-clockwise", with_keys(tr("Redo"), "Ctrl+Y"))
+        self.unsure = Button(
+            tr("Unsure"), icon="flag", tip=with_keys(tr("Flag this answer as unsure"), "Ctrl+U")
+        )
         self.unsure.setCheckable(True)
-        self.note = QLineEdit(placeholderText="Note (Ctrl+M)")
-        self.note.setAccessibleName("Note")
-        tip = "Send the note to your lead as a question (Ctrl+Shift+M)"
-        self.question = Button("Ask", icon="question", tip=tip)
+        self.note = QLineEdit(placeholderText=with_keys(tr("Note"), "Ctrl+M"))
+        self.note.setAccessibleName(tr("Note"))
+        tip = with_keys(tr("Send the note to your lead as a question"), "Ctrl+Shift+M")
+        self.question = Button(tr("Ask"), icon="question", tip=tip)
         self.question.setCheckable(True)
-        self.skip = _Once("Skip", icon="skip-forward", tip="Pass over this item (Ctrl+K)")
-        self.save = _Once("Save", icon="check", role="primary", tip="Save and go on (Enter)")
+        self.skip = _Once(
+            tr("Skip"), icon="skip-forward", tip=with_keys(tr("Pass over this item"), "Ctrl+K")
+        )
+        self.save = _Once(
+            tr("Save"), icon="check", role="primary", tip=with_keys(tr("Save and go on"), "Enter")
+        )
         moves = (self.back, self.forward, self.undo, self.redo)
         remarks = (self.unsure, (self.note, 1), self.question)
         for button in moves:
@@ -138,7 +151,7 @@ class Footer(QWidget):
             part.setEnabled(desk.item is not None)
         for control in (self.unsure, self.note, self.question, self.skip):
             control.setEnabled(desk.item is not None and not tried)
-        if self.save.text() != (caption := "Next" if tried else "Save"):
+        if self.save.text() != (caption := tr("Next") if tried else tr("Save")):
             self.save.setText(caption)
 
 

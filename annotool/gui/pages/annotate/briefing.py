@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from annotool.gui.editors import value_view_for
+from annotool.gui.language import tr, translated
 from annotool.gui.theme import GAP, theme
 from annotool.gui.widgets import (
     STRETCH,
@@ -29,9 +30,6 @@ from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.workflow.desk import Briefing, Desk, News, Reply
 
-ITEM_TITLE = "Item {name}"
-_LABELS_OF = "Labels of {task}"
-_GUIDELINES_OF = "Guidelines of {task}"
 _MAX_ITEM_LENGTH = 160
 
 
@@ -57,19 +55,22 @@ class BriefingView(QWidget):
         if item is None or briefing == Briefing():
             return False
         if briefing.is_redo:
-            text = "Please look at this item again. Your lead writes: {message}"
-            self._body.addWidget(Banner(text.format(message=briefing.message), "warning"))
+            text = tr(
+                "Please look at this item again. Your lead writes: {message}",
+                message=briefing.message,
+            )
+            self._body.addWidget(Banner(text, "warning"))
         elif briefing.solutions:
             self._show_solutions(desk, item)
         elif briefing.is_practice:
-            text = "This is practice. You will see the right answer after your try."
+            text = tr("This is practice. You will see the right answer after your try.")
             self._body.addWidget(Banner("\n".join(filter(None, [text, briefing.message]))))
         for task in desk.asked:
             if task.name in briefing.earlier:
                 title = (
-                    "Your earlier answer"
+                    tr("Your earlier answer")
                     if len(desk.asked) == 1
-                    else "Your earlier answer to {task}"
+                    else tr("Your earlier answer to {task}", task=task.name)
                 )
                 self._add_value(title, task, item, briefing.earlier[task.name], [])
         for reply in briefing.replies:
@@ -79,13 +80,17 @@ class BriefingView(QWidget):
     def _show_solutions(self, desk: Desk, item: Item) -> None:
         solutions, given = desk.briefing.solutions, desk.saved.values
         if all(given.get(name) in solution.values for name, solution in solutions.items()):
-            verdict, tone = "That is right.", "success"
+            verdict, tone = tr("That is right."), "success"
         else:
-            verdict, tone = "Compare your answer with the right one.", "warning"
+            verdict, tone = tr("Compare your answer with the right one."), "warning"
         reasons = dict.fromkeys(solution.reason for solution in solutions.values())
         self._body.addWidget(Banner("\n".join(filter(None, [verdict, *reasons])), tone))
-        title = "The right answer" if len(desk.asked) == 1 else "The right answer to {task}"
         for task in desk.asked:
+            title = (
+                tr("The right answer")
+                if len(desk.asked) == 1
+                else tr("The right answer to {task}", task=task.name)
+            )
             rivals = [given[task.name]] if task.name in given else []
             for value in solutions[task.name].values if task.name in solutions else ():
                 self._add_value(title, task, item, value, rivals)
@@ -95,19 +100,22 @@ class BriefingView(QWidget):
     ) -> None:
         view = value_view_for(task)
         view.show_value(item, value, rivals)
-        self._body.addLayout(row(2, Text(title.format(task=task.name), "muted"), (view, 1)))
+        self._body.addLayout(row(2, Text(title, "muted"), (view, 1)))
 
 
 def _exchange(reply: Reply) -> str:
-    text = "You asked: {question}\nYour lead replies: {reply}"
-    return text.format(question=reply.question, reply=reply.text)
+    return tr(
+        "You asked: {question}\nYour lead replies: {reply}",
+        question=reply.question,
+        reply=reply.text,
+    )
 
 
 def headline(news: News) -> str:
     sentences = {
-        "The guidelines have changed.": any(task.guidelines for task in news.tasks),
-        "The labels have changed.": any(task.labels for task in news.tasks),
-        "Your lead has replied to you.": bool(news.replies),
+        tr("The guidelines have changed."): any(task.guidelines for task in news.tasks),
+        tr("The labels have changed."): any(task.labels for task in news.tasks),
+        tr("Your lead has replied to you."): bool(news.replies),
     }
     return " ".join(sentence for sentence, holds in sentences.items() if holds)
 
@@ -118,10 +126,12 @@ class NewsDialog(Dialog):
         news, parts = desk.news, list[QWidget | QLayout]()
         for task in news.tasks:
             if task.labels:
-                parts.append(Text(_LABELS_OF.format(task=task.task), "overline"))
-                parts += [Text(str(change), wrap=True, selectable=True) for change in task.labels]
+                parts.append(Text(tr("Labels of {task}", task=task.task), "overline"))
+                parts += [
+                    Text(translated(change), wrap=True, selectable=True) for change in task.labels
+                ]
             if task.guidelines:
-                parts.append(Text(_GUIDELINES_OF.format(task=task.task), "overline"))
+                parts.append(Text(tr("Guidelines of {task}", task=task.task), "overline"))
                 parts += [_changed_line(*change) for change in task.guidelines]
             parts.append(Divider())
         for reply in news.replies:
@@ -129,13 +139,13 @@ class NewsDialog(Dialog):
         content = scrolling(column(*parts[:-1], STRETCH, gap=GAP))
         content.setMinimumHeight(theme().scaled(340))
         super().__init__(
-            parent, "What is new", (content, 1), action="Close", cancel=None, width=680
+            parent, tr("What is new"), (content, 1), action=tr("Close"), cancel=None, width=680
         )
 
     def _reply(self, reply: Reply) -> QLayout:
-        name = Text(ITEM_TITLE.format(name=self._desk.name_of(reply.item)), "overline")
+        name = Text(tr("Item {name}", name=self._desk.name_of(reply.item)), "overline")
         shown = evenly_spaced(" · ".join(shown_fields(self._desk.tasks, reply.item).values()))
-        go = Button("Go to the item", partial(self._leave_for, reply.item), role="quiet")
+        go = Button(tr("Go to the item"), partial(self._leave_for, reply.item), role="quiet")
         return column(
             row(name, STRETCH, go),
             Text(shortened(shown, _MAX_ITEM_LENGTH), "muted", wrap=True),
@@ -149,7 +159,7 @@ class NewsDialog(Dialog):
 
 
 def _changed_line(added: bool, line: str) -> QLayout:
-    mark = Text("Added" if added else "Removed", "success" if added else "danger")
+    mark = Text(tr("Added") if added else tr("Removed"), "success" if added else "danger")
     mark.setFixedWidth(theme().scaled(72))
     text = Text(line, "" if added else "muted", wrap=True, selectable=True)
     return row(column(mark, STRETCH), (text, 1))

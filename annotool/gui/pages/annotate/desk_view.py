@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTextEdit, QWidget
 
 from annotool.gui.editors.keys import ENTER
+from annotool.gui.language import tr, translated, translating
 from annotool.gui.pages.annotate.bars import Header
 from annotool.gui.pages.annotate.form import Stage
 from annotool.gui.pages.annotate.key_help import KeysDialog
@@ -24,7 +25,6 @@ from annotool.model.errors import REPLACED, AnnotoolError, OutputError
 from annotool.workflow.desk import ITEM_CHANGED, TASK_CHANGED, Desk, Sheet
 
 _DRAFT_PAUSE_MS = 1500
-_TASK_RELOADED = "The task has changed, and is now shown as it is. Answer again."
 _PAGES = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 
 
@@ -137,9 +137,9 @@ class DeskView(QWidget):
         try:
             self.desk.keep_drafts()
         except OutputError as error:
-            title = "Your unsaved answers cannot be kept"
+            title = tr("Your unsaved answers cannot be kept")
             return not self.desk.unsaved or confirm(
-                self, title, str(error), "Drop them", danger=True
+                self, title, translated(error), tr("Drop them"), danger=True
             )
         return True
 
@@ -234,7 +234,8 @@ class DeskView(QWidget):
         assert item
         self.desk.draft = sheet
         save = partial(self.desk.answer, sheet.values, **_remarks(sheet))
-        said = "Saved: " + " · ".join(sheet.described(self.desk.tasks, item))
+        with translating():
+            said = tr("Saved: {answer}", answer=" · ".join(sheet.described(self.desk.tasks, item)))
         self._write(save, said, retry=self.form.complete)
 
     def _skip(self) -> None:
@@ -246,19 +247,19 @@ class DeskView(QWidget):
             if value != earlier.get(task) and task not in self.form.unfinished
         }
         skip = partial(self.desk.skip, changed, **_remarks(sheet))
-        self._write(skip, "Skipped the last item", retry=self._skip)
+        self._write(skip, tr("Skipped the last item"), retry=self._skip)
 
     def _undo(self) -> None:
         if self._edits.can_undo:
             self._restore(self._edits.undo())
         else:
-            self._write(self.desk.undo, "Undone", retry=self._undo)
+            self._write(self.desk.undo, tr("Undone"), retry=self._undo)
 
     def _redo(self) -> None:
         if self._edits.can_redo:
             self._restore(self._edits.redo())
         else:
-            self._write(self.desk.redo, "Redone", retry=self._redo)
+            self._write(self.desk.redo, tr("Redone"), retry=self._redo)
 
     def _restore(self, sheet: Sheet) -> None:
         self.desk.draft = sheet
@@ -287,14 +288,17 @@ class DeskView(QWidget):
         if error.code == ITEM_CHANGED:
             self.show_turn()
             self.stage.say("")
-            self.stage.problem.say(f"Not saved. {error}", "warning")
+            self.stage.problem.say(tr("Not saved. {cause}", cause=translated(error)), "warning")
         elif error.code == TASK_CHANGED:
-            self._workspace.toast(f"Not saved. {_TASK_RELOADED}")
+            self._workspace.toast(
+                tr("Not saved. The task has changed, and is now shown as it is. Answer again.")
+            )
             self.reopen_requested.emit()
             return
         else:
             self.stage.say("")
-            self.stage.problem.say(f"Not saved. {error} Your answer is still here.", "danger")
+            text = tr("Not saved. {cause} Your answer is still here.", cause=translated(error))
+            self.stage.problem.say(text, "danger")
         _keep_drafts_quietly(self.desk)
         self._show_state()
 

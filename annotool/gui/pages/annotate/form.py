@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QWidget
 from annotool.gui.editors import Editor, ItemView, editor_for
 from annotool.gui.editors.candidates import RenderedText
 from annotool.gui.editors.text_view import TextView
+from annotool.gui.language import tr, tr_plural
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.pages.annotate.bars import Footer
-from annotool.gui.pages.annotate.briefing import ITEM_TITLE, BriefingView
+from annotool.gui.pages.annotate.briefing import BriefingView
 from annotool.gui.theme import GAP, theme
 from annotool.gui.widgets import (
     STRETCH,
@@ -30,7 +31,7 @@ from annotool.gui.widgets import (
 )
 from annotool.gui.workspace import Workspace
 from annotool.model.items import Item
-from annotool.model.messages import counted
+from annotool.model.messages import translatable
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.workflow.desk import Desk, Sheet
@@ -38,7 +39,7 @@ from annotool.workflow.desk import Desk, Sheet
 # Short texts all get a card of one height, so the labels below stay under the mouse.
 _MIN_TEXT_HEIGHT = 130
 _MAX_BRIEFING_HEIGHT = 240
-_SUGGESTED = "A model suggests this answer. Press Enter to accept it, or change it."
+_SUGGESTED = translatable("A model suggests this answer. Press Enter to accept it, or change it.")
 
 
 class TaskRow(QWidget):
@@ -258,7 +259,7 @@ class Stage(QWidget):
         self._desk = desk
         self._package = workspace.package_for is not None
         self.form, self.footer = AnswerForm(desk.tasks, workspace.media), Footer()
-        self.retry = Button("Try again", icon="arrows-clockwise")
+        self.retry = Button(tr("Try again"), icon="arrows-clockwise")
         self.problem = Banner("", "info", self.retry)
         self.go_on = Button("")
         self.briefing = BriefingView()
@@ -311,17 +312,17 @@ class Stage(QWidget):
 
     def show_status(self) -> None:
         desk = self._desk
-        self._place.setText(ITEM_TITLE.format(name=desk.name_of(desk.item)) if desk.item else "")
+        self._place.setText(tr("Item {name}", name=desk.name_of(desk.item)) if desk.item else "")
         if desk.position in desk.unsaved:
-            status, tone = "Not saved yet", "warning"
+            status, tone = tr("Not saved yet"), "warning"
         elif desk.suggestions:
-            status, tone = _SUGGESTED, "warning"
+            status, tone = tr(_SUGGESTED), "warning"
         elif desk.skipped:
-            status, tone = "Skipped", "muted"
+            status, tone = tr("Skipped"), "muted"
         elif 0 < len(desk.saved.values) < len(desk.asked):
-            status, tone = "Partly answered", "muted"
+            status, tone = tr("Partly answered"), "muted"
         else:
-            status, tone = "Saved" if desk.saved.values else "", "success"
+            status, tone = tr("Saved") if desk.saved.values else "", "success"
         self._status.setText(status)
         set_role(self._status, tone)
 
@@ -343,18 +344,32 @@ class Stage(QWidget):
 
     def _show_end(self) -> None:
         standing = self._desk.standing
-        self.go_on.setText("Go to the first of them" if standing.left else "Look for new items")
+        self.go_on.setText(
+            tr("Go to the first of them") if standing.left else tr("Look for new items")
+        )
         self.go_on.setVisible(bool(standing.left) or not self._package)
         if standing.left:
-            self._end.say(
-                "That was the last item", f"Still open: {counted(standing.left, 'item')}."
+            left = tr_plural(
+                "Still open: {count:,} item.", "Still open: {count:,} items.", standing.left
             )
+            self._end.say(tr("That was the last item"), left)
         elif not standing.total:
-            advice = "No item is assigned to you. The project's lead can do that on the Team page."
-            self._end.say("Nothing for you to label", advice)
+            advice = tr(
+                "No item is assigned to you. The project's lead can do that on the Team page."
+            )
+            self._end.say(tr("Nothing for you to label"), advice)
         else:
-            skipped = f" You skipped {standing.skipped:,}." if standing.skipped else ""
-            advice = f"Everything is saved.{skipped} To change an answer, find it under My answers."
+            sentences = (
+                tr("Everything is saved."),
+                tr("You skipped {count:,}.", count=standing.skipped) if standing.skipped else "",
+                tr("To change an answer, find it under My answers."),
+            )
+            advice = " ".join(filter(None, sentences))
             if self._package:
-                advice += "\n\nUse “Send my answers” above, and send that file to your lead."
-            self._end.say(f"All done: {counted(standing.total, 'item')}", advice)
+                advice += "\n\n" + tr(
+                    "Use “Send my answers” above, and send that file to your lead."
+                )
+            done = tr_plural(
+                "All done: {count:,} item", "All done: {count:,} items", standing.total
+            )
+            self._end.say(done, advice)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from annotool.gui.language import tr, translated
 from annotool.gui.page import Page
 from annotool.gui.pages.annotate.desk_view import DeskView
 from annotool.gui.pages.annotate.saving import take_step
@@ -29,22 +30,22 @@ class NameChooser(QWidget):
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__()
         self._names = sorted(names, key=str.casefold)
-        self.entry = QLineEdit(placeholderText="Your name")
-        self.entry.setAccessibleName("Your name")
+        self.entry = QLineEdit(placeholderText=tr("Your name"))
+        self.entry.setAccessibleName(tr("Your name"))
         self.entry.textEdited.connect(self._narrow)
         self.entry.textChanged.connect(self._say_what_starts)
         self.entry.returnPressed.connect(self._start)
         self.known = QListWidget()
-        self.known.setAccessibleName("Annotators")
+        self.known.setAccessibleName(tr("Annotators"))
         self.known.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.known.setFixedHeight(min(len(names), 6) * theme().scaled(30) + 12)
         self.known.itemClicked.connect(self._start_as)
         self.problem = Banner()
-        self._button = Button("Start", self._start, role="primary")
+        self._button = Button(tr("Start"), self._start, role="primary")
         card = Card(
-            Text("Who is annotating?", "title"),
+            Text(tr("Who is annotating?"), "title"),
             Text(
-                "You get your own items, in your own order, and see nobody else's answers.",
+                tr("You get your own items, in your own order, and see nobody else's answers."),
                 "muted",
                 wrap=True,
             ),
@@ -77,7 +78,7 @@ class NameChooser(QWidget):
     def _say_what_starts(self) -> None:
         typed = evenly_spaced(self.entry.text()).casefold()
         is_new = typed and self._names and typed not in map(str.casefold, self._names)
-        self._button.setText("Join as new" if is_new else "Start")
+        self._button.setText(tr("Join as new") if is_new else tr("Start"))
         self._button.setEnabled(bool(typed))
 
     def _start(self) -> None:
@@ -106,14 +107,16 @@ class AnnotatePage(Page):
         known = workspace.package_for or workspace.recall("annotator")
         resumed, workspace.resumed_desk = workspace.resumed_desk, None
         if not items:
-            start = Button("Import texts…", workspace.import_files, role="primary")
+            start = Button(tr("Import texts…"), workspace.import_files, role="primary")
             self._show(
-                EmptyState("rows", "Nothing to label yet", "First import some texts.", start)
+                EmptyState(
+                    "rows", tr("Nothing to label yet"), tr("First import some texts."), start
+                )
             )
         elif not workspace.tasks:
-            start = Button("Set up a task…", workspace.add_task, role="primary")
-            advice = "Say what annotators should be asked, and with which labels."
-            self._show(EmptyState("sliders-horizontal", "There is no task yet", advice, start))
+            start = Button(tr("Set up a task…"), workspace.add_task, role="primary")
+            advice = tr("Say what annotators should be asked, and with which labels.")
+            self._show(EmptyState("sliders-horizontal", tr("There is no task yet"), advice, start))
         elif resumed:
             take_step(
                 self.operations, resumed.result, Change.NOTHING, self._sit_down, self._fail_to_open
@@ -132,11 +135,11 @@ class AnnotatePage(Page):
         chooser = NameChooser(self.operations.read(lambda project: project.annotators))
         chooser.chosen.connect(self._open)
         self._show(chooser)
-        chooser.problem.say(str(error or ""), "danger")
+        chooser.problem.say(translated(error or ""), "danger")
 
     def _open(self, name: str) -> None:
         self.operations.write_later(
-            "Opening the desk",
+            tr("Opening the desk"),
             lambda project, progress: open_desk(project, name),
             Change.TEAM,
             self._sit_down,

@@ -5,6 +5,7 @@ from concurrent.futures import wait
 from typing import TypeVar
 
 from annotool.gui.jobs import Failed
+from annotool.gui.language import tr
 from annotool.gui.resuming import DESK_THREAD
 from annotool.gui.workspace import Change, Operations
 from annotool.model.errors import AnnotoolError
@@ -28,7 +29,7 @@ def take_step(
     """
     outcome = DESK_THREAD.submit(step)
     if wait([outcome], _SECONDS).not_done:
-        title = "Waiting for the project"
+        title = tr("Waiting for the project")
         operations.write_later(title, lambda *_: outcome.result(), changes, done, failed)
         return
     try:

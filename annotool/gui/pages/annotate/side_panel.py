@@ -25,11 +25,11 @@ from PySide6.QtWidgets import (
 
 from annotool.gui.editors.keys import ENTER
 from annotool.gui.jobs import Runner
+from annotool.gui.language import tr, tr_plural, translating
 from annotool.gui.theme import GAP, PADDING, theme
 from annotool.gui.widgets import Card, Choice, SearchBox, Tabs, Text, column, row, set_role
 from annotool.gui.widgets.markdown import MarkdownView
 from annotool.kinds import kind_named
-from annotool.model.messages import counted
 from annotool.model.task import Task
 from annotool.model.typed_text import literal_markdown
 from annotool.workflow.desk import Desk, OwnAnswer, shown_fields
@@ -41,7 +41,6 @@ _MAX_LINE_LENGTH = 200
 _PADDING = 6
 _NO_PARENT = QModelIndex()
 
-_FLAGS = {"All": None, "Unsure": "unsure", "Skipped": "skipped", "With a note": "noted"}
 # The list catches up once labelling pauses, so that it never holds up a save.
 _CATCH_UP_MS = 600
 
@@ -68,9 +67,9 @@ def _page_of(task: Task) -> str:
         for label in task.labels
         if label.description and not label.retired
     ]
-    plain = f"## {literal_markdown(task.name)}\n\n{kind_named(task.kind).description}"
+    plain = f"## {literal_markdown(task.name)}\n\n{tr(kind_named(task.kind).description)}"
     return "\n\n".join(
-        [task.guidelines or plain, *(["## Labels", *described] if described else [])]
+        [task.guidelines or plain, *(["## " + tr("Labels"), *described] if described else [])]
     )
 
 
@@ -105,12 +104,13 @@ class AnswerRows(QAbstractListModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if index.row() not in self._texts:
-            self._texts[index.row()] = self._text_of(self.answers[index.row()])
+            with translating():
+                self._texts[index.row()] = self._text_of(self.answers[index.row()])
         return self._texts[index.row()]
 
     def _text_of(self, answer: OwnAnswer) -> str:
         item, sheet = answer.item, answer.sheet
-        flags = {"skipped": answer.skipped, "unsure": sheet.unsure}
+        flags = {tr("skipped"): answer.skipped, tr("unsure"): sheet.unsure}
         lines = (
             shown_fields(self._tasks, item).values(),
             [
@@ -148,22 +148,28 @@ class MyAnswers(QWidget):
         self._runner = Runner(self)
         self._soon = QTimer(self, singleShot=True, interval=_CATCH_UP_MS)
         self._soon.timeout.connect(self._load)
-        self.search = SearchBox("Search my answers")
+        self.search = SearchBox(tr("Search my answers"))
         self.search.searched.connect(self._load)
-        self.flag = Choice("Show", _FLAGS)
+        flags = {
+            tr("All"): None,
+            tr("Unsure"): "unsure",
+            tr("Skipped"): "skipped",
+            tr("With a note"): "noted",
+        }
+        self.flag = Choice(tr("Show"), flags)
         labels = {
             f"{task.name}: {name}" if len(desk.tasks) > 1 else name: (task.name, name)
             for task in desk.tasks
             for name in task.label_names
         }
-        self.label = Choice("Label", {"Any label": (None, None), **labels})
+        self.label = Choice(tr("With the label"), {tr("Any label"): (None, None), **labels})
         for choice in (self.flag, self.label):
             choice.setMinimumWidth(60)
             choice.chosen.connect(self._load)
         self._count = Text(role="caption")
         self.rows = AnswerRows(desk.tasks)
         self.list = QListView(uniformItemSizes=True)
-        self.list.setAccessibleName("My answers")
+        self.list.setAccessibleName(tr("My answers"))
         self.list.setModel(self.rows)
         self.list.setItemDelegate(TwoLines(self))
         self.list.clicked.connect(self._choose)
@@ -203,8 +209,13 @@ class MyAnswers(QWidget):
         scrolled = self.list.verticalScrollBar().value()
         self.rows.show_answers(answers)
         self.list.verticalScrollBar().setValue(scrolled)
-        nothing = "No answer matches." if self._desk.standing.done else "Your answers will be here."
-        self._count.setText(counted(len(answers), "item") if answers else nothing)
+        nothing = (
+            tr("No answer matches.")
+            if self._desk.standing.done
+            else tr("Your answers will be here.")
+        )
+        count = tr_plural("{count:,} item", "{count:,} items", len(answers))
+        self._count.setText(count if answers else nothing)
 
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid():
@@ -221,8 +232,8 @@ class SidePanel(Card):
         self.guidelines = Guidelines()
         self._answers_place = column()
         self._tabs = Tabs()
-        self._tabs.add("Guidelines", self.guidelines)
-        self._tabs.add("My answers", self._answers_place)
+        self._tabs.add(tr("Guidelines"), self.guidelines)
+        self._tabs.add(tr("My answers"), self._answers_place)
         self._tabs.currentChanged.connect(lambda: self._answers.show())
         self._tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.body.addWidget(self._tabs)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from annotool.gui.browsing import ItemRows
 from annotool.gui.item_actions import ItemActions, groups_of
 from annotool.gui.jobs import Runner
+from annotool.gui.key_names import key_names
 from annotool.gui.pages.gold.case_view import CaseView
 from annotool.gui.pages.gold.parts_view import PartsView, PreparedText
 from annotool.gui.theme import PADDING, theme
@@ -119,7 +120,9 @@ class Adjudication(QWidget):
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.row_chosen.connect(self._show_case)
         self._accept = Button("Accept many…", self._accept_many, icon="checks")
-        self._undo_button = Button("Undo", self._undo, icon="arrow-counter-clockwise", tip="Ctrl+Z")
+        self._undo_button = Button(
+            "Undo", self._undo, icon="arrow-counter-clockwise", tip=key_names("Ctrl+Z")
+        )
         undo = QShortcut(QKeySequence.StandardKey.Undo, self, self._undo_button.click)
         undo.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         undo.setAutoRepeat(False)

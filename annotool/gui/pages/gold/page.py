@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut
 
 from annotool.gui.jobs import Runner
+from annotool.gui.key_names import with_keys
 from annotool.gui.page import Page
 from annotool.gui.pages.annotate.side_panel import Guidelines
 from annotool.gui.pages.gold.adjudication import Adjudication
@@ -61,7 +62,7 @@ class GoldPage(Page):
         self._import = Button("Import labels…", workspace.import_files)
         self._empty = EmptyState("scales", "", "", self._retry, self._import)
         self._freeze = Button("Freeze…", self._ask_to_freeze, icon="snowflake", role="primary")
-        tip = "Show or hide them beside the item (Ctrl+G)"
+        tip = with_keys("Show or hide them beside the item", "Ctrl+G")
         guidelines = Button("Guidelines", self._toggle_guidelines, icon="book-open", tip=tip)
         QShortcut(QKeySequence("Ctrl+G"), self, guidelines.click)
         self.toolbar.addWidget(guidelines)
