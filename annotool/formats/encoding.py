@@ -27,6 +27,9 @@ def detect_encoding(sample: bytes, file: str, first_line: int = 1) -> str:
 
     Where nothing speaks for another it is UTF-8, so that decoding names any line that is not.
     """
+    # UTF-16 and ISO 2022 can be all ASCII bytes too, but not without these two.
+    if sample.isascii() and b"\0" not in sample and b"\x1b" not in sample:
+        return "utf-8"
     import chardet
 
     # chardet weighs only the start, so a late first accent is moved there.

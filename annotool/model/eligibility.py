@@ -17,6 +17,7 @@ retired items.
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -36,9 +37,7 @@ _CHOICE_LEVEL = 0.05
 def votes(answers: Answers) -> Answers:
     """Each person's last word on each item: tie-breaks, redone and assisted answers included."""
     rows = _given(answers) & _is_for(answers, VOTING_PURPOSES)
-    if answers.replaced is not None:
-        rows &= ~answers.replaced
-    return _latest(answers, rows)
+    return _latest(answers, _without(rows, answers.replaced))
 
 
 def independent(answers: Answers) -> Answers:
@@ -50,6 +49,8 @@ def independent(answers: Answers) -> Answers:
 
 def revised(answers: Answers) -> Answers | None:
     """`independent`, each replaced by its latest redo. None where none was redone."""
+    if not _has_history(answers):
+        return None
     redone = _given(answers) & _is_for(answers, [Purpose.REDO])
     if not redone.any():
         return None
@@ -62,51 +63,51 @@ def revised(answers: Answers) -> Answers | None:
 def repeats(answers: Answers) -> Answers:
     """Unassisted first answers and their hidden repeats, with their rounds."""
     rows = _given(answers) & _is_for(answers, (*FIRST_PURPOSES, Purpose.REPEAT))
-    return answers.where(rows & _before_feedback(answers) & ~_flag(answers, answers.assisted))
+    return answers.where(_without(rows & _before_feedback(answers), answers.assisted))
 
 
 def given_for(answers: Answers, purpose: Purpose) -> Answers:
     """Each person's latest answer on each item that was asked for with this purpose."""
     rows = _given(answers) & _is_for(answers, [purpose])
-    return _latest(answers, rows & ~_flag(answers, answers.replaced))
+    return _latest(answers, _without(rows, answers.replaced))
 
 
 def of_models(answers: Answers) -> Answers:
     """Each model's answer on each item that is not retired."""
-    rows = _flag(answers, answers.by_model) & (answers.value != MISSING)
-    for column in (answers.excluded, answers.retired, answers.replaced):
-        rows &= ~_flag(answers, column)
-    return _latest(answers, rows)
+    rows = (answers.value != MISSING) & (False if answers.by_model is None else answers.by_model)
+    return _latest(answers, _without(rows, answers.excluded, answers.retired, answers.replaced))
 
 
 def counting(answers: Answers) -> Answers:
     """The answers and skips that any figure about people may use, whatever their purpose."""
-    rows = ~_set_aside(answers)
+    rows = _without(np.ones(len(answers), bool), *_set_aside(answers))
     return answers if rows.all() else answers.where(rows)
 
 
 def first_skips(answers: Answers) -> Answers:
     """The skips that stand where a vote was asked for."""
-    rows = (answers.value == MISSING) & _is_for(answers, FIRST_PURPOSES) & ~_set_aside(answers)
-    return answers.where(rows & ~_flag(answers, answers.replaced))
+    rows = (answers.value == MISSING) & _is_for(answers, FIRST_PURPOSES)
+    return answers.where(_without(rows, *_set_aside(answers), answers.replaced))
 
 
 def left_out_of_agreement(answers: Answers) -> dict[str, int]:
     """How many answers `independent` leaves out, by cause. The first cause that fits counts."""
+    others = [p for p in Purpose if p is not Purpose.INDEPENDENT] if _has_history(answers) else []
     causes = {
         "retired": answers.retired,
         "excluded": answers.excluded,
         "model": answers.by_model,
-        **{p.word: _is_for(answers, [p]) for p in Purpose if p is not Purpose.INDEPENDENT},
+        **{p.word: _is_for(answers, [p]) for p in others},
         "assisted": answers.assisted,
     }
     rest = (answers.value != MISSING) & _before_feedback(answers)
     counts = {}
     for cause, column in causes.items():
-        rows = rest & _flag(answers, column)
-        counts[cause] = int(rows.sum())
-        rest &= ~rows
-    counts["inferred_tie_break"] = int(unrecorded_tie_breaks(_first_answers(answers)).sum())
+        if column is not None:
+            counts[cause] = int(np.count_nonzero(rest & column))
+            rest &= ~column
+    inferred = unrecorded_tie_breaks(_first_answers(answers))
+    counts["inferred_tie_break"] = int(np.count_nonzero(inferred))
     return {cause: count for cause, count in counts.items() if count}
 
 
@@ -133,6 +134,9 @@ def unrecorded_tie_breaks(first: Answers) -> BoolArray:
     Fisher's exact test against the items with exactly k, then the later answers are tie-breaks.
     """
     none = np.zeros(len(first), bool)
+    if len(first) == len(first.items) * len(first.annotators):
+        # Everyone answered everything.
+        return none
     size = np.bincount(first.item)
     if not len(size) or size.max() < 3 or size[size > 1].min() == size.max():
         return none
@@ -184,8 +188,15 @@ def _fisher_tail(hits: int, count: int, other_hits: int, other_count: int) -> fl
 
 
 def _first_answers(answers: Answers) -> Answers:
-    rows = _given(answers) & _is_for(answers, [Purpose.INDEPENDENT]) & _before_feedback(answers)
-    return _latest(answers, rows & ~_flag(answers, answers.assisted))
+    rows = _given(answers)
+    if _has_history(answers):
+        rows &= _is_for(answers, [Purpose.INDEPENDENT]) & _before_feedback(answers)
+    return _latest(answers, _without(rows, answers.assisted))
+
+
+def _has_history(answers: Answers) -> bool:
+    """Whether any row can be other than a first answer that stands. In most files none can."""
+    return any(column is not None for column in (answers.round, answers.purpose, answers.replaced))
 
 
 def _before_feedback(answers: Answers) -> BoolArray:
@@ -216,20 +227,22 @@ def _units(answers: Answers) -> IntArray:
 
 
 def _given(answers: Answers) -> BoolArray:
-    return (answers.value != MISSING) & ~_set_aside(answers)
+    return _without(answers.value != MISSING, *_set_aside(answers))
 
 
-def _set_aside(answers: Answers) -> BoolArray:
-    model, excluded, retired = (
-        _flag(answers, column) for column in (answers.by_model, answers.excluded, answers.retired)
-    )
-    return model | excluded | retired
+def _set_aside(answers: Answers) -> tuple[BoolArray | None, ...]:
+    """The flags that keep a row out of every figure about people."""
+    return answers.by_model, answers.excluded, answers.retired
 
 
 def _is_for(answers: Answers, purposes: Collection[Purpose]) -> BoolArray:
-    wanted: BoolArray = np.array([purpose in purposes for purpose in Purpose])
-    return wanted[answers.purposes]
+    recorded = answers.purposes
+    return reduce(np.logical_or, (recorded == purpose.value for purpose in purposes))
 
 
-def _flag(answers: Answers, column: BoolArray | None) -> BoolArray:
-    return np.zeros(len(answers), bool) if column is None else column.copy()
+def _without(rows: BoolArray, *flags: BoolArray | None) -> BoolArray:
+    """Those of the rows that have none of the flags."""
+    for flag in flags:
+        if flag is not None:
+            rows = rows & ~flag
+    return rows

@@ -61,7 +61,7 @@ def project_gold(loaded: Loaded) -> ProjectGold | None:
         return ProjectGold(gold_builds.current_standing(tx, stored), build and build.rule)
 
 
-def groups_of(loaded: Loaded, field: str | None, compared: IntArray) -> ItemGroups | None:
+def groups_of(loaded: Loaded, field: str | None, votes: Answers) -> ItemGroups | None:
     """By `field`, or else as declared or plainly named. None if one holds all that is compared."""
     groups = find_groups(loaded.answers.items, field or _declared_group(loaded))
     if field and groups and not groups.group.any():
@@ -70,7 +70,7 @@ def groups_of(loaded: Loaded, field: str | None, compared: IntArray) -> ItemGrou
             "All the items have the same {name!r}. Intervals need several groups.",
             name=groups.field,
         )
-    return groups if groups and groups.count(compared) > 1 else None
+    return groups if groups and groups.count(parts.shared(votes)) > 1 else None
 
 
 def _declared_group(loaded: Loaded) -> str | None:

@@ -126,7 +126,7 @@ def agree(
     if distances is not None:
         settings = replace(settings, distances=context.distances_of(distances, answers))
     first = eligibility.independent(answers)
-    groups = context.groups_of(loaded, group, shared := parts.shared(first))
+    groups = context.groups_of(loaded, group, first)
     sampling = context.weighting_of(loaded, first) if weighted else Weighting()
     design = ItemDesign(sampling.weights, groups and groups.group)
     study = study_of(first, settings).under(design)
@@ -148,9 +148,10 @@ def agree(
     preferences = preferences_of(study)
     notices += preferences.notices() if preferences else ()
     without_gray = _measure(clear, names, progress)[0] if len(gray) else None
-    grouping = groups and Grouping(groups.field, groups.count(shared))
-    within = _within(study, headline, grouping, len(shared))
-    by_item = replace(found[headline], n=len(shared)) if study.unit else found[headline]
+    shared = Deferred(partial(parts.shared, first))
+    grouping = groups and Grouping(groups.field, groups.count(shared()))
+    within = _within(study, headline, grouping, len(shared())) if intervals else None
+    by_item = replace(found[headline], n=len(shared())) if study.unit else found[headline]
     # The result outlives this call, and whoever watched it.
     study.progress = silent
     return AgreementResult(
@@ -250,7 +251,7 @@ def _after_feedback(
 def _within(study: Study, measure: str, groups: Grouping | None, items: int) -> Within | None:
     """A few documents say little about other documents, but may say much about themselves."""
     units = groups.groups if groups else items
-    if not study.settings.intervals or not 0 < units < _FEW_UNITS:
+    if not 0 < units < _FEW_UNITS:
         return None
     if measure == study.headline and (blocks := study.in_blocks()):
         part, resampled = blocks, "blocks of text"
