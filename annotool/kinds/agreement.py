@@ -304,7 +304,8 @@ class Study(ABC):
             return found
         # Resamples of a few groups stay within their range, and those may be alike by luck.
         singly = partial(_by_single_items, statistics.under(ItemDesign(design.weights)))
-        methods = [*found.methods, JACKKNIFE, IntervalMethod("the same without groups", singly)]
+        ungrouped = IntervalMethod("a resampling of single items", singly)
+        methods = [*found.methods, JACKKNIFE, ungrouped]
         return replace(found, methods=list(dict.fromkeys(methods)))
 
 

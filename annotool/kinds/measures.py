@@ -38,7 +38,7 @@ class Measure:
 _GENERAL = "in the general form of Gwet 2014"
 _KRIPPENDORFF = "Krippendorff 2011"
 _WEIGHTED_KAPPA = "Cohen 1968; the mean over pairs"
-_POOLED = "pooled over items"
+_POOLED = "micro-averaged over items"
 _BOTH_WAYS = "each annotator the reference in turn"
 _ICC_MODELS = {1: "one-way", 2: "two-way, absolute agreement", 3: "two-way, consistency"}
 _RETRIEVAL = {"precision": "precision", "recall": "recall", "f1": "F1"}

@@ -79,8 +79,8 @@ def _jackknife(
     return {key: sample.jackknife_interval(statistics.finish, key, progress) for key in measures}
 
 
-BOOTSTRAP = IntervalMethod(f"a {METHOD} over items ({RESAMPLES:,} resamples)", _bootstrap)
-JACKKNIFE = IntervalMethod("a jackknife over random groups of items", _jackknife)
+BOOTSTRAP = IntervalMethod(f"a {METHOD} ({RESAMPLES:,} resamples)", _bootstrap)
+JACKKNIFE = IntervalMethod("a delete-a-group jackknife", _jackknife)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,8 +172,8 @@ class ItemStatistics:
     @property
     def method(self) -> str:
         """How the intervals are found, in words."""
-        names = [method.description for method in self.methods]
-        return f"the outer ends of {' and of '.join(names)}" if len(names) > 1 else names[0]
+        *others, last = (method.description for method in self.methods)
+        return f"the widest limits given by {', '.join(others)} and {last}" if others else last
 
     def resampler(self, seed: int = SEED) -> Resampler:
         return Resampler(
@@ -245,8 +245,11 @@ class ItemStatistics:
                 return Estimate(None, n=n, undefined=reason)
             if not ends[key]:
                 return Estimate(values[key], n=n)
-            low, high = max(min(ends[key]), self.bounds[0]), min(max(ends[key]), self.bounds[1])
-            return Estimate(values[key], low, high, n)
+            value = values[key]
+            # With missing answers, a coefficient can itself fall below its usual range.
+            floor = self.bounds[0] if value >= self.bounds[0] else -inf
+            low, high = max(min(ends[key]), floor), min(max(ends[key]), self.bounds[1])
+            return Estimate(value, float(low), float(high), n)
 
         return {key: estimate(key) for key in values}
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
-from annotool.model.items import Items
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.workflow.item_fields import field_named
 
 # Given in place of a field, it makes every item a group of its own.
@@ -57,6 +57,9 @@ def find_groups(items: Items, field: str | None = None) -> ItemGroups | None:
             )
         return _grouped_by(items, name)
     named = {name: rank for name in items.fields if (rank := _rank(name)) is not None}
+    if {QUERY_ID, DOCUMENT_ID} <= items.fields.keys():
+        # Documents are retrieved and judged query by query, even where some recur.
+        named[QUERY_ID] = -1
     for name in sorted(named, key=named.__getitem__):
         groups = _grouped_by(items, name)
         if 1 < groups.group.max(initial=0) + 1 < len(items):

@@ -38,6 +38,7 @@ def coefficient(
     team: float = 2,
     thin_share: float = 0,
     unseen_items: float = 2.25,
+    lowest: float = -1.0,
 ) -> ItemStatistics:
     """The statistics of a coefficient, with the interval methods that suit them.
 
@@ -62,7 +63,7 @@ def coefficient(
         n=shared_items,
         empty=NO_SHARED_ITEM,
         methods=methods,
-        bounds=(-np.inf, 1.0),
+        bounds=(lowest, 1.0),
     )
 
 

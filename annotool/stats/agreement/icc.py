@@ -75,6 +75,7 @@ def icc(ratings: Ratings, points: FloatArray, model: int, average: bool = False)
         n,
         undefined="the ratings do not vary from item to item",
         team=mean_team(answers, repeats),
+        lowest=-np.inf,
     )
     if n >= FEW_RATED_ITEMS:
         return correlation

@@ -442,13 +442,10 @@ def methods(result: AgreementResult) -> str:
     for name in defined:
         if method := offered[name].interval_method:
             by_method.setdefault(method, []).append(offered[name].title)
-    ways = [
-        f"{method} for {', '.join(titles)}" if position else method
-        for position, (method, titles) in enumerate(by_method.items())
-    ]
-    if ways:
-        whole = "With each group taken as one item, intervals" if result.groups else "Intervals"
-        sentences.append(f"{whole} are from {'; and from '.join(ways)}.")
+    for position, (method, titles) in enumerate(by_method.items()):
+        over = "groups" if result.groups else "items"
+        which = f"For {'; '.join(titles)}, they" if position else f"Intervals are over {over}, and"
+        sentences.append(f"{which} come from {method}.")
     if result.within:
         sentences.append(_within_in_words(result, result.within))
     sentences += result.preferences.methods() if result.preferences else []
@@ -463,11 +460,11 @@ def _choices(result: AgreementResult, defined: Sequence[str]) -> list[str]:
     ratios = [result.offered[name].title for name in defined if name.endswith(RATIOS)]
     if ratios and counts["annotators"] > 2:
         way = (
-            "the counts of all pairs of annotators were pooled, as some pairs shared few items"
+            "pooled over all pairs of annotators, as some pairs shared few items"
             if result.pooled_pairs
-            else "the mean over pairs of annotators was taken"
+            else "computed for each pair of annotators and then averaged"
         )
-        sentences.append(f"For {', '.join(ratios)}, {way}.")
+        sentences.append(f"These were {way}: {'; '.join(ratios)}.")
     if counts["items"] > counts["shared_items"]:
         sentences.append(
             "Items with one answer counted in the chance terms that allow for them (Gwet 2014)."

@@ -19,7 +19,7 @@ from annotool.model.answers import code_values, in_use
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold_version import SPLITS, GoldVersion
-from annotool.model.items import DOCUMENT_ID, QUERY_ID, Fields, Items
+from annotool.model.items import Fields, Items
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.parts import GRAY_COLUMN
 from annotool.model.task import Task
@@ -128,8 +128,7 @@ class Reference:
 
     def grouped_by(self, field: str | None) -> Reference:
         """With the groups of this field, or else the declared ones, or those plainly named."""
-        query = QUERY_ID if {QUERY_ID, DOCUMENT_ID} <= self.items.fields.keys() else None
-        groups = find_groups(self.items, field or self.declared_group or query)
+        groups = find_groups(self.items, field or self.declared_group)
         if groups is not None and groups.count(self.scored) < 2:
             if field is not None:
                 raise InputError(

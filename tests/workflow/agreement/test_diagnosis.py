@@ -192,5 +192,5 @@ def test_a_crowds_mean_kappa_comes_only_by_name_with_a_jackknife_and_a_notice():
     assert "light_kappa" not in annotool.agree(table).measures
     result = annotool.agree(table, measures="alpha,light_kappa")
     assert "thin_pairs" in [notice.code for notice in result.notices]
-    assert "jackknife over random groups of items for Light's kappa" in result.methods
+    assert "For Light's kappa, they come from a delete-a-group jackknife" in result.methods
     assert len(result.diagnosis.pairs().matrices["pair_matrix"].rows) == 20

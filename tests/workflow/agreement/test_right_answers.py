@@ -214,7 +214,7 @@ def test_a_crowds_figures_are_pooled_or_left_out():
     for name in result.shown:
         assert result.measures[name].value == approx(few[name], abs=0.002)
     assert "pooled" in result.methods
-    assert "mean over pairs" not in result.methods
+    assert "and then averaged" not in result.methods
 
 
 def test_a_crowds_relations_are_pooled():
@@ -378,3 +378,26 @@ def test_a_file_without_batches_cannot_be_compared_by_batch():
     with pytest.raises(InputError) as error:
         annotool.agree(long_table(flips(10, 2)), by="batch")
     assert error.value.code == "no_batches"
+
+
+def test_judgments_are_grouped_by_query_where_documents_recur_too():
+    rows = [
+        {"query_id": f"q{q}", "doc_id": f"d{d}", "annotator": who, "label": (q * d + shift) % 3 > 0}
+        for q in range(4)
+        for d in range(6)
+        for who, shift in (("A", 0), ("B", d == 0))
+    ]
+    frame = pl.DataFrame(rows).cast({"label": int})
+    assert annotool.agree(frame).groups == ("query_id", 4)
+
+
+def test_no_interval_of_a_kappa_reaches_below_minus_one():
+    frame = pl.DataFrame(
+        {
+            "item": [*"aabbccdd"],
+            "annotator": [*"AB" * 4],
+            "label": [*"xxyyxyyx"],
+            "doc": [*"pppprrrr"],
+        }
+    )
+    assert annotool.agree(frame).measures["cohen_kappa"].low == -1
