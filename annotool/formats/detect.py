@@ -14,7 +14,7 @@ import numpy as np
 from annotool.formats.arrays import read_array
 from annotool.formats.assembly import Known, assemble, continues_spans
 from annotool.formats.choices import settled
-from annotool.formats.media.paths import starts_with_media_path
+from annotool.formats.media.paths import is_media_path, starts_with_media_path
 from annotool.formats.media.reading import MEDIA_FORMAT, MediaReader
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Format, Part
@@ -168,7 +168,8 @@ def _read_files(
     progress: Progress,
     known: Items | None,
 ) -> list[Part]:
-    if options.format == MEDIA_FORMAT:
+    only_media = files and not frames and all(is_media_path(file.path.name) for file in files)
+    if options.format == MEDIA_FORMAT or (only_media and not options.format):
         raise InputError(
             "media_need_project",
             "Audio and pictures are read only into a project, with {action.import_data}.",

@@ -86,6 +86,12 @@ def media_columns(items: Items) -> list[str]:
     return [name for name, cells in items.fields.items() if any(map(Media.of, cells))]
 
 
+def naming_fields(items: Items) -> list[str]:
+    """The fields that say which file an item is, as the ids of clips and pictures do not."""
+    names = [name for name in (FILE_FIELD, NAME_FIELD) if name in items.fields]
+    return names if names and media_columns(items) else []
+
+
 def path_parts(path: str) -> tuple[str, ...]:
     r"""
     >>> path_parts(r" .\clips\a.wav")

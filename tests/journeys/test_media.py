@@ -18,11 +18,9 @@ from tests.gui.driving import settle, shown, words
 from tests.gui.hands import press, write
 from tests.media import RATE, tone, write_clip, write_picture
 
-AUDIO, LINES, GROCERY = (
-    "audio-en-librispeech-crowd",
-    "image-lines-early-prints",
-    "image-classes-grocery",
-)
+AUDIO = "audio-en-librispeech-crowd"
+LINES = "image-lines-early-prints"
+GROCERY = "image-classes-grocery"
 
 
 @pytest.fixture

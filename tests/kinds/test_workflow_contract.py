@@ -1,5 +1,6 @@
 """Every kind goes through files, gold and scoring with no code of its own there."""
 
+import polars as pl
 import pytest
 from pytest import approx
 
@@ -9,6 +10,7 @@ from annotool.kinds import KINDS
 from annotool.model.items import Items
 from annotool.reports.terminal import plain_text
 from tests import scores
+from tests.media import pixels, write_picture
 from tests.projects import answers_of, rows_of, store, task_of
 
 TABLES = ["csv", "tsv", "xlsx", "jsonl", "json", "parquet"]
@@ -84,3 +86,23 @@ def test_a_kept_run_follows_a_renamed_label(frozen, kind, tmp_path):
     result = frozen.score(intervals=False)
     assert is_perfect(result)
     assert result.signature in plain_text(result, details=True)
+
+
+def test_a_picture_goes_through_a_package_to_the_exported_gold(project, kind, tmp_path):
+    labels, values = STUDIES[kind]
+    original = write_picture(tmp_path / "tabby.png").read_bytes()
+    row = {"id": "1", "text": "Ana went to Paris 0", "query_id": "q", "doc_id": "d"}
+    project.import_data(pl.DataFrame([{**row, "photo": "tabby.png"}]), media_folder=tmp_path)
+    project.setup.add_task("work", kind=kind, labels=labels)
+    path = project.team.pack("ana", tmp_path / "ana.annotool").path
+    assert b"tabby" not in path.read_bytes()
+    with Project.open(path) as package:
+        desk = package.desk("ana")
+        assert (pixels(package.media(desk.item.fields["media"])) == pixels(original)).all()
+        desk.answer({"work": values[0]})
+    project.team.merge(path)
+    project.gold.build("majority", min_votes=1)
+    project.gold.freeze("v1")
+    project.gold.export("v1", tmp_path / "gold.csv", with_media=True)
+    exported = tmp_path / pl.read_csv(tmp_path / "gold.csv")["media"][0]
+    assert (pixels(exported.read_bytes()) == pixels(original)).all()

@@ -75,18 +75,6 @@ def test_no_name_or_tag_reaches_a_package(project, pets, tmp_path, source):
         assert package.safety.check().sound
 
 
-@pytest.mark.parametrize("kind", annotool.kinds.KINDS.values(), ids=lambda kind: kind.name)
-def test_every_kind_shows_the_media_and_no_name(kind):
-    from annotool.kinds.shown import shown_fields
-    from annotool.model.items import Item
-    from annotool.model.task import Task
-
-    picture = Media.holding(b"", "png")
-    fields = {"media": picture.reference, "file": "my own photos/of a tabby cat.png"}
-    item = Item(0, "1", None, fields)
-    assert shown_fields([Task("t", kind.name)], item) == {"media": picture.title}
-
-
 def test_a_transcript_beside_a_clip_stays_out_of_a_package(project, pets, tmp_path):
     project.import_data(table(pets, f"path,sentence\n{FILES[1]},The cat says meow\n"))
     project.setup.add_task("words", kind="text")
@@ -188,3 +176,26 @@ def test_a_screenshot_among_tables_is_no_item(project, tmp_path):
     write_picture(tmp_path / "data" / "screenshot.png")
     project.import_data(table(tmp_path / "data", "id,text\n1,Hello there\n").parent)
     assert (list(project.items.ids), project.has_media) == (["1"], False)
+
+
+def test_the_one_column_beside_the_paths_holds_the_gold(project, pets):
+    rows = "".join(
+        f"{name}\tthis is what the pet number {n} says\n" for n, name in enumerate(FILES)
+    )
+    project.import_data(table(pets, rows, "truth.txt"), as_="gold")
+    assert (project.task().kind, project.gold.freeze("v1").to_json()["gold"]) == ("text", 4)
+
+
+@pytest.mark.parametrize("wide", [False, True])
+def test_exported_answers_name_their_files_and_come_back(project, pets, tmp_path, wide):
+    project.import_data(pets, as_="labels")
+    project.export(tmp_path / "answers.csv", wide=wide)
+    assert set(pl.read_csv(tmp_path / "answers.csv")["field:file"]) == set(FILES)
+    again = project.import_data(tmp_path / "answers.csv", as_="labels", task=project.task().name)
+    assert again.summary.startswith("Nothing new")
+
+
+def test_media_are_read_only_into_a_project(pets):
+    with pytest.raises(InputError) as raised:
+        annotool.agree(pets)
+    assert raised.value.code == "media_need_project"

@@ -38,6 +38,7 @@ from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
+from annotool.model.media import naming_fields
 from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.preferences import order_text
 from annotool.model.progress import Progress, silent
@@ -336,6 +337,8 @@ def _item_columns(
             if with_text or name in needed:
                 bare = name in needed - {TEXT} or plain(name)
                 columns[name if bare else names.FIELD_PREFIX + name] = Coded(cells, item)
+    for name in naming_fields(items) if with_text is None else ():
+        columns[names.FIELD_PREFIX + name] = Coded(items.fields[name], item)
     return columns
 
 

@@ -22,7 +22,7 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT, TOKENS
-from annotool.model.media import FILE_FIELD, Media, media_columns
+from annotool.model.media import Media, naming_fields
 from annotool.model.messages import Notice
 from annotool.model.parts import GRAY_LABEL
 
@@ -113,8 +113,8 @@ def _write_dataset(
     ids = [data.values.items.ids[item] for item in data.values.item.tolist()]
     columns = {"id": _strings(ids)}
     for name, cells in _content(data.values, options.with_text).items():
-        is_media = any(map(Media.of, cells))
-        column = _files(cells, data.read_media) if data.read_media and is_media else _strings(cells)
+        read = data.read_media
+        column = _files(cells, read) if read and any(map(Media.of, cells)) else _strings(cells)
         columns[FIELD_PREFIX + name if name in ("id", *answers) else name] = column
     columns |= answers
     frame, files = pl.DataFrame({name: column.cells for name, column in columns.items()}), []
@@ -158,7 +158,7 @@ def _content(values: Answers, with_text: bool | None) -> dict[str, list[Any]]:
     seen = {name for item in items for name in shown_fields([values.task], item)}
     kind = kind_named(values.task.kind)
     seen.update(kind.needed_fields)
-    seen.update([FILE_FIELD] if media_columns(values.items) else [])
+    seen.update(naming_fields(values.items))
     names = [name for name in (TEXT, *values.items.fields) if with_text or name in seen]
     names = [name for name in names if name not in kind.anchor_fields]
     columns = {name: [item.get(name) for item in items] for name in names}

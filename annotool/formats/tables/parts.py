@@ -267,7 +267,13 @@ def _with_paths_as_ids(table: Table, options: ReadOptions) -> ReadOptions:
         return options
     cells = table.frame[first[0]]
     is_key = holds_paths(cells) and cells.n_unique() == len(cells) and not cells.has_nulls()
-    return replace(options, item_column=first[0]) if is_key else options
+    if not is_key:
+        return options
+    options, rest = replace(options, item_column=first[0]), {*table.header} - {first[0]}
+    # Without this, a column of transcripts would pass for the items' texts.
+    if options.as_ in ("labels", "gold") and len(rest) == 1 and named == {None}:
+        return replace(options, label_columns=tuple(rest))
+    return options
 
 
 def _without_paths_as_answers(layout: Layout, table: Table, options: ReadOptions) -> Layout:

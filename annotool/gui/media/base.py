@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from annotool.gui.jobs import Runner
+from annotool.gui.language import translated
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.widgets import Banner
 from annotool.model.errors import AnnotoolError
@@ -29,4 +30,4 @@ class MediaView(QWidget):
         raise NotImplementedError
 
     def _fail(self, error: AnnotoolError) -> None:
-        self.problem.say(str(error), "danger")
+        self.problem.say(translated(error), "danger")

@@ -13,21 +13,22 @@ from annotool.gui.media.loading import MediaLoader
 from annotool.gui.media.picture_view import ZOOM_STEP, PictureView
 from annotool.gui.widgets import ElidedText, column, holding, row
 from annotool.model.media import Media
+from annotool.model.messages import translatable
 
 if TYPE_CHECKING:
     from annotool.gui.media.player import Player
 
 _PLAYER_KEYS = [
-    ("Ctrl+Space, Ctrl+P", "Play or pause"),
-    ("Ctrl+B", "Back two seconds"),
-    ("Ctrl+,  Ctrl+.", "Slower or faster"),
-    ("Ctrl+T", "Turn autoplay on or off"),
+    ("Ctrl+Space, Ctrl+P", translatable("Play or pause")),
+    ("Ctrl+B", translatable("Back two seconds")),
+    ("Ctrl+,  Ctrl+.", translatable("Slower or faster")),
+    ("Ctrl+T", translatable("Turn autoplay on or off")),
 ]
-_NEXT_CLIP_KEY = ("Ctrl+J", "Play the item's next clip")
+_NEXT_CLIP_KEY = ("Ctrl+J", translatable("Play the item's next clip"))
 _PICTURE_KEYS = [
-    ("Ctrl+L", "Zoom in"),
-    ("Ctrl+Shift+L", "Zoom out"),
-    ("Alt+Shift+arrows", "Move the zoomed picture"),
+    ("Ctrl+L", translatable("Zoom in")),
+    ("Ctrl+Shift+L", translatable("Zoom out")),
+    ("Alt+Shift+arrows", translatable("Move the zoomed picture")),
 ]
 _MOVES = {"Left": (1, 0), "Right": (-1, 0), "Up": (0, 1), "Down": (0, -1)}
 _MOVE_PIXELS = 120
@@ -108,7 +109,10 @@ class MediaPanel(QWidget):
         caption = ElidedText(role="overline")
         caption.setContentsMargins(6, 4, 0, 0)
         holder = holding(column(caption, (view, 1), gap=0))
-        self._body.addWidget(holder) if media.is_audio else self._side_by_side.addWidget(holder, 1)
+        if media.is_audio:
+            self._body.addWidget(holder)
+        else:
+            self._side_by_side.addWidget(holder, 1)
         self._made[view] = caption, holder
         return view
 

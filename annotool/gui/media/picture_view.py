@@ -12,6 +12,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from annotool.gui.key_names import with_keys
+from annotool.gui.language import tr
 from annotool.gui.media.base import MediaView
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.media.picture import Picture
@@ -38,7 +40,7 @@ class PictureArea(QWidget):
         # The place that is in the middle, in the picture's pixels.
         self._centre = QPointF()
         self._grip = QPointF()
-        self.setAccessibleName("Picture")
+        self.setAccessibleName(tr("Picture"))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     @property
@@ -140,9 +142,11 @@ class PictureView(MediaView):
         self.area = area = PictureArea()
         self._scale = Text(role="caption")
         buttons = (
-            IconButton("magnifying-glass-minus", "Zoom out (Ctrl+Shift+L)", self.zoom_out),
-            IconButton("magnifying-glass-plus", "Zoom in (Ctrl+L)", self.zoom_in),
-            IconButton("corners-in", "Fit the picture", lambda: area.zoom_by(0)),
+            IconButton(
+                "magnifying-glass-minus", with_keys(tr("Zoom out"), "Ctrl+Shift+L"), self.zoom_out
+            ),
+            IconButton("magnifying-glass-plus", with_keys(tr("Zoom in"), "Ctrl+L"), self.zoom_in),
+            IconButton("corners-in", tr("Fit the picture"), lambda: area.zoom_by(0)),
         )
         for button in buttons:
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from annotool.gui import settings
 from annotool.gui.jobs import Runner
+from annotool.gui.key_names import with_keys
+from annotool.gui.language import tr, translated
 from annotool.gui.media.base import MediaView
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.media.playback import Playhead, Sound, Speaker
@@ -41,7 +43,7 @@ class Waveform(QWidget):
         super().__init__()
         self._sound: Sound | None = None
         self._played = 0.0
-        self.setAccessibleName("Waveform")
+        self.setAccessibleName(tr("Waveform"))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedHeight(theme().scaled(_WAVEFORM_HEIGHT))
 
@@ -87,16 +89,20 @@ class Player(MediaView):
 
         self._waveform = Waveform()
         self._waveform.pointed.connect(self._point_at)
-        self._play = IconButton("play", "Play or pause (Ctrl+Space)", self.toggle)
-        back = IconButton("arrow-counter-clockwise", "Back two seconds (Ctrl+B)", self.go_back)
+        self._play = IconButton("play", with_keys(tr("Play or pause"), "Ctrl+Space"), self.toggle)
+        back = IconButton(
+            "arrow-counter-clockwise", with_keys(tr("Back two seconds"), "Ctrl+B"), self.go_back
+        )
         self._time = Text(role="caption")
-        self.speed = Choice("Speed", {f"{speed:g}×": speed for speed in SPEEDS})
+        self.speed = Choice(tr("Speed"), {tr("{speed:g}×", speed=speed): speed for speed in SPEEDS})
         self.speed.value = 1.0
         self.speed.chosen.connect(lambda: self.change_speed(0))
-        set_tip(self.speed, "Slower (Ctrl+,) or faster (Ctrl+.)")
-        self.autoplay = CheckBox("Autoplay", offers_autoplay and settings.recall("autoplay", True))
+        set_tip(self.speed, with_keys(tr("Slower or faster"), "Ctrl+,  Ctrl+."))
+        self.autoplay = CheckBox(
+            tr("Autoplay"), offers_autoplay and settings.recall("autoplay", True)
+        )
         self.autoplay.toggled.connect(partial(settings.remember, "autoplay"))
-        set_tip(self.autoplay, "Play each clip as it comes up (Ctrl+T)")
+        set_tip(self.autoplay, with_keys(tr("Play each clip as it comes up"), "Ctrl+T"))
         for control in (self._play, back, self.speed, self.autoplay):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         controls = row(self._play, back, self._time, STRETCH, self.autoplay, self.speed)
@@ -192,7 +198,7 @@ class Player(MediaView):
     def _tell_no_device(self, error: AnnotoolError) -> None:
         self._is_wanted = False
         self._close_speaker()
-        self.problem.say(str(error), "warning")
+        self.problem.say(translated(error), "warning")
 
     def _point_at(self, share: float) -> None:
         if self.playhead:
@@ -212,7 +218,7 @@ class Player(MediaView):
     def _show_state(self) -> None:
         if self.is_playing != self._ticking.isActive():
             self._play.setIcon(icon("pause" if self.is_playing else "play"))
-            self._ticking.start() if self.is_playing else self._ticking.stop()
+            (self._ticking.start if self.is_playing else self._ticking.stop)()
         now, length = (
             (self.playhead.seconds, self.playhead.clip.seconds) if self.playhead else (0, 0)
         )

@@ -13,7 +13,7 @@ from annotool.model.progress import Progress
 from annotool.workflow.project import Project
 
 _TASK = "how many"
-_COUNTS = (1, 2, 3, 4)
+_LABELS = ("one", "two", "three", "four")
 _GUIDELINES = "Count the dots in a picture, or the beeps in a clip. Faint ones count too."
 # How often each one misses the faint dot or beep.
 _ANNOTATORS = {"simulated-A": 0.1, "simulated-B": 0.25, "simulated-C": 0.5}
@@ -25,8 +25,7 @@ def build(path: Path, progress: Progress) -> None:
     with TemporaryDirectory() as folder:
         answers = _simulate(Path(folder))
         with Project.create(path, name="Dots and beeps (example)") as project:
-            labels = list(map(str, _COUNTS))
-            project.setup.add_task(_TASK, labels=labels, guidelines=_GUIDELINES)
+            project.setup.add_task(_TASK, labels=_LABELS, guidelines=_GUIDELINES)
             project.import_data(answers, task=_TASK, media_folder=folder, progress=progress)
             project.gold.build(rule="unanimous")
 
@@ -34,14 +33,13 @@ def build(path: Path, progress: Progress) -> None:
 def _simulate(folder: Path) -> pl.DataFrame:
     """Write the files, and give the answers about them."""
     random, rows = Random(0), []
-    for count in _COUNTS:
+    for count in range(1, len(_LABELS) + 1):
         (folder / str(count)).mkdir(parents=True)
         for name, write in (("dots.png", _write_dots), ("beeps.flac", _write_beeps)):
             write(folder / str(count) / name, count, random)
-            rows += [
-                (f"{count}/{name}", who, str(count - (count > 1 and random.random() < slips)))
-                for who, slips in _ANNOTATORS.items()
-            ]
+            for annotator, slips in _ANNOTATORS.items():
+                noticed = count - (count > 1 and random.random() < slips)
+                rows.append((f"{count}/{name}", annotator, _LABELS[noticed - 1]))
     return pl.DataFrame(rows, ["item", "annotator", "label"], orient="row")
 
 

@@ -27,7 +27,7 @@ from annotool.model.errors import InputError
 from annotool.model.gold import MODEL, Basis, PartState, Status
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
 from annotool.model.items import Items
-from annotool.model.media import FILE_FIELD, NAME_FIELD, Media, media_columns, media_in
+from annotool.model.media import Media, media_columns, media_in, naming_fields
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_COLUMN, GRAY_LABEL
 from annotool.model.progress import Progress
@@ -114,7 +114,7 @@ def export(
         written = write_training_set(path, data, options)
     else:
         extra = _columns(version, rows, value, contents) if is_table else {}
-        if is_table and not options.with_text:
+        if folder and not options.with_text:
             extra |= _file_columns(version.items, items, rows)
         with _writing_media(version.items, rows, folder, contents.read_media, progress):
             written = write_values(path, values, extra, options, progress)
@@ -182,10 +182,9 @@ def _with_paths(items: Items, folder: Path | None) -> Items:
 
 
 def _file_columns(stored: Items, exported: Items, rows: IntArray) -> dict[str, Column]:
-    """The ids of clips and pictures tell nothing, so a table names their files."""
-    media = media_columns(stored)
-    paths = {} if exported is stored else {name: name for name in media}
-    names = {FIELD_PREFIX + n: n for n in (FILE_FIELD, NAME_FIELD) if media and n in stored.fields}
+    """Where each clip or picture was written, and what it was first called."""
+    paths = {name: name for name in media_columns(stored)}
+    names = {FIELD_PREFIX + name: name for name in naming_fields(stored)}
     return {title: Coded(exported.fields[name], rows) for title, name in (paths | names).items()}
 
 

@@ -147,9 +147,9 @@ class TaskTab(QWidget):
         task = self._task
         first = self._workspace.operations.read(lambda p: p.items.take([0] if len(p.items) else []))
         unasked = [name for i in first for name in shown_fields([task], i) if name in i.fields]
-        usual = [] if any(map(media_fields, first)) else kind_named(task.kind).default_fields
-        with_text = [TEXT for i in first if TEXT in shown_fields([task], i) and not usual]
-        shown = task.fields or [*usual, *unasked, *with_text]
+        shown = task.fields or [*kind_named(task.kind).default_fields, *unasked]
+        if first and media_fields(first[0]):
+            shown = task.fields or [*shown_fields([task], first[0])]
         names = dict.fromkeys([*shown, TEXT, *(self._available or ())])
         self._start.set_options({"An empty answer": None} | {name: name for name in names})
         self._start.value = task.start_from
