@@ -92,6 +92,7 @@ def test_a_picture_goes_through_a_package_to_the_exported_gold(project, kind, tm
     labels, values = STUDIES[kind]
     original = write_picture(tmp_path / "tabby.png").read_bytes()
     row = {"id": "1", "text": "Ana went to Paris 0", "query_id": "q", "doc_id": "d"}
+    row["candidates"] = ["One reply", "Another", "A third"]
     project.import_data(pl.DataFrame([{**row, "photo": "tabby.png"}]), media_folder=tmp_path)
     project.setup.add_task("work", kind=kind, labels=labels)
     path = project.team.pack("ana", tmp_path / "ana.annotool").path

@@ -182,16 +182,15 @@ def test_the_one_column_beside_the_paths_holds_the_gold(project, pets):
     rows = "".join(
         f"{name}\tthis is what the pet number {n} says\n" for n, name in enumerate(FILES)
     )
-    project.import_data(table(pets, rows, "truth.txt"), as_="gold")
-    assert (project.task().kind, project.gold.freeze("v1").to_json()["gold"]) == ("text", 4)
+    added = project.import_data(table(pets, rows, "truth.txt"), as_="gold")
+    assert (project.task().kind, added.summary) == ("text", "Added 4 items, 4 gold values.")
 
 
-@pytest.mark.parametrize("wide", [False, True])
-def test_exported_answers_name_their_files_and_come_back(project, pets, tmp_path, wide):
+def test_exported_answers_name_their_files_and_come_back(project, pets, tmp_path):
     project.import_data(pets, as_="labels")
-    project.export(tmp_path / "answers.csv", wide=wide)
+    project.export(tmp_path / "answers.csv")
     assert set(pl.read_csv(tmp_path / "answers.csv")["field:file"]) == set(FILES)
-    again = project.import_data(tmp_path / "answers.csv", as_="labels", task=project.task().name)
+    again = project.import_data(tmp_path / "answers.csv")
     assert again.summary.startswith("Nothing new")
 
 
@@ -199,3 +198,14 @@ def test_media_are_read_only_into_a_project(pets):
     with pytest.raises(InputError) as raised:
         annotool.agree(pets)
     assert raised.value.code == "media_need_project"
+
+
+def test_the_hash_of_a_version_covers_its_media(pets, tmp_path):
+    def frozen(name, shade):
+        write_picture(pets / FILES[0], shade)
+        with Project.create(tmp_path / f"{name}.annotool") as project:
+            project.import_data(table(pets, f"id,photo,label\n7,{FILES[0]},cat\n"), as_="gold")
+            project.gold.freeze("v1")
+            return project.gold.version("v1").info.hash
+
+    assert frozen("a", 0) == frozen("b", 0) != frozen("c", 200)
