@@ -30,6 +30,10 @@ MAX_CANDIDATES = 15
 # Positions in an item's list of candidates. The first entry is the candidate that comes first.
 Order = tuple[int, ...]
 
+# A shorter name, or a number, is in an id by chance.
+MIN_NAME_LENGTH = 3
+
+_WORD = re.compile(rf"[^\W\d_]{{{MIN_NAME_LENGTH}}}")
 _LETTERS = re.compile("[A-Z]{1,2}")
 
 
@@ -157,6 +161,37 @@ def entries_in(cell: Any) -> list[str]:
 
 def candidates_of(item: Item) -> list[str]:
     return entries_in(item.fields.get(CANDIDATES))
+
+
+@lru_cache(maxsize=1024)
+def name_pattern(systems: frozenset[str]) -> re.Pattern[str]:
+    """Finds these systems' names, where they are not a part of a longer word.
+
+    >>> name_pattern(frozenset({"big", "7"})).findall("7_Big_bigger")
+    ['Big']
+    """
+    names = [name for name in systems if len(name) >= MIN_NAME_LENGTH and not name.isdigit()]
+    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?i)(?<![^\W\d_])(?:{any_name})(?![^\W\d_])")
+
+
+def id_names_system(item: Item) -> bool:
+    return bool(_names_of(item).search(item.id))
+
+
+def naming_fields(item: Item) -> set[str]:
+    """The fields that hold names of the item's systems and no other word, as "big vs small"."""
+    names = _names_of(item)
+    cells = {name: str(cell) for name, cell in item.fields.items() if name != CANDIDATES}
+    return {
+        name
+        for name, cell in cells.items()
+        if names.search(cell) and not _WORD.search(names.sub(" ", cell))
+    }
+
+
+def _names_of(item: Item) -> re.Pattern[str]:
+    return name_pattern(frozenset(entries_in(item.fields.get(SYSTEMS))))
 
 
 def arranged(item: Item, order: Order) -> Item:

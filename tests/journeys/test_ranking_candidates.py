@@ -13,7 +13,7 @@ OUTPUTS = {"zebra": "**Good** one", "quokka": "Fair one", "narwhal": "Poor one"}
 
 def letters_of(window, *qualities):
     """The letters under which these candidates are on screen."""
-    texts = {own: named(window, f"Candidate {own}", TextView).text for own in "ABC"}
+    texts = {own: named(window, f"Candidate {own}", TextView).document.text for own in "ABC"}
     return [own for quality in qualities for own, text in texts.items() if quality in text]
 
 

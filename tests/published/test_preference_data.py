@@ -55,7 +55,7 @@ def test_pandalm(shared_data, project):
     project.gold.build("majority")
     project.gold.freeze("v1")
     codes = {"A = B": "0", "A > B": "1", "B > A": "2"}
-    gold = project.gold.version("v1").to_frame()["value"]
+    gold = project.gold.version("v1").to_frame()["label"]
     assert Counter(map(codes.get, gold)) == published["label_distribution"]
 
 

@@ -54,7 +54,9 @@ def test_intervals_cover_the_truth_also_where_annotators_repeat_each_other(items
     ],
 )
 def test_strengths_that_do_not_exist_say_why(found, reason):
-    assert all(own.value is None and reason in own.undefined for own in bradley_terry(found).values())
+    assert all(
+        own.value is None and reason in own.undefined for own in bradley_terry(found).values()
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))

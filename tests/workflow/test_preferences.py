@@ -87,9 +87,9 @@ def test_each_annotator_has_an_order_of_their_own_which_is_recorded(study):
 def test_going_back_shows_the_answer_in_the_same_letters(study):
     rank_all(study, "ana")
     desk = study.desk("ana")
-    for own in desk.own_answers():
+    for own in desk.answers():
         assert [*own.sheet.values.values()] == [by_quality(own.item)]
-    assert not desk.own_answers(search="quokka")
+    assert not desk.answers(search="quokka")
 
 
 def test_a_ranking_has_to_be_whole(study):
@@ -110,7 +110,7 @@ def test_no_byte_of_a_package_names_a_system(project, tmp_path, id):
     project.import_data(write_items(tmp_path / "zebra-7b.jsonl", id), kind="preference")
     task = project.task().name
     project.setup.add_task("remark", kind="text", start_from="systems")
-    predictions = {item: "A > B > C" for item in project.items.ids}
+    predictions = dict.fromkeys(project.items.ids, "A > B > C")
     project.models.add(predictions, name="quokka", task=task)
     project.models.suggest("quokka", task=task)
     project.desk("ana", [task]).answer("A > B > C")
@@ -128,10 +128,11 @@ def test_no_byte_of_a_package_names_a_system(project, tmp_path, id):
 
 def test_ids_that_name_a_system_are_not_packed(project, tmp_path):
     """Items that came before their task kept their ids."""
-    project.import_data(write_items(tmp_path / "items.jsonl", "zebra-7b/{n}"), as_="items")
+    project.import_data(write_items(tmp_path / "items.jsonl", "quokka/{n}"), as_="items")
     project.setup.add_task("best", kind="preference")
-    assert not names_in(project.desk("ana").item_name)
-    with pytest.raises(InputError, match="zebra-7b/0"):
+    desk = project.desk("ana")
+    assert not names_in(desk.name_of(desk.item))
+    with pytest.raises(InputError, match="quokka/0"):
         project.team.pack("ana", tmp_path / "ana.annotool")
     assert not (tmp_path / "ana.annotool").exists()
 
@@ -153,27 +154,26 @@ def test_rankings_and_orders_come_back_from_a_package(study, tmp_path):
         text[0] for text in at_home.fields["candidates"]
     ]
     with Project.open(study.team.pack("ana", tmp_path / "again.annotool").path) as package:
-        for own in package.desk("ana").own_answers():
+        for own in package.desk("ana").answers():
             assert [*own.sheet.values.values()] == [by_quality(own.item)]
 
 
 def test_a_ranking_of_candidates_that_changed_meanwhile_never_counts_for_others(study, tmp_path):
     path = ranked_in_package(study, "ana", tmp_path / "ana.annotool")
     wrong = write_items(tmp_path / "wrong.jsonl", text=lambda *own: text_of(*own) + "!")
-    study.import_data(wrong, kind="preference", update_items=True)
+    study.import_data(wrong, kind="preference", join="id")
     study.team.merge(path)
     assert not len(study.answers())
-    study.import_data(tmp_path / "items.jsonl", kind="preference", update_items=True)
+    study.import_data(tmp_path / "items.jsonl", kind="preference", join="id")
     assert rankings(study) <= {"A > B > C"}
     study.team.merge(path)
     assert (len(study.answers()), rankings(study)) == (COUNT, {"A > B > C"})
 
 
-@pytest.mark.parametrize("options", [{"kind": "preference"}, {"as_": "items"}])
-def test_the_same_candidates_in_another_order_keep_their_rankings(study, tmp_path, options):
+def test_the_same_candidates_in_another_order_keep_their_rankings(study, tmp_path):
     rank_all(study, "ana")
     turned = write_items(tmp_path / "turned.jsonl", systems=list(SYSTEMS)[::-1])
-    study.import_data(turned, update_items=True, **options)
+    study.import_data(turned, kind="preference")
     assert (len(study.answers()), rankings(study)) == (COUNT, {"A > B > C"})
     assert {own[0] for own in study.items.fields["systems"]} == {"zebra-7b"}
 
@@ -188,7 +188,9 @@ def test_an_export_gives_the_same_figures(study, tmp_path):
 def test_a_judge_is_scored_by_systems_whichever_side_they_are_on(project, tmp_path):
     header = "id,model_a,model_b,winner\n"
     (gold := tmp_path / "gold.csv").write_text(f"{header}1,x,y,model_a\n2,x,y,tie\n3,x,y,model_b\n")
-    (judge := tmp_path / "judge.csv").write_text(f"{header}1,y,x,model_b\n2,y,x,tie\n3,y,x,model_b\n")
+    (judge := tmp_path / "judge.csv").write_text(
+        f"{header}1,y,x,model_b\n2,y,x,tie\n3,y,x,model_b\n"
+    )
     found = annotool.score(gold, judge, intervals=False).systems[0].measures
     assert found["pairwise_accuracy"].value == approx(2 / 3)
     assert found["decided_accuracy"].value == 1 / 2

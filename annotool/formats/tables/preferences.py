@@ -1,7 +1,6 @@
 """Pairwise tables and ranking tables, as ordinary tables whose answers are rankings."""
 
 import json
-import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -32,6 +31,7 @@ from annotool.model.preferences import (
     CANDIDATES,
     MAX_CANDIDATES,
     SYSTEMS,
+    name_pattern,
     order_code,
     order_text,
     ranking_of,
@@ -43,8 +43,6 @@ SOURCE_ID = "source_id"
 
 # Columns of the rewritten table, under names that no file's column has.
 _ID, _SHOWN = "\0id", "\0shown"
-# A shorter name, or a number, is in an id by chance.
-_MIN_NAME_LENGTH = 3
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -317,12 +315,8 @@ def _check_sizes(rows: _Rows) -> None:
 
 def _without_names(rows: _Rows) -> tuple[list[str], list[Notice]]:
     """Ids go into packages, so one that names a system gives way to a code."""
-    systems = {name for own in set(rows.candidates) if own.texts for name in own.systems}
-    telling = [name for name in systems if len(name) >= _MIN_NAME_LENGTH and not name.isdigit()]
-    ids = list(rows.ids or ())
-    if not telling:
-        return ids, []
-    named = re.compile(rf"(?i)(?<![^\W\d_])({'|'.join(map(re.escape, telling))})(?![^\W\d_])")
+    systems = frozenset(name for own in set(rows.candidates) if own.texts for name in own.systems)
+    ids, named = list(rows.ids or ()), name_pattern(systems)
     codes = {id: code_for(id) for id in ids if named.search(id)}
     notice = Notice(
         "ids_name_systems",

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QTextEdit, QWidget
 
 from annotool.gui.editors.text_layout import WORDS, Range
 from annotool.gui.editors.text_view import TextView
+from annotool.gui.key_names import key_names
+from annotool.gui.language import tr
 from annotool.gui.settings import recall, remember
 from annotool.gui.theme import GAP, LABEL_COLOURS, sheer, theme
 from annotool.gui.widgets import STRETCH, Card, CheckBox, Text, column, row, set_tip
@@ -79,10 +81,13 @@ class RenderedText(MarkdownView):
 class _Candidate(Card):
     def __init__(self, position: int) -> None:
         super().__init__(margin=GAP // 2)
-        name = f"Candidate {letter(position)}"
+        name = tr("Candidate {letter}", letter=letter(position))
         self.plain, self.rendered = TextView(lambda label: QColor(_HIGHLIGHT)), RenderedText(name)
         self.plain.setAccessibleName(name)
-        title, self._empty = Text(letter(position), "strong"), Text("This one is empty.", "muted")
+        title, self._empty = (
+            Text(letter(position), "strong"),
+            Text(tr("This one is empty."), "muted"),
+        )
         for label in (title, self._empty):
             label.setContentsMargins(_MARGIN, 2, 0, 0)
         self.body.addLayout(column(title, self._empty, self.plain, self.rendered, STRETCH, gap=0))
@@ -112,9 +117,9 @@ class CandidatesView(QWidget):
         super().__init__()
         self._texts: Sequence[str] = ()
         self._cards: list[_Candidate] = []
-        self._markdown = self._switch("Render Markdown", "candidates as Markdown", MARKDOWN_KEY)
+        self._markdown = self._switch(tr("Render Markdown"), "candidates as Markdown", MARKDOWN_KEY)
         self._differences = self._switch(
-            "Highlight differences", "candidates' differences", DIFFERENCES_KEY
+            tr("Highlight differences"), "candidates' differences", DIFFERENCES_KEY
         )
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)
@@ -133,7 +138,7 @@ class CandidatesView(QWidget):
         box.setChecked(bool(recall(setting)))
         box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         box.setShortcut(QKeySequence(key))
-        set_tip(box, key)
+        set_tip(box, key_names(key))
         box.toggled.connect(lambda on: remember(setting, on))
         box.toggled.connect(self._fill)
         return box

@@ -13,21 +13,25 @@ from annotool.gui.editors.candidates import DIFFERENCES_KEY, MARKDOWN_KEY
 from annotool.gui.editors.choices import Chip
 from annotool.gui.editors.keys import DIGIT_ROW, typed_digit, typed_text
 from annotool.gui.editors.value_views import ValueView
+from annotool.gui.language import tr
 from annotool.gui.theme import GAP, ink_on, sheer, theme
 from annotool.gui.widgets import STRETCH, Text, column, holding, row
 from annotool.model.items import Item
+from annotool.model.messages import translatable
 from annotool.model.preferences import candidates_of, letter, ranking_of, ranks_in
 from annotool.model.task import Task
 from annotool.model.values import Value
 
 # For two candidates: each ranking with its caption, the key on its chip, and its other keys.
 _VERDICTS = {
-    "A > B": ("A is better", "a", "1"),
-    "A = B": ("Tie", "=", "0t"),
-    "B > A": ("B is better", "b", "2"),
+    "A > B": (translatable("A is better"), "a", "1"),
+    "A = B": (translatable("Tie"), "=", "0t"),
+    "B > A": (translatable("B is better"), "b", "2"),
 }
 _UNRANKED = -1
-_NO_CANDIDATES = "This item has no candidates to compare. Skip it, and tell your lead."
+_NO_CANDIDATES = translatable(
+    "This item has no candidates to compare. Skip it, and tell your lead."
+)
 
 
 def _accent() -> QColor:
@@ -48,7 +52,7 @@ class RankingBoard(QWidget):
         self.places: list[int] = []
         self._pressed: tuple[int, QPointF] | None = None
         self._dragged_to: QPointF | None = None
-        self.setAccessibleName("Ranking")
+        self.setAccessibleName(tr("Ranking"))
 
     def show_places(self, places: Sequence[int]) -> None:
         self.places = list(places)
@@ -146,8 +150,8 @@ class RankingBoard(QWidget):
 
     def _title(self, place: int) -> str:
         if place == _UNRANKED:
-            return "Type the letters, best first, with = for a tie. Or drag them:"
-        return "1 (best)" if place == 0 else str(place + 1)
+            return tr("Type the letters, best first, with = for a tie. Or drag them:")
+        return tr("1 (best)") if place == 0 else str(place + 1)
 
     def _place_at(self, point: QPointF) -> int | None:
         places = range(_UNRANKED, len(self.places))
@@ -165,12 +169,12 @@ class PreferenceEditor(Editor):
         super().__init__(task)
         self._count = 2
         self._is_tie_next = False
-        self._chips = {v: Chip(name, key, _accent) for v, (name, key, _) in _VERDICTS.items()}
+        self._chips = {v: Chip(tr(name), key, _accent) for v, (name, key, _) in _VERDICTS.items()}
         for ranking, chip in self._chips.items():
             chip.clicked.connect(partial(self._choose, ranking))
         first, tie, second = self._chips.values()
         self._pair = holding(row(STRETCH, first, STRETCH, tie, STRETCH, second, STRETCH))
-        self._lack = Text(_NO_CANDIDATES, "muted", wrap=True)
+        self._lack = Text(tr(_NO_CANDIDATES), "muted", wrap=True)
         self.board = RankingBoard()
         self.board.changed.connect(self._follow_board)
         self.setLayout(column(self._pair, self.board, self._lack))
@@ -192,24 +196,28 @@ class PreferenceEditor(Editor):
         return ranking_of(dict(enumerate(places))) if is_whole else None
 
     def keys(self) -> KeyHelp:
-        views = [(MARKDOWN_KEY, "Render Markdown"), (DIFFERENCES_KEY, "Highlight differences")]
+        views = [
+            (MARKDOWN_KEY, tr("Render Markdown")),
+            (DIFFERENCES_KEY, tr("Highlight differences")),
+        ]
         if self._count == 2:
-            left, right = (
-                ("A or 1", "The left one is better"),
-                ("B or 2", "The right one is better"),
-            )
-            return [left, right, ("=, T or 0", "They are tied"), *views]
+            return [
+                ("A, 1", tr("The left one is better")),
+                ("B, 2", tr("The right one is better")),
+                ("=, T, 0", tr("They are tied")),
+                *views,
+            ]
         return [
-            ("A B C or 1 2 3", "Give that candidate the next place"),
-            ("=", "Tie the next candidate with the last"),
-            ("Backspace", "Take the last place back"),
+            ("A B C, 1 2 3", tr("Give that candidate the next place")),
+            ("=", tr("Tie the next candidate with the last")),
+            ("Backspace", tr("Take the last place back")),
             *views,
         ]
 
     def advice(self) -> str:
         if self._count == 2:
-            return "Press A or B for the better one, or = for a tie."
-        return "Give every candidate a place first." if self._count > 2 else _NO_CANDIDATES
+            return tr("Press A or B for the better one, or = for a tie.")
+        return tr("Give every candidate a place first.") if self._count > 2 else tr(_NO_CANDIDATES)
 
     def use_key(self, event: QKeyEvent) -> bool:
         action = self._action(typed_text(event).lower()) or self._action(typed_digit(event))

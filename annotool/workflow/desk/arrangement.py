@@ -12,6 +12,7 @@ from annotool.model.preferences import (
     Order,
     arranged,
     inverse,
+    naming_fields,
     order_code,
     ranks_in,
     relettered,
@@ -34,7 +35,11 @@ class Arrangement:
         self._ranked = {stored.task.name for stored in tasks if stored.kind.ranks_candidates}
 
     def item(self, item: Item) -> Item:
-        return arranged(item, self._order(item)) if self._ranked else item
+        if not self._ranked:
+            return item
+        hidden = naming_fields(item)
+        blind = arranged(item, self._order(item))
+        return replace(blind, fields={n: c for n, c in blind.fields.items() if n not in hidden})
 
     def value(self, item: Item, task: str, value: Any) -> Any:
         order = self._order(item) if task in self._ranked and value else ()

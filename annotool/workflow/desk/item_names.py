@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections.abc import Iterable
 
+from annotool.kinds import kind_named
+from annotool.model.preferences import MIN_NAME_LENGTH
 from annotool.model.task import Task
 from annotool.model.typed_text import caseless
 
@@ -26,11 +28,18 @@ class ItemNames:
         stems = set(map(_stem, sample))
         self._stem = stems.pop() if len(stems) == 1 else None
         words = re.findall(r"[^\W_]+", caseless(self._stem or ""))
-        if any(caseless(name) in words for task in tasks for name in task.label_names):
+        if any(_may_tell(words, task) for task in tasks):
             self._stem = None
 
     def of(self, id: str) -> str:
         return id if self._stem is not None and _stem(id) == self._stem else code_of(id)
+
+
+def _may_tell(words: list[str], task: Task) -> bool:
+    """Whether one of an id's words is a label, or may be the name of a candidate's system."""
+    if kind_named(task.kind).ranks_candidates:
+        return any(len(word) >= MIN_NAME_LENGTH for word in words)
+    return any(caseless(name) in words for name in task.label_names)
 
 
 def _stem(id: str) -> str | None:

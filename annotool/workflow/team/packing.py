@@ -17,6 +17,7 @@ from annotool.model.errors import InputError, OutputError, ProjectError
 from annotool.model.items import TEXT, Item
 from annotool.model.media import Media, media_fields
 from annotool.model.messages import counted, listed, shortened
+from annotool.model.preferences import SYSTEMS, id_names_system, naming_fields
 from annotool.model.task import Task, clean_name
 from annotool.model.typed_text import evenly_spaced
 from annotool.reports.blocks import Block, Paragraph, Section, Table
@@ -152,6 +153,7 @@ class _Trimmer:
         self._tasks = tasks
         self._needs_text = any(kind_named(task.kind).needs_text for task in tasks)
         self._anchors = {name for task in tasks for name in kind_named(task.kind).anchor_fields}
+        self._is_blind = any(kind_named(task.kind).ranks_candidates for task in tasks)
         self._id: str | None = None
         self._text: str | None = None
         self._fields: dict[str, str] = {}
@@ -162,6 +164,9 @@ class _Trimmer:
         """Anything else could be the gold, or someone else's label."""
         names = {*shown_fields(self._tasks, item), *(task.start_from for task in self._tasks)}
         names |= self._anchors
+        if self._is_blind:
+            names.discard(SYSTEMS)
+            _refuse_named_systems(item, names)
         text = item.text if self._needs_text or TEXT in names else None
         fields = {name: cell for name, cell in item.fields.items() if name in names}
         self._id, self._text = self._id or item.id, self._text or text
@@ -182,6 +187,24 @@ class _Trimmer:
             size = media.total_size(tx, self._media)
         return PackageContents(
             self._id or "", self._text, fields, left_out, practice_items, sample, size
+        )
+
+
+def _refuse_named_systems(item: Item, packed: set[str | None]) -> None:
+    if id_names_system(item):
+        raise InputError(
+            "id_names_system",
+            "The id {id!r} names a system, and annotators could read it in a package. Import the "
+            "items into a new project with {option.kind:preference}, which gives them other ids.",
+            id=item.id,
+        )
+    if telling := sorted(naming_fields(item) & packed):
+        raise InputError(
+            "field_names_system",
+            "The field {field!r} names the systems of the item {id!r}. Take it off the fields "
+            "that the tasks show.",
+            field=telling[0],
+            id=item.id,
         )
 
 
