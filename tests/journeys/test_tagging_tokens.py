@@ -2,8 +2,10 @@
 
 import json
 
+import polars as pl
+
 from annotool import Project
-from tests.gui.driving import settle, words
+from tests.gui.driving import named, settle, words
 from tests.gui.hands import press, write
 from tests.workflow.test_tokens import TREEBANK
 
@@ -49,3 +51,16 @@ def test_a_treebank_is_tagged_adjudicated_and_scored(
     (tmp_path / "system.conllu").write_bytes(TREEBANK.replace("NOUN", "X").encode())
     scores = json.loads(command("score", "study.annotool", "system.conllu", "--json").stdout)
     assert scores["systems"][0]["measures"]["token_accuracy"]["value"] == 6 / 8
+
+
+def test_tokens_beside_spans_and_a_label_get_room_and_their_turn(project, open_page):
+    tasks = {"names": "spans", "pos": "tokens", "tone": "category"}
+    project.import_data(pl.DataFrame({"id": ["a"], "text": ["Dogs bark"]}))
+    for name, kind in tasks.items():
+        project.setup.add_task(name, kind, ["N", "V"])
+    page = open_page(project, "annotate")
+    write("ann\r0")
+    grid = named(page, "Tokens")
+    assert grid.visibleRegion().boundingRect().height() >= grid.sizeHint().height()
+    write("12\r1")
+    assert [next(iter(project.answers(name))).value for name in tasks] == [(), ("N", "V"), "N"]

@@ -37,6 +37,7 @@ from annotool.model.values import Value
 from annotool.workflow.desk import Desk, Sheet
 
 # Short texts all get a card of one height, so the labels below stay under the mouse.
+_SCROLLED_EDITOR_HEIGHT = 230
 _MIN_TEXT_HEIGHT = 130
 _MAX_BRIEFING_HEIGHT = 240
 _SUGGESTED = translatable("A model suggests this answer. Press Enter to accept it, or change it.")
@@ -114,15 +115,21 @@ class AnswerForm(QWidget):
 
     def __init__(self, tasks: Sequence[Task], media: MediaLoader) -> None:
         super().__init__()
+        editors = list(map(editor_for, tasks))
+        # The card has room for one text. Any other editor of a text scrolls with those below it.
+        self._on_card = [editor for editor in editors if editor.shows_text][:1]
         # Those of the tasks that the item is asked for.
-        self.editors = sorted(map(editor_for, tasks), key=lambda editor: not editor.shows_text)
+        self.editors = sorted(editors, key=lambda editor: editor not in self._on_card)
         self.active = self.editors[0]
         self._touched: set[str] = set()
         self._suggested: Mapping[str, Value] = {}
         self._rows = {editor: TaskRow(editor, titled=len(tasks) > 1) for editor in self.editors}
         self.item_view = ItemView(tasks, media, offers_autoplay=True)
-        on_text = [self._rows[editor] for editor in self.editors if editor.shows_text]
-        below = [self._rows[editor] for editor in self.editors if not editor.shows_text]
+        on_text = [self._rows[editor] for editor in self._on_card]
+        below = [self._rows[editor] for editor in self.editors if editor not in self._on_card]
+        for editor in self.editors[1:]:
+            if editor.shows_text:
+                editor.setMinimumHeight(theme().scaled(_SCROLLED_EDITOR_HEIGHT))
         self._card = card = Card(margin=GAP + 4)
         inside = row((column(self.item_view, *on_text, STRETCH, gap=4), 1), gap=0)
         inside.addStrut(0 if len(tasks) > 1 else _MIN_TEXT_HEIGHT)
@@ -157,14 +164,14 @@ class AnswerForm(QWidget):
             self.editors = editors
             for editor, task_row in self._rows.items():
                 task_row.setVisible(editor in editors)
-            self._answers.setVisible(not all(editor.shows_text for editor in editors))
+            self._answers.setVisible(editors != self._on_card)
 
     def show_item(
         self, item: Item, values: Mapping[str, Value], suggested: Mapping[str, Value] | None = None
     ) -> None:
         """A `suggested` value is filled in, and is nobody's answer until it is confirmed."""
         self._suggested = suggested or {}
-        self.item_view.show_item(item, without_text=self.editors[0].shows_text)
+        self.item_view.show_item(item, without_text=self.editors[0] in self._on_card)
         for editor in self.editors:
             editor.show_item(item, {**self._suggested, **values}.get(editor.task.name))
         self._touched = set(values)
@@ -247,7 +254,7 @@ class AnswerForm(QWidget):
         if editor is not self.active:
             self.active = editor
             self.task_changed.emit()
-        if editor.shows_text:
+        if editor in self._on_card:
             self._answers.verticalScrollBar().setValue(0)
         else:
             self._answers.ensureWidgetVisible(self._rows[editor], 0, 0)
