@@ -64,7 +64,7 @@ def with_blind_scores(
         assisted = suggestions.assisted_items(tx, stored, reference.version.info.frozen_at)
         known = predictions.names_by_uid(tx)
         sets = {u: predictions.read(tx, stored, u, current=False) for u in assisted if u in known}
-    systems, notices = list(result.systems), list(result.notices)
+    systems, notices = list(result.systems), []
     for place, (system, rows) in enumerate(zip(result.systems, sides.systems, strict=True)):
         names = {
             own.name
@@ -78,7 +78,8 @@ def with_blind_scores(
             if len(blind) > 1 and not sides.kind.scoring.by_query:
                 systems[place] = system = _on_blind_part(system, blind, result.headline[0], plan)
             notices.append(_warning(system, int(tainted.sum()), len(blind), result.headline[0]))
-    return replace(result, systems=systems, notices=notices)
+    # First, as the window shows only one notice until it is asked for more.
+    return replace(result, systems=systems, notices=[*notices, *result.notices])
 
 
 def _is_same(suggested: ModelAnswers, rows: Predictions, sides: Sides) -> bool:
