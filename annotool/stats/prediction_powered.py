@@ -61,7 +61,9 @@ def corrected_mean(
     assert bounds is not None
     by_errors = _clipped(_from_errors(y - f, w, every, bounds[1] - bounds[0], size), bounds)
     alone = _exact(y, w, bounds)
-    return Corrected(min(by_errors, alone, key=_width), people, True)
+    # Their own centres will not do: the shorter interval is mostly the one that lies too low.
+    value = trust * float(anchor.mean()) + float(w @ (y - trust * f))
+    return Corrected(_around(value, min(by_errors, alone, key=_width)), people, True)
 
 
 def _is_informative(column: FloatArray, w: FloatArray, bounds: object) -> bool:
@@ -117,6 +119,12 @@ def _clipped(found: Estimate, bounds: tuple[float, float] | None) -> Estimate:
         return found
     value, low, high = np.clip(np.array([found.value, found.low, found.high]), *bounds).tolist()
     return Estimate(value, low, high, found.n)
+
+
+def _around(value: float, interval: Estimate) -> Estimate:
+    assert interval.low is not None and interval.high is not None
+    inside = min(max(value, interval.low), interval.high)
+    return Estimate(inside, interval.low, interval.high, interval.n)
 
 
 def _width(found: Estimate) -> float:

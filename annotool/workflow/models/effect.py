@@ -64,7 +64,9 @@ class SuggestionEffect(Result):
             Table("Answers and time", columns, rows([self.agreement, self.seconds]), whole=True),
         ]
         return (
-            [*blocks, Table("Label shares", columns, rows(self.labels))] if self.labels else blocks
+            [*blocks, Table("Answers with each label", columns, rows(self.labels))]
+            if self.labels
+            else blocks
         )
 
 

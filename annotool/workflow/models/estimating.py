@@ -96,14 +96,15 @@ class EstimateResult(Result):
     def _blocks(self) -> list[Block]:
         rows: list[list[Content]] = [
             [
-                f"Share of {q.name}" if q.is_share else "Mean",
+                f"Items with {q.name}" if q.is_share else "Mean",
                 *(q.estimate, q.people_alone, q.model_alone, "exact" if q.exact else "normal"),
             ]
             for q in self.quantities
         ]
         caption = (
             "The estimate is what people would have said of all the items. The model's own figure "
-            f"has its bias, and no interval. {self.sampling}"
+            "has its bias, and no interval. A share is that of the items, and each is estimated "
+            f"by itself, so shares need not add up to 1. {self.sampling}"
         )
         columns = ["", "Estimate", "People alone", "Model alone", "Interval"]
         return [Table("", columns, rows, caption, whole=True)]
