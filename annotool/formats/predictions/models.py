@@ -9,13 +9,13 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from annotool.formats import detect
 from annotool.formats.applicability import is_collection, table_format
 from annotool.formats.cell_parsing import number_in
 from annotool.formats.predictions.base import Predictions, Side, SideOptions
 from annotool.formats.predictions.reading import read_export, read_predictions, table_in
+from annotool.formats.predictions.records import from_records
 from annotool.formats.predictions.tables import from_table, numbers_in
 from annotool.formats.predictions.values import read_values
 from annotool.formats.source import Source, is_frame, source_at
@@ -50,8 +50,8 @@ def read_models(data: Any, name: str, side: Side, task: str) -> list[ModelRows]:
     """Each model's rows, with values as written. `side.gold` has the items that they are about."""
     assert side.gold is not None
     options = side.options
-    if isinstance(data, list) and data and all(map(_is_record, data)):
-        data = pl.DataFrame(data, strict=False, infer_schema_length=None)
+    if isinstance(data, list):
+        data = from_records(data)
     is_path = isinstance(data, str | PathLike)
     source = source_at(data, options) if is_path and not is_collection(data) else None
     if (nested := by_name_and_item(source or data)) and _are_ids(nested, side.gold.items):
@@ -88,11 +88,6 @@ def by_name_and_item(data: Any) -> Mapping[Any, Mapping[Any, Any]] | None:
     if not isinstance(data, Mapping) or not all(isinstance(v, Mapping) for v in data.values()):
         return None
     return data if len({key for own in data.values() for key in own}) > len(data) else None
-
-
-def _is_record(entry: Any) -> bool:
-    """As in {"label": "spam", "score": 0.9}, where {"spam": 0.9} would be scores by label."""
-    return isinstance(entry, dict) and any(isinstance(cell, str) for cell in entry.values())
 
 
 def _are_ids(nested: Mapping[Any, Mapping[Any, Any]], items: Items) -> bool:

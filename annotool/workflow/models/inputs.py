@@ -119,12 +119,17 @@ def _loaded(
         progress(f"Reading {own.name}")
         read = placed(own, task, items, options)
         if read.extra and not project:
-            texts = items.texts and [*items.texts, *[None] * len(set(read.extra))]
-            wider = Items([*items.ids, *dict.fromkeys(read.extra)], texts)
-            read = placed(own, task, wider, options)
+            read = placed(own, task, _widened(items, list(dict.fromkeys(read.extra))), options)
         models.append(read.predicted)
         notices += read.notices
     return Compared(answers, models, as_ratings, notices, project)
+
+
+def _widened(items: Items, ids: Sequence[str]) -> Items:
+    """With further items, of which only the ids are known."""
+    blank = [None] * len(ids)
+    fields = {name: [*cells, *blank] for name, cells in items.fields.items()}
+    return Items([*items.ids, *ids], items.texts and [*items.texts, *blank], fields)
 
 
 def _stored(

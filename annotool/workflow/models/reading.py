@@ -21,7 +21,7 @@ from annotool.kinds.scoring import Outputs, Rankings, ScoreOptions, ScoringInput
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.errors import InputError
-from annotool.model.items import Item, Items
+from annotool.model.items import DOCUMENT_ID, QUERY_ID, Item, Items
 from annotool.model.messages import Choice, Message, Notice, counted, listed, shortened
 from annotool.model.models import ModelAnswers
 from annotool.model.task import Task
@@ -74,9 +74,9 @@ def rows_of(
     found = []
     for data, name in zip(sources, names_of(sources), strict=True):
         name = name.replace("system", "model") if not isinstance(data, str) else name
-        found += [
-            own._replace(name=own.name or name) for own in read_models(data, name, side, task.name)
-        ]
+        for own in read_models(data, name, side, task.name):
+            rows = _with_ids(_by_pair(own.rows, items), items, options.join)
+            found.append(own._replace(name=own.name or name, rows=rows))
     if twice := [name for name, count in Counter(own.name for own in found).items() if count > 1]:
         raise InputError(
             "model_twice",
@@ -95,7 +95,6 @@ def placed(own: ModelRows, task: Task, items: Items, options: ModelOptions) -> R
             "This is a ranking, and not one grade per item. Use {action.score}, which keeps it.",
         )
     reference, screen = _reference(task, items), _Screen()
-    rows = _with_ids(rows, items, options.join)
     numbered = replace(rows, outputs=Outputs.each(range(len(rows))), marks_only=False)
     row = joined(reference, numbered, CATEGORY).outputs.value
 
@@ -164,14 +163,29 @@ def _reference(task: Task, items: Items) -> Reference:
     return Reference(rows.source, task, rows, items, every, every[:0])
 
 
+def _by_pair(rows: Predictions, items: Items) -> Predictions:
+    """A query and a document name an item, whatever its own id is."""
+    ours, theirs = _pairs(items), _pairs(rows.items)
+    known = dict(zip(ours, items.ids, strict=False))
+    if not theirs or not ours or len(known) < len(ours):
+        return rows
+    ids = [known.get(pair, " ".join(pair)) for pair in theirs]
+    return replace(rows, items=Items(ids), has_ids=True)
+
+
+def _pairs(items: Items) -> list[tuple[str, str]]:
+    queries, documents = (items.fields.get(name, ()) for name in (QUERY_ID, DOCUMENT_ID))
+    return list(zip(map(str, queries), map(str, documents), strict=False))
+
+
 def _with_ids(rows: Predictions, items: Items, join: str | None) -> Predictions:
-    """Rows that have texts and no ids find their items by text. Ids must fit their texts."""
+    """Rows with none of the items' ids find their items by text. Ids must fit their texts."""
     texts = rows.items.texts
     if join == "id" or texts is None or items.texts is None:
         if join == "text":
             raise rows.error("no_texts", "{option.join:text} needs texts on both sides.")
         return rows
-    if rows.has_ids and join is None:
+    if rows.has_ids and join is None and not set(items.ids).isdisjoint(rows.items.ids):
         known = dict(zip(items.ids, items.texts, strict=True))
         pairs = [(known[i], t) for i, t in zip(rows.items.ids, texts, strict=True) if known.get(i)]
         differing = sum(str(ours).split() != str(t).split() for ours, t in pairs if t)
@@ -193,9 +207,14 @@ def _with_ids(rows: Predictions, items: Items, join: str | None) -> Predictions:
     ids: dict[str | None, list[str]] = {}
     for id, text in zip(reversed(items.ids), reversed(items.texts), strict=True):
         ids.setdefault(text, []).append(id)
-    if join is None and not any(text in ids for text in texts):
+    # Rows with ids may only spell them otherwise, so a few equal texts prove nothing.
+    by_chance = min(len(texts), len(items)) // 2 if rows.has_ids else 0
+    if join is None and sum(text in ids for text in texts if text) <= by_chance:
         return rows
-    found = [own.pop() if (own := ids.get(t)) else shortened(t or "", 30) + "\n" for t in texts]
+    found = [
+        own.pop() if (own := ids.get(text)) else f"{shortened(text or '', 30)} (row {row})"
+        for row, text in enumerate(texts, 1)
+    ]
     return replace(rows, items=Items(found), has_ids=True)
 
 

@@ -43,6 +43,7 @@ def test_predictions_are_imported_and_turned_on(project, open_page, user, tmp_pa
         ("rating", ["low", "high"], "high"),
         ("spans", ["A"], (Span(0, 4, "A"),)),
         ("text", [], "A title"),
+        ("tokens", ["N", "V"], ("N", "V", "N")),
     ],
 )
 def test_enter_accepts_a_suggestion(project, open_page, kind, labels, said):
@@ -66,5 +67,5 @@ def test_a_suggestion_is_overruled_or_skipped_and_never_saved_unasked(project, o
     open_page(project, "annotate")
     write("ann\r")
     press("1 1 Ctrl+K")
-    assert [value for _, _, value in rows_of(project.answers())] == ["x", "x", None]
+    assert [value for _, _, value in sorted(rows_of(project.answers()))] == ["x", "x", None]
     assert project.answers().assisted.tolist() == [True, False, True]

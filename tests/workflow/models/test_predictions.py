@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from annotool import AnnotoolError, Project, Span
+from annotool import AnnotoolError, Project, Span, estimate
 
 TEXTS = ["Ann is here.", "Bob left.", "It rains.", "All good."]
 
@@ -100,6 +100,49 @@ def test_scores_of_two_labels_and_a_pipelines_records(project):
     project.models.add([{"label": "NO", "score": 0.8}] * 4, name="m")
     assert said(project) == ["no"] * 4
     assert project.models.predictions("m").confidence == pytest.approx([0.8] * 4)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        [{"label": "bad", "score": 0.7}, {"label": "good", "score": 0.3}],
+        {"sequence": "Text", "labels": ["bad", "good"], "scores": [0.7, 0.3]},
+    ],
+)
+def test_a_pipelines_scores_for_each_label(tone, entry):
+    tone.models.add([entry] * 4, name="m")
+    assert said(tone) == ["bad"] * 4
+    assert tone.models.predictions("m").confidence == pytest.approx([0.7] * 4)
+
+
+def test_spans_in_records(project):
+    set_up(project, "spans", labels=["P"])
+    found = {"entity_group": "P", "score": np.float32(0.9), "word": "Ann", "start": 0, "end": 3}
+    project.models.add([[found], [], [], []], name="m")
+    assert said(project) == [(Span(0, 3, "P"),), (), (), ()]
+    project.models.add([{"id": "b", "spans": [[0, 3, "P"]]}], name="m")
+    assert said(project) == [None, (Span(0, 3, "P"),), None, None]
+
+
+def test_another_tools_ids_give_way_to_the_texts(tone):
+    tone.models.add([{"id": 7, "text": TEXTS[2], "label": "bad"}], name="m")
+    assert said(tone) == [None, None, "bad", None]
+
+
+def test_an_estimate_counts_texts_that_start_alike():
+    texts = [f"Dear customer service, I am writing about order {n}" for n in range(40)]
+    model = pl.DataFrame({"text": texts, "label": ["x", "y"] * 20})
+    people = model.head(10).with_columns(annotator=pl.lit("ana"), id=pl.Series(list("abcdefghij")))
+    assert estimate(people, model).items == 40
+
+
+def test_grades_find_their_items_by_query_and_document(project, tmp_path):
+    pairs = {"id": list("abcd"), "text": TEXTS, "query_id": list("qqrr"), "doc_id": list("1212")}
+    project.import_data(pl.DataFrame(pairs), as_="items", item_column="id")
+    project.setup.add_task("t", "relevance", labels=["0", "1"])
+    (path := tmp_path / "m.qrels").write_text("r 0 1 1\nq 0 2 0\n")
+    project.models.add(path)
+    assert said(project) == [None, "0", "1", None]
 
 
 def test_tags_have_to_fit_their_tokens(project):
