@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -220,13 +221,14 @@ def normalized(
     if Form.TAGS in kind.forms and not kind.is_tag_per_token and (tagged := _as_sentences(rows)):
         return tagged
 
+    if not kind.uses_labels:
+        return _with_texts(rows, partial(scoring.coerce, task), options)
+
     def coerce(raw: Any) -> Any:
         may_be_number = Form.NUMBER in kind.forms and isinstance(raw, str)
         number = _number(raw) if may_be_number and raw not in task.label_names else None
         return scoring.coerce(task, raw if number is None else number)
 
-    if not kind.uses_labels:
-        return _with_texts(rows, coerce, options)
     # Scoring checks the labels itself, since a rating may lie between the steps of its scale.
     located = _located(rows, replace(known or task, kind=kind.name, declared=False))
     if options.missing is None and task.declared and not rows.verbatim:

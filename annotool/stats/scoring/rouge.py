@@ -5,9 +5,9 @@ Source: Lin (2004), "ROUGE: a package for automatic evaluation of summaries".
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -16,7 +16,6 @@ from rapidfuzz.process import cpdist
 from annotool.model.arrays import IntArray
 from annotool.stats.fractions import share
 from annotool.stats.item_statistics import ItemStatistics, mean_statistics
-from annotool.stats.ragged import offsets_of
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
 from annotool.stats.text.tokens import Splitter, Tokens, any_script, tokenize
 
@@ -57,25 +56,23 @@ class Rouge:
     def _hits(self, name: str, side: int) -> IntArray:
         if name in ("rouge1", "rouge2"):
             return self._ngram_hits[side - 1][:, int(name[-1]) - 1]
-        hits = self._subsequence_hits[side - 1]
-        if name == "rougeLsum":
-            hits, lines = hits.copy(), np.diff(self._first_line).reshape(len(self._sides), -1)
-            for item in np.flatnonzero((lines[0] > 1) | (lines[side] > 1)).tolist():
-                hits[item] = _union_hits(self._sentences(side, item), self._sentences(0, item))
+        return self._line_hits(side) if name == "rougeLsum" else self._subsequence_hits[side - 1]
+
+    def _line_hits(self, side: int) -> IntArray:
+        """Those of ROUGE-L, except where a text has several lines."""
+        system, reference = self.system, self.references[side - 1]
+        items = [n for n, text in enumerate(system) if "\n" in text or "\n" in reference[n]]
+        texts = [own[item].split("\n") for item in items for own in (reference, system)]
+        lines = tokenize(chain.from_iterable(texts), self.splitter)
+        sentences = (lines.codes[start:end].tolist() for start, end in pairwise(lines.offsets))
+        by_text = (list(islice(sentences, len(text))) for text in texts)
+        hits = self._subsequence_hits[side - 1].copy()
+        hits[items] = [_union_hits(next(by_text), next(by_text)) for _ in items]
         return hits
 
     @cached_property
-    def _first_line(self) -> IntArray:
-        return offsets_of([text.count("\n") + 1 for text in chain(self.system, *self.references)])
-
-    @cached_property
-    def _lines(self) -> Tokens:
-        texts = chain(self.system, *self.references)
-        return tokenize(chain.from_iterable(text.split("\n") for text in texts), self.splitter)
-
-    @cached_property
     def _sides(self) -> list[Tokens]:
-        texts = replace(self._lines, offsets=self._lines.offsets[self._first_line])
+        texts = tokenize(chain(self.system, *self.references), self.splitter)
         return texts.divided(1 + len(self.references))
 
     @cached_property
@@ -86,11 +83,6 @@ class Rouge:
     def _subsequence_hits(self) -> list[IntArray]:
         system, *references = (side.sequences() for side in self._sides)
         return [cpdist(system, one, scorer=LCSseq.similarity, dtype=np.int64) for one in references]
-
-    def _sentences(self, side: int, item: int) -> list[Sentence]:
-        text, codes = side * len(self.system) + item, self._lines.codes
-        bounds = self._lines.offsets[self._first_line[text] : self._first_line[text + 1] + 1]
-        return [codes[start:end].tolist() for start, end in pairwise(bounds.tolist())]
 
 
 def _union_hits(reference: Sequence[Sentence], system: Sequence[Sentence]) -> int:

@@ -34,8 +34,10 @@ def script_of(texts: Sequence[str]) -> Script:
     ['SPACED', 'CHINESE', 'UNSPACED']
     """
     sample = " ".join(text[:_CHARACTERS_TO_JUDGE] for text in texts)
+    if not _CHARACTER.search("".join(set(sample))):
+        return Script.SPACED
     characters = len(_CHARACTER.findall(sample))
-    if not characters or characters <= len(_SPACED_WORD.findall(sample)):
+    if characters <= len(_SPACED_WORD.findall(sample)):
         return Script.SPACED
     is_chinese = len(_NOT_CHINESE.findall(sample)) < _MIN_SHARE_OF_KANA * characters
     return Script.CHINESE if is_chinese else Script.UNSPACED

@@ -5,9 +5,9 @@ import string
 import sys
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice, pairwise
+from itertools import chain, count, pairwise
 
 import numpy as np
 import regex
@@ -20,8 +20,8 @@ from annotool.stats.ragged import batches, offsets_of, owners, ranges
 Splitter = Callable[[str], list[str]]
 
 # Splitting takes some fifty bytes per word, too much for a million texts at once.
-TEXT_BATCH_SIZE = 2_000
-WORD_BATCH_SIZE = 200_000
+CHARACTER_BATCH_SIZE = 4_000_000
+WORD_BATCH_SIZE = 50_000
 # What else `str.split` takes for white space.
 _OTHER_SPACE = r"[\s\x1c-\x1f--\x20]"
 
@@ -147,17 +147,18 @@ def _between_spaces(texts: Iterable[str]) -> Tokens:
     """What `str.split` gives, without a Python string for each use of a word."""
     import polars as pl
 
+    split = pl.first().cast(pl.String).str.replace_all(_OTHER_SPACE, " ").str.split(" ")
     codes, lengths, firsts = bytearray(), [np.zeros(0, np.int64)], [pl.Series(dtype=pl.Categorical)]
-    texts = iter(texts)
-    # As bytes, or Python would keep a second copy, in UTF-8, of each string that polars reads.
-    while batch := [text.encode(errors="replace") for text in islice(texts, TEXT_BATCH_SIZE)]:
-        rows = pl.Series(batch).cast(pl.String).str.replace_all(_OTHER_SPACE, " ").str.split(" ")
+    for batch in _encoded_batches(texts):
+        query = pl.LazyFrame([pl.Series(batch)]).select(split.cast(pl.List(pl.Categorical)))
+        # This engine shares the texts among the processor's cores.
+        rows = query.collect(engine="streaming").to_series()
         pieces = rows.explode()
-        words = pieces.filter(is_word := pieces != "").cast(pl.Categorical)
+        words = pieces.filter(is_word := pieces != "")
         codes += words.to_physical().to_numpy().tobytes()
         firsts.append(words.unique(maintain_order=True))
-        starts = offsets_of(rows.list.len().to_numpy())[:-1]
-        lengths.append(np.add.reduceat(is_word.to_numpy(), starts, dtype=np.int64))
+        starts = offsets_of(rows.list.len().to_numpy())
+        lengths.append(np.diff(starts - np.searchsorted((~is_word).arg_true().to_numpy(), starts)))
     # polars numbers the words as its threads meet them, and we in order of appearance.
     distinct = pl.concat(firsts).unique(maintain_order=True)
     theirs = distinct.to_physical().to_numpy()
@@ -165,6 +166,19 @@ def _between_spaces(texts: Iterable[str]) -> Tokens:
     ours[theirs] = np.arange(len(theirs))
     offsets = offsets_of(np.concatenate(lengths))
     return Tokens(ours[np.frombuffer(codes, np.uint32)], offsets, distinct.to_list())
+
+
+def _encoded_batches(texts: Iterable[str]) -> Iterator[list[bytes]]:
+    """As bytes, or Python would keep a second copy, in UTF-8, of each string that polars reads."""
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text.encode("utf-8", "replace"))
+        size += len(text) + 1
+        if size >= CHARACTER_BATCH_SIZE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def characters(texts: Sequence[str]) -> Tokens:

@@ -64,7 +64,8 @@ class Inputs:
             named_twice=any(_same_file(gold, system) for system in self.systems),
         )
         wanted = self._read(gold, "the gold", side)
-        side = replace(side, gold=wanted, labels=options.labels or labels_written(wanted))
+        seen = () if side.kind and side.kind.is_written else labels_written(wanted)
+        side = replace(side, gold=wanted, labels=options.labels or seen)
         said = self._read_systems(self.systems or [gold], side)
         kind = possible[0] if options.kind else recognise_kind(wanted, said, possible, options)
         _refuse_unused(options, kind, wanted, said)
