@@ -23,6 +23,7 @@ AREAS = (
     "gold",
     "adjudication",
     "scoring",
+    "fastest",
     "corpus",
     "sampling",
     "importing",

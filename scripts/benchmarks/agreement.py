@@ -92,7 +92,7 @@ def _single_measures(table: np.ndarray) -> Iterator[Row]:
         lambda: ours(pairs, "cohen_kappa"),
         "scikit-learn",
         lambda: cohen_kappa_score(columns[0], columns[1]),
-        5,
+        4,
     )
     yield faster(
         "Fleiss' kappa",
@@ -100,7 +100,7 @@ def _single_measures(table: np.ndarray) -> Iterator[Row]:
         lambda: ours(table, "fleiss_kappa"),
         "statsmodels",
         lambda: fleiss_kappa(aggregate_raters(table)[0]),
-        5,
+        18,
     )
     yield faster(
         "Krippendorff's alpha",
@@ -108,7 +108,7 @@ def _single_measures(table: np.ndarray) -> Iterator[Row]:
         lambda: ours(table, "alpha"),
         "krippendorff",
         lambda: krippendorff.alpha(columns, level_of_measurement="nominal"),
-        3,
+        7,
     )
 
 

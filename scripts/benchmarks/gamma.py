@@ -13,11 +13,11 @@ from collections.abc import Iterator
 import numpy as np
 
 import annotool
-from benchmarks.timing import Bench, Row, duration, timed
+from benchmarks.timing import Bench, Row, at_least, timed
 
 SAMPLES = 30
 # Annotators, spans of each, and how many times as fast we should be.
-JOBS = ((3, 100, 10), (5, 30, 100))
+JOBS = ((3, 100, 20), (5, 30, 400))
 
 # It times itself after a first small call, which leaves out its imports and its compilation.
 PEER_SCRIPT = """
@@ -74,13 +74,5 @@ def _row(answers: list[list[list]], target: int) -> Row:
     # The peer works in single precision, and draws its chance samples in another way.
     np.testing.assert_allclose(result.measures["gamma"].observed, disorder, rtol=1e-5)
     np.testing.assert_allclose(result.measures["gamma"].value, value, atol=0.1)
-    ratio = peer_time / our_time
-    return Row(
-        f"Gamma, {SAMPLES} samples",
-        f"{len(answers)} annotators x {len(answers[0])} spans",
-        duration(our_time),
-        f"pygamma-agreement, {duration(peer_time)}",
-        f"{ratio:.1f}x faster",
-        f"{target}x",
-        ratio >= target,
-    )
+    job, size = f"Gamma, {SAMPLES} samples", f"{len(answers)} annotators x {len(answers[0])} spans"
+    return at_least(job, size, our_time, "pygamma-agreement", peer_time, target)

@@ -44,7 +44,7 @@ def _model(project: Project, answers: pd.DataFrame, truth: pd.Series, size: str)
         theirs.append(DawidSkene(n_iter=20, tol=-np.inf).fit_predict(frame))
         return len(theirs[-1])
 
-    row = faster("`gold build --rule model`", size, ours, "crowd-kit Dawid-Skene", peer, 3)
+    row = faster("`gold build --rule model`", size, ours, "crowd-kit Dawid-Skene", peer, 4)
     project.gold.freeze("model")
     version = project.gold.version("model")
     labels = np.array(version.standing.values, int)[version.standing.value]

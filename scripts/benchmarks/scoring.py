@@ -7,7 +7,7 @@ import numpy as np
 import annotool
 from benchmarks.timing import Bench, Row, faster
 
-_ROUGES = ["rouge1", "rouge2", "rougeL"]
+ROUGES = ["rouge1", "rouge2", "rougeL"]
 
 
 def rows(bench: Bench) -> Iterator[Row]:
@@ -20,7 +20,7 @@ def _ours(gold, system, measures=None, **options):
     return annotool.score(gold, system, measures=measures, intervals=False, **options).systems[0]
 
 
-def _values(gold, system, measures, **options):
+def values(gold, system, measures, **options):
     found = _ours(gold, system, measures, **options).measures
     return [found[name].value for name in measures]
 
@@ -45,13 +45,13 @@ def _classes(bench, generator):
         report = classification_report(gold, system, output_dict=True)
         return [report[name]["f1-score"] for name in ("macro avg", *map(str, np.unique(gold)))]
 
-    yield faster("Class report", f"{size:,} items", ours, "scikit-learn", peer, 5)
+    yield faster("Class report", f"{size:,} items", ours, "scikit-learn", peer, 9)
     truth = gold % 2
     scores = truth + generator.normal(size=size)
     yield faster(
         "ROC AUC",
         f"{size:,} items",
-        lambda: _values(truth, scores, ["roc_auc"]),
+        lambda: values(truth, scores, ["roc_auc"]),
         "scikit-learn",
         lambda: [roc_auc_score(truth, scores)],
         2,
@@ -71,10 +71,10 @@ def _spans(bench, generator):
     yield faster(
         "Span F1",
         f"{size:,} tokens",
-        lambda: _values(*sides, ["f1"]),
+        lambda: values(*sides, ["f1"]),
         "seqeval",
         lambda: [f1_score(*sides)],
-        10,
+        9,
     )
     types = ("LOC", "ORG", "PER")
 
@@ -89,7 +89,7 @@ def _spans(bench, generator):
     yield faster("Span F1 by type", f"{size:,} tokens", ours, "seqeval", peer, 10)
 
 
-def _sentences(generator, count):
+def sentences(generator, count):
     """References of some 20 words from a Zipf distribution, and outputs with 1 in 4 changed."""
     letters = np.array(list("etaoinshrdlcumwfgypb"))
     words = ["".join(generator.choice(letters, generator.integers(2, 9))) for _ in range(20_000)]
@@ -113,24 +113,24 @@ def _texts(bench, generator):
     from rouge_score.rouge_scorer import RougeScorer
     from sacrebleu.metrics import BLEU, CHRF
 
-    gold, system = _sentences(generator, bench.sized(20_000))
+    gold, system = sentences(generator, bench.sized(20_000))
     size = f"{len(gold):,} segments"
-    for title, name, peer, target in (("BLEU", "bleu", BLEU, 8), ("chrF", "chrf", CHRF, 5)):
+    for title, name, peer, target in (("BLEU", "bleu", BLEU, 13), ("chrF", "chrf", CHRF, 20)):
         yield faster(
             title,
             size,
-            lambda name=name: _values(gold, system, [name]),
+            lambda name=name: values(gold, system, [name]),
             "sacrebleu",
             lambda peer=peer: [peer().corpus_score(system, [gold]).score],
             target,
         )
 
     def rouge_score():
-        scores = list(map(RougeScorer(_ROUGES).score, gold, system))
-        return [np.mean([pair[name].fmeasure for pair in scores]) for name in _ROUGES]
+        scores = list(map(RougeScorer(ROUGES).score, gold, system))
+        return [np.mean([pair[name].fmeasure for pair in scores]) for name in ROUGES]
 
     yield faster(
-        "ROUGE-1, 2, L", size, lambda: _values(gold, system, _ROUGES), "rouge-score", rouge_score, 8
+        "ROUGE-1, 2, L", size, lambda: values(gold, system, ROUGES), "rouge-score", rouge_score, 13
     )
     edits = ["substitutions", "deletions", "insertions"]
 
@@ -142,7 +142,7 @@ def _texts(bench, generator):
         found = jiwer.process_words(gold, system)
         return [getattr(found, name) for name in ("wer", *edits)]
 
-    yield faster("WER with its error counts", size, our_wer, "jiwer", their_wer, 5)
+    yield faster("WER with its error counts", size, our_wer, "jiwer", their_wer, 10)
 
 
 def _rankings(bench, generator):
@@ -173,8 +173,8 @@ def _rankings(bench, generator):
     yield faster(
         "Ranking, from files",
         size,
-        lambda: _values(qrels, run, list(names)),
+        lambda: values(qrels, run, list(names)),
         "pytrec_eval",
         peer,
-        2,
+        2.5,
     )

@@ -68,14 +68,19 @@ def faster(
 
     (our_time, our_result), (peer_time, peer_result) = timed(ours), timed(peer)
     np.testing.assert_allclose(our_result, peer_result, rtol=0, atol=tolerance, err_msg=job)
-    ratio = peer_time / our_time
-    baseline = f"{peer_name}, {duration(peer_time)}"
+    return at_least(job, size, our_time, peer_name, peer_time, target)
+
+
+def at_least(job: str, size: str, ours: float, peer_name: str, peer: float, target: float) -> Row:
+    """The peer should take at least `target` times our seconds."""
+    ratio = peer / ours
+    baseline = f"{peer_name}, {duration(peer)}"
     return Row(
         job,
         size,
-        duration(our_time),
+        duration(ours),
         baseline,
-        f"{ratio:.1f}x faster",
+        f"{ratio:.1f}x faster" if ratio >= 1 else f"{ratio:.2f}x as fast",
         f"{target:g}x",
         ratio >= target,
     )

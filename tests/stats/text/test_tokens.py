@@ -1,9 +1,11 @@
 import sys
 
+from annotool.stats.text import tokens
 from annotool.stats.text.tokens import coded, tokenize
 
 
-def test_words_are_those_of_str_split_in_order_of_appearance():
+def test_words_are_those_of_str_split_in_order_of_appearance(monkeypatch):
+    monkeypatch.setattr(tokens, "CHARACTER_BATCH_SIZE", 10_000)
     spaces = [chr(point) for point in range(sys.maxunicode) if chr(point).isspace()]
     texts = [f"{space}a{space * 2}b\u200b\0{number}" for number, space in enumerate(spaces * 100)]
     texts += ["", " ", "last"]
