@@ -35,6 +35,7 @@ class Menus:
         self._window = window
         self._opener = opener
         self._for_any_project: list[QAction] = []
+        self._for_safety: list[QAction] = []
         self._for_the_lead: list[QAction] = []
         bar = window.menuBar()
         self._fill_file(bar.addMenu(tr("&File")))
@@ -50,6 +51,9 @@ class Menus:
             action.setEnabled(view is not None)
         for action in self._for_the_lead:
             action.setEnabled(view is not None and view.workspace.package_for is None)
+        is_login = view and view.workspace.package_for and view.workspace.on_server
+        for action in self._for_safety:
+            action.setEnabled(view is not None and not is_login)
 
     def _fill_file(self, menu: QMenu) -> None:
         window, opener = self._window, self._opener
@@ -85,7 +89,7 @@ class Menus:
             self._for_the_lead.append(self._add(menu, tr(step.title), go, keys))
         self._for_the_lead.append(self._add(menu, tr("Reload"), Workspace.reload, "F5"))
         menu.addSeparator()
-        self._for_any_project += [
+        self._for_safety += [
             self._add(menu, tr("Back up now"), safety.back_up),
             self._add(menu, tr("Send a copy…"), partial(safety.send_copy, self._window)),
             self._add(menu, tr("Restore a backup…"), self._opener.restore_open),

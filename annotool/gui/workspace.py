@@ -18,6 +18,7 @@ from annotool.gui.language import tr
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.widgets import confirm, toast
 from annotool.gui.widgets.progress import wait_for
+from annotool.model.errors import is_server_url
 from annotool.model.progress import Progress
 from annotool.model.task import Task
 
@@ -152,7 +153,10 @@ class Workspace(QObject):
         super().__init__(window)
         self._window = window
         self.location = project.location
+        self.on_server = is_server_url(self.location)
+        # Whose package or limited login this is. Either has only the desk.
         self.package_for = project.package_for
+        self.is_package = self.package_for is not None and not self.on_server
         self.name = project.name
         if self.package_for:
             self.name = tr("{project} for {name}", project=project.name, name=self.package_for)

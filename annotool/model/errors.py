@@ -9,6 +9,8 @@ from annotool.model.messages import Choice, Message
 
 # The code of the error that a write raises once another file has taken the project's place.
 REPLACED = "project_replaced"
+# That of a save by a limited login, once the item was taken back from it.
+NOT_YOURS = "not_yours"
 
 _SCHEME = r"(?i)postgres(?:ql)?(?:\+\w+)?:"
 

@@ -27,7 +27,7 @@ from annotool.storage.tables import annotator, assignment, guidelines, next_id, 
 from annotool.storage.tasks import StoredTask
 
 # These come on top of a person's work, and do not say which items are theirs.
-_EXTRAS = (Purpose.REDO, Purpose.PRACTICE, Purpose.AUDIT)
+EXTRAS = (Purpose.REDO, Purpose.PRACTICE, Purpose.AUDIT)
 _TURN = ("annotator_id", "item_id", "round")
 OCCASION = ("batch_uid", "purpose")
 
@@ -61,7 +61,7 @@ def any_made(tx: Tx, annotator_id: int | None = None) -> bool:
 
     An auditor gets only the audit, also where everyone else answers everything.
     """
-    shares = assignment.c.purpose.not_in([purpose.value for purpose in _EXTRAS])
+    shares = assignment.c.purpose.not_in([purpose.value for purpose in EXTRAS])
     audits = (assignment.c.annotator_id == annotator_id) & (
         assignment.c.purpose == Purpose.AUDIT.value
     )

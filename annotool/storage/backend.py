@@ -30,6 +30,12 @@ def bad_address() -> ProjectError:
     )
 
 
+def for_the_lead() -> ProjectError:
+    return ProjectError(
+        "limited_login", "This login can only annotate. Everything else needs the lead's login."
+    )
+
+
 class Backend(ABC):
     engine: Engine
     # For messages and lists of recent projects: never with a password.
@@ -38,6 +44,8 @@ class Backend(ABC):
     default_name: str
     # None for a project on a server.
     path: Path | None
+    # Whether it is reached by one annotator's login. `identify` finds out.
+    is_limited = False
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Connection]:

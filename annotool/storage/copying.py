@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Table, select
 
-from annotool.storage.backend import Backend
+from annotool.storage.backend import Backend, for_the_lead
 from annotool.storage.bulk import insert_columns
 from annotool.storage.sqlite import SqliteFile
 from annotool.storage.tables import media, metadata
@@ -19,6 +19,8 @@ def copy_project(
 
     The options are those of `files.refuse_existing`.
     """
+    if source.is_limited:
+        raise for_the_lead()
     if isinstance(source, SqliteFile) and isinstance(target, SqliteFile):
         target.copy_from(source, force=force, replace_project=replace_project)
         return

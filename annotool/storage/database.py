@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Table, insert, inspect, select
 from annotool.files import looks_like_address
 from annotool.model.errors import REPLACED, InputError, ProjectError, is_server_url
 from annotool.storage import write_log
-from annotool.storage.backend import Backend, bad_address, damaged
+from annotool.storage.backend import Backend, bad_address, damaged, for_the_lead
 from annotool.storage.sqlite import SqliteFile
 from annotool.storage.tables import format_version, metadata, new_uid, project
 
@@ -80,16 +80,32 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Tx]:
         """On disk when the block ends; as if it never happened when the block raises."""
+        self.refuse_login()
         with self.backend.transaction(write=True) as tx:
             latest = self._require_same_project(tx)
             yield tx
             if self.backend.has_changes(tx):
                 latest = write_log.append(tx, latest)
+                if self.backend.path is None:
+                    # It reads the project through the modules that build on this one.
+                    from annotool.storage.logins.upkeep import follow_changes
+
+                    follow_changes(tx)
+        self._see(latest)
+
+    @contextmanager
+    def write_as_login(self) -> Iterator[Tx]:
+        """`write` for a limited login, which can only ask the server to save and log answers."""
+        with self.backend.transaction(write=True) as tx:
+            latest = self._require_same_project(tx)
+            yield tx
+            latest = write_log.latest(tx) or latest
         self._see(latest)
 
     @contextmanager
     def rehearse(self) -> Iterator[Tx]:
         """A `write` that is always undone, to see what it would do."""
+        self.refuse_login()
         with self.backend.transaction(write=True) as tx:
             self._require_same_project(tx)
             yield tx
@@ -106,8 +122,14 @@ class Database:
         with self.backend.transaction(write=False) as tx:
             self._require_same_project(tx)
 
+    def refuse_login(self) -> None:
+        """Raise for a login that is limited to one annotator's work."""
+        if self.backend.is_limited:
+            raise for_the_lead()
+
     def refuse_package(self) -> None:
         """Raise in a package. For the lead's steps, which no merge would bring back."""
+        self.refuse_login()
         if self.package_for is not None:
             raise InputError(
                 "correction_in_package",

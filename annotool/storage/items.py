@@ -90,7 +90,7 @@ def some_ids(tx: Tx, most: int) -> list[str]:
     """The first and the last id in sorted order, and up to `most` from all over the project."""
     spread = range(0, count(tx), count(tx) // most + 1)
     ends = [tx.scalar(select(end(item.c.key))) for end in (func.min, func.max)]
-    return [*filter(None, ends), *tx.scalars(select(item.c.key).where(item.c.id.in_(spread)))]
+    return [*filter(None, [*ends, *tx.scalars(select(item.c.key).where(item.c.id.in_(spread)))])]
 
 
 def indexes_of(tx: Tx, ids: Sequence[str]) -> list[int]:

@@ -59,6 +59,11 @@ _journals = WeakKeyDictionary[Database, _Journal]()
 @contextmanager
 def saving_answers(database: Database, rescue_folder: Path) -> Iterator[Tx]:
     """A `Database.write` whose revisions are written back if the file is later replaced."""
+    if database.backend.is_limited:
+        # A login could merge nothing. What a restore replaces on a server is kept as a backup.
+        with database.write_as_login() as tx:
+            yield tx
+        return
     journal = _journals.setdefault(database, _Journal())
     try:
         with database.write() as tx:

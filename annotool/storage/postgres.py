@@ -8,20 +8,19 @@ from typing import Any, TypeVar
 
 import psycopg
 from psycopg.abc import PQGen
-from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url
+from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from annotool.files import APPLICATION_ID
-from annotool.model.errors import ProjectError
-from annotool.storage.backend import BUSY_SECONDS, Backend, bad_address
-from annotool.storage.tables import format_version, metadata
+from annotool.model.errors import NOT_YOURS, ProjectError
+from annotool.storage.backend import BUSY_SECONDS, Backend, bad_address, for_the_lead
+from annotool.storage.postgres_sql import NOT_ASKED, WRITE_LOCK, desk_schema, is_limited, run
+from annotool.storage.tables import format_version, metadata, project
 
 T = TypeVar("T")
 
 # Well above the longest statement on a project of a million answers.
 STALL_SECONDS = 60
 
-_WRITE_LOCK = int.from_bytes(APPLICATION_ID)
 _LOCK_NOT_AVAILABLE = "55P03"
 # The classes of SQLSTATE that a user can put right: connection, data, read-only, login, no such
 # database, privilege, resources, operator, system.
@@ -83,12 +82,16 @@ class PostgresServer(Backend):
         try:
             with self.transaction(write=True) as tx:
                 self._refuse_unsuitable(tx, replace_project)
+                # The logins' views rest on the tables. `logins.upkeep.resume` brings them back.
+                run(tx, f"DROP SCHEMA IF EXISTS {desk_schema(tx)} CASCADE")
                 metadata.drop_all(tx)
                 yield tx
         finally:
             self.engine.dispose()
 
     def _refuse_unsuitable(self, tx: Connection, replace_project: bool) -> None:
+        if is_limited(tx):
+            raise for_the_lead()
         present = set(inspect(tx).get_table_names())
         if format_version.name in present and not replace_project:
             raise ProjectError(
@@ -122,7 +125,15 @@ class PostgresServer(Backend):
             return tuple(tx.exec_driver_sql(query).one())
 
     def identify(self, tx: Connection) -> None:
-        if not inspect(tx).has_table(format_version.name):
+        present = inspect(tx).has_table(format_version.name)
+        self.is_limited = is_limited(tx)
+        if self.is_limited and not (present and tx.scalar(select(project.c.uid))):
+            raise ProjectError(
+                "login_without_annotator",
+                "{location}: this login belongs to no annotator of the project. Ask your lead.",
+                location=self.location,
+            )
+        if not present:
             raise ProjectError(
                 "project_missing", "{location} holds no annotool project.", location=self.location
             )
@@ -139,7 +150,7 @@ class PostgresServer(Backend):
             tx.exec_driver_sql(
                 f"SET LOCAL lock_timeout = '{BUSY_SECONDS}s'; SET LOCAL synchronous_commit = on"
             )
-            tx.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+            tx.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
         else:
             tx.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
 
@@ -152,6 +163,8 @@ class PostgresServer(Backend):
                 "{location} does not answer. Check the connection, and try again.",
                 location=self.location,
             )
+        if state == NOT_ASKED:
+            return ProjectError(NOT_YOURS, "Your lead has taken this item back.")
         if state == _LOCK_NOT_AVAILABLE:
             return ProjectError(
                 "project_locked",

@@ -72,7 +72,7 @@ def put(
     tx: Tx, stored: StoredTask, predicted: ModelAnswers, source: str, uid: int | None = None
 ) -> None:
     """Make these the model's predictions, unless they are already. Rows are the project's items."""
-    packed = _packed(tx, stored, predicted)
+    packed = pack(tx, stored, predicted)
     key = {"task_id": stored.id, "name": predicted.name}
     present = select(prediction_set.c.packed).join(model).where(model.c.task_id == stored.id)
     before = tx.scalar(present.where(model.c.name == predicted.name))
@@ -185,7 +185,7 @@ def _changed_items(tx: Tx, stored: StoredTask, index: IntArray, then: IntArray) 
     ]
 
 
-def _packed(tx: Tx, stored: StoredTask, predicted: ModelAnswers) -> bytes:
+def pack(tx: Tx, stored: StoredTask, predicted: ModelAnswers) -> bytes:
     index = np.flatnonzero(predicted.given)
     own = predicted.take(index)
     used, value = in_use(own.values, own.value)

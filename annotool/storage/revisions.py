@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Row, bindparam, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, exists, func, insert, select, text, update
 
 from annotool.model.answers import Answer, Revision, State
 from annotool.model.arrays import MISSING, IntArray
@@ -17,7 +17,7 @@ from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.storage import annotators, batches, values
-from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered
+from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered, to_json
 from annotool.storage.database import Database, Tx
 from annotool.storage.tables import (
     UNDONE,
@@ -79,10 +79,12 @@ _HANDED_OUT = (
 _INSERT = insert(revision).values(
     item_revision=select(item.c.revision).where(item.c.id == bindparam("item")).scalar_subquery()
 )
+_SAVE_ON_SERVER = text("SELECT save_answer(:given)")
+# No join: through a login's view, that would read all of their values.
+_PAYLOAD = select(value.c.payload).where(value.c.id == revision.c.value_id).scalar_subquery()
 _IN_FULL = (
-    select(revision, annotator.c.name, value.c.payload)
+    select(revision, annotator.c.name, _PAYLOAD.label("payload"))
     .join(annotator)
-    .outerjoin(value, value.c.id == revision.c.value_id)
     .order_by(revision.c.id)
 )
 
@@ -112,10 +114,28 @@ def append(
         "round": answer.round,
     }
     value_id = None if answer.value is None else values.ids_for(tx, stored, [answer.value]).item()
-    content = {
-        "settles_uid": settles_uid,
+    content = {**_given(stored, answer), "value_id": value_id, "settles_uid": settles_uid}
+    return _append_row(tx, key, {**_as_assigned(tx, key, stored), **content}, after_feedback)
+
+
+def append_as_login(
+    tx: Tx, stored: StoredTask, answer: Answer, *, after_feedback: bool = False
+) -> None:
+    """Have the server `append` the answer of whoever is logged in. See `logins/functions.py`."""
+    given = {
+        **_given(stored, answer),
+        "item_id": answer.item,
+        "task_id": stored.id,
+        "round": answer.round,
+        "payload": None if answer.value is None else values.encode(stored, [answer.value])[0],
+        "after_feedback": after_feedback,
+    }
+    tx.execute(_SAVE_ON_SERVER, {"given": to_json(given)})
+
+
+def _given(stored: StoredTask, answer: Answer) -> dict[str, Any]:
+    return {
         "state": int(answer.state),
-        "value_id": value_id,
         "unsure": 1 if answer.unsure else None,
         "note": answer.note or None,
         "question": 1 if answer.question else None,
@@ -125,7 +145,6 @@ def append(
         "assisted": 1 if answer.assisted else None,
         "prediction_uid": answer.prediction_uid,
     }
-    return _append_row(tx, key, {**_as_assigned(tx, key, stored), **content}, after_feedback)
 
 
 def _as_assigned(tx: Tx, key: Mapping[str, int], stored: StoredTask) -> dict[str, int | None]:

@@ -75,7 +75,7 @@ class Project(OpenProject):
 
     @property
     def package_for(self) -> str | None:
-        """The annotator whose package this is, if it is one."""
+        """The annotator whose package this is, or to whom the login is limited."""
         return self.database.package_for
 
     @property

@@ -19,6 +19,7 @@ from annotool.storage import backups, items, journal, media, write_log
 from annotool.storage.backend import Backend
 from annotool.storage.backups import Backup
 from annotool.storage.copying import copy_project
+from annotool.storage.logins import upkeep
 from annotool.storage.database import Database, backend_at
 from annotool.storage.integrity import faults_of, invalid_values
 
@@ -166,6 +167,7 @@ class Safety:
                     path=target.location,
                 )
             copy_project(source, target, force=force, replace_project=outdated)
+            upkeep.resume(target)
         return Copied("Copy", source.location, target.location)
 
     def copy(self, location: str | Path, *, force: bool = False) -> Copied:
@@ -221,6 +223,7 @@ class Safety:
         Args:
             progress: Told of each stage.
         """
+        self._database.refuse_login()
         progress("Checking the project")
         damage = faults_of(self._database) or media.faults_of(self._database, progress)
         invalid = [] if damage else invalid_values(self._database, progress)
@@ -323,6 +326,7 @@ def _replace(source: Backend, target: Backend, reason: str, *, force: bool) -> P
         )
     kept = _set_aside(target, reason) if occupied else None
     copy_project(source, target, force=force, replace_project=occupied)
+    upkeep.resume(target)
     return kept
 
 

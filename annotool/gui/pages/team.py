@@ -15,6 +15,7 @@ from annotool.gui.browsing import ItemDetail
 from annotool.gui.editors import ItemView
 from annotool.gui.item_actions import Group, ItemActions, message_field
 from annotool.gui.jobs import Runner
+from annotool.gui.logins import LoginsDialog
 from annotool.gui.page import Page
 from annotool.gui.planning import plan_next_batch
 from annotool.gui.report import ReportView
@@ -236,6 +237,9 @@ class TeamPage(Page):
         handing_out = self._plan_button, self._assign_button
         for button in (self._inbox, self._take_back, self._pack_button, merge, *handing_out):
             self.toolbar.addWidget(button)
+        if workspace.on_server:
+            logins = Button("Logins…", self._open_logins, icon="user", tip="Let annotators connect")
+            self.toolbar.insertWidget(self.toolbar.indexOf(self._pack_button), logins)
         self.body.addWidget(self._outcome)
         self.body.addWidget(self._conflict_banner)
         self.body.addWidget(self._report, 1)
@@ -353,6 +357,9 @@ class TeamPage(Page):
         who = Choice("Annotator", sorted(names, key=str.casefold))
         chosen = Dialog(self, title, form({"Annotator": who}), action=action).ask()
         return who.value if chosen and names else None
+
+    def _open_logins(self) -> None:
+        LoginsDialog(self.workspace, self).ask()
 
     def _open_inbox(self) -> None:
         InboxDialog(self.workspace, self).ask()

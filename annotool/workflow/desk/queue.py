@@ -99,7 +99,7 @@ class Queue:
         self, database: Database, annotator_id: int, annotator: str, tasks: Sequence[StoredTask]
     ) -> None:
         self.database, self.tasks = database, tasks
-        self.annotator_id = annotator_id
+        self.annotator_id, self._annotator = annotator_id, annotator
         with database.read() as tx:
             self._item_count = max(items.count(tx), 1)
             own = revisions.read_within(
@@ -139,6 +139,10 @@ class Queue:
         self._states = states[:, order]
         self._open = done_at[order] == MISSING
         self._skipped = ~self._open & (self._states == State.SKIPPED).any(axis=0)
+
+    def renewed(self) -> "Queue":
+        """The same person's queue, as the project has it now."""
+        return Queue(self.database, self.annotator_id, self._annotator, self.tasks)
 
     def _order(
         self, annotator: str, keys: IntArray, done_at: IntArray, purpose: IntArray

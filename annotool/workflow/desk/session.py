@@ -66,7 +66,8 @@ class Desk:
 
     An answer belongs to what was on screen. If the item has changed since it came up, the save
     raises the code `item_changed`, and the desk shows the item as it is now. If a task's scale or
-    kind has changed, it raises `task_changed`, and a new desk has to be opened.
+    kind has changed, it raises `task_changed`, and a new desk has to be opened. So it is with
+    `not_yours`, where the item was taken back from a limited login.
     """
 
     def __init__(self, database: Database, annotator: str, tasks: Sequence[str] = ()) -> None:
@@ -414,13 +415,12 @@ class Desk:
             self._require_same_item(tx, position, seen)
             for answer in answers:
                 stored = self._stored[answer.task]
-                revisions.append(
-                    tx,
-                    stored,
-                    answer,
-                    annotator_id=queue.annotator_id,
-                    after_feedback=self._follows_feedback(tx, stored, seen, answer),
-                )
+                told = self._follows_feedback(tx, stored, seen, answer)
+                if self._database.backend.is_limited:
+                    revisions.append_as_login(tx, stored, answer, after_feedback=told)
+                else:
+                    person = queue.annotator_id
+                    revisions.append(tx, stored, answer, annotator_id=person, after_feedback=told)
             stays = not move_on or queue.is_open(position)
             target = position if stays else queue.next_open(position + 1)
             found = self._read(tx, target) if target < len(queue) else (None, {}, Briefing())
@@ -492,6 +492,13 @@ class Desk:
     def _arrive(
         self, position: int, item: Item | None, answers: dict[str, Answer], briefing: Briefing
     ) -> None:
+        if item is not None and not item.id:
+            # Nothing is left of an item that the lead has taken back from a limited login.
+            self._queue = self._queue.renewed()
+            self._undoable, self._redoable = [], []
+            self.unsaved = self._queue.find(self._drafts.turns())
+            self.resume()
+            return
         self.position, self._stored_item, self._answers = position, item, answers
         self.item = item and self._arrangement.item(item)
         self.briefing = self._arrangement.briefing(item, briefing) if item else briefing
@@ -514,7 +521,10 @@ def sign_in(database: Database, name: str) -> tuple[int, str]:
         ids = {known: number for number, known in annotators.names_by_id(tx).items()}
         typed = name if name in ids else clean_name(evenly_spaced(name), "annotator")
         [chosen] = annotators.as_known(tx, [typed])
-    if database.package_for not in (None, chosen):
+    if database.backend.is_limited:
+        if chosen not in ids:
+            raise InputError("login_for_another", "This login is not for {name!r}.", name=name)
+    elif database.package_for not in (None, chosen):
         raise InputError(
             "package_for_another",
             "This package is for {owner!r}, not for {name!r}.",

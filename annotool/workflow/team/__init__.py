@@ -13,8 +13,9 @@ from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, assignments, batches, merging, operations
 from annotool.storage.database import Database
 from annotool.workflow.sources import as_list
-from annotool.workflow.team import assigning, inbox, known_gold, packages, packing, redoing
+from annotool.workflow.team import assigning, granting, inbox, known_gold, packages, packing, redoing
 from annotool.workflow.team.assigning import AssignResult, planning
+from annotool.workflow.team.granting import Credentials, Logins
 from annotool.workflow.team.inbox import Inbox
 from annotool.workflow.team.packages import MergeResult
 from annotool.workflow.team.packing import PackageContents, PackResult
@@ -256,6 +257,36 @@ class Team:
             progress: Told how far the work is.
         """
         return status(self._database, task, progress)
+
+    def grant(self, annotator: str) -> Credentials:
+        """Make a PostgreSQL login that the server limits to this annotator's items and answers.
+
+        It sees what their package would hold. The password is in the result, and nowhere else.
+
+        Args:
+            annotator: Whom it is for. While nothing is assigned, a new name joins the project.
+        """
+        return granting.grant(self._database, annotator)
+
+    def reset_password(self, annotator: str) -> Credentials:
+        """Give a login a new password, and end its sessions.
+
+        Args:
+            annotator: Whose login it is.
+        """
+        return granting.reset_password(self._database, annotator)
+
+    def revoke(self, annotator: str) -> None:
+        """Remove a login, and end its sessions. The annotator and their answers stay.
+
+        Args:
+            annotator: Whose login it is, or its user name.
+        """
+        granting.revoke(self._database, annotator)
+
+    def logins(self) -> Logins:
+        """The logins that `grant` has made."""
+        return granting.logins(self._database)
 
     def preview_package(self, *annotators: str) -> PackageContents:
         """Show a sample item as it would be packed, and name what is left out. Nothing is written.

@@ -113,6 +113,7 @@ def preview(database: Database, names: Sequence[str]) -> PackageContents:
 
 def pack(database: Database, annotator: str, path: Path, *, force: bool) -> PackResult:
     """Write a package. Of projects, `force` replaces only a package that is fully merged."""
+    database.refuse_login()
     with database.read() as tx:
         trimmer = _Trimmer(_tasks_to_pack(tx))
         [annotator] = _recipients(tx, [annotator])

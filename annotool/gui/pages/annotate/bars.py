@@ -28,7 +28,7 @@ class Header(QWidget):
         name = MenuButton(desk.annotator, icon="user", role="quiet")
         if workspace.package_for is None:
             name.add(tr("Stop annotating"), self.stop_requested.emit)
-        else:
+        elif workspace.is_package:
             name.add(tr("Bring in answers from an earlier package…"), self.package_requested.emit)
         tasks = self._task_menu([t.name for t in workspace.tasks], [t.name for t in desk.tasks])
         self._bar = QProgressBar(maximum=_STEPS_OF_THE_BAR)
@@ -61,7 +61,7 @@ class Header(QWidget):
             self.panel,
         )
         self.setLayout(row(*parts))
-        send.setVisible(workspace.package_for is not None)
+        send.setVisible(workspace.is_package)
         tasks.setVisible(len(workspace.tasks) > 1)
 
     def show_standing(self, standing: Standing, unsaved: int) -> None:

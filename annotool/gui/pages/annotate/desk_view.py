@@ -21,7 +21,7 @@ from annotool.gui.resuming import DESK_THREAD
 from annotool.gui.safety import tell_replaced
 from annotool.gui.widgets import column, confirm
 from annotool.gui.workspace import Change, Workspace
-from annotool.model.errors import REPLACED, AnnotoolError, OutputError
+from annotool.model.errors import NOT_YOURS, REPLACED, AnnotoolError, OutputError
 from annotool.workflow.desk import ITEM_CHANGED, TASK_CHANGED, Desk, Sheet
 
 _DRAFT_PAUSE_MS = 1500
@@ -289,6 +289,10 @@ class DeskView(QWidget):
             self.show_turn()
             self.stage.say("")
             self.stage.problem.say(tr("Not saved. {cause}", cause=translated(error)), "warning")
+        elif error.code == NOT_YOURS:
+            self._workspace.toast(tr("Not saved. {cause}", cause=translated(error)))
+            self.reopen_requested.emit()
+            return
         elif error.code == TASK_CHANGED:
             self._workspace.toast(
                 tr("Not saved. The task has changed, and is now shown as it is. Answer again.")

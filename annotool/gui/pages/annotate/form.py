@@ -264,7 +264,7 @@ class Stage(QWidget):
     def __init__(self, desk: Desk, workspace: Workspace) -> None:
         super().__init__()
         self._desk = desk
-        self._package = workspace.package_for is not None
+        self._package = workspace.is_package
         self.form, self.footer = AnswerForm(desk.tasks, workspace.media), Footer()
         self.retry = Button(tr("Try again"), icon="arrows-clockwise")
         self.problem = Banner("", "info", self.retry)

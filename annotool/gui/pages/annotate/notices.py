@@ -46,7 +46,7 @@ class DeskNotices(QWidget):
         self._say(self.news, headline(desk.news))
         self.timer = QTimer(self, interval=_LOOK_INTERVAL_MS)
         self.timer.timeout.connect(self._look_for_changes)
-        if workspace.package_for is None:
+        if not workspace.is_package:
             self.timer.start()
         else:
             self._runner.start(lambda _: desk.other_packages.with_more_answers(), self._offer)
