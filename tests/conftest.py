@@ -9,6 +9,7 @@ from hypothesis import settings
 from annotool import Project
 from annotool.cli.main import annotool
 from annotool.workflow.demo import build_demo
+from tests.logins import lead, lead_url, log_in  # noqa: F401
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["ANNOTOOL_AUDIO_BACKEND"] = "null"
