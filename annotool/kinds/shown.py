@@ -79,6 +79,22 @@ def shown_media(tasks: Sequence[Task], item: Item) -> dict[str, Media]:
     return {name: media[name] for name in shown_fields(tasks, item) if name in media}
 
 
+def handed_out(tasks: Sequence[Task], item: Item) -> Item:
+    """The item with only what a desk needs. Anything else could be the gold, or someone's label.
+
+    >>> handed_out([Task("tone", "category")], Item(0, "t1", "Fine.", {"gold": "pos"})).fields
+    {}
+    """
+    kinds = [kind_named(task.kind) for task in tasks]
+    names = {task.start_from for task in tasks}
+    names.update(shown_fields(tasks, item) if tasks else (), *(k.anchor_fields for k in kinds))
+    if _rank_candidates(tasks):
+        names.discard(SYSTEMS)
+    text = item.text if TEXT in names or any(kind.needs_text for kind in kinds) else None
+    fields = {name: cell for name, cell in item.fields.items() if name in names}
+    return Item(item.index, item.id, text, fields)
+
+
 def replaced_parts(tasks: Sequence[Task], before: Item, after: Item) -> list[str]:
     """The parts of `before` that an answer to these tasks rests on, and that `after` replaces.
 

@@ -78,17 +78,17 @@ class Blinding:
         self._task_ids = ranking_tasks(tasks.read_all(tx, removed=True))
         orders = {item.index: blind_order(item) for item in contents if self._task_ids}
         self.items = [arranged(item, orders[item.index]) if orders else item for item in contents]
-        self._places = {index: inverse(order) for index, order in orders.items()}
+        self.places = {index: inverse(order) for index, order in orders.items()}
         stored = select(value.c.id, value.c.payload).where(value.c.task_id.in_(self._task_ids))
         self._relettering = Relettering(dict(tx.execute(stored).all()), next_id(tx, value))
 
     def revisions(self, rows: Columns) -> Columns:
-        places = [self._places.get(index, ()) for index in rows["item_id"].tolist()]
+        places = [self.places.get(index, ()) for index in rows["item_id"].tolist()]
         return self._relettering.revisions(rows, self._task_ids, places)
 
     def feedback(self, entries: Iterable[Feedback]) -> list[Feedback]:
         return [
-            e._replace(value_id=self._relettering.value(task, e.value_id, self._places[e.item_id]))
+            e._replace(value_id=self._relettering.value(task, e.value_id, self.places[e.item_id]))
             if (task := e.task_id) is not None and task in self._task_ids and e.value_id is not None
             else e
             for e in entries
@@ -100,7 +100,7 @@ class Blinding:
         """Coded values, one for each of `items`."""
         if stored.id not in self._task_ids:
             return distinct, codes
-        rows = zip(codes.tolist(), self._places.values(), strict=True)
+        rows = zip(codes.tolist(), self.places.values(), strict=True)
         return code_values(
             None if code == MISSING or not places else relettered(distinct[code], places)
             for code, places in rows

@@ -17,7 +17,14 @@ from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress, silent
 from annotool.model.values import Value
 from annotool.storage import annotators, batches, values
-from annotool.storage.bulk import SHORT_READ_SIZE, gathered, in_batches, insert_columns, scattered, to_json
+from annotool.storage.bulk import (
+    SHORT_READ_SIZE,
+    gathered,
+    in_batches,
+    insert_columns,
+    scattered,
+    to_json,
+)
 from annotool.storage.database import Database, Tx
 from annotool.storage.tables import (
     UNDONE,

@@ -1,12 +1,14 @@
 """Which items may show a suggestion, and which answers were given with one."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from annotool.model.answers import State
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.eligibility import VOTING_PURPOSES
-from annotool.model.models import ModelAnswers, is_blind
+from annotool.model.models import Model, ModelAnswers, is_blind
 from annotool.storage import assignments, items, predictions, tasks
 from annotool.storage.blinding import Blinding
 from annotool.storage.database import Tx
@@ -27,9 +29,9 @@ def withheld(tx: Tx, annotator_id: int) -> IntArray:
     )
 
 
-def copy_into_package(
-    tx: Tx, into: Tx, annotator_id: int, indexes: IntArray, blinding: Blinding
-) -> None:
+def handed_out(
+    tx: Tx, annotator_id: int, indexes: IntArray, blinding: Blinding
+) -> Iterator[tuple[StoredTask, Model, ModelAnswers]]:
     """The suggestions that this person will see on these items, and no other prediction."""
     for stored in tasks.read_all(tx):
         if (model := predictions.suggesting(tx, stored)) is None:
@@ -40,6 +42,14 @@ def copy_into_package(
         hidden |= np.isin(indexes, withheld(tx, annotator_id))
         shown = predictions.read(tx, stored, model.uid).take(np.where(hidden, MISSING, indexes))
         bare = ModelAnswers("suggestions", *blinding.values(stored, shown.values, shown.value))
+        yield stored, model, bare
+
+
+def copy_into_package(
+    tx: Tx, into: Tx, annotator_id: int, indexes: IntArray, blinding: Blinding
+) -> None:
+    for stored, model, bare in handed_out(tx, annotator_id, indexes, blinding):
+        assert model.blind_share is not None
         predictions.put(into, stored, bare, "the project", model.uid)
         predictions.set_suggesting(into, stored, bare.name, model.blind_share)
 

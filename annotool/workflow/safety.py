@@ -19,9 +19,9 @@ from annotool.storage import backups, items, journal, media, write_log
 from annotool.storage.backend import Backend
 from annotool.storage.backups import Backup
 from annotool.storage.copying import copy_project
-from annotool.storage.logins import upkeep
 from annotool.storage.database import Database, backend_at
 from annotool.storage.integrity import faults_of, invalid_values
+from annotool.storage.logins import upkeep
 
 ROUTINE_INTERVAL = timedelta(hours=1)
 

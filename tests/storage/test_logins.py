@@ -43,7 +43,7 @@ def save(url, **given):
 @pytest.fixture
 def study(lead):
     """A has i0 to i2, and B has i2 to i4."""
-    texts = ["zero", "one", "two", "SECRET three", "SECRET four", "five"]
+    texts = ["zero", "one", "two", "three", "SECRET four", "five"]
     furnish(lead, task_of("text", file_order=True), texts=texts, answer=["SECRET field"] * 6)
     assign(lead, "A", [0, 1, 2])
     assign(lead, "SECRET B", [2, 3, 4])
@@ -75,13 +75,13 @@ def test_a_login_sees_no_more_than_its_package_holds(study, log_in, lead_url, tm
     labelled_ids(desk, "SECRET answer")
     theirs.desk("A").answer("mine")
     study.gold.decide("i5", "SECRET gold", reason="SECRET reason")
-    study.team.assign(["A"], items=["i1"], per_item=1, controls=1, batch="SECRET batch")
+    study.team.assign(["A"], items=["i3"], controls=1, batch="SECRET batch")
     study.corrections.exclude("A", reason="SECRET reason")
     assert "SECRET" in everything(lead_url)
     assert "SECRET" not in everything(url)
     assert sql(url, "SELECT DISTINCT purpose FROM assignment") == [(0,)]
     with Project.open(study.team.pack("A", tmp_path / "A.annotool").path) as package:
-        assert package.items.ids == ["i0", "i1", "i2", "i5"]
+        assert package.items.ids == ["i0", "i1", "i2", "i3", "i5"]
         for part in (
             lambda project: [(each.id, each.text, each.fields) for each in project.items],
             lambda project: (project.annotators, project.tasks, project.package_for),
@@ -188,12 +188,18 @@ def test_the_servers_functions_equal_their_twins(study, log_in):
         for text in ("", '"a"', "žluťoučký 🐎" * 40):
             assert call("checksum(%s)", text) == zlib.crc32(text.encode())
         many = tuple(range(29, -1, -1))
-        for ranking, places in (("A > B = C", (2, 1, 0)), ("C > A", (1, 2, 0)), ("AB = B > Z", many)):
+        for ranking, places in (
+            ("A > B = C", (2, 1, 0)),
+            ("C > A", (1, 2, 0)),
+            ("AB = B > Z", many),
+        ):
             moved = call("relettered(%s, %s::int[])", json.dumps(ranking), list(places))
             assert json.loads(moved) == relettered(ranking, places)
         for order in ((1, 0, 2), (*range(1, 15), 0)):
             code, places = order_code(order), inverse(order)[::-1]
-            assert call("moved_order(%s, %s::int[])", code, list(places)) == moved_order(code, places)
+            assert call("moved_order(%s, %s::int[])", code, list(places)) == moved_order(
+                code, places
+            )
 
 
 def test_an_audit_passes_for_a_repeat_and_hides_the_first_answer(lead, log_in, lead_url):

@@ -170,5 +170,10 @@ END $$"""
 
 def statements(schema: str, home: str, ranking_kinds: Sequence[str]) -> Iterator[str]:
     """The functions of `schema`. `home` is the schema of the project's tables."""
-    for function in (_CHECKSUM, _RELETTERED, _MOVED_ORDER, _save_answer(schema, home, ranking_kinds)):
+    for function in (
+        _CHECKSUM,
+        _RELETTERED,
+        _MOVED_ORDER,
+        _save_answer(schema, home, ranking_kinds),
+    ):
         yield f"CREATE FUNCTION {schema}.{function}"

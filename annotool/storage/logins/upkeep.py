@@ -35,7 +35,6 @@ from annotool.storage.package_writing import packed_indexes
 from annotool.storage.postgres_sql import desk_schema, home_schema, quoted, run, written_tables
 from annotool.storage.tables import annotator, feedback, item
 
-
 _SHAPE_ITEMS = {"item", "task", "label"}
 _SHAPE_SUGGESTIONS = {*_SHAPE_ITEMS, "annotator", "assignment", "model"}
 _INSERT_ITEMS = text(
@@ -150,7 +149,7 @@ def follow_suggestions(tx: Tx) -> None:
     for person in names.keys() & tx.scalars(granted):
         indexes = packed_indexes(tx, [names[person]])
         blinding = Blinding(tx, items.read(tx, indexes.tolist()))
-        for stored, model, offered in suggestions.offered(tx, person, indexes, blinding):
+        for stored, model, offered in suggestions.handed_out(tx, person, indexes, blinding):
             row = np.full(items.count(tx), MISSING)
             row[indexes] = np.arange(len(indexes))
             tx.execute(

@@ -53,9 +53,10 @@ class Rule(NamedTuple):
     changed: Mapping[str, str] = {}
 
 
-CLOSED = frozenset(
-    """audit_item decision former_annotator_name former_task_name gold_build gold_part gold_version
-    import_batch item_revision operation ruling run sample sample_item""".split()
+CLOSED = (
+    *("ruling", "decision", "gold_build", "gold_part", "gold_version", "audit_item", "run"),
+    *("former_annotator_name", "former_task_name", "item_revision", "import_batch", "operation"),
+    *("sample", "sample_item"),
 )
 
 _HIDDEN = "NULL"
@@ -112,7 +113,8 @@ def rules(schema: str, ranking_kinds: Sequence[str]) -> dict[str, Rule]:
         ),
         # An id is a position, so another's item stays as an empty row that is marked as removed.
         "item": Rule(
-            f"item t LEFT JOIN login_item handed ON handed.id = t.id AND {is_own('t')} {_SIGNED_IN}",
+            f"""item t LEFT JOIN login_item handed ON handed.id = t.id AND {is_own("t")}
+            {_SIGNED_IN}""",
             "id",
             {
                 "key": _if_own("t.key", "''"),
@@ -194,7 +196,7 @@ def statements(dialect: Dialect, schema: str, ranking_kinds: Sequence[str]) -> I
 def _columns(dialect: Dialect, table: Table, rule: Rule) -> str:
     cells = {**{name: f't."{name}"' for name in rule.kept.split()}, **rule.changed}
     return ", ".join(
-        f'CAST({cells.get(column.name, _HIDDEN)} AS {column.type.compile(dialect)}) '
+        f"CAST({cells.get(column.name, _HIDDEN)} AS {column.type.compile(dialect)}) "
         f'AS "{column.name}"'
         for column in table.c
     )

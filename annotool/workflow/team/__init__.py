@@ -13,7 +13,15 @@ from annotool.model.progress import Progress, silent
 from annotool.storage import annotators, assignments, batches, merging, operations
 from annotool.storage.database import Database
 from annotool.workflow.sources import as_list
-from annotool.workflow.team import assigning, granting, inbox, known_gold, packages, packing, redoing
+from annotool.workflow.team import (
+    assigning,
+    granting,
+    inbox,
+    known_gold,
+    packages,
+    packing,
+    redoing,
+)
 from annotool.workflow.team.assigning import AssignResult, planning
 from annotool.workflow.team.granting import Credentials, Logins
 from annotool.workflow.team.inbox import Inbox

@@ -50,7 +50,9 @@ def logins(database: Database) -> Logins:
     _require_server(database)
     with database.read() as tx:
         found = roles.read_all(tx)
-    return Logins([Login(name, role, roles.address_for(database.backend, role)) for role, name in found])
+    return Logins(
+        [Login(name, role, roles.address_for(database.backend, role)) for role, name in found]
+    )
 
 
 def grant(database: Database, annotator: str) -> Credentials:
@@ -65,7 +67,9 @@ def grant(database: Database, annotator: str) -> Credentials:
                 name=name,
             )
         role = roles.create(tx, name)
-        return Credentials(name, roles.address_for(database.backend, role), roles.new_password(tx, role))
+        return Credentials(
+            name, roles.address_for(database.backend, role), roles.new_password(tx, role)
+        )
 
 
 def reset_password(database: Database, annotator: str) -> Credentials:

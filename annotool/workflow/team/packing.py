@@ -3,21 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
 
 from annotool.kinds import kind_named
-from annotool.kinds.shown import field_text, shown_fields
+from annotool.kinds.shown import field_text, handed_out
 from annotool.model.batch import Purpose
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import InputError, OutputError, ProjectError
 from annotool.model.items import TEXT, Item
 from annotool.model.media import Media, media_fields
 from annotool.model.messages import counted, listed, shortened
-from annotool.model.preferences import SYSTEMS, id_names_system, naming_fields
+from annotool.model.preferences import id_names_system, naming_fields
 from annotool.model.task import Task, clean_name
 from annotool.model.typed_text import evenly_spaced
 from annotool.reports.blocks import Block, Paragraph, Section, Table
@@ -152,8 +152,6 @@ class _Trimmer:
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._tasks = tasks
-        self._needs_text = any(kind_named(task.kind).needs_text for task in tasks)
-        self._anchors = {name for task in tasks for name in kind_named(task.kind).anchor_fields}
         self._is_blind = any(kind_named(task.kind).ranks_candidates for task in tasks)
         self._id: str | None = None
         self._text: str | None = None
@@ -162,20 +160,14 @@ class _Trimmer:
         self._media: set[Media] = set()
 
     def trim(self, item: Item) -> Item:
-        """Anything else could be the gold, or someone else's label."""
-        names = {*shown_fields(self._tasks, item), *(task.start_from for task in self._tasks)}
-        names |= self._anchors
+        trimmed = handed_out(self._tasks, item)
         if self._is_blind:
-            names.discard(SYSTEMS)
-            _refuse_named_systems(item, names)
-        text = item.text if self._needs_text or TEXT in names else None
-        fields = {name: cell for name, cell in item.fields.items() if name in names}
-        self._id, self._text = self._id or item.id, self._text or text
-        for name, cell in fields.items():
+            _refuse_named_systems(item, set(trimmed.fields))
+        self._id, self._text = self._id or item.id, self._text or trimmed.text
+        for name, cell in trimmed.fields.items():
             if not self._fields.get(name):
                 self._fields[name] = field_text(cell)
         self._names.update(item.fields, [TEXT] if item.text else [])
-        trimmed = replace(item, text=text, fields=fields)
         self._media.update(media_fields(trimmed).values())
         return trimmed
 
