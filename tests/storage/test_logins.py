@@ -41,6 +41,13 @@ def save(url, **given):
 
 
 @pytest.fixture
+def none_blind(monkeypatch):
+    """Which items get no suggestion depends on the task's random uid."""
+    for module in ("storage.suggestions", "workflow.desk.suggesting"):
+        monkeypatch.setattr(f"annotool.{module}.is_blind", lambda *_: False)
+
+
+@pytest.fixture
 def study(lead):
     """A has i0 to i2, and B has i2 to i4."""
     texts = ["zero", "one", "two", "three", "SECRET four", "five"]
@@ -75,7 +82,7 @@ def test_a_login_sees_no_more_than_its_package_holds(study, log_in, lead_url, tm
     labelled_ids(desk, "SECRET answer")
     theirs.desk("A").answer("mine")
     study.gold.decide("i5", "SECRET gold", reason="SECRET reason")
-    study.team.assign(["A"], items=["i3"], controls=1, batch="SECRET batch")
+    study.team.assign(["A", "SECRET B"], items=["i3"], controls=1, batch="SECRET batch")
     study.corrections.exclude("A", reason="SECRET reason")
     assert "SECRET" in everything(lead_url)
     assert "SECRET" not in everything(url)
@@ -129,7 +136,7 @@ def campaign(project, at_desk):
     project.gold.decide("i7", "z")
     project.team.practise(["A"], items=["i6"])
     project.team.assign(["A"], items=["i0", "i1", "i2", "i3", "i4"], controls=1)
-    project.models.add({"item": [f"i{n}" for n in range(8)], "label": ["z"] * 8}, name="m")
+    project.models.add({f"i{n}": "z" for n in range(8)}, name="m")
     opened, shown = at_desk(), []
     desk = opened.desk("A")
     desk.answer("x")
@@ -140,10 +147,10 @@ def campaign(project, at_desk):
     desk.undo()
     desk.redo()
     desk.skip()
-    project.models.suggest("m", blind_share=1e-9)
+    project.models.suggest("m")
     desk = opened.desk("A")
     while desk.item:
-        shown.append((desk.item.id, desk.suggestions if desk.item.id != "i7" else None))
+        shown.append((desk.item.id, desk.suggestions))
         desk.answer("z")
     project.team.reply("i0", "Because.")
     project.setup.change_task(guidelines="New.")
@@ -154,9 +161,6 @@ def campaign(project, at_desk):
     for id in ("i0", "i1"):
         desk.go_to(desk.answers(id)[0].position)
         desk.answer("z")
-    project.gold.build()
-    project.gold.freeze("v1")
-    project.gold.audit("v1", 1, "Auditor")
     project.team.repeat(["A"], 1.0)
     return [*shown, sorted(labelled_ids(opened.desk("A"), "y"))]
 
@@ -169,7 +173,7 @@ def stored_answers(project):
         return tx.exec_driver_sql(query).all()
 
 
-def test_the_server_saves_answers_as_annotool_does(lead, log_in, tmp_path):
+def test_the_server_saves_answers_as_annotool_does(lead, log_in, none_blind, tmp_path):
     with Project.create(tmp_path / "plain.annotool") as plain:
         shown = campaign(plain, lambda: plain)
         assert campaign(lead, lambda: log_in("A")[0]) == shown
@@ -206,7 +210,8 @@ def test_an_audit_passes_for_a_repeat_and_hides_the_first_answer(lead, log_in, l
     furnish(lead, task_of(labels="xy"), texts=2)
     theirs, url = log_in("A")
     labelled_ids(theirs.desk("A"), "x")
-    lead.gold.decide(["i0", "i1"], "y")
+    for id in ("i0", "i1"):
+        lead.gold.decide(id, "y")
     lead.gold.freeze("v1")
     lead.gold.audit("v1", 2, "A")
     assert "udit" not in everything(url)
@@ -217,11 +222,11 @@ def test_an_audit_passes_for_a_repeat_and_hides_the_first_answer(lead, log_in, l
     assert sql(lead_url, "SELECT DISTINCT purpose FROM revision WHERE round = 2") == [(4,)]
 
 
-def test_suggestions_reach_a_login_only_while_they_are_on(study, log_in):
+def test_suggestions_reach_a_login_only_while_they_are_on(study, log_in, none_blind):
     theirs, url = log_in("A")
-    study.models.add({"item": ["i0", "i3"], "text": ["offered", "SECRET"]}, name="SECRET model")
+    study.models.add({"i0": "offered", "i3": "SECRET"}, name="SECRET model")
     assert sql(url, "SELECT uid FROM prediction_set") == []
-    study.models.suggest("SECRET model", blind_share=1e-9)
+    study.models.suggest("SECRET model")
     assert theirs.desk("A").suggestions == {"label": "offered"}
     [(packed,)] = sql(url, "SELECT packed FROM prediction_set")
     assert b"offered" in zlib.decompress(packed)

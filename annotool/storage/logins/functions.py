@@ -101,6 +101,8 @@ BEGIN
     IF new.state NOT IN {tuple(map(int, State))}
         OR (new.state = {State.ANSWERED:d}) = (coalesce(encoded, 'null') = 'null')
         OR 1 <> ANY (ARRAY[new.unsure, new.question, new.assisted]) OR new.milliseconds < 0
+        OR new.guidelines_revision > (
+            SELECT coalesce(max(revision), 0) FROM guidelines WHERE task_id = new.task_id)
         OR new.prediction_uid NOT IN (SELECT uid FROM prediction_set)
             AND new.prediction_uid IS NOT NULL
     THEN

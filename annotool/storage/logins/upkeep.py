@@ -17,6 +17,7 @@ from annotool.kinds.shown import handed_out
 from annotool.model.arrays import MISSING
 from annotool.model.media import media_in
 from annotool.model.preferences import inverse
+from annotool.model.task import Label, Task
 from annotool.storage import annotators, items, predictions, suggestions, tasks
 from annotool.storage.backend import Backend
 from annotool.storage.blinding import Blinding
@@ -114,8 +115,7 @@ def _follow_feedback(tx: Tx) -> None:
 def _follow_items(tx: Tx) -> None:
     present = [stored.task for stored in tasks.read_all(tx)]
     ranking = any(stored.kind.ranks_candidates for stored in tasks.read_all(tx, removed=True))
-    screens = [replace(task, guidelines="", guidelines_revision=0) for task in present]
-    grounds = hashlib.sha256(repr((screens, ranking)).encode()).hexdigest()
+    grounds = hashlib.sha256(repr((*map(_without_wording, present), ranking)).encode()).hexdigest()
     source = func.md5(grounds + cast(func.row(item.c.key, item.c.text, item.c.fields), Text))
     both = item.outerjoin(login_item, login_item.c.id == item.c.id)
     stale = select(item.c.id, source).select_from(both)
@@ -138,6 +138,12 @@ def _follow_items(tx: Tx) -> None:
         ]
         tx.execute(delete(login_item).where(login_item.c.id == func.any(list(sources))))
         tx.execute(_INSERT_ITEMS, {"rows": to_json(rows)})
+
+
+def _without_wording(task: Task) -> Task:
+    """It is edited often, and never changes what an item shows."""
+    labels = tuple(map(Label, task.label_names))
+    return replace(task, labels=labels, guidelines="", guidelines_revision=0)
 
 
 def follow_suggestions(tx: Tx) -> None:
