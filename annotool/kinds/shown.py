@@ -6,9 +6,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from annotool.kinds import kind_named
+from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.media import Media, media_fields
-from annotool.model.preferences import CANDIDATES, SYSTEMS, candidates_of, letter
+from annotool.model.preferences import (
+    CANDIDATES,
+    SYSTEMS,
+    candidates_of,
+    id_names_system,
+    letter,
+    naming_fields,
+)
 from annotool.model.task import Task
 
 ID = "id"
@@ -90,9 +98,28 @@ def handed_out(tasks: Sequence[Task], item: Item) -> Item:
     names.update(shown_fields(tasks, item) if tasks else (), *(k.anchor_fields for k in kinds))
     if _rank_candidates(tasks):
         names.discard(SYSTEMS)
+        _refuse_named_systems(item, names)
     text = item.text if TEXT in names or any(kind.needs_text for kind in kinds) else None
     fields = {name: cell for name, cell in item.fields.items() if name in names}
     return Item(item.index, item.id, text, fields)
+
+
+def _refuse_named_systems(item: Item, names: set[str | None]) -> None:
+    if id_names_system(item):
+        raise InputError(
+            "id_names_system",
+            "The id {id!r} names a system, and annotators could read it. Import the "
+            "items into a new project with {option.kind:preference}, which gives them other ids.",
+            id=item.id,
+        )
+    if telling := sorted(naming_fields(item) & names):
+        raise InputError(
+            "field_names_system",
+            "The field {field!r} names the systems of the item {id!r}. Take it off the fields "
+            "that the tasks show.",
+            field=telling[0],
+            id=item.id,
+        )
 
 
 def replaced_parts(tasks: Sequence[Task], before: Item, after: Item) -> list[str]:

@@ -8,9 +8,11 @@ from sqlalchemy import Column, Table, Text, event, make_url
 
 from annotool import Project
 from annotool.model.errors import AnnotoolError
+from annotool.model.items import Items
 from annotool.model.media import media_in
 from annotool.model.preferences import inverse, moved_order, order_code, relettered
 from annotool.storage import media, tables
+from annotool.storage.items import add_items
 from annotool.storage.logins import tables as login_tables
 from annotool.storage.logins import views
 from annotool.workflow.safety import restore
@@ -256,6 +258,15 @@ def test_candidates_hide_their_systems_and_rankings_keep_their_meaning(lead, log
         labelled.go_to(position)
         labelled.answer("A = B = C")
     assert [lead.history(f"i{n}")[-1].answer.shown for n in range(8)] == through_login
+
+
+def test_an_id_that_names_a_system_is_not_handed_out(lead):
+    pair = {"candidates": [["Yes.", "No."]], "systems": [["alpaca", "vicuna"]]}
+    lead.setup.add_task("better", kind="preference")
+    with lead.database.write() as tx:
+        add_items(tx, Items(["q1-alpaca-vicuna"], ["Why?"], pair))
+    refused("id_names_system", lead.team.grant, "A")
+    assert not lead.team.logins().logins
 
 
 def test_a_login_gets_only_the_media_of_its_items(lead, log_in, tmp_path):

@@ -49,11 +49,18 @@ def any_granted(tx: Tx) -> bool:
 
 def set_up(tx: Tx) -> None:
     """Make whatever is missing, as after a restore, and bring it up to date."""
+    _make_views(tx)
+    _follow_items(tx)
+    _follow_feedback(tx)
+    follow_suggestions(tx)
+
+
+def _make_views(tx: Tx) -> None:
     schema = desk_schema(tx)
     if tx.scalar(select(func.to_regnamespace(schema))) is None:
         home = quoted(home_schema(tx))
         ranking = [name for name, kind in KINDS.items() if kind.ranks_candidates]
-        with as_owner(tx):
+        with _as_owner(tx):
             metadata.create_all(tx)
             run(
                 tx,
@@ -67,9 +74,6 @@ def set_up(tx: Tx) -> None:
             exists = func.to_regrole(func.quote_ident(login.c.role)).is_not(None)
             for role in tx.scalars(select(login.c.role).where(exists)).all():
                 run(tx, f"GRANT USAGE ON SCHEMA {schema} TO {quoted(role)}")
-    _follow_items(tx)
-    _follow_feedback(tx)
-    follow_suggestions(tx)
 
 
 def tear_down(tx: Tx) -> None:
@@ -86,7 +90,7 @@ def resume(backend: Backend) -> None:
 
 
 @contextmanager
-def as_owner(tx: Tx) -> Iterator[None]:
+def _as_owner(tx: Tx) -> Iterator[None]:
     """Act as the owner of the project, so that it does not matter which lead makes a login."""
     query = "SELECT relowner::regrole::text FROM pg_class WHERE oid = 'project'::regclass"
     run(tx, f"SET LOCAL ROLE {tx.exec_driver_sql(query).scalar_one()}")
@@ -100,7 +104,8 @@ def follow_changes(tx: Tx) -> None:
     if not written or not any_granted(tx):
         return
     if written & _SHAPE_ITEMS:
-        _follow_items(tx)
+        set_up(tx)
+        return
     if "feedback" in written:
         _follow_feedback(tx)
     if written & _SHAPE_SUGGESTIONS:
@@ -117,8 +122,10 @@ def _follow_items(tx: Tx) -> None:
     ranking = any(stored.kind.ranks_candidates for stored in tasks.read_all(tx, removed=True))
     grounds = hashlib.sha256(repr((*map(_without_wording, present), ranking)).encode()).hexdigest()
     source = func.md5(grounds + cast(func.row(item.c.key, item.c.text, item.c.fields), Text))
+    gone = select(item.c.id).where(item.c.removed)
+    tx.execute(delete(login_item).where(login_item.c.id.in_(gone)))
     both = item.outerjoin(login_item, login_item.c.id == item.c.id)
-    stale = select(item.c.id, source).select_from(both)
+    stale = select(item.c.id, source).select_from(both).where(~item.c.removed)
     found = tx.execute(stale.where(login_item.c.source.is_distinct_from(source))).all()
     for batch in in_batches(found, BATCH_SIZE):
         sources = dict(batch)

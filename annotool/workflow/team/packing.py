@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from annotool.kinds import kind_named
 from annotool.kinds.shown import field_text, handed_out
 from annotool.model.batch import Purpose
 from annotool.model.defaults import PROJECT_SUFFIX
@@ -17,7 +16,6 @@ from annotool.model.errors import InputError, OutputError, ProjectError
 from annotool.model.items import TEXT, Item
 from annotool.model.media import Media, media_fields
 from annotool.model.messages import counted, listed, shortened
-from annotool.model.preferences import id_names_system, naming_fields
 from annotool.model.task import Task, clean_name
 from annotool.model.typed_text import evenly_spaced
 from annotool.reports.blocks import Block, Paragraph, Section, Table
@@ -152,7 +150,6 @@ class _Trimmer:
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._tasks = tasks
-        self._is_blind = any(kind_named(task.kind).ranks_candidates for task in tasks)
         self._id: str | None = None
         self._text: str | None = None
         self._fields: dict[str, str] = {}
@@ -161,8 +158,6 @@ class _Trimmer:
 
     def trim(self, item: Item) -> Item:
         trimmed = handed_out(self._tasks, item)
-        if self._is_blind:
-            _refuse_named_systems(item, set(trimmed.fields))
         self._id, self._text = self._id or item.id, self._text or trimmed.text
         for name, cell in trimmed.fields.items():
             if not self._fields.get(name):
@@ -180,24 +175,6 @@ class _Trimmer:
             size = media.total_size(tx, self._media)
         return PackageContents(
             self._id or "", self._text, fields, left_out, practice_items, sample, size
-        )
-
-
-def _refuse_named_systems(item: Item, packed: set[str | None]) -> None:
-    if id_names_system(item):
-        raise InputError(
-            "id_names_system",
-            "The id {id!r} names a system, and annotators could read it in a package. Import the "
-            "items into a new project with {option.kind:preference}, which gives them other ids.",
-            id=item.id,
-        )
-    if telling := sorted(naming_fields(item) & packed):
-        raise InputError(
-            "field_names_system",
-            "The field {field!r} names the systems of the item {id!r}. Take it off the fields "
-            "that the tasks show.",
-            field=telling[0],
-            id=item.id,
         )
 
 
