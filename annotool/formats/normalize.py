@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,10 +28,11 @@ from annotool.kinds import KINDS, Kind, kind_named
 from annotool.kinds.base import Form
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.task import Label, Task
-from annotool.model.values import Spans, Value
+from annotool.model.values import Value
 
 _MAX_MARK_LENGTH = 5
 # What databases and statistics programs write for no answer.
@@ -57,20 +58,23 @@ def normalize(
     # With a label, whichever it is, a rating takes its values for labels and not for numbers.
     labelled = replace(task, labels=(Label(""),)) if _has_word_grades(located, kind) else task
     to_value = coerce or partial(kind.coerce, labelled)
-    values = _each(located, located.answers.values, lambda raw: to_value(parse(raw)))
+    cells = located.answers.values
+    values = kind.coerce_cells(cells) or _each(located, cells, lambda raw: to_value(parse(raw)))
     names = _label_names(located, kind, values, former_names or {})
     if notice := spelling_notice(names):
         notices.append(notice)
     if any(spelling != name for spelling, name in names.items()):
-        values = [kind.relabel(value, names) for value in values]
+        values = kind.relabel_all(values, names)
     if not task.declared:
         new = sorted(set(names.values()) - set(task.label_names), key=_natural_order)
         task = replace(task, labels=(*task.labels, *map(Label, new)))
     task = kind.extend_task(task, values)
-    if task.declared or task.attributes or task.relations:
+    has_strays = task.declared and not set(names.values()) <= set(task.label_names)
+    # Cells that were read together hold nothing but labels to check.
+    is_checked = isinstance(values, CodedTuples) and not has_strays
+    if (task.declared or task.attributes or task.relations) and not is_checked:
         _each(located, values, lambda value: kind.check(task, value))
-    answers = replace(located.answers, task=task, values=values)
-    located = replace(located, answers=answers.with_values(values) if _repeat(values) else answers)
+    located = replace(located, answers=located.answers.with_values(values, task))
     if Form.OFFSETS in kind.forms:
         _check_against_texts(located, kind)
     if kind.is_tag_per_token and coerce is None:
@@ -244,17 +248,15 @@ def _natural_order(label: str) -> tuple[bool, float, str, str]:
     return number is None, number or 0, label.casefold(), label
 
 
-def _repeat(values: Sequence[Value]) -> bool:
-    return len(set(values)) < len(values)
-
-
 def _check_against_texts(located: LocatedAnswers, kind: Kind) -> None:
     answers, texts = located.answers, located.answers.items.texts
     if texts is None:
         return
-    values = cast(Sequence[Spans], answers.values)
+    values = CodedTuples.of(answers.values)
     # SKIPPED is -1, so it finds the last place.
-    reach = np.array([*(max(map(attrgetter("end"), spans), default=0) for spans in values), 0])
+    reach = np.zeros(len(values) + 1)
+    ends = np.fromiter(map(attrgetter("end"), values.entries), float)
+    np.maximum.at(reach, values.owner, ends[values.code])
     length = np.array([np.inf if text is None else len(text) for text in texts])
     for row in np.flatnonzero(reach[answers.value] > length[answers.item]).tolist():
         item = answers.item[row]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answer, Answers
 from annotool.model.arrays import FloatArray
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.messages import Message, listed, translatable
@@ -83,9 +85,24 @@ class Kind(ABC):
     def relabel(self, value: Any, names: Mapping[str, str]) -> Value:
         """The value with each label replaced. `names` covers them all, and may join some."""
 
+    def relabel_all(self, values: Sequence[Any], names: Mapping[str, str]) -> Sequence[Value]:
+        return [self.relabel(value, names) for value in values]
+
+    def from_json(self, arrays: Sequence[str], names: Mapping[str, str]) -> Sequence[Value]:
+        """The stored values in some JSON arrays, end to end, with each label replaced."""
+        return [self.relabel(raw, names) for array in arrays for raw in json.loads(array)]
+
+    def coerce_cells(self, cells: Sequence[Any]) -> Sequence[Value] | None:
+        """`coerce` for many cells at once. None if they have to be read one by one."""
+        return None
+
     def labels_among(self, values: Iterable[Any]) -> list[str]:
         """Each label once, in order of first use."""
         return list(dict.fromkeys(label for value in values for label in self.labels_in(value)))
+
+    def label_sets(self, values: Sequence[Any]) -> CodedTuples:
+        """For each value, the labels that it has."""
+        return CodedTuples.of([tuple(set(self.labels_in(value))) for value in values])
 
     def with_retired_label(self, task: Task, values: Iterable[Any]) -> list[int]:
         """The positions of the values that have a retired label."""
@@ -155,7 +172,7 @@ class Kind(ABC):
         """
         return task
 
-    def under_current_names(self, task: Task, values: list[Value]) -> list[Value]:
+    def under_current_names(self, task: Task, values: Sequence[Value]) -> Sequence[Value]:
         """Stored values, after any renaming of what they use besides labels."""
         return values
 

@@ -1,5 +1,6 @@
 """The gold that each item would have without one of its votes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from annotool.kinds.consensus import Consensus
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.coded_tuples import concatenated
 from annotool.model.gold import MAJORITY, MODEL, Rule
 from annotool.model.items import Items
 from annotool.model.values import Value
@@ -19,7 +21,7 @@ BATCH_SIZE = 2_000_000
 
 def without_own_vote(
     consensus: Consensus, votes: Answers, rule: Rule
-) -> tuple[list[Value], IntArray]:
+) -> tuple[Sequence[Value], IntArray]:
     """For each vote, the value that its item's other votes settle, or MISSING where they do not.
 
     Returns the values, and a code into them for each vote. The model's rule is replaced by the
@@ -33,7 +35,7 @@ def without_own_vote(
     left_out[case] = np.arange(len(votes))
     by_item, size = np.argsort(votes.item, kind="stable"), np.bincount(votes.item)
     starts = offsets_of(size)
-    values: list[Value] = []
+    values: Sequence[Value] = []
     found = np.full(len(item), MISSING)
     for first, stop in batches(offsets_of(size[item]), BATCH_SIZE):
         items = item[first:stop]
@@ -49,5 +51,5 @@ def without_own_vote(
         found[first:stop] = np.where(
             proposals.settled(rule), len(values) + proposals.value, MISSING
         )
-        values += proposals.values
+        values = concatenated(values, proposals.values)
     return values, found[case]

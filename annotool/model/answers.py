@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Batch, Purpose
+from annotool.model.coded_tuples import CodedTuples, taken
 from annotool.model.items import Item, Items
 from annotool.model.preferences import order_text
 from annotool.model.serialising import json_keys
@@ -242,16 +243,18 @@ def _detailed_cell(spans: Any) -> list[dict[str, Any]]:
     return cells
 
 
-def in_use(values: Sequence[Value], codes: IntArray) -> tuple[list[Value], IntArray]:
+def in_use(values: Sequence[Value], codes: IntArray) -> tuple[Sequence[Value], IntArray]:
     """The values that the codes name, in the same order, and the codes into them."""
     present = np.zeros(len(values) + 1, bool)
     present[codes] = True
     recoded = np.append(np.cumsum(present[:-1], dtype=np.int32) - 1, np.int32(SKIPPED))
-    return [values[code] for code in np.flatnonzero(present[:-1]).tolist()], recoded[codes]
+    return taken(values, np.flatnonzero(present[:-1])), recoded[codes]
 
 
-def code_values(values: Iterable[Value | None]) -> tuple[list[Value], IntArray]:
+def code_values(values: Iterable[Value | None]) -> tuple[Sequence[Value], IntArray]:
     """The distinct values in order of appearance, and each one's code. None is SKIPPED."""
+    if isinstance(values, CodedTuples):
+        return values.distinct()
     codes = defaultdict[Any, int](count().__next__, {None: SKIPPED})
     column = np.fromiter(map(codes.__getitem__, values), np.int32)
     return list(codes)[1:], column

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Enum, IntEnum
-from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.coded_tuples import concatenated, taken
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.parts import Part
@@ -327,8 +327,16 @@ class PartStanding:
         return self.where(slice(*np.searchsorted(self.item, [item, item + 1])))
 
     def of(self, item: int) -> dict[Part, PartState]:
-        rows = zip(*(column.tolist() for column in self.rows_of(item).columns), strict=True)
+        own = slice(*self.item.searchsorted((item, item + 1)).tolist())
+        rows = zip(*(column[own].tolist() for column in self.columns), strict=True)
         return {self.parts[p]: PartState(Basis(basis), *rest) for p, _, basis, *rest in rows}
+
+    def in_order(self) -> Self:
+        """By item and then by part, with a part of its own for each row."""
+        parts = taken(self.parts, self.part)
+        keys = list(zip(self.item.tolist(), parts, strict=True))
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+        return replace(self.where(order), parts=taken(parts, order), part=np.arange(len(order)))
 
     def unsettled(self) -> dict[int, list[Part]]:
         """By item, the parts that are gray or need a decision."""
@@ -426,7 +434,7 @@ class Standing:
         rows = decisions.item < len(self)
         item, decided, ruled = decisions.item[rows], decisions.value[rows], decisions.ruling[rows]
         gold = decided != MISSING
-        values, codes = code_values(chain(self.values, decisions.values))
+        values, codes = code_values(concatenated(self.values, decisions.values))
         own_value = np.append(codes[: len(self.values)], MISSING)[self.value]
         basis = _with(self.basis, item, decisions.basis[rows])
         value = _with(own_value, item[gold], codes[len(self.values) :][decided[gold]])
@@ -449,7 +457,7 @@ class Standing:
 
     def with_values(self, changed: Mapping[int, Value]) -> Self:
         """With other values for some items."""
-        values, codes = code_values(chain(self.values, changed.values()))
+        values, codes = code_values(concatenated(self.values, list(changed.values())))
         value = np.append(codes[: len(self.values)], MISSING)[self.value]
         value[list(changed)] = codes[len(self.values) :]
         return replace(self, values=values, value=value)

@@ -10,27 +10,27 @@ T = TypeVar("T")
 class LazyList(Sequence[T]):
     """`make` is called on first use."""
 
-    def __init__(self, make: Callable[[], list[T]]) -> None:
+    def __init__(self, make: Callable[[], Sequence[T]]) -> None:
         self._make = make
 
     @cached_property
-    def _list(self) -> list[T]:
+    def made(self) -> Sequence[T]:
         made = self._make()
         # Let go of what the list was made from.
         self._make = lambda: made
         return made
 
     def __len__(self) -> int:
-        return len(self._list)
+        return len(self.made)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._list[index]
+        return self.made[index]
 
     def __iter__(self) -> Iterator[T]:
-        return iter(self._list)
+        return iter(self.made)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and self._list == list(other)
+        return isinstance(other, Sequence) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        return repr(self._list)
+        return repr(self.made)

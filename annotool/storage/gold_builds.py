@@ -1,7 +1,7 @@
 """What a task's rule last made of the answers, and where that leaves each item now."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from sqlalchemy import delete, exists, insert, select, update
 
 from annotool.kinds import Kind
-from annotool.model.answers import State
+from annotool.model.answers import State, code_values
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.coded_tuples import taken
 from annotool.model.gold import NO_PARTS, Basis, PartStanding, Rule, Standing
 from annotool.model.values import Value
 from annotool.storage import items, standings, values
@@ -43,8 +44,8 @@ def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
     }
     if len(parts := outcome.parts):
         columns["part_columns"] = part_bytes(parts)
-        own = values.encode(stored, (part.value for part in parts.parts))
-        columns["part_payloads"] = f"[{','.join(own)}]".encode()
+        own = values.encode(stored, [part.value for part in parts.parts])
+        columns["part_payloads"] = values.json_array(own).encode()
     row = {**build._asdict(), "task_id": stored.id}
     row["rule"] = json.dumps(asdict(build.rule) | {"used_text": row.pop("used_text")})
     tx.execute(insert(gold_build), row | {name: compress(c) for name, c in columns.items()})
@@ -91,14 +92,14 @@ def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:
         return np.append(built, np.full(count - len(built), blank, dtype))
 
     # The column holds the entries of a JSON list without its brackets.
-    payloads = json.loads(b"[%b]" % decompress(row["payloads"])) if row else []
+    payloads = decompress(row["payloads"]).decode() if row else ""
     parts = NO_PARTS
     if row and row["part_columns"]:
-        own = values.typed(stored, json.loads(decompress(row["part_payloads"])))
+        own = values.from_json(stored, [decompress(row["part_payloads"]).decode()])
         parts = parts_from(stored.kind, own, decompress(row["part_columns"]))
     return Standing.undecided(
         column("basis", Basis.UNANSWERED),
-        values.typed(stored, payloads),
+        values.from_json(stored, [f"[{payloads}]"]),
         column("value", MISSING),
         column("confidence", np.nan, FLOATS),
         column("tied", False).astype(bool),
@@ -110,12 +111,13 @@ def part_bytes(parts: PartStanding) -> bytes:
     return array_bytes(np.stack(parts.columns), FLOATS)
 
 
-def parts_from(kind: Kind, part_values: Iterable[Value], columns: bytes) -> PartStanding:
+def parts_from(kind: Kind, part_values: Sequence[Value], columns: bytes) -> PartStanding:
     """The inverse of `part_bytes`."""
     assert kind.parts
     *numbers, kept, confidence = np.frombuffer(columns, FLOATS).reshape(5, -1)
     part, item, basis = (column.astype(np.int64) for column in numbers)
-    parts = list(map(kind.parts.part, part_values))
+    distinct, code = code_values(part_values)
+    parts = taken(list(map(kind.parts.part, distinct)), code)
     return PartStanding(parts, part, item, basis, kept > 0, confidence)
 
 

@@ -5,7 +5,7 @@ The hash is taken over those bytes: a change to their form changes the hash of t
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from sqlalchemy import insert, select
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.gold import NO_PARTS, Basis, Rule, Ruling, RulingKind, Standing
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
@@ -31,6 +32,7 @@ from annotool.storage.bulk import to_json
 from annotool.storage.database import Database, Tx
 from annotool.storage.gold_builds import part_bytes, parts_from
 from annotool.storage.tables import gold_part, gold_version, next_id, task
+from annotool.storage.values import json_array, json_texts
 
 # Gives a part's bytes, and raises if they do not match the hash.
 ReadPart = Callable[[str], bytes]
@@ -50,7 +52,7 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "task", _json_bytes(_task_data(content.task))
     yield "rule", _json_bytes(asdict(content.rule))
     yield "basis", array_bytes(standing.basis)
-    yield "values", _json_bytes(_values_data(standing.values))
+    yield "values", _values_bytes(standing.values)
     yield "value", array_bytes(standing.value)
     alternatives = [(item, _values_data(own)) for item, own in standing.alternatives.items()]
     yield "alternatives", _json_bytes(alternatives)
@@ -78,7 +80,7 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
 
 def _vote_parts(votes: Answers, prefix: str = "") -> Iterator[tuple[str, bytes]]:
     yield f"{prefix}annotators", _json_bytes(votes.annotators)
-    yield f"{prefix}vote_values", _json_bytes(_values_data(votes.values))
+    yield f"{prefix}vote_values", _values_bytes(votes.values)
     yield f"{prefix}votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
 
 
@@ -90,6 +92,12 @@ def _task_data(task: Task) -> dict[str, Any]:
         return {key: part for key, part in pairs if part or key not in newer}
 
     return asdict(task, dict_factory=used)
+
+
+def _values_bytes(values: Sequence[Value]) -> bytes:
+    if isinstance(values, CodedTuples):
+        return json_array(json_texts(values)).encode()
+    return _json_bytes(_values_data(values))
 
 
 def _values_data(values: Iterable[Value]) -> list[Any]:
@@ -125,12 +133,15 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
     def typed(raw: Any) -> Value:
         return kind.relabel(raw, same_names)
 
+    def values(name: str) -> Sequence[Value]:
+        return kind.from_json([read(name).decode()], same_names)
+
     task = _task(data("task"))
     kind, same_names = kind_named(task.kind), _SameNames()
     basis, ruling = integers("basis"), integers("ruling")
     standing = Standing(
         basis,
-        list(map(typed, data("values"))),
+        values("values"),
         integers("value"),
         np.frombuffer(read("confidence"), FLOATS),
         integers("tied").astype(bool),
@@ -138,7 +149,7 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
         integers("stale").astype(bool),
         _rulings(data("rulings"), ruling[basis == Basis.ACCEPTED]),
         {item: tuple(map(typed, raws)) for item, raws in data("alternatives")},
-        parts_from(kind, map(typed, data("part_values")), read("part_columns"))
+        parts_from(kind, values("part_values"), read("part_columns"))
         if "part_values" in parts
         else NO_PARTS,
     )
@@ -148,12 +159,10 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
     def votes(prefix: str = "") -> Answers:
         item, annotator, value = integers(f"{prefix}votes").reshape(3, -1)
         # An export or a score seldom needs every annotator's spans or texts.
-        values = LazyList(lambda: list(map(typed, data(f"{prefix}vote_values"))))
-        return Answers(task, items, data(f"{prefix}annotators"), values, item, annotator, value)
+        given = LazyList(partial(values, f"{prefix}vote_values"))
+        return Answers(task, items, data(f"{prefix}annotators"), given, item, annotator, value)
 
     independent = votes(_INDEPENDENT) if f"{_INDEPENDENT}votes" in parts else None
-    plan = data("split_plan")
-    plan = plan and SplitPlan(tuple(plan[0]), *plan[1:])
     sampling = Weighting(
         np.frombuffer(read("weights"), FLOATS) if "weights" in parts else None,
         data("design") if "design" in parts else "",
@@ -166,12 +175,17 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
         items,
         standing,
         votes(),
-        plan,
+        _split_plan(read),
         split,
         sampling=sampling,
         independent=independent,
         gray=gray,
     )
+
+
+def _split_plan(read: ReadPart) -> SplitPlan | None:
+    plan = json.loads(read("split_plan"))
+    return SplitPlan(tuple(plan[0]), *plan[1:]) if plan else None
 
 
 class _SameNames(dict[str, str]):
@@ -279,7 +293,18 @@ def load(database: Database, name: str | None = None, task_name: str | None = No
         info = find(tx, name, task_name)
         row = tx.execute(select(gold_version).filter_by(id=info.id)).one()
     digests = json.loads(row.manifest)
+    content = content_from(_reader(database, info, digests), digests)
+    return GoldVersion(**vars(content), info=info, card=row.card)
 
+
+def split_plan(database: Database, info: VersionInfo) -> SplitPlan | None:
+    """Far quicker than loading the version."""
+    with database.read() as tx:
+        manifest = tx.execute(select(gold_version.c.manifest).filter_by(id=info.id)).scalar_one()
+    return _split_plan(_reader(database, info, json.loads(manifest)))
+
+
+def _reader(database: Database, info: VersionInfo, digests: dict[str, str]) -> ReadPart:
     def read(part: str) -> bytes:
         with database.read() as tx:
             packed = tx.scalar(select(gold_part.c.packed).filter_by(digest=digests[part]))
@@ -293,7 +318,7 @@ def load(database: Database, name: str | None = None, task_name: str | None = No
             )
         return content
 
-    return GoldVersion(**vars(content_from(read, digests)), info=info, card=row.card)
+    return read
 
 
 def _hash(manifest: str) -> str:

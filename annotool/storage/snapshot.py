@@ -1,6 +1,6 @@
 """A task's current answers as of one moment, read without holding up anyone's saves."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
@@ -154,11 +154,12 @@ def _unless_blank(column: NDArray[Any]) -> NDArray[Any] | None:
     return column if column.any() else None
 
 
-def _stored_values(database: Database, stored: StoredTask, ids: IntArray) -> Iterator[Value]:
+def _stored_values(database: Database, stored: StoredTask, ids: IntArray) -> Sequence[Value]:
+    arrays = []
     for batch in in_batches(ids.tolist(), SHORT_READ_SIZE):
         with database.read() as tx:
-            payloads = values.payloads_of(tx, batch)
-        yield from values.decode(stored, payloads)
+            arrays.append(values.json_array(values.payloads_of(tx, batch)))
+    return values.from_json(stored, arrays)
 
 
 def _dense(ids: IntArray) -> tuple[IntArray, IntArray]:

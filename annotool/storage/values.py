@@ -1,9 +1,7 @@
 """Values as they are stored: once each, as JSON, with labels by uid."""
 
-import json
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,8 @@ from sqlalchemy import bindparam, exists, func, select, union, update
 
 from annotool.model.answers import State
 from annotool.model.arrays import IntArray
-from annotool.model.values import Value, value_data
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.values import Value, are_plain, value_data
 from annotool.storage.bulk import in_batches, insert_columns, to_json
 from annotool.storage.database import Tx
 from annotool.storage.tables import decision, label, next_id, revision, ruling, value
@@ -22,19 +21,28 @@ _BY_CHECKSUM = select(value.c.payload, value.c.id, value.c.task_id).where(
 )
 
 
-def encode(stored: StoredTask, values: Iterable[Value]) -> list[str]:
-    by_uid = map(stored.kind.relabel, values, repeat(stored.label_uids))
-    return list(map(to_json, map(value_data, by_uid)))
+def json_texts(values: Iterable[Value]) -> Iterator[str]:
+    if isinstance(values, CodedTuples) and are_plain(values.entries):
+        return values.json_texts(to_json, ",")
+    return map(to_json, map(value_data, values))
 
 
-def typed(stored: StoredTask, raws: Iterable[Any]) -> list[Value]:
-    """Values from the JSON data of their payloads."""
-    values = list(map(stored.kind.relabel, raws, repeat(stored.label_names)))
+def encode(stored: StoredTask, values: Sequence[Value]) -> list[str]:
+    return list(json_texts(stored.kind.relabel_all(values, stored.label_uids)))
+
+
+def from_json(stored: StoredTask, arrays: Sequence[str]) -> Sequence[Value]:
+    """The values in some JSON arrays of payloads."""
+    values = stored.kind.from_json(arrays, stored.label_names)
     return stored.kind.under_current_names(stored.task, values)
 
 
+def json_array(payloads: Iterable[str]) -> str:
+    return f"[{','.join(payloads)}]"
+
+
 def decode(stored: StoredTask, payloads: Sequence[str]) -> list[Value]:
-    return typed(stored, json.loads(f"[{','.join(payloads)}]"))
+    return list(from_json(stored, [json_array(payloads)]))
 
 
 def ids_for(tx: Tx, stored: StoredTask, distinct: Sequence[Value]) -> IntArray:

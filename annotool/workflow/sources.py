@@ -46,11 +46,13 @@ def load_answers(
     progress: Progress = silent,
     **reading: Unpack[ReadKeywords],
 ) -> Loaded:
-    """One task's answers. `sources` is one source, or a list of them.
+    """One task's answers. `sources` is one source, a list of them, or what was loaded before.
 
     `needs_overlap` says that the answers are to be compared with each other.
     `details` asks a project for unsure flags, notes and times; files give what they have.
     """
+    if isinstance(sources, Loaded):
+        return sources
     options = ReadOptions.of(
         as_=as_, task=task, kind=kind, level=level, needs_overlap=needs_overlap, **reading
     )

@@ -36,6 +36,7 @@ from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.batch import Purpose
+from annotool.model.coded_tuples import concatenated
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
 from annotool.model.media import naming_fields
@@ -313,13 +314,13 @@ def _some_of(column: Coded, used: list[int], codes: IntArray) -> Coded:
     return Coded([column.values[code] for code in used], codes, cells)
 
 
-def _joined(parts: Sequence[tuple[Sequence[Any], IntArray]]) -> tuple[list[Any], IntArray]:
+def _joined(parts: Sequence[tuple[Sequence[Any], IntArray]]) -> tuple[Sequence[Any], IntArray]:
     """Several coded columns, one below the other."""
-    values: list[Any] = []
+    values: Sequence[Any] = []
     shifted = []
     for own_values, codes in parts:
         shifted.append(np.where(codes == MISSING, MISSING, codes.astype(np.int32) + len(values)))
-        values += own_values
+        values = concatenated(values, own_values)
     return values, np.concatenate(shifted)
 
 

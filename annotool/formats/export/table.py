@@ -20,6 +20,7 @@ from annotool.files import whole_file
 from annotool.formats.export.options import Written, output_format
 from annotool.formats.tables.csv import escaped, needs_escape
 from annotool.model.arrays import IntArray
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import OutputError
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
@@ -139,7 +140,7 @@ def text_series(texts: Iterable[str | None]) -> pl.Series:
 
 def _scalars(values: _Values) -> pl.Series | None:
     """The values as a series, if they are all text, all numbers or all truth values."""
-    if isinstance(values, Iterator):
+    if isinstance(values, Iterator) or (isinstance(values, CodedTuples) and values):
         return None
     if isinstance(values, pl.Series):
         return _finite(values) if values.dtype == pl.String or values.dtype.is_numeric() else None
@@ -165,6 +166,8 @@ def _finite(series: pl.Series) -> pl.Series:
 
 
 def _json_texts(values: Iterable[Any]) -> pl.Series:
+    if isinstance(values, CodedTuples):
+        return text_series(values.json_texts(lambda entry: _json_text((entry,))[1:-1], ", "))
     return text_series(map(_json_text, values))
 
 

@@ -238,11 +238,11 @@ def normalized(
         located, notices = normalize(located, replace(options, labels=None), coerce=coerce)
     except InputError as error:
         raise error if rows.lines is not None else _at_position(error, rows) from None
-    values, value = list(located.answers.values), located.answers.value
+    values, value = located.answers.values, located.answers.value
     if len(value) < len(rows):
         # What import counts as no answer is a row all the same.
         if scoring.blank is not None and scoring.blank not in values:
-            values.append(scoring.blank)
+            values = [*values, scoring.blank]
         value = np.full(
             len(rows), MISSING if scoring.blank is None else values.index(scoring.blank)
         )

@@ -104,5 +104,5 @@ def _proposals(
     confidence: FloatArray,
     tied: BoolArray,
 ) -> Proposals:
-    sets, value = parts.distinct_sets(ballots, item, label)
-    return Proposals([tuple(labels[n] for n in entry) for entry in sets], value, confidence, tied)
+    sets, value = parts.distinct_sets(ballots, item, label, labels)
+    return Proposals(list(sets), value, confidence, tied)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, list_cell
-from annotool.kinds.spans import scheme
-from annotool.kinds.spans.parsing import shared_span, spans_from
+from annotool.kinds.spans import columnar, scheme
+from annotool.kinds.spans.parsing import shared_span, span_from, spans_from
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
+from annotool.model.coded_tuples import CodedTuples, entries_in
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.messages import Message, translatable
@@ -24,6 +27,9 @@ if TYPE_CHECKING:
     from annotool.kinds.scoring import Scoring
 
 __all__ = ["SpansKind", "describe_span", "shared_span", "span_words"]
+
+# Most spans are in several answers.
+_span_cell = lru_cache(maxsize=1 << 18)(list_cell)
 
 
 class SpansKind(Kind):
@@ -40,6 +46,8 @@ class SpansKind(Kind):
         return scheme.renamed(task, spans) if task.attributes or task.relations else spans
 
     def to_cell(self, value: Spans) -> str:
+        if are_plain(value):
+            return f"[{', '.join(map(_span_cell, value))}]"
         return list_cell(value_data(value))
 
     def labels_in(self, value: Spans) -> Iterable[str]:
@@ -52,6 +60,26 @@ class SpansKind(Kind):
         # A stored answer arrives as JSON data, in a list.
         return relabelled_spans(value if isinstance(value, tuple) else spans_from(value), names)
 
+    def relabel_all(self, values: Sequence[Any], names: Mapping[str, str]) -> Sequence[Value]:
+        if not isinstance(values, CodedTuples) or not are_plain(values.entries):
+            return super().relabel_all(values, names)
+        # A span that no value has may keep a label that `names` lacks.
+        return values.as_sets([Span(a, b, names.get(old, old)) for a, b, old in values.entries])
+
+    def from_json(self, arrays: Sequence[str], names: Mapping[str, str]) -> Sequence[Value]:
+        coded = columnar.from_arrays(arrays, lambda data: Span(data[0], data[1], names[data[2]]))
+        return super().from_json(arrays, names) if coded is None else coded
+
+    def coerce_cells(self, cells: Sequence[Any]) -> Sequence[Value] | None:
+        return columnar.from_cells(cells, span_from)
+
+    def labels_among(self, values: Iterable[Any]) -> list[str]:
+        return list(dict.fromkeys(map(attrgetter("label"), entries_in(values))))
+
+    def label_sets(self, values: Sequence[Any]) -> CodedTuples:
+        spans = CodedTuples.of(values)
+        return spans.as_sets([span.label for span in spans.entries])
+
     def check_task(self, task: Task) -> None:
         super().check_task(task)
         scheme.check_scheme(task)
@@ -59,8 +87,8 @@ class SpansKind(Kind):
     def extend_task(self, task: Task, values: Sequence[Spans], *, force: bool = False) -> Task:
         return scheme.extended(task, values, force=force)
 
-    def under_current_names(self, task: Task, values: list[Any]) -> list[Value]:
-        if task.attributes or task.relations:
+    def under_current_names(self, task: Task, values: Sequence[Any]) -> Sequence[Value]:
+        if (task.attributes or task.relations) and not are_plain(entries_in(values)):
             return [scheme.renamed(task, value) for value in values]
         return values
 

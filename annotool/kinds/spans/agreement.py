@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, repeat
+from itertools import repeat
 from typing import cast
 
 import numpy as np
@@ -17,6 +17,7 @@ from annotool.kinds.spans.detail_agreement import ON_REQUEST, DetailMeasures
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers, code_values
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.coded_tuples import entries_in
 from annotool.model.estimate import Estimate
 from annotool.model.items import Items
 from annotool.model.messages import Notice
@@ -74,7 +75,7 @@ class SpansStudy(Study):
         self.labels = self.labels_used()
         values = cast(Sequence[Spans], votes.values)
         self._values = _Values(SpanColumns.of(values, self.labels))
-        self._details = None if are_plain(chain.from_iterable(values)) else Details.of(values)
+        self._details = None if are_plain(entries_in(values)) else Details.of(values)
 
     @cached_property
     def _of_details(self) -> DetailMeasures | None:

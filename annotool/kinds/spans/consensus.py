@@ -4,26 +4,26 @@ An attribute or a relation is voted on by those who marked its spans.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Hashable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from annotool.kinds.consensus import Consensus, Proposals, ballots_of
 from annotool.kinds.spans.parts import SpanParts, detail_parts, question_of, span_part
-from annotool.model.answers import Answers, code_values
+from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.coded_tuples import CodedTuples, entries_in
 from annotool.model.gold import Rule
 from annotool.model.lazy import LazyList
 from annotool.model.parts import Part, PartVotes
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
-from annotool.model.values import Span, Spans, are_plain
+from annotool.model.values import Span, are_plain
 from annotool.stats.aggregation import parts
 from annotool.stats.aggregation.parts import Stretches
 from annotool.stats.aggregation.voting import Ballots
-from annotool.stats.ragged import offsets_of
 
 _PARTS = SpanParts()
 
@@ -60,28 +60,18 @@ def _weighed(chance: FloatArray, kept: BoolArray, by_vote: _Tally) -> _Tally:
     return _Tally(chance, kept, agreement, np.where(kept, chance, 1 - chance))
 
 
-def _distinct_spans(values: Sequence[Spans]) -> tuple[list[Span], IntArray]:
-    """The bare spans in order, and the place among them of each value's spans, end to end."""
-    bare: Iterator[Any] = (
-        value if are_plain(value) else tuple(span.bare for span in value) for value in values
-    )
-    distinct, code = code_values(chain.from_iterable(bare))
-    spans: list[Any] = distinct
-    order = sorted(range(len(spans)), key=spans.__getitem__)
-    return [spans[n] for n in order], np.argsort(order).astype(np.int32)[code]
-
-
 class _Marked:
     """The spans that each item's annotators marked."""
 
     def __init__(self, votes: Answers) -> None:
-        values: Sequence[Any] = votes.values
-        self.spans, code = _distinct_spans(values)
-        offsets = offsets_of(list(map(len, values)))
+        values = CodedTuples.of(votes.values)
+        bare = values.as_sets([span.bare for span in values.entries])
+        self.spans: Sequence[Span] = bare.entries
         self.ballots = ballots_of(votes)
-        self.candidates = parts.Candidates.of(self.ballots, votes.value, offsets, code)
-        bounds = np.array([span[:2] for span in self.spans], np.int64).reshape(-1, 2)
-        self.stretches = Stretches(self.candidates, *bounds[self.candidates.part].T)
+        self.candidates = parts.Candidates.of(self.ballots, votes.value, bare.offsets, bare.code)
+        start, end = (np.fromiter(map(itemgetter(n), self.spans), np.int64) for n in (0, 1))
+        part = self.candidates.part
+        self.stretches = Stretches(self.candidates, start[part], end[part])
         self.parts = LazyList(lambda: list(map(span_part, self.spans)))
 
     def vote(self) -> _Tally:
@@ -110,7 +100,9 @@ class _Details:
 
     def __init__(self, votes: Answers) -> None:
         values: Sequence[Any] = votes.values
-        is_rich = np.array([not are_plain(value) for value in values], bool)
+        is_rich = np.zeros(len(values), bool)
+        if not are_plain(entries_in(values)):
+            is_rich[:] = [not are_plain(value) for value in values]
         voters: defaultdict[int, list[int]] = defaultdict(list)
         for vote in np.flatnonzero(np.isin(votes.item, votes.item[is_rich[votes.value]])).tolist():
             voters[int(votes.item[vote])].append(vote)
@@ -183,11 +175,10 @@ def _proposals(
     rows = np.flatnonzero(votes.given(votes.kept))
     rows = rows[np.argsort(votes.item[rows], kind="stable")]
     kept = rows[votes.kept[rows]]
-    sets, value = parts.distinct_sets(ballots, votes.item[kept], votes.part[kept])
-    if extra:
-        values = [_PARTS.join([votes.parts[n] for n in entry], ()) for entry in sets]
-    else:
-        values = [tuple(map(marked.spans.__getitem__, entry)) for entry in sets]
+    sets, value = parts.distinct_sets(
+        ballots, votes.item[kept], votes.part[kept], votes.parts if extra else marked.spans
+    )
+    values = [_PARTS.join(own, ()) for own in sets] if extra else sets
     confidence = parts.weakest(ballots, votes.item[rows], votes.confidence[rows])
     tied = parts.split_evenly(ballots, votes.item[rows], tally.support[rows])
     return Proposals(values, value, confidence, tied, votes)

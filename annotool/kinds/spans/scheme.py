@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import TypeVar
 
+from annotool.model.coded_tuples import entries_in
 from annotool.model.errors import InputError
 from annotool.model.messages import Message, listed
 from annotool.model.task import Attribute, RelationType, Task, clean_name
@@ -117,7 +119,7 @@ def extended(task: Task, values: Sequence[Spans], *, force: bool = False) -> Tas
 
     Without `force`, nothing is added to a list that a person has declared.
     """
-    rich = [value for value in values if not are_plain(value)]
+    rich = [] if are_plain(entries_in(values)) else list(filterfalse(are_plain, values))
     attributes = {attribute.name: attribute for attribute in task.attributes}
     for name, used in sorted(attribute_values(rich).items()):
         if name in attributes or force or _is_open(task.attributes):

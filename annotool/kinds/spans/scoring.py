@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain
 
 import numpy as np
 
@@ -30,7 +29,8 @@ from annotool.kinds.scoring import (
 )
 from annotool.kinds.spans.parts import has_marks, outside
 from annotool.model.answers import code_values
-from annotool.model.arrays import FloatArray, IntArray, none_for_nan, whole_numbers
+from annotool.model.arrays import MISSING, FloatArray, IntArray, none_for_nan, whole_numbers
+from annotool.model.coded_tuples import concatenated, entries_in, taken
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_LABEL
@@ -191,6 +191,16 @@ def tags_as_spans(inputs: ScoringInput, name: str, side: Outputs) -> Outputs:
     return Outputs(values, np.where(side.answered, np.arange(len(side)), side.value))
 
 
+def _outside_marks(side: Outputs, marks: Mapping[int, Spans]) -> Outputs:
+    """`marks` are by row. The values come in order of first use."""
+    rows = [row for row in marks if side.value[row] != MISSING]
+    clear = [outside(side.values[side.value[row]], marks[row]) for row in rows]
+    value, answered = side.value.astype(np.int64), side.answered
+    value[rows] = len(side.values) + np.arange(len(rows))
+    values, value[answered] = code_values(taken(concatenated(side.values, clear), value[answered]))
+    return Outputs(values, value)
+
+
 class SpansComparison(Comparison):
     """Either both sides hold `Sentences`, or both hold spans."""
 
@@ -305,7 +315,7 @@ class SpansComparison(Comparison):
     @cached_property
     def _detail_families(self) -> list[str]:
         """Those for which the gold has anything. Every system then has the same measures."""
-        if self._tagged or are_plain(chain.from_iterable(self.gold.values)):
+        if self._tagged or are_plain(entries_in(self.gold.values)):
             return []
         spans = [span for value in self.gold.values for span in value]
         directions = {relation.directed for span in spans for relation in span.relations}
@@ -390,7 +400,7 @@ class SpansScoring(Scoring):
         gold, notices = inputs.gold, list(inputs.notices)
         if gold.columnar and GRAY_LABEL not in self._labels_in(gold):
             return inputs
-        if not gold.columnar and not any(map(has_marks, gold.values)):
+        if not gold.columnar and not has_marks(tuple(entries_in(gold.values))):
             return inputs
         sides = [tags_as_spans(inputs, "The gold", gold)]
         for name, system in zip(inputs.names, inputs.systems, strict=True):
@@ -398,12 +408,10 @@ class SpansScoring(Scoring):
                 notices += token_notices(inputs, name, system)
                 system = _on_words_of(gold, system)
             sides.append(tags_as_spans(inputs, name, system))
-        marks = {n: value for n, value in enumerate(sides[0].cells(())) if has_marks(value)}
-        for n, side in enumerate(sides):
-            cells = side.cells()
-            for row in marks.keys() & np.flatnonzero(side.answered).tolist():
-                cells[row] = outside(cells[row], marks[row])
-            sides[n] = Outputs(*code_values(cells))
+        marked = {code: value for code, value in enumerate(sides[0].values) if has_marks(value)}
+        rows = np.flatnonzero(np.isin(sides[0].value, list(marked)))
+        marks = {row: marked[sides[0].value[row]] for row in rows.tolist()}
+        sides = [_outside_marks(side, marks) for side in sides]
         if marks:
             notices.append(
                 Notice(

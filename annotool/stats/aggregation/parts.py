@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.progress import Progress, silent
 from annotool.stats.aggregation.dawid_skene import class_probabilities
 from annotool.stats.aggregation.voting import EQUAL_WITHIN, Ballots
@@ -102,18 +103,14 @@ def all_right(ballots: Ballots, item: IntArray, backing: FloatArray) -> FloatArr
 
 
 def distinct_sets(
-    ballots: Ballots, item: IntArray, part: IntArray
-) -> tuple[list[tuple[int, ...]], IntArray]:
-    """The distinct sets of kept parts, and each item's. The rows are in order of item."""
-    offsets = offsets_of(np.bincount(item, minlength=ballots.item_count)).tolist()
-    parts, answered = part.tolist(), np.flatnonzero(ballots.votes)
-    codes: dict[tuple[int, ...], int] = {}
+    ballots: Ballots, item: IntArray, part: IntArray, parts: Sequence[object]
+) -> tuple[CodedTuples, IntArray]:
+    """The distinct sets of kept `parts`, and each item's. The rows are in order of item."""
+    answered = np.flatnonzero(ballots.votes)
+    sizes = np.bincount(item, minlength=ballots.item_count)[answered]
     code = np.full(ballots.item_count, MISSING)
-    code[answered] = [
-        codes.setdefault(tuple(parts[offsets[n] : offsets[n + 1]]), len(codes))
-        for n in answered.tolist()
-    ]
-    return list(codes), code
+    sets, code[answered] = CodedTuples.sized(parts, part, sizes).distinct()
+    return sets, code
 
 
 class Stretches:

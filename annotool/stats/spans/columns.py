@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.coded_tuples import CodedTuples, taken
 from annotool.model.values import Span, Spans, are_plain
+from annotool.stats.grouping import renumber
 from annotool.stats.ragged import offsets_of, owners, ranges
 
 
@@ -36,6 +38,11 @@ class SpanColumns:
         >>> SpanColumns.of([(), (Span(0, 4, "Y"),)], ["X", "Y"]).row.tolist()
         [1]
         """
+        if isinstance(values, CodedTuples):
+            # A few values may keep the long list of spans that they were taken from.
+            used, place = renumber(values.code)
+            distinct = cls.of([tuple(taken(values.entries, used))], labels)
+            return distinct._chosen(place, values.offsets)
         spans, code = list(chain.from_iterable(values)), {name: n for n, name in enumerate(labels)}
         start, end, label = (map(itemgetter(part), spans) for part in range(3))
         has_gaps = not are_plain(spans) and any(span.gaps for span in spans)

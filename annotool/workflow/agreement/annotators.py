@@ -1,6 +1,6 @@
 """Each annotator against the others and against gold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from annotool.kinds.leave_one_out import without_own_vote
 from annotool.model import eligibility
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import MISSING, FloatArray, IntArray, none_for_nan
+from annotool.model.coded_tuples import concatenated
 from annotool.model.estimate import Estimate
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
@@ -155,7 +156,7 @@ def _against_gold(study: Study, answers: Answers, gold: GoldValues) -> _Credit:
         np.append(own.item, own.item[known]),
         np.append(own.annotator, own.annotator[known]),
         np.append(own.value, len(own.values) + value),
-    ).with_values([*own.values, *values])
+    ).with_values(concatenated(own.values, values))
     joint = study_of(both, replace(study.settings, distances=None))
     given, right = np.split(joint.votes.value, [len(own)])
     earned, possible = np.zeros((2, len(own)))
@@ -164,13 +165,15 @@ def _against_gold(study: Study, answers: Answers, gold: GoldValues) -> _Credit:
     return _Credit(earned, possible)
 
 
-def _gold_for_each(own: Answers, votes: Answers, gold: GoldValues) -> tuple[list[Value], IntArray]:
+def _gold_for_each(
+    own: Answers, votes: Answers, gold: GoldValues
+) -> tuple[Sequence[Value], IntArray]:
     """The gold value that each of `own` is held against, as a code into the list, or MISSING."""
     decided = np.full(max(len(own.items), gold.item.max(initial=0) + 1), MISSING)
     decided[gold.item] = gold.value
     wanted = decided[own.item]
     if gold.rule is None:
-        return list(gold.values), wanted
+        return gold.values, wanted
     consensus = kind_named(votes.task.kind).consensus
     rebuilt, value = without_own_vote(consensus, votes, consensus.fitted(votes, gold.rule))
     keys = [a.item.astype(np.int64) * len(a.annotators) + a.annotator for a in (own, votes)]
@@ -178,7 +181,7 @@ def _gold_for_each(own: Answers, votes: Answers, gold: GoldValues) -> tuple[list
     usable = (wanted[ours] == MISSING) & (value[theirs] != MISSING)
     usable &= ~np.isin(own.item[ours], gold.gray)
     wanted[ours[usable]] = len(gold.values) + value[theirs[usable]]
-    return [*gold.values, *rebuilt], wanted
+    return concatenated(gold.values, rebuilt), wanted
 
 
 def _row(

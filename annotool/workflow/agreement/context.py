@@ -81,8 +81,8 @@ def _declared_group(loaded: Loaded) -> str | None:
 
     database, task = loaded.database, loaded.answers.task.name
     with database.read() as tx:
-        split = [info.name for info in gold_versions.infos(tx, task) if info.split]
-    plan = gold_versions.load(database, split[-1], task).split_plan if split else None
+        split = [info for info in gold_versions.infos(tx, task) if info.split]
+    plan = gold_versions.split_plan(database, split[-1]) if split else None
     return plan.group if plan and plan.group in loaded.answers.items.fields else None
 
 

@@ -381,7 +381,9 @@ def _audited_items(database: Database, version: GoldVersion) -> list[AuditedItem
 def _under_current_names(stored: StoredTask, frozen: Sequence[Value]) -> list[Value]:
     kind, labels = stored.kind, stored.task.label_names
     names = {label: stored.name_among(labels, label) for label in kind.labels_among(frozen)}
-    return kind.under_current_names(stored.task, [kind.relabel(value, names) for value in frozen])
+    return list(
+        kind.under_current_names(stored.task, [kind.relabel(value, names) for value in frozen])
+    )
 
 
 def _agrees(

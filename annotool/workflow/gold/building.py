@@ -55,6 +55,8 @@ class Evidence:
     """All that a rule looks at, as of one moment."""
 
     stored: StoredTask
+    # Everyone's answers of every round, and those of them that are votes.
+    answers: Answers
     votes: Answers
     # Revisions from this id on came later.
     answers_end: int
@@ -104,6 +106,7 @@ def gather(database: Database, task: str | None, progress: Progress) -> Evidence
     grounds = _digest(stored, assigned, conflicts, item_revision, set_aside)
     return Evidence(
         stored,
+        answers,
         eligibility.votes(answers),
         end,
         grounds,

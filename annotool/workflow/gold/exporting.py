@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -320,17 +320,14 @@ def _gray_columns(version: GoldVersion, gray: IntArray) -> dict[str, Sequence[ob
 def _distributions(votes: Answers, rows: IntArray) -> Iterator[dict[str, int]]:
     """The votes for each value or, where an answer has several labels, for each label."""
     kind = kind_named(votes.task.kind)
-
-    @cache
-    def names(code: int) -> list[str]:
-        return list(kind.vote_names(votes.values[code]))
-
+    votes = votes.where(np.isin(votes.item, rows)).trimmed()
+    names = list(map(tuple, map(kind.vote_names, votes.values)))
     item, code, count = count_combinations(votes.item, votes.value)
-    starts, ends = (np.searchsorted(item, rows, side) for side in ("left", "right"))
+    starts, ends = (np.searchsorted(item, rows, side).tolist() for side in ("left", "right"))
     for own in map(slice, starts, ends):
         tally: dict[str, int] = {}
         for voted, times in zip(code[own].tolist(), count[own].tolist(), strict=True):
-            for name in names(voted):
+            for name in names[voted]:
                 tally[name] = tally.get(name, 0) + times
         yield tally
 

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -11,9 +10,10 @@ import numpy as np
 from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.coded_tuples import first_uses, taken
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
-from annotool.model.gold import Basis, PartStanding, Standing, Status
+from annotool.model.gold import Basis, Standing, Status
 from annotool.model.gold_version import SPLITS, GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.messages import Notice, counted
 from annotool.model.operation import person
@@ -21,15 +21,14 @@ from annotool.model.progress import Progress
 from annotool.model.task import clean_name
 from annotool.storage import gold_versions, operations, tasks
 from annotool.storage.database import Database, Tx
-from annotool.storage.snapshot import take_snapshot
 from annotool.workflow.agreement import agree
 from annotool.workflow.gold.building import current_outcome, gather
 from annotool.workflow.gold.card import data_card
 from annotool.workflow.gold.part_rules import with_disputes_gray
 from annotool.workflow.gold.splitting import draw_splits, split_shares
 from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summarise
-from annotool.workflow.locations import OpenProject
 from annotool.workflow.sampling.weights import item_weights
+from annotool.workflow.sources import Loaded
 
 _Entry = TypeVar("_Entry")
 
@@ -96,7 +95,7 @@ def freeze(
         plan,
         split,
         sampling=sampling,
-        independent=_independent(take_snapshot(database, task).answers, votes, len(standing)),
+        independent=_independent(evidence.answers, votes, len(standing)),
         gray=gray,
     )
     summary = summary_of(content, None, notices)
@@ -106,8 +105,8 @@ def freeze(
     compared = len(votes.annotators) > 1
     # Items in several parts are of several groups.
     group = plan.group if plan and len(np.unique(split[split != MISSING])) > 1 else None
-    measure = partial(agree, OpenProject(database), task=task, group=group, progress=progress)
-    agreement = measure() if compared else None
+    loaded = Loaded(evidence.answers, "", (), database)
+    agreement = agree(loaded, group=group, progress=progress) if compared else None
     progress("Freezing")
     sealed = gold_versions.seal(content)
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
@@ -207,8 +206,9 @@ def canonical_standing(standing: Standing) -> Standing:
     rows = standing.parts
     rows = replace(rows, confidence=rows.confidence.round(_DECIMALS))
     rows = rows.where(~rows.has(Status.GOLD) | (rows.kept & (rows.confidence < 1)))
-    parts = PartStanding.from_states({n: rows.of(n) for n in np.unique(rows.item).tolist()})
-    return replace(standing, values=values, value=value, confidence=confidence, parts=parts)
+    return replace(
+        standing, values=values, value=value, confidence=confidence, parts=rows.in_order()
+    )
 
 
 def canonical_votes(votes: Answers) -> Answers:
@@ -221,11 +221,10 @@ def canonical_votes(votes: Answers) -> Answers:
     return Answers(votes.task, votes.items, sorted(names), values, item, annotator, value)
 
 
-def _in_use(entries: Sequence[_Entry], codes: IntArray) -> tuple[list[_Entry], IntArray]:
+def _in_use(entries: Sequence[_Entry], codes: IntArray) -> tuple[Sequence[_Entry], IntArray]:
     """The entries that the codes use, in order of first use, and the codes into them."""
-    first_use = np.full(len(entries) + 1, len(codes))
-    first_use[codes[::-1]] = np.arange(len(codes))[::-1]
-    used = codes[np.sort(first_use[:-1][first_use[:-1] < len(codes)])]
+    given = codes[codes != MISSING]
+    used = given[first_uses(given)]
     recoded = np.full(len(entries) + 1, MISSING, np.int32)
     recoded[used] = np.arange(len(used))
-    return [entries[code] for code in used.tolist()], recoded[codes]
+    return taken(entries, used), recoded[codes]

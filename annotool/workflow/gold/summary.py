@@ -9,6 +9,7 @@ import numpy as np
 from annotool.kinds import kind_named
 from annotool.kinds.parts import Parts
 from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.coded_tuples import CodedTuples, entries_in, taken
 from annotool.model.gold import Basis, Rule, Standing, Status, has_status, in_dispute, rule_in_words
 from annotool.model.gold_version import Audit, VersionInfo
 from annotool.model.messages import Notice, counted, listed
@@ -70,7 +71,7 @@ class PartCounts:
     def of(cls, parts: Parts, standing: Standing) -> "PartCounts":
         counted = standing.has(Status.GOLD) | in_dispute(standing.basis)
         rows = standing.parts.where(counted[standing.parts.item] & ~standing.parts.has(Status.GOLD))
-        main = [not parts.requires(rows.parts[n]) for n in rows.part.tolist()]
+        main = [not parts.requires(part) for part in taken(rows.parts, rows.part)]
         rows = rows.where(np.array(main, bool))
         is_open, sizes = rows.has(Status.OPEN), np.array(list(map(parts.count, standing.values)))
         if not parts.optional:
@@ -225,18 +226,16 @@ class Holdings:
 
     def __init__(self, task: Task, values: Sequence[Value]) -> None:
         kind = kind_named(task.kind)
-        numbers = sorted({value for value in values if isinstance(value, float)})
-        held: list[tuple[str, ...]]
-        if 0 < len(numbers) <= _MAX_POINTS:
+        are_numbers = bool(values) and isinstance(values[0], float)
+        if are_numbers and len(numbers := sorted(set(values))) <= _MAX_POINTS:
             self.labels = [kind.to_cell(number) for number in numbers]
-            held = [(kind.to_cell(value),) for value in values]
+            held = CodedTuples.of([(kind.to_cell(value),) for value in values])
         else:
-            held = [tuple(set(kind.labels_in(value))) for value in values]
-            self.labels = list(dict.fromkeys([*task.label_names, *sorted(set().union(*held))]))
+            held = kind.label_sets(values)
+            self.labels = list(dict.fromkeys([*task.label_names, *sorted(entries_in(held))]))
         place = {label: n for n, label in enumerate(self.labels)}
-        self._value_count = len(values)
-        self._value = np.repeat(np.arange(len(values)), list(map(len, held)))
-        self._label = np.array([place[label] for labels in held for label in labels], np.int64)
+        self._value_count, self._value = len(values), held.owner
+        self._label = np.array([place.get(name, MISSING) for name in held.entries], int)[held.code]
 
     def count(self, codes: IntArray) -> IntArray:
         """How many of these values hold each label."""

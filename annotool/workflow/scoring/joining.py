@@ -16,6 +16,7 @@ from annotool.kinds import Form, Kind
 from annotool.kinds.cells import label_name
 from annotool.kinds.scoring import Outputs
 from annotool.model.arrays import MISSING, FloatArray, IntArray
+from annotool.model.coded_tuples import concatenated
 from annotool.model.errors import InputError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.media import FILE_FIELD, FileNames
@@ -68,7 +69,7 @@ def joined(reference: Reference, system: Predictions, kind: Kind) -> Joined:
         outputs, repeats = _with_all_labels(outputs, system.outputs, repeats, item, kind), own[:0]
     if system.marks_only:
         value = np.where(row == MISSING, len(outputs.values), outputs.value)
-        outputs = Outputs([*outputs.values, kind.scoring.blank], value)
+        outputs = Outputs(concatenated(outputs.values, [kind.scoring.blank]), value)
     extra, duplicate = ([ids[n] for n in rows] for rows in (np.flatnonzero(item < 0), repeats))
     return Joined(outputs, extra, duplicate)
 

@@ -12,6 +12,7 @@ from annotool.kinds.scoring import Comparison, Outputs, ScoringInput
 from annotool.model import eligibility
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.coded_tuples import concatenated
 from annotool.model.estimate import Estimate
 from annotool.model.gold import MAJORITY, Rule
 from annotool.stats.grouping import renumber
@@ -72,7 +73,7 @@ def _per_item(comparison: Comparison, measure: str, items: IntArray) -> ItemStat
 
 def _trimmed(outputs: Outputs) -> Outputs:
     """Without the values that no row has."""
-    if not isinstance(outputs.values, list):
+    if outputs.numeric or outputs.columnar:
         return outputs
     return Outputs(*in_use(outputs.values, outputs.value), outputs.scores)
 
@@ -160,7 +161,7 @@ def _targets(scoring: VoteScoring, votes: Answers) -> tuple[IntArray, Outputs, F
     weights = np.append(np.ones(len(settled)), 1 / (counts[place] - 1)[own[split]])
     return (
         np.append(settled, own[split]),
-        Outputs([*consensus.values, *votes.values], value),
+        Outputs(concatenated(consensus.values, votes.values), value),
         weights,
     )
 
