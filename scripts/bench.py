@@ -2,9 +2,10 @@
 
     python scripts/bench.py [AREA ...] [--scale 0.1] [--seed 7]
     python scripts/bench.py scale [--kinds spans] [--steps agree 'gold *'] [--sizes 100000]
+    python scripts/bench.py waits --release ENVIRONMENT --wall [--kinds spans] [--steps agree]
 
 Run it in an environment with the `bench` extra, on an idle machine. The whole of `scale` takes
-about an hour.
+about an hour. `waits` runs beside release 0.1, installed in a virtual environment of its own.
 """
 
 import argparse
@@ -29,6 +30,7 @@ AREAS = (
     "importing",
     "exporting",
     "desk",
+    "waits",
     "scale",
 )
 
@@ -38,16 +40,20 @@ def main() -> None:
     parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
     parser.add_argument("--scale", type=float, default=1.0, help="multiply every size by this")
     parser.add_argument("--seed", type=int, default=1, help="for the generated inputs")
+    parser.add_argument("--release", type=Path, help="for waits: the release's environment")
     scale.add_options(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.areas) - set(AREAS):
         parser.error(f"no such area: {', '.join(sorted(unknown))}")
-    areas = arguments.areas or AREAS
+    areas = arguments.areas or [area for area in AREAS if area != "waits" or arguments.release]
+    if "waits" in areas and not (arguments.release and (arguments.release / "bin/python").exists()):
+        parser.error("waits needs --release, with the folder of a virtual environment")
     if beside_peers := [area for area in areas if area != "scale"]:
         print("| Job | Size | annotool | Beside | Ratio | Target | Met |\n" + "|---" * 7 + "|")
     for area in beside_peers:
         with _bench(arguments) as bench:
-            for row in import_module(f"benchmarks.{area}").rows(bench):
+            rows = import_module(f"benchmarks.{area}").rows
+            for row in rows(bench, arguments) if area == "waits" else rows(bench):
                 cells = [*astuple(row)[:-1], "yes" if row.met else "**missed**"]
                 print(f"| {' | '.join(cells)} |", flush=True)
     if "scale" in areas:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-MOST_MEGABYTES = 600
+MOST_MEGABYTES = 1200
 _MOST_RUNS = 5
 _SECONDS_OF_RUNS = 3.0
 

@@ -15,7 +15,7 @@ _MOST_GROWTH_A_SIZE = 1.2
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("for the area scale")
+    group = parser.add_argument_group("for the areas scale and waits")
     group.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     group.add_argument("--steps", nargs="+", default=["*"], help="such as agree or 'gold *'")
     group.add_argument("--sizes", nargs="+", type=int, default=[1000, 100_000, 1_000_000])

@@ -9,13 +9,18 @@ import re
 import resource
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[3]))
+# For the helpers in tests/. It comes last, as an installed release may be the one that is timed.
+sys.path.append(str(Path(__file__).resolve().parents[3]))
 
 
 def show_page(name: str, project: str) -> int:
     """From launch until each of the page's tabs has been filled. Gives the peak memory."""
+    # Release 0.1 did this at the start of its command.
+    getattr(import_module("annotool.cli.main"), "tune_process", lambda: None)()
+
     from PySide6.QtWidgets import QApplication
 
     from annotool import Project

@@ -25,8 +25,10 @@ _EDITED_EVERY = 50
 Answering = Callable[[np.ndarray, np.ndarray], list]
 
 
-def write_study(folder: Path, kind: str, answers: int, seed: int) -> None:
-    random, count = np.random.default_rng(seed), answers // ANSWERS_AN_ITEM
+def write_study(folder: Path, kind: str, answers: int, seed: int, team: int = 0) -> None:
+    """A `team` of that many annotators answers every item. Otherwise five of a crowd do."""
+    per_item = team or ANSWERS_AN_ITEM
+    random, count = np.random.default_rng(seed), answers // per_item
     texts = simulated_texts(count, _WORDS, seed)
     long = simulated_texts(len(texts[::_LONG_TEXT_EVERY]), _WORDS_OF_LONG_TEXTS, seed + 1)
     texts[::_LONG_TEXT_EVERY] = long
@@ -39,10 +41,10 @@ def write_study(folder: Path, kind: str, answers: int, seed: int) -> None:
     items.write_csv(folder / "items.csv")
 
     answer = KINDS[kind](random, texts)
-    annotators = min(_MOST_ANNOTATORS, count // 10)
-    steps = random.integers(1, annotators // ANSWERS_AN_ITEM, (count, ANSWERS_AN_ITEM)).cumsum(1)
+    annotators = team or min(_MOST_ANNOTATORS, count // 10)
+    steps = random.integers(1, max(2, annotators // per_item), (count, per_item)).cumsum(1)
     annotator = (random.integers(annotators, size=(count, 1)) + steps).ravel() % annotators
-    item = number.repeat(ANSWERS_AN_ITEM)
+    item = number.repeat(per_item)
     ids[item].with_columns(
         annotator="w" + pl.Series(annotator).cast(pl.String),
         label=pl.Series(answer(item, random.uniform(0.02, 0.4, annotators)[annotator])),
