@@ -78,7 +78,7 @@ class _Units:
         return Proposals(*_rankings(size, candidate, -score), confidence, tied)
 
 
-def _rankings(size: IntArray, candidate: IntArray, rank: Any) -> tuple[list[Value], IntArray]:
+def _rankings(size: IntArray, candidate: IntArray, rank: Any) -> tuple[Sequence[Value], IntArray]:
     """The coded ranking of each item, which has the next `size` rows."""
     rows, ends = list(zip(candidate.tolist(), rank.tolist(), strict=True)), size.cumsum().tolist()
     each = (tuple(rows[end - n : end]) for end, n in zip(ends, size.tolist(), strict=True))
