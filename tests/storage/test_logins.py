@@ -15,6 +15,7 @@ from annotool.storage import media, tables
 from annotool.storage.items import add_items
 from annotool.storage.logins import tables as login_tables
 from annotool.storage.logins import views
+from annotool.workflow.desk import Sheet
 from annotool.workflow.safety import restore
 from tests.desks import assign, furnish, labelled_ids
 from tests.logins import address, sql
@@ -148,6 +149,9 @@ def campaign(project, at_desk):
     desk.answer("y")
     desk.undo()
     desk.redo()
+    desk.draft = Sheet({"label": "y"}, note="Half done")
+    desk.keep_drafts()
+    shown.append(opened.desk("A").draft)
     desk.skip()
     project.models.suggest("m")
     desk = opened.desk("A")
@@ -367,6 +371,10 @@ def test_mistakes_are_named(study, lead_url, tmp_path):
     refused("no_login", study.team.revoke, "A")
     with Project.create(tmp_path / "file.annotool") as file:
         refused("logins_need_server", file.team.grant, "A")
+    role = make_url(study.team.grant("A").url).username
+    sql(lead_url, f"DROP OWNED BY {role}; DROP ROLE {role}")
+    refused("role_missing", study.team.reset_password, "A")
+    study.team.revoke("A")
     sql(lead_url, "GRANT SELECT ON decision TO PUBLIC")
     refused("database_open_to_all", study.team.grant, "A")
     assert not study.team.logins().logins

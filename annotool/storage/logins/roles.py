@@ -107,9 +107,20 @@ def _refuse_open_database(tx: Tx, role: str) -> None:
 
 def new_password(tx: Tx, role: str) -> str:
     """The server is sent only a hash of it, so its log cannot hold the password."""
+    if not _exists(tx, role):
+        raise ProjectError(
+            "role_missing",
+            "The server no longer has the user {role}. Revoke the login, and grant it again.",
+            role=role,
+        )
     password = secrets.token_hex(12)
     run(tx, f"ALTER ROLE {quoted(role)} PASSWORD '{password_verifier(tx, role, password)}'")
     return password
+
+
+def _exists(tx: Tx, role: str) -> bool:
+    """A dump of the database brings its logins to another server, but not their roles."""
+    return tx.scalar(select(func.to_regrole(quoted(role)))) is not None
 
 
 def end_sessions(tx: Tx, role: str) -> None:
@@ -120,7 +131,7 @@ def end_sessions(tx: Tx, role: str) -> None:
 
 def drop(tx: Tx, role: str) -> None:
     tx.execute(delete(login).filter_by(role=role))
-    if tx.scalar(select(func.to_regrole(quoted(role)))) is not None:
+    if _exists(tx, role):
         end_sessions(tx, role)
         run(tx, f"DROP OWNED BY {quoted(role)}", f"DROP ROLE {quoted(role)}")
     if not tx.scalar(select(exists().select_from(login))):

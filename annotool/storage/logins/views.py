@@ -149,7 +149,7 @@ def rules(schema: str, ranking_kinds: Sequence[str]) -> dict[str, Rule]:
                 "value_id": "CASE WHEN t.value_id IS NOT NULL THEN t.id END",
                 "purpose": _PURPOSE,
                 "shown": f"CASE WHEN t.shown > 0 THEN {schema}.moved_order(t.shown, {_PLACES}) END",
-                "import_batch_id": _HIDDEN,
+                "import_batch_id": "CASE WHEN t.import_batch_id IS NOT NULL THEN 0 END",
             },
         ),
         "value": Rule(

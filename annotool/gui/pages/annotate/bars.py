@@ -30,6 +30,9 @@ class Header(QWidget):
             name.add(tr("Stop annotating"), self.stop_requested.emit)
         elif workspace.is_package:
             name.add(tr("Bring in answers from an earlier package…"), self.package_requested.emit)
+        else:
+            # A login is one person's, so there is nothing to choose.
+            name.setMenu(None)  # type: ignore[arg-type]
         tasks = self._task_menu([t.name for t in workspace.tasks], [t.name for t in desk.tasks])
         self._bar = QProgressBar(maximum=_STEPS_OF_THE_BAR)
         self._bar.setAccessibleName(tr("Progress"))
