@@ -3,9 +3,9 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annotool.gui import settings
 from annotool.gui.jobs import Runner
@@ -22,7 +22,7 @@ SPEEDS = (0.5, 0.6, 0.75, 0.9, 1.0, 1.25, 1.5, 2.0)
 BACK_SECONDS = 2
 
 _TICK_MS = 40
-_WAVEFORM_HEIGHT = 72
+_WAVEFORM_HEIGHT, _MIN_WAVEFORM_HEIGHT = 72, 24
 _BAR_WIDTH, _BAR_STEP = 2, 3
 
 
@@ -45,7 +45,13 @@ class Waveform(QWidget):
         self._played = 0.0
         self.setAccessibleName(tr("Waveform"))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFixedHeight(theme().scaled(_WAVEFORM_HEIGHT))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1, theme().scaled(_WAVEFORM_HEIGHT))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(1, theme().scaled(_MIN_WAVEFORM_HEIGHT))
 
     def show_sound(self, sound: Sound | None, played: float) -> None:
         self._sound, self._played = sound, played
