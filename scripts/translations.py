@@ -29,11 +29,13 @@ MESSAGES = {
 # An annotator's steps run through these modules, so their messages need no mark.
 ANNOTATORS_MODULES = (
     "files.py",
+    "gui/media/",
     "gui/opening.py",
     "storage/backend.py",
     "storage/database.py",
     "storage/integrity.py",
     "storage/journal.py",
+    "storage/media.py",
     "storage/merging.py",
     "storage/migrations/__init__.py",
     "storage/postgres.py",

@@ -71,6 +71,13 @@ def choose(parent, name, caption):
     settle()
 
 
+def go_to(window, page):
+    return_to(window)
+    window.view.go_to(page)
+    settle()
+    return window.view.page
+
+
 def open_tab(parent, title):
     for bar in shown(parent, QTabBar):
         for index in range(bar.count()):

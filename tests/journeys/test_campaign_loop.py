@@ -13,8 +13,8 @@ from tests.gui.driving import (
     click,
     click_cell,
     fill,
+    go_to,
     named,
-    return_to,
     settle,
     trigger,
     words,
@@ -34,13 +34,6 @@ TOPICS = {
 }
 BEFORE_THE_SPLIT = {"charge": "billing", "refund": "billing"}
 TEAM = ("Ana", "Bo", "Cy")
-
-
-def go_to(window, page):
-    return_to(window)
-    window.view.go_to(page)
-    settle()
-    return window.view.page
 
 
 def label_everything(package, open_window, answer):

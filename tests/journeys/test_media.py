@@ -6,7 +6,7 @@ import shutil
 import jiwer
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from annotool import Project
 from annotool.formats.media.content import Clip
@@ -14,7 +14,7 @@ from annotool.gui.media.picture_view import PictureView
 from annotool.gui.media.playback import BACKEND_VARIABLE, Playhead
 from annotool.gui.media.player import SPEEDS, Player
 from annotool.workflow.demo import build_demo
-from tests.gui.driving import settle, shown, words
+from tests.gui.driving import click, go_to, settle, shown, words
 from tests.gui.hands import press, write
 from tests.media import RATE, tone, write_clip, write_picture
 
@@ -114,7 +114,7 @@ def test_the_lead_sees_and_hears_the_example(open_window, tmp_path):
 
 @pytest.mark.parametrize("name", [AUDIO, LINES])
 def test_real_media_are_transcribed_and_scored(
-    laptop, project, shared_data, command, tmp_path, name
+    open_window, user, project, shared_data, command, tmp_path, name
 ):
     folder = shared_data / "media" / name
     if name == AUDIO:
@@ -124,23 +124,49 @@ def test_real_media_are_transcribed_and_scored(
     else:
         expected = json.loads((folder / "expected.json").read_bytes())["recomputed_here"]
         truth = {file: about["text"].strip() for file, about in expected.items()}
-    window = laptop(project, folder, kind="text")
+    project.setup.add_task("words", kind="text")
+    lead = open_window(project, "items")
+    lead.view.workspace.import_files([folder])
+    [importing] = shown(lead, QDialog)
+    settle()
+    click(importing, "Import")
+    project.team.assign(["ana"], per_item=1)
+
+    def check_the_sample(dialog):
+        assert shown(dialog, view) and "Left out: 'file', 'folder'" in words(dialog)
+        dialog.action_button.click()
+
+    view, packages = Player if name == AUDIO else PictureView, tmp_path / "packages"
+    packages.mkdir()
+    user.does(check_the_sample)
+    user.picks(packages)
+    click(go_to(lead, "team"), "Pack…")
+    [package] = packages.iterdir()
+    window = open_window(Project.open(package))
     for _ in truth:
-        assert shown(window, Player if name == AUDIO else PictureView)
+        assert shown(window, view)
         QApplication.focusWidget().insertPlainText(truth[file_on_desk(window, project)])
         press("Ctrl+Return")
     window.close()
-    project.team.merge(tmp_path / "ana.annotool")
+    user.picks(package)
+    user.does(lambda dialog: (settle(), click(dialog, "Merge")))
+    click(lead, "Merge…")
     project.gold.build(rule="majority", min_votes=1)
-    project.gold.freeze("v1")
+    user.confirms()
+    # Freezing asks once more, as each item has only one answer.
+    user.confirms()
+    click(go_to(lead, "gold"), "Freeze…")
     outputs = {file: text.replace("e", "a") for file, text in truth.items()}
     rows = "".join(json.dumps({"id": f, "prediction": t}) + "\n" for f, t in outputs.items())
     (tmp_path / "system.jsonl").write_text(rows)
+    user.picks(tmp_path / "system.jsonl")
+    click(go_to(lead, "score"), "Add a system…")
     score = command("score", project.location, tmp_path / "system.jsonl", "--json")
     measures = json.loads(score.stdout)["systems"][0]["measures"]
     for measure in ("wer", "cer"):
         wanted = getattr(jiwer, measure)(list(truth.values()), list(outputs.values()))
         assert measures[measure]["value"] == pytest.approx(wanted)
+    assert f"{measures['wer']['value']:.3f}" in words(lead)
 
 
 def test_real_photographs_are_classified(laptop, project, shared_data, tmp_path):

@@ -12,6 +12,7 @@ from tests.gui.driving import (
     choose,
     click,
     fill,
+    go_to,
     named,
     open_tab,
     return_to,
@@ -27,12 +28,6 @@ from tests.projects import task_of
 @pytest.fixture
 def rte(shared_data):
     return shared_data / "agreement" / "text-en-rte-snow"
-
-
-def go_to(window, page):
-    window.view.go_to(page)
-    settle()
-    return window.view.page
 
 
 def test_real_labels_by_command(rte, command, tmp_path):
