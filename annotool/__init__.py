@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from annotool.workflow.sampling import sample as sample
     from annotool.workflow.scoring import score as score
     from annotool.workflow.scoring.result import ScoreResult as ScoreResult
+    from annotool.workflow.strengths import bradley_terry as bradley_terry
 
 __version__ = "0.2.0"
 
@@ -65,6 +66,7 @@ _NAMES_BY_MODULE = {
     "workflow.sampling": ["sample"],
     "workflow.scoring": ["score"],
     "workflow.scoring.result": ["ScoreResult"],
+    "workflow.strengths": ["bradley_terry"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 if not TYPE_CHECKING:

@@ -21,6 +21,7 @@ from benchmarks.timing import Bench
 
 AREAS = (
     "agreement",
+    "preferences",
     "gold",
     "adjudication",
     "scoring",

@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from types import NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,7 +44,10 @@ class Candidates(NamedTuple):
 
     @property
     def size(self) -> int:
-        return max(map(len, self))
+        return max(len(self.texts), len(self.systems))
+
+
+_NO_CANDIDATES = Candidates()
 
 
 def ranks(kind: Kind | None) -> bool:
@@ -99,8 +103,13 @@ def ranking_in(cell: str, systems: tuple[str, ...], count: int) -> str:
 def candidates_in(items: Items) -> list[Candidates]:
     fields = items.fields
     texts, systems = (fields.get(name) or [None] * len(items) for name in (CANDIDATES, SYSTEMS))
-    pairs = zip(texts, systems, strict=True)
-    return [Candidates(tuple(entries_in(own)), tuple(entries_in(names))) for own, names in pairs]
+    # A table's cells are JSON, and the same few lists of systems come again and again.
+    is_json = {*map(type, texts), *map(type, systems)} <= {str, NoneType}
+    return list(map(cache(_candidates) if is_json else _candidates, texts, systems))
+
+
+def _candidates(texts: Any, systems: Any) -> Candidates:
+    return Candidates(tuple(entries_in(texts)), tuple(entries_in(systems)))
 
 
 class Register:
@@ -115,11 +124,12 @@ class Register:
         return {id: own for id, own in pairs if own.size}
 
     def __getitem__(self, id: str) -> Candidates:
-        return self._lists.get(id, Candidates())
+        return self._lists.get(id, _NO_CANDIDATES)
 
     def known_ids(self, ids: Iterable[str]) -> list[str]:
         """With a code in place of each id that was hidden for naming a system."""
-        lists = self._lists
+        if not (lists := self._lists):
+            return list(ids)
         return [id if id in lists or code_for(id) not in lists else code_for(id) for id in ids]
 
     def enter(self, id: str, own: Candidates) -> Order | None:
@@ -206,8 +216,8 @@ def _placed(
         return replace(raw, values=values, value=value, details=details)
 
     def fields() -> dict[str, Sequence[Any]]:
-        common = [register[id] for id in ids]
-        texts, systems = ([list(own[n]) or None for own in common] for n in range(2))
+        common, as_cell = [register[id] for id in ids], cache(lambda own: list(own) or None)
+        texts, systems = ([as_cell(own[n]) for own in common] for n in range(2))
         own = {CANDIDATES: texts, SYSTEMS: systems}
         return {**part.items.fields, **{name: cells for name, cells in own.items() if any(cells)}}
 

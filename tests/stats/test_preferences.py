@@ -6,6 +6,7 @@ from pytest import approx
 from scipy.stats import friedmanchisquare, kendalltau, spearmanr
 from sklearn.linear_model import LogisticRegression
 
+import annotool
 from annotool.stats.preferences.kendall import kendall_w
 from annotool.stats.preferences.pairs import RankingPairs
 from annotool.stats.preferences.strengths import Contests, bradley_terry, win_rates
@@ -57,6 +58,29 @@ def test_strengths_that_do_not_exist_say_why(found, reason):
     assert all(
         own.value is None and reason in own.undefined for own in bradley_terry(found).values()
     )
+
+
+def test_columns_of_names_give_the_same_strengths_and_intervals():
+    found = simulated(np.random.default_rng(2), 50, copies=2)
+    first, second = (np.array([*found.names])[side] for side in (found.first, found.second))
+    public = annotool.bradley_terry(first, second.tolist(), found.score, groups=found.unit)
+    for name, own in bradley_terry(found).items():
+        assert (public[name].value, public[name].low) == approx((own.value, own.low))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        (["x"], ["y"], [2]),
+        (["x"], ["x"], [1]),
+        (["x"], [None], [1]),
+        (["x"], ["y"], ["a"]),
+        ([], ["y"], [1]),
+    ],
+)
+def test_columns_that_are_no_comparisons_are_refused(columns):
+    with pytest.raises(annotool.InputError):
+        annotool.bradley_terry(*columns)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -93,8 +93,9 @@ def _cells(table: Table, column: str | None) -> Sequence[str | None]:
 def _pairwise_rows(found: PreferenceColumns, options: ReadOptions) -> _Rows:
     table = found.table
     texts = lists_in(table, found.texts)
-    systems = [tuple(map(str.strip, own)) for own in lists_in(table, found.systems)]
-    own = list(map(_present, texts, systems))
+    stripped = cache(lambda own: tuple(map(str.strip, own)))
+    systems = list(map(stripped, lists_in(table, found.systems)))
+    own = list(map(cache(_present), texts, systems))
     ids = _comparison_ids(found, own)
     words, notices = winner_words(found, systems, options) if found.answers else ({}, [])
     answers = [pl.col(name).replace(words).replace("", None) for name in found.answers]
@@ -160,7 +161,7 @@ def _readable(text: str) -> str:
 
 def _were_swapped(candidates: Sequence[Candidates]) -> bool:
     """Whether two systems come in both orders, so that the columns are the places on screen."""
-    pairs = {own.systems for own in candidates if len(set(own.systems)) == own.size == 2}
+    pairs = {own.systems for own in set(candidates) if len(set(own.systems)) == own.size == 2}
     return any(pair[::-1] in pairs for pair in pairs)
 
 

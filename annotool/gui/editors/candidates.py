@@ -47,6 +47,8 @@ def unshared_words(texts: Sequence[str]) -> list[list[Range]]:
 class RenderedText(MarkdownView):
     """As tall as its text where there is room, like a `TextView`."""
 
+    text_size = "reading"
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

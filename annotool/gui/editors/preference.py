@@ -29,6 +29,7 @@ _VERDICTS = {
     "B > A": (translatable("B is better"), "b", "2"),
 }
 _UNRANKED = -1
+_TOKENS_PER_BOX = 4
 _NO_CANDIDATES = translatable(
     "This item has no candidates to compare. Skip it, and tell your lead."
 )
@@ -78,7 +79,8 @@ class RankingBoard(QWidget):
         side, title = self._side, self.fontMetrics().height() + 4
         if place == _UNRANKED:
             return QRectF(0, self.height() - side - GAP, self.width(), side + GAP)
-        width = (self.width() + GAP) / len(self.places)
+        # At full width, a place would seem to belong to the candidate above it.
+        width = min((self.width() + GAP) / len(self.places), _TOKENS_PER_BOX * side)
         return QRectF(place * width, 0, width - GAP, title + side + GAP).adjusted(1, 1, -1, -1)
 
     def token_of(self, candidate: int) -> QRectF:
@@ -88,8 +90,8 @@ class RankingBoard(QWidget):
             start = self.fontMetrics().horizontalAdvance(self._title(place)) + 2 * GAP
             return QRectF(start + candidate * (side + 4), box.top() + GAP / 2, side, side)
         fellows = [n for n, own in enumerate(self.places) if own == place]
-        width = min(side, (box.width() - GAP) / len(fellows) - 2)
-        left = box.left() + GAP / 2 + fellows.index(candidate) * (width + 2)
+        width = min(side, (box.width() - GAP) / len(fellows) - 4)
+        left = box.left() + GAP / 2 + fellows.index(candidate) * (width + 4)
         return QRectF(left, box.bottom() - side - GAP / 2, width, side)
 
     def minimumSizeHint(self) -> QSize:

@@ -29,6 +29,9 @@ _WEB_SCHEMES = ("http", "https", "mailto")
 class MarkdownView(QTextBrowser):
     """Tags show as text and images as their descriptions. A web link opens when it is clicked."""
 
+    # One of the theme's text sizes. None is that of body text.
+    text_size: str | None = None
+
     def __init__(self, name: str = translatable("Guidelines")) -> None:
         super().__init__()
         self._markdown = ""
@@ -48,7 +51,7 @@ class MarkdownView(QTextBrowser):
     def _render(self) -> None:
         # Images load when a document is laid out, so they go before this one is attached.
         document = QTextDocument(self)
-        document.setDefaultFont(theme().font())
+        document.setDefaultFont(theme().font(self.text_size))
         document.setDocumentMargin(0)
         document.setIndentWidth(theme().scaled(22))
         document.setMarkdown(self._markdown, _DIALECT)

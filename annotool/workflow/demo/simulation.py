@@ -31,7 +31,7 @@ ARTICLES = {
 _BOTS = {
     "simulated-bot-brief": ("Thank you. We will get back to you.", 0.0),
     "simulated-bot-links": ("Thank you. This may help: *{article}*.", -0.5),
-    "simulated-bot-warm": ("Thank you. We have passed this on as **{subject}**.", 0.8),
+    "simulated-bot-warm": ("Thank you. We are on it, and will write to you **today**.", 0.8),
 }
 
 # As in "docked at [Mill Lane|STATION]".
@@ -72,8 +72,7 @@ def as_items(messages: Sequence[Message]) -> Items:
 
 
 def _replies(message: Message) -> list[str]:
-    about = {"article": ARTICLES[message.article], "subject": message.subject}
-    return [reply.format(**about) for reply, _ in _BOTS.values()]
+    return [reply.format(article=ARTICLES[message.article]) for reply, _ in _BOTS.values()]
 
 
 def _message(id: str, row: dict[str, str]) -> Message:
