@@ -2,6 +2,7 @@
 
 import pytest
 
+import annotool
 from annotool.model.errors import InputError
 
 PAIRS = "id,prompt,response_a,response_b,judge,winner\n"
@@ -62,6 +63,11 @@ def test_a_ranking_table(project, tmp_path, column, ranking):
     table = f"item,annotator,system,{column}\n1,ana,z,1\n1,ana,y,2\n1,ana,x,2\n"
     imported(project, tmp_path, {"t.csv": table}, kind="preference")
     assert (rankings(project), project.items.fields["systems"][0]) == ([ranking], ["x", "y", "z"])
+
+
+def test_systems_that_are_spelled_almost_alike_are_pointed_out(tmp_path):
+    (path := tmp_path / "t.csv").write_text("model_a,model_b,winner\nbig,small,a\nBig,small,b\n")
+    assert "alike_systems" in [notice.code for notice in annotool.agree(path).notices]
 
 
 def test_a_system_with_two_ranks_is_refused(project, tmp_path):

@@ -1,7 +1,8 @@
 """Pairwise tables and ranking tables, as ordinary tables whose answers are rankings."""
 
 import json
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ import polars as pl
 from annotool.formats.candidates import Candidates, Register, code_for
 from annotool.formats.options import ReadOptions
 from annotool.formats.reading import Preview, Role
+from annotool.formats.spelling import spelling_key
 from annotool.formats.tables import names
 from annotool.formats.tables.coding import as_numbers
 from annotool.formats.tables.items import coded_ids
@@ -72,7 +74,7 @@ def preference_table(table: Table, options: ReadOptions) -> PreferenceTable | No
         return None
     rows = (_ranking_rows if found.row_per_candidate else _pairwise_rows)(found, options)
     _check_sizes(rows)
-    layout = _layout(found, rows)
+    layout = _layout(found, rows._replace(notices=[*rows.notices, *_alike_names(rows)]))
     return PreferenceTable(layout, _description(found), preview_of(found))
 
 
@@ -312,6 +314,16 @@ def _check_sizes(rows: _Rows) -> None:
                 count=own.size,
             )
             raise rows.table.error(cause, row)
+
+
+def _alike_names(rows: _Rows) -> Iterator[Notice]:
+    """Names of systems are taken as they are written, as a small difference may be meant."""
+    spellings = defaultdict(list)
+    for name in sorted({name for own in set(rows.candidates) for name in own.systems}):
+        spellings[spelling_key(name)].append(name)
+    if alike := [name for own in spellings.values() if own[1:] for name in own]:
+        template = "These are spelled almost alike, and count as different systems: {names}."
+        yield Notice("alike_systems", template, names=listed(alike))
 
 
 def _without_names(rows: _Rows) -> tuple[list[str], list[Notice]]:

@@ -23,6 +23,7 @@ MARKDOWN_KEY, DIFFERENCES_KEY = "Alt+M", "Alt+D"
 
 _HIGHLIGHT = LABEL_COLOURS["Orange"]
 _MARGIN = 6
+_KEPT_HEIGHT = 130
 
 
 def unshared_words(texts: Sequence[str]) -> list[list[Range]]:
@@ -119,6 +120,8 @@ class CandidatesView(QWidget):
         super().__init__()
         self._texts: Sequence[str] = ()
         self._cards: list[_Candidate] = []
+        # For a view that stands in a list which itself scrolls.
+        self.keeps_height = False
         self._markdown = self._switch(tr("Render Markdown"), "candidates as Markdown", MARKDOWN_KEY)
         self._differences = self._switch(
             tr("Highlight differences"), "candidates' differences", DIFFERENCES_KEY
@@ -147,6 +150,8 @@ class CandidatesView(QWidget):
 
     def _lay_out(self, count: int) -> None:
         self._cards += map(_Candidate, range(len(self._cards), count))
+        for card in self._cards if self.keeps_height else ():
+            card.plain.keep_height(theme().scaled(_KEPT_HEIGHT))
         width = 2 if count == 4 else min(count, 3 if count <= 9 else 4)
         for position, card in enumerate(self._cards):
             self._grid.removeWidget(card)

@@ -34,17 +34,17 @@ class ItemView(QWidget):
         self._rows: list[tuple[ElidedText, TextView]] = []
         self._body = column(gap=0)
         is_ranked = any(kind_named(task.kind).ranks_candidates for task in tasks)
-        self._candidates = CandidatesView() if is_ranked else None
-        self.setLayout(column(self._body, *filter(None, [self._candidates]), gap=0))
+        self.candidates = CandidatesView() if is_ranked else None
+        self.setLayout(column(self._body, *filter(None, [self.candidates]), gap=0))
 
     def show_item(self, item: Item, *, without_text: bool = False) -> None:
         fields, media = shown_fields(self._tasks, item), shown_media(self._tasks, item)
         fields = {name: text for name, text in fields.items() if name not in media}
         self.show_media(media)
-        has_candidates = self._candidates is not None and bool(fields.pop(CANDIDATES, None))
-        if self._candidates:
-            self._candidates.show_texts(candidates_of(item))
-            self._candidates.setVisible(has_candidates)
+        has_candidates = self.candidates is not None and bool(fields.pop(CANDIDATES, None))
+        if self.candidates:
+            self.candidates.show_texts(candidates_of(item))
+            self.candidates.setVisible(has_candidates)
         captioned = list(fields) != [TEXT]
         shown = [field for field in fields.items() if not (without_text and field[0] == TEXT)]
         while len(self._rows) < len(shown):

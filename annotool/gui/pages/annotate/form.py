@@ -30,6 +30,7 @@ from annotool.gui.widgets import (
     set_role,
 )
 from annotool.gui.workspace import Workspace
+from annotool.kinds import kind_named
 from annotool.model.items import Item
 from annotool.model.messages import translatable
 from annotool.model.task import Task
@@ -126,10 +127,16 @@ class AnswerForm(QWidget):
         self._rows = {editor: TaskRow(editor, titled=len(tasks) > 1) for editor in self.editors}
         self.item_view = ItemView(tasks, media, offers_autoplay=True)
         on_text = [self._rows[editor] for editor in self._on_card]
-        below = [self._rows[editor] for editor in self.editors if editor not in self._on_card]
+        below: list[QWidget] = [self._rows[e] for e in self.editors if e not in self._on_card]
         for editor in self.editors[1:]:
             if editor.shows_text:
                 editor.setMinimumHeight(theme().scaled(_SCROLLED_EDITOR_HEIGHT))
+        # Nor has it room for candidates beside that text: they go with the task that ranks them.
+        self._lead_in: dict[Editor, QWidget] = {}
+        if self._on_card and (candidates := self.item_view.candidates):
+            ranking = next(e for e in self.editors if kind_named(e.task.kind).ranks_candidates)
+            candidates.keeps_height, self._lead_in[ranking] = True, candidates
+            below.insert(below.index(self._rows[ranking]), candidates)
         self._card = card = Card(margin=GAP + 4)
         inside = row((column(self.item_view, *on_text, STRETCH, gap=4), 1), gap=0)
         inside.addStrut(0 if len(tasks) > 1 else _MIN_TEXT_HEIGHT)
@@ -257,7 +264,8 @@ class AnswerForm(QWidget):
         if editor in self._on_card:
             self._answers.verticalScrollBar().setValue(0)
         else:
-            self._answers.ensureWidgetVisible(self._rows[editor], 0, 0)
+            for part in filter(None, (self._lead_in.get(editor), self._rows[editor])):
+                self._answers.ensureWidgetVisible(part, 0, 0)
 
 
 class Stage(QWidget):
