@@ -17,6 +17,7 @@ from annotool.model.gold import NO_PARTS, Basis, PartStanding, Rule, Standing
 from annotool.model.values import Value
 from annotool.storage import items, standings, values
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
+from annotool.storage.bulk import SHORT_READ_SIZE
 from annotool.storage.database import Database, Tx
 from annotool.storage.revisions import FOR_VOTING, IS_VOTE, read_columns, standing_before
 from annotool.storage.tables import gold_build, next_id, revision
@@ -80,7 +81,9 @@ def unsure_items(database: Database, stored: StoredTask, end: int) -> IntArray:
     column = revision.c
     vote = (column.task_id == stored.id) & IS_VOTE & (column.state == State.ANSWERED)
     flagged = (column.unsure == 1) & vote & standing_before(end)
-    return read_columns(database.read, end, flagged, ("item_id",))["item_id"]
+    # Few rows are flagged, so this many are passed over in the time of one short read.
+    size = 8 * SHORT_READ_SIZE
+    return read_columns(database.read, end, flagged, ("item_id",), read_size=size)["item_id"]
 
 
 def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Column, ColumnElement, Select, bindparam, func, select, true, update
+from sqlalchemy import Column, ColumnElement, Select, bindparam, exists, func, select, true, update
 
 from annotool.kinds import Kind
 from annotool.model.arrays import MISSING, IntArray
@@ -46,8 +46,9 @@ def revisions_of(tx: Tx, indexes: IntArray) -> IntArray:
     """The number of each item's present revision."""
     numbers = np.zeros(count(tx), np.int64)
     revised = select(item.c.id, item.c.revision).where(item.c.revision > 0)
-    for batch in in_batches(np.unique(indexes).tolist()):
-        for index, number in tx.execute(revised.where(item.c.id.between(batch[0], batch[-1]))):
+    if len(indexes):
+        among = item.c.id.between(int(indexes.min()), int(indexes.max()))
+        for index, number in tx.execute(revised.where(among)):
             numbers[index] = number
     return numbers[indexes]
 
@@ -118,8 +119,9 @@ def stored_items(database: Database) -> Items:
         return [row[0] for rows in _short_reads(database, select(column), length) for row in rows]
 
     def texts() -> list[str | None] | None:
-        column = cells(item.c.text)
-        return None if column.count(None) == length else column
+        with database.read() as tx:
+            some = tx.scalar(select(exists().where(item.c.id < length, item.c.text.is_not(None))))
+        return cells(item.c.text) if some else None
 
     def fields() -> dict[str, list[Any]]:
         rows = json.loads(f"[{','.join(cell or '{}' for cell in cells(item.c.fields))}]")
