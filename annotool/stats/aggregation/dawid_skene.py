@@ -45,6 +45,10 @@ _SKILL_STEPS = 4
 # A lone vote is trusted at least this far along the way from chance to certainty. The items with
 # several votes may be the hardest ones, on which an annotator does no better than chance.
 _MIN_LONE_TRUST = 0.3
+# Votes whose entropy falls short of the most by this share show that the classes are uneven.
+_CLEAR_SKEW = 0.1
+# From this share of items with a lone vote on, only such votes let the classes' sizes teach.
+_MANY_LONE = 0.25
 
 
 def class_probabilities(
@@ -64,7 +68,8 @@ def class_probabilities(
     raw /= np.maximum(ballots.votes, 1)
     taught = np.flatnonzero(known != MISSING)
     lone = ~ballots.instructive(known != MISSING)[ballots.item]
-    belief = raw
+    lone_share = np.count_nonzero(lone) / np.count_nonzero(ballots.votes)
+    belief, trust_in_sizes = raw, _trust_in_sizes(raw, ballots.item[lone], lone_share)
     for step in range(MAX_STEPS):
         progress("Weighing the annotators", step, MAX_STEPS)
         truth = (1 - ANCHOR) * belief + ANCHOR * raw
@@ -73,15 +78,29 @@ def class_probabilities(
             truth[:, ballots.item[lone]] = _lone_truth(ballots, choice, lone, truth)
         prior = np.log(_class_sizes(truth))
         annotators = _Annotators(marks, marks.counts(truth))
-        before, belief = belief, _normalised(marks.evidence(annotators.own()) + prior)
+        scores = marks.evidence(annotators.own()) + trust_in_sizes * prior
+        before, belief = belief, _normalised(scores)
         belief *= ballots.votes > 0
         if np.abs(belief - before).sum() < SETTLED * np.count_nonzero(ballots.votes):
             break
     blend = _OWN_SHARE * annotators.own() + (1 - _OWN_SHARE) * annotators.plain()
     # Both models know which classes get confused only as far as nearly all votes can be checked.
-    learnt = (1 - np.count_nonzero(lone) / np.count_nonzero(ballots.votes)) ** 2
+    learnt = 1 - lone_share
     blend = learnt * blend + (1 - learnt) * annotators.even()
     return _normalised(marks.evidence(blend) * ballots.independence.astype(np.float32) + prior)
+
+
+def _trust_in_sizes(raw: FloatArray, lone_items: IntArray, lone_share: float) -> float:
+    """The weight, from 0 to 1, of the classes' sizes while the model learns.
+
+    With few votes to hold it back, a class that is a little ahead wins the close items, and so
+    grows from step to step. Classes that are clearly uneven do need their sizes. So do those
+    that are uneven among the lone votes, as where a first vote chose the further ones.
+    """
+    sizes = np.hstack([_class_sizes(raw), _class_sizes(raw[:, lone_items])])
+    shares = sizes / sizes.sum(axis=0)
+    skew = 1 + float((shares * np.log(shares)).sum(axis=0).max() / np.log(len(shares)))
+    return 1 - (1 - min(skew / _CLEAR_SKEW, 1)) * min(lone_share / _MANY_LONE, 1)
 
 
 def _lone_truth(
