@@ -41,7 +41,9 @@ def unpacked(data: bytes, name: str) -> Predictions:
         outputs = Outputs(_values(content), np.array(content["value"], dtype=np.int64), scores)
         ids = content["ids"]
         items = Items(ids or Items.numbered(len(outputs)).ids, None, content["fields"])
-        columns = content["columns"] and Message("kept", "{columns}", columns=content["columns"])
+        # Runs that were kept in format 0001 do not name their columns.
+        named = content.get("columns")
+        columns = named and Message("kept", "{columns}", columns=named)
         return Predictions(name, "run", outputs, items, bool(ids), columns, **content["flags"])
     except (zlib.error, ValueError, KeyError, TypeError):
         raise ProjectError(
