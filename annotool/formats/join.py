@@ -140,6 +140,9 @@ class _Pool:
         return by_id
 
     def _goes_by_text(self, part: Part, by_id: _Matches, by_text: _Matches) -> bool:
+        if part.ids is Ids.POSITIONS and by_id.count(None) == len(by_id):
+            # It has no ids to be joined on, though the files beside it may have.
+            return True
         if self._join is not None or part.ids is not Ids.SHARED:
             return self._join != "id"
         moved = sum(text not in (None, id) for id, text in zip(by_id, by_text, strict=True))

@@ -81,5 +81,6 @@ def test_items_with_one_text_are_matched_in_the_projects_order(tmp_path, project
 def test_answers_find_an_item_by_the_text_that_it_is_given_with_them(tmp_path, project):
     project.import_data(save(tmp_path, "id,text\na,Helo\nb,Bye\n", "items.csv"))
     mended = save(tmp_path, "id,text\na,Hello\n", "items.csv")
-    project.import_data(mended, save(tmp_path, "text,label\nBye,y\nHello,x\n", "ana.csv"))
+    answers = save(tmp_path, "text,label\nBye,y\nHello,x\n", "ana.csv")
+    project.import_data(mended, answers, join="id")
     assert rows_of(project.answers()) == {("a", "ana", "x"), ("b", "ana", "y")}
