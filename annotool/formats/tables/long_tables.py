@@ -131,8 +131,7 @@ def named_annotator(columns: Columns) -> str | None:
         return columns.annotator
     named = [*columns.named(names.ANNOTATOR), *filter(names.names_annotators, columns.open)]
     for column in named:
-        profile = columns.profile(column)
-        if not (profile.is_nested or _is_one_of_several(columns, column)):
+        if not (_lists_people(columns, column) or _is_one_of_several(columns, column)):
             return column
     # A table of posts may name their authors, but then it gives each post once.
     texts = columns.named(names.TEXT)
@@ -142,6 +141,13 @@ def named_annotator(columns: Columns) -> str | None:
         return None
     people = columns.named(names.MAYBE_ANNOTATOR)
     return next((name for name in people if not columns.profile(name).is_text), None)
+
+
+def _lists_people(columns: Columns, column: str) -> bool:
+    """Beside a list of answers, "Smith,J" is two people. Without one, it is one."""
+    if not columns.profile(column).is_separated:
+        return columns.profile(column).is_nested
+    return any(columns.profile(name).is_separated for name in columns.open if name != column)
 
 
 def _is_one_of_several(columns: Columns, column: str) -> bool:

@@ -96,8 +96,14 @@ class Profile:
     @property
     def is_nested(self) -> bool:
         """Its cells hold lists or objects, as "[1, 2]" and "ana,ben" do."""
-        is_listed = all(" " not in cell and re.search("[,;|]", cell) for cell in self._counts)
-        return not self.is_empty and (self.holds_lists or self.holds_objects or is_listed)
+        return not self.is_empty and (self.holds_lists or self.holds_objects or self.is_separated)
+
+    @property
+    def is_separated(self) -> bool:
+        """Its cells are like "ana,ben", which may be a list or one name."""
+        if self.is_empty or self.holds_lists or self.holds_objects:
+            return False
+        return all(" " not in cell and re.search("[,;|]", cell) for cell in self._counts)
 
     @cached_property
     def _is_wordy(self) -> bool:

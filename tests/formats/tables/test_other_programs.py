@@ -152,3 +152,9 @@ def test_damaged_parquet_prints_nothing_of_its_own(tmp_path, capfd):
 def test_a_stated_separator_that_cannot_be_one_is_refused(tmp_path):
     with pytest.raises(InputError, match="'§' cannot separate columns"):
         read(save(tmp_path, "sep=§\nitem§ana§ben\n1§x§y\n"))
+
+
+def test_a_name_with_a_comma_is_one_annotator(tmp_path):
+    rows = "".join(f"{n}\t{who}\t{'xy'[n % 2]}\n" for n in range(3) for who in ("Li,J", "Roe,A"))
+    reading = read(save(tmp_path, "item\tannotator\tlabel\n" + rows, "names.tsv"))
+    assert reading.annotators == ["Li,J", "Roe,A"]
