@@ -11,7 +11,7 @@ from tests.projects import task_of
 def test_every_command_prints_text_and_json_for_every_kind(project, command, tmp_path, kind):
     labels, a, b = EXAMPLES[kind]
     votes = {"1": [a, a], "2": [a, b], "3": [b, b, a], "4": [b]}
-    voted(project, votes, task_of(kind, labels), texts=[f"Some text {n}" for n in votes])
+    voted(project, votes, task_of(kind, labels), texts=[f"Message {n}" for n in votes])
     cell = KINDS[kind].to_cell(KINDS[kind].coerce(project.task(), b))
     steps = [
         ("gold build", "--rule", "model"),

@@ -15,8 +15,17 @@ def press(keys):
     """Press each of "2 Shift+Right Return" in turn, wherever the focus is."""
     for name in keys.split():
         chord = QKeySequence(name)[0]
-        QTest.keyClick(QApplication.focusWindow(), chord.key(), chord.keyboardModifiers())
+        QTest.keyClick(_focused_window(), chord.key(), chord.keyboardModifiers())
         settle()
+
+
+def _focused_window():
+    """No window manager gives the focus back after a slow step's progress dialog."""
+    if QApplication.focusWindow() is None:
+        [window] = [each for each in QApplication.topLevelWindows() if each.isVisible()]
+        window.requestActivate()
+        assert QTest.qWaitForWindowActive(window)
+    return QApplication.focusWindow()
 
 
 def write(text, *, scan_code=0, held=False):

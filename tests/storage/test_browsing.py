@@ -57,6 +57,7 @@ def test_filters(find):
         Show.UNSURE: ["b"],
         Show.NOTED: ["d"],
         Show.SKIPPED: ["d"],
+        Show.RETIRED: [],
     }
 
 

@@ -13,6 +13,7 @@ from annotool.kinds import KINDS
 from annotool.reports.blocks import Cell, Chart, Figures, Matrix, Table
 from annotool.reports.result import Result
 from annotool.reports.terminal import plain_text
+from annotool.workflow.team.granting import Login, Logins
 from tests.scores import frozen_study
 
 
@@ -71,6 +72,14 @@ def test_results_of_plain_files(tmp_path):
         assert everything_in(copy, copy.sections()) == everything_in(result, result.sections())
 
 
+def _effect_of_suggestions(project):
+    project.models.suggest("model", blind_share=0)
+    desk = project.desk("eva")
+    while desk.item:
+        desk.answer("NA")
+    return project.models.effect()
+
+
 def test_every_type_of_result(project, tmp_path):
     answers = frozen_study(project, "category")
     (tmp_path / "more.csv").write_text("id,text\nnew,A new text\n")
@@ -102,6 +111,13 @@ def test_every_type_of_result(project, tmp_path):
         safety.backup(),
         safety.backups(),
         safety.check(),
+        project.models.add(answers, name="model"),
+        project.judge("model"),
+        project.estimate("model"),
+        annotool.plan_batch(project, 2),
+        annotool.learn(project),
+        Logins([Login("eva", "eva_1", "postgresql://eva_1@server/study")]),
+        _effect_of_suggestions(project),
         project.report(),
         gold.audit("v2", 2, "eva"),
         team.inbox(),

@@ -53,6 +53,8 @@ VALUES = {
     "spans": any_spans,
     "text": lambda text: texts | st.just(""),
     "relevance": lambda text: st.integers(-1, 3),
+    "tokens": lambda text: st.lists(words, min_size=len(text.split()), max_size=len(text.split())),
+    "preference": lambda text: st.sampled_from(["A > B", "B > A", "A = B"]),
 }
 
 
@@ -106,9 +108,9 @@ def test_a_long_table(kind, format, data):
 def test_a_wide_table(kind, format, data):
     """Nothing in it states the kind or marks a column, so the reader is told."""
     values = VALUES[kind] if kind != "text" else lambda text: texts
-    answers = data.draw(
-        studies(kind, values, words, st.sampled_from(["=ann", "bob", "Zoë"]), False)
-    )
+    # A whole column of ids like 7.0 is read as pandas' way of writing 7.
+    ids = words.filter("7.0".__ne__)
+    answers = data.draw(studies(kind, values, ids, st.sampled_from(["=ann", "bob", "Zoë"]), False))
     labels = sorted({label for value in answers.values for label in KINDS[kind].labels_in(value)})
     reading = {"kind": kind, "labels": labels or None, "missing": ()}
     reading["label_columns"] = answers.annotators

@@ -11,7 +11,7 @@ from tests.projects import answers_of, store, task_of
 from tests.scores import GRAY, ITEMS, frozen_study, notices, written
 
 PERFECT = {"accuracy": 1, "micro_f1": 1, "mae": 0, "f1": 1, "chrf": 100, "map": 1}
-PERFECT |= {"pairwise_accuracy": 1}
+PERFECT |= {"pairwise_accuracy": 1, "token_accuracy": 1}
 SUFFIXES = {"conll": "conll", "brat": "brat", "qrels": "qrels", "lines": "txt"}
 
 
@@ -27,7 +27,9 @@ def test_an_export_in_every_format_is_the_gold_and_a_perfect_system(project, tmp
             path = tmp_path / f"gold-{with_gray}.{SUFFIXES.get(format.name, format.name)}"
             project.gold.export("v1", path, format=format.name, with_gray=with_gray)
             for gold in (project, path):
-                result = annotool.score(gold, path, intervals=False, keep=False)
+                # Two files of tags are scored as spans, unless the kind is given.
+                stated = kind if gold is path and format.name.startswith("conll") else None
+                result = annotool.score(gold, path, kind=stated, intervals=False, keep=False)
                 assert (result.kind, lead_of(result)) == (
                     kind,
                     approx(PERFECT[result.headline[0]]),
