@@ -71,6 +71,16 @@ def test_users_text_never_becomes_part_of_a_template(nodes):
     ]
 
 
+def test_no_text_is_put_together_before_it_is_translated(nodes):
+    assert not [
+        f"{name}:{node.lineno}"
+        for name, node in nodes
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") in ("tr", "tr_plural", "translatable")
+        and isinstance(node.args[0], ast.JoinedStr | ast.BinOp)
+    ]
+
+
 def test_each_message_has_a_code(nodes):
     assert not [
         f"{name}:{node.lineno}"
