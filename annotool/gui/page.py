@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from annotool.gui.language import tr
 from annotool.gui.theme import MARGIN, PADDING
 from annotool.gui.widgets import Choice, ElidedText, Text, column, holding, row
 from annotool.gui.workspace import Change, Workspace
@@ -33,9 +34,9 @@ class Page(QWidget):
         self._stale = True
         self._refresh_soon = QTimer(self, singleShot=True, interval=0)
         self._refresh_soon.timeout.connect(self._catch_up)
-        self._task_choice = Choice("Task")
+        self._task_choice = Choice(tr("Task"))
         self._task_choice.chosen.connect(self._choose_task)
-        self._task_chooser = holding(row(Text("Task", "muted"), self._task_choice))
+        self._task_chooser = holding(row(Text(tr("Task"), "muted"), self._task_choice))
         names = column(Text(self.title, "title"), ElidedText(self.purpose, "muted"), gap=0)
         heading = holding(row((names, 1), self._task_chooser, self.toolbar, gap=PADDING))
         layout = column(heading, (self.body, 1), gap=PADDING - 4)

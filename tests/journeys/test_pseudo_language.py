@@ -40,8 +40,8 @@ from tests.projects import task_of
 ANNA, LABELS, TEXT = "Άννα", ("άλφα", "βήτα"), "ένα δύο τρία"
 FULL_WIDTH = {ord(letter): ord(letter) + 0xFEE0 for letter in ascii_letters}
 PROPERTIES = ("text", "toolTip", "placeholderText", "accessibleName", "windowTitle")
-# The languages, and the codes of items.
-NAMES = "|".join([*LANGUAGES.values(), "#[0-9a-f]{6}"])
+# The languages, the codes of items, and a name that Qt's own catalogues translate.
+NAMES = "|".join([*LANGUAGES.values(), "#[0-9a-f]{6}", "Scroll (Left|Right)"])
 
 DETAILS = {
     "attributes": (Attribute("βαθμός", "choice", LABELS),),
@@ -231,7 +231,7 @@ def test_a_campaign_in_packages(project, open_package, user, watcher, tmp_path):
     tasks = [task_of("category", LABELS, name, file_order=True) for name in ("θέμα", "ύφος")]
     assign(furnish(project, *tasks, texts=[f"{TEXT} {n}" for n in range(6)]), ANNA, range(5))
     window = open_package()
-    watcher.press("Ctrl+Shift+M Return 1 1")
+    watcher.press("Ctrl+Shift+M Return 1 1 Ctrl+M")
     write("γιατί\r")
     watcher.press("Ctrl+Return Ctrl+K Ctrl+U 1 2 Ctrl+Z Ctrl+Y 1 Alt+Right Alt+Right Ctrl+F")
     user.picks(sent := tmp_path / "απαντήσεις.annotool")
@@ -275,6 +275,15 @@ def test_saves_that_fail(project, open_package, user, watcher, tmp_path, monkeyp
     press("1")
     assert tr("The project's file was replaced") in user.read[0]
     assert not watcher.untranslated()
+
+
+def test_a_login(lead, log_in, open_window, watcher):
+    assign(furnish(lead, task_of("category", LABELS, "θέμα"), texts=[TEXT] * 2), ANNA, range(2))
+    watcher.look(open_window(log_in(ANNA)[0]))
+    lead.corrections.unassign(annotator=ANNA)
+    watcher.press("1")
+    assert tr("Your lead has taken this item back.") in watcher.texts
+    assert all(lead.name in text for text in watcher.untranslated())
 
 
 def test_a_shared_project(project, open_window, user, watcher):

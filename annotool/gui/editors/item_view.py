@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from annotool.gui.editors.candidates import CandidatesView
 from annotool.gui.editors.text_view import TextView
+from annotool.gui.language import tr
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.widgets import ElidedText, column
 from annotool.kinds import kind_named
@@ -50,8 +51,9 @@ class ItemView(QWidget):
         while len(self._rows) < len(shown):
             self._add_row()
         for (caption, view), (name, text) in zip(self._rows, shown, strict=False):
-            caption.setText(name.replace("_", " "))
-            view.setAccessibleName(name)
+            title = tr("text") if name == TEXT else name
+            caption.setText(title.replace("_", " "))
+            view.setAccessibleName(title)
             view.set_text(text)
         for number, (caption, view) in enumerate(self._rows):
             caption.setVisible(captioned and number < len(shown))

@@ -28,7 +28,7 @@ _NEXT_CLIP_KEY = ("Ctrl+J", translatable("Play the item's next clip"))
 _PICTURE_KEYS = [
     ("Ctrl+L", translatable("Zoom in")),
     ("Ctrl+Shift+L", translatable("Zoom out")),
-    ("Alt+Shift+arrows", translatable("Move the zoomed picture")),
+    ("Alt+Shift+← → ↑ ↓", translatable("Move the zoomed picture")),
 ]
 _MOVES = {"Left": (1, 0), "Right": (-1, 0), "Up": (0, 1), "Down": (0, -1)}
 _MOVE_PIXELS = 120

@@ -95,7 +95,7 @@ class Player(MediaView):
 
         self._waveform = Waveform()
         self._waveform.pointed.connect(self._point_at)
-        self._play = IconButton("play", with_keys(tr("Play or pause"), "Ctrl+Space"), self.toggle)
+        self._play = IconButton("play", with_keys(tr("Play or pause"), "Ctrl+P"), self.toggle)
         back = IconButton(
             "arrow-counter-clockwise", with_keys(tr("Back two seconds"), "Ctrl+B"), self.go_back
         )
