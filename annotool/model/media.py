@@ -14,6 +14,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from annotool.model.items import Item, Items
+from annotool.model.messages import Message, translatable
 
 # The fields that an import gives an item: its reference, and the names that only the lead sees.
 MEDIA_FIELD = "media"
@@ -70,7 +71,8 @@ class Media:
     @property
     def title(self) -> str:
         """What stands for it in a list or a report."""
-        return f"[{'audio' if self.is_audio else 'picture'} {self.digest[:6]}]"
+        audio, picture = translatable("[audio {code}]"), translatable("[picture {code}]")
+        return str(Message("media", audio if self.is_audio else picture, code=self.digest[:6]))
 
 
 def media_fields(item: Item) -> dict[str, Media]:

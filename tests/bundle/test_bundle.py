@@ -141,6 +141,13 @@ def test_a_double_clicked_package_takes_answers(project, screen, double_click, t
     assert "*.annotool" in (share / "mime/globs2").read_text()
 
 
+def test_the_window_follows_the_systems_language(demo, bare, screen, double_click):
+    bare["LANG"] = "fr_FR.UTF-8"
+    double_click(demo.location)
+    screen.wait_for("Historique")
+    assert any(Path(BUNDLE).rglob("qtbase_cs.qm"))
+
+
 def test_the_worker_process_fills_the_agreement_page(demo, screen, double_click):
     double_click(demo.location)
     screen.wait_for("Agreement")

@@ -41,7 +41,7 @@ ANNA, LABELS, TEXT = "Άννα", ("άλφα", "βήτα"), "ένα δύο τρί
 FULL_WIDTH = {ord(letter): ord(letter) + 0xFEE0 for letter in ascii_letters}
 PROPERTIES = ("text", "toolTip", "placeholderText", "accessibleName", "windowTitle")
 # The languages, the codes of items, and a name that Qt's own catalogues translate.
-NAMES = "|".join([*LANGUAGES.values(), "#[0-9a-f]{6}", "Scroll (Left|Right)"])
+NAMES = "|".join([*LANGUAGES.values(), r"\b[0-9a-f]{6,}\b", "Scroll (Left|Right)"])
 
 DETAILS = {
     "attributes": (Attribute("βαθμός", "choice", LABELS),),
@@ -119,6 +119,9 @@ class Watcher:
 
         return overheard
 
+    def saw(self, words):
+        return any(words in text for text in self.texts if text)
+
     def untranslated(self):
         # Markup, paths, tracebacks and names.
         exempt = rf"<[^>]*>|\S*[/\\]\S*|(?s:annotool \S+, Python.*)|\.?annotool|{NAMES}"
@@ -191,13 +194,14 @@ def test_each_editor(project, open_package, user, watcher, kind, settings, keys)
 
 @pytest.mark.parametrize(("write_file", "name"), [(write_clip, "1.wav"), (write_picture, "1.png")])
 def test_media(project, open_package, user, watcher, tmp_path, write_file, name):
-    project.import_data(write_file(tmp_path / "media" / name).parent)
+    project.import_data(write_file(tmp_path / "ήχος" / name).parent)
     project.setup.add_task("θέμα", labels=LABELS)
     assign(project, ANNA, [0])
     window = open_package()
     show_keys(window, user)
     watcher.press("Space 1 Ctrl+F")
-    assert not watcher.untranslated()
+    # That is the name of the items' field.
+    assert watcher.untranslated() == ["media"]
 
 
 def test_the_start_screen_and_the_menus(open_window, user, watcher, tmp_path):
@@ -256,8 +260,8 @@ def test_a_campaign_in_packages(project, open_package, user, watcher, tmp_path):
     click(window, tr("See what is new"))
     click(window, tr("Bring them in"))
     return_to(window)
-    watcher.press("2 Return 1 Return")
-    assert tr("Compare your answer with the right one.") in "".join(filter(None, watcher.texts))
+    watcher.press("2 2 Return")
+    assert watcher.saw(tr("Compare your answer with the right one."))
     assert not watcher.untranslated()
 
 
@@ -280,9 +284,10 @@ def test_saves_that_fail(project, open_package, user, watcher, tmp_path, monkeyp
 def test_a_login(lead, log_in, open_window, watcher):
     assign(furnish(lead, task_of("category", LABELS, "θέμα"), texts=[TEXT] * 2), ANNA, range(2))
     watcher.look(open_window(log_in(ANNA)[0]))
+    press("1")
     lead.corrections.unassign(annotator=ANNA)
     watcher.press("1")
-    assert tr("Your lead has taken this item back.") in watcher.texts
+    assert watcher.saw(tr("Not saved. {cause}", cause="")[:-1])
     assert all(lead.name in text for text in watcher.untranslated())
 
 

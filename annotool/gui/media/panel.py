@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from annotool.gui.language import tr
 from annotool.gui.media.base import MediaView
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.media.picture_view import ZOOM_STEP, PictureView
@@ -68,11 +69,12 @@ class MediaPanel(QWidget):
         )
 
     def keys(self) -> list[tuple[str, str]]:
-        return [
+        offered = [
             *(_PLAYER_KEYS if self.players else []),
             *([_NEXT_CLIP_KEY] if self.players[1:] else []),
             *(_PICTURE_KEYS if self.pictures else []),
         ]
+        return [(keys, tr(effect)) for keys, effect in offered]
 
     def show_media(self, media: Mapping[str, Media]) -> None:
         """`media` goes by the fields' names."""

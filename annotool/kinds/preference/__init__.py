@@ -10,6 +10,7 @@ from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
+from annotool.model.messages import translatable
 from annotool.model.preferences import (
     CANDIDATES,
     SYSTEMS,
@@ -31,7 +32,7 @@ class PreferenceKind(Kind):
 
     name = "preference"
     title = "Preference"
-    description = "Choose the better of two candidates, or rank several."
+    description = translatable("Choose the better of two candidates, or rank several.")
     uses_labels = False
     forms = (Form.RANKING,)
     default_fields = (TEXT, CANDIDATES)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from annotool.gui.editors import value_view_for
-from annotool.gui.language import tr, translated
+from annotool.gui.language import tr, translated, translating
 from annotool.gui.theme import GAP, theme
 from annotool.gui.widgets import (
     STRETCH,
@@ -144,7 +144,8 @@ class NewsDialog(Dialog):
 
     def _reply(self, reply: Reply) -> QLayout:
         name = Text(tr("Item {name}", name=self._desk.name_of(reply.item)), "overline")
-        shown = evenly_spaced(" · ".join(shown_fields(self._desk.tasks, reply.item).values()))
+        with translating():
+            shown = evenly_spaced(" · ".join(shown_fields(self._desk.tasks, reply.item).values()))
         go = Button(tr("Go to the item"), partial(self._leave_for, reply.item), role="quiet")
         return column(
             row(name, STRETCH, go),
