@@ -52,7 +52,7 @@ class PlanDialog(Dialog):
         self._max_load.setSpecialValueText("Even shares")
         self._people = check_list("Annotators", names)
         self._newcomers = QLineEdit(placeholderText="Names, with commas")
-        self._batch = QLineEdit(placeholderText="Numbered, unless you name it")
+        self._batch = QLineEdit(placeholderText="Numbered")
         fields = form(
             {
                 "Task": self._task,
