@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from annotool.gui.key_names import with_keys
@@ -144,6 +144,14 @@ class Footer(QWidget):
         for button in moves:
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(row(row(*moves, gap=0), GAP, *remarks, GAP, self.skip, self.save))
+        self._icons = {b: b.icon() for b in (self.unsure, self.question, self.skip, self.save)}
+        self._full_width = self.sizeHint().width()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where long captions would squeeze the note, the icons make room."""
+        for button, icon in self._icons.items():
+            button.setIcon(icon if self.width() >= self._full_width else QIcon())
+            button.setText(button.accessibleName())
 
     def follow(self, desk: Desk, *, can_undo: bool, can_redo: bool) -> None:
         self.back.setEnabled(desk.position > 0)
