@@ -2,7 +2,9 @@
 
 import ast
 import re
+from operator import attrgetter
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
 import pytest
@@ -12,7 +14,7 @@ from annotool.cli.main import CommandLine
 from annotool.cli.main import annotool as main
 from annotool.gui.wording import ACTIONS, WINDOW
 from annotool.model.errors import InputError
-from annotool.model.messages import Message, using_vocabulary
+from annotool.model.messages import PYTHON, Message, using_vocabulary
 
 PACKAGE = Path(annotool.__file__).parent
 MESSAGES = {
@@ -116,6 +118,13 @@ def test_each_action_in_a_message_is_a_command_and_a_place_in_the_window(strings
     assert len(names) > 5
     assert not [name for name in names if CommandLine().action(name).strip("`") not in known]
     assert not names - set(ACTIONS)
+
+
+def test_each_action_in_a_message_is_a_python_function(strings, project):
+    for name in named(strings, "action"):
+        dotted = PYTHON.action(name).strip("`()")
+        owner, _, rest = dotted.partition(".")
+        assert callable(attrgetter(rest)(project) if owner == "project" else resolve_name(dotted))
 
 
 def test_each_interface_words_a_message_its_own_way():

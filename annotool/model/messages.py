@@ -26,8 +26,10 @@ _PYTHON_ACTIONS = {
     "pack": "project.team.pack",
     "redo": "project.team.redo",
     "restore": "annotool.workflow.safety.restore",
+    "sample": "annotool.sample",
     "settle": "project.team.settle",
     "task_restore": "project.setup.restore_task",
+    "task_set": "project.setup.change_task",
     "unassign": "project.corrections.unassign",
 }
 
