@@ -1,4 +1,4 @@
-"""Kill annotool at random moments while it labels, imports, merges, freezes and corrects.
+"""Kill annotool at random moments while it takes each kind of step that writes.
 
     python scripts/kill_trials.py [TRIALS] [SEED]
 
@@ -18,16 +18,21 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+import soundfile
 
+import annotool
 from annotool import Project
 
 ITEMS = 4000
 # Enough steps that no worker ends before it is killed.
 STEPS = 40
-CORRECTION_STEPS = 200
+OPERATIONS = 200
+CLIPS_PER_STEP = 10
 LONGEST_LIFE = 0.4
-CORRECTIONS = ("retire", "edit", "exclude", "split", "unassign")
-ACTIVITIES = ("label", "import", "merge", "freeze", "undo", *CORRECTIONS)
+# Activities whose steps are counted in the log, and the kind of operation that each leaves there.
+LOGGED = {name: name for name in ("undo", "retire", "edit", "exclude", "unassign", "redo", "audit")}
+LOGGED |= {"split": "label", "predict": "model", "plan": "assign", "media": "import"}
+ACTIVITIES = ("label", "import", "merge", "freeze", *LOGGED)
 
 
 def prepare(folder: Path) -> None:
@@ -50,9 +55,9 @@ def work(activity: str, path: Path) -> Iterator[str]:
         item = desk.item.id
         desk.answer("x")
         yield item
-    if activity in ("undo", *CORRECTIONS):
-        for step in range(CORRECTION_STEPS):
-            correct(activity, project, step)
+    if activity in LOGGED:
+        for step in range(OPERATIONS):
+            operate(activity, project, step)
             yield f"p{step}"
     for name in (f"p{step}" for step in range(STEPS)):
         if activity == "import":
@@ -64,40 +69,63 @@ def work(activity: str, path: Path) -> Iterator[str]:
         yield name
 
 
-def correct(activity: str, project: Project, step: int) -> None:
+def operate(activity: str, project: Project, step: int) -> None:
     """One step that is one operation, after what it needs."""
     if activity == "undo":
         # The only import, and then each undo in turn.
         project.undo(project.log().operations[-1].id)
     elif activity == "retire":
-        project.corrections.retire_items([f"i{n}" for n in range(step, ITEMS, CORRECTION_STEPS)])
+        project.corrections.retire_items([f"i{n}" for n in range(step, ITEMS, OPERATIONS)])
     elif activity == "edit":
         project.corrections.edit_item(f"i{step}", text="Another text", redo=True)
     elif activity == "exclude":
         project.corrections.exclude(project.setup.add_annotator(f"p{step}"), reason="too fast")
     elif activity == "split":
         project.setup.split_label(None, f"s{step - 1}" if step else "x", [f"s{step}", f"t{step}"])
+    elif activity == "redo":
+        project.team.redo(*(f"i{n}" for n in range(step, ITEMS, OPERATIONS)), message="Again")
+    elif activity == "audit":
+        project.gold.freeze(f"v{step}")
+        project.gold.audit(f"v{step}", 20, f"p{step}")
+    elif activity == "predict":
+        project.models.add(dict.fromkeys(project.items.ids, "x"), name=f"m{step}")
+    elif activity == "plan":
+        annotool.plan_batch(project, 20, annotators=[f"p{step + STEPS + 1}"], assign=True)
+    elif activity == "media":
+        folder = Path(project.location).with_name(f"clips{step}")
+        folder.mkdir()
+        for clip in range(step * CLIPS_PER_STEP, (step + 1) * CLIPS_PER_STEP):
+            noise = np.random.default_rng(clip).uniform(-1, 1, 50_000)
+            soundfile.write(folder / f"c{clip}.wav", noise, 16_000)
+        project.import_data(folder)
     else:
         project.team.repeat([f"p{STEPS}"], 0.5, batch=f"r{step}")
         project.corrections.unassign(batch=f"r{step}")
 
 
-def corrections_found(activity: str, project: Project) -> set[str]:
+def operations_found(activity: str, project: Project) -> set[str]:
     """The steps in the log. The project must stand exactly as that many leave it."""
-    kind = "label" if activity == "split" else activity
-    steps = sum(operation.kind == kind for operation in project.log().operations)
+    # The first operation is the import that every trial starts from.
+    steps = sum(operation.kind == LOGGED[activity] for operation in project.log().operations[1:])
     status = project.team.status()
     answers = sum(task.answers for task in status.tasks)
     if activity == "undo":
         assert answers == (0 if steps % 2 else ITEMS)
     elif activity == "retire":
-        assert answers == ITEMS - steps * (ITEMS // CORRECTION_STEPS)
+        assert answers == ITEMS - steps * (ITEMS // OPERATIONS)
     elif activity == "edit":
         assert (answers, len(project.team.batches())) == (ITEMS - steps, steps)
     elif activity == "exclude":
         assert len(project.corrections.excluded()) == steps
     elif activity == "split":
         assert (len(project.task().retired_labels), len(project.team.batches())) == (steps, 1)
+    elif activity in ("redo", "audit", "plan"):
+        assert project.corrections.unassign(preview=True).count == 20 * steps
+    elif activity == "predict":
+        held = [len(project.models.predictions(m.name)) for m in project.models.list().models]
+        assert held == [ITEMS] * steps
+    elif activity == "media":
+        assert len(project.items) == ITEMS + steps * CLIPS_PER_STEP
     else:
         assert project.corrections.unassign(preview=True).count in (0, ITEMS // 2)
     return {f"p{step}" for step in range(steps)}
@@ -105,8 +133,8 @@ def corrections_found(activity: str, project: Project) -> set[str]:
 
 def found(activity: str, project: Project) -> set[str]:
     """The steps that the project holds. Each must be whole."""
-    if activity in ("undo", *CORRECTIONS):
-        return corrections_found(activity, project)
+    if activity in LOGGED:
+        return operations_found(activity, project)
     answers = project.answers()
     names = np.array(answers.annotators)[answers.annotator]
     if activity == "label":
