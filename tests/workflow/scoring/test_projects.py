@@ -22,7 +22,9 @@ def lead_of(result):
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_export_in_every_format_is_the_gold_and_a_perfect_system(project, tmp_path, kind):
     frozen_study(project, kind)
-    for format in (format for format in OUTPUT_FORMATS.values() if format.holds(KINDS[kind])):
+    # CoNLL-U needs a task that names its column, and has tests of its own.
+    formats = [format for name, format in OUTPUT_FORMATS.items() if name != "conllu"]
+    for format in (format for format in formats if format.holds(KINDS[kind])):
         for with_gray in {False, format.kind is None}:
             path = tmp_path / f"gold-{with_gray}.{SUFFIXES.get(format.name, format.name)}"
             project.gold.export("v1", path, format=format.name, with_gray=with_gray)
