@@ -35,7 +35,7 @@ def join_items(parts: Sequence[Part], join: str | None, known: Items | None = No
     # Lists of items set the order, and files with ids lend them to files without.
     order = sorted(range(len(parts)), key=lambda n: (parts[n].ids.value, bool(parts[n].answers)))
     places = {n: pool.add(parts[n]) for n in order}
-    used = np.unique(np.concatenate(list(places.values())))
+    used = np.flatnonzero(np.bincount(np.concatenate(list(places.values()))))
     indexes = [np.searchsorted(used, places[n]).astype(np.int32) for n in range(len(parts))]
     has_texts = any(part.items.texts is not None for part in parts)
     return Joined(pool.items(used, needs_texts=anchored or has_texts), indexes, pool.notices())

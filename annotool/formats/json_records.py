@@ -44,10 +44,22 @@ def json_records(source: Source) -> Iterator[tuple[int, Any]]:
     """The entries of the file's one array or, where it is no array, its values in turn."""
     if _OBJECT_PER_LINE.match(source.head):
         for number, line in enumerate(source.lines(), 1):
-            yield from _values(line, source.name, number)
+            if (record := _plain_record(line)) is None:
+                yield from _values(line, source.name, number)
+            else:
+                yield number, record
     else:
         text = source.text
         yield from _values(text, source.name, is_array=_is_one_array(text))
+
+
+def _plain_record(line: str) -> Any:
+    """The one value of an ordinary line, or None for a line that needs a closer look."""
+    try:
+        value, end = _DECODER.raw_decode(line)
+    except (ValueError, RecursionError):
+        return None
+    return None if line[end:].strip() or _needs_checking(line, 0, end) else value
 
 
 def _first_value(source: Source) -> Any:

@@ -279,8 +279,7 @@ def without_missing(
     short = {} if located.verbatim else _short_cells(values)
     blank = {code for code, cell in short.items() if not cell}
     if options.missing is not None:
-        marks = set(map(spelling_key, options.missing))
-        missing = {code for code, v in enumerate(values) if spelling_key(str(v)) in marks} - blank
+        missing = _spelled_as(values, set(map(spelling_key, options.missing))) - blank
     else:
         missing = _usual_marks(located, short, blank)
     rest = located.without_values(blank | missing)
@@ -290,6 +289,13 @@ def without_missing(
     cells = counted(int(located.uses()[list(missing)].sum()), "cell")
     template = "{cells} with {marks} counted as no answer."
     return rest, [Notice("missing_marks", template, cells=cells, marks=listed(found))]
+
+
+def _spelled_as(values: Sequence[Any], keys: set[str]) -> set[int]:
+    """Their codes. Lists can be many, and are passed over unless a key looks like one."""
+    other = () if any(key.startswith("[") for key in keys) else ("[",)
+    cells = enumerate(map(str, values))
+    return {code for code, c in cells if not c.startswith(other) and spelling_key(c) in keys}
 
 
 def _short_cells(values: Sequence[Any]) -> dict[int, str]:

@@ -87,10 +87,13 @@ def estimates_by_label(
 ) -> dict[str, Sequence[Estimate]]:
     """Precision, recall and F of the labels in use."""
     names = (*RETRIEVAL, "f_beta") if beta != 1 else RETRIEVAL
-    by_label = [
-        own.estimates(intervals=intervals, seed=seed)
-        for own in statistics_by_label(statistics, used, beta)
-    ]
+    by_label, known = [], {}
+    for own in statistics_by_label(statistics, used, beta):
+        # Of thousands of labels, most are rare and have the same few counts as others.
+        counts = np.column_stack([own.rows, own.items_per_row]).tobytes()
+        if counts not in known:
+            known[counts] = own.estimates(intervals=intervals, seed=seed)
+        by_label.append(known[counts])
     return {name: [estimates[name] for estimates in by_label] for name in names}
 
 

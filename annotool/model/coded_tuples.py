@@ -75,6 +75,12 @@ class CodedTuples(Sequence[Any]):
         code = self.code[shift.repeat(sizes) + np.arange(sizes.sum())]
         return self.sized(self.entries, code, sizes)
 
+    def trimmed(self) -> CodedTuples:
+        """Without the entries that no tuple has."""
+        used = np.bincount(self.code, minlength=len(self.entries)) > 0
+        code = (np.cumsum(used, dtype=np.int32) - 1)[self.code]
+        return CodedTuples(taken(self.entries, np.flatnonzero(used)), code, self.offsets)
+
     def distinct(self) -> tuple[CodedTuples, IntArray]:
         """The distinct tuples in order of appearance, and each one's place among them."""
         ends, packed = (self.offsets * self.code.itemsize).tolist(), self.code.tobytes()
@@ -83,7 +89,7 @@ class CodedTuples(Sequence[Any]):
 
     def as_sets(self, entries: Sequence[Any]) -> CodedTuples:
         """With other entries in place of the present ones, and each tuple a sorted set."""
-        ordered = sorted(set(entries))
+        ordered = sorted(dict.fromkeys(entries))
         rank = dict(zip(ordered, count()))
         ranks = np.fromiter(map(rank.__getitem__, entries), np.int32, len(entries))
         keys = np.sort(self.owner * len(ordered) + ranks[self.code], kind="stable")
@@ -92,10 +98,8 @@ class CodedTuples(Sequence[Any]):
 
     def json_texts(self, spell: Callable[[Any], str], comma: str) -> Iterator[str]:
         """Each tuple as a JSON array. `spell` gives an entry's JSON, and is asked once for each."""
-        spelled = np.empty(len(self.entries), object)
-        used = self.code[first_uses(self.code)]
-        spelled[used] = list(map(spell, taken(self.entries, used)))
-        return map("[{}]".format, map(comma.join, self._rows(spelled)))
+        used = self.trimmed()
+        return map("[{}]".format, map(comma.join, used._rows(map(spell, used.entries))))
 
     def _rows(self, entries: Iterable[Any]) -> Iterator[list[Any]]:
         flat = np.fromiter(entries, object, len(self.entries))[self.code].tolist()
@@ -135,9 +139,10 @@ def entries_in(tuples: Iterable[Any]) -> Iterable[Any]:
 
 def taken(values: Sequence[T], rows: IntArray) -> Sequence[T]:
     """The values at these positions. Coded tuples stay coded."""
-    if (coded := _if_coded(values)) is not None:
-        return coded.take(rows)
-    return list(map(values.__getitem__, rows.tolist()))
+    made = values.made if isinstance(values, LazyList) else values
+    if isinstance(made, CodedTuples):
+        return made.take(rows)
+    return list(map(made.__getitem__, rows.tolist()))
 
 
 def concatenated(*parts: Sequence[T]) -> Sequence[T]:

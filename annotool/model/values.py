@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -169,6 +170,11 @@ _RICH_TYPES = frozenset({_RichSpan, dict})
 def are_plain(spans: Iterable[Any]) -> bool:
     """Whether no span has gaps, attributes or relations. It also takes spans as `value_data`."""
     return _RICH_TYPES.isdisjoint(map(type, spans))
+
+
+def bare_spans(starts: Iterable[int], ends: Iterable[int], labels: Iterable[str]) -> list[Span]:
+    """Many at once, which is several times as fast as calling `Span` for each."""
+    return list(map(partial(tuple.__new__, Span), zip(starts, ends, labels, strict=True)))
 
 
 def span_object(span: Span) -> dict[str, Any]:

@@ -12,8 +12,11 @@ def ratio(part: ArrayLike, whole: ArrayLike, otherwise: float = np.nan) -> Float
     >>> ratio([1, 1], [2, 0]).tolist()
     [0.5, nan]
     """
-    quotient = np.full(np.broadcast(part, whole).shape, otherwise)
-    return np.divide(part, whole, out=quotient, where=np.not_equal(whole, 0))
+    # Dividing everywhere and mending the gaps is several times as fast as dividing under a mask.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient = np.asarray(np.divide(part, whole), float)
+    np.copyto(quotient, otherwise, where=np.equal(whole, 0))
+    return quotient
 
 
 def share(part: ArrayLike, whole: ArrayLike) -> FloatArray:

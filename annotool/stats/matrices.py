@@ -61,6 +61,10 @@ def in_blocks(
     """
     width = amounts.shape[1]
     shape = len(offsets) - 1, blocks * width
+    if shape[0] * shape[1] <= max_dense:
+        cell, cells = owners(offsets) * blocks + block, shape[0] * blocks
+        sums = [np.bincount(cell, column, cells) for column in amounts.T]
+        return np.stack(sums, axis=1, dtype=float).reshape(shape)
     index = np.int32 if max(amounts.size, shape[1]) < 2**31 else np.int64
     columns: IntArray = block.astype(index, copy=False)
     if width > 1:
@@ -68,8 +72,6 @@ def in_blocks(
         columns *= width
         for n in range(1, width):
             columns[n::width] += n
-    if shape[0] * shape[1] <= max_dense:
-        return tabulate(owners(offsets * width), columns, amounts.ravel(), shape, max_dense)
     from scipy.sparse import csr_array
 
     entries = np.ascontiguousarray(amounts, dtype=float).ravel()

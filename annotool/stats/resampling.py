@@ -146,7 +146,7 @@ class Resampler:
             else:
                 swapped = generator.binomial(repeats, 0.5, size)
             moved = swapped.astype(float) @ change
-            yield self.totals + np.hstack([moved, -moved])
+            yield np.ascontiguousarray(self.totals + np.hstack([moved, -moved]))
 
     @cached_property
     def units(self) -> tuple[Matrix, IntArray]:
@@ -182,7 +182,8 @@ class Resampler:
                 count = self.unseen.shape[0]
                 each = self.unseen_items / count
                 totals += generator.standard_gamma(each, (size, count)) @ self.unseen
-            yield totals
+            # A product with a sparse matrix comes column by column, and rows sum slowly so.
+            yield np.ascontiguousarray(totals)
 
 
 def student_quantile(freedom: int) -> float:

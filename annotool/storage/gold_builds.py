@@ -1,8 +1,9 @@
 """What a task's rule last made of the answers, and where that leaves each item now."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from annotool.model.answers import State, code_values
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.coded_tuples import taken
 from annotool.model.gold import NO_PARTS, Basis, PartStanding, Rule, Standing
+from annotool.model.lazy import LazyList
+from annotool.model.parts import Part
 from annotool.model.values import Value
 from annotool.storage import items, standings, values
 from annotool.storage.blobs import FLOATS, INTEGERS, array_bytes, compress, decompress
@@ -98,7 +101,7 @@ def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:
     payloads = decompress(row["payloads"]).decode() if row else ""
     parts = NO_PARTS
     if row and row["part_columns"]:
-        own = values.from_json(stored, [decompress(row["part_payloads"]).decode()])
+        own = partial(values.from_json, stored, [decompress(row["part_payloads"]).decode()])
         parts = parts_from(stored.kind, own, decompress(row["part_columns"]))
     return Standing.undecided(
         column("basis", Basis.UNANSWERED),
@@ -114,14 +117,17 @@ def part_bytes(parts: PartStanding) -> bytes:
     return array_bytes(np.stack(parts.columns), FLOATS)
 
 
-def parts_from(kind: Kind, part_values: Sequence[Value], columns: bytes) -> PartStanding:
-    """The inverse of `part_bytes`."""
-    assert kind.parts
+def parts_from(kind: Kind, read: Callable[[], Sequence[Value]], columns: bytes) -> PartStanding:
+    """The inverse of `part_bytes`. Scores and agreement never need to `read` the parts' values."""
+
+    def parts() -> Sequence[Part]:
+        assert kind.parts
+        distinct, code = code_values(read())
+        return taken(list(map(kind.parts.part, distinct)), code)
+
     *numbers, kept, confidence = np.frombuffer(columns, FLOATS).reshape(5, -1)
     part, item, basis = (column.astype(np.int64) for column in numbers)
-    distinct, code = code_values(part_values)
-    parts = taken(list(map(kind.parts.part, distinct)), code)
-    return PartStanding(parts, part, item, basis, kept > 0, confidence)
+    return PartStanding(LazyList(parts), part, item, basis, kept > 0, confidence)
 
 
 def current_standing(tx: Tx, stored: StoredTask) -> Standing:

@@ -133,15 +133,15 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
     def typed(raw: Any) -> Value:
         return kind.relabel(raw, same_names)
 
-    def values(name: str) -> Sequence[Value]:
-        return kind.from_json([read(name).decode()], same_names)
+    def values(content: bytes) -> Sequence[Value]:
+        return kind.from_json([content.decode()], same_names)
 
     task = _task(data("task"))
     kind, same_names = kind_named(task.kind), _SameNames()
     basis, ruling = integers("basis"), integers("ruling")
     standing = Standing(
         basis,
-        values("values"),
+        values(read("values")),
         integers("value"),
         np.frombuffer(read("confidence"), FLOATS),
         integers("tied").astype(bool),
@@ -149,7 +149,7 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
         integers("stale").astype(bool),
         _rulings(data("rulings"), ruling[basis == Basis.ACCEPTED]),
         {item: tuple(map(typed, raws)) for item, raws in data("alternatives")},
-        parts_from(kind, values("part_values"), read("part_columns"))
+        parts_from(kind, partial(values, read("part_values")), read("part_columns"))
         if "part_values" in parts
         else NO_PARTS,
     )
@@ -159,7 +159,7 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
     def votes(prefix: str = "") -> Answers:
         item, annotator, value = integers(f"{prefix}votes").reshape(3, -1)
         # An export or a score seldom needs every annotator's spans or texts.
-        given = LazyList(partial(values, f"{prefix}vote_values"))
+        given = LazyList(lambda: values(read(f"{prefix}vote_values")))
         return Answers(task, items, data(f"{prefix}annotators"), given, item, annotator, value)
 
     independent = votes(_INDEPENDENT) if f"{_INDEPENDENT}votes" in parts else None

@@ -11,7 +11,14 @@ from annotool.model.answers import State
 from annotool.model.arrays import IntArray
 from annotool.model.coded_tuples import CodedTuples
 from annotool.model.values import Value, are_plain, value_data
-from annotool.storage.bulk import in_batches, insert_columns, to_json
+from annotool.storage.bulk import (
+    SHORT_READ_SIZE,
+    gathered,
+    in_batches,
+    insert_columns,
+    scattered,
+    to_json,
+)
 from annotool.storage.database import Tx
 from annotool.storage.tables import decision, label, next_id, revision, ruling, value
 from annotool.storage.tasks import StoredTask
@@ -118,13 +125,21 @@ def in_use(tx: Tx, stored: StoredTask, *, current: bool = False) -> list[Value]:
 
 def payloads_of(tx: Tx, ids: Sequence[int]) -> list[str]:
     found: dict[int, str] = {}
-    for batch in in_batches(ids):
-        low, high = min(batch), max(batch)
-        # Most ids come in runs, which are quicker to ask for.
-        is_run = high - low < 2 * len(batch)
-        among = value.c.id.between(low, high) if is_run else value.c.id.in_(batch)
-        found.update(tx.execute(select(value.c.id, value.c.payload).where(among)).all())
-    return [found[wanted] for wanted in ids]
+    # As two strings, which is several times as fast as rows. JSON holds no line break.
+    both = select(gathered(tx, value.c.id), func.aggregate_strings(value.c.payload, "\n"))
+    # Most ids come in runs, which are quicker to ask for.
+    for batch in [ids] if _is_run(ids) else in_batches(ids):
+        among = (
+            value.c.id.between(min(batch), max(batch)) if _is_run(batch) else value.c.id.in_(batch)
+        )
+        known, payloads = tx.execute(both.where(among)).one()
+        if known:
+            found.update(zip(scattered(known).tolist(), payloads.split("\n"), strict=True))
+    return list(map(found.__getitem__, ids))
+
+
+def _is_run(ids: Sequence[int]) -> bool:
+    return bool(ids) and max(ids) - min(ids) < 2 * min(len(ids), SHORT_READ_SIZE)
 
 
 def read(tx: Tx, stored: StoredTask, ids: Sequence[int]) -> list[Value]:

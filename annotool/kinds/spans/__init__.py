@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
-from annotool.kinds.cells import entries_of, list_cell
+from annotool.kinds.cells import entries_of, label_name, list_cell
 from annotool.kinds.spans import columnar, scheme
-from annotool.kinds.spans.parsing import shared_span, span_from, spans_from
+from annotool.kinds.spans.parsing import shared_span, spans_from
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.coded_tuples import CodedTuples, entries_in
@@ -18,7 +18,15 @@ from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.messages import Message, translatable
 from annotool.model.task import Task
-from annotool.model.values import Span, Spans, Value, are_plain, relabelled_spans, value_data
+from annotool.model.values import (
+    Span,
+    Spans,
+    Value,
+    are_plain,
+    bare_spans,
+    relabelled_spans,
+    value_data,
+)
 
 if TYPE_CHECKING:
     from annotool.kinds.agreement import Study
@@ -61,17 +69,18 @@ class SpansKind(Kind):
         return relabelled_spans(value if isinstance(value, tuple) else spans_from(value), names)
 
     def relabel_all(self, values: Sequence[Any], names: Mapping[str, str]) -> Sequence[Value]:
-        if not isinstance(values, CodedTuples) or not are_plain(values.entries):
+        if len(values) < 2 or not are_plain(entries_in(values)):
             return super().relabel_all(values, names)
-        # A span that no value has may keep a label that `names` lacks.
-        return values.as_sets([Span(a, b, names.get(old, old)) for a, b, old in values.entries])
+        coded = CodedTuples.of(values).trimmed()
+        starts, ends, labels = (map(itemgetter(n), coded.entries) for n in range(3))
+        return coded.as_sets(bare_spans(starts, ends, map(names.__getitem__, labels)))
 
     def from_json(self, arrays: Sequence[str], names: Mapping[str, str]) -> Sequence[Value]:
-        coded = columnar.from_arrays(arrays, lambda data: Span(data[0], data[1], names[data[2]]))
+        coded = columnar.from_arrays(arrays, names.__getitem__)
         return super().from_json(arrays, names) if coded is None else coded
 
     def coerce_cells(self, cells: Sequence[Any]) -> Sequence[Value] | None:
-        return columnar.from_cells(cells, span_from)
+        return columnar.from_cells(cells, label_name)
 
     def labels_among(self, values: Iterable[Any]) -> list[str]:
         return list(dict.fromkeys(map(attrgetter("label"), entries_in(values))))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -120,21 +121,21 @@ class SpansStudy(Study):
         )
 
     def _by_token(self, label: int | None) -> ItemStatistics:
-        value, tokens = self._in_tokens
-        tables = PairTables.of(replace(self.ratings, value=value, values=len(tokens.counts)))
+        tables, tokens = self._in_tokens
         sets = SpanSets.of_positions(tokens.only(label).spans)
         return f_measure(self.for_ratios(tables), sets.sizes, sets.common)
 
     @cached_property
-    def _in_tokens(self) -> tuple[IntArray, _Values]:
-        """Each vote's code among values whose spans count tokens."""
+    def _in_tokens(self) -> tuple[PairTables, _Values]:
+        """The tables of the votes, as codes of values whose spans count tokens."""
         texts = self.votes.items.texts
         # Of all the items, so that every part of the votes has the measures that the whole has.
         if texts is None or not any(texts):
             raise Undefined("the items have no text to split into tokens")
         # The same offsets mean other tokens in another item, so there they are another value.
         item, value, code = distinct_pairs(self.votes.item, self.votes.value)
-        return code, _Values(in_tokens(self._values.spans, item, value, texts))
+        tables = PairTables.of(replace(self.ratings, value=code, values=len(value)))
+        return tables, _Values(in_tokens(self._values.spans, item, value, texts))
 
     def _gamma(self) -> ItemStatistics:
         item = self.votes.item
@@ -213,7 +214,8 @@ class SpansStudy(Study):
             return super().merged(one, other)
         study = copy(self)
         study._values = _Values(self._values.spans.merged(one, other))
-        study.pair_tables = self.pair_tables
+        with suppress(Undefined):
+            study.pair_tables = self.pair_tables
         return study
 
     def remarks(self, found: Mapping[str, Estimate]) -> Iterable[Notice]:

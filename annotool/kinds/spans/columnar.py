@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from annotool.model.coded_tuples import CodedTuples
-from annotool.model.values import Span
+from annotool.model.values import bare_spans
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,29 +20,30 @@ if TYPE_CHECKING:
 MIN_CHARACTERS = 500_000
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_NUMBER = "[0-9]+"
+_NUMBER = "(?:0|[1-9][0-9]{0,14})"
 _SPAN = (
     rf"(?:\[{_NUMBER}, ?{_NUMBER}, ?{_STRING}\]"
     rf'|\{{"start": ?{_NUMBER}, ?"end": ?{_NUMBER}, ?"label": ?{_STRING}\}})'
 )
 _ANSWER = rf"\[(?:{_SPAN}(?:, ?{_SPAN})*)?\]"
 _ANSWERS = rf"\[(?:{_ANSWER}(?:,{_ANSWER})*)?\]"
+_FIELDS = rf'(?<start>[0-9]+)[^0-9]+(?<end>[0-9]+), ?(?:"label": ?)?(?<label>{_STRING})'
 
-# From a span's JSON data.
-MakeSpan = Callable[[Any], Span]
+# From a label as it is written to its name.
+Naming = Callable[[str], str]
 
 
-def from_cells(cells: Sequence[Any], make_span: MakeSpan) -> CodedTuples | None:
+def from_cells(cells: Sequence[Any], name: Naming) -> CodedTuples | None:
     """Each cell is the JSON of one answer."""
     answers = _matching(cells, _ANSWER) if set(map(type, cells)) == {str} else None
-    return None if answers is None else _coded(answers, make_span)
+    return None if answers is None else _coded(answers, name)
 
 
-def from_arrays(arrays: Sequence[str], make_span: MakeSpan) -> CodedTuples | None:
+def from_arrays(arrays: Sequence[str], name: Naming) -> CodedTuples | None:
     """Each text is a JSON array of answers."""
     if (texts := _matching(arrays, _ANSWERS)) is None:
         return None
-    return _coded(_flat(texts.str.strip_prefix("[").str.extract_all(_ANSWER)), make_span)
+    return _coded(_flat(texts.str.strip_prefix("[").str.extract_all(_ANSWER)), name)
 
 
 def _matching(texts: Sequence[str], pattern: str) -> pl.Series | None:
@@ -61,14 +62,21 @@ def _flat(lists: pl.Series) -> pl.Series:
     return lists.filter(lists.list.len() > 0).explode().drop_nulls()
 
 
-def _coded(answers: pl.Series, make_span: MakeSpan) -> CodedTuples | None:
+def _coded(answers: pl.Series, name: Naming) -> CodedTuples | None:
     import polars as pl
 
     found = answers.str.extract_all(_SPAN)
     distinct = (texts := _flat(found)).unique()
+    fields = distinct.str.extract_groups(_FIELDS).struct.unnest().with_columns(text=distinct)
+    # In order, or nearly so, which makes sorting the spans quick.
+    fields = fields.cast({"start": pl.Int64, "end": pl.Int64}).sort("start", "end", "label")
+    if (fields["start"] >= fields["end"]).any():
+        return None
     try:
-        spans = list(map(make_span, json.loads(f"[{','.join(distinct.to_list())}]")))
+        names = {label: name(json.loads(label)) for label in fields["label"].unique().to_list()}
     except ValueError:
         return None
-    code = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    labels = map(names.__getitem__, fields["label"].to_list())
+    spans = bare_spans(fields["start"].to_list(), fields["end"].to_list(), labels)
+    code = texts.cast(pl.Enum(fields["text"])).to_physical().to_numpy()
     return CodedTuples.sized(spans, code, found.list.len().to_numpy()).as_sets(spans)

@@ -13,7 +13,7 @@ from annotool.model.values import AttributeValue, Relation, Span, Spans, are_pla
 
 def spans_from(entries: Iterable[Any]) -> Spans:
     """One answer. Each entry is a `Span`, a start, end and label, or an object with those keys."""
-    spans = set(map(span_from, entries))
+    spans = set(map(_span, entries))
     if are_plain(spans):
         return tuple(sorted(spans))
     present = {span.bare for span in spans}
@@ -44,7 +44,7 @@ def shared_span(start: Any, end: Any, label: Any) -> Span:
     return span
 
 
-def span_from(entry: Any) -> Span:
+def _span(entry: Any) -> Span:
     try:
         if isinstance(entry, dict):
             span = shared_span(*map(entry.get, Span._fields))
@@ -95,4 +95,4 @@ def _relation(entry: Any) -> Relation:
     if isinstance(entry, Mapping):
         entry = entry["type"], entry["target"], entry.get("directed")
     type, target, directed = Relation(*entry)
-    return Relation(label_name(type), span_from(target), directed is not False)
+    return Relation(label_name(type), _span(target), directed is not False)

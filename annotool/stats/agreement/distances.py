@@ -22,6 +22,10 @@ Chance = Callable[[FloatArray], FloatArray]
 
 # About a second's work, in pairs of characters compared.
 _AFFORDABLE = 10**10
+# In characters. From here on, comparing two texts takes far longer than preparing them.
+_LONG_TEXT = 1000
+# An edit distance is found sooner if it is not far above the one that was expected.
+_EXPECTED_OF_ANSWERS = 0.1
 
 
 class Distance(ABC):
@@ -35,12 +39,16 @@ class Distance(ABC):
     def chance(self, values: IntArray, frequency: IntArray) -> Chance:
         """For shares of these `values`, which occur this often, or nearly so."""
 
+    def between_answers(self, first: IntArray, second: IntArray) -> FloatArray:
+        """`between` for answers to the same item, which tend to be alike."""
+        return self.between(first, second)
+
     def within(self, counts: Counts) -> FloatArray:
         """For each item, the sum over all ordered pairs of its answers."""
         sums = np.zeros(len(counts.item))
         for first, second in pairs_by_gap(counts.item):
             pairs = 2 * counts.count[first] * counts.count[second]
-            sums[first] += pairs * self.between(counts.value[first], counts.value[second])
+            sums[first] += pairs * self.between_answers(counts.value[first], counts.value[second])
         return np.bincount(counts.item, sums, len(counts.repeats)).astype(float)
 
 
@@ -258,12 +266,40 @@ class EditDistance(Tabled):
     ) -> None:
         length = max(1, sum(map(len, texts)) // max(1, len(texts)))
         super().__init__(frequency, seed, min(2_000_000, max(8000, _AFFORDABLE // length**2)))
-        self._texts = np.asarray(texts, dtype=object)
+        self._is_long = length >= _LONG_TEXT
+        self._texts = np.asarray(_narrowed(texts) if self._is_long else texts, dtype=object)
 
     def between(self, first: IntArray, second: IntArray) -> FloatArray:
-        ones, others = self._texts[first].tolist(), self._texts[second].tolist()
-        return cpdist(ones, others, scorer=normalized_distance, dtype=np.float64)
+        return self._compare(cpdist, first, second)
+
+    def between_answers(self, first: IntArray, second: IntArray) -> FloatArray:
+        return self._compare(cpdist, first, second, _EXPECTED_OF_ANSWERS if self._is_long else None)
 
     def table(self, codes: IntArray) -> FloatArray:
-        texts = self._texts[codes].tolist()
-        return cdist(texts, texts, scorer=normalized_distance, dtype=np.float64)
+        return self._compare(cdist, codes, codes)
+
+    def _compare(
+        self,
+        how: Callable[..., FloatArray],
+        first: IntArray,
+        second: IntArray,
+        hint: float | None = None,
+    ) -> FloatArray:
+        ones = self._texts[first].tolist()
+        # Given one list twice, rapidfuzz fills only half of a table.
+        others = ones if second is first else self._texts[second].tolist()
+        workers = -1 if self._is_long else 1
+        return how(
+            ones,
+            others,
+            scorer=normalized_distance,
+            score_hint=hint,
+            dtype=np.float64,
+            workers=workers,
+        )
+
+
+def _narrowed(texts: Sequence[str] | NDArray[np.object_]) -> list[str]:
+    """With the characters in use numbered from 0, as rapidfuzz is quicker on those below 256."""
+    numbers = {ord(letter): n for n, letter in enumerate(set().union(*texts))}
+    return [text.translate(numbers) for text in texts]

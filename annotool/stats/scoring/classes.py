@@ -101,8 +101,11 @@ def label_measures(counts: Contingency, beta: float = 1.0) -> dict[str, FloatArr
     Source: Yerushalmy (1947), "Statistical problems in assessing methods of medical diagnosis".
     """
     measures = counts.by_label(beta)
-    specificity = ratio(counts.tn, counts.items[:, None] - counts.gold)
-    return {**measures, "sensitivity": measures["recall"], "specificity": specificity}
+    return {**measures, "sensitivity": measures["recall"], "specificity": _specificity(counts)}
+
+
+def _specificity(counts: Contingency) -> FloatArray:
+    return ratio(counts.tn, counts.items[:, None] - counts.gold)
 
 
 def matthews(tp: FloatArray, predicted: FloatArray, gold: FloatArray) -> FloatArray:
@@ -125,17 +128,18 @@ def _finish(
     positive: int | None, beta: float, particular: Finishing, totals: FloatArray
 ) -> dict[str, FloatArray]:
     counts = Contingency.of(totals)
-    by_label, averages = label_measures(counts, beta), counts.averages(beta)
+    averages = counts.averages(beta)
     if positive is None:
         plain = {
             name: averages[f"macro_{name}"] for name in ("precision", "recall", "f1", "f_beta")
         }
         # A label that every gold item has can be no false alarm, and has no specificity.
-        specific = counts.used & np.isfinite(by_label["specificity"])
-        total = np.where(specific, by_label["specificity"], 0).sum(axis=1)
+        specificity = _specificity(counts)
+        specific = counts.used & np.isfinite(specificity)
+        total = np.where(specific, specificity, 0).sum(axis=1)
         plain |= {"sensitivity": plain["recall"], "specificity": ratio(total, specific.sum(axis=1))}
     else:
-        plain = {name: values[:, positive] for name, values in by_label.items()}
+        plain = {name: values[:, positive] for name, values in label_measures(counts, beta).items()}
     accuracy = ratio(counts.exact, counts.items)
     return {
         "accuracy": accuracy,

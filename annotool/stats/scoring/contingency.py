@@ -160,8 +160,11 @@ class Contingency:
         tp, given, gold, skipped = np.split(totals[:, :_ITEMS], 4, axis=1)
         items, exact, unanswered, pooled_predicted = totals[:, _ITEMS:].T
         used = (given > 0) | (gold > 0)
-        doubtful = (unanswered[:, None] - skipped) * used
-        predicted = given + doubtful
+        # With every row answered nothing is skipped, and so nothing is in doubt.
+        doubtful, predicted = skipped, given
+        if unanswered.any():
+            doubtful = (unanswered[:, None] - skipped) * used
+            predicted = given + doubtful
         return cls(tp, predicted, doubtful, gold, used, items, exact, unanswered, pooled_predicted)
 
     @property
@@ -183,29 +186,29 @@ class Contingency:
         same ones. Weighted goes by how often the gold has each. An undefined value counts as 0.
         """
         averages = {f"micro_{name}": values for name, values in self.pooled(beta).items()}
+        spared = self.predicted.sum(axis=1) - self.pooled_predicted
+        is_certain = not (self.unanswered.any() and (spared > 0).any())
+        # At β = 0, F is precision.
+        fractions = {
+            own: ((1 + own**2) * self.tp, own**2 * self.gold + self.predicted) for own in {1, beta}
+        } | {0: (self.tp, self.predicted)}
+        f = {own: share(*fraction) for own, fraction in fractions.items()}
+        recall = share(self.tp, self.gold)
         for how, weights in {"macro": (self.gold > 0) * 1.0, "weighted": self.gold}.items():
-            f = {own: self._mean_f(weights, own) for own in {0, 1, beta}}
-            averages |= {
-                f"{how}_precision": f[0],
-                f"{how}_recall": _mean(self.tp, self.gold, weights),
-                f"{how}_f1": f[1],
-                f"{how}_f_beta": f[beta],
-            }
+            if not is_certain:
+                f = {own: self._at_worst(*fractions[own], weights, spared) for own in fractions}
+            total = weights.sum(axis=1)
+            each = {"precision": f[0], "recall": recall, "f1": f[1], "f_beta": f[beta]}
+            for name, values in each.items():
+                averages[f"{how}_{name}"] = ratio(np.vecdot(values, weights), total)
         return averages
 
-    def _mean_f(self, weights: FloatArray, beta: float) -> FloatArray:
-        """At β = 0, F is precision."""
-        tops, bottoms = (1 + beta**2) * self.tp, beta**2 * self.gold + self.predicted
-        spared = self.predicted.sum(axis=1) - self.pooled_predicted
-        if self.unanswered.any() and (spared > 0).any():
-            bottoms = bottoms - self.doubtful
-            alarms = self.doubtful.sum(axis=1) - spared
-            bottoms += worst_spread(tops * weights, bottoms, self.doubtful, alarms)
-        return _mean(tops, bottoms, weights)
-
-
-def _mean(tops: FloatArray, bottoms: FloatArray, weights: FloatArray) -> FloatArray:
-    return ratio((share(tops, bottoms) * weights).sum(axis=1), weights.sum(axis=1))
+    def _at_worst(
+        self, tops: FloatArray, bottoms: FloatArray, weights: FloatArray, spared: FloatArray
+    ) -> FloatArray:
+        """The fractions, with the doubtful false alarms where they cost the weighted mean most."""
+        bottoms, alarms = bottoms - self.doubtful, self.doubtful.sum(axis=1) - spared
+        return share(tops, bottoms + worst_spread(tops * weights, bottoms, self.doubtful, alarms))
 
 
 def retrieval(

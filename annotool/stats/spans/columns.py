@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, taken
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.values import Span, Spans, are_plain
-from annotool.stats.grouping import renumber
 from annotool.stats.ragged import offsets_of, owners, ranges
 
 
@@ -39,10 +38,8 @@ class SpanColumns:
         [1]
         """
         if isinstance(values, CodedTuples):
-            # A few values may keep the long list of spans that they were taken from.
-            used, place = renumber(values.code)
-            distinct = cls.of([tuple(taken(values.entries, used))], labels)
-            return distinct._chosen(place, values.offsets)
+            used = values.trimmed()
+            return cls.of([tuple(used.entries)], labels)._chosen(used.code, used.offsets)
         spans, code = list(chain.from_iterable(values)), {name: n for n, name in enumerate(labels)}
         start, end, label = (map(itemgetter(part), spans) for part in range(3))
         has_gaps = not are_plain(spans) and any(span.gaps for span in spans)

@@ -7,6 +7,7 @@ import numpy as np
 from annotool.kinds.consensus import Proposals
 from annotool.kinds.parts import Parts
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.coded_tuples import taken
 from annotool.model.defaults import SEED
 from annotool.model.gold import (
     MODEL,
@@ -91,7 +92,7 @@ def judge_parts(
     doubtful = np.flatnonzero((own != Basis.UNANIMOUS) | ~votes.is_main)
     rows = doubtful[np.argsort(votes.item[doubtful], kind="stable")]
     used, part = np.unique(votes.part[rows], return_inverse=True)
-    in_use = [votes.parts[n] for n in used.tolist()]
+    in_use = taken(votes.parts, used)
     listed = PartStanding(
         in_use, part, votes.item[rows], own[rows], votes.kept[rows], votes.confidence[rows]
     )
