@@ -22,13 +22,14 @@ from annotool.stats.agreement.brennan_prediger import brennan_prediger
 from annotool.stats.agreement.cohen import cohen_kappa, light_kappa
 from annotool.stats.agreement.conger import conger_kappa
 from annotool.stats.agreement.distances import Given, Interval
-from annotool.stats.agreement.f_measure import f_measure, label_f_measure
+from annotool.stats.agreement.f_measure import f_measure, label_f_measure, pooled_f_measure
 from annotool.stats.agreement.fleiss import fleiss_kappa
 from annotool.stats.agreement.gwet import gwet_ac
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.scott import scott_pi
+from annotool.stats.item_statistics import ItemStatistics
 
 MAX_WEIGHTED_VALUES = 1000
 MEAN_KAPPAS = ("light_kappa", "kappa_linear", "kappa_quadratic", "kappa_weighted")
@@ -46,8 +47,13 @@ def presence_builders(study: Study, present: BoolArray) -> Builders:
         if len(study.team) > 2
         else {"cohen_kappa": lambda: cohen_kappa(tables())}
     )
-    marks = np.array([0, 1])
-    return kappa | {"f_measure": lambda: f_measure(study.for_ratios(tables()), marks, np.minimum)}
+
+    def f() -> ItemStatistics:
+        if study.pools_pairs:
+            return pooled_f_measure(binary)
+        return f_measure(tables(), np.array([0, 1]), np.minimum)
+
+    return kappa | {"f_measure": f}
 
 
 def distance_table(distances: Mapping[tuple[str, str], float], labels: Sequence[str]) -> Given:

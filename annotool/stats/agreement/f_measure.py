@@ -9,8 +9,9 @@ from functools import partial
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.stats.agreement.coefficient import Parts, mean_where
+from annotool.stats.agreement.coefficient import Parts, coefficient, mean_team, mean_where
 from annotool.stats.agreement.pair_tables import MAX_DENSE_CELLS, PairTables
+from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.fractions import share
 from annotool.stats.grouping import distinct_pairs
 from annotool.stats.item_statistics import ItemStatistics
@@ -22,6 +23,8 @@ PairCounter = Callable[[IntArray, IntArray], IntArray]
 
 # In pairs of answers. There can be millions, and each takes its own copy of two texts or spans.
 BATCH_SIZE = 25_000
+
+_NO_MARKS = "nothing was marked on the items that annotators share"
 
 
 def f_measure(tables: PairTables, marks: IntArray, common: PairCounter) -> ItemStatistics:
@@ -51,8 +54,27 @@ def f_measure(tables: PairTables, marks: IntArray, common: PairCounter) -> ItemS
         tables if marked.all() else tables.where(marked[tables.first] | marked[tables.second]),
         statistics,
         lambda sums: sums[:, 0] / sums[:, 1],
-        "nothing was marked on the items that annotators share",
+        _NO_MARKS,
     )
+
+
+def pooled_f_measure(ratings: Ratings) -> ItemStatistics:
+    """`f_measure` on pooled tables of values that are 0 or 1, without listing the pairs.
+
+    >>> pooled_f_measure(Ratings.of([[1, 1, 0], [1, 1, None]])).value
+    0.6666666666666666
+    """
+    item, _, value, repeats = ratings.profiles
+    answers, marks = (np.bincount(item, each, len(repeats)) for each in (None, value))
+    pooled = coefficient(
+        np.column_stack([marks * (marks - 1), marks * (answers - 1)]).astype(float),
+        repeats,
+        lambda sums: {"value": sums[:, 0] / sums[:, 1]},
+        int(repeats[answers > 1].sum()),
+        undefined=_NO_MARKS,
+        team=mean_team(answers, repeats),
+    )
+    return replace(pooled, bounds=(0, 1))
 
 
 def label_f_measure(tables: PairTables) -> ItemStatistics:

@@ -5,10 +5,13 @@ import tracemalloc
 import numpy as np
 import pytest
 from pytest import approx
+from rapidfuzz.distance.Levenshtein import normalized_distance
 
 import annotool
 from annotool.model.items import Items
-from annotool.stats.agreement import f_measure, span_matches
+from annotool.stats.agreement import f_measure, pair_tables, span_matches
+from annotool.stats.agreement.distances import EditDistance
+from annotool.stats.agreement.ratings import Ratings
 from annotool.workflow.agreement import annotators, labels, pairs
 from tests.projects import answers_of, store, task_of
 
@@ -131,3 +134,28 @@ def test_only_the_worst_of_a_crowd_are_left_out_in_turn(monkeypatch):
     monkeypatch.setattr(annotators, "_MAX_LEFT_OUT", 5)
     rows = annotool.agree(crowd("category")).diagnosis.annotators()["by_annotator"]
     assert [row["without"] is not None for row in rows] == [True] * 5 + [False] * 7
+
+
+@pytest.mark.parametrize("kind", CHOICES)
+def test_a_crowd_with_too_many_pairs_still_gets_its_diagnosis(kind, monkeypatch):
+    monkeypatch.setattr(pair_tables, "MAX_PAIRS_OF_ANSWERS", 60)
+    result = annotool.agree(crowd(kind), kind, intervals=False, details=True)
+    assert result.to_json()["counts"]["items"] == 40
+    assert result.diagnosis.pairs().tables["by_pair"].rows
+
+
+def test_a_pooled_f_measure_needs_no_list_of_pairs():
+    ratings = Ratings.of([[c and int(c == "a") for c in row] for row in crowd("category")])
+    tables = pair_tables.PairTables.of(ratings).pooled()
+    from_pairs = f_measure.f_measure(tables, np.array([0, 1]), np.minimum)
+    assert f_measure.pooled_f_measure(ratings).estimate() == from_pairs.estimate()
+
+
+def test_long_texts_are_as_far_apart_as_short_ones_would_be():
+    words = np.random.default_rng(1).choice(["třída", "你好", "x", "😀"], (3, 400))
+    words[1, 20:] = words[0, 20:]
+    texts, every = list(map(" ".join, words)), np.arange(3)
+    distance = EditDistance(texts, np.ones(3, int), seed=0)
+    expected = [[normalized_distance(one, other) for other in texts] for one in texts]
+    assert distance.table(every).tolist() == expected
+    assert distance.between_answers(every * 0, every).tolist() == expected[0]
