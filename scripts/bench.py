@@ -34,6 +34,7 @@ AREAS = (
     "waits",
     "scale",
 )
+_MET = {True: "yes", False: "**missed**", None: ""}
 
 
 def main() -> None:
@@ -55,7 +56,7 @@ def main() -> None:
         with _bench(arguments) as bench:
             rows = import_module(f"benchmarks.{area}").rows
             for row in rows(bench, arguments) if area == "waits" else rows(bench):
-                cells = [*astuple(row)[:-1], "yes" if row.met else "**missed**"]
+                cells = [*astuple(row)[:-1], _MET[row.met]]
                 print(f"| {' | '.join(cells)} |", flush=True)
     if "scale" in areas:
         with _bench(arguments) as bench:

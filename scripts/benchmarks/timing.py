@@ -22,7 +22,8 @@ class Row:
     peer: str
     ratio: str
     target: str
-    met: bool
+    # None where the row has no target of its own.
+    met: bool | None
 
 
 @dataclass(frozen=True)

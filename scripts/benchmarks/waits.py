@@ -153,7 +153,7 @@ def rows(bench: Bench, options: argparse.Namespace) -> Iterator[Row]:
             growth = seconds(ours) / seconds(fifth)
             target, is_met = f"linear: {growth:.1f}x the time of 100", growth <= _MOST_GROWTH
         elif wait.target is None:
-            target = "see the mean"
+            target, is_met = "see the mean", None
             ratios.append(ratio)
         peaks.append(ours.megabytes)
         shown = [f"{duration(seconds(cost))}, {cost.megabytes:.0f} MB" for cost in (ours, theirs)]

@@ -189,7 +189,7 @@ class Contingency:
         spared = self.predicted.sum(axis=1) - self.pooled_predicted
         is_certain = not (self.unanswered.any() and (spared > 0).any())
         # At β = 0, F is precision.
-        fractions = {
+        fractions: dict[float, tuple[FloatArray, FloatArray]] = {
             own: ((1 + own**2) * self.tp, own**2 * self.gold + self.predicted) for own in {1, beta}
         } | {0: (self.tp, self.predicted)}
         f = {own: share(*fraction) for own, fraction in fractions.items()}
