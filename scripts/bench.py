@@ -1,4 +1,4 @@
-"""Time annotool beside its peers, and print the tables of docs/performance.md.
+"""Time annotool beside its peers, and print the tables of docs/reference/performance.md.
 
     python scripts/bench.py [AREA ...] [--scale 0.1] [--seed 7]
     python scripts/bench.py scale [--kinds spans] [--steps agree 'gold *'] [--sizes 100000]

@@ -11,7 +11,7 @@ import pytest
 from annotool.cli.main import annotool
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -54,7 +54,7 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_every_command_is_in_the_manual_and_has_an_example():
-    manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "reference" / "commands.md").read_text("utf-8")
     for path, command in commands():
         call = " ".join(["annotool", *path])
         assert call in manual

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from scripts.validate.campaigns import Campaign, Row
 
-PAGE = Path(__file__).parents[2] / "docs" / "validation.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "validation.md"
 HEADER = (
     "| Campaign | Trials | Figure | Bias | Coverage, % | False alarms, % |\n" + "|---" * 6 + "|"
 )
@@ -61,7 +61,7 @@ def main() -> int:
     parser.add_argument("--only", default="", help="the campaigns whose name holds this")
     parser.add_argument("--trials", type=int, help="in place of each campaign's own number")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--write", action="store_true", help=f"put the rows into docs/{PAGE.name}")
+    parser.add_argument("--write", action="store_true", help=f"put the rows into {PAGE.name}")
     arguments = parser.parse_args()
     if unknown := set(arguments.topics) - set(known):
         parser.error(f"there is no topic {', '.join(unknown)}")

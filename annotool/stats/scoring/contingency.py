@@ -265,7 +265,7 @@ def allowing_for_rare_labels(
 
     Rare labels drag an average down, and their resamples hardly vary. So an interval reaches over
     two more averages, with a little more right and a little more wrong for each label. Both fade
-    as the labels get common. docs/validation.md says how often the truth is inside.
+    as the labels get common. The manual's validation page gives its coverage.
     """
     finish = statistics.finish
 
