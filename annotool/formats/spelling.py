@@ -70,5 +70,5 @@ def spelling_notice(names: Mapping[str, str], what: str = "label") -> Notice | N
         return None
     rest = len(changes) - _MAX_EXAMPLES
     examples = ", ".join(changes[:_MAX_EXAMPLES]) + (f" and {rest:,} more" if rest > 0 else "")
-    template = "Spellings of one {what} were read as one: {examples}."
+    template = "Other spellings or former names of {what}s were replaced: {examples}."
     return Notice(f"{what}_spellings", template, what=what, examples=examples)
