@@ -14,6 +14,7 @@ from annotool.reports.blocks import Cell, Chart, Figures, Matrix, Table
 from annotool.reports.result import Result
 from annotool.reports.terminal import plain_text
 from annotool.workflow.team.granting import Login, Logins
+from tests.desks import assign
 from tests.scores import frozen_study
 
 
@@ -73,8 +74,10 @@ def test_results_of_plain_files(tmp_path):
 
 
 def _effect_of_suggestions(project):
-    project.models.suggest("model", blind_share=0)
-    desk = project.desk("eva")
+    project.models.suggest("model", blind_share=0.05)
+    project.setup.add_annotator("fay")
+    assign(project, "fay", range(6))
+    desk = project.desk("fay")
     while desk.item:
         desk.answer("NA")
     return project.models.effect()
@@ -83,6 +86,8 @@ def _effect_of_suggestions(project):
 def test_every_type_of_result(project, tmp_path):
     answers = frozen_study(project, "category")
     (tmp_path / "more.csv").write_text("id,text\nnew,A new text\n")
+    rows = "".join(f"{n},about {label} {n},ana,{label}\n" for n, label in enumerate("xy" * 30))
+    (tmp_path / "texts.csv").write_text(f"id,text,annotator,label\n{rows}")
     gold, team, safety = project.gold, project.team, project.safety
     package = tmp_path / "eva.annotool"
     results = [
@@ -115,7 +120,7 @@ def test_every_type_of_result(project, tmp_path):
         annotool.judge([[*"xxy"], [*"yyy"]] * 20, ["x", "y"] * 20),
         project.estimate("model"),
         annotool.plan_batch(project, 2),
-        annotool.learn(project),
+        annotool.learn(tmp_path / "texts.csv"),
         Logins([Login("eva", "eva_1", "postgresql://eva_1@server/study")]),
         _effect_of_suggestions(project),
         project.report(),
