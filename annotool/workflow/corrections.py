@@ -158,7 +158,7 @@ class Corrections:
             assignments.remove(tx, chosen.where(~started))
             notices = []
             if was_shared_out and not assignments.any_made(tx):
-                template = "With no assignment left, every desk shows every item."
+                template = "With no assignment left, every desk but a login's shows every item."
                 notices.append(Notice("no_assignments", template))
             count = int((~started).sum())
             summary = f"{'This would take' if preview else 'Took'} back "

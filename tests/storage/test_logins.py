@@ -213,7 +213,7 @@ def test_the_servers_functions_equal_their_twins(study, log_in):
 
 
 def test_an_audit_passes_for_a_repeat_and_hides_the_first_answer(lead, log_in, lead_url):
-    furnish(lead, task_of(labels="xy"), texts=2)
+    furnish(lead, task_of(labels="xy"), texts=2).team.assign(["A"])
     theirs, url = log_in("A")
     labelled_ids(theirs.desk("A"), "x")
     for id in ("i0", "i1"):
@@ -221,7 +221,7 @@ def test_an_audit_passes_for_a_repeat_and_hides_the_first_answer(lead, log_in, l
     lead.gold.freeze("v1")
     lead.gold.audit("v1", 2, "A")
     assert "udit" not in everything(url)
-    assert sql(url, "SELECT DISTINCT purpose FROM assignment") == [(1,)]
+    assert sql(url, "SELECT DISTINCT purpose FROM assignment WHERE round = 2") == [(1,)]
     assert sql(url, "SELECT id FROM revision UNION SELECT id FROM value") == []
     assert len(labelled_ids(theirs.desk("A"), "y")) == 2
     assert sql(url, "SELECT DISTINCT purpose FROM revision") == [(1,)]
@@ -245,6 +245,7 @@ def test_candidates_hide_their_systems_and_rankings_keep_their_meaning(lead, log
     candidates = [[f"{word} {n}" for word in ("best", "fair", "poor")] for n in range(8)]
     systems = [["SECRET 1", "SECRET 2", "SECRET 3"]] * 8
     furnish(lead, task_of("preference"), texts=8, candidates=candidates, systems=systems)
+    lead.team.assign(["A"])
     theirs, url = log_in("A")
     assert len({each.fields["candidates"][0][:4] for each in theirs.items}) > 1
     desk, given = theirs.desk("A"), []
@@ -269,6 +270,7 @@ def test_an_id_that_names_a_system_is_not_handed_out(lead):
     lead.setup.add_task("better", kind="preference")
     with lead.database.write() as tx:
         add_items(tx, Items(["q1-alpaca-vicuna"], ["Why?"], pair))
+    lead.team.assign(["A"])
     refused("id_names_system", lead.team.grant, "A")
     assert not lead.team.logins().logins
 
@@ -378,3 +380,10 @@ def test_mistakes_are_named(study, lead_url, tmp_path):
     sql(lead_url, "GRANT SELECT ON decision TO PUBLIC")
     refused("database_open_to_all", study.team.grant, "A")
     assert not study.team.logins().logins
+
+
+def test_taking_back_every_assignment_opens_nothing(study, log_in):
+    own, _ = log_in("A")
+    assert own.desk("A").item
+    study.corrections.unassign()
+    assert own.desk("A").item is None

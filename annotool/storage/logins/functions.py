@@ -11,7 +11,6 @@ from annotool.model.batch import Purpose
 from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.preferences import letter
 from annotool.storage.logins.views import (
-    ANSWERS_EVERYTHING,
     ME,
     before_audit,
     is_own,
@@ -85,9 +84,6 @@ BEGIN
     IF NOT FOUND OR task_uid IS NULL OR {before_audit("new.item_id", "new.round")} OR (
         EXISTS (SELECT FROM assignment WHERE {turn})
         OR EXISTS (SELECT FROM revision WHERE {turn} AND outdated IS DISTINCT FROM {UNDONE})
-        OR new.round = 1 AND {ANSWERS_EVERYTHING} AND NOT EXISTS (
-            SELECT FROM assignment WHERE annotator_id = new.annotator_id
-            AND item_id = new.item_id AND purpose = {Purpose.PRACTICE:d})
     ) IS NOT TRUE THEN
         RAISE 'This answer is not asked of this login.' USING ERRCODE = '{NOT_ASKED}';
     END IF;

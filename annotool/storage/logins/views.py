@@ -9,7 +9,6 @@ from typing import NamedTuple
 from sqlalchemy import Dialect, Table
 
 from annotool.model.batch import Purpose
-from annotool.storage.assignments import EXTRAS
 from annotool.storage.feedback import FeedbackKind
 from annotool.storage.tables import UNDONE, metadata
 
@@ -17,18 +16,16 @@ from annotool.storage.tables import UNDONE, metadata
 ME = """(SELECT who.id FROM annotator who JOIN login ON login.annotator_uid = who.uid
     WHERE login.role = session_user AND NOT who.removed)"""
 
-# The opposite of `assignments.any_made`.
-ANSWERS_EVERYTHING = f"""(SELECT {ME} IS NOT NULL
-    AND NOT EXISTS (SELECT FROM assignment WHERE purpose NOT IN {tuple(map(int, EXTRAS))})
-    AND NOT EXISTS (
-        SELECT FROM assignment WHERE annotator_id = {ME} AND purpose = {Purpose.AUDIT:d}))"""
-
 
 def is_own(item: str) -> str:
-    """`package_writing.packed_indexes`, for the row of `item` that has this alias."""
+    """Whether the row of `item` with this alias is assigned to them, or has their answer.
+
+    Unlike a desk, a login has no items while nothing is assigned. Otherwise taking back the last
+    assignment would open the whole project to it.
+    """
     theirs = f"item_id = {item}.id AND annotator_id = {ME}"
     return f"""(NOT {item}.retired AND NOT {item}.removed
-        AND ({ANSWERS_EVERYTHING} OR EXISTS (SELECT FROM assignment WHERE {theirs}))
+        AND EXISTS (SELECT FROM assignment WHERE {theirs})
         OR EXISTS (SELECT FROM revision WHERE {theirs} AND outdated IS DISTINCT FROM {UNDONE}))"""
 
 

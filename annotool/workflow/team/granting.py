@@ -8,7 +8,7 @@ from annotool.model.messages import listed
 from annotool.model.task import clean_name
 from annotool.reports.blocks import Paragraph, Section, Table
 from annotool.reports.result import Result
-from annotool.storage import annotators, assignments
+from annotool.storage import annotators
 from annotool.storage.database import Database, Tx
 from annotool.storage.logins import roles
 
@@ -101,11 +101,9 @@ def _require_server(database: Database) -> None:
 
 
 def _recipient(tx: Tx, typed: str) -> str:
-    """The name as the project has it. While nothing is assigned, it may be new."""
+    """The name as the project has it."""
     known = annotators.people(tx).values()
     [name] = annotators.as_known(tx, [typed if typed in known else clean_name(typed, "annotator")])
-    if not assignments.any_made(tx):
-        annotators.ids_for(tx, [name])
     annotators.id_of(tx, name)
     return name
 
