@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answer, Answers
 from annotool.model.arrays import FloatArray
@@ -102,6 +104,8 @@ class Kind(ABC):
 
     def label_sets(self, values: Sequence[Any]) -> CodedTuples:
         """For each value, the labels that it has."""
+        if not self.uses_labels:
+            return CodedTuples.sized([], np.empty(0, int), np.zeros(len(values), int))
         return CodedTuples.of([tuple(set(self.labels_in(value))) for value in values])
 
     def with_retired_label(self, task: Task, values: Iterable[Any]) -> list[int]:

@@ -24,9 +24,11 @@ def comma_joined(names: Iterable[str]) -> str:
 
 def evenly_spaced(text: str) -> str:
     """With one space between its words, and one spelling of its accents."""
-    even = " ".join(unicodedata.normalize("NFC", text).split())
-    # Most texts are so already, and then need no room for a copy.
-    return text if even == text else even
+    composed = unicodedata.normalize("NFC", text)
+    # Most texts are so already. Of all white space, only the plain space is printable.
+    if composed.isprintable() and "  " not in composed:
+        return composed.strip(" ")
+    return " ".join(composed.split())
 
 
 def caseless(text: str) -> str:

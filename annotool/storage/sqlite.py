@@ -147,6 +147,8 @@ class SqliteFile(Backend):
             tx.exec_driver_sql("PRAGMA synchronous = EXTRA")
             tx.exec_driver_sql("PRAGMA fullfsync = ON")
             tx.exec_driver_sql("PRAGMA cache_size = -65536")
+            # Or each statement that adds many rows copies the pages of its indexes to a file.
+            tx.exec_driver_sql("PRAGMA temp_store = MEMORY")
         tx.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
     def _explain(self, error: DBAPIError) -> ProjectError | None:

@@ -19,6 +19,7 @@ from annotool.formats.source import SHEET_SUFFIXES, Source, is_frame, source_at
 from annotool.formats.tables import names
 from annotool.formats.tables.csv import is_spaced, read_delimited
 from annotool.formats.tables.header import cleaned, headed, with_names
+from annotool.formats.tables.json_lines import uniform_lines
 from annotool.formats.tables.sheets import read_sheets
 from annotool.formats.tables.table import Table
 from annotool.kinds.cells import number_text
@@ -126,6 +127,8 @@ def _read_rows(source: Source, options: ReadOptions) -> Table | None:
 
 
 def read_json(source: Source) -> Table:
+    if (frame := uniform_lines(source)) is not None:
+        return _named(source.name, list(frame), frame.columns, np.arange(1, len(frame) + 1))
     numbered = table_records(source)
     frames, lines = [], array("i")
     all_keys: set[str] = set()

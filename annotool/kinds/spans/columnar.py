@@ -10,14 +10,19 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from annotool.model.arrays import IntArray
 from annotool.model.coded_tuples import CodedTuples
-from annotool.model.values import bare_spans
+from annotool.model.values import Span, bare_spans
+from annotool.stats.ragged import batches, offsets_of
 
 if TYPE_CHECKING:
     import polars as pl
 
 # With less JSON than this, loading polars takes longer than it saves.
 MIN_CHARACTERS = 500_000
+_BATCH_CHARACTERS = 4_000_000
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _NUMBER = "(?:0|[1-9][0-9]{0,14})"
@@ -35,39 +40,53 @@ Naming = Callable[[str], str]
 
 def from_cells(cells: Sequence[Any], name: Naming) -> CodedTuples | None:
     """Each cell is the JSON of one answer."""
-    answers = _matching(cells, _ANSWER) if set(map(type, cells)) == {str} else None
-    return None if answers is None else _coded(answers, name)
+    return _coded(cells, _ANSWER, name) if set(map(type, cells)) == {str} else None
 
 
 def from_arrays(arrays: Sequence[str], name: Naming) -> CodedTuples | None:
     """Each text is a JSON array of answers."""
-    if (texts := _matching(arrays, _ANSWERS)) is None:
-        return None
-    return _coded(_flat(texts.str.strip_prefix("[").str.extract_all(_ANSWER)), name)
-
-
-def _matching(texts: Sequence[str], pattern: str) -> pl.Series | None:
-    if sum(map(len, texts)) < MIN_CHARACTERS:
-        return None
-    import polars as pl
-
-    try:
-        series = pl.Series(texts, dtype=pl.String)
-    except UnicodeError:
-        return None
-    return series if series.str.contains(f"^{pattern}$").all() else None
+    return _coded(arrays, _ANSWERS, name)
 
 
 def _flat(lists: pl.Series) -> pl.Series:
     return lists.filter(lists.list.len() > 0).explode().drop_nulls()
 
 
-def _coded(answers: pl.Series, name: Naming) -> CodedTuples | None:
+def _coded(texts: Sequence[str], pattern: str, name: Naming) -> CodedTuples | None:
+    offsets = offsets_of(list(map(len, texts)))
+    if offsets[-1] < max(1, MIN_CHARACTERS):
+        return None
     import polars as pl
 
-    found = answers.str.extract_all(_SPAN)
-    distinct = (texts := _flat(found)).unique()
-    fields = distinct.str.extract_groups(_FIELDS).struct.unnest().with_columns(text=distinct)
+    found, sizes = pl.Series(dtype=pl.Categorical), []
+    for first, stop in batches(offsets, _BATCH_CHARACTERS):
+        try:
+            # As bytes, or Python would keep a second copy, in UTF-8, of each text.
+            answers = pl.Series(list(map(str.encode, texts[first:stop]))).cast(pl.String)
+        except UnicodeError:
+            return None
+        if not answers.str.contains(f"^{pattern}$").all():
+            return None
+        if pattern == _ANSWERS:
+            answers = _flat(answers.str.strip_prefix("[").str.extract_all(_ANSWER))
+        lists = answers.str.extract_all(_SPAN)
+        found.append(_flat(lists).cast(pl.Categorical))
+        sizes.append(lists.list.len().to_numpy())
+    if (parsed := _parsed(found.unique(), name)) is None:
+        return None
+    spans, category = parsed
+    place = np.empty(category.max(initial=0) + 1, np.int32)
+    place[category] = np.arange(len(spans))
+    code = place[found.to_physical().to_numpy()]
+    return CodedTuples.sized(spans, code, np.concatenate(sizes)).as_sets(spans)
+
+
+def _parsed(distinct: pl.Series, name: Naming) -> tuple[list[Span], IntArray] | None:
+    """The span that each category spells, and the category's number."""
+    import polars as pl
+
+    fields = distinct.cast(pl.String).str.extract_groups(_FIELDS).struct.unnest()
+    fields = fields.with_columns(category=distinct.to_physical())
     # In order, or nearly so, which makes sorting the spans quick.
     fields = fields.cast({"start": pl.Int64, "end": pl.Int64}).sort("start", "end", "label")
     if (fields["start"] >= fields["end"]).any():
@@ -78,5 +97,4 @@ def _coded(answers: pl.Series, name: Naming) -> CodedTuples | None:
         return None
     labels = map(names.__getitem__, fields["label"].to_list())
     spans = bare_spans(fields["start"].to_list(), fields["end"].to_list(), labels)
-    code = texts.cast(pl.Enum(fields["text"])).to_physical().to_numpy()
-    return CodedTuples.sized(spans, code, found.list.len().to_numpy()).as_sets(spans)
+    return spans, fields["category"].to_numpy()

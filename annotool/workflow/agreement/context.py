@@ -90,7 +90,7 @@ def weighting_of(loaded: Loaded, votes: Answers) -> Weighting:
     """How the items were sampled. Files do not say."""
     if loaded.database is None or not len(votes):
         return Weighting()
-    from annotool.workflow.sampling.weights import item_weights
+    from annotool.workflow.item_weights import item_weights
 
     # Only the items that were answered twice enter a figure, so they stand for the rest.
     return item_weights(loaded.database, parts.shared(votes))

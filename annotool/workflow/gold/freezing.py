@@ -27,7 +27,7 @@ from annotool.workflow.gold.card import data_card
 from annotool.workflow.gold.part_rules import with_disputes_gray
 from annotool.workflow.gold.splitting import draw_splits, split_shares
 from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summarise
-from annotool.workflow.sampling.weights import item_weights
+from annotool.workflow.item_weights import item_weights
 from annotool.workflow.sources import Loaded
 
 _Entry = TypeVar("_Entry")

@@ -196,7 +196,7 @@ def _design(sides: Compared, model: ModelAnswers, assume_random: bool) -> _Desig
             raise InputError("option_not_applicable", "{option.assume_random} goes with a project.")
         return _Design(answered | model.given, answered, None, assumed, is_recorded=False)
     from annotool.storage import items, samples
-    from annotool.workflow.sampling.weights import covering, weighting
+    from annotool.workflow.item_weights import covering, weighting
 
     with sides.project.database.read() as tx:
         inside, drawn = np.isin(np.arange(len(model)), items.active(tx)), samples.read_all(tx)

@@ -5,7 +5,7 @@ import pytest
 
 from annotool.model.sample import Design, Sample
 from annotool.stats.sampling import designs
-from annotool.workflow.sampling.weights import weighting
+from annotool.workflow.item_weights import weighting
 
 SIZE = 1000
 # A tenth of the population is rare.
