@@ -252,9 +252,19 @@ def _rows(
         {n: detail(table, n, c)[rows] for n, c in layout.details.items() if n in DETAILS},
         coverage=layout.shape is Shape.COVERAGE,
     )
+    if "round" in raw.details and layout.details.keys().isdisjoint(["kind", "purpose"]):
+        raw = _with_first_answers_as_votes(raw)
     if layout.shape is Shape.SPANS:
         return span_answers(table.where(given), layout, raw, skipped[rows])
     return raw
+
+
+def _with_first_answers_as_votes(raw: RawAnswers) -> RawAnswers:
+    """A later round may bring new items or people beside repeats, and their answers count."""
+    rows = pl.DataFrame({"item": raw.item, "who": raw.annotator, "round": raw.details["round"]})
+    is_first = rows.select(pl.col("round") == pl.col("round").min().over("item", "who"))
+    rounds = rows["round"].set(is_first.to_series(), 1).to_numpy()
+    return replace(raw, details={**raw.details, "round": rounds})
 
 
 def _annotators(table: Table, layout: Layout, otherwise: pl.Series) -> Coded:

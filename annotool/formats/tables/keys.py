@@ -204,6 +204,7 @@ def other_keys(columns: Columns, layout: Layout) -> list[Layout]:
             round(result.repeats, 2),
             -round(result.overlap, 1),
             result.repeats > 0,
+            -result.items if layout.shape is Shape.VOTES else 0,
             len(found[result]),
         ),
     )

@@ -112,7 +112,10 @@ def read_parquet(source: Source) -> Table:
 
 
 def _read_rows(source: Source, options: ReadOptions) -> Table | None:
-    """A list of lists is read as a sheet is, and a list of labels as a sheet of one column."""
+    """A list of lists is read as a sheet is, and a list of labels as a sheet of one column.
+
+    Lists of objects are each one item's answers.
+    """
     records = json_records(source)
     top = list(islice(records, _MIN_KEYS_OF_DATA))
     if len(top) < (_MIN_KEYS_OF_DATA if source.found else 2) or isinstance(top[0][1], dict):
@@ -120,7 +123,9 @@ def _read_rows(source: Source, options: ReadOptions) -> Table | None:
     lines, found = zip(*top, *records, strict=True)
     rows = [row if isinstance(row, list) else [row] for row in found]
     if any(isinstance(cell, dict) for cell in chain.from_iterable(rows)):
-        return None
+        if source.found or not all(isinstance(row, list) for row in found):
+            return None
+        return _named(source.name, [as_texts(rows)], ["answers"], np.array(lines))
     limits.refuse_large_table(len(rows), max(map(len, rows)), source.name)
     cells = {str(n): as_texts(list(column)) for n, column in enumerate(zip_longest(*rows))}
     return headed(Table(source.name, pl.DataFrame(cells), np.array(lines)), options.header)

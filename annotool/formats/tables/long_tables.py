@@ -221,7 +221,8 @@ def _with_details(columns: Columns, layout: Layout) -> Layout:
     if "round" in details and details.keys().isdisjoint(["kind", "purpose"]):
         notice = Notice(
             "rounds",
-            "Only round 1 counts as votes. Later rounds show how far people repeat themselves.",
+            "Each annotator's first answer to an item counts as a vote, whatever its round. "
+            "Later ones show how far people repeat themselves.",
         )
         layout = replace(layout, notices=[*layout.notices, notice])
     return replace(layout, details=details)

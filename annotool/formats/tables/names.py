@@ -61,6 +61,18 @@ def without_last_word(name: str) -> str:
     return without_first_word(name[::-1])[::-1]
 
 
+def without_annotator(name: str) -> str:
+    """The question in a name that also numbers an annotator. Empty for any other name.
+
+    >>> [without_annotator(name) for name in ("Rater1_tone.2", "tone (coder 2)", "tone_2")]
+    ['tone.2', 'tone', '']
+    """
+    for found in re.finditer(r"[(\[]?[^\W\d_]+[ _.-]?\d+[)\]]?", name):
+        if is_numbered_annotator(found[0]):
+            return (name[: found.start()] + name[found.end() :]).strip(" _.:-")
+    return ""
+
+
 def beyond(name: str, part: str) -> str:
     return key(name.replace(part, "", 1))
 

@@ -301,7 +301,7 @@ def _candidates(columns: Columns, proposal: Proposal) -> Objection | None:
 
 
 def _disagree_or_copy(columns: Columns, labels: Sequence[str], least: float) -> bool:
-    """Whether some column is unrelated to all the others, or two are one and the same."""
+    """Whether some column is unrelated to all the others, or one copies or groups another."""
     if any(names.is_second_of(name, labels) for name in labels):
         return True
     cells = _cells(columns, labels[:_MAX_COLUMNS_COMPARED])
@@ -309,12 +309,21 @@ def _disagree_or_copy(columns: Columns, labels: Sequence[str], least: float) -> 
     best = np.full(len(cells), np.nan)
     for one, other in combinations(range(len(cells)), 2):
         first, second = cells[[one, other]][:, ~np.isnan(cells[one] + cells[other])]
+        if _is_recoded(first, second):
+            return True
         if len(first) >= _MIN_ROWS:
             if len(cells) == 2 and (first == second).all():
                 return True
             likeness = _likeness(first, second, are_numbers)
             best[[one, other]] = np.fmax(best[[one, other]], likeness)
     return bool((best < least).any())
+
+
+def _is_recoded(first: FloatArray, second: FloatArray) -> bool:
+    """They mostly differ, and yet one follows from the other, as a group does from its class."""
+    pairs = len(set(zip(first, second, strict=True)))
+    follows = pairs == max(len(set(first)), len(set(second)))
+    return follows and _MIN_REPEATS <= pairs * 2 <= len(first) < 2 * int((first != second).sum())
 
 
 def _likeness(first: FloatArray, second: FloatArray, are_numbers: bool) -> float:

@@ -123,13 +123,20 @@ def _beside_their_annotators(columns: Columns, likely: Group) -> Group:
 def _questions(likely: Group) -> dict[str, Group]:
     """The columns of each question, as among ana_fluency, ben_fluency, ana_tone, ben_tone."""
     found: dict[str, Group] = {}
-    for part in (names.stem, names.without_first_word, names.without_last_word):
+    for part in (
+        names.without_annotator,
+        names.stem,
+        names.without_first_word,
+        names.without_last_word,
+    ):
         groups = _grouped(likely, part)
         groups = {
             question: group
             for question, group in groups.items()
             if question and len(largest_family(group)) > 1
         }
+        if len(groups) > 1 and part is names.without_annotator:
+            return groups
         # Each question is answered by the same people.
         people = [frozenset(names.beyond(p.name, q) for p in group) for q, group in groups.items()]
         if len(groups) > 1 and (part is names.stem or len(set(people)) < len(people)):
@@ -220,7 +227,10 @@ def propose_raters_in_rows(columns: Columns) -> Iterator[Proposal]:
         and not (len(names.words(profile.name)) <= 3 and names.is_metadata(profile.name))
         and (is_form or profile.name not in items.ids)
     ]
-    if not is_form and sum(names.is_numbered_answer(p.name) for p in answers) * 2 > len(answers):
+    signed = [
+        n for p in answers if names.is_numbered_answer(n := p.name) or names.without_annotator(n)
+    ]
+    if not is_form and len(signed) * 2 > len(answers):
         return
     # Someone may send in several responses, one for each list of items.
     person = named_annotator(columns)

@@ -47,6 +47,11 @@ SETTLED = {
         [[n, p, f"https://example.org/{(n + len(p)) % 9}", v] for n, _, v, p in ANSWERS],
     ),
     "a list of lists": (None, VOTES),
+    "a list of lists of objects": (None, CHECKS),
+    "later rounds with new items and one repeat": (
+        "id,worker,label,round",
+        [*([n, p, v, n // 10 + 1] for n, _, v, p in ANSWERS), [15, PEOPLE[15][0], 4, 5]],
+    ),
     "a list beside its mean": (
         "",
         [[f"w{n}", round(mean(v), 2), 0.5, str(v)] for n, _, v, _ in ITEMS],
@@ -273,3 +278,31 @@ def test_a_comment_box_is_no_second_task(tmp_path):
     assert result.counts["answers"] == len(ANSWERS)
     assert "remarks_passed_over" in [notice.code for notice in result.notices]
     assert annotool.agree(path, task="user_input", intervals=False).counts["answers"] == 6
+
+
+def offers(path):
+    with pytest.raises(InputError) as error:
+        compared(path)
+    return [choice.options for choice in error.value.choices]
+
+
+def test_no_offer_mixes_the_questions_of_numbered_annotators(tmp_path):
+    header = ",".join(f"Rater{k}_{q}" for k in (1, 2, 3) for q in ("tone.1", "tone.2"))
+    rows = [[n, *(cell for each in v for cell in (each, each // 2))] for n, _, v, _ in ITEMS]
+    path = saved(tmp_path, f"id,{header}", rows)
+    found = offers(path)
+    assert [options.get("task") for options in found] == ["tone.1", "tone.2"]
+    assert compared(path, **found[0]) == EXPECTED
+
+
+def test_the_first_offer_keeps_apart_votes_on_one_text_under_two_ids(tmp_path):
+    rows = [[n // 2, TEXTS[n % 36], v] for n, _, v, _ in ANSWERS]
+    path = saved(tmp_path, "story_id,explanation,label", rows)
+    assert compared(path, **offers(path)[0]) == EXPECTED
+
+
+@pytest.mark.parametrize("count", [12, 200])
+def test_a_class_and_its_group_are_not_two_annotators(tmp_path, count):
+    rows = [[f"{n}.jpg", n // 3, n // 6] for n in range(count)]
+    with pytest.raises(InputError, match="may not be annotators"):
+        annotool.agree(saved(tmp_path, "", rows))
