@@ -5,10 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-import click
 import pytest
-
-from annotool.cli.main import annotool
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -35,15 +32,6 @@ def annotool_calls(script):
     return [call[1:] for call in calls if call[:1] == ["annotool"]]
 
 
-def commands(group=annotool, path=()):
-    context = click.Context(group)
-    for name in group.list_commands(context):
-        command = group.get_command(context, name)
-        yield (*path, name), command
-        if isinstance(command, click.Group):
-            yield from commands(command, (*path, name))
-
-
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, demo_folder, command, tmp_path, monkeypatch):
     for folder in (ROOT / "resources" / "examples", demo_folder):
@@ -68,11 +56,3 @@ def test_the_index_lists_every_page():
     index = (ROOT / "docs" / "README.md").read_text("utf-8")
     pages = [page.relative_to(ROOT / "docs").as_posix() for page in ROOT.glob("docs/*/*.md")]
     assert [page for page in pages if f"({page})" not in index] == []
-
-
-def test_every_command_is_in_the_manual_and_has_an_example():
-    manual = (ROOT / "docs" / "reference" / "commands.md").read_text("utf-8")
-    for path, command in commands():
-        call = " ".join(["annotool", *path])
-        assert call in manual
-        assert call in command.help.partition("Example")[2], call

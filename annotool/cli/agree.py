@@ -41,7 +41,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
     "--by",
     metavar="A,B",
     callback=comma_list,
-    help="Item fields to break the headline down by. `batch` compares the batches.",
+    help="Give the main measure for each value of these fields. `batch` compares the batches.",
 )
 @click.option(
     "--group",
@@ -56,7 +56,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @click.option(
     "--count-singles", is_flag=True, help="Count items with one answer in kappa's chance term."
 )
-@click.option("--gold", metavar="FILE", help="Gold values to hold each annotator against.")
+@click.option("--gold", metavar="FILE", help="Gold values to compare each annotator with.")
 @click.option(
     "--width",
     type=_POSITIVE,
@@ -64,9 +64,15 @@ _POSITIVE = click.FloatRange(0, min_open=True)
     metavar="W",
     help=f"Say how many more items an interval this wide needs; {WANTED_WIDTH} by default.",
 )
-@click.option("--gamma-alpha", type=_POSITIVE, default=1.0, metavar="X", help="Weight of position.")
 @click.option(
-    "--gamma-beta", type=click.FloatRange(0), default=1.0, metavar="X", help="Weight of the label."
+    "--gamma-alpha", type=_POSITIVE, default=1.0, metavar="X", help="Gamma's weight for position."
+)
+@click.option(
+    "--gamma-beta",
+    type=click.FloatRange(0),
+    default=1.0,
+    metavar="X",
+    help="Gamma's weight for the label.",
 )
 @click.option(
     "--gamma-samples",

@@ -55,14 +55,17 @@ if TYPE_CHECKING:
 @click.option("--context", metavar="'A B'", help="Show where this pair is used.")
 @click.option("--logprobs", is_flag=True, help="SOURCE holds a model's token log-probabilities.")
 @click.option(
-    "--log-base", type=click.Choice(["e", "2", "10"]), default="e", help="Their base; e by default."
+    "--log-base",
+    type=click.Choice(["e", "2", "10"]),
+    default="e",
+    help="The logarithms' base; e by default.",
 )
 @measures_option
 @task_option
 @reading_options
 @shows_result
 def corpus_command(sources: tuple[str, ...], progress: Progress, **options: Any) -> Result:
-    """Entropy, collocations, and the words tied to each label and to disagreement.
+    """Compute entropy, collocations, and keywords for each label and for disagreement.
 
     SOURCE is a project, or tables and text files. A plain text file is one item.
 

@@ -200,7 +200,7 @@ def decide(project: str, item: str, values: tuple[str, ...], **options: Any) -> 
 @click.option("--annotator", metavar="NAME", help="Keep this person's version.")
 @click.option("--value", metavar="JSON", help="Keep these spans, or this tag, in their place.")
 @click.option("--gray", is_flag=True, help="Make it a gray region, which scores leave out.")
-@click.option("--identical", is_flag=True, help="Also the item's disputes that read the same.")
+@click.option("--identical", is_flag=True, help="Also the item's identical disputes.")
 @reason_option
 @task_option
 @by_option
@@ -233,7 +233,7 @@ def settle(project: str, item: str, dispute: str, progress: Progress, **options:
 @by_option
 @shows_result
 def accept(project: str, progress: Progress, **options: Any) -> Result:
-    """Take the proposals for many undecided items. Ties stay open.
+    """Accept the rule's proposals for many undecided items. Ties stay open.
 
     \b
     Example:
@@ -250,7 +250,7 @@ def accept(project: str, progress: Progress, **options: Any) -> Result:
 @by_option
 @shows_result
 def reopen(project: str, items: tuple[str, ...], **options: Any) -> Result:
-    """Take back the decisions on items, and let the rule speak.
+    """Remove the decisions on items, so that the rule applies again.
 
     \b
     Example:
@@ -265,7 +265,7 @@ def reopen(project: str, items: tuple[str, ...], **options: Any) -> Result:
 @task_option
 @shows_result
 def undo(project: str, task: str | None) -> Result:
-    """Take back the latest decision, gray mark or import of gold.
+    """Undo the latest decision, gray mark or import of gold.
 
     \b
     Example:
@@ -281,7 +281,7 @@ def undo(project: str, task: str | None) -> Result:
 @click.option("--split", metavar="80,10,10", help="The shares of train, dev and test.")
 @click.option("--group", metavar="FIELD", help="Items that share this field stay in one part.")
 @click.option("--seed", type=click.IntRange(0), help="For the splits. By default, 0.")
-@click.option("--resplit", is_flag=True, help="Draw all parts afresh, and not only for new items.")
+@click.option("--resplit", is_flag=True, help="Draw the splits again for all items.")
 @click.option("--dry-run", is_flag=True, help="Show the counts and warnings, and freeze nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask in a terminal, whatever the warnings.")
 @task_option
@@ -290,7 +290,7 @@ def undo(project: str, task: str | None) -> Result:
 def freeze(
     project: str, name: str, dry_run: bool, yes: bool, progress: Progress, **options: Any
 ) -> Result:
-    """Keep the gold as it is now under NAME, for good.
+    """Store the current gold as the version NAME, which never changes.
 
     The rule is that of the last build, and is run again if answers have changed since. What is
     still undecided goes on the gray list as unresolved. Warnings come first, and in a terminal
@@ -413,7 +413,7 @@ def diff(project: str, old: str, new: str, task: str | None) -> Result:
 @writing_options(*OUTPUT_FORMATS, *TRAINING_FORMATS)
 @click.option("--with-gray", is_flag=True, help="Add the gray items, with a reason and no label.")
 @click.option("--with-votes", is_flag=True, help="Add the votes, and each label's share of them.")
-@click.option("--with-media", is_flag=True, help="Bring the audio and pictures along.")
+@click.option("--with-media", is_flag=True, help="Also write the audio and pictures.")
 @click.option("--split", metavar="PART", help="Only train, dev or test.")
 @click.option("--gray-list", type=_FILE, help="Also write the gray items to this table.")
 @click.option("--card", type=_FILE, metavar="FILE.md", help="Also write the data card.")
@@ -457,7 +457,7 @@ def gray_command() -> None:
 @by_option
 @shows_result
 def mark(project: str, items: tuple[str, ...], **options: Any) -> Result:
-    """Set items aside, with a reason.
+    """Mark items as gray, with a reason.
 
     \b
     Example:

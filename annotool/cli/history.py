@@ -168,7 +168,7 @@ def include(project: str, name: str) -> Result:
 def unassign_command(
     project: str, batch: str | None, annotator: str | None, preview: bool
 ) -> Result:
-    """Take back the assignments that are not started. Every answer stays.
+    """Cancel the assignments that are not started. Every answer stays.
 
     \b
     Example:

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @click.option(
     "--split-into",
     type=click.Choice(["sentences", "paragraphs"]),
-    help="Make an item of each, with its spans, and keep the document as the group.",
+    help="Split each document into these units. The document becomes their group.",
 )
 @click.option("--name", metavar="MODEL", help="What to call the model whose predictions these are.")
 @click.option("--field", metavar="NAME", help="Take predictions from this field of the items.")
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 @click.option(
     "--media-folder",
     metavar="FOLDER",
-    help="Where else than beside a table its audio and pictures may be. '' imports none.",
+    help="The folder of a table's audio and pictures, if not its own. '' imports none.",
 )
 @click.option(
     "--prompts",
@@ -56,7 +56,7 @@ if TYPE_CHECKING:
 def import_command(
     project: str, files: tuple[str, ...], progress: Progress, **options: Any
 ) -> Result:
-    """Bring items, answers or gold values into PROJECT, which is made if it is missing.
+    """Import items, answers or gold values into PROJECT, which is created if it is missing.
 
     A FILE is a table, another tool's export, a text file, a clip, a picture, or a folder or ZIP
     archive of these. The import lands whole or not at all, and giving the same files again changes

@@ -49,7 +49,7 @@ def list_models(project: str, task: str | None) -> Result:
 @task_option
 @shows_result
 def remove(project: str, model: str, task: str | None) -> Result:
-    """Forget a model's predictions.
+    """Remove a model's predictions.
 
     \b
     Examples:
@@ -80,7 +80,7 @@ def declare(project: str, annotator: str) -> Result:
 @project_argument
 @click.argument("model", required=False)
 @click.option(
-    "--blind-share", type=float, help="Of the items, which get no suggestion.  [default: 0.2]"
+    "--blind-share", type=float, help="The share of items that get no suggestion.  [default: 0.2]"
 )
 @click.option("--off", is_flag=True, help="Turn suggestions off.")
 @task_option

@@ -50,7 +50,7 @@ def _matches(word: str) -> list[str]:
 project_argument = click.argument("project")
 task_option = click.option("--task", metavar="NAME", help="The task, where there are several.")
 seed_option = click.option(
-    "--seed", type=click.IntRange(0), default=SEED, show_default=True, help="For random draws."
+    "--seed", type=click.IntRange(0), default=SEED, show_default=True, help="The random seed."
 )
 force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")
 measures_option = click.option(

@@ -26,10 +26,10 @@ if TYPE_CHECKING:
     metavar="N",
     help="The most items that anyone may have to do. By default, loads are even.",
 )
-@click.option("--exclude", metavar="ID", multiple=True, help="Pass over this item. Repeatable.")
+@click.option("--exclude", metavar="ID", multiple=True, help="Leave out this item. Repeatable.")
 @click.option("--sample", metavar="NAME", help="Choose only among this sample's items.")
-@click.option("--assign", is_flag=True, help="Hand the batch out.")
-@click.option("--batch", metavar="NAME", help="A name for the hand-out.  [default: numbered]")
+@click.option("--assign", is_flag=True, help="Assign the batch.")
+@click.option("--batch", metavar="NAME", help="A name for the batch.  [default: numbered]")
 @task_option
 @seed_option
 @reading_options
@@ -52,9 +52,11 @@ def next_command(sources: tuple[str, ...], progress: Progress, **options: Any) -
 @click.command("learn")
 @files_argument("sources", "SOURCE...")
 @click.option(
-    "--label", metavar="NAME", help="List likely examples of this.  [default: the rarest]"
+    "--label", metavar="NAME", help="List likely examples of this label.  [default: the rarest]"
 )
-@click.option("--top", type=click.IntRange(1), default=50, metavar="N", help="The lists' length.")
+@click.option(
+    "--top", type=click.IntRange(1), default=50, metavar="N", help="The length of each list."
+)
 @click.option("--store", is_flag=True, help="Keep the predictions as the model “built-in”.")
 @task_option
 @reading_options

@@ -49,8 +49,8 @@ def _column(name: str, help: str) -> Callable[[Command], Command]:
 # For a command that reads items only.
 file_options = option_group(
     click.option("--format", metavar="NAME", help="The files' format, if it is not recognised."),
-    click.option("--encoding", metavar="NAME", help="As in utf-8 or cp1252."),
-    click.option("--separator", metavar="CHAR", help="What stands between columns, or 'tab'."),
+    click.option("--encoding", metavar="NAME", help="The files' encoding, such as cp1252."),
+    click.option("--separator", metavar="CHAR", help="The column separator, or 'tab'."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read."),
     click.option("--header/--no-header", default=None, help="Whether a table has a header."),
     _column("item", "The items' ids, or A,B for two that make one. By name or number."),
@@ -64,7 +64,7 @@ file_options = option_group(
         help="Columns to leave out. * matches anything.",
     ),
     click.option(
-        "--join", type=click.Choice(CHOICES["join"]), help="What matches items between files."
+        "--join", type=click.Choice(CHOICES["join"]), help="How to match items between files."
     ),
     click.option(
         "--text-unit",
@@ -101,7 +101,7 @@ reading_options = option_group(
         callback=comma_list,
         help="The answers: tasks in a long table, annotators in a wide one.",
     ),
-    click.option("--label-separator", metavar="TEXT", help="What stands between a cell's labels."),
+    click.option("--label-separator", metavar="TEXT", help="The separator of labels in a cell."),
     click.option(
         "--raters-in-rows/--raters-in-columns",
         default=None,

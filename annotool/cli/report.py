@@ -28,7 +28,9 @@ if TYPE_CHECKING:
     help="Where to write.",
 )
 @click.option("--task", metavar="NAME", help="Only this task.")
-@click.option("--gold-version", metavar="NAME", help="By default, each task's latest.")
+@click.option(
+    "--gold-version", metavar="NAME", help="The gold version. By default, each task's latest."
+)
 @shows_result
 def report_command(
     project: str, path: Path, force: bool, progress: Progress, **options: Any

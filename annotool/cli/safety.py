@@ -67,9 +67,9 @@ def backup_command(project: str, output: str | None, listing: bool, force: bool)
 @click.argument("backup", required=False, type=click.Path(dir_okay=False))
 @shows_result
 def restore_command(project: str, backup: str | None, force: bool) -> Result:
-    """Put a backup, by default the latest, in a project's place.
+    """Replace a project with a backup, by default the latest.
 
-    What stood there is kept among the backups.
+    The replaced project is kept as a backup.
 
     \b
     Example:

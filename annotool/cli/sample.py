@@ -36,10 +36,16 @@ _METHOD_LINES = "\n".join(f"  {name:15}{method.description}" for name, method in
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Save the records here."
 )
 @seed_option
-@click.option("--by", metavar="FIELD", help="The field to go by. Texts also have length and words.")
+@click.option(
+    "--by",
+    metavar="FIELD",
+    help="The field to stratify or sort by. Texts also have length and words.",
+)
 @click.option("--balanced", is_flag=True, help="stratified: equal numbers from every stratum.")
 @click.option("--mean", type=float, help="normal: the mean. By default, the population's.")
-@click.option("--sd", type=float, help="normal: the standard deviation. Likewise.")
+@click.option(
+    "--sd", type=float, help="normal: the standard deviation. By default, the population's."
+)
 @click.option("--clusters", type=click.IntRange(1), metavar="K", help="How many clusters to form.")
 @click.option("--prefer", type=click.Choice(PREFERENCES), help="centroid: which items to favour.")
 @click.option("--vectors", metavar="FIELD|FILE", help="Your own vectors, in place of TF-IDF.")
@@ -51,7 +57,7 @@ _METHOD_LINES = "\n".join(f"  {name:15}{method.description}" for name, method in
 @click.option("--name", help="The name that the project keeps the sample under.")
 @click.option("--preview", is_flag=True, help="Compare with the population, and store nothing.")
 @click.option("--list", "listing", is_flag=True, help="List a project's samples.")
-@click.option("--remove", metavar="NAME", help="Forget a project's sample. Its items stay.")
+@click.option("--remove", metavar="NAME", help="Remove a project's sample. Its items stay.")
 @file_options
 @shows_result
 def sample_command(

@@ -47,11 +47,13 @@ def _costs(
 )
 @click.option("--names", metavar="A,B", callback=comma_list, help="What to call the systems.")
 @task_option
-@click.option("--gold-version", metavar="NAME", help="Of a project. By default, the latest.")
+@click.option(
+    "--gold-version", metavar="NAME", help="The project's version. By default, the latest."
+)
 @click.option(
     "--split",
     type=click.Choice(["train", "dev", "test", "all"]),
-    help="Of that version.  [default: test, if it has one]",
+    help="The split to score.  [default: test, if it has one]",
 )
 @click.option("--run", "runs", metavar="NAME", multiple=True, help="Add a kept run. Repeatable.")
 @click.option(
@@ -69,7 +71,7 @@ def _costs(
     "--slot-costs",
     metavar="T,B,TB",
     callback=_costs,
-    help="Of a wrong type, wrong boundaries and both.  [default: 0.5,0.5,1]",
+    help="The costs of a wrong type, wrong boundaries and both.  [default: 0.5,0.5,1]",
 )
 @click.option(
     "--ref", "references", metavar="FILE", multiple=True, help="A further reference. Repeatable."
@@ -110,7 +112,7 @@ def score_command(
 @click.command("runs")
 @project_argument
 @task_option
-@click.option("--remove", metavar="NAME", multiple=True, help="Forget a run. Repeatable.")
+@click.option("--remove", metavar="NAME", multiple=True, help="Remove a run. Repeatable.")
 @shows_result
 def runs_command(project: str, task: str | None, remove: tuple[str, ...]) -> Result:
     """List the systems that were scored against a project.

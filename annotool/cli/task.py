@@ -38,11 +38,15 @@ def _guidelines(ctx: click.Context, param: click.Parameter, path: Path | None) -
 _settings_options = option_group(
     click.option("--kind", type=click.Choice(list(KINDS)), help="The kind of answer."),
     click.option("--labels", metavar="A,B,C", callback=comma_list, help="The labels, in order."),
-    click.option("--scale", metavar="LOW,HIGH[,STEP]", callback=_scale, help="A numeric range."),
-    click.option("--fields", metavar="A,B", callback=comma_list, help="What the desk shows."),
-    click.option("--start-from", metavar="FIELD", help="What a written answer or tags start from."),
+    click.option(
+        "--scale", metavar="LOW,HIGH[,STEP]", callback=_scale, help="The numeric range of a rating."
+    ),
+    click.option(
+        "--fields", metavar="A,B", callback=comma_list, help="The fields that the desk shows."
+    ),
+    click.option("--start-from", metavar="FIELD", help="The field with the initial text or tags."),
     click.option("--column", metavar="NAME", help="For token tags, their column in CoNLL-U."),
-    click.option("--file-order/--own-order", default=None, help="One order for all, or one each."),
+    click.option("--file-order/--own-order", default=None, help="The same order for all, or not."),
     click.option(
         "--guidelines",
         type=click.Path(path_type=Path),
@@ -140,7 +144,7 @@ def rename_label(project: str, label: str, new_name: str, task: str | None) -> N
 @click.argument("into")
 @task_option
 def merge_labels(project: str, label: str, into: str, task: str | None) -> None:
-    """Make every answer with LABEL read as INTO, after a backup.
+    """Replace LABEL with INTO in every answer, after a backup.
 
     \b
     Example:
@@ -206,7 +210,7 @@ def restore_label(project: str, label: str, task: str | None) -> None:
 @project_argument
 @click.argument("name")
 def archive_task(project: str, name: str) -> None:
-    """Take a task off desks and lists. It keeps its answers and gold.
+    """Hide a task from desks and lists. It keeps its answers and gold.
 
     \b
     Example:
@@ -221,7 +225,7 @@ def archive_task(project: str, name: str) -> None:
 @project_argument
 @click.argument("name")
 def restore_task(project: str, name: str) -> None:
-    """Bring an archived task back.
+    """Make an archived task active again.
 
     \b
     Example:
@@ -238,8 +242,8 @@ _description_option = click.option("--description", help="What it means, shown t
 @project_argument
 @click.argument("name")
 @task_option
-@click.option("--type", type=click.Choice(["flag", "choice", "text"]), help="A new one is a flag.")
-@click.option("--choices", metavar="A,B,C", callback=comma_list, help="Makes it a choice.")
+@click.option("--type", type=click.Choice(["flag", "choice", "text"]), help="By default, a flag.")
+@click.option("--choices", metavar="A,B,C", callback=comma_list, help="The values of a choice.")
 @_description_option
 def set_attribute(project: str, name: str, task: str | None, **settings: Any) -> None:
     """Add an attribute that spans may have, or change it.
@@ -262,7 +266,7 @@ def set_attribute(project: str, name: str, task: str | None, **settings: Any) ->
 @project_argument
 @click.argument("name")
 @task_option
-@click.option("--directed/--undirected", default=None, help="A new one has a direction.")
+@click.option("--directed/--undirected", default=None, help="By default, it has a direction.")
 @_description_option
 def set_relation(project: str, name: str, task: str | None, **settings: Any) -> None:
     """Add a type of relation between spans, or change it.

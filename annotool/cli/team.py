@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _SHARE = click.FloatRange(0, 1)
 _batch_option = click.option(
-    "--batch", metavar="NAME", help="A name for this hand-out.  [default: numbered]"
+    "--batch", metavar="NAME", help="A name for this batch.  [default: numbered]"
 )
 
 
@@ -59,12 +59,14 @@ _batch_option = click.option(
     help="Give everyone N decided items, or those of --item, with the answer after each try.",
 )
 @click.option("--disputed", is_flag=True, help="Get one more opinion on each disputed item.")
-@click.option("--from", "leaver", metavar="NAME", help="Share out what NAME has not started.")
+@click.option(
+    "--from", "leaver", metavar="NAME", help="Reassign the items that NAME has not started."
+)
 @click.option(
     "--repeats",
     type=_SHARE,
     metavar="S",
-    help="Hide this share of each one's items in their queue a second time.",
+    help="Show each annotator this share of their items a second time, unmarked.",
 )
 @click.option("--task", metavar="NAME", multiple=True, help="Ask only for this task. Repeatable.")
 @click.option("--preview", is_flag=True, help="Show the counts, and assign nothing.")
@@ -84,9 +86,9 @@ def assign_command(
     seed: int,
     **sharing: Any,
 ) -> Result:
-    """Hand items out, evenly between people and between pairs.
+    """Assign items, evenly between annotators and between pairs of annotators.
 
-    Whoever holds an item already counts, so running it twice changes nothing.
+    Existing assignments count, so running it twice changes nothing.
 
     \b
     Examples:
@@ -255,7 +257,7 @@ def pack_command(
 @click.option("--preview", is_flag=True, help="Show what would change, and change nothing.")
 @shows_result
 def merge_command(project: str, files: list[str], preview: bool, progress: Progress) -> Result:
-    """Take packages back, as often as they arrive and in any order.
+    """Merge annotators' packages into the project, in any order and as often as needed.
 
     \b
     Example:

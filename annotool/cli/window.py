@@ -26,14 +26,14 @@ def open_command(project: str | None) -> None:
 @click.argument("folder", required=False, type=click.Path(file_okay=False))
 @click.option("--media", is_flag=True, help="The small example of pictures and clips.")
 @click.option("--no-window", is_flag=True, help="Print the agreement report instead.")
-@click.option("--force", is_flag=True, help="Build it afresh. The old one is kept as a backup.")
+@click.option("--force", is_flag=True, help="Build it again. The old one is kept as a backup.")
 @click.pass_context
 def demo_command(
     ctx: click.Context, folder: str | None, media: bool, no_window: bool, force: bool
 ) -> None:
     """Build the example project, and open it.
 
-    Its annotators and systems are simulated. Without FOLDER, it goes among annotool's settings.
+    Its annotators and systems are simulated. By default, it goes in annotool's data folder.
 
     \b
     Example:

@@ -55,7 +55,7 @@ class FileKeywords(TypedDict, total=False):
 
 
 class ReadKeywords(FileKeywords, total=False):
-    """The options of every function that reads answers: those of `FileKeywords`, and these.
+    """The options of every function that reads answers. It includes `FileKeywords`.
 
     Attributes:
         labels: All the labels, lowest first.
@@ -96,7 +96,7 @@ class ReadKeywords(FileKeywords, total=False):
 
 
 class TaskKeywords(ReadKeywords, total=False):
-    """Those of `ReadKeywords`, and what the answers are for.
+    """The options that say which task the answers are for. It includes `ReadKeywords`.
 
     Attributes:
         task: The task to read, where there are several.
@@ -110,13 +110,13 @@ class TaskKeywords(ReadKeywords, total=False):
 
 
 class ImportKeywords(TaskKeywords, total=False):
-    """Those of `TaskKeywords`, and these.
+    """The options of `Project.import_data`. It includes `TaskKeywords`.
 
     Attributes:
         as_: Whether the files hold "items", "labels" or "gold", or the "outputs" of one system
             each, which become the candidates of a preference task.
         prompts: Among systems' outputs, the file that holds the prompts. "" says that none does.
-        media_folder: Where else than in a table's own folder its audio and pictures may be.
+        media_folder: The folder of a table's audio and pictures, if not its own.
             "" imports none.
     """
 

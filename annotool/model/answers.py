@@ -93,7 +93,7 @@ class AnswerRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Answers:
-    """One row per answer, in no set order. `eligibility` picks those that a figure may use.
+    """The answers to one task as columns, with one row per answer, in no fixed order.
 
     `item`, `annotator` and `value` index `items`, `annotators` and `values`, any of which may
     hold entries that no row uses. Each distinct value is listed once, so two answers are equal
@@ -186,7 +186,7 @@ class Answers:
         }
 
     def where(self, rows: BoolArray | IntArray) -> Self:
-        """The chosen rows, with every code unchanged."""
+        """Select `rows`. The codes of items, annotators and values do not change."""
         columns = {name: getattr(self, name) for name in _COLUMNS}
         kept: dict[str, Any] = {
             name: column[rows] for name, column in columns.items() if column is not None
@@ -194,7 +194,7 @@ class Answers:
         return replace(self, **kept)
 
     def votes(self, round: int = 1) -> Self:
-        """What counts: at most one row per item and annotator, each with a value."""
+        """The answers of one `round` that count: at most one per item and annotator."""
         counts = self.value != SKIPPED
         if self.round is not None:
             counts &= self.round == round
@@ -205,16 +205,19 @@ class Answers:
         return self if counts.all() else self.where(counts)
 
     def current(self) -> Self:
-        """Without the rows that later ones have replaced."""
+        """The answers without the rows that later rows have replaced."""
         return self if self.replaced is None else replace(self.where(~self.replaced), replaced=None)
 
     def trimmed(self) -> Self:
-        """Without the values that no row has."""
+        """Without the values that no row has.
+
+        :meta private:
+        """
         values, codes = in_use(self.values, self.value)
         return replace(self, values=values, value=codes)
 
     def among(self, indexes: IntArray) -> Self:
-        """The answers to the items at these sorted positions, with no other item listed."""
+        """The answers to the items at these sorted `indexes`. Other items are not listed."""
         if len(indexes) == len(self.items):
             return self
         kept, part = self.where(np.isin(self.item, indexes)), self.items.subset(indexes)
@@ -222,7 +225,10 @@ class Answers:
         return replace(kept, items=items, item=np.searchsorted(indexes, kept.item).astype(np.int32))
 
     def with_values(self, values: Iterable[Value], task: Task | None = None) -> Self:
-        """Put `values` in place of the present ones. Those that are now equal share a code."""
+        """Put `values` in place of the present ones. Those that are now equal share a code.
+
+        :meta private:
+        """
         distinct, codes = code_values(values)
         # SKIPPED is -1, so it finds itself in the last place.
         recoded = np.append(codes, np.int32(SKIPPED))[self.value]

@@ -33,10 +33,13 @@ def _less_group(found: re.Match[str]) -> str:
 
 
 class AnnotoolError(Exception):
-    """Something the user can put right. The message says what, and how.
+    """The base class of all errors that the user can correct. The message says how.
 
-    It takes a `Message`'s arguments, or a whole one, and the file and line where they are known.
-    An error that asks a question lists the possible answers in `choices`, the likeliest first.
+    It takes a `Message` or its arguments, and the file and line if they are known.
+
+    Attributes:
+        choices: If the error asks a question, the possible answers, the likeliest first. Each is a
+            `Choice`.
     """
 
     def __init__(
@@ -59,6 +62,7 @@ class AnnotoolError(Exception):
 
     @property
     def code(self) -> str:
+        """A short, stable name for the cause. Match on this, not on the message."""
         return self.cause.code
 
     @property
@@ -74,12 +78,13 @@ class AnnotoolError(Exception):
         return "\n".join([self.message, *numbered])
 
     def to_json(self) -> dict[str, Any]:
+        """The code, message and choices as plain data."""
         choices = [choice.to_json() for choice in self.choices]
         return {"code": self.code, "message": self.message, "choices": choices}
 
 
 class InputError(AnnotoolError, ValueError):
-    """Bad input."""
+    """A file, value or option is not valid. It is also a `ValueError`."""
 
 
 class OutputError(AnnotoolError):

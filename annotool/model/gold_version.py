@@ -57,10 +57,11 @@ class GoldContent:
     gray: Mapping[int, Value] = field(default_factory=dict, kw_only=True)
 
     def gold_items(self, split: str | None = None) -> IntArray:
+        """The indexes of the gold items, in all splits or in one `split`."""
         return np.flatnonzero(self.standing.has(Status.GOLD) & self._within(split))
 
     def gray_items(self, split: str | None = None) -> IntArray:
-        """Those set aside, and those still unresolved at the freeze."""
+        """The indexes of the gray and unresolved items, in all splits or in one `split`."""
         left_out = self.standing.has(Status.GRAY, Status.OPEN, Status.PENDING)
         return np.flatnonzero(left_out & self._within(split))
 
@@ -149,32 +150,46 @@ class Audit:
 
 @dataclass(frozen=True)
 class GoldItem:
-    """One gold item of a version."""
+    """One gold item of a version.
+
+    Attributes:
+        id: The item's id.
+        text: Its text at the freeze.
+        fields: Its fields at the freeze.
+        value: The gold value.
+        references: All accepted values, with `value` first. Only text tasks can have several.
+        confidence: The rule's confidence in the value, from 0 to 1.
+        basis: Why it is gold, such as "majority" or "decided".
+        split: "train", "dev" or "test", if the version has splits.
+        weight: How many items of the population it represents, if items were sampled with unequal
+            probabilities.
+        gray_regions: The parts of the item that scores leave out, if there are any.
+    """
 
     id: str
     text: str | None
     fields: Mapping[str, Any]
     value: Value
-    # Every accepted value, `value` first. Only written answers can have several.
     references: tuple[Value, ...]
     confidence: float
     basis: str
-    # "train", "dev" or "test", where the version has splits.
     split: str | None
-    # How many items of the population it stands for, where the items had unequal chances.
     weight: float | None
-    # Where spans are gold one by one: the regions that are left out of scoring, if there are any.
     gray_regions: Value | None
 
 
 @dataclass(frozen=True, repr=False)
 class GoldVersion(GoldContent):
-    """A frozen version. Its length counts its gold items, and iterating gives each `GoldItem`."""
+    """A frozen version of the gold. Iterate over it to get each `GoldItem`.
+
+    Attributes:
+        info: Its name, hash and other metadata.
+        card: The data card in Markdown, as it was written at the freeze.
+        audit: The current result of its audit, if there is one. The hash does not cover it.
+    """
 
     info: VersionInfo
-    # Markdown, written at the freeze.
     card: str
-    # What its audit says by now, which is no part of the hash.
     audit: Audit | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:

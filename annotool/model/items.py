@@ -29,18 +29,27 @@ TOKENS = "tokens"
 
 @dataclass(frozen=True)
 class Item:
+    """One thing to annotate.
+
+    Attributes:
+        index: Its position in the project or the file, from 0.
+        id: Its unique id.
+        text: Its text, if it has one.
+        fields: Its other data, by name.
+    """
+
     index: int
     id: str
     text: str | None = None
     fields: Mapping[str, Any] = field(default_factory=dict)
 
     def get(self, name: str) -> Any:
-        """The text or a field, by the name that a task knows it under."""
+        """The field called `name`. The name "text" gives the item's text."""
         return self.text if name == TEXT else self.fields.get(name)
 
 
 class Items:
-    """Items as columns: `ids`, `texts` and `fields`.
+    """A sequence of `Item`, stored as the columns `ids`, `texts` and `fields`.
 
     Each is given as it is, or as a function that loads it on first use, since most figures never
     look at an id or a text. `length` spares loading the ids to count them. `fetch` gives single
@@ -66,22 +75,24 @@ class Items:
 
     @classmethod
     def of(cls, items: Sequence[Item]) -> Items:
+        """Make the columns from a sequence of `items`."""
         names = dict.fromkeys(name for item in items for name in item.fields)
         fields = {name: [item.fields.get(name) for item in items] for name in names}
         return cls([item.id for item in items], [item.text for item in items], fields)
 
     @classmethod
     def numbered(cls, count: int, texts: Loadable[Sequence[str | None] | None] = None) -> Items:
-        """Items whose ids are their numbers from 1."""
+        """Make `count` items with the ids "1", "2" and so on, and with optional `texts`."""
         return cls(lambda: list(map(str, range(1, count + 1))), texts, length=count)
 
     @cached_property
     def ids(self) -> Sequence[str]:
+        """The id of each item."""
         return _loaded(self._ids)
 
     @cached_property
     def texts(self) -> Sequence[str | None] | None:
-        """None where no item has a text."""
+        """The text of each item, or None if no item has a text."""
         return _loaded(self._texts)
 
     @cached_property
@@ -108,11 +119,11 @@ class Items:
         return Items, (list(self.ids), texts, fields)
 
     def take(self, indexes: Sequence[int]) -> list[Item]:
-        """The items at these positions."""
+        """The items at these `indexes`, as a list."""
         return self._fetch(indexes) if self._fetch else [self.of_columns(int(i)) for i in indexes]
 
     def subset(self, indexes: IntArray) -> Items:
-        """The items at these positions, which may repeat. Each keeps the `index` it has here."""
+        """The items at these `indexes`, which may repeat. Each item keeps its `index`."""
 
         def gathered(column: Sequence[Any]) -> list[Any]:
             return list(map(column.__getitem__, indexes.tolist()))
@@ -135,7 +146,10 @@ class Items:
         return pl.DataFrame({name: list(cells) for name, cells in columns.items()}, strict=False)
 
     def of_columns(self, index: int) -> Item:
-        """One item from the whole columns, which is quicker than `take` for going through many."""
+        """One item from the whole columns, which is quicker than `take` for going through many.
+
+        :meta private:
+        """
         cells = {name: column[index] for name, column in self.fields.items()}
         text = None if self.texts is None else self.texts[index]
         filled = {name: cell for name, cell in cells.items() if cell is not None}

@@ -106,22 +106,29 @@ class Message:
 
 
 class Notice(Message):
-    """Something that the reader of a result should know."""
+    """A warning or remark in a result's `notices`.
+
+    Attributes:
+        code: A short, stable name. Match on this, not on the message.
+    """
 
     @property
     def message(self) -> str:
+        """The text for the reader."""
         return str(self)
 
     def to_json(self) -> dict[str, object]:
+        """The code and message as plain data."""
         return {"code": self.code, "message": self.message}
 
 
 @dataclass(frozen=True)
 class Choice:
-    """One way to answer an error's question.
+    """One possible answer to the question that an error asks.
 
-    `summary` says in the user's terms what it would mean, and `options` are the keyword arguments
-    that choose it.
+    Attributes:
+        summary: What the choice means.
+        options: The keyword arguments that select it.
     """
 
     summary: Message
@@ -129,12 +136,14 @@ class Choice:
 
     @property
     def description(self) -> str:
+        """The summary as a string."""
         return str(self.summary)
 
     def __str__(self) -> str:
         return f"{self.summary}\n   {_vocabulary.get().typed(self.options)}".rstrip()
 
     def to_json(self) -> dict[str, object]:
+        """The description and options as plain data."""
         options = _vocabulary.get().arguments(self.options)
         return {"description": self.description, "options": options}
 

@@ -13,19 +13,26 @@ from annotool.model.errors import InputError
 
 @dataclass(frozen=True)
 class Label:
-    """An empty `key` or `colour` is chosen from the label's position."""
+    """A label of a task.
+
+    Attributes:
+        name: The name that answers use.
+        description: When to choose it. Annotators see this.
+        key: The key that chooses it at the desk. If empty, it depends on the label's position.
+        colour: A colour such as "#1f77b4". If empty, it depends on the label's position.
+        retired: Earlier answers keep it, but no desk offers it and it cannot become gold.
+    """
 
     name: str
     description: str = ""
     key: str = ""
     colour: str = ""
-    # Earlier answers keep it, but no desk offers it and it cannot become gold.
     retired: bool = False
 
 
 @dataclass(frozen=True)
 class Scale:
-    """A numeric range. A `step` of 0 allows any number in it."""
+    """A numeric range from `low` to `high`. A `step` of 0 allows any number in the range."""
 
     low: float
     high: float
@@ -34,66 +41,98 @@ class Scale:
 
 @dataclass(frozen=True)
 class Attribute:
-    """A property that a span may have: a flag, one of `choices`, or a short text."""
+    """A property that a span may have.
+
+    Attributes:
+        name: The attribute's name.
+        type: "flag", "choice" or "text".
+        choices: The allowed values of a choice.
+        description: What it means. Annotators see this.
+        declared: False if it was collected from files, which may then add choices and other
+            attributes.
+        former_names: Its earlier names. Answers are stored under the name of their time.
+        former_choices: Pairs of a choice's earlier name and its current name.
+    """
 
     name: str
     type: Literal["flag", "choice", "text"] = "flag"
     choices: tuple[str, ...] = ()
     description: str = ""
-    # False if it was collected from files, which may then add choices and other attributes.
     declared: bool = True
-    # Answers are stored under the names of their day, and read under today's.
     former_names: tuple[str, ...] = ()
-    # Pairs of a former choice and what it is called today.
     former_choices: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
 class RelationType:
-    """A link that two spans may have. One that is not `directed` reads the same both ways."""
+    """A type of link between two spans.
+
+    Attributes:
+        name: The type's name.
+        directed: Whether the link has a direction, as "works for" has and "same as" has not.
+        description: What it means. Annotators see this.
+        declared: False if it was collected from files, which may then add other types.
+        former_names: Its earlier names.
+    """
 
     name: str
     directed: bool = True
     description: str = ""
-    # As for `Attribute`.
     declared: bool = True
     former_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Task:
+    """A question that annotators answer for each item. Change it through `Project.setup`.
+
+    Attributes:
+        name: The task's name.
+        kind: The kind of answer, such as "category" or "spans".
+        labels: The labels, in order.
+        declared: The lead fixed the labels or the scale, so any other value in a file is an error.
+            Otherwise they were collected from files, and may grow.
+        scale: The range of a rating that has numbers instead of labels.
+        fields: What the desk shows, in order. "text" is the item's text, and is the default.
+        start_from: The field that gives the initial value of a written answer or of token tags.
+        file_order: All annotators get the items in the order of the file.
+        guidelines: The guidelines, in Markdown.
+        guidelines_revision: The number of their current revision.
+        attributes: The attributes that a span may have.
+        relations: The types of relation between spans.
+        column: For token tags, their column in CoNLL-U, such as "upos".
+    """
+
     name: str
     kind: str
     labels: tuple[Label, ...] = ()
-    # A person listed the labels or set the scale: their order means something, and anything
-    # else in a file is a mistake. Otherwise they were collected from files, and may grow.
     declared: bool = False
-    # Only for ratings without labels, whose values are numbers.
     scale: Scale | None = None
-    # Shown at the desk in this order, "text" being the item's text. Empty shows the text alone.
     fields: tuple[str, ...] = ()
-    # The field that a written answer, or a sentence's tags, start from.
     start_from: str | None = None
     file_order: bool = False
     guidelines: str = ""
     guidelines_revision: int = 0
     attributes: tuple[Attribute, ...] = ()
     relations: tuple[RelationType, ...] = ()
-    # For tags of tokens, their column in CoNLL-U, such as "upos".
     column: str | None = None
 
     @cached_property
     def label_names(self) -> tuple[str, ...]:
+        """The names of all labels, in order."""
         return tuple(label.name for label in self.labels)
 
     @cached_property
     def retired_labels(self) -> frozenset[str]:
+        """The names of the retired labels."""
         return frozenset(label.name for label in self.labels if label.retired)
 
     def is_rescaled_in(self, other: "Task") -> bool:
         """Whether a number means something else in `other`, as 4 out of 5 is not 4 out of 7.
 
         A scale that nobody declared only spans the numbers seen so far, and means nothing itself.
+
+        :meta private:
         """
         if not (self.declared and self.scale and other.scale):
             return False

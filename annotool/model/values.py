@@ -25,7 +25,7 @@ class _Extent(NamedTuple):
 
 
 class Span(_Extent):
-    """Code points `start` up to, not including, `end` of the item's untouched text.
+    """A labelled part of a text, from `start` up to but not including `end`, in code points.
 
     A span may have `gaps`, which it leaves out; `attributes`; and `relations` to other spans of
     the same answer. Like `os.stat_result`, it unpacks into its first fields only.
@@ -64,7 +64,7 @@ class Span(_Extent):
 
     @staticmethod
     def over(fragments: Iterable[Stretch], label: str) -> Span:
-        """The span that covers these stretches, which may touch, overlap or come in any order.
+        """Make a span with `label` over `fragments`, which may overlap and be in any order.
 
         >>> Span.over([(9, 12), (0, 2), (2, 4)], "X")
         Span(start=0, end=12, label='X', gaps=((4, 9),))
@@ -79,24 +79,24 @@ class Span(_Extent):
 
     @property
     def fragments(self) -> tuple[Stretch, ...]:
-        """The stretches that it covers, in order."""
+        """The start and end of each part that it covers, in order."""
         return ((self.start, self.end),)
 
     @property
     def bare(self) -> Span:
-        """Without attributes and relations: what tells it from the other spans of its answer."""
+        """The same span without attributes and relations. This identifies it in an answer."""
         return self
 
     def overlaps(self, other: Span) -> bool:
-        """Whether the two cover a character in common. One may lie in a gap of the other."""
+        """Whether it shares a character with `other`. Characters in gaps do not count."""
         return any(a < d and c < b for a, b in self.fragments for c, d in other.fragments)
 
     def covered(self, text: str, joint: str = " … ") -> str:
-        """Its words in the item's text, with `joint` in place of each gap."""
+        """The part of `text` that it covers, with `joint` in place of each gap."""
         return joint.join([text[start:end] for start, end in self.fragments])
 
     def shifted(self, by: int) -> Span:
-        """The same span, and the targets of its relations, `by` characters further on."""
+        """The same span and the targets of its relations, moved forward `by` characters."""
         return Span(
             self.start + by,
             self.end + by,
@@ -112,7 +112,7 @@ class Span(_Extent):
 
 
 class Relation(NamedTuple):
-    """A link from the span that holds it to `target`.
+    """A link of some `type` from the span that holds it to the span `target`.
 
     One that is not `directed`, such as "same as", is held by the earlier of its two spans.
     """

@@ -58,7 +58,10 @@ class Figures:
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` may be a lazy sequence: renderers read only the rows that they show."""
+    """A table of a report, with a `title`, `columns` and `rows`, which may be a lazy sequence.
+
+    Iterate over it to get each row as a dict, or call `to_frame`.
+    """
 
     title: str
     columns: Sequence[str]

@@ -11,7 +11,7 @@ from annotool.reports.terminal import plain_text
 
 
 class Result(ABC):
-    """What a step found or did.
+    """The base class of results. `print(result)` gives the report that a terminal shows.
 
     Subclasses are frozen dataclasses of plain data: they pickle, and they stay usable after their
     project is closed. Their JSON holds their fields, or the keys declared with `json_keys`.
@@ -19,10 +19,12 @@ class Result(ABC):
 
     @property
     @abstractmethod
-    def title(self) -> str: ...
+    def title(self) -> str:
+        """The title of the report."""
 
     @abstractmethod
-    def sections(self) -> Sequence[Section]: ...
+    def sections(self) -> Sequence[Section]:
+        """The sections of the report, which hold its text, tables and charts."""
 
     def tables(self) -> dict[str, Table]:
         """Every table of the full report, by title. Iterate over one, or call its `to_frame()`."""

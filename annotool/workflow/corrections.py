@@ -49,22 +49,24 @@ class Correction(Result):
 
 
 class Corrections:
+    """Correct items, exclude annotators and cancel assignments. No answer is deleted."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def retire_items(self, ids: str | Sequence[str]) -> Correction:
-        """Take the items with these `ids` out of desks, samples, gold and every figure.
+        """Leave the items with these `ids` out of desks, samples, gold and all figures.
 
         Their answers are kept, and versions that are frozen already do not change.
         """
         return self._set_retired(ids, retired=True)
 
     def restore_items(self, ids: str | Sequence[str]) -> Correction:
-        """Bring back the retired items with these `ids`, and their answers."""
+        """Make the retired items with these `ids` active again, with their answers."""
         return self._set_retired(ids, retired=False)
 
     def edit_item(self, id: str, *, text: str, redo: bool = False) -> Correction:
-        """Correct an item's text. Its answers and gold stay, also those in packages still out.
+        """Correct an item's text. Its answers and gold are kept, also in unmerged packages.
 
         Spans move with their words. Where a span's new place is not certain, the whole answer is
         withdrawn and sent back for a redo, and such a decision is taken back.
@@ -131,7 +133,7 @@ class Corrections:
             return _done(tx, "included", answers, summary)
 
     def excluded(self) -> dict[str, str]:
-        """The reason for each annotator who is excluded."""
+        """The excluded annotators, each with the reason."""
         with self._database.read() as tx:
             names = annotators.names_by_id(tx)
             return {names[person]: reason for person, reason in annotators.excluded(tx).items()}
@@ -139,7 +141,7 @@ class Corrections:
     def unassign(
         self, *, batch: str | None = None, annotator: str | None = None, preview: bool = False
     ) -> Correction:
-        """Take back the assignments that nobody has started. Every answer stays.
+        """Cancel the assignments that nobody has started. All answers are kept.
 
         Args:
             batch: Only those of this batch.

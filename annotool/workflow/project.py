@@ -39,20 +39,29 @@ if TYPE_CHECKING:
 
 
 class Project(OpenProject):
-    """A project file, or a project on a PostgreSQL server. Every change is saved as it is made.
+    """A project in a file or on a PostgreSQL server. Every change is saved immediately.
 
-    Wherever a task can be named, a project with only one needs no name.
+    Get one from `open` or `create`. Use it in a `with` statement, or call `close`.
     """
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
+        """Open an existing project or package. `path` is a file or a `postgresql://` URL."""
         return cls(Database.open(path))
 
     @classmethod
     def create(cls, path: str | Path, *, name: str | None = None, force: bool = False) -> Self:
+        """Create an empty project.
+
+        Args:
+            path: A file or a `postgresql://` URL.
+            name: The project's name. By default, it comes from `path`.
+            force: Replace a file at `path`, unless it is a project.
+        """
         return cls(Database.create(path, name, force=force))
 
     def close(self) -> None:
+        """Close the connection to the file or server."""
         self.database.close()
 
     def __enter__(self) -> Self:
@@ -66,6 +75,7 @@ class Project(OpenProject):
 
     @property
     def name(self) -> str:
+        """The project's name."""
         return self.database.name
 
     @property
@@ -75,26 +85,29 @@ class Project(OpenProject):
 
     @property
     def package_for(self) -> str | None:
-        """The annotator whose package this is, or to whom the login is limited."""
+        """The annotator for whom this package or limited login was made, or None."""
         return self.database.package_for
 
     @property
     def tasks(self) -> list[Task]:
+        """The tasks, without the archived ones."""
         with self.database.read() as tx:
             return [stored.task for stored in tasks.read_all(tx)]
 
     def task(self, name: str | None = None) -> Task:
+        """The task called `name`, or the only task."""
         with self.database.read() as tx:
             return tasks.read(tx, name).task
 
     @property
     def annotators(self) -> list[str]:
+        """The names of the human annotators."""
         with self.database.read() as tx:
             return list(annotators.people(tx).values())
 
     @property
     def items(self) -> Items:
-        """The items, retired ones too. Those of an import that was undone are left out."""
+        """The items, including retired ones. Items of an undone import are left out."""
         return items.present_items(self.database)
 
     @property
@@ -103,6 +116,7 @@ class Project(OpenProject):
         return items.stored_items(self.database)
 
     def item(self, id: str) -> Item:
+        """The item with this `id`."""
         with self.database.read() as tx:
             return items.read(tx, items.indexes_of(tx, [id]))[0]
 
@@ -113,7 +127,7 @@ class Project(OpenProject):
             return media.any_stored(tx)
 
     def media(self, reference: str) -> bytes:
-        """The stored file of a clip or picture. `reference` is the value of the item's field."""
+        """The bytes of a clip or picture. `reference` is the value of the item's media field."""
         wanted = Media.of(reference)
         if wanted is None:
             raise InputError(
@@ -126,7 +140,7 @@ class Project(OpenProject):
         return take_snapshot(self.database, task, details=details).answers.current()
 
     def history(self, id: str, task: str | None = None) -> list[Revision]:
-        """Every revision of everyone's answers to one item, oldest first."""
+        """Every revision of all answers to the item with this `id`, oldest first."""
         with self.database.read() as tx:
             [index] = items.indexes_of(tx, [id])
             return revisions.of_item(tx, tasks.read(tx, task), index, history=True)
@@ -140,7 +154,7 @@ class Project(OpenProject):
         progress: Progress = silent,
         **reading: Unpack[ImportKeywords],
     ) -> ImportResult:
-        """Bring items, answers or gold values in, whole or not at all.
+        """Import items, answers or gold values. If there is any error, nothing is imported.
 
         With `as_="predictions"`, it is `models.add` and takes that method's arguments.
 
@@ -233,25 +247,25 @@ class Project(OpenProject):
     else:
 
         def agree(self, **options):
-            """`annotool.agree` of this project."""
+            """Measure agreement. It takes the `options` of `annotool.agree`."""
             from annotool.workflow.agreement import agree
 
             return agree(self, **options)
 
         def score(self, *systems, **options):
-            """`annotool.score` with this project as the gold."""
+            """Score `systems` against the gold. It takes the `options` of `annotool.score`."""
             from annotool.workflow.scoring import score
 
             return score(self, *systems, **options)
 
         def judge(self, *models, **options):
-            """`annotool.judge` with this project's answers."""
+            """Test whether `models` may replace an annotator, with the `options` of `judge`."""
             from annotool.workflow.models.judging import judge
 
             return judge(self, *models, **options)
 
         def estimate(self, model=None, **options):
-            """`annotool.estimate` with this project's answers."""
+            """Estimate label shares with `model`. It takes the `options` of `annotool.estimate`."""
             from annotool.workflow.models.estimating import estimate
 
             return estimate(self, model, **options)
@@ -305,60 +319,75 @@ class Project(OpenProject):
         return undo(self.database, id, preview=preview)
 
     def desk(self, annotator: str, tasks: Sequence[str] = ()) -> Desk:
+        """Start an annotation session.
+
+        Args:
+            annotator: The annotator's name. A new name is added to the project.
+            tasks: The tasks to answer. By default, all.
+        """
         from annotool.workflow.desk import Desk
 
         return Desk(self.database, annotator, tasks=tasks)
 
     @property
     def setup(self) -> Setup:
+        """Tasks, labels and annotators. See `Setup`."""
         from annotool.workflow.setup import Setup
 
         return Setup(self.database)
 
     @property
     def corrections(self) -> Corrections:
+        """Corrections to items, annotators and assignments. See `Corrections`."""
         from annotool.workflow.corrections import Corrections
 
         return Corrections(self.database)
 
     @property
     def gold(self) -> Gold:
+        """The gold standard: rules, decisions, versions and audits. See `Gold`."""
         from annotool.workflow.gold import Gold
 
         return Gold(self.database)
 
     @property
     def gray(self) -> GrayZone:
+        """The items that are left out of the gold standard. See `GrayZone`."""
         from annotool.workflow.gold import GrayZone
 
         return GrayZone(self.database)
 
     @property
     def models(self) -> Models:
+        """Models' predictions, and suggestions at the desk. See `Models`."""
         from annotool.workflow.models.store import Models
 
         return Models(self.database)
 
     @property
     def runs(self) -> Runs:
+        """The system outputs that were scored against this project. See `Runs`."""
         from annotool.workflow.scoring.runs import Runs
 
         return Runs(self.database)
 
     @property
     def samples(self) -> Samples:
+        """The stored samples of the items. See `Samples`."""
         from annotool.workflow.sampling.samples import Samples
 
         return Samples(self.database)
 
     @property
     def team(self) -> Team:
+        """Assignments, feedback, packages and logins. See `Team`."""
         from annotool.workflow.team import Team
 
         return Team(self.database)
 
     @property
     def safety(self) -> Safety:
+        """Backups, copies and integrity checks. See `Safety`."""
         from annotool.workflow.safety import Safety
 
         return Safety(self.database)

@@ -139,7 +139,7 @@ class CheckResult(Result):
 
 
 class Safety:
-    """A project's backups, copies and checks."""
+    """Back up, copy and check a project."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -182,7 +182,10 @@ class Safety:
         return Copied("Copy", self._backend.location, target.location, kept)
 
     def before(self, step: str) -> None:
-        """Back up ahead of a step that changes much, named in a few lower-case words."""
+        """Back up ahead of a step that changes much, named in a few lower-case words.
+
+        :meta private:
+        """
         with self._database.read() as tx:
             if not items.count(tx):
                 return
@@ -195,6 +198,8 @@ class Safety:
         """Back a project file up, if it changed since its last backup and that is an hour old.
 
         A server's routine backups are its keeper's job: they must not land on every desk.
+
+        :meta private:
         """
         path, latest = self._backend.path, self._latest()
         if path is None or not path.exists():

@@ -32,9 +32,10 @@ _DECLARED: dict[str, Callable[[Task, Any], Any]] = {
 
 
 class Setup:
-    """Each method on a task returns that task as it then stands.
+    """Define the tasks, labels and annotators of a project.
 
-    Wherever `task` is None, it means the project's only task.
+    A method that changes a task returns the changed task. If `task` is None, the project's only
+    task is used.
     """
 
     def __init__(self, database: Database) -> None:
@@ -55,7 +56,7 @@ class Setup:
         attributes: Iterable[str | Attribute] = (),
         relations: Iterable[str | RelationType] = (),
     ) -> Task:
-        """Add a question for annotators to answer.
+        """Add a task: a question for annotators to answer.
 
         Args:
             name: What the task is called.
@@ -133,7 +134,7 @@ class Setup:
         return self._change(task, lambda _: changes)
 
     def remove_task(self, task: str) -> None:
-        """Remove the named `task`, provided that it has no answers and no gold."""
+        """Remove `task`. It must have no answers and no gold."""
         with self._operation("task", f"Removed the task {task!r}") as tx:
             stored = tasks.read(tx, task)
             if tasks.has_work(tx, stored):
@@ -145,12 +146,12 @@ class Setup:
             tasks.remove(tx, stored)
 
     def archive_task(self, task: str) -> None:
-        """Take `task` off desks and lists. It keeps its answers and gold, and can be named."""
+        """Hide `task` from desks and lists. It keeps its data, and can still be used by name."""
         with self._operation("task", f"Archived the task {task!r}") as tx:
             tasks.set_archived(tx, tasks.read(tx, task), True)
 
     def restore_task(self, task: str) -> Task:
-        """Bring the archived `task` back."""
+        """Make the archived `task` active again."""
         with self._operation("task", f"Restored the task {task!r}") as tx:
             stored = tasks.read(tx, task)
             if not stored.archived:
@@ -159,7 +160,7 @@ class Setup:
             return stored.task
 
     def archived_tasks(self) -> list[Task]:
-        """The tasks that `restore_task` can bring back."""
+        """List the archived tasks."""
         with self._database.read() as tx:
             return [stored.task for stored in tasks.read_all(tx, archived=True) if stored.archived]
 
@@ -195,7 +196,7 @@ class Setup:
         return self._change(task, changed, declare=False)
 
     def remove_label(self, task: str | None, name: str) -> Task:
-        """Take the label `name` off the list of `task`, provided that no answer uses it."""
+        """Remove the label `name` from `task`. No answer may use it."""
 
         def without(old: Task) -> dict[str, Any]:
             target = _label(old, name)
@@ -245,13 +246,13 @@ class Setup:
         return self._change(task, restored, declare=False)
 
     def answers_with_label(self, task: str | None, name: str) -> list[LabelUse]:
-        """The item, annotator and answer of each vote in `task` that has the label `name`."""
+        """List the votes in `task` that use the label `name`: item, annotator and answer."""
         with self._database.read() as tx:
             stored = tasks.read(tx, task)
             return revising.uses_of(tx, stored, _label(stored.task, name).name)
 
     def rename_label(self, task: str | None, name: str, new_name: str) -> Task:
-        """Call the label `name` of `task` `new_name`, in every answer too.
+        """Rename the label `name` to `new_name`, in the task and in all its answers.
 
         Files that use the old name still import.
         """
@@ -264,7 +265,7 @@ class Setup:
             return tasks.read(tx, task).task
 
     def merge_labels(self, task: str | None, name: str, into: str) -> Task:
-        """Make every answer to `task` with the label `name` read as `into`, after a backup."""
+        """Replace the label `name` with the label `into` in all answers, after a backup."""
         with self._database.read() as tx:
             before = tasks.read(tx, task).task
         if _label(before, name) is _label(before, into):
@@ -284,13 +285,13 @@ class Setup:
         return self._change(task, edit)
 
     def rename_attribute(self, task: str | None, name: str, new_name: str) -> Task:
-        """Call the attribute `name` of `task` `new_name`, in every answer too."""
+        """Rename the attribute `name` to `new_name`, in the task and in all its answers."""
         return self._change_entry(
             task, "attributes", name, lambda old: scheme.under_new_name(old, new_name)
         )
 
     def rename_choice(self, task: str | None, attribute: str, name: str, new_name: str) -> Task:
-        """Call the choice `name` of an `attribute` of `task` `new_name`, in every answer too."""
+        """Rename the choice `name` of `attribute` to `new_name`, also in all answers."""
         return self._change_entry(
             task,
             "attributes",
@@ -299,7 +300,7 @@ class Setup:
         )
 
     def remove_attribute(self, task: str | None, name: str) -> Task:
-        """Take the attribute `name` off `task`, provided that no answer uses it."""
+        """Remove the attribute `name` from `task`. No answer may use it."""
         return self._change_entry(task, "attributes", name, lambda old: None)
 
     def set_relation(self, task: str | None, relation: str | RelationType) -> Task:
@@ -312,17 +313,17 @@ class Setup:
         return self._change(task, edit)
 
     def rename_relation(self, task: str | None, name: str, new_name: str) -> Task:
-        """Call the relation type `name` of `task` `new_name`, in every answer too."""
+        """Rename the relation type `name` to `new_name`, in the task and in all its answers."""
         return self._change_entry(
             task, "relations", name, lambda old: scheme.under_new_name(old, new_name)
         )
 
     def remove_relation(self, task: str | None, name: str) -> Task:
-        """Take the relation type `name` off `task`, provided that no answer uses it."""
+        """Remove the relation type `name` from `task`. No answer may use it."""
         return self._change_entry(task, "relations", name, lambda old: None)
 
     def add_annotator(self, name: str) -> str:
-        """Add someone called `name`, unless the project has them. Returns the name as stored."""
+        """Add the annotator `name`, if they are new. Returns the name as it is stored."""
         name = clean_name(name, "annotator")
         with self._operation("annotator", f"Added the annotator {name}") as tx:
             [name] = annotators.as_known(tx, [name], reuse_former=True)
@@ -330,7 +331,7 @@ class Setup:
         return name
 
     def rename_annotator(self, name: str, new_name: str) -> str:
-        """Call the annotator `name` `new_name`. Files that use the old name still import."""
+        """Rename the annotator `name` to `new_name`. Files with the old name still import."""
         new_name = clean_name(new_name, "annotator")
         with self._operation("annotator", f"Renamed the annotator {name} to {new_name}") as tx:
             annotator_id = annotators.id_of(tx, name)
@@ -342,7 +343,7 @@ class Setup:
         return new_name
 
     def remove_annotator(self, name: str) -> None:
-        """Remove the annotator `name` and their assignments, provided that they gave no answer."""
+        """Remove the annotator `name` and their assignments. They must have no answers."""
         with self._operation("annotator", f"Removed the annotator {name}") as tx:
             annotator_id = annotators.id_of(tx, name)
             if annotators.has_answers(tx, annotator_id):

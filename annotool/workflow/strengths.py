@@ -19,7 +19,7 @@ def bradley_terry(
     groups: Collection[object] | None = None,
     intervals: bool = True,
 ) -> dict[str, Estimate]:
-    """Each system's strength, the strongest first: in natural logs, with a mean of 0.
+    """Fit Bradley-Terry strengths: in natural logarithms with a mean of 0, the strongest first.
 
     Args:
         first: For each comparison, the name of one system.

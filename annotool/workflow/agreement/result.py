@@ -114,54 +114,66 @@ class Within(NamedTuple):
 )
 @dataclass(frozen=True)
 class AgreementResult(Result):
-    """How well the annotators of one task agree. `measures` holds each figure by name."""
+    """The result of `agree`: how well the annotators of one task agree.
+
+    Attributes:
+        task: The task's name.
+        kind: The task's kind.
+        understood: How the source was read, as in "3 annotators, 445 items, wide table".
+        counts: The numbers of `items`, `annotators` and `answers`, and of `shared_items`, which
+            have at least two answers.
+        measures: An `Estimate` for each measure, by name.
+        headline: The name of the main measure.
+        notices: Warnings and remarks.
+        offered: Every measure that the task supports, whether it was computed or not.
+        items_needed: How many more items need a second answer for the headline's interval to have
+            the `wanted_width`.
+        unit: What the measures compare and count, such as "token", if that is not the item.
+        left_out: The number of answers that were not used, by cause.
+        after_feedback: The same measures, with each redone or reconciled answer in place of the
+            first answer.
+        sampling: How the items were drawn, if the project's samples record it.
+        pooled_pairs: F-measures and error rates are pooled over pairs of annotators, not averaged.
+        level_in_doubt: The labels are whole numbers, and it is not known whether they are ordered.
+        gray_items: The number of gray items. They count only if they were not chosen by
+            disagreement.
+        without_gray: The same measures without those gray items.
+        preferences: For a preference task, the systems' results and the position bias.
+        intra_annotator: Each annotator's agreement with their own first round.
+        diagnosis: Tables by label, annotator, pair, field and time, computed on first use.
+        by: The item fields that were asked for.
+        details: Whether the JSON includes the diagnosis.
+    """
 
     task: str
     kind: str
-    # What the source was taken to be, as in "3 annotators, 445 items, wide table".
     understood: str
-    # Of items, annotators and answers; and shared_items, which have at least two answers.
     counts: Mapping[str, int]
     measures: Mapping[str, Estimate]
-    # The name of the measure that leads the report.
     headline: str
     notices: Sequence[Notice]
     settings: AgreementSettings
-    # Every measure that the task has, given or not.
     offered: Mapping[str, Description]
-    # How many more items need a second answer for the headline's interval to be this narrow.
     wanted_width: float
     items_needed: int | None
-    # What the measures compare and count, such as "token", where that is not the item.
     unit: str | None
-    # How many answers were not independent or do not count, by cause.
     left_out: Mapping[str, int]
-    # The same measures with each redone or reconciled answer in place of the first.
     after_feedback: Mapping[str, Estimate] | None
     groups: Grouping | None
     within: Within | None
-    # How the items were drawn, where a project's samples say so.
     sampling: str | None
     weighted: bool
-    # F-measures and error rates are pooled over the pairs of annotators, not averaged.
     pooled_pairs: bool
-    # The labels are whole numbers, and nobody has said whether they have an order.
     level_in_doubt: bool
-    # Gray items count here only if disagreement had no part in choosing them.
     gray_items: int
-    # The same measures, where there are gray items to leave out.
     without_gray: Mapping[str, Estimate] | None
-    # Where answers rank candidates: how the systems fare, and the position bias.
     preferences: Preferences | None
-    # Each annotator against their own first round.
     intra_annotator: FigureTable | None
     diagnosis: Diagnosis
-    # The item fields that were asked for.
     by: Sequence[str]
     shared: Selection
     disputed: Selection
     not_gray: Selection
-    # The JSON holds the diagnosis too.
     details: bool = False
 
     @property
@@ -170,7 +182,7 @@ class AgreementResult(Result):
 
     @property
     def shown(self) -> list[str]:
-        """The measures in the table. Cohen's kappa, undefined for a team, is there on request."""
+        """The names of the measures that the report's table shows."""
         is_team = self.settings.measures is None and self.counts["annotators"] > 2
         return [name for name in self.measures if not (is_team and name == "cohen_kappa")]
 
@@ -181,16 +193,17 @@ class AgreementResult(Result):
 
     @property
     def reading(self) -> str:
-        """What the headline figure means, in plain words."""
+        """The interpretation of the headline measure, in plain words."""
         return reading(self)
 
     @property
     def methods(self) -> str:
-        """A paragraph for a paper."""
+        """A methods paragraph for a paper."""
         return methods(self)
 
     @property
     def signature(self) -> str:
+        """A short string with the settings that reproduce the figures."""
         return signature(self)
 
     def sections(self) -> Sequence[Section]:

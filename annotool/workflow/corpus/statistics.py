@@ -51,7 +51,7 @@ def corpus(
     progress: Progress = silent,
     **reading: Unpack[TaskKeywords],
 ) -> CorpusResult | ModelResult:
-    """Entropy, collocations and keywords of a project, of files, or of a list of texts.
+    """Compute entropy, collocations and keywords for a project, files or a list of texts.
 
     Args:
         *sources: A project, paths, frames or lists of texts.

@@ -55,19 +55,26 @@ class _Change(NamedTuple):
 
 
 class Desk:
-    """One annotator's session on `tasks`, by default all. It opens where they left off.
+    """One annotator's session. Get it from `Project.desk`. It opens at the first unfinished item.
 
-    A new name joins the project. A method that saves returns once the change is on disk; if it
-    raises, the desk is as it was. Nothing here tells of anyone else's answers, or of any gold
-    but that of practice items.
+    A method that saves returns when the change is on disk. If it raises an error, nothing was
+    saved. The desk never shows other people's answers, and shows gold only for practice items.
 
-    Candidates come in the annotator's own order and without their systems, and all rankings here
-    are lettered in that order.
+    In a preference task, candidates come in the annotator's own order, without their systems. The
+    letters of all rankings here refer to that order.
 
-    An answer belongs to what was on screen. If the item has changed since it came up, the save
-    raises the code `item_changed`, and the desk shows the item as it is now. If a task's scale or
-    kind has changed, it raises `task_changed`, and a new desk has to be opened. So it is with
-    `not_yours`, where the item was taken back from a limited login.
+    An answer belongs to the content that was shown. If the item has changed since then, saving
+    raises the error `item_changed`, and the desk shows the new content. Open a new desk after the
+    errors `task_changed` (a task's scale or kind has changed) and `not_yours` (the item is no
+    longer assigned to this limited login).
+
+    Attributes:
+        annotator: The annotator's name, as it is stored.
+        tasks: The tasks of this session.
+        item: The current item, or None if no item is left.
+        position: The current item's position in the queue, from 0.
+        briefing: What is shown with the item: `replies`, a redo's `message` and `earlier` values,
+            and the `solutions` of a practice item after it was answered.
     """
 
     def __init__(self, database: Database, annotator: str, tasks: Sequence[str] = ()) -> None:
@@ -109,15 +116,19 @@ class Desk:
 
     @property
     def standing(self) -> Standing:
+        """The progress: `done`, `skipped`, `left`, `total` and `seconds_left`."""
         return Standing(self._queue.done, self._queue.skipped, len(self._queue), self.clock.pace)
 
     @property
     def asked(self) -> list[Task]:
-        """Those of `tasks` that the item on the desk was handed out for."""
+        """The tasks for which the current item was assigned."""
         return [stored.task for stored in self._queue.asked(self.position)] if self.item else []
 
     def upcoming_media(self) -> Callable[[], list[Media]]:
-        """A function that any thread may call: it finds what the next open item plays or shows."""
+        """A function that any thread may call: it finds what the next open item plays or shows.
+
+        :meta private:
+        """
         position = self._queue.next_open(self.position + 1)
         indexes = [self._queue[position].item] if position < len(self._queue) else []
 
@@ -129,7 +140,7 @@ class Desk:
         return find
 
     def name_of(self, item: Item) -> str:
-        """Its id or, where ids might give an answer away, a code that the lead can search for."""
+        """The name to show for `item`: its id, or a code if ids could reveal the answer."""
         return self._names.of(item.id)
 
     @property
@@ -138,6 +149,7 @@ class Desk:
         return self._seen.news()
 
     def mark_news_read(self) -> None:
+        """Record that the annotator has read the current `news`."""
         self._seen.mark_read()
 
     def is_behind(self) -> bool:
@@ -153,16 +165,17 @@ class Desk:
 
     @property
     def saved(self) -> Sheet:
-        """What the project holds of this annotator's for the item on the desk."""
+        """This annotator's saved values, unsure flag and note for the current item."""
         return self._arrangement.sheet(self._item, self._answers.values()) if self.item else Sheet()
 
     @property
     def skipped(self) -> bool:
+        """Whether the annotator has skipped any task of the current item."""
         return any(answer.state is State.SKIPPED for answer in self._answers.values())
 
     @property
     def draft(self) -> Sheet:
-        """The answer as it was last left, saved or not. Set it to keep half-made work."""
+        """The current item's latest answer, saved or not. Set it to keep unfinished work."""
         kept = self._drafts.get(self.item, self._round) if self.item else None
         if kept is None:
             return self.saved
@@ -208,7 +221,7 @@ class Desk:
         }
 
     def keep_drafts(self) -> None:
-        """Write the drafts down for the next session."""
+        """Write the drafts to disk, for the next session."""
         self._drafts.write()
 
     def answer(
@@ -220,11 +233,16 @@ class Desk:
         question: bool = False,
         seconds: float | None = None,
     ) -> None:
-        """Save a value, or a dict of values by task, and go on once every asked task has one.
+        """Save an answer, and move to the next item if every asked task has a value.
 
-        A practice item stays on the desk, with its solutions in `briefing`, until `resume`.
-        With `question`, the note goes to the lead's inbox. Without `seconds`, the time since the
-        item came up is recorded.
+        A practice item stays on the desk until `resume`, with its solutions in `briefing`.
+
+        Args:
+            value: The value, or a dict of values by task name.
+            unsure: Flag the answer as unsure.
+            note: A note to store with the answer.
+            question: Send the note to the lead's inbox.
+            seconds: The time spent. By default, the time since the item was shown.
         """
         if not isinstance(value, Mapping):
             asked = self.asked or self.tasks
@@ -246,7 +264,11 @@ class Desk:
         question: bool = False,
         seconds: float | None = None,
     ) -> None:
-        """Pass over the tasks with no value, saved or in `keeping`; over all if each has one."""
+        """Skip the current item's tasks that have no value. If all have one, skip them all.
+
+        `keeping` holds values to save for some tasks, by task name. `unsure`, `note`, `question`
+        and `seconds` are as for `answer`.
+        """
         kept = {**self.saved.values, **self._checked(keeping or {})}
         if len(kept) == len(self.asked):
             kept = {}
@@ -254,7 +276,7 @@ class Desk:
         self._save(values, Sheet({}, unsure, note, question), seconds)
 
     def go_to(self, position: int) -> None:
-        """Positions count from 0. The one after the last is the empty desk."""
+        """Go to a `position`, counted from 0. After the last position, `item` is None."""
         position = max(0, min(position, len(self._queue)))
         if position == len(self._queue):
             self._arrive(position, None, {}, Briefing())
@@ -263,35 +285,39 @@ class Desk:
                 self._arrive(position, *self._read(tx, position))
 
     def go_to_item(self, item: Item) -> None:
-        """Go to the item of a reply. The desk stays as it is if that is no longer on it."""
+        """Go to `item`. Nothing happens if it is not in this annotator's queue."""
         if (position := self._queue.position_of(item.index)) is not None:
             self.go_to(position)
 
     def back(self) -> None:
+        """Go to the previous item, without saving."""
         self.go_to(self.position - 1)
 
     def forward(self) -> None:
-        """Look at the next item, leaving this one as it is."""
+        """Go to the next item, without saving."""
         self.go_to(self.position + 1)
 
     def resume(self) -> None:
-        """Go to the first open item."""
+        """Go to the first item that still needs an answer."""
         self.go_to(self._queue.next_open(0))
 
     def go_to_unsaved(self) -> None:
+        """Go to the next item that has an unsaved draft."""
         later = {position for position in self.unsaved if position > self.position}
         self.go_to(min(later or self.unsaved, default=self.position))
 
     @property
     def can_undo(self) -> bool:
+        """Whether this session has a save to undo."""
         return bool(self._undoable)
 
     @property
     def can_redo(self) -> bool:
+        """Whether this session has an undone save to redo."""
         return bool(self._redoable)
 
     def undo(self) -> Sheet:
-        """Take back this session's last save by a new revision, go to its item, and return it."""
+        """Undo this session's last save, go to its item, and return the undone answer."""
         if not self._undoable:
             raise InputError("nothing_to_undo", "There is nothing to undo.")
         change = self._undoable[-1]
@@ -300,6 +326,7 @@ class Desk:
         return change.sheet
 
     def redo(self) -> None:
+        """Save the last undone answer again."""
         if not self._redoable:
             raise InputError("nothing_to_redo", "There is nothing to redo.")
         change = self._redoable[-1]
@@ -315,7 +342,14 @@ class Desk:
         task: str | None = None,
         progress: Progress = silent,
     ) -> Sequence[OwnAnswer]:
-        """One's own work, the latest first. `label` is one of `task`, by default of the first."""
+        """List this annotator's answers, the latest first.
+
+        Args:
+            search: Only the answers that match this text.
+            only: Only the answers with this flag, such as "unsure".
+            label: Only the answers with this label.
+            task: The task of `label`. By default, the desk's first task.
+        """
         with_label = None if label is None else (self._task(task or self.tasks[0].name), label)
         return find_own_answers(
             self._queue, self._arrangement, self.position, search, only, with_label, progress

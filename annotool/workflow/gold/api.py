@@ -30,19 +30,7 @@ from annotool.workflow.gold.versions import GoldDiff, VersionList, compare
 
 
 class Gold:
-    """Building, deciding, freezing and exporting a task's gold standard.
-
-    Parameters that several methods share:
-
-    task
-        The task's name. A project with only one task needs none.
-    by
-        Who decides, for the record. By default, your login name.
-    reason
-        Why, for the record.
-    progress
-        Called with the stage of a long job and how far it has come.
-    """
+    """Build, adjudicate, freeze, audit and export the gold standard of a task."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -63,30 +51,22 @@ class Gold:
         task: str | None = None,
         progress: Progress = silent,
     ) -> GoldSummary:
-        """Run a rule over the answers, and make it the task's rule. Decisions always stand.
+        """Apply a rule to the answers, and make it the task's rule. Decisions are kept.
 
-        Parameters
-        ----------
-        rule
-            "unanimous", "majority" or "model", or a `Rule`, whose settings the others override.
-        threshold
-            For "majority", the share of votes that a value needs. By default, more than half.
-        min_votes
-            An item with fewer answers waits for a decision. By default, 1.
-        average
-            For ratings: "median" (the default) or "mean".
-        tolerance
-            How far a rating may lie from the average and still agree with it.
-        gray_share
-            Set aside this share of the items, the least certain first. 0 sets none aside.
-        min_agreement
-            Set aside items with a smaller share of agreeing votes.
-        min_confidence
-            Set aside items with a lower confidence.
-        max_entropy
-            Set aside items whose votes have a higher entropy, in bits.
-        max_unsure
-            Set aside items with a larger share of unsure flags. By default, half.
+        Args:
+            rule: "unanimous", "majority" or "model". It may also be a `Rule`, whose settings the
+                other arguments override.
+            threshold: For "majority", the share of votes that a value needs. By default, more than
+                half.
+            min_votes: An item with fewer answers needs a decision. By default, 1.
+            average: For ratings: "median" (the default) or "mean".
+            tolerance: The largest distance from the average at which a rating still agrees.
+            gray_share: Make this share of the items gray, the least confident first. With 0, the
+                rule makes no item gray.
+            min_agreement: Make an item gray if its share of agreeing votes is lower.
+            min_confidence: Make an item gray if its confidence is lower.
+            max_entropy: Make an item gray if the entropy of its votes is higher, in bits.
+            max_unsure: Make an item gray if its share of unsure flags is higher. By default, 0.5.
         """
         chosen = _rule(
             rule,
@@ -120,9 +100,10 @@ class Gold:
         task: str | None = None,
         progress: Progress = silent,
     ) -> GrayPreview:
-        """What each gray share would leave of the gold. Nothing is changed.
+        """Show how much gold would remain at each gray share. Nothing is changed.
 
-        The parameters are those of `build`.
+        `rule`, `threshold`, `min_votes`, `average`, `tolerance`, `gray_share`, `min_agreement`,
+        `min_confidence`, `max_entropy` and `max_unsure` are as for `build`.
         """
         chosen = _rule(
             rule,
@@ -141,7 +122,7 @@ class Gold:
     def summary(
         self, version: str | None = None, *, task: str | None = None, progress: Progress = silent
     ) -> GoldSummary:
-        """The counts of a version or, without one, of what a freeze would hold now."""
+        """Count the items of a frozen `version` by status or, by default, of the current gold."""
         if version is not None:
             frozen = self.version(version, task=task)
             return replace(freezing.summary_of(frozen, frozen.info), audit=frozen.audit)
@@ -154,7 +135,7 @@ class Gold:
     def disputes(
         self, show: str = "open", *, task: str | None = None, progress: Progress = silent
     ) -> ItemList:
-        """The items that need a person, worst first.
+        """List the items that need a decision, worst first.
 
         `show` names another list: "stale", "gray", "doubtful", "single", "decided" or "pending".
         """
@@ -176,7 +157,12 @@ class Gold:
         task: str | None = None,
         by: str | None = None,
     ) -> Ruled:
-        """Give the item `id` its gold value. A written answer may have several, as references."""
+        """Set the gold value of an item. No rule overwrites it.
+
+        Args:
+            id: The item's id.
+            values: The value. A text task may have several, which are all kept as references.
+        """
         with operations.record(self._database, "ruling", f"Decided the item {id}") as tx:
             stored = tasks.read(tx, task)
             [item] = items.read(tx, deciding.indexes_of(tx, [id]))
@@ -200,25 +186,19 @@ class Gold:
         by: str | None = None,
         progress: Progress = silent,
     ) -> Ruled:
-        """Decide one dispute within the item `id`, and leave the rest of it as it is.
+        """Decide one dispute within an item, such as one span. The rest does not change.
 
-        Give one of `take`, `annotator`, `value` and `gray`.
+        Give exactly one of `take`, `annotator`, `value` and `gray`.
 
-        Parameters
-        ----------
-        dispute
-            Its name among the `disputes` of `explain`, such as "120-134". The offsets of a span
-            that all agree on name that span.
-        take
-            The number of the version to keep. 0 rejects all.
-        annotator
-            Keep this person's version.
-        value
-            Keep these spans in place of all versions.
-        gray
-            Make it a gray region, which scores leave out.
-        identical
-            Also settle the item's other disputes with the same words and versions.
+        Args:
+            id: The item's id.
+            dispute: Its name in `explain(id).disputes`, such as "120-134". For a span that is not
+                disputed, give its offsets.
+            take: The number of the version to keep. 0 rejects all versions.
+            annotator: Keep this person's version.
+            value: Use these spans, or this tag, instead of any version.
+            gray: Make it a gray region, which scores leave out.
+            identical: Also settle the item's other disputes with the same words and versions.
         """
         if sum(entry is not None for entry in (take, annotator, value)) + gray != 1:
             raise InputError(
@@ -250,7 +230,7 @@ class Gold:
         by: str | None = None,
         progress: Progress = silent,
     ) -> Ruled:
-        """Take the proposal for every undecided item with `min_confidence` or more.
+        """Accept the rule's proposal for each undecided item with at least `min_confidence`.
 
         Ties and merge conflicts stay open.
         """
@@ -268,14 +248,14 @@ class Gold:
     def reopen(
         self, ids: str | Sequence[str], *, task: str | None = None, by: str | None = None
     ) -> Ruled:
-        """Take back every decision on these items, imported gold too, and let the rule speak."""
+        """Remove the decisions and imported gold of these `ids`, so that the rule applies."""
         with operations.record(self._database, "ruling", f"Reopened {_named(ids)}") as tx:
             stored, indexes = tasks.read(tx, task), deciding.indexes_of(tx, ids)
             deciding.reopen(tx, stored, indexes, Act(by))
         return Ruled("reopened", len(indexes), f"Reopened {counted(len(indexes), 'item')}.")
 
     def undo(self, *, task: str | None = None) -> Ruled:
-        """Take back the latest decision, gray mark, acceptance or import of gold."""
+        """Undo the latest decision, gray mark, bulk acceptance or import of gold."""
         with self._database.write() as tx:
             ruling, indexes = deciding.undo_latest(tx, tasks.read(tx, task))
             names = listed((item.id for item in items.read(tx, indexes[:3])), most=3)
@@ -290,7 +270,7 @@ class Gold:
         task: str | None = None,
         progress: Progress = silent,
     ) -> Explanation:
-        """Why the item `id` is or is not gold, now or in the frozen `version`."""
+        """Explain why the item `id` is or is not gold, now or in a frozen `version`."""
         with self._database.read() as tx:
             [item] = items.read(tx, deciding.indexes_of(tx, str(id)))
         if version is not None:
@@ -312,40 +292,33 @@ class Gold:
         by: str | None = None,
         progress: Progress = silent,
     ) -> GoldSummary:
-        """Keep the gold as it is now under a name, for good.
+        """Store the current gold as a version that never changes.
 
-        Once a version has splits, later ones have them too, and items keep their part.
+        If a version has splits, later versions have them too, and each item stays in its split.
 
-        Parameters
-        ----------
-        name
-            The new version's name.
-        split
-            The shares of train, dev and test, as "80,10,10" or (0.8, 0.1, 0.1).
-        group
-            A field. Items that share its value stay in one part.
-        seed
-            For drawing the parts. By default, 0.
-        resplit
-            Draw all parts afresh, and not only those of new items.
-        go_ahead
-            Called with the counts and notices before anything is stored. If it returns False,
-            nothing is, and the result has no `version`.
+        Args:
+            name: The new version's name.
+            split: The shares of train, dev and test, as "80,10,10" or (0.8, 0.1, 0.1).
+            group: An item field. Items with the same value stay in the same split.
+            seed: The seed for drawing the splits. By default, 0.
+            resplit: Draw the splits again for all items, and not only for new items.
+            go_ahead: A function that gets the counts and notices before anything is stored. If it
+                returns False, nothing is stored and the result has no `version`.
         """
         request = freezing.SplitRequest(split, group, seed, resplit)
         return freezing.freeze(self._database, name, task, request, by, progress, go_ahead)
 
     def versions(self, *, task: str | None = None) -> VersionList:
-        """The frozen versions of one task or of all, oldest first."""
+        """List the frozen versions of one task or of all tasks, oldest first."""
         with self._database.read() as tx:
             return VersionList(gold_versions.infos(tx, task))
 
     def version(self, name: str | None = None, *, task: str | None = None) -> GoldVersion:
-        """The named version, or the latest. Iterate over it, or call its `to_frame`."""
+        """The frozen version `name`, by default the latest."""
         return auditing.with_audit(self._database, gold_versions.load(self._database, name, task))
 
     def card(self, name: str | None = None, *, task: str | None = None) -> str:
-        """A version's data card in Markdown, with what its audit says by now."""
+        """The data card of the version `name` in Markdown, with the current audit result."""
         return current_card(self.version(name, task=task))
 
     def audit(
@@ -361,22 +334,16 @@ class Gold:
         by: str | None = None,
         progress: Progress = silent,
     ) -> AuditResult:
-        """Have a random sample of a version answered blind, or see what the answers say.
+        """Assign a random sample of a version to auditors, or report the error so far.
 
-        Parameters
-        ----------
-        name
-            The version's name. Its content and its hash do not change.
-        n
-            Draw and assign this many more gold items. Without it, nothing is drawn.
-        annotator
-            The auditor, or several to share the sample. Choose people who have not voted.
-        seed
-            For the draw.
-        target_error
-            Find the smallest gray share under which the error is at most this, such as 0.05.
-        apply
-            Mark the items of that share gray, for the next freeze.
+        Args:
+            name: The version's name. Its content and its hash do not change.
+            n: Draw and assign this many more gold items. Without it, nothing is drawn.
+            annotator: The auditor, or several who share the sample. Choose people who have not
+                voted.
+            seed: The seed for drawing the sample.
+            target_error: Find the smallest gray share that leaves at most this error, such as 0.05.
+            apply: Mark the items of that share gray, for the next freeze.
         """
         progress("Reading the audit")
         auditors = [annotator] if isinstance(annotator, str) else list(annotator)
@@ -394,9 +361,12 @@ class Gold:
         task: str | None = None,
         by: str | None = None,
     ) -> Ruled:
-        """Adjudicate disagreements between the version `name` and its audit.
+        """Adjudicate disagreements between a version and its audit.
 
-        `gold` is "right" or "wrong", or "open" to take a verdict back.
+        Args:
+            name: The version's name.
+            ids: The items.
+            gold: "right" or "wrong". "open" removes an earlier verdict.
         """
         version = gold_versions.load(self._database, name, task)
         return auditing.judge(self._database, version, ids, gold, Act(by, reason))
@@ -404,7 +374,7 @@ class Gold:
     def diff(
         self, old: str, new: str, *, task: str | None = None, progress: Progress = silent
     ) -> GoldDiff:
-        """What changed from the version `old` to the version `new`."""
+        """List the changes from the version `old` to the version `new`."""
         progress("Comparing")
         before, after = self.version(old, task=task), self.version(new, task=task)
         with self._database.read() as tx:
@@ -430,35 +400,22 @@ class Gold:
     ) -> GoldExport:
         """Write a version to a file. The same version and options give the same bytes.
 
-        Parameters
-        ----------
-        name
-            The version's name.
-        path
-            The file to write, or the folder for brat, Hugging Face and spaCy.
-        format
-            By default, the one that the file's name ends in. "huggingface" and "spacy" write all
-            splits at once.
-        with_text
-            Add the items' text and fields. By default, only what the values need.
-        with_gray
-            Add the gray items, with a reason and no label.
-        with_votes
-            Add how the votes on each item fell. With it or `with_gray`, `share_LABEL` columns
-            hold each label's share of the votes.
-        with_media
-            Bring the audio and pictures along: in the folder `NAME-media` beside a table, or
-            inside a Hugging Face dataset.
-        split
-            Write only "train", "dev" or "test".
-        gray_list
-            Also write the gray items to this table.
-        card
-            Also write the data card to this Markdown file.
-        drop_overlaps
-            Where the format cannot hold overlapping spans, keep the longest.
-        force
-            Replace files that exist.
+        Args:
+            name: The version's name.
+            path: The file to write, or the folder for brat, Hugging Face and spaCy.
+            format: By default, the file's extension decides. "huggingface" and "spacy" write all
+                splits at once.
+            with_text: Add the items' text and fields. By default, only what the values need.
+            with_gray: Add the gray items, with a reason and no label.
+            with_votes: Add each item's vote counts. With this or `with_gray`, the `share_LABEL`
+                columns hold each label's share of the votes.
+            with_media: Also write the audio and pictures: in the folder `NAME-media` beside a
+                table, or inside a Hugging Face dataset.
+            split: Write only "train", "dev" or "test".
+            gray_list: Also write the gray items to this table.
+            card: Also write the data card to this Markdown file.
+            drop_overlaps: If the format cannot hold overlapping spans, keep the longest.
+            force: Replace existing files.
         """
         from annotool.formats.export.options import WriteOptions
         from annotool.workflow.gold.exporting import Contents, export
@@ -474,7 +431,7 @@ class Gold:
 
 
 class GrayZone:
-    """The items that are left out of the gold standard. It shares its parameters with `Gold`."""
+    """Mark, clear and list the gray items, which are left out of the gold standard."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -487,7 +444,7 @@ class GrayZone:
         task: str | None = None,
         by: str | None = None,
     ) -> Ruled:
-        """Set the items with these `ids` aside. No rule brings them back."""
+        """Mark the items with these `ids` as gray. No rule makes them gold again."""
         with operations.record(self._database, "ruling", f"Marked {_named(ids)} gray") as tx:
             stored, indexes = tasks.read(tx, task), deciding.indexes_of(tx, ids)
             deciding.rule_on(tx, stored, indexes, [None] * len(indexes), Act(by, reason))
@@ -504,8 +461,8 @@ class GrayZone:
     ) -> Ruled:
         """Take the items with these `ids` out of the gray zone.
 
-        One that was marked by hand goes back to where it stood before. One that the rule set
-        aside gets the rule's proposal as your decision, which is the only way to overrule a rule.
+        An item that was marked by hand returns to its earlier status. For an item that the rule
+        made gray, the rule's proposal is stored as your decision.
         """
         outcome = building.current_outcome(self._database, task, progress)
         return deciding.clear_gray(self._database, outcome, ids, by, reason)
@@ -518,7 +475,7 @@ class GrayZone:
         version: str | None = None,
         progress: Progress = silent,
     ) -> ItemList:
-        """The gray zone as it is now or, with its unresolved items, as `version` froze it.
+        """List the current gray items, or those of a `version` with its unresolved items.
 
         With `ids`, only those items are listed.
         """

@@ -70,21 +70,22 @@ class ModelList(Result):
 
 
 class Models:
-    """A name stands for one model's latest predictions for one task.
+    """Store the predictions of models, and show them as suggestions.
 
-    Models never vote, never count in agreement and never fill an assignment.
+    Each name refers to one model's latest predictions for one task. Models never vote, never count
+    in agreement and never fill an assignment.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def list(self, task: str | None = None) -> ModelList:
-        """The models of one task, or of all."""
+        """List the models of one task, or of all tasks."""
         with self._database.read() as tx:
             return ModelList(predictions.read_all(tx, tasks.read(tx, task) if task else None))
 
     def predictions(self, name: str, task: str | None = None) -> ModelAnswers:
-        """One row for each of `project.items_by_index`."""
+        """The predictions of the model `name`, with one row per item of `items_by_index`."""
         with self._database.read() as tx:
             stored = task_of(tx, task, [name])
             return predictions.read(tx, stored, predictions.find(tx, stored, name).uid)
@@ -147,7 +148,10 @@ class Models:
     def store(
         self, predicted: ModelAnswers, *, task: str | None = None, source: str = "Python"
     ) -> ModelList:
-        """Keep predictions that are valid already, one row for each of `project.items_by_index`."""
+        """Keep predictions that are valid already, one row for each of `project.items_by_index`.
+
+        :meta private:
+        """
         with self._database.read() as tx:
             stored = tasks.read(tx, task)
         return self._write(stored, [predicted], source, dry_run=False)
@@ -183,18 +187,18 @@ class Models:
         return ModelList(listing, [notice] if name else [], f"{summary}.")
 
     def effect(self, task: str | None = None) -> SuggestionEffect:
-        """How much the suggestions shifted labels and saved time, against the blind items."""
+        """Compare answers with and without suggestions: their labels and their times."""
         return effect(self._database, task)
 
     def remove(self, name: str, *, task: str | None = None) -> ModelList:
-        """Forget a model's predictions. Answers given with its suggestions stay marked as such."""
+        """Remove the predictions of the model `name`. Assisted answers stay marked as such."""
         with operations.record(self._database, "model", f"Removed the model {name!r}") as tx:
             stored = task_of(tx, task, [name])
             predictions.remove(tx, stored, predictions.find(tx, stored, name).name)
             return ModelList(predictions.read_all(tx), summary=f"Removed {name!r}.")
 
     def declare(self, annotator: str) -> ModelList:
-        """Say that an annotator is a model. Its answers become predictions, and stop counting."""
+        """Declare that `annotator` is a model. Its answers become predictions, and not votes."""
         summary = f"Declared {annotator!r} a model"
         with operations.record(self._database, "model", summary) as tx:
             number = annotators.id_of(tx, annotator)

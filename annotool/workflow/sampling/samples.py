@@ -48,35 +48,39 @@ def _row(sample: Sample) -> list[str | int | Cell]:
 
 
 class Samples:
-    """The samples that a project keeps, and drawing new ones from its items."""
+    """Draw samples of a project's items, and look up the stored samples."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     @property
     def names(self) -> list[str]:
+        """The names of the stored samples."""
         with self._database.read() as tx:
             return samples.names(tx)
 
     def get(self, name: str) -> Sample:
+        """The sample called `name`."""
         with self._database.read() as tx:
             return samples.read(tx, name)
 
     def all(self) -> list[Sample]:
+        """All stored samples."""
         with self._database.read() as tx:
             return samples.read_all(tx)
 
     def overview(self) -> SampleList:
+        """List the stored samples as a table that can be printed."""
         return SampleList(self.all())
 
     def draw(self, n: int, method: str = "random", **options: Unpack[DrawKeywords]) -> SampleResult:
-        """Draw from the project's items and keep the sample, as `annotool.sample` does."""
+        """Draw `n` items and store the sample. `method` and `options` are those of `sample`."""
         return sample(OpenProject(self._database), n, method, **options)
 
     def preview(
         self, n: int, method: str = "random", **options: Unpack[DrawKeywords]
     ) -> SampleResult:
-        """Like `draw`, but nothing is stored until the result is passed to `keep`."""
+        """Draw `n` items and store nothing. `method` and `options` are those of `sample`."""
         return sample(OpenProject(self._database), n, method, keep=False, **options)
 
     def keep(
@@ -87,17 +91,22 @@ class Samples:
         new_items: Items | None = None,
         force: bool = False,
     ) -> SampleResult:
-        """Store a draw from the project's items or, with `new_items`, from somewhere else.
+        """Store a sample that `preview` drew.
 
-        Without a name, the same draw made twice is stored once.
+        Args:
+            result: The sample.
+            name: Its name. Without a name, two identical samples are stored only once.
+            new_items: The drawn items, if they come from outside the project. They are added to it.
+            force: Replace a sample with the same name.
         """
         return keeping.keep_sample(self._database, result, name, new_items, force=force)
 
     def remove(self, name: str) -> None:
-        """Its items, and any work on them, stay in the project."""
+        """Remove the sample `name`. Its items and their answers stay in the project."""
         with operations.record(self._database, "sample", f"Removed the sample {name!r}") as tx:
             samples.remove(tx, name)
 
     def free_name(self) -> str:
+        """The next unused default name, such as "sample-2"."""
         with self._database.read() as tx:
             return keeping.free_name(tx)

@@ -27,7 +27,7 @@ from annotool.workflow.scoring.scorecard import Scorecard
 )
 @dataclass(frozen=True)
 class ScoreResult(Scorecard, Result):
-    """How well each system matches the gold, and how the systems differ."""
+    """The result of `score`: how well each system matches the gold, and how they differ."""
 
     @property
     def title(self) -> str:
@@ -37,7 +37,7 @@ class ScoreResult(Scorecard, Result):
 
     @property
     def methods(self) -> str:
-        """What was done, as a paragraph for a paper."""
+        """A methods paragraph for a paper."""
         return methods_paragraph(self)
 
     def sections(self) -> Sequence[Section]:

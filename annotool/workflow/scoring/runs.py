@@ -65,18 +65,18 @@ class RunList(Result):
 
 
 class Runs:
-    """`project.score` keeps a run of each system. A name stands for one output of one task."""
+    """The runs of a project. A run is a system's output for one task, as `score` stored it."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def list(self, task: str | None = None) -> RunList:
-        """The runs of one task or of all, oldest first."""
+        """List the runs of one task or of all tasks, oldest first."""
         with self._database.read() as tx:
             return RunList(runs.read_all(tx, task))
 
     def remove(self, *names: str, task: str | None = None) -> int:
-        """Forget the named outputs and their scores. Returns how many runs that was."""
+        """Remove the runs with these `names`, and their scores. Returns the number removed."""
         with self._database.write() as tx:
             chosen = _named(runs.read_all(tx, task), names)
             if len(owners := dict.fromkeys(run.task for run in chosen)) > 1:
@@ -89,7 +89,10 @@ class Runs:
         return len(chosen)
 
     def outputs(self, task: Task, names: Sequence[str] = ()) -> Sequence[Predictions]:
-        """The named outputs, or all of the task's, with labels called as this `task` calls them."""
+        """The named outputs, or all of the task's, with labels called as this `task` calls them.
+
+        :meta private:
+        """
         with self._database.read() as tx:
             stored, present = tasks.read(tx, task.name), runs.read_all(tx, task.name)
             if not present:
@@ -103,7 +106,10 @@ class Runs:
         return [_renamed(unpacked(content, name), stored, task) for name, content in data.items()]
 
     def entries(self, sides: Sides, names: Sequence[str], positive: str | None) -> dict[str, bytes]:
-        """The first systems' outputs, each under its name or, if that is another's, a new one."""
+        """The first systems' outputs, each under its name or, if that is another's, a new one.
+
+        :meta private:
+        """
         assert sides.reference.version is not None
         taken = {run.name: run.digest for run in self.list(sides.reference.version.info.task).runs}
         entries = {}
@@ -116,7 +122,10 @@ class Runs:
         return entries
 
     def keep(self, result: ScoreResult, entries: dict[str, bytes], version_id: int) -> ScoreResult:
-        """A project that cannot be written to still gives its scores."""
+        """A project that cannot be written to still gives its scores.
+
+        :meta private:
+        """
         signature, lead, now = result.signature, result.headline[0], int(time.time())
         try:
             with self._database.write() as tx:

@@ -56,29 +56,39 @@ class ScoredGold:
 @json_keys("name", "measures", "counts", optional=["blind"], inline="_reported")
 @dataclass(frozen=True)
 class SystemScore:
+    """The scores of one system.
+
+    Attributes:
+        name: The system's name.
+        measures: An `Estimate` for each measure, by name.
+        counts: The numbers of items, and of missing, extra and duplicate predictions.
+        on_gray: The first measure on the gray items, against their votes.
+        with_votes: The comparison on all items with votes, including gray items.
+        blind: If annotators saw this system's suggestions: the first measure on the other items.
+    """
+
     name: str
     measures: Mapping[str, Estimate]
-    # Of items, and of missing, extra and duplicate predictions.
     counts: Mapping[str, int]
     comparison: Comparison = field(repr=False, compare=False)
     breakdown: Deferred[Breakdown | None] = field(repr=False, compare=False)
-    # The first measure on the gray items, against their votes.
     on_gray: Deferred[Estimate | None] = field(repr=False, compare=False)
-    # The same system on all items with votes, gray ones included.
     with_votes: Comparison = field(repr=False, compare=False)
-    # Where annotators saw its suggestions: the first measure on the items where they did not.
     blind: Mapping[str, Estimate] | None = None
 
     def statistics(self, measure: str) -> ItemStatistics:
+        """The per-item statistics from which `measure` is computed."""
         comparison = self.with_votes if needs(measure, Needs.VOTES) else self.comparison
         return comparison.statistics(measure)
 
     @cached_property
     def confusion(self) -> Confusion | None:
+        """The confusion matrix, if the kind of task has one."""
         return self.comparison.confusion() if self.comparison.has_confusion else None
 
     @cached_property
     def losses(self) -> FloatArray:
+        """The size of the system's error on each item."""
         return self.comparison.losses()
 
     @property
@@ -217,7 +227,18 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Scorecard:
-    """`systems` are in the order given. The first `headline` measure ranks them."""
+    """The scores of one or more systems against one gold standard.
+
+    Attributes:
+        kind: The task's kind.
+        gold: The gold standard that was used.
+        headline: The names of the main measures. The first one ranks the systems.
+        systems: A `SystemScore` for each system, in the order given.
+        comparisons: The paired tests between systems.
+        by: The scores for each value of a field, if they were asked for.
+        notices: Warnings and remarks.
+        understood: The columns that were read, for each file that has columns.
+    """
 
     kind: str
     gold: ScoredGold
@@ -227,23 +248,26 @@ class Scorecard:
     by: Slices | None
     notices: Sequence[Notice]
     analysis: Analysis = field(repr=False, compare=False)
-    # The columns that were read, for each file that has columns.
     understood: Sequence[Message] = ()
 
     @property
     def signature(self) -> str:
+        """A short string with the gold's hash and the settings that reproduce the scores."""
         return self.analysis.signature()
 
     @property
     def people(self) -> People | None:
+        """The comparison of the systems with the annotators, if the gold has votes."""
         return self.analysis.people()
 
     @property
     def baseline(self) -> BaselineScore | None:
+        """The scores of a system that always gives the same answer, if the kind has one."""
         return self.analysis.baseline()
 
     @property
     def ranked(self) -> list[SystemScore]:
+        """The systems, best first."""
         lead = self.headline[0]
         return sorted(self.systems, key=lambda system: -merit(lead, system.measures.get(lead)))
 

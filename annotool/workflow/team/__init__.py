@@ -31,7 +31,10 @@ from annotool.workflow.team.status import StatusResult, status
 
 
 class Team:
-    """Once anything is assigned, each desk shows only what is assigned to its annotator."""
+    """Assign items, give feedback, and exchange work by packages or server logins.
+
+    After the first assignment, each desk shows only the items assigned to its annotator.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -50,7 +53,7 @@ class Team:
         seed: int = SEED,
         preview: bool = False,
     ) -> AssignResult:
-        """Bring the sample's items, or all, to `per_item` annotators each: by default two.
+        """Assign items until each has `per_item` annotators, by default two.
 
         Whoever holds an item's tasks already counts, unless they are excluded. So asking twice
         changes nothing.
@@ -88,7 +91,7 @@ class Team:
         seed: int = SEED,
         preview: bool = False,
     ) -> AssignResult:
-        """Get one more opinion on each disputed item that is not waiting for one already.
+        """Assign each disputed item to one more annotator, unless it is waiting for one.
 
         Args:
             annotators: Who may be asked. Nobody gets an item that they hold already.
@@ -107,7 +110,7 @@ class Team:
     def reassign(
         self, annotator: str, to: Sequence[str], *, seed: int = SEED, preview: bool = False
     ) -> AssignResult:
-        """Share what `annotator` has not started among the others.
+        """Divide the items that `annotator` has not started among other annotators.
 
         Args:
             annotator: Whose items are handed over.
@@ -159,7 +162,7 @@ class Team:
         seed: int = SEED,
         preview: bool = False,
     ) -> AssignResult:
-        """Give everyone decided items to try. After each try, the desk shows gold and reason.
+        """Assign decided items as practice. After each answer, the desk shows the gold.
 
         Args:
             annotators: Who practises. Nobody gets an item that they have had.
@@ -208,7 +211,7 @@ class Team:
         return redoing.redo(self._database, items, label, annotators, task, message, batch)
 
     def inbox(self, *, replied: bool = False) -> Inbox:
-        """The annotators' questions that wait for a reply.
+        """List the annotators' questions that have no reply yet.
 
         Args:
             replied: Also list those that have one.
@@ -241,7 +244,7 @@ class Team:
         return known_gold.add_examples(self._database, items, task, reason)
 
     def batches(self) -> list[Batch]:
-        """Every hand-out of work, oldest first."""
+        """List the batches of assigned work, oldest first."""
         with self._database.read() as tx:
             return batches.read_all(tx)
 
@@ -252,13 +255,13 @@ class Team:
             return [name for n, name in annotators.names_by_id(tx).items() if n not in set_aside]
 
     def with_work(self) -> list[str]:
-        """The annotators whose desk has items: all of them, while nothing is assigned."""
+        """The annotators who have items at their desk. Before any assignment, that is everyone."""
         with self._database.read() as tx:
             assigned = set(assignments.assignees(tx))
         return [name for name in self.active() if not assigned or name in assigned]
 
     def status(self, task: str | None = None, *, progress: Progress = silent) -> StatusResult:
-        """Each annotator's progress and pace, and the conflicts that wait for a choice.
+        """Report each annotator's progress and speed, and the open merge conflicts.
 
         Args:
             task: Count this task alone. By default, all.
@@ -293,7 +296,7 @@ class Team:
         granting.revoke(self._database, annotator)
 
     def logins(self) -> Logins:
-        """The logins that `grant` has made."""
+        """List the logins that `grant` has made."""
         return granting.logins(self._database)
 
     def preview_package(self, *annotators: str) -> PackageContents:
@@ -305,7 +308,7 @@ class Team:
         return packing.preview(self._database, annotators)
 
     def pack(self, annotator: str, path: str | Path, *, force: bool = False) -> PackResult:
-        """Write a project that holds this annotator's items and answers, and nobody else's.
+        """Write a package: a project with only this annotator's items and answers.
 
         Args:
             annotator: Whom the package is for.
@@ -317,7 +320,7 @@ class Team:
     def pack_all(
         self, annotators: Sequence[str], folder: str | Path, *, progress: Progress = silent
     ) -> list[PackResult]:
-        """Write each one's package into a folder, under a name that is free.
+        """Write one package per annotator into a folder. No file is replaced.
 
         Args:
             annotators: Whom the packages are for.
@@ -333,7 +336,7 @@ class Team:
     def merge(
         self, *paths: str | Path, preview: bool = False, progress: Progress = silent
     ) -> MergeResult:
-        """Take in the answers of packages or copies: all of them or, on any error, none.
+        """Merge the answers of packages or copies. If there is any error, nothing is merged.
 
         Answers that were given on another text, shown field or scale than the project has now are
         kept as history, and do not count.
@@ -347,12 +350,12 @@ class Team:
         return packages.merge(self._database, files, preview=preview, progress=progress)
 
     def conflicts(self) -> list[Conflict]:
-        """The answers that were edited in two copies, and between which nobody has chosen."""
+        """List the open merge conflicts: answers that were edited in two copies."""
         with self._database.read() as tx:
             return merging.find_conflicts(tx)
 
     def settle(self, *chosen: Conflict, take_rival: bool = False) -> None:
-        """Confirm the revisions that count now, or make their rivals count: all, or none.
+        """Resolve merge conflicts. By default, the answers that count now are kept.
 
         Args:
             chosen: Some of `conflicts()`.
