@@ -109,8 +109,9 @@ def signature(name: str, function: Any) -> str:
     # A reader wants a default's value, and not the name of its constant.
     defaults = function.__globals__
     arguments = re.sub(r"=([A-Z_]{2,})\b", lambda found: f"={defaults[found[1]]!r}", arguments)
+    arguments = re.sub(r"(: [^=]+)=", r"\1 = ", arguments)
     returns = return_type(function)
-    line = f"{name}({arguments.replace('=', ' = ')})" + (f" -> {returns}" if returns else "")
+    line = f"{name}({arguments})" + (f" -> {returns}" if returns else "")
     # Lines break only between parameters.
     parts = re.split(r"(?<=,) (?=\*|\w+:)", line)
     lines = [parts[0]]
