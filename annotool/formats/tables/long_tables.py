@@ -121,8 +121,16 @@ def propose_votes(columns: Columns) -> Iterator[Proposal]:
             rows = columns.sample(layout.key)
             recurs = rows.n_unique([*layout.key, label]) < len(rows)
             is_likely = recurs and columns.varies_within(label, layout.key)
-            is_likely &= columns.context.needs_overlap
+            is_likely &= columns.context.needs_overlap and not _may_be_items(columns, own)
             yield Proposal(own, proposal.support if is_likely else Support.POSSIBLE)
+
+
+def _may_be_items(columns: Columns, votes: Layout) -> bool:
+    """Rows that differ in a text or an object are more often systems' outputs than votes."""
+    records = (p for p in map(columns.profile, columns.free(votes)) if p.is_structured)
+    return columns.profile(votes.labels[0]).is_prose or any(
+        columns.varies_within(profile.name, votes.key) for profile in records
+    )
 
 
 def named_annotator(columns: Columns) -> str | None:
@@ -176,7 +184,10 @@ def _annotator_columns(columns: Columns) -> list[tuple[str, Support]]:
         profile = columns.profile(name)
         if name in labels or is_unnamed(name) or names.is_annotator_like(name):
             continue
-        if profile.share_filled < 1 or profile.is_unique or profile.is_text or profile.holds_dates:
+        if profile.share_filled < 1 or profile.is_text or profile.holds_dates:
+            continue
+        # A person answers several items, and has a plain name.
+        if not profile.recurs or profile.is_structured:
             continue
         own = keys.fit(columns, replace(layout, shape=Shape.LONG, annotator=name), layout.key)
         if own.repeats <= 0.02 and not any(profile.resembles(columns.profile(n)) for n in labels):

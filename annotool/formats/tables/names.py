@@ -90,7 +90,7 @@ ITEM = (
     *_names("textid sentenceid sentid docid documentid origid tweetid postid utteranceid uttid"),
     *_names("segmentid pairid questionid commentid reviewid messageid imageid imagename id"),
     *_with_ids("task subject case sample patient"),
-    *_names("uid uuid guid key idx index no nr number row doc file filename image #"),
+    *_names("identifier uid uuid guid key idx index no nr number row doc file filename image #"),
     *_names("hitid audiofilepath filepath nummer numero номер 编号 序号 番号"),
 )
 # These may number the rows of a long table, and not its items.
@@ -337,7 +337,7 @@ def is_of_several(name: str) -> bool:
 
 def holds_answers(name: str) -> bool:
     """Whether a list or an object of this name is likely to."""
-    usual = {*LABEL, *_names("vote score review reponse annotator rater")}
+    usual = {*LABEL, *_names("vote score review reponse annotator rater eval evaluation")}
     return any(word.removesuffix("s") in usual or word in usual for word in words(name))
 
 

@@ -310,7 +310,8 @@ def places_of_answers(columns: Columns) -> list[Place]:
         if place.support is Support.LIKELY and not columns.context.expects_answers:
             continue
         is_one_of_many = len(found) > 1 and place.support < Support.PLAIN
-        places.append(place._replace(question=node.name if is_one_of_many else None))
+        question = (place.question or node.name) if is_one_of_many else None
+        places.append(place._replace(question=question))
     return [*_among_numbered_columns(columns), *places]
 
 
@@ -484,11 +485,12 @@ def _among_records(columns: Columns, node: _Node) -> Iterator[Place]:
         paths = {"annotator_column": (*people, ROW_NUMBER)[0], "item_column": f"{each}.{item}"}
         yield Place({**search, **paths}, Support.LIKELY if people else Support.POSSIBLE)
     else:
-        for key in _answer_keys(columns, entries):
+        for key in (keys := _answer_keys(columns, entries)):
             votes = {"shape": "votes", "label_columns": (f"{each}.{key}",)}
             # Several texts under one item are more often systems' outputs than people's votes.
             are_texts = Profile(as_texts([entry.get(key) for entry in entries])).is_prose
-            yield Place(votes, Support.LIKELY if is_named and not are_texts else Support.POSSIBLE)
+            support = Support.LIKELY if is_named and not are_texts else Support.POSSIBLE
+            yield Place(votes, support, question=key if keys[1:] else None)
 
 
 def _in_a_copy(columns: Columns, node: _Node) -> Iterator[Place]:
@@ -511,7 +513,8 @@ def _answer_keys(columns: Columns, records: Sequence[Mapping[str, Any]]) -> list
     """The key that is asked for, or the one with a usual name, or else any that could do."""
     keys = [key for key in dict.fromkeys(chain(*records)) if not names.is_metadata(key)]
     label = _key_named(records, (*names.LABEL, *names.MAYBE_LABEL))
-    return list(filter(columns.is_asked_for, keys)) or ([label] if label else keys)
+    usual = [label] if label and not names.are_criteria(keys) else keys
+    return list(filter(columns.is_asked_for, keys)) or usual
 
 
 def _recurs(entries: Sequence[Mapping[str, Any]], key: str) -> bool:
@@ -535,7 +538,8 @@ def _among_keys(columns: Columns, node: _Node) -> Iterator[Place]:
     if names.are_criteria(keys):
         yield Place({"label_columns": each}, Support.PLAIN)
         return
-    if not is_named or any(isinstance(entry, dict) for entry in entries):
+    are_people = len(keys) > 2 and all(names.is_plainly_annotator(k) and k[1:] for k in keys)
+    if not (is_named or are_people) or any(isinstance(entry, dict) for entry in entries):
         return
     if columns.named(names.ANNOTATOR) or columns.context.shared:
         asked = [path for path in each if columns.is_asked_for(path)]

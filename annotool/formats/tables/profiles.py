@@ -94,9 +94,13 @@ class Profile:
         return all(cell[0] + cell[-1] == "{}" for cell in self._counts)
 
     @property
+    def is_structured(self) -> bool:
+        return not self.is_empty and (self.holds_lists or self.holds_objects)
+
+    @property
     def is_nested(self) -> bool:
         """Its cells hold lists or objects, as "[1, 2]" and "ana,ben" do."""
-        return not self.is_empty and (self.holds_lists or self.holds_objects or self.is_separated)
+        return self.is_structured or self.is_separated
 
     @property
     def is_separated(self) -> bool:
@@ -127,6 +131,11 @@ class Profile:
     @cached_property
     def is_unique(self) -> bool:
         return not self._all.has_nulls() and self._all.n_unique() == len(self._all)
+
+    @property
+    def recurs(self) -> bool:
+        """A value has two rows or more, on average."""
+        return self._all.n_unique() * 2 <= len(self._all)
 
     @property
     def counts_rows(self) -> bool:

@@ -121,6 +121,14 @@ SETTLED = {
             for n, _, v, p in ITEMS
         ],
     ),
+    "one sentence about several scenes": (
+        None,
+        [
+            {"sentence": TEXTS[n // 4], "label": mode(v), "scene": [[{"size": n % 39}]]}
+            | {"seen": {f"r{k}": x for k, x in enumerate(v)}}
+            for n, _, v, _ in ITEMS
+        ],
+    ),
     "facts about each annotator": (
         None,
         [{"id": n, "workers": p, "worker_age": [20, 30, 30], "tone": v} for n, _, v, p in ITEMS],
@@ -173,6 +181,14 @@ ASKED = {
         None,
         [{"text": t, "annotations": {"Fun": [1, 1, 2], "Deep": v}} for _, t, v, _ in ITEMS],
     ),
+    "rated summaries of one text": (
+        None,
+        [
+            {"id": n // 4, "summary": t, "model_id": "abcd"[n % 4]}
+            | {"annotations": [{"relevance": x // 2, "fluency": x} for x in v]}
+            for n, t, v, _ in ITEMS
+        ],
+    ),
     "votes for each system": (
         None,
         [
@@ -218,6 +234,19 @@ def test_asked(tmp_path, layout):
     with pytest.raises(InputError) as error:
         compared(path)
     assert EXPECTED in [compared(path, **choice.options) for choice in error.value.choices]
+
+
+@pytest.mark.parametrize(
+    "other", [lambda n: f"s{n % 39}", lambda n: [{"size": n % 4}]], ids=["code", "records"]
+)
+def test_a_column_that_names_nobody_is_not_taken_for_the_annotators(tmp_path, other):
+    records = [{"text": TEXTS[n // 4], "scene": other(n), "label": v[0]} for n, _, v, _ in ITEMS]
+    try:
+        readings = [annotool.agree(saved(tmp_path, None, records), intervals=False).understood]
+    except InputError as error:
+        readings = [choice.description for choice in error.choices]
+    assert readings
+    assert not any("annotator 'scene'" in str(reading) for reading in readings)
 
 
 def test_a_path_picks_an_entry_of_a_list(tmp_path):
