@@ -9,11 +9,14 @@ about an hour. `waits` runs beside release 0.1, installed in a virtual environme
 """
 
 import argparse
+import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import astuple
 from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks import scale
@@ -52,17 +55,24 @@ def main() -> None:
         parser.error("waits needs --release, with the folder of a virtual environment")
     if beside_peers := [area for area in areas if area != "scale"]:
         print("| Job | Size | annotool | Beside | Ratio | Target | Met |\n" + "|---" * 7 + "|")
+        sys.stdout.flush()
     for area in beside_peers:
-        with _bench(arguments) as bench:
-            rows = import_module(f"benchmarks.{area}").rows
-            for row in rows(bench, arguments) if area == "waits" else rows(bench):
-                cells = [*astuple(row)[:-1], _MET[row.met]]
-                print(f"| {' | '.join(cells)} |", flush=True)
+        # Otherwise the peers that one area imports lengthen the next one's garbage collections.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            process.submit(_print_rows, area, arguments).result()
     if "scale" in areas:
         with _bench(arguments) as bench:
             print()
             for line in scale.table(bench, arguments):
                 print(line, flush=True)
+
+
+def _print_rows(area: str, arguments: argparse.Namespace) -> None:
+    with _bench(arguments) as bench:
+        rows = import_module(f"benchmarks.{area}").rows
+        for row in rows(bench, arguments) if area == "waits" else rows(bench):
+            cells = [*astuple(row)[:-1], _MET[row.met]]
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 @contextmanager
