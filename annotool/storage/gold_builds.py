@@ -84,7 +84,7 @@ def unsure_items(database: Database, stored: StoredTask, end: int) -> IntArray:
     column = revision.c
     vote = (column.task_id == stored.id) & IS_VOTE & (column.state == State.ANSWERED)
     flagged = (column.unsure == 1) & vote & standing_before(end)
-    # Few rows are flagged, so this many are passed over in the time of one short read.
+    # Few rows are flagged, so a short read can cover this many ids.
     size = 8 * SHORT_READ_SIZE
     return read_columns(database.read, end, flagged, ("item_id",), read_size=size)["item_id"]
 

@@ -105,7 +105,9 @@ def scan(database: Database, progress: Progress, stage: str) -> Iterator[RawItem
     """Every item in order, in reads too short to hold up a save."""
     with database.read() as tx:
         length = count(tx)
-    for rows in _short_reads(database, _CONTENTS, length):
+    for part in _parts(_CONTENTS, length):
+        with database.read() as tx:
+            rows: Sequence[Any] = tx.execute(part).all()
         progress(stage, rows[0].id, length)
         yield from rows
 
@@ -116,7 +118,12 @@ def stored_items(database: Database) -> Items:
         length = count(tx)
 
     def cells(column: Column[Any]) -> list[Any]:
-        return [row[0] for rows in _short_reads(database, select(column), length) for row in rows]
+        found: list[Any] = []
+        for part in _parts(select(column), length):
+            # An object per row would start the garbage collector, while a save waits for the read.
+            with database.read() as tx:
+                found += tx.scalars(part)
+        return found
 
     def texts() -> list[str | None] | None:
         with database.read() as tx:
@@ -143,14 +150,10 @@ def present_items(database: Database) -> Items:
     return every.subset(np.delete(np.arange(length), gone)) if len(gone) else every
 
 
-def _short_reads(
-    database: Database, query: Select[*tuple[Any, ...]], length: int
-) -> Iterator[Sequence[Any]]:
+def _parts(query: Select[*tuple[Any, ...]], length: int) -> Iterator[Select[*tuple[Any, ...]]]:
     for start in range(0, length, SHORT_READ_SIZE):
         part = item.c.id.between(start, min(start + SHORT_READ_SIZE, length) - 1)
-        with database.read() as tx:
-            rows = tx.execute(query.where(part).order_by(item.c.id)).all()
-        yield rows
+        yield query.where(part).order_by(item.c.id)
 
 
 class AddedItems(NamedTuple):

@@ -352,11 +352,12 @@ def read_columns(
     where it is empty.
     """
     parts: list[Columns] = []
+    reader = None
     for start in range(0, max(end, 1), read_size):
         progress("Loading answers", start, end)
-        ids = revision.c.id.between(start, min(start + read_size, end) - 1)
         with door() as tx:
-            parts.append(_read_part(tx, ids & condition, names, rare))
+            reader = reader or _part_reader(tx, condition, names, rare)
+            parts.append(reader(tx, {"first": start, "last": min(start + read_size, end) - 1}))
     return {name: np.concatenate([part[name] for part in parts]) for name in (*names, *rare)}
 
 
@@ -376,29 +377,37 @@ def joint_keys(names: Sequence[str], *tables: Mapping[str, IntArray]) -> list[In
     return [np.asarray(np.ravel_multi_index([t[name] for name in names], sizes)) for t in tables]
 
 
-def _read_part(
+def _part_reader(
     tx: Tx, condition: ColumnElement[bool], names: Sequence[str], rare: Sequence[str]
-) -> Columns:
+) -> Callable[[Tx, Mapping[str, int]], Columns]:
+    """Reads the ids from "first" to "last". Building its query costs a third as much as a read."""
+    condition = revision.c.id.between(bindparam("first"), bindparam("last")) & condition
     rows = select(revision).where(condition).order_by(revision.c.id)
     # SQLite scans in order of id already, and a subquery would double the cost.
     scans_in_order = tx.dialect.name == "sqlite"
     source = (revision if scans_in_order else rows.subquery()).c
     where = [condition] if scans_in_order else []
     gathering = [gathered(tx, source[name]) for name in names]
-    row = tx.execute(select(*gathering, *(func.count(source[n]) for n in rare)).where(*where)).one()
-    part: Columns = {name: scattered(joined) for name, joined in zip(names, row, strict=False)}
-    size = len(part[names[0]])
-    for name, filled in zip(rare, row[len(names) :], strict=True):
-        if name == "note":
-            part[name] = np.full(size, "", dtype=object)
-            if filled:
-                notes = rows.with_only_columns(func.coalesce(revision.c.note, ""))
-                part[name][:] = tx.scalars(notes).all()
-        elif filled:
-            part[name] = scattered(tx.scalar(select(gathered(tx, source[name])).where(*where)))
-        else:
-            part[name] = np.full(size, MISSING, dtype=np.int8)
-    return part
+    query = select(*gathering, *(func.count(source[name]) for name in rare)).where(*where)
+
+    def read(tx: Tx, ids: Mapping[str, int]) -> Columns:
+        row = tx.execute(query, ids).one()
+        part: Columns = {name: scattered(joined) for name, joined in zip(names, row, strict=False)}
+        size = len(part[names[0]])
+        for name, filled in zip(rare, row[len(names) :], strict=True):
+            if name == "note":
+                part[name] = np.full(size, "", dtype=object)
+                if filled:
+                    notes = rows.with_only_columns(func.coalesce(revision.c.note, ""))
+                    part[name][:] = tx.scalars(notes, ids).all()
+            elif filled:
+                whole = select(gathered(tx, source[name])).where(*where)
+                part[name] = scattered(tx.scalar(whole, ids))
+            else:
+                part[name] = np.full(size, MISSING, dtype=np.int8)
+        return part
+
+    return read
 
 
 def in_full(database: Database, annotator_id: int, progress: Progress = silent) -> Columns:

@@ -11,6 +11,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     Double,
     ForeignKey,
@@ -105,6 +106,11 @@ def flag(name: str) -> Column[bool]:
     return Column(name, Boolean, nullable=False, server_default=false())
 
 
+def index_where(name: str, condition: ColumnElement[bool], ids: Column[int]) -> Index:
+    """An index of the few rows that meet a condition, so that finding them needs no scan."""
+    return Index(name, ids, sqlite_where=condition, postgresql_where=condition)
+
+
 def revision_number(name: str) -> Column[int]:
     """A column that numbers the contents of one item, from 0."""
     return Column(name, Integer, nullable=False, server_default="0")
@@ -126,6 +132,7 @@ item = Table(
     # The operation that added it was undone. Its row only keeps its position.
     flag("removed"),
 )
+index_where("ix_item_set_aside", item.c.retired | item.c.removed, item.c.id)
 
 # Contents that an item had before or has had since, and those that were answered in another file.
 item_revision = Table(
@@ -308,6 +315,8 @@ revision = Table(
     Column("prediction_uid", BigInteger),
     Index(None, "item_id", "annotator_id"),
 )
+index_where("ix_revision_replaced", revision.c.replaced_by.is_not(None), revision.c.id)
+index_where("ix_revision_unsure", revision.c.unsure.is_not(None), revision.c.id)
 
 # What the lead tells annotators about one item. See `feedback.py`.
 feedback = Table(

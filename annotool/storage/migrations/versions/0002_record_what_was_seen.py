@@ -25,6 +25,7 @@ def upgrade() -> None:
     _add_audits()
     _add_models()
     _add_media()
+    _add_partial_indexes()
 
 
 def _add_item_revisions() -> None:
@@ -284,3 +285,13 @@ def _add_models() -> None:
         ),
         sa.PrimaryKeyConstraint("task_id", "name", name="pk_model"),
     )
+
+
+def _add_partial_indexes() -> None:
+    retired, removed = (sa.column(name, sa.Boolean()) for name in ("retired", "removed"))
+    for name, table, condition in (
+        ("ix_item_set_aside", "item", retired | removed),
+        ("ix_revision_replaced", "revision", sa.column("replaced_by").is_not(None)),
+        ("ix_revision_unsure", "revision", sa.column("unsure").is_not(None)),
+    ):
+        op.create_index(name, table, ["id"], sqlite_where=condition, postgresql_where=condition)
