@@ -23,8 +23,7 @@ def read_array(data: Any, options: ReadOptions) -> Part:
     by_annotator = cells if options.raters_in_rows else cells.T
     annotators, items = by_annotator.shape
     values, value = _coded(by_annotator)
-    annotator = np.arange(annotators, dtype=np.int32).repeat(items)
-    item = np.tile(np.arange(items, dtype=np.int32), annotators)
+    annotator, item = np.indices(by_annotator.shape, np.int32).reshape(2, -1)
     if value.min(initial=0) == MISSING:
         given = value != MISSING
         annotator, item, value = annotator[given], item[given], value[given]

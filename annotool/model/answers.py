@@ -230,8 +230,10 @@ class Answers:
         :meta private:
         """
         distinct, codes = code_values(values)
-        # SKIPPED is -1, so it finds itself in the last place.
-        recoded = np.append(codes, np.int32(SKIPPED))[self.value]
+        recoded = self.value
+        if not np.array_equal(codes, np.arange(len(codes))):
+            # SKIPPED is -1, so it finds itself in the last place.
+            recoded = np.append(codes, np.int32(SKIPPED))[recoded]
         return replace(self, task=task or self.task, values=distinct, value=recoded)
 
 

@@ -5,7 +5,7 @@ share is complete before any item is chosen for its answers: drawn later, it wou
 items, which by then have used up the team.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -69,7 +69,7 @@ def match(
     items: IntArray,
     reason: IntArray,
     count: int,
-    free: Callable[[int], Collection[int]],
+    free: Callable[[int], IntArray],
     reliability: FloatArray,
     load: IntArray,
     max_load: int | None,
@@ -82,20 +82,19 @@ def match(
     Without `max_load`, people have room for an even share, and more only where nobody else is free.
     """
     random = np.random.default_rng([seed, _STREAM, 1])
-    busy, skill = load.tolist(), (reliability + 1e-9 * random.random(len(load))).tolist()
-    room = _even_level(busy, min(count, len(items))) if max_load is None else max_load
+    busy, skill = load.copy(), reliability + 1e-9 * random.random(len(load))
+    room = _even_level(load.tolist(), min(count, len(items))) if max_load is None else max_load
     left = count if max_load is None else min(count, int(np.maximum(max_load - load, 0).sum()))
     taker = np.full(len(items), MISSING)
     for place, (item, why) in enumerate(zip(items.tolist(), reason.tolist(), strict=True)):
         if not left:
             break
         people = free(item)
-        with_room = [person for person in people if busy[person] < room]
-        if with_room and why == Reason.DOUBT:
-            chosen = max(with_room, key=skill.__getitem__)
-        elif people := with_room or (people if max_load is None else []):
-            least = min(busy[person] for person in people)
-            idlest = [person for person in people if busy[person] == least]
+        with_room = people[busy[people] < room]
+        if len(with_room) and why == Reason.DOUBT:
+            chosen = with_room[skill[with_room].argmax()]
+        elif len(with_room) or (len(people) and max_load is None):
+            idlest = people[busy[people] == busy[people].min()]
             chosen = idlest[random.integers(len(idlest))]
         else:
             continue

@@ -260,12 +260,13 @@ class _Team:
             self.reliability += own.mean()
             self.reliability[ours[ours != MISSING]] = own[ours != MISSING]
 
-    def free(self, item: int) -> list[int]:
-        people: Iterable[int] = range(len(self._names))
-        if (names := self._available.get(item)) is not None:
-            people = sorted(self._position[name] for name in names if name in self._position)
-        holders = set(self._holders[self._start[item] : self._start[item + 1]].tolist())
-        return [person for person in people if person not in holders]
+    def free(self, item: int) -> IntArray:
+        names = self._available.get(item)
+        is_free = np.full(len(self._names), names is None)
+        if names:
+            is_free[[self._position[name] for name in names if name in self._position]] = True
+        is_free[self._holders[self._start[item] : self._start[item + 1]]] = False
+        return is_free.nonzero()[0]
 
     def loads(self, takers: IntArray) -> list[Load]:
         added = np.bincount(takers, minlength=len(self._names))
@@ -300,7 +301,8 @@ def _requests(
     takers: IntArray | None,
 ) -> list[Request]:
     kind, votes = kind_named(state.votes.task.kind), state.votes
-    ids, counts = votes.items.ids, np.bincount(votes.item, minlength=len(votes.items))
+    counts = np.bincount(votes.item, minlength=len(votes.items))
+    ids = dict(zip(items.tolist(), (i.id for i in votes.items.take(items.tolist())), strict=True))
     people = [names[n] for n in takers] if names and takers is not None else [None] * len(items)
     requests = []
     for index, why, person in zip(items.tolist(), reason.tolist(), people, strict=True):
