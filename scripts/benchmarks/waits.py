@@ -194,6 +194,8 @@ def _figures(output: str) -> dict[Any, Any]:
             (number, name): estimate["value"]
             for number, part in enumerate(result.get("systems", [result]))
             for name, estimate in part["measures"].items()
+            # The changelog gives the new definitions of these.
+            if not name.startswith(("gamma", "macro_"))
         }
     table = pl.read_csv(io.StringIO(output), infer_schema=False)
     keys = table.select(name for name in ("item", "annotator", "task") if name in table.columns)
