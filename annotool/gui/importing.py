@@ -384,7 +384,7 @@ class ImportWizard(Dialog):
             ("Preview", self._rows),
             ("Columns", self._columns),
             ("Annotators", self._annotators),
-            ("Account", self._account),
+            ("Details", self._account),
         ):
             self._tabs.add(title, view)
         settings = scrolling(row(self._settings, MARGIN // 2, gap=0))
@@ -452,7 +452,7 @@ class ImportWizard(Dialog):
         notices = result.notices if result else []
         account = [account_table(result.account, result.left_out)] if result else []
         self._account.show_blocks([*notices, *account])
-        self._tabs.setTabText(3, f"Account ({len(notices)} to note)" if notices else "Account")
+        self._tabs.setTabText(3, f"Details ({len(notices)} to note)" if notices else "Details")
         if result:
             self._status.say(result.overview, "warning" if notices else "success")
         else:

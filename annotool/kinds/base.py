@@ -65,6 +65,8 @@ class Kind(ABC):
     task_settings: ClassVar[tuple[str, ...]] = ()
     rule_settings: ClassVar[tuple[str, ...]] = ()
     levels: ClassVar[tuple[str, ...]] = ()
+    # The numbers that the window proposes, if the kind heeds a scale.
+    usual_scale: ClassVar[Scale] = Scale(1.0, 5.0)
     # What the desk shows for a task that names no fields.
     default_fields: ClassVar[tuple[str, ...]] = (TEXT,)
     # The parts of an item without which a value means nothing, so that exports bring them along.

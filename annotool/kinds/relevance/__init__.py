@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from annotool.kinds.rating import RatingKind
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, TEXT
 from annotool.model.messages import translatable
+from annotool.model.task import Scale
 
 if TYPE_CHECKING:
     from annotool.kinds.scoring import Scoring
@@ -20,6 +21,8 @@ class RelevanceKind(RatingKind):
     name = "relevance"
     title = "Relevance"
     description = translatable("Grade how well a document answers a query.")
+    # Scores take every grade from 1 up as relevant, so "not relevant" has to be 0.
+    usual_scale = Scale(0.0, 3.0)
     default_fields = (QUERY, TEXT)
     needed_fields = (QUERY_ID, DOCUMENT_ID)
 

@@ -42,7 +42,7 @@ def test_everything_shows_before_anything_is_written(open_wizard, project, user,
     click(wizard, "Add files…")
     assert "2 annotators, 1 item, long table" in words(wizard)
     assert cells(named(wizard, "Preview"))[0] == ["1", "<b>One</b>", "ana", "x"]
-    open_tab(wizard, "Account (1 to note)")
+    open_tab(wizard, "Details (1 to note)")
     assert cells(named(wizard, "The files' records")) == [
         ["Kept", "2"],
         ["Replaced by a later row, kept as history", "1"],

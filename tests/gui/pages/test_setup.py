@@ -69,6 +69,17 @@ def test_a_rating_gets_a_scale_or_words(project, page, user):
     assert (project.task("fit").scale, project.task("fit").label_names) == (None, ("low",))
 
 
+def test_the_proposed_relevance_scale_has_a_grade_for_not_relevant(project, page, user):
+    def describe(dialog):
+        fill(dialog, "Name", "fit")
+        choose(dialog, "Kind", "Relevance")
+        dialog.action_button.click()
+
+    user.does(describe)
+    click(page, "New task…")
+    assert project.task("fit").scale == Scale(0, 3)
+
+
 def test_labels_are_added_described_keyed_coloured_and_ordered(project, page):
     press(fill(page, "New label", "新"), "Return")
     type_over(page, 3, 1, "n")

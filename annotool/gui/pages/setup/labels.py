@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from annotool.gui.corrections import report
 from annotool.gui.editors.keys import ENTER, label_keys
 from annotool.gui.jobs import Runner
-from annotool.gui.pages.setup.task import USUAL_SCALE, ScaleFields
+from annotool.gui.pages.setup.task import ScaleFields
 from annotool.gui.theme import GAP, LABEL_COLOURS, label_colours, theme
 from annotool.gui.widgets import (
     STRETCH,
@@ -180,7 +180,8 @@ class LabelsTab(QWidget):
 
     def show_task(self, task: Task) -> None:
         self._task = task
-        ordered = "scale" in kind_named(task.kind).task_settings
+        kind = kind_named(task.kind)
+        ordered = "scale" in kind.task_settings
         self.table.show_task(task)
         self._follow_choice()
         self._on_chosen.setEnabled(bool(task.labels))
@@ -192,7 +193,7 @@ class LabelsTab(QWidget):
             else ""
         )
         self._numbers.setVisible(ordered and not task.labels)
-        self._scale.show_scale(task.scale or USUAL_SCALE)
+        self._scale.show_scale(task.scale or kind.usual_scale)
         state = "" if task.scale else "No scale is set, so any number is accepted. "
         self._scale_state.setText(f"{state}To rate with words instead, add labels below.")
         order = "Labels run from lowest to highest. " if ordered else ""

@@ -35,8 +35,6 @@ from annotool.model.task import Scale, Task
 from annotool.workflow.browsing import field_names
 from annotool.workflow.desk import shown_fields
 
-USUAL_SCALE = Scale(1.0, 5.0)
-
 _ORDERS = {"Shuffled for each annotator": False, "As in the file": True}
 
 
@@ -46,7 +44,6 @@ class ScaleFields(QWidget):
         low, high, step = self._fields = [_field(name) for name in ("Lowest", "Highest", "Step")]
         set_tip(step, "A step of 0 allows any number in the range.")
         self.setLayout(row(Text("From"), low, Text("to"), high, Text("in steps of"), step, STRETCH))
-        self.show_scale(USUAL_SCALE)
 
     def show_scale(self, scale: Scale) -> None:
         for field, number in zip(self._fields, astuple(scale), strict=True):
@@ -216,7 +213,7 @@ class NewTaskDialog(Dialog):
             parent, "New task", self._form, action="Add task", on_accept=self._add, width=520
         )
         self._kind.chosen.connect(self._fit_kind)
-        self._labels.textChanged.connect(self._fit_kind)
+        self._labels.textChanged.connect(self._enable_scale)
         self._fit_kind()
         self._name.setFocus()
 
@@ -237,6 +234,10 @@ class NewTaskDialog(Dialog):
         )
         self._form.setRowVisible(self._labels, kind.uses_labels)
         self._form.setRowVisible(self._scale, "scale" in kind.task_settings)
+        self._scale.show_scale(kind.usual_scale)
+        self._enable_scale()
+
+    def _enable_scale(self) -> None:
         self._scale.setEnabled(not self._label_names())
 
     def _add(self) -> None:
