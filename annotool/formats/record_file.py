@@ -19,7 +19,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Notice, listed
-from annotool.stats.ragged import offsets_of
+from annotool.model.ragged import offsets_of
 
 Writer = Callable[[Sequence[int]], bytes]
 

@@ -11,9 +11,9 @@ from annotool.model.arrays import MISSING, IntArray
 from annotool.model.coded_tuples import concatenated
 from annotool.model.gold import MAJORITY, MODEL, Rule
 from annotool.model.items import Items
+from annotool.model.ragged import batches, offsets_of, ranges
 from annotool.model.values import Value
 from annotool.stats.grouping import distinct_pairs
-from annotool.stats.ragged import batches, offsets_of, ranges
 
 # In votes. Where a crowd answers every item, each vote is counted again for each distinct value.
 BATCH_SIZE = 2_000_000

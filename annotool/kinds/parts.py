@@ -12,6 +12,7 @@ from annotool.model.parts import Part
 from annotool.model.values import Span, Value
 
 States = Mapping[Part, PartState]
+_AGREED = PartState()
 
 
 class Parts(ABC):
@@ -77,9 +78,11 @@ class Parts(ABC):
 
     def states(self, standing: Standing, item: int) -> dict[Part, PartState]:
         """Where each of the item's parts stands."""
-        value = standing.value_of(item)
-        agreed = dict.fromkeys(() if value is None else self.split(value), PartState())
-        return agreed | standing.parts.of(item)
+        return self.with_agreed(standing.parts.of(item), standing.value_of(item))
+
+    def with_agreed(self, listed: States, value: Any) -> dict[Part, PartState]:
+        """The listed states, and those of the value's other parts, which are beyond doubt."""
+        return {**dict.fromkeys(() if value is None else self.split(value), _AGREED), **listed}
 
     def best_value(self, states: States, proposal: Any) -> Value:
         """The value of the parts that are kept and not gray."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from annotool.model.arrays import IntArray
 from annotool.model.lazy import LazyList
+from annotool.model.ragged import offsets_of, owners, ranges
 
 T = TypeVar("T")
 
@@ -42,7 +43,7 @@ class CodedTuples(Sequence[Any]):
     def sized(
         cls, entries: Sequence[Any], code: IntArray, sizes: IntArray | Sequence[int]
     ) -> CodedTuples:
-        return cls(entries, code, np.append(0, np.cumsum(sizes, dtype=np.int64)))
+        return cls(entries, code, offsets_of(sizes))
 
     @cached_property
     def sizes(self) -> IntArray:
@@ -51,7 +52,7 @@ class CodedTuples(Sequence[Any]):
     @property
     def owner(self) -> IntArray:
         """The tuple that each code belongs to."""
-        return np.arange(len(self)).repeat(self.sizes)
+        return owners(self.offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -71,9 +72,7 @@ class CodedTuples(Sequence[Any]):
 
     def take(self, rows: IntArray) -> CodedTuples:
         sizes = self.sizes[rows]
-        shift = self.offsets[:-1][rows] - (np.cumsum(sizes) - sizes)
-        code = self.code[shift.repeat(sizes) + np.arange(sizes.sum())]
-        return self.sized(self.entries, code, sizes)
+        return self.sized(self.entries, self.code[ranges(self.offsets[:-1][rows], sizes)], sizes)
 
     def trimmed(self) -> CodedTuples:
         """Without the entries that no tuple has."""

@@ -1,10 +1,12 @@
 """Where each item stands on its way to the gold standard, and why."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Enum, IntEnum
+from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +18,7 @@ from annotool.model.coded_tuples import concatenated, taken
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.parts import Part
+from annotool.model.ragged import ranges
 from annotool.model.serialising import json_keys
 from annotool.model.values import Value
 
@@ -327,9 +330,17 @@ class PartStanding:
         return self.where(slice(*np.searchsorted(self.item, [item, item + 1])))
 
     def of(self, item: int) -> dict[Part, PartState]:
-        own = slice(*self.item.searchsorted((item, item + 1)).tolist())
-        rows = zip(*(column[own].tolist() for column in self.columns), strict=True)
-        return {self.parts[p]: PartState(Basis(basis), *rest) for p, _, basis, *rest in rows}
+        return next(self.of_each(np.array([item])))
+
+    def of_each(self, items: IntArray) -> Iterator[dict[Part, PartState]]:
+        """For each of these items, where its parts that have a row stand."""
+        starts, ends = (self.item.searchsorted(items, side) for side in ("left", "right"))
+        rows = self.where(ranges(starts, ends - starts))
+        # Most rows share their state with many others.
+        state = cache(lambda basis, kept, confidence: PartState(Basis(basis), kept, confidence))
+        states = map(state, rows.basis.tolist(), rows.kept.tolist(), rows.confidence.tolist())
+        pairs = zip(taken(rows.parts, rows.part) if len(rows) else (), states, strict=True)
+        return (dict(islice(pairs, size)) for size in (ends - starts).tolist())
 
     def in_order(self) -> Self:
         """By item and then by part, with a part of its own for each row."""
@@ -404,6 +415,12 @@ class Standing:
 
     def value_of(self, item: int) -> Value | None:
         return None if self.value[item] == MISSING else self.values[self.value[item]]
+
+    def values_of(self, items: IntArray) -> Iterator[Value | None]:
+        """`value_of` each item. It takes time for all the values, so it is for many items."""
+        codes = self.value[items]
+        given = iter(taken(self.values, codes[codes != MISSING]))
+        return (None if code == MISSING else next(given) for code in codes.tolist())
 
     def best_value(self, item: int) -> Value | None:
         """The gold value, or else the proposal unless it is only one of several that tie."""

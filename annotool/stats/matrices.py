@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotool.model.arrays import IntArray
-from annotool.stats.ragged import owners
+from annotool.model.ragged import owners
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

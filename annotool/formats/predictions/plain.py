@@ -25,7 +25,7 @@ from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Message, Notice, counted
 from annotool.model.parts import GRAY_LABEL
-from annotool.stats.ragged import offsets_of
+from annotool.model.ragged import offsets_of
 from annotool.stats.spans.tags import standard_tags
 from annotool.stats.text.edits import Alternatives
 from annotool.stats.text.tokens import Tokens

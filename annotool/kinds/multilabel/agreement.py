@@ -13,13 +13,13 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
+from annotool.model.ragged import offsets_of, owners
 from annotool.model.values import LabelSet
 from annotool.stats.agreement.alpha import alpha
 from annotool.stats.agreement.distances import Jaccard, Masi, Sets
 from annotool.stats.agreement.f_measure import f_measure
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.fractions import ratio
-from annotool.stats.ragged import offsets_of, owners
 
 
 class MultilabelStudy(Study):

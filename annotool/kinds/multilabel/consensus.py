@@ -11,12 +11,12 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.gold import Rule
 from annotool.model.progress import Progress, silent
+from annotool.model.ragged import offsets_of
 from annotool.model.values import Value
 from annotool.stats.aggregation import parts
 from annotool.stats.aggregation.beliefs import ClassBelief
 from annotool.stats.aggregation.dawid_skene import class_probabilities
 from annotool.stats.aggregation.voting import Ballots
-from annotool.stats.ragged import offsets_of
 
 # Past this, most labels are too rare to have a model each, and fitting those takes minutes.
 _MAX_LABELS_APART = 100

@@ -20,6 +20,7 @@ from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted
 from annotool.model.preferences import SYSTEMS, decoded_order, entries_in
+from annotool.model.ragged import offsets_of
 from annotool.stats.agreement.alpha import alpha, ordinal_alpha
 from annotool.stats.agreement.coefficient import Parts
 from annotool.stats.agreement.cohen import cohen_kappa, light_kappa
@@ -32,7 +33,6 @@ from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.preferences.kendall import kendall_tau, kendall_w
 from annotool.stats.preferences.pairs import OUTCOMES, SECOND_WINS, Comparisons
 from annotool.stats.preferences.strengths import Contests
-from annotool.stats.ragged import offsets_of
 
 
 class _Lists:

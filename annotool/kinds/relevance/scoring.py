@@ -14,9 +14,9 @@ from annotool.kinds.measures import MEASURES
 from annotool.kinds.rating.scoring import RatingScoring
 from annotool.kinds.scoring import NO_PREDICTION, Alignment, Breakdown, Comparison, Outputs, Scoring
 from annotool.model.arrays import FloatArray, whole_numbers
+from annotool.model.ragged import ranges
 from annotool.model.task import Task
 from annotool.stats.item_statistics import ItemStatistics, mean_statistics
-from annotool.stats.ragged import ranges
 from annotool.stats.scoring.ranking import Graded, RankedLists, ideal_order
 
 _MEASURES = (

@@ -14,8 +14,8 @@ import numpy as np
 
 from annotool.model.arrays import IntArray
 from annotool.model.coded_tuples import CodedTuples
+from annotool.model.ragged import batches, offsets_of
 from annotool.model.values import Span, bare_spans
-from annotool.stats.ragged import batches, offsets_of
 
 if TYPE_CHECKING:
     import polars as pl

@@ -34,9 +34,9 @@ from annotool.model.coded_tuples import concatenated, entries_in, taken
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_LABEL
+from annotool.model.ragged import offsets_of, owners, ranges
 from annotool.model.values import Span, Spans, Value, are_plain
 from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
-from annotool.stats.ragged import offsets_of, owners, ranges
 from annotool.stats.scoring.contingency import retrieval, without_strays
 from annotool.stats.scoring.spans import (
     SLOT_OUTCOMES,

@@ -16,9 +16,9 @@ from annotool.kinds.tokens.tags import CodedTags, TokenVotes
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.ragged import offsets_of, owners
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.item_statistics import ItemDesign, ItemStatistics
-from annotool.stats.ragged import offsets_of, owners
 
 
 class TokensStudy(Study):

@@ -27,10 +27,10 @@ from annotool.model.errors import InputError
 from annotool.model.items import TOKENS
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_LABEL
+from annotool.model.ragged import offsets_of, owners
 from annotool.stats.fractions import ratio
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import tabulate
-from annotool.stats.ragged import offsets_of, owners
 from annotool.stats.resampling import Finish
 
 _SENTENCES = "sentence_accuracy"

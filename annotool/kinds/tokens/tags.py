@@ -10,7 +10,7 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
-from annotool.stats.ragged import offsets_of, owners, ranges
+from annotool.model.ragged import offsets_of, owners, ranges
 
 # One tag per token.
 Tags = tuple[str, ...]

@@ -8,10 +8,10 @@ import numpy as np
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.coded_tuples import CodedTuples
 from annotool.model.progress import Progress, silent
+from annotool.model.ragged import offsets_of, ranges
 from annotool.stats.aggregation.dawid_skene import class_probabilities
 from annotool.stats.aggregation.voting import EQUAL_WITHIN, Ballots
 from annotool.stats.grouping import count_combinations, renumber
-from annotool.stats.ragged import offsets_of, ranges
 
 
 class Candidates(NamedTuple):

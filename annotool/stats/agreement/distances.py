@@ -12,10 +12,10 @@ from rapidfuzz.distance.Levenshtein import normalized_distance
 from rapidfuzz.process import cdist, cpdist
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.ragged import offsets_of, ranges
 from annotool.stats.agreement.ratings import Counts
 from annotool.stats.grouping import pairs_by_gap
 from annotool.stats.matrices import Matrix, tabulate
-from annotool.stats.ragged import offsets_of, ranges
 
 # For each row of the values' shares, the mean distance of two independent draws from it.
 Chance = Callable[[FloatArray], FloatArray]

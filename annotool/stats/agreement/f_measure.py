@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.ragged import offsets_of
 from annotool.stats.agreement.coefficient import Parts, coefficient, mean_team, mean_where
 from annotool.stats.agreement.pair_tables import MAX_DENSE_CELLS, PairTables
 from annotool.stats.agreement.ratings import Ratings
@@ -16,7 +17,6 @@ from annotool.stats.fractions import share
 from annotool.stats.grouping import distinct_pairs
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import in_blocks, membership
-from annotool.stats.ragged import offsets_of
 
 # From two columns of values to what is counted of each two of them.
 PairCounter = Callable[[IntArray, IntArray], IntArray]

@@ -12,10 +12,10 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.progress import Progress, silent
+from annotool.model.ragged import batches, offsets_of, owners, ranges
 from annotool.stats.agreement.coefficient import Undefined, coefficient, disagreement_ratio
 from annotool.stats.fractions import share
 from annotool.stats.item_statistics import ItemStatistics
-from annotool.stats.ragged import batches, offsets_of, owners, ranges
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.matching import overlap_count, overlapping_pairs
 

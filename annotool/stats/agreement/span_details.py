@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotool.model.arrays import IntArray
+from annotool.model.ragged import offsets_of
 from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.f_measure import mean_over_pairs
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.grouping import distinct_pairs, renumber
 from annotool.stats.item_statistics import ItemStatistics
-from annotool.stats.ragged import offsets_of
 from annotool.stats.spans.details import Details, Statements
 
 

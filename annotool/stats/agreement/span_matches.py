@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from annotool.model.arrays import IntArray
+from annotool.model.ragged import batches, offsets_of, ranges
 from annotool.stats.grouping import distinct_pairs, renumber
-from annotool.stats.ragged import batches, offsets_of, ranges
 from annotool.stats.spans.columns import SpanColumns
 from annotool.stats.spans.matching import (
     SpanPairs,

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.ragged import offsets_of, owners, ranges
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import distinct_pairs, pairs_within, sums_by
-from annotool.stats.ragged import offsets_of, owners, ranges
 
 # The outcomes of a comparison, in their natural order.
 FIRST_WINS, TIE, SECOND_WINS = range(3)

@@ -17,8 +17,8 @@ from sklearn.utils.extmath import randomized_svd
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.progress import Progress, silent
+from annotool.model.ragged import offsets_of
 from annotool.stats.grouping import renumber
-from annotool.stats.ragged import offsets_of
 from annotool.stats.sampling.designs import Draw, stratified
 from annotool.stats.text.tokens import any_script, tokenize
 

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from annotool.model.arrays import MISSING, FloatArray, IntArray
+from annotool.model.ragged import offsets_of, owners, ranges
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import pair_patterns
 from annotool.stats.item_statistics import ItemStatistics
-from annotool.stats.ragged import offsets_of, owners, ranges
 from annotool.stats.scoring.contingency import (
     Contingency,
     RowLabels,

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.coded_tuples import CodedTuples
+from annotool.model.ragged import offsets_of, owners, ranges
 from annotool.model.values import Span, Spans, are_plain
-from annotool.stats.ragged import offsets_of, owners, ranges
 
 
 @dataclass(frozen=True)

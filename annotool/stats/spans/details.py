@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.ragged import offsets_of, owners, ranges
 from annotool.model.values import Span, Spans
-from annotool.stats.ragged import offsets_of, owners, ranges
 
 
 @dataclass(frozen=True)

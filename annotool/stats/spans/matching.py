@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
+from annotool.model.ragged import batches, offsets_of, ranges
 from annotool.model.values import Span
-from annotool.stats.ragged import batches, offsets_of, ranges
 from annotool.stats.spans.columns import SpanColumns
 
 # In pairs of spans. The solver's time grows faster than its input.

@@ -6,8 +6,8 @@ from itertools import chain
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
+from annotool.model.ragged import batches, offsets_of
 from annotool.stats.fractions import share
-from annotool.stats.ragged import batches, offsets_of
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
 from annotool.stats.text.tokens import Tokens, characters, edge_marks, tokenize
 

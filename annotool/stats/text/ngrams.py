@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.ragged import batches, offsets_of
 from annotool.stats.grouping import count_combinations, renumber
-from annotool.stats.ragged import batches, offsets_of
 from annotool.stats.text.tokens import Tokens
 
 # Small enough that a batch's arrays stay in the processor's cache.

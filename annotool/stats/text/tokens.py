@@ -13,8 +13,8 @@ import numpy as np
 import regex
 
 from annotool.model.arrays import IntArray
+from annotool.model.ragged import batches, offsets_of, owners, ranges
 from annotool.stats.grouping import renumber
-from annotool.stats.ragged import batches, offsets_of, owners, ranges
 
 # Takes words, each followed by a line end. Gives their tokens, and each line end as one more.
 Splitter = Callable[[str], list[str]]

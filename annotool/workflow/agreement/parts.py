@@ -13,11 +13,11 @@ from annotool.model.arrays import IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import counted
 from annotool.model.progress import Progress
+from annotool.model.ragged import offsets_of
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content
 from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.item_statistics import ItemStatistics
-from annotool.stats.ragged import offsets_of
 from annotool.workflow.agreement.findings import Row
 
 # A few seconds' work, in single-label answers measured.

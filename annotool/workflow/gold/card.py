@@ -104,7 +104,7 @@ def _part_counts(content: GoldContent, summary: GoldSummary) -> Table:
     if (parts := kind.parts) is None:
         return Table("Labels", (), [])
     standing = marked_standing(parts, content)
-    gold = (parts.split(standing.value_of(item)) for item in content.gold_items().tolist())
+    gold = map(parts.split, standing.values_of(content.gold_items()))
     main = (part.value for own in gold for part in own if not parts.requires(part))
     uses = Counter(label for value in main for label in kind.labels_in(value))
     rows = [(entry.label, uses[entry.label], entry.gold) for entry in summary.labels]

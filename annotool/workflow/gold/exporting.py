@@ -292,12 +292,15 @@ def _part_confidences(
     A gray part that has a place in the value has a confidence of 0.
     """
     standing = version.standing
-    written = standing if parts.optional else marked_standing(parts, version)
-    for item, code in zip(rows.tolist(), value.tolist(), strict=True):
-        states, gray = parts.states(standing, item), PartState(confidence=0.0)
-        own = [] if code == MISSING else parts.split(written.value_of(item))
-        main = (part for part in own if not parts.requires(part))
-        yield None if code == MISSING else [states.get(part, gray).confidence for part in main]
+    marks, gray = {} if parts.optional else version.gray, PartState(confidence=0.0)
+    columns = rows.tolist(), value.tolist(), standing.values_of(rows), standing.parts.of_each(rows)
+    for item, code, own, listed in zip(*columns, strict=True):
+        if code == MISSING:
+            yield None
+            continue
+        states = parts.with_agreed(listed, own)
+        written = parts.split(parts.marked(own, marks[item]) if item in marks else own)
+        yield [states.get(part, gray).confidence for part in written if not parts.requires(part)]
 
 
 def _basis_column(basis: IntArray) -> Coded:

@@ -119,9 +119,12 @@ def with_disputes_gray(parts: Parts, standing: Standing) -> Standing:
 
 def _without(parts: Parts, standing: Standing, items: IntArray, *statuses: Status) -> Standing:
     """With the parts of these statuses taken out of the items' values."""
+    if not len(items):
+        return standing
     values = {}
-    for item in items.tolist():
-        states = parts.states(standing, item)
+    rows = items.tolist(), standing.values_of(items), standing.parts.of_each(items)
+    for item, value, listed in zip(*rows, strict=True):
+        states = parts.with_agreed(listed, value)
         left = {part: state for part, state in states.items() if state.status not in statuses}
-        values[item] = parts.best_value(left, standing.value_of(item))
-    return standing.with_values(values) if values else standing
+        values[item] = parts.best_value(left, value)
+    return standing.with_values(values)

@@ -19,12 +19,12 @@ from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.models import EPSILON, ModelAnswers
 from annotool.model.progress import Progress, silent
+from annotool.model.ragged import offsets_of
 from annotool.model.serialising import json_keys
 from annotool.reports.blocks import Block, Content, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.stats import alt_test
 from annotool.stats.prediction_powered import sample_mean
-from annotool.stats.ragged import offsets_of
 from annotool.workflow.models.inputs import Compared, compared
 
 _BANDS = 5

@@ -21,9 +21,9 @@ from annotool.model.errors import InputError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.media import FILE_FIELD, FileNames
 from annotool.model.messages import Notice, counted, listed
+from annotool.model.ragged import owners
 from annotool.model.task import Task
 from annotool.stats.fractions import ratio
-from annotool.stats.ragged import owners
 from annotool.workflow.scoring.reference import Reference, together
 
 _PAIR = [QUERY_ID, DOCUMENT_ID]

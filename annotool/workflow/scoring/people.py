@@ -15,9 +15,9 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.coded_tuples import concatenated
 from annotool.model.estimate import Estimate
 from annotool.model.gold import MAJORITY, Rule
+from annotool.model.ragged import offsets_of, ranges
 from annotool.stats.grouping import renumber
 from annotool.stats.item_statistics import ItemDesign, ItemStatistics
-from annotool.stats.ragged import offsets_of, ranges
 from annotool.stats.significance import paired_test
 from annotool.workflow.scoring.joining import gold_by_query, joined, system_by_query
 from annotool.workflow.scoring.plan import Plan
