@@ -145,8 +145,10 @@ class Reference:
     @property
     def with_votes(self) -> IntArray:
         """The gold and gray rows whose shares of the votes are known."""
-        rows, shares = self.scored_and_gray, self.rows.outputs.scores
-        return rows[:0] if shares is None else rows[~np.isnan(shares.matrix[rows]).any(axis=1)]
+        if (shares := self.rows.outputs.scores) is None:
+            return self.scored[:0]
+        rows = self.scored_and_gray
+        return rows[~np.isnan(shares.matrix[rows]).any(axis=1)]
 
     @cached_property
     def scored_items(self) -> Items:
