@@ -1,10 +1,11 @@
 """The facet of a kind whose values are adjudicated part by part."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, ClassVar
 
+from annotool.model.arrays import IntArray
 from annotool.model.gold import PartState, Standing, Status
 from annotool.model.gold_version import GoldContent
 from annotool.model.items import Item
@@ -78,9 +79,13 @@ class Parts(ABC):
 
     def states(self, standing: Standing, item: int) -> dict[Part, PartState]:
         """Where each of the item's parts stands."""
-        return self.with_agreed(standing.parts.of(item), standing.value_of(item))
+        return self._with_agreed(standing.parts.of(item), standing.value_of(item))
 
-    def with_agreed(self, listed: States, value: Any) -> dict[Part, PartState]:
+    def states_of_each(self, standing: Standing, items: IntArray) -> Iterator[States]:
+        """`states` for many items at once."""
+        return map(self._with_agreed, standing.parts.of_each(items), standing.values_of(items))
+
+    def _with_agreed(self, listed: States, value: Any) -> dict[Part, PartState]:
         """The listed states, and those of the value's other parts, which are beyond doubt."""
         return {**dict.fromkeys(() if value is None else self.split(value), _AGREED), **listed}
 

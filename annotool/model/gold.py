@@ -339,6 +339,7 @@ class PartStanding:
         # Most rows share their state with many others.
         state = cache(lambda basis, kept, confidence: PartState(Basis(basis), kept, confidence))
         states = map(state, rows.basis.tolist(), rows.kept.tolist(), rows.confidence.tolist())
+        # Stored parts are parsed on first use, so leave them alone if there are no rows.
         pairs = zip(taken(rows.parts, rows.part) if len(rows) else (), states, strict=True)
         return (dict(islice(pairs, size)) for size in (ends - starts).tolist())
 

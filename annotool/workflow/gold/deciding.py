@@ -125,8 +125,8 @@ def accept(
     whole = indexes[~in_part].tolist()
     act = Act(by, reason, outcome.answers_end, RulingKind.IN_BULK)
     ruling = rule_on(tx, stored, whole, list(map(standing.value_of, whole)), act)
-    for item in np.intersect1d(indexes, standing.parts.item).tolist():
-        states = standing.parts.of(item)
+    with_parts = np.intersect1d(indexes, standing.parts.item)
+    for item, states in zip(with_parts.tolist(), standing.parts.of_each(with_parts), strict=True):
         verdicts = gray_verdicts(states)
         if in_dispute(standing.basis[item]):
             verdicts = {

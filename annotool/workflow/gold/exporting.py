@@ -292,15 +292,14 @@ def _part_confidences(
     A gray part that has a place in the value has a confidence of 0.
     """
     standing = version.standing
-    marks, gray = {} if parts.optional else version.gray, PartState(confidence=0.0)
-    columns = rows.tolist(), value.tolist(), standing.values_of(rows), standing.parts.of_each(rows)
-    for item, code, own, listed in zip(*columns, strict=True):
-        if code == MISSING:
-            yield None
-            continue
-        states = parts.with_agreed(listed, own)
-        written = parts.split(parts.marked(own, marks[item]) if item in marks else own)
-        yield [states.get(part, gray).confidence for part in written if not parts.requires(part)]
+    written = standing if parts.optional else marked_standing(parts, version)
+    gold, gray = rows[value != MISSING], PartState(confidence=0.0)
+    found = zip(parts.states_of_each(standing, gold), written.values_of(gold), strict=True)
+    confidences = (
+        [states.get(part, gray).confidence for part in parts.split(own) if not parts.requires(part)]
+        for states, own in found
+    )
+    return (None if code == MISSING else next(confidences) for code in value.tolist())
 
 
 def _basis_column(basis: IntArray) -> Coded:

@@ -122,9 +122,8 @@ def _without(parts: Parts, standing: Standing, items: IntArray, *statuses: Statu
     if not len(items):
         return standing
     values = {}
-    rows = items.tolist(), standing.values_of(items), standing.parts.of_each(items)
-    for item, value, listed in zip(*rows, strict=True):
-        states = parts.with_agreed(listed, value)
+    rows = items.tolist(), standing.values_of(items), parts.states_of_each(standing, items)
+    for item, value, states in zip(*rows, strict=True):
         left = {part: state for part, state in states.items() if state.status not in statuses}
         values[item] = parts.best_value(left, value)
     return standing.with_values(values)

@@ -131,7 +131,8 @@ def _part_steps(
         now = standings.decided(tx, evidence.stored, by_rule)
     counted = has_status(building.before_share(evidence, rule, proposals), Status.GOLD)
     free = votes.is_main & (now.has(Status.GOLD) | in_dispute(now.basis))[votes.item]
-    states = {n: now.parts.of(n) for n in np.flatnonzero(now.ruling != MISSING).tolist()}
+    ruled = np.flatnonzero(now.ruling != MISSING)
+    states = dict(zip(ruled.tolist(), now.parts.of_each(ruled), strict=True))
     for row in np.flatnonzero(free & (now.ruling != MISSING)[votes.item]).tolist():
         state = states[int(votes.item[row])].get(votes.parts[votes.part[row]])
         free[row] = state is not None and state.basis not in _BY_HAND
