@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from annotool.formats.options import ReadOptions
-from annotool.formats.tables import keys, long_tables, names, nested, wide_tables
+from annotool.formats.tables import keys, long_tables, names, nested, nested_places, wide_tables
 from annotool.formats.tables.columns import Columns, Context
 from annotool.formats.tables.layout import Layout, Proposal, Shape, Support
 from annotool.formats.tables.objections import tested
@@ -70,7 +70,7 @@ def _ranked(table: Table, columns: Columns) -> list[Proposal]:
     proposals = _flat(columns)
     plain = [each for each in proposals if not _has_objects_for_labels(columns, each.layout)]
     if not any(each.support is Support.PLAIN and each.layout.annotator for each in plain):
-        places = nested.places_of_answers(columns)
+        places = nested_places.places_of_answers(columns)
         proposals = plain if places else proposals
         for place in places:
             inner = _columns(table, replace(options, **place.options), context)

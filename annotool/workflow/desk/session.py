@@ -1,11 +1,8 @@
 """Labelling, one item at a time."""
 
-import time
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from statistics import median
 from typing import Any, NamedTuple
 
 from annotool.files import rescue_folder
@@ -28,6 +25,7 @@ from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
 from annotool.workflow.desk.arrangement import Arrangement
 from annotool.workflow.desk.briefing import Briefing, News, Seen, Told
+from annotool.workflow.desk.clock import Clock
 from annotool.workflow.desk.drafts import Drafts, own_file
 from annotool.workflow.desk.item_names import SAMPLE_SIZE, ItemNames
 from annotool.workflow.desk.other_packages import OtherPackages
@@ -39,9 +37,6 @@ from annotool.workflow.desk.suggesting import Offer, Suggestions
 # The codes of the errors with which a save is refused because the screen is out of date.
 ITEM_CHANGED = "item_changed"
 TASK_CHANGED = "task_changed"
-
-_RECENT_ITEMS = 30
-_MIN_ITEMS_FOR_PACE = 3
 
 
 class _Change(NamedTuple):
@@ -569,33 +564,3 @@ def sign_in(database: Database, name: str) -> tuple[int, str]:
         return ids[chosen], chosen
     with database.write() as tx:
         return annotators.ids_for(tx, [chosen]).item(), chosen
-
-
-class Clock:
-    def __init__(self) -> None:
-        self._spent = 0.0
-        self._since: float | None = time.monotonic()
-        self._recent: deque[float] = deque(maxlen=_RECENT_ITEMS)
-
-    @property
-    def seconds(self) -> float:
-        return self._spent + (0 if self._since is None else time.monotonic() - self._since)
-
-    @property
-    def pace(self) -> float | None:
-        """Seconds per item of late. Being a median, it ignores a break for coffee."""
-        return median(self._recent) if len(self._recent) >= _MIN_ITEMS_FOR_PACE else None
-
-    def count(self, seconds: float) -> None:
-        self._recent.append(seconds)
-
-    def reset(self) -> None:
-        self._spent = 0.0
-        if self._since is not None:
-            self._since = time.monotonic()
-
-    def pause(self) -> None:
-        self._spent, self._since = self.seconds, None
-
-    def resume(self) -> None:
-        self._spent, self._since = self.seconds, time.monotonic()
