@@ -6,6 +6,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
+from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -82,6 +83,9 @@ class Kind(ABC):
     def to_cell(self, value: Any) -> str:
         """Text for a table cell, which `coerce` reads back exactly."""
 
+    def to_cells(self, values: Sequence[Any]) -> Iterable[str]:
+        return map(self.to_cell, values)
+
     @abstractmethod
     def labels_in(self, value: Any) -> Iterable[str]: ...
 
@@ -94,7 +98,7 @@ class Kind(ABC):
 
     def from_json(self, arrays: Sequence[str], names: Mapping[str, str]) -> Sequence[Value]:
         """The stored values in some JSON arrays, end to end, with each label replaced."""
-        return [self.relabel(raw, names) for array in arrays for raw in json.loads(array)]
+        return self.relabel_all(list(chain.from_iterable(map(json.loads, arrays))), names)
 
     def coerce_cells(self, cells: Sequence[Any]) -> Sequence[Value] | None:
         """`coerce` for many cells at once. None if they have to be read one by one."""

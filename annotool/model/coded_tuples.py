@@ -2,113 +2,80 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from annotool.model.arrays import IntArray
-from annotool.model.lazy import LazyList
+from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.lazy import made
 from annotool.model.ragged import offsets_of, owners, ranges
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
-class CodedTuples(Sequence[Any]):
-    """Tuple `i` has the `entries` that `code` names from `offsets[i]` up to `offsets[i + 1]`.
+class Columnar(Sequence[T]):
+    """It reads like a list, but makes an entry's object only when that entry is read."""
 
-    It reads like a list of the tuples. Each entry is listed once, and may be in no tuple.
+    @abstractmethod
+    def entry(self, row: int) -> T: ...
 
-    >>> sets = CodedTuples.of([("a", "b"), (), ("b",)])
-    >>> sets.entries, sets.code.tolist(), sets[2], list(sets.take(np.array([1, 0])))
-    (['a', 'b'], [0, 1, 1], ('b',), [(), ('a', 'b')])
-    """
-
-    entries: Sequence[Any]
-    code: IntArray
-    offsets: IntArray
+    @abstractmethod
+    def take(self, rows: IntArray) -> Self: ...
 
     @classmethod
-    def of(cls, tuples: Sequence[Any]) -> CodedTuples:
-        if (coded := _if_coded(tuples)) is not None:
-            return coded
-        return cls.sized(*numbered(chain.from_iterable(tuples)), list(map(len, tuples)))
+    @abstractmethod
+    def joined(cls, parts: Sequence[Sequence[Any]]) -> Sequence[T]:
+        """One part after another. Some of them may be plain lists."""
 
-    @classmethod
-    def sized(
-        cls, entries: Sequence[Any], code: IntArray, sizes: IntArray | Sequence[int]
-    ) -> CodedTuples:
-        return cls(entries, code, offsets_of(sizes))
-
-    @cached_property
-    def sizes(self) -> IntArray:
-        return np.diff(self.offsets)
-
-    @property
-    def owner(self) -> IntArray:
-        """The tuple that each code belongs to."""
-        return owners(self.offsets)
-
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
+    def ranked(self) -> tuple[Sequence[T], IntArray]:
+        return ranked(list(self))
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return self.take(np.arange(len(self))[index])
-        row = range(len(self))[index]
-        codes = self.code[self.offsets[row] : self.offsets[row + 1]]
-        return tuple(map(self.entries.__getitem__, codes.tolist()))
-
-    def __iter__(self) -> Iterator[Any]:
-        return map(tuple, self._rows(self.entries))
+        return self.entry(range(len(self))[index])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
 
-    def take(self, rows: IntArray) -> CodedTuples:
-        sizes = self.sizes[rows]
-        return self.sized(self.entries, self.code[ranges(self.offsets[:-1][rows], sizes)], sizes)
 
-    def trimmed(self) -> CodedTuples:
-        """Without the entries that no tuple has."""
-        used = np.bincount(self.code, minlength=len(self.entries)) > 0
-        code = (np.cumsum(used, dtype=np.int32) - 1)[self.code]
-        return CodedTuples(taken(self.entries, np.flatnonzero(used)), code, self.offsets)
-
-    def distinct(self) -> tuple[CodedTuples, IntArray]:
-        """The distinct tuples in order of appearance, and each one's place among them."""
-        ends, packed = (self.offsets * self.code.itemsize).tolist(), self.code.tobytes()
-        rows, place = numbered(map(packed.__getitem__, map(slice, ends, ends[1:])))
-        return (self if len(rows) == len(self) else self.take(first_uses(place))), place
-
-    def as_sets(self, entries: Sequence[Any]) -> CodedTuples:
-        """With other entries in place of the present ones, and each tuple a sorted set."""
-        ordered = sorted(dict.fromkeys(entries))
-        rank = dict(zip(ordered, count()))
-        ranks = np.fromiter(map(rank.__getitem__, entries), np.int32, len(entries))
-        keys = np.sort(self.owner * len(ordered) + ranks[self.code], kind="stable")
-        owner, code = np.divmod(keys[np.diff(keys, prepend=-1) > 0], max(1, len(ordered)))
-        return self.sized(ordered, code.astype(np.int32), np.bincount(owner, minlength=len(self)))
-
-    def json_texts(self, spell: Callable[[Any], str], comma: str) -> Iterator[str]:
-        """Each tuple as a JSON array. `spell` gives an entry's JSON, and is asked once for each."""
-        used = self.trimmed()
-        return map("[{}]".format, map(comma.join, used._rows(map(spell, used.entries))))
-
-    def _rows(self, entries: Iterable[Any]) -> Iterator[list[Any]]:
-        flat = np.fromiter(entries, object, len(self.entries))[self.code].tolist()
-        ends = self.offsets.tolist()
-        return map(flat.__getitem__, map(slice, ends, ends[1:]))
+def taken(entries: Sequence[T], rows: IntArray) -> Sequence[T]:
+    """The entries at these positions."""
+    if isinstance(entries := made(entries), Columnar):
+        return entries.take(rows)
+    return list(map(entries.__getitem__, rows.tolist()))
 
 
-def _if_coded(values: object) -> CodedTuples | None:
-    made = values.made if isinstance(values, LazyList) else values
-    return made if isinstance(made, CodedTuples) else None
+def concatenated(*parts: Sequence[T]) -> Sequence[T]:
+    """One part after another. It is columnar if one of them is.
+
+    >>> list(concatenated(CodedTuples.of([("a", "b")]), [(), ("c", "a")]))
+    [('a', 'b'), (), ('c', 'a')]
+    """
+    filled = [made(part) for part in parts if part]
+    for part in filled:
+        if isinstance(part, Columnar):
+            return part.joined(filled) if len(filled) > 1 else part
+    return list(chain.from_iterable(filled))
+
+
+def ranked(entries: Sequence[Any]) -> tuple[Sequence[Any], IntArray]:
+    """The distinct entries in sorted order, and each entry's place among them.
+
+    >>> ranked(["b", "a", "b"])
+    (['a', 'b'], array([1, 0, 1], dtype=int32))
+    """
+    if isinstance(entries := made(entries), Columnar):
+        return entries.ranked()
+    ordered = sorted(dict.fromkeys(entries))
+    rank = dict(zip(ordered, count()))
+    return ordered, np.fromiter(map(rank.__getitem__, entries), np.int32, len(entries))
 
 
 def numbered(keys: Iterable[T]) -> tuple[list[T], IntArray]:
@@ -129,32 +96,164 @@ def first_uses(codes: IntArray) -> IntArray:
     return np.sort(first[first < len(codes)])
 
 
+@dataclass(frozen=True, eq=False)
+class CodedTuples(Columnar[Any]):
+    """Tuple `i` has the `entries` that `code` names from `offsets[i]` up to `offsets[i + 1]`.
+
+    Each entry is listed once, and may be in no tuple.
+
+    >>> sets = CodedTuples.of([("a", "b"), (), ("b",)])
+    >>> sets.entries, sets.code.tolist(), sets[2], list(sets.take(np.array([1, 0])))
+    (['a', 'b'], [0, 1, 1], ('b',), [(), ('a', 'b')])
+    """
+
+    entries: Sequence[Any]
+    code: IntArray
+    offsets: IntArray
+
+    @classmethod
+    def of(cls, tuples: Sequence[Any]) -> CodedTuples:
+        if isinstance(tuples := made(tuples), CodedTuples):
+            return tuples
+        return cls.sized(*numbered(chain.from_iterable(tuples)), list(map(len, tuples)))
+
+    @classmethod
+    def sized(
+        cls, entries: Sequence[Any], code: IntArray, sizes: IntArray | Sequence[int]
+    ) -> CodedTuples:
+        return cls(entries, code, offsets_of(sizes))
+
+    @classmethod
+    def sets(
+        cls, entries: Sequence[Any], code: IntArray, owner: IntArray, size: int
+    ) -> CodedTuples:
+        """`size` sorted sets, in which each `owner` has the entry that its `code` names.
+
+        Here the entries may repeat.
+
+        >>> list(CodedTuples.sets("bab", np.arange(3), np.array([1, 1, 1]), 2))
+        [(), ('a', 'b')]
+        """
+        ordered, rank = ranked(entries)
+        keys = np.multiply(owner, len(ordered), dtype=np.int64)
+        keys += rank[code]
+        if not (keys[1:] > keys[:-1]).all():
+            keys.sort()
+            keys = keys[np.diff(keys, prepend=-1) > 0]
+        owner, code = np.divmod(keys, max(1, len(ordered)))
+        return cls.sized(ordered, code.astype(np.int32), np.bincount(owner, minlength=size))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Sequence[Any]]) -> CodedTuples:
+        coded = list(map(cls.of, parts))
+        entries, codes = _shared_codes(coded)
+        return cls.sized(entries, np.concatenate(codes), np.concatenate([c.sizes for c in coded]))
+
+    @cached_property
+    def sizes(self) -> IntArray:
+        return np.diff(self.offsets)
+
+    @property
+    def owner(self) -> IntArray:
+        """The tuple that each code belongs to."""
+        return owners(self.offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __iter__(self) -> Iterator[Any]:
+        used = self.trimmed()
+        return map(tuple, used.rows_of(used.entries))
+
+    def entry(self, row: int) -> Any:
+        codes = self.code[self.offsets[row] : self.offsets[row + 1]]
+        return tuple(map(self.entries.__getitem__, codes.tolist()))
+
+    def take(self, rows: IntArray) -> CodedTuples:
+        sizes = self.sizes[rows]
+        return self.sized(self.entries, self.code[ranges(self.offsets[:-1][rows], sizes)], sizes)
+
+    def where(self, kept: BoolArray) -> CodedTuples:
+        """The same tuples, with only the codes that are `kept`."""
+        positions = np.flatnonzero(kept)
+        return CodedTuples(self.entries, self.code[positions], positions.searchsorted(self.offsets))
+
+    def trimmed(self) -> CodedTuples:
+        """Without the entries that no tuple has."""
+        used = np.zeros(len(self.entries), bool)
+        used[self.code] = True
+        if used.all():
+            return self
+        code = (np.cumsum(used, dtype=np.int32) - 1)[self.code]
+        return CodedTuples(taken(self.entries, np.flatnonzero(used)), code, self.offsets)
+
+    def distinct(self) -> tuple[CodedTuples, IntArray]:
+        """The distinct tuples in order of appearance, and each one's place among them."""
+        salt = 0
+        while True:
+            hashes = self._hashes(salt := salt + 1)
+            ordered = np.sort(hashes)
+            if (ordered[1:] != ordered[:-1]).all():
+                return self, np.arange(len(self), dtype=np.int32)
+            _, first, place = np.unique(hashes, return_index=True, return_inverse=True)
+            alike = self.take(first[place])
+            # Different tuples hardly ever share a hash, and then they do not with another salt.
+            if np.array_equal(alike.sizes, self.sizes) and np.array_equal(alike.code, self.code):
+                rows = np.sort(first)
+                return self.take(rows), rows.searchsorted(first).astype(np.int32)[place]
+
+    def _hashes(self, salt: int) -> IntArray:
+        """For each tuple, the sum of SplitMix64 over its codes with their positions."""
+        mixed = ranges(np.full(len(self), salt), self.sizes).view(np.uint64)
+        mixed <<= np.uint64(32)
+        mixed += self.code.astype(np.uint64)
+        for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            mixed ^= mixed >> np.uint64(29)
+            mixed *= np.uint64(factor)
+        return np.diff(np.append(np.uint64(0), mixed.cumsum())[self.offsets])
+
+    def as_sets(self, entries: Sequence[Any]) -> CodedTuples:
+        """With other entries in place of the present ones, and each tuple a sorted set."""
+        return self.sets(entries, self.code, self.owner, len(self))
+
+    def positions_in(self, other: CodedTuples) -> IntArray:
+        """For each code, where among its codes the `other`'s same tuple has that entry, or MISSING.
+
+        >>> CodedTuples.of(["ab", "b"]).positions_in(CodedTuples.of(["b", "ab"])).tolist()
+        [-1, 0, 2]
+        """
+        entries, (ours, theirs) = _shared_codes([self, other])
+        wanted, held = self.owner * len(entries) + ours, other.owner * len(entries) + theirs
+        order = np.argsort(held, kind="stable")
+        found = np.append(order, MISSING)[held[order].searchsorted(wanted)]
+        return np.where(np.append(held, MISSING)[found] == wanted, found, MISSING)
+
+    def json_texts(self, spell: Callable[[Any], str], comma: str) -> Iterator[str]:
+        """Each tuple as a JSON array. `spell` gives an entry's JSON, and is asked once for each."""
+        used = self.trimmed()
+        return used.json_arrays(map(spell, used.entries), comma)
+
+    def json_arrays(self, spellings: Iterable[str], comma: str) -> Iterator[str]:
+        """Each tuple as a JSON array, from the JSON of each entry."""
+        return (f"[{row}]" for row in map(comma.join, self.rows_of(spellings)))
+
+    def rows_of(self, entries: Iterable[Any]) -> Iterator[list[Any]]:
+        """Each tuple as a list, with these in place of the present entries."""
+        flat = np.fromiter(entries, object, len(self.entries))[self.code].tolist()
+        ends = self.offsets.tolist()
+        return map(flat.__getitem__, map(slice, ends, ends[1:]))
+
+
+def _shared_codes(parts: Sequence[CodedTuples]) -> tuple[Sequence[Any], list[IntArray]]:
+    """The entries of all the parts, each once, and each part's codes into them."""
+    every = concatenated(*(part.entries for part in parts))
+    entries, place = every.ranked() if isinstance(every, Columnar) else numbered(every)
+    places = np.split(place, np.cumsum([len(part.entries) for part in parts[:-1]]))
+    return entries, [own[part.code] for own, part in zip(places, parts, strict=True)]
+
+
 def entries_in(tuples: Iterable[Any]) -> Iterable[Any]:
     """Each entry that the tuples have, at least once, in order of first use."""
-    if (coded := _if_coded(tuples)) is not None:
+    if isinstance(tuples, Sequence) and isinstance(coded := made(tuples), CodedTuples):
         return taken(coded.entries, coded.code[first_uses(coded.code)])
     return chain.from_iterable(tuples)
-
-
-def taken(values: Sequence[T], rows: IntArray) -> Sequence[T]:
-    """The values at these positions. Coded tuples stay coded."""
-    made = values.made if isinstance(values, LazyList) else values
-    if isinstance(made, CodedTuples):
-        return made.take(rows)
-    return list(map(made.__getitem__, rows.tolist()))
-
-
-def concatenated(*parts: Sequence[T]) -> Sequence[T]:
-    """One part after another. Coded tuples stay coded.
-
-    >>> list(concatenated(CodedTuples.of([("a", "b")]), [(), ("c", "a")]))
-    [('a', 'b'), (), ('c', 'a')]
-    """
-    if all(_if_coded(part) is None for part in parts):
-        return list(chain.from_iterable(parts))
-    if len(filled := [CodedTuples.of(part) for part in parts if part]) < 2:
-        return filled[0] if filled else []
-    entries, place = numbered(chain.from_iterable(part.entries for part in filled))
-    places = np.split(place, np.cumsum([len(part.entries) for part in filled[:-1]]))
-    code = np.concatenate([own[part.code] for own, part in zip(places, filled, strict=True)])
-    return CodedTuples.sized(entries, code, np.concatenate([part.sizes for part in filled]))

@@ -37,3 +37,8 @@ class LazyList(Sequence[T]):
 
     def __repr__(self) -> str:
         return repr(self.made)
+
+
+def made(entries: Sequence[T]) -> Sequence[T]:
+    """The sequence itself, or the one that a lazy list stands for."""
+    return entries.made if isinstance(entries, LazyList) else entries

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotool.model.arrays import IntArray
+from annotool.model.coded_tuples import CodedTuples, Columnar, numbered, ranked
 
 # A stretch of text, from its start up to, not including, its end.
 Stretch = tuple[int, int]
@@ -169,12 +177,100 @@ _RICH_TYPES = frozenset({_RichSpan, dict})
 
 def are_plain(spans: Iterable[Any]) -> bool:
     """Whether no span has gaps, attributes or relations. It also takes spans as `value_data`."""
-    return _RICH_TYPES.isdisjoint(map(type, spans))
+    return isinstance(spans, SpanList) or _RICH_TYPES.isdisjoint(map(type, spans))
 
 
 def bare_spans(starts: Iterable[int], ends: Iterable[int], labels: Iterable[str]) -> list[Span]:
     """Many at once, which is several times as fast as calling `Span` for each."""
     return list(map(partial(tuple.__new__, Span), zip(starts, ends, labels, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class SpanList(Columnar[Span]):
+    """Spans without details, as columns. `label` indexes `names`, which may repeat.
+
+    >>> spans = SpanList.of([Span(5, 7, "Y"), Span(0, 2, "X"), Span(5, 7, "Y")])
+    >>> spans.start.tolist(), list(spans.ranked()[0])
+    ([5, 0, 5], [Span(start=0, end=2, label='X'), Span(start=5, end=7, label='Y')])
+    """
+
+    start: IntArray
+    end: IntArray
+    label: IntArray
+    names: Sequence[str]
+
+    @classmethod
+    def of(cls, spans: Sequence[Any]) -> SpanList:
+        """The start, end and label of each span. Any details are left out."""
+        if isinstance(spans, SpanList):
+            return spans
+        start, end = (np.fromiter(map(itemgetter(n), spans), np.int64, len(spans)) for n in (0, 1))
+        names, label = numbered(map(itemgetter(2), spans))
+        return cls(start, end, label, names)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Sequence[Any]]) -> Sequence[Span]:
+        if not all(map(are_plain, parts)):
+            return list(chain.from_iterable(parts))
+        lists, names = list(map(cls.of, parts)), list[str]()
+        labels = []
+        for own in lists:
+            labels.append(own.label + len(names))
+            names += own.names
+        start, end = map(np.concatenate, zip(*((s.start, s.end) for s in lists), strict=True))
+        return cls(start, end, np.concatenate(labels), names)
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __iter__(self) -> Iterator[Span]:
+        return map(partial(tuple.__new__, Span), self._rows(self.names))
+
+    def entry(self, row: int) -> Span:
+        label = self.names[self.label.item(row)]
+        return tuple.__new__(Span, (self.start.item(row), self.end.item(row), label))
+
+    def take(self, rows: IntArray) -> SpanList:
+        return SpanList(self.start[rows], self.end[rows], self.label[rows], self.names)
+
+    def ranked(self) -> tuple[SpanList, IntArray]:
+        names, rank = ranked(self.names)
+        spans = replace(self, label=rank[self.label], names=names)
+        # One number per span sorts several times as fast as three columns do.
+        ends = int(spans.end.max(initial=0)) + 1
+        fits = ends * ends * len(names) < 2**63
+        extent = spans.start.astype(np.int64) * ends + spans.end if fits else spans._extents()
+        keys, place = np.unique(extent * len(names) + spans.label, return_inverse=True)
+        rows = np.empty(len(keys), np.int64)
+        rows[place] = np.arange(len(place))
+        return spans.take(rows), place.astype(np.int32)
+
+    def _extents(self) -> IntArray:
+        return np.unique(np.c_[self.start, self.end], axis=0, return_inverse=True)[1].ravel()
+
+    def relabelled(self, names: Mapping[str, str]) -> SpanList:
+        """`names` need cover only the labels that are in use."""
+        used, label = np.unique(self.label, return_inverse=True)
+        return replace(self, label=label, names=[names[self.names[n]] for n in used.tolist()])
+
+    def spelled(self, template: str) -> Iterator[str]:
+        """Each span's JSON. The template has a `%s` for its start, its end and its label."""
+        labels = [json.dumps(name, ensure_ascii=False) for name in self.names]
+        return map(template.__mod__, self._rows(labels))
+
+    def _rows(self, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+        labels = np.array(names, object)[self.label].tolist()
+        return zip(self.start.tolist(), self.end.tolist(), labels, strict=True)
+
+
+def spans_json(values: CodedTuples, template: str, comma: str) -> Iterator[str]:
+    """The JSON of each answer, whose spans are plain. `template` is as for `SpanList.spelled`.
+
+    >>> list(spans_json(CodedTuples.of([(Span(0, 2, "X"),), ()]), "[%s,%s,%s]", ","))
+    ['[[0,2,"X"]]', '[]']
+    """
+    used = values.trimmed()
+    return used.json_arrays(SpanList.of(used.entries).spelled(template), comma)
 
 
 def span_object(span: Span) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from operator import attrgetter, itemgetter
+from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, label_name, list_cell
@@ -13,18 +15,20 @@ from annotool.kinds.spans import columnar, scheme
 from annotool.kinds.spans.parsing import shared_span, spans_from
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
-from annotool.model.coded_tuples import CodedTuples, entries_in
+from annotool.model.coded_tuples import CodedTuples, entries_in, first_uses, taken
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
+from annotool.model.lazy import made
 from annotool.model.messages import Message, translatable
 from annotool.model.task import Task
 from annotool.model.values import (
     Span,
+    SpanList,
     Spans,
     Value,
     are_plain,
-    bare_spans,
     relabelled_spans,
+    spans_json,
     value_data,
 )
 
@@ -36,8 +40,8 @@ if TYPE_CHECKING:
 
 __all__ = ["SpansKind", "describe_span", "shared_span", "span_words"]
 
-# Most spans are in several answers.
-_span_cell = lru_cache(maxsize=1 << 18)(list_cell)
+# Fewer answers are quicker to handle one by one.
+_MIN_COLUMNAR = 100
 
 
 class SpansKind(Kind):
@@ -54,9 +58,12 @@ class SpansKind(Kind):
         return scheme.renamed(task, spans) if task.attributes or task.relations else spans
 
     def to_cell(self, value: Spans) -> str:
-        if are_plain(value):
-            return f"[{', '.join(map(_span_cell, value))}]"
         return list_cell(value_data(value))
+
+    def to_cells(self, values: Sequence[Any]) -> Iterable[str]:
+        if not are_plain(entries_in(values)):
+            return super().to_cells(values)
+        return spans_json(CodedTuples.of(values), "[%s, %s, %s]", ", ")
 
     def labels_in(self, value: Spans) -> Iterable[str]:
         return [span.label for span in value]
@@ -69,11 +76,10 @@ class SpansKind(Kind):
         return relabelled_spans(value if isinstance(value, tuple) else spans_from(value), names)
 
     def relabel_all(self, values: Sequence[Any], names: Mapping[str, str]) -> Sequence[Value]:
-        if len(values) < 2 or not are_plain(entries_in(values)):
+        if len(values) < _MIN_COLUMNAR or not are_plain(entries_in(values)):
             return super().relabel_all(values, names)
-        coded = CodedTuples.of(values).trimmed()
-        starts, ends, labels = (map(itemgetter(n), coded.entries) for n in range(3))
-        return coded.as_sets(bare_spans(starts, ends, map(names.__getitem__, labels)))
+        spans = _flattened(values)
+        return spans.as_sets(SpanList.of(spans.entries).relabelled(names))
 
     def from_json(self, arrays: Sequence[str], names: Mapping[str, str]) -> Sequence[Value]:
         coded = columnar.from_arrays(arrays, names.__getitem__)
@@ -83,11 +89,15 @@ class SpansKind(Kind):
         return columnar.from_cells(cells, label_name)
 
     def labels_among(self, values: Iterable[Any]) -> list[str]:
-        return list(dict.fromkeys(map(attrgetter("label"), entries_in(values))))
+        spans = entries_in(values)
+        if isinstance(spans, SpanList):
+            return list(dict.fromkeys(taken(spans.names, spans.label[first_uses(spans.label)])))
+        return list(dict.fromkeys(map(attrgetter("label"), spans)))
 
     def label_sets(self, values: Sequence[Any]) -> CodedTuples:
-        spans = CodedTuples.of(values)
-        return spans.as_sets([span.label for span in spans.entries])
+        coded = CodedTuples.of(values)
+        spans = SpanList.of(coded.entries)
+        return CodedTuples.sets(spans.names, spans.label[coded.code], coded.owner, len(coded))
 
     def check_task(self, task: Task) -> None:
         super().check_task(task)
@@ -149,6 +159,14 @@ class SpansKind(Kind):
         from annotool.kinds.spans.scoring import SpansScoring
 
         return SpansScoring(self)
+
+
+def _flattened(values: Sequence[Any]) -> CodedTuples:
+    """Only for `as_sets`, as spans may repeat. They may be JSON data, which has no hash."""
+    if isinstance(coded := made(values), CodedTuples):
+        return coded.trimmed()
+    spans = list(chain.from_iterable(values))
+    return CodedTuples.sized(spans, np.arange(len(spans)), list(map(len, values)))
 
 
 def describe_span(span: Span, text: str | None = None) -> str:

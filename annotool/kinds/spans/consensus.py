@@ -5,7 +5,6 @@ An attribute or a relation is voted on by those who marked its spans.
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from annotool.model.lazy import LazyList
 from annotool.model.parts import Part, PartVotes
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
-from annotool.model.values import Span, are_plain
+from annotool.model.values import Span, SpanList, are_plain
 from annotool.stats.aggregation import parts
 from annotool.stats.aggregation.parts import Stretches
 from annotool.stats.aggregation.voting import Ballots
@@ -65,13 +64,13 @@ class _Marked:
 
     def __init__(self, votes: Answers) -> None:
         values = CodedTuples.of(votes.values)
-        bare = values.as_sets([span.bare for span in values.entries])
+        spans = values.entries
+        bare = values.as_sets(SpanList.of(spans) if are_plain(spans) else [s.bare for s in spans])
         self.spans: Sequence[Span] = bare.entries
         self.ballots = ballots_of(votes)
         self.candidates = parts.Candidates.of(self.ballots, votes.value, bare.offsets, bare.code)
-        start, end = (np.fromiter(map(itemgetter(n), self.spans), np.int64) for n in (0, 1))
-        part = self.candidates.part
-        self.stretches = Stretches(self.candidates, start[part], end[part])
+        extents = SpanList.of(self.spans).take(self.candidates.part)
+        self.stretches = Stretches(self.candidates, extents.start, extents.end)
         self.parts = LazyList(lambda: list(map(span_part, self.spans)))
 
     def vote(self) -> _Tally:

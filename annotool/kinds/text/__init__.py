@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from annotool.kinds.base import Form, Kind
@@ -38,6 +38,9 @@ class TextKind(Kind):
 
     def relabel(self, value: str, names: Mapping[str, str]) -> str:
         return value
+
+    def relabel_all(self, values: Sequence[Any], names: Mapping[str, str]) -> Sequence[str]:
+        return values
 
     def describe(self, value: str, text: str | None = None) -> str:
         return " ".join(value.split()) or str(Message("empty_text", translatable("an empty text")))
