@@ -92,6 +92,10 @@ class Backend(ABC):
         """Whether this write transaction has changed any row so far."""
 
     @abstractmethod
+    def follow_changes(self, tx: Connection) -> None:
+        """Bring up to date what is kept beside the project, before this write is committed."""
+
+    @abstractmethod
     def _begin(self, tx: Connection, *, write: bool) -> None: ...
 
     @abstractmethod

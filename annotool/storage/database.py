@@ -1,20 +1,16 @@
-"""Opening and creating a project's database, and its two doors: `read` and `write`."""
+"""A project's database, and its two doors: `read` and `write`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
-from pathlib import Path
 from threading import Lock
-from typing import Any, Self
+from typing import Any
 
 from sqlalchemy import Connection, Table, insert, inspect, select
 
-from annotool.files import looks_like_address
-from annotool.model.errors import REPLACED, InputError, ProjectError, is_server_url
+from annotool.model.errors import REPLACED, InputError, ProjectError
 from annotool.storage import write_log
-from annotool.storage.backend import Backend, bad_address, damaged, for_the_lead
-from annotool.storage.sqlite import SqliteFile
-from annotool.storage.tables import format_version, metadata, new_uid, project
+from annotool.storage.backend import Backend, damaged, for_the_lead
+from annotool.storage.tables import format_version, metadata, project
 
 # The latest revision in migrations/versions.
 FORMAT_VERSION = "0002"
@@ -51,24 +47,6 @@ class Database:
         self.first_format: str = row.first_format
         self._seen, self._seen_lock = seen, Lock()
 
-    @classmethod
-    def open(cls, location: str | Path, *, in_place: bool = True) -> Self:
-        """A file of an earlier format is upgraded: in a read-only copy, unless `in_place`."""
-        backend = backend_at(location)
-        try:
-            return cls(backend, in_place=in_place)
-        except BaseException:
-            backend.close()
-            raise
-
-    @classmethod
-    def create(cls, location: str | Path, name: str | None, *, force: bool = False) -> Self:
-        """`force` replaces a file that is no project."""
-        backend = backend_at(location)
-        with backend.creating(force=force) as tx:
-            lay_out(tx, new_uid(), name or backend.default_name)
-        return cls(backend)
-
     @contextmanager
     def read(self) -> Iterator[Tx]:
         """Keep it short: on SQLite, a save waits for every reader."""
@@ -86,11 +64,7 @@ class Database:
             yield tx
             if self.backend.has_changes(tx):
                 latest = write_log.append(tx, latest)
-                if self.backend.path is None:
-                    # It reads the project through the modules that build on this one.
-                    from annotool.storage.logins.upkeep import follow_changes
-
-                    follow_changes(tx)
+                self.backend.follow_changes(tx)
         self._see(latest)
 
     @contextmanager
@@ -152,23 +126,6 @@ class Database:
     def _see(self, entry: write_log.Entry) -> None:
         with self._seen_lock:
             self._seen = max(self._seen, entry)
-
-
-def backend_at(location: str | Path) -> Backend:
-    """The file or the server at a path or a URL, whether or not it holds a project."""
-    if not is_server_url(location):
-        if looks_like_address(location):
-            raise bad_address()
-        return SqliteFile(Path(location))
-    if find_spec("psycopg") is None:
-        raise ProjectError(
-            "postgres_not_installed",
-            "A project on PostgreSQL needs annotool's `postgres` extra. "
-            'Install it with: pip install "psycopg[binary]"',
-        )
-    from annotool.storage.postgres import PostgresServer
-
-    return PostgresServer(str(location))
 
 
 def lay_out(tx: Tx, uid: str, name: str, package_for: str | None = None) -> None:

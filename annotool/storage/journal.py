@@ -123,7 +123,7 @@ def _merge(path: Path, replaced: Database) -> bool:
         present = Database(replaced.backend)
         if present.uid != replaced.uid or present.package_for not in (None, replaced.package_for):
             return False
-        changeset = read_changeset(Database.open(path), held_by(present))
+        changeset = read_changeset(Database(SqliteFile(path)), held_by(present))
         with present.write() as tx:
             merge_changeset(tx, changeset)
     except AnnotoolError:

@@ -13,6 +13,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from annotool.model.errors import NOT_YOURS, ProjectError
 from annotool.storage.backend import BUSY_SECONDS, Backend, bad_address, for_the_lead
+from annotool.storage.logins import upkeep
 from annotool.storage.postgres_sql import NOT_ASKED, WRITE_LOCK, desk_schema, is_limited, run
 from annotool.storage.tables import format_version, metadata, project
 
@@ -82,10 +83,12 @@ class PostgresServer(Backend):
         try:
             with self.transaction(write=True) as tx:
                 self._refuse_unsuitable(tx, replace_project)
-                # The logins' views rest on the tables. `logins.upkeep.resume` brings them back.
+                # The logins' views rest on the tables.
                 run(tx, f"DROP SCHEMA IF EXISTS {desk_schema(tx)} CASCADE")
                 metadata.drop_all(tx)
                 yield tx
+                if upkeep.any_granted(tx):
+                    upkeep.set_up(tx)
         finally:
             self.engine.dispose()
 
@@ -144,6 +147,9 @@ class PostgresServer(Backend):
 
     def has_changes(self, tx: Connection) -> bool:
         return tx.exec_driver_sql("SELECT txid_current_if_assigned()").scalar() is not None
+
+    def follow_changes(self, tx: Connection) -> None:
+        upkeep.follow_changes(tx)
 
     def _begin(self, tx: Connection, *, write: bool) -> None:
         if write:

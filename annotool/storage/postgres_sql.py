@@ -20,6 +20,11 @@ def quoted(name: str) -> str:
     return '"{}"'.format(name.replace('"', '""'))
 
 
+def as_jsonb(json_text: str) -> str:
+    """SQL that parses a JSON text. jsonb cannot hold U+0000, so another character stands in."""
+    return rf"replace({json_text}, E'\\u0000', E'\\u0001')::jsonb"
+
+
 def run(tx: Connection, *statements: str) -> None:
     """Run statements that take no parameters, so that a percent sign or a colon means itself."""
     for statement in statements:

@@ -128,6 +128,9 @@ class SqliteFile(Backend):
     def has_changes(self, tx: Connection) -> bool:
         return bool(tx.exec_driver_sql("SELECT total_changes()").scalar())
 
+    def follow_changes(self, tx: Connection) -> None:
+        """A file holds nothing but the project."""
+
     def _connect(self) -> sqlite3.Connection:
         if not self.path.is_file():
             raise ProjectError(

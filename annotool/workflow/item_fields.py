@@ -33,6 +33,9 @@ def field_names(items: Items) -> list[str]:
 
 
 def field_named(items: Items, wanted: str) -> str:
+    if wanted in items.fields:
+        # Listing all names would load the texts.
+        return wanted
     names = field_names(items)
     alike = [name for name in names if spelling_key(name) == spelling_key(wanted)]
     if not alike:

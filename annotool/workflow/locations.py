@@ -32,12 +32,12 @@ def is_project(source: object) -> bool:
 @contextmanager
 def using_database(source: Any) -> Iterator[Database]:
     """A location is opened, and closed after use. An open project stays open."""
-    from annotool.storage.database import Database
+    from annotool.storage.opening import open_database
 
     if isinstance(source, OpenProject):
         yield source.database
     else:
-        with closing(Database.open(source)) as database:
+        with closing(open_database(source)) as database:
             yield database
 
 

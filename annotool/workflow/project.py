@@ -14,7 +14,7 @@ from annotool.model.media import Media
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.storage import annotators, items, media, revisions, tasks
-from annotool.storage.database import Database
+from annotool.storage.opening import create_database, open_database
 from annotool.storage.snapshot import take_snapshot
 from annotool.workflow.locations import OpenProject
 
@@ -47,7 +47,7 @@ class Project(OpenProject):
     @classmethod
     def open(cls, path: str | Path) -> Self:
         """Open an existing project or package. `path` is a file or a `postgresql://` URL."""
-        return cls(Database.open(path))
+        return cls(open_database(path))
 
     @classmethod
     def create(cls, path: str | Path, *, name: str | None = None, force: bool = False) -> Self:
@@ -58,7 +58,7 @@ class Project(OpenProject):
             name: The project's name. By default, it comes from `path`.
             force: Replace a file at `path`, unless it is a project.
         """
-        return cls(Database.create(path, name, force=force))
+        return cls(create_database(path, name, force=force))
 
     def close(self) -> None:
         """Close the connection to the file or server."""

@@ -19,9 +19,9 @@ from annotool.storage import backups, items, journal, media, write_log
 from annotool.storage.backend import Backend
 from annotool.storage.backups import Backup
 from annotool.storage.copying import copy_project
-from annotool.storage.database import Database, backend_at
+from annotool.storage.database import Database
 from annotool.storage.integrity import faults_of, invalid_values
-from annotool.storage.logins import upkeep
+from annotool.storage.opening import backend_at, open_database
 
 ROUTINE_INTERVAL = timedelta(hours=1)
 
@@ -167,7 +167,6 @@ class Safety:
                     path=target.location,
                 )
             copy_project(source, target, force=force, replace_project=outdated)
-            upkeep.resume(target)
         return Copied("Copy", source.location, target.location)
 
     def copy(self, location: str | Path, *, force: bool = False) -> Copied:
@@ -272,7 +271,7 @@ def restore(
             )
         present = write_log.version_of(target)
         chosen = backup or _backups_of(target).latest().path
-        with closing(Database.open(chosen, in_place=False)) as source:
+        with closing(open_database(chosen, in_place=False)) as source:
             name = source.backend.location
             if faults := faults_of(source):
                 raise ProjectError(
@@ -331,7 +330,6 @@ def _replace(source: Backend, target: Backend, reason: str, *, force: bool) -> P
         )
     kept = _set_aside(target, reason) if occupied else None
     copy_project(source, target, force=force, replace_project=occupied)
-    upkeep.resume(target)
     return kept
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import MetaData, create_engine, insert, select
 from annotool import Project, Span
 from annotool.model.errors import ProjectError
 from annotool.storage import migrations
-from annotool.storage.database import backend_at
+from annotool.storage.opening import backend_at
 from annotool.storage.tables import ruling
 from annotool.workflow.safety import restore
 

@@ -7,11 +7,14 @@ import pytest
 from sqlalchemy import Column, Table, Text, event, make_url
 
 from annotool import Project
+from annotool.kinds import KINDS
 from annotool.model.errors import AnnotoolError
 from annotool.model.items import Items
 from annotool.model.media import media_in
 from annotool.model.preferences import inverse, moved_order, order_code, relettered
-from annotool.storage import media, tables
+from annotool.model.task import Attribute, RelationType, Scale
+from annotool.storage import media, tables, tasks
+from annotool.storage.bulk import to_json
 from annotool.storage.items import add_items
 from annotool.storage.logins import tables as login_tables
 from annotool.storage.logins import views
@@ -130,6 +133,85 @@ def test_the_server_refuses_all_but_their_own_answers(study, log_in, lead_url):
     save(url, item_id=2, annotator_id=1, id=0, purpose=3, depth=9)
     assert rows_of(study.answers()) == {("i2", "SECRET B", "theirs"), ("i2", "A", "fine")}
     assert sql(lead_url, "SELECT purpose, depth FROM revision WHERE id = 1") == [(None, 0)]
+
+
+def span(start, end, **details):
+    return {"start": start, "end": end, "label": "x", **details}
+
+
+LINK = {"type": "likes", "target": span(4, 7)}
+# For each kind: its settings, payloads that annotool writes, and others. x and y stand for uids.
+PAYLOADS = {
+    "category": ({"labels": "xy"}, ["x"], ["z", ["x"], 1.0, None]),
+    "rating": ({"scale": Scale(0, 5)}, [0.0, 5.0, 1e-07], [5.5, -1.0, 3, "x", 1e999]),
+    "relevance": ({"labels": "xy"}, ["y"], [1.0]),
+    "multilabel": ({"labels": "xy"}, [[], ["x", "y"]], ["x", ["x", "z"], [["x"]]]),
+    "text": ({}, ["", 'a "b"\n\0 \\u0000 🐎'], [1, ["a"], None, {}]),
+    "preference": ({}, ["A > B = C", "C > A"], ["A", "A > A", "A > D", "a > b", 1]),
+    "tokens": ({"labels": "xy"}, [["x", "y"]], [["x"], ["x", ""], ["x", "z"], [0, "x"], []]),
+    "spans": (
+        {
+            "labels": "xy",
+            "attributes": (Attribute("odd"), Attribute("size", "choice", ("big",))),
+            "relations": (RelationType("likes"), RelationType("is", directed=False)),
+        },
+        [
+            [],
+            [[0, 3, "x"], [4, 7, "y"]],
+            [span(0, 7, gaps=[[1, 2], [3, 4]], attributes={"odd": True, "size": "big"})],
+            [span(0, 3, relations=[LINK]), [4, 7, "x"]],
+            [span(0, 3, relations=[LINK | {"type": "is", "directed": False}]), [4, 7, "x"]],
+        ],
+        [
+            *([[0, 3, "z"]], [[0, 8, "x"]], [[3, 3, "x"]], [[-1, 3, "x"]], [[0.0, 3, "x"]]),
+            *([span(0, 7, gaps=[gap])] for gap in ([0, 2], [3, 2], [5, 9])),
+            *([span(0, 3, attributes=a)] for a in ({"new": True}, {"odd": "a"}, {"size": "a"})),
+            [span(0, 3, relations=[LINK])],
+            [span(0, 3, relations=[LINK | {"type": "is"}]), [4, 7, "x"]],
+        ],
+    ),
+}
+
+
+def test_the_server_takes_only_values_that_fit(lead, log_in):
+    assert PAYLOADS.keys() == KINDS.keys()
+    new = [task_of(kind, name=kind, **settings) for kind, (settings, *_) in PAYLOADS.items()]
+    furnish(lead, *new, texts=["one t🐎o"], tokens=[["one", "t🐎o"]], candidates=[[*"abc"]])
+    assign(lead, "A", [0])
+    url = log_in("A")[1]
+    with lead.database.read() as tx:
+        stored_tasks = tasks.read_all(tx)
+    with psycopg.connect(url, autocommit=True) as connection:
+
+        def send(stored, value, **given):
+            payload = to_json(value)
+            for name, uid in stored.label_uids.items():
+                payload = payload.replace(f'"{name}"', f'"{uid}"')
+            answer = {"task_id": stored.id, "item_id": 0, "round": 1, "state": 0, **given}
+            connection.execute("SELECT save_answer(%s)", [to_json({"payload": payload, **answer})])
+
+        for stored in stored_tasks:
+            _, valid, invalid = PAYLOADS[stored.task.kind]
+            for value in valid:
+                send(stored, value, shown=0x112)
+                assert lead.safety.check().sound
+            for given in [*({"value": value} for value in invalid), {"payload": "[\n]"}]:
+                with pytest.raises(psycopg.DataError):
+                    send(stored, **{"value": None} | given)
+            saved = [revision.answer for revision in lead.history("i0", stored.task.name)]
+            assert [answer.shown for answer in saved] == [None] * len(valid)
+
+
+def test_a_label_change_works_out_only_the_items_that_hold_it(lead, log_in, lead_url):
+    furnish(lead, task_of(labels="xy"), texts=2, hypothesis=["SECRET", "\0"])
+    assign(lead, "A", [0, 1])
+    url = log_in("A")[1]
+    untouched = sql(lead_url, "SELECT source FROM login_item WHERE id = 1")
+    lead.setup.add_label(None, "SECRET")
+    assert sql(url, "SELECT fields IS NULL FROM item ORDER BY id") == [(True,), (False,)]
+    assert sql(lead_url, "SELECT source FROM login_item WHERE id = 1") == untouched
+    lead.undo()
+    assert sql(url, "SELECT fields IS NULL FROM item ORDER BY id") == [(False,), (False,)]
 
 
 def campaign(project, at_desk):

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from annotool import Project
 from annotool.storage import database, migrations
-from annotool.storage.database import backend_at
+from annotool.storage.opening import backend_at
 from annotool.storage.tables import format_version, metadata
 from tests.projects import answers_of, rows_of, store, task_of
 

@@ -10,12 +10,8 @@ from annotool.model.answers import State
 from annotool.model.batch import Purpose
 from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.preferences import letter
-from annotool.storage.logins.views import (
-    ME,
-    before_audit,
-    is_own,
-    ranks_candidates,
-)
+from annotool.storage.logins.validity import is_valid
+from annotool.storage.logins.views import ME, before_audit, is_own, ranks_candidates
 from annotool.storage.postgres_sql import NOT_ASKED, WRITE_LOCK
 from annotool.storage.tables import UNDONE
 
@@ -70,8 +66,7 @@ SECURITY DEFINER SET search_path = pg_catalog, {home}, pg_temp AS $$
 DECLARE
     new revision := json_populate_record(NULL::revision, given);
     parent revision;
-    -- Parsed, since payloads are read many at a time, and a broken one would shift the others.
-    encoded text := (given ->> 'payload')::json;
+    encoded text := given ->> 'payload';
     after_feedback CONSTANT boolean := given ->> 'after_feedback';
     task_uid text;
     to_project int[];
@@ -94,8 +89,15 @@ BEGIN
     ELSE
         new.shown := NULL;
     END IF;
+    -- An order has each of the item's candidates once.
+    IF (SELECT count(DISTINCT digit) FROM regexp_split_to_table(to_hex(new.shown), '') AS digit)
+        IS DISTINCT FROM cardinality(to_project) OR new.shown >> 4 * cardinality(to_project) > 0
+    THEN
+        new.shown := NULL;
+    END IF;
     IF new.state NOT IN {tuple(map(int, State))}
-        OR (new.state = {State.ANSWERED:d}) = (coalesce(encoded, 'null') = 'null')
+        OR (new.state = {State.ANSWERED:d}) = (encoded IS NULL)
+        OR encoded IS NOT NULL AND {schema}.is_valid(encoded, new.task_id, new.item_id) IS NOT TRUE
         OR 1 <> ANY (ARRAY[new.unsure, new.question, new.assisted]) OR new.milliseconds < 0
         OR new.guidelines_revision > (
             SELECT coalesce(max(revision), 0) FROM guidelines WHERE task_id = new.task_id)
@@ -172,6 +174,7 @@ def statements(schema: str, home: str, ranking_kinds: Sequence[str]) -> Iterator
         _CHECKSUM,
         _RELETTERED,
         _MOVED_ORDER,
+        is_valid(),
         _save_answer(schema, home, ranking_kinds),
     ):
         yield f"CREATE FUNCTION {schema}.{function}"

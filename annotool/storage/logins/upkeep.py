@@ -5,21 +5,33 @@ the lead's change, so a login never sees one without the other.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-from sqlalchemy import Text, cast, delete, func, insert, inspect, select, text
+from sqlalchemy import (
+    ARRAY,
+    ScalarSelect,
+    Text,
+    cast,
+    delete,
+    func,
+    insert,
+    inspect,
+    literal,
+    literal_column,
+    select,
+    text,
+)
 
 from annotool.kinds import KINDS
 from annotool.kinds.shown import handed_out
 from annotool.model.arrays import MISSING
 from annotool.model.media import media_in
 from annotool.model.preferences import inverse
-from annotool.model.task import Label, Task
+from annotool.model.task import Task
 from annotool.storage import annotators, items, predictions, suggestions, tasks
-from annotool.storage.backend import Backend
 from annotool.storage.blinding import Blinding
 from annotool.storage.bulk import BATCH_SIZE, in_batches, to_json
 from annotool.storage.database import Tx
@@ -33,7 +45,14 @@ from annotool.storage.logins.tables import (
     metadata,
 )
 from annotool.storage.package_writing import packed_indexes
-from annotool.storage.postgres_sql import desk_schema, home_schema, quoted, run, written_tables
+from annotool.storage.postgres_sql import (
+    as_jsonb,
+    desk_schema,
+    home_schema,
+    quoted,
+    run,
+    written_tables,
+)
 from annotool.storage.tables import annotator, feedback, item
 
 _SHAPE_ITEMS = {"item", "task", "label"}
@@ -81,14 +100,6 @@ def tear_down(tx: Tx) -> None:
     metadata.drop_all(tx)
 
 
-def resume(backend: Backend) -> None:
-    """Let the logins in again, after a copy has taken the place of their project."""
-    if backend.path is None:
-        with backend.transaction(write=True) as tx:
-            if any_granted(tx):
-                set_up(tx)
-
-
 @contextmanager
 def _as_owner(tx: Tx) -> Iterator[None]:
     """Act as the owner of the project, so that it does not matter which lead makes a login."""
@@ -120,8 +131,9 @@ def _follow_feedback(tx: Tx) -> None:
 def _follow_items(tx: Tx) -> None:
     present = [stored.task for stored in tasks.read_all(tx)]
     ranking = any(stored.kind.ranks_candidates for stored in tasks.read_all(tx, removed=True))
-    grounds = hashlib.sha256(repr((*map(_without_wording, present), ranking)).encode()).hexdigest()
-    source = func.md5(grounds + cast(func.row(item.c.key, item.c.text, item.c.fields), Text))
+    grounds = hashlib.sha256(repr((*map(_without_scheme, present), ranking)).encode()).hexdigest()
+    content = func.row(item.c.key, item.c.text, item.c.fields, _labels_in_fields(present))
+    source = func.md5(grounds + cast(content, Text))
     gone = select(item.c.id).where(item.c.removed)
     tx.execute(delete(login_item).where(login_item.c.id.in_(gone)))
     both = item.outerjoin(login_item, login_item.c.id == item.c.id)
@@ -147,10 +159,20 @@ def _follow_items(tx: Tx) -> None:
         tx.execute(_INSERT_ITEMS, {"rows": to_json(rows)})
 
 
-def _without_wording(task: Task) -> Task:
-    """It is edited often, and never changes what an item shows."""
-    labels = tuple(map(Label, task.label_names))
-    return replace(task, labels=labels, guidelines="", guidelines_revision=0)
+def _without_scheme(task: Task) -> Task:
+    """Without what is edited often, and changes what an item shows seldom or never."""
+    bare = replace(task, labels=(), declared=False, scale=None, attributes=(), relations=())
+    return replace(bare, guidelines="", guidelines_revision=0)
+
+
+def _labels_in_fields(present: Sequence[Task]) -> ScalarSelect[str]:
+    """A field that holds a label is hidden, so an item depends on those labels and no others."""
+    names = [name for task in present for name in task.label_names]
+    cell = (
+        func.jsonb_each_text(literal_column(as_jsonb("item.fields"))).table_valued("value").c.value
+    )
+    known = select(func.unnest(literal(names, ARRAY(Text))))
+    return select(func.aggregate_strings(cell, ",")).where(cell.in_(known)).scalar_subquery()
 
 
 def follow_suggestions(tx: Tx) -> None:

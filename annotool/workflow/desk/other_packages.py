@@ -9,6 +9,7 @@ from annotool.model.errors import AnnotoolError
 from annotool.storage import backups
 from annotool.storage.database import Database
 from annotool.storage.merging import held_by, merge_changeset, read_changeset
+from annotool.storage.opening import open_database
 
 
 class OtherPackages:
@@ -43,7 +44,7 @@ class OtherPackages:
             if path == self._own.absolute():
                 continue
             # It may be gone, or on a drive that is not there now.
-            with suppress(AnnotoolError), closing(Database.open(path, in_place=False)) as other:
+            with suppress(AnnotoolError), closing(open_database(path, in_place=False)) as other:
                 owner = (other.uid, other.package_for)
                 if owner == (self._database.uid, self._database.package_for):
                     changesets[path] = read_changeset(other, held)

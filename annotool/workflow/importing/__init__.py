@@ -9,6 +9,7 @@ from annotool.formats.options import ImportKeywords
 from annotool.model.errors import ProjectError, is_server_url
 from annotool.model.progress import Progress, silent
 from annotool.storage.database import Database
+from annotool.storage.opening import create_database, open_database
 from annotool.workflow.importing import plan as planning
 from annotool.workflow.importing.plan import ImportPlan, NamesAs, apply, plan_import
 from annotool.workflow.importing.result import ImportResult
@@ -51,18 +52,18 @@ def import_at(
     if dry_run:
         return planning.dry_run(None, plan, progress)
     if is_server_url(location):
-        with closing(Database.create(location, None)) as database:
+        with closing(create_database(location, None)) as database:
             return apply(database, plan, progress)
     path = Path(location)
-    with whole_file(path) as scratch, closing(Database.create(scratch, path.stem)) as database:
+    with whole_file(path) as scratch, closing(create_database(scratch, path.stem)) as database:
         return apply(database, plan, progress)
 
 
 def _existing(location: str) -> Database | None:
     if not is_server_url(location):
-        return Database.open(location) if Path(location).exists() else None
+        return open_database(location) if Path(location).exists() else None
     try:
-        return Database.open(location)
+        return open_database(location)
     except ProjectError:
         # If the database is not simply empty, making a project there fails and says why.
         return None

@@ -127,8 +127,8 @@ def _with_project(
     sampler: Sampler, source: Any, home: Any, name: str | None, *, keep: bool, force: bool
 ) -> SampleResult:
     """Draw from the source, which may be the `home` project itself, and keep the sample there."""
-    from annotool.storage.database import Database
     from annotool.storage.items import retired
+    from annotool.storage.opening import create_database
     from annotool.workflow.sampling import keeping
 
     with ExitStack() as stack:
@@ -151,7 +151,7 @@ def _with_project(
             new_items = result.records.for_project() if keep else None
         if not keep:
             return result
-        database = database or stack.enter_context(closing(Database.create(home, None)))
+        database = database or stack.enter_context(closing(create_database(home, None)))
         return keeping.keep_sample(database, result, name, new_items, force=force)
 
 

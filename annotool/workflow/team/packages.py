@@ -22,6 +22,7 @@ from annotool.storage.merging import (
     merge_changeset,
     read_changeset,
 )
+from annotool.storage.opening import open_database
 from annotool.workflow.safety import Safety
 
 COLUMNS = ("Item", "Task", "Annotator", "Counts now", "In the other copy")
@@ -107,7 +108,7 @@ def merge(
     for done, path in enumerate(paths):
         progress(translatable("Reading"), done, len(paths))
         # A package of an earlier format may go back to someone with an earlier annotool.
-        with closing(Database.open(path, in_place=False)) as other:
+        with closing(open_database(path, in_place=False)) as other:
             _refuse_stranger(database, other)
             changesets.append(read_changeset(other, held))
         if other.package_for is None:

@@ -23,6 +23,7 @@ from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, batches, items, media, tasks
 from annotool.storage.database import Database, Tx
 from annotool.storage.merging import held_by, read_changeset
+from annotool.storage.opening import open_database
 from annotool.storage.package_writing import packed_indexes, write_package
 
 MAX_EXAMPLE_LENGTH = 200
@@ -214,7 +215,7 @@ def _recipients(tx: Tx, typed: Sequence[str]) -> list[str]:
 def _is_merged_package(path: Path, database: Database) -> bool:
     """Whether `path` is a package of this project. Raises if it has answers to merge."""
     try:
-        old = Database.open(path, in_place=False)
+        old = open_database(path, in_place=False)
     except ProjectError:
         return False
     with closing(old):

@@ -82,7 +82,7 @@ def send_back(
     pairs, pair = np.unique(np.stack([annotator_id, item_id])[:, new], axis=1, return_inverse=True)
     stored = tasks.read_all(tx)
     wanted = np.zeros((pairs.shape[1], len(stored)), bool)
-    wanted[pair.ravel(), np.searchsorted([s.id for s in stored], task_id[new])] = True
+    wanted[pair, np.searchsorted([s.id for s in stored], task_id[new])] = True
     made: list[Batch] = []
     for choice in np.unique(wanted, axis=0):
         uids = [entry.uid for entry, chosen in zip(stored, choice, strict=True) if chosen]
