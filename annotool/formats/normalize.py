@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +31,7 @@ from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.task import Label, Task
-from annotool.model.values import Value
+from annotool.model.values import SpanList, Value
 
 _MAX_MARK_LENGTH = 5
 # What databases and statistics programs write for no answer.
@@ -255,8 +254,7 @@ def _check_against_texts(located: LocatedAnswers, kind: Kind) -> None:
     values = CodedTuples.of(answers.values)
     # SKIPPED is -1, so it finds the last place.
     reach = np.zeros(len(values) + 1)
-    ends = np.fromiter(map(attrgetter("end"), values.entries), float)
-    np.maximum.at(reach, values.owner, ends[values.code])
+    np.maximum.at(reach, values.owner, SpanList.of(values.entries).end.astype(float)[values.code])
     length = np.array([np.inf if text is None else len(text) for text in texts])
     for row in np.flatnonzero(reach[answers.value] > length[answers.item]).tolist():
         item = answers.item[row]

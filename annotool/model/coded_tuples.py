@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -227,11 +227,6 @@ class CodedTuples(Columnar[Any]):
         order = np.argsort(held, kind="stable")
         found = np.append(order, MISSING)[held[order].searchsorted(wanted)]
         return np.where(np.append(held, MISSING)[found] == wanted, found, MISSING)
-
-    def json_texts(self, spell: Callable[[Any], str], comma: str) -> Iterator[str]:
-        """Each tuple as a JSON array. `spell` gives an entry's JSON, and is asked once for each."""
-        used = self.trimmed()
-        return used.json_arrays(map(spell, used.entries), comma)
 
     def json_arrays(self, spellings: Iterable[str], comma: str) -> Iterator[str]:
         """Each tuple as a JSON array, from the JSON of each entry."""

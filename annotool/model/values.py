@@ -180,11 +180,6 @@ def are_plain(spans: Iterable[Any]) -> bool:
     return isinstance(spans, SpanList) or _RICH_TYPES.isdisjoint(map(type, spans))
 
 
-def bare_spans(starts: Iterable[int], ends: Iterable[int], labels: Iterable[str]) -> list[Span]:
-    """Many at once, which is several times as fast as calling `Span` for each."""
-    return list(map(partial(tuple.__new__, Span), zip(starts, ends, labels, strict=True)))
-
-
 @dataclass(frozen=True, eq=False)
 class SpanList(Columnar[Span]):
     """Spans without details, as columns. `label` indexes `names`, which may repeat.

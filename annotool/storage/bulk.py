@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, zip_longest
+from contextlib import contextmanager
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -43,16 +44,31 @@ def insert_columns(
     for start in range(0, total, BATCH_SIZE):
         progress(stage, start, total)
         count = min(BATCH_SIZE, total - start)
-        parts = [_plain(column[start : start + count]) for column in varying]
-        cells = tuple(chain.from_iterable(zip(*parts, strict=True)))
+        cells: list[Any] = [None] * (count * len(varying))
+        for position, column in enumerate(varying):
+            cells[position :: len(varying)] = _plain(column[start : start + count])
         # Many rows per statement cost half as much as one each.
         full, rest = divmod(count, _ROWS_PER_STATEMENT)
         width = _ROWS_PER_STATEMENT * len(varying)
         if full:
-            groups = [cells[n * width : (n + 1) * width] for n in range(full)]
+            groups = [tuple(cells[n * width : (n + 1) * width]) for n in range(full)]
             tx.exec_driver_sql(head + ", ".join([row] * _ROWS_PER_STATEMENT), groups)
         if rest:
-            tx.exec_driver_sql(head + ", ".join([row] * rest), cells[full * width :])
+            tx.exec_driver_sql(head + ", ".join([row] * rest), tuple(cells[full * width :]))
+
+
+@contextmanager
+def indexed_afterwards(tx: Connection, table: Table) -> Iterator[None]:
+    """Drop the table's indexes, and build them again at the end, within the transaction.
+
+    On a server they stay, as dropping one would lock out everyone who reads the table.
+    """
+    indexes = table.indexes if tx.dialect.name == "sqlite" else set()
+    for index in indexes:
+        index.drop(tx)
+    yield
+    for index in indexes:
+        index.create(tx)
 
 
 def _refuse_nul(items: Mapping[str, Sequence[Any] | IntArray]) -> None:
@@ -78,9 +94,7 @@ def _plain(column: Sequence[Any] | IntArray) -> Sequence[Any]:
     if not isinstance(column, np.ndarray):
         return column
     missing = column == MISSING
-    cells = column.astype(object)
-    cells[missing] = None
-    return cells.tolist()
+    return (np.where(missing, None, column) if missing.any() else column).tolist()
 
 
 def gathered(tx: Connection, column: ColumnElement[Any]) -> ColumnElement[str]:

@@ -2,19 +2,21 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from contextlib import nullcontext
 
 import numpy as np
 from sqlalchemy import bindparam, exists, func, select, union, update
 
 from annotool.model.answers import State
-from annotool.model.arrays import IntArray
-from annotool.model.coded_tuples import CodedTuples
-from annotool.model.values import Value, are_plain, value_data
+from annotool.model.arrays import MISSING, IntArray
+from annotool.model.coded_tuples import CodedTuples, taken
+from annotool.model.values import SpanList, Value, spans_json, value_data
 from annotool.storage.bulk import (
+    BATCH_SIZE,
     SHORT_READ_SIZE,
     gathered,
     in_batches,
+    indexed_afterwards,
     insert_columns,
     scattered,
     to_json,
@@ -29,8 +31,8 @@ _BY_CHECKSUM = select(value.c.payload, value.c.id, value.c.task_id).where(
 
 
 def json_texts(values: Iterable[Value]) -> Iterator[str]:
-    if isinstance(values, CodedTuples) and are_plain(values.entries):
-        return values.json_texts(to_json, ",")
+    if isinstance(values, CodedTuples) and isinstance(values.entries, SpanList):
+        return spans_json(values, "[%s,%s,%s]", ",")
     return map(to_json, map(value_data, values))
 
 
@@ -58,30 +60,53 @@ def ids_for(tx: Tx, stored: StoredTask, distinct: Sequence[Value]) -> IntArray:
 
 
 def ids_for_payloads(tx: Tx, task_id: int, payloads: Sequence[str]) -> IntArray:
-    checksums = {payload: zlib.crc32(payload.encode()) for payload in payloads}
-    ids: dict[str, int] = {}
-    first_new = next_id(tx, value)
-    # In order, so that the search goes through the index once.
-    for batch in in_batches(sorted(checksums.values()) if first_new else []):
-        found = tx.execute(_BY_CHECKSUM, {"checksums": batch}).all()
-        ids.update((payload, known) for payload, known, task in found if task == task_id)
-    if new := [payload for payload in checksums if payload not in ids]:
-        new_ids = {payload: first_new + n for n, payload in enumerate(new)}
-        insert(tx, task_id, new_ids)
-        ids |= new_ids
+    checksums = _checksums(payloads)
+    ids = np.full(len(payloads), MISSING)
+    if first_new := next_id(tx, value):
+        known: dict[str, int] = {}
+        # In order, so that the search goes through the index once.
+        for batch in in_batches(np.sort(checksums).tolist()):
+            found = tx.execute(_BY_CHECKSUM, {"checksums": batch}).all()
+            known.update((payload, number) for payload, number, task in found if task == task_id)
+        ids[:] = [known.get(payload, MISSING) for payload in payloads]
+    if (ids == MISSING).any():
+        first = _first_equal(payloads, checksums)
+        new = np.flatnonzero((ids == MISSING) & (first == np.arange(len(first))))
+        ids[new] = first_new + np.arange(len(new))
+        ids = ids[first]
+        # Checksums come in no order, so sorting them all is quicker than placing most one by one.
+        is_most = len(new) > max(first_new, BATCH_SIZE)
+        with indexed_afterwards(tx, value) if is_most else nullcontext():
+            _insert(tx, task_id, ids[new], checksums[new], taken(payloads, new))
     _revive_labels(tx, task_id, payloads)
-    return np.array([ids[payload] for payload in payloads], dtype=np.int64)
+    return ids
+
+
+def _first_equal(payloads: Sequence[str], checksums: IntArray) -> IntArray:
+    """For each payload, the first that equals it. Only those that share a checksum are compared."""
+    first, ordered = np.arange(len(payloads)), np.sort(checksums)
+    seen: dict[str, int] = {}
+    for row in np.flatnonzero(np.isin(checksums, ordered[1:][np.diff(ordered) == 0])).tolist():
+        first[row] = seen.setdefault(payloads[row], row)
+    return first
 
 
 def insert(tx: Tx, task_id: int, ids: Mapping[str, int]) -> None:
     """Add payloads under ids that are free."""
-    columns: dict[str, Sequence[Any] | IntArray] = {
-        "id": np.array(list(ids.values())),
-        "task_id": np.full(len(ids), task_id),
-        "checksum": [zlib.crc32(payload.encode()) for payload in ids],
-        "payload": list(ids),
-    }
-    insert_columns(tx, value, columns)
+    _insert(tx, task_id, np.array(list(ids.values())), _checksums(ids), list(ids))
+
+
+def _insert(
+    tx: Tx, task_id: int, ids: IntArray, checksums: IntArray, payloads: Sequence[str]
+) -> None:
+    task = np.full(len(ids), task_id)
+    insert_columns(
+        tx, value, {"id": ids, "task_id": task, "checksum": checksums, "payload": payloads}
+    )
+
+
+def _checksums(payloads: Iterable[str]) -> IntArray:
+    return np.fromiter(map(zlib.crc32, map(str.encode, payloads)), np.int64)
 
 
 def _revive_labels(tx: Tx, task_id: int, payloads: Sequence[str]) -> None:

@@ -53,6 +53,18 @@ def test_a_study_gives_the_same_either_way(tmp_path, monkeypatch):
     assert outcome(tmp_path, "many") == one_by_one
 
 
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet"])
+def test_spans_are_exported_beside_other_kinds_either_way(tmp_path, monkeypatch, suffix):
+    write_study(tmp_path)
+    (tmp_path / "tone.csv").write_text("item,annotator,label\n0,A,calm\n1,A,angry\n")
+    with Project.create(tmp_path / "p.annotool") as project:
+        project.import_data(tmp_path / "answers.jsonl", kind="spans")
+        project.import_data(tmp_path / "tone.csv", kind="category", task="tone")
+        few = project.export(tmp_path / f"few{suffix}").path
+        monkeypatch.setattr(columnar, "MIN_CHARACTERS", 0)
+        assert project.export(tmp_path / f"many{suffix}").path.read_bytes() == few.read_bytes()
+
+
 @pytest.mark.parametrize("ensure_ascii", [False, True])
 def test_cells_read_together_equal_cells_read_singly(monkeypatch, ensure_ascii):
     monkeypatch.setattr(columnar, "MIN_CHARACTERS", 0)

@@ -36,7 +36,7 @@ from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.batch import Purpose
-from annotool.model.coded_tuples import concatenated
+from annotool.model.coded_tuples import taken
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
 from annotool.model.media import naming_fields
@@ -265,14 +265,14 @@ def wide_columns(votes: Answers, with_text: bool | None) -> Columns:
         own = votes.annotator == annotator
         codes = np.full(len(item), MISSING, dtype=np.int32)
         used, codes[row[own]] = np.unique(votes.value[own], return_inverse=True)
-        answered[votes.annotators[annotator]] = _some_of(label, used.tolist(), codes)
+        answered[votes.annotators[annotator]] = _some_of(label, used, codes)
     about = _item_columns([votes], item, with_text, plain=lambda name: False)
     about = {"item": Coded(votes.items.ids, item), **about}
-    if taken := about.keys() & answered.keys():
+    if clashing := about.keys() & answered.keys():
         raise InputError(
             "column_name_taken",
             "An annotator is called {names}, as another column is. Write a long table.",
-            names=listed(taken),
+            names=listed(clashing),
         )
     return about | answered
 
@@ -301,26 +301,30 @@ def _detail(answers: Answers, name: str, plain: Any) -> NDArray[Any]:
 def _labels(tasks: Sequence[Answers]) -> Coded:
     @cache
     def cells() -> pl.Series:
-        return text_series(c for a in tasks for c in map(kind_named(a.task.kind).to_cell, a.values))
+        return text_series(
+            chain.from_iterable(kind_named(a.task.kind).to_cells(a.values) for a in tasks)
+        )
 
     return Coded(*_joined([(answers.values, answers.value) for answers in tasks]), cells)
 
 
-def _some_of(column: Coded, used: list[int], codes: IntArray) -> Coded:
+def _some_of(column: Coded, used: IntArray, codes: IntArray) -> Coded:
     def cells() -> pl.Series:
         assert column.cells
         return column.cells().gather(used)
 
-    return Coded([column.values[code] for code in used], codes, cells)
+    return Coded(taken(column.values, used), codes, cells)
 
 
 def _joined(parts: Sequence[tuple[Sequence[Any], IntArray]]) -> tuple[Sequence[Any], IntArray]:
     """Several coded columns, one below the other."""
-    values: Sequence[Any] = []
+    if len(parts) == 1:
+        return parts[0]
+    values: list[Any] = []
     shifted = []
     for own_values, codes in parts:
         shifted.append(np.where(codes == MISSING, MISSING, codes.astype(np.int32) + len(values)))
-        values = concatenated(values, own_values)
+        values += own_values
     return values, np.concatenate(shifted)
 
 

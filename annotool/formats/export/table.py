@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from traceback import clear_frames
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 import polars as pl
@@ -24,10 +24,11 @@ from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import OutputError
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
-from annotool.model.values import Span, are_plain, span_object
+from annotool.model.values import Span, SpanList, are_plain, span_object, spans_json
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "label": pl.String}))
+_LABELS = pl.List(pl.String)
 # A spreadsheet keeps 15 digits of a number.
 _MAX_EXACT_NUMBER = 10**15
 
@@ -100,16 +101,19 @@ def as_typed(column: Column) -> Converted:
     """Like `as_flat`, but sets of labels and of spans stay lists."""
     values, codes = _parts(column)
     series = _scalars(values)
-    if (
-        series is None
-        and not isinstance(values, Iterator)
-        and all(isinstance(value, tuple) for value in values)
-    ):
-        entries = {type(entry) for value in values for entry in value}
-        if entries <= {Span} or entries == {str}:
-            dtype = _SPANS if Span in entries else pl.List(pl.String)
-            series = _json_texts(values).str.json_decode(dtype)
+    if series is None and (dtype := _list_type(values)) is not None:
+        series = _json_texts(values).str.json_decode(dtype)
     return as_flat(column) if series is None else Converted(series, codes)
+
+
+def _list_type(values: _Values) -> pl.DataType | None:
+    """The type of a column that holds only sets of labels, or only spans without details."""
+    if _are_span_columns(values):
+        return _SPANS if len(values.code) else _LABELS
+    if isinstance(values, Iterator) or not all(isinstance(value, tuple) for value in values):
+        return None
+    types = {type(entry) for value in values for entry in value}
+    return _SPANS if types == {Span} else _LABELS if types <= {str} else None
 
 
 def as_json(column: Column) -> Converted:
@@ -165,9 +169,13 @@ def _finite(series: pl.Series) -> pl.Series:
     return series.set(~series.is_finite(), None) if series.dtype.is_float() else series
 
 
+def _are_span_columns(values: Any) -> TypeGuard[CodedTuples]:
+    return isinstance(values, CodedTuples) and isinstance(values.entries, SpanList)
+
+
 def _json_texts(values: Iterable[Any]) -> pl.Series:
-    if isinstance(values, CodedTuples):
-        return text_series(values.json_texts(lambda entry: _json_text((entry,))[1:-1], ", "))
+    if _are_span_columns(values):
+        return text_series(spans_json(values, '{"start": %s, "end": %s, "label": %s}', ", "))
     return text_series(map(_json_text, values))
 
 

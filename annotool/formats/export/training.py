@@ -190,7 +190,7 @@ def _answer_columns(
         return {"label": _Column(codes, {"dtype": _class_label(labels)})}, []
     if form is Form.NUMBER:
         return {"label": _Column(pl.Series(gold, dtype=pl.Float64), {"dtype": "float64"})}, []
-    return {"label": _strings(list(map(kind.to_cell, gold)))}, []
+    return {"label": _strings(list(kind.to_cells(gold)))}, []
 
 
 def _known(tags: Sequence[str]) -> list[str]:

@@ -24,10 +24,9 @@ _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
 _SAMPLE_ROWS = 100
 _SAMPLE_CHARACTERS = 100_000
+_BLOCK_BYTES = 1 << 18
 
 QUOTED = '"[^"]*(?:""[^"]*)*"'
-
-
 _MARK = "'"
 
 
@@ -59,13 +58,13 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
             quote = None
         else:
             text = requoted(text, separator, source.name)
-    content = _numbers_above(text, separator, quote, source.name) + text
-    grid = _grid(content, separator, quote, source.name)
-    lines = _lines(grid, content) + first_line
-    if b"'" in content:
+    text = _numbers_above(text, separator, quote, source.name) + text
+    grid = _grid(text, separator, quote, source.name)
+    lines = _lines(grid, text) + first_line
+    if b"'" in text:
         grid = unescaped(grid)
     table = headed(Table(source.name, grid, lines, separator=separator), options.header)
-    _refuse_long_rows(table, content, first_line)
+    _refuse_long_rows(table, text, first_line)
     return table
 
 
@@ -192,11 +191,23 @@ def _refuse_long_rows(table: Table, content: bytes, first_line: int) -> None:
 
 
 def is_well_quoted(text: bytes, separator: str) -> bool:
-    """Whether every quotation mark is CSV's own. polars would silently drop the others."""
-    mark = f"\\x{ord(separator):02x}"
-    cell = f'(?:{QUOTED}|[^"{mark}\\n]*)'
-    rows = f"\\A(?:{cell}(?:{mark}|\\r?\\n))*{cell}\\z"
-    return bool(pl.Series([text]).cast(pl.String).str.contains(rows).item())
+    """Whether every quotation mark is CSV's own. polars would silently drop the others.
+
+    The marks take turns to open and to close, where a doubled one closes and opens again. Beside
+    each, on the outside, must then be another mark, a separator or a line end.
+    """
+    is_border = np.isin(np.arange(256), list(f'"\n{separator}'.encode()))
+    data, count = np.frombuffer(text, np.uint8), 0
+    for start in range(0, len(data), _BLOCK_BYTES):
+        marks = start + np.flatnonzero(data[start : start + _BLOCK_BYTES] == ord('"'))
+        before, after = marks[count % 2 :: 2] - 1, marks[1 - count % 2 :: 2] + 1
+        # At either end of the text, clipping finds the mark itself.
+        returns = data.take(after, mode="clip") == ord("\r")
+        after[returns] += data.take(after[returns] + 1, mode="clip") == ord("\n")
+        if not is_border[data.take(np.append(before, after), mode="clip")].all():
+            return False
+        count += len(marks)
+    return count % 2 == 0
 
 
 def requoted(text: bytes, separator: str, file: str) -> bytes:

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from annotool.model.arrays import IntArray
 from annotool.model.coded_tuples import CodedTuples
 from annotool.model.ragged import batches, offsets_of
-from annotool.model.values import Span, bare_spans
+from annotool.model.values import SpanList
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,9 +29,10 @@ _SPAN = (
     rf"(?:\[{_NUMBER}, ?{_NUMBER}, ?{_STRING}\]"
     rf'|\{{"start": ?{_NUMBER}, ?"end": ?{_NUMBER}, ?"label": ?{_STRING}\}})'
 )
-_ANSWER = rf"\[(?:{_SPAN}(?:, ?{_SPAN})*)?\]"
-_ANSWERS = rf"\[(?:{_ANSWER}(?:,{_ANSWER})*)?\]"
-_FIELDS = rf'(?<start>[0-9]+)[^0-9]+(?<end>[0-9]+), ?(?:"label": ?)?(?<label>{_STRING})'
+_FIELDS = "^(?<gap>[^0-9]*)(?:(?<start>[0-9]+)[^0-9]+(?<end>[0-9]+),(?<label>.*))?$"
+# JSON has no control characters, so these can mark where a cell ends and where a span does.
+_CELL_END, _CUT = "\x1e", "\x1f"
+_CUTS = {end: end + _CUT for end in ('"]', '"}')}
 
 # From a label as it is written to its name.
 Naming = Callable[[str], str]
@@ -40,61 +40,74 @@ Naming = Callable[[str], str]
 
 def from_cells(cells: Sequence[Any], name: Naming) -> CodedTuples | None:
     """Each cell is the JSON of one answer."""
-    return _coded(cells, _ANSWER, name) if set(map(type, cells)) == {str} else None
+    coded = _coded(cells, _CELL_END, name) if set(map(type, cells)) == {str} else None
+    return coded if coded is not None and len(coded) == len(cells) else None
 
 
 def from_arrays(arrays: Sequence[str], name: Naming) -> CodedTuples | None:
     """Each text is a JSON array of answers."""
-    return _coded(arrays, _ANSWERS, name)
+    return _coded([array[1:-1] for array in arrays if array != "[]"], ",", name)
 
 
-def _flat(lists: pl.Series) -> pl.Series:
-    return lists.filter(lists.list.len() > 0).explode().drop_nulls()
+def _coded(texts: Sequence[str], separator: str, name: Naming) -> CodedTuples | None:
+    """Each text is one answer, or several with the separator between them."""
+    if (pieces := _pieces(texts, separator)) is None:
+        return None
+    import polars as pl
+
+    categories = pieces.unique()
+    distinct = categories.cast(pl.String)
+    gap = rf"(?:, ?|\]{separator}(?:\[\]{separator})*\[)"
+    if not distinct.str.contains(f"^{gap}{_SPAN}?$").all():
+        return None
+    fields = distinct.str.extract_groups(_FIELDS).struct.unnest()
+    has_span = fields["start"].is_not_null().to_numpy()
+    if (spans := _spans(fields.filter(has_span), name)) is None:
+        return None
+    category = categories.to_physical().to_numpy()
+    place = np.empty(category.max() + 1, np.int32)
+    place[category] = np.arange(len(category))
+    piece = place[pieces.to_physical().to_numpy()]
+    # A piece without a span ends a batch, and the next batch closes that answer once more.
+    closed = fields["gap"].str.count_matches("]", literal=True).to_numpy() - ~has_span
+    answer = np.cumsum(closed[piece], dtype=np.int32) - 1
+    is_span = has_span[piece]
+    code = (np.cumsum(has_span, dtype=np.int32) - 1)[piece[is_span]]
+    sizes = np.bincount(answer[is_span], minlength=answer[-1] + 1)
+    return CodedTuples.sized(spans, code, sizes).as_sets(spans)
 
 
-def _coded(texts: Sequence[str], pattern: str, name: Naming) -> CodedTuples | None:
+def _pieces(texts: Sequence[str], separator: str) -> pl.Series | None:
+    """The JSON, cut after each span. Most pieces repeat, so they are categories."""
     offsets = offsets_of(list(map(len, texts)))
     if offsets[-1] < max(1, MIN_CHARACTERS):
         return None
     import polars as pl
 
-    found, sizes = pl.Series(dtype=pl.Categorical), []
+    pieces = pl.Series(dtype=pl.Categorical)
     for first, stop in batches(offsets, _BATCH_CHARACTERS):
+        # With a bracket at each end, the first and the last answer look like all others.
+        text = separator.join(["]", *texts[first:stop], "["])
+        if _CUT in text:
+            return None
         try:
-            # As bytes, or Python would keep a second copy, in UTF-8, of each text.
-            answers = pl.Series(list(map(str.encode, texts[first:stop]))).cast(pl.String)
+            batch = pl.Series([text.encode()]).cast(pl.String)
         except UnicodeError:
             return None
-        if not answers.str.contains(f"^{pattern}$").all():
-            return None
-        if pattern == _ANSWERS:
-            answers = _flat(answers.str.strip_prefix("[").str.extract_all(_ANSWER))
-        lists = answers.str.extract_all(_SPAN)
-        found.append(_flat(lists).cast(pl.Categorical))
-        sizes.append(lists.list.len().to_numpy())
-    if (parsed := _parsed(found.unique(), name)) is None:
-        return None
-    spans, category = parsed
-    place = np.empty(category.max(initial=0) + 1, np.int32)
-    place[category] = np.arange(len(spans))
-    code = place[found.to_physical().to_numpy()]
-    return CodedTuples.sized(spans, code, np.concatenate(sizes)).as_sets(spans)
+        pieces.append(batch.str.replace_many(_CUTS).str.split(_CUT).explode().cast(pl.Categorical))
+    return pieces
 
 
-def _parsed(distinct: pl.Series, name: Naming) -> tuple[list[Span], IntArray] | None:
-    """The span that each category spells, and the category's number."""
+def _spans(fields: pl.DataFrame, name: Naming) -> SpanList | None:
     import polars as pl
 
-    fields = distinct.cast(pl.String).str.extract_groups(_FIELDS).struct.unnest()
-    fields = fields.with_columns(category=distinct.to_physical())
-    # In order, or nearly so, which makes sorting the spans quick.
-    fields = fields.cast({"start": pl.Int64, "end": pl.Int64}).sort("start", "end", "label")
-    if (fields["start"] >= fields["end"]).any():
+    start, end = (fields[name].cast(pl.Int64).to_numpy() for name in ("start", "end"))
+    if (start >= end).any():
         return None
+    written = fields["label"].unique()
     try:
-        names = {label: name(json.loads(label)) for label in fields["label"].unique().to_list()}
+        names = [name(json.loads(own.lstrip().removeprefix('"label":')[:-1])) for own in written]
     except ValueError:
         return None
-    labels = map(names.__getitem__, fields["label"].to_list())
-    spans = bare_spans(fields["start"].to_list(), fields["end"].to_list(), labels)
-    return spans, fields["category"].to_numpy()
+    label = fields["label"].cast(pl.Enum(written)).to_physical().cast(pl.Int32).to_numpy()
+    return SpanList(start, end, label, names)
