@@ -93,8 +93,11 @@ def _literal(column: Sequence[Any] | IntArray) -> str | None:
 def _plain(column: Sequence[Any] | IntArray) -> Sequence[Any]:
     if not isinstance(column, np.ndarray):
         return column
-    missing = column == MISSING
-    return (np.where(missing, None, column) if missing.any() else column).tolist()
+    if not (missing := column == MISSING).any():
+        return column.tolist()
+    cells = column.astype(object)
+    cells[missing] = None
+    return cells.tolist()
 
 
 def gathered(tx: Connection, column: ColumnElement[Any]) -> ColumnElement[str]:

@@ -39,10 +39,12 @@ from annotool.model.batch import Purpose
 from annotool.model.coded_tuples import taken
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
+from annotool.model.lazy import LazyList
 from annotool.model.media import naming_fields
 from annotool.model.messages import Message, Notice, counted, listed
 from annotool.model.preferences import order_text
 from annotool.model.progress import Progress, silent
+from annotool.model.ragged import offsets_of
 
 _WRITERS: dict[str, Callable[[Answers, WriteOptions], AnnotatorWriter]] = {
     "conll": lambda votes, options: _conll_writer(votes, options, comments=True),
@@ -301,9 +303,8 @@ def _detail(answers: Answers, name: str, plain: Any) -> NDArray[Any]:
 def _labels(tasks: Sequence[Answers]) -> Coded:
     @cache
     def cells() -> pl.Series:
-        return text_series(
-            chain.from_iterable(kind_named(a.task.kind).to_cells(a.values) for a in tasks)
-        )
+        each = (kind_named(answers.task.kind).to_cells(answers.values) for answers in tasks)
+        return text_series(chain.from_iterable(each))
 
     return Coded(*_joined([(answers.values, answers.value) for answers in tasks]), cells)
 
@@ -320,12 +321,10 @@ def _joined(parts: Sequence[tuple[Sequence[Any], IntArray]]) -> tuple[Sequence[A
     """Several coded columns, one below the other."""
     if len(parts) == 1:
         return parts[0]
-    values: list[Any] = []
-    shifted = []
-    for own_values, codes in parts:
-        shifted.append(np.where(codes == MISSING, MISSING, codes.astype(np.int32) + len(values)))
-        values += own_values
-    return values, np.concatenate(shifted)
+    values, codes = zip(*parts, strict=True)
+    starts = offsets_of(list(map(len, values))).astype(np.int32)
+    shifted = [np.where(own == MISSING, MISSING, own + starts[n]) for n, own in enumerate(codes)]
+    return LazyList(lambda: list(chain.from_iterable(values))), np.concatenate(shifted)
 
 
 def _item_columns(

@@ -10,6 +10,9 @@ from annotool.kinds.cells import label_name
 from annotool.model.errors import InputError
 from annotool.model.values import AttributeValue, Relation, Span, Spans, are_plain, joined_spans
 
+# Columns of spans hold 64-bit integers.
+_MAX_OFFSET = 2**63 - 1
+
 
 def spans_from(entries: Iterable[Any]) -> Spans:
     """One answer. Each entry is a `Span`, a start, end and label, or an object with those keys."""
@@ -34,7 +37,7 @@ def spans_from(entries: Iterable[Any]) -> Spans:
 @lru_cache(maxsize=1 << 18, typed=True)
 def shared_span(start: Any, end: Any, label: Any) -> Span:
     span = Span(index(start), index(end), label_name(label))
-    if not 0 <= span.start < span.end:
+    if not 0 <= span.start < span.end <= _MAX_OFFSET:
         raise InputError(
             "bad_span_offsets",
             "A span cannot run from {start} to {end}.",
