@@ -392,13 +392,13 @@ class Comparison(ABC):
     def estimates(
         self, measures: Sequence[str], intervals: bool, seed: int, progress: Progress = silent
     ) -> dict[str, Estimate]:
-        by_family: dict[str, dict[str, Estimate]] = {}
+        found: dict[str, Estimate] = {}
         for done, measure in enumerate(measures):
             progress("Scoring", done, len(measures))
-            if (family := self.family(measure)) not in by_family:
-                statistics = self.statistics(measure)
-                by_family[family] = statistics.estimates(intervals=intervals, seed=seed)
-        return {measure: by_family[self.family(measure)][measure] for measure in measures}
+            if measure not in found:
+                family = [name for name in measures if self.family(name) == self.family(measure)]
+                found |= self.statistics(measure).estimates(family, intervals=intervals, seed=seed)
+        return {measure: found[measure] for measure in measures}
 
     def __getstate__(self) -> dict[str, object]:
         """A pickle has only the fields. What was computed from them is computed again."""

@@ -6,7 +6,7 @@ coefficient of agreement and every score.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf, isfinite
@@ -148,10 +148,17 @@ class ItemStatistics:
         return self.estimate(intervals=False).value
 
     def estimates(
-        self, *, intervals: bool = True, seed: int = SEED, progress: Progress = silent
+        self,
+        measures: Iterable[Any] | None = None,
+        *,
+        intervals: bool = True,
+        seed: int = SEED,
+        progress: Progress = silent,
     ) -> dict[Any, Estimate]:
-        """Every measure of the family."""
-        return self._estimates(self.values(), intervals, seed, progress)
+        """These measures, or every measure of the family."""
+        values = self.values()
+        wanted = values if measures is None else {key: values[key] for key in measures}
+        return self._estimates(wanted, intervals, seed, progress)
 
     def estimate(
         self,

@@ -6,9 +6,9 @@ the sums into the value. A resample is then only another weighted sum.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import erfc, sqrt
 from statistics import NormalDist
 from typing import TypeAlias, TypeVar
@@ -17,7 +17,7 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.progress import Progress
-from annotool.stats.matrices import Matrix, tabulate
+from annotool.stats.matrices import Matrix, beside, tabulate
 
 METHOD = "Bayesian bootstrap"
 RESAMPLES = 2000
@@ -25,6 +25,8 @@ RESAMPLES = 2000
 # Past this many distinct rows, items are resampled in random pools. A sum has the same spread
 # either way, and with so many pools an interval's width moves by about 2%.
 MAX_UNITS = 1000
+# Of more unseen rows, as hundreds of labels have, an evenly spaced choice stands for them all.
+MAX_UNSEEN = 1000
 MAX_DENSE_MEMBERS = 4_000_000
 # In cells. The random draws of a seed depend on it.
 BATCH_SIZE = 250_000
@@ -53,6 +55,25 @@ Key = TypeVar("Key")
 Finish: TypeAlias = Callable[[FloatArray], Mapping[Key, FloatArray]]
 # The ends of an interval, or None where there is none.
 Ends: TypeAlias = tuple[float, float] | None
+
+
+class Formulas(Mapping[str, FloatArray]):
+    """What a costly `Finish` returns: a measure is worked out only if it is looked up."""
+
+    def __init__(self, formulas: Mapping[str, Callable[[], FloatArray]]) -> None:
+        self._formulas = formulas
+
+    def __getitem__(self, name: str) -> FloatArray:
+        return self._formulas[name]()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._formulas
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._formulas)
+
+    def __len__(self) -> int:
+        return len(self._formulas)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +108,7 @@ class Resampler:
         Source: Rubin (1981), "The Bayesian bootstrap".
         """
         batches = [
-            [_quietly(finish, totals) for finish in finishes]
+            [_quietly(finish, totals, measures) for finish in finishes]
             for totals in self._resampled_totals(progress)
         ]
         values, tail = self.values(finishes[0]), _tail(self.size)
@@ -108,7 +129,7 @@ class Resampler:
         pools = min(self.size, affordable, MAX_JACKKNIFE_POOLS)
 
         def values_at(changes: FloatArray) -> FloatArray:
-            return _quietly(finish, self.totals + changes)[measure]
+            return _quietly(finish, self.totals + changes, [measure])[measure]
 
         members, batch = self._pools(pools), max(1, BATCH_SIZE // len(self.totals))
         without = np.empty(0)
@@ -145,8 +166,11 @@ class Resampler:
                 swapped = generator.integers(0, 2, size, dtype=np.int8)
             else:
                 swapped = generator.binomial(repeats, 0.5, size)
-            moved = swapped.astype(float) @ change
-            yield np.ascontiguousarray(self.totals + np.hstack([moved, -moved]))
+            moved = np.ascontiguousarray(swapped.astype(float) @ change)
+            totals = np.empty((len(moved), 2 * width))
+            np.add(self.totals[:width], moved, out=totals[:, :width])
+            np.subtract(self.totals[width:], moved, out=totals[:, width:])
+            yield totals
 
     @cached_property
     def units(self) -> tuple[Matrix, IntArray]:
@@ -167,23 +191,37 @@ class Resampler:
     def _resampled_totals(self, progress: Progress) -> Iterator[FloatArray]:
         """The totals of the bootstrap, one row per resample, in batches."""
         rows, repeats = self.units
+        batch, unseen = max(1, BATCH_SIZE // max(rows.shape)), 0
+        if self.unseen is not None:
+            unseen = min(self.unseen.shape[0], MAX_UNSEEN)
+            chosen = np.arange(unseen) * self.unseen.shape[0] // unseen
+            rows = beside(rows.T, self.unseen[chosen].T).T
         if not isinstance(rows, np.ndarray) and 10 * rows.nnz > np.prod(rows.shape):
             rows = rows.toarray()
-        generator = np.random.default_rng(self.seed)
-        batch = max(1, BATCH_SIZE // max(rows.shape))
-        # One number gives the same draws as an array of it, in less time.
-        shape = 1 if (repeats == 1).all() else repeats
+        weights = _weights(tuple(repeats.tolist()), unseen, self.unseen_items, batch, self.seed)
         for done in range(0, RESAMPLES, batch):
             progress("Resampling", done, RESAMPLES)
-            size = min(batch, RESAMPLES - done)
-            draws = generator.standard_gamma(shape, (size, len(repeats)))
-            totals = draws @ rows * (repeats.sum() / draws.sum(axis=1, keepdims=True))
-            if self.unseen is not None:
-                count = self.unseen.shape[0]
-                each = self.unseen_items / count
-                totals += generator.standard_gamma(each, (size, count)) @ self.unseen
             # A product with a sparse matrix comes column by column, and rows sum slowly so.
-            yield np.ascontiguousarray(totals)
+            yield np.ascontiguousarray(weights[done : done + batch] @ rows)
+
+
+# Drawing takes longer than summing, and measures of one study often need the same draws.
+@lru_cache(maxsize=2)
+def _weights(
+    repeats: tuple[int, ...], unseen: int, unseen_items: float, batch: int, seed: int
+) -> FloatArray:
+    """One row per resample, with the weight of each unit and then of each unseen row."""
+    generator, units, items = np.random.default_rng(seed), len(repeats), sum(repeats)
+    # One number gives the same draws as an array of it, in less time.
+    shape = 1 if set(repeats) == {1} else np.array(repeats)
+    weights = np.empty((RESAMPLES, units + unseen))
+    for done in range(0, RESAMPLES, batch):
+        part = weights[done : done + batch]
+        draws = generator.standard_gamma(shape, (len(part), units))
+        np.multiply(draws, items / draws.sum(axis=1, keepdims=True), out=part[:, :units])
+        if unseen:
+            part[:, units:] = generator.standard_gamma(unseen_items / unseen, (len(part), unseen))
+    return weights
 
 
 def student_quantile(freedom: int) -> float:
@@ -223,9 +261,13 @@ def _fingerprints(rows: Matrix) -> FloatArray:
     return rows @ direction
 
 
-def _quietly(finish: Finish[Key], totals: FloatArray) -> Mapping[Key, FloatArray]:
+def _quietly(
+    finish: Finish[Key], totals: FloatArray, measures: Iterable[Key] | None = None
+) -> dict[Key, FloatArray]:
+    """Those of the measures that `finish` has, or else all that it has."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return finish(totals)
+        found = finish(totals)
+        return {key: found[key] for key in measures or found if key in found}
 
 
 def _tail(items: int) -> float:

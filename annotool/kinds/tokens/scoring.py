@@ -31,16 +31,17 @@ from annotool.model.ragged import offsets_of, owners
 from annotool.stats.fractions import ratio
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import tabulate
-from annotool.stats.resampling import Finish
+from annotool.stats.resampling import Finish, Formulas
 
 _SENTENCES = "sentence_accuracy"
 _MEASURES = ("token_accuracy", _SENTENCES, *AVERAGES, "mcc", "cohen_kappa")
+_NAMES = {"accuracy": "token_accuracy"}
 _RIGHT_AND_WRONG = np.array([[1, 1], [0, 1]])
 
 
 def _renamed(finish: Finish[str], totals: FloatArray) -> Mapping[str, FloatArray]:
     found = finish(totals)
-    return {"token_accuracy" if name == "accuracy" else name: found[name] for name in found}
+    return Formulas({_NAMES.get(name, name): partial(found.__getitem__, name) for name in found})
 
 
 def _share_right(totals: FloatArray) -> Mapping[str, FloatArray]:

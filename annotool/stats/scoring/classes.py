@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -12,16 +12,16 @@ from annotool.stats.fractions import ratio
 from annotool.stats.grouping import pair_patterns
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.scoring.contingency import (
+    RETRIEVAL,
     Contingency,
+    Measures,
     RowLabels,
-    allowing_for_rare_labels,
     contingency_rows,
+    contingency_statistics,
     possible_rows,
 )
 
-Finishing = Callable[[Contingency], dict[str, FloatArray]]
-
-_MACRO_BY_DEFAULT = ("precision", "recall", "f1", "f_beta", "sensitivity", "noise", "silence")
+_MACRO_BY_DEFAULT = (*RETRIEVAL, "sensitivity", "noise", "silence")
 
 UNDEFINED = defaultdict(
     lambda: "no label occurs",
@@ -59,10 +59,9 @@ def class_statistics(
         false_marks=~answered,
     )
     unseen = possible_rows(gold_label, system_label[answered], labels)
-    statistics = ItemStatistics(
-        rows, partial(_finish, positive, beta, _one_label), UNDEFINED, pattern, unseen
-    )
-    return allowing_for_rare_labels(statistics, _MACRO_BY_DEFAULT if positive is None else ())
+    measures = partial(_measures, positive, beta, _one_label)
+    macro = _MACRO_BY_DEFAULT if positive is None else ()
+    return contingency_statistics(rows, measures, UNDEFINED, unseen, pattern, macro)
 
 
 def label_set_statistics(
@@ -87,11 +86,9 @@ def label_set_statistics(
     others = len(used) - np.bincount(expected.row, minlength=len(gold_set))
     shape, unanswered = (len(gold_set), labels), system_set == MISSING
     rows = contingency_rows(tp, predicted, expected, shape, unanswered, unanswered * others)
-    finish = partial(_finish, None, beta, _several_labels)
+    measures = partial(_measures, None, beta, _several_labels)
     unseen = possible_rows(expected.label, predicted.label, labels)
-    return allowing_for_rare_labels(
-        ItemStatistics(rows, finish, UNDEFINED, pattern, unseen), _MACRO_BY_DEFAULT
-    )
+    return contingency_statistics(rows, measures, UNDEFINED, unseen, pattern, _MACRO_BY_DEFAULT)
 
 
 def label_measures(counts: Contingency, beta: float = 1.0) -> dict[str, FloatArray]:
@@ -120,50 +117,63 @@ def matthews(tp: FloatArray, predicted: FloatArray, gold: FloatArray) -> FloatAr
     0.4485
     """
     n = gold.sum(axis=-1)
-    spreads = (n**2 - (predicted**2).sum(axis=-1)) * (n**2 - (gold**2).sum(axis=-1))
-    return ratio(n * tp.sum(axis=-1) - (predicted * gold).sum(axis=-1), np.sqrt(spreads.clip(0)))
+    spreads = (n**2 - np.vecdot(predicted, predicted)) * (n**2 - np.vecdot(gold, gold))
+    return ratio(n * tp.sum(axis=-1) - np.vecdot(predicted, gold), np.sqrt(spreads.clip(0)))
 
 
-def _finish(
-    positive: int | None, beta: float, particular: Finishing, totals: FloatArray
-) -> dict[str, FloatArray]:
-    counts = Contingency.of(totals)
+def _measures(
+    positive: int | None,
+    beta: float,
+    particular: Callable[[Contingency], Measures],
+    counts: Contingency,
+) -> Measures:
     averages = counts.averages(beta)
     if positive is None:
-        plain = {
-            name: averages[f"macro_{name}"] for name in ("precision", "recall", "f1", "f_beta")
-        }
-        # A label that every gold item has can be no false alarm, and has no specificity.
-        specificity = _specificity(counts)
-        specific = counts.used & np.isfinite(specificity)
-        total = np.where(specific, specificity, 0).sum(axis=1)
-        plain |= {"sensitivity": plain["recall"], "specificity": ratio(total, specific.sum(axis=1))}
+        plain = {name: averages[f"macro_{name}"] for name in RETRIEVAL}
+        plain |= {"sensitivity": plain["recall"], "specificity": lambda: _mean_specificity(counts)}
     else:
-        plain = {name: values[:, positive] for name, values in label_measures(counts, beta).items()}
+        by_label = cache(lambda: label_measures(counts, beta))
+        plain = {
+            name: partial(lambda name: by_label()[name][:, positive], name)
+            for name in (*RETRIEVAL, "sensitivity", "specificity")
+        }
     accuracy = ratio(counts.exact, counts.items)
     return {
-        "accuracy": accuracy,
-        "error_rate": 1 - accuracy,
+        "accuracy": lambda: accuracy,
+        "error_rate": lambda: 1 - accuracy,
         **plain,
-        "noise": 1 - plain["precision"],
-        "silence": 1 - plain["recall"],
+        "noise": lambda: 1 - plain["precision"](),
+        "silence": lambda: 1 - plain["recall"](),
         **averages,
         **particular(counts),
     }
 
 
-def _one_label(counts: Contingency) -> dict[str, FloatArray]:
-    # With more than two labels, no one wrong label stands for a missing prediction.
-    known = (counts.unanswered == 0) | (counts.used.sum(axis=1) == 2)
-    chance = ratio((counts.predicted * counts.gold).sum(axis=1), counts.items)
-    corrected = {
-        "mcc": matthews(counts.tp, counts.predicted, counts.gold),
-        "cohen_kappa": ratio(counts.exact - chance, counts.items - chance),
+def _mean_specificity(counts: Contingency) -> FloatArray:
+    # A label that every gold item has can be no false alarm, and has no specificity.
+    specificity = _specificity(counts)
+    specific = counts.used & np.isfinite(specificity)
+    return ratio(np.where(specific, specificity, 0).sum(axis=1), specific.sum(axis=1))
+
+
+def _one_label(counts: Contingency) -> Measures:
+    def if_known(values: FloatArray) -> FloatArray:
+        # With more than two labels, no one wrong label stands for a missing prediction.
+        if not counts.unanswered.any():
+            return values
+        return np.where((counts.unanswered == 0) | (counts.used.sum(axis=1) == 2), values, np.nan)
+
+    def kappa() -> FloatArray:
+        chance = ratio(np.vecdot(counts.predicted, counts.gold), counts.items)
+        return ratio(counts.exact - chance, counts.items - chance)
+
+    return {
+        "mcc": lambda: if_known(matthews(counts.tp, counts.predicted, counts.gold)),
+        "cohen_kappa": lambda: if_known(kappa()),
     }
-    return {name: np.where(known, values, np.nan) for name, values in corrected.items()}
 
 
-def _several_labels(counts: Contingency) -> dict[str, FloatArray]:
+def _several_labels(counts: Contingency) -> Measures:
     decisions = counts.items * counts.used.sum(axis=1)
     tp, gold = counts.tp.sum(axis=1), counts.gold.sum(axis=1)
     # A stray label is a false alarm, but an item cannot have more of those than labels it lacks.
@@ -171,8 +181,8 @@ def _several_labels(counts: Contingency) -> dict[str, FloatArray]:
     wrong = predicted + gold - 2 * tp
     yes_and_no = (tp, decisions - wrong - tp), (predicted, decisions - predicted)
     return {
-        "hamming_loss": ratio(wrong, decisions),
-        "mcc": matthews(*map(np.column_stack, (*yes_and_no, (gold, decisions - gold)))),
+        "hamming_loss": lambda: ratio(wrong, decisions),
+        "mcc": lambda: matthews(*map(np.column_stack, (*yes_and_no, (gold, decisions - gold)))),
     }
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from annotool.stats.fractions import ratio, share
 from annotool.stats.grouping import sums_by
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import Matrix, summed_table
-from annotool.stats.resampling import Finish
+from annotool.stats.resampling import Finish, Formulas
 
 # After four columns for each label come these.
 _ITEMS, _EXACT, _UNANSWERED, _POOLED_PREDICTED = range(-4, 0)
@@ -23,13 +23,11 @@ _NEVER = {"precision": "the system never gives it", "recall": "the gold never ha
 # One right and one wrong answer, as tp, predicted and gold.
 RIGHT_AND_WRONG = np.array([[1, 1, 1], [0, 1, 1]])
 
-# The search in `worst_spread`.
-_HALVINGS = 50
-_WIDEST_LOG = 40.0
+# Measures by name, each a formula that is worked out when it is called.
+Measures = dict[str, Callable[[], FloatArray]]
+RETRIEVAL = ("precision", "recall", "f1", "f_beta")
 
-Averages = dict[str, FloatArray]
-
-# What `allowing_for_rare_labels` adds to each label.
+# What the alternatives of `contingency_statistics` add to each label.
 _MORE_RIGHT = 0.5
 _MORE_WRONG = 0.1
 
@@ -87,12 +85,30 @@ def possible_rows(gold: IntArray, system: IntArray, labels: int) -> Matrix | Non
     return contingency_rows(tp, predicted, RowLabels(every, np.tile(used, 2)), (len(every), labels))
 
 
-def with_more(totals: FloatArray, tp: FloatArray, wrong: FloatArray) -> FloatArray:
-    """For each label, so many more hits, and so many more of both misses and false alarms."""
-    hits, given, gold, skipped = np.split(totals[:, :_ITEMS], 4, axis=1)
-    more, rest = tp + wrong, totals[:, _ITEMS:].copy()
-    rest[:, _POOLED_PREDICTED] += more.sum(axis=1)
-    return np.hstack([hits + tp, given + more, gold + more, skipped, rest])
+def contingency_statistics(
+    rows: Matrix,
+    measures: Callable[[Contingency], Measures],
+    undefined: Mapping[str, str],
+    unseen: Matrix | None,
+    pattern: IntArray | None = None,
+    also_macro: Collection[str] = (),
+) -> ItemStatistics:
+    """The `measures` of `contingency_rows`, with wider intervals for the macro averages.
+
+    Rare labels drag an average down, and their resamples hardly vary. So an interval reaches over
+    two more averages, with a little more right and a little more wrong for each label. Both fade
+    as the labels get common. The manual's validation page gives its coverage.
+    """
+
+    def finish(totals: FloatArray) -> Formulas:
+        return Formulas(measures(Contingency.of(totals)))
+
+    def averages(shifted: Callable[[Contingency], Contingency], totals: FloatArray) -> Formulas:
+        every = measures(shifted(Contingency.of(totals)))
+        return Formulas({n: every[n] for n in every if n.startswith("macro_") or n in also_macro})
+
+    alternatives = [partial(averages, shifted) for shifted in (_hopeful, _doubtful)]
+    return ItemStatistics(rows, finish, undefined, pattern, unseen, alternatives=alternatives)
 
 
 def without_strays(statistics: ItemStatistics, strays: BoolArray) -> ItemStatistics:
@@ -141,31 +157,42 @@ def statistics_by_label(
 
 @dataclass(frozen=True)
 class Contingency:
-    """Summed counts with a row for each resample. The first five have a column for each label."""
+    """Summed counts with a row for each resample. The first four have a column for each label."""
 
     tp: FloatArray
-    # With all the `doubtful` ones: the unanswered rows that could be false alarms for the label.
-    predicted: FloatArray
-    doubtful: FloatArray
+    given: FloatArray
     gold: FloatArray
-    # The label occurs in the gold or in the system's output.
-    used: BoolArray
+    # The unanswered rows that have the label in the gold.
+    skipped: FloatArray
     items: FloatArray
     exact: FloatArray
     unanswered: FloatArray
     pooled_predicted: FloatArray
+    # Several measures are made of the same per-label values and averages.
+    _known: dict[object, FloatArray] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, totals: FloatArray) -> Contingency:
-        tp, given, gold, skipped = np.split(totals[:, :_ITEMS], 4, axis=1)
-        items, exact, unanswered, pooled_predicted = totals[:, _ITEMS:].T
-        used = (given > 0) | (gold > 0)
-        # With every row answered nothing is skipped, and so nothing is in doubt.
-        doubtful, predicted = skipped, given
-        if unanswered.any():
-            doubtful = (unanswered[:, None] - skipped) * used
-            predicted = given + doubtful
-        return cls(tp, predicted, doubtful, gold, used, items, exact, unanswered, pooled_predicted)
+        return cls(*np.split(totals[:, :_ITEMS], 4, axis=1), *totals[:, _ITEMS:].T)
+
+    @cached_property
+    def used(self) -> BoolArray:
+        """The label occurs in the gold or in the system's output."""
+        return (self.given > 0) | self.in_gold
+
+    @cached_property
+    def in_gold(self) -> BoolArray:
+        return self.gold > 0
+
+    @cached_property
+    def doubtful(self) -> FloatArray:
+        """The unanswered rows that could be false alarms for the label."""
+        return (self.unanswered[:, None] - self.skipped) * self.used
+
+    @cached_property
+    def predicted(self) -> FloatArray:
+        """With all the `doubtful` ones."""
+        return self.given + self.doubtful if self.unanswered.any() else self.given
 
     @property
     def tn(self) -> FloatArray:
@@ -175,40 +202,62 @@ class Contingency:
     def by_label(self, beta: float = 1.0) -> dict[str, FloatArray]:
         return retrieval(self.tp, self.predicted, self.gold, beta)
 
-    def pooled(self, beta: float = 1.0) -> dict[str, FloatArray]:
-        """The micro averages: the measures of the counts summed over labels."""
-        return retrieval(self.tp.sum(axis=1), self.pooled_predicted, self.gold.sum(axis=1), beta)
-
-    def averages(self, beta: float = 1.0) -> dict[str, FloatArray]:
+    def averages(self, beta: float = 1.0) -> Measures:
         """`macro_f1`, `micro_f1`, `weighted_f1` and their like.
 
-        Macro is the plain mean over the gold's labels, so that all systems are averaged over the
-        same ones. Weighted goes by how often the gold has each. An undefined value counts as 0.
+        Micro averages are the measures of the counts summed over labels. Macro is the plain mean
+        over the gold's labels, so that all systems are averaged over the same ones. Weighted goes
+        by how often the gold has each. In those two, an undefined value counts as 0.
         """
-        averages = {f"micro_{name}": values for name, values in self.pooled(beta).items()}
-        spared = self.predicted.sum(axis=1) - self.pooled_predicted
-        is_certain = not (self.unanswered.any() and (spared > 0).any())
-        # At β = 0, F is precision.
-        fractions: dict[float, tuple[FloatArray, FloatArray]] = {
-            own: ((1 + own**2) * self.tp, own**2 * self.gold + self.predicted) for own in {1, beta}
-        } | {0: (self.tp, self.predicted)}
-        f = {own: share(*fraction) for own, fraction in fractions.items()}
-        recall = share(self.tp, self.gold)
-        for how, weights in {"macro": (self.gold > 0) * 1.0, "weighted": self.gold}.items():
-            if not is_certain:
-                f = {own: self._at_worst(*fractions[own], weights, spared) for own in fractions}
-            total = weights.sum(axis=1)
-            each = {"precision": f[0], "recall": recall, "f1": f[1], "f_beta": f[beta]}
-            for name, values in each.items():
-                averages[f"{how}_{name}"] = ratio(np.vecdot(values, weights), total)
-        return averages
+        return {
+            f"{how}_{name}": partial(self._average, how, own)
+            for how in ("micro", "macro", "weighted")
+            for name, own in _betas(beta).items()
+        }
 
-    def _at_worst(
-        self, tops: FloatArray, bottoms: FloatArray, weights: FloatArray, spared: FloatArray
-    ) -> FloatArray:
-        """The fractions, with the doubtful false alarms where they cost the weighted mean most."""
-        bottoms, alarms = bottoms - self.doubtful, self.doubtful.sum(axis=1) - spared
-        return share(tops, bottoms + worst_spread(tops * weights, bottoms, self.doubtful, alarms))
+    def _average(self, how: str, beta: float) -> FloatArray:
+        if how == "micro":
+            tp, gold = self._pooled
+            return ratio(*_f_fraction(tp, self.pooled_predicted, gold, beta))
+        if (how, beta) not in self._known:
+            weights, total = self._macro_weights if how == "macro" else (self.gold, self._pooled[1])
+            self._known[how, beta] = ratio(np.vecdot(self._f(beta, weights), weights), total)
+        return self._known[how, beta]
+
+    def _f(self, beta: float, weights: FloatArray) -> FloatArray:
+        """Each label's F, with the doubtful false alarms where they cost the weighted mean most."""
+        if beta == np.inf or self._alarms is None:
+            if beta not in self._known:
+                self._known[beta] = share(*_f_fraction(self.tp, self.predicted, self.gold, beta))
+            return self._known[beta]
+        tops, bottoms = _f_fraction(self.tp, self.given, self.gold, beta)
+        alarms = worst_spread(tops * weights, bottoms, self.doubtful, self._alarms)
+        return share(tops, bottoms + alarms)
+
+    @cached_property
+    def _alarms(self) -> FloatArray | None:
+        """How many of the doubtful false alarms are real. None where all of them are."""
+        if not self.unanswered.any():
+            return None
+        spared = self.predicted.sum(axis=1) - self.pooled_predicted
+        return self.doubtful.sum(axis=1) - spared if (spared > 0).any() else None
+
+    @cached_property
+    def _pooled(self) -> tuple[FloatArray, FloatArray]:
+        return self.tp.sum(axis=1), self.gold.sum(axis=1)
+
+    @cached_property
+    def _macro_weights(self) -> tuple[FloatArray, FloatArray]:
+        weights = self.in_gold.astype(float)
+        return weights, weights.sum(axis=1)
+
+
+def _f_fraction(
+    tp: FloatArray, predicted: FloatArray, gold: FloatArray, beta: float
+) -> tuple[FloatArray, FloatArray]:
+    if beta in (0, np.inf):
+        return tp, gold if beta else predicted
+    return (1 + beta**2) * tp, beta**2 * gold + predicted
 
 
 def retrieval(
@@ -226,12 +275,13 @@ def retrieval(
     >>> float(measures["precision"]), float(measures["recall"])
     (0.75, 0.6)
     """
-    return {
-        "precision": ratio(tp, predicted),
-        "recall": ratio(tp, gold),
-        "f1": ratio(2 * tp, gold + predicted),
-        "f_beta": ratio((1 + beta**2) * tp, beta**2 * gold + predicted),
-    }
+    betas = _betas(beta).items()
+    return {name: ratio(*_f_fraction(tp, predicted, gold, own)) for name, own in betas}
+
+
+def _betas(beta: float) -> dict[str, float]:
+    """Precision and recall are F at the two ends of the range of β."""
+    return {"precision": 0, "recall": np.inf, "f1": 1, "f_beta": beta}
 
 
 def worst_spread(
@@ -240,54 +290,44 @@ def worst_spread(
     """The x that make each row's Σ top / (bottom + x) least, with 0 ≤ x ≤ room and Σ x ≤ amount.
 
     At the least, every fraction that takes a part falls equally fast, and so its bottom + x is
-    a common level times √top. Halving finds that level.
+    a common level times √top. Σ x rises with that level in straight pieces, and bends wherever a
+    fraction starts or stops taking a part.
 
     >>> tops, bottoms, room = np.array([[[1, 4, 1]], [[1, 2, 9]], [[5, 5, 5]]])
     >>> worst_spread(tops, bottoms, room, np.array([3])).round(6).tolist()
     [[1.0, 2.0, 0.0]]
     """
     roots = np.sqrt(tops)
-
-    def spread(log_level: FloatArray) -> FloatArray:
-        return np.clip(roots * np.exp(log_level)[:, None] - bottoms, 0, room)
-
-    high, step = np.full(len(amount), _WIDEST_LOG), _WIDEST_LOG
-    for _ in range(_HALVINGS):
-        high -= step * (spread(high - step).sum(axis=1) > amount)
-        step /= 2
-    return spread(high)
-
-
-def allowing_for_rare_labels(
-    statistics: ItemStatistics, also: Collection[str] = ()
-) -> ItemStatistics:
-    """Widen the intervals of the macro averages, and of the measures that `also` are such.
-
-    Rare labels drag an average down, and their resamples hardly vary. So an interval reaches over
-    two more averages, with a little more right and a little more wrong for each label. Both fade
-    as the labels get common. The manual's validation page gives its coverage.
-    """
-    finish = statistics.finish
-
-    def averages(shifted: Callable[[FloatArray], FloatArray], totals: FloatArray) -> Averages:
-        every = finish(shifted(totals))
-        return {name: every[name] for name in every if name.startswith("macro_") or name in also}
-
-    return replace(
-        statistics, alternatives=[partial(averages, way) for way in (_hopeful, _doubtful)]
-    )
+    bends = np.hstack([share(bottoms, roots), share(bottoms + room, roots)])
+    order = bends.argsort(axis=1)
+    bends = np.take_along_axis(bends, order, axis=1)
+    slopes = np.take_along_axis(np.hstack([roots, -roots]), order, axis=1).cumsum(axis=1).clip(0)
+    rises = slopes[:, :-1] * np.diff(bends)
+    sums = np.pad(rises[:, :-1].cumsum(axis=1), [(0, 0), (1, 0)])
+    piece = np.arange(len(amount)), (sums[:, 1:] <= amount[:, None]).sum(axis=1)
+    left = np.minimum(amount - sums[piece], rises[piece])
+    level = bends[piece] + share(left, slopes[piece])
+    return np.clip(roots * level[:, None] - bottoms, 0, room)
 
 
-def _hopeful(totals: FloatArray) -> FloatArray:
-    tp = _MORE_RIGHT * (Contingency.of(totals).gold > 0)
-    return with_more(totals, tp, np.zeros_like(tp))
+def _hopeful(counts: Contingency) -> Contingency:
+    hits = _MORE_RIGHT * counts.in_gold
+    return _with_more(counts, counts.tp + hits, hits)
 
 
-def _doubtful(totals: FloatArray) -> FloatArray:
-    gold = Contingency.of(totals).gold
-    lacking = _lacking_by_chance(gold)
-    wrong = _MORE_WRONG * ((gold > 0) | lacking) / gold.clip(1)
-    return with_more(totals, _MORE_WRONG * lacking, wrong)
+def _doubtful(counts: Contingency) -> Contingency:
+    more, tp = _MORE_WRONG * counts.in_gold / counts.gold.clip(1), counts.tp
+    if not counts.in_gold.all():
+        hits = _MORE_WRONG * _lacking_by_chance(counts.gold)
+        more, tp = more + 2 * hits, tp + hits
+    return _with_more(counts, tp, more)
+
+
+def _with_more(counts: Contingency, tp: FloatArray, more: FloatArray) -> Contingency:
+    """With new true positives, and `more` uses of each label on both sides."""
+    pooled = counts.pooled_predicted + more.sum(axis=1)
+    given, gold = counts.given + more, counts.gold + more
+    return replace(counts, tp=tp, given=given, gold=gold, pooled_predicted=pooled)
 
 
 def _lacking_by_chance(gold: FloatArray) -> BoolArray:

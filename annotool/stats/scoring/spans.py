@@ -12,11 +12,13 @@ from annotool.stats.fractions import ratio
 from annotool.stats.grouping import sums_by
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.scoring.contingency import (
+    RETRIEVAL,
     RIGHT_AND_WRONG,
     Contingency,
+    Measures,
     RowLabels,
-    allowing_for_rare_labels,
     contingency_rows,
+    contingency_statistics,
     possible_rows,
     retrieval,
 )
@@ -85,12 +87,12 @@ class SpanMatch:
             false_marks=self.unanswered & (self.gold.counts == 0),
         )
 
-        def finish(totals: FloatArray) -> dict[str, FloatArray]:
-            counts = Contingency.of(totals)
-            return counts.pooled(beta) | counts.averages(beta)
+        def measures(counts: Contingency) -> Measures:
+            averages = counts.averages(beta)
+            return {name: averages[f"micro_{name}"] for name in RETRIEVAL} | averages
 
         unseen = possible_rows(self.gold.label, self.system.label, self.labels)
-        return allowing_for_rare_labels(ItemStatistics(rows, finish, _undefined(), unseen=unseen))
+        return contingency_statistics(rows, measures, _undefined(), unseen)
 
     def lenient_statistics(self, prefix: str) -> ItemStatistics:
         """Precision, recall and F1 with each span paired at most once, for the most credit.

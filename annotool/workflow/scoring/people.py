@@ -59,9 +59,6 @@ class VoteScoring:
         weights = shares / np.bincount(place, shares)[place] * design.relative_weights(len(items))
         return ItemDesign(weights, place if design.groups is None else design.groups)
 
-    def estimate(self, statistics: ItemStatistics, measure: str) -> Estimate:
-        return statistics.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[measure]
-
 
 def _per_item(comparison: Comparison, measure: str, items: IntArray) -> ItemStatistics:
     """The statistics under a design `by_item`, in which an item counts once and not per row."""
@@ -113,13 +110,13 @@ def beside_people(scoring: VoteScoring, systems: dict[str, Outputs]) -> People |
             unknown = Estimate(None, undefined=_NO_GRAY_PREDICTIONS)
             return AgainstPeople(name, unknown, unknown)
         statistics = _per_item(comparison, measure, items)
-        score = scoring.estimate(statistics, measure)
+        score = scoring.plan.estimate(statistics, measure)
         return AgainstPeople(name, score, *_lead(statistics, human, measure, scoring.plan))
 
     rows = list(map(beside, systems, sides[1:], others))
     corrected = corrected_p([row.p for row in rows])
     rows = [replace(row, p_corrected=p) for row, p in zip(rows, corrected, strict=True)]
-    return People(measure, scoring.estimate(human, measure), len(votes), sampled, rows)
+    return People(measure, scoring.plan.estimate(human, measure), len(votes), sampled, rows)
 
 
 def _lead(
@@ -187,7 +184,8 @@ def on_gray(
             return Estimate(None, undefined=_NO_GRAY_PREDICTIONS)
         design = scoring.by_item(votes.item, np.ones(len(votes)))
         [comparison] = scoring.compared(votes.item, wanted, [said.take(votes.item)], design)
-        return scoring.estimate(_per_item(comparison, scoring.measure, votes.item), scoring.measure)
+        statistics = _per_item(comparison, scoring.measure, votes.item)
+        return scoring.plan.estimate(statistics, scoring.measure)
 
     return [score(said) for said in systems]
 
@@ -208,4 +206,4 @@ def _with_gray_documents(scoring: VoteScoring, system: Predictions, votes: Answe
     wanted, said = queries.scored_part(queries.rows.outputs), queries.scored_part(said)
     design = queries.design_of(queries.scored)
     comparison = kind.scoring.comparison(reference.task, wanted, said, plan.options, design)
-    return comparison.estimates([scoring.measure], plan.intervals, plan.seed)[scoring.measure]
+    return plan.estimate(comparison.statistics(scoring.measure), scoring.measure)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from annotool.kinds import Kind
 from annotool.kinds.scoring import Comparison, ScoreOptions
 from annotool.model.errors import InputError
+from annotool.model.estimate import Estimate
 from annotool.model.messages import listed
 from annotool.model.progress import Progress
+from annotool.stats.item_statistics import ItemStatistics
 from annotool.workflow.item_fields import Groups
 
 _MAX_HEADLINES = 7
@@ -54,6 +56,9 @@ class Plan:
         if not self.intervals:
             return ()
         return headline if self.asked and not self.wants_all else headline[:1]
+
+    def estimate(self, statistics: ItemStatistics, measure: str) -> Estimate:
+        return statistics.estimates([measure], intervals=self.intervals, seed=self.seed)[measure]
 
     def _lead(self, kind: Kind) -> list[str]:
         return [] if self.rank_by is None else [_measure(self.rank_by, kind)]

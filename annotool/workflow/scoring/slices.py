@@ -106,10 +106,7 @@ class Slicer:
         return Slices(field, self.measure, slices)
 
     def _estimate(self, comparison: Comparison, rows: IntArray) -> Estimate:
-        statistics = comparison.statistics_of(rows, self.measure)
-        return statistics.estimates(intervals=self.plan.intervals, seed=self.plan.seed)[
-            self.measure
-        ]
+        return self.plan.estimate(comparison.statistics_of(rows, self.measure), self.measure)
 
 
 def first_batches(database: Database, version: GoldVersion) -> Groups | None:

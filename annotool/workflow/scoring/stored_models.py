@@ -99,8 +99,7 @@ def _on_blind_part(system: SystemScore, rows: IntArray, measure: str, plan: Plan
     if measure not in system.comparison.measures:
         return system
     statistics = system.comparison.statistics_of(rows, measure)
-    found = statistics.estimates(intervals=plan.intervals, seed=plan.seed)
-    return replace(system, blind={measure: found[measure]})
+    return replace(system, blind={measure: plan.estimate(statistics, measure)})
 
 
 def _warning(system: SystemScore, assisted: int, blind: int, measure: str) -> Notice:
