@@ -31,7 +31,7 @@ SHARED_FROM = 4
 PARTS = (
     "workflow.setup.Setup",
     "workflow.sampling.samples.Samples",
-    "workflow.team.Team",
+    "workflow.team.api.Team",
     "workflow.desk.Desk",
     "workflow.gold.Gold",
     "workflow.gold.GrayZone",

@@ -18,8 +18,8 @@ from annotool.model.messages import counted
 from annotool.model.typed_text import comma_separated
 
 if TYPE_CHECKING:
-    from annotool.workflow.team import Team
-    from annotool.workflow.team.assigning import AssignResult
+    from annotool.workflow.team.api import Team
+    from annotool.workflow.team.plan import AssignResult
 
 _COUNT_AFTER_MS = 250
 

@@ -36,10 +36,14 @@ def names_by_id(tx: Tx) -> dict[int, str]:
     return dict(tx.execute(names.order_by(annotator.c.id)).all())
 
 
+def ids_by_name(tx: Tx) -> dict[str, int]:
+    return {name: number for number, name in names_by_id(tx).items()}
+
+
 def people(tx: Tx) -> dict[int, str]:
     """`names_by_id` without the models."""
-    set_aside = models(tx)
-    return {number: name for number, name in names_by_id(tx).items() if number not in set_aside}
+    of_models = models(tx)
+    return {number: name for number, name in names_by_id(tx).items() if number not in of_models}
 
 
 def models(tx: Tx) -> list[int]:
@@ -51,6 +55,11 @@ def excluded(tx: Tx) -> dict[int, str]:
     """The reason for each excluded annotator, by id."""
     reasons = select(annotator.c.id, annotator.c.exclusion_reason)
     return dict(tx.execute(reasons.where(annotator.c.excluded, _PRESENT)).all())
+
+
+def set_aside(tx: Tx) -> list[int]:
+    """The ids of those whose answers are no votes: the excluded annotators, and the models."""
+    return [*excluded(tx), *models(tx)]
 
 
 def set_role(tx: Tx, annotator_id: int, role: Role) -> None:
@@ -120,19 +129,25 @@ def uid_of(tx: Tx, annotator_id: int) -> str:
     return uid
 
 
+def expected_ids(tx: Tx, names: Sequence[str]) -> IntArray:
+    """What `ids_for` would return. It writes nothing."""
+    ids: dict[str, int] = dict(tx.execute(select(annotator.c.name, annotator.c.id)).all())
+    new = (name for name in dict.fromkeys(names) if name not in ids)
+    ids |= {name: number for number, name in enumerate(new, next_id(tx, annotator))}
+    return np.array([ids[name] for name in names], dtype=np.int64)
+
+
 def ids_for(tx: Tx, names: Sequence[str]) -> IntArray:
     """The id of each name, adding those that are new. Someone who was removed comes back."""
     removed = tx.scalars(select(annotator.c.name).where(annotator.c.removed))
     for name in set(removed).intersection(names):
         afresh = {"removed": False, "excluded": False, "role": Role.PERSON.value}
         tx.execute(update(annotator).filter_by(name=name).values(afresh))
-    ids = {name: known for known, name in names_by_id(tx).items()}
-    new = [name for name in dict.fromkeys(names) if name not in ids]
-    first = next_id(tx, annotator)
-    new_ids = range(first, first + len(new))
-    insert_columns(tx, annotator, {"id": new_ids, "uid": [new_uid() for _ in new], "name": new})
-    ids.update(zip(new, new_ids, strict=True))
-    return np.array([ids[name] for name in names], dtype=np.int64)
+    ids, first = expected_ids(tx, names), next_id(tx, annotator)
+    new = {n: name for n, name in zip(ids.tolist(), names, strict=True) if n >= first}
+    uids = [new_uid() for _ in new]
+    insert_columns(tx, annotator, {"id": [*new], "uid": uids, "name": [*new.values()]})
+    return ids
 
 
 def rename(tx: Tx, annotator_id: int, name: str) -> None:

@@ -1,8 +1,8 @@
 """Who is to answer which items. In a project without assignments, everyone answers everything."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from sqlalchemy import ColumnElement, bindparam, delete, exists, func, select
@@ -13,7 +13,7 @@ from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress
 from annotool.storage import annotators, batches, items, tasks
 from annotool.storage.bulk import gathered, insert_columns, scattered
-from annotool.storage.database import Database, Tx
+from annotool.storage.database import Database, Reading, Tx
 from annotool.storage.revisions import (
     KEY,
     STANDING,
@@ -21,6 +21,7 @@ from annotool.storage.revisions import (
     joint_keys,
     read_columns,
     read_within,
+    rows_where,
     standing_before,
 )
 from annotool.storage.tables import annotator, assignment, guidelines, next_id, revision
@@ -40,17 +41,9 @@ class Assignments(NamedTuple):
     purpose: IntArray
 
     @classmethod
-    def of(
-        cls,
-        batch: Batch,
-        annotator_id: IntArray,
-        item_id: IntArray,
-        round: IntArray,
-        purpose: Purpose | None = None,
-    ) -> "Assignments":
-        """Rows of one batch, by default with its purpose."""
-        purposes = np.full(len(item_id), batch.purpose if purpose is None else purpose)
-        return cls(annotator_id, item_id, round, np.full(len(item_id), batch.uid), purposes)
+    def joined(cls, parts: Sequence["Assignments"]) -> "Assignments":
+        empty = cls(*np.zeros((len(cls._fields), 0), np.int64))
+        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
     def where(self, rows: BoolArray | IntArray) -> "Assignments":
         return Assignments(*(column[rows] for column in self))
@@ -93,27 +86,9 @@ def add(tx: Tx, new: Assignments) -> None:
     insert_columns(tx, assignment, new._asdict())
 
 
-def hand_out(
-    tx: Tx, batch: Batch, annotator_id: IntArray, item_id: IntArray, purpose: Purpose | None = None
-) -> Assignments:
-    """Give each annotator the item beside them, by default with the batch's purpose.
-
-    An independent answer, a tie-break or a control is asked for in round 1. Anything else takes
-    the next round that the person has not had on the item, from 2 on.
-    """
-    purpose = batch.purpose if purpose is None else purpose
-    rounds = np.ones(len(item_id), np.int64)
-    if purpose not in (*FIRST_PURPOSES, Purpose.CONTROL):
-        held = vars(read_workload(tx))
-        new = {"annotator_id": annotator_id, "item_id": item_id}
-        held_keys, new_keys = joint_keys(list(new), held, new)
-        keys, place = np.unique(np.concatenate([held_keys, new_keys]), return_inverse=True)
-        last = np.ones(len(keys), np.int64)
-        np.maximum.at(last, place[: len(held_keys)], held["round"])
-        rounds += last[place[len(held_keys) :]]
-    rows = Assignments.of(batch, annotator_id, item_id, rounds, purpose)
-    add(tx, rows)
-    return rows
+def hand_out(tx: Tx, batch: Batch, annotator_id: IntArray, item_id: IntArray) -> None:
+    """Give each annotator the item beside them, with the batch's purpose."""
+    add(tx, read_workload(tx).new_assignments(batch, annotator_id, item_id, batch.purpose))
 
 
 def with_controls(tx: Tx, rows: Columns) -> IntArray:
@@ -175,6 +150,26 @@ class Workload:
         _, first, turn = np.unique(keys, return_index=True, return_inverse=True)
         return self.where(first), turn
 
+    def new_assignments(
+        self, batch: Batch, annotator_id: IntArray, item_id: IntArray, purpose: Purpose
+    ) -> Assignments:
+        """The rows that give each annotator the item beside them.
+
+        An independent answer, a tie-break or a control is asked for in round 1. Anything else
+        takes the next round that the person has not had on the item, from 2 on.
+        """
+        rounds = np.ones(len(item_id), np.int64)
+        if purpose not in (*FIRST_PURPOSES, Purpose.CONTROL):
+            held = self.where(np.isin(self.item_id, item_id))
+            new = {"annotator_id": annotator_id, "item_id": item_id}
+            held_keys, new_keys = joint_keys(list(new), vars(held), new)
+            keys, place = np.unique(np.concatenate([held_keys, new_keys]), return_inverse=True)
+            last = np.ones(len(keys), np.int64)
+            np.maximum.at(last, place[: len(held)], held.round)
+            rounds += last[place[len(held) :]]
+        uids, purposes = np.full(len(item_id), batch.uid), np.full(len(item_id), purpose)
+        return Assignments(annotator_id, item_id, rounds, uids, purposes)
+
 
 def read_workload(tx: Tx, annotator_id: int | None = None) -> Workload:
     wanted = STANDING if annotator_id is None else standing_of(annotator_id)
@@ -193,33 +188,68 @@ def standing_of(annotator_id: int) -> ColumnElement[bool]:
 
 
 def workload_of(tx: Tx, given: Assignments, done: Columns) -> Workload:
-    """Match assignments with answers and skips, which have `KEY`, a batch and a purpose.
+    return WorkRecords.of(tx, given, done).workload()
 
-    Where two batches ask for the same answer, it belongs to the earlier one.
-    """
-    task_ids = {stored.uid: stored.id for stored in tasks.read_all(tx)} or {"": 0}
-    known = batches.read_all(tx)
-    uids = np.array([batch.uid for batch in known], np.int64)
-    by_uid = np.argsort(uids)
-    position = by_uid[np.searchsorted(uids[by_uid], given.batch_uid)]
-    covers = np.array([[batch.covers(uid) for uid in task_ids] for batch in known], bool)
-    oldest_first = np.argsort(position, kind="stable")
-    row, task = np.nonzero(covers.reshape(-1, len(task_ids))[position[oldest_first]])
-    asked = given.where(oldest_first[row])._asdict()
-    asked["task_id"] = np.array([*task_ids.values()])[task]
 
-    unrecorded = np.where(done["round"] == 1, Purpose.INDEPENDENT, Purpose.REPEAT)
-    done = done | {"purpose": np.where(done["purpose"] == MISSING, unrecorded, done["purpose"])}
-    asked_keys, done_keys = joint_keys(KEY, asked, done)
-    keys, first = np.unique(np.concatenate([asked_keys, done_keys]), return_index=True)
-    rows = {name: np.concatenate([asked[name], done[name]])[first] for name in asked}
-    answer = np.full(len(keys), MISSING)
-    answer[np.searchsorted(keys, done_keys)] = np.arange(len(done_keys))
-    dropped = _asked_again_later(rows) | ~np.isin(rows["task_id"], [*task_ids.values()])
-    dropped |= np.isin(rows["item_id"], items.retired(tx))
-    excluded = np.isin(rows["annotator_id"], list(annotators.excluded(tx)))
-    assigned = first < len(asked_keys)
-    return Workload(**rows, assigned=assigned, answer=answer, dropped=dropped, excluded=excluded)
+@dataclass(frozen=True)
+class WorkRecords:
+    """All that a `Workload` is worked out from, so that this needs no open transaction."""
+
+    given: Assignments
+    # Answers and skips, with their `KEY`, batch and purpose.
+    done: Columns
+    # By uid.
+    task_ids: Mapping[str, int]
+    batches: Sequence[Batch]
+    retired: IntArray
+    excluded: Sequence[int]
+
+    @classmethod
+    def of(cls, tx: Tx, given: Assignments, done: Columns) -> Self:
+        task_ids = {stored.uid: stored.id for stored in tasks.read_all(tx)} or {"": 0}
+        excluded = list(annotators.excluded(tx))
+        return cls(given, done, task_ids, batches.read_all(tx), items.retired(tx), excluded)
+
+    @classmethod
+    def read(cls, reading: Reading) -> Self:
+        """Everyone's. The answers load in short reads."""
+        with reading() as tx:
+            end = next_id(tx, revision)
+        done = read_columns(reading, end, standing_before(end), KEY, OCCASION)
+        with reading() as tx:
+            return cls.of(tx, read(tx), done)
+
+    def of_annotators(self, ids: IntArray) -> Self:
+        given = self.given.where(np.isin(self.given.annotator_id, ids))
+        done = rows_where(self.done, np.isin(self.done["annotator_id"], ids))
+        return replace(self, given=given, done=done)
+
+    def workload(self) -> Workload:
+        """Where two batches ask for the same answer, it belongs to the earlier one."""
+        given, done, task_ids = self.given, self.done, self.task_ids
+        uids = np.array([batch.uid for batch in self.batches], np.int64)
+        by_uid = np.argsort(uids)
+        position = by_uid[np.searchsorted(uids[by_uid], given.batch_uid)]
+        covers = np.array([[batch.covers(uid) for uid in task_ids] for batch in self.batches], bool)
+        oldest_first = np.argsort(position, kind="stable")
+        row, task = np.nonzero(covers.reshape(-1, len(task_ids))[position[oldest_first]])
+        asked = given.where(oldest_first[row])._asdict()
+        asked["task_id"] = np.array([*task_ids.values()])[task]
+
+        unrecorded = np.where(done["round"] == 1, Purpose.INDEPENDENT, Purpose.REPEAT)
+        done = done | {"purpose": np.where(done["purpose"] == MISSING, unrecorded, done["purpose"])}
+        asked_keys, done_keys = joint_keys(KEY, asked, done)
+        keys, first = np.unique(np.concatenate([asked_keys, done_keys]), return_index=True)
+        rows = {name: np.concatenate([asked[name], done[name]])[first] for name in asked}
+        answer = np.full(len(keys), MISSING)
+        answer[np.searchsorted(keys, done_keys)] = np.arange(len(done_keys))
+        dropped = _asked_again_later(rows) | ~np.isin(rows["task_id"], [*task_ids.values()])
+        dropped |= np.isin(rows["item_id"], self.retired)
+        excluded = np.isin(rows["annotator_id"], self.excluded)
+        assigned = first < len(asked_keys)
+        return Workload(
+            **rows, assigned=assigned, answer=answer, dropped=dropped, excluded=excluded
+        )
 
 
 def _asked_again_later(rows: Columns) -> BoolArray:

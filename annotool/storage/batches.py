@@ -50,7 +50,7 @@ def batch_of(row: Row[*tuple[Any, ...]]) -> Batch:
     return Batch(row.uid, row.name, purpose, tasks, row.sample, row.message, row.created_at)
 
 
-def create(
+def draft(
     tx: Tx,
     purpose: Purpose,
     *,
@@ -59,7 +59,7 @@ def create(
     sample: str | None = None,
     message: str = "",
 ) -> Batch:
-    """Add a batch. `tasks` are uids: by default, those of every task that there is now."""
+    """A batch that is not stored yet. `tasks` are uids: by default, those of all tasks."""
     taken = set(tx.scalars(select(batch.c.name)))
     if name is None:
         numbered = (f"{_DEFAULT_NAMES[purpose]} {number}" for number in count(1))
@@ -69,7 +69,19 @@ def create(
     if tasks is None:
         tasks = tx.scalars(select(task.c.uid).where(ACTIVE_TASK).order_by(task.c.id)).all()
     uid = secrets.randbits(_UID_BITS)
-    new = Batch(uid, name, purpose, tuple(tasks), sample, message, int(time.time()))
+    return Batch(uid, name, purpose, tuple(tasks), sample, message, int(time.time()))
+
+
+def create(
+    tx: Tx,
+    purpose: Purpose,
+    *,
+    name: str | None = None,
+    tasks: Sequence[str] | None = None,
+    message: str = "",
+) -> Batch:
+    """Add a `draft`."""
+    new = draft(tx, purpose, name=name, tasks=tasks, message=message)
     adopt(tx, [new])
     return new
 

@@ -1,7 +1,7 @@
-"""A project's database, and its two doors: `read` and `write`."""
+"""A project's database, and its transactions: `read` and `write`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from threading import Lock
 from typing import Any
 
@@ -17,6 +17,8 @@ FORMAT_VERSION = "0002"
 
 # An open transaction. Outside this package it is only handed on.
 Tx = Connection
+# Gives a transaction to read in. `Database.read` gives a new one each time, and `within` the same.
+Reading = Callable[[], AbstractContextManager[Tx]]
 
 
 class Database:
@@ -126,6 +128,10 @@ class Database:
     def _see(self, entry: write_log.Entry) -> None:
         with self._seen_lock:
             self._seen = max(self._seen, entry)
+
+
+def within(tx: Tx) -> Reading:
+    return lambda: nullcontext(tx)
 
 
 def lay_out(tx: Tx, uid: str, name: str, package_for: str | None = None) -> None:

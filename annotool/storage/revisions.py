@@ -3,7 +3,6 @@
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Row, bindparam, exists, func, insert, select, text, update
 
 from annotool.model.answers import Answer, Revision, State
-from annotool.model.arrays import MISSING, IntArray
+from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.batch import Purpose, Role
 from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.progress import Progress, silent
@@ -25,7 +24,7 @@ from annotool.storage.bulk import (
     scattered,
     to_json,
 )
-from annotool.storage.database import Database, Tx
+from annotool.storage.database import Database, Reading, Tx, within
 from annotool.storage.tables import (
     UNDONE,
     annotator,
@@ -338,7 +337,7 @@ def standing_before(end: int) -> ColumnElement[bool]:
 
 
 def read_columns(
-    door: Callable[[], AbstractContextManager[Tx]],
+    reading: Reading,
     end: int,
     condition: ColumnElement[bool],
     names: Sequence[str],
@@ -346,7 +345,7 @@ def read_columns(
     progress: Progress = silent,
     read_size: int = SHORT_READ_SIZE,
 ) -> Columns:
-    """Columns of the revisions before id `end`, each part read in its own turn through `door`.
+    """Columns of the revisions before id `end`, each part in its own `reading`.
 
     Integers have `MISSING` for NULL, and notes the empty string. A `rare` column costs little
     where it is empty.
@@ -355,7 +354,7 @@ def read_columns(
     reader = None
     for start in range(0, max(end, 1), read_size):
         progress("Loading answers", start, end)
-        with door() as tx:
+        with reading() as tx:
             reader = reader or _part_reader(tx, condition, names, rare)
             parts.append(reader(tx, {"first": start, "last": min(start + read_size, end) - 1}))
     return {name: np.concatenate([part[name] for part in parts]) for name in (*names, *rare)}
@@ -366,13 +365,15 @@ def read_within(
 ) -> Columns:
     """`read_columns` for a caller who holds a transaction already."""
     end = next_id(tx, revision)
-    return read_columns(
-        lambda: nullcontext(tx), end, condition, names, rare, silent, _LONG_READ_SIZE
-    )
+    return read_columns(within(tx), end, condition, names, rare, silent, _LONG_READ_SIZE)
+
+
+def rows_where(columns: Columns, rows: BoolArray | IntArray) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
 
 
 def joint_keys(names: Sequence[str], *tables: Mapping[str, IntArray]) -> list[IntArray]:
-    """One integer a row for the named columns together, comparable between the tables."""
+    """One integer per row for the named columns together, comparable between the tables."""
     sizes = [max(int(table[name].max(initial=0)) for table in tables) + 1 for name in names]
     return [np.asarray(np.ravel_multi_index([t[name] for name in names], sizes)) for t in tables]
 

@@ -21,10 +21,10 @@ from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, batches, items, operations, tasks
 from annotool.storage.assignments import Assignments, Workload
 from annotool.storage.correcting import Corrected, correct_text
-from annotool.storage.database import Database, Tx
+from annotool.storage.database import Database, Tx, within
 from annotool.storage.merging import find_conflicts
 from annotool.storage.revisions import joint_keys
-from annotool.workflow.team import assigning
+from annotool.workflow.team.plan import Plan, as_names
 from annotool.workflow.team.redoing import send_back
 
 _REDO_MESSAGE = "The text of this item was corrected. Please answer it again."
@@ -116,7 +116,7 @@ class Corrections:
             summary += f" ({reason})" if reason else ""
             notices: list[Notice] = []
             if reassign_to:
-                added, notices = _hand_out_again(tx, person, assigning.as_names(reassign_to), seed)
+                added, notices = _hand_out_again(tx, person, as_names(reassign_to), seed)
                 summary += f", and made {counted(added, 'new assignment')}"
             return _done(tx, "excluded", answers, summary, notices)
 
@@ -212,7 +212,7 @@ def _started(chosen: Assignments, done: Workload) -> BoolArray:
 
 def _ask_again(tx: Tx, index: int, corrected: Corrected) -> int:
     """Send the withdrawn votes back to the people who gave them. Returns how many."""
-    absent = {*annotators.excluded(tx), *annotators.models(tx)}
+    absent = annotators.set_aside(tx)
     active = {stored.id for stored in tasks.read_all(tx)}
     lost = [
         (who, task) for who, task in corrected.votes_lost if who not in absent and task in active
@@ -284,10 +284,10 @@ def _hand_out_again(
     for number, choice in enumerate(np.unique(asked[asked[:, 1:].any(axis=1)], axis=0), 1):
         chosen = [stored for stored, wanted in zip(stored_tasks, choice[1:], strict=True) if wanted]
         name = called if number == 1 else f"{called} ({number})"
-        plan = assigning.Plan(tx, names, chosen, name, "", seed, False)
+        plan = Plan(within(tx), tx, names, chosen, name, "", seed)
         wanted = indexes[(asked == choice).all(axis=1)]
         purpose = Purpose.TIE_BREAK if choice[0] else Purpose.INDEPENDENT
         plan.hand_out(*plan.choose(wanted, np.ones(len(wanted), int)), purpose)
-        result = plan.result()
+        result = plan.finish()
         added, notices = added + result.added, [*notices, *result.notices]
     return added, notices

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from annotool.workflow.sampling.samples import Samples
     from annotool.workflow.scoring.runs import Runs
     from annotool.workflow.setup import Setup
-    from annotool.workflow.team import Team
+    from annotool.workflow.team.api import Team
 
 
 class Project(OpenProject):
@@ -381,7 +381,7 @@ class Project(OpenProject):
     @property
     def team(self) -> Team:
         """Assignments, feedback, packages and logins. See `Team`."""
-        from annotool.workflow.team import Team
+        from annotool.workflow.team.api import Team
 
         return Team(self.database)
 

@@ -47,7 +47,7 @@ from annotool.workflow import briefs
 from annotool.workflow.remote import RemoteResult
 from annotool.workflow.sampling.request import FieldChoices
 from annotool.workflow.sampling.samples import SampleList
-from annotool.workflow.team.assigning import AssignResult
+from annotool.workflow.team.plan import AssignResult
 
 _FIRST_SIZE = 100
 _LARGEST_NUMBER = 2**31 - 1

@@ -123,7 +123,7 @@ def hand_out(
     project: Any, plan: BatchPlan, batch: str | None = None, progress: Progress = silent
 ) -> BatchPlan:
     """Assign exactly what was planned, as one batch that can be undone."""
-    from annotool.workflow.team.assigning import planning
+    from annotool.workflow.team.plan import planning
 
     progress("Assigning")
     names = list(dict.fromkeys(each.annotator for each in plan.items if each.annotator))
@@ -144,7 +144,7 @@ def hand_out(
         for purpose in eligibility.FIRST_PURPOSES:
             rows = np.array([each.purpose == purpose.word for each in plan.items])
             step.hand_out(people[rows], items[rows], purpose)
-        made = step.result()
+        made = step.finish()
     return replace(plan, batch=made.batch, notices=[*plan.notices, *made.notices])
 
 
@@ -183,7 +183,7 @@ def _names(annotators: Sequence[str] | None, project: Any) -> list[str] | None:
     if project is None:
         return names
     from annotool.storage import annotators as stored
-    from annotool.workflow.team.assigning import refuse_excluded
+    from annotool.workflow.team.plan import refuse_excluded
 
     with using_database(project) as database, database.read() as tx:
         names = list(dict.fromkeys(stored.as_known(tx, names)))

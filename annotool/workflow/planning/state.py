@@ -95,7 +95,7 @@ def _of_project(database: Database, task: str | None, progress: Progress) -> Sta
     count = len(answers.items)
     with database.read() as tx:
         asked, names = assignments.of_task(tx, stored), annotators.names_by_id(tx)
-        set_aside = [*annotators.excluded(tx), *annotators.models(tx)]
+        set_aside = annotators.set_aside(tx)
         decided, retired = decisions.in_force(tx, stored), items.retired(tx)
         last = gold_builds.last(tx, stored)
     asked = asked.where((asked.item_id < count) & ~np.isin(asked.annotator_id, set_aside))

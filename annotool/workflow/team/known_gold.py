@@ -5,7 +5,7 @@ not sure enough to judge anyone by.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -27,7 +27,7 @@ from annotool.storage.feedback import Feedback, FeedbackKind
 from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.team.assigning import Plan
+from annotool.workflow.team.plan import Plan
 
 _EXAMPLES_HEADING = "## Examples"
 
@@ -64,8 +64,10 @@ def set_apart(plan: Plan) -> IntArray:
 
 def choose_controls(plan: Plan, count: int) -> IntArray:
     """Items that nobody has been shown the answer to. Those that fewest hold come first."""
-    shown = [*feedback.of_kind(plan.tx, FeedbackKind.SOLUTION), *_examples(plan.tx)]
-    return _choose(plan, count, np.setdiff1d(_decided(plan), [entry.item_id for entry in shown]))
+    with plan.reading() as tx:
+        shown = [*feedback.of_kind(tx, FeedbackKind.SOLUTION), *_examples(tx)]
+    decided = _decided(plan, _gold_by_task(plan))
+    return _choose(plan, count, np.setdiff1d(decided, [entry.item_id for entry in shown]))
 
 
 def mix_in(plan: Plan, controls: IntArray) -> None:
@@ -78,10 +80,11 @@ def practise(plan: Plan, count: int | None, ids: Sequence[str]) -> None:
     """Give everyone the named items, or `count` that have a reason if possible."""
     if (count is None) == (not ids):
         raise InputError("practice_items", "Give a number of practice items, or name the items.")
-    decided = _decided(plan)
-    gold = {stored.id: known_gold(plan.tx, stored) for stored in plan.tasks}
+    gold = _gold_by_task(plan)
+    decided = _decided(plan, gold)
     if count is None:
-        chosen: IntArray = np.array(items.indexes_of(plan.tx, ids), np.int64)
+        with plan.reading() as tx:
+            chosen: IntArray = np.array(items.indexes_of(tx, ids), np.int64)
         if open_ids := [
             id for id, known in zip(ids, np.isin(chosen, decided), strict=True) if not known
         ]:
@@ -89,29 +92,35 @@ def practise(plan: Plan, count: int | None, ids: Sequence[str]) -> None:
         chosen = np.unique(chosen)
     else:
         controls = plan.held.item_id[plan.held.purpose == Purpose.CONTROL]
-        explained = [i for known in gold.values() for i, entry in known.items() if entry.reason]
+        explained = [i for known in gold for i, entry in known.items() if entry.reason]
         chosen = _choose(plan, count, np.setdiff1d(decided, controls), explained)
     people, given = _new_to(plan, plan.ids, chosen)
     plan.hand_out(people, given, Purpose.PRACTICE)
     indexes = np.unique(given).tolist()
-    for stored in plan.tasks:
-        feedback.remove(plan.tx, FeedbackKind.SOLUTION, stored.id, indexes)
-        solutions = [
-            Feedback(
-                FeedbackKind.SOLUTION, index, known.reason, task_id=stored.id, value_id=value_id
-            )
-            for index in indexes
-            for known in [gold[stored.id][index]]
-            for value_id in values.ids_for(plan.tx, stored, known.values).tolist()
-        ]
-        feedback.add(plan.tx, solutions)
+    for stored, known in zip(plan.tasks, gold, strict=True):
+        solutions = {index: known[index] for index in indexes}
+        plan.other_writes.append(partial(_set_solutions, stored, solutions))
 
 
-def _decided(plan: Plan) -> IntArray:
+def _set_solutions(stored: StoredTask, solutions: Mapping[int, Known], tx: Tx) -> None:
+    feedback.remove(tx, FeedbackKind.SOLUTION, stored.id, list(solutions))
+    entries = [
+        Feedback(FeedbackKind.SOLUTION, index, known.reason, task_id=stored.id, value_id=value_id)
+        for index, known in solutions.items()
+        for value_id in values.ids_for(tx, stored, known.values).tolist()
+    ]
+    feedback.add(tx, entries)
+
+
+def _gold_by_task(plan: Plan) -> list[dict[int, Known]]:
+    with plan.reading() as tx:
+        return [known_gold(tx, stored) for stored in plan.tasks]
+
+
+def _decided(plan: Plan, gold: Sequence[Mapping[int, Known]]) -> IntArray:
     """The items with known gold for every task of the plan."""
-    each = [set(known_gold(plan.tx, stored)) for stored in plan.tasks] or [set()]
-    found = np.fromiter(set.intersection(*each), np.int64)
-    return np.setdiff1d(found, items.retired(plan.tx))
+    found = np.fromiter(set.intersection(*map(set, gold or [{}])), np.int64)
+    return np.setdiff1d(found, plan.retired)
 
 
 def _choose(

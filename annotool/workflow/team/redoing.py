@@ -14,7 +14,7 @@ from annotool.storage.database import Database, Tx
 from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.team.assigning import AssignResult, as_names, result_of
+from annotool.workflow.team.plan import AssignResult, as_names, shares_of
 
 
 def redo(
@@ -35,7 +35,7 @@ def redo(
     with database.read() as tx:
         chosen = _tasks_to_redo(tx, task, label)
         indexes = items.indexes_of(tx, ids)
-        people = {name: number for number, name in annotators.names_by_id(tx).items()}
+        people = annotators.ids_by_name(tx)
         only = [annotators.id_of(tx, n) for n in annotators.as_known(tx, as_names(names or ()))]
     found = []
     for stored in chosen:
@@ -80,7 +80,7 @@ def send_back(
     keys, waiting_keys = joint_keys(list(asked), asked, vars(waiting))
     new = ~np.isin(keys, waiting_keys)
     pairs, pair = np.unique(np.stack([annotator_id, item_id])[:, new], axis=1, return_inverse=True)
-    stored = tasks.read_all(tx)
+    stored = tasks.read_all(tx, archived=True)
     wanted = np.zeros((pairs.shape[1], len(stored)), bool)
     wanted[pair, np.searchsorted([s.id for s in stored], task_id[new])] = True
     made: list[Batch] = []
@@ -89,7 +89,9 @@ def send_back(
         called = f"{name} ({len(made) + 1})" if name and made else name
         made.append(batches.create(tx, Purpose.REDO, name=called, tasks=uids, message=message))
         assignments.hand_out(tx, made[-1], *pairs[:, (wanted == choice).all(axis=1)])
-    return result_of(tx, np.unique(annotator_id), pairs[0], made)
+    ids, known = np.unique(annotator_id), annotators.names_by_id(tx)
+    shares = shares_of([known[n] for n in ids], ids, pairs[0], assignments.read_workload(tx))
+    return AssignResult(shares, (), ", ".join(batch.name for batch in made) or None)
 
 
 def _tasks_to_redo(tx: Tx, task: str | None, label: str | None) -> list[StoredTask]:

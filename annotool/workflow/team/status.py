@@ -17,10 +17,10 @@ from annotool.reports.blocks import Block, Cell, Content, Figure, Figures, Secti
 from annotool.reports.content import iso_time, local_time
 from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, batches, items, tasks
-from annotool.storage.assignments import Workload, read_states
+from annotool.storage.assignments import Workload, WorkRecords, read_states
 from annotool.storage.database import Database
 from annotool.storage.merging import find_conflicts
-from annotool.storage.revisions import Columns, joint_keys, voted_items
+from annotool.storage.revisions import Columns, joint_keys, rows_where, voted_items
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.team.inbox import questions
 from annotool.workflow.team.known_gold import Accuracy, accuracies
@@ -243,9 +243,9 @@ def status(database: Database, task: str | None, progress: Progress) -> StatusRe
         in_use = np.ones(items.count(tx), bool)
         in_use[items.retired(tx)] = False
         handed_out, shared_out = batches.read_all(tx), assignments.any_made(tx)
-        work = assignments.workload_of(tx, assignments.read(tx), rows)
-        auditors = set(work.annotator_id[work.purpose == Purpose.AUDIT].tolist())
-        no_desk = {*excluded, *auditors}
+        records = WorkRecords.of(tx, assignments.read(tx), rows)
+    work = records.workload()
+    no_desk = {*excluded, *work.annotator_id[work.purpose == Purpose.AUDIT].tolist()}
     with database.read() as tx:
         conflicts = find_conflicts(tx)
         waiting = sum(not question.replies for question in questions(tx))
@@ -258,7 +258,7 @@ def status(database: Database, task: str | None, progress: Progress) -> StatusRe
         theirs = work.where(own_work[person])
         open_to_all = None if shared_out or person in no_desk else in_use
         done, left, redos = _progress(theirs, open_to_all, max(len(stored), 1))
-        answers = {column: cells[own_rows[person]] for column, cells in rows.items()}
+        answers = rows_where(rows, own_rows[person])
         people.append(
             replace(
                 _person(name, done, left, answers),

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -229,3 +230,22 @@ def test_each_step_of_the_loop_can_be_undone(decided):
         assert state() != before
         decided.undo()
         assert state() == before
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda team, **how: team.assign("A,New,B", per_item=3, controls=2, **how),
+        lambda team, **how: team.practise("New,A", 2, **how),
+        lambda team, **how: team.repeat("A", 0.5, **how),
+        lambda team, **how: team.reassign("A", "B,New", **how),
+    ],
+)
+def test_a_preview_needs_no_lock_and_gives_the_true_counts(decided, step):
+    decided.team.assign("A,B", per_item=1)
+    with decided.database.write():
+        preview = step(decided.team, preview=True)
+    assert preview.added
+    assert replace(preview, preview=False) == step(decided.team)
+    left = {each.name: each.left for each in decided.team.status().annotators}
+    assert all(share.to_do == left[share.name] for share in preview.annotators)

@@ -72,3 +72,14 @@ def test_the_gold_waits_for_a_redo_but_not_for_another_task_or_an_overtaken_redo
     answered.setup.add_task("tone", "category", ["p"])
     answered.team.assign("C", task="tone")
     assert gold() == 55
+
+
+@pytest.mark.parametrize("archived", ["first", "second"])
+def test_the_redo_of_an_archived_task_waits_for_that_task(project, archived):
+    for name in ("first", "second"):
+        project.import_data([["x", "y"]], task=name)
+    project.setup.archive_task(archived)
+    sent = project.team.redo(label="y", task=archived, message="Look again")
+    assert [share.to_do for share in sent.annotators] == [0]
+    project.setup.restore_task(archived)
+    assert [batch.tasks for batch in project.team.status().batches] == [[archived]]
