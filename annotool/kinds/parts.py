@@ -1,19 +1,22 @@
 """The facet of a kind whose values are adjudicated part by part."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import Any, ClassVar
 
-from annotool.model.arrays import IntArray
+import numpy as np
+
+from annotool.model.arrays import BoolArray
+from annotool.model.coded_tuples import CodedTuples, lengths, taken
 from annotool.model.gold import PartState, Standing, Status
 from annotool.model.gold_version import GoldContent
+from annotool.model.item_values import ItemValues
 from annotool.model.items import Item
 from annotool.model.parts import Part
 from annotool.model.values import Span, Value
 
 States = Mapping[Part, PartState]
-_AGREED = PartState()
 
 
 class Parts(ABC):
@@ -34,24 +37,28 @@ class Parts(ABC):
         """The value's parts."""
 
     @abstractmethod
-    def part(self, value: Any) -> Part:
-        """The part whose `Part.value` this is."""
+    def from_values(self, values: Sequence[Any]) -> Sequence[Part]:
+        """The parts of which these are the `Part.value`."""
 
     @abstractmethod
     def join(self, parts: Collection[Part], proposal: Any) -> Value:
         """The value with these parts. One that can have no holes fills them from `proposal`."""
 
     @abstractmethod
-    def marks(self, gray: Collection[Part], value: Any) -> Value:
-        """A value that has `GRAY_LABEL` for each gray part that bears on the gold `value`."""
+    def without(self, values: Sequence[Any], parts: CodedTuples) -> Sequence[Value]:
+        """Each value without its row of `parts`, unless it can have no holes."""
 
     @abstractmethod
-    def marked(self, value: Any, marks: Any) -> Value:
-        """The value with the marks in place of whatever they cover."""
+    def marks(self, gray: CodedTuples, values: Sequence[Any]) -> Sequence[Value]:
+        """For each gold value, one that has `GRAY_LABEL` for each `gray` part that bears on it."""
 
     @abstractmethod
-    def outside(self, value: Any, marks: Any) -> Value:
-        """What is left of the value to compare, once all that the marks cover is taken out."""
+    def marked(self, values: Sequence[Any], marks: Sequence[Any]) -> Sequence[Value]:
+        """Each value with its marks in place of whatever they cover."""
+
+    @abstractmethod
+    def outside(self, values: Sequence[Any], marks: Sequence[Any]) -> Sequence[Value]:
+        """What is left of each value to compare, once all that its marks cover is taken out."""
 
     @abstractmethod
     def drawn(self, part: Part, item: Item) -> Span:
@@ -65,9 +72,19 @@ class Parts(ABC):
         """The text that the parts are `drawn` on."""
         return item.text or ""
 
-    def count(self, value: Any) -> int:
-        """How many of the value's parts require no other."""
-        return len(value)
+    def split_all(self, values: Sequence[Any]) -> CodedTuples:
+        return CodedTuples.of(list(map(self.split, values)))
+
+    def to_values(self, parts: Sequence[Part]) -> Sequence[Value]:
+        return [part.value for part in parts]
+
+    def are_main(self, parts: Sequence[Part]) -> BoolArray:
+        """The parts that require no other. A value has one of them for each of its entries."""
+        return np.array([not self.requires(part) for part in parts], bool)
+
+    def main_parts(self, values: Sequence[Any]) -> CodedTuples:
+        split = self.split_all(values)
+        return split.where(self.are_main(split.entries)[split.code])
 
     def requires(self, part: Part) -> Sequence[Part]:
         """The parts without which this one means nothing, such as the ends of a relation."""
@@ -78,16 +95,10 @@ class Parts(ABC):
         return [list(group) for _, group in groupby(parts, lambda part: part[:2])]
 
     def states(self, standing: Standing, item: int) -> dict[Part, PartState]:
-        """Where each of the item's parts stands."""
-        return self._with_agreed(standing.parts.of(item), standing.value_of(item))
-
-    def states_of_each(self, standing: Standing, items: IntArray) -> Iterator[States]:
-        """`states` for many items at once."""
-        return map(self._with_agreed, standing.parts.of_each(items), standing.values_of(items))
-
-    def _with_agreed(self, listed: States, value: Any) -> dict[Part, PartState]:
-        """The listed states, and those of the value's other parts, which are beyond doubt."""
-        return {**dict.fromkeys(() if value is None else self.split(value), _AGREED), **listed}
+        """Where each of the item's parts stands. Those that have no row are beyond doubt."""
+        value = standing.value_of(item)
+        agreed = dict.fromkeys(() if value is None else self.split(value), PartState())
+        return agreed | standing.parts.of(item)
 
     def best_value(self, states: States, proposal: Any) -> Value:
         """The value of the parts that are kept and not gray."""
@@ -98,22 +109,20 @@ class Parts(ABC):
         """Whether all that the part requires is in the gold."""
         return all(p in states and states[p].in_gold for p in self.requires(part))
 
-    def gray_marks(self, standing: Standing) -> dict[int, Value]:
+    def gray_marks(self, standing: Standing) -> ItemValues:
         """By gold item, the `marks` of its parts that are gray or unresolved."""
-        gold = standing.has(Status.GOLD)
-        marks = {
-            item: self.marks(gray, standing.value_of(item))
-            for item, gray in standing.parts.unsettled().items()
-            if gold[item]
-        }
-        return {item: value for item, value in marks.items() if value}
+        rows = standing.parts
+        rows = rows.where(~rows.has(Status.GOLD) & standing.has(Status.GOLD)[rows.item])
+        items = np.unique(rows.item)
+        marks = self.marks(rows.parts_of(items), standing.values_of(items))
+        filled = np.flatnonzero(lengths(marks))
+        return ItemValues(items[filled], taken(marks, filled))
 
 
 def marked_standing(parts: Parts | None, content: GoldContent) -> Standing:
     """A version's standing, with its gray regions marked in the gold values."""
-    standing = content.standing
-    if parts is None or not content.gray:
+    standing, gray = content.standing, content.gray
+    if parts is None or not gray:
         return standing
-    return standing.with_values(
-        {item: parts.marked(standing.value_of(item), own) for item, own in content.gray.items()}
-    )
+    marked = parts.marked(standing.values_of(gray.item), gray.value)
+    return standing.with_values(ItemValues(gray.item, marked))

@@ -115,13 +115,18 @@ class CodedTuples(Columnar[Any]):
     def of(cls, tuples: Sequence[Any]) -> CodedTuples:
         if isinstance(tuples := made(tuples), CodedTuples):
             return tuples
-        return cls.sized(*numbered(chain.from_iterable(tuples)), list(map(len, tuples)))
+        return cls.sized(*numbered(chain.from_iterable(tuples)), lengths(tuples))
 
     @classmethod
     def sized(
         cls, entries: Sequence[Any], code: IntArray, sizes: IntArray | Sequence[int]
     ) -> CodedTuples:
         return cls(entries, code, offsets_of(sizes))
+
+    @classmethod
+    def singles(cls, entries: Sequence[Any]) -> CodedTuples:
+        """A tuple for each entry. Here the entries may repeat."""
+        return cls(*ranked(entries), np.arange(len(entries) + 1))
 
     @classmethod
     def sets(
@@ -216,6 +221,16 @@ class CodedTuples(Columnar[Any]):
         """With other entries in place of the present ones, and each tuple a sorted set."""
         return self.sets(entries, self.code, self.owner, len(self))
 
+    def union(self, other: CodedTuples) -> CodedTuples:
+        """Each tuple with the `other`'s same one, as a sorted set.
+
+        >>> list(CodedTuples.of(["cb", ""]).union(CodedTuples.of(["ab", "a"])))
+        [('a', 'b', 'c'), ('a',)]
+        """
+        entries = concatenated(self.entries, other.entries)
+        code = np.append(self.code, other.code + len(self.entries))
+        return self.sets(entries, code, np.append(self.owner, other.owner), len(self))
+
     def positions_in(self, other: CodedTuples) -> IntArray:
         """For each code, where among its codes the `other`'s same tuple has that entry, or MISSING.
 
@@ -245,6 +260,12 @@ def _shared_codes(parts: Sequence[CodedTuples]) -> tuple[Sequence[Any], list[Int
     entries, place = every.ranked() if isinstance(every, Columnar) else numbered(every)
     places = np.split(place, np.cumsum([len(part.entries) for part in parts[:-1]]))
     return entries, [own[part.code] for own, part in zip(places, parts, strict=True)]
+
+
+def lengths(tuples: Sequence[Any]) -> IntArray:
+    if isinstance(coded := made(tuples), CodedTuples):
+        return coded.sizes
+    return np.fromiter(map(len, tuples), np.int64, len(tuples))
 
 
 def entries_in(tuples: Iterable[Any]) -> Iterable[Any]:

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
-from annotool.model.coded_tuples import concatenated, taken
+from annotool.model.coded_tuples import CodedTuples, concatenated, ranked, taken
 from annotool.model.errors import InputError
+from annotool.model.item_values import ItemValues
 from annotool.model.messages import listed
 from annotool.model.parts import Part
 from annotool.model.ragged import ranges
@@ -329,41 +330,42 @@ class PartStanding:
     def rows_of(self, item: int) -> Self:
         return self.where(slice(*np.searchsorted(self.item, [item, item + 1])))
 
+    def among(self, items: IntArray) -> tuple[Self, IntArray]:
+        """The rows of these items, and how many each has."""
+        starts, ends = (self.item.searchsorted(items, side) for side in ("left", "right"))
+        return self.where(ranges(starts, ends - starts)), ends - starts
+
+    def parts_of(self, items: IntArray) -> CodedTuples:
+        """For each of these items, its parts that have a row."""
+        rows, sizes = self.among(items)
+        return CodedTuples.sized(self.parts, rows.part, sizes).trimmed()
+
     def of(self, item: int) -> dict[Part, PartState]:
         return next(self.of_each(np.array([item])))
 
     def of_each(self, items: IntArray) -> Iterator[dict[Part, PartState]]:
         """For each of these items, where its parts that have a row stand."""
-        starts, ends = (self.item.searchsorted(items, side) for side in ("left", "right"))
-        rows = self.where(ranges(starts, ends - starts))
+        rows, sizes = self.among(items)
         # Most rows share their state with many others.
         state = cache(lambda basis, kept, confidence: PartState(Basis(basis), kept, confidence))
         states = map(state, rows.basis.tolist(), rows.kept.tolist(), rows.confidence.tolist())
         # Stored parts are parsed on first use, so leave them alone if there are no rows.
         pairs = zip(taken(rows.parts, rows.part) if len(rows) else (), states, strict=True)
-        return (dict(islice(pairs, size)) for size in (ends - starts).tolist())
+        return (dict(islice(pairs, size)) for size in sizes.tolist())
 
     def in_order(self) -> Self:
         """By item and then by part, with a part of its own for each row."""
-        parts = taken(self.parts, self.part)
-        keys = list(zip(self.item.tolist(), parts, strict=True))
-        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
-        return replace(self.where(order), parts=taken(parts, order), part=np.arange(len(order)))
-
-    def unsettled(self) -> dict[int, list[Part]]:
-        """By item, the parts that are gray or need a decision."""
-        found: dict[int, list[Part]] = {}
-        rows = self.where(~self.has(Status.GOLD))
-        for item, part in zip(rows.item.tolist(), rows.part.tolist(), strict=True):
-            found.setdefault(item, []).append(self.parts[part])
-        return found
+        parts, rank = ranked(self.parts)
+        keys = self.item * np.int64(len(parts)) + rank[self.part]
+        rows = self.where(np.argsort(keys, kind="stable"))
+        return replace(rows, parts=taken(self.parts, rows.part), part=np.arange(len(rows)))
 
     def replacing(self, states: Mapping[int, Mapping[Part, PartState]]) -> Self:
         """With these in place of the rows of their items."""
         old, new = self.where(~np.isin(self.item, list(states))), self.from_states(states)
         new = replace(new, part=new.part + len(self.parts))
         columns = map(np.concatenate, zip(old.columns, new.columns, strict=True))
-        both = type(self)([*self.parts, *new.parts], *columns)
+        both = type(self)(concatenated(self.parts, new.parts), *columns)
         return both.where(np.argsort(both.item, kind="stable"))
 
 
@@ -417,11 +419,9 @@ class Standing:
     def value_of(self, item: int) -> Value | None:
         return None if self.value[item] == MISSING else self.values[self.value[item]]
 
-    def values_of(self, items: IntArray) -> Iterator[Value | None]:
-        """`value_of` each item. It takes time for all the values, so it is for many items."""
-        codes = self.value[items]
-        given = iter(taken(self.values, codes[codes != MISSING]))
-        return (None if code == MISSING else next(given) for code in codes.tolist())
+    def values_of(self, items: IntArray) -> Sequence[Value]:
+        """The values of these items, which all have one."""
+        return taken(self.values, self.value[items])
 
     def best_value(self, item: int) -> Value | None:
         """The gold value, or else the proposal unless it is only one of several that tie."""
@@ -473,11 +473,11 @@ class Standing:
             parts=self.parts.where(~np.isin(self.parts.item, item[gold])),
         )
 
-    def with_values(self, changed: Mapping[int, Value]) -> Self:
+    def with_values(self, changed: ItemValues) -> Self:
         """With other values for some items."""
-        values, codes = code_values(concatenated(self.values, list(changed.values())))
+        values, codes = code_values(concatenated(self.values, changed.value))
         value = np.append(codes[: len(self.values)], MISSING)[self.value]
-        value[list(changed)] = codes[len(self.values) :]
+        value[changed.item] = codes[len(self.values) :]
         return replace(self, values=values, value=value)
 
 

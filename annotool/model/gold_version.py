@@ -14,6 +14,7 @@ from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Rule, Standing, Status
+from annotool.model.item_values import ItemValues
 from annotool.model.items import Items
 from annotool.model.messages import counted, listed
 from annotool.model.parts import GRAY_COLUMN
@@ -54,7 +55,7 @@ class GoldContent:
     # The answers that people gave unprompted, where those are not simply the votes.
     independent: Answers | None = field(default=None, kw_only=True)
     # By gold item, a value that marks its gray regions with `GRAY_LABEL`.
-    gray: Mapping[int, Value] = field(default_factory=dict, kw_only=True)
+    gray: ItemValues = field(default_factory=lambda: ItemValues.of({}), kw_only=True)
 
     def gold_items(self, split: str | None = None) -> IntArray:
         """The indexes of the gold items, in all splits or in one `split`."""

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.coded_tuples import CodedTuples, Columnar, numbered, ranked
 
 # A stretch of text, from its start up to, not including, its end.
@@ -242,6 +242,9 @@ class SpanList(Columnar[Span]):
 
     def _extents(self) -> IntArray:
         return np.unique(np.c_[self.start, self.end], axis=0, return_inverse=True)[1].ravel()
+
+    def labelled(self, name: str) -> BoolArray:
+        return np.array([own == name for own in self.names], bool)[self.label]
 
     def relabelled(self, names: Mapping[str, str]) -> SpanList:
         """`names` need cover only the labels that are in use."""

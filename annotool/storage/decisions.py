@@ -171,10 +171,10 @@ def on_parts(
     wanted = (ruling.c.task_id == stored.id, _STANDS, ~_WHOLE, *_among(items), *_counting(retired))
     rows = tx.execute(query.select_from(_WITH_RULINGS).where(*wanted).order_by(decision.c.id)).all()
     rulings = _rulings(tx, sorted({row.ruling_id for row in rows}))
-    decided = values.read(tx, stored, [row.value_id for row in rows])
+    decided = parts.from_values(values.read(tx, stored, [row.value_id for row in rows]))
     return [
-        PartDecision(row.item_id, parts.part(value), Verdict(row.verdict), rulings[row.ruling_id])
-        for row, value in zip(rows, decided, strict=True)
+        PartDecision(row.item_id, part, Verdict(row.verdict), rulings[row.ruling_id])
+        for row, part in zip(rows, decided, strict=True)
     ]
 
 

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from sqlalchemy import delete, exists, insert, select, update
 
 from annotool.kinds import Kind
-from annotool.model.answers import State, code_values
+from annotool.model.answers import State
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.coded_tuples import taken
 from annotool.model.gold import NO_PARTS, Basis, PartStanding, Rule, Standing
 from annotool.model.lazy import LazyList
 from annotool.model.parts import Part
@@ -46,9 +45,9 @@ def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
         "tied": array_bytes(outcome.tied),
         "payloads": ",".join(values.encode(stored, outcome.values)).encode(),
     }
-    if len(parts := outcome.parts):
+    if stored.kind.parts and len(parts := outcome.parts):
         columns["part_columns"] = part_bytes(parts)
-        own = values.encode(stored, [part.value for part in parts.parts])
+        own = values.encode(stored, stored.kind.parts.to_values(parts.parts))
         columns["part_payloads"] = values.json_array(own).encode()
     row = {**build._asdict(), "task_id": stored.id}
     row["rule"] = json.dumps(asdict(build.rule) | {"used_text": row.pop("used_text")})
@@ -122,8 +121,7 @@ def parts_from(kind: Kind, read: Callable[[], Sequence[Value]], columns: bytes) 
 
     def parts() -> Sequence[Part]:
         assert kind.parts
-        distinct, code = code_values(read())
-        return taken(list(map(kind.parts.part, distinct)), code)
+        return kind.parts.from_values(read())
 
     *numbers, kept, confidence = np.frombuffer(columns, FLOATS).reshape(5, -1)
     part, item, basis = (column.astype(np.int64) for column in numbers)

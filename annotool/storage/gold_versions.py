@@ -20,6 +20,7 @@ from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.gold import NO_PARTS, Basis, Rule, Ruling, RulingKind, Standing
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
+from annotool.model.item_values import ItemValues
 from annotool.model.items import Items
 from annotool.model.lazy import LazyList
 from annotool.model.messages import Message, listed
@@ -65,11 +66,12 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "split", array_bytes(content.split)
     yield from _vote_parts(content.votes)
     # Versions of release 0.1 have none of the parts below.
-    if len(standing.parts):
-        yield "part_values", _json_bytes(_values_data(p.value for p in standing.parts.parts))
+    if (parts := kind_named(content.task.kind).parts) and len(standing.parts):
+        yield "part_values", _values_bytes(parts.to_values(standing.parts.parts))
         yield "part_columns", part_bytes(standing.parts)
     if content.gray:
-        yield "gray", _json_bytes([(n, value_data(marks)) for n, marks in content.gray.items()])
+        pairs = map("[{},{}]".format, content.gray, json_texts(content.gray.value))
+        yield "gray", json_array(pairs).encode()
     if content.sampling.description:
         yield "design", _json_bytes(content.sampling.description)
     if content.sampling.weights is not None:
@@ -168,7 +170,8 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
         data("design") if "design" in parts else "",
     )
     rule, split = Rule(**data("rule")), integers("split")
-    gray = {item: typed(raw) for item, raw in data("gray")} if "gray" in parts else {}
+    marked, marks = zip(*data("gray"), strict=True) if "gray" in parts else ((), ())
+    gray = ItemValues(np.array(marked, np.int64), kind.relabel_all(marks, same_names))
     return GoldContent(
         task,
         rule,

@@ -24,6 +24,7 @@ from annotool.model.gold import (
     Standing,
     Status,
 )
+from annotool.model.item_values import ItemValues
 from annotool.model.parts import Part, Verdict, regions_of, touches
 from annotool.model.values import Stretch
 from annotool.storage import decisions, revisions
@@ -83,7 +84,7 @@ def _with_parts(parts: Parts, standing: Standing, amended: Mapping[int, ItemPart
         ruling[item] = max(own.rulings)
         rulings |= own.rulings
     return replace(
-        standing.with_values(values),
+        standing.with_values(ItemValues.of(values)),
         basis=basis,
         confidence=confidence,
         tied=tied,

@@ -152,6 +152,23 @@ def test_disputes_are_settled_token_by_token_and_gray_tokens_count_for_nothing(d
     assert (row["tokens"], row["tags"][0]) == (["Son", "10 000", "euros"], -1)
 
 
+def test_a_decided_tag_holds_against_later_votes_beside_an_open_dispute(project, tmp_path):
+    def answer(**tags):
+        row = "{}\tword\t_\t{}" + "\t_" * 6 + "\n"
+        files = {
+            f"{name}_conllu": f"# sent_id = s1\n{row.format(1, first)}{row.format(2, second)}\n"
+            for name, (first, second) in tags.items()
+        }
+        project.import_data(*written(tmp_path, **files), task="label")
+
+    answer(ana=("ADJ", "DET"), bo=("VERB", "PRON"))
+    project.gold.build("majority")
+    project.gold.settle("s1", project.gold.explain("s1").disputes[0].name, value="ADJ")
+    answer(cy=("NOUN", "NUM"), di=("NOUN", "AUX"), ed=("NOUN", "SYM"))
+    project.gold.freeze("v1")
+    assert [item.value for item in project.gold.version("v1")] == [("ADJ", "")]
+
+
 def test_spacy_gets_the_tokens_and_no_tag_for_a_gray_one(disputed, tmp_path):
     spacy = pytest.importorskip("spacy")
     disputed.gold.freeze("v1")

@@ -13,9 +13,8 @@ from annotool.kinds.consensus import Consensus, Proposals, ballots_of
 from annotool.kinds.spans.parts import SpanParts, detail_parts, question_of, span_part
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, entries_in
+from annotool.model.coded_tuples import CodedTuples, concatenated, entries_in
 from annotool.model.gold import Rule
-from annotool.model.lazy import LazyList
 from annotool.model.parts import Part, PartVotes
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
@@ -71,7 +70,7 @@ class _Marked:
         self.candidates = parts.Candidates.of(self.ballots, votes.value, bare.offsets, bare.code)
         extents = SpanList.of(self.spans).take(self.candidates.part)
         self.stretches = Stretches(self.candidates, extents.start, extents.end)
-        self.parts = LazyList(lambda: list(map(span_part, self.spans)))
+        self.parts = _PARTS.from_values(CodedTuples.singles(self.spans))
 
     def vote(self) -> _Tally:
         share = self.candidates.vote_shares(self.ballots)
@@ -162,7 +161,7 @@ def _proposals(
     extra = [part for _, part in details.candidates]
     votes = PartVotes(
         np.append(marked.candidates.item, np.array([n for n, _ in details.candidates], np.int64)),
-        [*marked.parts, *extra] if extra else marked.parts,
+        concatenated(marked.parts, extra),
         np.append(marked.candidates.part, len(marked.spans) + np.arange(len(extra))),
         tally.kept,
         tally.agreement,
@@ -174,10 +173,7 @@ def _proposals(
     rows = np.flatnonzero(votes.given(votes.kept))
     rows = rows[np.argsort(votes.item[rows], kind="stable")]
     kept = rows[votes.kept[rows]]
-    sets, value = parts.distinct_sets(
-        ballots, votes.item[kept], votes.part[kept], votes.parts if extra else marked.spans
-    )
-    values = [_PARTS.join(own, ()) for own in sets] if extra else sets
+    sets, value = parts.distinct_sets(ballots, votes.item[kept], votes.part[kept], votes.parts)
     confidence = parts.weakest(ballots, votes.item[rows], votes.confidence[rows])
     tied = parts.split_evenly(ballots, votes.item[rows], tally.support[rows])
-    return Proposals(values, value, confidence, tied, votes)
+    return Proposals(_PARTS.join_all(sets), value, confidence, tied, votes)

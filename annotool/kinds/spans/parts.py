@@ -1,16 +1,64 @@
 """The parts of an answer are its bare spans, each attribute of one, and each relation."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from typing import cast
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
 
 from annotool.kinds.parts import Parts
+from annotool.kinds.spans import regions
+from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.coded_tuples import CodedTuples, Columnar
 from annotool.model.items import Item
+from annotool.model.lazy import made
 from annotool.model.messages import shortened
-from annotool.model.parts import GRAY_LABEL, Part, regions_of, touches
-from annotool.model.values import VALUE_SEPARATOR, Relation, Span, Spans, are_plain, joined_spans
+from annotool.model.parts import GRAY_LABEL, Part
+from annotool.model.values import (
+    VALUE_SEPARATOR,
+    Relation,
+    Span,
+    SpanList,
+    Spans,
+    Value,
+    are_plain,
+    joined_spans,
+)
 
 _MAX_TARGET_LENGTH = 24
+
+
+@dataclass(frozen=True, eq=False)
+class SpanPartList(Columnar[Part]):
+    """The parts that these `spans` are."""
+
+    spans: SpanList
+
+    @classmethod
+    def joined(cls, parts: Sequence[Sequence[Any]]) -> Sequence[Part]:
+        spans = SpanList.joined(
+            [own.spans if isinstance(own, cls) else list(map(_subject, own)) for own in parts]
+        )
+        return cls(spans) if isinstance(spans, SpanList) else [p for own in parts for p in own]
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def __iter__(self) -> Iterator[Part]:
+        return map(span_part, self.spans)
+
+    def entry(self, row: int) -> Part:
+        return span_part(self.spans.entry(row))
+
+    def take(self, rows: IntArray) -> SpanPartList:
+        return SpanPartList(self.spans.take(rows))
+
+    def ranked(self) -> tuple[SpanPartList, IntArray]:
+        spans, place = self.spans.ranked()
+        return SpanPartList(spans), place
 
 
 class SpanParts(Parts):
@@ -21,29 +69,57 @@ class SpanParts(Parts):
             return list(map(span_part, value))
         return [part for span in value for part in (span_part(span.bare), *detail_parts(span))]
 
-    def part(self, value: Spans) -> Part:
-        return Part(*_holder(value)[:2], value)
+    def split_all(self, values: Sequence[Spans]) -> CodedTuples:
+        coded = CodedTuples.of(values)
+        if not are_plain(coded.entries):
+            return super().split_all(values)
+        return replace(coded, entries=SpanPartList(SpanList.of(coded.entries)))
+
+    def from_values(self, values: Sequence[Spans]) -> Sequence[Part]:
+        coded = CodedTuples.of(values)
+        if not are_plain(coded.entries):
+            return [Part(*_holder(value)[:2], value) for value in values]
+        return SpanPartList(SpanList.of(coded.entries).take(coded.code))
+
+    def to_values(self, parts: Sequence[Part]) -> Sequence[Value]:
+        if not isinstance(parts := made(parts), SpanPartList):
+            return super().to_values(parts)
+        return CodedTuples.singles(parts.spans)
+
+    def are_main(self, parts: Sequence[Part]) -> BoolArray:
+        if isinstance(made(parts), SpanPartList):
+            return np.ones(len(parts), bool)
+        return super().are_main(parts)
 
     def join(self, parts: Collection[Part], proposal: Spans) -> Spans:
         main = {_subject(part) for part in parts if not _is_detail(part)}
         details = (_subject(part) for part in parts if _is_detail(part))
         return joined_spans([*main, *(span for span in details if span.bare in main)])
 
-    def marks(self, gray: Collection[Part], value: Spans) -> Spans:
-        spans = [_subject(part) for part in gray if not _is_detail(part)]
-        regions = regions_of(fragment for span in spans for fragment in span.fragments)
-        marks = [Span(start, end, GRAY_LABEL) for start, end in regions]
-        gold = {span.bare for span in value}
-        for part in filter(_is_detail, gray):
-            if all(span.bare in gold for span in _spans(part)):
-                marks += map(_with_gray_details, _spans(part))
-        return joined_spans(marks)
+    def join_all(self, parts: CodedTuples) -> Sequence[Spans]:
+        """`join` for parts that are in order."""
+        if isinstance(entries := made(parts.entries), SpanPartList):
+            return replace(parts, entries=entries.spans)
+        return [self.join(own, ()) for own in parts]
 
-    def marked(self, value: Spans, marks: Spans) -> Spans:
-        return joined_spans([*outside(value, marks), *marks])
+    def without(self, values: Sequence[Spans], parts: CodedTuples) -> Sequence[Spans]:
+        split = self.split_all(values)
+        return self.join_all(split.where(split.positions_in(parts) == MISSING))
 
-    def outside(self, value: Spans, marks: Spans) -> Spans:
-        return outside(value, marks)
+    def marks(self, gray: CodedTuples, values: Sequence[Spans]) -> Sequence[Spans]:
+        is_main = self.are_main(gray.entries)[gray.code]
+        spans = CodedTuples.of(self.join_all(gray.where(is_main)))
+        marks = regions.covered_by(spans, GRAY_LABEL)
+        if is_main.all():
+            return marks
+        return list(map(_with_detail_marks, marks, gray.where(~is_main), values))
+
+    def marked(self, values: Sequence[Spans], marks: Sequence[Spans]) -> Sequence[Spans]:
+        both = CodedTuples.of(outside(values, marks)).union(CodedTuples.of(marks))
+        return both if are_plain(both.entries) else list(map(joined_spans, both))
+
+    def outside(self, values: Sequence[Spans], marks: Sequence[Spans]) -> Sequence[Spans]:
+        return outside(values, marks)
 
     def drawn(self, part: Part, item: Item) -> Span:
         span = _subject(part)
@@ -93,22 +169,32 @@ def has_marks(value: Spans) -> bool:
     return any(span.label == GRAY_LABEL or any(_gray_questions(span)) for span in value)
 
 
-def outside(value: Spans, marks: Spans) -> Spans:
-    """The value without the spans that touch a gray region, and without the gray details.
+def outside(values: Sequence[Spans], marks: Sequence[Spans]) -> Sequence[Spans]:
+    """Each value without the spans that touch a gray region, and without the gray details.
 
-    `marks` may hold other spans too.
+    Its `marks` may hold other spans too.
 
-    >>> outside((Span(0, 4, "A"), Span(5, 9, "A")), (Span(3, 5, GRAY_LABEL),))
+    >>> outside([(Span(0, 4, "A"), Span(5, 9, "A"))], [(Span(3, 5, GRAY_LABEL),)])[0]
     (Span(start=5, end=9, label='A'),)
     """
-    regions = regions_of(span[:2] for span in marks if span.label == GRAY_LABEL)
-    clear = [s for s in value if not any(touches(regions, *own) for own in s.fragments)]
-    if are_plain(clear):
-        return tuple(clear)
+    coded, marked = CodedTuples.of(values), CodedTuples.of(marks)
+    gray = marked.where(SpanList.of(marked.entries).labelled(GRAY_LABEL)[marked.code])
+    clear = coded.where(~regions.touching(coded, gray))
+    return clear if are_plain(coded.entries) else list(map(_without_gray_details, clear, marks))
+
+
+def _without_gray_details(value: Spans, marks: Spans) -> Spans:
     gray = {question for span in marks for question in _gray_questions(span)}
-    details = [part for span in clear for part in detail_parts(span)]
+    details = [part for span in value for part in detail_parts(span)]
     kept = (_subject(part) for part in details if question_of(part) not in gray)
-    return joined_spans([*(span.bare for span in clear), *kept])
+    return joined_spans([*(span.bare for span in value), *kept])
+
+
+def _with_detail_marks(marks: Spans, details: Iterable[Part], value: Spans) -> Spans:
+    """With a mark for each gray detail whose spans are in the gold `value`."""
+    gold = {span.bare for span in value}
+    bearing = (own for own in map(_spans, details) if gold.issuperset(s.bare for s in own))
+    return joined_spans([*marks, *(_with_gray_details(span) for own in bearing for span in own)])
 
 
 def _with_gray_details(span: Span) -> Span:

@@ -194,7 +194,7 @@ def tags_as_spans(inputs: ScoringInput, name: str, side: Outputs) -> Outputs:
 def _outside_marks(side: Outputs, marks: Mapping[int, Spans]) -> Outputs:
     """`marks` are by row. The values come in order of first use."""
     rows = [row for row in marks if side.value[row] != MISSING]
-    clear = [outside(side.values[side.value[row]], marks[row]) for row in rows]
+    clear = outside(taken(side.values, side.value[rows]), [marks[row] for row in rows])
     value, answered = side.value.astype(np.int64), side.answered
     value[rows] = len(side.values) + np.arange(len(rows))
     values, value[answered] = code_values(taken(concatenated(side.values, clear), value[answered]))

@@ -1,7 +1,7 @@
 """Each token is voted on, weighed and decided by itself, as an item with one label is."""
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, cast
 
 import numpy as np
@@ -11,11 +11,13 @@ from annotool.kinds.parts import Parts, States
 from annotool.kinds.tokens.tags import UNTAGGED, CodedTags, TagAt, Tags, TokenVotes
 from annotool.kinds.tokens.words import spaced_places, tokens_of
 from annotool.model.answers import Answers, code_values
+from annotool.model.coded_tuples import CodedTuples, numbered, taken
 from annotool.model.errors import InputError
 from annotool.model.gold import Rule, Status
 from annotool.model.items import Item
 from annotool.model.parts import GRAY_LABEL, Part, PartVotes
 from annotool.model.progress import Progress, silent
+from annotool.model.ragged import ranges
 from annotool.model.values import Span
 from annotool.stats.grouping import distinct_pairs
 
@@ -37,8 +39,16 @@ class TokenParts(Parts):
     def split(self, value: Tags) -> list[Part]:
         return [_part(position, tag) for position, tag in enumerate(value) if tag]
 
-    def part(self, value: TagAt) -> Part:
-        return _part(*value)
+    def split_all(self, values: Sequence[Tags]) -> CodedTuples:
+        tags = CodedTuples.of(values)
+        position, tag, code = distinct_pairs(ranges(0 * tags.sizes, tags.sizes), tags.code)
+        parts = list(map(_part, position.tolist(), taken(tags.entries, tag)))
+        is_tagged = np.array([name != UNTAGGED for name in tags.entries], bool)
+        return CodedTuples(parts, code, tags.offsets).where(is_tagged[tags.code])
+
+    def from_values(self, values: Sequence[TagAt]) -> list[Part]:
+        distinct, code = numbered(values)
+        return list(taken([_part(*value) for value in distinct], code))
 
     def given_for(self, group: Sequence[Part], value: Tags) -> list[Part]:
         if len(value) > 1:
@@ -54,16 +64,28 @@ class TokenParts(Parts):
         kept = [p for p, state in states.items() if state.kept and state.status is not Status.GRAY]
         return self.join(sorted(kept, key=lambda part: states[part].ruling), proposal)
 
-    def marks(self, gray: Collection[Part], value: Tags) -> Tags:
-        positions = {part.start for part in gray}
-        return tuple(GRAY_LABEL if n in positions else UNTAGGED for n in range(len(value)))
+    def without(self, values: Sequence[Tags], parts: CodedTuples) -> Sequence[Tags]:
+        return values
 
-    def marked(self, value: Tags, marks: Tags) -> Tags:
-        return self.join(self.split(marks), value)
+    def marks(self, gray: CodedTuples, values: Sequence[Tags]) -> list[Tags]:
+        positions = ({part.start for part in parts} for parts in gray)
+        return [
+            tuple(GRAY_LABEL if n in own else UNTAGGED for n in range(len(value)))
+            for own, value in zip(positions, values, strict=True)
+        ]
 
-    def outside(self, value: Tags, marks: Tags) -> Tags:
-        gray = {part.start for part in self.split(marks)}
-        return tuple(UNTAGGED if n in gray else tag for n, tag in enumerate(value))
+    def marked(self, values: Sequence[Tags], marks: Sequence[Tags]) -> list[Tags]:
+        return [
+            tuple(mark or tag for tag, mark in zip_longest(*both, fillvalue=UNTAGGED))
+            for both in zip(values, marks, strict=True)
+        ]
+
+    def outside(self, values: Sequence[Tags], marks: Sequence[Tags]) -> list[Tags]:
+        positions = ({n for n, mark in enumerate(own) if mark} for own in marks)
+        return [
+            tuple(UNTAGGED if n in gray else tag for n, tag in enumerate(value))
+            for gray, value in zip(positions, values, strict=True)
+        ]
 
     def drawn(self, part: Part, item: Item) -> Span:
         places = spaced_places(tuple(tokens_of(item)))

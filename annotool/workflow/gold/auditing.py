@@ -390,8 +390,8 @@ def _agrees(
     stored: StoredTask, version: GoldVersion, item: int, gold: Sequence[Value], answer: Value
 ) -> bool:
     if (parts := stored.kind.parts) and item in version.gray:
-        [marks] = _under_current_names(stored, [version.gray[item]])
-        answer, *gold = (parts.outside(value, marks) for value in (answer, *gold))
+        marks = _under_current_names(stored, [version.gray[item]])
+        answer, *gold = parts.outside([answer, *gold], [*marks] * (1 + len(gold)))
     consensus = stored.kind.consensus
     return any(consensus.agree(stored.task, version.rule, value, answer) for value in gold)
 

@@ -15,7 +15,7 @@ from annotool.reports.blocks import Table
 from annotool.reports.content import utc_time
 from annotool.reports.tables import table_text
 from annotool.workflow.agreement.result import AgreementResult
-from annotool.workflow.gold.summary import NOT_AUDITED, GoldSummary, balance_table
+from annotool.workflow.gold.summary import NOT_AUDITED, GoldSummary, Holdings, balance_table
 from annotool.workflow.gold.wording import RULE_PHRASES, reason_for
 from annotool.workflow.text_prior import TEXT_USED
 
@@ -104,10 +104,10 @@ def _part_counts(content: GoldContent, summary: GoldSummary) -> Table:
     if (parts := kind.parts) is None:
         return Table("Labels", (), [])
     standing = marked_standing(parts, content)
-    gold = map(parts.split, standing.values_of(content.gold_items()))
-    main = (part.value for own in gold for part in own if not parts.requires(part))
-    uses = Counter(label for value in main for label in kind.labels_in(value))
-    rows = [(entry.label, uses[entry.label], entry.gold) for entry in summary.labels]
+    gold = parts.main_parts(standing.values_of(content.gold_items()))
+    holdings = Holdings(content.task, parts.to_values(gold.entries))
+    uses = dict(zip(holdings.labels, holdings.count(gold.code).tolist(), strict=True))
+    rows = [(entry.label, uses.get(entry.label, 0), entry.gold) for entry in summary.labels]
     total = f"The gold has {counted(sum(row[1] for row in rows), parts.noun)}."
     return Table(
         "Labels", ("Label", f"Gold {parts.noun}s", "Gold items that have one"), rows, total

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +22,9 @@ from annotool.kinds import kind_named
 from annotool.kinds.parts import Parts, marked_standing
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
+from annotool.model.coded_tuples import CodedTuples, numbered
 from annotool.model.errors import InputError
-from annotool.model.gold import MODEL, Basis, PartState, Status
+from annotool.model.gold import MODEL, Basis, Status
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
 from annotool.model.items import Items
 from annotool.model.media import Media, media_columns, media_in, naming_fields
@@ -259,9 +259,10 @@ def _columns(
     if version.sampling.weights is not None:
         columns["weight"] = version.sampling.weights[rows]
     if version.gray and kind.parts and kind.parts.optional:
-        marks = [version.gray.get(item, kind.empty) for item in rows.tolist()]
-        cells = partial(text_series, list(map(kind.to_cell, marks)))
-        columns[GRAY_COLUMN] = Coded(marks, np.arange(len(rows)), cells)
+        marks = version.gray.of_each(rows, ())
+        columns[GRAY_COLUMN] = Coded(
+            marks, np.arange(len(rows)), lambda: text_series(kind.to_cells(marks))
+        )
     if kind.parts and (contents.with_votes or version.rule.name == MODEL):
         columns["part_confidence"] = list(_part_confidences(kind.parts, version, rows, value))
     further = [standing.alternatives.get(item, ()) for item in rows.tolist()]
@@ -291,15 +292,16 @@ def _part_confidences(
 
     A gray part that has a place in the value has a confidence of 0.
     """
-    standing = version.standing
+    standing, gold = version.standing, rows[value != MISSING]
     written = standing if parts.optional else marked_standing(parts, version)
-    gold, gray = rows[value != MISSING], PartState(confidence=0.0)
-    found = zip(parts.states_of_each(standing, gold), written.values_of(gold), strict=True)
-    confidences = (
-        [states.get(part, gray).confidence for part in parts.split(own) if not parts.requires(part)]
-        for states, own in found
-    )
-    return (None if code == MISSING else next(confidences) for code in value.tolist())
+    own = parts.main_parts(written.values_of(gold))
+    listed = np.append(standing.parts.among(gold)[0].confidence, 1.0)
+    confidence = listed[own.positions_in(standing.parts.parts_of(gold))]
+    if written is not standing:
+        confidence[own.positions_in(parts.split_all(standing.values_of(gold))) == MISSING] = 0
+    lists = CodedTuples(*numbered(confidence.tolist()), own.offsets)
+    found = lists.rows_of(lists.entries)
+    return (None if code == MISSING else next(found) for code in value.tolist())
 
 
 def _basis_column(basis: IntArray) -> Coded:

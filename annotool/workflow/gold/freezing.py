@@ -15,6 +15,7 @@ from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.gold import Basis, Standing, Status
 from annotool.model.gold_version import SPLITS, GoldContent, GoldVersion, SplitPlan, VersionInfo
+from annotool.model.item_values import ItemValues
 from annotool.model.messages import Notice, counted
 from annotool.model.operation import person
 from annotool.model.progress import Progress
@@ -81,11 +82,11 @@ def freeze(
         split, split_notices = draw_splits(frozen_task, items, standing, plan, earlier)
         notices += split_notices
     sampling = item_weights(database, np.flatnonzero(~standing.has(Status.UNANSWERED)))
-    gray = parts.gray_marks(standing) if parts else {}
+    gray = parts.gray_marks(standing) if parts else ItemValues.of({})
     if parts and not parts.optional:
         # So far a proposal has stood in for each gray part. It must not pass for gold.
-        clear = {n: parts.outside(standing.value_of(n), marks) for n, marks in gray.items()}
-        standing = canonical_standing(standing.with_values(clear))
+        clear = parts.outside(standing.values_of(gray.item), gray.value)
+        standing = canonical_standing(standing.with_values(ItemValues(gray.item, clear)))
     content = GoldContent(
         frozen_task,
         outcome.rule,

@@ -20,6 +20,7 @@ from annotool.model.gold import (
     in_dispute,
     reaches,
 )
+from annotool.model.item_values import ItemValues
 from annotool.model.parts import PartVotes
 
 
@@ -121,9 +122,6 @@ def _without(parts: Parts, standing: Standing, items: IntArray, *statuses: Statu
     """With the parts of these statuses taken out of the items' values."""
     if not len(items):
         return standing
-    values = {}
-    rows = items.tolist(), standing.values_of(items), parts.states_of_each(standing, items)
-    for item, value, states in zip(*rows, strict=True):
-        left = {part: state for part, state in states.items() if state.status not in statuses}
-        values[item] = parts.best_value(left, value)
-    return standing.with_values(values)
+    leaving = standing.parts.where(standing.parts.has(*statuses)).parts_of(items)
+    values = parts.without(standing.values_of(items), leaving)
+    return standing.with_values(ItemValues(items, values))

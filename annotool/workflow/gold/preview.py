@@ -136,7 +136,7 @@ def _part_steps(
     for row in np.flatnonzero(free & (now.ruling != MISSING)[votes.item]).tolist():
         state = states[int(votes.item[row])].get(votes.parts[votes.part[row]])
         free[row] = state is not None and state.basis not in _BY_HAND
-    holdings = Holdings(evidence.stored.task, [part.value for part in votes.parts])
+    holdings = Holdings(evidence.stored.task, parts.to_values(votes.parts))
     proposed = holdings.count(votes.part[free & votes.kept]).tolist()
     totals = PartCounts.of(parts, now)
     for points in range(MAX_PERCENT + 1):

@@ -9,7 +9,7 @@ import numpy as np
 from annotool.kinds import kind_named
 from annotool.kinds.parts import Parts
 from annotool.model.arrays import MISSING, BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, entries_in, taken
+from annotool.model.coded_tuples import CodedTuples, entries_in, lengths, taken
 from annotool.model.gold import Basis, Rule, Standing, Status, has_status, in_dispute, rule_in_words
 from annotool.model.gold_version import Audit, VersionInfo
 from annotool.model.messages import Notice, counted, listed
@@ -71,9 +71,8 @@ class PartCounts:
     def of(cls, parts: Parts, standing: Standing) -> "PartCounts":
         counted = standing.has(Status.GOLD) | in_dispute(standing.basis)
         rows = standing.parts.where(counted[standing.parts.item] & ~standing.parts.has(Status.GOLD))
-        main = [not parts.requires(part) for part in taken(rows.parts, rows.part)]
-        rows = rows.where(np.array(main, bool))
-        is_open, sizes = rows.has(Status.OPEN), np.array(list(map(parts.count, standing.values)))
+        rows = rows.where(parts.are_main(taken(rows.parts, rows.part)))
+        is_open, sizes = rows.has(Status.OPEN), lengths(standing.values)
         if not parts.optional:
             # Each place has one kept part, which stays in the value whatever its status.
             unsettled = int((~is_open & rows.kept).sum()), int((is_open & rows.kept).sum())
@@ -94,7 +93,7 @@ def balance_table(labels: Sequence[LabelCount]) -> Table:
             entry.label,
             entry.gold,
             entry.proposed - entry.gold,
-            f"{before:.1f}% → {after:.1f}%" + (" (emptying)" if entry.emptied else ""),
+            f"{before:.1f}% → {after:.1f}%" + (" (mostly left out)" if entry.emptied else ""),
         )
         for entry, before, after in zip(labels, *_percentages(labels), strict=True)
     ]
@@ -317,6 +316,7 @@ def _cautions(standing: Standing, labels: Sequence[LabelCount]) -> Iterator[Noti
     if emptied := [entry.label for entry in labels if entry.emptied]:
         yield Notice(
             "label_emptied",
-            "The gold keeps under half of its due share of {labels}.",
+            "The gray zone and open disputes have taken most of the items of {labels}, far more "
+            "than of other labels.",
             labels=listed(emptied),
         )

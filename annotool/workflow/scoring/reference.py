@@ -184,14 +184,17 @@ def _with_gray_marks(rows: Predictions, task: Task) -> Predictions:
     columns = rows.items.fields if rows.exported is None else rows.exported.fields
     if kind.parts is None or GRAY_COLUMN not in columns or rows.outputs.columnar:
         return rows
-    cells = rows.outputs.cells()
+    cells, marks = rows.outputs.cells(), {}
     for row, raw in enumerate(columns[GRAY_COLUMN]):
         if raw and cells[row] is not None:
             try:
-                cells[row] = kind.parts.marked(cells[row], kind.coerce(task, raw))
+                marks[row] = kind.coerce(task, raw)
             except InputError as error:
                 template = "The gray regions cannot be read: {cause}"
                 raise rows.error("bad_gray", template, row=row, cause=error.cause) from None
+    marked = kind.parts.marked([cells[row] for row in marks], list(marks.values()))
+    for row, value in zip(marks, marked, strict=True):
+        cells[row] = value
     return replace(rows, outputs=Outputs(*code_values(cells)))
 
 
