@@ -9,10 +9,11 @@ import polars as pl
 
 from annotool.formats.predictions.base import Predictions
 from annotool.kinds.scoring import Outputs, Rankings, Scores, Sentences
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import ProjectError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.messages import Message
-from annotool.model.values import value_data
+from annotool.model.values import SpanList, value_data
 from annotool.stats.text.tokens import coded
 
 
@@ -58,6 +59,9 @@ def _plain(values: Any) -> dict[str, Any]:
     if isinstance(values, Sentences):
         words = None if values.words is None else values.words.to_list()
         return {"sentences": ([values[n] for n in range(len(values))], words)}
+    if isinstance(values, CodedTuples) and isinstance(spans := values.entries, SpanList):
+        columns = spans.start, spans.end, spans.label, values.code, values.offsets
+        return {"spans": [spans.names, *(column.tolist() for column in columns)]}
     if isinstance(values, np.ndarray):
         return {"values": values.tolist()}
     return {"values": list(map(value_data, values))}
@@ -69,5 +73,9 @@ def _values(content: dict[str, Any]) -> Any:
     if "rankings" in content:
         offsets, documents, numbers = content["rankings"]
         return Rankings(np.array(offsets), pl.Series(documents, dtype=pl.String), np.array(numbers))
+    if "spans" in content:
+        names, *columns = content["spans"]
+        start, end, label, code, offsets = (np.array(column, np.int64) for column in columns)
+        return CodedTuples(SpanList(start, end, label, names), code, offsets)
     tags, words = content["sentences"]
     return Sentences(coded(tags), words and pl.Series(words))

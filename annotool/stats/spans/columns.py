@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples
+from annotool.model.coded_tuples import CodedTuples, taken
+from annotool.model.lazy import made
 from annotool.model.ragged import offsets_of, owners, ranges
-from annotool.model.values import Span, Spans, are_plain
+from annotool.model.values import Span, SpanList, Spans, are_plain
+from annotool.stats.grouping import renumber
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,22 @@ class SpanColumns:
         >>> SpanColumns.of([(), (Span(0, 4, "Y"),)], ["X", "Y"]).row.tolist()
         [1]
         """
-        if isinstance(values, CodedTuples):
+        if isinstance(values := made(values), CodedTuples):
             used = values.trimmed()
-            return cls.of([tuple(used.entries)], labels)._chosen(used.code, used.offsets)
-        spans, code = list(chain.from_iterable(values)), {name: n for n, name in enumerate(labels)}
-        start, end, label = (map(itemgetter(part), spans) for part in range(3))
+            return cls._one_row(used.entries, labels)._chosen(used.code, used.offsets)
+        spans = cls._one_row(list(chain.from_iterable(values)), labels)
+        return replace(spans, offsets=offsets_of(list(map(len, values))))
+
+    @classmethod
+    def _one_row(cls, spans: Sequence[Span], labels: Sequence[str]) -> "SpanColumns":
+        listed, code = SpanList.of(spans), {name: n for n, name in enumerate(labels)}
+        used, place = renumber(listed.label)
         has_gaps = not are_plain(spans) and any(span.gaps for span in spans)
         return cls(
-            _narrowed(np.fromiter(start, np.int64, len(spans))),
-            _narrowed(np.fromiter(end, np.int64, len(spans))),
-            np.fromiter(map(code.__getitem__, label), np.int32, len(spans)),
-            offsets_of(list(map(len, values))),
+            _narrowed(listed.start),
+            _narrowed(listed.end),
+            np.array([code[name] for name in taken(listed.names, used)], np.int32)[place],
+            offsets_of([len(spans)]),
             np.fromiter(map(attrgetter("gaps"), spans), object, len(spans)) if has_gaps else None,
         )
 

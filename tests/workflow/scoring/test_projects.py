@@ -1,10 +1,14 @@
+import json
+
 import numpy as np
+import polars as pl
 import pytest
 from pytest import approx
 
 import annotool
 from annotool.formats.export.options import OUTPUT_FORMATS
 from annotool.kinds import KINDS
+from annotool.kinds.spans import columnar
 from annotool.model.errors import InputError
 from annotool.reports.terminal import plain_text
 from tests.projects import answers_of, store, task_of
@@ -83,6 +87,23 @@ def test_a_kept_run_follows_a_renamed_label(project, kind):
     project.gold.freeze("v2")
     assert lead_of(project.score(intervals=False)) == lead_of(first)
     assert lead_of(project.score(gold_version="v1", intervals=False)) == lead_of(first)
+
+
+def test_spans_read_as_columns_are_kept_once_and_follow_a_renamed_label(
+    project, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(columnar, "MIN_CHARACTERS", 0)
+    answers = frozen_study(project, "spans") | {"i0": [(0, 3, "LOC"), (4, 8, "other")]}
+    path = tmp_path / "mine.csv"
+    pl.DataFrame({"item": ITEMS, "label": map(json.dumps, answers.values())}).write_csv(path)
+    first = project.score(path, intervals=False)
+    project.score(path, intervals=False)
+    assert lead_of(first) == approx(10 / 13)
+    assert [run.name for run in project.runs.list().runs] == ["mine"]
+    assert project.score(intervals=False).systems[0].measures == first.systems[0].measures
+    project.setup.rename_label(None, "PER", "new name")
+    project.gold.freeze("v2")
+    assert lead_of(project.score(intervals=False)) == lead_of(first)
 
 
 def test_kept_probabilities_of_merged_labels_add_up(project):
