@@ -9,6 +9,7 @@ import click
 from annotool.cli.options import (
     comma_list,
     files_argument,
+    group_option,
     intervals_option,
     measures_option,
     seed_option,
@@ -43,11 +44,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
     callback=comma_list,
     help="Give the main measure for each value of these fields. `batch` compares the batches.",
 )
-@click.option(
-    "--group",
-    metavar="FIELD",
-    help="Resample items with the same value together. Found by name if not given; or `none`.",
-)
+@group_option
 @click.option(
     "--weighted/--unweighted",
     default=True,

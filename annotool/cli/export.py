@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import annotool
-from annotool.cli.options import Command, comma_list, option_group, project_argument
+from annotool.cli.options import (
+    FILE,
+    Command,
+    comma_list,
+    option_group,
+    project_argument,
+)
 from annotool.cli.output import shows_result
 from annotool.formats.export.options import OUTPUT_FORMATS
 from annotool.model.progress import Progress
@@ -59,7 +65,7 @@ def writing_options(*formats: str) -> Callable[[Command], Command]:
 @click.option("--pseudonyms", is_flag=True, help="Replace names, and leave out notes and dates.")
 @click.option(
     "--pseudonym-key",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Replace names, and write who is who to this table.",
 )
 @click.option(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,6 +11,8 @@ import click
 import annotool
 from annotool.cli.export import writing_options
 from annotool.cli.options import (
+    FILE,
+    SHARE,
     Command,
     comma_list,
     option_group,
@@ -35,11 +36,9 @@ version_option = click.option(
     "--gold-version", "version", metavar="NAME", help="As frozen in this version, and not as now."
 )
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 def _share_option(name: str, help: str) -> Callable[[Command], Command]:
-    return click.option(name, type=click.FloatRange(0, 1), metavar="S", help=help)
+    return click.option(name, type=SHARE, metavar="S", help=help)
 
 
 _rule_options = option_group(
@@ -223,7 +222,7 @@ def settle(project: str, item: str, dispute: str, progress: Progress, **options:
 @project_argument
 @click.option(
     "--min-confidence",
-    type=click.FloatRange(0, 1),
+    type=SHARE,
     required=True,
     metavar="S",
     help="The least share of votes, or probability, that a proposal needs.",
@@ -301,10 +300,10 @@ def freeze(
       annotool gold freeze study.annotool v1
       annotool gold freeze study.annotool v2 --split 80,10,10 --group author
     """
-    speaks_first = not (dry_run or click.get_current_context().params["as_json"])
+    warns_first = not (dry_run or click.get_current_context().params["as_json"])
 
     def go_ahead(planned: GoldSummary) -> bool:
-        if speaks_first and planned.notices:
+        if warns_first and planned.notices:
             echo_notices(planned.notices)
             if is_interactive() and not yes:
                 click.confirm("A version never changes. Freeze it?", abort=True, err=True)
@@ -312,7 +311,7 @@ def freeze(
 
     with annotool.Project.open(project) as opened:
         frozen = opened.gold.freeze(name, go_ahead=go_ahead, progress=progress, **options)
-    return replace(frozen, notices=()) if speaks_first else frozen
+    return replace(frozen, notices=()) if warns_first else frozen
 
 
 @click.command()
@@ -415,8 +414,8 @@ def diff(project: str, old: str, new: str, task: str | None) -> Result:
 @click.option("--with-votes", is_flag=True, help="Add the votes, and each label's share of them.")
 @click.option("--with-media", is_flag=True, help="Also write the audio and pictures.")
 @click.option("--split", metavar="PART", help="Only train, dev or test.")
-@click.option("--gray-list", type=_FILE, help="Also write the gray items to this table.")
-@click.option("--card", type=_FILE, metavar="FILE.md", help="Also write the data card.")
+@click.option("--gray-list", type=FILE, help="Also write the gray items to this table.")
+@click.option("--card", type=FILE, metavar="FILE.md", help="Also write the data card.")
 @task_option
 @shows_result
 def export(project: str, name: str, force: bool, progress: Progress, **options: Any) -> Result:

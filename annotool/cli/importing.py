@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import annotool
-from annotool.cli.options import files_argument, project_argument
+from annotool.cli.options import (
+    confidence_option,
+    files_argument,
+    project_argument,
+)
 from annotool.cli.output import shows_result
 from annotool.cli.reading import reading_options
 from annotool.formats.options import CHOICES
@@ -39,7 +44,7 @@ if TYPE_CHECKING:
 )
 @click.option("--name", metavar="MODEL", help="What to call the model whose predictions these are.")
 @click.option("--field", metavar="NAME", help="Take predictions from this field of the items.")
-@click.option("--confidence-column", metavar="COLUMN", help="A model's confidence in each answer.")
+@confidence_option
 @click.option(
     "--media-folder",
     metavar="FOLDER",
@@ -71,18 +76,20 @@ def import_command(
       annotool import study.annotool llm.jsonl --as predictions --name gpt
       annotool import study.annotool photos/ --as gold
     """
-    if options["as_"] == "predictions":
-        given = {name: own for name, own in options.items() if own is not None and name != "as_"}
-        for name in given.keys() & {"names_as", "split_into", "media_folder"}:
-            raise click.UsageError(f"--{name.replace('_', '-')} cannot apply to predictions.")
+    given = {name: value for name, value in options.items() if value is not None}
+    if given.get("as_") == "predictions":
+        _refuse(given, ("names_as", "split_into", "media_folder"), "cannot apply to predictions")
         with annotool.Project.open(project) as opened:
-            return opened.models.add(*files, progress=progress, **given)
+            return opened.import_data(*files, progress=progress, **given)
 
     from annotool.workflow.importing import import_at
 
-    for name in ("name", "field", "confidence_column"):
-        if options.pop(name) is not None:
-            raise click.UsageError(f"--{name.replace('_', '-')} goes with --as predictions.")
+    _refuse(given, ("name", "field", "confidence_column"), "goes with --as predictions")
     if not files:
         raise click.UsageError("Missing argument 'FILE...'.")
-    return import_at(project, *files, progress=progress, **options)
+    return import_at(project, *files, progress=progress, **given)
+
+
+def _refuse(given: Collection[str], names: Sequence[str], why: str) -> None:
+    if wrong := [name for name in names if name in given]:
+        raise click.UsageError(f"--{wrong[0].replace('_', '-')} {why}.")

@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import annotool
-from annotool.cli.options import files_argument, project_argument, task_option
+from annotool.cli.options import (
+    confidence_option,
+    files_argument,
+    project_argument,
+    task_option,
+)
 from annotool.cli.output import shows_result
 from annotool.cli.reading import reading_options
 from annotool.model.models import EPSILON
@@ -129,7 +134,7 @@ _system_column = click.option("--system-column", metavar="COLUMN", help="A model
 )
 @task_option
 @_system_column
-@click.option("--confidence-column", metavar="COLUMN", help="A model's confidence in each answer.")
+@confidence_option
 @reading_options
 @shows_result
 def judge_command(

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -47,6 +48,9 @@ def _matches(word: str) -> list[str]:
     return files or [word]
 
 
+FILE = click.Path(dir_okay=False, path_type=Path)
+SHARE = click.FloatRange(0, 1)
+
 project_argument = click.argument("project")
 task_option = click.option("--task", metavar="NAME", help="The task, where there are several.")
 seed_option = click.option(
@@ -58,6 +62,14 @@ measures_option = click.option(
     metavar="A,B",
     callback=comma_list,
     help="The measures to give, or 'all'. By default, those that fit.",
+)
+group_option = click.option(
+    "--group",
+    metavar="FIELD",
+    help="Resample items with the same value together. Found by name if not given; or `none`.",
+)
+confidence_option = click.option(
+    "--confidence-column", metavar="COLUMN", help="A model's confidence in each answer."
 )
 intervals_option = click.option(
     "--no-intervals",

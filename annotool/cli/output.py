@@ -11,13 +11,16 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotool.cli.options import force_option, option_group
+from annotool.cli.options import (
+    FILE,
+    force_option,
+    option_group,
+)
 from annotool.model.errors import InputError, OutputError
 from annotool.model.messages import Notice
 from annotool.model.progress import Progress, silent
@@ -31,13 +34,12 @@ _DELAY_SECONDS = 0.7
 _REDRAW_SECONDS = 0.1
 
 _WIDEST_PAGE = 120
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _output_options = option_group(
     click.option("--details", is_flag=True, help="Print every section and every row."),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead."),
-    click.option("--report", type=_FILE, metavar="FILE.html", help="Save a report with charts."),
-    click.option("--tables", type=_FILE, help="Save the tables as .md, .tex or .csv."),
-    click.option("--charts", type=_FILE, help="Save the charts as .png, .svg or .pdf."),
+    click.option("--report", type=FILE, metavar="FILE.html", help="Save a report with charts."),
+    click.option("--tables", type=FILE, help="Save the tables as .md, .tex or .csv."),
+    click.option("--charts", type=FILE, help="Save the charts as .png, .svg or .pdf."),
     force_option,
 )
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import annotool
-from annotool.cli.options import project_argument
+from annotool.cli.options import FILE, project_argument
 from annotool.cli.output import echo, shows_result
 from annotool.model.progress import Progress
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     "--output",
     "path",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     metavar="FILE.html",
     help="Where to write.",
 )

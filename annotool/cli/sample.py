@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import annotool
-from annotool.cli.options import seed_option
+from annotool.cli.options import FILE, seed_option
 from annotool.cli.output import Piped, shows_result
 from annotool.cli.reading import file_options
 from annotool.files import refuse_existing
@@ -32,9 +32,7 @@ _METHOD_LINES = "\n".join(f"  {name:15}{method.description}" for name, method in
     metavar="M",
     help="See below; random by default.",
 )
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Save the records here."
-)
+@click.option("-o", "--output", type=FILE, help="Save the records here.")
 @seed_option
 @click.option(
     "--by",

@@ -10,6 +10,7 @@ import annotool
 from annotool.cli.options import (
     comma_list,
     files_argument,
+    group_option,
     intervals_option,
     measures_option,
     project_argument,
@@ -40,11 +41,7 @@ def _costs(
 @measures_option
 @click.option("--rank-by", metavar="MEASURE", help="The measure that ranks and tests the systems.")
 @click.option("--by", metavar="FIELD", help="Also score by an item field, 'agreement' or 'batch'.")
-@click.option(
-    "--group",
-    metavar="FIELD",
-    help="Resample items with the same value together. Found by name if not given; or `none`.",
-)
+@group_option
 @click.option("--names", metavar="A,B", callback=comma_list, help="What to call the systems.")
 @task_option
 @click.option(

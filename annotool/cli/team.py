@@ -9,6 +9,7 @@ import click
 
 import annotool
 from annotool.cli.options import (
+    SHARE,
     comma_list,
     files_argument,
     project_argument,
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from annotool.reports.result import Result
 
 
-_SHARE = click.FloatRange(0, 1)
 _batch_option = click.option(
     "--batch", metavar="NAME", help="A name for this batch.  [default: numbered]"
 )
@@ -39,7 +39,7 @@ _batch_option = click.option(
     "--per-item", type=click.IntRange(1), metavar="K", help="Annotators per item.  [default: 2]"
 )
 @click.option(
-    "--overlap", type=_SHARE, metavar="S", help="The share of items that get K; the rest get one."
+    "--overlap", type=SHARE, metavar="S", help="The share of items that get K; the rest get one."
 )
 @click.option("--sample", metavar="NAME", help="Assign this sample's items, not all.")
 @click.option("--item", "items", metavar="ID", multiple=True, help="Assign this item. Repeatable.")
@@ -64,7 +64,7 @@ _batch_option = click.option(
 )
 @click.option(
     "--repeats",
-    type=_SHARE,
+    type=SHARE,
     metavar="S",
     help="Show each annotator this share of their items a second time, unmarked.",
 )
@@ -287,9 +287,9 @@ def settle_command(project: str, items: list[str], keep: str) -> None:
     """
     with annotool.Project.open(project) as opened:
         conflicts = [c for c in opened.team.conflicts() if not items or c.item.id in items]
-        if peaceful := set(items) - {conflict.item.id for conflict in conflicts}:
+        if unknown := set(items) - {conflict.item.id for conflict in conflicts}:
             raise InputError(
-                "no_conflict", "There is no conflict on {ids}.", ids=listed(sorted(peaceful))
+                "no_conflict", "There is no conflict on {ids}.", ids=listed(sorted(unknown))
             )
         opened.team.settle(*conflicts, take_rival=keep == "other")
     echo(f"Settled {counted(len(conflicts), 'conflict')}.")

@@ -30,6 +30,7 @@ from annotool.storage.tasks import StoredTask
 # These come on top of a person's work, and do not say which items are theirs.
 EXTRAS = (Purpose.REDO, Purpose.PRACTICE, Purpose.AUDIT)
 _TURN = ("annotator_id", "item_id", "round")
+# The columns of an answer that say for which hand-out it was given.
 OCCASION = ("batch_uid", "purpose")
 
 

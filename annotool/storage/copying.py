@@ -5,11 +5,9 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, select
 
 from annotool.storage.backend import Backend, for_the_lead
-from annotool.storage.bulk import insert_columns
+from annotool.storage.bulk import BATCH_SIZE, insert_columns
 from annotool.storage.sqlite import SqliteFile
 from annotool.storage.tables import media, metadata
-
-BATCH_SIZE = 20_000
 
 
 def copy_project(

@@ -90,8 +90,7 @@ class _Correction:
             elif counting:
                 revisions.withdraw(tx, own)
                 self.withdrawn += 1
-                unrecorded = Purpose.INDEPENDENT if round == 1 else Purpose.REPEAT
-                if (counting[-1]["purpose"] or unrecorded) in VOTING_PURPOSES:
+                if revisions.purpose_of(counting[-1]["purpose"], round) in VOTING_PURPOSES:
                     self.votes_lost.append((who, stored.id))
             item_revisions.outdate_history(tx, own & (revision.c.id < first_new))
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import delete, insert, or_, select, true
+from sqlalchemy import delete, insert, select, true
 
 from annotool.kinds.shown import added_parts, replaced_parts
-from annotool.model.answers import Conflict, State
+from annotool.model.answers import State
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.batch import Batch
 from annotool.model.errors import InputError
@@ -29,12 +29,11 @@ from annotool.storage import (
     item_revisions,
     items,
     media,
-    revisions,
     tasks,
     values,
 )
 from annotool.storage.blinding import Relettering, in_project_order, ranking_tasks
-from annotool.storage.bulk import gathered, in_batches, scattered
+from annotool.storage.bulk import in_batches
 from annotool.storage.database import Database, Tx
 from annotool.storage.integrity import faults_of
 from annotool.storage.revisions import (
@@ -49,12 +48,11 @@ from annotool.storage.revisions import (
     mark_replaced,
     read_columns,
     read_within,
+    rows_where,
 )
 from annotool.storage.tables import UNDONE, annotator, label, next_id, project, revision
 from annotool.storage.tasks import StoredTask
 from annotool.storage.undoing import bring_back_used
-
-_SAID = ("state", "value_id", "unsure", "note")
 
 _Row = Mapping[Any, Any]
 
@@ -139,13 +137,14 @@ def read_changeset(other: Database, held: Held) -> Changeset:
             tx, NOT_UNDONE, ("id", *KEY, *LINEAGE, "item_revision"), (*rare, "replaced_by")
         )
         known = np.isin(every["uid"], held.uids)
-        # What was undone comes back only from where it was given, not as a package's luggage.
+        # An undone answer comes back only from the file where it was given, not from a package
+        # that merely received it.
         given_there = every["id"] >= tx.execute(select(project.c.packed_end)).scalar_one()
         returns = given_there & np.isin(every["uid"], held.uids[held.undone & ~held.imported])
         withheld = ~returns & np.isin(every["uid"], held.uids[held.undone])
         withheld &= (every["replaced_by"] == MISSING) & (every["state"] != State.WITHDRAWN)
         wanted = ~known | returns | np.isin(every["uid"], held.uids[held.outdated])
-        rows = _where(every, wanted)
+        rows = rows_where(every, wanted)
         value_ids = np.setdiff1d(rows["value_id"], [MISSING]).tolist()
         answered = items.read(tx, np.unique(rows["item_id"]).tolist())
         contents = item_revisions.read(tx, answered)
@@ -194,7 +193,9 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
     arrived = read_within(tx, revision.c.id >= changeset.held_end, ["uid"])["uid"]
     waiting = read_within(tx, revision.c.outdated.is_not(None), ["id", "uid", "outdated"])
     uids = changeset.revisions["uid"]
-    theirs = _where(changeset.revisions, ~np.isin(uids, arrived) | np.isin(uids, waiting["uid"]))
+    theirs = rows_where(
+        changeset.revisions, ~np.isin(uids, arrived) | np.isin(uids, waiting["uid"])
+    )
 
     for each, content in changeset.media.items():
         media.add(tx, each, content)
@@ -210,9 +211,9 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
     other_scale = _on_another_scale(tx, changeset, theirs, task_ids)
     outdated = other_content | other_scale | (theirs["outdated"] == 1)
 
-    new, changed = _add(tx, _where(rows, ~outdated))
+    new, changed = _add(tx, rows_where(rows, ~outdated))
     history = outdated & ~np.isin(rows["uid"], waiting["uid"])
-    _add_outdated(tx, _where(rows, history))
+    _add_outdated(tx, rows_where(rows, history))
     # One that fits by now has just arrived again, under a new id, for all readers to notice.
     for batch in in_batches(
         waiting["id"][np.isin(waiting["uid"], rows["uid"][~outdated])].tolist()
@@ -220,7 +221,7 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
         tx.execute(delete(revision).where(revision.c.id.in_(batch)))
 
     added = int((~outdated | history).sum())
-    [keys] = joint_keys(KEY, _where(rows, undone & ~outdated))
+    [keys] = joint_keys(KEY, rows_where(rows, undone & ~outdated))
     returned = [counted(len(np.unique(keys)), "answer")] if len(keys) else []
     answered = theirs["state"] == State.ANSWERED
     item_ids = np.unique(theirs["item_id"][other_content & answered]).tolist()
@@ -234,10 +235,6 @@ def merge_changeset(tx: Tx, changeset: Changeset) -> Merged:
         [stored.task.name for stored in changeset.tasks if stored.id in rescaled],
         returned + (bring_back_used(tx) if added else []),
     )
-
-
-def _where(columns: Columns, rows: BoolArray | IntArray) -> Columns:
-    return {name: column[rows] for name, column in columns.items()}
 
 
 def _translated(
@@ -447,7 +444,7 @@ def _add(tx: Tx, rows: Columns) -> tuple[int, int]:
     ours = read_within(tx, involved & revision.c.replaced_by.is_(None), ("id", *KEY, *RANK))
     keys, our_keys = joint_keys(KEY, rows, ours)
     order = np.lexsort([*(rows[name] for name in reversed(RANK)), keys])
-    rows, keys = _where(rows, order), keys[order]
+    rows, keys = rows_where(rows, order), keys[order]
     rows["id"] = next_id(tx, revision) + np.arange(len(keys))
     best = np.flatnonzero(np.append(keys[1:] != keys[:-1], True))
     _, contested, rival = np.intersect1d(keys[best], our_keys, return_indices=True)
@@ -466,73 +463,3 @@ def _outranks(these: Columns, rows: IntArray, those: Columns, rivals: IntArray) 
         this, that = these[name][rows], those[name][rivals]
         wins = np.where(this == that, wins, this > that)
     return wins
-
-
-def find_conflicts(tx: Tx) -> list[Conflict]:
-    """The answers that were edited in two copies, and between which nobody has chosen yet."""
-    task_id, rival_id, current_id = _rivals(tx)
-    conflicts = []
-    for stored in tasks.read_all(tx, archived=True):
-        pairs = np.column_stack([current_id, rival_id])[task_id == stored.id]
-        found = revisions.by_id(tx, stored, np.unique(pairs).tolist())
-        differing = [
-            (found[current], found[rival])
-            for current, rival in pairs.tolist()
-            # Two stored values are one where their labels have been merged.
-            if replace(found[current].answer, seconds=None)
-            != replace(found[rival].answer, seconds=None)
-        ]
-        about = items.read(tx, [rival.answer.item for _, rival in differing])
-        for item, (current, rival) in zip(about, differing, strict=True):
-            ours = stored.kind.describe_answer(current.answer, item.text)
-            theirs = stored.kind.describe_answer(rival.answer, item.text)
-            conflicts.append(Conflict(item, current, rival, ours, theirs))
-    return sorted(conflicts, key=lambda conflict: conflict.rival.id)
-
-
-def _rivals(tx: Tx) -> tuple[IntArray, IntArray, IntArray]:
-    """Each one's task, its id, and the id of the current revision, which says something else."""
-    rival, current = revision.alias("rival"), revision.alias("counting")
-    columns = rival.c.uid, rival.c.task_id, rival.c.id, current.c.id
-    query = select(*(gathered(tx, column) for column in columns)).where(
-        rival.c.replaced_by.is_not(None),
-        rival.c.outdated.is_(None),
-        current.c.replaced_by.is_(None),
-        *(rival.c[name] == current.c[name] for name in KEY),
-        or_(*(rival.c[name].is_distinct_from(current.c[name]) for name in _SAID)),
-    )
-    uid, task_id, rival_id, current_id = map(scattered, tx.execute(query).one())
-    loose = np.ones(len(uid), bool)
-    if len(uid):
-        loose = ~np.isin(uid, _followed(tx))
-    return task_id[loose], rival_id[loose], current_id[loose]
-
-
-def _followed(tx: Tx) -> IntArray:
-    """The uids of the revisions that a later one follows. An undone one only passes that on."""
-    rows = read_within(tx, revision.c.depth > 0, ("uid", "parent_uid", "settles_uid", "outdated"))
-    counts = rows["outdated"] != UNDONE
-    while True:
-        followed = np.concatenate([rows["parent_uid"][counts], rows["settles_uid"][counts]])
-        if not (more := ~counts & np.isin(rows["uid"], followed)).any():
-            return followed
-        counts |= more
-
-
-def settle(tx: Tx, conflicts: Iterable[Conflict], *, take_rival: bool) -> None:
-    """For each, add a revision that follows both, and says what the chosen one said."""
-    stored_tasks = {stored.id: stored for stored in tasks.read_all(tx, archived=True)}
-    for conflict in conflicts:
-        # Read again: the answer, its labels or any name may have changed since they were shown.
-        row = tx.execute(select(revision).filter_by(id=conflict.rival.id, outdated=None)).first()
-        if row is None:
-            raise InputError(
-                "item_changed",
-                "The item {id!r} has changed, so neither answer can be chosen any more.",
-                id=conflict.item.id,
-            )
-        stored = stored_tasks[row.task_id]
-        history = revisions.of_item(tx, stored, row.item_id, by=row.annotator_id, history=True)
-        current = next(e for e in history if e.current and e.answer.round == row.round)
-        rival = next(e for e in history if e.id == row.id)
-        revisions.append(tx, stored, (rival if take_rival else current).answer, settles_uid=row.uid)

@@ -5,13 +5,10 @@ notes how it stood, and the difference is stored with the operation. `undoing.py
 Most tables are compared row by row. The large ones only grow, and are compared by their `FLAGS`.
 """
 
-import base64
-import json
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,8 +18,8 @@ from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.operation import Operation, person
 from annotool.storage import tables
-from annotool.storage.blobs import compress, decompress
 from annotool.storage.bulk import gathered, scattered
+from annotool.storage.changes import Cells, Changes, Flags, Rows, packed, unpacked
 from annotool.storage.database import Database, Tx
 from annotool.storage.tables import UNDONE, metadata, next_id, operation
 
@@ -42,35 +39,6 @@ _IGNORED = {
 }
 _WRITE = re.compile(r'(INSERT INTO|UPDATE|DELETE FROM) "?(\w+)')
 _LISTED = select(*(column for column in operation.c if column.name != "changes"))
-
-Cells = tuple[Any, ...]
-
-
-class Flags(NamedTuple):
-    """The changes to one of the `FLAGS`."""
-
-    table: str
-    column: str
-    ids: IntArray
-    before: IntArray
-    after: IntArray
-
-
-class Rows(NamedTuple):
-    """The changes to a table that is compared row by row. A changed row is in both lists."""
-
-    table: str
-    columns: Sequence[str]
-    before: Sequence[Cells]
-    after: Sequence[Cells]
-
-
-@dataclass
-class Changes:
-    rows: list[Rows] = field(default_factory=list)
-    flags: list[Flags] = field(default_factory=list)
-    # By table, the ids of the rows that the operation would have added, had they not been there.
-    relied_on: dict[str, IntArray] = field(default_factory=dict)
 
 
 class Logged(NamedTuple):
@@ -165,7 +133,7 @@ def recording(tx: Tx, kind: str, summary: str, undoes: int | None = None) -> Ite
             "undoes": undoes,
             "answers_end": next_id(tx, tables.revision),
             "rulings_end": next_id(tx, tables.ruling),
-            "changes": _packed(changes),
+            "changes": packed(changes),
         }
         tx.execute(insert(operation), row)
 
@@ -210,7 +178,7 @@ def load(tx: Tx, id: int) -> Logged:
 
 def load_where(tx: Tx, *conditions: Any) -> Iterator[Logged]:
     for row in tx.execute(select(operation).where(*conditions).order_by(operation.c.id)).all():
-        yield Logged(_operation(row), _unpacked(row.changes), row.answers_end, row.rulings_end)
+        yield Logged(_operation(row), unpacked(row.changes), row.answers_end, row.rulings_end)
 
 
 def read_flag(tx: Tx, table: Table, name: str, start: int, end: int) -> IntArray:
@@ -232,54 +200,3 @@ def _operation(row: Row[*tuple[Any, ...]]) -> Operation:
     return Operation(
         row.id, row.kind, row.summary, row.made_by, row.made_at, row.undone, row.undoes
     )
-
-
-def _packed(changes: Changes) -> bytes:
-    """Compressed JSON. Ids are given as steps, and every column of integers as runs."""
-    data = {
-        "rows": changes.rows,
-        "flags": [
-            (table, column, *map(_runs, (np.diff(ids, prepend=0), before, after)))
-            for table, column, ids, before, after in changes.flags
-        ],
-        "relied_on": {
-            table: _runs(np.diff(ids, prepend=0)) for table, ids in changes.relied_on.items()
-        },
-    }
-    return compress(json.dumps(data, separators=(",", ":"), default=_from_bytes).encode())
-
-
-def _unpacked(packed: bytes) -> Changes:
-    data = json.loads(decompress(packed), object_hook=_to_bytes)
-    return Changes(
-        [
-            Rows(table, columns, _tuples(before), _tuples(after))
-            for table, columns, before, after in data["rows"]
-        ],
-        [
-            Flags(table, column, np.repeat(*ids).cumsum(), np.repeat(*before), np.repeat(*after))
-            for table, column, ids, before, after in data["flags"]
-        ],
-        {table: np.repeat(*ids).cumsum() for table, ids in data["relied_on"].items()},
-    )
-
-
-def _runs(column: IntArray) -> tuple[list[int], list[int]]:
-    """
-    >>> _runs(np.array([7, 7, 7, 2]))
-    ([7, 2], [3, 1])
-    """
-    starts = np.flatnonzero(np.append(True, column[1:] != column[:-1]))
-    return column[starts].tolist(), np.diff(starts, append=len(column)).tolist()
-
-
-def _tuples(rows: Iterable[list[Any]]) -> list[Cells]:
-    return list(map(tuple, rows))
-
-
-def _from_bytes(cell: bytes) -> dict[str, str]:
-    return {"base64": base64.b64encode(cell).decode()}
-
-
-def _to_bytes(data: dict[str, Any]) -> Any:
-    return base64.b64decode(data["base64"]) if "base64" in data else data

@@ -27,6 +27,7 @@ from annotool.storage.revisions import (
     NOT_UNDONE,
     insert_revisions,
     read_within,
+    rows_where,
 )
 from annotool.storage.sqlite import SqliteFile
 from annotool.storage.tables import annotator, guidelines, label, project, revision, task, value
@@ -40,7 +41,7 @@ class Packed(NamedTuple):
 
 def packed_indexes(tx: Tx, names: Sequence[str]) -> IntArray:
     """The items that these annotators have answered or are to answer."""
-    known = {name: number for number, name in annotators.names_by_id(tx).items()}
+    known = annotators.ids_by_name(tx)
     people = [known[name] for name in names if name in known]
     theirs = revision.c.annotator_id.in_(people) & NOT_UNDONE
     answered = read_within(tx, theirs, ["item_id"])["item_id"]
@@ -83,7 +84,7 @@ def write_package(
         audits, audit_round = share.where(share.purpose == Purpose.AUDIT), np.zeros(items.count(tx))
         np.maximum.at(audit_round, audits.item_id, audits.round)
         hidden = own["round"] < audit_round[own["item_id"]]
-        own = {column: cells[~hidden] for column, cells in own.items()}
+        own = rows_where(own, ~hidden)
         # Controls pass for ordinary items. A merge knows them again by their assignments.
         own["purpose"][own["purpose"] == Purpose.CONTROL] = MISSING
         share.purpose[share.purpose == Purpose.CONTROL] = Purpose.INDEPENDENT

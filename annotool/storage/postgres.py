@@ -30,6 +30,9 @@ _ENVIRONMENT_ERRORS = ("08", "22", "25006", "28", "3D", "42501", "53", "54", "57
 _UNICODE_ENCODINGS = ("UTF8", "SQL_ASCII")
 _AROUND_NUL = re.compile(r"[^\0]{0,30}\0.{0,30}")
 
+for _index in (index for table in metadata.tables.values() for index in table.indexes):
+    _index.dialect_options["postgresql"]["where"] = _index.dialect_options["sqlite"]["where"]
+
 
 class _Stalled(psycopg.OperationalError):
     pass

@@ -275,6 +275,11 @@ def by_id(tx: Tx, stored: StoredTask, ids: Sequence[int]) -> dict[int, Revision]
     }
 
 
+def purpose_of(stored: int | None, round: int) -> Purpose:
+    """What the column `revision.purpose` means."""
+    return Purpose(stored or (Purpose.INDEPENDENT if round == 1 else Purpose.REPEAT))
+
+
 def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
     answer = Answer(
         stored.task.name,
@@ -291,7 +296,6 @@ def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
         row.prediction_uid,
         shown=row.shown,
     )
-    unrecorded = Purpose.INDEPENDENT if row.round == 1 else Purpose.REPEAT
     return Revision(
         row.id,
         answer,
@@ -300,7 +304,7 @@ def _revision(stored: StoredTask, row: Row[*tuple[Any, ...]]) -> Revision:
         row.guidelines_revision,
         row.item_revision,
         bool(row.outdated),
-        Purpose(row.purpose or unrecorded),
+        purpose_of(row.purpose, row.round),
     )
 
 

@@ -108,7 +108,8 @@ def flag(name: str) -> Column[bool]:
 
 def index_where(name: str, condition: ColumnElement[bool], ids: Column[int]) -> Index:
     """An index of the few rows that meet a condition, so that finding them needs no scan."""
-    return Index(name, ids, sqlite_where=condition, postgresql_where=condition)
+    # `postgres.py` repeats the condition. Naming that dialect here would load it for every file.
+    return Index(name, ids, sqlite_where=condition)
 
 
 def revision_number(name: str) -> Column[int]:
@@ -380,7 +381,7 @@ gold_build = Table(
     Column("answers_end", Integer, nullable=False),
     # A digest of all else that the outcome rests on.
     Column("grounds", Text, nullable=False),
-    # Packed columns, one row an item, and a packed JSON list of values with labels by uid.
+    # Packed columns, one row per item, and a packed JSON list of values with labels by uid.
     Column("basis", LargeBinary, nullable=False),
     Column("value", LargeBinary, nullable=False),
     Column("confidence", LargeBinary, nullable=False),

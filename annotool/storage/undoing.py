@@ -7,7 +7,7 @@ as an item or a label, stays. Where later work cannot stand without it, the undo
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, NoReturn
 
@@ -42,8 +42,23 @@ from annotool.storage import (
     values,
 )
 from annotool.storage.bulk import gathered, in_batches, insert_columns, scattered
+from annotool.storage.changes import (
+    FLAGGED,
+    REMOVED,
+    Cells,
+    Changes,
+    Flags,
+    Keys,
+    Rows,
+    changed_cells,
+    changed_ids,
+    introduced,
+    needed_by,
+    only_in,
+    reverse,
+)
 from annotool.storage.database import Tx
-from annotool.storage.operations import Cells, Changes, Flags, Logged, Rows
+from annotool.storage.operations import Logged
 from annotool.storage.revisions import (
     KEY,
     RANK,
@@ -52,6 +67,7 @@ from annotool.storage.revisions import (
     elect_current,
     joint_keys,
     read_within,
+    rows_where,
 )
 from annotool.storage.tables import (
     annotator,
@@ -70,15 +86,7 @@ from annotool.storage.tables import (
 )
 from annotool.storage.tasks import StoredTask
 
-# Other rows point at theirs, so they are flagged as removed and never deleted.
-_FLAGGED = ("task", "label", "annotator")
-_REMOVED = "removed"
 _MAX_NAMED = 5
-
-# A table's name, a row's key and a column. Each of a task's settings counts as a column.
-_Cell = tuple[str, Cells, str]
-# By table, the keys of some of its rows.
-_Keys = dict[str, set[Any]]
 
 
 class Undone(NamedTuple):
@@ -151,7 +159,7 @@ def undo_ruling(tx: Tx, ruling_id: int) -> list[int]:
     summary = "Took back a ruling from before the log began"
     first = select(func.min(operation.c.id)).where(operation.c.rulings_end > ruling_id)
     for maker in operations.load_where(tx, operation.c.id == first.scalar_subquery()):
-        if ruling_id not in _changed_ids(maker.changes, "ruling", "undone"):
+        if ruling_id not in changed_ids(maker.changes, "ruling", "undone"):
             continue
         if maker.operation.kind == "edit":
             raise InputError(
@@ -171,7 +179,7 @@ def bring_back_used(tx: Tx) -> list[str]:
     restored = []
     gone = items.removed(tx)
     if len(gone) and len(used := np.intersect1d(gone, _items_in_use(tx))):
-        _set_flag(tx, item, _REMOVED, used, 0)
+        _set_flag(tx, item, REMOVED, used, 0)
         restored.append(counted(len(used), "item"))
     for table in (task, annotator):
         answered: ColumnElement[bool] = exists().where(
@@ -190,6 +198,12 @@ def bring_back_used(tx: Tx) -> list[str]:
                 tx.execute(row.values(removed=False))
                 restored.append(f"the label {name!r}")
     return restored
+
+
+def work_text(work: Sequence[str]) -> str:
+    """The first few entries of a list of later work."""
+    more = len(work) - _MAX_NAMED
+    return "; ".join([*work[:_MAX_NAMED], *([f"and {more:,} more"] if more > 0 else [])])
 
 
 class _Reversal:
@@ -219,20 +233,18 @@ class _Reversal:
         except IntegrityError:
             # A name or an id has been taken since, or a row that these point at is gone.
             self.refuse(self._later_on({rows.table for rows in changes.rows}))
-        if _introduced(changes) or any(flags.table == "revision" for flags in changes.flags):
+        if introduced(changes) or any(flags.table == "revision" for flags in changes.flags):
             self._remove_unused()
         if len(self._returning["item_id"]):
             bring_back_used(self.tx)
         self._check_tasks()
 
     def refuse(self, work: Sequence[str]) -> NoReturn:
-        more = len(work) - _MAX_NAMED
-        named = "; ".join([*work[:_MAX_NAMED], *([f"and {more:,} more"] if more > 0 else [])])
         raise InputError(
             "later_work",
             "Later work depends on {target}: {work}. Nothing was undone.",
             target=str(self.target),
-            work=named or Message("other_changes", "the project has changed since"),
+            work=work_text(work) or Message("other_changes", "the project has changed since"),
         )
 
     def later_work(self, about: ColumnElement[bool] | None = None) -> list[str]:
@@ -240,15 +252,15 @@ class _Reversal:
 
         `about` narrows the answers down. By default, those on anything that `done` added count.
         """
-        added = _introduced(self.done.changes)
+        added = introduced(self.done.changes)
         since = (revision.c.id >= self.done.answers_end) & STANDING
         found = read_within(self.tx, since if about is None else since & about, ("id", *KEY))
         if about is None and added and label.name not in added:
             uses = [np.isin(found[f"{name}_id"], list(ids)) for name, ids in added.items()]
-            found = {name: column[np.any(uses, axis=0)] for name, column in found.items()}
+            found = rows_where(found, np.any(uses, axis=0))
         work, loose = [], np.ones(len(found["id"]), bool)
         for later in self.later:
-            own = np.isin(found["id"], _changed_ids(later.changes, "revision", "outdated"))
+            own = np.isin(found["id"], changed_ids(later.changes, "revision", "outdated"))
             if own.any() or (about is None and _builds_on(self.tx, later.changes, added)):
                 work.append(str(later.operation))
             loose &= ~own
@@ -259,7 +271,7 @@ class _Reversal:
     def _refuse_overlaps(self) -> None:
         """Refuse if a later operation changed the same thing, or needs what would go."""
         changes = self.done.changes
-        cells = {cell for cell, _, _ in _changed_cells(changes) if cell[2] != _REMOVED}
+        cells = {cell for cell, _, _ in changed_cells(changes) if cell[2] != REMOVED}
         returning = self._returning
         cells |= {
             ("task", (task_id,), column)
@@ -268,14 +280,14 @@ class _Reversal:
         }
         # An item that would be removed can simply stay.
         watched = [
-            (table, column, ids[before == 0] if column == _REMOVED else ids)
+            (table, column, ids[before == 0] if column == REMOVED else ids)
             for table, column, ids, before, _ in changes.flags
         ]
         watched.append(("item", "revision", returning["item_id"]))
 
         def overlaps(later: Changes) -> bool:
-            return any(cell in cells for cell, _, _ in _changed_cells(later)) or any(
-                np.isin(_changed_ids(later, table, column), ids).any()
+            return any(cell in cells for cell, _, _ in changed_cells(later)) or any(
+                np.isin(changed_ids(later, table, column), ids).any()
                 or (table != "item" and np.isin(later.relied_on.get(table, ()), ids).any())
                 for table, column, ids in watched
             )
@@ -298,9 +310,9 @@ class _Reversal:
 
     def _take_out_added(self, rows: Rows) -> None:
         table = metadata.tables[rows.table]
-        if table.name in _FLAGGED or table is guidelines:
+        if table.name in FLAGGED or table is guidelines:
             return
-        added = [dict(zip(rows.columns, row, strict=True)) for row in _only_in(rows, after=True)]
+        added = [dict(zip(rows.columns, row, strict=True)) for row in only_in(rows, after=True)]
         if table is assignment and added:
             added = self._unanswered(added)
         this_row = [column == bindparam(column.name) for column in table.primary_key]
@@ -327,15 +339,15 @@ class _Reversal:
     def _put_back(self, rows: Rows) -> None:
         """Restore the rows that were deleted, and the cells that were changed."""
         table, tx = metadata.tables[rows.table], self.tx
-        if deleted := _only_in(rows, after=False):
+        if deleted := only_in(rows, after=False):
             present = set(map(tuple, tx.execute(select(*(table.c[n] for n in rows.columns)))))
             if missing := [row for row in deleted if row not in present]:
                 columns = zip(rows.columns, zip(*missing, strict=True), strict=True)
                 insert_columns(tx, table, dict(columns))
-        for (_, key, column), before, after in _changed_cells(Changes([rows])):
+        for (_, key, column), before, after in changed_cells(Changes([rows])):
             if table is guidelines:
                 tasks.revert_guidelines(tx, key[0], after)
-            elif column != _REMOVED or not before:
+            elif column != REMOVED or not before:
                 _write_cell(tx, table, key, column, before)
 
     def _reverse_flags(self, flags: Flags) -> None:
@@ -344,7 +356,7 @@ class _Reversal:
             self._restore_contents(flags)
             return
         for value in np.unique(flags.before).tolist():
-            if (flags.column, value) != (_REMOVED, 1):
+            if (flags.column, value) != (REMOVED, 1):
                 _set_flag(self.tx, table, flags.column, flags.ids[flags.before == value], value)
         if table is revision:
             self._settle_answers(flags)
@@ -360,7 +372,7 @@ class _Reversal:
             self.refuse(self.later_work(revision.c.id.in_(next(in_batches(clashes.tolist())))))
         affected = np.isin(keys, keys[np.isin(found["id"], flags.ids)])
         self.edited = len(np.unique(keys[newer & affected]))
-        elect_current(self.tx, {name: column[affected] for name, column in found.items()})
+        elect_current(self.tx, rows_where(found, affected))
         gold_builds.mark_stale(self.tx, np.unique(found["task_id"][affected]).tolist())
 
     def _restore_contents(self, flags: Flags) -> None:
@@ -392,17 +404,17 @@ class _Reversal:
 
     def _remove_unused(self) -> None:
         """Remove what the operation added, and what earlier undos had to keep for its sake."""
-        tx, own = self.tx, _introduced(self.done.changes)
-        _remove(tx, _without(own, [_needed_by(later.changes) for later in self.later]))
+        tx, own = self.tx, introduced(self.done.changes)
+        _remove(tx, _without(own, [needed_by(later.changes) for later in self.later]))
         first = self.target.undoes or self.target.id
         others = (operation.c.undone, operation.c.undoes.is_(None), operation.c.id != first)
         for source in operations.load_where(tx, *others):
-            if added := _introduced(source.changes):
+            if added := introduced(source.changes):
                 since = operations.load_where(tx, operation.c.undoes == source.operation.id)
                 # What its undo did remove, and is there now, was added again by someone.
-                spared = [_introduced(_reversed(undo.changes)) for undo in since]
+                spared = [introduced(reverse(undo.changes)) for undo in since]
                 spared += [
-                    _needed_by(later.changes)
+                    needed_by(later.changes)
                     for later in _standing_after(tx, source.operation)
                     if first not in (later.operation.id, later.operation.undoes)
                 ]
@@ -462,49 +474,6 @@ def _pointing_at(tx: Tx, table: Table, rows: Sequence[dict[str, Any]]) -> list[s
     return found
 
 
-def _changed_ids(changes: Changes, table: str, column: str) -> IntArray:
-    found = (flags.ids for flags in changes.flags if (flags.table, flags.column) == (table, column))
-    return next(found, np.zeros(0, np.int64))
-
-
-def _keyed(rows: Rows, listing: Iterable[Cells]) -> dict[Cells, Cells]:
-    places = [rows.columns.index(c.name) for c in metadata.tables[rows.table].primary_key]
-    return {tuple(row[place] for place in places): row for row in listing}
-
-
-def _only_in(rows: Rows, *, after: bool) -> list[Cells]:
-    """The rows that were added, or else those that were deleted."""
-    these, others = (rows.after, rows.before) if after else (rows.before, rows.after)
-    if not others:
-        return list(these)
-    changed = _keyed(rows, others)
-    return [row for key, row in _keyed(rows, these).items() if key not in changed]
-
-
-def _changed_cells(changes: Changes) -> Iterator[tuple[_Cell, Any, Any]]:
-    """Each cell with its value before and after. New guidelines count as their task's cell."""
-    for rows in changes.rows:
-        if rows.table == guidelines.name:
-            for task_id, number in sorted(_keyed(rows, rows.after)):
-                yield (rows.table, (task_id,), "revision"), number - 1, number
-        if not rows.before:
-            continue
-        earlier = _keyed(rows, rows.before)
-        for key, row in _keyed(rows, rows.after).items():
-            if key in earlier:
-                old, new = (_by_column(rows, cells) for cells in (earlier[key], row))
-                for column in sorted(old.keys() | new.keys()):
-                    if old.get(column) != new.get(column):
-                        yield (rows.table, key, column), old.get(column), new.get(column)
-
-
-def _by_column(rows: Rows, row: Cells) -> dict[str, Any]:
-    cells = dict(zip(rows.columns, row, strict=True))
-    if rows.table == task.name:
-        cells |= {f"settings.{k}": v for k, v in json.loads(cells.pop("settings")).items()}
-    return cells
-
-
 def _write_cell(tx: Tx, table: Table, key: Cells, column: str, value: Any) -> None:
     this_row = [part == cell for part, cell in zip(table.primary_key, key, strict=True)]
     column, _, setting = column.partition(".")
@@ -539,8 +508,8 @@ def _ruled_items(tx: Tx, changes: Changes, stored: StoredTask | None = None) -> 
     found = [
         scattered(tx.scalar(query.where(column.in_(some))))
         for column, ids in (
-            (decision.c.ruling_id, _changed_ids(changes, "ruling", "undone")),
-            (decision.c.id, _changed_ids(changes, "decision", "withdrawn_by")),
+            (decision.c.ruling_id, changed_ids(changes, "ruling", "undone")),
+            (decision.c.id, changed_ids(changes, "decision", "withdrawn_by")),
         )
         for some in in_batches(ids.tolist())
     ]
@@ -565,66 +534,28 @@ def _returning_work(tx: Tx, changes: Changes) -> Columns:
     return dict(zip(("item_id", "task_id"), np.concatenate(found, axis=1), strict=True))
 
 
-def _introduced(changes: Changes) -> _Keys:
-    """By table, the keys of the items, tasks, labels and annotators that were added or restored.
-
-    The labels of a new task come and go with it.
-    """
-    found: _Keys = defaultdict(set)
-    for flags in changes.flags:
-        if flags.column == _REMOVED:
-            found[flags.table] = set(flags.ids[flags.before == 1].tolist())
-    for rows in sorted(changes.rows, key=lambda rows: rows.table != task.name):
-        if rows.table in _FLAGGED:
-            earlier, removed = _keyed(rows, rows.before), rows.columns.index(_REMOVED)
-            for key, row in _keyed(rows, rows.after).items():
-                is_new = not row[removed] and (key not in earlier or earlier[key][removed])
-                if is_new and _by_column(rows, row).get("task_id") not in found[task.name]:
-                    found[rows.table].add(key[0])
-    return {name: keys for name, keys in found.items() if keys}
-
-
-def _reversed(changes: Changes) -> Changes:
-    return Changes(
-        [rows._replace(before=rows.after, after=rows.before) for rows in changes.rows],
-        [flags._replace(before=flags.after, after=flags.before) for flags in changes.flags],
-    )
-
-
-def _without(keys: _Keys, others: Sequence[_Keys]) -> _Keys:
+def _without(keys: Keys, others: Sequence[Keys]) -> Keys:
     return {name: own.difference(*(o.get(name, ()) for o in others)) for name, own in keys.items()}
 
 
-def _needed_by(changes: Changes) -> _Keys:
-    """By table, the keys of the rows that these changes added, changed or gave again."""
-    found: _Keys = defaultdict(set, _introduced(changes))
-    found[item.name].update(np.asarray(changes.relied_on.get(item.name, ())).tolist())
-    for (table, key, column), _, after in _changed_cells(changes):
-        if column == "merged_into":
-            found[table].add(after)
-        if column not in (_REMOVED, "position"):
-            found[task.name if table == guidelines.name else table].add(key[0])
-    return found
-
-
-def _builds_on(tx: Tx, changes: Changes, added: _Keys) -> bool:
+def _builds_on(tx: Tx, changes: Changes, added: Keys) -> bool:
     """Whether these changes, apart from their answers, need any of the added rows."""
-    needed = _needed_by(changes)
+    needed = needed_by(changes)
     needed[item.name].update(_ruled_items(tx, changes).tolist())
     for rows in changes.rows:
         for name in (task.name, annotator.name):
             if f"{name}_id" in rows.columns:
                 place = rows.columns.index(f"{name}_id")
                 needed[name].update(row[place] for row in rows.after)
-    ruled = _changed_ids(changes, "ruling", "undone")[:1].tolist()
+    ruled = changed_ids(changes, "ruling", "undone")[:1].tolist()
     needed[task.name].update(tx.scalars(select(ruling.c.task_id).where(ruling.c.id.in_(ruled))))
     return any(keys & needed[name] for name, keys in added.items())
 
 
-def _remove(tx: Tx, unneeded: _Keys) -> None:
+def _remove(tx: Tx, unneeded: Keys) -> None:
     """Flag these rows as removed, except for those that answers, gold or assignments use."""
     if indexes := unneeded.get(item.name):
-        _set_flag(tx, item, _REMOVED, np.setdiff1d(list(indexes), _items_in_use(tx)), 1)
+        _set_flag(tx, item, REMOVED, np.setdiff1d(list(indexes), _items_in_use(tx)), 1)
     for stored in tasks.read_all(tx, archived=True):
         if stored.id in unneeded.get(task.name, ()) and not tasks.has_work(tx, stored):
             tasks.remove(tx, stored)
@@ -643,14 +574,14 @@ def _remove(tx: Tx, unneeded: _Keys) -> None:
         for table in metadata.tables.values():
             if "annotator_id" in table.c and table not in (revision, former_annotator_name):
                 people -= set(tx.scalars(select(table.c.annotator_id).distinct()))
-        _set_flag(tx, annotator, _REMOVED, np.array(sorted(people), np.int64), 1)
+        _set_flag(tx, annotator, REMOVED, np.array(sorted(people), np.int64), 1)
 
 
-def _still_there(tx: Tx, added: _Keys) -> list[str]:
+def _still_there(tx: Tx, added: Keys) -> list[str]:
     kept = []
     if count := len(np.setdiff1d(list(added.get(item.name, ())), items.removed(tx))):
         kept.append(counted(count, "item"))
-    for name in _FLAGGED:
+    for name in FLAGGED:
         table = metadata.tables[name]
         present = tx.execute(select(*table.primary_key, table.c.name).where(~table.c.removed))
         if names := [row.name for row in present if row[0] in added.get(name, ())]:

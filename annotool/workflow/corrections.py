@@ -20,9 +20,9 @@ from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, batches, items, operations, tasks
 from annotool.storage.assignments import Assignments, Workload
+from annotool.storage.conflicts import find_conflicts
 from annotool.storage.correcting import Corrected, correct_text
 from annotool.storage.database import Database, Tx, within
-from annotool.storage.merging import find_conflicts
 from annotool.storage.revisions import joint_keys
 from annotool.workflow.team.plan import Plan, as_names
 from annotool.workflow.team.redoing import send_back

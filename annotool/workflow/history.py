@@ -14,8 +14,6 @@ from annotool.storage.database import Database
 
 COLUMNS = ("ID", "When", "By", "What", "State")
 
-_MAX_NAMED = 5
-
 
 def log_row(operation: Operation) -> tuple[str, ...]:
     when = f"{datetime.fromtimestamp(operation.at).astimezone():%Y-%m-%d %H:%M}"
@@ -78,12 +76,11 @@ def undo(database: Database, id: int | None, *, preview: bool) -> UndoResult:
 
 def _notices(undone: undoing.Undone) -> Iterator[Notice]:
     if undone.kept:
-        work, more = undone.kept_for[:_MAX_NAMED], len(undone.kept_for) - _MAX_NAMED
         yield Notice(
             "kept_for_later_work",
             "This stays, as later work depends on it: {kept}. That work is: {work}.",
             kept=", ".join(undone.kept),
-            work="; ".join(work) + (f"; and {more:,} more" if more > 0 else "") or "made since",
+            work=undoing.work_text(undone.kept_for) or "made since",
         )
     if undone.edited:
         yield Notice(

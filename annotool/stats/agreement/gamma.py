@@ -286,7 +286,9 @@ def _best_savings(continua: Continua, dissimilarity: Dissimilarity) -> FloatArra
     saving = np.concatenate([groups.saving for groups in found])
     spans = np.concatenate([groups.spans.T.ravel() for groups in found])
     offsets = offsets_of(np.concatenate([np.full(len(g.saving), len(g.spans)) for g in found]))
-    holds = csc_array((np.ones(len(spans)), spans, offsets), (len(continua.document), len(saving)))
+    # Before scipy 1.15, the solver takes only 32-bit indexes.
+    columns = np.ones(len(spans)), spans.astype(np.int32), offsets.astype(np.int32)
+    holds = csc_array(columns, (len(continua.document), len(saving)))
     chosen = best_packing(holds, saving)
     document = continua.document[spans[offsets[chosen]]]
     return np.bincount(document, saving[chosen], len(continua.team)).astype(float)

@@ -40,9 +40,9 @@ from annotool.storage import (
     tasks,
 )
 from annotool.storage.assignments import Assignments
+from annotool.storage.conflicts import find_conflicts
 from annotool.storage.database import Database, Tx
 from annotool.storage.gold_builds import Build, unsure_items
-from annotool.storage.merging import find_conflicts
 from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask

@@ -1,7 +1,10 @@
 """`project.team`."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,24 +13,25 @@ from annotool.model.batch import Batch
 from annotool.model.defaults import SEED
 from annotool.model.messages import counted
 from annotool.model.progress import Progress, silent
-from annotool.storage import annotators, assignments, batches, merging, operations
+from annotool.storage import annotators, assignments, batches, conflicts, operations
 from annotool.storage.database import Database
-from annotool.workflow.sources import as_list
 from annotool.workflow.team import (
     assigning,
-    granting,
     inbox,
     known_gold,
     packages,
     packing,
     redoing,
 )
-from annotool.workflow.team.granting import Credentials, Logins
 from annotool.workflow.team.inbox import Inbox
 from annotool.workflow.team.packages import MergeResult
 from annotool.workflow.team.packing import PackageContents, PackResult
 from annotool.workflow.team.plan import AssignResult, as_names, planning
 from annotool.workflow.team.status import StatusResult, status
+
+if TYPE_CHECKING:
+    # It loads all that is particular to PostgreSQL.
+    from annotool.workflow.team.granting import Credentials, Logins
 
 
 class Team:
@@ -277,7 +281,9 @@ class Team:
         Args:
             annotator: Whom it is for. They must be in the project already.
         """
-        return granting.grant(self._database, annotator)
+        from annotool.workflow.team.granting import grant
+
+        return grant(self._database, annotator)
 
     def reset_password(self, annotator: str) -> Credentials:
         """Give a login a new password, and end its sessions.
@@ -285,7 +291,9 @@ class Team:
         Args:
             annotator: Whose login it is.
         """
-        return granting.reset_password(self._database, annotator)
+        from annotool.workflow.team.granting import reset_password
+
+        return reset_password(self._database, annotator)
 
     def revoke(self, annotator: str) -> None:
         """Remove a login, and end its sessions. The annotator and their answers stay.
@@ -293,11 +301,15 @@ class Team:
         Args:
             annotator: Whose login it is, or its user name.
         """
-        granting.revoke(self._database, annotator)
+        from annotool.workflow.team.granting import revoke
+
+        revoke(self._database, annotator)
 
     def logins(self) -> Logins:
         """List the logins that `grant` has made."""
-        return granting.logins(self._database)
+        from annotool.workflow.team.granting import logins
+
+        return logins(self._database)
 
     def preview_package(self, *annotators: str) -> PackageContents:
         """Show a sample item as it would be packed, and name what is left out. Nothing is written.
@@ -346,13 +358,13 @@ class Team:
             preview: Say what would happen, and write nothing.
             progress: Told of each file.
         """
-        files = [file for path in paths for file in as_list(path)]
+        files = [file for p in paths for file in (p if isinstance(p, list | tuple) else [p])]
         return packages.merge(self._database, files, preview=preview, progress=progress)
 
     def conflicts(self) -> list[Conflict]:
         """List the open merge conflicts: answers that were edited in two copies."""
         with self._database.read() as tx:
-            return merging.find_conflicts(tx)
+            return conflicts.find_conflicts(tx)
 
     def settle(self, *chosen: Conflict, take_rival: bool = False) -> None:
         """Resolve merge conflicts. By default, the answers that count now are kept.
@@ -363,4 +375,4 @@ class Team:
         """
         summary = f"Settled {counted(len(chosen), 'conflict')}"
         with operations.record(self._database, "settle", summary) as tx:
-            merging.settle(tx, chosen, take_rival=take_rival)
+            conflicts.settle(tx, chosen, take_rival=take_rival)

@@ -14,14 +14,9 @@ from annotool.model.progress import Progress
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.storage import operations
+from annotool.storage.conflicts import find_conflicts
 from annotool.storage.database import Database
-from annotool.storage.merging import (
-    Merged,
-    find_conflicts,
-    held_by,
-    merge_changeset,
-    read_changeset,
-)
+from annotool.storage.merging import Merged, held_by, merge_changeset, read_changeset
 from annotool.storage.opening import open_database
 from annotool.workflow.safety import Safety
 

@@ -138,8 +138,8 @@ def pack(database: Database, annotator: str, path: Path, *, force: bool) -> Pack
 def free_path(database: Database, annotator: str, folder: Path) -> Path:
     """Later packages are named after their newest batch, so that none is saved over an earlier."""
     with database.read() as tx:
-        ids = [n for n, name in annotators.names_by_id(tx).items() if name == annotator]
-        own = assignments.batches_of(tx, ids[0]) if ids else {}
+        person = annotators.ids_by_name(tx).get(annotator)
+        own = {} if person is None else assignments.batches_of(tx, person)
         later = [batch.name for batch in batches.read_all(tx) if batch.uid in own][1:]
     stem = re.sub(r"[^\w-]+", "_", "-".join([database.name, annotator, *later[-1:]]))
     stems = chain([stem], (f"{stem}-{n}" for n in count(2)))

@@ -18,8 +18,8 @@ from annotool.reports.content import iso_time, local_time
 from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, batches, items, tasks
 from annotool.storage.assignments import Workload, WorkRecords, read_states
+from annotool.storage.conflicts import find_conflicts
 from annotool.storage.database import Database
-from annotool.storage.merging import find_conflicts
 from annotool.storage.revisions import Columns, joint_keys, rows_where, voted_items
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.team.inbox import questions
