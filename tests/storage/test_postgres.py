@@ -38,6 +38,13 @@ def test_a_project_goes_to_the_server_and_back_whole(server_url, tmp_path):
     assert contents(Project.open(tmp_path / "back.annotool")) == contents(project)
 
 
+def test_the_server_indexes_only_the_flagged_rows(server_url):
+    query = "SELECT indexname FROM pg_indexes WHERE strpos(indexdef, ' WHERE ') > 0"
+    with Project.create(server_url) as project, project.database.read() as tx:
+        partial = set(tx.exec_driver_sql(query).scalars())
+    assert partial == {"ix_item_set_aside", "ix_revision_replaced", "ix_revision_unsure"}
+
+
 def test_the_password_stays_out_of_names_and_reports(server_url, command):
     password = make_url(server_url).password or "hunter2"
     address = make_url(server_url).set(password=password).render_as_string(hide_password=False)
@@ -49,6 +56,13 @@ def test_the_password_stays_out_of_names_and_reports(server_url, command):
 
 
 @pytest.mark.parametrize("password", ["hunter2", "hun@ter2", "hun/ter2", "hun:ter2"])
+def test_the_server_indexes_only_the_flagged_rows(server_url):
+    query = "SELECT indexname FROM pg_indexes WHERE strpos(indexdef, ' WHERE ') > 0"
+    with Project.create(server_url) as project, project.database.read() as tx:
+        partial = set(tx.exec_driver_sql(query).scalars())
+    assert partial == {"ix_item_set_aside", "ix_revision_replaced", "ix_revision_unsure"}
+
+
 def test_the_password_stays_out_of_errors(server_url, password):
     url = make_url(server_url)
     with pytest.raises(ProjectError) as raised:
