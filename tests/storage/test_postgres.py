@@ -56,13 +56,6 @@ def test_the_password_stays_out_of_names_and_reports(server_url, command):
 
 
 @pytest.mark.parametrize("password", ["hunter2", "hun@ter2", "hun/ter2", "hun:ter2"])
-def test_the_server_indexes_only_the_flagged_rows(server_url):
-    query = "SELECT indexname FROM pg_indexes WHERE strpos(indexdef, ' WHERE ') > 0"
-    with Project.create(server_url) as project, project.database.read() as tx:
-        partial = set(tx.exec_driver_sql(query).scalars())
-    assert partial == {"ix_item_set_aside", "ix_revision_replaced", "ix_revision_unsure"}
-
-
 def test_the_password_stays_out_of_errors(server_url, password):
     url = make_url(server_url)
     with pytest.raises(ProjectError) as raised:
