@@ -14,7 +14,7 @@ import numpy as np
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answer, Answers
 from annotool.model.arrays import FloatArray
-from annotool.model.coded_tuples import CodedTuples
+from annotool.model.coded_tuples import CodedTuples, numbered
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.messages import Message, listed, translatable
@@ -198,9 +198,9 @@ class Kind(ABC):
         """Where each value lies on the number line; None if the values have no order."""
         return None
 
-    def vote_names(self, value: Any) -> Sequence[str]:
-        """What an answer counts towards, in a distribution of votes."""
-        return [self.to_cell(value)]
+    def vote_names(self, values: Sequence[Any]) -> CodedTuples:
+        """What each answer counts towards, in a distribution of votes."""
+        return CodedTuples(*numbered(self.to_cells(values)), np.arange(len(values) + 1))
 
     def differing_labels(self, value: Any, rivals: Sequence[Any]) -> set[str]:
         """The labels to highlight when the value is shown beside its rivals."""

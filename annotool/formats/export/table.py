@@ -33,8 +33,8 @@ _LABELS = pl.List(pl.String)
 _MAX_EXACT_NUMBER = 10**15
 
 
-# None and NaN are empty cells. An iterator gives JSON objects, which then never pile up.
-_Values = Sequence[Any] | NDArray[Any] | pl.Series | Iterator[Mapping[str, Any]]
+# None and NaN are empty cells. A series of bytes holds the JSON of each value.
+_Values = Sequence[Any] | NDArray[Any] | pl.Series
 
 _BATCH_BYTES = 4_000_000
 _BATCH_TEXTS = 10_000
@@ -89,7 +89,7 @@ def as_flat(column: Column) -> Converted:
     values, codes = _parts(column)
     if isinstance(column, Coded) and column.cells:
         return Converted(column.cells(), codes)
-    series = _scalars(values)
+    series = _json_texts(values) if _are_json(values) else _scalars(values)
     if series is None:
         series = text_series(
             v if v is None or isinstance(v, str) else _json_text(v) for v in values
@@ -110,7 +110,7 @@ def _list_type(values: _Values) -> pl.DataType | None:
     """The type of a column that holds only sets of labels, or only spans without details."""
     if _are_span_columns(values):
         return _SPANS if len(values.code) else _LABELS
-    if isinstance(values, Iterator) or not all(isinstance(value, tuple) for value in values):
+    if isinstance(values, pl.Series) or not all(isinstance(value, tuple) for value in values):
         return None
     types = {type(entry) for value in values for entry in value}
     return _SPANS if types == {Span} else _LABELS if types <= {str} else None
@@ -121,6 +121,20 @@ def as_json(column: Column) -> Converted:
     values, codes = _parts(column)
     series = _scalars(values)
     return Converted(_json_texts(values).cast(pl.Binary) if series is None else series, codes)
+
+
+def json_objects(keys: CodedTuples, numbers: IntArray) -> pl.Series:
+    """A column with an object per tuple. Each of its `keys` has one of the `numbers`.
+
+    >>> json_objects(CodedTuples.of(["ab", ""]), np.array([2, 1])).to_list()
+    [b'{"a": 2, "b": 1}', b'{}']
+    """
+    quoted = text_series(keys.entries).to_frame().select(_json_cell(pl.first(), pl.String()))
+    pairs = pl.DataFrame({"row": keys.owner, "key": quoted.to_series()[keys.code], "n": numbers})
+    pairs = pairs.select(pl.col("row").set_sorted(), pair=pl.concat_str("key", "n", separator=": "))
+    joined = pairs.group_by("row", maintain_order=True).agg("pair")["pair"].list.join(", ")
+    place = np.where(keys.sizes > 0, np.cumsum(keys.sizes > 0) - 1, -1)
+    return ("{" + Converted(joined, place).rows().fill_null("") + "}").cast(pl.Binary)
 
 
 def frame_of(
@@ -144,7 +158,7 @@ def text_series(texts: Iterable[str | None]) -> pl.Series:
 
 def _scalars(values: _Values) -> pl.Series | None:
     """The values as a series, if they are all text, all numbers or all truth values."""
-    if isinstance(values, Iterator) or (isinstance(values, CodedTuples) and values):
+    if isinstance(values, CodedTuples) and values:
         return None
     if isinstance(values, pl.Series):
         return _finite(values) if values.dtype == pl.String or values.dtype.is_numeric() else None
@@ -169,11 +183,17 @@ def _finite(series: pl.Series) -> pl.Series:
     return series.set(~series.is_finite(), None) if series.dtype.is_float() else series
 
 
+def _are_json(values: Any) -> TypeGuard[pl.Series]:
+    return isinstance(values, pl.Series) and values.dtype == pl.Binary
+
+
 def _are_span_columns(values: Any) -> TypeGuard[CodedTuples]:
     return isinstance(values, CodedTuples) and isinstance(values.entries, SpanList)
 
 
 def _json_texts(values: Iterable[Any]) -> pl.Series:
+    if _are_json(values):
+        return values.cast(pl.String)
     if _are_span_columns(values):
         return text_series(spans_json(values, '{"start": %s, "end": %s, "label": %s}', ", "))
     return text_series(map(_json_text, values))
@@ -245,7 +265,7 @@ def _write_separated(separator: str, path: Path, table: Table, progress: Progres
     return [notice] if count else []
 
 
-def _json_objects(table: Table, progress: Progress, separator: str) -> Iterator[bytes]:
+def _json_rows(table: Table, progress: Progress, separator: str) -> Iterator[bytes]:
     """The rows as JSON. polars' own writer cannot mix the values of several kinds in a column."""
     parts = []
     for position, (name, cells) in enumerate(table.items()):
@@ -266,14 +286,14 @@ def _json_cell(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
 
 def _write_json_lines(path: Path, table: Table, progress: Progress) -> list[Notice]:
     with path.open("wb") as file:
-        file.writelines(lines + b"\n" for lines in _json_objects(table, progress, "\n"))
+        file.writelines(lines + b"\n" for lines in _json_rows(table, progress, "\n"))
     return []
 
 
 def _write_json(path: Path, table: Table, progress: Progress) -> list[Notice]:
     with path.open("wb") as file:
         file.write(b"[")
-        for position, objects in enumerate(_json_objects(table, progress, ",\n")):
+        for position, objects in enumerate(_json_rows(table, progress, ",\n")):
             file.write((b",\n" if position else b"\n") + objects)
         file.write(b"\n]\n")
     return []

@@ -11,6 +11,7 @@ from annotool.kinds.base import Form, Kind
 from annotool.kinds.cells import entries_of, label_name, list_cell
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError
 from annotool.model.messages import Message, translatable
 from annotool.model.task import Task
@@ -48,8 +49,8 @@ class MultilabelKind(Kind):
     def relabel(self, value: LabelSet, names: Mapping[str, str]) -> LabelSet:
         return tuple(sorted({names[label] for label in value}))
 
-    def vote_names(self, value: LabelSet) -> Sequence[str]:
-        return value
+    def vote_names(self, values: Sequence[LabelSet]) -> CodedTuples:
+        return CodedTuples.of(values)
 
     def describe(self, value: LabelSet, text: str | None = None) -> str:
         return ", ".join(value) or str(Message("no_labels", translatable("none of the labels")))

@@ -12,6 +12,7 @@ from annotool.kinds.tokens.tags import UNTAGGED, TagAt, Tags
 from annotool.kinds.tokens.words import are_same_words, corrected_tokens, list_in_cell, tokens_of
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, TOKENS, Item
 from annotool.model.messages import counted, listed, translatable
@@ -69,8 +70,8 @@ class TokensKind(Kind):
                 known=listed(TAG_COLUMNS),
             )
 
-    def vote_names(self, value: Tags) -> Sequence[str]:
-        return [self.describe(value)]
+    def vote_names(self, values: Sequence[Tags]) -> CodedTuples:
+        return CodedTuples.of([(self.describe(value),) for value in values])
 
     def describe(self, value: Tags | TagAt, text: str | None = None) -> str:
         return value.tag if isinstance(value, TagAt) else " ".join(tag or "?" for tag in value)

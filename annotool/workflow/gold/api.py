@@ -1,10 +1,12 @@
 """The Python API of the gold standard: `project.gold` and `project.gray`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,17 +18,19 @@ from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.storage import gold_versions, items, media, operations, tasks
 from annotool.storage.database import Database
-from annotool.workflow.gold import auditing, building, deciding, explaining, freezing
+from annotool.workflow.gold import auditing, building, deciding, explaining
 from annotool.workflow.gold.adjudication import Queue, worst_first
 from annotool.workflow.gold.auditing import AuditResult
 from annotool.workflow.gold.card import current_card
 from annotool.workflow.gold.deciding import Act, Ruled
 from annotool.workflow.gold.disputes import chosen_parts
 from annotool.workflow.gold.explaining import Explanation, ItemList, listed_items
-from annotool.workflow.gold.exporting import GoldExport
 from annotool.workflow.gold.preview import GrayPreview, preview
-from annotool.workflow.gold.summary import GoldSummary, summarise
+from annotool.workflow.gold.summary import GoldSummary, summarise, summary_of
 from annotool.workflow.gold.versions import GoldDiff, VersionList, compare
+
+if TYPE_CHECKING:
+    from annotool.workflow.gold.exporting import GoldExport
 
 
 class Gold:
@@ -125,7 +129,7 @@ class Gold:
         """Count the items of a frozen `version` by status or, by default, of the current gold."""
         if version is not None:
             frozen = self.version(version, task=task)
-            return replace(freezing.summary_of(frozen, frozen.info), audit=frozen.audit)
+            return replace(summary_of(frozen, frozen.info), audit=frozen.audit)
         outcome = building.current_outcome(self._database, task, progress)
         standing = outcome.decided(self._database)
         summary = summarise(outcome.stored.task, outcome.rule, standing, outcome.notices)
@@ -305,6 +309,8 @@ class Gold:
             go_ahead: A function that gets the counts and notices before anything is stored. If it
                 returns False, nothing is stored and the result has no `version`.
         """
+        from annotool.workflow.gold import freezing
+
         request = freezing.SplitRequest(split, group, seed, resplit)
         return freezing.freeze(self._database, name, task, request, by, progress, go_ahead)
 

@@ -1,7 +1,10 @@
 """The data card of a version, in Markdown."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,10 +17,12 @@ from annotool.model.messages import counted
 from annotool.reports.blocks import Table
 from annotool.reports.content import utc_time
 from annotool.reports.tables import table_text
-from annotool.workflow.agreement.result import AgreementResult
 from annotool.workflow.gold.summary import NOT_AUDITED, GoldSummary, Holdings, balance_table
 from annotool.workflow.gold.wording import RULE_PHRASES, reason_for
 from annotool.workflow.text_prior import TEXT_USED
+
+if TYPE_CHECKING:
+    from annotool.workflow.agreement.result import AgreementResult
 
 
 def data_card(

@@ -21,7 +21,7 @@ from annotool.formats.tables.names import FIELD_PREFIX
 from annotool.kinds import kind_named
 from annotool.kinds.parts import Parts, marked_standing
 from annotool.model.answers import Answers
-from annotool.model.arrays import MISSING, FloatArray, IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.coded_tuples import CodedTuples, numbered
 from annotool.model.errors import InputError
 from annotool.model.gold import MODEL, Basis, Status
@@ -34,10 +34,9 @@ from annotool.model.progress import Progress
 from annotool.model.task import Label
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
-from annotool.stats.grouping import count_combinations
 from annotool.workflow.gold.card import current_card
 from annotool.workflow.gold.explaining import listed_items
-from annotool.workflow.gold.summary import Holdings
+from annotool.workflow.gold.vote_columns import vote_counts, vote_shares
 from annotool.workflow.item_groups import find_groups
 
 
@@ -264,7 +263,7 @@ def _columns(
             marks, np.arange(len(rows)), lambda: text_series(kind.to_cells(marks))
         )
     if kind.parts and (contents.with_votes or version.rule.name == MODEL):
-        columns["part_confidence"] = list(_part_confidences(kind.parts, version, rows, value))
+        columns["part_confidence"] = _part_confidences(kind.parts, version, rows, value)
     further = [standing.alternatives.get(item, ()) for item in rows.tolist()]
     for n in range(max(map(len, further), default=0)):
         columns[f"label_{n + 2}"] = [more[n] if n < len(more) else None for more in further]
@@ -275,7 +274,7 @@ def _columns(
         about = _gray_columns(version, rows[gray])
         columns |= {name: Coded(about[name], place) for name in ("reason", "proposal")}
     if contents.with_votes:
-        columns["votes"] = _distributions(version.votes, rows)
+        columns["votes"] = vote_counts(version.votes, rows)
     if contents.with_votes or contents.with_gray:
         shares = vote_shares(version.votes)
         columns |= {f"share_{label}": share[rows] for label, share in shares.items()}
@@ -285,9 +284,7 @@ def _columns(
     return columns
 
 
-def _part_confidences(
-    parts: Parts, version: GoldVersion, rows: IntArray, value: IntArray
-) -> Iterator[list[float] | None]:
+def _part_confidences(parts: Parts, version: GoldVersion, rows: IntArray, value: IntArray) -> Coded:
     """For each row, the confidence of each part of its value that requires no other.
 
     A gray part that has a place in the value has a confidence of 0.
@@ -299,9 +296,10 @@ def _part_confidences(
     confidence = listed[own.positions_in(standing.parts.parts_of(gold))]
     if written is not standing:
         confidence[own.positions_in(parts.split_all(standing.values_of(gold))) == MISSING] = 0
-    lists = CodedTuples(*numbered(confidence.tolist()), own.offsets)
-    found = lists.rows_of(lists.entries)
-    return (None if code == MISSING else next(found) for code in value.tolist())
+    lists, place = CodedTuples(*numbered(confidence.tolist()), own.offsets).distinct()
+    code = np.full(len(rows), MISSING)
+    code[value != MISSING] = place
+    return Coded(list(lists.rows_of(lists.entries)), code)
 
 
 def _basis_column(basis: IntArray) -> Coded:
@@ -318,38 +316,6 @@ def _gray_columns(version: GoldVersion, gray: IntArray) -> dict[str, Sequence[ob
         "by": [entry.by for entry in listed],
         "proposal": [None if value is None else kind.to_cell(value) for value in proposals],
         "confidence": [entry.confidence for entry in listed],
-    }
-
-
-def _distributions(votes: Answers, rows: IntArray) -> Iterator[dict[str, int]]:
-    """The votes for each value or, where an answer has several labels, for each label."""
-    kind = kind_named(votes.task.kind)
-    votes = votes.where(np.isin(votes.item, rows)).trimmed()
-    names = list(map(tuple, map(kind.vote_names, votes.values)))
-    item, code, count = count_combinations(votes.item, votes.value)
-    starts, ends = (np.searchsorted(item, rows, side).tolist() for side in ("left", "right"))
-    for own in map(slice, starts, ends):
-        tally: dict[str, int] = {}
-        for voted, times in zip(code[own].tolist(), count[own].tolist(), strict=True):
-            for name in names[voted]:
-                tally[name] = tally.get(name, 0) + times
-        yield tally
-
-
-def vote_shares(votes: Answers) -> dict[str, FloatArray]:
-    """For each label, its share of each item's votes. NaN for an item without votes.
-
-    Empty where votes are not for labels or for the points of a short scale.
-    """
-    kind, count = kind_named(votes.task.kind), len(votes.items)
-    holdings = Holdings(votes.task, votes.values)
-    if any(set(kind.vote_names(value)) - set(holdings.labels) for value in votes.values):
-        return {}
-    total = np.bincount(votes.item, minlength=count)
-    total = np.where(total > 0, total, np.nan)
-    return {
-        label: np.bincount(votes.item, holdings.holding(label, votes.value), count) / total
-        for label in holdings.labels
     }
 
 

@@ -14,7 +14,7 @@ from annotool.model.coded_tuples import first_uses, taken
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.gold import Basis, Standing, Status
-from annotool.model.gold_version import SPLITS, GoldContent, GoldVersion, SplitPlan, VersionInfo
+from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.item_values import ItemValues
 from annotool.model.messages import Notice, counted
 from annotool.model.operation import person
@@ -27,7 +27,7 @@ from annotool.workflow.gold.building import current_outcome, gather
 from annotool.workflow.gold.card import data_card
 from annotool.workflow.gold.part_rules import with_disputes_gray
 from annotool.workflow.gold.splitting import draw_splits, split_shares
-from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summarise
+from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summary_of
 from annotool.workflow.item_weights import item_weights
 from annotool.workflow.sources import Loaded
 
@@ -126,13 +126,6 @@ def _independent(answers: Answers, votes: Answers, items: int) -> Answers | None
     found = found.where(found.item < items)
     is_plain = len(found) == len(votes) and eligibility.revised(answers) is None
     return None if is_plain else canonical_votes(found)
-
-
-def summary_of(
-    content: GoldContent, info: VersionInfo | None, notices: Sequence[Notice] = ()
-) -> GoldSummary:
-    splits = {name: len(content.gold_items(name)) for name in SPLITS if content.split_plan}
-    return summarise(content.task, content.rule, content.standing, notices, info, splits)
 
 
 def _refuse_taken(tx: Tx, name: str, task: str) -> None:

@@ -11,7 +11,7 @@ from annotool.kinds.parts import Parts
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.coded_tuples import CodedTuples, entries_in, lengths, taken
 from annotool.model.gold import Basis, Rule, Standing, Status, has_status, in_dispute, rule_in_words
-from annotool.model.gold_version import Audit, VersionInfo
+from annotool.model.gold_version import SPLITS, Audit, GoldContent, VersionInfo
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.selection import Selection
 from annotool.model.serialising import json_keys
@@ -283,6 +283,13 @@ def summarise(
         splits or {},
         parts=PartCounts.of(parts, standing) if parts else None,
     )
+
+
+def summary_of(
+    content: GoldContent, info: VersionInfo | None, notices: Sequence[Notice] = ()
+) -> GoldSummary:
+    splits = {name: len(content.gold_items(name)) for name in SPLITS if content.split_plan}
+    return summarise(content.task, content.rule, content.standing, notices, info, splits)
 
 
 def conflict_notice(standing: Standing) -> Notice | None:

@@ -187,7 +187,7 @@ class _Lists:
         self._rows = slice(None) if whole else slice(1, None, 2)
         self._labels = [c if isinstance(c, str) else self._kind.to_cell(c) for c in voted.classes]
         self._chances = np.vstack(by_text)[self._rows]
-        names = [set(self._kind.vote_names(value)) for value in self._values]
+        names = list(map(set, self._kind.vote_names(self._values)))
         holds = np.array([[*(label in own for own in names), False] for label in self._labels])
         # Labels by items.
         self._has = holds[:, self._value]
