@@ -189,8 +189,9 @@ class CategoryComparison(LabelComparison):
 
     def decisions(self) -> ItemStatistics:
         """A stray label counts as a missing prediction, so that refusing to answer never pays."""
-        is_stray = np.append(self.strays, False)[self.system.value]
-        return self._class_statistics(np.where(is_stray, MISSING, self.system.value))
+        labels = np.arange(len(self.strays))
+        system = self.system.recoded(self.system.values, np.where(self.strays, MISSING, labels))
+        return self._class_statistics(system.value)
 
     def _class_statistics(self, system: IntArray) -> ItemStatistics:
         labels = len(self.task.labels)

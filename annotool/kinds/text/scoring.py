@@ -22,7 +22,7 @@ from annotool.model.task import Task
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
-from annotool.stats.scoring.error_rates import EDITS, cer_statistics, wer_statistics
+from annotool.stats.scoring.error_rates import EDITS, ErrorRate
 from annotool.stats.scoring.rouge import Rouge
 from annotool.stats.scoring.translation import (
     BLEU_COUNTS,
@@ -35,7 +35,8 @@ from annotool.stats.text.scripts import Script, characters_apart, script_of, wit
 from annotool.stats.text.tokens import Splitter, any_script, ascii_only
 
 _ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
-_MEASURES = ("chrf", "bleu", "wer", "cer", *_ROUGES)
+_ERROR_RATES = ("wer", "cer")
+_MEASURES = ("chrf", "bleu", *_ERROR_RATES, *_ROUGES)
 _ROUGE_PARTS = tuple(f"{name}_{part}" for name in _ROUGES for part in ("precision", "recall"))
 _SHORTEST_STEMMED = 4
 _ROWS_TO_JUDGE = 500
@@ -56,16 +57,16 @@ class TextComparison(Comparison):
     def family(self, measure: str) -> str:
         if measure == "wil" and not self.system.answered.all():
             return measure
-        return "wer" if measure in ("mer", "wil") else measure.partition("_")[0]
+        return "mer" if measure == "wil" else measure.partition("_")[0]
 
     def compute(self, family: str) -> ItemStatistics:
         predicted, references, missing = self._predicted, self._references, ~self.system.answered
         if family == "wil":
             return undefined_statistics([family], "some items have no prediction", len(self.gold))
-        if family == "wer":
-            return wer_statistics(*self._respaced(characters_apart))
-        if family == "cer":
-            return cer_statistics(*self._respaced(without_gaps))
+        if family == "mer":
+            return self._wer.match_statistics()
+        if family in _ERROR_RATES:
+            return self._error_rate(family).statistics()
         if family == "bleu":
             return bleu_statistics(predicted, references, self._bleu_tokens, missing)
         if family in _ROUGES:
@@ -94,9 +95,9 @@ class TextComparison(Comparison):
 
     def counts(self, measures: Sequence[str]) -> Mapping[str, Mapping[str, float]]:
         counts: dict[str, Mapping[str, float]] = {}
-        for name in ("wer", "cer"):
+        for name in _ERROR_RATES:
             if name in measures:
-                edits = np.asarray(self.by_row(name).rows)
+                edits = self._error_rate(name).edits
                 counts[name] = {
                     **dict(zip(EDITS, whole_numbers(edits.sum(axis=0)), strict=True)),
                     "errors": int(edits[:, :3].sum()),
@@ -111,8 +112,7 @@ class TextComparison(Comparison):
         return counts
 
     def losses(self) -> FloatArray:
-        edits = np.asarray(self.by_row("wer").rows)
-        return np.maximum(edits[:, :3].sum(axis=1), ~self.system.answered).astype(float)
+        return np.maximum(self._wer.errors, ~self.system.answered).astype(float)
 
     def alignment(self, row: int, text: str | None) -> Alignment:
         def split(text: str) -> list[str]:
@@ -156,6 +156,17 @@ class TextComparison(Comparison):
         sides = (self._predicted, *self._references)
         predicted, *references = (list(map(respace, texts)) for texts in sides)
         return predicted, references
+
+    def _error_rate(self, name: str) -> ErrorRate:
+        return self._wer if name == "wer" else self._cer
+
+    @cached_property
+    def _wer(self) -> ErrorRate:
+        return ErrorRate.of_words(*self._respaced(characters_apart))
+
+    @cached_property
+    def _cer(self) -> ErrorRate:
+        return ErrorRate.of_characters(*self._respaced(without_gaps))
 
     @cached_property
     def _rouge(self) -> Rouge:

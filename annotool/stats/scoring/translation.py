@@ -14,7 +14,7 @@ from annotool.stats.text.chrf import chrf, chrf_counts
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
 from annotool.stats.text.tokens import (
     Tokens,
-    characters,
+    characters_without_spaces,
     coded,
     mteval_13a,
     punctuation_apart,
@@ -68,7 +68,7 @@ TOKENIZERS: dict[str, Callable[[Sequence[str]], Tokens]] = {
     "13a": _tokens_13a,
     "intl": _tokens_intl,
     "zh": _tokens_zh,
-    "char": lambda texts: characters(["".join(text.split()) for text in texts]),
+    "char": characters_without_spaces,
     "none": tokenize,
 }
 

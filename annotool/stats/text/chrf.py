@@ -9,7 +9,7 @@ from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.ragged import batches, offsets_of
 from annotool.stats.fractions import share
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
-from annotool.stats.text.tokens import Tokens, characters, edge_marks, tokenize
+from annotool.stats.text.tokens import Tokens, characters_without_spaces, edge_marks, tokenize
 
 CHARACTER_ORDER = 6
 BETA = 2
@@ -56,8 +56,7 @@ def chrf(counts: IntArray | FloatArray) -> FloatArray:
 
 def _best_counts(sides: Sequence[Sequence[str]], word_order: int) -> IntArray:
     texts, segments = list(chain(*sides)), len(sides[0])
-    unspaced = ["".join(text.split()) for text in texts]
-    counts = _counts(characters(unspaced).divided(len(sides)), CHARACTER_ORDER)
+    counts = _counts(characters_without_spaces(texts).divided(len(sides)), CHARACTER_ORDER)
     if word_order:
         words = _counts(tokenize(texts, edge_marks).divided(len(sides)), word_order)
         counts = np.concatenate([counts, words], axis=-1)

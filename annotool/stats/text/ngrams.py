@@ -5,6 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.ragged import batches, offsets_of
@@ -12,7 +13,7 @@ from annotool.stats.grouping import count_combinations, renumber
 from annotool.stats.text.tokens import Tokens
 
 # Small enough that a batch's arrays stay in the processor's cache.
-BATCH_SIZE = 30_000
+BATCH_SIZE = 50_000
 # A wide window makes many times as many pairs as there are tokens, so they are counted in parts.
 PAIRS_PER_PART = 250_000
 MAX_PARTS_PER_GAP = 20
@@ -74,25 +75,36 @@ def ngram_matches(system: Tokens, references: Sequence[Tokens], order: int) -> I
     [[3, 1, 0]]
     """
     sides = [system, *references]
+    # Texts of like length go together, as each is padded to the longest of its batch.
+    widths = np.max([side.lengths for side in sides], axis=0) + 1
+    remaining = np.argsort(widths)
     matches = np.zeros((len(system), order), dtype=np.int64)
-    for first, stop in batches(np.sum([side.offsets for side in sides], axis=0), BATCH_SIZE):
-        _match([side.part(first, stop) for side in sides], matches[first:stop])
+    padding = np.zeros(widths.max(initial=0), system.codes.dtype)
+    padded = [np.append(side.codes, padding) for side in sides]
+    while len(remaining):
+        width = widths[remaining[-1]]
+        count = max(1, BATCH_SIZE // (width * len(sides)))
+        remaining, texts = remaining[:-count], remaining[-count:]
+        table = np.empty((len(texts), len(sides), width), np.intp)
+        for n, side in enumerate(sides):
+            starts, stops = side.offsets[texts], side.offsets[texts + 1]
+            table[:, n] = sliding_window_view(padded[n], width)[starts]
+            # Each side pads with a code of its own, so no n-gram that runs past an end can match.
+            table[:, n][np.arange(width) >= (stops - starts)[:, None]] = len(side.vocabulary) + n
+        matches[texts] = _matches(table, order)
     return matches
 
 
-def _match(sides: Sequence[Tokens], matches: IntArray) -> None:
-    # A code of its own closes each side's texts, so no n-gram that runs past an end can match.
-    size, order = len(sides[0].vocabulary), matches.shape[1]
-    closed = [np.insert(side.codes, side.offsets[1:], size + n) for n, side in enumerate(sides)]
-    used, codes = renumber(np.concatenate(closed))
-    lengths = np.stack([side.lengths + 1 for side in sides])
-    side_of = np.repeat(np.arange(len(sides)), lengths.sum(axis=1))
-    token_bits, side_bits = (len(used) - 1).bit_length(), (len(sides) - 1).bit_length()
-    text_starts = offsets_of(lengths.sum(axis=0))[:-1]
-    # Each place gets a number for its text and then for as many following tokens as fit. One sort
+def _matches(table: IntArray, order: int) -> IntArray:
+    """`table` has the codes by text, side and position."""
+    texts, sides, width = table.shape
+    used, codes = renumber(table.ravel())
+    token_bits, side_bits = (len(used) - 1).bit_length(), (sides - 1).bit_length()
+    side_of, text_starts = np.arange(sides).repeat(width), np.arange(texts) * sides * width
+    matches = np.empty((texts, order), np.int64)
+    # Each place gets one number for as many following tokens as fit. One sort of each text then
     # brings equal n-grams together for all of those n.
-    grams = np.repeat(np.tile(np.arange(len(matches)), len(sides)), lengths.ravel())
-    done = 0
+    grams, done = np.zeros(len(codes), np.int64), 0
     while done < order:
         if done:
             grams = renumber(grams)[1].astype(np.int64)
@@ -100,13 +112,16 @@ def _match(sides: Sequence[Tokens], matches: IntArray) -> None:
         for n in range(done, stop):
             grams <<= token_bits
             grams[: -n or None] |= codes[n:]
-        keys = np.sort(grams << side_bits | side_of)
+        keys = np.sort(grams.reshape(texts, -1) << side_bits | side_of).ravel()
         side = keys & ((1 << side_bits) - 1)
-        so_far = [offsets_of(side == number) for number in range(len(sides))]
-        changed = np.pad(keys[1:] ^ keys[:-1], 1, constant_values=np.iinfo(np.int64).max)
+        so_far = [offsets_of(side == number) for number in range(sides)]
+        changed = np.empty(len(keys) + 1, np.int64)
+        np.bitwise_xor(keys[1:], keys[:-1], out=changed[1:-1])
+        changed[:: sides * width] = np.iinfo(np.int64).max
         for n in range(done, stop):
             edges = np.flatnonzero(changed >= 1 << (side_bits + (stop - 1 - n) * token_bits))
-            predicted, *gold = (np.diff(count[edges]) for count in so_far)
+            predicted, *gold = (np.diff(count.take(edges)) for count in so_far)
             shared = np.minimum(predicted, reduce(np.maximum, gold))
             matches[:, n] = np.add.reduceat(shared, np.searchsorted(edges, text_starts))
         done = stop
+    return matches

@@ -7,6 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, count, pairwise
 
 import numpy as np
@@ -22,8 +23,6 @@ Splitter = Callable[[str], list[str]]
 # Splitting takes some fifty bytes per word, too much for a million texts at once.
 CHARACTER_BATCH_SIZE = 4_000_000
 WORD_BATCH_SIZE = 50_000
-# What else `str.split` takes for white space.
-_OTHER_SPACE = r"[\s\x1c-\x1f--\x20]"
 
 _UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]&&[\p{L}\p{N}]]"
 # The plain letters are named first, as looking up a character's properties is slow.
@@ -55,7 +54,7 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    @property
+    @cached_property
     def lengths(self) -> IntArray:
         return np.diff(self.offsets)
 
@@ -88,6 +87,17 @@ class Tokens:
         lengths = self.lengths[texts]
         codes = self.codes[ranges(self.offsets[texts], lengths)]
         return Tokens(codes, offsets_of(lengths), self.vocabulary)
+
+    def expanded(self, parts: "Tokens") -> "Tokens":
+        """With the tokens of text `i` of `parts` in place of each code `i`."""
+        offsets = np.zeros_like(self.offsets)
+        codes = np.empty(self.frequencies() @ parts.lengths, np.int32)
+        for first, stop in batches(self.offsets, WORD_BATCH_SIZE):
+            texts = self.part(first, stop)
+            taken = parts.take(texts.codes)
+            offsets[first : stop + 1] = offsets[first] + taken.offsets[texts.offsets]
+            codes[offsets[first] : offsets[stop]] = taken.codes
+        return Tokens(codes, offsets, parts.vocabulary)
 
     def sequences(self) -> Sequence[Sequence[str] | Sequence[int]]:
         """Each text with a character for each token, which rapidfuzz compares fastest."""
@@ -124,42 +134,36 @@ def tokenize(texts: Iterable[str], splitter: Splitter | None = None) -> Tokens:
     >>> tokens.words(0), tokens.words(2)
     (['добрый', 'день'], ['l', 'été', '你', '好'])
     """
-    words = _between_spaces(texts)
-    if splitter is None or not words.vocabulary:
-        return words
+    pieces = _between_spaces(texts)
+    # Other white space is rare, so it is looked for in the distinct pieces only.
+    words = coded(map(str.split, pieces.vocabulary))
+    if splitter is not None and words.vocabulary:
+        words = words.expanded(_split_each(words.vocabulary, splitter))
+    return pieces.expanded(words)
+
+
+def _split_each(words: Sequence[str], splitter: Splitter) -> Tokens:
     # The line end comes first, so its code is 0.
-    marked = coded([["\n"], splitter("\n".join(words.vocabulary) + "\n")])
+    marked = coded([["\n"], splitter("\n".join(words) + "\n")])
     ends = np.flatnonzero(marked.codes == 0)
-    of_word = Tokens(
-        marked.codes[marked.codes > 0] - 1, ends - np.arange(len(ends)), marked.vocabulary[1:]
-    )
-    offsets = np.zeros_like(words.offsets)
-    codes = np.empty(words.frequencies() @ of_word.lengths, np.int32)
-    for first, stop in batches(words.offsets, WORD_BATCH_SIZE):
-        part = words.part(first, stop)
-        pieces = of_word.take(part.codes)
-        offsets[first : stop + 1] = offsets[first] + pieces.offsets[part.offsets]
-        codes[offsets[first] : offsets[stop]] = pieces.codes
-    return Tokens(codes, offsets, of_word.vocabulary)
+    offsets = ends - np.arange(len(ends))
+    return Tokens(marked.codes[marked.codes > 0] - 1, offsets, marked.vocabulary[1:])
 
 
 def _between_spaces(texts: Iterable[str]) -> Tokens:
-    """What `str.split` gives, without a Python string for each use of a word."""
+    """What `str.split(" ")` gives, without a Python string for each use of a word."""
     import polars as pl
 
-    split = pl.first().cast(pl.String).str.replace_all(_OTHER_SPACE, " ").str.split(" ")
+    split = pl.first().cast(pl.String).str.split(" ").cast(pl.List(pl.Categorical))
     codes, lengths, firsts = bytearray(), [np.zeros(0, np.int64)], [pl.Series(dtype=pl.Categorical)]
     for batch in _encoded_batches(texts):
-        query = pl.LazyFrame([pl.Series(batch)]).select(split.cast(pl.List(pl.Categorical)))
         # This engine shares the texts among the processor's cores.
-        rows = query.collect(engine="streaming").to_series()
-        pieces = rows.explode()
-        words = pieces.filter(is_word := pieces != "")
-        codes += words.to_physical().to_numpy().tobytes()
-        firsts.append(words.unique(maintain_order=True))
-        starts = offsets_of(rows.list.len().to_numpy())
-        lengths.append(np.diff(starts - np.searchsorted((~is_word).arg_true().to_numpy(), starts)))
-    # polars numbers the words as its threads meet them, and we in order of appearance.
+        rows = pl.LazyFrame([pl.Series(batch)]).select(split).collect(engine="streaming")
+        pieces = rows.to_series().explode()
+        codes += pieces.to_physical().to_numpy().data
+        firsts.append(pieces.unique(maintain_order=True))
+        lengths.append(rows.to_series().list.len().to_numpy())
+    # polars numbers the pieces as its threads meet them, and we in order of appearance.
     distinct = pl.concat(firsts).unique(maintain_order=True)
     theirs = distinct.to_physical().to_numpy()
     ours = np.zeros(theirs.max(initial=0) + 1, np.int32)
@@ -191,6 +195,18 @@ def characters(texts: Sequence[str]) -> Tokens:
     used, codes = renumber(points)
     alphabet = list(map(chr, used.tolist()))
     return Tokens(codes, offsets_of(list(map(len, texts))), alphabet)
+
+
+def characters_without_spaces(texts: Sequence[str]) -> Tokens:
+    """Each character that is not white space is a token.
+
+    >>> characters_without_spaces(["a b", " b"]).words(0)
+    ['a', 'b']
+    """
+    every = characters(texts)
+    is_space = np.array(list(map(str.isspace, every.vocabulary)), bool)
+    kept = np.flatnonzero(~is_space.take(every.codes))
+    return Tokens(every.codes.take(kept), kept.searchsorted(every.offsets), every.vocabulary)
 
 
 def any_script(words: str) -> list[str]:
