@@ -13,7 +13,7 @@ import numpy as np
 
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answer, Answers
-from annotool.model.arrays import FloatArray
+from annotool.model.arrays import BoolArray, FloatArray
 from annotool.model.coded_tuples import CodedTuples, numbered
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
@@ -113,6 +113,11 @@ class Kind(ABC):
         if not self.uses_labels:
             return CodedTuples.sized([], np.empty(0, int), np.zeros(len(values), int))
         return CodedTuples.of([tuple(set(self.labels_in(value))) for value in values])
+
+    def has_label(self, values: Sequence[Any], label: str) -> BoolArray:
+        sets = self.label_sets(values)
+        is_it = np.array([name == label for name in sets.entries], bool)
+        return np.bincount(sets.owner[is_it[sets.code]], minlength=len(values)) > 0
 
     def with_retired_label(self, task: Task, values: Iterable[Any]) -> list[int]:
         """The positions of the values that have a retired label."""

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _LISTED_NAME = re.compile(r'\s*"((?:[^",]|"")*,(?:[^"]|"")*)"\s*(?=,|$)|([^,]+)')
 
@@ -15,6 +18,11 @@ def comma_separated(text: str) -> list[str]:
     """
     parts = (quoted.replace('""', '"') or bare for quoted, bare in _LISTED_NAME.findall(text))
     return [name for part in parts if (name := part.strip())]
+
+
+def as_names(names: str | Iterable[T]) -> list[T | str]:
+    """One string holds names as the commands take them, separated by commas."""
+    return [*comma_separated(names)] if isinstance(names, str) else [*names]
 
 
 def comma_joined(names: Iterable[str]) -> str:

@@ -143,10 +143,9 @@ def _rows_of(answers: Answers, wanted: ItemFilter) -> BoolArray:
         theirs = np.array([name == wanted.annotator for name in answers.annotators], bool)
         rows &= theirs[answers.annotator]
     if wanted.label is not None:
-        kind = kind_named(answers.task.kind)
-        holds = [wanted.label in kind.labels_in(value) for value in answers.values]
+        holds = kind_named(answers.task.kind).has_label(answers.values, wanted.label)
         # MISSING is -1, and so finds the last place.
-        rows &= np.array([*holds, False])[answers.value]
+        rows &= np.append(holds, False)[answers.value]
     return rows
 
 

@@ -16,6 +16,7 @@ from annotool.model.eligibility import FIRST_PURPOSES
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.serialising import json_keys
+from annotool.model.typed_text import as_names
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
 from annotool.storage import annotators, assignments, batches, items, operations, tasks
@@ -24,7 +25,7 @@ from annotool.storage.conflicts import find_conflicts
 from annotool.storage.correcting import Corrected, correct_text
 from annotool.storage.database import Database, Tx, within
 from annotool.storage.revisions import joint_keys
-from annotool.workflow.team.plan import Plan, as_names
+from annotool.workflow.team.plan import Plan
 from annotool.workflow.team.redoing import send_back
 
 _REDO_MESSAGE = "The text of this item was corrected. Please answer it again."

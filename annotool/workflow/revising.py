@@ -13,7 +13,7 @@ import numpy as np
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.serialising import json_keys
-from annotool.model.task import Label, check_task, clean_name
+from annotool.model.task import Label, Task, check_task, clean_name
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.storage import annotators, decisions, items, operations, revisions, tasks, values
@@ -55,14 +55,6 @@ class RetiredLabel(Result):
 def retire(tx: Tx, stored: StoredTask, old: Label, message: str | None) -> RetiredLabel:
     """With a `message`, the label's answers are sent back for a redo."""
     labels = [replace(e, retired=True, key="") if e == old else e for e in stored.task.labels]
-    if all(label.retired for label in labels):
-        raise InputError(
-            "last_label",
-            "{name!r} is the last label of the task {task!r}. Add another first, or archive the "
-            "task.",
-            name=old.name,
-            task=stored.task.name,
-        )
     return _apply(tx, stored, labels, old.name, f"Retired the label {old.name!r}", message)
 
 
@@ -98,6 +90,15 @@ def split_names(into: Sequence[str]) -> list[str]:
     return names
 
 
+def require_offered_label(task: Task) -> None:
+    if task.labels and all(label.retired for label in task.labels):
+        raise InputError(
+            "last_label",
+            "The task {task!r} would have only retired labels. Add another first, or archive it.",
+            task=task.name,
+        )
+
+
 def uses_of(tx: Tx, stored: StoredTask, name: str) -> list[LabelUse]:
     return _Votes(tx, stored, name).listed()
 
@@ -112,6 +113,7 @@ def _apply(
 ) -> RetiredLabel:
     new = replace(stored.task, labels=tuple(labels))
     check_task(new)
+    require_offered_label(new)
     stored = tasks.change(tx, stored, new)
     votes, notices = _Votes(tx, stored, name), []
     count = len(votes.item_id)
@@ -129,9 +131,7 @@ def _apply(
             )
         )
     decided = decisions.in_force(tx, stored)
-    with_label = [
-        n for n, value in enumerate(decided.values) if name in stored.kind.labels_in(value)
-    ]
+    with_label = np.flatnonzero(stored.kind.has_label(decided.values, name))
     if ruled := int(np.isin(decided.value, with_label).sum()):
         template = "The decision on {items} has this label, so it has to be made again."
         notices.append(Notice("label_in_decisions", template, items=counted(ruled, "item")))

@@ -12,7 +12,7 @@ from annotool.kinds.spans import scheme
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.task import Attribute, Label, RelationType, Scale, Task, check_task, clean_name
-from annotool.model.typed_text import caseless, comma_separated
+from annotool.model.typed_text import as_names, caseless
 from annotool.model.values import Spans
 from annotool.storage import annotators, operations, revisions, tasks, values
 from annotool.storage.database import Database, Tx
@@ -231,10 +231,9 @@ class Setup:
             into: Two labels or more, new or not. One may carry on the old name.
             message: Shown with each redo. By default, it says how the label was split.
         """
-        names = comma_separated(into) if isinstance(into, str) else into
         with self._operation("label") as tx:
             stored = tasks.read(tx, task)
-            return revising.split(tx, stored, _label(stored.task, name), names, message)
+            return revising.split(tx, stored, _label(stored.task, name), as_names(into), message)
 
     def restore_label(self, task: str | None, name: str) -> Task:
         """Offer the retired label `name` of `task` again."""
@@ -273,7 +272,9 @@ class Setup:
         Safety(self._database).before("merging labels")
         with self._operation("label", f"Merged the label {name!r} into {into!r}") as tx:
             tasks.merge_label(tx, tasks.read(tx, task), name, into)
-            return tasks.read(tx, task).task
+            merged = tasks.read(tx, task).task
+            revising.require_offered_label(merged)
+            return merged
 
     def set_attribute(self, task: str | None, attribute: str | Attribute) -> Task:
         """Add `attribute` to a span `task`, or replace the one of that name."""
@@ -339,6 +340,8 @@ class Setup:
             alike = [other for other in others if caseless(other) == caseless(new_name)]
             if new_name != name:
                 _refuse_taken(alike[0] if alike else new_name, others, "an annotator")
+                # It refuses a model's name.
+                annotators.as_known(tx, [new_name], reuse_former=True)
                 annotators.rename(tx, annotator_id, new_name)
         return new_name
 
@@ -379,6 +382,7 @@ class Setup:
             new = _edited(old, changes)
             _refuse_taken(new.name, set(tasks.names(tx, archived=True)) - {old.name}, "a task")
             _protect_answers(tx, stored, new)
+            revising.require_offered_label(new)
             operations.describe(tx, _change_summary(old, new))
             changed = tasks.change(tx, stored, new).task
             if new.kind != old.kind:
@@ -412,14 +416,14 @@ def _edited(old: Task, changes: dict[str, Any]) -> Task:
     if "name" in changes:
         changes["name"] = clean_name(changes["name"], "task")
     if "labels" in changes:
-        changes["labels"] = tuple(_as_label(old, entry) for entry in changes["labels"])
-    if isinstance(changes.get("scale"), tuple | list):
-        changes["scale"] = Scale(*map(float, changes["scale"]))
+        changes["labels"] = tuple(_as_label(old, entry) for entry in as_names(changes["labels"]))
+    if not isinstance(changes.get("scale"), Scale | None):
+        changes["scale"] = _as_scale(changes["scale"])
     if "fields" in changes:
-        changes["fields"] = tuple(changes["fields"])
+        changes["fields"] = tuple(as_names(changes["fields"]))
     for setting, declare in _DECLARED.items():
         if setting in changes:
-            changes[setting] = tuple(declare(old, entry) for entry in changes[setting])
+            changes[setting] = tuple(declare(old, entry) for entry in as_names(changes[setting]))
     if changes.get("labels") or changes.get("scale"):
         changes.setdefault("declared", True)
     if changes.get("kind", old.kind) != old.kind:
@@ -428,6 +432,17 @@ def _edited(old: Task, changes: dict[str, Any]) -> Task:
     check_task(new)
     kind_named(new.kind).check_task(new)
     return new
+
+
+def _as_scale(numbers: Sequence[float]) -> Scale:
+    try:
+        return Scale(*map(float, as_names(numbers)))
+    except (TypeError, ValueError):
+        raise InputError(
+            "bad_scale",
+            "A scale is (low, high) or (low, high, step), not {given!r}.",
+            given=numbers,
+        ) from None
 
 
 def _as_label(old: Task, entry: str | Label) -> Label:

@@ -232,7 +232,7 @@ def test_the_queries_of_a_merge_grow_linearly_with_the_tasks(tmp_path):
         project = Project.create(tmp_path / f"{count}.annotool")
         (tmp_path / "items.csv").write_text(TEXTS)
         project.import_data(tmp_path / "items.csv", as_="items")
-        names = [project.setup.add_task(f"t{n}", labels="xy").name for n in range(count)]
+        names = [project.setup.add_task(f"t{n}", labels="x,y").name for n in range(count)]
         path = project.team.pack("B", tmp_path / f"B{count}.annotool").path
         Project.open(path).desk("B").answer(dict.fromkeys(names, "x"))
         made = []

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from annotool.model.errors import InputError
@@ -79,8 +81,31 @@ def test_a_scale_cannot_shrink_past_an_answer(project):
 
 
 def test_what_nothing_uses_can_be_removed(project, setup):
-    setup.add_task("spare", labels="xy", guidelines="Hi")
+    setup.add_task("spare", labels="x,y", guidelines="Hi")
     setup.remove_task("spare")
     setup.remove_annotator(setup.add_annotator("C"))
     assert setup.remove_label(None, "unused").label_names == ("low", "high")
     assert project.annotators == ["A", "B"]
+
+
+def test_one_string_is_a_list_as_the_commands_take_it(project):
+    added = project.setup.add_task("tone", labels="good,bad", fields="text")
+    assert (added.label_names, added.fields) == (("good", "bad"), ("text",))
+    with pytest.raises(InputError, match="A scale is"):
+        project.setup.add_task("fluency", "rating", scale=(5,))
+
+
+def test_a_task_keeps_a_label_to_offer(project):
+    setup = project.setup
+    setup.add_task("tone", labels="good,bad")
+    setup.retire_label(None, "bad")
+    for step in (setup.retire_label, setup.remove_label, partial(setup.merge_labels, into="bad")):
+        with pytest.raises(InputError, match="only retired labels"):
+            step(None, "good")
+
+
+def test_nobody_takes_the_name_of_a_model(project):
+    project.import_data([["x", "y"]])
+    project.models.add(["x"], name="gpt")
+    with pytest.raises(InputError, match="is a model"):
+        project.setup.rename_annotator(project.annotators[0], "GPT")

@@ -21,7 +21,7 @@ from annotool.model.gold import MAJORITY, Rule
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
 from annotool.model.task import clean_name
-from annotool.model.typed_text import comma_separated
+from annotool.model.typed_text import as_names
 from annotool.stats import next_batch
 from annotool.stats.next_batch import Reason
 from annotool.workflow.locations import using_database
@@ -176,8 +176,7 @@ def _check(
 def _names(annotators: Sequence[str] | None, project: Any) -> list[str] | None:
     if annotators is None:
         return None
-    given = comma_separated(annotators) if isinstance(annotators, str) else annotators
-    names = list(dict.fromkeys(clean_name(str(name), "annotator") for name in given))
+    names = list(dict.fromkeys(clean_name(str(name), "annotator") for name in as_names(annotators)))
     if not names:
         raise InputError("no_annotators", "Name at least one annotator to take the items.")
     if project is None:

@@ -13,6 +13,7 @@ from annotool.model.batch import Batch
 from annotool.model.defaults import SEED
 from annotool.model.messages import counted
 from annotool.model.progress import Progress, silent
+from annotool.model.typed_text import as_names
 from annotool.storage import annotators, assignments, batches, conflicts, operations
 from annotool.storage.database import Database
 from annotool.workflow.team import (
@@ -26,7 +27,7 @@ from annotool.workflow.team import (
 from annotool.workflow.team.inbox import Inbox
 from annotool.workflow.team.packages import MergeResult
 from annotool.workflow.team.packing import PackageContents, PackResult
-from annotool.workflow.team.plan import AssignResult, as_names, planning
+from annotool.workflow.team.plan import AssignResult, planning
 from annotool.workflow.team.status import StatusResult, status
 
 if TYPE_CHECKING:
@@ -339,9 +340,9 @@ class Team:
             folder: Where they go.
             progress: Told of each package.
         """
-        packed = []
-        for done, name in enumerate(annotators):
-            progress("Packing", done, len(annotators))
+        packed, names = [], as_names(annotators)
+        for done, name in enumerate(names):
+            progress("Packing", done, len(names))
             packed.append(self.pack(name, packing.free_path(self._database, name, Path(folder))))
         return packed
 

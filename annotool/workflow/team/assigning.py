@@ -12,12 +12,13 @@ from annotool.model.arrays import IntArray
 from annotool.model.batch import Purpose
 from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted
-from annotool.storage import annotators, assignments, decisions, samples
+from annotool.model.typed_text import as_names
+from annotool.storage import annotators, assignments, batches, decisions, samples
 from annotool.storage import items as stored_items
 from annotool.storage.database import Database
 from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
-from annotool.workflow.team.plan import AssignResult, Plan, as_names
+from annotool.workflow.team.plan import AssignResult, Plan
 
 DEFAULT_PER_ITEM = 2
 
@@ -91,13 +92,26 @@ def hand_over(plan: Plan, name: str) -> None:
     """Only first answers pass to others. A repeat goes with its item, and a redo is personal."""
     with plan.reading() as tx:
         own = assignments.read(tx, annotators.id_of(tx, name))
+        handed_out = batches.read_all(tx)
+    task_ids = {
+        batch.uid: [stored.id for stored in plan.tasks if batch.covers(stored.uid)]
+        for batch in handed_out
+    }
+    if plan.tasks:
+        # The work on archived tasks stays where it is.
+        own = own.where(np.isin(own.batch_uid, [uid for uid, ids in task_ids.items() if ids]))
     work = plan.workload
     begun = work.where(work.done & np.isin(work.annotator_id, own.annotator_id[:1]))
     own_keys, begun_keys = joint_keys(("item_id", "round", "batch_uid"), own._asdict(), vars(begun))
     undone = own.where(~np.isin(own_keys, begun_keys) & (own.purpose != Purpose.REDO))
     left = undone.where(np.isin(undone.purpose, eligibility.FIRST_PURPOSES))
     wanted = np.unique(left.item_id)
-    people, items = plan.choose(wanted, np.ones(len(wanted), dtype=int), finishing=False)
+    # Whoever has an item only for other tasks can still take it.
+    same_work = np.zeros(len(work), bool)
+    for uid in np.unique(left.batch_uid).tolist():
+        its_items = left.item_id[left.batch_uid == uid]
+        same_work |= np.isin(work.item_id, its_items) & np.isin(work.task_id, task_ids[uid] or [0])
+    people, items = plan.choose_others(wanted, np.ones(len(wanted), int), work.where(same_work))
     # The work stays in its batch, with its purpose.
     moved, by_item = left.where(np.isin(left.item_id, items)), np.argsort(items)
     takers = people[by_item[np.searchsorted(items[by_item], moved.item_id)]]

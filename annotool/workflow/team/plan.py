@@ -13,7 +13,7 @@ from annotool.model.errors import InputError
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.serialising import json_keys
 from annotool.model.task import clean_name
-from annotool.model.typed_text import comma_separated
+from annotool.model.typed_text import as_names
 from annotool.reports.blocks import Block, Paragraph, Section, Table
 from annotool.reports.result import Result
 from annotool.stats.allocation import allocate
@@ -67,11 +67,6 @@ class AssignResult(Result):
     def _blocks(self) -> list[Block]:
         table = Table("By annotator", ("Annotator", "Added", "To do"), self.annotators)
         return [Paragraph(self.summary), table]
-
-
-def as_names(names: Sequence[str]) -> Sequence[str]:
-    """One string holds names as the command takes them, separated by commas."""
-    return comma_separated(names) if isinstance(names, str) else names
 
 
 def refuse_excluded(tx: Tx, names: Sequence[str]) -> None:
@@ -164,27 +159,29 @@ class Plan:
         size = int(items.max(initial=0)) + 1
         return np.bincount(self.held.item_id[rows], minlength=size)[items]
 
-    def choose(
-        self, items: IntArray, more: IntArray, *, finishing: bool = True
-    ) -> tuple[IntArray, IntArray]:
+    def choose(self, items: IntArray, more: IntArray) -> tuple[IntArray, IntArray]:
         """For each of the sorted items, `more` people who lack it: their ids, and their items.
 
-        With `finishing`, those who hold only some of an item's tasks come first, for the rest.
+        Those who hold only some of an item's tasks come first, for the rest.
         """
         ours = np.isin(self.held.annotator_id, self.ids) & np.isin(self.held.item_id, items)
-        partial = self.held.where(ours & self.voting & ~self.complete & finishing)
-        partial = partial.where(np.lexsort([self.random.random(len(partial)), partial.item_id]))
-        place = np.searchsorted(items, partial.item_id)
+        begun = self.held.where(ours & self.voting & ~self.complete)
+        begun = begun.where(np.lexsort([self.random.random(len(begun)), begun.item_id]))
+        place = np.searchsorted(items, begun.item_id)
         taken = np.arange(len(place)) - np.searchsorted(place, place) < more[place]
         more = np.maximum(more - np.bincount(place[taken], minlength=len(items)), 0)
-        chosen, people = allocate(self._holders(items, ours), more, len(self.ids), self._seed)
+        people, given = self.choose_others(items, more, self.held.where(ours))
+        return np.append(begun.annotator_id[taken], people), np.append(begun.item_id[taken], given)
+
+    def choose_others(
+        self, items: IntArray, more: IntArray, held: Workload
+    ) -> tuple[IntArray, IntArray]:
+        """`choose`, among those who have no row for the item in `held`."""
+        chosen, people = allocate(self._holders(items, held), more, len(self.ids), self._seed)
         if short := int((np.bincount(chosen, minlength=len(items)) < more).sum()):
             template = "{items} could not be given out, as these annotators hold them already."
             self.notices.append(Notice("nobody_left", template, items=counted(short, "item")))
-        return (
-            np.concatenate([partial.annotator_id[taken], self.ids[people]]),
-            np.concatenate([partial.item_id[taken], items[chosen]]),
-        )
+        return self.ids[people], items[chosen]
 
     def hand_out(
         self, people: IntArray, items: IntArray, purpose: Purpose, sample: str | None = None
@@ -230,11 +227,12 @@ class Plan:
         operations.describe(tx, result.summary.removesuffix("."))
         return result
 
-    def _holders(self, items: IntArray, rows: BoolArray) -> list[tuple[int, ...]]:
+    def _holders(self, items: IntArray, held: Workload) -> list[tuple[int, ...]]:
         """For each item, the positions among `names` of those who hold it."""
         position = {person: n for n, person in enumerate(self.ids.tolist())}
-        held: dict[int, tuple[int, ...]] = dict.fromkeys(items.tolist(), ())
-        ours = self.held.where(rows)
-        for person, item in zip(ours.annotator_id.tolist(), ours.item_id.tolist(), strict=True):
-            held[item] += (position[person],)
-        return list(held.values())
+        holders: dict[int, tuple[int, ...]] = dict.fromkeys(items.tolist(), ())
+        ours = held.where(np.isin(held.annotator_id, self.ids))
+        pairs = zip(ours.annotator_id.tolist(), ours.item_id.tolist(), strict=True)
+        for person, item in dict.fromkeys(pairs):
+            holders[item] += (position[person],)
+        return list(holders.values())

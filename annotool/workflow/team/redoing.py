@@ -9,12 +9,13 @@ from annotool.model.arrays import IntArray
 from annotool.model.batch import Batch, Purpose
 from annotool.model.errors import InputError
 from annotool.model.messages import counted, listed
+from annotool.model.typed_text import as_names
 from annotool.storage import annotators, assignments, batches, items, operations, tasks
 from annotool.storage.database import Database, Tx
 from annotool.storage.revisions import joint_keys
 from annotool.storage.snapshot import take_snapshot
 from annotool.storage.tasks import StoredTask
-from annotool.workflow.team.plan import AssignResult, as_names, shares_of
+from annotool.workflow.team.plan import AssignResult, shares_of
 
 
 def redo(
@@ -46,7 +47,7 @@ def redo(
             if only:
                 wanted &= np.isin(who, only)
             if label is not None:
-                has_label = [label in stored.kind.labels_in(value) for value in given.values]
+                has_label = stored.kind.has_label(given.values, label)
                 wanted &= np.isin(given.value, np.flatnonzero(has_label))
             found.append([who[wanted], given.item[wanted], np.full(wanted.sum(), stored.id)])
     annotator_id, item_id, task_id = np.concatenate(found, axis=1)

@@ -113,3 +113,21 @@ def test_assigning_all_items_beside_a_sample_says_so(study):
 
 def test_one_string_of_names_is_not_read_letter_by_letter(study):
     assert added(study.team.assign("ana, ben")) == {"ana": 60, "ben": 60}
+
+
+def test_someone_who_has_the_items_for_another_task_can_take_them_over(study):
+    [first] = study.tasks
+    study.setup.add_task("tone", labels="good,bad")
+    study.team.assign("A", task="tone")
+    study.team.assign("B", task=first.name)
+    assert added(study.team.reassign("A", "B")) == {"B": 60}
+    assert [task.name for task in study.desk("B").asked] == [first.name, "tone"]
+
+
+def test_the_work_on_an_archived_task_is_not_handed_over(study):
+    study.setup.add_task("tone", labels="good,bad")
+    study.team.assign("A,B", task="tone")
+    study.setup.archive_task("tone")
+    assert study.team.reassign("A", "B").added == 0
+    study.setup.restore_task("tone")
+    assert [person.left for person in study.team.status().annotators] == [60, 60]
