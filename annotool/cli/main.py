@@ -15,7 +15,7 @@ import click
 from annotool import __version__
 from annotool.model.defaults import PROJECT_SUFFIX
 from annotool.model.errors import AnnotoolError, without_passwords
-from annotool.model.messages import Vocabulary, using_vocabulary
+from annotool.model.messages import Vocabulary, shortened, using_vocabulary
 
 # In the order of the work. Each module holds a click command called `<name>_command`.
 _MODULES = {
@@ -84,7 +84,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             # click ends quietly on this one.
             raise
-        except (AnnotoolError, OSError, click.UsageError) as error:
+        except (AnnotoolError, OSError, UnicodeEncodeError, click.UsageError) as error:
             from annotool.reports.terminal import printable
 
             report = _error_json(error)
@@ -102,11 +102,18 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
-def _error_json(error: AnnotoolError | OSError | click.UsageError) -> dict[str, Any]:
+def _error_json(error: Exception) -> dict[str, Any]:
     if isinstance(error, AnnotoolError):
         return error.to_json()
     if isinstance(error, click.UsageError):
         return {"code": "usage", "message": without_passwords(error.format_message())}
+    if isinstance(error, UnicodeEncodeError):
+        # Python lets the bytes of another encoding into arguments, and no project can store them.
+        text = shortened(without_passwords(error.object), 60)
+        return {
+            "code": "bad_encoding",
+            "message": f"{text!r} cannot be written as {error.encoding}.",
+        }
     return {"code": "system", "message": without_passwords(str(error))}
 
 

@@ -124,7 +124,7 @@ def labels_in_use(tx: Tx, stored: StoredTask, *, current: bool = False) -> set[s
     return set(stored.kind.labels_among(in_use(tx, stored, current=current)))
 
 
-def in_use(tx: Tx, stored: StoredTask, *, current: bool = False) -> list[Value]:
+def in_use(tx: Tx, stored: StoredTask, *, current: bool = False) -> Sequence[Value]:
     """The values of answers and decisions, unless they were withdrawn or undone.
 
     An answer's earlier values are among them, unless only the `current` ones are asked for:
@@ -145,7 +145,7 @@ def in_use(tx: Tx, stored: StoredTask, *, current: bool = False) -> list[Value]:
         decided.where(~ruling.c.undone, decision.c.withdrawn_by.is_(None)),
     )
     payloads = select(value.c.payload).filter_by(task_id=stored.id).where(value.c.id.in_(used))
-    return decode(stored, tx.scalars(payloads).all())
+    return from_json(stored, [*map(json_array, tx.scalars(payloads).partitions(BATCH_SIZE))])
 
 
 def payloads_of(tx: Tx, ids: Sequence[int]) -> list[str]:

@@ -20,3 +20,9 @@ def test_a_wrong_call_is_status_2_and_bad_input_is_status_1(project, command):
         "has no scale"
         in command("task", "add", project.location, "ease", "--scale", "1,5", status=1).stderr
     )
+
+
+def test_an_argument_in_another_encoding_is_refused(project, command):
+    refused = command("task", "add", project.location, "caf\udce9", status=1)
+    assert "cannot be written as utf-8" in refused.stderr
+    assert project.tasks == []
