@@ -1,5 +1,6 @@
 """One file to read, wherever it lies: on disk, in a ZIP archive or on standard input."""
 
+import codecs
 import gzip
 import io
 import os
@@ -13,7 +14,7 @@ from functools import cached_property, partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path, PurePath, PurePosixPath
-from typing import BinaryIO, TextIO, TypeVar, cast
+from typing import IO, AnyStr, BinaryIO, TextIO, TypeVar, cast
 
 from annotool.formats import limits
 from annotool.formats.encoding import detect_encoding
@@ -32,6 +33,7 @@ CONLL_SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
 
 HEAD_CHARACTERS = 65_536
 _BLOCK_SIZE = 1 << 17
+_BATCH_SIZE = 1 << 20
 _LINES_PER_REPORT = 1_000
 # What zipfile raises for an archive that is damaged, encrypted or packed in a way it lacks.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -74,26 +76,32 @@ class Source:
     @property
     def text(self) -> str:
         """Without a byte order mark, and with its line ends untouched."""
-        return "".join(self.pieces())
+        with self._decoding() as text:
+            return text.read().removeprefix("\ufeff")
 
     @property
     def utf8(self) -> bytes:
         """The text as UTF-8, for polars."""
-        recoded = io.BytesIO()
-        recoded.writelines(map(str.encode, self.pieces()))
-        return recoded.getvalue()
+        whole = io.BytesIO()
+        whole.writelines(self.utf8_batches(_BATCH_SIZE))
+        return whole.getvalue()
+
+    def utf8_batches(self, size: int) -> Iterator[bytes]:
+        """The text as UTF-8, in batches of whole lines that are just over `size` long."""
+        with self._decoding() as text:
+            if codecs.lookup(text.encoding).name in ("utf-8", "utf-8-sig"):
+                batches = iter(lambda: _valid_utf8(_whole_lines(text.buffer, size)), b"")
+            else:
+                batches = iter(lambda: _whole_lines(text, size).encode(), b"")
+            yield next(batches, b"").removeprefix(codecs.BOM_UTF8)
+            for batch in batches:
+                self.progress("Reading", text.buffer.tell(), self._size)
+                yield batch
 
     @cached_property
     def head(self) -> str:
-        return next(self.pieces(), "")[:HEAD_CHARACTERS]
-
-    def pieces(self) -> Iterator[str]:
-        """The text, a part at a time."""
         with self._decoding() as text:
-            yield text.read(_BLOCK_SIZE).removeprefix("\ufeff")
-            while piece := text.read(_BLOCK_SIZE):
-                self.progress("Reading", text.buffer.tell(), self._size)
-                yield piece
+            return text.read(HEAD_CHARACTERS + 1).removeprefix("\ufeff")[:HEAD_CHARACTERS]
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends. Only a line feed ends one."""
@@ -169,6 +177,21 @@ class Source:
     def beside(self, suffix: str) -> "Source | None":
         """The file with the same name but for its ending, if there is one."""
         return self.find(self._unpacked_path.with_suffix(suffix))
+
+
+def _whole_lines(file: IO[AnyStr], size: int) -> AnyStr:
+    return file.read(size) + file.readline()
+
+
+def _valid_utf8(data: bytes) -> bytes:
+    """polars checks the bytes ten times as fast as Python decodes them."""
+    import polars as pl
+
+    try:
+        pl.Series([data]).cast(pl.String)
+    except pl.exceptions.PolarsError as error:
+        raise UnicodeError from error
+    return data
 
 
 def _first_bad_line(data: bytes, encoding: str) -> int | None:

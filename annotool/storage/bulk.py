@@ -18,8 +18,10 @@ from annotool.storage.tables import item
 SHORT_READ_SIZE = 5_000
 # Rows between two reports of progress.
 BATCH_SIZE = 20_000
-_ROWS_PER_STATEMENT = 50
-_MAX_IN_LIST = 900
+_ROWS_PER_STATEMENT = 200
+MAX_IN_LIST = 900
+# In pages.
+_SORT_CACHE_SIZE = 500
 
 to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -63,12 +65,24 @@ def indexed_afterwards(tx: Connection, table: Table) -> Iterator[None]:
 
     On a server they stay, as dropping one would lock out everyone who reads the table.
     """
-    indexes = table.indexes if tx.dialect.name == "sqlite" else set()
-    for index in indexes:
+    if tx.dialect.name != "sqlite":
+        yield
+        return
+    for index in table.indexes:
         index.drop(tx)
     yield
-    for index in indexes:
-        index.create(tx)
+    # SQLite sorts short runs and merges them twice as fast as it sorts everything in memory.
+    with _pragma(tx, "temp_store", "FILE"), _pragma(tx, "cache_size", _SORT_CACHE_SIZE):
+        for index in table.indexes:
+            index.create(tx)
+
+
+@contextmanager
+def _pragma(tx: Connection, name: str, setting: object) -> Iterator[None]:
+    before = tx.exec_driver_sql(f"PRAGMA {name}").scalar()
+    tx.exec_driver_sql(f"PRAGMA {name} = {setting}")
+    yield
+    tx.exec_driver_sql(f"PRAGMA {name} = {before}")
 
 
 def _refuse_nul(items: Mapping[str, Sequence[Any] | IntArray]) -> None:
@@ -114,6 +128,6 @@ def scattered(joined: str | None) -> IntArray:
     return np.fromstring(joined or "", dtype=np.int64, sep=",")
 
 
-def in_batches(keys: Sequence[Any], size: int = _MAX_IN_LIST) -> Iterator[Sequence[Any]]:
+def in_batches(keys: Sequence[Any], size: int = MAX_IN_LIST) -> Iterator[Sequence[Any]]:
     """Slices, by default short enough for an IN list."""
     return (keys[start : start + size] for start in range(0, len(keys), size))

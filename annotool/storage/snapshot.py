@@ -12,10 +12,8 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.batch import Batch, Purpose
 from annotool.model.progress import Progress, silent
-from annotool.model.values import Value
 from annotool.stats.grouping import renumber
 from annotool.storage import annotators, batches, items, operations, tasks, values
-from annotool.storage.bulk import SHORT_READ_SIZE, in_batches
 from annotool.storage.database import Database
 from annotool.storage.revisions import DETAILS, Columns, joint_keys, read_columns, standing_before
 from annotool.storage.tables import next_id, revision
@@ -84,7 +82,7 @@ def take_snapshot(
         value_codes,
         **optional,
     )
-    return Snapshot(stored, answers.with_values(_stored_values(database, stored, value_ids)), end)
+    return Snapshot(stored, answers.with_values(values.read_many(database, stored, value_ids)), end)
 
 
 def _read_answers(
@@ -152,14 +150,6 @@ def _batches(uids: IntArray, known: Sequence[Batch]) -> dict[str, Any]:
 
 def _unless_blank(column: NDArray[Any]) -> NDArray[Any] | None:
     return column if column.any() else None
-
-
-def _stored_values(database: Database, stored: StoredTask, ids: IntArray) -> Sequence[Value]:
-    arrays = []
-    for batch in in_batches(ids.tolist(), SHORT_READ_SIZE):
-        with database.read() as tx:
-            arrays.append(values.json_array(values.payloads_of(tx, batch)))
-    return values.from_json(stored, arrays)
 
 
 def _dense(ids: IntArray) -> tuple[IntArray, IntArray]:

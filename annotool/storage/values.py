@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 
 import numpy as np
-from sqlalchemy import bindparam, exists, func, select, union, update
+from sqlalchemy import ColumnElement, bindparam, exists, func, select, union, update
 
 from annotool.model.answers import State
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.coded_tuples import CodedTuples, taken
 from annotool.model.values import SpanList, Value, spans_json, value_data
+from annotool.storage.backend import damaged
 from annotool.storage.bulk import (
     BATCH_SIZE,
+    MAX_IN_LIST,
     SHORT_READ_SIZE,
     gathered,
     in_batches,
@@ -21,7 +23,7 @@ from annotool.storage.bulk import (
     scattered,
     to_json,
 )
-from annotool.storage.database import Tx
+from annotool.storage.database import Database, Tx
 from annotool.storage.tables import decision, label, next_id, revision, ruling, value
 from annotool.storage.tasks import StoredTask
 
@@ -150,23 +152,45 @@ def in_use(tx: Tx, stored: StoredTask, *, current: bool = False) -> Sequence[Val
 
 def payloads_of(tx: Tx, ids: Sequence[int]) -> list[str]:
     found: dict[int, str] = {}
-    # As two strings, which is several times as fast as rows. JSON holds no line break.
-    both = select(gathered(tx, value.c.id), func.aggregate_strings(value.c.payload, "\n"))
-    # Most ids come in runs, which are quicker to ask for.
-    for batch in [ids] if _is_run(ids) else in_batches(ids):
-        among = (
-            value.c.id.between(min(batch), max(batch)) if _is_run(batch) else value.c.id.in_(batch)
-        )
-        known, payloads = tx.execute(both.where(among)).one()
-        if known:
-            found.update(zip(scattered(known).tolist(), payloads.split("\n"), strict=True))
+    for batch in in_batches(sorted(set(ids)), SHORT_READ_SIZE):
+        # JSON holds no line break.
+        for known, payloads in _joined_payloads(tx, np.array(batch), "\n"):
+            found.update(zip(known.tolist(), payloads.split("\n"), strict=True))
     return list(map(found.__getitem__, ids))
-
-
-def _is_run(ids: Sequence[int]) -> bool:
-    return bool(ids) and max(ids) - min(ids) < 2 * min(len(ids), SHORT_READ_SIZE)
 
 
 def read(tx: Tx, stored: StoredTask, ids: Sequence[int]) -> list[Value]:
     """Different ids give equal values where labels were merged."""
     return decode(stored, payloads_of(tx, ids))
+
+
+def read_many(database: Database, stored: StoredTask, ids: IntArray) -> Sequence[Value]:
+    """`read` for sorted, distinct ids, as columns and in reads too short to hold up a save."""
+    found, arrays = [ids[:0]], []
+    for start in range(0, len(ids), SHORT_READ_SIZE):
+        with database.read() as tx:
+            for known, payloads in _joined_payloads(tx, ids[start : start + SHORT_READ_SIZE], ","):
+                found.append(known)
+                arrays.append(f"[{payloads}]")
+    if len(order := np.concatenate(found)) < len(ids):
+        raise damaged(database.backend.location)
+    values = from_json(stored, arrays)
+    # A server gives rows in any order.
+    return values if np.array_equal(order, ids) else taken(values, np.argsort(order))
+
+
+def _joined_payloads(tx: Tx, ids: IntArray, separator: str) -> Iterator[tuple[IntArray, str]]:
+    """The payloads of sorted, distinct ids, joined: that is several times as fast as rows."""
+    first, last = int(ids[0]), int(ids[-1])
+    conditions: Iterable[ColumnElement[bool]]
+    # Most ids come in runs with few gaps, which are quicker to ask for.
+    if last - first - len(ids) < min(len(ids), MAX_IN_LIST):
+        gaps = np.delete(np.arange(first, last + 1), ids - first).tolist()
+        conditions = [value.c.id.between(first, last) & value.c.id.not_in(gaps)]
+    else:
+        conditions = map(value.c.id.in_, in_batches(ids.tolist()))
+    both = select(gathered(tx, value.c.id), func.aggregate_strings(value.c.payload, separator))
+    for condition in conditions:
+        known, payloads = tx.execute(both.where(condition)).one()
+        if known:
+            yield scattered(known), payloads

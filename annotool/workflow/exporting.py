@@ -10,6 +10,7 @@ from annotool.files import refuse_existing
 from annotool.formats.export.answers import write_answers
 from annotool.formats.export.options import OutputFormat, WriteOptions, output_format
 from annotool.formats.export.table import write_table
+from annotool.formats.raw_answers import answer_keys
 from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.errors import InputError
@@ -18,6 +19,7 @@ from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.reports.blocks import Paragraph, Section
 from annotool.reports.result import Result
+from annotool.storage import media
 from annotool.storage import tasks as stored_tasks
 from annotool.storage.annotators import names_by_id
 from annotool.storage.database import Database
@@ -77,7 +79,7 @@ def export(
         _check_kept_fields(database, keep_fields, applies=pseudonyms and bool(with_text))
     tasks = _answers(database, _task_names(database, task, chosen), annotators, progress)
     with database.read() as tx:
-        active = active_items(tx)
+        active, has_media = active_items(tx), bool(media.digests(tx))
     everything = sum(map(len, tasks))
     tasks = [eligibility.counting(answers).among(active) for answers in tasks]
     notices = [] if any(tasks) else [Notice("no_answers", "There are no answers to export yet.")]
@@ -92,7 +94,7 @@ def export(
             database, tasks, with_fields=with_fields, keep_fields=[*(keep_fields or ()), TOKENS]
         )
         notices += hidden
-    options = WriteOptions(chosen.name, wide, with_text, drop_overlaps, force)
+    options = WriteOptions(chosen.name, wide, with_text, drop_overlaps, force, has_media)
     written = write_answers(path, list(map(_in_order, tasks)), options, progress)
     if key:
         write_table(key, {"annotator": list(names), "pseudonym": list(names.values())}, force=force)
@@ -164,5 +166,5 @@ def _answers(
 
 
 def _in_order(answers: Answers) -> Answers:
-    rounds = () if answers.round is None else (answers.round,)
-    return answers.where(np.lexsort((*rounds, answers.annotator, answers.item)))
+    """By item, annotator and round."""
+    return answers.where(np.argsort(answer_keys(answers), kind="stable"))

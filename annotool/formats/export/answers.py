@@ -83,7 +83,7 @@ def write_answers(
     path = Path(path)
     chosen = output_format(path, options.format)
     if chosen.kind is None and not options.wide:
-        return _write_columns(path, long_columns(tasks, options.with_text), options, progress)
+        return _write_columns(path, long_columns(tasks, options), options, progress)
     layout = (
         Message("named_format", "The format {name!r}", name=chosen.name)
         if chosen.kind
@@ -103,7 +103,7 @@ def write_answers(
         )
     votes = eligibility.votes(tasks[0])
     if options.wide:
-        written = _write_columns(path, wide_columns(votes, options.with_text), options, progress)
+        written = _write_columns(path, wide_columns(votes, options), options, progress)
     else:
         written = _write_per_annotator(path, chosen, votes, options, progress, named=True)
     return replace(written, notices=[*written.notices, *_left_out(tasks[0], layout, options.wide)])
@@ -123,7 +123,7 @@ def write_values(
     path, options = Path(path), options or WriteOptions()
     chosen = output_format(path, options.format)
     if chosen.kind is None:
-        columns = value_columns(values, extra or {}, options.with_text)
+        columns = value_columns(values, extra or {}, options)
         return _write_columns(path, columns, options, progress)
     written = _write_per_annotator(path, chosen, values.votes(), options, progress, named=False)
     if missing := len(values) - written.records:
@@ -227,7 +227,7 @@ def _left_out(answers: Answers, layout: Message, wide: bool) -> list[Notice]:
     ]
 
 
-def long_columns(tasks: Sequence[Answers], with_text: bool | None) -> Columns:
+def long_columns(tasks: Sequence[Answers], options: WriteOptions) -> Columns:
     """One row per answer. The columns of details are there only if some row needs them."""
     item = np.concatenate([answers.item for answers in tasks])
     task = np.repeat(np.arange(len(tasks), dtype=np.int32), [len(answers) for answers in tasks])
@@ -245,10 +245,10 @@ def long_columns(tasks: Sequence[Answers], with_text: bool | None) -> Columns:
         if any(has_detail(answers, name) for answers in tasks):
             column = np.concatenate([_detail(answers, name, plain) for answers in tasks])
             columns[name] = _SPELLINGS[name](column) if name in _SPELLINGS else column
-    return columns | _item_columns(tasks, item, with_text, _has_no_role)
+    return columns | _item_columns(tasks, item, options, _has_no_role)
 
 
-def wide_columns(votes: Answers, with_text: bool | None) -> Columns:
+def wide_columns(votes: Answers, options: WriteOptions) -> Columns:
     """One row per item that has an answer, and one column per annotator."""
     item, row = np.unique(votes.item, return_inverse=True)
     present = np.unique(votes.annotator).tolist()
@@ -268,7 +268,7 @@ def wide_columns(votes: Answers, with_text: bool | None) -> Columns:
         codes = np.full(len(item), MISSING, dtype=np.int32)
         used, codes[row[own]] = np.unique(votes.value[own], return_inverse=True)
         answered[votes.annotators[annotator]] = _some_of(label, used, codes)
-    about = _item_columns([votes], item, with_text, plain=lambda name: False)
+    about = _item_columns([votes], item, options, plain=lambda name: False)
     about = {"item": Coded(votes.items.ids, item), **about}
     if clashing := about.keys() & answered.keys():
         raise InputError(
@@ -279,12 +279,12 @@ def wide_columns(votes: Answers, with_text: bool | None) -> Columns:
     return about | answered
 
 
-def value_columns(values: Answers, extra: Mapping[str, Column], with_text: bool | None) -> Columns:
+def value_columns(values: Answers, extra: Mapping[str, Column], options: WriteOptions) -> Columns:
     """One row per item, for answers that all come from one source."""
     item = Coded(values.items.ids, values.item)
     columns: Columns = {"item": item, "label": _labels([values]), **extra}
     return columns | _item_columns(
-        [values], values.item, with_text, lambda name: _has_no_role(name) and name not in columns
+        [values], values.item, options, lambda name: _has_no_role(name) and name not in columns
     )
 
 
@@ -328,11 +328,12 @@ def _joined(parts: Sequence[tuple[Sequence[Any], IntArray]]) -> tuple[Sequence[A
 
 
 def _item_columns(
-    tasks: Sequence[Answers], item: IntArray, with_text: bool | None, plain: Callable[[str], bool]
+    tasks: Sequence[Answers], item: IntArray, options: WriteOptions, plain: Callable[[str], bool]
 ) -> Columns:
     """A field whose name is not `plain` gets the prefix that keeps a reader from mistaking it."""
     items, kinds = tasks[0].items, [kind_named(answers.task.kind) for answers in tasks]
     needed = {name for kind in kinds for name in kind.needed_fields}
+    with_text = options.with_text
     columns: Columns = {}
     if (with_text or (with_text is None and TEXT in needed)) and items.texts is not None:
         columns[TEXT] = Coded(items.texts, item)
@@ -341,7 +342,7 @@ def _item_columns(
             if with_text or name in needed:
                 bare = name in needed - {TEXT} or plain(name)
                 columns[name if bare else names.FIELD_PREFIX + name] = Coded(cells, item)
-    for name in naming_fields(items) if with_text is None else ():
+    for name in naming_fields(items) if with_text is None and options.has_media else ():
         columns[names.FIELD_PREFIX + name] = Coded(items.fields[name], item)
     return columns
 

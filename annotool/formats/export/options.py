@@ -75,6 +75,8 @@ class WriteOptions:
     # Where a format cannot hold overlapping spans, keep the longest instead of refusing.
     drop_overlaps: bool = False
     force: bool = False
+    # Whether an item may have a clip or a picture. If not, no field is read to find out.
+    has_media: bool = True
 
 
 @dataclass(frozen=True)

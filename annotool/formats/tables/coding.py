@@ -17,6 +17,7 @@ from annotool.model.preferences import order_in
 
 _MAX_ROUNDS = 1000
 _SAMPLE = 1000
+_EARLY_ROWS = 20_000
 
 
 class Coded(NamedTuple):
@@ -43,11 +44,11 @@ def coded(cells: pl.Series, *, strip: bool = False) -> Coded:
 
 def _numbered(cells: pl.Series) -> Coded:
     # Labels and annotators have mostly all come by the end of the first rows.
-    early = cells.head(_SAMPLE).drop_nulls().unique(maintain_order=True)
-    if len(early) * 10 < _SAMPLE < len(cells):
-        found = cells.cast(pl.Enum(early), strict=False).to_physical()
+    early = cells.head(min(len(cells) // 10, _EARLY_ROWS))
+    if len(distinct := early.drop_nulls().unique(maintain_order=True)) * 10 < len(early):
+        found = cells.cast(pl.Enum(distinct), strict=False).to_physical()
         if found.null_count() == cells.null_count():
-            return Coded(early, found.cast(pl.Int32).fill_null(MISSING).to_numpy())
+            return Coded(distinct, found.cast(pl.Int32).fill_null(MISSING).to_numpy())
     # Gathering from several chunks would copy the texts.
     first = _first_alike(cells := cells.rechunk())
     is_new = (first == np.arange(len(first), dtype=np.int32)) & cells.is_not_null().to_numpy()

@@ -4,9 +4,7 @@ polars would drop keys and change types without a word. So it gets only lines th
 shown to be like the first. Any other file is read record by record, into the same cells.
 """
 
-import io
 import re
-from collections.abc import Iterator
 
 import polars as pl
 
@@ -15,10 +13,13 @@ from annotool.formats.json_records import first_record
 from annotool.formats.source import Source
 from annotool.formats.tables.coding import coded
 from annotool.kinds.cells import number_text
+from annotool.model.arrays import MISSING
 
-# In characters.
+# In bytes.
 BATCH_SIZE = 4_000_000
 _MAX_KEYS = 50
+# polars keeps a text up to this long in its cell, so there is nothing to share.
+_INLINE_BYTES = 12
 
 # Not with half of a character, which has to be checked for its other half.
 _CHARACTER = r"\\u(?:[0-9a-cefA-CEF][0-9a-fA-F]|[dD][0-7])[0-9a-fA-F]{2}"
@@ -50,31 +51,20 @@ def uniform_lines(source: Source) -> pl.DataFrame | None:
     values = {key: _SCALARS[types[key]][0] if key in types else _SPANS for key in record}
     pairs = ", ?".join(f'"{key}": ?(?:null|{value})' for key, value in values.items())
     schema = {key: _SCALARS[found][1] for key, found in types.items()}
-    frames, rows = [], 0
-    for text in _batches(source):
-        lines = pl.Series([text.removesuffix("\n")]).str.split("\n").explode()
+    frames, rows = list[pl.DataFrame](), 0
+    for batch in source.utf8_batches(BATCH_SIZE):
+        if not frames and len(batch) < BATCH_SIZE:
+            return None
+        lines = pl.Series([batch]).cast(pl.String).str.split("\n").explode()
+        lines = lines[:-1] if batch.endswith(b"\n") else lines
         is_short = lines.str.len_bytes() <= limits.FIELD_CHARACTERS
         if not (is_short & lines.str.contains(rf"^\{{{pairs}\}}\r?$")).all():
             return None
         limits.refuse_large_table(rows := rows + len(lines), len(record), source.name)
-        cells = dict(pl.read_ndjson(io.BytesIO(text.encode()), schema=schema).to_dict())
+        cells = {own.name: _as_text(own) for own in pl.read_ndjson(batch, schema=schema)}
         cells |= {"label": _span_cells(lines)} if has_spans else {}
-        frames.append(pl.DataFrame({key: _shared_texts(cells[key]) for key in record}))
+        frames.append(pl.DataFrame({key: cells[key] for key in record}))
     return pl.concat(frames) if rows > 1 else None
-
-
-def _batches(source: Source) -> Iterator[str]:
-    """Whole lines. Nothing if they make less than one batch."""
-    pieces: list[str] = []
-    is_large = False
-    for piece in source.pieces():
-        pieces.append(piece)
-        if sum(map(len, pieces)) >= BATCH_SIZE and "\n" in piece:
-            text, _, rest = "".join(pieces).rpartition("\n")
-            pieces, is_large = [rest], True
-            yield text + "\n"
-    if is_large and any(pieces):
-        yield "".join(pieces)
 
 
 def _span_cells(lines: pl.Series) -> pl.Series:
@@ -82,10 +72,13 @@ def _span_cells(lines: pl.Series) -> pl.Series:
     return found.str.replace(r"^[^\[]*", "").str.replace_many(_WITHOUT_KEYS)
 
 
-def _shared_texts(cells: pl.Series) -> pl.Series:
+def _as_text(cells: pl.Series) -> pl.Series:
     """A long table repeats each text for every annotator, and gathered cells share their bytes."""
-    values, codes = coded(cells.cast(pl.String))
-    texts = values.to_list()
+    texts = cells.cast(pl.String)
+    if cells.dtype != pl.Float64 and not (texts.str.len_bytes() > _INLINE_BYTES).any():
+        return texts
+    values, codes = coded(texts)
     if cells.dtype == pl.Float64:
-        texts = [number_text(float(text)) for text in texts]
-    return pl.Series([*texts, None], dtype=pl.String).gather(codes % (len(texts) + 1))
+        values = pl.Series([number_text(float(text)) for text in values], dtype=pl.String)
+    # Adding to the texts copies them, which frees the bytes of their repeats.
+    return (values + "").gather(pl.Series(codes).replace(MISSING, None))
