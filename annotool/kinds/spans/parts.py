@@ -163,10 +163,13 @@ def question_of(detail: Part) -> Hashable:
     return tuple(span.bare for span in _spans(detail)), names
 
 
-def has_marks(value: Spans) -> bool:
-    if are_plain(value):
-        return any(span.label == GRAY_LABEL for span in value)
-    return any(span.label == GRAY_LABEL or any(_gray_questions(span)) for span in value)
+def have_marks(values: Sequence[Spans]) -> BoolArray:
+    """For each value, whether it has a gray region or a gray detail."""
+    coded = CodedTuples.of(values)
+    is_mark = SpanList.of(coded.entries).labelled(GRAY_LABEL)
+    if not are_plain(coded.entries):
+        is_mark |= [any(_gray_questions(span)) for span in coded.entries]
+    return coded.where(is_mark[coded.code]).sizes > 0
 
 
 def outside(values: Sequence[Spans], marks: Sequence[Spans]) -> Sequence[Spans]:

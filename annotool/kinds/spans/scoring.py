@@ -27,7 +27,7 @@ from annotool.kinds.scoring import (
     ScoringInput,
     Sentences,
 )
-from annotool.kinds.spans.parts import has_marks, outside
+from annotool.kinds.spans.parts import have_marks, outside
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.model.coded_tuples import concatenated, entries_in, taken
@@ -191,14 +191,25 @@ def tags_as_spans(inputs: ScoringInput, name: str, side: Outputs) -> Outputs:
     return Outputs(values, np.where(side.answered, np.arange(len(side)), side.value))
 
 
-def _outside_marks(side: Outputs, marks: Mapping[int, Spans]) -> Outputs:
-    """`marks` are by row. The values come in order of first use."""
-    rows = [row for row in marks if side.value[row] != MISSING]
-    clear = outside(taken(side.values, side.value[rows]), [marks[row] for row in rows])
+def _outside_marks(side: Outputs, gold: Outputs, marked: IntArray) -> Outputs:
+    """Without what the gold marks as gray in the `marked` rows, and without unused values."""
+    rows = marked[side.value[marked] != MISSING]
+    clear = outside(*(taken(own.values, own.value[rows]) for own in (side, gold)))
     value, answered = side.value.astype(np.int64), side.answered
     value[rows] = len(side.values) + np.arange(len(rows))
     values, value[answered] = code_values(taken(concatenated(side.values, clear), value[answered]))
     return Outputs(values, value)
+
+
+def _gray_notice(marked: Sequence[Spans]) -> Notice:
+    regions = sum(span.label == GRAY_LABEL for value in marked for span in value)
+    return Notice(
+        "gray_regions",
+        "The scores leave out {regions} and any gray attributes and relations, in "
+        "{items}. As they tend to be hard, systems look better without them.",
+        regions=counted(regions, "gray region"),
+        items=counted(len(marked), "item"),
+    )
 
 
 class SpansComparison(Comparison):
@@ -400,7 +411,7 @@ class SpansScoring(Scoring):
         gold, notices = inputs.gold, list(inputs.notices)
         if gold.columnar and GRAY_LABEL not in self._labels_in(gold):
             return inputs
-        if not gold.columnar and not has_marks(tuple(entries_in(gold.values))):
+        if not gold.columnar and not have_marks(gold.values).any():
             return inputs
         sides = [tags_as_spans(inputs, "The gold", gold)]
         for name, system in zip(inputs.names, inputs.systems, strict=True):
@@ -408,23 +419,11 @@ class SpansScoring(Scoring):
                 notices += token_notices(inputs, name, system)
                 system = _on_words_of(gold, system)
             sides.append(tags_as_spans(inputs, name, system))
-        marked = {code: value for code, value in enumerate(sides[0].values) if has_marks(value)}
-        rows = np.flatnonzero(np.isin(sides[0].value, list(marked)))
-        marks = {row: marked[sides[0].value[row]] for row in rows.tolist()}
-        sides = [_outside_marks(side, marks) for side in sides]
-        if marks:
-            notices.append(
-                Notice(
-                    "gray_regions",
-                    "The scores leave out {regions} and any gray attributes and relations, in "
-                    "{items}. As they tend to be hard, systems look better without them.",
-                    regions=counted(
-                        sum(s.label == GRAY_LABEL for value in marks.values() for s in value),
-                        "gray region",
-                    ),
-                    items=counted(len(marks), "item"),
-                )
-            )
+        gold = sides[0]
+        marked = np.flatnonzero(np.append(have_marks(gold.values), False)[gold.value])
+        sides = [_outside_marks(side, gold, marked) for side in sides]
+        if len(marked):
+            notices.append(_gray_notice(taken(gold.values, gold.value[marked])))
         labels = tuple(label for label in inputs.task.labels if label.name != GRAY_LABEL)
         task = replace(inputs.task, labels=labels)
         return replace(inputs, task=task, gold=sides[0], systems=sides[1:], notices=notices)

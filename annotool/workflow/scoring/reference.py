@@ -336,14 +336,13 @@ def with_vote_shares(reference: Reference, kind: Kind) -> Reference:
 
 def _gold_values(version: GoldVersion) -> Outputs:
     """Elsewhere than on gold items, a value is only a proposal."""
-    standing = marked_standing(kind_named(version.task.kind).parts, version)
-    gold = version.gold_items()
-    used, codes = in_use(standing.values, standing.value[gold])
-    values: list[object] = list(used)
+    kind, gold = kind_named(version.task.kind), version.gold_items()
+    standing = marked_standing(kind.parts, version)
+    values, codes = in_use(standing.values, standing.value[gold])
     value = np.full(len(standing), MISSING)
     value[gold] = codes
-    if kind_named(version.task.kind).scoring.several_references:
-        for item in np.intersect1d(list(standing.alternatives), gold).astype(int).tolist():
-            value[item] = len(values)
-            values.append(standing.references(item))
-    return Outputs(values, value)
+    if not kind.scoring.several_references:
+        return Outputs(values, value)
+    items = np.intersect1d(np.fromiter(standing.alternatives, int), gold)
+    value[items] = len(values) + np.arange(len(items))
+    return Outputs([*values, *map(standing.references, items.tolist())], value)
