@@ -184,14 +184,26 @@ class Study(ABC):
         tables = tables or self.pair_tables
         return tables.pooled() if self.pools_pairs else tables
 
-    @property
+    @cached_property
     def team(self) -> IntArray:
         """The annotators who have a vote."""
-        return np.flatnonzero(np.bincount(self.ratings.profiles.annotator))
+        return np.flatnonzero(np.bincount(self.votes.annotator))
+
+    @cached_property
+    def largest_team(self) -> int:
+        """The most votes that any item has."""
+        return int(np.bincount(self.votes.item).max(initial=0))
 
     def measures(self) -> dict[str, Coefficient]:
         """Every measure on offer, by name."""
-        return self.coefficients(self.builders())
+        measures = self.coefficients(self.builders())
+        headline = replace(measures[self.headline], build=lambda: self._headline_statistics)
+        return measures | {self.headline: headline}
+
+    @cached_property
+    def _headline_statistics(self) -> ItemStatistics:
+        """They are kept, as several parts of the diagnosis start from them."""
+        return self.coefficients(self.builders())[self.headline].build()
 
     def label_measures(self, label: int) -> dict[str, Coefficient]:
         """The measures of one label against all else, the main one first."""

@@ -50,7 +50,7 @@ def presence_builders(study: Study, present: BoolArray) -> Builders:
 
     def f() -> ItemStatistics:
         if study.pools_pairs:
-            return pooled_f_measure(binary)
+            return pooled_f_measure(binary, study.largest_team)
         return f_measure(tables(), np.array([0, 1]), np.minimum)
 
     return kappa | {"f_measure": f}

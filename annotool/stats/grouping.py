@@ -6,6 +6,8 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 
+_ORDER_CHECK_STEP = 64
+
 
 def renumber(codes: IntArray) -> tuple[IntArray, IntArray]:
     """The distinct codes in order, and the place of each code among them."""
@@ -27,7 +29,9 @@ def _renumber_sparse(codes: IntArray, top: int) -> tuple[IntArray, IntArray]:
     # Sorting numbers that carry their own position is several times as fast as an argsort.
     keys = codes.astype(np.int64) << bits
     keys |= np.arange(len(codes))
-    keys.sort()
+    # Rows often come item by item or annotator by annotator, and merging makes use of that order.
+    some = keys[::_ORDER_CHECK_STEP]
+    keys.sort(kind="stable" if 10 * np.count_nonzero(some[1:] < some[:-1]) < len(some) else None)
     position = keys & ((1 << bits) - 1)
     keys >>= bits
     is_new = np.append(True, keys[1:] != keys[:-1])

@@ -1,12 +1,13 @@
 """A task's current answers as of one moment, read without holding up anyone's saves."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, bindparam, or_, select
 
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
@@ -15,12 +16,22 @@ from annotool.model.progress import Progress, silent
 from annotool.stats.grouping import renumber
 from annotool.storage import annotators, batches, items, operations, tasks, values
 from annotool.storage.database import Database
-from annotool.storage.revisions import DETAILS, Columns, joint_keys, read_columns, standing_before
+from annotool.storage.revisions import (
+    DETAILS,
+    Columns,
+    joint_keys,
+    read_columns,
+    rows_where,
+    standing_before,
+)
 from annotool.storage.tables import next_id, revision
 from annotool.storage.tasks import StoredTask
 
 _WHOSE = ("item_id", "annotator_id")
 _TURN = (*_WHOSE, "round")
+_TIMES = ("answered_at", "guidelines_revision", "batch_uid")
+# Searching rows takes a fraction of the time of reading them.
+_SCAN_SIZE = 5 * SHORT_READ_SIZE
 
 
 class Snapshot(NamedTuple):
@@ -53,7 +64,7 @@ def take_snapshot(
             "retired": ("item_id", items.retired(tx).tolist()),
         }
     rare = ("purpose", "assisted", "shown", *((*DETAILS, "batch_uid") if details else ()))
-    columns = _read_answers(database, stored, end, rare, progress, batch_uids)
+    columns = _read_answers(database, stored, end, ("value_id",), rare, progress, batch_uids)
     with database.read() as tx:
         is_torn = operations.last_undo(tx) != last_undo
     if is_torn:
@@ -89,12 +100,16 @@ def _read_answers(
     database: Database,
     stored: StoredTask,
     end: int,
+    filled: Sequence[str],
     rare: Sequence[str],
     progress: Progress,
     batch_uids: Collection[int] | None = None,
 ) -> Columns:
-    """The standing revisions, after the last one of each answer from before it became a redo."""
-    names, of_task = (*_TURN, "value_id"), revision.c.task_id == stored.id
+    """The standing revisions, after the last one of each answer from before it became a redo.
+
+    They have the `filled` and the `rare` columns, besides the item, the annotator and the round.
+    """
+    names, of_task = (*_TURN, *filled), revision.c.task_id == stored.id
     if batch_uids is not None:
         of_task &= revision.c.batch_uid.in_(batch_uids)
     now = read_columns(database.read, end, of_task & standing_before(end), names, rare, progress)
@@ -103,9 +118,8 @@ def _read_answers(
         return now
     not_redo = revision.c.purpose.is_distinct_from(Purpose.REDO.value)
     replaced = (revision.c.replaced_by < end) & revision.c.outdated.is_(None)
-    before = read_columns(
-        database.read, end, of_task & replaced & not_redo, (*names, "depth"), rare, progress
-    )
+    names = tuple(dict.fromkeys([*names, "value_id", "depth"]))
+    before = read_columns(database.read, end, of_task & replaced & not_redo, names, rare, progress)
     keys, redo_keys = joint_keys(_TURN, before, now)
     latest_first = np.argsort(-before["depth"], kind="stable")
     last = latest_first[np.unique(keys[latest_first], return_index=True)[1]]
@@ -121,18 +135,10 @@ def with_times(database: Database, votes: Answers) -> Answers:
         stored, end = tasks.read(tx, votes.task.name), next_id(tx, revision)
         ids = {name: number for number, name in annotators.names_by_id(tx).items()}
         handed_out = batches.read_all(tx)
-    times = ("answered_at", "guidelines_revision", "batch_uid")
-    found = _read_answers(database, stored, end, ("purpose", *times), silent)
-    first = (found["round"] == 1) & (found["purpose"] != Purpose.REDO)
-    found = {name: column[first] for name, column in found.items()}
-    # Someone who was renamed meanwhile gets an id that no revision has.
-    unknown = count(max(ids.values(), default=0) + 1)
-    annotator = np.array([ids.get(name, next(unknown)) for name in votes.annotators], int)
-    own = {"item_id": votes.item, "annotator_id": annotator[votes.annotator]}
-    ours, theirs = joint_keys(_WHOSE, own, found)
-    _, vote, row = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
-    moment, guidelines, batch_uid = np.full((3, len(votes)), MISSING)
-    moment[vote], guidelines[vote], batch_uid[vote] = (found[name][row] for name in times)
+    if (shared := _shared_times(database, stored, end)) is not None:
+        moment, guidelines, batch_uid = (np.broadcast_to(cell, len(votes)) for cell in shared)
+    else:
+        moment, guidelines, batch_uid = _times_of(database, stored, end, votes, ids)
     return replace(
         votes,
         answered_at=_known(moment, 1),
@@ -141,7 +147,44 @@ def with_times(database: Database, votes: Answers) -> Answers:
     )
 
 
+def _shared_times(database: Database, stored: StoredTask, end: int) -> list[int] | None:
+    """The `_TIMES` of all the task's revisions if they are the same, as after a single import."""
+    columns = [revision.c[name] for name in _TIMES]
+    part = select(*columns).where(
+        revision.c.task_id == stored.id, revision.c.id.between(bindparam("low"), bindparam("high"))
+    )
+    shared = None
+    for low in range(0, end, _SCAN_SIZE):
+        ids = {"low": low, "high": min(low + _SCAN_SIZE, end) - 1}
+        with database.read() as tx:
+            if (shared := shared or tx.execute(part.limit(1), ids).first()) is None:
+                continue
+            differs = or_(*map(ColumnElement.is_distinct_from, columns, shared))
+            if tx.execute(part.where(differs).limit(1), ids).first():
+                return None
+    return None if shared is None else [MISSING if cell is None else cell for cell in shared]
+
+
+def _times_of(
+    database: Database, stored: StoredTask, end: int, votes: Answers, ids: Mapping[str, int]
+) -> IntArray:
+    """A row for each of the `_TIMES`, with a column for each vote. `ids` are the annotators'."""
+    found = _read_answers(database, stored, end, ("answered_at",), ("purpose", *_TIMES[1:]), silent)
+    found = rows_where(found, (found["round"] == 1) & (found["purpose"] != Purpose.REDO))
+    # Someone who was renamed meanwhile gets an id that no revision has.
+    unknown = count(max(ids.values(), default=0) + 1)
+    annotator = np.array([ids.get(name, next(unknown)) for name in votes.annotators], int)
+    own = {"item_id": votes.item, "annotator_id": annotator[votes.annotator]}
+    ours, theirs = joint_keys(_WHOSE, own, found)
+    _, vote, row = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
+    times = np.full((len(_TIMES), len(votes)), MISSING)
+    times[:, vote] = [found[name][row] for name in _TIMES]
+    return times
+
+
 def _batches(uids: IntArray, known: Sequence[Batch]) -> dict[str, Any]:
+    if not known:
+        return {}
     distinct, place = np.unique(uids, return_inverse=True)
     positions = {batch.uid: position for position, batch in enumerate(known)}
     codes = np.array([positions.get(uid, MISSING) for uid in distinct.tolist()], np.int32)

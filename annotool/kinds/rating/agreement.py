@@ -91,7 +91,7 @@ class RatingStudy(LabelStudy):
     def defaults(self) -> list[str]:
         if self._level == "nominal" or self._given is not None:
             return super().defaults()
-        complete = len(self.votes) == len(self.team) * self.ratings.profiles.repeats.sum()
+        complete = len(self.votes) == len(self.team) * self.ratings.counts.repeats.sum()
         models = _ICC_MODELS if complete else (1,)
         correlations = [f"icc{model}{average}" for average in ("", "k") for model in models]
         if not self._stepped:

@@ -1,6 +1,7 @@
 """Agreement on written answers. Neither of two annotators is the reference, so each is in turn."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from operator import ne
 
 import numpy as np
@@ -15,7 +16,7 @@ from annotool.model.messages import Notice
 from annotool.model.typed_text import evenly_spaced
 from annotool.stats.agreement.alpha import alpha
 from annotool.stats.agreement.distances import EditDistance
-from annotool.stats.agreement.f_measure import mean_over_pairs
+from annotool.stats.agreement.f_measure import mean_over_pairs, once_per_pair
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.grouping import renumber
 from annotool.stats.item_statistics import ItemStatistics
@@ -59,7 +60,7 @@ class TextStudy(Study):
 
         return mean_over_pairs(
             self.for_ratios(),
-            edits_and_lengths,
+            partial(once_per_pair, edits_and_lengths),
             lambda sums: (sums[:, :1] / sums[:, 1:]).mean(axis=1),
             _NO_WORDS,
             highest=np.inf,
@@ -74,7 +75,9 @@ class TextStudy(Study):
             ones, others = self._texts[first].tolist(), self._texts[second].tolist()
             return np.hstack([chrf_counts(ones, [others]), chrf_counts(others, [ones])])
 
-        return mean_over_pairs(self.for_ratios(), counts, both_ways, _NO_WORDS, highest=100)
+        return mean_over_pairs(
+            self.for_ratios(), partial(once_per_pair, counts), both_ways, _NO_WORDS, highest=100
+        )
 
     def defaults(self) -> list[str]:
         answers = self.ratings.counts.answers

@@ -25,13 +25,12 @@ def alpha(ratings: Ratings, distance: Distance = NOMINAL) -> ItemStatistics:
     0.5333
     """
     counts = ratings.counts
-    values: IntArray = np.arange(counts.values)
     if counts.values > MAX_RESAMPLED_COLUMNS:
         # A small part of a large study of texts uses few of them.
         values, column = renumber(counts.value)
         pairable = _pairable(replace(counts, value=column, values=len(values)))
     else:
-        pairable = _pairable(counts)
+        values, pairable = np.arange(counts.values), _pairable(counts)
     chance = cache(lambda: distance.chance(values, _uses(counts.repeats, pairable)))
 
     def finish(totals: FloatArray) -> Parts:

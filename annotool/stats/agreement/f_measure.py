@@ -10,11 +10,11 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.ragged import offsets_of
-from annotool.stats.agreement.coefficient import Parts, coefficient, mean_team, mean_where
+from annotool.stats.agreement.coefficient import Parts, mean_where
 from annotool.stats.agreement.pair_tables import MAX_DENSE_CELLS, PairTables
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.fractions import share
-from annotool.stats.grouping import distinct_pairs
+from annotool.stats.grouping import distinct_pairs, sums_by
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import in_blocks, membership
 
@@ -46,7 +46,7 @@ def f_measure(tables: PairTables, marks: IntArray, common: PairCounter) -> ItemS
         # A value matches itself in full.
         matches = np.minimum(ours, theirs)
         unsettled = np.flatnonzero((first != second) & (matches > 0))
-        matches[unsettled] = common(first[unsettled], second[unsettled])
+        matches[unsettled] = once_per_pair(common, first[unsettled], second[unsettled])
         return np.column_stack([2 * matches, ours + theirs])
 
     marked = marks > 0
@@ -58,23 +58,22 @@ def f_measure(tables: PairTables, marks: IntArray, common: PairCounter) -> ItemS
     )
 
 
-def pooled_f_measure(ratings: Ratings) -> ItemStatistics:
+def pooled_f_measure(ratings: Ratings, largest_team: int) -> ItemStatistics:
     """`f_measure` on pooled tables of values that are 0 or 1, without listing the pairs.
 
-    >>> pooled_f_measure(Ratings.of([[1, 1, 0], [1, 1, None]])).value
+    `largest_team` is the most answers that any item has.
+
+    >>> pooled_f_measure(Ratings.of([[1, 1, 0], [1, 1, None]]), 3).value
     0.6666666666666666
     """
-    item, _, value, repeats = ratings.profiles
-    answers, marks = (np.bincount(item, each, len(repeats)) for each in (None, value))
-    pooled = coefficient(
-        np.column_stack([marks * (marks - 1), marks * (answers - 1)]).astype(float),
-        repeats,
+    counts = ratings.counted(largest_team)
+    answers = counts.answers
+    marks = sums_by(counts.item, counts.count * counts.value, len(answers))
+    pooled = counts.summed(
+        np.column_stack([marks * (marks - 1), marks * (answers - 1)]),
         lambda sums: {"value": sums[:, 0] / sums[:, 1]},
-        int(repeats[answers > 1].sum()),
-        undefined=_NO_MARKS,
-        team=mean_team(answers, repeats),
     )
-    return replace(pooled, bounds=(0, 1))
+    return replace(pooled, undefined=_NO_MARKS, bounds=(0, 1))
 
 
 def label_f_measure(tables: PairTables) -> ItemStatistics:
@@ -138,12 +137,14 @@ def mean_over_pairs(
     return replace(summed, columns=columns, undefined=undefined, bounds=(0, highest))
 
 
+def once_per_pair(count: PairCounter, first: IntArray, second: IntArray) -> IntArray:
+    """What `count` gives, for which it sees each distinct pair of values only once."""
+    first, second, place = distinct_pairs(first, second)
+    return count(first, second).take(place, axis=0)
+
+
 def _compared(tables: PairTables, statistics: PairCounter) -> FloatArray:
     """The statistics of each row of the tables."""
-    width = statistics(tables.first[:0], tables.second[:0]).shape[1]
-    counted = np.empty((len(tables.item), width))
-    for start in range(0, len(counted), BATCH_SIZE):
-        rows = slice(start, start + BATCH_SIZE)
-        first, second, place = distinct_pairs(tables.first[rows], tables.second[rows])
-        counted[rows] = statistics(first, second).take(place, axis=0)
-    return counted
+    batches = (slice(at, at + BATCH_SIZE) for at in range(0, len(tables.item) or 1, BATCH_SIZE))
+    counted = [statistics(tables.first[rows], tables.second[rows]) for rows in batches]
+    return np.concatenate(counted, dtype=float)

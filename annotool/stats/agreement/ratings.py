@@ -115,6 +115,10 @@ class Ratings:
 
     @cached_property
     def counts(self) -> Counts:
+        return self.counted()
+
+    def counted(self, team: int | None = None) -> Counts:
+        """The unseen items get `team` answers each, or else as many as the mean item has."""
         most = self.annotators
         if self.values * most.bit_length() > _PACKED_BITS:
             most = int(np.bincount(self._row, minlength=1).max())
@@ -122,7 +126,7 @@ class Ratings:
         item, value, count, repeats = _collapse(
             self._row, self.value, self.values, zeros, most, self.keep_items
         )
-        team = max(2, round(len(self.item) / max(1, repeats.sum())))
+        team = team or max(2, round(len(self.item) / max(1, repeats.sum())))
         unseen = _unseen(value, count * repeats[item], team)
         return Counts(
             np.append(item, len(repeats) + np.arange(len(unseen)).repeat(2)),

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from annotool.model.arrays import IntArray
 from annotool.model.ragged import offsets_of
 from annotool.stats.agreement.coefficient import Undefined
-from annotool.stats.agreement.f_measure import mean_over_pairs
+from annotool.stats.agreement.f_measure import mean_over_pairs, once_per_pair
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.grouping import distinct_pairs, renumber
@@ -33,7 +34,10 @@ def statement_f_measure(
 
     about = "spans that two annotators marked" if matched else "the items that annotators share"
     return mean_over_pairs(
-        tables, statistics, lambda sums: sums[:, 0] / sums[:, 1], f"there are none on {about}"
+        tables,
+        partial(once_per_pair, statistics),
+        lambda sums: sums[:, 0] / sums[:, 1],
+        f"there are none on {about}",
     )
 
 

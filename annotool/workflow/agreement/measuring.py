@@ -264,12 +264,12 @@ def _within(study: Study, measure: str, groups: Grouping | None, items: int) -> 
 
 
 def _counts(study: Study) -> dict[str, int]:
-    item, _, _, weights = study.ratings.profiles
+    answers = np.bincount(study.votes.item)
     return {
-        "items": int(weights.sum()),
+        "items": int(np.count_nonzero(answers)),
         "annotators": len(study.team),
         "answers": len(study.votes),
-        "shared_items": int(weights[np.bincount(item, minlength=len(weights)) > 1].sum()),
+        "shared_items": int(np.count_nonzero(answers > 1)),
     }
 
 

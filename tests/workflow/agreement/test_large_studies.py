@@ -148,7 +148,7 @@ def test_a_pooled_f_measure_needs_no_list_of_pairs():
     ratings = Ratings.of([[c and int(c == "a") for c in row] for row in crowd("category")])
     tables = pair_tables.PairTables.of(ratings).pooled()
     from_pairs = f_measure.f_measure(tables, np.array([0, 1]), np.minimum)
-    assert f_measure.pooled_f_measure(ratings).estimate() == from_pairs.estimate()
+    assert f_measure.pooled_f_measure(ratings, 3).estimate() == from_pairs.estimate()
 
 
 def test_long_texts_are_as_far_apart_as_short_ones_would_be():
