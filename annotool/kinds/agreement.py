@@ -147,7 +147,7 @@ class Study(ABC):
         }
 
     def on(self, votes: Answers) -> Self:
-        """The study of other votes with the same codes, most often some of its own."""
+        """The study of other votes with the same values, most often some of its own."""
         part = copy(self)
         part.votes = votes
         return part
@@ -261,6 +261,11 @@ class Study(ABC):
     def clashes(self, first: IntArray, second: IntArray) -> Clashes:
         """The labels that stand against each other, in each pair of values."""
         return Clashes(*np.empty((3, 0), int))
+
+    @property
+    def merges_in_part(self) -> bool:
+        """Whether the headline's statistics of a `merged` part line up with those of the whole."""
+        return False
 
     def merged(self, one: int, other: int) -> Study | None:
         """As if two labels were one; None where that has no meaning."""

@@ -209,6 +209,10 @@ class LabelStudy(Study):
     def clashes(self, first: IntArray, second: IntArray) -> Clashes:
         return Clashes(np.arange(len(first)), first, second)
 
+    @property
+    def merges_in_part(self) -> bool:
+        return self._given is None and self.points is None
+
     def merged(self, one: int, other: int) -> Study | None:
         if self._given is not None:
             return None

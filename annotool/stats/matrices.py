@@ -78,6 +78,10 @@ def in_blocks(
     return csr_array((entries, columns, offsets.astype(index) * width), shape=shape)
 
 
+def dense(matrix: Matrix) -> NDArray[Any]:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
 def beside(*parts: Matrix) -> Matrix:
     """Columns and matrices side by side."""
     blocks = [part.reshape(-1, 1) if part.ndim == 1 else part for part in parts]

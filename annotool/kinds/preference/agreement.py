@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from typing import Self
 
 import numpy as np
 
@@ -68,6 +69,12 @@ class PreferenceStudy(Study):
         super().__init__(kind, votes, settings)
         self._pairs = pairs_in(votes.values)
         self._names, self._systems = _systems_of(votes)
+
+    def on(self, votes: Answers) -> Self:
+        part = super().on(votes)
+        if votes.items is not self.votes.items:
+            part._names, part._systems = _systems_of(votes)
+        return part
 
     @cached_property
     def _given(self) -> Comparisons:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import repeat
@@ -18,7 +16,7 @@ from annotool.kinds.spans.detail_agreement import ON_REQUEST, DetailMeasures
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers, code_values
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.coded_tuples import entries_in
+from annotool.model.coded_tuples import entries_in, taken
 from annotool.model.estimate import Estimate
 from annotool.model.items import Items
 from annotool.model.messages import Notice
@@ -208,14 +206,17 @@ class SpansStudy(Study):
         one, other = self._values.spans.take(first), self._values.spans.take(second)
         return Clashes(*clashes(one, other, nothing=len(self.labels)))
 
+    @property
+    def merges_in_part(self) -> bool:
+        return not self._details
+
     def merged(self, one: int, other: int) -> Study | None:
-        """Plain values keep their codes, though some are now equal, so that the tables stay."""
+        """Plain values stay apart, though some are now equal, as their spans still match."""
         if self._details:
             return super().merged(one, other)
-        study = copy(self)
-        study._values = _Values(self._values.spans.merged(one, other))
-        with suppress(Undefined):
-            study.pair_tables = self.pair_tables
+        used, value = renumber(self.votes.value)
+        study = self.on(replace(self.votes, values=taken(self.votes.values, used), value=value))
+        study._values = _Values(self._values.spans.take(used).merged(one, other))
         return study
 
     def remarks(self, found: Mapping[str, Estimate]) -> Iterable[Notice]:

@@ -1,10 +1,11 @@
 """Agreement on written answers. Neither of two annotators is the reference, so each is in turn."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from operator import ne
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotool.kinds.agreement import SAMPLED_CHANCE, Builders, Study
 from annotool.kinds.cells import ValueOperations
@@ -21,10 +22,28 @@ from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.grouping import renumber
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.text.chrf import chrf, chrf_counts
-from annotool.stats.text.edits import edit_distances, word_sequences
+from annotool.stats.text.edits import edit_distances
+from annotool.stats.text.tokens import Tokens, tokenize
 
 _NO_WORDS = "the texts of the shared items are empty"
 _MAX_CELLS_FOR_DEFAULT_CHRF = 100_000
+
+
+class _Words:
+    """The words of the distinct texts, which are split once for all parts of a study."""
+
+    def __init__(self, texts: NDArray[np.object_]) -> None:
+        self._texts = texts
+
+    @cached_property
+    def _tokens(self) -> Tokens:
+        return tokenize(self._texts)
+
+    def edits_and_lengths(self, first: IntArray, second: IntArray) -> IntArray:
+        used, place = renumber(np.append(first, second))
+        tokens, sides = self._tokens.take(used), place.reshape(2, -1)
+        words = np.fromiter(tokens.sequences(), object, len(used))
+        return np.column_stack([edit_distances(*words[sides].tolist()), *tokens.lengths[sides]])
 
 
 class TextStudy(Study):
@@ -39,8 +58,8 @@ class TextStudy(Study):
             votes = votes.with_values(self._texts)
             self._texts = np.array(votes.values, dtype=object)
         super().__init__(kind, votes, settings)
-        frequency = np.bincount(self.votes.value, minlength=len(self._texts))
-        self._distance = EditDistance(self._texts, frequency, settings.seed)
+        self._distance = EditDistance(self._texts, self.ratings, settings.seed)
+        self._words = _Words(self._texts)
 
     def builders(self) -> Builders:
         return {
@@ -51,16 +70,9 @@ class TextStudy(Study):
         }
 
     def _wer(self) -> ItemStatistics:
-        def edits_and_lengths(first: IntArray, second: IntArray) -> IntArray:
-            # A text is in several pairs, and is split only once.
-            used, place = renumber(np.append(first, second))
-            words = np.fromiter(word_sequences(self._texts[used].tolist()), object)
-            sides, lengths = place.reshape(2, -1), np.fromiter(map(len, words), np.int32)
-            return np.column_stack([edit_distances(*words[sides].tolist()), *lengths[sides]])
-
         return mean_over_pairs(
             self.for_ratios(),
-            partial(once_per_pair, edits_and_lengths),
+            partial(once_per_pair, self._words.edits_and_lengths),
             lambda sums: (sums[:, :1] / sums[:, 1:]).mean(axis=1),
             _NO_WORDS,
             highest=np.inf,
@@ -88,7 +100,7 @@ class TextStudy(Study):
         return ["alpha", "wer"]
 
     def closeness(self, first: IntArray, second: IntArray) -> FloatArray:
-        return 1 - self._distance.between(first, second)
+        return 1 - self._distance.between_answers(first, second)
 
     def remarks(self, found: Mapping[str, Estimate]) -> Iterable[Notice]:
         return [SAMPLED_CHANCE] if self._distance.sampled and "alpha" in found else []

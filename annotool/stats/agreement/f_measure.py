@@ -14,7 +14,7 @@ from annotool.stats.agreement.coefficient import Parts, mean_where
 from annotool.stats.agreement.pair_tables import MAX_DENSE_CELLS, PairTables
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.fractions import share
-from annotool.stats.grouping import distinct_pairs, sums_by
+from annotool.stats.grouping import distinct_pairs
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import in_blocks, membership
 
@@ -68,7 +68,7 @@ def pooled_f_measure(ratings: Ratings, largest_team: int) -> ItemStatistics:
     """
     counts = ratings.counted(largest_team)
     answers = counts.answers
-    marks = sums_by(counts.item, counts.count * counts.value, len(answers))
+    marks = np.bincount(counts.item, counts.count * counts.value, len(answers))
     pooled = counts.summed(
         np.column_stack([marks * (marks - 1), marks * (answers - 1)]),
         lambda sums: {"value": sums[:, 0] / sums[:, 1]},

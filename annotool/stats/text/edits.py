@@ -11,7 +11,6 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
 from annotool.model.arrays import IntArray
-from annotool.stats.text.tokens import coded
 
 Sequences = Sequence[Sequence[str] | Sequence[int]]
 
@@ -19,11 +18,6 @@ Sequences = Sequence[Sequence[str] | Sequence[int]]
 def words(text: str) -> list[str]:
     """A text as WER compares it: split at any white space, in NFC."""
     return unicodedata.normalize("NFC", text).split()
-
-
-def word_sequences(texts: Sequence[str]) -> Sequences:
-    """For texts that are each compared many times. Code both sides in one call."""
-    return coded(map(words, texts)).sequences()
 
 
 def edit_distances(references: Sequences, systems: Sequences) -> IntArray:

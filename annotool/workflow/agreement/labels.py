@@ -2,6 +2,7 @@
 
 from functools import partial
 from math import ceil
+from operator import methodcaller
 
 import numpy as np
 
@@ -77,7 +78,9 @@ def _uses(study: Study) -> IntArray:
 
 def _items_with(study: Study, label: int) -> IntArray:
     marks, votes = study.marks(), study.votes
-    return np.unique(votes.item[np.isin(votes.value, marks.value[marks.label == label])])
+    holds = np.zeros(len(votes.values), bool)
+    holds[marks.value[marks.label == label]] = True
+    return np.flatnonzero(np.bincount(votes.item[holds[votes.value]]))
 
 
 def _on_items_with(study: Study, label: int) -> Answers:
@@ -185,7 +188,7 @@ def _most_confused(
     confused = (lower != upper) & (upper < len(study.labels))
     codes, place = renumber((lower.astype(np.int64) * len(study.labels) + upper)[confused])
     counts = np.bincount(place, clashes.pairs[confused]).astype(int)
-    rows = []
+    rows, merging = [], _Merging(study, measure)
     for done, index in enumerate(np.argsort(-counts, kind="stable")[:_MAX_CONFUSED_PAIRS]):
         progress("Merging labels", done, _MAX_CONFUSED_PAIRS)
         one, other = divmod(int(codes[index]), len(study.labels))
@@ -195,7 +198,7 @@ def _most_confused(
             "count": int(counts[index]),
             "share": float(counts[index] / counts.sum()),
         }
-        figures |= _if_merged(study.merged(one, other), measure)
+        figures |= merging.figures(one, other)
         rows.append(Row(figures, clashes.between(one, other, either_way=True)))
     columns = {"label": "Label", "other": "Taken for", "count": "Times", "share": "Share"}
     caption = ""
@@ -207,10 +210,26 @@ def _most_confused(
     return FigureTable("Most confused labels", columns, rows, caption)
 
 
-def _if_merged(merged: Study | None, measure: str) -> dict[str, Content]:
-    found = None if merged is None else parts.value_of(merged, measure)
-    # Merging the only two labels leaves nothing to measure.
-    return {} if found is None or found.value is None else {"merged": found}
+class _Merging:
+    """What a measure would be if two labels were one."""
+
+    def __init__(self, study: Study, measure: str) -> None:
+        self._study, self._measure = study, measure
+        in_part = study.merges_in_part and measure == study.headline
+        self._changes = parts.Changes(study, measure) if in_part else None
+        self._uses = _uses(study)
+
+    def figures(self, one: int, other: int) -> dict[str, Content]:
+        if self._changes:
+            rarer, commoner = sorted([one, other], key=self._uses.item)
+            merge = methodcaller("merged", commoner, rarer)
+            found = self._changes.after(merge, _items_with(self._study, rarer))
+        elif merged := self._study.merged(one, other):
+            found = parts.value_of(merged, self._measure)
+        else:
+            return {}
+        # Merging the only two labels leaves nothing to measure.
+        return {} if found.value is None else {"merged": found}
 
 
 def _causes(study: Study, clashes: _Clashes) -> FigureTable:

@@ -1,5 +1,6 @@
 """Agreement within each pair of annotators."""
 
+from collections.abc import Mapping, Sequence, Set
 from functools import partial
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from annotool.kinds.agreement import Study
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
+from annotool.model.estimate import Estimate
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content, Matrix
@@ -20,6 +22,9 @@ _MAX_LISTED = 1000
 _MAX_WITH_INTERVALS = 200
 # One control item pairs everyone in a crowd: 20,000 annotators make 200 million pairs.
 _BATCH_SIZE = 1_000_000
+# For a pair that shares few items, setting a measure up is most of the work. So many such pairs
+# are measured together.
+_FEW_SHARED, _PAIRS_PER_PASS = 500, 100
 
 
 class _Pair(NamedTuple):
@@ -40,11 +45,7 @@ def by_pair(study: Study, progress: Progress) -> Findings:
     listed = leading[: np.searchsorted(work, parts.affordable_passes(study, cost=4)) + 1]
     drawn = pairs.busiest()
     among = pairs.among(drawn)
-    wanted, rows = sorted({*listed, *among}), {}
-    with_intervals = set(listed[:_MAX_WITH_INTERVALS])
-    for done, pair in enumerate(wanted):
-        progress("Comparing annotators", done, len(wanted))
-        rows[pair] = pairs.row(pair, intervals=pair in with_intervals)
+    rows = pairs.rows(sorted({*listed, *among}), set(listed[:_MAX_WITH_INTERVALS]), progress)
     measures = parts.titles(study, study.pair_measures())
     columns = {"first": "Annotator", "second": "With", "items": "Items"} | measures
     caption = parts.only_the(len(listed), count, "pair", "that share the most items")
@@ -65,7 +66,10 @@ class _Pairs:
         ones = np.ones(len(votes), np.int32)
         self._answered = csr_array((ones, (votes.annotator, votes.item)), shape)
         self._answerers = self._answered.T.tocsr()
-        self._rows = parts.rows_by_group(votes.annotator, len(votes.annotators))
+        by_item = np.argsort(votes.item, kind="stable").astype(np.int32)
+        own = parts.rows_by_group(votes.annotator[by_item], len(votes.annotators))
+        # Each annotator's votes, in order of their items.
+        self._rows = [by_item[rows] for rows in own]
 
     def sharing_most(self, progress: Progress) -> tuple[list[_Pair], int]:
         """The pairs to list, and how many there are in all."""
@@ -95,22 +99,44 @@ class _Pairs:
         most = min(_MAX_MATRIX_ANNOTATORS, np.count_nonzero(load))
         return np.sort(np.argsort(-load, kind="stable")[:most])
 
-    def row(self, pair: _Pair, *, intervals: bool) -> Row:
-        study = self._study
-        names = study.votes.annotators[pair.first], study.votes.annotators[pair.second]
-        votes = partial(self._votes, self._rows[pair.first], self._rows[pair.second])
-        figures: dict[str, Content] = {"first": names[0], "second": names[1], "items": pair.shared}
-        figures |= parts.measure_part(study, votes(), study.pair_measures(), intervals=intervals)
-        both = " and ".join(names)
-        shared = parts.compared(f"Items that {both} answered", votes)
-        return Row(figures, parts.disputes(f"Where {both} differ", votes), {"items": shared})
+    def rows(
+        self, pairs: Sequence[_Pair], with_intervals: Set[_Pair], progress: Progress
+    ) -> dict[_Pair, Row]:
+        study, names = self._study, self._study.pair_measures()
+        with_intervals = with_intervals if study.settings.intervals else set()
+        small = [p for p in pairs if p.shared <= _FEW_SHARED and p not in with_intervals]
+        known: dict[_Pair, dict[str, Estimate]] = {}
+        for start in range(0, len(small), _PAIRS_PER_PASS):
+            progress("Comparing annotators", 0, len(pairs))
+            batch = small[start : start + _PAIRS_PER_PASS]
+            found = parts.measure_pairs(study, list(map(self._shared, batch)), names)
+            known.update(zip(batch, found, strict=True))
+        rows = {}
+        for done, pair in enumerate(pairs):
+            progress("Comparing annotators", done, len(pairs))
+            figures, intervals = known.get(pair, {}), pair in with_intervals
+            if rest := [name for name in names if name not in figures]:
+                figures |= parts.measure_part(study, self._votes(pair), rest, intervals=intervals)
+            rows[pair] = self._row(pair, {name: figures[name] for name in names})
+        return rows
 
-    def _votes(self, ones: IntArray, others: IntArray) -> Answers:
-        votes = self._study.votes
-        _, ours, theirs = np.intersect1d(
-            votes.item[ones], votes.item[others], assume_unique=True, return_indices=True
-        )
-        return votes.where(np.append(ones[ours], others[theirs]))
+    def _row(self, pair: _Pair, found: Mapping[str, Estimate]) -> Row:
+        first, second = (self._study.votes.annotators[code] for code in pair[:2])
+        figures: dict[str, Content] = {"first": first, "second": second, "items": pair.shared}
+        both, votes = f"{first} and {second}", partial(self._votes, pair)
+        shared = parts.compared(f"Items that {both} answered", votes)
+        disputes = parts.disputes(f"Where {both} differ", votes)
+        return Row({**figures, **found}, disputes, {"items": shared})
+
+    def _shared(self, pair: _Pair) -> IntArray:
+        """For each of the two, a row with their votes on the items that they share."""
+        item, ones, others = self._study.votes.item, self._rows[pair.first], self._rows[pair.second]
+        wanted = item[ones]
+        others = others[item[others[:-1]].searchsorted(wanted)]
+        return np.array([ones, others])[:, item[others] == wanted]
+
+    def _votes(self, pair: _Pair) -> Answers:
+        return self._study.votes.where(self._shared(pair).ravel())
 
 
 def _matrix(study: Study, drawn: list[int], rows: dict[tuple[int, int], Row]) -> Matrix:

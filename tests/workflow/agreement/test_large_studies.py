@@ -1,6 +1,7 @@
 """The shortcuts of a large study give what measuring each part from scratch gives."""
 
 import tracemalloc
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -54,6 +55,35 @@ def test_a_crowd_without_each_of_its_annotators(kind):
     for row in rows:
         rest = np.delete(table, int(row["annotator"]) - 1, axis=1)
         assert (row["without"].value, row["without"].n) == approx(headline(rest, kind))
+
+
+@pytest.mark.parametrize("kind", CHOICES)
+def test_pairs_that_are_measured_together_get_their_own_figures(kind, monkeypatch):
+    def figures():
+        rows = annotool.agree(crowd(kind), kind, intervals=False).diagnosis.pairs()["by_pair"]
+        return [asdict(row[key]) for row in rows for key in list(row)[3:]]
+
+    monkeypatch.setattr(pairs, "_PAIRS_PER_PASS", 7)
+    together = figures()
+    monkeypatch.setattr(pairs, "_FEW_SHARED", 0)
+    assert together == list(map(approx, figures()))
+
+
+@pytest.mark.parametrize("kind", ["category", "spans"])
+def test_merging_a_rare_label_measures_only_its_items(kind):
+    codes = np.random.default_rng(1).choice(4, (60, 3), p=[0.05, 0.6, 0.3, 0.05])
+
+    def table(names):
+        values = [name if kind == "category" else ((0, 5, name), (6, 9, "b")) for name in names]
+        return [[values[code] for code in row] for row in codes]
+
+    diagnosis = annotool.agree(table("abcd"), kind, intervals=False).diagnosis
+    rows = diagnosis.confusions()["confused_labels"]
+    assert len(rows) > 3
+    for row in rows:
+        kept, gone = sorted([row["label"], row["other"]], key=lambda name: name != "b")
+        merged = table("abcd".replace(gone, kept))
+        assert (row["merged"].value, row["merged"].n) == approx(headline(merged, kind))
 
 
 def test_merged_labels_make_one_span_of_two_that_differed_only_in_them():
@@ -155,7 +185,10 @@ def test_long_texts_are_as_far_apart_as_short_ones_would_be():
     words = np.random.default_rng(1).choice(["třída", "你好", "x", "😀"], (3, 400))
     words[1, 20:] = words[0, 20:]
     texts, every = list(map(" ".join, words)), np.arange(3)
-    distance = EditDistance(texts, np.ones(3, int), seed=0)
+    distance = EditDistance(texts, Ratings.of([[0, 1], [2, None]]), seed=0)
     expected = [[normalized_distance(one, other) for other in texts] for one in texts]
     assert distance.table(every).tolist() == expected
     assert distance.between_answers(every * 0, every).tolist() == expected[0]
+    # The first pairs are far closer than the others.
+    second = every.repeat(10)
+    assert distance.between(second * 0, second).tolist() == np.repeat(expected[0], 10).tolist()
