@@ -15,6 +15,7 @@ from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Batch, Purpose
 from annotool.model.coded_tuples import CodedTuples, taken
 from annotool.model.items import Item, Items
+from annotool.model.lazy import LazyList
 from annotool.model.preferences import order_text
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
@@ -253,10 +254,12 @@ def _detailed_cell(spans: Any) -> list[dict[str, Any]]:
 
 def in_use(values: Sequence[Value], codes: IntArray) -> tuple[Sequence[Value], IntArray]:
     """The values that the codes name, in the same order, and the codes into them."""
-    present = np.zeros(len(values) + 1, bool)
+    present = np.zeros(codes.max(initial=0) + 2, bool)
     present[codes] = True
+    rows = np.flatnonzero(present[:-1])
     recoded = np.append(np.cumsum(present[:-1], dtype=np.int32) - 1, np.int32(SKIPPED))
-    return taken(values, np.flatnonzero(present[:-1])), recoded[codes]
+    some = values.only(rows) if isinstance(values, LazyList) else None
+    return taken(values, rows) if some is None else some, recoded[codes]
 
 
 def code_values(values: Iterable[Value | None]) -> tuple[Sequence[Value], IntArray]:

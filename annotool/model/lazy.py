@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
+from annotool.model.arrays import IntArray
+
 T = TypeVar("T")
 
 
@@ -19,6 +21,10 @@ class LazyList(Sequence[T]):
         # Let go of what the list was made from.
         self._make = lambda: made
         return made
+
+    def only(self, rows: IntArray) -> Sequence[T] | None:
+        """The entries at these positions, if it pays to make them without the others."""
+        return None
 
     def __len__(self) -> int:
         return len(self.made)

@@ -23,7 +23,6 @@ from annotool.model.gold import NO_PARTS, Basis, Rule, Ruling, RulingKind, Stand
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
 from annotool.model.item_values import ItemValues
 from annotool.model.items import Items
-from annotool.model.lazy import LazyList
 from annotool.model.messages import Message, listed
 from annotool.model.sample import Weighting
 from annotool.model.task import Label, Scale, Task, details_from
@@ -34,6 +33,7 @@ from annotool.storage.bulk import to_json
 from annotool.storage.database import Database, Tx
 from annotool.storage.gold_builds import part_bytes, parts_from
 from annotool.storage.tables import gold_part, gold_version, next_id, task
+from annotool.storage.value_arrays import ValueArray
 from annotool.storage.values import json_array, json_texts
 
 # Gives a part's bytes, and raises if they do not match the hash.
@@ -164,7 +164,7 @@ def content_from(read: ReadPart, parts: Collection[str]) -> GoldContent:
     def votes(prefix: str = "") -> Answers:
         item, annotator, value = integers(f"{prefix}votes").reshape(3, -1)
         # An export or a score seldom needs every annotator's spans or texts.
-        given = LazyList(lambda: values(read(f"{prefix}vote_values")))
+        given = ValueArray(partial(read, f"{prefix}vote_values"), values, value.max(initial=-1) + 1)
         return Answers(task, items, data(f"{prefix}annotators"), given, item, annotator, value)
 
     independent = votes(_INDEPENDENT) if f"{_INDEPENDENT}votes" in parts else None
