@@ -15,6 +15,7 @@ from annotool.model.batch import Batch, Purpose
 from annotool.model.progress import Progress, silent
 from annotool.stats.grouping import renumber
 from annotool.storage import annotators, batches, items, operations, tasks, values
+from annotool.storage.bulk import SHORT_READ_SIZE
 from annotool.storage.database import Database
 from annotool.storage.revisions import (
     DETAILS,
