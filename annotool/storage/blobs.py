@@ -1,8 +1,8 @@
 """Whole columns as compressed bytes, the form in which builds and versions of gold are kept."""
 
-import zlib
 from typing import Any
 
+from isal import isal_zlib as zlib
 from numpy.typing import NDArray
 
 from annotool.model.errors import ProjectError
@@ -17,6 +17,7 @@ def array_bytes(column: NDArray[Any], dtype: str = INTEGERS) -> bytes:
 
 
 def compress(content: bytes) -> bytes:
+    """In zlib's format. ISA-L writes it four times as fast as zlib does, and no larger."""
     return zlib.compress(content, level=1)
 
 
