@@ -14,7 +14,7 @@ import numpy as np
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answer, Answers
 from annotool.model.arrays import BoolArray, FloatArray
-from annotool.model.coded_tuples import CodedTuples, numbered
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.messages import Message, listed, translatable
@@ -83,8 +83,8 @@ class Kind(ABC):
     def to_cell(self, value: Any) -> str:
         """Text for a table cell, which `coerce` reads back exactly."""
 
-    def to_cells(self, values: Sequence[Any]) -> Iterable[str]:
-        return map(self.to_cell, values)
+    def to_cells(self, values: Sequence[Any]) -> Sequence[str]:
+        return list(map(self.to_cell, values))
 
     @abstractmethod
     def labels_in(self, value: Any) -> Iterable[str]: ...
@@ -204,8 +204,9 @@ class Kind(ABC):
         return None
 
     def vote_names(self, values: Sequence[Any]) -> CodedTuples:
-        """What each answer counts towards, in a distribution of votes."""
-        return CodedTuples(*numbered(self.to_cells(values)), np.arange(len(values) + 1))
+        """What each of these distinct answers counts towards, in a distribution of votes."""
+        offsets = np.arange(len(values) + 1)
+        return CodedTuples(self.to_cells(values), offsets[:-1], offsets)
 
     def differing_labels(self, value: Any, rivals: Sequence[Any]) -> set[str]:
         """The labels to highlight when the value is shown beside its rivals."""

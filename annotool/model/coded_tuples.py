@@ -243,10 +243,6 @@ class CodedTuples(Columnar[Any]):
         found = np.append(order, MISSING)[held[order].searchsorted(wanted)]
         return np.where(np.append(held, MISSING)[found] == wanted, found, MISSING)
 
-    def json_arrays(self, spellings: Iterable[str], comma: str) -> Iterator[str]:
-        """Each tuple as a JSON array, from the JSON of each entry."""
-        return (f"[{row}]" for row in map(comma.join, self.rows_of(spellings)))
-
     def rows_of(self, entries: Iterable[Any]) -> Iterator[list[Any]]:
         """Each tuple as a list, with these in place of the present entries."""
         flat = np.fromiter(entries, object, len(self.entries))[self.code].tolist()

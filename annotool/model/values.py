@@ -9,12 +9,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from annotool.model.arrays import BoolArray, IntArray
 from annotool.model.coded_tuples import CodedTuples, Columnar, numbered, ranked
+
+if TYPE_CHECKING:
+    from annotool.model.text_column import TextColumn
 
 # A stretch of text, from its start up to, not including, its end.
 Stretch = tuple[int, int]
@@ -219,7 +222,9 @@ class SpanList(Columnar[Span]):
         return len(self.start)
 
     def __iter__(self) -> Iterator[Span]:
-        return map(partial(tuple.__new__, Span), self._rows(self.names))
+        labels = np.array(self.names, object)[self.label].tolist()
+        rows = zip(self.start.tolist(), self.end.tolist(), labels, strict=True)
+        return map(partial(tuple.__new__, Span), rows)
 
     def entry(self, row: int) -> Span:
         label = self.names[self.label.item(row)]
@@ -251,24 +256,22 @@ class SpanList(Columnar[Span]):
         used, label = np.unique(self.label, return_inverse=True)
         return replace(self, label=label, names=[names[self.names[n]] for n in used.tolist()])
 
-    def spelled(self, template: str) -> Iterator[str]:
-        """Each span's JSON. The template has a `%s` for its start, its end and its label."""
-        labels = [json.dumps(name, ensure_ascii=False) for name in self.names]
-        return map(template.__mod__, self._rows(labels))
 
-    def _rows(self, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
-        labels = np.array(names, object)[self.label].tolist()
-        return zip(self.start.tolist(), self.end.tolist(), labels, strict=True)
+def spans_json(values: CodedTuples, template: str, comma: str) -> TextColumn:
+    """The JSON of each answer, whose spans are plain.
 
-
-def spans_json(values: CodedTuples, template: str, comma: str) -> Iterator[str]:
-    """The JSON of each answer, whose spans are plain. `template` is as for `SpanList.spelled`.
+    The template has a `%s` for a span's start, its end and its label.
 
     >>> list(spans_json(CodedTuples.of([(Span(0, 2, "X"),), ()]), "[%s,%s,%s]", ","))
     ['[[0,2,"X"]]', '[]']
     """
+    from annotool.model.text_column import TextColumn
+
     used = values.trimmed()
-    return used.json_arrays(SpanList.of(used.entries).spelled(template), comma)
+    spans = SpanList.of(used.entries)
+    labels = TextColumn.of(json.dumps(name, ensure_ascii=False) for name in spans.names)
+    spelled = TextColumn.filled(template, spans.start, spans.end, labels.series[spans.label])
+    return spelled.joined_by(used, "[]", comma)
 
 
 def span_object(span: Span) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def compress(content: bytes) -> bytes:
 def decompress(blob: bytes) -> bytes:
     try:
         return zlib.decompress(blob)
-    except zlib.error as error:
+    except zlib.error as error:  # type: ignore[misc]  # Its stub calls the class an instance.
         raise ProjectError(
             "gold_damaged",
             "The project's gold standard is damaged. {action.restore} brings back a backup.",

@@ -43,12 +43,12 @@ def save(tx: Tx, stored: StoredTask, build: Build, outcome: Standing) -> None:
         "value": array_bytes(outcome.value),
         "confidence": array_bytes(outcome.confidence, FLOATS),
         "tied": array_bytes(outcome.tied),
-        "payloads": ",".join(values.encode(stored, outcome.values)).encode(),
+        "payloads": values.encode_list(stored, outcome.values)[1:-1],
     }
     if stored.kind.parts and len(parts := outcome.parts):
         columns["part_columns"] = part_bytes(parts)
-        own = values.encode(stored, stored.kind.parts.to_values(parts.parts))
-        columns["part_payloads"] = values.json_array(own).encode()
+        own = stored.kind.parts.to_values(parts.parts)
+        columns["part_payloads"] = values.encode_list(stored, own)
     row = {**build._asdict(), "task_id": stored.id}
     row["rule"] = json.dumps(asdict(build.rule) | {"used_text": row.pop("used_text")})
     tx.execute(insert(gold_build), row | {name: compress(c) for name, c in columns.items()})

@@ -5,7 +5,7 @@ The hash is taken over those bytes: a change to their form changes the hash of t
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, astuple
 from functools import partial
@@ -17,7 +17,6 @@ from sqlalchemy import insert, select
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import IntArray
-from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError, ProjectError
 from annotool.model.gold import NO_PARTS, Basis, Rule, Ruling, RulingKind, Standing
 from annotool.model.gold_version import GoldContent, GoldVersion, SplitPlan, VersionInfo
@@ -34,7 +33,7 @@ from annotool.storage.database import Database, Tx
 from annotool.storage.gold_builds import part_bytes, parts_from
 from annotool.storage.tables import gold_part, gold_version, next_id, task
 from annotool.storage.value_arrays import ValueArray
-from annotool.storage.values import json_array, json_texts
+from annotool.storage.values import json_array, json_list, json_texts
 
 # Gives a part's bytes, and raises if they do not match the hash.
 ReadPart = Callable[[str], bytes]
@@ -56,9 +55,9 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield "task", _json_bytes(_task_data(content.task))
     yield "rule", _json_bytes(asdict(content.rule))
     yield "basis", array_bytes(standing.basis)
-    yield "values", _values_bytes(standing.values)
+    yield "values", json_list(standing.values)
     yield "value", array_bytes(standing.value)
-    alternatives = [(item, _values_data(own)) for item, own in standing.alternatives.items()]
+    alternatives = [(n, list(map(value_data, own))) for n, own in standing.alternatives.items()]
     yield "alternatives", _json_bytes(alternatives)
     yield "confidence", array_bytes(standing.confidence, FLOATS)
     yield "tied", array_bytes(standing.tied)
@@ -70,7 +69,7 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     yield from _vote_parts(content.votes)
     # Versions of release 0.1 have none of the parts below.
     if (parts := kind_named(content.task.kind).parts) and len(standing.parts):
-        yield "part_values", _values_bytes(parts.to_values(standing.parts.parts))
+        yield "part_values", json_list(parts.to_values(standing.parts.parts))
         yield "part_columns", part_bytes(standing.parts)
     if content.gray:
         pairs = map("[{},{}]".format, content.gray, json_texts(content.gray.value))
@@ -85,7 +84,7 @@ def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
 
 def _vote_parts(votes: Answers, prefix: str = "") -> Iterator[tuple[str, bytes]]:
     yield f"{prefix}annotators", _json_bytes(votes.annotators)
-    yield f"{prefix}vote_values", _values_bytes(votes.values)
+    yield f"{prefix}vote_values", json_list(votes.values)
     yield f"{prefix}votes", array_bytes(np.stack([votes.item, votes.annotator, votes.value]))
 
 
@@ -97,16 +96,6 @@ def _task_data(task: Task) -> dict[str, Any]:
         return {key: part for key, part in pairs if part or key not in newer}
 
     return asdict(task, dict_factory=used)
-
-
-def _values_bytes(values: Sequence[Value]) -> bytes:
-    if isinstance(values, CodedTuples):
-        return json_array(json_texts(values)).encode()
-    return _json_bytes(_values_data(values))
-
-
-def _values_data(values: Iterable[Value]) -> list[Any]:
-    return list(map(value_data, values))
 
 
 def _ruling_row(ruling: Ruling) -> tuple[object, ...]:

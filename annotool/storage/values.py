@@ -1,8 +1,11 @@
 """Values as they are stored: once each, as JSON, with labels by uid."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy import ColumnElement, bindparam, exists, func, select, union, update
@@ -27,19 +30,37 @@ from annotool.storage.database import Database, Tx
 from annotool.storage.tables import decision, label, next_id, revision, ruling, value
 from annotool.storage.tasks import StoredTask
 
+if TYPE_CHECKING:
+    from annotool.model.text_column import TextColumn
+
 _BY_CHECKSUM = select(value.c.payload, value.c.id, value.c.task_id).where(
     value.c.checksum.in_(bindparam("checksums"))
 )
 
 
-def json_texts(values: Iterable[Value]) -> Iterator[str]:
+def _spelled(values: Iterable[Value]) -> TextColumn | None:
     if isinstance(values, CodedTuples) and isinstance(values.entries, SpanList):
         return spans_json(values, "[%s,%s,%s]", ",")
-    return map(to_json, map(value_data, values))
+    return None
+
+
+def json_texts(values: Iterable[Value]) -> Iterator[str]:
+    return iter(_spelled(values) or map(to_json, map(value_data, values)))
+
+
+def json_list(values: Iterable[Value]) -> bytes:
+    """All the values as one JSON array."""
+    if spelled := _spelled(values):
+        return b"[%b]" % spelled.encoded(",")
+    return to_json(list(map(value_data, values))).encode()
 
 
 def encode(stored: StoredTask, values: Sequence[Value]) -> list[str]:
     return list(json_texts(stored.kind.relabel_all(values, stored.label_uids)))
+
+
+def encode_list(stored: StoredTask, values: Sequence[Value]) -> bytes:
+    return json_list(stored.kind.relabel_all(values, stored.label_uids))
 
 
 def from_json(stored: StoredTask, arrays: Sequence[str]) -> Sequence[Value]:

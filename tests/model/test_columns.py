@@ -8,6 +8,7 @@ from annotool.kinds.spans.parts import SpanParts
 from annotool.model.coded_tuples import CodedTuples, concatenated, ranked, taken
 from annotool.model.parts import GRAY_LABEL
 from annotool.model.values import Span, SpanList, are_plain, joined_spans
+from annotool.storage.values import json_list, json_texts
 
 PARTS = SpanParts()
 stretches = st.tuples(st.integers(0, 12), st.integers(1, 4)).map(lambda s: (s[0], sum(s)))
@@ -65,3 +66,10 @@ def test_marks_cover_the_gray_characters_and_hide_the_spans_that_touch_them(pair
         assert {span.label for span in marks[n]} <= {GRAY_LABEL}
         assert outside[n] == tuple(s for s in value if not characters([s]) & characters(own))
         assert marked[n] == tuple(sorted(outside[n] + marks[n]))
+
+
+@given(st.lists(answers(1)), st.text(max_size=4))
+def test_columns_are_stored_as_the_same_bytes_as_lists(values, label):
+    values = [joined_spans(span._replace(label=label + span.label) for span in v) for v in values]
+    assert json_list(columns(values)) == json_list(values)
+    assert list(json_texts(columns(values))) == list(json_texts(values))

@@ -3,10 +3,9 @@
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from traceback import clear_frames
@@ -24,6 +23,7 @@ from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import OutputError
 from annotool.model.messages import Notice, counted
 from annotool.model.progress import Progress, silent
+from annotool.model.text_column import TextColumn
 from annotool.model.values import Span, SpanList, are_plain, span_object, spans_json
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
@@ -37,7 +37,6 @@ _MAX_EXACT_NUMBER = 10**15
 _Values = Sequence[Any] | NDArray[Any] | pl.Series
 
 _BATCH_BYTES = 4_000_000
-_BATCH_TEXTS = 10_000
 
 _MAX_SHEET_ROWS = 1_048_575
 _MAX_SHEET_COLUMNS = 16_384
@@ -130,11 +129,9 @@ def json_objects(keys: CodedTuples, numbers: IntArray) -> pl.Series:
     [b'{"a": 2, "b": 1}', b'{}']
     """
     quoted = text_series(keys.entries).to_frame().select(_json_cell(pl.first(), pl.String()))
-    pairs = pl.DataFrame({"row": keys.owner, "key": quoted.to_series()[keys.code], "n": numbers})
-    pairs = pairs.select(pl.col("row").set_sorted(), pair=pl.concat_str("key", "n", separator=": "))
-    joined = pairs.group_by("row", maintain_order=True).agg("pair")["pair"].list.join(", ")
-    place = np.where(keys.sizes > 0, np.cumsum(keys.sizes > 0) - 1, -1)
-    return ("{" + Converted(joined, place).rows().fill_null("") + "}").cast(pl.Binary)
+    pairs = TextColumn.filled("%s: %s", quoted.to_series()[keys.code], numbers)
+    each = replace(keys, code=np.arange(len(pairs)))
+    return pairs.joined_by(each, "{}", ", ").series.cast(pl.Binary)
 
 
 def frame_of(
@@ -148,12 +145,7 @@ def _parts(column: Column) -> tuple[_Values, IntArray | None]:
 
 
 def text_series(texts: Iterable[str | None]) -> pl.Series:
-    """Batch by batch, so that texts which are made on demand never pile up."""
-    series, rest = pl.Series(dtype=pl.String), iter(texts)
-    # As bytes, or Python would keep a second copy, in UTF-8, of each string that polars reads.
-    while batch := [text if text is None else text.encode() for text in islice(rest, _BATCH_TEXTS)]:
-        series.append(pl.Series(batch, dtype=pl.Binary).cast(pl.String))
-    return series.rechunk()
+    return TextColumn.of(texts).series
 
 
 def _scalars(values: _Values) -> pl.Series | None:

@@ -60,7 +60,7 @@ class SpansKind(Kind):
     def to_cell(self, value: Spans) -> str:
         return list_cell(value_data(value))
 
-    def to_cells(self, values: Sequence[Any]) -> Iterable[str]:
+    def to_cells(self, values: Sequence[Any]) -> Sequence[str]:
         if not are_plain(entries_in(values)):
             return super().to_cells(values)
         return spans_json(CodedTuples.of(values), "[%s, %s, %s]", ", ")
