@@ -1,6 +1,5 @@
 """All the answers to one task as integer-coded columns, from a file or from a project alike."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,12 +13,13 @@ from numpy.typing import NDArray
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Batch, Purpose
 from annotool.model.coded_tuples import CodedTuples, taken
+from annotool.model.frames import frame_cells
 from annotool.model.items import Item, Items
 from annotool.model.lazy import LazyList
 from annotool.model.preferences import order_text
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
-from annotool.model.values import Value, are_plain, span_object
+from annotool.model.values import Value
 
 if TYPE_CHECKING:
     import polars as pl
@@ -162,9 +162,7 @@ class Answers:
         import polars as pl
 
         columns = self._decoded()
-        is_plain = all(are_plain(value) for value in self.values if isinstance(value, tuple))
-        cells = map(_frame_cell if is_plain else _detailed_cell, self.values)
-        distinct = pl.Series([*cells, None], strict=False)
+        distinct = pl.Series([*frame_cells(self.values), None], strict=False)
         details = {name: getattr(self, name) for name in _COLUMNS if name not in columns}
         known = {name: column.tolist() for name, column in details.items() if column is not None}
         if self.purpose is not None:
@@ -236,20 +234,6 @@ class Answers:
             # SKIPPED is -1, so it finds itself in the last place.
             recoded = np.append(codes, np.int32(SKIPPED))[recoded]
         return replace(self, task=task or self.task, values=distinct, value=recoded)
-
-
-def _frame_cell(value: Any) -> Any:
-    if hasattr(value, "_asdict"):
-        return {name: _frame_cell(part) for name, part in value._asdict().items()}
-    return [_frame_cell(part) for part in value] if isinstance(value, tuple) else value
-
-
-def _detailed_cell(spans: Any) -> list[dict[str, Any]]:
-    cells = []
-    for span in spans:
-        details = {k: v for k, v in span_object(span).items() if k not in span._fields}
-        cells.append(span._asdict() | {"details": json.dumps(details, ensure_ascii=False)})
-    return cells
 
 
 def in_use(values: Sequence[Value], codes: IntArray) -> tuple[Sequence[Value], IntArray]:

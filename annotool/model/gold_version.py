@@ -13,6 +13,7 @@ from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
+from annotool.model.frames import frame_cells
 from annotool.model.gold import Basis, Rule, Standing, Status
 from annotool.model.item_values import ItemValues
 from annotool.model.items import Items
@@ -221,7 +222,8 @@ class GoldVersion(GoldContent):
 
         Its columns are `item`, `label`, `confidence` and `basis` and, where they apply, `text`,
         `split`, `weight`, `gray_regions` and `references`.
-        Several labels are a list, and spans a list of structs.
+        Several labels are a list, and spans a list of structs. If any span has gaps, attributes
+        or relations, each has a field `details` with them as JSON.
         """
         import polars as pl
 
@@ -229,7 +231,7 @@ class GoldVersion(GoldContent):
         columns: dict[str, list[Any]] = {"item": [entry.id for entry in gold]}
         if self.items.texts is not None:
             columns["text"] = [entry.text for entry in gold]
-        columns["label"] = [_frame_cell(entry.value) for entry in gold]
+        columns["label"] = frame_cells([entry.value for entry in gold])
         columns["confidence"] = [entry.confidence for entry in gold]
         columns["basis"] = [entry.basis for entry in gold]
         if self.split_plan:
@@ -237,16 +239,10 @@ class GoldVersion(GoldContent):
         if self.sampling.weights is not None:
             columns["weight"] = [entry.weight for entry in gold]
         if self.gray:
-            columns[GRAY_COLUMN] = [_frame_cell(entry.gray_regions or ()) for entry in gold]
+            columns[GRAY_COLUMN] = frame_cells([entry.gray_regions or () for entry in gold])
         if self.standing.alternatives:
-            columns["references"] = [_frame_cell(entry.references) for entry in gold]
+            columns["references"] = frame_cells([entry.references for entry in gold])
         return pl.DataFrame(columns)
-
-
-def _frame_cell(value: Any) -> Any:
-    if hasattr(value, "_asdict"):
-        return value._asdict()
-    return list(map(_frame_cell, value)) if isinstance(value, tuple) else value
 
 
 @dataclass(frozen=True)

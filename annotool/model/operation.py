@@ -27,5 +27,5 @@ def person(name: str | None = None) -> str:
     """The name given, or else that of whoever is logged in."""
     try:
         return (name or "").strip() or getpass.getuser()
-    except (OSError, KeyError):
+    except (OSError, KeyError, ImportError):
         return "lead"

@@ -161,6 +161,13 @@ def test_details_are_voted_on_by_those_who_marked_their_spans(project, rule):
     assert first == KNOWS and second.bare == BOB
 
 
+def test_the_frame_of_a_version_keeps_relations(project):
+    gold = study(project, [KNOWS, BOB], [KNOWS, BOB], **DETAILS).gold
+    gold.freeze("v1")
+    [[ann, _]] = gold.version("v1").to_frame()["label"].to_list()
+    assert json.loads(ann["details"]) == {"relations": [{"type": "knows", "target": BOB._asdict()}]}
+
+
 def test_a_relation_never_outlives_its_spans(project):
     gold = study(project, [KNOWS, BOB], [KNOWS, BOB], [ANN], **DETAILS).gold
     gold.settle("a", "8-11", take=1)
