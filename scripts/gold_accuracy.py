@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from annotool import Project
-from annotool.workflow.gold import auditing
+from annotool.workflow.gold.audit import findings
+from annotool.workflow.gold.audit.target import find_target
 
 KEPT = 0.8
 # How many random orders of each item's answers a design is tried on.
@@ -94,8 +95,8 @@ def audits(folder: Path, size: int, trials: int = AUDITS) -> dict[str, float]:
         generator, size = np.random.default_rng(0), min(size, len(wrong) // 2)
         for _ in range(trials):
             sample = [everything[n] for n in generator.choice(len(wrong), size, replace=False)]
-            errors.append(auditing.measure(version, sample).error)
-            targets = [auditing.find_target(version, sample, error) for error in TARGETS]
+            errors.append(findings.measure(version, sample).error)
+            targets = [find_target(version, sample, error) for error in TARGETS]
             found.append([target.gray_share is not None for target in targets])
             failed.append([np.delete(wrong, list(t.leaving)).mean() > t.error for t in targets])
     return {

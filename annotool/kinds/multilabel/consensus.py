@@ -24,7 +24,7 @@ _MAX_LABELS_APART = 100
 
 class MultilabelConsensus(Consensus):
     def vote(self, votes: Answers, rule: Rule) -> Proposals:
-        ballots, labels = ballots_of(votes), (_labels_in(votes.values))
+        ballots, labels = ballots_of(votes), _labels_in(votes.values)
         ticked = _ticked(votes, ballots, labels)
         share = ticked.vote_shares(ballots)
         confidence = parts.weakest(ballots, ticked.item, np.maximum(share, 1 - share))

@@ -75,10 +75,6 @@ class Ballots:
     item_count: int
 
     @cached_property
-    def annotator_count(self) -> int:
-        return int(self.annotator.max(initial=0)) + 1
-
-    @cached_property
     def votes(self) -> IntArray:
         """How many each item has."""
         return np.bincount(self.item, minlength=self.item_count)

@@ -18,9 +18,10 @@ from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
 from annotool.storage import gold_versions, items, media, operations, tasks
 from annotool.storage.database import Database
-from annotool.workflow.gold import auditing, building, deciding, explaining
+from annotool.workflow.gold import building, deciding, explaining
 from annotool.workflow.gold.adjudication import Queue, worst_first
-from annotool.workflow.gold.auditing import AuditResult
+from annotool.workflow.gold.audit.findings import audit_of_same_gold, with_audit
+from annotool.workflow.gold.audit.review import AuditRequest, AuditResult, judge, run_audit
 from annotool.workflow.gold.card import current_card
 from annotool.workflow.gold.deciding import Act, Ruled
 from annotool.workflow.gold.disputes import chosen_parts
@@ -133,7 +134,7 @@ class Gold:
         outcome = building.current_outcome(self._database, task, progress)
         standing = outcome.decided(self._database)
         summary = summarise(outcome.stored.task, outcome.rule, standing, outcome.notices)
-        audit = auditing.audit_of_same_gold(self._database, outcome.stored, standing)
+        audit = audit_of_same_gold(self._database, outcome.stored, standing)
         return replace(summary, audit=audit)
 
     def disputes(
@@ -321,7 +322,7 @@ class Gold:
 
     def version(self, name: str | None = None, *, task: str | None = None) -> GoldVersion:
         """The frozen version `name`, by default the latest."""
-        return auditing.with_audit(self._database, gold_versions.load(self._database, name, task))
+        return with_audit(self._database, gold_versions.load(self._database, name, task))
 
     def card(self, name: str | None = None, *, task: str | None = None) -> str:
         """The data card of the version `name` in Markdown, with the current audit result."""
@@ -353,9 +354,9 @@ class Gold:
         """
         progress("Reading the audit")
         auditors = [annotator] if isinstance(annotator, str) else list(annotator)
-        request = auditing.AuditRequest(n, auditors, seed, target_error, apply)
+        request = AuditRequest(n, auditors, seed, target_error, apply)
         version = gold_versions.load(self._database, name, task)
-        return auditing.audit(self._database, version, request, by)
+        return run_audit(self._database, version, request, by)
 
     def verdict(
         self,
@@ -375,7 +376,7 @@ class Gold:
             gold: "right" or "wrong". "open" removes an earlier verdict.
         """
         version = gold_versions.load(self._database, name, task)
-        return auditing.judge(self._database, version, ids, gold, Act(by, reason))
+        return judge(self._database, version, ids, gold, Act(by, reason))
 
     def diff(
         self, old: str, new: str, *, task: str | None = None, progress: Progress = silent

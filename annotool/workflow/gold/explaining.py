@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from annotool.kinds import kind_named
 from annotool.model.answers import Answer
 from annotool.model.arrays import IntArray
@@ -207,15 +205,10 @@ def explain_frozen(version: GoldVersion, item: Item) -> Explanation:
             item=item.id,
             version=version.info.name,
         )
-    votes = version.votes
+    votes = version.votes.where(version.votes.item == item.index).trimmed()
     answers = [
-        Answer(
-            version.task.name,
-            item.index,
-            votes.annotators[votes.annotator[row]],
-            votes.values[votes.value[row]],
-        )
-        for row in np.flatnonzero(votes.item == item.index)
+        Answer(version.task.name, item.index, votes.annotators[who], votes.values[value])
+        for who, value in zip(votes.annotator.tolist(), votes.value.tolist(), strict=True)
     ]
     [frozen] = version.items.take([item.index])
     explanation = _explanation(

@@ -80,7 +80,13 @@ class GrayPreview(Result):
             )
             for step in self.steps[:51:5]
         ]
-        columns = ("Gray share", f"Gold {self.unit}s", "Gray", "Lowest confidence", "Being emptied")
+        columns = (
+            "Gray share",
+            f"Gold {self.unit}s",
+            "Gray",
+            "Lowest confidence",
+            "Mostly lost",
+        )
         return [Table("", columns, rows, RANKING_CAUTION, decimals=2), self.chart()]
 
 
@@ -148,10 +154,7 @@ def _part_steps(
         if not points:
             decided = np.array([totals.gold, totals.gray, totals.unresolved]) - counts
         share, left = gold.sum() / max(sum(proposed), 1), holdings.count(votes.part[gold]).tolist()
-        labels = [
-            LabelCount(label, before, after, bool(after < before * share / 2))
-            for label, before, after in zip(holdings.labels, proposed, left, strict=True)
-        ]
+        labels = LabelCount.of_each(holdings.labels, proposed, left, share)
         lowest = float(votes.confidence[gold].min()) if gold.any() else None
         gold_count, gray_count, unresolved = (counts + decided).tolist()
         yield GrayStep(points / 100, gold_count, gray_count, unresolved, lowest, labels)

@@ -55,6 +55,16 @@ class LabelCount:
     # The label keeps under half the share of its items that labels keep on the whole.
     emptied: bool
 
+    @classmethod
+    def of_each(
+        cls, labels: Sequence[str], proposed: Sequence[int], gold: Sequence[int], kept: float
+    ) -> list["LabelCount"]:
+        """`kept` is the share that stays gold on the whole."""
+        return [
+            cls(label, before, after, emptied=bool(after < before * kept / 2))
+            for label, before, after in zip(labels, proposed, gold, strict=True)
+        ]
+
 
 @dataclass(frozen=True)
 class PartCounts:
@@ -93,7 +103,7 @@ def balance_table(labels: Sequence[LabelCount]) -> Table:
             entry.label,
             entry.gold,
             entry.proposed - entry.gold,
-            f"{before:.1f}% → {after:.1f}%" + (" (mostly left out)" if entry.emptied else ""),
+            f"{before:.1f}% → {after:.1f}%" + (" (mostly lost)" if entry.emptied else ""),
         )
         for entry, before, after in zip(labels, *_percentages(labels), strict=True)
     ]
@@ -257,10 +267,7 @@ def label_counts(holdings: Holdings, standing: Standing, gold: BoolArray) -> lis
     judged = gold | standing.has(Status.GOLD, Status.GRAY, Status.OPEN)
     kept = gold.sum() / max(np.count_nonzero(standing.value[judged] != MISSING), 1)
     before, after = (holdings.count(standing.value[rows]).tolist() for rows in (judged, gold))
-    return [
-        LabelCount(label, proposed, left, emptied=bool(left < proposed * kept / 2))
-        for label, proposed, left in zip(holdings.labels, before, after, strict=True)
-    ]
+    return LabelCount.of_each(holdings.labels, before, after, kept)
 
 
 def summarise(

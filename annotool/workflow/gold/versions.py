@@ -10,6 +10,7 @@ import numpy as np
 from annotool.kinds import kind_named
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.coded_tuples import concatenated
 from annotool.model.errors import InputError
 from annotool.model.gold import Basis, Status, rule_in_words
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo
@@ -127,8 +128,8 @@ def compare(stored: StoredTask, old: GoldVersion, new: GoldVersion) -> GoldDiff:
     count, kind = len(larger.standing), stored.kind
     names = {label: stored.name_among(new.task.label_names, label) for label in _labels(old)}
     renames = {label: name for label, name in names.items() if label != name}
-    old_values = [kind.relabel(value, names) for value in old.standing.values]
-    _, codes = code_values([*old_values, *new.standing.values])
+    old_values = kind.relabel_all(old.standing.values, names)
+    _, codes = code_values(concatenated(old_values, new.standing.values))
     before = _gold_codes(old, codes[: len(old_values)], count)
     after = _gold_codes(new, codes[len(old_values) :], count)
     changed = before != after

@@ -287,7 +287,7 @@ def together(values: Sequence[object], kind: Kind) -> tuple[object, ...]:
 def frozen_reference(database: Database, name: str | None, task: str | None) -> Reference:
     """The named gold version of a project, or the latest."""
     from annotool.storage import gold_versions
-    from annotool.workflow.gold.auditing import with_audit
+    from annotool.workflow.gold.audit.findings import with_audit
 
     version = with_audit(database, gold_versions.load(database, name, task))
     info, scored, gray = version.info, version.gold_items(), version.gray_items()

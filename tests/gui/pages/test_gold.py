@@ -66,7 +66,7 @@ def test_the_slider_shows_what_stays_before_anything_is_applied(project, open_pa
     for _ in range(2):
         QTest.keyClick(named(page, "Gray share"), Qt.Key.Key_PageUp)
     settle()
-    assert "Gold\n16\nGray\n4\n" in words(page) and "Being emptied: 'y'" in words(page)
+    assert "Gold\n16\nGray\n4\n" in words(page) and "other labels: 'y'" in words(page)
     assert cells(named(page, "Label balance"))[0] == ["x", "16", "80.0% → 100.0%"]
     assert not project.gray.list().items
     click(page, "Apply")

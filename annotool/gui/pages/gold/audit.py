@@ -28,7 +28,8 @@ from annotool.model.gold_version import VersionInfo
 from annotool.model.typed_text import comma_separated
 from annotool.workflow.briefs import on_gold
 from annotool.workflow.gold import Gold
-from annotool.workflow.gold.auditing import AuditedItem, AuditResult
+from annotool.workflow.gold.audit.findings import AuditedItem
+from annotool.workflow.gold.audit.review import AuditResult
 
 _USUAL_SIZE = 200
 _INTRODUCTION = (

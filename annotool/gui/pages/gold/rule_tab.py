@@ -265,7 +265,7 @@ class RuleTab(QWidget):
         counts = (f"{count:,}" for count in (step.gold, step.gray, step.unresolved))
         for figure, text in zip(self._figures.values(), counts, strict=True):
             figure.setText(text)
-        emptied = f"Being emptied: {listed(step.emptied)}. Under half of the usual share is left."
+        emptied = f"Mostly lost, far more than other labels: {listed(step.emptied)}."
         self._warning.say(emptied if step.emptied else "", "warning")
         rows = [(label, gold, shift) for label, gold, _, shift in balance_table(step.labels).rows]
         self._balance.show_rows(("Label", "Gold", "Share"), rows)
