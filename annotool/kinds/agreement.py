@@ -262,13 +262,15 @@ class Study(ABC):
         """The labels that stand against each other, in each pair of values."""
         return Clashes(*np.empty((3, 0), int))
 
-    @property
-    def merges_in_part(self) -> bool:
-        """Whether the headline's statistics of a `merged` part line up with those of the whole."""
-        return False
+    def changed_by_merging(self, one: int, other: int) -> IntArray | None:
+        """The items whose statistics of the headline can be different once `merged`.
+
+        None where the statistics of a merged part do not line up with those of the whole.
+        """
+        return None
 
     def merged(self, one: int, other: int) -> Study | None:
-        """As if two labels were one; None where that has no meaning."""
+        """As if the label `other` were `one`; None where that has no meaning."""
         names = {name: name for name in self.labels} | {self.labels[other]: self.labels[one]}
         values = [self.kind.relabel(value, names) for value in self.votes.values]
         study = type(self)(self.kind, self.votes.with_values(values), self.settings)

@@ -29,6 +29,7 @@ from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.agreement.ratings import Ratings
 from annotool.stats.agreement.scott import scott_pi
+from annotool.stats.grouping import renumber
 from annotool.stats.item_statistics import ItemStatistics
 
 MAX_WEIGHTED_VALUES = 1000
@@ -209,9 +210,10 @@ class LabelStudy(Study):
     def clashes(self, first: IntArray, second: IntArray) -> Clashes:
         return Clashes(np.arange(len(first)), first, second)
 
-    @property
-    def merges_in_part(self) -> bool:
-        return self._given is None and self.points is None
+    def changed_by_merging(self, one: int, other: int) -> IntArray | None:
+        if self._given is not None or self.points is not None:
+            return None
+        return renumber(self.votes.item[self.votes.value == other])[0]
 
     def merged(self, one: int, other: int) -> Study | None:
         if self._given is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import repeat
 from typing import cast
 
@@ -88,9 +88,10 @@ class SpansStudy(Study):
         return self._of_details.tables() if self._of_details else ()
 
     def label_builders(self, label: int | None) -> Builders:
+        values = cache(partial(self._values.only, label))
         return {
-            "f_measure:spans": partial(self._exact, label),
-            "overlap_f_measure": partial(self._overlap, label),
+            "f_measure:spans": lambda: self._exact(values()),
+            "overlap_f_measure": lambda: self._overlap(values()),
             "token_f_measure": partial(self._by_token, label),
         }
 
@@ -108,12 +109,11 @@ class SpansStudy(Study):
         items = self._of_details.measured_items(key) if self._of_details else None
         return super().measured_items(key) if items is None else items
 
-    def _exact(self, label: int | None) -> ItemStatistics:
-        sets = self._values.only(label).extents
+    def _exact(self, values: _Values) -> ItemStatistics:
+        sets = values.extents
         return f_measure(self.for_ratios(), sets.sizes, sets.common)
 
-    def _overlap(self, label: int | None) -> ItemStatistics:
-        values = self._values.only(label)
+    def _overlap(self, values: _Values) -> ItemStatistics:
         return f_measure(
             self.for_ratios(), values.counts, partial(overlapping_matches, values.spans)
         )
@@ -206,9 +206,21 @@ class SpansStudy(Study):
         one, other = self._values.spans.take(first), self._values.spans.take(second)
         return Clashes(*clashes(one, other, nothing=len(self.labels)))
 
-    @property
-    def merges_in_part(self) -> bool:
-        return not self._details
+    def changed_by_merging(self, one: int, other: int) -> IntArray | None:
+        """Those in which spans with the two labels start at the same place."""
+        if self._details:
+            return None
+        item, place, label = self._places
+        ones, others = np.zeros((2, len(item)), bool)
+        ones[place[label == one]] = others[place[label == other]] = True
+        return np.unique(item[ones & others])
+
+    @cached_property
+    def _places(self) -> tuple[IntArray, IntArray, IntArray]:
+        """The item of each place where a span starts; and each given span's place and label."""
+        spans = self._values.spans.take(self.votes.value)
+        item, _, place = distinct_pairs(self.votes.item.repeat(spans.counts), spans.start)
+        return item, place, spans.label
 
     def merged(self, one: int, other: int) -> Study | None:
         """Plain values stay apart, though some are now equal, as their spans still match."""

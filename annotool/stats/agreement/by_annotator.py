@@ -32,7 +32,7 @@ class AnnotatorMeans:
     ) -> "AnnotatorMeans":
         """From one row per answer. Those of weight 0 are left out."""
         kept = weight > 0
-        who, _, row = distinct_pairs(annotator[kept], unit[kept])
+        _, who, row = distinct_pairs(unit[kept], annotator[kept])
         amounts, weights = (np.bincount(row, c[kept], len(who)) for c in (amount, weight))
         return cls(who, amounts.astype(float), weights.astype(float), team)
 

@@ -84,7 +84,7 @@ class SpanColumns:
     def where(self, kept: BoolArray) -> "SpanColumns":
         """The same rows, with only some of their spans."""
         spans = np.flatnonzero(kept)
-        return self._chosen(spans, np.searchsorted(spans, self.offsets))
+        return self._chosen(spans, offsets_of(kept)[self.offsets])
 
     def _chosen(self, spans: IntArray, offsets: IntArray) -> "SpanColumns":
         gaps = None if self.gaps is None else self.gaps[spans]

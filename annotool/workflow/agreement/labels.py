@@ -1,6 +1,6 @@
 """Agreement on each label, and the labels that are taken for each other."""
 
-from functools import partial
+from functools import cached_property, partial
 from math import ceil
 from operator import methodcaller
 
@@ -215,16 +215,20 @@ class _Merging:
 
     def __init__(self, study: Study, measure: str) -> None:
         self._study, self._measure = study, measure
-        in_part = study.merges_in_part and measure == study.headline
-        self._changes = parts.Changes(study, measure) if in_part else None
         self._uses = _uses(study)
 
-    def figures(self, one: int, other: int) -> dict[str, Content]:
-        if self._changes:
-            rarer, commoner = sorted([one, other], key=self._uses.item)
-            merge = methodcaller("merged", commoner, rarer)
-            found = self._changes.after(merge, _items_with(self._study, rarer))
-        elif merged := self._study.merged(one, other):
+    @cached_property
+    def _changes(self) -> parts.Changes:
+        return parts.Changes(self._study, self._measure)
+
+    def figures(self, *labels: int) -> dict[str, Content]:
+        study = self._study
+        # Giving up the rarer label changes the fewest items.
+        other, one = sorted(labels, key=self._uses.item)
+        items = study.changed_by_merging(one, other) if self._measure == study.headline else None
+        if items is not None:
+            found = self._changes.after(methodcaller("merged", one, other), items)
+        elif merged := study.merged(*labels):
             found = parts.value_of(merged, self._measure)
         else:
             return {}

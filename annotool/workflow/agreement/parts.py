@@ -136,7 +136,8 @@ def titles(study: Study, names: Iterable[str]) -> dict[str, str]:
 
 
 def rows_by_group(group: IntArray, groups: int) -> list[IntArray]:
-    order = np.argsort(group, kind="stable").astype(np.int32)
+    # Codes of up to 16 bits are sorted by radix, several times as fast.
+    order = np.argsort(group.astype(np.min_scalar_type(groups)), kind="stable").astype(np.int32)
     return np.split(order, offsets_of(np.bincount(group, minlength=groups))[1:-1])
 
 
