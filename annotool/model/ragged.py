@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import BoolArray, IntArray
 
 
-def offsets_of(lengths: IntArray | Sequence[int]) -> IntArray:
+def offsets_of(lengths: IntArray | BoolArray | Sequence[int]) -> IntArray:
     """Where each row begins, and where the last one ends.
 
     >>> offsets_of([2, 0, 3]).tolist()

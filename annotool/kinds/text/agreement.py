@@ -36,14 +36,15 @@ class _Words:
         self._texts = texts
 
     @cached_property
-    def _tokens(self) -> Tokens:
+    def tokens(self) -> Tokens:
         return tokenize(self._texts)
 
-    def edits_and_lengths(self, first: IntArray, second: IntArray) -> IntArray:
-        used, place = renumber(np.append(first, second))
-        tokens, sides = self._tokens.take(used), place.reshape(2, -1)
-        words = np.fromiter(tokens.sequences(), object, len(used))
-        return np.column_stack([edit_distances(*words[sides].tolist()), *tokens.lengths[sides]])
+
+def _edits_and_lengths(texts: Tokens, first: IntArray, second: IntArray) -> IntArray:
+    used, place = renumber(np.append(first, second))
+    tokens, sides = texts.take(used), place.reshape(2, -1)
+    words = np.fromiter(tokens.sequences(), object, len(used))
+    return np.column_stack([edit_distances(*words[sides].tolist()), *tokens.lengths[sides]])
 
 
 class TextStudy(Study):
@@ -72,7 +73,7 @@ class TextStudy(Study):
     def _wer(self) -> ItemStatistics:
         return mean_over_pairs(
             self.for_ratios(),
-            partial(once_per_pair, self._words.edits_and_lengths),
+            partial(once_per_pair, partial(_edits_and_lengths, self._words.tokens)),
             lambda sums: (sums[:, :1] / sums[:, 1:]).mean(axis=1),
             _NO_WORDS,
             highest=np.inf,

@@ -17,6 +17,7 @@ from annotool.stats.fractions import share
 from annotool.stats.grouping import distinct_pairs
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import in_blocks, membership
+from annotool.stats.threads import in_threads
 
 # From two columns of values to what is counted of each two of them.
 PairCounter = Callable[[IntArray, IntArray], IntArray]
@@ -145,6 +146,10 @@ def once_per_pair(count: PairCounter, first: IntArray, second: IntArray) -> IntA
 
 def _compared(tables: PairTables, statistics: PairCounter) -> FloatArray:
     """The statistics of each row of the tables."""
-    batches = (slice(at, at + BATCH_SIZE) for at in range(0, len(tables.item) or 1, BATCH_SIZE))
-    counted = [statistics(tables.first[rows], tables.second[rows]) for rows in batches]
-    return np.concatenate(counted, dtype=float)
+
+    def compare(start: int) -> IntArray:
+        rows = slice(start, start + BATCH_SIZE)
+        return statistics(tables.first[rows], tables.second[rows])
+
+    starts = range(0, len(tables.item) or 1, BATCH_SIZE)
+    return np.concatenate(list(in_threads(compare, starts)), dtype=float)

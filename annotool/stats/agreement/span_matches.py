@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from annotool.model.arrays import IntArray
+from annotool.model.arrays import MISSING, IntArray
 from annotool.model.ragged import batches, offsets_of, ranges
 from annotool.stats.grouping import distinct_pairs, renumber
 from annotool.stats.spans.columns import SpanColumns
@@ -18,7 +20,8 @@ from annotool.stats.spans.matching import (
     one_to_one,
     overlapping_pairs,
 )
-from annotool.stats.text.tokens import WORD, characters
+from annotool.stats.text.tokens import WORD
+from annotool.stats.threads import in_threads
 
 # In characters, each of which takes some twenty bytes while its tokens are found.
 BATCH_SIZE = 500_000
@@ -89,7 +92,7 @@ def in_tokens(
 ) -> SpanColumns:
     """The spans of each `value`, counted in the tokens of its `item`, which is sorted.
 
-    The tokens are numbered on from one item to the next.
+    The numbers of the tokens can be compared only within an item.
 
     >>> spans, zero = SpanColumns.of([((1, 9, "X"),)], "X"), np.array([0])
     >>> in_tokens(spans, zero, zero, ["New York, again"]).value(0, "X")
@@ -98,13 +101,14 @@ def in_tokens(
     spans = spans.in_fragments()
     items, text = renumber(item)
     used = [texts[n] or "" for n in items.tolist()]
-    rows, parts, before = offsets_of(np.bincount(text)), [], 0
-    for first, stop in batches(_origins(used), BATCH_SIZE):
+    rows = offsets_of(np.bincount(text))
+
+    def convert(batch: tuple[int, int]) -> SpanColumns:
+        first, stop = batch
         own = slice(rows[first], rows[stop])
-        parts.append(
-            _in_tokens(spans.take(value[own]), text[own] - first, used[first:stop], before)
-        )
-        before = int(parts[-1].end.max(initial=before))
+        return _in_tokens(spans.take(value[own]), text[own] - first, used[first:stop])
+
+    parts = list(in_threads(convert, batches(_origins(used), BATCH_SIZE)))
     return SpanColumns.joined(parts) if parts else spans.take(value)
 
 
@@ -112,16 +116,14 @@ def _origins(texts: Sequence[str]) -> IntArray:
     return offsets_of([len(text) + 1 for text in texts])
 
 
-def _in_tokens(
-    spans: SpanColumns, text: IntArray, texts: Sequence[str], before: int
-) -> SpanColumns:
+def _in_tokens(spans: SpanColumns, text: IntArray, texts: Sequence[str]) -> SpanColumns:
     origins = _origins(texts)
     starts, ends = token_bounds("\n".join(texts))
     own = text[spans.row]
     origin, limit = origins[own], origins[own + 1] - 1
     first = np.searchsorted(ends, np.minimum(origin + spans.start, limit), side="right")
     stop = np.searchsorted(starts, np.minimum(origin + spans.end, limit))
-    start, end, label = np.array([before + first, before + stop, spans.label], np.int32)
+    start, end, label = np.array([first, stop, spans.label], np.int32)
     return SpanColumns(start, end, label, spans.offsets)
 
 
@@ -131,18 +133,36 @@ def token_bounds(text: str) -> tuple[IntArray, IntArray]:
     >>> [bounds.tolist() for bounds in token_bounds("l'été 你好")]
     [[0, 2, 6, 7], [1, 5, 7, 8]]
     """
-    coded = characters([f" {text} "])
-    role = np.array([_role(character) for character in coded.vocabulary], np.uint8)[coded.codes]
+    role = _roles(f" {text} ")
     # A combining mark goes with the character before it, so only the others are looked at.
-    bases = np.flatnonzero(role != _JOINS)
-    role = role[bases]
+    marks = np.flatnonzero(role == _JOINS)
+    role = np.delete(role, marks)
     goes_on = (role[:-1] == _LETTER) & (role[1:] == _LETTER)
     starts = np.flatnonzero((role[1:] != _GAP) & ~goes_on)
     ends = np.flatnonzero((role[:-1] != _GAP) & ~goes_on)
-    return bases[1:][starts] - 1, bases[1:][ends] - 1
+    others_before = marks - np.arange(len(marks)) - 1
+    starts += others_before.searchsorted(starts, "right")
+    ends += others_before.searchsorted(ends, "right")
+    return starts, ends
+
+
+def _roles(text: str) -> NDArray[np.int8]:
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    known = _known_roles()
+    roles = known.take(points)
+    if len(new := np.flatnonzero(roles == MISSING)):
+        distinct = renumber(points[new])[0]
+        known[distinct] = [_role(chr(point)) for point in distinct.tolist()]
+        roles[new] = known[points[new]]
+    return roles
 
 
 @cache
+def _known_roles() -> NDArray[np.int8]:
+    """By code point. It is filled in as characters are met."""
+    return np.full(sys.maxunicode + 1, MISSING, np.int8)
+
+
 def _role(character: str) -> int:
     starts, joins = (WORD.fullmatch(before + character) is not None for before in ("", "a"))
     return _STARTS * starts + _JOINS * joins

@@ -32,15 +32,16 @@ def by_label(study: Study, progress: Progress) -> Findings:
     most = min(_MAX_LABELS, parts.affordable_passes(study, cost=3), np.count_nonzero(uses))
     common = np.argsort(-uses, kind="stable")[:most].tolist()
     columns = {name: measure.title for name, measure in study.label_measures(0).items()}
-    rows = []
-    for done, label in enumerate(sorted(common)):
-        progress("Measuring each label", done, len(common))
+
+    def row(label: int) -> Row:
         name = study.labels[label]
         figures: dict[str, Content] = {"label": name, "uses": int(uses[label])}
         figures |= parts.estimates_of(study, study.label_measures(label))
         on_items = partial(_on_items_with, study, label)
         used = Selection(f"Items with {name}", partial(_items_with, study, label))
-        rows.append(Row(figures, parts.disputes(f"Disputes with {name}", on_items), {"uses": used}))
+        return Row(figures, parts.disputes(f"Disputes with {name}", on_items), {"uses": used})
+
+    rows = list(parts.each_part(study, row, sorted(common), "Measuring each label", progress))
     main, order = next(iter(columns)), ""
     if study.points is None:
         rows.sort(key=lambda row: (number_of(row[main]) is None, number_of(row[main])))
@@ -109,23 +110,22 @@ class _Clashes:
         coincidences = Coincidences(study.ratings)
         meetings = coincidences.ordered_pairs() if self.ordered else coincidences.pairs()
         shape = len(self.names), len(self.names), max(1, len(study.causes))
-        items: list[IntArray] = [np.empty(0, int)]
-        ways: list[IntArray] = [np.empty(0, int)]
-        pairs: list[np.ndarray] = [np.empty(0)]
         marks_per_value = len(study.marks().label) / max(1, study.ratings.values)
         size = ceil(_MARKS_PER_BATCH / max(1, marks_per_value))
-        for start in range(0, len(meetings.item), size):
-            progress("Comparing answers", start, len(meetings.item))
+
+        def compare(start: int) -> tuple[IntArray, IntArray, IntArray]:
             item, first, second, times = (column[start : start + size] for column in meetings)
             meeting, one, other, cause = study.clashes(first, second)
-            items.append(item[meeting])
-            ways.append(np.asarray(np.ravel_multi_index((one, other, cause), shape)))
-            pairs.append(times[meeting])
+            way = np.asarray(np.ravel_multi_index((one, other, cause), shape))
+            return item[meeting], way, times[meeting]
+
+        starts = range(0, len(meetings.item) or 1, size)
+        found = parts.each_part(study, compare, starts, "Comparing answers", progress)
         # For each clash: its item, and its position in the columns below.
-        self._item = np.concatenate(items)
-        codes, self._way = renumber(np.concatenate(ways))
+        self._item, ways, pairs = map(np.concatenate, zip(*found, strict=True))
+        codes, self._way = renumber(ways)
         self.first, self.second, self.cause = np.unravel_index(codes, shape)
-        self.pairs = np.bincount(self._way, np.concatenate(pairs)).astype(int)
+        self.pairs = np.bincount(self._way, pairs).astype(int)
 
     def between(self, one: int, other: int, *, either_way: bool) -> Selection:
         names = self.names[one], self.names[other]

@@ -1,9 +1,10 @@
 """Measuring many parts of the votes, with the work kept in proportion."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,13 +21,19 @@ from annotool.reports.blocks import Content
 from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.item_statistics import VALUE, ItemDesign, ItemStatistics
 from annotool.stats.matrices import dense
+from annotool.stats.threads import MAX_THREADS, in_threads
 from annotool.workflow.agreement.findings import Row
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 # A few seconds' work, in single-label answers measured.
 _BUDGET = 100_000_000
 # What a measurement costs however few its answers, in the same unit.
 _OVERHEAD = 20_000
 _MIN_PASSES = 10
+# In votes. With fewer, most of the time goes to Python, which runs one thread at a time.
+_WORTH_THREADS = 50_000
 # The sums of some items give the same figure, whichever other items were measured with them.
 _OF_SUMS_ALONE = frozenset(
     {
@@ -39,6 +46,17 @@ _OF_SUMS_ALONE = frozenset(
 def affordable_passes(study: Study, cost: int = 1) -> int:
     """How many times all the votes can be measured, each time `cost` times over."""
     return max(_MIN_PASSES, _BUDGET // (cost * (len(study.votes) * study.effort + _OVERHEAD)))
+
+
+def each_part(
+    study: Study, work: Callable[[T], R], parts: Sequence[T], stage: str, progress: Progress
+) -> Iterator[R]:
+    """What `work` gives for each part. Those of a large study are shared among the cores."""
+    threads = MAX_THREADS if len(study.votes) >= _WORTH_THREADS else 1
+    with closing(in_threads(work, parts, threads)) as found:
+        for done in range(len(parts)):
+            progress(stage, done, len(parts))
+            yield next(found)
 
 
 def estimates_of(
@@ -149,17 +167,19 @@ def group_rows(
     progress: Progress,
 ) -> list[Row]:
     """A row for each named group of votes that has anything to compare."""
-    rows = []
-    for done, (name, members) in enumerate(groups):
-        progress(f"Measuring by {what}", done, len(groups))
+
+    def row(group: tuple[str, IntArray]) -> Row | None:
+        name, members = group
         votes = partial(study.votes.where, members)
-        if items := len(shared(own := votes())):
-            figures: dict[str, Content] = {"group": name, "items": items}
-            figures |= measure_part(study, own, [measure])
-            disputed = disputes(f"Disputes where {what} is {name}", votes)
-            everything = compared(f"Items where {what} is {name}", votes)
-            rows.append(Row(figures, disputed, {"items": everything}))
-    return rows
+        if not (items := len(shared(own := votes()))):
+            return None
+        figures: dict[str, Content] = {"group": name, "items": items}
+        figures |= measure_part(study, own, [measure])
+        disputed = disputes(f"Disputes where {what} is {name}", votes)
+        everything = compared(f"Items where {what} is {name}", votes)
+        return Row(figures, disputed, {"items": everything})
+
+    return list(filter(None, each_part(study, row, groups, f"Measuring by {what}", progress)))
 
 
 def only_the(shown: int, total: int, noun: str, which: str) -> str:

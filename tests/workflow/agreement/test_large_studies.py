@@ -13,7 +13,7 @@ from annotool.model.items import Items
 from annotool.stats.agreement import f_measure, pair_tables, span_matches
 from annotool.stats.agreement.distances import EditDistance
 from annotool.stats.agreement.ratings import Ratings
-from annotool.workflow.agreement import annotators, labels, pairs
+from annotool.workflow.agreement import annotators, labels, pairs, parts
 from tests.projects import answers_of, store, task_of
 
 CHOICES = {
@@ -101,7 +101,7 @@ def test_merged_labels_make_one_span_of_two_that_differed_only_in_them():
 @pytest.mark.parametrize(
     ("kind", "measures"), [("multilabel", None), ("spans", "token_f_measure"), ("text", None)]
 )
-def test_the_size_of_batches_changes_nothing(kind, measures, project, monkeypatch):
+def test_batches_and_threads_change_nothing(kind, measures, project, monkeypatch):
     table = crowd(kind)
     items = Items([str(n) for n in range(40)], [f"{'word' * (n % 3)} a b c d e" for n in range(40)])
     task = task_of(kind=kind, labels="" if kind == "text" else "abc")
@@ -124,6 +124,7 @@ def test_the_size_of_batches_changes_nothing(kind, measures, project, monkeypatc
     monkeypatch.setattr(span_matches, "BATCH_SIZE", 60)
     monkeypatch.setattr(labels, "_MARKS_PER_BATCH", 7)
     monkeypatch.setattr(pairs, "_BATCH_SIZE", 30)
+    monkeypatch.setattr(parts, "_WORTH_THREADS", 0)
     assert everything() == whole
 
 
