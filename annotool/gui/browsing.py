@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QLayout, QSplitter, QWidget
 
 from annotool.gui.editors import ItemView, value_view_for
 from annotool.gui.item_actions import Group, ItemActions, groups_of
 from annotool.gui.jobs import Runner
-from annotool.gui.theme import GAP, PADDING, theme
+from annotool.gui.theme import GAP, PADDING
 from annotool.gui.widgets import (
     STRETCH,
     Button,
@@ -57,7 +58,6 @@ _MAX_NAMES = 30
 
 _MAX_REVISIONS = 200
 _MAX_FIELD_LENGTH = 2000
-_TALLEST_TEXT = 260
 
 # Gives the widget that shows one item.
 Detail = Callable[[Item], QWidget]
@@ -198,6 +198,12 @@ class ItemDetail(Tabs):
         self._item = item
         self._fill()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._task:
+            # However long the text, the answers begin in sight.
+            self._text.setMaximumHeight(self.height() * 2 // 3)
+
     def _fill(self) -> None:
         """Only the tab in sight, so that stepping through items stays quick."""
         item, task = self._item, self._task
@@ -211,9 +217,6 @@ class ItemDetail(Tabs):
         else:
             self._text.show_item(item)
             if task:
-                # However long the text, the answers begin in sight.
-                tallest = _TALLEST_TEXT * (2 if self._text.has_media else 1)
-                self._text.setMaximumHeight(theme().scaled(tallest))
                 self._answers.show_item(item, task)
 
     def _show_fields(self, item: Item) -> None:

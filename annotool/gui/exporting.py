@@ -132,7 +132,10 @@ class ExportDialog(Dialog):
         wanted = self._tasks.value
         tasks = [task for task in self._workspace.tasks if task.name in wanted or not wanted]
         self._fields.offer(tasks)
-        may_be_wide = len(tasks) == 1 and self._fields.chosen.kind is None
+        chosen = self._fields.chosen
+        if chosen.kind is not None:
+            self._fields.purpose.setText(f"{chosen.purpose} Each annotator is written separately.")
+        may_be_wide = len(tasks) == 1 and chosen.kind is None
         self._wide.setEnabled(may_be_wide)
         self._wide.value = self._wide.value and may_be_wide
         self.action_button.setEnabled(bool(tasks))

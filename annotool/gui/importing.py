@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHeaderView,
     QLineEdit,
-    QStackedWidget,
     QTableView,
     QWidget,
 )
@@ -35,6 +34,7 @@ from annotool.gui.widgets import (
     ElidedText,
     EmptyState,
     ProgressStrip,
+    Stack,
     Tabs,
     Text,
     choose_files,
@@ -328,7 +328,7 @@ class ImportWizard(Dialog):
         self._rows = DataTable("Preview", sortable=False)
         self._account = BlocksView(workspace)
         self._tabs = Tabs()
-        self._pages = QStackedWidget()
+        self._pages = Stack()
         self._pages.addWidget(
             EmptyState("upload-simple", "Drop files here", _WELCOME, *self._adders())
         )
@@ -453,8 +453,11 @@ class ImportWizard(Dialog):
         account = [account_table(result.account, result.left_out)] if result else []
         self._account.show_blocks([*notices, *account])
         self._tabs.setTabText(3, f"Details ({len(notices)} to note)" if notices else "Details")
-        if result:
-            self._status.say(result.overview, "warning" if notices else "success")
+        if result and notices:
+            advice = f"Read {counted(len(notices), 'note')} under Details before you import."
+            self._status.say(f"{result.overview}\n{advice}", "warning")
+        elif result:
+            self._status.say(result.overview, "success")
         else:
             self._status.say(preview.problem, "warning" if preview.choices else "danger")
         if notices or not result:

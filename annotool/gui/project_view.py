@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Signal
-from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QWidget
 
 from annotool.gui.jobs import Runner, worker
 from annotool.gui.language import tr
 from annotool.gui.page import Page
 from annotool.gui.safety import RoutineBackups, confirm_saved
 from annotool.gui.theme import GAP, PADDING, icon, theme
-from annotool.gui.widgets import Button, Text, column, row, scrolling, set_role, set_tip
+from annotool.gui.widgets import Button, Stack, Text, column, row, scrolling, set_role, set_tip
 from annotool.gui.workspace import Workspace
 from annotool.model.errors import is_server_url
 from annotool.model.messages import translatable
@@ -179,12 +179,6 @@ class Sidebar(QFrame):
             button.setChecked(current)
 
 
-class _PageStack(QStackedWidget):
-    def hasHeightForWidth(self) -> bool:
-        # Or a scroll area would give a page all the height it likes, not just what it needs.
-        return False
-
-
 class ProjectView(QWidget):
     def __init__(self, project: Project) -> None:
         super().__init__()
@@ -194,7 +188,7 @@ class ProjectView(QWidget):
         self.page: Page | None = None
         self._page_name = ""
         self._pages: dict[str, Page] = {}
-        self._stack = _PageStack()
+        self._stack = Stack()
         # With large text on a small screen the page scrolls, rather than push the window off it.
         room = scrolling(column(self._stack))
         self.sidebar = Sidebar(self.workspace)
@@ -214,11 +208,10 @@ class ProjectView(QWidget):
         self.go_to(DESK if self.workspace.package_for is not None else page or usual)
 
     def go_to(self, name: str) -> None:
-        try:
-            if name != self._page_name and self._may_show(name):
-                self._show(name)
-        finally:
-            self.sidebar.mark(self._page_name)
+        # The click has ticked the page's button, though the page may never show.
+        self.sidebar.mark(self._page_name)
+        if name != self._page_name and self._may_show(name):
+            self._show(name)
 
     def can_leave(self) -> bool:
         return self.page is None or self.page.can_leave()
@@ -259,6 +252,7 @@ class ProjectView(QWidget):
         self._stack.addWidget(self.page)
         self._stack.setCurrentWidget(self.page)
         self.page.setFocus()
+        self.sidebar.mark(name)
         self.workspace.remember("page", name)
 
 

@@ -32,8 +32,8 @@ class OutputFormat:
 
 _FOR_SPREADSHEETS = "Opens anywhere. A cell that looks like a formula gets an apostrophe in front."
 _EXACT = "For programs. Every value is exact."
-_TOKENS = "One token and its tag per line, and a file for each annotator."
-_CONLLU = "The lines that were imported, with the tags replaced. A file for each annotator."
+_TOKENS = "One token and its tag per line."
+_CONLLU = "The lines that were imported, with the tags replaced."
 _COMMENTS = "Keeps each item's id and exact text, in comments that spaCy cannot read."
 
 OUTPUT_FORMATS = {
@@ -48,11 +48,9 @@ OUTPUT_FORMATS = {
         OutputFormat("conll-plain", "CoNLL", (".conll", ".iob", ".bio"), _TOKENS, SPANS, False),
         OutputFormat("conll", "CoNLL with ids and texts", (".conll",), _COMMENTS, SPANS, False),
         OutputFormat("conllu", "CoNLL-U", (".conllu",), _CONLLU, TOKENS),
-        OutputFormat("brat", "brat", (), "A folder for each annotator, to open in brat.", SPANS),
-        OutputFormat("qrels", "TREC qrels", (".qrels",), "A file for each annotator.", RELEVANCE),
-        OutputFormat(
-            "lines", "One segment per line", (".txt",), "A file for each annotator.", TEXT
-        ),
+        OutputFormat("brat", "brat", (), "A folder to open in brat.", SPANS),
+        OutputFormat("qrels", "TREC qrels", (".qrels",), "For trec_eval.", RELEVANCE),
+        OutputFormat("lines", "One segment per line", (".txt",), "For sacrebleu.", TEXT),
     )
 }
 

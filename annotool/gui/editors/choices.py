@@ -161,6 +161,8 @@ class Choices(QWidget):
         self._shown: list[str] = []
         self._checked: Collection[str] = ()
         self._aim = 0
+        # The rest of the name that a prefix last chose, and whether the user is typing it too.
+        self._rest, self._is_typing_rest = "", False
         self.nothing = Chip(
             nothing, "=" if "0" in self._by_key else "0", lambda: QColor(theme().colours.muted)
         )
@@ -246,12 +248,25 @@ class Choices(QWidget):
             editor.setFocus()
 
     def _choose(self, name: str) -> None:
+        self._rest, self._is_typing_rest = "", False
         self.stop_filtering()
         self.chosen.emit(name)
 
     def _choose_by_prefix(self, typed: str) -> None:
-        if typed and len(names := self._search.starting_with(typed)) == 1:
+        """After "no" has chosen NOUN, "un" is dropped, since it starts no other name."""
+        if not typed:
+            return
+        names = self._search.starting_with(typed)
+        surplus = max(n for n in range(len(typed) + 1) if self._rest.startswith(_folded(typed[:n])))
+        if surplus and (self._is_typing_rest or not names):
+            self._rest, self._is_typing_rest = self._rest[surplus:], True
+            if typed[surplus:]:
+                self.filter.setText(typed[surplus:])
+            else:
+                self.stop_filtering()
+        elif len(names) == 1:
             self._choose(names[0])
+            self._rest = _folded(names[0])[len(typed) :]
 
     def _refill(self) -> None:
         typed = self.filter.text().strip()

@@ -6,12 +6,12 @@ from string import ascii_lowercase, digits
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QWindow
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QTextEdit
 
 from annotool.model.task import Label
 
 DIGIT_ROW = "1234567890"
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-
 
 _MAC_KEY_CODES = (18, 19, 20, 21, 23, 22, 26, 28, 25, 29)
 _FIRST_SCAN_CODE = 2 if sys.platform == "win32" else 10
@@ -72,11 +72,11 @@ def drop_unflagged_repeats(window: QWindow) -> None:
     X11 sends a repeat as a release and a press with one time stamp. Qt recognises the pair only if
     the press has arrived by the time it handles the release, and otherwise reports a new press.
     """
-    if not window.findChild(_Guard, options=Qt.FindChildOption.FindDirectChildrenOnly):
-        window.installEventFilter(_Guard(window))
+    if not window.findChild(_RepeatFilter, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        window.installEventFilter(_RepeatFilter(window))
 
 
-class _Guard(QObject):
+class _RepeatFilter(QObject):
     _released = (0, 0)
 
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
@@ -84,6 +84,10 @@ class _Guard(QObject):
             return False
         if event.type() not in _PRESSES:
             self._released = (event.nativeScanCode(), event.timestamp())
+            return False
+        # Dictation, text expanders and remote desktops type a double letter just as fast.
+        focus = QApplication.focusWidget()
+        if typed_text(event) and isinstance(focus, QLineEdit | QPlainTextEdit | QTextEdit):
             return False
         key, time = self._released
         if event.nativeScanCode() != key or abs(event.timestamp() - time) > _MAX_MILLISECONDS_APART:

@@ -151,6 +151,8 @@ class RankingBoard(QWidget):
         painter.drawText(token, Qt.AlignmentFlag.AlignCenter, letter(candidate))
 
     def _title(self, place: int) -> str:
+        if place == _UNRANKED and _UNRANKED not in self.places:
+            return tr("Press Enter to save, or type the letters again.")
         if place == _UNRANKED:
             return tr("Type the letters, best first, with = for a tie. Or drag them:")
         return tr("1 (best)") if place == 0 else str(place + 1)

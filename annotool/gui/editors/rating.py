@@ -78,11 +78,11 @@ class Ruler(QWidget):
 
 
 def rating_editor(task: Task) -> Editor:
-    points = _digits_of(task.scale)
+    points = digits_of(task.scale)
     return OneLabelEditor(task, points) if task.labels or points else NumberEditor(task)
 
 
-def _digits_of(scale: Scale | None) -> tuple[str, ...]:
+def digits_of(scale: Scale | None) -> tuple[str, ...]:
     """The scale's points, provided that each is a key of the top row. 0 can stand for 10."""
     if scale is None or scale.step != 1 or scale.low % 1:
         return ()

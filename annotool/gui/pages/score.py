@@ -233,7 +233,10 @@ class ScorePage(Page):
                 to_gold,
             )
         elif not chosen:
-            text = "Add a system's output: a table with each item's id and its prediction."
+            text = (
+                "Add a system's output: a table with each item's id and its prediction, "
+                "or the usual file for the task, such as CoNLL or a TREC run."
+            )
             self._explain("No system to score", text, Button("Add a system…", self._add_systems))
         else:
             work = partial(Project.score, runs=chosen, **self._project_options())

@@ -48,7 +48,11 @@ class ChartView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.drawImage(0, 0, self._image)
+            if self._picture:
+                painter.drawImage(0, 0, self._image)
+            else:
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Drawing…")
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         selection = self._selection_at(event.position())

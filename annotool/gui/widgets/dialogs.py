@@ -78,6 +78,12 @@ class Dialog(QDialog):
                 self.resize(self.width(), needed)
         return super().event(event)
 
+    def fit_height(self) -> None:
+        """Shrink or grow to the parts that are now visible."""
+        if self.isVisible() and (layout := self.layout()):
+            layout.activate()
+            self.resize(self.width(), layout.totalHeightForWidth(self.width()))
+
     def accept(self) -> None:
         try:
             if self._on_accept:

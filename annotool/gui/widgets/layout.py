@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLayout,
     QScrollArea,
+    QStackedWidget,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -95,6 +96,12 @@ class Divider(QFrame):
     def __init__(self) -> None:
         super().__init__()
         set_role(self, "rule")
+
+
+class Stack(QStackedWidget):
+    def hasHeightForWidth(self) -> bool:
+        # Otherwise a page's preferred height would count as its minimum.
+        return False
 
 
 class Tabs(QTabWidget):

@@ -20,7 +20,9 @@ QUERY = "query"
 class RelevanceKind(RatingKind):
     name = "relevance"
     title = "Relevance"
-    description = translatable("Grade how well a document answers a query.")
+    description = translatable(
+        "Grade how well a document answers a query. A higher grade means more relevant."
+    )
     # Scores take every grade from 1 up as relevant, so "not relevant" has to be 0.
     usual_scale = Scale(0.0, 3.0)
     default_fields = (QUERY, TEXT)

@@ -100,3 +100,12 @@ def test_a_repeat_that_qt_fails_to_flag_is_dropped_too(open_editor):
         event.setTimestamp(milliseconds)
         QApplication.sendEvent(editor.window().windowHandle(), event)
     assert editor.signals.count("finished") == 2
+
+
+def test_a_double_letter_that_a_program_types_at_once_is_kept(open_editor):
+    editor = open_editor(task_of("text"))
+    for kind in [QEvent.Type.KeyPress, QEvent.Type.KeyRelease] * 2:
+        event = QKeyEvent(kind, Qt.Key.Key_O, PLAIN, 32, 0, 0, "o")
+        event.setTimestamp(100)
+        QApplication.sendEvent(editor.window().windowHandle(), event)
+    assert editor.value() == "oo"

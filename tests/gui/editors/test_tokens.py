@@ -54,3 +54,10 @@ def test_tags_start_from_a_field_and_those_that_the_task_lacks_are_left_open(ope
     editor = open_editor(task, "New York is", tokens=["New York", "is"], guess=["NNP", "VBZ"])
     press("V Return")
     assert (editor.value(), editor.signals[-1]) == (("NNP", "VB"), "finished")
+
+
+def test_the_rest_of_a_whole_name_does_not_spill_into_the_next_token(open_editor):
+    task = task_of("tokens", ["NOUN", "NUM", "PRON", "PROPN", "PUNCT", "VERB"])
+    editor = open_editor(task, "a b c d e f g")
+    write("nounpunctpropnverbpuno2")
+    assert editor.value() == ("NOUN", "PUNCT", "PROPN", "VERB", "PUNCT", "NOUN", "NUM")

@@ -9,6 +9,7 @@ from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change
 from annotool.kinds import KINDS
 from annotool.model.gold import Rule
+from annotool.model.task import Scale
 from annotool.workflow.gold.adjudication import Review
 from tests.desks import furnish, labelled_ids
 from tests.golds import EXAMPLES, read_rows, standing_of, voted
@@ -267,3 +268,17 @@ def test_a_warning_comes_before_the_freeze_and_can_stop_it(project, open_page, u
     click(page, "Freeze…")
     assert "Only one answer" in user.read[-1]
     assert not project.gold.versions().versions
+
+
+def test_freezing_waits_for_the_first_gold_item(project, open_page):
+    page = open_page(voted(project, {"a": "xy"}), "gold")
+    assert not named(page, "Freeze…").isEnabled()
+    press("1")
+    assert named(page, "Freeze…").isEnabled()
+
+
+def test_a_grade_has_the_same_key_as_at_the_desk(project, open_page):
+    task = task_of("rating", scale=Scale(1, 5))
+    open_page(voted(project, {"a": [2, 5], "b": [2, 5]}, task), "gold")
+    press("5 3")
+    assert standing_of(project) == {"a": ("decided", 5), "b": ("decided", 3)}

@@ -212,3 +212,16 @@ def test_attributes_and_relation_types_are_declared_and_renamed(project, open_pa
     assert [row.value[0].attributes for row in project.answers()] == [(("level", "mild"),)]
     click(card, "Remove")
     assert "Answers use what this change would take away" in words(page)
+
+
+def test_a_new_task_warns_of_a_field_that_its_kind_needs(page, user):
+    def try_kinds(dialog):
+        height = dialog.height()
+        choose(dialog, "Kind", "Relevance")
+        assert "the field 'query'" in words(dialog)
+        choose(dialog, "Kind", "Written text")
+        assert "the field" not in words(dialog) and dialog.height() < height
+        dialog.reject()
+
+    user.does(try_kinds)
+    click(page, "New task…")

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QWidget
 
 from annotool.gui.editors import Editor, ItemView, editor_for
@@ -37,8 +37,8 @@ from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.workflow.desk import Desk, Sheet
 
-# Short texts all get a card of one height, so the labels below stay under the mouse.
 _SCROLLED_EDITOR_HEIGHT = 230
+# Short texts all get a card of one height, so the labels below stay under the mouse.
 _MIN_TEXT_HEIGHT = 130
 _MAX_BRIEFING_HEIGHT = 240
 _SUGGESTED = translatable("A model suggests this answer. Press Enter to accept it, or change it.")
@@ -86,10 +86,12 @@ class FittingArea(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
-    def keep(self, height: int) -> None:
-        """The height that it holds on to, however long the item is."""
-        self._kept = height
-        self.updateGeometry()
+    def limit(self, kept: int, most: int) -> None:
+        """`kept` is the height that it holds on to, however long the item is."""
+        if (kept, most) != (self._kept, self.maximumHeight()):
+            self._kept = kept
+            self.setMaximumHeight(most)
+            self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         return self._content.sizeHint()
@@ -224,9 +226,19 @@ class AnswerForm(QWidget):
         for rendered in self._card.findChildren(RenderedText):
             rendered.scroll_pages(pages)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        left = self.height() - self._card.minimumSizeHint().height() - 2 * GAP
-        self._answers.keep(max(min(self.height() // 2, left), self.height() // 5))
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._share_height()
+        return super().event(event)
+
+    def _share_height(self) -> None:
+        """The item gets the height that it wants, but a long one leaves the answers a share."""
+        height = max(self.height() - 2 * GAP, 0)
+        beside_whole = height - self._card.sizeHint().height()
+        beside_squeezed = height - self._card.minimumSizeHint().height()
+        share = height // (2 if len(self.editors) == 1 else 3)
+        room = max(beside_whole, min(share, beside_squeezed), height // 5)
+        self._answers.limit(room, room)
 
     def _fit_texts(self) -> None:
         """Left alone, Qt resizes one level of nesting a frame, and a longer text flickers in."""
@@ -279,8 +291,8 @@ class Stage(QWidget):
         self.go_on = Button("")
         self.briefing = BriefingView()
         self._briefing_area = FittingArea(self.briefing)
-        self._briefing_area.setMaximumHeight(theme().scaled(_MAX_BRIEFING_HEIGHT))
-        self._briefing_area.keep(theme().scaled(_MAX_BRIEFING_HEIGHT) // 2)
+        most = theme().scaled(_MAX_BRIEFING_HEIGHT)
+        self._briefing_area.limit(most // 2, most)
         self._end = EmptyState("check-circle", "", "", self.go_on)
         self._place, self._status = Text(role="caption"), Text(role="success")
         self._message = ElidedText(role="muted")

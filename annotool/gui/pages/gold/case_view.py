@@ -8,12 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout
 
 from annotool.gui.editors import ItemView, value_view_for
-from annotool.gui.editors.keys import (
-    ENTER,
-    label_keys,
-    typed_digit,
-    typed_text,
-)
+from annotool.gui.editors.keys import ENTER, label_keys, typed_digit, typed_text
+from annotool.gui.editors.rating import digits_of
 from annotool.gui.media.loading import MediaLoader
 from annotool.gui.pages.gold.case_frame import CaseFrame, remarks
 from annotool.gui.theme import GAP
@@ -34,7 +30,7 @@ from annotool.model.answers import Answer
 from annotool.model.gold import Status
 from annotool.model.items import Item
 from annotool.model.messages import counted
-from annotool.model.task import Task
+from annotool.model.task import Label, Task
 from annotool.model.values import Value
 from annotool.workflow.gold.adjudication import Case
 from annotool.workflow.gold.explaining import Explanation
@@ -49,7 +45,9 @@ _STEPS: dict[int, int] = {
     Qt.Key.Key_Up: -1,
     Qt.Key.Key_Left: -1,
 }
-_KEYS = "A card's key takes it  ·  Enter: the proposal  ·  ↓ ↑: next, previous  ·  R: reason"
+_KEYS = (
+    "Press a card's key to take it  ·  Enter: the proposal  ·  ↓ ↑: next, previous  ·  R: reason"
+)
 _LAYOUT_DEPTH = 8
 
 
@@ -65,10 +63,13 @@ class Option:
 
 
 def keys_of_labels(task: Task) -> dict[str, Value]:
-    """Where a value is one label, its key is the one that it has at the desk."""
-    if not kind_named(task.kind).choices(task):
+    """Where a value is one label or grade, its key is the one that it has at the desk."""
+    kind = kind_named(task.kind)
+    if kind.choices(task) is None:
         return {}
-    return {key: name for name, key in label_keys(task.labels, without=COMMAND_KEYS).items()}
+    labels = task.labels or [Label(point) for point in digits_of(task.scale)]
+    keys = label_keys(labels, without=COMMAND_KEYS)
+    return {key: kind.coerce(task, name) for name, key in keys.items()}
 
 
 def options_for(explanation: Explanation) -> list[Option]:
@@ -107,12 +108,12 @@ class OptionCard(Card):
 
     def __init__(self, task: Task) -> None:
         self._key, self._role = Text(role="key"), Text(role="success")
-        self._votes = ElidedText(role="strong")
+        self._votes = ElidedText(role="muted")
         self._value = value_view_for(task)
         self._remarks = Text(role="muted", wrap=True, selectable=True)
         self.reference = CheckBox("Keep as a further reference")
         self._take = Button("Take", lambda: self.taken.emit(self.value))
-        heading = row(self._key, (self._votes, 1), self._role, self._take)
+        heading = row((self._votes, 1), self._role, self._key, self._take)
         parts = heading, self._value, self._remarks, self.reference
         super().__init__(*parts, STRETCH, gap=2, margin=8)
         self.reference.setVisible(kind_named(task.kind).is_written)

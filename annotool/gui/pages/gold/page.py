@@ -21,6 +21,7 @@ from annotool.gui.widgets import (
     Tabs,
     confirm,
     row,
+    set_tip,
 )
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError
@@ -28,6 +29,7 @@ from annotool.workflow.briefs import review_gold
 from annotool.workflow.gold.adjudication import Review
 
 _GUIDELINES_WIDTH = 260
+_NO_GOLD = "No item is gold yet. Decide some items, or apply another rule."
 
 
 class GoldPage(Page):
@@ -45,6 +47,7 @@ class GoldPage(Page):
         self.adjudication = Adjudication(workspace)
         self.adjudication.ruled.connect(self._follow_ruling)
         self.rule_tab = RuleTab(workspace)
+        self.rule_tab.tried.connect(self._show_counts)
         self.versions = VersionsTab(workspace)
         self._counts = ElidedText(role="muted")
         self._counts.setAccessibleName("Counts")
@@ -113,14 +116,13 @@ class GoldPage(Page):
         self._empty.hide()
         self._tabs.show()
         self._tabs.setEnabled(True)
-        self._freeze.setEnabled(True)
         self.adjudication.show_review(review)
         self.rule_tab.show_rule(review.task, review.rule)
         self.versions.show_versions(review.task)
         self._show_counts()
         if self._freezes_when_ready:
             self._freezes_when_ready = False
-            self._ask_to_freeze()
+            self._freeze.click()
 
     def _show_counts(self) -> None:
         assert self._review
@@ -129,6 +131,9 @@ class GoldPage(Page):
         parts.append(f"{counts['unresolved']:,} to decide")
         parts += [f"{counts[name]:,} {name}" for name in ("stale", "pending") if counts[name]]
         self._counts.setText("  ·  ".join([*parts, f"rule: {self._review.rule.name}"]))
+        may_have_gold = counts["gold"] + counts["partly"] > 0 or self.rule_tab.is_trial
+        self._freeze.setEnabled(may_have_gold)
+        set_tip(self._freeze, "" if may_have_gold else _NO_GOLD)
 
     def _show_problem(self, error: AnnotoolError) -> None:
         self._show_empty("The gold cannot be worked out", str(error), retry=True)

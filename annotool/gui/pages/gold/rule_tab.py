@@ -152,6 +152,9 @@ class RuleForm(QWidget):
 
 
 class RuleTab(QWidget):
+    # The user has changed a setting of the rule, without applying it.
+    tried = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -162,6 +165,7 @@ class RuleTab(QWidget):
         self._runner = Runner(self)
         self._form = RuleForm()
         self._form.changed.connect(self.outdate)
+        self._form.changed.connect(self.tried)
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setMaximum(MAX_PERCENT)
         self._slider.setAccessibleName("Gray share")
@@ -268,7 +272,7 @@ class RuleTab(QWidget):
         emptied = f"Mostly lost, far more than other labels: {listed(step.emptied)}."
         self._warning.say(emptied if step.emptied else "", "warning")
         rows = [(label, gold, shift) for label, gold, _, shift in balance_table(step.labels).rows]
-        self._balance.show_rows(("Label", "Gold", "Share"), rows)
+        self._balance.show_rows(("Label", "Gold", "Share: all → gold"), rows)
         self._balance.setVisible(bool(rows))
         chart = self._preview.chart(step.share)
         # Where all items are equally certain, there is no curve to read.

@@ -129,7 +129,7 @@ class FreezeDialog(Dialog):
 
     def _finish(self, frozen: GoldSummary) -> None:
         counts, name = frozen.counts, self._name.text().strip()
-        summary = f"Froze {name} with {counts['gold']:,} gold and {counts['gray']:,} gray items."
+        summary = f"Froze {name}: {counts['gold']:,} gold, {counts['gray']:,} gray."
         super().accept()
         self._workspace.toast(summary)
 
@@ -230,8 +230,8 @@ class GoldExportDialog(Dialog):
             box.setChecked(is_table and box.isChecked())
 
     def _finish(self, result: GoldExport) -> None:
-        announce(self._workspace, self, result)
         super().accept()
+        announce(self._workspace, self.parentWidget(), result)
 
 
 class VersionsTab(QWidget):

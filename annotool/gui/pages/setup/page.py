@@ -34,7 +34,7 @@ from annotool.model.task import Task
 
 _TYPING_PAUSE_MS = 150
 _PLACEHOLDER = (
-    "Say what each label means, and how to settle the hard cases.\n\n"
+    "Say how to answer, and how to settle the hard cases.\n\n"
     "This is Markdown: # for a heading, **bold**, - for a list."
 )
 
@@ -118,7 +118,14 @@ class GuidelinesTab(QWidget):
         self._editor.modificationChanged.connect(self._show_state)
         self.setLayout(
             column(
-                (row((self._editor, 1), (Card(self._preview), 1), gap=GAP + 4), 1),
+                (
+                    row(
+                        (self._editor, 1),
+                        (Card(Text("Preview", "overline"), self._preview), 1),
+                        gap=GAP + 4,
+                    ),
+                    1,
+                ),
                 row((self._state, 1), self._revert, self._save),
                 gap=GAP + 2,
             )

@@ -29,12 +29,14 @@ from annotool.kinds import KINDS, kind_named
 from annotool.kinds.cells import number_text
 from annotool.kinds.tokens import TAG_COLUMNS
 from annotool.model.errors import AnnotoolError, InputError
-from annotool.model.items import TEXT
+from annotool.model.items import TEXT, Item
 from annotool.model.media import media_fields
+from annotool.model.messages import listed
 from annotool.model.task import Scale, Task
 from annotool.workflow.browsing import field_names
 from annotool.workflow.desk import shown_fields
 
+_LABELS_HEIGHT = 110
 _ORDERS = {"Shuffled for each annotator": False, "As in the file": True}
 
 
@@ -64,6 +66,19 @@ def _field(name: str) -> QLineEdit:
     field.setAccessibleName(name)
     field.setFixedWidth(theme().scaled(64))
     return field
+
+
+def _first_item(workspace: Workspace) -> Item | None:
+    return workspace.operations.read(lambda p: p.items_by_index[0] if len(p.items) else None)
+
+
+def _usual_fields(task: Task, item: Item | None) -> list[str]:
+    """What the desk shows of such an item while the task names no fields."""
+    shown = shown_fields([task], item) if item else {}
+    if item and media_fields(item):
+        return list(shown)
+    further = [name for name in shown if item and name in item.fields]
+    return [*kind_named(task.kind).default_fields, *further]
 
 
 class TaskTab(QWidget):
@@ -142,11 +157,7 @@ class TaskTab(QWidget):
 
     def _show_fields(self) -> None:
         task = self._task
-        first = self._workspace.operations.read(lambda p: p.items.take([0] if len(p.items) else []))
-        unasked = [name for i in first for name in shown_fields([task], i) if name in i.fields]
-        shown = task.fields or [*kind_named(task.kind).default_fields, *unasked]
-        if first and media_fields(first[0]):
-            shown = task.fields or [*shown_fields([task], first[0])]
+        shown = task.fields or _usual_fields(task, _first_item(self._workspace))
         names = dict.fromkeys([*shown, TEXT, *(self._available or ())])
         self._start.set_options({"An empty answer": None} | {name: name for name in names})
         self._start.value = task.start_from
@@ -200,6 +211,7 @@ class NewTaskDialog(Dialog):
         self._kind = Choice("Kind", {kind.title: kind for kind in KINDS.values()})
         self._description = Text(role="caption", wrap=True)
         self._labels = QPlainTextEdit(tabChangesFocus=True)
+        self._labels.setFixedHeight(theme().scaled(_LABELS_HEIGHT))
         self._scale = ScaleFields()
         self._form = form(
             {
@@ -236,6 +248,11 @@ class NewTaskDialog(Dialog):
         self._form.setRowVisible(self._scale, "scale" in kind.task_settings)
         self._scale.show_scale(kind.usual_scale)
         self._enable_scale()
+        first = _first_item(self._workspace)
+        lacking = [n for n in kind.default_fields if first and n != TEXT and n not in first.fields]
+        warning = f"This kind shows the field {listed(lacking)}, which the first item lacks."
+        self.problem.say(warning if lacking else "", "warning")
+        self.fit_height()
 
     def _enable_scale(self) -> None:
         self._scale.setEnabled(not self._label_names())
