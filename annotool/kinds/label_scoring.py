@@ -53,8 +53,12 @@ DEFAULT_THRESHOLD = 0.5
 
 def with_labels(task: Task, found: Iterable[str]) -> Task:
     """The task's labels, and then those only found in the data, numbers in numeric order."""
-    new = sorted(set(found) - set(task.label_names), key=lambda n: (len(n) * n.isdigit(), n))
+    new = sorted(set(found) - set(task.label_names), key=_numbers_by_size)
     return replace(task, labels=(*task.labels, *map(Label, new)))
+
+
+def _numbers_by_size(label: str) -> tuple[int, str]:
+    return len(label) if label.isdigit() else 0, label
 
 
 def with_system_labels(

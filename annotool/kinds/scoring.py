@@ -15,7 +15,7 @@ from annotool.kinds.cells import ValueOperations
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
-from annotool.model.items import Items
+from annotool.model.items import Item, Items
 from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
@@ -305,7 +305,8 @@ class Comparison(ABC):
         """How badly each row went, and 0 where it is right."""
 
     @abstractmethod
-    def alignment(self, row: int, text: str | None) -> Alignment: ...
+    def alignment(self, row: int, item: Item) -> Alignment:
+        """The gold and the system side by side, on the row of this item."""
 
     def shown(self, row: int) -> tuple[Value, Value | None] | None:
         """The gold's value and the system's as answers, where they can be shown as such."""
@@ -392,12 +393,13 @@ class Comparison(ABC):
     def estimates(
         self, measures: Sequence[str], intervals: bool, seed: int, progress: Progress = silent
     ) -> dict[str, Estimate]:
+        families: dict[str, list[str]] = {}
+        for measure in measures:
+            families.setdefault(self.family(measure), []).append(measure)
         found: dict[str, Estimate] = {}
-        for done, measure in enumerate(measures):
-            progress("Scoring", done, len(measures))
-            if measure not in found:
-                family = [name for name in measures if self.family(name) == self.family(measure)]
-                found |= self.statistics(measure).estimates(family, intervals=intervals, seed=seed)
+        for names in families.values():
+            progress("Scoring", len(found), len(measures))
+            found |= self.statistics(names[0]).estimates(names, intervals=intervals, seed=seed)
         return {measure: found[measure] for measure in measures}
 
     def __getstate__(self) -> dict[str, object]:

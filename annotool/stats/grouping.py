@@ -113,26 +113,3 @@ def pairs_within(group: IntArray) -> tuple[IntArray, IntArray]:
     second = (rows + 1 + later - np.cumsum(later, dtype=np.int32)).repeat(later)
     second += np.arange(len(second), dtype=np.int32)
     return rows.repeat(later), second
-
-
-class Ladder:
-    """The distinct values of a column, lowest first, and each item's rung."""
-
-    def __init__(self, values: FloatArray) -> None:
-        self.levels, self.rung = np.unique(values, return_inverse=True)
-
-    def at(self, weights: FloatArray | BoolArray) -> FloatArray:
-        """The weight on each rung."""
-        return sums_by(self.rung, weights, len(self.levels))
-
-    def from_top(self, weights: FloatArray | BoolArray) -> FloatArray:
-        """The weight on each rung or above it."""
-        return np.cumsum(self.at(weights)[::-1])[::-1]
-
-    def above(self, weights: FloatArray | BoolArray) -> FloatArray:
-        """For each item, the weight of those above it and half of those level with it.
-
-        >>> Ladder(np.array([1.0, 2.0, 2.0])).above(np.ones(3)).tolist()
-        [2.5, 1.0, 1.0]
-        """
-        return (self.from_top(weights) - self.at(weights) / 2)[self.rung]

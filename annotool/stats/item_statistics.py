@@ -281,6 +281,20 @@ def mean_statistics(
     return ItemStatistics(rows, finish, unseen=worst_and_best, divisible=divisible)
 
 
+def ratio_statistics(name: str, part: IntArray, whole: IntArray, undefined: str) -> ItemStatistics:
+    """A measure that is one count over another, both summed over the items.
+
+    >>> ratio_statistics("right", np.array([1, 2]), np.array([1, 3]), "no tokens").values()
+    {'right': 0.75}
+    """
+
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        return {name: ratio(totals[:, 0], totals[:, 1])}
+
+    rows, all_and_none = np.column_stack([part, whole]), np.array([[1, 1], [0, 1]])
+    return ItemStatistics(rows, finish, undefined, unseen=all_and_none)
+
+
 def undefined_statistics(names: Sequence[str], reason: str, items: int) -> ItemStatistics:
     """Measures that have no value on these items, for the reason given."""
 

@@ -175,10 +175,12 @@ class Resampler:
     @cached_property
     def units(self) -> tuple[Matrix, IntArray]:
         """The few rows that are drawn from, and how often each occurs. They sum to `totals`."""
-        chosen, place = distinct_rows(self.rows)
-        if len(chosen) <= MAX_UNITS:
-            return self.rows[chosen].astype(float), np.bincount(place, self.repeats).astype(np.intp)
-        return self._pools(MAX_UNITS) @ self.rows, np.ones(MAX_UNITS, np.intp)
+        fingerprints = _fingerprints(self.rows)
+        if len(distinct := np.unique(fingerprints)) > MAX_UNITS:
+            return self._pools(MAX_UNITS) @ self.rows, np.ones(MAX_UNITS, np.intp)
+        place, chosen = distinct.searchsorted(fingerprints), np.empty(len(distinct), np.intp)
+        chosen[place] = np.arange(len(place))
+        return self.rows[chosen].astype(float), np.bincount(place, self.repeats).astype(np.intp)
 
     def _pools(self, count: int) -> Matrix:
         """The items dealt at random into equal pools: pools by rows, with how many of each."""
@@ -236,20 +238,6 @@ def student_quantile(freedom: int) -> float:
     z = NormalDist().inv_cdf(0.975)
     terms = (np.polyval(g, z * z) / scale / freedom**n for n, scale, g in _T_SERIES)
     return z * (1 + float(sum(terms)))
-
-
-def distinct_rows(rows: Matrix) -> tuple[IntArray, IntArray]:
-    """One position for each distinct row, and for every row its place among those.
-
-    >>> chosen, place = distinct_rows(np.array([[1, 0], [0, 2], [1, 0]]))
-    >>> len(chosen), bool(place[0] == place[2])
-    (2, True)
-    """
-    order = np.argsort(fingerprints := _fingerprints(rows))
-    starts = np.diff(fingerprints[order], prepend=np.nan) != 0
-    place = np.empty(len(order), np.intp)
-    place[order] = np.cumsum(starts) - 1
-    return order[starts], place
 
 
 def _fingerprints(rows: Matrix) -> FloatArray:

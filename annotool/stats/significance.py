@@ -17,8 +17,8 @@ from annotool.stats.matrices import beside
 
 TEST = "paired randomisation test"
 CORRECTION = "Holm"
+SIGNIFICANCE_LEVEL = 0.05
 
-_LEVEL = 0.05
 _DRAWS = 5_000
 _DRAWS_PER_COMPARISON = 60
 _ROUNDING = 1e-10
@@ -63,7 +63,7 @@ def paired_test(
         # A swap that leaves the measure undefined counts against the lead.
         as_large += int(np.count_nonzero(~(np.abs(lead.finish(totals)[measure]) < threshold)))
     p = (as_large + 1) / (draws + 1)
-    if p >= _LEVEL and observed.low is not None and observed.high is not None:
+    if p >= SIGNIFICANCE_LEVEL and observed.low is not None and observed.high is not None:
         # On few items the bootstrap is too sure, and would rule out what the test does not.
         observed = replace(observed, low=min(observed.low, 0.0), high=max(observed.high, 0.0))
     return observed, p
@@ -122,6 +122,6 @@ def unpaired_difference(first: Estimate, second: Estimate) -> tuple[Estimate, fl
         return Estimate(change), None
     below = hypot(second.value - second.low, first.high - first.value)
     above = hypot(second.high - second.value, first.value - first.low)
-    error = (below if change > 0 else above) / NormalDist().inv_cdf(1 - _LEVEL / 2)
+    error = (below if change > 0 else above) / NormalDist().inv_cdf(1 - SIGNIFICANCE_LEVEL / 2)
     p = erfc(abs(change) / error / sqrt(2)) if error else None
     return Estimate(change, change - below, change + above), p

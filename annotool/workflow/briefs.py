@@ -101,7 +101,7 @@ def outputs_for(result: ScoreResult, item: Item) -> list[Output]:
     row, outputs = result.analysis.row_of(item), []
     for system in result.ranked:
         values = system.comparison.shown(row)
-        alignment = marked(system.comparison.alignment(row, item.text)) if values is None else ""
+        alignment = marked(system.comparison.alignment(row, item)) if values is None else ""
         outputs.append(Output(system.name, bool(system.losses[row]), values, alignment))
     return outputs
 

@@ -86,7 +86,7 @@ class ClaimComparison(Comparison):
         pairs = zip(self.gold.cells(), self.system.cells(), strict=True)
         return np.array([1 - _equal_parts(*pair) if pair[1] else 1.0 for pair in pairs])
 
-    def alignment(self, row, text):
+    def alignment(self, row, item):
         predicted = self.system[row]
         return [(list_cell(self.gold[row]), list_cell(predicted) if predicted else NO_PREDICTION)]
 

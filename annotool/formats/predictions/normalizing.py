@@ -253,12 +253,12 @@ def normalized(
 
 def _located(rows: Predictions, task: Task) -> LocatedAnswers:
     """The rows that are not blank, as one annotator's answers. Each row is an item of its own."""
-    outputs, row = rows.outputs, np.arange(len(rows), dtype=np.int32)
+    outputs, numbers = rows.outputs, np.arange(len(rows) + 1, dtype=np.int32)
     values = outputs.values.tolist() if outputs.numeric else outputs.values
     annotator = np.broadcast_to(np.int32(0), len(rows))
     items = Items.numbered(len(rows))
-    answers = Answers(task, items, [rows.source], values, row, annotator, outputs.value)
-    lines = row + 1 if rows.lines is None else rows.lines
+    answers = Answers(task, items, [rows.source], values, numbers[:-1], annotator, outputs.value)
+    lines = numbers[1:] if rows.lines is None else rows.lines
     located = LocatedAnswers(answers, rows.verbatim, [rows.source], line=lines)
     return located.without_values(code for code, value in enumerate(values) if _is_blank(value))
 

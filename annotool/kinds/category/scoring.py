@@ -32,6 +32,7 @@ from annotool.kinds.scoring import (
 )
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
+from annotool.model.items import Item
 from annotool.model.messages import Notice, listed
 from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.scoring.classes import class_statistics
@@ -135,9 +136,10 @@ def _from_one_score(
             "{name}: the score was read as the probability of the label beside it.",
             name=name,
         )
-    columns = {yes: score, no: 1 - score}
-    matrix = np.stack([columns.get(label, 0 * score) for label in range(len(labels))]).T
-    system = replace(system, scores=Scores(labels, matrix))
+    # Any other label gets 0, and NaN where the score is missing.
+    matrix = np.multiply.outer(np.arange(len(labels)) == yes, score)
+    np.subtract(1, score, out=matrix[no])
+    system = replace(system, scores=Scores(labels, matrix.T))
     if labelled or (options.threshold is None and ((score < 0) | (score > 1)).any()):
         return system, notice
     threshold = DEFAULT_THRESHOLD if options.threshold is None else options.threshold
@@ -221,7 +223,7 @@ class CategoryComparison(LabelComparison):
     def losses(self) -> FloatArray:
         return (self.gold.value != self.system.value).astype(float)
 
-    def alignment(self, row: int, text: str | None) -> Alignment:
+    def alignment(self, row: int, item: Item) -> Alignment:
         return [(self.gold[row], self.system[row] or NO_PREDICTION)]
 
     @property

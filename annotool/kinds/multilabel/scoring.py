@@ -21,6 +21,7 @@ from annotool.kinds.label_scoring import (
 from annotool.kinds.scoring import NO_PREDICTION, Alignment, Outputs, Scoring, ScoringInput
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.errors import InputError
+from annotool.model.items import Item
 from annotool.model.messages import listed
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.scoring.classes import label_set_statistics
@@ -85,7 +86,7 @@ class MultilabelComparison(LabelComparison):
             dtype=float,
         )
 
-    def alignment(self, row: int, text: str | None) -> Alignment:
+    def alignment(self, row: int, item: Item) -> Alignment:
         expected, predicted = self.gold[row], self.system[row]
         if predicted is None:
             return [(", ".join(expected) or _NONE, NO_PREDICTION)]

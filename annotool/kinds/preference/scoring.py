@@ -8,6 +8,7 @@ import numpy as np
 from annotool.kinds.preference.consensus import pairs_in
 from annotool.kinds.scoring import NO_PREDICTION, Alignment, Comparison, Scoring
 from annotool.model.arrays import MISSING, FloatArray
+from annotool.model.items import Item
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import distinct_pairs
 from annotool.stats.item_statistics import ItemStatistics
@@ -65,7 +66,7 @@ class PreferenceComparison(Comparison):
     def losses(self) -> FloatArray:
         return 1 - ratio(*self._credit["pairwise_accuracy"])
 
-    def alignment(self, row: int, text: str | None) -> Alignment:
+    def alignment(self, row: int, item: Item) -> Alignment:
         return [(self.gold[row], self.system[row] or NO_PREDICTION)]
 
     def caption(self, measures: object) -> str:

@@ -21,6 +21,7 @@ from annotool.kinds.scoring import (
 )
 from annotool.model.arrays import FloatArray
 from annotool.model.errors import InputError
+from annotool.model.items import Item
 from annotool.model.messages import listed
 from annotool.model.task import Task
 from annotool.model.values import Value
@@ -69,7 +70,7 @@ class RatingComparison(Comparison):
     def losses(self) -> FloatArray:
         return np.asarray(self.by_row("mae").rows[:, 0])
 
-    def alignment(self, row: int, text: str | None) -> Alignment:
+    def alignment(self, row: int, item: Item) -> Alignment:
         return [(self._name(self.gold[row]), self._name(self.system[row]))]
 
     def shown(self, row: int) -> tuple[Value, Value | None]:

@@ -14,6 +14,7 @@ from annotool.kinds.measures import MEASURES
 from annotool.kinds.rating.scoring import RatingScoring
 from annotool.kinds.scoring import NO_PREDICTION, Alignment, Breakdown, Comparison, Outputs, Scoring
 from annotool.model.arrays import FloatArray, whole_numbers
+from annotool.model.items import Item
 from annotool.model.ragged import ranges
 from annotool.model.task import Task
 from annotool.stats.item_statistics import ItemStatistics, mean_statistics
@@ -61,7 +62,7 @@ class RelevanceComparison(Comparison):
     def losses(self) -> FloatArray:
         return ((1 - self._by_query("ndcg")) * (self._lists.relevant > 0)).round(12)
 
-    def alignment(self, row: int, text: str | None) -> Alignment:
+    def alignment(self, row: int, item: Item) -> Alignment:
         """Rank by rank, the grade that belongs there and the grade that the system put there."""
         grades = dict(self.gold[row])
         ideal = [grade for grade in grades.values() if grade > 0][:_DOCUMENTS_SHOWN]

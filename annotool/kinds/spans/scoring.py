@@ -1,6 +1,5 @@
 """Scoring spans, given as such or as a tag on each token."""
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -27,15 +26,16 @@ from annotool.kinds.scoring import (
     ScoringInput,
     Sentences,
 )
+from annotool.kinds.spans.alignment import aligned
 from annotool.kinds.spans.parts import have_marks, outside
+from annotool.kinds.spans.sentences import on_words_of, tags_as_spans, token_notices
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, FloatArray, IntArray, none_for_nan, whole_numbers
 from annotool.model.coded_tuples import concatenated, entries_in, taken
-from annotool.model.errors import InputError
+from annotool.model.items import Item
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_LABEL
-from annotool.model.ragged import offsets_of, owners, ranges
-from annotool.model.values import Span, Spans, Value, are_plain
+from annotool.model.values import Spans, Value, are_plain
 from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
 from annotool.stats.scoring.contingency import retrieval, without_strays
 from annotool.stats.scoring.spans import (
@@ -67,128 +67,6 @@ _CAPTIONS = {
     "relation_f1": "Relation F1 needs the right type, direction and both spans.",
     "all_relation_f1": "All-relation F1 also counts the relations that have no direction.",
 }
-
-
-def aligned(units: Sequence[str] | None, joint: str, gold: Spans, system: Spans) -> Alignment:
-    """Both sides' spans, marked in the text.
-
-    `units` are the characters or the tokens that the spans count, where they are known.
-
-    >>> from annotool.model.values import Span
-    >>> aligned("in New York", "", (Span(3, 11, "LOC"),), (Span(7, 11, "LOC"),))
-    [('in', 'in'), ('[New York]LOC', 'New [York]LOC')]
-    """
-    stretches: list[tuple[str, str]] = []
-    position = 0
-    for start, end in _clusters(gold + system):
-        plain = "" if units is None else joint.join(units[position:start]).strip()
-        expected, predicted = (_marked(units, joint, start, end, side) for side in (gold, system))
-        stretches += (plain, plain), (expected, predicted)
-        position = end
-    rest = "" if units is None else joint.join(units[position:]).strip()
-    return [stretch for stretch in (*stretches, (rest, rest)) if any(stretch)]
-
-
-def _clusters(spans: Spans) -> list[tuple[int, int]]:
-    clusters: list[tuple[int, int]] = []
-    for start, end, _ in sorted(spans):
-        if clusters and start < clusters[-1][1]:
-            clusters[-1] = clusters[-1][0], max(end, clusters[-1][1])
-        else:
-            clusters.append((start, end))
-    return clusters
-
-
-def _marked(units: Sequence[str] | None, joint: str, start: int, end: int, spans: Spans) -> str:
-    inside = spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))]
-    if units is None or end > len(units):
-        return " ".join(f"[{span.start}–{span.end}]{span.label}" for span in inside)
-    parts = list(units[start:end])
-    for span in sorted(inside, key=lambda span: span.end - span.start):
-        for first, stop in span.fragments:
-            parts[first - start] = f"[{parts[first - start]}"
-            parts[stop - 1 - start] += f"]{span.label}" if stop == span.end else "]…"
-    return joint.join(parts)
-
-
-def token_notices(inputs: ScoringInput, name: str, system: Outputs) -> list[Notice]:
-    """Refuse a sentence of another length than the gold's, and remark on other tokens."""
-    rows = np.flatnonzero(system.answered)
-    sides = [(side.values, side.value[rows]) for side in (inputs.gold, system)]
-    expected, predicted = (sentences.tags.lengths[codes] for sentences, codes in sides)
-    if len(unequal := np.flatnonzero(expected != predicted)):
-        first = unequal[0]
-        raise InputError(
-            "sentence_length",
-            "{name}: the sentence {sentence!r} has {tokens}, and in the gold it has {gold:,}.",
-            name=name,
-            sentence=inputs.items.ids[rows[first]],
-            tokens=counted(predicted[first], "token"),
-            gold=int(expected[first]),
-        )
-    if any(sentences.words is None for sentences, _ in sides):
-        return []
-    theirs, ours = (s.words.gather(ranges(s.tags.offsets[codes], expected)) for s, codes in sides)
-    if not len(other := (theirs != ours).arg_true()):
-        return []
-    sentence = inputs.items.ids[rows[owners(offsets_of(expected))[other[0]]]]
-    notice = Notice(
-        "tokens_differ",
-        "{name} differs from the gold in {tokens}, first in the sentence {sentence!r}: "
-        "{predicted!r} for {gold!r}. Tags go by position.",
-        name=name,
-        tokens=counted(len(other), "token"),
-        sentence=sentence,
-        predicted=ours[other[0]],
-        gold=theirs[other[0]],
-    )
-    return [notice]
-
-
-def _on_words_of(gold: Outputs, system: Outputs) -> Outputs:
-    """The system's tags on the gold's tokens, which are as many in each sentence."""
-    if gold.values.words is None:
-        return system
-    rows, tags = np.flatnonzero(system.answered), system.values.tags
-    lengths = tags.lengths[system.value[rows]]
-    place = np.zeros(tags.offsets[-1], np.int64)
-    theirs = ranges(gold.values.tags.offsets[gold.value[rows]], lengths)
-    place[ranges(tags.offsets[system.value[rows]], lengths)] = theirs
-    return replace(system, values=Sentences(tags, gold.values.words.gather(place)))
-
-
-def tags_as_spans(inputs: ScoringInput, name: str, side: Outputs) -> Outputs:
-    """Spans in characters of the items' texts, in place of tags."""
-    sentences = side.values
-    if not isinstance(sentences, Sentences):
-        return side
-    labels, texts = labels_of(sentences.tags.vocabulary), inputs.items.texts
-    if texts is None or sentences.words is None:
-        raise InputError(
-            "tags_without_text",
-            "{name}: tags can be set against spans only with the tokens and the texts.",
-            name=name,
-        )
-    columns = spans_from_tags(sentences.tags, labels, strict=inputs.options.strict)
-    values: list[Spans] = [()] * len(side)
-    for row in np.flatnonzero(side.answered).tolist():
-        text, code = texts[row] or "", int(side.value[row])
-        tokens = ["".join(token.split()) for token in sentences.words_of(code) or ()]
-        if "".join(tokens) != "".join(text.split()):
-            raise InputError(
-                "tokens_not_in_text",
-                "{name}: the tokens of the item {item!r} do not spell its text.",
-                name=name,
-                item=inputs.items.ids[row],
-            )
-        solid = [place for place, character in enumerate(text) if not character.isspace()]
-        edges = offsets_of(list(map(len, tokens)))
-        # A word with no letters of its own, in a contraction, shares the letter before it.
-        values[row] = tuple(
-            Span(solid[min(edges[start], edges[end] - 1)], solid[edges[end] - 1] + 1, label)
-            for start, end, label in columns.value(code, labels)
-        )
-    return Outputs(values, np.where(side.answered, np.arange(len(side)), side.value))
 
 
 def _outside_marks(side: Outputs, gold: Outputs, marked: IntArray) -> Outputs:
@@ -305,9 +183,9 @@ class SpansComparison(Comparison):
                 counts += found.first + found.second - 2 * found.both
         return np.maximum(counts, ~self.system.answered).astype(float)
 
-    def alignment(self, row: int, text: str | None) -> Alignment:
+    def alignment(self, row: int, item: Item) -> Alignment:
         labels, match = self.task.label_names, self._match
-        units = self.gold.values.words_of(self.gold.value[row]) if self._tagged else text
+        units = self.gold.values.words_of(self.gold.value[row]) if self._tagged else item.text
         sides = match.gold.value(row, labels), match.system.value(row, labels)
         stretches = aligned(units, " " if self._tagged else "", *sides)
         return stretches if self.system.answered[row] else [*stretches, ("", NO_PREDICTION)]
@@ -417,7 +295,7 @@ class SpansScoring(Scoring):
         for name, system in zip(inputs.names, inputs.systems, strict=True):
             if gold.columnar and system.columnar:
                 notices += token_notices(inputs, name, system)
-                system = _on_words_of(gold, system)
+                system = on_words_of(gold, system)
             sides.append(tags_as_spans(inputs, name, system))
         gold = sides[0]
         marked = np.flatnonzero(np.append(have_marks(gold.values), False)[gold.value])

@@ -18,6 +18,7 @@ from annotool.kinds.scoring import (
 )
 from annotool.model.arrays import FloatArray, whole_numbers
 from annotool.model.errors import InputError
+from annotool.model.items import Item
 from annotool.model.task import Task
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
@@ -114,7 +115,10 @@ class TextComparison(Comparison):
     def losses(self) -> FloatArray:
         return np.maximum(self._wer.errors, ~self.system.answered).astype(float)
 
-    def alignment(self, row: int, text: str | None) -> Alignment:
+    def alignment(self, row: int, item: Item) -> Alignment:
+        return self._aligned(row)
+
+    def _aligned(self, row: int) -> Alignment:
         def split(text: str) -> list[str]:
             return words(characters_apart(text) if self._unspaced else text)
 
@@ -133,7 +137,7 @@ class TextComparison(Comparison):
         ]
 
     def shown(self, row: int) -> tuple[Value, Value | None]:
-        nearest = " ".join(filter(None, (expected for expected, _ in self.alignment(row, None))))
+        nearest = " ".join(filter(None, (expected for expected, _ in self._aligned(row))))
         nearest = without_gaps(nearest) if self._unspaced else nearest
         return nearest, None if self.system[row] is None else evenly_spaced(self._predicted[row])
 

@@ -1,6 +1,7 @@
 """Scoring one tag per token. A row is a sentence, so that whole sentences are resampled."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, groupby
@@ -19,33 +20,29 @@ from annotool.kinds.scoring import (
     ScoringInput,
     Sentences,
 )
+from annotool.kinds.token_checks import other_tokens_notices, refuse_other_lengths
 from annotool.kinds.tokens.tags import UNTAGGED, CodedTags
-from annotool.kinds.tokens.words import list_in_cell
+from annotool.kinds.tokens.words import list_in_cell, tokens_of
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
+from annotool.model.coded_tuples import lengths
 from annotool.model.errors import InputError
-from annotool.model.items import TOKENS
+from annotool.model.items import TOKENS, Item
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_LABEL
 from annotool.model.ragged import offsets_of, owners
-from annotool.stats.fractions import ratio
-from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.item_statistics import ItemStatistics, ratio_statistics
 from annotool.stats.matrices import tabulate
 from annotool.stats.resampling import Finish, Formulas
 
 _SENTENCES = "sentence_accuracy"
 _MEASURES = ("token_accuracy", _SENTENCES, *AVERAGES, "mcc", "cohen_kappa")
 _NAMES = {"accuracy": "token_accuracy"}
-_RIGHT_AND_WRONG = np.array([[1, 1], [0, 1]])
 
 
 def _renamed(finish: Finish[str], totals: FloatArray) -> Mapping[str, FloatArray]:
     found = finish(totals)
     return Formulas({_NAMES.get(name, name): partial(found.__getitem__, name) for name in found})
-
-
-def _share_right(totals: FloatArray) -> Mapping[str, FloatArray]:
-    return {_SENTENCES: ratio(totals[:, 0], totals[:, 1])}
 
 
 @dataclass(frozen=True)
@@ -77,9 +74,9 @@ class TokensComparison(LabelComparison):
     def compute(self, family: str) -> ItemStatistics:
         row, rows = self._tokens.row, len(self.gold)
         if family == _SENTENCES:
-            scored = np.bincount(row, minlength=rows) > 0
-            counts = np.column_stack([scored & (self.losses() == 0), scored]).astype(int)
-            return ItemStatistics(counts, _share_right, unseen=_RIGHT_AND_WRONG)
+            scored = (np.bincount(row, minlength=rows) > 0).astype(int)
+            right = scored * (self.losses() == 0)
+            return ratio_statistics(_SENTENCES, right, scored, "there is nothing to score")
         found = self._tokens.comparison.compute(family)
         members = tabulate(row, found.row_of_item, 1, (rows, found.rows.shape[0]), max_dense=0)
         return replace(
@@ -112,11 +109,17 @@ class TokensComparison(LabelComparison):
         totals = {"correct": int((~wrong).sum()), "tokens": len(wrong)}
         return {"token_accuracy": totals} if "token_accuracy" in measures else {}
 
-    def alignment(self, row: int, text: str | None) -> Alignment:
+    def alignment(self, row: int, item: Item) -> Alignment:
         gold = self.gold[row]
         if (system := self.system[row]) is None:
             return [(" ".join(gold), NO_PREDICTION)]
         pairs = [(a, a if a == GRAY_LABEL else b) for a, b in zip(gold, system, strict=True)]
+        if words := _words_of(item, len(gold)):
+            pairs = [
+                pair
+                for word, (a, b) in zip(words, pairs, strict=True)
+                for pair in ([(word, word)] if a == b else [(word, word), (a, b)])
+            ]
         runs = (list(run) for _, run in groupby(pairs, lambda pair: pair[0] == pair[1]))
         return [(" ".join(a for a, _ in run), " ".join(b for _, b in run)) for run in runs]
 
@@ -144,10 +147,10 @@ class TokensComparison(LabelComparison):
             CodedTags.of(side.values, [*labels, GRAY_LABEL, UNTAGGED])
             for side in (self.gold, self.system)
         )
-        lengths = gold.lengths[self.gold.value]
-        row, expected = owners(offsets_of(lengths)), gold.heads(self.gold.value, lengths)
+        sizes = gold.lengths[self.gold.value]
+        row, expected = owners(offsets_of(sizes)), gold.heads(self.gold.value, sizes)
         predicted = np.full(len(row), MISSING)
-        predicted[answered[row]] = system.heads(self.system.value[answered], lengths[answered])
+        predicted[answered[row]] = system.heads(self.system.value[answered], sizes[answered])
         predicted[predicted >= len(labels)] = MISSING
         scored = expected < len(labels)
         wanted, said = (
@@ -169,7 +172,9 @@ class TokensScoring(Scoring):
         gold, *systems = map(_as_tuples, (inputs.gold, *inputs.systems))
         notices = list(inputs.notices)
         for name, given, system in zip(inputs.names, inputs.systems, systems, strict=True):
-            _refuse_other_lengths(inputs, name, gold, system)
+            rows = np.flatnonzero((gold.value != MISSING) & (system.value != MISSING))
+            sizes = (lengths(side.values)[side.value[rows]] for side in (gold, system))
+            refuse_other_lengths(inputs, name, rows, *sizes)
             notices += _other_tokens(inputs, name, given)
         if gray := sum(tags.count(GRAY_LABEL) for tags in gold.cells(())):
             notice = Notice(
@@ -189,26 +194,22 @@ class TokensScoring(Scoring):
         return with_system_labels(inputs, known, chain.from_iterable(given_tags))
 
 
+def _words_of(item: Item, count: int) -> list[str] | None:
+    """The item's tokens. A gold file may have none, or a text that splits in another way."""
+    with suppress(InputError):
+        for words in tokens_of(item), (item.text or "").split():
+            if len(words) == count:
+                return words
+    return None
+
+
 def _as_tuples(side: Outputs) -> Outputs:
     if not side.columnar:
         return side
     return side.recoded(*code_values(side.values[n] for n in range(len(side.values))))
 
 
-def _refuse_other_lengths(inputs: ScoringInput, name: str, gold: Outputs, system: Outputs) -> None:
-    for row, (expected, predicted) in enumerate(zip(gold.cells(), system.cells(), strict=True)):
-        if None not in (expected, predicted) and len(expected) != len(predicted):
-            raise InputError(
-                "sentence_length",
-                "{name}: the sentence {sentence!r} has {tokens}, and in the gold it has {gold:,}.",
-                name=name,
-                sentence=inputs.items.ids[row],
-                tokens=counted(len(predicted), "token"),
-                gold=len(expected),
-            )
-
-
-def _words(side: Outputs) -> list[list[str] | None] | None:
+def _tokens_in_file(side: Outputs) -> list[list[str] | None] | None:
     """Each row's tokens, where its file has them."""
     sentences = side.values
     if not isinstance(sentences, Sentences) or sentences.words is None:
@@ -217,9 +218,9 @@ def _words(side: Outputs) -> list[list[str] | None] | None:
 
 
 def _other_tokens(inputs: ScoringInput, name: str, system: Outputs) -> list[Notice]:
-    if (ours := _words(system)) is None:
+    if (ours := _tokens_in_file(system)) is None:
         return []
-    theirs = _words(inputs.gold) or map(list_in_cell, inputs.items.fields.get(TOKENS, ()))
+    theirs = _tokens_in_file(inputs.gold) or map(list_in_cell, inputs.items.fields.get(TOKENS, ()))
     differing = [
         (row, expected, predicted)
         for row, (gold, words) in enumerate(zip(theirs, ours, strict=False))
@@ -227,17 +228,4 @@ def _other_tokens(inputs: ScoringInput, name: str, system: Outputs) -> list[Noti
         for expected, predicted in zip(gold, words, strict=False)
         if expected != predicted
     ]
-    if not differing:
-        return []
-    row, expected, predicted = differing[0]
-    notice = Notice(
-        "tokens_differ",
-        "{name} differs from the gold in {tokens}, first in the sentence {sentence!r}: "
-        "{predicted!r} for {gold!r}. Tags go by position.",
-        name=name,
-        tokens=counted(len(differing), "token"),
-        sentence=inputs.items.ids[row],
-        predicted=predicted,
-        gold=expected,
-    )
-    return [notice]
+    return other_tokens_notices(inputs, name, differing)

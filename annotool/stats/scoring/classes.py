@@ -12,7 +12,7 @@ from annotool.stats.fractions import ratio
 from annotool.stats.grouping import pair_patterns
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.scoring.contingency import (
-    RETRIEVAL,
+    F_MEASURES,
     Contingency,
     Measures,
     RowLabels,
@@ -21,7 +21,7 @@ from annotool.stats.scoring.contingency import (
     possible_rows,
 )
 
-_MACRO_BY_DEFAULT = (*RETRIEVAL, "sensitivity", "noise", "silence")
+_MACRO_BY_DEFAULT = (*F_MEASURES, "sensitivity", "noise", "silence")
 
 UNDEFINED = defaultdict(
     lambda: "no label occurs",
@@ -129,14 +129,15 @@ def _measures(
 ) -> Measures:
     averages = counts.averages(beta)
     if positive is None:
-        plain = {name: averages[f"macro_{name}"] for name in RETRIEVAL}
+        plain = {name: averages[f"macro_{name}"] for name in F_MEASURES}
         plain |= {"sensitivity": plain["recall"], "specificity": lambda: _mean_specificity(counts)}
     else:
-        by_label = cache(lambda: label_measures(counts, beta))
-        plain = {
-            name: partial(lambda name: by_label()[name][:, positive], name)
-            for name in (*RETRIEVAL, "sensitivity", "specificity")
-        }
+        by_label = cache(partial(label_measures, counts, beta))
+
+        def of_positive(name: str) -> FloatArray:
+            return by_label()[name][:, positive]
+
+        plain = {n: partial(of_positive, n) for n in (*F_MEASURES, "sensitivity", "specificity")}
     accuracy = ratio(counts.exact, counts.items)
     return {
         "accuracy": lambda: accuracy,

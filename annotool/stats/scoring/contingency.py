@@ -25,7 +25,7 @@ RIGHT_AND_WRONG = np.array([[1, 1, 1], [0, 1, 1]])
 
 # Measures by name, each a formula that is worked out when it is called.
 Measures = dict[str, Callable[[], FloatArray]]
-RETRIEVAL = ("precision", "recall", "f1", "f_beta")
+F_MEASURES = ("precision", "recall", "f1", "f_beta")
 
 # What the alternatives of `contingency_statistics` add to each label.
 _MORE_RIGHT = 0.5
@@ -107,7 +107,7 @@ def contingency_statistics(
         every = measures(shifted(Contingency.of(totals)))
         return Formulas({n: every[n] for n in every if n.startswith("macro_") or n in also_macro})
 
-    alternatives = [partial(averages, shifted) for shifted in (_hopeful, _doubtful)]
+    alternatives = [partial(averages, shifted) for shifted in (_with_more_right, _with_more_wrong)]
     return ItemStatistics(rows, finish, undefined, pattern, unseen, alternatives=alternatives)
 
 
@@ -310,12 +310,12 @@ def worst_spread(
     return np.clip(roots * level[:, None] - bottoms, 0, room)
 
 
-def _hopeful(counts: Contingency) -> Contingency:
+def _with_more_right(counts: Contingency) -> Contingency:
     hits = _MORE_RIGHT * counts.in_gold
     return _with_more(counts, counts.tp + hits, hits)
 
 
-def _doubtful(counts: Contingency) -> Contingency:
+def _with_more_wrong(counts: Contingency) -> Contingency:
     more, tp = _MORE_WRONG * counts.in_gold / counts.gold.clip(1), counts.tp
     if not counts.in_gold.all():
         hits = _MORE_WRONG * _lacking_by_chance(counts.gold)

@@ -5,13 +5,13 @@ so that the mean is the area and resampling has the right spread. For ROC that i
 DeLong, DeLong and Clarke-Pearson (1988).
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray
 from annotool.stats.fractions import share
-from annotool.stats.grouping import Ladder
 from annotool.stats.item_statistics import (
     SIMPLE,
     ItemDesign,
@@ -19,6 +19,7 @@ from annotool.stats.item_statistics import (
     mean_statistics,
     undefined_statistics,
 )
+from annotool.stats.scoring.ranks import Ranks
 
 AREAS = ("roc_auc", "pr_auc")
 
@@ -60,16 +61,14 @@ def area_statistics(
             [name], "no label has both positive and negative items", len(truth)
         )
     by_item = _roc_by_item if name == "roc_auc" else _average_precision_by_item
-    areas, weights = np.zeros(len(truth)), design.relative_weights(len(truth))
-    for column in columns:
-        positive = np.ascontiguousarray(truth[:, column])
-        areas += by_item(positive, scores[:, column], weights)
-    return mean_statistics({name: areas / len(columns)}, divisible=False)
+    weights = design.relative_weights(len(truth))
+    areas = (by_item(np.ascontiguousarray(truth[:, n]), scores[:, n], weights) for n in columns)
+    return mean_statistics({name: reduce(np.add, areas) / len(columns)}, divisible=False)
 
 
 def curve(positive: BoolArray, scores: FloatArray, weights: FloatArray | float = 1.0) -> Curve:
-    ladder = _ladder(positive, scores)
-    hits, false = (ladder.from_top(side * weights)[::-1] for side in (positive, ~positive))
+    ranks = _ranks(positive, scores)
+    hits, false = (ranks.from_top(side * weights)[::-1] for side in (positive, ~positive))
     precision = hits / (hits + false)
     precision[-1] *= not np.isnan(scores[positive]).any()
     return Curve(
@@ -77,41 +76,40 @@ def curve(positive: BoolArray, scores: FloatArray, weights: FloatArray | float =
     )
 
 
-def _ladder(positive: BoolArray, scores: FloatArray) -> Ladder:
+def _ranks(positive: BoolArray, scores: FloatArray) -> Ranks:
     if (missing := np.isnan(scores)).any():
         scores = np.where(missing, np.where(positive, -np.inf, np.inf), scores)
-    return Ladder(scores)
+    return Ranks(scores)
 
 
 def _roc_by_item(positive: BoolArray, scores: FloatArray, weights: FloatArray) -> FloatArray:
-    ladder = _ladder(positive, scores)
-    rungs = len(ladder.levels)
-    place = ladder.rung + rungs * positive
-    # The negatives on each rung, and in the second row the positives.
-    counts = np.bincount(place, weights, 2 * rungs).reshape(2, rungs)
+    ranks = _ranks(positive, scores)
+    place = ranks.rank + ranks.count * positive
+    # The negatives at each rank, and in the second row the positives.
+    counts = np.bincount(place, weights, 2 * ranks.count).reshape(2, -1)
     sizes = counts.sum(axis=1, keepdims=True)
-    # For each of those, the share of the other class that it beats. In place, for speed.
-    beats = counts[::-1] / -2
-    beats += counts[::-1].cumsum(axis=1)
-    beats /= sizes[::-1]
-    beats[0] = 1 - beats[0]
-    area = counts[1] @ beats[1] / sizes[1]
-    beats -= area
-    beats *= len(positive) / sizes
-    return beats.take(place) + area
+    # For each of those, the share of the other class that scores lower. In place, for speed.
+    lower = counts[::-1].cumsum(axis=1)
+    lower -= counts[::-1] / 2
+    lower /= sizes[::-1]
+    area = np.einsum("i,i", counts[1], lower[1]) / sizes[1]
+    # A negative item wins against the positives that score higher.
+    lower -= np.array([1 - area, area])
+    lower *= np.array([[-1], [1]]) * len(positive) / sizes
+    return lower.take(place) + area
 
 
 def _average_precision_by_item(
     positive: BoolArray, scores: FloatArray, weights: FloatArray
 ) -> FloatArray:
     # At the end of the list, a missing item would still earn the share of positive ones.
-    ladder, listed = _ladder(positive, scores), ~(positive & np.isnan(scores))
+    ranks, listed = _ranks(positive, scores), ~(positive & np.isnan(scores))
     found, gold = positive & listed, weights @ positive
-    hits, returned = ladder.at(found * weights), ladder.from_top(listed * weights)
-    precision = share(ladder.from_top(found * weights), returned)
+    hits, returned = ranks.at(found * weights), ranks.from_top(listed * weights)
+    precision = share(ranks.from_top(found * weights), returned)
     area = hits @ precision / gold
     # An item is a term of the sum if it is found, and moves the precision of all below it.
     own = precision + np.cumsum(share(hits, returned))
     dilution = np.cumsum(share(hits * precision, returned))
-    influence = found * own[ladder.rung] - listed * dilution[ladder.rung] - positive * area
+    influence = found * own[ranks.rank] - listed * dilution[ranks.rank] - positive * area
     return area + influence * len(positive) / gold

@@ -13,7 +13,7 @@ import numpy as np
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.typed_text import evenly_spaced
 from annotool.stats.fractions import ratio
-from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.item_statistics import ItemStatistics, ratio_statistics
 from annotool.stats.text.edits import Sequences, edit_counts, edit_distances
 from annotool.stats.text.tokens import tokenize
 
@@ -58,13 +58,8 @@ class ErrorRate:
         return cls("cer", said, wanted)
 
     def statistics(self) -> ItemStatistics:
-        name, lengths = self.name, np.fromiter(map(len, self._nearest), np.int64)
-        return ItemStatistics(
-            np.column_stack([self.errors, lengths]),
-            lambda totals: {name: ratio(totals[:, 0], totals[:, 1])},
-            _EMPTY,
-            unseen=np.array([[0, 1], [1, 1]]),
-        )
+        lengths = np.fromiter(map(len, self._nearest), np.int64)
+        return ratio_statistics(self.name, self.errors, lengths, _EMPTY)
 
     def match_statistics(self) -> ItemStatistics:
         """With H = N - S - D hits, the match error rate is 1 - H / (N + I), and word information

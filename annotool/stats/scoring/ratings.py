@@ -4,7 +4,6 @@ import numpy as np
 
 from annotool.model.arrays import FloatArray
 from annotool.stats.fractions import ratio
-from annotool.stats.grouping import Ladder
 from annotool.stats.item_statistics import (
     SIMPLE,
     ItemDesign,
@@ -13,6 +12,7 @@ from annotool.stats.item_statistics import (
     undefined_statistics,
 )
 from annotool.stats.matrices import summed_table
+from annotool.stats.scoring.ranks import Ranks
 
 NO_PREDICTION = "some items have no prediction"
 CONSTANT = "the gold or the system gives every item the same rating"
@@ -130,18 +130,18 @@ def spearman_statistics(
     """
     if np.isnan(system).any():
         return undefined_statistics(["spearman"], NO_PREDICTION, len(gold))
-    ladders, n = (Ladder(gold), Ladder(system)), len(gold)
-    if min(len(ladder.levels) for ladder in ladders) < 2:
+    sides, n = (Ranks(gold), Ranks(system)), len(gold)
+    if min(side.count for side in sides) < 2:
         return undefined_statistics(["spearman"], CONSTANT, n)
     weights = design.relative_weights(n)
-    u, v = (0.5 - ladder.above(weights) / n for ladder in ladders)
+    u, v = (0.5 - side.above(weights) / n for side in sides)
     sd_u, sd_v = (np.sqrt(weights @ ranks**2 / n) for ranks in (u, v))
     u, v = u / sd_u, v / sd_v
     rho = weights @ (u * v) / n
     # An item counts through its own ranks, and by moving up the rank of every item above it.
     influence = u * v - rho * (u * u + v * v) / 2
-    influence += ladders[0].above(weights * (v - rho * u)) / (n * sd_u)
-    influence += ladders[1].above(weights * (u - rho * v)) / (n * sd_v)
+    influence += sides[0].above(weights * (v - rho * u)) / (n * sd_u)
+    influence += sides[1].above(weights * (u - rho * v)) / (n * sd_v)
     by_item = rho + influence - weights @ influence / n
     return mean_statistics({"spearman": by_item}, low=-1, divisible=False)
 

@@ -10,9 +10,9 @@ import numpy as np
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.stats.fractions import ratio
 from annotool.stats.grouping import sums_by
-from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.item_statistics import ItemStatistics, ratio_statistics
 from annotool.stats.scoring.contingency import (
-    RETRIEVAL,
+    F_MEASURES,
     RIGHT_AND_WRONG,
     Contingency,
     Measures,
@@ -89,7 +89,7 @@ class SpanMatch:
 
         def measures(counts: Contingency) -> Measures:
             averages = counts.averages(beta)
-            return {name: averages[f"micro_{name}"] for name in RETRIEVAL} | averages
+            return {name: averages[f"micro_{name}"] for name in F_MEASURES} | averages
 
         unseen = possible_rows(self.gold.label, self.system.label, self.labels)
         return contingency_statistics(rows, measures, _undefined(), unseen)
@@ -215,15 +215,9 @@ def token_statistics(gold: Tokens, system: Tokens, sentence: IntArray) -> ItemSt
     as_gold = np.array([code.get(tag, MISSING) for tag in system.vocabulary], dtype=int)
     answered = np.flatnonzero(sentence >= 0)
     expected, predicted = gold.take(answered), system.take(sentence[answered])
-    tp = np.bincount(
-        answered[expected.text_of], expected.codes == as_gold[predicted.codes], len(gold)
-    )
-
-    def finish(totals: FloatArray) -> dict[str, FloatArray]:
-        return {"token_accuracy": ratio(totals[:, 0], totals[:, 1])}
-
-    rows = np.column_stack([tp, gold.lengths])
-    return ItemStatistics(rows, finish, "there are no tokens", unseen=np.array([[1, 1], [0, 1]]))
+    is_right = expected.codes == as_gold[predicted.codes]
+    right = np.bincount(answered[expected.text_of[is_right]], minlength=len(gold))
+    return ratio_statistics("token_accuracy", right, gold.lengths, "there are no tokens")
 
 
 def _without(columns: SpanColumns, spans: IntArray) -> SpanColumns:

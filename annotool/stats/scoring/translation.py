@@ -8,7 +8,7 @@ import numpy as np
 import regex
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.stats.fractions import ratio, share
+from annotool.stats.fractions import ratio
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.text.chrf import chrf, chrf_counts
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
@@ -52,7 +52,7 @@ def _tokens_intl(texts: Sequence[str]) -> Tokens:
     def split(text: str) -> list[str]:
         # A word takes its spaces along, as punctuation at either end of the text has none.
         padded = " \n ".join(text.split())
-        words = (" " * text[:1].isspace() + padded).split("\n")
+        words = (f" {padded}" if text[:1].isspace() else padded).split("\n")
         return list(chain.from_iterable(map(spaced, words)))
 
     return coded(map(split, texts))
@@ -100,20 +100,19 @@ def bleu_statistics(
     return ItemStatistics(rows.astype(np.int32), lambda sums: {"bleu": bleu(sums)})
 
 
-def bleu(counts: IntArray | FloatArray, *, sentence: bool = False) -> FloatArray:
+def bleu(counts: IntArray | FloatArray) -> FloatArray:
     """BLEU = 100 × brevity penalty × the geometric mean of the 1- to 4-gram precisions.
 
     The k-th order with no match counts 1 / 2^k of a match. It is 0 where no word matches or an
-    order has no n-grams, and never undefined. For one `sentence`, such orders are left out.
+    order has no n-grams, and never undefined.
 
     Sources: Papineni, Roukos, Ward and Zhu (2002), "BLEU"; Post (2018), "A call for clarity in
     reporting BLEU scores".
     """
     matches, totals = counts[:, :ORDER], counts[:, ORDER : 2 * ORDER]
     smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches <= 0, axis=1))
-    orders = (totals > 0).sum(axis=1)
-    mean = np.exp(share(np.log(ratio(smoothed, totals, 1.0)).sum(axis=1), orders))
-    scored = (matches[:, 0] > 0) & (sentence | (orders == ORDER))
+    mean = np.exp(np.log(ratio(smoothed, totals, 1.0)).mean(axis=1))
+    scored = (matches[:, 0] > 0) & (totals > 0).all(axis=1)
     return 100 * brevity_penalty(counts) * mean * scored
 
 

@@ -40,10 +40,12 @@ def load_corpus(
     """A list of strings is a list of texts, unless each is the name of a file."""
     options = ReadOptions.of(**reading)
     progress("Reading")
+    # An iterator can be read only once, and may give paths as well as texts.
+    sources = tuple(list(own) if isinstance(own, Iterator) else own for own in sources)
     if len(sources) == 1 and (texts := _texts_in(sources[0])) is not None:
         refuse_inapplicable(options, (), "a list of texts")
         return of_items("the texts", Items.numbered(len(texts), texts), progress)
-    given = as_list(sources)
+    given = as_list(sources[0] if len(sources) == 1 else sources)
     if is_lone_project(given):
         refuse_inapplicable(options, ["task"], "a project")
         with using_database(given[0]) as database:
@@ -64,7 +66,7 @@ def load_corpus(
 
 
 def _texts_in(source: Any) -> list[str] | None:
-    if not isinstance(source, list | tuple | Iterator) and len(getattr(source, "shape", ())) != 1:
+    if not isinstance(source, list | tuple) and len(getattr(source, "shape", ())) != 1:
         return None
     # None, NaN and pandas' NA stand where an item has no text.
     entries = ["" if type(entry).__name__ in _NO_TEXT else entry for entry in source]

@@ -15,6 +15,7 @@ from annotool.model.errors import InputError
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.progress import Progress, silent
+from annotool.model.typed_text import as_names
 from annotool.stats.corpus.information import (
     cross_entropy,
     dependence_of_neighbours,
@@ -115,7 +116,7 @@ def describe(texts: Corpus, query: PairQuery, progress: Progress = silent) -> Co
 
 
 def _only(asked: str | Sequence[str] | None, result: _Result) -> _Result:
-    names = asked.split(",") if isinstance(asked, str) else list(asked or ())
+    names = as_names(asked or ())
     if names in ([], ["all"]):
         return result
     if unknown := [name for name in names if name not in result.measures]:

@@ -44,19 +44,19 @@ _HASH_SHOWN = 12
 
 
 def evaluate(sides: Sides, names: Sequence[str], plan: Plan) -> ScoreResult:
-    kind, reference, listings = sides.kind, sides.reference, sides.systems
+    kind, reference, predictions = sides.kind, sides.reference, sides.systems
     if kind.scoring.by_query:
-        listings = [system_by_query(listing, reference, kind) for listing in listings]
+        predictions = [system_by_query(rows, reference, kind) for rows in predictions]
         reference = gold_by_query(reference, kind)
-    elif kind.scoring.label_scores and any(listing.outputs.scores for listing in listings):
+    elif kind.scoring.label_scores and any(rows.outputs.scores for rows in predictions):
         reference = with_vote_shares(reference, kind)
     reference = reference.grouped_by(plan.group)
-    systems = [joined(reference, listing, kind) for listing in listings]
+    systems = [joined(reference, rows, kind) for rows in predictions]
     coverages, notices = _checked(
-        replace(sides, reference=reference, systems=listings), names, systems
+        replace(sides, reference=reference, systems=predictions), names, systems
     )
     outputs = [system.outputs for system in systems]
-    caseless = any(listing.caseless for listing in (reference.rows, *listings))
+    caseless = any(rows.caseless for rows in (reference.rows, *predictions))
     prepared = kind.scoring.prepare(
         ScoringInput(
             reference.task,
@@ -154,13 +154,11 @@ def _checked(
     reference, kind = sides.reference, sides.kind
     known = reference.task.label_names or labels_used(reference.rows.outputs, kind)
     coverages, notices = [], list(reference.notices)
-    for name, listing, system in zip(names, sides.systems, systems, strict=True):
+    for name, rows, system in zip(names, sides.systems, systems, strict=True):
         counts, remarks = joining.coverage(name, reference, system, kind)
-        strays = joining.label_notices(
-            name, listing.outputs, known, kind, typed=not listing.verbatim
-        )
+        strays = joining.label_notices(name, rows.outputs, known, kind, typed=not rows.verbatim)
         coverages.append(counts)
-        notices += [*listing.notices, *remarks, *strays]
+        notices += [*rows.notices, *remarks, *strays]
     return coverages, list(dict.fromkeys(notices))
 
 

@@ -12,7 +12,7 @@ from annotool.workflow.scoring.scorecard import Scorecard
 
 
 def methods_paragraph(result: Scorecard) -> str:
-    parts = _gold(result), _predictions(result), _inference(result), _yardsticks(result)
+    parts = _gold(result), _predictions(result), _inference(result), _baseline_and_people(result)
     return " ".join(sentence for part in parts for sentence in part if sentence)
 
 
@@ -83,7 +83,7 @@ def _inference(result: Scorecard) -> Iterator[str]:
         )
 
 
-def _yardsticks(result: Scorecard) -> Iterator[str]:
+def _baseline_and_people(result: Scorecard) -> Iterator[str]:
     if baseline := result.baseline:
         yield f"The baseline always gives {baseline.answer}."
     people = result.people

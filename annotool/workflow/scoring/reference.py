@@ -170,7 +170,7 @@ class Reference:
         spelled = lru_cache(_VALUES_SPELLED)(lambda code: _encoded(repr(outputs.values[code])))
         ids = [_encoded(f"{item}\t") for item in self.scored_items.ids]
         for line, row in enumerate(sorted(range(len(ids)), key=ids.__getitem__)):
-            digest.update(b"\n" * (line > 0) + ids[row] + spelled(codes[row]))
+            digest.update((b"\n" if line else b"") + ids[row] + spelled(codes[row]))
         return digest.hexdigest()
 
     @property

@@ -24,10 +24,9 @@ from annotool.reports.blocks import (
     Series,
     Table,
 )
-from annotool.stats.significance import CORRECTION, TEST
+from annotool.stats.significance import CORRECTION, SIGNIFICANCE_LEVEL, TEST
 from annotool.workflow.scoring.methods import design_in_brief, methods_paragraph
 from annotool.workflow.scoring.scorecard import (
-    SIGNIFICANCE_LEVEL,
     People,
     Rows,
     Scorecard,
@@ -37,15 +36,25 @@ from annotool.workflow.scoring.scorecard import (
 
 _MAX_SYSTEMS_AS_COLUMNS = 4
 _COVERAGE = ("missing", "extra", "duplicate")
+_COUNTED_IN_OVERVIEW = ("wer", "ser")
 
 _MAX_MATRIX_LABELS = 60
-_MAIN = ("support", "precision", "recall", "f1", "f_beta", "overlap_f1", "roc_auc", "pr_auc")
+_MAIN_COLUMNS = (
+    "support",
+    "precision",
+    "recall",
+    "f1",
+    "f_beta",
+    "overlap_f1",
+    "roc_auc",
+    "pr_auc",
+)
 
 _MAX_POINTS = 500
 _MAX_LINES = 10
 
 _MAX_ROWS = 200
-_LONGEST_TEXT = 160
+_MAX_TEXT_LENGTH = 160
 _WORDS_AROUND = 4
 
 
@@ -58,8 +67,8 @@ def overview(result: Scorecard) -> list[Block]:
         blocks += [Figures(figures), *([Paragraph(caption)] if caption else [])]
     else:
         blocks += [_side_by_side(result, "Leaderboard", result.headline, caption), *_tests(result)]
-    blocks += [*_yardsticks(result), *_coverage(result), *_parts(result, ("wer", "ser"))]
-    blocks += [slice_table(result, result.by)] if result.by else []
+    blocks += [*_baseline(result), *_coverage(result), *_counts(result, _COUNTED_IN_OVERVIEW)]
+    blocks += [_slice_table(result, result.by)] if result.by else []
     blocks += _bars(result)
     if result.understood:
         blocks.append(Paragraph("\n".join(map(str, result.understood)), "Columns read"))
@@ -72,9 +81,9 @@ def every_measure(result: Scorecard) -> list[Block]:
     rows: Rows = [[title_of(n), n, *(system.measures.get(n) for system in systems)] for n in names]
     caption = systems[0].comparison.caption(list(names))
     columns = ["Measure", "Name", *(system.name for system in systems)]
-    others = [name for name in systems[0].parts if name not in ("wer", "ser")]
+    others = [name for name in systems[0].parts if name not in _COUNTED_IN_OVERVIEW]
     table = Table("All measures", columns, rows, caption, whole=True)
-    return [table, *contingencies(result), *_parts(result, others)]
+    return [table, *_contingencies(result), *_counts(result, others)]
 
 
 def _side_by_side(result: Scorecard, title: str, measures: Sequence[str], caption: str) -> Table:
@@ -131,8 +140,7 @@ def _bars(result: Scorecard) -> Iterator[Chart]:
         yield Chart(f"{title_of(lead)} by system", "bars", "System", title_of(lead), [series])
 
 
-def _yardsticks(result: Scorecard) -> Iterator[Paragraph]:
-    """What the scores have to be read against."""
+def _baseline(result: Scorecard) -> Iterator[Paragraph]:
     if baseline := result.baseline:
         name, score = next(iter(baseline.measures.items()))
         if score.value is not None:
@@ -146,8 +154,12 @@ def _coverage(result: Scorecard) -> Iterator[Table]:
         yield Table("Predictions", ["System", *map(title_of, _COVERAGE)], rows)
 
 
-def _parts(result: Scorecard, measures: Sequence[str]) -> Iterator[Table]:
-    parts = {system.name: system.parts for system in result.ranked}
+def _counts(result: Scorecard, measures: Sequence[str]) -> Iterator[Table]:
+    """What each of these measures is made of, if it was scored."""
+    parts = {
+        system.name: system.comparison.counts([n for n in measures if n in system.measures])
+        for system in result.ranked
+    }
     first = next(iter(parts.values()))
     for measure in filter(first.__contains__, measures):
         rows: Rows = [
@@ -157,34 +169,35 @@ def _parts(result: Scorecard, measures: Sequence[str]) -> Iterator[Table]:
 
 
 def breakdowns(result: Scorecard) -> list[Block]:
-    return [
-        _table(result, system, breakdown, "", [name for name in breakdown.columns if name in _MAIN])
-        if "support" in breakdown.columns
-        else _table(result, system, breakdown, "", list(breakdown.columns))
-        for system in result.ranked
-        if (breakdown := system.breakdown())
-    ]
+    blocks: list[Block] = []
+    for system in result.ranked:
+        if breakdown := system.breakdown():
+            by_label = "support" in breakdown.columns
+            shown = [name for name in breakdown.columns if name in _MAIN_COLUMNS or not by_label]
+            blocks.append(_breakdown_table(result, system, breakdown, "", shown))
+    return blocks
 
 
-def contingencies(result: Scorecard) -> Iterator[Table]:
+def _contingencies(result: Scorecard) -> Iterator[Table]:
     """What `breakdowns` leaves out of the tables by label."""
     for system in result.ranked:
         if (breakdown := system.breakdown()) and "support" in breakdown.columns:
+            # The counts tp, fp, fn and tn come first.
             rest = sorted(
-                (n for n in breakdown.columns if n not in _MAIN), key=lambda n: len(n) > 2
+                (n for n in breakdown.columns if n not in _MAIN_COLUMNS), key=lambda n: len(n) > 2
             )
-            yield _table(result, system, breakdown, "Contingency table", rest)
+            yield _breakdown_table(result, system, breakdown, "Contingency table", rest)
 
 
 def confusions(result: Scorecard) -> list[Block]:
     return [_confusion(result, s, s.confusion) for s in result.ranked if s.confusion]
 
 
-def heading(result: Scorecard, system: SystemScore, title: str) -> str:
+def _heading(result: Scorecard, system: SystemScore, title: str) -> str:
     return title if len(result.systems) == 1 else f"{system.name}: {title[0].lower()}{title[1:]}"
 
 
-def _table(
+def _breakdown_table(
     result: Scorecard, system: SystemScore, breakdown: Breakdown, title: str, columns: list[str]
 ) -> Table:
     def named(position: int, name: str) -> Content | Cell:
@@ -199,7 +212,7 @@ def _table(
         [named(position, name), *(breakdown.columns[column][position] for column in columns)]
         for position, name in enumerate(breakdown.names or ())
     ]
-    title = heading(result, system, title or f"Scores by {breakdown.unit}")
+    title = _heading(result, system, title or f"Scores by {breakdown.unit}")
     return Table(title, [breakdown.unit.capitalize(), *map(title_of, columns)], rows)
 
 
@@ -214,10 +227,10 @@ def _confusion(result: Scorecard, system: SystemScore, confusion: Confusion) -> 
             for gold, said, count in confusion.commonest()
         ]
         return Table(
-            heading(result, system, "Commonest mistakes"), ["Gold", "System", "Count"], rows
+            _heading(result, system, "Commonest mistakes"), ["Gold", "System", "Count"], rows
         )
     return Matrix(
-        heading(result, system, "Confusion matrix"),
+        _heading(result, system, "Confusion matrix"),
         "Gold",
         "System",
         [labels[n] for n in in_gold],
@@ -263,7 +276,9 @@ def _curves(result: Scorecard) -> list[Block]:
     found = [(system, curves) for system in result.ranked if (curves := system.comparison.curves())]
     if found and all(len(curves) == 1 for _, curves in found):
         lines = {system.name: curves[0] for system, curves in found}
-        return _pair(lines, "ROC curve", "Precision-recall curve", f"For {found[0][1][0].label!r}.")
+        return _curve_charts(
+            lines, "ROC curve", "Precision-recall curve", f"For {found[0][1][0].label!r}."
+        )
     blocks: list[Block] = []
     for system, curves in found:
         caption = "Each label against the rest."
@@ -271,11 +286,13 @@ def _curves(result: Scorecard) -> list[Block]:
             caption += f" The first {_MAX_LINES} of {len(curves):,} labels are drawn."
         lines = {curve.label: curve for curve in curves[:_MAX_LINES]}
         own = f"{system.name}: " if len(result.systems) > 1 else ""
-        blocks += _pair(lines, f"{own}ROC curves", f"{own}Precision-recall curves", caption)
+        blocks += _curve_charts(lines, f"{own}ROC curves", f"{own}Precision-recall curves", caption)
     return blocks
 
 
-def _pair(lines: dict[str, Curves], roc_title: str, pr_title: str, caption: str) -> list[Block]:
+def _curve_charts(
+    lines: dict[str, Curves], roc_title: str, pr_title: str, caption: str
+) -> list[Block]:
     roc = [_line(name, c.false_positive_rate, c.recall) for name, c in lines.items()]
     precision = [_line(name, c.recall, c.precision) for name, c in lines.items()]
     return [
@@ -300,8 +317,8 @@ def mistakes(result: Scorecard) -> list[Block]:
         )
         caption = f"of {counted(result.gold.count, *result.gold.nouns)} have an error"
         figures.append(Figure(system.name, len(rows), caption, selection))
-        title = heading(result, system, "Errors")
-        tables.append(_listing(result, title, [system], rows, "The worst come first."))
+        title = _heading(result, system, "Errors")
+        tables.append(_item_table(result, title, [system], rows, "The worst come first."))
     return [Figures(figures), *tables]
 
 
@@ -325,7 +342,7 @@ def differences(result: Scorecard) -> list[Block]:
         rows = np.argsort(-np.abs(gap), kind="stable")[: len(better) + len(worse)]
         caption = f"{counted(len(rows), *result.gold.nouns)}, the largest difference first."
         title = f"{first.name} against {second.name}"
-        tables.append(_listing(result, title, [first, second], rows, caption))
+        tables.append(_item_table(result, title, [first, second], rows, caption))
     columns = ["First", "Second", "First is better", "Second is better", "Equally wrong"]
     return [Table(f"{result.gold.nouns[1].capitalize()} won and lost", columns, summary), *tables]
 
@@ -352,7 +369,7 @@ def _stretch(gold: str, system: str) -> str:
     return " ".join(words)
 
 
-def _listing(
+def _item_table(
     result: Scorecard, title: str, systems: Sequence[SystemScore], rows: IntArray, caption: str
 ) -> Table:
     analysis, shown = result.analysis, rows[:_MAX_ROWS]
@@ -362,7 +379,7 @@ def _listing(
     side_by_side = kind.choices(analysis.task) is not None and analysis.indexes is not None
     table: Rows = []
     for row, item in zip(shown.tolist(), items, strict=True):
-        alignments = [system.comparison.alignment(row, item.text) for system in systems]
+        alignments = [system.comparison.alignment(row, item) for system in systems]
         if side_by_side:
             cells = [alignments[0][0][0], *(alignment[0][1] for alignment in alignments)]
         else:
@@ -388,8 +405,8 @@ def _listing(
 
 
 def _shortened(text: str) -> str:
-    line = " ".join(text[: 2 * _LONGEST_TEXT].split())
-    return line if len(line) <= _LONGEST_TEXT else f"{line[: _LONGEST_TEXT - 3]}..."
+    line = " ".join(text[: 2 * _MAX_TEXT_LENGTH].split())
+    return line if len(line) <= _MAX_TEXT_LENGTH else f"{line[: _MAX_TEXT_LENGTH - 3]}..."
 
 
 def people_and_gray(result: Scorecard) -> list[Block]:
@@ -417,11 +434,11 @@ def people_and_gray(result: Scorecard) -> list[Block]:
 
 
 def slices(result: Scorecard) -> list[Block]:
-    blocks: list[Block] = [slice_table(result, one) for one in result.analysis.slices()]
+    blocks: list[Block] = [_slice_table(result, one) for one in result.analysis.slices()]
     return blocks or [Paragraph("No field divides the items into a few groups.")]
 
 
-def slice_table(result: Scorecard, slices: Slices) -> Table:
+def _slice_table(result: Scorecard, slices: Slices) -> Table:
     rows: Rows = []
     for part in slices.slices:
         description = f"{slices.field}: {part.name}"
@@ -437,8 +454,9 @@ def _people(people: People, ranked: Sequence[SystemScore]) -> Table:
     for own in (by_name[system.name] for system in ranked):
         verdict = None if own.p is None else _verdict(own.significant)
         rows.append([own.name, own.score, own.difference, own.p_corrected, verdict])
+    sampled = " (a random share)" if people.sampled else ""
     caption = (
-        f"Each of {people.answers:,} independent answers{' (a random share)' * people.sampled} is "
+        f"Each of {people.answers:,} independent answers{sampled} is "
         "left out in turn, on gold and gray items. That answer and each system are scored against "
         "the majority of the other answers, which is a noisier target than the gold."
     )

@@ -14,7 +14,7 @@ from annotool.kinds.scoring import ScoreOptions
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.progress import Progress, silent
-from annotool.model.typed_text import comma_separated
+from annotool.model.typed_text import as_names
 from annotool.workflow.locations import is_project, using_database
 from annotool.workflow.scoring.evaluation import evaluate
 from annotool.workflow.scoring.inputs import Inputs, Sides, names_of
@@ -115,7 +115,7 @@ def score(
         gold_column=None if gold_column is None else str(gold_column),
         system_column=None if system_column is None else str(system_column),
     )
-    asked = comma_separated(measures) if isinstance(measures, str) else list(measures or ())
+    asked = as_names(measures or ())
     plan = Plan(asked, rank_by, scoring, intervals, seed, by, group, progress)
     inputs = Inputs(systems, references, () if plan.wants_all else asked, split, progress)
     if names is not None and len(set(names)) != max(len(systems), 1):

@@ -20,11 +20,9 @@ from annotool.model.serialising import json_keys
 from annotool.model.task import Task
 from annotool.reports.blocks import Cell, Content
 from annotool.stats.item_statistics import ItemStatistics
-from annotool.stats.significance import holm
+from annotool.stats.significance import SIGNIFICANCE_LEVEL, holm
 
 Rows = list[list[Content | Cell]]
-
-SIGNIFICANCE_LEVEL = 0.05
 
 _MAX_LABELS_IN_JSON = 300
 

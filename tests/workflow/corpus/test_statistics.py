@@ -205,3 +205,11 @@ def test_what_cannot_be_counted_says_why(texts, options, message):
 def test_texts_may_come_in_an_array_or_an_iterator_and_with_gaps():
     for texts in (np.array(["a b", "b c"]), iter(["a b", "b c"]), ["a b", None, np.nan, "b c"]):
         assert annotool.corpus(texts).measures["entropy"].value == 1.5
+
+
+def test_files_may_come_in_a_list_or_an_iterator(tmp_path):
+    for name, text in ("one.txt", "a b"), ("two.txt", "b c"):
+        (tmp_path / name).write_text(text)
+    for files in (tmp_path.glob("*.txt"), list(map(str, tmp_path.glob("*.txt")))):
+        found = annotool.corpus(files, measures="entropy, perplexity")
+        assert (found.counts["items"], found.measures["entropy"].value) == (2, 1.5)

@@ -225,3 +225,9 @@ def test_a_project_needs_a_frozen_version(project):
     store(project, answers_of(task_of(labels="x"), [("a", "ana", "x")]))
     with pytest.raises(InputError, match="no gold version yet"):
         project.score(["x"])
+
+
+def test_a_wrong_tag_is_listed_after_its_word(project):
+    answers = frozen_study(project, "tokens") | {"i1": ["N", "V_S", "N", "N", "-"]}
+    report = plain_text(project.score(answers, intervals=False), details=True)
+    assert "Ana went {N -> V_S} to Paris 1 {N -> -}" in report
