@@ -15,7 +15,7 @@ from annotool.model.batch import Batch, Purpose
 from annotool.model.coded_tuples import CodedTuples, taken
 from annotool.model.frames import frame_cells
 from annotool.model.items import Item, Items
-from annotool.model.lazy import LazyList
+from annotool.model.lazy import LazyList, made
 from annotool.model.preferences import order_text
 from annotool.model.serialising import json_keys
 from annotool.model.task import Task
@@ -248,8 +248,8 @@ def in_use(values: Sequence[Value], codes: IntArray) -> tuple[Sequence[Value], I
 
 def code_values(values: Iterable[Value | None]) -> tuple[Sequence[Value], IntArray]:
     """The distinct values in order of appearance, and each one's code. None is SKIPPED."""
-    if isinstance(values, CodedTuples):
-        return values.distinct()
+    if isinstance(values, Sequence) and isinstance(coded := made(values), CodedTuples):
+        return coded.distinct()
     codes = defaultdict[Any, int](count().__next__, {None: SKIPPED})
     column = np.fromiter(map(codes.__getitem__, values), np.int32)
     return list(codes)[1:], column

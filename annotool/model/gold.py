@@ -448,6 +448,8 @@ class Standing:
 
     def under(self, decisions: Decisions) -> Self:
         """With the lead's decisions in place of what the rule said of those items."""
+        if not len(decisions):
+            return self
         # Items that were added after the rule ran have no row here.
         rows = decisions.item < len(self)
         item, decided, ruled = decisions.item[rows], decisions.value[rows], decisions.ruling[rows]

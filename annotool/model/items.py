@@ -118,6 +118,13 @@ class Items:
         fields = {name: list(column) for name, column in self.fields.items()}
         return Items, (list(self.ids), texts, fields)
 
+    def loaded(self) -> Items:
+        """The same items, with nothing left to load.
+
+        :meta private:
+        """
+        return Items(self.ids, self.texts, self.fields)
+
     def take(self, indexes: Sequence[int]) -> list[Item]:
         """The items at these `indexes`, as a list."""
         return self._fetch(indexes) if self._fetch else [self.of_columns(int(i)) for i in indexes]

@@ -39,7 +39,7 @@ class LazyList(Sequence[T]):
         return isinstance(other, Sequence) and list(self) == list(other)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(self),)
+        return made, (self.made,)
 
     def __repr__(self) -> str:
         return repr(self.made)

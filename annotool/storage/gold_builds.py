@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -96,15 +95,21 @@ def outcome(tx: Tx, stored: StoredTask, count: int) -> Standing:
         built = np.frombuffer(decompress(row[name]) if row else b"", dtype)[:count]
         return np.append(built, np.full(count - len(built), blank, dtype))
 
-    # The column holds the entries of a JSON list without its brackets.
-    payloads = decompress(row["payloads"]).decode() if row else ""
+    def proposed() -> Sequence[Value]:
+        # The column holds the entries of a JSON list without its brackets.
+        payloads = decompress(row["payloads"]).decode() if row else ""
+        return values.from_json(stored, [f"[{payloads}]"])
+
+    def in_parts() -> Sequence[Value]:
+        assert row
+        return values.from_json(stored, [decompress(row["part_payloads"]).decode()])
+
     parts = NO_PARTS
     if row and row["part_columns"]:
-        own = partial(values.from_json, stored, [decompress(row["part_payloads"]).decode()])
-        parts = parts_from(stored.kind, own, decompress(row["part_columns"]))
+        parts = parts_from(stored.kind, in_parts, decompress(row["part_columns"]))
     return Standing.undecided(
         column("basis", Basis.UNANSWERED),
-        values.from_json(stored, [f"[{payloads}]"]),
+        LazyList(proposed),
         column("value", MISSING),
         column("confidence", np.nan, FLOATS),
         column("tied", False).astype(bool),

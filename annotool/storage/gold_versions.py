@@ -6,7 +6,6 @@ The hash is taken over those bytes: a change to their form changes the hash of t
 import hashlib
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, astuple
 from functools import partial
 from typing import Any, NamedTuple
@@ -42,8 +41,6 @@ ReadPart = Callable[[str], bytes]
 _VOTES, _INDEPENDENT = ("annotators", "vote_values", "votes"), "independent_"
 # How the gold came about. The hash leaves these out, so that equal gold has an equal hash.
 PROVENANCE = ("rulings", "ruling", "stale", "design", *(_INDEPENDENT + part for part in _VOTES))
-
-_PACKING_THREADS = 2
 
 
 def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
@@ -209,13 +206,10 @@ class Sealed(NamedTuple):
 
 
 def seal(content: GoldContent) -> Sealed:
-    digests, packing = {}, {}
-    # zlib lets other threads run, so one part is compressed while the next is written.
-    with ThreadPoolExecutor(_PACKING_THREADS) as pool:
-        for name, part in parts_of(content):
-            digests[name] = hashlib.sha256(part).hexdigest()
-            packing[digests[name]] = pool.submit(compress, part)
-    packed = {digest: job.result() for digest, job in packing.items()}
+    digests, packed = {}, {}
+    for name, part in parts_of(content):
+        digests[name] = hashlib.sha256(part).hexdigest()
+        packed[digests[name]] = compress(part)
     return Sealed(json.dumps(digests, sort_keys=True), packed)
 
 

@@ -104,7 +104,7 @@ class Review:
         self._outcome = current_outcome(database, task, progress)
         self._stored, self._by_rule = self._outcome.stored, self._outcome.standing
         standing = self._outcome.decided(database)
-        self._basis, self._stale = standing.basis, standing.stale
+        self._basis, self._stale = standing.basis.copy(), standing.stale.copy()
         self._decided, self._partly_gray = standing.ruling != MISSING, standing.partly_gray
         self._order = worst_first(np.ones(len(standing), bool), self._by_rule.confidence)
         self._holdings = Holdings(self.task, self._by_rule.values)

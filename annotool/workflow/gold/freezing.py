@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -107,9 +108,12 @@ def freeze(
     # Items in several parts are of several groups.
     group = plan.group if plan and len(np.unique(split[split != MISSING])) > 1 else None
     loaded = Loaded(evidence.answers, "", (), database)
-    agreement = agree(loaded, group=group, progress=progress) if compared else None
-    progress("Freezing")
-    sealed = gold_versions.seal(content)
+    # Both spend most of their time in libraries that let the other thread run.
+    with ThreadPoolExecutor(1) as second_core:
+        sealing = second_core.submit(gold_versions.seal, replace(content, items=items.loaded()))
+        agreement = agree(loaded, group=group, progress=progress) if compared else None
+        progress("Freezing")
+    sealed = sealing.result()
     counts, made = status_counts(standing.basis, frozen=True), (int(time.time()), person(by))
     info = VersionInfo(0, name, task, sealed.hash, *made, str(outcome.rule), counts, bool(plan))
     card = data_card(content, replace(summary, version=info), agreement, outcome.used_text)
