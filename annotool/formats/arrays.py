@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from annotool.formats.cell_parsing import is_missing
 from annotool.formats.options import ReadOptions
 from annotool.formats.raw_answers import Ids, Part, RawAnswers
 from annotool.model.arrays import MISSING, IntArray
@@ -95,15 +96,10 @@ def _coded_objects(cells: list[Any]) -> tuple[Sequence[Any], IntArray]:
         cells = [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells]
         keys = list(map(repr, cells))
         distinct = dict(zip(keys, cells, strict=True))
-    given = {key: _plain(cell) for key, cell in distinct.items() if not _is_missing(cell)}
+    given = {key: _plain(cell) for key, cell in distinct.items() if not is_missing(cell)}
     codes = dict.fromkeys(distinct, MISSING) | {key: code for code, key in enumerate(given)}
     return list(given.values()), np.fromiter(map(codes.__getitem__, keys), np.int32, len(keys))
 
 
 def _plain(cell: Any) -> Any:
     return cell.item() if isinstance(cell, np.generic) else cell
-
-
-def _is_missing(cell: Any) -> bool:
-    is_nan = isinstance(cell, float | np.floating) and np.isnan(cell)
-    return cell is None or is_nan or type(cell).__name__ == "NAType"

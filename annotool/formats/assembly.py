@@ -246,13 +246,12 @@ class _Assembler:
     def _normalized(self, located: LocatedAnswers) -> LocatedAnswers:
         wanted = located.without_annotator("")
         former_names = self._known.aliases.labels.get(located.answers.task.name)
-        settled, notices = normalize(wanted, self._options, former_names)
+        checked, notices = normalize(wanted, self._options, former_names)
         self.notices += notices
-        self.left_out["answers of unwanted annotators"] += len(located.answers) - len(
-            wanted.answers
-        )
-        self.left_out[NO_ANSWER] += len(wanted.answers) - len(settled.answers)
-        return settled
+        unwanted = len(located.answers) - len(wanted.answers)
+        self.left_out["answers of unwanted annotators"] += unwanted
+        self.left_out[NO_ANSWER] += len(wanted.answers) - len(checked.answers)
+        return checked
 
     def _keep(self, resolved: Resolved, among: list[Answers]) -> None:
         answers, duplicate, replaced, notices = resolved
@@ -417,8 +416,8 @@ def _pattern(raw: RawAnswers) -> tuple[bytes, ...]:
     changes = [np.diff(own) != 0 for own in np.split(raw.value[order], ends)]
     changed = sum(int(own.sum()) for own in changes)
     # Written answers and measurements change every time, whoever gives them.
-    is_telling = min(changed, len(order) - len(changes) - changed) >= _MIN_CHANGES
-    return tuple(sorted(own.tobytes() for own in changes)) if is_telling else ()
+    is_distinctive = min(changed, len(order) - len(changes) - changed) >= _MIN_CHANGES
+    return tuple(sorted(own.tobytes() for own in changes)) if is_distinctive else ()
 
 
 def aligned(batch: FileAnswers, items: Items) -> FileAnswers:
@@ -428,7 +427,7 @@ def aligned(batch: FileAnswers, items: Items) -> FileAnswers:
         return batch
     from annotool.formats.tools.offsets import Mark, in_code_points
 
-    values = list(raw.values)
+    values, is_moved = list(raw.values), False
     stated = zip(raw.covered[0], map(int, raw.covered[1]), strict=True)
     # Each answer has a value of its own, in the order of the rows.
     for code, item in enumerate(map(int, raw.item)):
@@ -441,4 +440,6 @@ def aligned(batch: FileAnswers, items: Items) -> FileAnswers:
             raise InputError(error.cause, file=batch.file, line=error.line) from None
         if placed != [mark.fragments for mark in marks]:
             values[code] = [(*own[0], mark.label) for own, mark in zip(placed, marks, strict=True)]
-    return FileAnswers(batch.file, replace(raw, values=values, covered=None))
+            is_moved = True
+    raw = replace(raw, values=values if is_moved else raw.values, covered=None)
+    return FileAnswers(batch.file, raw)

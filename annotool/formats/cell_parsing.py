@@ -1,5 +1,6 @@
 """How people type numbers, lists of labels and "no answer" into cells."""
 
+import ast
 import json
 import re
 from collections import Counter
@@ -8,6 +9,8 @@ from contextlib import suppress
 from itertools import islice
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from annotool import kinds
 from annotool.formats.spelling import spelling_key
@@ -22,7 +25,8 @@ NULLS = NOT_AVAILABLE | {"", "null", "none"}
 YES = ("true", "yes", "y", "1", "1.0", "x", "vrai", "wahr")
 NO = ("false", "no", "n", "0", "faux", "falsch")
 
-_PYTHON_TO_JSON = str.maketrans("'()", '"[]')
+_PYTHON_TO_JSON = {"(": "[", ")": "]", "True": "true", "False": "false", "None": "null"}
+_PYTHON_TOKEN = re.compile(r"""(?<!\\)(['"])(?:\\.|(?!\1)[^\\])*+\1|[()]|True|False|None""")
 _SURE_SEPARATORS = ("|", " --- ", "\n")
 # These also occur within one label, as in "Yes, definitely".
 _LIKELY_SEPARATORS = (";", ",")
@@ -41,22 +45,25 @@ def number_in(cell: Any) -> float | None:
     return float(cell) if is_number and abs(cell) < 1e300 else None
 
 
+def is_missing(value: Any) -> bool:
+    """Whether a Python value is None, NaN or pandas' NA."""
+    if isinstance(value, float | np.floating):
+        return bool(np.isnan(value))
+    # By name, as pandas need not be installed.
+    return value is None or type(value).__name__ == "NAType"
+
+
 def list_in(cell: Any) -> list[Any] | None:
     """The entries of a list, which may be written as in JSON or as pandas saves it.
 
     >>> list_in('["a", "b"]'), list_in("['a', 'b']"), list_in("[unclear]")
     (['a', 'b'], ['a', 'b'], None)
+    >>> list_in(str([(0, 3, "joy (mild)"), "don't", None]))
+    [[0, 3, 'joy (mild)'], "don't", None]
     """
     if not isinstance(cell, str):
         return list(cell) if isinstance(cell, list | tuple | set | frozenset) else None
-    if not cell.startswith("["):
-        return None
-    for as_python in False, True:
-        try:
-            return json.loads(cell.translate(_PYTHON_TO_JSON) if as_python else cell)
-        except (ValueError, RecursionError):
-            continue
-    return None
+    return _literal(cell) if cell.startswith("[") else None
 
 
 def object_in(cell: str) -> dict[str, Any] | None:
@@ -65,10 +72,26 @@ def object_in(cell: str) -> dict[str, Any] | None:
     >>> object_in('{"a": 1}'), object_in("{'a': 1}"), object_in("{unclear}")
     ({'a': 1}, {'a': 1}, None)
     """
-    for as_python in (False, True) if cell.startswith("{") else ():
-        with suppress(ValueError, RecursionError):
-            return json.loads(cell.translate(_PYTHON_TO_JSON) if as_python else cell)
+    return _literal(cell) if cell.startswith("{") else None
+
+
+def _literal(cell: str) -> Any:
+    """`ast.literal_eval` is slow, and would read NumPy's ['a' 'b'] as ['ab']."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    # Without these, [None] is more likely a label than a list.
+    if "'" in cell or "(" in cell:
+        with suppress(ValueError, RecursionError, SyntaxError):
+            return json.loads(_PYTHON_TOKEN.sub(_as_json, cell))
     return None
+
+
+def _as_json(found: re.Match[str]) -> str:
+    if (token := found[0]) in _PYTHON_TO_JSON:
+        return _PYTHON_TO_JSON[token]
+    text = ast.literal_eval(token) if "\\" in token else token[1:-1]
+    # A lone surrogate is no text, and raises here.
+    return json.dumps(text.encode().decode())
 
 
 def split_labels(cell: str, separator: str) -> list[str]:

@@ -21,20 +21,20 @@ def settled(
     read: Callable[[ReadOptions], T],
     options: ReadOptions,
     summarize: Callable[[T], Message | str] | None = None,
-    essence: Callable[[T], Hashable] | None = None,
+    identity: Callable[[T], Hashable] | None = None,
 ) -> T:
     """The result of `read(options)`, or its error with only the choices that lead to a result.
 
     A choice that leads to a second question is offered once for each answer to that.
     `summarize` describes a result, as in "3 annotators, 445 items; labels yes, no".
-    Results with the same `essence` are offered once, and those with an empty one not at all.
+    Results with the same `identity` are offered once, and those with an empty one not at all.
     """
     try:
         return read(options)
     except InputError as error:
         offers: dict[int, Choice] = {}
         for number, (choice, result) in enumerate(_tried(error, read, options)):
-            if key := essence(result) if essence else number + 1:
+            if key := identity(result) if identity else number + 1:
                 summary = _joined(choice.summary, summarize(result)) if summarize else None
                 offers.setdefault(hash(key), replace(choice, summary=summary or choice.summary))
             if len(offers) == MAX_CHOICES:

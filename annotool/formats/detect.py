@@ -38,7 +38,6 @@ TABLE_FORMATS = ("table", "csv", "tsv", "xlsx", "ods", "json", "jsonl", "parquet
 TEXT_FORMAT = "text"
 
 _TEXT_SUFFIXES = (".txt", ".text")
-_ABOUT_THE_FOLDER = ("readme", "license", "licence", "source", "notes")
 _OF_FILES = ("format", "encoding", "separator", "sheet", "header")
 _OF_COLUMNS = (
     *("item_column", "text_column", "annotator_column", "task_column"),
@@ -112,8 +111,6 @@ def _opened(sources: Sequence[Any], options: ReadOptions, progress: Progress) ->
             found += [replace(file, progress=progress) for file in sources_at(source, options)]
         else:
             found.append(source)
-    if not found:
-        raise InputError(_NOTHING, file=sources[0])
     return found
 
 
@@ -228,7 +225,7 @@ def _tools() -> Sequence[Format]:
 def format_of(file: Source, options: ReadOptions) -> str | None:
     """None for a file that merely lies in a folder with the data."""
     is_table, is_text = file.suffix in TABLE_SUFFIXES, file.suffix in _TEXT_SUFFIXES
-    if file.found and not is_table and file.stem.lower() in _ABOUT_THE_FOLDER:
+    if file.found and not is_table and file.is_about_folder:
         return None
     # A stated shape says that the file is a table, whichever tool's export it looks like.
     if options.format is None and (options.shape or options.raters_in_rows):
@@ -260,7 +257,7 @@ def format_of(file: Source, options: ReadOptions) -> str | None:
 
 
 def _with_notice_of(unread: Sequence[Source], parts: list[Part]) -> list[Part]:
-    names = [file.path.name for file in unread if file.stem.lower() not in _ABOUT_THE_FOLDER]
+    names = [file.path.name for file in unread if not file.is_about_folder]
     if not names or not parts:
         return parts
     notice = Notice(

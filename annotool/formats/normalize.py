@@ -274,7 +274,8 @@ def without_missing(
     located: LocatedAnswers, options: ReadOptions
 ) -> tuple[LocatedAnswers, list[Notice]]:
     values = located.answers.values
-    short = {} if located.verbatim else _short_cells(values)
+    is_typed = not (located.verbatim or isinstance(values, CodedTuples))
+    short = _short_cells(values) if is_typed else {}
     blank = {code for code, cell in short.items() if not cell}
     if options.missing is not None:
         missing = _spelled_as(values, set(map(spelling_key, options.missing))) - blank

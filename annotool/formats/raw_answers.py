@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -22,6 +22,7 @@ from annotool.formats.source import Source
 from annotool.kinds import Kind
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Choice, Message, Notice
@@ -73,7 +74,7 @@ class RawAnswers:
     # The column of CoNLL-U that the tags are from.
     column: str | None = None
     gold: bool = False
-    # A program wrote these labels, so none is a slip of the hand or a mark for "missing".
+    # A program wrote these labels, so none is a typing error or a mark for "missing".
     verbatim: bool = False
     # The rows say only who saw what: "nothing to mark", unless another row says more.
     coverage: bool = False
@@ -326,7 +327,7 @@ def concat(
         given = raw.value
         value.append(given + (given != MISSING) * np.int32(earlier) if earlier else given)
         earlier += len(raw.values)
-    values = [each for raw in raws for each in raw.values] if raws[1:] else raws[0].values
+    values = _joined_values([raw.values for raw in raws])
     details: dict[str, Any] = {
         name: _joined([_or_blank(raw.details.get(name), blank, raw) for raw in raws])
         for name, blank in DETAILS.items()
@@ -387,6 +388,14 @@ def _or_blank(column: NDArray[Any] | None, blank: object, raw: RawAnswers) -> ND
     if column is not None:
         return column
     return np.broadcast_to(np.array(blank, dtype=object if blank == "" else None), len(raw.item))
+
+
+def _joined_values(parts: Sequence[Sequence[Any]]) -> Sequence[Any]:
+    if len(parts) == 1:
+        return parts[0]
+    if all(isinstance(part, CodedTuples) for part in parts):
+        return CodedTuples.joined(parts)
+    return list(chain.from_iterable(parts))
 
 
 def _joined(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:

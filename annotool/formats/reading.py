@@ -53,7 +53,7 @@ class Account:
 
 @dataclass(frozen=True)
 class Reading:
-    """Items, and one `Answers` a task over those same items."""
+    """Items, and one `Answers` per task over those same items."""
 
     # As in "wide table" or "Label Studio export".
     shape: str

@@ -15,6 +15,7 @@ from annotool.formats.source import Source, opener
 from annotool.formats.tables import Table, read_table
 from annotool.formats.tables.loading import table_records
 from annotool.formats.tables.rows import item_rows
+from annotool.formats.tables.table import line_breaks
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.items import Items
@@ -110,9 +111,8 @@ def _sentences(source: Source) -> RecordFile:
 
 
 def _rows(source: Source, table: Table) -> Writer:
-    breaks = table.frame.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
     tops = table.lines - 1
-    spans = np.column_stack([tops, tops + 1 + breaks.to_numpy()])
+    spans = np.column_stack([tops, tops + 1 + line_breaks(table.frame)])
     return _copying(source.data, spans, preamble=tops[0] if len(tops) else 0)
 
 

@@ -64,6 +64,11 @@ class Source:
     def suffix(self) -> str:
         return self._unpacked_path.suffix.lower()
 
+    @property
+    def is_about_folder(self) -> bool:
+        """Whether it is named like a README or a licence, and not like data."""
+        return self.stem.lower() in ("readme", "license", "licence", "source", "notes")
+
     @cached_property
     def _unpacked_path(self) -> PurePath:
         return self.path.with_suffix("") if self.path.suffix.lower() == ".gz" else self.path
@@ -149,19 +154,14 @@ class Source:
 
     @contextmanager
     def _unpacking(self) -> Iterator[BinaryIO]:
-        try:
-            with self.open() as file:
-                if self._unpacked_path is self.path:
-                    yield file
-                    return
-                what = "It unpacks to {} bytes or more"
-                limits.refuse_past(limits.UNPACKED_BYTES, self._size, what, self.name)
-                with gzip.GzipFile(fileobj=file) as unpacked:
-                    yield cast(BinaryIO, unpacked)
-        except (gzip.BadGzipFile, zlib.error, EOFError):
-            raise InputError(
-                "damaged_file", "This is not a whole gzip file.", file=self.name
-            ) from None
+        with read_errors(self.name), self.open() as file:
+            if self._unpacked_path is self.path:
+                yield file
+                return
+            what = "It unpacks to {} bytes or more"
+            limits.refuse_past(limits.UNPACKED_BYTES, self._size, what, self.name)
+            with gzip.GzipFile(fileobj=file) as unpacked:
+                yield cast(BinaryIO, unpacked)
 
     @cached_property
     def _size(self) -> int:
@@ -267,18 +267,24 @@ def _on_disk(path: Path, encoding: str | None, *, found: bool) -> Source:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[BinaryIO]:
+    with read_errors(str(path)), path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        limits.refuse_past(limits.FILE_BYTES, size, "The file has {} bytes", str(path))
+        yield file
+
+
+@contextmanager
+def read_errors(file: str) -> Iterator[None]:
+    """Turn a failure to open, read or unpack the file into an `InputError`."""
     try:
-        with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            limits.refuse_past(limits.FILE_BYTES, size, "The file has {} bytes", str(path))
-            yield file
-    except gzip.BadGzipFile:
-        raise
+        yield
     except FileNotFoundError:
-        raise InputError("no_such_file", "There is no such file.", file=path) from None
+        raise InputError("no_such_file", "There is no such file.", file=file) from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise InputError("damaged_file", "This is not a whole gzip file.", file=file) from None
     except OSError as error:
         raise InputError(
-            "unreadable_file", "It cannot be read: {cause}.", cause=error.strerror, file=path
+            "unreadable_file", "It cannot be read: {cause}.", cause=error.strerror, file=file
         ) from error
 
 

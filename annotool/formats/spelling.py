@@ -1,7 +1,8 @@
 """One name for all the ways in which people type it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
 
 from annotool.model.messages import Notice
 from annotool.model.typed_text import evenly_spaced
@@ -55,20 +56,29 @@ def unify(spellings: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]
     return names
 
 
+def read_as(pairs: Collection[tuple[str, str]]) -> str:
+    """The first few names, each with the one that it was read as.
+
+    >>> read_as([("Pos", "pos"), ("1.0", "1")])
+    "'Pos' as 'pos', '1.0' as '1'"
+    """
+    examples = ", ".join(f"{old!r} as {new!r}" for old, new in islice(pairs, _MAX_EXAMPLES))
+    rest = len(pairs) - _MAX_EXAMPLES
+    return f"{examples} and {rest:,} more" if rest > 0 else examples
+
+
 def spelling_notice(names: Mapping[str, str], what: str = "label") -> Notice | None:
     """Says which spellings were joined. Merely tidying a name's one spelling is no news."""
     groups: dict[str, list[str]] = {}
     for spelling, name in names.items():
         groups.setdefault(name, []).append(spelling)
     changes = [
-        f"{spelling!r} as {name!r}"
+        (spelling, name)
         for name, group in groups.items()
         for spelling in group
         if spelling != name and (len(group) > 1 or tidy(spelling) != name)
     ]
     if not changes:
         return None
-    rest = len(changes) - _MAX_EXAMPLES
-    examples = ", ".join(changes[:_MAX_EXAMPLES]) + (f" and {rest:,} more" if rest > 0 else "")
     template = "Other spellings or former names of {what}s were replaced: {examples}."
-    return Notice(f"{what}_spellings", template, what=what, examples=examples)
+    return Notice(f"{what}_spellings", template, what=what, examples=read_as(changes))

@@ -6,7 +6,6 @@ import gzip
 import io
 import json
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -19,7 +18,14 @@ from typing import Any
 from annotool.formats import detect, limits
 from annotool.formats.encoding import detect_encoding
 from annotool.formats.options import ReadOptions
-from annotool.formats.source import CONLL_SUFFIXES, JSON_SUFFIXES, SHEET_SUFFIXES, Source, opener
+from annotool.formats.source import (
+    CONLL_SUFFIXES,
+    JSON_SUFFIXES,
+    SHEET_SUFFIXES,
+    Source,
+    opener,
+    read_errors,
+)
 from annotool.formats.splitting import Batch, Dialect, split_records
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, listed
@@ -92,26 +98,17 @@ def open_stream(location: str | PathLike[str], encoding: str | None) -> Iterator
     name = str(path)
     if path.suffix.lower() == ".gz":
         path = path.with_suffix("")
-    try:
-        with ExitStack() as files:
-            file: Any = sys.stdin.buffer
-            if location != "-":
-                file = files.enter_context(Path(location).open("rb"))
-            start = file.read(len(_GZIP_START))
-            file = _Rewound(start, file)
-            if start == _GZIP_START:
-                file = files.enter_context(gzip.open(file))
-            blocks = iter(partial(file.read, _BLOCK_BYTES), b"")
-            stream = Stream(path, name, file.read(_HEAD_BYTES), blocks, encoding)
-            yield stream if path.suffix.lower() in _BINARY_SUFFIXES else _with_lf(_narrowed(stream))
-    except FileNotFoundError:
-        raise InputError("no_such_file", "There is no such file.", file=name) from None
-    except (gzip.BadGzipFile, zlib.error, EOFError):
-        raise InputError("broken_gzip", "This is not a whole gzip file.", file=name) from None
-    except OSError as error:
-        raise InputError(
-            "unreadable_file", "It cannot be read: {cause}.", cause=error.strerror, file=name
-        ) from error
+    with read_errors(name), ExitStack() as files:
+        file: Any = sys.stdin.buffer
+        if location != "-":
+            file = files.enter_context(Path(location).open("rb"))
+        start = file.read(len(_GZIP_START))
+        file = _Rewound(start, file)
+        if start == _GZIP_START:
+            file = files.enter_context(gzip.open(file))
+        blocks = iter(partial(file.read, _BLOCK_BYTES), b"")
+        stream = Stream(path, name, file.read(_HEAD_BYTES), blocks, encoding)
+        yield stream if path.suffix.lower() in _BINARY_SUFFIXES else _with_lf(_recoded(stream))
 
 
 @dataclass
@@ -126,7 +123,8 @@ class _Rewound:
         return start + self.file.read(size - len(start))
 
 
-def _narrowed(stream: Stream) -> Stream:
+def _recoded(stream: Stream) -> Stream:
+    """UTF-16 and UTF-32 as UTF-8."""
     if b"\0" not in stream.head:
         return stream
     encoding = stream.encoding or detect_encoding(stream.head, stream.name)

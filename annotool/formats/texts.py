@@ -11,9 +11,8 @@ from annotool.formats.raw_answers import Ids, Part
 from annotool.formats.source import Source
 from annotool.model.errors import InputError
 from annotool.model.items import Items
+from annotool.model.media import FILE_FIELD
 from annotool.model.messages import Notice
-
-_FILE_FIELD = "file"
 
 
 def read_texts(
@@ -47,9 +46,9 @@ def _files(sources: Sequence[Source], known: Items | None) -> Part:
         "file_names_recur",
         "Some files have the same name, so each id ends in a code. The field {field!r} has the "
         "file's path.",
-        field=_FILE_FIELD,
+        field=FILE_FIELD,
     )
-    return replace(part, items=Items(ids, texts, {_FILE_FIELD: paths}), notices=[notice])
+    return replace(part, items=Items(ids, texts, {FILE_FIELD: paths}), notices=[notice])
 
 
 def _relative_paths(sources: Sequence[Source]) -> list[str]:
@@ -67,7 +66,7 @@ def _lines(source: Source) -> Part:
     ]
     if not texts:
         raise InputError("empty_file", "The file is empty.", file=source.name)
-    items = Items([str(number) for number in range(1, len(texts) + 1)], texts)
+    items = Items.numbered(len(texts), texts)
     return Part(source.name, "text file with one item per line", items, ids=Ids.POSITIONS)
 
 

@@ -13,6 +13,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from annotool.files import whole_file
+from annotool.formats.export.brat import BratWriter
+from annotool.formats.export.conll import ConllWriter
 from annotool.formats.export.options import (
     OUTPUT_FORMATS,
     OutputFormat,
@@ -22,8 +24,6 @@ from annotool.formats.export.options import (
 )
 from annotool.formats.export.per_annotator import (
     AnnotatorWriter,
-    BratWriter,
-    ConllWriter,
     LinesWriter,
     QrelsWriter,
 )

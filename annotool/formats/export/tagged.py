@@ -5,13 +5,9 @@ from itertools import repeat
 from pathlib import Path
 
 from annotool.formats import conllu
+from annotool.formats.export.conll import comment_line, one_word_each
 from annotool.formats.export.options import WriteOptions
-from annotool.formats.export.per_annotator import (
-    AnnotatorWriter,
-    comment_line,
-    items_and_values,
-    one_word_each,
-)
+from annotool.formats.export.per_annotator import AnnotatorWriter, items_and_values
 from annotool.kinds.tokens import TAG_COLUMNS, tokens_of
 from annotool.kinds.tokens.words import spaces_after
 from annotool.model.answers import Answers

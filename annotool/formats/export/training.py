@@ -10,8 +10,8 @@ import polars as pl
 
 from annotool.files import whole_file
 from annotool.formats.conllu import UNIVERSAL_TAGS, UPOS
+from annotool.formats.export.conll import ConllWriter
 from annotool.formats.export.options import HUGGING_FACE, WriteOptions, Written
-from annotool.formats.export.per_annotator import ConllWriter
 from annotool.formats.export.tagged import conllu_column, tagged_items
 from annotool.formats.tables.names import FIELD_PREFIX
 from annotool.kinds import kind_named
@@ -20,6 +20,7 @@ from annotool.kinds.shown import field_text, shown_fields
 from annotool.kinds.tokens.words import spaces_after
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray
+from annotool.model.coded_tuples import taken
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT, TOKENS
 from annotool.model.media import Media, naming_fields
@@ -169,7 +170,7 @@ def _answer_columns(
     values: Answers, options: WriteOptions
 ) -> tuple[dict[str, _Column], list[Notice]]:
     kind, labels = kind_named(values.task.kind), _labels(values)
-    gold = [values.values[code] for code in values.value.tolist()]
+    gold = taken(values.values, values.value)
     form = kind.form(values.task)
     if kind.is_tag_per_token:
         _, sentences, tagged = zip(*tagged_items(values), strict=True)

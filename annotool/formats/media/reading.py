@@ -41,7 +41,6 @@ _ID_LENGTH = 16
 _RANDOM_ID = re.compile(r"[0-9a-f-]{16,}")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LIST_SUFFIXES = (*DELIMITED_SUFFIXES, ".jsonl", ".ndjson")
-_ABOUT_THE_FOLDER = ("readme", "license", "licence", "source", "notes")
 _NOT_FOR_FOLDERS = (
     *("separator", "sheet", "header", "item_column", "text_column", "annotator_column"),
     *("task_column", "label_columns", "ignore_columns", "shape", "raters_in_rows", "text_unit"),
@@ -274,7 +273,7 @@ def _sorted_out(sources: Sequence[Any], options: ReadOptions) -> _Folder:
     taken, media_names = {*media, *transcripts.values()}, {file.path.name for file in media}
     rest = [s for s in sources if not (isinstance(s, Source) and s in taken)]
     strays = [s for s in rest if isinstance(s, Source) and s.found and not _lists(s, media_names)]
-    passed_over = [file for file in strays if file.stem.lower() not in _ABOUT_THE_FOLDER]
+    passed_over = [file for file in strays if not file.is_about_folder]
     is_asked_for = options.format == MEDIA_FORMAT or not all(file.found for file in media)
     if not is_asked_for and len(media) <= 2 * len(passed_over):
         return _Folder([], {}, sources, [])

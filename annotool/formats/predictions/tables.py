@@ -20,16 +20,18 @@ from annotool.formats.predictions.base import (
 )
 from annotool.formats.spelling import spelling_key
 from annotool.formats.tables import Table, names
-from annotool.formats.tables.coding import as_numbers, coded, first_rows, numbers
+from annotool.formats.tables.coding import as_numbers, coded, numbers
 from annotool.formats.tables.rows import ItemRows, item_rows
 from annotool.formats.tables.spans import gathered_spans
 from annotool.formats.tables.table import is_unnamed
 from annotool.kinds import KINDS, MULTILABEL, RELEVANCE, SPANS, Kind
 from annotool.kinds.scoring import Outputs, Scores
 from annotool.model.arrays import MISSING, FloatArray
+from annotool.model.coded_tuples import first_uses
 from annotool.model.errors import InputError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.messages import Choice, Message, listed
+from annotool.model.typed_text import comma_joined
 
 _PREDICTED = (
     *("prediction", "predictions", "predicted", "pred", "preds", "predictedlabel", "predlabel"),
@@ -118,7 +120,7 @@ def names_predictions(columns: Iterable[str]) -> list[str]:
 
 def _named_ids(table: Table, side: Side) -> list[str]:
     if wanted := side.options.item_column:
-        return table.columns([wanted] if wanted in table.header else wanted.split(","))
+        return list(table.listed(wanted))
     if not table.has_header:
         return table.header[:1] if len(table.header) > 1 else []
     return table.find_all((*names.ITEM, *names.QUERY_ID, *names.DOCUMENT_ID))
@@ -141,7 +143,7 @@ def _settled_ids(table: Table, side: Side) -> str | None:
         return "1" if len(table.header) > 1 else ""
     # A system may cover one document only, in which the sentences' numbers look like ids.
     if side.gold and len(parts := side.gold.id_columns) > 1 and {*parts} <= {*table.header}:
-        return None if table.find(["item"]) else ",".join(parts)
+        return None if table.find(["item"]) else comma_joined(parts)
     if own := _id_within_documents(table, side):
         return own
     if side.is_gold or not is_unnamed(first.name) or table.find(names.ITEM):
@@ -414,7 +416,7 @@ def _from_span_rows(
         understood=_understood(rows, _Content(outputs, [*edges, column])),
         kind=SPANS,
         id_columns=rows.id_columns,
-        lines=table.lines[first_rows(items.codes)],
+        lines=table.lines[first_uses(items.codes)],
         marks_only=True,
         notices=rows.notices,
     )

@@ -1,9 +1,8 @@
 """Python values: a list, an array or a series with one entry per item, or a mapping from ids."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress, count
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
@@ -11,12 +10,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from annotool.formats.cell_parsing import is_missing
 from annotool.formats.predictions.base import Predictions, Side, are_measurements
 from annotool.formats.predictions.plain import by_query
 from annotool.kinds import MULTILABEL
 from annotool.kinds.cells import label_name
 from annotool.kinds.scoring import Outputs, Scores
 from annotool.model.arrays import MISSING
+from annotool.model.coded_tuples import numbered
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 
@@ -60,30 +61,22 @@ def _with_values(values: Any, rows: Predictions, side: Side) -> Predictions:
 
 
 def _coded(entries: Sequence[Any]) -> Outputs:
-    code_of: dict[Any, int] = defaultdict(count().__next__)
     try:
-        codes = np.fromiter(map(code_of.__getitem__, entries), np.int64, len(entries))
+        distinct, codes = numbered(entries)
     except TypeError:
         # Lists and sets have no hash, and seldom repeat.
         return _without_missing(Outputs.each(entries))
-    return _without_missing(Outputs(list(code_of), codes))
+    return _without_missing(Outputs(distinct, codes.astype(np.int64)))
 
 
 def _without_missing(outputs: Outputs) -> Outputs:
     if set(map(type, outputs.values)) <= {str, int, list, tuple, set}:
         return outputs
-    known = [not _is_missing(value) for value in outputs.values]
+    known = [not is_missing(value) for value in outputs.values]
     if all(known):
         return outputs
     new_code = np.where(known, np.cumsum(known) - 1, MISSING)
     return outputs.recoded(list(compress(outputs.values, known)), new_code)
-
-
-def _is_missing(value: Any) -> bool:
-    if isinstance(value, float | np.floating):
-        return bool(value != value)
-    # By name, as pandas need not be installed.
-    return value is None or type(value).__name__ == "NAType"
 
 
 def _from_array(array: NDArray[Any], rows: Predictions, side: Side) -> Predictions:

@@ -62,7 +62,7 @@ def with_ticks(layouts: list[Layout], options: ReadOptions) -> list[Layout]:
 
 
 def _looks_ticked(layout: Layout) -> bool:
-    """Each column has empty cells, and one value or, but for a few slips, marks such as x."""
+    """Each column has empty cells, and either one value or mostly marks such as x."""
     marks = 0
     for name in layout.labels:
         cells = layout.table.frame[name]
@@ -85,7 +85,7 @@ def answers_in(layout: Layout, item: IntArray, owner: str) -> list[RawAnswers]:
         case Shape.WIDE:
             return [_by_column(table, layout, item)]
         case Shape.RATERS_IN_ROWS:
-            return [_turned(table, layout)]
+            return [_raters_in_rows(table, layout)]
         case Shape.VOTES:
             return [
                 _anonymous(replace(_by_column(part, layout, items), task=task))
@@ -115,7 +115,7 @@ def _by_column(table: Table, layout: Layout, item: IntArray) -> RawAnswers:
     )
 
 
-def _turned(table: Table, layout: Layout) -> RawAnswers:
+def _raters_in_rows(table: Table, layout: Layout) -> RawAnswers:
     """One row per annotator, and one column per item."""
     numbers = pl.Series(np.arange(1, len(table) + 1)).cast(pl.String)
     annotators, annotator = _annotators(table, layout, numbers)
@@ -237,9 +237,7 @@ def _rows(
     given = (value != MISSING) | skipped
     if layout.shape is Shape.SPANS:
         given |= annotator != MISSING
-    if annotator.min() == MISSING and len(
-        nameless := np.flatnonzero(given & (annotator == MISSING))
-    ):
+    if len(nameless := np.flatnonzero(given & (annotator == MISSING))):
         raise table.error(_NO_ANNOTATOR, nameless[0])
     rows = slice(None) if given.all() else given
     raw = RawAnswers(

@@ -73,12 +73,6 @@ def _first_equal(keys: NDArray[Any]) -> IntArray:
     return first
 
 
-def first_rows(codes: IntArray) -> IntArray:
-    """Where each code first comes, for codes in order of appearance."""
-    highest = np.maximum.accumulate(codes)
-    return np.flatnonzero(np.append(True, highest[1:] != highest[:-1]))
-
-
 def flags(cells: pl.Series) -> BoolArray:
     return cells.str.strip_chars().str.to_lowercase().is_in(YES).fill_null(False).to_numpy()
 

@@ -10,7 +10,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.tables import names
 from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.profiles import Profile, largest_family
-from annotool.formats.tables.table import ROW_NUMBER, Table, is_unnamed
+from annotool.formats.tables.table import ROW_NUMBER, Table, is_unnamed, varies_within
 from annotool.kinds import kind_named
 from annotool.kinds.base import Form
 
@@ -123,11 +123,8 @@ class Columns:
         return self._fits[key, by]
 
     def varies_within(self, column: str, key: Sequence[str]) -> bool:
-        """Whether two rows that are the same in the `key` columns differ in this one."""
-        if not key:
-            return False
-        filled = self.sample(key).select(list({*key, column})).drop_nulls()
-        return filled.n_unique() > filled.n_unique(list(key))
+        """`varies_within` on a sample."""
+        return bool(key) and varies_within(self.sample(key), column, key)
 
     def could_be_answers(self, layout: Layout) -> list[Profile]:
         """The free columns that their content does not rule out."""

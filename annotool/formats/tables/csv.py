@@ -14,7 +14,7 @@ from annotool.formats.options import ReadOptions
 from annotool.formats.source import Source
 from annotool.formats.tables import names
 from annotool.formats.tables.header import headed
-from annotool.formats.tables.table import Table, is_unnamed
+from annotool.formats.tables.table import Table, is_unnamed, line_breaks
 from annotool.model.arrays import IntArray
 from annotool.model.errors import InputError
 from annotool.model.spreadsheet import NEEDS_ESCAPE, NUMBER
@@ -167,8 +167,8 @@ def _lines(grid: pl.DataFrame, content: bytes) -> IntArray:
     rows = np.arange(grid.height, dtype=np.int32)
     if b'"' not in content or content.count(b"\n", 0, -1) == grid.height:
         return rows
-    breaks = grid.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series()
-    return rows + (breaks.cum_sum() - breaks).to_numpy().astype(np.int32)
+    breaks = line_breaks(grid)
+    return rows + (breaks.cumsum() - breaks).astype(np.int32)
 
 
 def _refuse_long_rows(table: Table, content: bytes, first_line: int) -> None:

@@ -10,10 +10,11 @@ import polars as pl
 from annotool.formats.raw_answers import Ids, two_texts
 from annotool.formats.tables import names
 from annotool.formats.tables.answers import counts_in
-from annotool.formats.tables.coding import Coded, coded, first_rows
+from annotool.formats.tables.coding import Coded, coded
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.table import ROW_NUMBER, Table
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.coded_tuples import first_uses
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.messages import Message, Notice, listed
 
@@ -127,7 +128,7 @@ def _per_item(cells: pl.Series, item: IntArray, count: int) -> tuple[pl.Series, 
     """Each item's first cell that is filled, and the first row that says otherwise."""
     if count == len(cells):
         return cells, None
-    first = first_rows(item)
+    first = first_uses(item)
     if cells.has_nulls():
         filled = np.flatnonzero(cells.is_not_null().to_numpy())
         present, places = np.unique(item[filled], return_index=True)

@@ -33,6 +33,10 @@ BATCH_SIZE = 2_000
 # Past this many keys, a file is measured before any more of its table is built.
 _MANY_KEYS = 100
 _MIN_KEYS_OF_DATA = 20
+_LISTS_OF_RECORDS = (
+    *("data", "items", "records", "rows"),
+    *("instances", "examples", "annotations", "answers"),
+)
 
 
 def read_table(source: Any, options: ReadOptions | None = None) -> Table:
@@ -210,16 +214,7 @@ def _unwrapped(whole: dict[str, Any], source: Source) -> Iterable[Any]:
         if has_usual_name or are_columns:
             return [dict(zip(whole, row, strict=True)) for row in zip(*lists, strict=True)]
     records = [each for each in lists if each and isinstance(each[0], dict)]
-    for name in (
-        "data",
-        "items",
-        "records",
-        "rows",
-        "instances",
-        "examples",
-        "annotations",
-        "answers",
-    ):
+    for name in _LISTS_OF_RECORDS:
         if isinstance(whole.get(name), list):
             return whole[name]
     if len(records) == len(lists) == 1:

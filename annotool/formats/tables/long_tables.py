@@ -11,7 +11,7 @@ from annotool.formats.tables.coding import purposes, times
 from annotool.formats.tables.columns import Columns
 from annotool.formats.tables.layout import Layout, Proposal, Shape, Support
 from annotool.formats.tables.profiles import Profile, largest_family
-from annotool.formats.tables.table import is_unnamed
+from annotool.formats.tables.table import is_unnamed, varies_within
 from annotool.kinds.base import Form
 from annotool.model.arrays import MISSING
 from annotool.model.messages import Message, Notice
@@ -245,7 +245,7 @@ def _holds_detail(columns: Columns, layout: Layout, detail: str, column: str) ->
     if detail == "round":
         # Where nobody answered an item twice, rounds are mere batches, and all of them count.
         key = [*layout.key, *filter(None, [layout.annotator, layout.details.get("task")])]
-        return columns.table.varies_within(column, key)
+        return varies_within(columns.table.frame, column, key)
     if detail == "answered_at":
         return bool((times(columns.table.frame[column].drop_nulls().head(1)) > 0).all())
     # Only annotool's own exports say in which order candidates were shown.
@@ -333,7 +333,7 @@ def _label_columns(columns: Columns, layout: Layout, expects_answers: bool) -> d
                 ]
             if named and group is not named:
                 # The column called "label" is the same for everyone, so it may be gold.
-                return {**dict.fromkeys([*chosen, named[0]], Support.LIKELY)}
+                return dict.fromkeys([*chosen, named[0]], Support.LIKELY)
             parts = list(filter(names.is_part_of_item, found))
             return dict.fromkeys(chosen, support) | _without(found, [*chosen, *parts])
     return dict.fromkeys((named or maybe)[:1], Support.PLAIN) or (

@@ -43,11 +43,11 @@ def tested(columns: Columns, proposal: Proposal) -> list[Proposal]:
         return [proposal]
     tests = (
         _wrong_items,
-        _may_be_turned,
+        _may_be_transposed,
         _names_twice,
         _derived_column,
         _stray_column,
-        _mere_likeness,
+        _only_alike_values,
         _candidates,
     )
     for test in tests:
@@ -145,7 +145,7 @@ def _is_open_wide(columns: Columns, proposal: Proposal) -> bool:
     return proposal.layout.shape is Shape.WIDE and not columns.labels
 
 
-def _may_be_turned(columns: Columns, proposal: Proposal) -> Objection | None:
+def _may_be_transposed(columns: Columns, proposal: Proposal) -> Objection | None:
     """The columns may be the items, and the rows the annotators."""
     layout, options = proposal.layout, columns.options
     if layout.shape is not Shape.WIDE or options.raters_in_rows is not None or options.shape:
@@ -159,13 +159,13 @@ def _may_be_turned(columns: Columns, proposal: Proposal) -> Objection | None:
     )
     if not (all(map(names.is_item_name, layout.labels)) or (is_broad and has_no_ids)):
         return None
-    turned = Layout(columns.table, Shape.RATERS_IN_ROWS, labels=layout.labels)
+    transposed = Layout(columns.table, Shape.RATERS_IN_ROWS, labels=layout.labels)
     reason = Message(
         "may_be_turned",
         "The columns {columns} may be annotators, or items with one row per annotator.",
         columns=listed(layout.labels, 3),
     )
-    return Objection(reason, [replace(turned, annotator=next(iter(layout.ids), None))])
+    return Objection(reason, [replace(transposed, annotator=next(iter(layout.ids), None))])
 
 
 def _names_twice(columns: Columns, proposal: Proposal) -> Objection | None:
@@ -222,8 +222,8 @@ def _follows_from(own: FloatArray, others: FloatArray, min_disputed: int = 4) ->
     votes = (others[:, None] == others[None]).sum(axis=0).max(axis=0)
     is_majority = ((others == own).sum(axis=0) == votes).all()
     # Between two annotators, a third who always sides with one is common by chance.
-    is_telling = len(others) > 2 or (len(np.unique(others)) > 2 and len(own) >= _MIN_ROWS)
-    return bool(is_majority and is_telling) or any(
+    is_beyond_chance = len(others) > 2 or (len(np.unique(others)) > 2 and len(own) >= _MIN_ROWS)
+    return bool(is_majority and is_beyond_chance) or any(
         np.allclose(own, figure(others, axis=0), atol=0.06) for figure in (np.mean, np.sum)
     )
 
@@ -256,7 +256,7 @@ def _stray_column(columns: Columns, proposal: Proposal) -> Objection | None:
     return Objection(reason, [layout, replace(layout, labels=every)])
 
 
-def _mere_likeness(columns: Columns, proposal: Proposal) -> Objection | None:
+def _only_alike_values(columns: Columns, proposal: Proposal) -> Objection | None:
     """Nothing but their values says that the columns are annotators, and something says not."""
     layout = proposal.layout
     if not _is_open_wide(columns, proposal) or proposal.support is not Support.LIKELY:

@@ -1,4 +1,4 @@
-"""Reading several tables together, each of which sheds light on the others."""
+"""Reading several tables together, as the columns of one can explain those of another."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -42,7 +42,7 @@ _GOLD_FILES = frozenset({"gold", "truth", "groundtruth", "goldstandard"})
 _ITEM_FILES = frozenset({"items", "texts"})
 
 
-class Owned(NamedTuple):
+class OwnedTable(NamedTuple):
     table: Table
     # Whose answers these are if no column says: the name of the file, or of the sheet.
     owner: str
@@ -54,12 +54,12 @@ def read_tables(
     sources: Sequence[Any], options: ReadOptions, progress: Progress
 ) -> tuple[list[Part], list[Source]]:
     """The parts of these files and frames, and the files of a folder that hold no table."""
-    owned: list[Owned] = []
+    owned: list[OwnedTable] = []
     unread = []
     for done, source in enumerate(sources):
         progress("Reading", done, len(sources) if len(sources) > 1 else 0)
         if not isinstance(source, Source):
-            owned.append(Owned(_unpacked(read_frame(source), options), str(done + 1), ""))
+            owned.append(OwnedTable(_unpacked(read_frame(source), options), str(done + 1), ""))
             continue
         try:
             owned += _tables_of(source, options)
@@ -118,7 +118,7 @@ def preference_part(table: Table, options: ReadOptions, owner: str) -> Part | No
     return replace(_part(found.layout, owner), shape=found.description, preview=found.preview)
 
 
-def _layouts_or_preferences(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
+def _layouts_or_preferences(owned: Sequence[OwnedTable], options: ReadOptions) -> list[Layout]:
     """Where tables have candidates side by side, reading them as such is offered too."""
     if options.kind or not any(has_candidates(each.table) for each in owned):
         return _find_layouts(owned, options) if owned else []
@@ -138,7 +138,7 @@ def _layouts_or_preferences(owned: Sequence[Owned], options: ReadOptions) -> lis
 
 def previews_of(sources: Sequence[Source], options: ReadOptions) -> list[Preview]:
     """The tables in these files, each with the roles that its columns most likely have."""
-    owned: list[Owned] = []
+    owned: list[OwnedTable] = []
     for source in sources[:_MAX_PREVIEWS]:
         with suppress(InputError):
             owned += _tables_of(source, options)
@@ -154,7 +154,7 @@ def previews_of(sources: Sequence[Source], options: ReadOptions) -> list[Preview
     return previews
 
 
-def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
+def _tables_of(source: Source, options: ReadOptions) -> list[OwnedTable]:
     """Of a workbook, the largest sheet and those like it, as when each annotator has one."""
     tables, folder = tables_in(source, options), Path(source.path).absolute().parent.name
     alike = tables if options.sheet or len(tables) == 1 else _main_sheets(source, tables, options)
@@ -166,9 +166,12 @@ def _tables_of(source: Source, options: ReadOptions) -> list[Owned]:
         )
         alike = {name: replace(t, notices=[*t.notices, notice]) for name, t in alike.items()}
     if len(alike) == 1:
-        return [Owned(_unpacked(table, options), source.stem, folder) for table in alike.values()]
+        return [
+            OwnedTable(_unpacked(table, options), source.stem, folder) for table in alike.values()
+        ]
     return [
-        Owned(_unpacked(table, options), name, source.stem, True) for name, table in alike.items()
+        OwnedTable(_unpacked(table, options), name, source.stem, True)
+        for name, table in alike.items()
     ]
 
 
@@ -213,7 +216,7 @@ def _columns_of(sheet: Table) -> set[str]:
     return {names.key(name) for name in sheet.header if name not in added}
 
 
-def _find_layouts(owned: Sequence[Owned], options: ReadOptions) -> list[Layout]:
+def _find_layouts(owned: Sequence[OwnedTable], options: ReadOptions) -> list[Layout]:
     """Look for answers under usual names first, and harder only where there is reason to."""
     tables, own_options = [each.table for each in owned], _options_for_each(owned, options)
     own_options = [
@@ -371,7 +374,7 @@ def _other_readings(owner: str, layout: Layout) -> list[Notice]:
     return []
 
 
-def _options_for_each(owned: Sequence[Owned], options: ReadOptions) -> list[ReadOptions]:
+def _options_for_each(owned: Sequence[OwnedTable], options: ReadOptions) -> list[ReadOptions]:
     """Beside the answers may lie a table of their items, which lacks the columns named for them."""
     if len(owned) == 1:
         return [options]
@@ -402,7 +405,7 @@ def _narrowed(options: ReadOptions, elsewhere: set[str], is_items: bool) -> Read
 
 def _part(layout: Layout, owner: str) -> Part:
     if layout.shape is Shape.SPANS:
-        layout = with_covered_text(layout.table, layout)
+        layout = with_covered_text(layout)
     height = len(layout.table)
     layout = replace(layout, table=_without_stray_rows(layout))
     table, rows = layout.table, table_items(layout)

@@ -24,7 +24,7 @@ from annotool.formats.tables.preference_columns import (
     lists_in,
     winner_words,
 )
-from annotool.formats.tables.table import Table
+from annotool.formats.tables.table import Table, varies_within
 from annotool.kinds import PREFERENCE
 from annotool.model.arrays import MISSING
 from annotool.model.errors import InputError
@@ -280,7 +280,7 @@ def _ranking_rows(found: PreferenceColumns, options: ReadOptions) -> _Rows:
         rankings=counted(lone := sum(len(ranks) == 1 for ranks in given), "ranking"),
     )
     by = [*filter(None, (*(found.ids or [found.text]), found.annotator, found.task, found.round))]
-    varying = [n for n in table.header if n not in found.used and table.varies_within(n, by)]
+    varying = [n for n in table.header if n not in found.used and varies_within(table.frame, n, by)]
     frame = _with(table.frame.drop(varying)[first_rows], dict.fromkeys(found.answers, cells))
     table = replace(table, frame=frame, lines=table.lines[first_rows])
     return _Rows(table, ids, [lists[id] for id in ids], [notice] if lone else [])

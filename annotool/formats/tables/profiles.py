@@ -37,7 +37,7 @@ class Profile:
 
     @cached_property
     def numbers(self) -> list[float] | None:
-        """None unless nearly all cells are numbers, which allows for a slip."""
+        """None unless nearly all cells are numbers, which allows for a typing error."""
         found = {cell: number for cell in self._counts if (number := number_in(cell)) is not None}
         share = sum(self._counts[cell] for cell in found) / max(self._counts.total(), 1)
         return list(found.values()) if share >= 0.7 else None

@@ -1,4 +1,4 @@
-"""Settled or asked: the one place that decides how a table is read.
+"""Deciding how a table is read, or asking where the table leaves that open.
 
 Every shape proposes the readings that fit it, `objections` tests each against the cells, and the
 best is taken only if it stands alone. Otherwise the error offers them all.
@@ -153,8 +153,8 @@ def _with_like_columns(columns: Columns) -> Iterator[Proposal]:
         # In each annotator's copy of a sheet, the columns are questions.
         is_copied = bool(labels) and columns.context.shared >= set(labels)
         is_named = all(map(names.is_annotator_name, labels)) or names.are_lettered(labels)
-        is_turned = is_form and not (columns.labels or is_named or columns.options.shape)
-        if is_turned and columns.named((*names.ANNOTATOR, *names.RESPONSE_ID)):
+        is_transposed = is_form and not (columns.labels or is_named or columns.options.shape)
+        if is_transposed and columns.named((*names.ANNOTATOR, *names.RESPONSE_ID)):
             continue
         if (is_copied or (is_form and not columns.labels)) and not is_named:
             yield Proposal(proposal.layout, Support.POSSIBLE)

@@ -1,8 +1,6 @@
 """Span tables: one row per span, gathered into one answer per item and annotator."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -12,12 +10,10 @@ from annotool.formats.raw_answers import RawAnswers
 from annotool.formats.tables.coding import Coded, numbers, whole_numbers
 from annotool.formats.tables.layout import Layout
 from annotool.formats.tables.table import Table
-from annotool.kinds.spans import shared_span
 from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.messages import Message
-from annotool.model.values import Span, Spans
-
-_BATCH_SIZE = 50_000
+from annotool.model.values import SpanList
 
 
 def span_answers(table: Table, layout: Layout, rows: RawAnswers, skipped: BoolArray) -> RawAnswers:
@@ -36,7 +32,7 @@ def span_answers(table: Table, layout: Layout, rows: RawAnswers, skipped: BoolAr
         answer[~skipped],
         len(first),
     )
-    is_skip = skipped[first] & np.array([not marked for marked in spans], dtype=bool)
+    is_skip = skipped[first] & (spans.sizes == 0)
     covered = None
     if column := layout.details.get("covered"):
         marks = _marking_rows(rows.value, answer)
@@ -56,13 +52,13 @@ def span_answers(table: Table, layout: Layout, rows: RawAnswers, skipped: BoolAr
 
 def gathered_spans(
     table: Table, start_column: str, end_column: str, labels: Coded, owner: IntArray, owners: int
-) -> list[Spans]:
+) -> CodedTuples:
     """Each owner's spans, in the order of its rows.
 
     A row with neither offsets nor a label says that there was nothing to mark.
     """
     start, end = (
-        whole_numbers(table, column, 0, limits.FIELD_CHARACTERS)
+        whole_numbers(table, column, 0, limits.FIELD_CHARACTERS).astype(np.int64)
         for column in (start_column, end_column)
     )
     marks = labels.codes != MISSING
@@ -77,15 +73,9 @@ def gathered_spans(
             end=int(end[wrong[0]]),
         )
         raise table.error(cause, wrong[0])
-    rows, names = _marking_rows(labels.codes, owner), np.array(labels.values.to_list(), object)
-
-    def in_order() -> Iterator[Span]:
-        for batch in np.array_split(rows, len(rows) // _BATCH_SIZE + 1):
-            columns = (start[batch], end[batch], names[labels.codes[batch]])
-            yield from map(shared_span, *(column.tolist() for column in columns))
-
-    spans, counts = in_order(), np.bincount(owner[marks], minlength=owners)
-    return [tuple(islice(spans, count)) for count in counts.tolist()]
+    rows = _marking_rows(labels.codes, owner)
+    every = SpanList(start, end, labels.codes, labels.values.to_list()).take(rows)
+    return CodedTuples.sized(*every.ranked(), np.bincount(owner[rows], minlength=owners))
 
 
 def _marking_rows(label: IntArray, owner: IntArray) -> IntArray:
@@ -93,10 +83,11 @@ def _marking_rows(label: IntArray, owner: IntArray) -> IntArray:
     return rows[np.argsort(owner[rows], kind="stable")]
 
 
-def with_covered_text(table: Table, layout: Layout) -> Layout:
+def with_covered_text(layout: Layout) -> Layout:
     """A column called "text" holds what each span covers, if its cells are as long as the spans."""
     if not layout.text or "covered" in layout.details:
         return layout
+    table = layout.table
     start, end = (numbers(table.frame[layout.details[name]]) for name in ("start", "end"))
     lengths = table.frame[layout.text].str.len_chars().fill_null(0).to_numpy()
     # Offsets into a whole text never pass its end.

@@ -104,11 +104,6 @@ class Table:
     def cells(self, column: str) -> list[str | None]:
         return self.frame[column].to_list()
 
-    def varies_within(self, column: str, key: Sequence[str]) -> bool:
-        """Whether two rows that are the same in the `key` columns differ in this one."""
-        filled = self.frame.select(list({*key, column})).drop_nulls()
-        return filled.n_unique() > filled.n_unique(list(set(key)))
-
     def where(self, rows: BoolArray) -> Self:
         if rows.all():
             return self
@@ -116,6 +111,17 @@ class Table:
 
     def error(self, cause: Message | str, row: int | None = None) -> InputError:
         return InputError(cause, file=self.name, line=None if row is None else int(self.lines[row]))
+
+
+def varies_within(rows: pl.DataFrame, column: str, key: Sequence[str]) -> bool:
+    """Whether two rows that are the same in the `key` columns differ in this one."""
+    filled = rows.select(list({*key, column})).drop_nulls()
+    return filled.n_unique() > filled.n_unique(list(set(key)))
+
+
+def line_breaks(rows: pl.DataFrame) -> IntArray:
+    """How many the cells of each row hold."""
+    return rows.select(pl.sum_horizontal(pl.all().str.count_matches("\n"))).to_series().to_numpy()
 
 
 def unnamed(number: int | str) -> str:

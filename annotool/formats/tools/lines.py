@@ -23,7 +23,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Part]:
                 count=len(files[0]),
                 file=source.name,
             )
-        records = Records(source.name, "a segment a line")
+        records = Records(source.name, "one segment per line")
         for number, line in enumerate(lines, 1):
             records.answer(records.item(None), annotator, line, kind=TEXT, line=number)
         yield records.part()

@@ -80,9 +80,8 @@ class HitForm:
             elif widget == "boxes":
                 values[Question(key, CATEGORY)] = cell.split("|")
             else:
-                values[
-                    Question(group if option.lower() in ("label", "on") and group else key, None)
-                ] = cell
+                task = group if group and option.lower() in ("label", "on") else key
+                values[Question(task, None)] = cell
         return values
 
 

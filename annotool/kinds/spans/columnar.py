@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,7 +40,9 @@ Naming = Callable[[str], str]
 
 
 def from_cells(cells: Sequence[Any], name: Naming) -> CodedTuples | None:
-    """Each cell is the JSON of one answer."""
+    """Each cell is the JSON of one answer, or its spans from the rows of a table."""
+    if isinstance(cells, CodedTuples):
+        return _as_answers(cells, name)
     coded = _coded(cells, _CELL_END, name) if set(map(type, cells)) == {str} else None
     return coded if coded is not None and len(coded) == len(cells) else None
 
@@ -47,6 +50,15 @@ def from_cells(cells: Sequence[Any], name: Naming) -> CodedTuples | None:
 def from_arrays(arrays: Sequence[str], name: Naming) -> CodedTuples | None:
     """Each text is a JSON array of answers."""
     return _coded([array[1:-1] for array in arrays if array != "[]"], ",", name)
+
+
+def _as_answers(rows: CodedTuples, name: Naming) -> CodedTuples | None:
+    if not isinstance(spans := rows.entries, SpanList):
+        return None
+    try:
+        return rows.as_sets(replace(spans, names=list(map(name, spans.names))))
+    except ValueError:
+        return None
 
 
 def _coded(texts: Sequence[str], separator: str, name: Naming) -> CodedTuples | None:

@@ -16,9 +16,11 @@ from annotool.formats.file_names import printable
 from annotool.formats.media.reading import MediaFile, MediaReader
 from annotool.formats.options import ImportKeywords, ReadOptions
 from annotool.formats.reading import Reading
+from annotool.formats.spelling import read_as
 from annotool.kinds import PREFERENCE, kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
+from annotool.model.coded_tuples import taken
 from annotool.model.defaults import TASK_NAME
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
@@ -121,7 +123,8 @@ def apply(database: Database, plan: ImportPlan, progress: Progress = silent) -> 
         for done, file in enumerate(plan.media):
             progress("Saving audio and pictures", done, len(plan.media))
             media.add(tx, file.media, file.content())
-        operations.describe(tx, f"Imported {plan.source}: {_news(result)}")
+        news = result.count_text(lambda changes: changes.new + changes.changed)
+        operations.describe(tx, f"Imported {plan.source}: {news or 'labels or annotators'}")
         # The last chance to stop.
         progress("Saving")
     return result
@@ -140,17 +143,6 @@ def dry_run(
         for task in plan.tasks
     ]
     return replace(_result(plan, Changes(len(reading.items)), each, []), written=False)
-
-
-def _news(result: ImportResult) -> str:
-    """Such as "20 items, 40 answers", counting what is new or changed."""
-    parts = {
-        "item": [result.items],
-        "answer": [each.answers for each in result.tasks],
-        "gold value": [each.gold for each in result.tasks],
-    }
-    counts = {noun: sum(c.new + c.changed for c in changes) for noun, changes in parts.items()}
-    return ", ".join(counted(n, noun) for noun, n in counts.items() if n) or "labels or annotators"
 
 
 def _known(database: Database) -> Known:
@@ -241,10 +233,10 @@ def _refuse_misfit(old: Task, answers: Answers, options: ReadOptions) -> None:
             "The task {task!r} takes other answers than these. Name a new task with {option.task}.",
             task=old.name,
         )
-    known = set(old.label_names)
-    if options.task or not known or any(known & {*kind.labels_in(v)} for v in answers.values):
+    if options.task or not old.labels:
         return
-    if len(used := kind.labels_among(answers.values)) > 1:
+    used = kind.labels_among(answers.values)
+    if len(used) > 1 and set(used).isdisjoint(old.label_names):
         raise InputError(
             "all_labels_new",
             "The labels {labels} are all new to the task {task!r}, which has {known}. "
@@ -258,13 +250,7 @@ def _refuse_misfit(old: Task, answers: Answers, options: ReadOptions) -> None:
 def _renamed_annotators(reading: Reading, aliases: Aliases) -> list[Notice]:
     pairs = [(old, new) for old, new in reading.names.items() if aliases.annotators.get(old) == new]
     template = "Annotators were read under the names that they have now: {pairs}."
-    return [Notice("former_names", template, pairs=_as_text(pairs))] if pairs else []
-
-
-def _as_text(pairs: Sequence[tuple[str, str]]) -> str:
-    examples = ", ".join(f"{old!r} as {new!r}" for old, new in pairs[:_MAX_EXAMPLES])
-    rest = len(pairs) - _MAX_EXAMPLES
-    return f"{examples} and {rest:,} more" if rest > 0 else examples
+    return [Notice("former_names", template, pairs=read_as(pairs))] if pairs else []
 
 
 def _with_names_settled(
@@ -297,7 +283,7 @@ def _with_names_settled(
         return rival
     if not earlier.is_latest:
         return plan
-    pairs = _as_text(list(earlier.moved.items()))
+    pairs = read_as(earlier.moved.items())
     now = Message("names_now", "The files use the names that the project has now.")
     before = Message("names_before", "The files use the names of then: read {pairs}.", pairs=pairs)
     raise InputError(
@@ -313,7 +299,7 @@ def _read_as_before(earlier: EarlierNames) -> Notice:
         "earlier_names",
         "Names were read as at an earlier import: {pairs}. To take them as they are now, "
         "give {option.names_as:now}.",
-        pairs=_as_text(list(earlier.moved.items())),
+        pairs=read_as(earlier.moved.items()),
     )
 
 
@@ -385,12 +371,9 @@ def _add_to_task(
     answers = next((found for found in reading.answers if found.task.name == task), None)
     gold = next((found for found in reading.gold if found.task.name == task), None)
     added, added_gold = AddedAnswers(0, 0, 0), AddedGold(0, 0, 0, 0)
-    for found in (
-        filter(None, (answers, gold))
-        if stored.kind.anchor_fields or stored.kind.ranks_candidates
-        else ()
-    ):
-        _check_fit(tx, stored, found, indexes, plan.source)
+    if stored.kind.anchor_fields or stored.kind.ranks_candidates:
+        for found in filter(None, (answers, gold)):
+            _check_fit(tx, stored, found, indexes, plan.source)
     # Only annotators who are in the project can go on record.
     annotators.ids_for(tx, answers.annotators if answers else ())
     names = name_record(tx, stored, plan.aliases, reading.names)
@@ -399,7 +382,7 @@ def _add_to_task(
     record_names(tx, stored, plan.source, names)
     if gold:
         given = np.flatnonzero(gold.value != MISSING)
-        values = [gold.values[code] for code in gold.value[given].tolist()]
+        values = list(taken(gold.values, gold.value[given]))
         added_gold = add_gold(tx, stored, indexes[gold.item[given]], values, plan.source)
     return added, added_gold
 

@@ -78,10 +78,8 @@ def _first_rows(reading: Reading) -> tuple[Sequence[str], _Rows]:
         if len({answers.task.name for answers in found}) == 1:
             rows = [[*row[:2], None, *row[3:]] for row in rows]
     else:
-        items, fields = (
-            reading.items.take(range(min(_MAX_ROWS, len(reading.items)))),
-            reading.items.fields,
-        )
+        items = reading.items.take(range(min(_MAX_ROWS, len(reading.items))))
+        fields = reading.items.fields
         columns = ["Item", "Text", *fields]
         rows = [[i.id, *(_short(i.get(name)) for name in ("text", *fields))] for i in items]
     filled = [n for n in range(len(columns)) if any(row[n] is not None for row in rows)]

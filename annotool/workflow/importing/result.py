@@ -1,7 +1,8 @@
 """What an import made of its files, and what it changed in the project."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 
 from annotool.model.messages import Notice, counted, listed
 from annotool.model.serialising import json_keys
@@ -52,19 +53,23 @@ class ImportResult(Result):
 
     @property
     def summary(self) -> str:
-        kinds = {
-            "item": [self.items],
-            "answer": [each.answers for each in self.tasks],
-            "gold value": [each.gold for each in self.tasks],
-        }
         verbs = ("added", "changed") if self.written else ("would add", "would change")
-        clauses = []
-        for verb, name in zip(verbs, ("new", "changed"), strict=True):
-            counts = {noun: sum(getattr(c, name) for c in all) for noun, all in kinds.items()}
-            if parts := [counted(count, noun) for noun, count in counts.items() if count]:
-                clauses.append(f"{verb} {', '.join(parts)}")
+        counts = (self.count_text(attrgetter(name)) for name in ("new", "changed"))
+        clauses = [f"{verb} {text}" for verb, text in zip(verbs, counts, strict=True) if text]
         sentence = "; ".join(clauses) or "nothing new: the project has all of it already"
         return f"{sentence[0].upper()}{sentence[1:]}."
+
+    def count_text(self, count: Callable[[Changes], int]) -> str:
+        """Such as "20 items, 40 answers". Empty if every count is 0.
+
+        :meta private:
+        """
+        totals = {
+            "item": count(self.items),
+            "answer": sum(count(each.answers) for each in self.tasks),
+            "gold value": sum(count(each.gold) for each in self.tasks),
+        }
+        return ", ".join(counted(total, noun) for noun, total in totals.items() if total)
 
     @property
     def overview(self) -> str:

@@ -215,21 +215,21 @@ def read_tasks(
 
 def _read_file(source: Source, tasks: Iterable[Task], owner: str, options: ReadOptions) -> ToolFile:
     with located(source, None):
-        survey = _Survey(source, tasks, owner, options)
-        ids = _own_ids(survey.data, options)
+        scan = _TaskScan(source, tasks, owner, options)
+        ids = _own_ids(scan.data, options)
     file = ToolFile(source.name, "Label Studio export", local_ids=ids is None)
     for position, task in enumerate(tasks):
-        source.progress("Reading annotations", position, len(survey.data))
+        source.progress("Reading annotations", position, len(scan.data))
         with located(source, task.line):
             fields = dict(task.data)
-            key = survey.text_key
+            key = scan.text_key
             text = fields.pop(key) if isinstance(fields.get(key), str) else None
             item_id = ids[position] if ids else task.id
             file.leave_out("drafts", task.drafts)
             file.leave_out("predictions", task.predictions)
             annotations = _annotations(task, owner, options.annotator_column == _BY_ORDER)
             file.leave_out("empty extra annotations", len(task.annotations) - len(annotations))
-            for index in survey.indexes(task):
+            for index in scan.indexes(task):
                 if index is None:
                     item = file.item(item_id, text, fields, task.line)
                 else:
@@ -239,7 +239,7 @@ def _read_file(source: Source, tasks: Iterable[Task], owner: str, options: ReadO
                 for annotator, annotation in annotations:
                     results = objects_at(annotation, "result")
                     own = (result for result in results if _item_index(result) == index)
-                    values = values_of(file, own, text, survey.text_tag)
+                    values = values_of(file, own, text, scan.text_tag)
                     form = "" if index is None else "per item"
                     entry = Submission(item, annotator, values, task.line, form=form)
                     file.submissions += _with_details(entry, annotation)
@@ -256,15 +256,15 @@ def suggested(source: Source, options: ReadOptions) -> Iterator[Suggested]:
             own: list[Object] = [entry for entry in entries if isinstance(entry, dict)]
             tasks.append(Task(line, record.get("id"), object_at(record, "data"), own))
     with located(source, None):
-        survey = _Survey(source, tasks, "", replace(options, as_="items"))
-        ids = _own_ids(survey.data, options)
+        scan = _TaskScan(source, tasks, "", replace(options, as_="items"))
+        ids = _own_ids(scan.data, options)
     file = ToolFile(source.name, "Label Studio export")
     for position, task in enumerate(tasks):
-        text = cell if isinstance(cell := task.data.get(survey.text_key), str) else None
+        text = cell if isinstance(cell := task.data.get(scan.text_key), str) else None
         id = ids[position] if ids else task.id if text is None else None
         for entry in task.annotations:
             with located(source, task.line):
-                values = values_of(file, objects_at(entry, "result"), text, survey.text_tag)
+                values = values_of(file, objects_at(entry, "result"), text, scan.text_tag)
             model = str(entry.get("model_version") or "") or None
             for question, value in (values or {Question(None, None): ()}).items():
                 yield Suggested(
@@ -317,7 +317,7 @@ def _entry(fields: Object, index: int) -> Object:
     return {k: v[index] if isinstance(v, list) and index < len(v) else v for k, v in fields.items()}
 
 
-class _Survey:
+class _TaskScan:
     """What only a pass over all tasks can tell, such as the field that the spans lie on."""
 
     def __init__(
