@@ -1,7 +1,7 @@
 """From values as they were written to checked values of a task."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ from annotool.kinds import KINDS, Kind, kind_named
 from annotool.kinds.base import Form
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples
+from annotool.model.coded_tuples import CodedTuples, Columnar
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.task import Label, Task
@@ -274,8 +274,7 @@ def without_missing(
     located: LocatedAnswers, options: ReadOptions
 ) -> tuple[LocatedAnswers, list[Notice]]:
     values = located.answers.values
-    is_typed = not (located.verbatim or isinstance(values, CodedTuples))
-    short = _short_cells(values) if is_typed else {}
+    short = {} if located.verbatim else _short_cells(values)
     blank = {code for code, cell in short.items() if not cell}
     if options.missing is not None:
         missing = _spelled_as(values, set(map(spelling_key, options.missing))) - blank
@@ -299,11 +298,25 @@ def _spelled_as(values: Sequence[Any], keys: set[str]) -> set[int]:
 
 def _short_cells(values: Sequence[Any]) -> dict[int, str]:
     """By their codes, those that are short enough to be blank or a mark."""
+    if isinstance(values, CodedTuples):
+        return {}
+    cells: Iterable[tuple[int, Any]] = enumerate(values)
+    if isinstance(values, Columnar):
+        rows = _may_be_short(values)
+        cells = zip(rows.tolist(), values.take(rows), strict=True)
     return {
         code: cell.casefold()
-        for code, value in enumerate(values)
+        for code, value in cells
         if isinstance(value, str) and len(cell := value.strip()) <= _MAX_MARK_LENGTH
     }
+
+
+def _may_be_short(cells: Sequence[str]) -> IntArray:
+    from annotool.model.text_column import TextColumn
+
+    space = r"[\s\x1c-\x1f]*"
+    pattern = f"(?s)^{space}.{{0,{_MAX_MARK_LENGTH}}}{space}$"
+    return TextColumn.of(cells).series.str.contains(pattern).arg_true().to_numpy()
 
 
 def _usual_marks(located: LocatedAnswers, short: Mapping[int, str], blank: set[int]) -> set[int]:

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from itertools import chain, compress
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -22,7 +22,7 @@ from annotool.formats.source import Source
 from annotool.kinds import Kind
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples
+from annotool.model.coded_tuples import concatenated, first_uses, numbered, taken
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Choice, Message, Notice
@@ -82,6 +82,8 @@ class RawAnswers:
     distinct: bool = False
     # The annotators are only places, as in `Answers`.
     anonymous: bool = False
+    # Each answer was gathered from rows of one span each.
+    row_per_span: bool = False
     # For the spans of one value after another, the texts that they should cover and their lines.
     covered: tuple[Sequence[str | None], IntArray] | None = None
 
@@ -276,7 +278,7 @@ class LocatedAnswers:
             return self
         rest = self.where(wanted[self.answers.value])
         codes = np.append(np.cumsum(wanted[:-1], dtype=np.int32) - 1, np.int32(MISSING))
-        values = list(compress(self.answers.values, wanted.tolist()))
+        values = taken(self.answers.values, np.flatnonzero(wanted[:-1]))
         answers = replace(rest.answers, values=values, value=codes[rest.answers.value])
         return replace(rest, answers=answers)
 
@@ -318,7 +320,7 @@ def concat(
     task: Task, items: Items, batches: Sequence[FileAnswers], names: Mapping[str, str]
 ) -> LocatedAnswers:
     """The batches' `item` columns index `items`. `names` has every annotator's final name."""
-    raws = [batch.raw for batch in batches]
+    raws = [_with_spans_gathered(batch.raw, names) for batch in batches]
     annotators: dict[str, int] = {}
     annotator, value, earlier = [], [], 0
     for raw in raws:
@@ -362,6 +364,32 @@ def concat(
     return located.where(~(only_seen & np.isin(keys, keys[~only_seen])))
 
 
+def _with_spans_gathered(raw: RawAnswers, names: Mapping[str, str]) -> RawAnswers:
+    """Rows of a span table under two spellings of one name are parts of one answer."""
+    final = [names[name] for name in raw.annotators]
+    if not raw.row_per_span or len(set(final)) == len(final):
+        return raw
+    rounds = _or_blank(raw.details.get("round"), 1, raw).tolist()
+    keys = zip(raw.item.tolist(), taken(final, raw.annotator), rounds, strict=True)
+    _, answer = numbered(keys)
+    first = first_uses(answer)
+    spans: list[list[Any]] = [[] for _ in first]
+    is_given = raw.value != MISSING
+    given = taken(raw.values, raw.value[is_given])
+    for owner, part in zip(answer[is_given].tolist(), given, strict=True):
+        spans[owner] += part
+    codes = np.arange(len(first), dtype=np.int32)
+    return replace(
+        raw,
+        item=raw.item[first],
+        annotator=raw.annotator[first],
+        values=spans,
+        value=np.where(np.isin(codes, answer[is_given]), codes, MISSING),
+        line=None if raw.line is None else raw.line[first],
+        details={name: column[first] for name, column in raw.details.items()},
+    )
+
+
 def places(item: IntArray) -> tuple[list[str], IntArray]:
     """Stand-ins for the annotators of anonymous votes: each vote's place within its item."""
     order = np.argsort(item, kind="stable")
@@ -393,8 +421,8 @@ def _or_blank(column: NDArray[Any] | None, blank: object, raw: RawAnswers) -> ND
 def _joined_values(parts: Sequence[Sequence[Any]]) -> Sequence[Any]:
     if len(parts) == 1:
         return parts[0]
-    if all(isinstance(part, CodedTuples) for part in parts):
-        return CodedTuples.joined(parts)
+    if len(set(map(type, parts))) == 1:
+        return concatenated(*parts)
     return list(chain.from_iterable(parts))
 
 

@@ -3,13 +3,18 @@
 import json
 import random
 
+import polars as pl
 import pytest
 
 from annotool import Project
+from annotool.formats.detect import read_sources
+from annotool.formats.options import ReadOptions
+from annotool.formats.tables import answers
 from annotool.kinds import SPANS
 from annotool.kinds.spans import columnar
 from annotool.model.errors import InputError
 from annotool.model.task import Task
+from tests.projects import rows_of
 
 LABELS = ["PER", "třída", 'say "x"', "a],[1,2,", "back\\slash", "{[]}"]
 
@@ -51,6 +56,30 @@ def test_a_study_gives_the_same_either_way(tmp_path, monkeypatch):
     one_by_one = outcome(tmp_path, "few")
     monkeypatch.setattr(columnar, "MIN_CHARACTERS", 0)
     assert outcome(tmp_path, "many") == one_by_one
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells"),
+    [
+        ("spans", ['[[0, 1, "X"]]', " \x1c ", "[]", '[[0, 2, "x"], [0, 1, "Y"]]']),
+        ("text", ["one", "NA", "two\nlines", " "]),
+        ("rating", ["1,5", "      NA      ", "2", "-"]),
+    ],
+)
+def test_a_tables_cells_give_the_same_as_a_column_or_a_list(monkeypatch, kind, cells):
+    frame = pl.DataFrame({"item": list("abcd"), "annotator": "A", "label": cells})
+    frames = [frame, frame.with_columns(annotator=pl.lit("B"))]
+    [listed] = read_sources(frames, ReadOptions(kind=kind)).answers
+    monkeypatch.setattr(answers, "MAX_LISTED_CELLS", 0)
+    [as_column] = read_sources(frames, ReadOptions(kind=kind)).answers
+    assert (as_column.task, list(as_column)) == (listed.task, list(listed))
+
+
+def test_rows_of_spans_under_two_spellings_of_a_name_are_one_answer(tmp_path):
+    path = tmp_path / "spans.csv"
+    path.write_text("item,annotator,start,end,label\n1,ana,4,6,X\n1,ben,,,\n1,Ana,0,2,Y\n")
+    [found] = read_sources([path], ReadOptions()).answers
+    assert rows_of(found) == {("1", "ana", ((0, 2, "Y"), (4, 6, "X"))), ("1", "ben", ())}
 
 
 @pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet"])

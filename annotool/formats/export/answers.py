@@ -304,7 +304,7 @@ def _labels(tasks: Sequence[Answers]) -> Coded:
     @cache
     def cells() -> pl.Series:
         each = (kind_named(answers.task.kind).to_cells(answers.values) for answers in tasks)
-        return text_series(chain.from_iterable(each))
+        return pl.concat(map(text_series, each), rechunk=True)
 
     return Coded(*_joined([(answers.values, answers.value) for answers in tasks]), cells)
 

@@ -1,7 +1,7 @@
 """The answers in a table's rows or columns."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,9 +21,11 @@ from annotool.model.arrays import MISSING, IntArray
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, listed
+from annotool.model.text_column import TextColumn
 
 # Counts cost no room in the file, but each vote takes some here.
 MAX_COUNTED_VOTES = 10_000_000
+MAX_LISTED_CELLS = 20_000
 
 _MAY_BE_TICKED = (Shape.WIDE, Shape.LONG, Shape.SINGLE, Shape.VOTES, Shape.RATERS_IN_ROWS)
 _MARKS = ("x", "×", "✓", "✔", "√")
@@ -107,7 +109,7 @@ def _by_column(table: Table, layout: Layout, item: IntArray) -> RawAnswers:
         item[row],
         layout.labels,
         column,
-        values.to_list(),
+        _distinct_cells(values),
         value[given],
         table.lines[row],
         kind=layout.kind,
@@ -244,7 +246,7 @@ def _rows(
         item[rows],
         annotators.to_list(),
         annotator[rows],
-        values.to_list(),
+        _distinct_cells(values),
         np.where(skipped, MISSING, value)[rows] if skipped.any() else value[rows],
         table.lines[rows],
         {n: detail(table, n, c)[rows] for n, c in layout.details.items() if n in DETAILS},
@@ -263,6 +265,11 @@ def _with_first_answers_as_votes(raw: RawAnswers) -> RawAnswers:
     is_first = rows.select(pl.col("round") == pl.col("round").min().over("item", "who"))
     rounds = rows["round"].set(is_first.to_series(), 1).to_numpy()
     return replace(raw, details={**raw.details, "round": rounds})
+
+
+def _distinct_cells(values: pl.Series) -> Sequence[str]:
+    """Few labels are each read many times, and many written answers or spans only once."""
+    return TextColumn(values) if len(values) > MAX_LISTED_CELLS else values.to_list()
 
 
 def _annotators(table: Table, layout: Layout, otherwise: pl.Series) -> Coded:

@@ -46,6 +46,7 @@ def span_answers(table: Table, layout: Layout, rows: RawAnswers, skipped: BoolAr
         line=table.lines[first],
         details={name: column[first] for name, column in rows.details.items()},
         distinct=True,
+        row_per_span=True,
         covered=covered,
     )
 

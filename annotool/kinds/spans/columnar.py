@@ -7,13 +7,13 @@ caller reads answer by answer, which also finds the place of an error.
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from annotool.model.coded_tuples import CodedTuples
+from annotool.model.coded_tuples import CodedTuples, Columnar
 from annotool.model.ragged import batches, offsets_of
 from annotool.model.values import SpanList
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # With less JSON than this, loading polars takes longer than it saves.
 MIN_CHARACTERS = 500_000
-_BATCH_CHARACTERS = 4_000_000
+_BATCH_BYTES = 2_000_000
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _NUMBER = "(?:0|[1-9][0-9]{0,14})"
@@ -43,13 +43,22 @@ def from_cells(cells: Sequence[Any], name: Naming) -> CodedTuples | None:
     """Each cell is the JSON of one answer, or its spans from the rows of a table."""
     if isinstance(cells, CodedTuples):
         return _as_answers(cells, name)
-    coded = _coded(cells, _CELL_END, name) if set(map(type, cells)) == {str} else None
+    # A table gives its cells as a column of texts only where they are many.
+    if not (isinstance(cells, Columnar) or _are_many_texts(cells)):
+        return None
+    coded = _coded(cells, _CELL_END, name)
     return coded if coded is not None and len(coded) == len(cells) else None
 
 
 def from_arrays(arrays: Sequence[str], name: Naming) -> CodedTuples | None:
     """Each text is a JSON array of answers."""
-    return _coded([array[1:-1] for array in arrays if array != "[]"], ",", name)
+    if not _are_many_texts(arrays):
+        return None
+    return _coded((array[1:-1] for array in arrays if array != "[]"), ",", name)
+
+
+def _are_many_texts(texts: Sequence[Any]) -> bool:
+    return set(map(type, texts)) == {str} and sum(map(len, texts)) >= MIN_CHARACTERS
 
 
 def _as_answers(rows: CodedTuples, name: Naming) -> CodedTuples | None:
@@ -61,7 +70,7 @@ def _as_answers(rows: CodedTuples, name: Naming) -> CodedTuples | None:
         return None
 
 
-def _coded(texts: Sequence[str], separator: str, name: Naming) -> CodedTuples | None:
+def _coded(texts: Iterable[str], separator: str, name: Naming) -> CodedTuples | None:
     """Each text is one answer, or several with the separator between them."""
     if (pieces := _pieces(texts, separator)) is None:
         return None
@@ -89,23 +98,23 @@ def _coded(texts: Sequence[str], separator: str, name: Naming) -> CodedTuples | 
     return CodedTuples.sized(spans, code, sizes).as_sets(spans)
 
 
-def _pieces(texts: Sequence[str], separator: str) -> pl.Series | None:
+def _pieces(texts: Iterable[str], separator: str) -> pl.Series | None:
     """The JSON, cut after each span. Most pieces repeat, so they are categories."""
-    offsets = offsets_of(list(map(len, texts)))
-    if offsets[-1] < max(1, MIN_CHARACTERS):
-        return None
     import polars as pl
 
+    from annotool.model.text_column import TextColumn
+
+    try:
+        column = TextColumn.of(texts).series
+    except UnicodeError:
+        return None
+    if column.is_empty() or column.str.contains(_CUT, literal=True).any():
+        return None
     pieces = pl.Series(dtype=pl.Categorical)
-    for first, stop in batches(offsets, _BATCH_CHARACTERS):
-        # With a bracket at each end, the first and the last answer look like all others.
-        text = separator.join(["]", *texts[first:stop], "["])
-        if _CUT in text:
-            return None
-        try:
-            batch = pl.Series([text.encode()]).cast(pl.String)
-        except UnicodeError:
-            return None
+    # With a bracket at each end, the first and the last answer look like all others.
+    before, after = pl.Series(["]"]), pl.Series(["["])
+    for first, stop in batches(offsets_of(column.str.len_bytes().to_numpy()), _BATCH_BYTES):
+        batch = pl.concat([before, column[first:stop], after]).str.join(separator)
         pieces.append(batch.str.replace_many(_CUTS).str.split(_CUT).explode().cast(pl.Categorical))
     return pieces
 

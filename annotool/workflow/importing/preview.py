@@ -10,6 +10,7 @@ from annotool.formats.detect import preview_tables
 from annotool.formats.options import ImportKeywords, ReadOptions
 from annotool.formats.reading import Preview, Reading
 from annotool.kinds import kind_named
+from annotool.kinds.shown import field_text
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING
 from annotool.model.errors import InputError
@@ -108,4 +109,4 @@ def _answer_rows(answers: Answers, most: int) -> list[list[str | None]]:
 def _short(cell: object) -> str | None:
     if media := Media.of(cell):
         return media.title
-    return None if cell is None else " ".join(str(cell)[:_MAX_CHARACTERS].split())
+    return None if cell is None else " ".join(field_text(cell)[:_MAX_CHARACTERS].split())
