@@ -228,12 +228,20 @@ class Answers:
 
         :meta private:
         """
+        if isinstance(values, list) and _are_surely_distinct(values):
+            return replace(self, task=task or self.task, values=values)
         distinct, codes = code_values(values)
         recoded = self.value
         if not np.array_equal(codes, np.arange(len(codes))):
             # SKIPPED is -1, so it finds itself in the last place.
             recoded = np.append(codes, np.int32(SKIPPED))[recoded]
         return replace(self, task=task or self.task, values=distinct, value=recoded)
+
+
+def _are_surely_distinct(values: list[Value]) -> bool:
+    """Values mostly are. Sorting their hashes takes a third of the time that coding them does."""
+    hashes = np.sort(np.fromiter(map(hash, [*values, None]), np.int64))
+    return bool(np.diff(hashes).all())
 
 
 def in_use(values: Sequence[Value], codes: IntArray) -> tuple[Sequence[Value], IntArray]:

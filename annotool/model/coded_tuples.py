@@ -38,7 +38,7 @@ class Columnar(Sequence[T]):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return self.take(np.arange(len(self))[index])
+            return self.take(np.arange(*index.indices(len(self))))
         return self.entry(range(len(self))[index])
 
     def __eq__(self, other: object) -> bool:

@@ -14,6 +14,7 @@ from annotool.model.arrays import IntArray
 from annotool.model.coded_tuples import CodedTuples, Columnar
 
 _BATCH_TEXTS = 10_000
+_BATCH_TUPLES = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +63,17 @@ class TextColumn(Columnar[str]):
 
     def joined_by(self, tuples: CodedTuples, brackets: Sequence[str], comma: str) -> TextColumn:
         """For each tuple, the texts that its codes name, between the two `brackets`."""
+        # In batches, as each step makes a copy of the texts.
+        parts = np.array_split(np.arange(len(tuples)), len(tuples) // _BATCH_TUPLES + 1)
+        return TextColumn(pl.concat(self._joined(tuples.take(p), brackets, comma) for p in parts))
+
+    def _joined(self, tuples: CodedTuples, brackets: Sequence[str], comma: str) -> pl.Series:
         flat = pl.DataFrame({"row": tuples.owner, "text": self.series[tuples.code]})
         rows = flat.set_sorted("row").group_by("row", maintain_order=True).agg("text")
         filled = tuples.sizes > 0
         inner = rows["text"].list.join(comma).extend_constant("", 1)
         place = np.where(filled, np.cumsum(filled) - 1, len(rows))
-        return TextColumn(brackets[0] + inner[place] + brackets[1])
+        return brackets[0] + inner[place] + brackets[1]
 
     def encoded(self, separator: str) -> bytes:
         """All the texts as one, in UTF-8."""

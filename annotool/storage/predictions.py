@@ -192,7 +192,7 @@ def pack(tx: Tx, stored: StoredTask, predicted: ModelAnswers) -> bytes:
     own = replace(own, values=used, value=value.astype(np.int32))
     about = {
         "value_type": _value_type(stored),
-        "payloads": values.encode(stored, own.values),
+        "payloads": list(values.encode(stored, own.values)),
         "labels": [stored.label_uids[label] for label in own.labels],
         "examples": dict(own.off_list_examples),
     }

@@ -44,8 +44,8 @@ def _spelled(values: Iterable[Value]) -> TextColumn | None:
     return None
 
 
-def json_texts(values: Iterable[Value]) -> Iterator[str]:
-    return iter(_spelled(values) or map(to_json, map(value_data, values)))
+def json_texts(values: Iterable[Value]) -> Sequence[str]:
+    return _spelled(values) or list(map(to_json, map(value_data, values)))
 
 
 def json_list(values: Iterable[Value]) -> bytes:
@@ -55,8 +55,9 @@ def json_list(values: Iterable[Value]) -> bytes:
     return to_json(list(map(value_data, values))).encode()
 
 
-def encode(stored: StoredTask, values: Sequence[Value]) -> list[str]:
-    return list(json_texts(stored.kind.relabel_all(values, stored.label_uids)))
+def encode(stored: StoredTask, values: Sequence[Value]) -> Sequence[str]:
+    """The payload of each value."""
+    return json_texts(stored.kind.relabel_all(values, stored.label_uids))
 
 
 def encode_list(stored: StoredTask, values: Sequence[Value]) -> bytes:
@@ -109,8 +110,8 @@ def _first_equal(payloads: Sequence[str], checksums: IntArray) -> IntArray:
     """For each payload, the first that equals it. Only those that share a checksum are compared."""
     first, ordered = np.arange(len(payloads)), np.sort(checksums)
     seen: dict[str, int] = {}
-    for row in np.flatnonzero(np.isin(checksums, ordered[1:][np.diff(ordered) == 0])).tolist():
-        first[row] = seen.setdefault(payloads[row], row)
+    rows = np.flatnonzero(np.isin(checksums, ordered[1:][np.diff(ordered) == 0]))
+    first[rows] = list(map(seen.setdefault, taken(payloads, rows), rows.tolist()))
     return first
 
 
