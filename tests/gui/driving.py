@@ -3,8 +3,9 @@
 import time
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QTabBar, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QMenu, QTabBar, QWidget
 
 from annotool.gui import jobs
 
@@ -55,9 +56,10 @@ def fill(parent, name, text):
     field.selectAll()
     QTest.keyClick(field, Qt.Key.Key_Delete)
     for character in text:
-        QTest.sendKeyEvent(
-            QTest.KeyAction.Click, field, Qt.Key.Key_unknown, character, Qt.NoModifier
-        )
+        # QTest types only Latin-1 in some versions of PySide.
+        for kind in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
+            key = QKeyEvent(kind, Qt.Key.Key_unknown, Qt.NoModifier, character)
+            QCoreApplication.sendEvent(field, key)
     return field
 
 
@@ -105,7 +107,8 @@ def trigger(menu_owner, text):
     """Pick an entry from a menu bar, or from a button's menu."""
     entries = list(menu_owner.actions() or menu_owner.menu().actions())
     for entry in entries:
-        entries += entry.menu().actions() if entry.menu() else []
+        # In some versions of PySide, `entry.menu()` takes the menu from its owner.
+        entries += menu.actions() if (menu := QMenu.menuInAction(entry)) else []
         if entry.text() == text:
             assert entry.isEnabled(), f"{text!r} is disabled"
             entry.trigger()

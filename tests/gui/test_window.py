@@ -1,8 +1,9 @@
 import json
+import warnings
 from urllib.parse import urlsplit
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -19,9 +20,12 @@ from tests.storage.conftest import server_url  # noqa: F401
 def drop(window, path):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path)])
-    how = (QPointF(9, 99), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
-    QApplication.sendEvent(window, QDragEnterEvent(*how))
-    QApplication.sendEvent(window, QDropEvent(*how))
+    how = (QPoint(9, 99), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+    # Older versions of Qt take only a QPoint, which newer ones have deprecated.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        events = QDragEnterEvent(*how), QDropEvent(*how)
+    for event in events:
+        QApplication.sendEvent(window, event)
     settle()
 
 

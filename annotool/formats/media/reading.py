@@ -410,7 +410,8 @@ class _Finder:
         if packed and (found := packed.find(packed.path.parent.joinpath(*parts))):
             return found
         for folder in self._folders:
-            place = os.path.normpath(folder.joinpath(*parts))
+            # As one text: on Windows, a drive that is joined by itself would lose its root.
+            place = os.path.normpath(folder / PurePosixPath(*parts).as_posix())
             # The path is judged as written first: to follow it may already reach another computer.
             if "\0" in place or not all(
                 self._is_allowed(form(place)) for form in (os.path.abspath, os.path.realpath)
