@@ -23,7 +23,7 @@ from annotool.model.task import Task
 from annotool.model.typed_text import evenly_spaced
 from annotool.model.values import Value
 from annotool.stats.item_statistics import ItemStatistics, undefined_statistics
-from annotool.stats.scoring.error_rates import EDITS, ErrorRate
+from annotool.stats.scoring.error_rates import EDITS, cer_statistics, wer_statistics
 from annotool.stats.scoring.rouge import Rouge
 from annotool.stats.scoring.translation import (
     BLEU_COUNTS,
@@ -58,16 +58,16 @@ class TextComparison(Comparison):
     def family(self, measure: str) -> str:
         if measure == "wil" and not self.system.answered.all():
             return measure
-        return "mer" if measure == "wil" else measure.partition("_")[0]
+        return "wer" if measure in ("mer", "wil") else measure.partition("_")[0]
 
     def compute(self, family: str) -> ItemStatistics:
         predicted, references, missing = self._predicted, self._references, ~self.system.answered
         if family == "wil":
             return undefined_statistics([family], "some items have no prediction", len(self.gold))
-        if family == "mer":
-            return self._wer.match_statistics()
-        if family in _ERROR_RATES:
-            return self._error_rate(family).statistics()
+        if family == "wer":
+            return wer_statistics(*self._respaced(characters_apart))
+        if family == "cer":
+            return cer_statistics(*self._respaced(without_gaps))
         if family == "bleu":
             return bleu_statistics(predicted, references, self._bleu_tokens, missing)
         if family in _ROUGES:
@@ -98,7 +98,7 @@ class TextComparison(Comparison):
         counts: dict[str, Mapping[str, float]] = {}
         for name in _ERROR_RATES:
             if name in measures:
-                edits = self._error_rate(name).edits
+                edits = np.asarray(self.by_row(name).rows)
                 counts[name] = {
                     **dict(zip(EDITS, whole_numbers(edits.sum(axis=0)), strict=True)),
                     "errors": int(edits[:, :3].sum()),
@@ -113,7 +113,8 @@ class TextComparison(Comparison):
         return counts
 
     def losses(self) -> FloatArray:
-        return np.maximum(self._wer.errors, ~self.system.answered).astype(float)
+        edits = np.asarray(self.by_row("wer").rows)
+        return np.maximum(edits[:, :3].sum(axis=1), ~self.system.answered).astype(float)
 
     def alignment(self, row: int, item: Item) -> Alignment:
         return self._aligned(row)
@@ -161,17 +162,6 @@ class TextComparison(Comparison):
         predicted, *references = (list(map(respace, texts)) for texts in sides)
         return predicted, references
 
-    def _error_rate(self, name: str) -> ErrorRate:
-        return self._wer if name == "wer" else self._cer
-
-    @cached_property
-    def _wer(self) -> ErrorRate:
-        return ErrorRate.of_words(*self._respaced(characters_apart))
-
-    @cached_property
-    def _cer(self) -> ErrorRate:
-        return ErrorRate.of_characters(*self._respaced(without_gaps))
-
     @cached_property
     def _rouge(self) -> Rouge:
         splitter: Splitter = ascii_only if self.options.tokenize == ROUGE_ASCII else any_script
@@ -207,7 +197,7 @@ class TextScoring(Scoring):
     missing_rule = "Each counts as a text with every word wrong"
 
     def coerce(self, task: Task, raw: Any) -> Any:
-        if isinstance(raw, str | Alternatives):
+        if isinstance(raw, (str, Alternatives)):
             return raw
         if isinstance(raw, list | tuple) and raw and all(isinstance(text, str) for text in raw):
             return tuple(raw)

@@ -1,96 +1,71 @@
 """Word and character error rates."""
 
-from __future__ import annotations
-
-import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import chain
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from annotool.model.arrays import FloatArray, IntArray
 from annotool.model.typed_text import evenly_spaced
 from annotool.stats.fractions import ratio
-from annotool.stats.item_statistics import ItemStatistics, ratio_statistics
-from annotool.stats.text.edits import Sequences, edit_counts, edit_distances
-from annotool.stats.text.tokens import tokenize
+from annotool.stats.item_statistics import ItemStatistics
+from annotool.stats.text.edits import edit_counts, words
 
 EDITS = ("substitutions", "deletions", "insertions", "reference_length")
 
 _EMPTY = "the references are empty"
+_RIGHT_AND_WRONG = np.array([[0, 0, 0, 1], [1, 0, 0, 1]])
 
 
-@dataclass(frozen=True)
-class ErrorRate:
-    """(S + D + I) / N, with the edits and the N units of the references pooled over the corpus.
+def wer_statistics(system: Sequence[str], references: Sequence[Sequence[str]]) -> ItemStatistics:
+    """WER = (S + D + I) / N, with the edits and the N reference words pooled over the corpus.
 
-    A segment takes the reference that needs the fewest edits. The rate can pass 1, and is
-    undefined where the references are empty.
+    With H = N - S - D hits, the match error rate is 1 - H / (N + I), and word information lost is
+    1 - H² / (N × the system's words). A segment takes the reference that needs the fewest edits.
+    WER can pass 1, and is undefined where the references are empty. The columns are `EDITS`.
 
     Source: Morris, Maier and Green (2004), "From WER and RIL to MER and WIL".
+
+    >>> wer_statistics(["z", "b c d e"], [["a", "b c d e"]]).values()["wer"]
+    0.2
     """
 
-    name: str
-    system: Sequences
-    references: Sequence[Sequences]
+    def finish(totals: FloatArray) -> dict[str, FloatArray]:
+        substitutions, deletions, insertions, length = totals.T
+        hits, said = length - substitutions - deletions, length - deletions + insertions
+        return {
+            "wer": _rate(totals),
+            "mer": 1 - ratio(hits, length + insertions),
+            "wil": 1 - ratio(hits, length) * ratio(hits, said, 0.0),
+        }
 
-    @classmethod
-    def of_words(cls, system: Sequence[str], references: Sequence[Sequence[str]]) -> ErrorRate:
-        """WER, with words split at any white space, in NFC.
+    return ItemStatistics(
+        _fewest(system, references, words), finish, _EMPTY, unseen=_RIGHT_AND_WRONG
+    )
 
-        >>> ErrorRate.of_words(["z", "b c d e"], [["a", "b c d e"]]).statistics().values()
-        {'wer': 0.2}
-        """
-        words = tokenize(map(partial(unicodedata.normalize, "NFC"), chain(system, *references)))
-        said, *wanted = (side.sequences() for side in words.divided(1 + len(references)))
-        return cls("wer", said, wanted)
 
-    @classmethod
-    def of_characters(cls, system: Sequence[str], references: Sequence[Sequence[str]]) -> ErrorRate:
-        """CER, in which the one space between two words is a character too.
+def cer_statistics(system: Sequence[str], references: Sequence[Sequence[str]]) -> ItemStatistics:
+    """CER is WER over characters, the one space between two words included.
 
-        >>> ErrorRate.of_characters(["a  c"], [["a bc"]]).statistics().values()
-        {'cer': 0.25}
-        """
-        said, *wanted = (list(map(evenly_spaced, side)) for side in (system, *references))
-        return cls("cer", said, wanted)
+    It is undefined where the references are empty.
 
-    def statistics(self) -> ItemStatistics:
-        lengths = np.fromiter(map(len, self._nearest), np.int64)
-        return ratio_statistics(self.name, self.errors, lengths, _EMPTY)
+    >>> cer_statistics(["a  c"], [["a bc"]]).values()
+    {'cer': 0.25}
+    """
+    rows = _fewest(system, references, evenly_spaced)
+    return ItemStatistics(
+        rows, lambda totals: {"cer": _rate(totals)}, _EMPTY, unseen=_RIGHT_AND_WRONG
+    )
 
-    def match_statistics(self) -> ItemStatistics:
-        """With H = N - S - D hits, the match error rate is 1 - H / (N + I), and word information
-        lost is 1 - H² / (N × the system's words)."""
 
-        def finish(totals: FloatArray) -> dict[str, FloatArray]:
-            substitutions, deletions, insertions, length = totals.T
-            hits, said = length - substitutions - deletions, length - deletions + insertions
-            return {
-                "mer": 1 - ratio(hits, length + insertions),
-                "wil": 1 - ratio(hits, length) * ratio(hits, said, 0.0),
-            }
+def _rate(totals: FloatArray) -> FloatArray:
+    return ratio(totals[:, :3].sum(axis=1), totals[:, 3])
 
-        right_and_wrong = np.array([[0, 0, 0, 1], [1, 0, 0, 1]])
-        return ItemStatistics(self.edits, finish, _EMPTY, unseen=right_and_wrong)
 
-    @property
-    def errors(self) -> IntArray:
-        """The number of edits of each segment."""
-        return self._distances.min(axis=0)
-
-    @cached_property
-    def edits(self) -> IntArray:
-        """The `EDITS` of each segment. Telling them apart takes far longer than counting them."""
-        return edit_counts(self._nearest, self.system)
-
-    @cached_property
-    def _distances(self) -> IntArray:
-        return np.stack([edit_distances(one, self.system) for one in self.references])
-
-    @cached_property
-    def _nearest(self) -> Sequences:
-        best = self._distances.argmin(axis=0).tolist()
-        return [self.references[reference][segment] for segment, reference in enumerate(best)]
+def _fewest(
+    system: Sequence[str],
+    references: Sequence[Sequence[str]],
+    units: Callable[[str], Sequence[str]],
+) -> IntArray:
+    counts = np.stack([edit_counts(map(units, one), map(units, system)) for one in references])
+    best = counts[:, :, :3].sum(axis=2).argmin(axis=0)
+    return counts[best, np.arange(len(system))].astype(np.int32)

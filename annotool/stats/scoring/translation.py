@@ -35,8 +35,11 @@ _CHINESE = regex.compile(
 
 
 def _tokens_13a(texts: Sequence[str]) -> Tokens:
-    joined = (text.rstrip().replace("<skipped>", "").replace("-\n", "") for text in texts)
-    return tokenize(joined, mteval_13a)
+    def cleaned(text: str) -> str:
+        return text.rstrip().replace("<skipped>", "").replace("-\n", "")
+
+    # Looking for one character is several times as fast as replacing nothing.
+    return tokenize((cleaned(t) if "<" in t or "\n" in t else t for t in texts), mteval_13a)
 
 
 def _tokens_intl(texts: Sequence[str]) -> Tokens:

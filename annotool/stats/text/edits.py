@@ -1,7 +1,7 @@
 """Word and character edits between a reference and a system's text."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import countOf, itemgetter
 
@@ -24,7 +24,7 @@ def edit_distances(references: Sequences, systems: Sequences) -> IntArray:
     return cpdist(references, systems, scorer=Levenshtein.distance, dtype=np.int64)
 
 
-def edit_counts(references: Sequences, systems: Sequences) -> IntArray:
+def edit_counts(references: Iterable[Sequence[str]], systems: Iterable[Sequence[str]]) -> IntArray:
     """For each pair: substitutions, deletions, insertions and the reference's length.
 
     >>> edit_counts([words("a b c")], [words("x b c d")]).tolist()

@@ -169,7 +169,7 @@ def _between_spaces(texts: Iterable[str]) -> Tokens:
     ours = np.zeros(theirs.max(initial=0) + 1, np.int32)
     ours[theirs] = np.arange(len(theirs))
     offsets = offsets_of(np.concatenate(lengths))
-    return Tokens(ours[np.frombuffer(codes, np.uint32)], offsets, distinct.to_list())
+    return Tokens(ours.take(np.frombuffer(codes, np.uint32)), offsets, distinct.to_list())
 
 
 def _encoded_batches(texts: Iterable[str]) -> Iterator[list[bytes]]:
