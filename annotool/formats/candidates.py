@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
+from itertools import repeat
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from annotool.formats.raw_answers import Part, RawAnswers
 from annotool.kinds import KINDS, Kind
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING
+from annotool.model.coded_tuples import first_uses, numbered, taken
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import listed
@@ -30,6 +32,7 @@ from annotool.model.preferences import (
     ranks_in,
     relettered,
 )
+from annotool.stats.grouping import pair_patterns
 
 # Verdicts on two candidates, where a table does not say that there are only two.
 FIRST_WINS, SECOND_WINS, TIE = "A >", "B >", "="
@@ -126,6 +129,9 @@ class Register:
     def __getitem__(self, id: str) -> Candidates:
         return self._lists.get(id, _NO_CANDIDATES)
 
+    def lists_of(self, ids: Iterable[str]) -> list[Candidates]:
+        return list(map(self._lists.get, ids, repeat(_NO_CANDIDATES)))
+
     def known_ids(self, ids: Iterable[str]) -> list[str]:
         """With a code in place of each id that was hidden for naming a system."""
         if not (lists := self._lists):
@@ -134,7 +140,7 @@ class Register:
 
     def enter(self, id: str, own: Candidates) -> Order | None:
         """Where these candidates stand in the item's list. None if the item has other ones."""
-        known = self._lists.setdefault(id, own) if own.size else own
+        known = self._lists.setdefault(id, own) if any(own) else own
         if known == own:
             return ()
         if known.systems and own.systems:
@@ -199,16 +205,23 @@ def with_common_candidates(parts: Sequence[Part], known: Items | None) -> list[P
 def _placed(
     part: Part, register: Register, ids: list[str], lists: list[Candidates], places: list[Order]
 ) -> Part:
+    common = register.lists_of(ids)
+    _, setting = numbered(zip(common, lists, places, strict=True))
+
     def lettered(raw: RawAnswers) -> RawAnswers:
-        rankings: list[str | None] = []
-        try:
-            for n, code in zip(raw.item.tolist(), raw.value.tolist(), strict=True):
-                cell = None if code == MISSING else raw.values[code]
+        # Most items have the same few lists of candidates, and each cell is read once for each.
+        *_, case = pair_patterns(setting[raw.item], raw.value)
+        firsts, rankings = first_uses(case), list[str | None]()
+        for row in firsts.tolist():
+            n, code = raw.item.item(row), raw.value.item(row)
+            cell = None if code == MISSING else raw.values[code]
+            try:
                 rankings.append(cell and register.ranking(ids[n], lists[n], places[n], cell))
-        except InputError as error:
-            line = None if raw.line is None else int(raw.line[len(rankings)])
-            raise InputError(error.cause, file=part.file, line=line) from None
-        values, value = code_values(ranking or None for ranking in rankings)
+            except InputError as error:
+                line = None if raw.line is None else int(raw.line[row])
+                raise InputError(error.cause, file=part.file, line=line) from None
+        values, codes = code_values(ranking or None for ranking in rankings)
+        value = codes[np.argsort(case[firsts])][case]
         details = dict(raw.details)
         if "shown" in details and any(places):
             rows = zip(raw.item.tolist(), details["shown"].tolist(), strict=True)
@@ -216,8 +229,8 @@ def _placed(
         return replace(raw, values=values, value=value, details=details)
 
     def fields() -> dict[str, Sequence[Any]]:
-        common, as_cell = [register[id] for id in ids], cache(lambda own: list(own) or None)
-        texts, systems = ([as_cell(own[n]) for own in common] for n in range(2))
+        distinct, place = numbered(common)
+        texts, systems = (taken([list(own[n]) or None for own in distinct], place) for n in (0, 1))
         own = {CANDIDATES: texts, SYSTEMS: systems}
         return {**part.items.fields, **{name: cells for name, cells in own.items() if any(cells)}}
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from annotool.formats.candidates import Candidates, Register, code_for
@@ -27,6 +28,7 @@ from annotool.formats.tables.preference_columns import (
 from annotool.formats.tables.table import Table, varies_within
 from annotool.kinds import PREFERENCE
 from annotool.model.arrays import MISSING
+from annotool.model.coded_tuples import numbered, taken
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.preferences import (
@@ -39,6 +41,7 @@ from annotool.model.preferences import (
     ranking_of,
 )
 from annotool.model.typed_text import comma_joined
+from annotool.stats.grouping import renumber
 
 # The field with the id that a file gave an item, where the item has another.
 SOURCE_ID = "source_id"
@@ -94,16 +97,19 @@ def _cells(table: Table, column: str | None) -> Sequence[str | None]:
 
 def _pairwise_rows(found: PreferenceColumns, options: ReadOptions) -> _Rows:
     table = found.table
-    texts = lists_in(table, found.texts)
-    stripped = cache(lambda own: tuple(map(str.strip, own)))
-    systems = list(map(stripped, lists_in(table, found.systems)))
-    own = list(map(cache(_present), texts, systems))
+    # Without texts, the same few pairs of systems come again and again.
+    first = pl.first(_ID).over([*found.texts, *found.systems] or pl.col(_ID) * 0)
+    first_row = table.frame.with_row_index(_ID).select(first).to_series().to_numpy()
+    distinct = table.where(first_row == np.arange(len(table)))
+    systems = [tuple(map(str.strip, own)) for own in lists_in(distinct, found.systems)]
+    candidates = list(map(_present, lists_in(distinct, found.texts), systems))
+    own = taken(candidates, renumber(first_row)[1])
     ids = _comparison_ids(found, own)
     words, notices = winner_words(found, systems, options) if found.answers else ({}, [])
     answers = [pl.col(name).replace(words).replace("", None) for name in found.answers]
     frame = table.frame.with_columns(answers)
     if ids is None or not (found.texts or found.systems):
-        shown = {_SHOWN: ["A, B"] * len(own)} if _were_swapped(own) else {}
+        shown = {_SHOWN: ["A, B"] * len(own)} if _were_swapped(candidates) else {}
         return _Rows(replace(table, frame=_with(frame, shown)), ids, own, notices)
 
     register, places = Register(None), []
@@ -128,7 +134,7 @@ def _pairwise_rows(found: PreferenceColumns, options: ReadOptions) -> _Rows:
                 raise table.error(error.cause, row) from None
 
     columns = {name: list(lettered(name)) for name in found.answers}
-    if any(places) or _were_swapped(own):
+    if any(places) or _were_swapped(candidates):
         spelled = cache(lambda order: order_text(order_code(order)) if order[1:] else None)
         columns[_SHOWN] = [
             spelled(place or tuple(range(min(each.size, MAX_CANDIDATES))))
@@ -137,7 +143,7 @@ def _pairwise_rows(found: PreferenceColumns, options: ReadOptions) -> _Rows:
     if options.item_column is None:
         _ask_about_repeats(found, ids)
     table = replace(table, frame=_with(frame, columns))
-    return _Rows(table, ids, [register[id] for id in ids], notices)
+    return _Rows(table, ids, register.lists_of(ids), notices)
 
 
 def _with(frame: pl.DataFrame, columns: dict[str, Any]) -> pl.DataFrame:
@@ -344,17 +350,17 @@ def _without_names(rows: _Rows) -> tuple[list[str], list[Notice]]:
 
 def _layout(found: PreferenceColumns, rows: _Rows) -> Layout:
     table, (ids, notices) = rows.table, _without_names(rows)
-    encoded = cache(lambda entries: _to_json(entries) if entries else None)
-    added: dict[str, Any] = {
-        names.FIELD_PREFIX + CANDIDATES: [encoded(own.texts) for own in rows.candidates],
-        names.FIELD_PREFIX + SYSTEMS: [encoded(own.systems) for own in rows.candidates],
-    }
+    distinct, place = numbered(rows.candidates)
+    added: dict[str, Any] = {}
+    for side, name in enumerate([CANDIDATES, SYSTEMS]):
+        cells = [_to_json(own[side]) if own[side] else None for own in distinct]
+        added[names.FIELD_PREFIX + name] = pl.Series(cells, dtype=pl.String).gather(place)
     given = _given_ids(replace(found, table=table))
     if notices:
         added[names.FIELD_PREFIX + SOURCE_ID] = given
     # An id that several comparisons share says which of them have the same prompt.
-    taken = found.used - set(found.ids if given != ids and not notices else ())
-    taken |= {_SHOWN, *found.ignored, CANDIDATES, SYSTEMS}
+    used = found.used - set(found.ids if given != ids and not notices else ())
+    used |= {_SHOWN, *found.ignored, CANDIDATES, SYSTEMS}
     details = {"task": found.task, "shown": _SHOWN if _SHOWN in table.header else None}
     turns = _turns(replace(found, table=table), ids) if ids else []
     is_asked_again = _repeats((turn[:3] for turn in turns), len(turns))
@@ -368,7 +374,7 @@ def _layout(found: PreferenceColumns, rows: _Rows) -> Layout:
         shape = Shape.WIDE
     else:
         shape = Shape.VOTES if is_asked_again and not found.round else Shape.SINGLE
-    fields = (*(name for name in table.header if name not in taken), *added)
+    fields = (*(name for name in table.header if name not in used), *added)
     return Layout(
         replace(table, frame=_with(table.frame, added | ({_ID: ids} if ids else {}))),
         shape,

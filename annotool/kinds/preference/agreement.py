@@ -16,8 +16,9 @@ from annotool.kinds.agreement import Builders, Study
 from annotool.kinds.cells import ValueOperations
 from annotool.kinds.preference.consensus import pairs_in
 from annotool.model.agreement_settings import AgreementSettings
-from annotool.model.answers import Answers, code_values
+from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
+from annotool.model.coded_tuples import first_uses, numbered, taken
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted
 from annotool.model.preferences import SYSTEMS, decoded_order, entries_in
@@ -53,9 +54,10 @@ class _Lists:
 def _systems_of(votes: Answers) -> tuple[list[str], _Lists]:
     """The systems in order of name, and those of each item's candidates."""
     cells = votes.items.fields.get(SYSTEMS) or [None] * len(votes.items)
-    hashable = (tuple(map(str, cell)) if isinstance(cell, list) else cell for cell in cells)
-    distinct, chosen = code_values(c if isinstance(c, str | tuple) else () for c in hashable)
-    lists = list(map(entries_in, distinct))
+    # A cell can hold any JSON, which has no hash.
+    _, chosen = numbered(map(repr, cells))
+    distinct = taken(cells, first_uses(chosen))
+    lists = [entries_in(list(map(str, c)) if isinstance(c, list) else c) for c in distinct]
     names = sorted(set(chain.from_iterable(lists)) - {""})
     code = {name: n for n, name in enumerate(names)}
     return names, _Lists([[code.get(name, MISSING) for name in own] for own in lists], chosen)

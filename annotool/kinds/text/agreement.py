@@ -21,7 +21,7 @@ from annotool.stats.agreement.f_measure import mean_over_pairs, once_per_pair
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.grouping import renumber
 from annotool.stats.item_statistics import ItemStatistics
-from annotool.stats.text.chrf import chrf, chrf_counts
+from annotool.stats.text.chrf import chrf, chrf_counts_both_ways
 from annotool.stats.text.edits import edit_distances
 from annotool.stats.text.tokens import Tokens, tokenize
 
@@ -85,8 +85,7 @@ class TextStudy(Study):
             return np.where(sums.any(axis=1), scores, np.nan)
 
         def counts(first: IntArray, second: IntArray) -> IntArray:
-            ones, others = self._texts[first].tolist(), self._texts[second].tolist()
-            return np.hstack([chrf_counts(ones, [others]), chrf_counts(others, [ones])])
+            return chrf_counts_both_ways(self._texts[first].tolist(), self._texts[second].tolist())
 
         return mean_over_pairs(
             self.for_ratios(), partial(once_per_pair, counts), both_ways, _NO_WORDS, highest=100

@@ -34,6 +34,19 @@ def chrf_counts(
     return counts
 
 
+def chrf_counts_both_ways(ones: Sequence[str], others: Sequence[str]) -> IntArray:
+    """`chrf_counts` with `others` as the reference, beside those with `ones` as the reference.
+
+    >>> both = chrf_counts_both_ways(["cat"], ["the cats"])
+    >>> bool((both[:, 18:] == chrf_counts(["the cats"], [["cat"]])).all())
+    True
+    """
+    forth = chrf_counts(ones, [others])
+    _, theirs, shared = np.split(forth, 3, axis=1)
+    ours = ngram_totals(characters_without_spaces(ones), CHARACTER_ORDER)
+    return np.hstack([forth, theirs * (ours > 0), ours, shared])
+
+
 def chrf(counts: IntArray | FloatArray) -> FloatArray:
     """chrF = 100 (1 + β²) P R / (β² P + R), with β = 2.
 
