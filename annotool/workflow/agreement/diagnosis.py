@@ -34,6 +34,11 @@ class Diagnosis:
         self._fields, self._gold = fields, gold
         self._found: dict[str, Findings] = {}
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether the answers hold labels. If not, `labels` and `confusions` are empty."""
+        return bool(self._study.labels)
+
     def labels(self, progress: Progress = silent) -> Findings:
         """`by_label`: each label against all the others. For spans, `by_relation` and
         `by_attribute` too."""

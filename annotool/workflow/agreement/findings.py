@@ -65,12 +65,13 @@ class FigureTable(Sequence[Row]):
         return data_frame(self.rows, self.columns)
 
     def blocks(self) -> list[Block]:
+        """The table without its empty columns, and its chart."""
         if not self.rows:
             return []
-        cells = [
-            [Cell(_shown(row, key), row.behind(key)) for key in self.columns] for row in self.rows
-        ]
-        return [Table(self.title, list(self.columns.values()), cells, self.caption), *self._chart()]
+        keys = [key for key in self.columns if any(row.get(key) is not None for row in self.rows)]
+        cells = [[Cell(_shown(row, key), row.behind(key)) for key in keys] for row in self.rows]
+        headings = [self.columns[key] for key in keys]
+        return [Table(self.title, headings, cells, self.caption), *self._chart()]
 
     def _chart(self) -> list[Chart]:
         if (key := self.charted) is None:

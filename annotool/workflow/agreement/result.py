@@ -208,14 +208,22 @@ class AgreementResult(Result):
 
     def sections(self) -> Sequence[Section]:
         found = self.diagnosis
-        no_labels = "It takes labels, on items that have at least two answers."
+        no_labels = "No item has labels from two annotators."
         no_pairs = "No two annotators have answered the same item."
         no_fields = "The items have no field that sorts them into groups."
         no_times = "The answers have no times, or all are of one moment and one set of guidelines."
-        return [
-            Section("Overview", partial(_overview, self)),
+        systems = []
+        if self.preferences:
+            title = "Systems" if self.strengths else "Position bias"
+            systems = [Section(title, self.preferences.blocks)]
+        labels = [
             _section("Labels", found.labels, no_labels),
             _section("Confusions", found.confusions, no_labels),
+        ]
+        return [
+            Section("Overview", partial(_overview, self)),
+            *systems,
+            *(labels if found.has_labels else []),
             _section("Annotators", found.annotators, no_pairs),
             _section("Pairs", found.pairs, no_pairs),
             _section("Fields", found.fields, no_fields, detailed=not self.by),
@@ -267,7 +275,6 @@ def _overview(result: AgreementResult) -> list[Block]:
         [Paragraph(f"Read as {result.understood}.{_level(result)}")] if result.understood else []
     )
     repeats = result.intra_annotator.blocks() if result.intra_annotator else []
-    systems = result.preferences.blocks() if result.preferences else []
     basis = " ".join(_basis(result))
     notes = [Paragraph(basis)] if basis else []
     return [
@@ -275,7 +282,6 @@ def _overview(result: AgreementResult) -> list[Block]:
         Paragraph(prose),
         _measures(result),
         *notes,
-        *systems,
         *repeats,
         *source,
     ]
