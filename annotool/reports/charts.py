@@ -79,7 +79,7 @@ def label(text: str, longest: int = 90) -> str:
     return "".join(character if _family_for(character) else "\ufffd" for character in text)
 
 
-def lettering(labels: Iterable[str], colour: str, size: float = 9) -> dict[str, Any]:
+def text_style(labels: Iterable[str], colour: str, size: float = 9) -> dict[str, Any]:
     """The text properties that draw these labels."""
     needed = {_family_for(character) or _FIRST_CHOICE for text in labels for character in text}
     families = [_FIRST_CHOICE, *sorted(needed - {_FIRST_CHOICE})]
@@ -135,7 +135,7 @@ def draw_bars(axes: Axes, chart: Chart, theme: Theme) -> tuple[str, str]:
             low, high = (np.asarray(end, dtype=float)[shown] for end in (series.low, series.high))
             axes.hlines(middles, low, high, color=theme.ink, linewidth=1.1, zorder=3)
     labels = [label(name, _MAX_BAR_NAME) for name in row_of]
-    axes.set_yticks(range(len(labels)), labels, **lettering(labels, theme.ink))
+    axes.set_yticks(range(len(labels)), labels, **text_style(labels, theme.ink))
     axes.set_ylim(max(1, len(labels)) - 0.4, -0.6)
     axes.axvline(0, color=theme.faint, linewidth=0.8, zorder=3)
     axes.grid(axis="x", color=theme.grid)
@@ -164,7 +164,7 @@ def draw_lines(axes: Axes, chart: Chart, theme: Theme) -> tuple[str, str]:
         ticks = range(0, len(names), -(-len(names) // _MAX_NAMED_TICKS))
         # A time goes under its date.
         labels = [textwrap.fill(label(names[tick], 24), 14) for tick in ticks]
-        axes.set_xticks(ticks, labels, **lettering(labels, theme.faint))
+        axes.set_xticks(ticks, labels, **text_style(labels, theme.faint))
     if chart.marker is not None:
         axes.axvline(chart.marker, color=theme.ink, linestyle="dotted", linewidth=1.2)
     # Without zero on the axis, a wobble in the third decimal looks like a trend.
@@ -188,14 +188,14 @@ def draw_heat_map(axes: Axes, matrix: Matrix, theme: Theme) -> tuple[str, str]:
     if max(matrix.cells.shape) <= _MAX_WRITTEN_CELLS:
         for (row, column), number in np.ndenumerate(matrix.cells):
             ink = theme.paper if abs(strength[row, column]) > _STRONG_SHADE else theme.ink
-            style = lettering([], ink, 8)
+            style = text_style([], ink, 8)
             axes.text(column, row, matrix_text(number.item()), ha="center", va="center", **style)
     else:
         _add_key(axes, matrix, theme)
     for axis, names in ((axes.xaxis, matrix.columns), (axes.yaxis, matrix.rows)):
         ticks = range(0, len(names), -(-len(names) // _MAX_NAMES))
         labels = [label(names[tick], _MAX_NAME_LENGTH) for tick in ticks]
-        axis.set_ticks(ticks, labels, **lettering(labels, theme.ink, 8))
+        axis.set_ticks(ticks, labels, **text_style(labels, theme.ink, 8))
     if len(matrix.columns) * max(map(len, matrix.columns)) > 60:
         for text in axes.get_xticklabels():
             text.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
@@ -237,7 +237,7 @@ def draw(block: Chart | Matrix, *, dark: bool = False, figure: Figure | None = N
         if len(block.series) > 1:
             _add_legend(figure, block, theme)
     for axis, title in zip((axes.xaxis, axes.yaxis), map(label, titles), strict=True):
-        axis.set_label_text(title, **lettering([title], theme.faint))
+        axis.set_label_text(title, **text_style([title], theme.faint))
         axis.get_offset_text().set_color(theme.faint)
     _wrap(axes.xaxis.label, figure.get_figwidth() * _SHARE_ACROSS)
     _wrap(axes.yaxis.label, figure.get_figheight() - _ABOVE_AND_BELOW)
@@ -260,7 +260,7 @@ def _add_legend(figure: Figure, chart: Chart, theme: Theme) -> None:
         marks, names, loc="outside upper center", ncols=_LEGEND_COLUMNS, frameon=False, fontsize=9
     )
     for text in legend.get_texts():
-        text.set(**lettering(names, theme.ink))
+        text.set(**text_style(names, theme.ink))
 
 
 def chart_bytes(block: Chart | Matrix, format: str) -> bytes:

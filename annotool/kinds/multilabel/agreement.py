@@ -16,8 +16,8 @@ from annotool.model.messages import Notice
 from annotool.model.ragged import offsets_of, owners
 from annotool.model.values import LabelSet
 from annotool.stats.agreement.alpha import alpha
-from annotool.stats.agreement.distances import Jaccard, Masi, Sets
 from annotool.stats.agreement.f_measure import f_measure
+from annotool.stats.agreement.label_sets import Jaccard, Masi, Sets
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.fractions import ratio
 

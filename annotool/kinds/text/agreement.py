@@ -16,7 +16,7 @@ from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice
 from annotool.model.typed_text import evenly_spaced
 from annotool.stats.agreement.alpha import alpha
-from annotool.stats.agreement.distances import EditDistance
+from annotool.stats.agreement.edit_distance import EditDistance
 from annotool.stats.agreement.f_measure import mean_over_pairs, once_per_pair
 from annotool.stats.agreement.percent import percent_agreement
 from annotool.stats.grouping import renumber

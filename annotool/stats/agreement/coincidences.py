@@ -86,7 +86,7 @@ def label_bias(
 ) -> tuple[IntArray, FloatArray]:
     """For each annotator, the label whose rate differs most from the others'.
 
-    `value` and `label` list the labels that each value holds. A rate is uses for each item. Of
+    `value` and `label` list the labels that each value holds. A rate is uses per item. Of
     two equal differences, the label that is overused wins. Also returns, for each answer, its use
     of its annotator's label less the others' mean use, or NaN where there are no others.
 

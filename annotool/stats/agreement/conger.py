@@ -25,18 +25,18 @@ def conger_kappa(ratings: Ratings) -> ItemStatistics:
     """
     item, annotator, value, repeats = ratings.profiles
     counts = Counts(*count_combinations(item, value), repeats, ratings.values)
-    habit_annotator, habit_value, habit = distinct_pairs(annotator, value)
-    by_annotator = membership(habit_annotator, ratings.annotators)
-    by_value = membership(habit_value, ratings.values)
+    cell_annotator, cell_value, cell = distinct_pairs(annotator, value)
+    by_annotator = membership(cell_annotator, ratings.annotators)
+    by_value = membership(cell_value, ratings.values)
 
     def finish(totals: FloatArray) -> Parts:
         answered = totals[:, 2:] @ by_annotator
         team = np.count_nonzero(answered, axis=1)
-        shares = np.nan_to_num(totals[:, 2:] / answered[:, habit_annotator])
+        shares = np.nan_to_num(totals[:, 2:] / answered[:, cell_annotator])
         matching = ((shares @ by_value) ** 2).sum(axis=1) - (shares**2).sum(axis=1)
         return chance_corrected(totals[:, 0] / totals[:, 1], matching / (team * (team - 1)))
 
     counted = ratings.in_chance(counts.answers[item]).astype(int)
-    uses = tabulate(item, habit, counted, (len(repeats), len(habit_value)))
+    uses = tabulate(item, cell, counted, (len(repeats), len(cell_value)))
     statistics = beside(item_agreement(counts, NOMINAL), uses)
     return counts.summed(statistics, finish)

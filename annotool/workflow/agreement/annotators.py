@@ -23,6 +23,7 @@ from annotool.stats.agreement.by_annotator import AnnotatorMeans
 from annotool.stats.agreement.coincidences import Coincidences, label_bias, rating_bias
 from annotool.stats.fractions import ratio
 from annotool.workflow.agreement import parts
+from annotool.workflow.agreement.changes import Changes
 from annotool.workflow.agreement.context import GoldValues
 from annotool.workflow.agreement.findings import FigureTable, Findings, Row
 
@@ -63,10 +64,10 @@ def by_annotator(
     order = _worst_first(study, with_others)
     columns["without"], figures["without"] = "Without them", [None] * len(votes.annotators)
     left_out = order[: _affordable_to_leave_out(study)] if len(order) > 2 else []
-    without = parts.without_each(study, measure, left_out)
+    changes = Changes(study, measure)
     for done, code in enumerate(left_out):
         progress("Leaving out each annotator", done, len(left_out))
-        figures["without"][code] = next(without)
+        figures["without"][code] = changes.without(code)
     if not left_out:
         del columns["without"]
 
@@ -158,10 +159,10 @@ def _against_gold(study: Study, answers: Answers, gold: GoldValues) -> _Credit:
         np.append(own.value, len(own.values) + value),
     ).with_values(concatenated(own.values, values))
     joint = study_of(both, replace(study.settings, distances=None))
-    given, right = np.split(joint.votes.value, [len(own)])
+    given, true = np.split(joint.votes.value, [len(own)])
     earned, possible = np.zeros((2, len(own)))
-    possible[known] = (joint.value_sizes[given[known]] + joint.value_sizes[right]) / 2
-    earned[known] = joint.closeness(given[known], right) * possible[known]
+    possible[known] = (joint.value_sizes[given[known]] + joint.value_sizes[true]) / 2
+    earned[known] = joint.closeness(given[known], true) * possible[known]
     return _Credit(earned, possible)
 
 
@@ -191,9 +192,7 @@ def _row(
     with_others: _Credit,
     with_gold: _Credit | None,
 ) -> Row:
-    name = votes.annotators[code]
-
-    items = partial(_items_of, votes, code)
+    name, items = votes.annotators[code], partial(_items_of, votes, code)
     narrower = {"answers": Selection(f"Items that {name} answered", items)}
     if with_gold is not None:
         narrower["gold"] = Selection(f"Where {name} differs from gold", partial(items, with_gold))
@@ -218,7 +217,7 @@ def _caption(study: Study, measure: str, gold: GoldValues | None, left_out: int,
         notes.append("Bias: how far above the others they rate the same items.")
     elif study.labels:
         notes.append(
-            "Bias: how much more often, for each item, they give that label than the others do. "
+            "Bias: how much more often, per item, they give that label than the others do. "
             "It is shown only where a test, corrected for all annotators and labels, finds it."
         )
     if left_out:

@@ -79,6 +79,9 @@ def by_field(
             group[shared] = groups.group
             members = parts.rows_by_group(group[study.votes.item], count + 1)
             named = list(zip(groups.names, members[:count], strict=True))[:_MAX_GROUPS]
+            if name == BATCH:
+                tables[name] = _by_batch(study, measure, named, progress)
+                continue
             tables[name] = FigureTable(
                 f"By {name}",
                 {"group": name, "items": "Items"} | parts.titles(study, [measure]),
@@ -86,8 +89,6 @@ def by_field(
                 parts.only_the(len(named), count, "group", "with the most items"),
                 measure,
             )
-            if name == BATCH:
-                tables[name] = _by_batch(study, measure, named, progress)
     return Findings(tables)
 
 
@@ -217,9 +218,9 @@ def intra_annotator(
             figures | parts.measure_part(study, part, measures), changed, {"items": repeated}
         )
 
-    repeated = np.bincount(annotator)
-    team = int(np.count_nonzero(repeated))
-    busiest = np.argsort(-repeated, kind="stable")[: min(team, _MAX_ANNOTATORS)]
+    load = np.bincount(annotator)
+    team = int(np.count_nonzero(load))
+    busiest = np.argsort(-load, kind="stable")[: min(team, _MAX_ANNOTATORS)]
     rows = [row("(everyone)", study.votes)] if team > 1 else []
     for done, code in enumerate(busiest.tolist()):
         progress("Comparing rounds", done, len(busiest))

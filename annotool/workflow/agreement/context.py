@@ -97,7 +97,7 @@ def weighting_of(loaded: Loaded, votes: Answers) -> Weighting:
 
 
 def dated(loaded: Loaded, votes: Answers) -> Answers:
-    """The votes with their times, which a project's snapshot leaves out to be twice as fast."""
+    """The votes with their times, which a project's snapshot leaves out to load faster."""
     if loaded.database is None:
         return votes
     from annotool.storage.snapshot import with_times

@@ -1,8 +1,7 @@
 """Agreement on each label, and the labels that are taken for each other."""
 
-from functools import cached_property, partial
+from functools import partial
 from math import ceil
-from operator import methodcaller
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from annotool.reports.content import number_of
 from annotool.stats.agreement.coincidences import Coincidences
 from annotool.stats.grouping import renumber
 from annotool.workflow.agreement import parts
+from annotool.workflow.agreement.changes import Changes
 from annotool.workflow.agreement.findings import FigureTable, Findings, Row
 
 _MAX_LABELS = 200
@@ -188,7 +188,7 @@ def _most_confused(
     confused = (lower != upper) & (upper < len(study.labels))
     codes, place = renumber((lower.astype(np.int64) * len(study.labels) + upper)[confused])
     counts = np.bincount(place, clashes.pairs[confused]).astype(int)
-    rows, merging = [], _Merging(study, measure)
+    rows, changes, uses = [], Changes(study, measure), _uses(study)
     for done, index in enumerate(np.argsort(-counts, kind="stable")[:_MAX_CONFUSED_PAIRS]):
         progress("Merging labels", done, _MAX_CONFUSED_PAIRS)
         one, other = divmod(int(codes[index]), len(study.labels))
@@ -198,7 +198,10 @@ def _most_confused(
             "count": int(counts[index]),
             "share": float(counts[index] / counts.sum()),
         }
-        figures |= merging.figures(one, other)
+        merged = changes.merging(*((one, other) if uses[one] >= uses[other] else (other, one)))
+        # Merging the only two labels leaves nothing to measure.
+        if merged is not None and merged.value is not None:
+            figures["merged"] = merged
         rows.append(Row(figures, clashes.between(one, other, either_way=True)))
     columns = {"label": "Label", "other": "Taken for", "count": "Times", "share": "Share"}
     caption = ""
@@ -208,32 +211,6 @@ def _most_confused(
         caption = f"If merged: {study.measures()[measure].title} with the two labels as one."
         caption += "" if now.value is None else f" It is now {now.value:z.3f}."
     return FigureTable("Most confused labels", columns, rows, caption)
-
-
-class _Merging:
-    """What a measure would be if two labels were one."""
-
-    def __init__(self, study: Study, measure: str) -> None:
-        self._study, self._measure = study, measure
-        self._uses = _uses(study)
-
-    @cached_property
-    def _changes(self) -> parts.Changes:
-        return parts.Changes(self._study, self._measure)
-
-    def figures(self, *labels: int) -> dict[str, Content]:
-        study = self._study
-        # Giving up the rarer label changes the fewest items.
-        other, one = sorted(labels, key=self._uses.item)
-        items = study.changed_by_merging(one, other) if self._measure == study.headline else None
-        if items is not None:
-            found = self._changes.after(methodcaller("merged", one, other), items)
-        elif merged := study.merged(*labels):
-            found = parts.value_of(merged, self._measure)
-        else:
-            return {}
-        # Merging the only two labels leaves nothing to measure.
-        return {} if found.value is None else {"merged": found}
 
 
 def _causes(study: Study, clashes: _Clashes) -> FigureTable:

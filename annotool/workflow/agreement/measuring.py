@@ -203,13 +203,14 @@ def _names(given: str | Sequence[str] | None) -> list[str]:
 def _chosen(study: Study) -> list[str]:
     wanted, offered = study.settings.measures, list(study.measures())
     if study.votes.anonymous:
-        if needy := [n for n in wanted or () if n in offered and not n.startswith(_ANONYMOUS)]:
+        needy = [name for name in offered if not name.startswith(_ANONYMOUS)]
+        offered = [name for name in offered if name not in needy]
+        if needy := [name for name in needy if name in (wanted or ()) or not offered]:
             raise InputError(
                 "needs_annotators",
-                "The votes do not say who gave them, which {measures} needs.",
+                "The votes do not say who gave them, and that is needed for {measures}.",
                 measures=listed(needy),
             )
-        offered = [name for name in offered if name.startswith(_ANONYMOUS)]
     if wanted is None:
         return [name for name in study.defaults() if name in offered]
     if unknown := [name for name in wanted if name not in (*offered, "all")]:

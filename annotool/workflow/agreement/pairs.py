@@ -1,6 +1,8 @@
 """Agreement within each pair of annotators."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +16,9 @@ from annotool.model.progress import Progress
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content, Matrix
 from annotool.reports.content import number_of
+from annotool.stats.agreement.coefficient import Undefined
+from annotool.stats.item_statistics import VALUE, ItemDesign
+from annotool.stats.matrices import dense
 from annotool.workflow.agreement import parts
 from annotool.workflow.agreement.findings import FigureTable, Findings, Row
 
@@ -25,6 +30,14 @@ _BATCH_SIZE = 1_000_000
 # For a pair that shares few items, setting a measure up is most of the work. So many such pairs
 # are measured together.
 _FEW_SHARED, _PAIRS_PER_PASS = 500, 100
+# For these, the sums of some items give the same figure whichever other items were counted with
+# them. Alpha and the ICCs first look at all the values.
+_OF_SUMS_ALONE = frozenset(
+    {
+        *("percent_agreement", "cohen_kappa", "kappa_linear", "kappa_quadratic"),
+        *("f_measure", "overlap_f_measure", "wer", "kendall_tau"),
+    }
+)
 
 
 class _Pair(NamedTuple):
@@ -109,7 +122,7 @@ class _Pairs:
         for start in range(0, len(small), _PAIRS_PER_PASS):
             progress("Comparing annotators", 0, len(pairs))
             batch = small[start : start + _PAIRS_PER_PASS]
-            found = parts.measure_pairs(study, list(map(self._shared, batch)), names)
+            found = _measured_together(study, list(map(self._shared, batch)), names)
             known.update(zip(batch, found, strict=True))
         rows = {}
         for done, pair in enumerate(pairs):
@@ -137,6 +150,41 @@ class _Pairs:
 
     def _votes(self, pair: _Pair) -> Answers:
         return self._study.votes.where(self._shared(pair).ravel())
+
+
+def _measured_together(
+    study: Study, pairs: Sequence[IntArray], names: Iterable[str]
+) -> list[dict[str, Estimate]]:
+    """Without intervals, those figures of many pairs of annotators that one pass can give.
+
+    For each pair there are two rows of positions in the votes, with a column for each item that
+    the two share. A figure that is undefined is left out, as the reason is not known here.
+    """
+    sizes = [rows.shape[1] for rows in pairs]
+    pair, rows = np.arange(len(pairs)).repeat(sizes), np.hstack(pairs)
+    # Every pair gets its own copy of its items, and all pairs become the same two annotators.
+    original = study.votes.item[rows[0]]
+    votes = replace(
+        study.votes.where(rows.T.ravel()),
+        items=study.votes.items.subset(original),
+        annotators=("first", "second"),
+        item=np.arange(len(pair)).repeat(2),
+        annotator=np.tile([0, 1], len(pair)),
+    )
+    weights = study.design.take(original).relative_weights(len(pair))
+    measures = study.on(votes).under(ItemDesign(weights)).measures()
+    found: list[dict[str, Estimate]] = [{} for _ in pairs]
+    for name in _OF_SUMS_ALONE.intersection(names):
+        with suppress(Undefined), np.errstate(divide="ignore", invalid="ignore"):
+            statistics = measures[name].build()
+            # Where it counts other things than items, each pair's `n` is not known.
+            if statistics.n == len(pair):
+                figures = statistics.finish(dense(statistics.grouped(pair).rows))
+                for at in np.flatnonzero(np.isfinite(figures[VALUE])).tolist():
+                    own = {key: float(column[at]) for key, column in figures.items()}
+                    terms = own.get("observed"), own.get("expected")
+                    found[at][name] = Estimate(own[VALUE], None, None, sizes[at], *terms)
+    return found
 
 
 def _matrix(study: Study, drawn: list[int], rows: dict[tuple[int, int], Row]) -> Matrix:

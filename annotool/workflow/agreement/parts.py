@@ -1,8 +1,7 @@
 """Measuring many parts of the votes, with the work kept in proportion."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
-from dataclasses import replace
+from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
@@ -15,12 +14,9 @@ from annotool.model.arrays import IntArray
 from annotool.model.estimate import Estimate
 from annotool.model.messages import counted
 from annotool.model.progress import Progress
-from annotool.model.ragged import offsets_of, ranges
+from annotool.model.ragged import offsets_of
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content
-from annotool.stats.agreement.coefficient import Undefined
-from annotool.stats.item_statistics import VALUE, ItemDesign, ItemStatistics
-from annotool.stats.matrices import dense
 from annotool.stats.threads import MAX_THREADS, in_threads
 from annotool.workflow.agreement.findings import Row
 
@@ -34,13 +30,6 @@ _OVERHEAD = 20_000
 _MIN_PASSES = 10
 # In votes. With fewer, most of the time goes to Python, which runs one thread at a time.
 _WORTH_THREADS = 50_000
-# The sums of some items give the same figure, whichever other items were measured with them.
-_OF_SUMS_ALONE = frozenset(
-    {
-        *("percent_agreement", "cohen_kappa", "kappa_linear", "kappa_quadratic"),
-        *("f_measure", "overlap_f_measure", "wer", "kendall_tau"),
-    }
-)
 
 
 def affordable_passes(study: Study, cost: int = 1) -> int:
@@ -75,77 +64,6 @@ def measure_part(
 
 def value_of(study: Study, measure: str) -> Estimate:
     return study.measures()[measure].estimate(intervals=False, seed=study.settings.seed)[0]
-
-
-def measure_pairs(
-    study: Study, pairs: Sequence[IntArray], names: Iterable[str]
-) -> list[dict[str, Estimate]]:
-    """Without intervals, those figures of many pairs of annotators that one pass can give.
-
-    For each pair there are two rows of positions in the votes, with a column for each item that
-    the two share. A figure that is undefined is left out, as the reason is not known here.
-    """
-    sizes = [rows.shape[1] for rows in pairs]
-    pair, rows = np.arange(len(pairs)).repeat(sizes), np.hstack(pairs)
-    # Every pair gets its own copy of its items, and all pairs become the same two annotators.
-    original = study.votes.item[rows[0]]
-    votes = replace(
-        study.votes.where(rows.T.ravel()),
-        items=study.votes.items.subset(original),
-        annotators=("first", "second"),
-        item=np.arange(len(pair)).repeat(2),
-        annotator=np.tile([0, 1], len(pair)),
-    )
-    weights = study.design.take(original).relative_weights(len(pair))
-    measures = study.on(votes).under(ItemDesign(weights)).measures()
-    found: list[dict[str, Estimate]] = [{} for _ in pairs]
-    for name in _OF_SUMS_ALONE.intersection(names):
-        with suppress(Undefined), np.errstate(divide="ignore", invalid="ignore"):
-            statistics = measures[name].build()
-            # Where it counts other things than items, each pair's `n` is not known.
-            if statistics.n == len(pair):
-                figures = statistics.finish(dense(statistics.grouped(pair).rows))
-                for at in np.flatnonzero(np.isfinite(figures[VALUE])).tolist():
-                    own = {key: float(column[at]) for key, column in figures.items()}
-                    terms = own.get("observed"), own.get("expected")
-                    found[at][name] = Estimate(own[VALUE], None, None, sizes[at], *terms)
-    return found
-
-
-def without_each(study: Study, measure: str, annotators: Iterable[int]) -> Iterator[Estimate]:
-    """The measure without each of them in turn."""
-    votes, changes = study.votes, Changes(study, measure)
-    rows = rows_by_group(votes.annotator, len(votes.annotators))
-    for code in annotators:
-        yield changes.after(partial(_without, code), votes.item[rows[code]])
-
-
-def _without(annotator: int, study: Study) -> Study:
-    return study.on(study.votes.where(study.votes.annotator != annotator))
-
-
-class Changes:
-    """A measure after a change to some items. Where those are few, only they are measured anew."""
-
-    def __init__(self, study: Study, measure: str) -> None:
-        self._study, self._measure = study, measure
-        self._by_item = np.argsort(study.votes.item, kind="stable").astype(np.int32)
-        self._sizes = np.bincount(study.votes.item)
-        self._starts = offsets_of(self._sizes)
-        self._whole: ItemStatistics | None = None
-        with suppress(Undefined):
-            self._whole = study.measures()[measure].build()
-
-    def after(self, change: Callable[[Study], Study], items: IntArray) -> Estimate:
-        """`change` has no effect on other items than these, and keeps what the columns count."""
-        study, whole, sizes = self._study, self._whole, self._sizes[items]
-        if whole is None or whole.columns is None or 2 * sizes.sum() > len(study.votes):
-            return value_of(change(study), self._measure)
-        part = study.on(study.votes.where(self._by_item[ranges(self._starts[items], sizes)]))
-        # A part's sums must line up with those of the whole.
-        part.pooling = study.pools_pairs
-        old, new = (each.measures()[self._measure].build() for each in (part, change(part)))
-        return whole.exchanging(old, new).estimate(intervals=False)
 
 
 def titles(study: Study, names: Iterable[str]) -> dict[str, str]:

@@ -125,6 +125,20 @@ def test_over_time_and_by_guidelines(tmp_path):
     ]
 
 
+def test_spans_without_annotators_cannot_be_compared(tmp_path):
+    rows = [f'{item},"[[0, {end}, ""a""]]"' for item in range(3) for end in (2, 3)]
+    (path := tmp_path / "spans.csv").write_text("\n".join(["item,label", *rows]))
+    with pytest.raises(annotool.InputError, match="do not say who gave them"):
+        annotool.agree(path, "spans", shape="votes")
+
+
+def test_sections_and_columns_with_nothing_to_show_are_left_out():
+    texts = annotool.agree([["thank you", "thanks"], ["soon", "soon"]], "text")
+    assert not {"Labels", "Confusions"} & {section.title for section in texts.sections()}
+    labels = annotool.agree([["x", "x"], ["x", "y"], ["y", "y"]])
+    assert "Bias" not in labels.tables()["By annotator"].columns
+
+
 def test_by_revision_of_the_guidelines(project):
     store(project, answers_of(task_of(labels="xy"), [], Items(list("1234"), list("abcd"))))
     for guidelines, answers in [("Guess.", ["xy", "yx"]), ("Think.", ["xy", "xy"])]:

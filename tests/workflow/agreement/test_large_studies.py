@@ -11,7 +11,7 @@ from rapidfuzz.distance.Levenshtein import normalized_distance
 import annotool
 from annotool.model.items import Items
 from annotool.stats.agreement import f_measure, pair_tables, span_matches
-from annotool.stats.agreement.distances import EditDistance
+from annotool.stats.agreement.edit_distance import EditDistance
 from annotool.stats.agreement.ratings import Ratings
 from annotool.workflow.agreement import annotators, labels, pairs, parts
 from tests.projects import answers_of, store, task_of
