@@ -91,7 +91,7 @@ def assemble(parts: Sequence[Part], options: ReadOptions, known: Known | None = 
     for part in parts:
         assembler.left_out.update(part.left_out)
     assembler.left_out[OTHER_TASKS] = sum(len(batch.raw.item) for batch in batches)
-    for task, group in by_task(batches, options, tasks):
+    for task, group in _by_task(batches, options, tasks):
         assembler.add_task(task, group)
         assembler.left_out[OTHER_TASKS] -= sum(len(batch.raw.item) for batch in group)
     if all(batch.raw.coverage for batch in batches):
@@ -216,7 +216,7 @@ class _Assembler:
         if not (kind and kind.empty is not None):
             _refuse_coverage(coverage)
         votes = [batch for batch in batches if not batch.raw.gold]
-        refuse_copies(votes, self._names)
+        _refuse_copies(votes, self._names)
         if len(votes) > len(coverage):
             located = self._normalized(concat(task, self._items, votes, self._names))
             if not self._options.each_file and not all(batch.raw.verbatim for batch in votes):
@@ -266,7 +266,7 @@ class _Assembler:
             among.append(answers)
 
 
-def by_task(
+def _by_task(
     batches: Sequence[FileAnswers], options: ReadOptions, tasks: Sequence[Task] | None
 ) -> list[tuple[Task, list[FileAnswers]]]:
     """Each task as far as it is known beforehand. `tasks` are a project's, in an import."""
@@ -385,7 +385,7 @@ def annotator_names(
     return final, spelling_notice(unified, "annotator")
 
 
-def refuse_copies(batches: Sequence[FileAnswers], names: Mapping[str, str]) -> None:
+def _refuse_copies(batches: Sequence[FileAnswers], names: Mapping[str, str]) -> None:
     """Under the same names, the copy's answers are duplicates, and count once anyway."""
     by_size: dict[tuple[int, int], list[FileAnswers]] = {}
     for batch in batches:

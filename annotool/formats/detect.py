@@ -71,7 +71,7 @@ def read_sources(
         opened = [
             replace(s, encoding=options.encoding) if isinstance(s, Source) else s for s in found
         ]
-        plain = partial(read_parts, progress=progress, known=known.items if known else None)
+        plain = partial(_read_parts, progress=progress, known=known.items if known else None)
         parts = media.parts(opened, options, plain) if media else plain(opened, options)
         if continues_spans(parts, options, known):
             return read(replace(options, kind=SPANS.name))
@@ -114,7 +114,7 @@ def _opened(sources: Sequence[Any], options: ReadOptions, progress: Progress) ->
     return found
 
 
-def read_parts(
+def _read_parts(
     sources: Sequence[Any], options: ReadOptions, progress: Progress, known: Items | None
 ) -> list[Part]:
     """Each source is a `Source`, a frame or an array."""

@@ -49,7 +49,7 @@ def normalize(
     `coerce` stands in for the kind's own, as a system may give values that no annotator can.
     """
     located = _with_task(located, _with_declared_labels(located, options))
-    located, notices = without_missing(located, options)
+    located, notices = _without_missing(located, options)
     task = task_with_kind(located, options)
     kind = kind_named(task.kind)
     located = _with_task(located, task)
@@ -270,7 +270,7 @@ def _check_against_texts(located: LocatedAnswers, kind: Kind) -> None:
             raise located.error_at_row(cause, row) from None
 
 
-def without_missing(
+def _without_missing(
     located: LocatedAnswers, options: ReadOptions
 ) -> tuple[LocatedAnswers, list[Notice]]:
     values = located.answers.values

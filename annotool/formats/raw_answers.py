@@ -30,7 +30,7 @@ from annotool.model.task import Task
 
 # The optional columns of `Answers` that files can give, each with its value where they do not.
 DETAILS: dict[str, Any] = {
-    "round": 1,
+    "round": np.int16(1),
     "purpose": 0,
     "assisted": False,
     "shown": MISSING,
@@ -331,7 +331,7 @@ def concat(
         earlier += len(raw.values)
     values = _joined_values([raw.values for raw in raws])
     details: dict[str, Any] = {
-        name: _joined([_or_blank(raw.details.get(name), blank, raw) for raw in raws])
+        name: _joined([or_blank(raw.details.get(name), blank, len(raw.item)) for raw in raws])
         for name, blank in DETAILS.items()
         if any(name in raw.details for raw in raws)
     }
@@ -355,7 +355,7 @@ def concat(
         all(raw.verbatim for raw in raws),
         [batch.file for batch in batches],
         np.repeat(np.arange(len(raws), dtype=np.int32), lengths) if len(raws) > 1 else None,
-        _joined([_or_blank(raw.line, 0, raw) for raw in raws]),
+        _joined([or_blank(raw.line, 0, len(raw.item)) for raw in raws]),
     )
     if not any(raw.coverage for raw in raws):
         return located
@@ -369,7 +369,7 @@ def _with_spans_gathered(raw: RawAnswers, names: Mapping[str, str]) -> RawAnswer
     final = [names[name] for name in raw.annotators]
     if not raw.row_per_span or len(set(final)) == len(final):
         return raw
-    rounds = _or_blank(raw.details.get("round"), 1, raw).tolist()
+    rounds = or_blank(raw.details.get("round"), 1, len(raw.item)).tolist()
     keys = zip(raw.item.tolist(), taken(final, raw.annotator), rounds, strict=True)
     _, answer = numbered(keys)
     first = first_uses(answer)
@@ -412,10 +412,11 @@ def _recoded(column: IntArray, codes: Sequence[int]) -> IntArray:
     return np.array([*codes, MISSING], dtype=np.int32)[column]
 
 
-def _or_blank(column: NDArray[Any] | None, blank: object, raw: RawAnswers) -> NDArray[Any]:
+def or_blank(column: NDArray[Any] | None, blank: object, length: int) -> NDArray[Any]:
+    """The column or, where there is none, one that holds `blank` throughout."""
     if column is not None:
         return column
-    return np.broadcast_to(np.array(blank, dtype=object if blank == "" else None), len(raw.item))
+    return np.broadcast_to(np.array(blank, dtype=object if blank == "" else None), length)
 
 
 def _joined_values(parts: Sequence[Sequence[Any]]) -> Sequence[Any]:

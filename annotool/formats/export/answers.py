@@ -30,6 +30,7 @@ from annotool.formats.export.per_annotator import (
 from annotool.formats.export.table import Coded, Column, text_series, write_table
 from annotool.formats.export.tagged import ConlluWriter, TagsWriter
 from annotool.formats.file_names import file_names
+from annotool.formats.raw_answers import DETAILS, or_blank
 from annotool.formats.tables import names
 from annotool.kinds import kind_named
 from annotool.model import eligibility
@@ -58,17 +59,6 @@ _WRITERS: dict[str, Callable[[Answers, WriteOptions], AnnotatorWriter]] = {
 Columns = dict[str, Column]
 
 MAX_WIDE_CELLS = 25_000_000
-# What an answer may carry besides its value, and what stands there when it carries nothing.
-_DETAILS: dict[str, Any] = {
-    "round": np.int16(1),
-    "purpose": np.int8(Purpose.INDEPENDENT),
-    "assisted": False,
-    "shown": np.int64(MISSING),
-    "unsure": False,
-    "note": np.array("", dtype=object),
-    "seconds": np.nan,
-    "answered_at": np.nan,
-}
 # A field of one of these names would be taken for a part of the answer when it is read back.
 _ROLES = {"kind", *names.USUAL, *names.START, *names.END, *chain(*names.DETAILS.values())}
 
@@ -83,7 +73,7 @@ def write_answers(
     path = Path(path)
     chosen = output_format(path, options.format)
     if chosen.kind is None and not options.wide:
-        return _write_columns(path, long_columns(tasks, options), options, progress)
+        return _write_columns(path, _long_columns(tasks, options), options, progress)
     layout = (
         Message("named_format", "The format {name!r}", name=chosen.name)
         if chosen.kind
@@ -103,7 +93,7 @@ def write_answers(
         )
     votes = eligibility.votes(tasks[0])
     if options.wide:
-        written = _write_columns(path, wide_columns(votes, options), options, progress)
+        written = _write_columns(path, _wide_columns(votes, options), options, progress)
     else:
         written = _write_per_annotator(path, chosen, votes, options, progress, named=True)
     return replace(written, notices=[*written.notices, *_left_out(tasks[0], layout, options.wide)])
@@ -123,7 +113,7 @@ def write_values(
     path, options = Path(path), options or WriteOptions()
     chosen = output_format(path, options.format)
     if chosen.kind is None:
-        columns = value_columns(values, extra or {}, options)
+        columns = _value_columns(values, extra or {}, options)
         return _write_columns(path, columns, options, progress)
     written = _write_per_annotator(path, chosen, values.votes(), options, progress, named=False)
     if missing := len(values) - written.records:
@@ -227,7 +217,7 @@ def _left_out(answers: Answers, layout: Message, wide: bool) -> list[Notice]:
     ]
 
 
-def long_columns(tasks: Sequence[Answers], options: WriteOptions) -> Columns:
+def _long_columns(tasks: Sequence[Answers], options: WriteOptions) -> Columns:
     """One row per answer. The columns of details are there only if some row needs them."""
     item = np.concatenate([answers.item for answers in tasks])
     task = np.repeat(np.arange(len(tasks), dtype=np.int32), [len(answers) for answers in tasks])
@@ -241,14 +231,14 @@ def long_columns(tasks: Sequence[Answers], options: WriteOptions) -> Columns:
     }
     if (skipped := label.codes == MISSING).any():
         columns["skipped"] = skipped
-    for name, plain in _DETAILS.items():
+    for name in DETAILS:
         if any(has_detail(answers, name) for answers in tasks):
-            column = np.concatenate([_detail(answers, name, plain) for answers in tasks])
+            column = np.concatenate([_detail(answers, name) for answers in tasks])
             columns[name] = _SPELLINGS[name](column) if name in _SPELLINGS else column
     return columns | _item_columns(tasks, item, options, _has_no_role)
 
 
-def wide_columns(votes: Answers, options: WriteOptions) -> Columns:
+def _wide_columns(votes: Answers, options: WriteOptions) -> Columns:
     """One row per item that has an answer, and one column per annotator."""
     item, row = np.unique(votes.item, return_inverse=True)
     present = np.unique(votes.annotator).tolist()
@@ -279,7 +269,7 @@ def wide_columns(votes: Answers, options: WriteOptions) -> Columns:
     return about | answered
 
 
-def value_columns(values: Answers, extra: Mapping[str, Column], options: WriteOptions) -> Columns:
+def _value_columns(values: Answers, extra: Mapping[str, Column], options: WriteOptions) -> Columns:
     """One row per item, for answers that all come from one source."""
     item = Coded(values.items.ids, values.item)
     columns: Columns = {"item": item, "label": _labels([values]), **extra}
@@ -292,12 +282,12 @@ def has_detail(answers: Answers, name: str) -> bool:
     column = getattr(answers, name)
     if column is None:
         return False
-    return bool((column != _DETAILS[name] if column.dtype.kind != "f" else column == column).any())
+    return bool((~np.isnan(column) if column.dtype.kind == "f" else column != DETAILS[name]).any())
 
 
-def _detail(answers: Answers, name: str, plain: Any) -> NDArray[Any]:
+def _detail(answers: Answers, name: str) -> NDArray[Any]:
     column = answers.purposes if name == "purpose" else getattr(answers, name)
-    return np.broadcast_to(plain, len(answers)) if column is None else column
+    return or_blank(column, DETAILS[name], len(answers))
 
 
 def _labels(tasks: Sequence[Answers]) -> Coded:

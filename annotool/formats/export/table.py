@@ -96,7 +96,7 @@ def as_flat(column: Column) -> Converted:
     return Converted(series, codes)
 
 
-def as_typed(column: Column) -> Converted:
+def _as_typed(column: Column) -> Converted:
     """Like `as_flat`, but sets of labels and of spans stay lists."""
     values, codes = _parts(column)
     series = _scalars(values)
@@ -134,7 +134,7 @@ def json_objects(keys: CodedTuples, numbers: IntArray) -> pl.Series:
     return pairs.joined_by(each, "{}", ", ").series.cast(pl.Binary)
 
 
-def frame_of(
+def _frame_of(
     columns: Mapping[str, Converted], start: int = 0, stop: int | None = None
 ) -> pl.DataFrame:
     return pl.DataFrame({name: cells.rows(start, stop) for name, cells in columns.items()})
@@ -231,7 +231,7 @@ def _batches(table: Table, progress: Progress) -> Iterator[pl.DataFrame]:
     height, step = _height(table), 1 + int(_BATCH_BYTES / row_bytes)
     for start in range(0, height, step):
         progress("Writing", start, height)
-        yield frame_of(table, start, start + step)
+        yield _frame_of(table, start, start + step)
 
 
 def _write_separated(separator: str, path: Path, table: Table, progress: Progress) -> list[Notice]:
@@ -244,7 +244,7 @@ def _write_separated(separator: str, path: Path, table: Table, progress: Progres
             count += int(cells._replace(distinct=needs_escape(cells.distinct)).rows().sum())
             safe[name] = cells._replace(distinct=escaped(cells.distinct))
     with path.open("wb") as file:
-        frame_of(safe, 0, 0).write_csv(file, separator=separator)
+        _frame_of(safe, 0, 0).write_csv(file, separator=separator)
         for batch in _batches(safe, progress):
             batch.write_csv(file, separator=separator, include_header=False)
     notice = Notice(
@@ -295,16 +295,16 @@ def _write_parquet(path: Path, table: Table, progress: Progress) -> list[Notice]
     progress("Writing")
     # polars would report a full disk as a fault in the data.
     packed = io.BytesIO()
-    frame_of(table).write_parquet(packed)
+    _frame_of(table).write_parquet(packed)
     path.write_bytes(packed.getbuffer())
     return []
 
 
 def _write_workbook(path: Path, table: Table, progress: Progress) -> list[Notice]:
     height = _height(table)
-    refuse_too_large(height, len(table))
+    _refuse_too_large(height, len(table))
     rows = (row for batch in _batches(table, silent) for row in batch.iter_rows())
-    write_xlsx(path, list(table), rows, height, progress)
+    _write_xlsx(path, list(table), rows, height, progress)
     return []
 
 
@@ -315,11 +315,11 @@ _WRITERS: dict[str, tuple[Callable[[Column], Converted], _Writer]] = {
     "xlsx": (as_flat, _write_workbook),
     "jsonl": (as_json, _write_json_lines),
     "json": (as_json, _write_json),
-    "parquet": (as_typed, _write_parquet),
+    "parquet": (_as_typed, _write_parquet),
 }
 
 
-def refuse_too_large(rows: int, columns: int) -> None:
+def _refuse_too_large(rows: int, columns: int) -> None:
     if rows > _MAX_SHEET_ROWS or columns > _MAX_SHEET_COLUMNS:
         raise OutputError(
             "sheet_too_large",
@@ -332,7 +332,7 @@ def refuse_too_large(rows: int, columns: int) -> None:
         )
 
 
-def write_xlsx(
+def _write_xlsx(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], total: int, progress: Progress
 ) -> None:
     from xlsxwriter import Workbook

@@ -39,7 +39,7 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
         text, first_line, separator = text.partition(b"\n")[2], 2, separator or stated[1]
     head = text[: 4 * _SAMPLE_CHARACTERS + 4].decode(errors="ignore")
     separator = (
-        separator or separator_of(head) or (" " if _ends_in_numbers(head) else _NO_SEPARATOR)
+        separator or _separator_of(head) or (" " if _ends_in_numbers(head) else _NO_SEPARATOR)
     )
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise InputError(
@@ -57,7 +57,7 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
         if separator == "\t":
             quote = None
         else:
-            text = requoted(text, separator, source.name)
+            text = _requoted(text, separator, source.name)
     text = _numbers_above(text, separator, quote, source.name) + text
     grid = _grid(text, separator, quote, source.name)
     lines = _lines(grid, text) + first_line
@@ -68,7 +68,7 @@ def read_delimited(source: Source, options: ReadOptions) -> Table:
     return table
 
 
-def separator_of(text: str) -> str | None:
+def _separator_of(text: str) -> str | None:
     """The one that brings out column names or, failing that, splits the most rows evenly."""
 
     def fit(separator: str) -> tuple[int, int, int]:
@@ -210,7 +210,7 @@ def is_well_quoted(text: bytes, separator: str) -> bool:
     return count % 2 == 0
 
 
-def requoted(text: bytes, separator: str, file: str) -> bytes:
+def _requoted(text: bytes, separator: str, file: str) -> bytes:
     """Quote the cells in which someone typed a quotation mark."""
     mark = re.escape(separator)
     proper = f" *({QUOTED})[ \\r]*(?={mark}|\\n|\\Z)"

@@ -75,7 +75,7 @@ def tables_in(source: Source, options: ReadOptions, *, bare_lists: bool = True) 
         return {source.stem: read_parquet(source)}
     if format in ("json", "jsonl") or (format not in ("csv", "tsv") and looks_like_json(source)):
         rows = _read_rows(source, options) if bare_lists else None
-        return {source.stem: rows or read_json(source)}
+        return {source.stem: rows or _read_json(source)}
     return {source.stem: read_delimited(source, options)}
 
 
@@ -135,7 +135,7 @@ def _read_rows(source: Source, options: ReadOptions) -> Table | None:
     return headed(Table(source.name, pl.DataFrame(cells), np.array(lines)), options.header)
 
 
-def read_json(source: Source) -> Table:
+def _read_json(source: Source) -> Table:
     if (frame := uniform_lines(source)) is not None:
         return _named(source.name, list(frame), frame.columns, np.arange(1, len(frame) + 1))
     numbered = table_records(source)
