@@ -10,7 +10,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # Each thread has its own part in memory, and more of them mostly wait for the lock.
-MAX_THREADS = 3
+MAX_THREADS = 2
 _NAME = "statistics"
 
 

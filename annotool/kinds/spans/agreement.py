@@ -210,17 +210,15 @@ class SpansStudy(Study):
         """Those in which spans with the two labels start at the same place."""
         if self._details:
             return None
-        item, place, label = self._places
+        votes, spans = self.votes, self._values.spans
+        has_other = np.zeros(len(votes.items), bool)
+        has_other[votes.item[(self._values.only(other).counts > 0)[votes.value]]] = True
+        votes = votes.where(np.flatnonzero(has_other[votes.item]))
+        given = spans.take(votes.value)
+        item, _, place = distinct_pairs(votes.item.repeat(given.counts), given.start)
         ones, others = np.zeros((2, len(item)), bool)
-        ones[place[label == one]] = others[place[label == other]] = True
+        ones[place[given.label == one]] = others[place[given.label == other]] = True
         return np.unique(item[ones & others])
-
-    @cached_property
-    def _places(self) -> tuple[IntArray, IntArray, IntArray]:
-        """The item of each place where a span starts; and each given span's place and label."""
-        spans = self._values.spans.take(self.votes.value)
-        item, _, place = distinct_pairs(self.votes.item.repeat(spans.counts), spans.start)
-        return item, place, spans.label
 
     def merged(self, one: int, other: int) -> Study | None:
         """Plain values stay apart, though some are now equal, as their spans still match."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -38,9 +37,6 @@ _SPANS_PER_STRETCH = 50
 _MIN_SAMPLES, _MAX_SAMPLES = 2, 30
 # With so many shifted spans, the expected disorder is known to well within 1%.
 _ENOUGH_SHIFTED_SPANS = 30_000
-
-# scipy does not promise that its solver can run in several threads at once.
-_solving = Lock()
 
 
 @dataclass(frozen=True)
@@ -293,8 +289,7 @@ def _best_savings(continua: Continua, dissimilarity: Dissimilarity) -> FloatArra
     # Before scipy 1.15, the solver takes only 32-bit indexes.
     columns = np.ones(len(spans)), spans.astype(np.int32), offsets.astype(np.int32)
     holds = csc_array(columns, (len(continua.document), len(saving)))
-    with _solving:
-        chosen = best_packing(holds, saving)
+    chosen = best_packing(holds, saving)
     document = continua.document[spans[offsets[chosen]]]
     return np.bincount(document, saving[chosen], len(continua.team)).astype(float)
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from annotool.kinds.agreement import PartTable, Study
 from annotool.model.answers import Answers
-from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.model.progress import Progress
+from annotool.model.ragged import offsets_of
 from annotool.model.selection import Selection
 from annotool.reports.blocks import Content, Matrix
 from annotool.reports.content import number_of
 from annotool.stats.agreement.coincidences import Coincidences
-from annotool.stats.grouping import renumber
+from annotool.stats.grouping import renumber, sums_by
 from annotool.workflow.agreement import parts
 from annotool.workflow.agreement.changes import Changes
 from annotool.workflow.agreement.findings import FigureTable, Findings, Row
@@ -41,7 +42,8 @@ def by_label(study: Study, progress: Progress) -> Findings:
         used = Selection(f"Items with {name}", partial(_items_with, study, label))
         return Row(figures, parts.disputes(f"Disputes with {name}", on_items), {"uses": used})
 
-    rows = list(parts.each_part(study, row, sorted(common), "Measuring each label", progress))
+    threads = parts.threads_for(study)
+    rows = list(parts.each_part(row, sorted(common), threads, "Measuring each label", progress))
     main, order = next(iter(columns)), ""
     if study.points is None:
         rows.sort(key=lambda row: (number_of(row[main]) is None, number_of(row[main])))
@@ -113,19 +115,22 @@ class _Clashes:
         marks_per_value = len(study.marks().label) / max(1, study.ratings.values)
         size = ceil(_MARKS_PER_BATCH / max(1, marks_per_value))
 
-        def compare(start: int) -> tuple[IntArray, IntArray, IntArray]:
+        def compare(start: int) -> tuple[IntArray, IntArray, IntArray, FloatArray]:
             item, first, second, times = (column[start : start + size] for column in meetings)
             meeting, one, other, cause = study.clashes(first, second)
-            way = np.asarray(np.ravel_multi_index((one, other, cause), shape))
-            return item[meeting], way, times[meeting]
+            ways, way = renumber(np.asarray(np.ravel_multi_index((one, other, cause), shape)))
+            return item[meeting], way, ways, sums_by(way, times[meeting].astype(float))
 
-        starts = range(0, len(meetings.item) or 1, size)
-        found = parts.each_part(study, compare, starts, "Comparing answers", progress)
+        starts, threads = range(0, len(meetings.item) or 1, size), parts.threads_for(study)
+        found = parts.each_part(compare, starts, threads, "Comparing answers", progress)
+        items, way, ways, pairs = zip(*found, strict=True)
+        codes, place = renumber(np.concatenate(ways))
+        places = np.split(place.astype(np.int32), offsets_of(list(map(len, ways)))[1:-1])
         # For each clash: its item, and its position in the columns below.
-        self._item, ways, pairs = map(np.concatenate, zip(*found, strict=True))
-        codes, self._way = renumber(ways)
+        self._item = np.concatenate(items)
+        self._way = np.concatenate(list(map(np.take, places, way)))
         self.first, self.second, self.cause = np.unravel_index(codes, shape)
-        self.pairs = np.bincount(self._way, pairs).astype(int)
+        self.pairs = np.bincount(place, np.concatenate(pairs)).astype(int)
 
     def between(self, one: int, other: int, *, either_way: bool) -> Selection:
         names = self.names[one], self.names[other]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from math import ceil, inf
@@ -27,6 +28,7 @@ from annotool.model.progress import Progress, silent
 from annotool.model.sample import Weighting
 from annotool.model.selection import Selection
 from annotool.stats.item_statistics import ItemDesign
+from annotool.stats.threads import in_threads
 from annotool.workflow.agreement import context, parts
 from annotool.workflow.agreement.breakdowns import intra_annotator
 from annotool.workflow.agreement.diagnosis import Diagnosis
@@ -205,11 +207,12 @@ def _chosen(study: Study) -> list[str]:
     if study.votes.anonymous:
         needy = [name for name in offered if not name.startswith(_ANONYMOUS)]
         offered = [name for name in offered if name not in needy]
-        if needy := [name for name in needy if name in (wanted or ()) or not offered]:
+        named = [name for name in wanted or () if name in needy]
+        if named or not offered:
             raise InputError(
                 "needs_annotators",
                 "The votes do not say who gave them, and that is needed for {measures}.",
-                measures=listed(needy),
+                measures=listed(named or needy),
             )
     if wanted is None:
         return [name for name in study.defaults() if name in offered]
@@ -228,12 +231,20 @@ def _measure(
     study: Study, names: Sequence[str], progress: Progress
 ) -> tuple[dict[str, Estimate], dict[str, Description]]:
     measures, settings = study.measures(), study.settings
-    found, methods = {}, {}
-    for done, name in enumerate(names):
-        progress(f"Measuring {measures[name].title}", done, len(names))
-        found[name], methods[name] = measures[name].estimate(
-            intervals=settings.intervals, seed=settings.seed, progress=progress
+    threads = parts.threads_for(study, names)
+    # The caller's `progress` is called only from the caller's thread.
+    inner = progress if threads == 1 else silent
+
+    def estimate(name: str) -> tuple[Estimate, str | None]:
+        return measures[name].estimate(
+            intervals=settings.intervals, seed=settings.seed, progress=inner
         )
+
+    found, methods = {}, {}
+    with closing(in_threads(estimate, names, threads)) as estimates:
+        for done, name in enumerate(names):
+            progress(f"Measuring {measures[name].title}", done, len(names))
+            found[name], methods[name] = next(estimates)
     return found, {
         name: Description(measure.title, measure.variant, methods.get(name))
         for name, measure in measures.items()

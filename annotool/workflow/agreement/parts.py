@@ -37,11 +37,16 @@ def affordable_passes(study: Study, cost: int = 1) -> int:
     return max(_MIN_PASSES, _BUDGET // (cost * (len(study.votes) * study.effort + _OVERHEAD)))
 
 
+def threads_for(study: Study, measures: Iterable[str] = ()) -> int:
+    """How many of its parts or measures to work on at once."""
+    # Gamma can take minutes, and a thread cannot be interrupted.
+    return MAX_THREADS if len(study.votes) >= _WORTH_THREADS and "gamma" not in measures else 1
+
+
 def each_part(
-    study: Study, work: Callable[[T], R], parts: Sequence[T], stage: str, progress: Progress
+    work: Callable[[T], R], parts: Sequence[T], threads: int, stage: str, progress: Progress
 ) -> Iterator[R]:
-    """What `work` gives for each part. Those of a large study are shared among the cores."""
-    threads = MAX_THREADS if len(study.votes) >= _WORTH_THREADS else 1
+    """What `work` gives for each part, in order."""
     with closing(in_threads(work, parts, threads)) as found:
         for done in range(len(parts)):
             progress(stage, done, len(parts))
@@ -97,7 +102,8 @@ def group_rows(
         everything = compared(f"Items where {what} is {name}", votes)
         return Row(figures, disputed, {"items": everything})
 
-    return list(filter(None, each_part(study, row, groups, f"Measuring by {what}", progress)))
+    rows = each_part(row, groups, threads_for(study, [measure]), f"Measuring by {what}", progress)
+    return list(filter(None, rows))
 
 
 def only_the(shown: int, total: int, noun: str, which: str) -> str:
