@@ -24,7 +24,7 @@ from annotool.gui.editors.text_layout import is_right_to_left
 from annotool.gui.editors.value_views import ValueView
 from annotool.gui.language import tr
 from annotool.gui.theme import GAP, colours_of, ink_on, sheer, theme
-from annotool.gui.widgets import STRETCH, ElidedText, column, set_role
+from annotool.gui.widgets import ElidedText, column, set_role
 from annotool.kinds.tokens import UNTAGGED, Tags, starting_tags, tokens_of
 from annotool.kinds.tokens.words import spaced_places
 from annotool.model.items import Item
@@ -230,7 +230,10 @@ class TokensEditor(Editor):
         self._tokens: list[str] = []
         self._tags: Tags = ()
         self._position = 0
-        self.setLayout(column((self.grid, 1), self._status, self.choices, STRETCH, gap=GAP))
+        layout = column((self.grid, 1), self._status, self.choices, gap=GAP)
+        # With no share of its own, it takes only the room that the tokens do not need.
+        layout.addStretch(0)
+        self.setLayout(layout)
 
     def show_item(self, item: Item, value: Value | None = None) -> None:
         self._item, self._tokens = item, tokens_of(item)
