@@ -38,7 +38,7 @@ from annotool.storage.tables import (
 from annotool.storage.tasks import StoredTask
 
 UID_BITS = 63
-_LONG_READ_SIZE = 200_000
+_LONG_READ_SIZE = 1_000_000
 
 Columns = dict[str, NDArray[Any]]
 

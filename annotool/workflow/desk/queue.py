@@ -13,6 +13,7 @@ from annotool.model.answers import Answer, State
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Purpose
 from annotool.model.items import Item
+from annotool.stats.grouping import renumber
 from annotool.storage import assignments, batches, items, revisions
 from annotool.storage.assignments import Workload
 from annotool.storage.database import Database, Tx
@@ -114,9 +115,7 @@ class Queue:
         self._overtaken: dict[int, list[int]] = defaultdict(list)
         for item, uid in zip(overtaken.item_id.tolist(), overtaken.batch_uid.tolist(), strict=True):
             self._overtaken[item].append(uid)
-        keys, turn = np.unique(
-            np.concatenate([self._keys(work.item_id, work.round), unassigned]), return_inverse=True
-        )
+        keys, turn = renumber(np.concatenate([self._keys(work.item_id, work.round), unassigned]))
         states = np.full((len(tasks), len(keys)), _UNASKED, dtype=np.int8)
         states[:, turn[len(work) :]] = State.WITHDRAWN
         turn = turn[: len(work)]
