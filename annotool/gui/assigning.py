@@ -5,12 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from annotool.gui.jobs import Runner
-from annotool.gui.theme import MARGIN, theme
-from annotool.gui.widgets import STRETCH, CheckBox, Choice, Dialog, Text, column, form, holding, row
+from annotool.gui.theme import MARGIN
+from annotool.gui.widgets import (
+    STRETCH,
+    CheckBox,
+    CheckList,
+    Choice,
+    Dialog,
+    Text,
+    column,
+    form,
+    holding,
+    row,
+)
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError, InputError
@@ -62,11 +73,12 @@ class AssignDialog(Dialog):
     ) -> None:
         self._operations, self._ids = workspace.operations, ids
         names, samples = workspace.operations.read(lambda p: (p.team.active(), p.samples.names))
-        self._people = check_list("Annotators", names)
+        self._people = CheckList("Annotators")
+        self._people.show_names(names, names)
         everyone = CheckBox("Everyone", checked=True)
-        everyone.clicked.connect(self._tick_all)
+        everyone.clicked.connect(lambda on: self._people.show_names(names, names if on else ()))
         self._people.itemChanged.connect(
-            lambda: everyone.setChecked(len(self._ticked()) == len(names))
+            lambda: everyone.setChecked(len(self._people.ticked) == len(names))
         )
         self._newcomers = QLineEdit(placeholderText="Names, with commas between them")
         self._batch = QLineEdit(placeholderText="Numbered, unless you name it")
@@ -125,6 +137,8 @@ class AssignDialog(Dialog):
             choice.chosen.connect(self._show_step)
         self.finished.connect(self._soon.stop)
         self._show_step()
+        if not names:
+            self._newcomers.setFocus()
 
     def work(self, *, preview: bool) -> Callable[[Team], AssignResult]:
         """What was asked for, with no further need of the dialog."""
@@ -197,29 +211,7 @@ class AssignDialog(Dialog):
             )
 
     def _names(self) -> list[str]:
-        return self._ticked() + comma_separated(self._newcomers.text())
-
-    def _ticked(self) -> list[str]:
-        entries = map(self._people.item, range(self._people.count()))
-        return [entry.text() for entry in entries if entry.checkState() == Qt.CheckState.Checked]
-
-    def _tick_all(self, ticked: bool) -> None:
-        state = Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
-        # Or each of a crowd's entries would set off a count of them all.
-        with QSignalBlocker(self._people):
-            for entry in map(self._people.item, range(self._people.count())):
-                entry.setCheckState(state)
-
-
-def check_list(name: str, entries: list[str]) -> QListWidget:
-    view = QListWidget()
-    view.setAccessibleName(name)
-    view.setFixedHeight(theme().scaled(104))
-    # Or its rows are measured without the style sheet's padding.
-    view.ensurePolished()
-    for entry in entries:
-        QListWidgetItem(entry, view).setCheckState(Qt.CheckState.Checked)
-    return view
+        return self._people.ticked + comma_separated(self._newcomers.text())
 
 
 def _spin_box(low: int, high: int, value: int, suffix: str = "") -> QSpinBox:

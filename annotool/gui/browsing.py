@@ -155,7 +155,9 @@ def _not_votes(item: Item, task: Task, revisions: Sequence[Revision]) -> QWidget
 
 
 def _group(item: Item, task: Task, answers: Sequence[Answer], rivals: list[Value]) -> QLayout:
-    names = ", ".join(a.annotator + " (unsure)" * a.unsure for a in answers[:_MAX_NAMES])
+    names = ", ".join(
+        f"{a.annotator} (unsure)" if a.unsure else a.annotator for a in answers[:_MAX_NAMES]
+    )
     if len(answers) > _MAX_NAMES:
         names += f" and {len(answers) - _MAX_NAMES:,} more"
     notes = [f"{answer.annotator}: “{answer.note}”" for answer in answers if answer.note]

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotool.formats.export.options import OUTPUT_FORMATS, OutputFormat
-from annotool.gui.widgets import CheckBox, Choice, Dialog, Text, choose_save_file, form, tell
+from annotool.gui.widgets import CheckBox, Choice, Dialog, Text, choose_save_file, form
 from annotool.gui.workspace import Change, Workspace
 from annotool.kinds import kind_named
 from annotool.model.messages import Notice
@@ -144,18 +144,8 @@ class ExportDialog(Dialog):
         )
 
     def _finish(self, result: Exported) -> None:
-        workspace, parent = self._workspace, self.parentWidget()
         super().accept()
-        announce(workspace, parent, result)
-
-
-def announce(workspace: Workspace, parent: QWidget | None, result: Exported) -> None:
-    """In passing, unless something was changed or left out on the way."""
-    if result.notices:
-        lines = [result.summary, *(notice.message for notice in result.notices)]
-        tell(parent, "Exported", "\n\n".join(lines))
-    else:
-        workspace.toast(result.summary)
+        self._workspace.announce(result.summary, result.notices)
 
 
 def _all_or_one(everything: str, names: Sequence[str]) -> dict[str, tuple[str, ...]]:

@@ -125,12 +125,8 @@ def _send_back(workspace: Workspace, parent: QWidget, ids: Sequence[str]) -> Non
         lambda: dialog.action_button.setEnabled(bool(message.toPlainText().strip()))
     )
     if dialog.ask():
-        text, only, having, name = (
-            message.toPlainText(),
-            whose.value,
-            label.value,
-            batch.text().strip(),
-        )
+        text, name = message.toPlainText(), batch.text().strip()
+        only, having = whose.value, label.value
         workspace.operations.write_later(
             "Sending back",
             lambda project, _: project.team.redo(

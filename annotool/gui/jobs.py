@@ -89,7 +89,7 @@ class _Job:
     ) -> None:
         self._runner, self._done, self._failed = runner, done, failed
         self._last_report = ("", 0.0)
-        self._post = _courier().called.emit
+        self._post = _dispatcher().called.emit
         self.stopping = threading.Event()
         self.thread = threading.Thread(
             target=copy_context().run, args=[self._run, work], name="job", daemon=True
@@ -135,7 +135,7 @@ class _Job:
             sys.excepthook(type(error), error, error.__traceback__)
 
 
-class _Courier(QObject):
+class _Dispatcher(QObject):
     """Carries calls from any thread to the UI thread."""
 
     called = Signal(object)
@@ -149,8 +149,8 @@ class _Courier(QObject):
 
 
 @cache
-def _courier() -> _Courier:
-    return _Courier()
+def _dispatcher() -> _Dispatcher:
+    return _Dispatcher()
 
 
 @cache

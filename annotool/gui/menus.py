@@ -85,7 +85,7 @@ class Menus:
     def _fill_project(self, menu: QMenu) -> None:
         for number, step in enumerate(STEPS.values(), 1):
             go = partial(Workspace.go_to, page=step.name)
-            keys = f"Ctrl+{number}" if number < 10 else f"Ctrl+Shift+{step.title[0]}"
+            keys = f"Ctrl+{number}" if number < 10 else ""
             self._for_the_lead.append(self._add(menu, tr(step.title), go, keys))
         self._for_the_lead.append(self._add(menu, tr("Reload"), Workspace.reload, "F5"))
         menu.addSeparator()

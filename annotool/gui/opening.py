@@ -9,7 +9,6 @@ from urllib.parse import quote
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-import annotool
 from annotool.files import home_folder
 from annotool.gui.language import tr, translated
 from annotool.gui.project_view import ProjectWindow
@@ -112,7 +111,7 @@ class Opener:
                 "A new project never replaces a file. Choose another name.",
                 file=path,
             )
-        self._show(annotool.Project.create(path))
+        self._show(Project.create(path))
         if data and self._window.view:
             self._window.view.workspace.import_files(data)
 
@@ -128,7 +127,7 @@ class Opener:
             return
         path = Path(location).absolute()
         try:
-            project = annotool.Project.open(path)
+            project = Project.open(path)
         except ProjectError as error:
             self._offer_backup(path, error)
         else:
@@ -161,7 +160,6 @@ class Opener:
         )
 
     def choose_server(self, url: str = "", problem: str = "") -> None:
-
         if self._window.can_leave():
             dialog = ServerDialog(self._window, url, problem)
             if dialog.ask() and dialog.project:
@@ -172,7 +170,7 @@ class Opener:
         wait_for(
             self._window,
             tr("Connecting"),
-            lambda _: annotool.Project.open(url),
+            lambda _: Project.open(url),
             self._show,
             lambda error: self.choose_server(url, translated(error)),
         )

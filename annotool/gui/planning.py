@@ -6,14 +6,23 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from annotool.gui.assigning import check_list
 from annotool.gui.jobs import Runner
 from annotool.gui.report import ReportView
 from annotool.gui.theme import MARGIN
-from annotool.gui.widgets import STRETCH, Choice, Dialog, ProgressStrip, Text, column, form, row
+from annotool.gui.widgets import (
+    STRETCH,
+    CheckList,
+    Choice,
+    Dialog,
+    ProgressStrip,
+    Text,
+    column,
+    form,
+    row,
+)
 from annotool.gui.workspace import Change, Workspace
 from annotool.model.errors import AnnotoolError
 from annotool.model.typed_text import comma_separated
@@ -50,7 +59,8 @@ class PlanDialog(Dialog):
         self._count = QSpinBox(minimum=1, maximum=1_000_000, value=50)
         self._max_load = QSpinBox(maximum=1_000_000)
         self._max_load.setSpecialValueText("Even shares")
-        self._people = check_list("Annotators", names)
+        self._people = CheckList("Annotators")
+        self._people.show_names(names, names)
         self._newcomers = QLineEdit(placeholderText="Names, with commas")
         self._batch = QLineEdit(placeholderText="Numbered")
         fields = form(
@@ -105,12 +115,10 @@ class PlanDialog(Dialog):
 
     def _work_out(self) -> None:
         self._forget()
-        entries = map(self._people.item, range(self._people.count()))
-        ticked = [each.text() for each in entries if each.checkState() == Qt.CheckState.Checked]
         work = partial(
             briefs.plan_batch,
             n=self._count.value(),
-            annotators=ticked + comma_separated(self._newcomers.text()),
+            annotators=self._people.ticked + comma_separated(self._newcomers.text()),
             max_load=self._max_load.value() or None,
             sample=self._sample.value,
             task=self._task.value,

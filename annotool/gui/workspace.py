@@ -16,9 +16,10 @@ from annotool.gui import settings
 from annotool.gui.jobs import Failed, Runner, worker
 from annotool.gui.language import tr
 from annotool.gui.media.loading import MediaLoader
-from annotool.gui.widgets import confirm, toast
+from annotool.gui.widgets import confirm, tell, toast
 from annotool.gui.widgets.progress import wait_for
 from annotool.model.errors import is_server_url
+from annotool.model.messages import Notice
 from annotool.model.progress import Progress
 from annotool.model.task import Task
 
@@ -46,7 +47,7 @@ class Change(Flag):
 
 
 class Operations(QObject):
-    """The two doors from the window to the project: reads, and writes that say what they changed.
+    """How the window reaches the project: by reads, and by writes that say what they changed.
 
     An `AnnotoolError` that nobody catches ends the click or key press that caused it, and is shown
     in a dialog. Catch it only to show it some better way.
@@ -225,6 +226,14 @@ class Workspace(QObject):
 
     def toast(self, text: str) -> None:
         toast(self._window, text)
+
+    def announce(self, summary: str, notices: Sequence[Notice] = ()) -> None:
+        """Say what was done: in a toast, or in a dialog if there are notices to read."""
+        if notices:
+            parent = QApplication.activeModalWidget() or self._window
+            tell(parent, "Done", "\n\n".join([summary, *map(str, notices)]))
+        else:
+            self.toast(summary)
 
     def recall(self, name: str, default: Any = None) -> Any:
         """What was remembered for this project on this computer."""

@@ -98,8 +98,8 @@ class RemoteResult(Generic[B]):
         """The block with all its rows, and with selections that ask the worker for their items."""
         if isinstance(block, Table) and isinstance(stub := block.rows, _RowsStub):
             rows: list[Any] = []
-            for start in range(0, stub.count, ROWS_PER_CALL):
-                progress("Listing rows", start, stub.count)
+            for start in range(0, stub.length, ROWS_PER_CALL):
+                progress("Listing rows", start, stub.length)
                 part = self._worker.call(_rows, self._outline.held, stub.key, start)
                 rows += _with_rows_mapped(part, self._linked)
             return replace(block, rows=rows)
@@ -119,7 +119,7 @@ class _RemoteSection(Section):
 
 class _RowsStub(NamedTuple):
     key: int
-    count: int  # type: ignore[assignment]
+    length: int
 
 
 @dataclass(frozen=True)

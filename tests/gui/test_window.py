@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QApplication
 
 from annotool import Project
@@ -12,8 +12,11 @@ from annotool.files import home_folder
 from annotool.gui.project_view import STEPS
 from annotool.gui.theme import theme
 from annotool.gui.workspace import Workspace
+from tests.desks import furnish
 from tests.gui.driving import click, fill, named, press, settle, trigger, words
+from tests.gui.hands import write
 from tests.gui.studies import label_study
+from tests.projects import task_of
 from tests.storage.conftest import server_url  # noqa: F401
 
 
@@ -158,3 +161,12 @@ def test_a_package_has_only_its_desk(project, open_window, tmp_path):
         assert view.page is desk
         assert view.workspace.annotator == "cy"
         assert not view.sidebar.isVisible()
+
+
+def test_no_key_of_the_desk_is_also_a_key_of_the_menus(project, open_window):
+    window = open_window(furnish(project, task_of(labels="xy"), texts=2), "annotate")
+    write("ann\r")
+    assert window.view.page.desk_view
+    keys = [shortcut.key() for shortcut in window.findChildren(QShortcut)]
+    keys += [key for action in window.findChildren(QAction) for key in action.shortcuts()]
+    assert len({key.toString() for key in keys}) == len(keys)

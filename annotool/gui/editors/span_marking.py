@@ -125,7 +125,9 @@ class Marking:
     def pick_at(self, offset: int) -> bool:
         """Pick the shortest span on a character or, asked again, the next longer one."""
         here = self._covering((offset, offset + 1))
-        self._pick_following(here, 0)
+        if here:
+            following = here.index(self.picked) + 1 if self.picked in here else 0
+            self.pick(here[following % len(here)])
         return bool(here)
 
     def pick_here(self) -> None:
@@ -320,8 +322,3 @@ class Marking:
         edge = unit[1] if forward else unit[0]
         # Covering it with characters drops the white space that the edge has come to rest on.
         return CHARACTERS.covering(text, *((edge, end) if self.moves_start else (start, edge)))
-
-    def _pick_following(self, spans: list[Span], otherwise: int) -> None:
-        if spans:
-            number = spans.index(self.picked) + 1 if self.picked in spans else otherwise
-            self.pick(spans[number % len(spans)])

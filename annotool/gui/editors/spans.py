@@ -97,8 +97,8 @@ class SpansEditor(Editor):
         self.canvas.acted.connect(self._follow_mouse)
         self._keyboard = Keyboard(self.canvas)
         self.search = SearchBar(self.canvas)
-        self.search.moved.connect(partial(self._settle, focus=False, reveal=True))
-        self.search.closed.connect(self._settle)
+        self.search.moved.connect(partial(self._apply_edit, focus=False, reveal=True))
+        self.search.closed.connect(self._apply_edit)
         self.choices = Choices(task, nothing=tr("Nothing to mark"), most_shown=_MAX_CHIPS)
         self.choices.chosen.connect(self._choose)
         self.choices.nothing_chosen.connect(self._mark_nothing)
@@ -148,7 +148,7 @@ class SpansEditor(Editor):
         there = [own for own in self._marking.spans if own[:2] == span[:2]]
         if there:
             self._marking.pick(next((own for own in there if own.label == span.label), there[0]))
-            self._settle(reveal=True)
+            self._apply_edit(reveal=True)
 
     def advice(self) -> str:
         return tr(_NO_ANSWER, key=self.choices.nothing.key)
@@ -198,7 +198,7 @@ class SpansEditor(Editor):
         elif menu and menu.use_key(event, filters=not self._is_picking()):
             return True
         elif self._keyboard.use(event):
-            self._settle(reveal=True)
+            self._apply_edit(reveal=True)
         else:
             return False
         return True
@@ -220,10 +220,10 @@ class SpansEditor(Editor):
 
     def _connect_panel(self) -> None:
         self.attributes.edited.connect(self._edit_attribute)
-        self.attributes.left.connect(self._settle)
+        self.attributes.left.connect(self._apply_edit)
         relations = self.relations
         relations.chosen.connect(self._show)
-        relations.left.connect(self._settle)
+        relations.left.connect(self._apply_edit)
         relations.followed.connect(self._follow)
         relations.removed.connect(self._unlink)
         relations.reversed.connect(partial(self._unlink, reverse=True))
@@ -267,7 +267,7 @@ class SpansEditor(Editor):
         if not self.canvas.hasFocus():
             self.setFocus()
         command()
-        self._settle(focus=False)
+        self._apply_edit(focus=False)
 
     def _choose(self, label: str) -> None:
         self._remark = ""
@@ -275,7 +275,7 @@ class SpansEditor(Editor):
             self._marking.mark(label)
         else:
             self._pen = None if label == self._pen else label
-        self._settle()
+        self._apply_edit()
 
     def _use_pen(self) -> None:
         if self._pen and not self._step:
@@ -298,7 +298,7 @@ class SpansEditor(Editor):
         self._remark = ""
         if self._marking.selection and not isinstance(self._step, _Describing):
             self._go_on()
-        self._settle()
+        self._apply_edit()
 
     def _go_on(self) -> None:
         """Take the selection as the next step of the command."""
@@ -312,7 +312,7 @@ class SpansEditor(Editor):
         elif isinstance(step, _Describing):
             self._step = None
 
-    def _meant(self) -> Span | None:
+    def _target_span(self) -> Span | None:
         span = self._marking.pick_meant()
         self._remark = "" if span else tr(_NO_SPAN)
         return span
@@ -320,7 +320,7 @@ class SpansEditor(Editor):
     def _join(self) -> None:
         if isinstance(self._step, _Joining):
             self._go_on()
-        elif span := self._meant():
+        elif span := self._target_span():
             self._step = _Joining(span)
 
     def _leave_out(self) -> None:
@@ -330,7 +330,7 @@ class SpansEditor(Editor):
 
     def _mark_alike(self) -> None:
         self._step = None
-        if not (span := self._meant()):
+        if not (span := self._target_span()):
             return
         if span.gaps:
             self._remark = tr("A span with gaps cannot be looked for elsewhere.")
@@ -382,7 +382,7 @@ class SpansEditor(Editor):
         """Pick the relation's other end or, if neither is picked, its source."""
         picked = self._marking.picked
         self._marking.pick(link.target if picked and picked.bare == link.source else link.source)
-        self._settle(reveal=True)
+        self._apply_edit(reveal=True)
 
     def _unlink(self, link: Link, *, reverse: bool = False) -> None:
         relations = self.relations
@@ -396,10 +396,10 @@ class SpansEditor(Editor):
             relations.links[min(position, len(relations.links) - 1)] if relations.links else None
         )
         relations.choose(link if reverse else nearest)
-        self._settle(focus=False)
+        self._apply_edit(focus=False)
 
     def _describe(self) -> None:
-        span = self._meant()
+        span = self._target_span()
         self._step = _Describing(span.bare) if span else None
 
     def _choose_attribute(self, name: str) -> None:
@@ -424,10 +424,10 @@ class SpansEditor(Editor):
         self._marking.set_attribute(name, value)
         # Letters that follow the first are undone together with it.
         self.typed = is_text and self._typing_in is field
-        self._settle(focus=not is_text)
+        self._apply_edit(focus=not is_text)
         self.typed, self._typing_in = False, field
 
-    def _settle(self, *, focus: bool = True, reveal: bool = False) -> None:
+    def _apply_edit(self, *, focus: bool = True, reveal: bool = False) -> None:
         """Take over what an action did to the marking."""
         marking, step = self._marking, self._step
         self._typing_in = None

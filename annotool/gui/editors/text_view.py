@@ -276,11 +276,8 @@ class TextView(QAbstractScrollArea):
             bar.setValue(bar.maximum())
 
     def _fit_scroll_bar(self) -> None:
-        bar, height, line = (
-            self.verticalScrollBar(),
-            self.viewport().height(),
-            self.fontMetrics().height(),
-        )
+        bar = self.verticalScrollBar()
+        height, line = self.viewport().height(), self.fontMetrics().height()
         bar.setRange(0, max(round(self.document.height) + 2 * _MARGIN - height, 0))
         bar.setPageStep(max(height - 2 * line, line))
         bar.setSingleStep(line)

@@ -11,6 +11,7 @@ from annotool.gui.editors.keys import ENTER
 from annotool.gui.key_names import key_names
 from annotool.gui.language import tr
 from annotool.gui.widgets import column, set_role
+from annotool.gui.widgets.fields import exact_text
 from annotool.kinds.shown import field_text
 from annotool.model.items import Item
 from annotool.model.task import Task
@@ -46,16 +47,14 @@ class WritingEditor(Editor):
             tr("Left empty") if value == "" else tr("Write here, then press Enter")
         )
         self.box.moveCursor(QTextCursor.MoveOperation.End)
-        self._as_shown = self.box.written()
+        self._as_shown = self._written()
 
     def value(self) -> str | None:
         """Left untouched, the value is the very one that was given, whatever Qt made of it."""
-        written = self.box.written()
+        written = self._written()
         if written == self._as_shown:
             return self._given
-        if not written.strip():
-            return None
-        return written.replace("\n", "\r\n") if "\r\n" in (self._given or "") else written
+        return written if written.strip() else None
 
     def keys(self) -> KeyHelp:
         return [("Shift+Enter", tr("New line")), ("Alt+Enter", tr("Leave it empty on purpose"))]
@@ -73,6 +72,9 @@ class WritingEditor(Editor):
             self.changed.emit()
         return False
 
+    def _written(self) -> str:
+        return exact_text(self.box, like=self._given or "")
+
 
 class _Box(QTextEdit):
     """It grows with what is written, and leaves Enter to its editor."""
@@ -81,10 +83,6 @@ class _Box(QTextEdit):
         super().__init__(acceptRichText=False, tabChangesFocus=True)
         set_role(self, "reading")
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
-
-    def written(self) -> str:
-        # Unlike `toPlainText`, this keeps no-break spaces.
-        return self.document().toRawText().replace("\u2029", "\n")
 
     def sizeHint(self) -> QSize:
         line, least = self.fontMetrics().lineSpacing(), self.minimumSizeHint().height()

@@ -35,7 +35,12 @@ from annotool.workflow import briefs
 from annotool.workflow.project import Project
 
 _EPSILONS = {"Experts (0.2)": EPSILON, "Skilled (0.15)": 0.15, "Crowd workers (0.1)": 0.1}
-_READING = {
+_FIELD_OPTIONS = {
+    "field": "Field of the items",
+    "name": "Name",
+    "confidence_column": "Field of confidence",
+}
+_FILE_OPTIONS = {
     "name": "Name",
     "label_columns": "Column of outputs",
     "confidence_column": "Column of confidence",
@@ -47,14 +52,11 @@ class Tab(QWidget):
     """One report, with its settings in a row above it."""
 
     title = ""
-    # It has nothing to show for a task with no model.
-    needs_model = True
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace, self.report, self.settings = workspace, ReportView(workspace), row()
         self.models: Sequence[Model] = ()
-        self.report.failed.connect(self._explain)
         self.setLayout(column(self.settings, (self.report, 1)))
 
     @property
@@ -66,9 +68,6 @@ class Tab(QWidget):
 
     def offer_models(self, choice: Choice) -> None:
         choice.set_options([model.name for model in self.models])
-
-    def _explain(self, error: AnnotoolError) -> None:
-        self.report.show_empty(EmptyState("info", "Nothing to show yet", str(error)))
 
 
 class ListTab(Tab):
@@ -156,15 +155,7 @@ class ImportDialog(Dialog):
     """`chosen` holds keyword arguments for `Models.add`."""
 
     def __init__(self, parent: QWidget, files: Sequence[Path], typed: Mapping[str, Any]) -> None:
-        captions = (
-            _READING
-            if files
-            else {
-                "field": "Field of the items",
-                "name": "Name",
-                "confidence_column": "Field of confidence",
-            }
-        )
+        captions = _FILE_OPTIONS if files else _FIELD_OPTIONS
         self.lines = {
             name: QLineEdit(
                 typed.get(name, ""), placeholderText="" if name == "field" else "Automatic"
@@ -232,7 +223,7 @@ class ModelsPage(Page):
     def _show_tab(self) -> None:
         part = self.parts[self.tabs.currentIndex()]
         part.models = self._models
-        if self._models or (self.task and not part.needs_model):
+        if self._models:
             part.refresh()
             return
         text = "Import a model's or an LLM's outputs: a table with each item's id and its answer."
@@ -245,22 +236,16 @@ class ModelsPage(Page):
             self.import_files(files)
 
     def _tell(self, done: Any) -> None:
-        if done.notices:
-            tell(self, done.summary, "\n\n".join(notice.message for notice in done.notices))
-        else:
-            self.workspace.toast(done.summary)
+        self.workspace.announce(done.summary, done.notices)
 
     def _declare(self) -> None:
         who = Choice("Annotator", self.operations.read(lambda project: project.annotators))
         text = Text(
             "Its answers become predictions, and stop counting in agreement and gold.", wrap=True
         )
-        if (
-            Dialog(
-                self, "An annotator is a model", text, form({"Annotator": who}), action="Declare"
-            ).ask()
-            and who.value
-        ):
+        fields = form({"Annotator": who})
+        dialog = Dialog(self, "An annotator is a model", text, fields, action="Declare")
+        if dialog.ask() and who.value:
             self._tell(self.operations.write(lambda p: p.models.declare(who.value), Change.ALL))
 
     def _remove(self, model: Model) -> None:

@@ -197,7 +197,7 @@ class KeptSamples(QWidget):
         self._table.selection_opened.connect(lambda items: show_items(workspace, self, items))
         heading = row(
             (Text("Kept samples", "heading"), 1),
-            Button("Hand out…", self._hand_out, icon="users", role="quiet"),
+            Button("Assign…", self._assign, icon="users", role="quiet"),
             Button("Remove", self._remove, icon="trash", role="quiet"),
         )
         self.setLayout(column(Card(heading, self._table, gap=4, margin=12)))
@@ -210,7 +210,7 @@ class KeptSamples(QWidget):
         self._table.select_row(len(samples) - 1)
         self.setVisible(bool(samples))
 
-    def _hand_out(self) -> None:
+    def _assign(self) -> None:
         if (chosen := self._table.current_row) is not None:
             assign_work(self._workspace, self, self._show_team, self._samples[chosen].name)
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 from annotool.gui import corrections
 from annotool.gui.assigning import assign_work
@@ -351,7 +349,7 @@ class TeamPage(Page):
     def _include(self) -> None:
         names = self.operations.read(lambda project: list(project.corrections.excluded()))
         if name := self._choose_annotator("Let their answers count again", names, "Include"):
-            corrections.include(self.workspace, self, name)
+            corrections.include(self.workspace, name)
 
     def _choose_annotator(self, title: str, names: Sequence[str], action: str) -> str | None:
         who = Choice("Annotator", sorted(names, key=str.casefold))

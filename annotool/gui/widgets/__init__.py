@@ -17,7 +17,7 @@ from annotool.gui.widgets.dialogs import (
     confirm,
     tell,
 )
-from annotool.gui.widgets.fields import Choice, SearchBox, form
+from annotool.gui.widgets.fields import CheckList, Choice, SearchBox, form
 from annotool.gui.widgets.layout import (
     STRETCH,
     Card,
@@ -48,6 +48,7 @@ __all__ = [
     "Button",
     "Card",
     "CheckBox",
+    "CheckList",
     "Choice",
     "Dialog",
     "Divider",

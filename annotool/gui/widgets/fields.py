@@ -1,20 +1,24 @@
 """Fields that a screen reader can name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
     QLayout,
     QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
     QStyledItemDelegate,
+    QTextEdit,
     QWidget,
 )
 
-from annotool.gui.theme import GAP, PADDING, icon
+from annotool.gui.theme import GAP, PADDING, icon, theme
 from annotool.gui.widgets.text import Text
 
 _TYPING_PAUSE_MS = 200
@@ -65,6 +69,31 @@ class Choice(QComboBox):
         event.ignore()
 
 
+class CheckList(QListWidget):
+    """Names, each with a check box. Only the user sets off `itemChanged`."""
+
+    def __init__(self, name: str, height: int = 104) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFixedHeight(theme().scaled(height))
+        # Otherwise its rows are measured without the style sheet's padding.
+        self.ensurePolished()
+
+    def show_names(self, names: Iterable[str], ticked: Collection[str] = ()) -> None:
+        place, ticked = self.currentRow(), set(ticked)
+        with QSignalBlocker(self):
+            self.clear()
+            for name in names:
+                state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+                QListWidgetItem(name, self).setCheckState(state)
+            self.setCurrentRow(place)
+
+    @property
+    def ticked(self) -> list[str]:
+        entries = map(self.item, range(self.count()))
+        return [entry.text() for entry in entries if entry.checkState() == Qt.CheckState.Checked]
+
+
 class SearchBox(QLineEdit):
     """`searched` fires once typing pauses, or at Enter."""
 
@@ -84,6 +113,14 @@ class SearchBox(QLineEdit):
     def _search(self) -> None:
         self._pause.stop()
         self.searched.emit(self.text())
+
+
+def exact_text(field: QPlainTextEdit | QTextEdit, like: str = "") -> str:
+    """What the field holds, with the line ends of `like`.
+
+    `toPlainText` would turn no-break spaces into plain ones, and Qt keeps no CR LF.
+    """
+    return field.document().toRawText().replace("\u2029", "\r\n" if "\r\n" in like else "\n")
 
 
 def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:

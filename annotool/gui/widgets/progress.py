@@ -16,7 +16,7 @@ from annotool.model.messages import translatable
 from annotool.model.progress import Progress
 
 # Work that ends sooner shows nothing, rather than a flicker.
-PATIENCE_MS = 250
+SHOW_AFTER_MS = 250
 
 _STEPS = 1000
 
@@ -42,8 +42,8 @@ class ProgressStrip(QWidget):
         self._bar.setFixedWidth(theme().scaled(160))
         stop = [Button(tr("Stop"), runner.cancel, role="quiet")] if cancellable else []
         self.setLayout(row((self._stage, 1), self._bar, *stop))
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
-        self._patience.timeout.connect(self.show)
+        self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
+        self._delay.timeout.connect(self.show)
         runner.busy_changed.connect(self._follow)
         runner.progressed.connect(self._show_progress)
         self.hide()
@@ -51,9 +51,9 @@ class ProgressStrip(QWidget):
     def _follow(self, busy: bool) -> None:
         if busy:
             self._show_progress(translatable("Working"), 0, 0)
-            self._patience.start()
+            self._delay.start()
         else:
-            self._patience.stop()
+            self._delay.stop()
             self.hide()
 
     def _show_progress(self, stage: str, done: int, total: int) -> None:
@@ -70,10 +70,10 @@ def wait_for(
     failed: Failed | None = None,
 ) -> None:
     """Start `work` and return at once. The user can only watch it, or stop it."""
-    _Waiting(parent, title).runner.start(work, done, failed)
+    _ProgressDialog(parent, title).runner.start(work, done, failed)
 
 
-class _Waiting(QDialog):
+class _ProgressDialog(QDialog):
     """Shows only if the work takes a while. Until then it swallows input, so that a double click
     cannot start the work twice."""
 
@@ -87,16 +87,16 @@ class _Waiting(QDialog):
         strip = ProgressStrip(self.runner)
         self.setLayout(column(Text(title, "heading"), strip, gap=PADDING, margin=MARGIN))
         strip.show()
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
-        self._patience.timeout.connect(self._appear)
+        self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
+        self._delay.timeout.connect(self._appear)
         self.runner.busy_changed.connect(self._follow)
 
     def _follow(self, busy: bool) -> None:
         self._swallow_input(busy)
         if busy:
-            self._patience.start()
+            self._delay.start()
         else:
-            self._patience.stop()
+            self._delay.stop()
             had_keys = self.isActiveWindow()
             self.hide()
             if had_keys and self._behind:

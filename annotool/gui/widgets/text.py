@@ -62,9 +62,6 @@ class Text(QLabel):
 class ElidedText(Text):
     """One line that gives way, with an ellipsis, where there is no room."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
-        super().__init__(text, role)
-
     def setText(self, text: str) -> None:
         super().setText(" ".join(text.splitlines()))
         set_tip(self, text)

@@ -49,7 +49,7 @@ class Briefing:
     replies: Sequence[Reply] = ()
 
 
-class Told:
+class OwnFeedback:
     """The feedback that one annotator has. It is read once, so no key press waits for it."""
 
     def __init__(self, tx: Tx, annotator_id: int) -> None:
@@ -101,7 +101,7 @@ class News:
         return bool(self.tasks or self.replies)
 
 
-class Seen:
+class SeenRecord:
     """The guidelines, labels and replies that an annotator last saw on this computer.
 
     It is kept outside the project, so that it holds from one package to the next.
@@ -186,7 +186,6 @@ def _changed_lines(old: str, new: str) -> list[tuple[bool, str]]:
     changed = []
     for tag, a, b, c, d in difflib.SequenceMatcher(None, before, after, False).get_opcodes():
         if tag != "equal":
-            changed += [(False, line) for line in before[a:b]] + [
-                (True, line) for line in after[c:d]
-            ]
+            changed += [(False, line) for line in before[a:b]]
+            changed += [(True, line) for line in after[c:d]]
     return changed

@@ -37,11 +37,11 @@ class Drafts:
             self._entries = json.loads(self._path.read_bytes())
         self._changed = False
         # Not encoded yet: with thousands of spans, that would slow down every edit.
-        self._waiting: dict[str, tuple[Item, Sheet | None]] = {}
+        self._pending: dict[str, tuple[Item, Sheet | None]] = {}
         self._lock = RLock()
 
     def get(self, item: Item, round: int) -> Sheet | None:
-        self._take_in()
+        self._encode_pending()
         entry = self._entries.get(_key(item, round))
         if entry is None:
             return None
@@ -59,7 +59,7 @@ class Drafts:
 
     def turns(self) -> list[tuple[str, int]]:
         """The item id and the round of each draft that concerns this desk's tasks."""
-        self._take_in()
+        self._encode_pending()
         ours = {stored.uid for stored in self._tasks}
         parts = (
             key.partition(" ")
@@ -70,20 +70,20 @@ class Drafts:
 
     def put(self, item: Item, round: int, sheet: Sheet | None) -> None:
         """None drops the draft. What was drafted for tasks that are not on this desk stays."""
-        self._waiting[_key(item, round)] = item, sheet
+        self._pending[_key(item, round)] = item, sheet
 
     def write(self) -> None:
         """It may run in another thread than the edits."""
         with self._lock:
-            self._take_in()
+            self._encode_pending()
             if self._changed:
                 write_whole(self._path, json.dumps(self._entries), force=True)
                 self._changed = False
 
-    def _take_in(self) -> None:
+    def _encode_pending(self) -> None:
         with self._lock:
-            while self._waiting:
-                key, (item, sheet) = self._waiting.popitem()
+            while self._pending:
+                key, (item, sheet) = self._pending.popitem()
                 self._enter(key, item, sheet)
 
     def _enter(self, key: str, item: Item, sheet: Sheet | None) -> None:

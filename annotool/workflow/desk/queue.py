@@ -96,6 +96,8 @@ def _open_to_all(tx: Tx, annotator_id: int, work: Workload) -> IntArray:
 
 
 class Queue:
+    """A turn is kept as a key: `(round - 1) * item count + item`. A position counts turns."""
+
     def __init__(
         self, database: Database, annotator_id: int, annotator: str, tasks: Sequence[StoredTask]
     ) -> None:

@@ -24,7 +24,7 @@ from annotool.storage.tasks import StoredTask, definitions
 from annotool.storage.tasks import read as read_task
 from annotool.storage.tasks import read_all as read_all_tasks
 from annotool.workflow.desk.arrangement import Arrangement
-from annotool.workflow.desk.briefing import Briefing, News, Seen, Told
+from annotool.workflow.desk.briefing import Briefing, News, OwnFeedback, SeenRecord
 from annotool.workflow.desk.clock import Clock
 from annotool.workflow.desk.drafts import Drafts, own_file
 from annotool.workflow.desk.item_names import SAMPLE_SIZE, ItemNames
@@ -86,10 +86,10 @@ class Desk:
         with database.read() as tx:
             whose = database.uid, annotators.uid_of(tx, annotator_id)
             self._drafts = Drafts(*whose, chosen)
-            self._told = Told(tx, annotator_id)
+            self._feedback = OwnFeedback(tx, annotator_id)
             self._arrangement = Arrangement(whose[1], read_all_tasks(tx, archived=True))
-            replies = self._arrangement.replies(self._told.replies(tx))
-            self._seen = Seen(own_file("seen", *whose), chosen, replies)
+            replies = self._arrangement.replies(self._feedback.replies(tx))
+            self._seen = SeenRecord(own_file("seen", *whose), chosen, replies)
             for stored in self._seen.unknown_tasks():
                 self._seen.start(stored, assignments.last_guidelines(tx, annotator_id, stored))
             self._names = ItemNames(items.some_ids(tx, SAMPLE_SIZE), self.tasks)
@@ -156,7 +156,12 @@ class Desk:
         person = self._queue.annotator_id
         tasks = [stored.task for stored in read_all_tasks(tx)]
         suggesting = [model for model in predictions.read_all(tx) if model.blind_share]
-        return tasks, assignments.batches_of(tx, person), Told(tx, person).entries, suggesting
+        return (
+            tasks,
+            assignments.batches_of(tx, person),
+            OwnFeedback(tx, person).entries,
+            suggesting,
+        )
 
     @property
     def saved(self) -> Sheet:
@@ -458,7 +463,7 @@ class Desk:
 
     def _follows_feedback(self, tx: Tx, stored: StoredTask, item: Item, answer: Answer) -> bool:
         """An answer that keeps its value after feedback is still the one that was given blind."""
-        if not self._told.gives_away(item, stored):
+        if not self._feedback.gives_away(item, stored):
             return False
         standing = revisions.of_item(tx, stored, item.index, by=self._queue.annotator_id)
         before = [r.answer.value for r in standing if r.answer.round == answer.round]
@@ -470,7 +475,7 @@ class Desk:
         is_open = queue.is_open(position)
         if turn.purpose in (Purpose.REPEAT, Purpose.AUDIT) and is_open:
             return item, answers, Briefing()
-        briefing = Briefing(replies=self._told.replies_on(item))
+        briefing = Briefing(replies=self._feedback.replies_on(item))
         if turn.purpose is Purpose.REDO:
             earlier = {
                 answer.task: answer.value
@@ -480,7 +485,7 @@ class Desk:
             }
             briefing = replace(briefing, is_redo=True, message=turn.message, earlier=earlier)
         elif turn.purpose is Purpose.PRACTICE:
-            solutions = {} if is_open else self._told.solutions(tx, item, queue.asked(position))
+            solutions = {} if is_open else self._feedback.solutions(tx, item, queue.asked(position))
             briefing = replace(
                 briefing, is_practice=True, message=turn.message, solutions=solutions
             )

@@ -302,7 +302,7 @@ def test_many_tasks_and_a_long_item_fit_a_small_screen(sit_down):
 
 
 def test_the_keys_work_after_a_slow_opening(project, sit_down, monkeypatch):
-    monkeypatch.setattr(progress, "PATIENCE_MS", 0)
+    monkeypatch.setattr(progress, "SHOW_AFTER_MS", 0)
     sit_down(TOPIC)
     assert QApplication.focusWindow()
     press("1")

@@ -107,7 +107,7 @@ def test_handing_a_sample_out_assigns_its_items_only(project, open_page, user):
         dialog.action_button.click()
 
     user.does(name_two)
-    click(open_page(project, "sample"), "Hand out…")
+    click(open_page(project, "sample"), "Assign…")
     assert project.desk("Ana").standing.total == 5
 
 

@@ -1,4 +1,4 @@
-"""Above the item: who is working, on what, and how far along."""
+"""The desk's bars: progress and tasks above the item, and the buttons below it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -133,10 +133,10 @@ class Footer(QWidget):
         tip = with_keys(tr("Send the note to your lead as a question"), "Ctrl+Shift+M")
         self.question = Button(tr("Ask"), icon="question", tip=tip)
         self.question.setCheckable(True)
-        self.skip = _Once(
+        self.skip = _SingleClickButton(
             tr("Skip"), icon="skip-forward", tip=with_keys(tr("Pass over this item"), "Ctrl+K")
         )
-        self.save = _Once(
+        self.save = _SingleClickButton(
             tr("Save"), icon="check", role="primary", tip=with_keys(tr("Save and go on"), "Enter")
         )
         moves = (self.back, self.forward, self.undo, self.redo)
@@ -166,6 +166,6 @@ class Footer(QWidget):
             self.save.setText(caption)
 
 
-class _Once(Button):
+class _SingleClickButton(Button):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The second click of a pair would fall on the next item."""

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QLineEdit, QSplitter, QTextEdit, QWidget
 from annotool.gui.editors.keys import ENTER
 from annotool.gui.language import tr, translated, translating
 from annotool.gui.pages.annotate.bars import Header
-from annotool.gui.pages.annotate.form import Stage
 from annotool.gui.pages.annotate.key_help import KeysDialog
 from annotool.gui.pages.annotate.notices import DeskNotices
 from annotool.gui.pages.annotate.saving import take_step
 from annotool.gui.pages.annotate.side_panel import SidePanel
+from annotool.gui.pages.annotate.stage import Stage
 from annotool.gui.resuming import DESK_THREAD
 from annotool.gui.safety import tell_replaced
 from annotool.gui.widgets import column, confirm
@@ -33,16 +33,16 @@ def add_shortcuts(desk: QWidget, actions: Mapping[str, Callable[[], object]]) ->
     for keys, action in actions.items():
         shortcut = QShortcut(QKeySequence(keys), desk, autoRepeat=False)
         shortcut.activated.connect(action)
-    yielding = _Yielding(desk)
+    shortcut_filter = _ShortcutFilter(desk)
     for field in (*desk.findChildren(QLineEdit), *desk.findChildren(QTextEdit)):
-        field.installEventFilter(yielding)
+        field.installEventFilter(shortcut_filter)
 
 
 def _remarks(sheet: Sheet) -> dict[str, Any]:
     return {"unsure": sheet.unsure, "note": sheet.note, "question": sheet.question}
 
 
-class _Yielding(QObject):
+class _ShortcutFilter(QObject):
     """Text fields claim Ctrl+U, and claim undo and redo even when they have nothing to undo."""
 
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
@@ -60,6 +60,8 @@ class _Yielding(QObject):
 
 
 class Edits:
+    """The undo history of the unsaved work on one item."""
+
     def __init__(self, start: Sheet) -> None:
         self._states = [start]
         self._now = 0

@@ -46,10 +46,10 @@ class DeskNotices(QWidget):
         self._say(self.news, headline(desk.news))
         self.timer = QTimer(self, interval=_LOOK_INTERVAL_MS)
         self.timer.timeout.connect(self._look_for_changes)
-        if not workspace.is_package:
-            self.timer.start()
-        else:
+        if workspace.is_package:
             self._runner.start(lambda _: desk.other_packages.with_more_answers(), self._offer)
+        else:
+            self.timer.start()
 
     def choose_package(self) -> None:
         if paths := choose_files(

@@ -119,7 +119,7 @@ class AnnotatePage(Page):
             self._show(EmptyState("sliders-horizontal", tr("There is no task yet"), advice, start))
         elif resumed:
             take_step(
-                self.operations, resumed.result, Change.NOTHING, self._sit_down, self._fail_to_open
+                self.operations, resumed.result, Change.NOTHING, self._show_desk, self._fail_to_open
             )
         elif known in names:
             self._open(known)
@@ -130,7 +130,6 @@ class AnnotatePage(Page):
         return self.desk_view is None or self.desk_view.put_away()
 
     def _ask_for_name(self, error: AnnotoolError | None = None) -> None:
-
         self.desk_view = None
         chooser = NameChooser(self.operations.read(lambda project: project.annotators))
         chooser.chosen.connect(self._open)
@@ -142,7 +141,7 @@ class AnnotatePage(Page):
             tr("Opening the desk"),
             lambda project, progress: open_desk(project, name),
             Change.TEAM,
-            self._sit_down,
+            self._show_desk,
             self._fail_to_open,
         )
 
@@ -150,7 +149,7 @@ class AnnotatePage(Page):
         self.workspace.set_annotator(None)
         self._ask_for_name(error)
 
-    def _sit_down(self, desk: Desk) -> None:
+    def _show_desk(self, desk: Desk) -> None:
         self.desk_view = view = DeskView(desk, self.workspace)
         view.header.tasks_chosen.connect(self._choose_tasks)
         view.header.stop_requested.connect(self._stop)

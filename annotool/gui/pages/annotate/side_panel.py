@@ -122,7 +122,7 @@ class AnswerRows(QAbstractListModel):
         return "\n".join(" ".join(" · ".join(line)[:_MAX_LINE_LENGTH].split()) for line in lines)
 
 
-class TwoLines(QStyledItemDelegate):
+class TwoLineDelegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(0, 2 * option.fontMetrics.height() + 2 * _PADDING)
 
@@ -171,7 +171,7 @@ class MyAnswers(QWidget):
         self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName(tr("My answers"))
         self.list.setModel(self.rows)
-        self.list.setItemDelegate(TwoLines(self))
+        self.list.setItemDelegate(TwoLineDelegate(self))
         self.list.clicked.connect(self._choose)
         set_role(self.list, "bare")
         filters = row((self.flag, 2), (self.label, 3))
@@ -250,9 +250,8 @@ class SidePanel(Card):
         self._answers.search.selectAll()
 
     @cached_property
-    def _answers(self) -> "MyAnswers":
+    def _answers(self) -> MyAnswers:
         """Built when its tab first opens, so that the first item does not wait for it."""
-
         answers = MyAnswers(self._desk)
         answers.chosen.connect(self.answer_chosen)
         self.desk_changed.connect(answers.invalidate)

@@ -82,7 +82,7 @@ class AcceptDialog(Dialog):
         self.action_button.setEnabled(len(self.chosen) > 0)
 
 
-class _Made(NamedTuple):
+class _UndoStep(NamedTuple):
     """A ruling that can be undone. One that was slow to make is slow to undo."""
 
     ruling: int
@@ -110,7 +110,7 @@ class Adjudication(QWidget):
         self._items: IntArray = np.empty(0, int)
         self._gray_reason = ""
         # By task, the rulings that were made here. Undo reaches no further back.
-        self._rulings: dict[str, list[_Made]] = defaultdict(list)
+        self._rulings: dict[str, list[_UndoStep]] = defaultdict(list)
         self._queue = Choice("Show", {queue.value: queue for queue in Queue})
         self._label = Choice("Proposed label")
         for choice in self._queue, self._label:
@@ -327,7 +327,7 @@ class Adjudication(QWidget):
             view.end_edit()
             if made is None:
                 return
-            self._rulings[review.task.name].append(_Made(made[0], _is_long(item), anchor))
+            self._rulings[review.task.name].append(_UndoStep(made[0], _is_long(item), anchor))
             self._undo_button.setEnabled(True)
             finished = was_waiting and not disputes.waiting
             if finished and item.index not in review.queue(self._queue.value):
@@ -354,7 +354,7 @@ class Adjudication(QWidget):
         item = case.explanation.item
 
         def go_on(ruling: int) -> None:
-            self._rulings[self._review.task.name].append(_Made(ruling, _is_long(item)))
+            self._rulings[self._review.task.name].append(_UndoStep(ruling, _is_long(item)))
             view.end_edit()
             stays = item.index in self._review.queue(self._queue.value)
             self._show_list(position + stays)
@@ -367,7 +367,7 @@ class Adjudication(QWidget):
             chosen, reason, least = dialog.chosen, dialog.reason, dialog.least
 
             def show_accepted(ruling: int) -> None:
-                self._rulings[self._review.task.name].append(_Made(ruling, slow=True))
+                self._rulings[self._review.task.name].append(_UndoStep(ruling, slow=True))
                 self._show_list(self._position)
                 self._workspace.toast(f"Accepted {counted(len(chosen), 'proposal')}.")
 

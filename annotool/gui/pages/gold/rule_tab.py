@@ -25,7 +25,6 @@ from annotool.gui.widgets import (
     row,
     scrolling,
     set_tip,
-    tell,
 )
 from annotool.gui.widgets.table import DataTable
 from annotool.gui.workspace import Change, Workspace
@@ -289,7 +288,5 @@ class RuleTab(QWidget):
     def _announce(self, built: GoldSummary) -> None:
         gold, gray, unresolved = (built.counts[name] for name in ("gold", "gray", "unresolved"))
         summary = f"Applied: {gold:,} gold, {gray:,} gray and {unresolved:,} to decide."
-        if ties := [notice.message for notice in built.notices if notice.code == "ties_broken"]:
-            tell(self, "Applied", "\n\n".join([summary, *ties]))
-        else:
-            self._workspace.toast(summary)
+        ties = [notice for notice in built.notices if notice.code == "ties_broken"]
+        self._workspace.announce(summary, ties)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from annotool.formats.export.options import TRAINING_FORMATS
-from annotool.gui.exporting import FormatFields, announce
+from annotool.gui.exporting import FormatFields
 from annotool.gui.jobs import Runner
 from annotool.gui.pages.gold.audit import AuditDialog
 from annotool.gui.report import ReportView
@@ -188,11 +188,8 @@ class GoldExportDialog(Dialog):
 
     def accept(self) -> None:
         info, part = self._info, self._part.value
-        if not (
-            path := self._fields.choose_path(
-                self, "-".join(filter(None, [info.task, info.name, part]))
-            )
-        ):
+        name = "-".join(filter(None, [info.task, info.name, part]))
+        if not (path := self._fields.choose_path(self, name)):
             return
         options: dict[str, Any] = self._fields.options() | {
             "split": part,
@@ -231,7 +228,7 @@ class GoldExportDialog(Dialog):
 
     def _finish(self, result: GoldExport) -> None:
         super().accept()
-        announce(self._workspace, self.parentWidget(), result)
+        self._workspace.announce(result.summary, result.notices)
 
 
 class VersionsTab(QWidget):

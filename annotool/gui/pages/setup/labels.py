@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from annotool.gui.corrections import report
 from annotool.gui.editors.keys import ENTER, label_keys
 from annotool.gui.jobs import Runner
 from annotool.gui.pages.setup.task import ScaleFields
@@ -346,7 +345,7 @@ class LabelsTab(QWidget):
             "Changing the labels",
             lambda project, _: work(project.setup),
             Change.ALL,
-            lambda done: report(self._workspace, self, done.summary, done.notices),
+            lambda done: self._workspace.announce(done.summary, done.notices),
         )
 
 

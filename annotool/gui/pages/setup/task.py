@@ -3,8 +3,8 @@
 from dataclasses import astuple
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from annotool.formats.cell_parsing import number_in
 from annotool.gui.jobs import Runner
@@ -14,6 +14,7 @@ from annotool.gui.widgets import (
     Banner,
     Button,
     Card,
+    CheckList,
     Choice,
     Dialog,
     Text,
@@ -102,10 +103,8 @@ class TaskTab(QWidget):
         columns: dict[str, str | None] = {name.upper(): name for name in TAG_COLUMNS}
         self._column = Choice("CoNLL-U column", {"Not set": None} | columns)
         self._column.chosen.connect(lambda name: self._change(column=name))
-        self._fields = QListWidget()
-        self._fields.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self._fields.setAccessibleName("Fields shown")
-        self._fields.setFixedHeight(theme().scaled(190))
+        self._fields = CheckList("Fields shown", height=190)
+        self._fields.setDragDropMode(CheckList.DragDropMode.InternalMove)
         self._fields.itemChanged.connect(self._save_fields, Qt.ConnectionType.QueuedConnection)
         self._fields.model().rowsMoved.connect(
             self._save_fields, Qt.ConnectionType.QueuedConnection
@@ -161,17 +160,10 @@ class TaskTab(QWidget):
         names = dict.fromkeys([*shown, TEXT, *(self._available or ())])
         self._start.set_options({"An empty answer": None} | {name: name for name in names})
         self._start.value = task.start_from
-        with QSignalBlocker(self._fields):
-            place = self._fields.currentRow()
-            self._fields.clear()
-            for name in names:
-                state = Qt.CheckState.Checked if name in shown else Qt.CheckState.Unchecked
-                QListWidgetItem(name, self._fields).setCheckState(state)
-            self._fields.setCurrentRow(place)
+        self._fields.show_names(names, shown)
 
     def _save_fields(self) -> None:
-        entries = map(self._fields.item, range(self._fields.count()))
-        self._change(fields=[e.text() for e in entries if e.checkState() == Qt.CheckState.Checked])
+        self._change(fields=self._fields.ticked)
 
     def _rename(self) -> None:
         if self._name.text() != self._task.name:
