@@ -84,19 +84,21 @@ def _ranks(positive: BoolArray, scores: FloatArray) -> Ranks:
 
 def _roc_by_item(positive: BoolArray, scores: FloatArray, weights: FloatArray) -> FloatArray:
     ranks = _ranks(positive, scores)
-    place = ranks.rank + ranks.count * positive
-    # The negatives at each rank, and in the second row the positives.
-    counts = np.bincount(place, weights, 2 * ranks.count).reshape(2, -1)
-    sizes = counts.sum(axis=1, keepdims=True)
-    # For each of those, the share of the other class that scores lower. In place, for speed.
-    lower = counts[::-1].cumsum(axis=1)
-    lower -= counts[::-1] / 2
-    lower /= sizes[::-1]
-    area = np.einsum("i,i", counts[1], lower[1]) / sizes[1]
-    # A negative item wins against the positives that score higher.
-    lower -= np.array([1 - area, area])
-    lower *= np.array([[-1], [1]]) * len(positive) / sizes
-    return lower.take(place) + area
+    # The weight of the negatives at each rank, and in the second row that of the positives.
+    table = np.bincount(ranks.rank + ranks.count * positive, weights, 2 * ranks.count)
+    table = table.reshape(2, -1)
+    sizes = table.sum(axis=1)
+    # In place, each becomes the share of its class that scores lower, with ties counting half.
+    for row, size in zip(table, sizes, strict=True):
+        row *= -0.5 / size
+        row -= 2 * row.cumsum()
+    np.subtract(1, table[1], out=table[1])
+    # The share of the other class that each item is ordered rightly against.
+    right = table.take(ranks.rank + ranks.count * ~positive)
+    area = np.einsum("i,i,i", right, weights, positive) / sizes[1]
+    right -= area
+    right *= (len(positive) / sizes).take(positive)
+    return right + area
 
 
 def _average_precision_by_item(
