@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -27,6 +27,7 @@ from annotool.model.messages import listed
 from annotool.model.progress import Progress, silent
 from annotool.model.sample import Weighting
 from annotool.model.selection import Selection
+from annotool.reports.content import content_text
 from annotool.stats.item_statistics import ItemDesign
 from annotool.stats.threads import in_threads
 from annotool.workflow.agreement import context, parts
@@ -132,11 +133,11 @@ def agree(
     sampling = context.weighting_of(loaded, first) if weighted else Weighting()
     design = ItemDesign(sampling.weights, groups and groups.group)
     study = study_of(first, settings).under(design)
-    study.progress = progress
+    study.progress = progress = stages = _HeadlineProgress(progress)
     names = _chosen(study)
     dated_votes = Deferred(partial(context.dated, loaded, study.votes))
     fields = context.fields_named(dated_votes, answers.items, _names(by))
-    found, offered = _measure(study, names, progress)
+    found, offered = _measure(study, names, progress, stages.show)
     headline = min(names, key=lambda name: (name != study.headline, found[name].value is None))
 
     project_gold = context.project_gold(loaded)
@@ -197,6 +198,20 @@ def agree(
     )
 
 
+class _HeadlineProgress:
+    """Puts the headline figure before each stage once it is known, as the rest may take long."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._figure = progress, ""
+
+    def show(self, title: str, found: Estimate) -> None:
+        if found.value is not None:
+            self._figure = f"{title}: {content_text(found)}. "
+
+    def __call__(self, stage: str, done: int = 0, total: int = 0) -> None:
+        self._progress(self._figure + stage, done, total)
+
+
 def _names(given: str | Sequence[str] | None) -> list[str]:
     names = given.split(",") if isinstance(given, str) else given or ()
     return list(dict.fromkeys(filter(None, map(str.strip, names))))
@@ -228,7 +243,10 @@ def _chosen(study: Study) -> list[str]:
 
 
 def _measure(
-    study: Study, names: Sequence[str], progress: Progress
+    study: Study,
+    names: Sequence[str],
+    progress: Progress,
+    on_headline: Callable[[str, Estimate], None] | None = None,
 ) -> tuple[dict[str, Estimate], dict[str, Description]]:
     measures, settings = study.measures(), study.settings
     threads = parts.threads_for(study, names)
@@ -241,11 +259,14 @@ def _measure(
         )
 
     found, methods = {}, {}
-    with closing(in_threads(estimate, names, threads)) as estimates:
-        for done, name in enumerate(names):
+    headline_first = sorted(names, key=lambda name: name != study.headline)
+    with closing(in_threads(estimate, headline_first, threads)) as estimates:
+        for done, name in enumerate(headline_first):
             progress(f"Measuring {measures[name].title}", done, len(names))
             found[name], methods[name] = next(estimates)
-    return found, {
+            if on_headline and name == study.headline:
+                on_headline(measures[name].title, found[name])
+    return {name: found[name] for name in names}, {
         name: Description(measure.title, measure.variant, methods.get(name))
         for name, measure in measures.items()
     }

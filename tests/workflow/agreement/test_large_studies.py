@@ -193,3 +193,10 @@ def test_long_texts_are_as_far_apart_as_short_ones_would_be():
     # The first pairs are far closer than the others.
     second = every.repeat(10)
     assert distance.between(second * 0, second).tolist() == np.repeat(expected[0], 10).tolist()
+
+
+def test_the_headline_is_reported_before_the_other_measures_are_done():
+    stages = []
+    table = [["x", "x"], ["x", "y"], ["y", "y"], ["y", "y"]]
+    annotool.agree(table, intervals=False, progress=lambda stage, *_: stages.append(stage))
+    assert "Krippendorff's alpha: 0.533. Measuring Cohen's kappa" in stages

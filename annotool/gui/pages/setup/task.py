@@ -4,6 +4,7 @@ from dataclasses import astuple
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from annotool.formats.cell_parsing import number_in
@@ -141,10 +142,17 @@ class TaskTab(QWidget):
         self._form.setRowVisible(self._start, kind.is_written or "start_from" in kind.task_settings)
         self._column.value = task.column
         self._form.setRowVisible(self._column, "column" in kind.task_settings)
-        if self._available is None:
+        self._show_fields()
+        self._load_fields()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._load_fields()
+
+    def _load_fields(self) -> None:
+        """Only once the tab shows, as this reads every item."""
+        if self._available is None and self.isVisible():
             self._available = []
             self._workspace.operations.read_later(self._runner, field_names, self._offer_fields)
-        self._show_fields()
 
     def _follow(self, changes: Change) -> None:
         if Change.ITEMS in changes:
