@@ -10,6 +10,7 @@ from annotool.model.ragged import batches, offsets_of
 from annotool.stats.fractions import share
 from annotool.stats.text.ngrams import ngram_matches, ngram_totals
 from annotool.stats.text.tokens import Tokens, characters_without_spaces, edge_marks, tokenize
+from annotool.stats.threads import in_threads
 
 CHARACTER_ORDER = 6
 BETA = 2
@@ -28,9 +29,11 @@ def chrf_counts(
     """
     sides = [system, *references]
     lengths: IntArray = np.array([list(map(len, side)) for side in sides], np.int64).sum(axis=0)
+    parts = [slice(*bounds) for bounds in batches(offsets_of(lengths), BATCH_SIZE)]
+    found = in_threads(lambda part: _best_counts([side[part] for side in sides], word_order), parts)
     counts = np.empty((len(system), 3 * (CHARACTER_ORDER + word_order)), np.int32)
-    for first, stop in batches(offsets_of(lengths), BATCH_SIZE):
-        counts[first:stop] = _best_counts([side[first:stop] for side in sides], word_order)
+    for part, own in zip(parts, found, strict=True):
+        counts[part] = own
     return counts
 
 

@@ -75,24 +75,28 @@ def ngram_matches(system: Tokens, references: Sequence[Tokens], order: int) -> I
     [[3, 1, 0]]
     """
     sides = [system, *references]
-    # Texts of like length go together, as each is padded to the longest of its batch.
     widths = np.max([side.lengths for side in sides], axis=0) + 1
-    remaining = np.argsort(widths)
-    matches = np.zeros((len(system), order), dtype=np.int64)
     padding = np.zeros(widths.max(initial=0), system.codes.dtype)
     padded = [np.append(side.codes, padding) for side in sides]
-    while len(remaining):
-        width = widths[remaining[-1]]
-        count = max(1, BATCH_SIZE // (width * len(sides)))
-        remaining, texts = remaining[:-count], remaining[-count:]
+    matches = np.zeros((len(system), order), dtype=np.int64)
+    for texts in _batches_by_width(widths * len(sides)):
+        width = widths[texts].max()
         table = np.empty((len(texts), len(sides), width), np.intp)
         for n, side in enumerate(sides):
-            starts, stops = side.offsets[texts], side.offsets[texts + 1]
-            table[:, n] = sliding_window_view(padded[n], width)[starts]
+            table[:, n] = sliding_window_view(padded[n], width)[side.offsets[texts]]
             # Each side pads with a code of its own, so no n-gram that runs past an end can match.
-            table[:, n][np.arange(width) >= (stops - starts)[:, None]] = len(side.vocabulary) + n
+            table[:, n][np.arange(width) >= side.lengths[texts, None]] = len(side.vocabulary) + n
         matches[texts] = _matches(table, order)
     return matches
+
+
+def _batches_by_width(widths: IntArray) -> Iterator[IntArray]:
+    """Rows of like width go together, as each is padded to the widest of its batch."""
+    remaining = np.argsort(widths)
+    while len(remaining):
+        count = max(1, BATCH_SIZE // widths[remaining[-1]])
+        remaining, batch = remaining[:-count], remaining[-count:]
+        yield batch
 
 
 def _matches(table: IntArray, order: int) -> IntArray:

@@ -88,3 +88,15 @@ def test_the_nearest_wording_is_as_near_as_any(stretches, said):
     assert Levenshtein.distance(nearest, said.split()) == min(
         Levenshtein.distance(w, said.split()) for w in wordings
     )
+
+
+def test_texts_of_very_unequal_length_match_the_same_in_many_batches(monkeypatch):
+    monkeypatch.setattr("annotool.stats.text.ngrams.BATCH_SIZE", 40)
+    wanted = [" ".join("abc"[n * row % 3] for n in range(row**2 % 31)) for row in range(40)]
+    said = wanted[7:] + wanted[:7]
+    system, reference = tokenize([*said, *wanted]).divided(2)
+    expected = [
+        [(ngrams(a, n) & ngrams(b, n)).total() for n in (1, 2, 3)]
+        for a, b in zip(said, wanted, strict=True)
+    ]
+    assert ngram_matches(system, [reference], 3).tolist() == expected
