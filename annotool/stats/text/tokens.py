@@ -23,6 +23,8 @@ Splitter = Callable[[str], list[str]]
 # Splitting takes some fifty bytes per word, too much for a million texts at once.
 CHARACTER_BATCH_SIZE = 4_000_000
 WORD_BATCH_SIZE = 50_000
+# What else `str.split` takes for white space.
+_OTHER_SPACE = r"[\s\x1c-\x1f--\x20]"
 
 _UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]&&[\p{L}\p{N}]]"
 # The plain letters are named first, as looking up a character's properties is slow.
@@ -134,12 +136,10 @@ def tokenize(texts: Iterable[str], splitter: Splitter | None = None) -> Tokens:
     >>> tokens.words(0), tokens.words(2)
     (['добрый', 'день'], ['l', 'été', '你', '好'])
     """
-    pieces = _between_spaces(texts)
-    # Other white space is rare, so it is looked for in the distinct pieces only.
-    words = coded(map(str.split, pieces.vocabulary))
-    if splitter is not None and words.vocabulary:
-        words = words.expanded(_split_each(words.vocabulary, splitter))
-    return pieces.expanded(words)
+    words = _between_spaces(texts)
+    if splitter is None or not words.vocabulary:
+        return words
+    return words.expanded(_split_each(words.vocabulary, splitter))
 
 
 def _split_each(words: Sequence[str], splitter: Splitter) -> Tokens:
@@ -151,19 +151,22 @@ def _split_each(words: Sequence[str], splitter: Splitter) -> Tokens:
 
 
 def _between_spaces(texts: Iterable[str]) -> Tokens:
-    """What `str.split(" ")` gives, without a Python string for each use of a word."""
+    """What `str.split` gives, without a Python string for each use of a word."""
     import polars as pl
 
-    split = pl.first().cast(pl.String).str.split(" ").cast(pl.List(pl.Categorical))
+    split = pl.first().cast(pl.String).str.replace_all(_OTHER_SPACE, " ").str.split(" ")
     codes, lengths, firsts = bytearray(), [np.zeros(0, np.int64)], [pl.Series(dtype=pl.Categorical)]
     for batch in _encoded_batches(texts):
+        query = pl.LazyFrame([pl.Series(batch)]).select(split.cast(pl.List(pl.Categorical)))
         # This engine shares the texts among the processor's cores.
-        rows = pl.LazyFrame([pl.Series(batch)]).select(split).collect(engine="streaming")
-        pieces = rows.to_series().explode()
-        codes += pieces.to_physical().to_numpy().data
-        firsts.append(pieces.unique(maintain_order=True))
-        lengths.append(rows.to_series().list.len().to_numpy())
-    # polars numbers the pieces as its threads meet them, and we in order of appearance.
+        rows = query.collect(engine="streaming").to_series()
+        pieces = rows.explode()
+        words = pieces.filter(is_word := pieces != "")
+        codes += words.to_physical().to_numpy().data
+        firsts.append(words.unique(maintain_order=True))
+        starts = offsets_of(rows.list.len().to_numpy())
+        lengths.append(np.diff(starts - np.searchsorted((~is_word).arg_true().to_numpy(), starts)))
+    # polars numbers the words as its threads meet them, and we in order of appearance.
     distinct = pl.concat(firsts).unique(maintain_order=True)
     theirs = distinct.to_physical().to_numpy()
     ours = np.zeros(theirs.max(initial=0) + 1, np.int32)
