@@ -1,6 +1,6 @@
 """Work done off the UI thread, with progress and cancelling.
 
-A job is a thread. It suits waiting, as for a disk or a server. Work that keeps Python busy would
+A job's thread suits waiting, as for a disk or a server. Work that keeps Python busy would
 hold up the UI thread, so a job hands that to the `worker`.
 """
 
@@ -19,6 +19,7 @@ from annotool.gui.wording import WINDOW
 from annotool.model.errors import AnnotoolError, Cancelled
 from annotool.model.messages import using_vocabulary
 from annotool.model.progress import Progress
+from annotool.workflow.lasting_threads import start_in_thread
 from annotool.workflow.worker import Worker
 
 T = TypeVar("T")
@@ -91,11 +92,8 @@ class _Job:
         self._last_report = ("", 0.0)
         self._post = _dispatcher().called.emit
         self.stopping = threading.Event()
-        self.thread = threading.Thread(
-            target=copy_context().run, args=[self._run, work], name="job", daemon=True
-        )
         _under_way.add(self)
-        self.thread.start()
+        self.ended = start_in_thread(partial(copy_context().run, self._run, work), "job")
 
     def _run(self, work: Callable[[Progress], Any]) -> None:
         try:
@@ -120,7 +118,7 @@ class _Job:
             self.stopping.set()
 
     def _finish(self, result: Any, error: BaseException | None) -> None:
-        self.thread.join()
+        self.ended.wait()
         _under_way.discard(self)
         if not self._runner._wants(self):
             return
@@ -169,4 +167,4 @@ def stop_all(seconds: float) -> None:
     for job in jobs:
         job.stopping.set()
     for job in jobs:
-        job.thread.join(seconds)
+        job.ended.wait(seconds)

@@ -27,6 +27,7 @@ from typing import Any, Generic, TypeVar
 from annotool.model.errors import AnnotoolError, Cancelled
 from annotool.model.messages import PYTHON, Vocabulary, using_vocabulary
 from annotool.model.progress import Progress, silent
+from annotool.workflow.lasting_threads import start_in_thread
 
 T = TypeVar("T")
 
@@ -216,7 +217,7 @@ class _Server:
     def take(self, kind: str, key: Any, request: bytes) -> None:
         if kind == "run":
             self._cancelled[key] = Event()
-            Thread(target=self._answer, args=(key, request), daemon=True).start()
+            start_in_thread(partial(self._answer, key, request), "call")
         elif kind == "cancel" and (event := self._cancelled.get(key)):
             event.set()
         elif kind == "release":

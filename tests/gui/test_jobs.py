@@ -23,8 +23,8 @@ def window(project, open_window):
 def test_work_runs_off_the_ui_thread_and_reports_on_it(window):
     threads = []
     Runner(window).start(
-        lambda _: threading.current_thread(),
-        lambda worker: threads.extend([worker.name, threading.current_thread().name]),
+        lambda _: threading.current_thread().name,
+        lambda worker: threads.extend([worker, threading.current_thread().name]),
     )
     settle()
     assert threads == ["job", "MainThread"]

@@ -42,7 +42,9 @@ def test_a_long_sentence_scrolls_with_the_cursor_and_no_token_moves(open_editor)
     editor = open_editor(TASK, "a word " * 200)
     grid, cells = editor.grid, list(editor.grid.cells)
     press("3 Down Down")
-    assert grid.cells == cells and cells[grid.current].x() == cells[1].x()
+    below = cells[grid.current]
+    assert grid.cells == cells and below.left() <= cells[1].center().x() <= below.right()
+    assert len({cell.y() for cell in cells[: grid.current + 1]}) == 3
     press("End")
     settle()
     top = grid.verticalScrollBar().value()
