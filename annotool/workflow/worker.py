@@ -10,8 +10,10 @@ from __future__ import annotations
 import gc
 import io
 import multiprocessing
+import os
 import pickle
 import signal
+import sys
 import time
 import traceback
 import weakref
@@ -32,6 +34,7 @@ from annotool.workflow.lasting_threads import start_in_thread
 T = TypeVar("T")
 
 IDLE_SECONDS = 20.0
+_NICENESS = 5
 _SECONDS_BETWEEN_REPORTS = 0.05
 
 # Calls and held values are numbered across restarts, so an old number never finds a new value.
@@ -199,6 +202,10 @@ class _Link:
 def _serve(connection: Connection, vocabulary: Vocabulary) -> None:
     # Ctrl-C is for the window. This process ends when the window's end of the pipe closes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # Statistics may use every core, and a key press must not wait for one. Windows already
+        # favours the window in front.
+        os.nice(_NICENESS)
     server = _Server(connection, vocabulary)
     with suppress(EOFError, OSError):
         while True:

@@ -8,11 +8,13 @@ from annotool.gui.editors import Editor
 from annotool.gui.editors.base import KeyHelp
 from annotool.gui.key_names import key_names
 from annotool.gui.language import tr
-from annotool.gui.theme import GAP, MARGIN
+from annotool.gui.theme import GAP, MARGIN, theme
 from annotool.gui.widgets import STRETCH, Dialog, Text, column, row
 
 # More of a task's keys than this, above the desk's, would not fit a small screen.
 _MAX_STACKED = 2
+# So that two tables, one above the other, line up.
+_KEYS_WIDTH = 110
 
 
 class KeysDialog(Dialog):
@@ -56,6 +58,7 @@ def _desk_keys() -> KeyHelp:
 def _table(keys: KeyHelp) -> QGridLayout:
     grid = QGridLayout()
     grid.setSpacing(GAP)
+    grid.setColumnMinimumWidth(0, theme().scaled(_KEYS_WIDTH))
     grid.setColumnStretch(1, 1)
     corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop
     for number, (key, effect) in enumerate(keys):
