@@ -209,7 +209,8 @@ def example_at_work(window: MainWindow) -> Scene:
     while True:
         spans = entities.get(view.desk.item.id, ())
         view.form.set_values({"entities": spans})
-        if view.desk.position > 10 and len({span.label for span in spans}) > 2:
+        is_rich = {"BIKE", "STATION", "TIME"} <= {span.label for span in spans}
+        if view.desk.position > 10 and is_rich and view.desk.item.text.isascii():
             break
         # A person's pace, in place of this script's.
         view.desk.clock.count(6.5)
