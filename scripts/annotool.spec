@@ -28,6 +28,7 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("annotool", lambda name: ".migrations." not in name),
         "_cffi_backend",
+        "isal.igzip_lib",
         "matplotlib.backends.backend_pdf",
         "matplotlib.backends.backend_svg",
         "qtawesome",

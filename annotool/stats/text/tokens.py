@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import chain, count, pairwise
 
 import numpy as np
+import polars as pl
 import regex
 
 from annotool.model.arrays import IntArray
@@ -152,8 +153,6 @@ def _split_each(words: Sequence[str], splitter: Splitter) -> Tokens:
 
 def _between_spaces(texts: Iterable[str]) -> Tokens:
     """What `str.split` gives, without a Python string for each use of a word."""
-    import polars as pl
-
     split = pl.first().cast(pl.String).str.replace_all(_OTHER_SPACE, " ").str.split(" ")
     codes, lengths, firsts = bytearray(), [np.zeros(0, np.int64)], [pl.Series(dtype=pl.Categorical)]
     for batch in _encoded_batches(texts):
