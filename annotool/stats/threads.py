@@ -19,7 +19,8 @@ def in_threads(
 ) -> Generator[R, None, None]:
     """`map`, with several parts under way at once. Work that is shared already is not shared again.
 
-    The parts that have not begun are dropped if the caller stops early.
+    The parts that have not begun are dropped if the caller stops early. `work` must not be the
+    first to import polars: on Windows, it crashes once the thread that imported it has ended.
 
     >>> list(in_threads(abs, [-1, 2, -3]))
     [1, 2, 3]
