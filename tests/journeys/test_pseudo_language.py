@@ -220,7 +220,7 @@ def test_the_start_screen_and_the_menus(open_window, user, watcher, tmp_path):
 
     user.does(mistype)
     click(window, tr("Connect to a server"))
-    (tmp_path / "λάθος.annotool").write_text(TEXT)
+    (tmp_path / "λάθος.annotool").write_text(TEXT, "utf-8")
     for name in ("λάθος", "χαμένο"):
         user.picks(tmp_path / f"{name}.annotool")
         click(window, tr("Open a project"))

@@ -103,7 +103,7 @@ def test_versions_are_frozen_compared_and_exported(project, open_page, user, tmp
     user.picks(tmp_path / "train.csv")
     click(page, "Export…")
     assert {row["split"] for row in read_rows(tmp_path / "train.csv")} == {"train"}
-    assert (tmp_path / "train-card.md").read_text() == project.gold.card("second")
+    assert (tmp_path / "train-card.md").read_text("utf-8") == project.gold.card("second")
 
 
 def test_the_keys_work_on_coming_back_from_another_page(project, open_window):
