@@ -181,10 +181,19 @@ def _in_order_given(answers: Answers, chosen: BoolArray) -> IntArray:
 
 
 def _fisher_tail(hits: int, count: int, other_hits: int, other_count: int) -> float:
-    """The chance of at least `hits` among `count`, if both groups have the same rate."""
-    from scipy.stats import hypergeom
+    """The chance of at least `hits` among `count`, if both groups have the same rate.
 
-    return float(hypergeom.sf(hits - 1, count + other_count, hits + other_hits, count))
+    >>> round(_fisher_tail(4, 4, 0, 4) * 70, 9)
+    1.0
+    """
+    # scipy.stats has this, but takes longer to import than most jobs that need it take in all.
+    from scipy.special import betaln, softmax
+
+    total = hits + other_hits
+    ours = np.arange(max(0, total - other_count), min(total, count) + 1)
+    others = total - ours
+    ways = -betaln(ours + 1, count - ours + 1) - betaln(others + 1, other_count - others + 1)
+    return float(softmax(ways)[ours >= hits].sum())
 
 
 def _first_answers(answers: Answers) -> Answers:
