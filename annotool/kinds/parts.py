@@ -1,7 +1,7 @@
 """The facet of a kind whose values are adjudicated part by part."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, ClassVar
 
@@ -75,6 +75,10 @@ class Parts(ABC):
     def split_all(self, values: Sequence[Any]) -> CodedTuples:
         return CodedTuples.of(list(map(self.split, values)))
 
+    def join_all(self, parts: CodedTuples, proposals: Iterable[Any]) -> Sequence[Value]:
+        """`join` for many values. Of two parts for one place, the later one holds."""
+        return list(map(self.join, parts, proposals))
+
     def to_values(self, parts: Sequence[Part]) -> Sequence[Value]:
         return [part.value for part in parts]
 
@@ -93,17 +97,6 @@ class Parts(ABC):
     def rivals(self, parts: Sequence[Part], answers: Sequence[Any]) -> list[list[Part]]:
         """Disputed parts, which are sorted, in the groups that are best decided together."""
         return [list(group) for _, group in groupby(parts, lambda part: part[:2])]
-
-    def states(self, standing: Standing, item: int) -> dict[Part, PartState]:
-        """Where each of the item's parts stands. Those that have no row are beyond doubt."""
-        value = standing.value_of(item)
-        agreed = dict.fromkeys(() if value is None else self.split(value), PartState())
-        return agreed | standing.parts.of(item)
-
-    def best_value(self, states: States, proposal: Any) -> Value:
-        """The value of the parts that are kept and not gray."""
-        kept = [p for p, state in states.items() if state.kept and state.status is not Status.GRAY]
-        return self.join(kept, proposal)
 
     def applies(self, part: Part, states: States) -> bool:
         """Whether all that the part requires is in the gold."""

@@ -1,12 +1,10 @@
 """Where each item stands on its way to the gold standard, and why."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Enum, IntEnum
-from functools import cache
-from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -306,14 +304,6 @@ class PartStanding:
     kept: BoolArray
     confidence: FloatArray
 
-    @classmethod
-    def from_states(cls, states: Mapping[int, Mapping[Part, PartState]]) -> Self:
-        rows = [(item, *row) for item in sorted(states) for row in sorted(states[item].items())]
-        item = np.array([item for item, _, _ in rows], np.int64)
-        basis, kept, confidence = np.array([state[:3] for _, _, state in rows]).reshape(-1, 3).T
-        parts = [part for _, part, _ in rows]
-        return cls(parts, np.arange(len(rows)), item, basis.astype(int), kept > 0, confidence)
-
     def __len__(self) -> int:
         return len(self.item)
 
@@ -340,19 +330,6 @@ class PartStanding:
         rows, sizes = self.among(items)
         return CodedTuples.sized(self.parts, rows.part, sizes).trimmed()
 
-    def of(self, item: int) -> dict[Part, PartState]:
-        return next(self.of_each(np.array([item])))
-
-    def of_each(self, items: IntArray) -> Iterator[dict[Part, PartState]]:
-        """For each of these items, where its parts that have a row stand."""
-        rows, sizes = self.among(items)
-        # Most rows share their state with many others.
-        state = cache(lambda basis, kept, confidence: PartState(Basis(basis), kept, confidence))
-        states = map(state, rows.basis.tolist(), rows.kept.tolist(), rows.confidence.tolist())
-        # Stored parts are parsed on first use, so leave them alone if there are no rows.
-        pairs = zip(taken(rows.parts, rows.part) if len(rows) else (), states, strict=True)
-        return (dict(islice(pairs, size)) for size in sizes.tolist())
-
     def in_order(self) -> Self:
         """By item and then by part, with a part of its own for each row."""
         parts, rank = ranked(self.parts)
@@ -360,16 +337,19 @@ class PartStanding:
         rows = self.where(np.argsort(keys, kind="stable"))
         return replace(rows, parts=taken(self.parts, rows.part), part=np.arange(len(rows)))
 
-    def replacing(self, states: Mapping[int, Mapping[Part, PartState]]) -> Self:
-        """With these in place of the rows of their items."""
-        old, new = self.where(~np.isin(self.item, list(states))), self.from_states(states)
-        new = replace(new, part=new.part + len(self.parts))
+    def replacing(self, items: IntArray, new: Self) -> Self:
+        """With `new` rows in place of those of these items."""
+        old = self.where(~np.isin(self.item, items))
+        used, part = np.unique(old.part, return_inverse=True)
+        kept = taken(old.parts, used) if len(used) else []
+        old, new = replace(old, part=part), replace(new, part=new.part + len(kept))
         columns = map(np.concatenate, zip(old.columns, new.columns, strict=True))
-        both = type(self)(concatenated(self.parts, new.parts), *columns)
+        both = type(self)(concatenated(kept, new.parts), *columns)
         return both.where(np.argsort(both.item, kind="stable"))
 
 
-NO_PARTS = PartStanding.from_states({})
+_NO_ROWS = np.empty(0, np.int64)
+NO_PARTS = PartStanding([], _NO_ROWS, _NO_ROWS, _NO_ROWS, np.empty(0, bool), np.empty(0))
 
 
 @dataclass(frozen=True)
@@ -421,7 +401,9 @@ class Standing:
 
     def values_of(self, items: IntArray) -> Sequence[Value]:
         """The values of these items, which all have one."""
-        return taken(self.values, self.value[items])
+        codes = self.value[items]
+        assert MISSING not in codes
+        return taken(self.values, codes)
 
     def best_value(self, item: int) -> Value | None:
         """The gold value, or else the proposal unless it is only one of several that tie."""

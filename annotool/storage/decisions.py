@@ -1,18 +1,19 @@
 """The lead's rulings: making them, taking them back, and reading those in force."""
 
 import time
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 
 from annotool.model.answers import code_values
-from annotool.model.arrays import MISSING, IntArray
+from annotool.model.arrays import MISSING, BoolArray, IntArray
+from annotool.model.coded_tuples import taken
 from annotool.model.gold import Decisions, PastDecision, Ruling, RulingKind
 from annotool.model.parts import Part, Verdict
 from annotool.model.values import Value
+from annotool.stats.grouping import renumber
 from annotool.storage import operations, tables, values
 from annotool.storage.bulk import gathered, in_batches, insert_columns, scattered
 from annotool.storage.database import Tx
@@ -57,7 +58,7 @@ def add(
     ruling_id: int,
     items: IntArray,
     decided: Sequence[Value | None],
-    verdicts: Sequence[Verdict] = (),
+    verdicts: Sequence[Verdict] | IntArray = (),
 ) -> None:
     """Add a ruling's decisions. None is gray. An item listed again gets several values.
 
@@ -71,7 +72,7 @@ def add(
         "item_revision": revisions_of(tx, items),
         "value_id": np.append(values.ids_for(tx, stored, distinct), MISSING)[codes],
     }
-    if verdicts:
+    if len(verdicts):
         columns["verdict"] = np.array(verdicts)
     insert_columns(tx, decision, columns)
 
@@ -114,9 +115,7 @@ def in_force(
 ) -> Decisions:
     """The decisions in force on whole items, in their order. With `retired`, on those items too."""
     wanted = (ruling.c.task_id == stored.id, _STANDS, _WHOLE, *only, *_counting(retired))
-    names = ("id", "item_id", "ruling_id", "value_id")
-    query = select(*(gathered(tx, decision.c[name]) for name in names)).select_from(_WITH_RULINGS)
-    ids, item, ruled, value_id = map(scattered, tx.execute(query.where(*wanted)).one())
+    ids, item, ruled, value_id = _columns(tx, wanted, "id", "item_id", "ruling_id", "value_id")
     rulings = _rulings(tx, np.unique(ruled).tolist())
     imported = np.isin(
         ruled, [entry.id for entry in rulings.values() if entry.kind is RulingKind.IMPORTED]
@@ -132,7 +131,7 @@ def in_force(
     alternatives: dict[int, tuple[Value, ...]] = {}
     for index, code in zip(item[further].tolist(), value[further].tolist(), strict=True):
         alternatives[index] = (*alternatives.get(index, ()), found[code])
-    stale = np.isin(ids[first], _stale_ids(tx, wanted))
+    stale = np.isin(ids[first], _columns(tx, [*wanted, *_outrun(tx)], "id")[0])
     barred = stored.kind.with_retired_label(stored.task, found)
     return Decisions(
         item[first], found, value[first], rulings, ruled[first], stale, alternatives, barred
@@ -153,29 +152,47 @@ def _among(items: Sequence[int] | None) -> list[ColumnElement[bool]]:
     return [decision.c.item_id.in_(items or ())] if few else []
 
 
-class PartDecision(NamedTuple):
-    item: int
-    part: Part
-    verdict: Verdict
-    ruling: Ruling
+class PartDecisions(NamedTuple):
+    """Decisions on parts, one per row. Later ones come later."""
+
+    parts: Sequence[Part]
+    rulings: Mapping[int, Ruling]
+    item: IntArray
+    part: IntArray
+    verdict: IntArray
+    ruling: IntArray
+
+    def where(self, rows: BoolArray) -> "PartDecisions":
+        return PartDecisions(self.parts, self.rulings, *(column[rows] for column in self[2:]))
+
+    def among(self, items: IntArray) -> "PartDecisions":
+        return self.where(np.isin(self.item, items))
+
+    def after(self, whole: Decisions) -> "PartDecisions":
+        """Those that no value for their whole item covers. An imported one covers none."""
+        imported = [n for n, made in whole.rulings.items() if made.kind is RulingKind.IMPORTED]
+        covers = (whole.value != MISSING) & ~np.isin(whole.ruling, imported)
+        since = np.append(whole.ruling * covers, 0)[whole.item.searchsorted(self.item)]
+        return self.where(~np.isin(self.item, whole.item) | (self.ruling >= since))
 
 
 def on_parts(
     tx: Tx, stored: StoredTask, items: Sequence[int] | None = None, *, retired: bool = False
-) -> list[PartDecision]:
-    """The standing decisions on parts, of these items at least. Later ones come later."""
-    parts = stored.kind.parts
-    if parts is None:
-        return []
-    query = select(*(decision.c[name] for name in ("item_id", "value_id", "verdict", "ruling_id")))
+) -> PartDecisions:
+    """The standing decisions on parts, of these items at least."""
     wanted = (ruling.c.task_id == stored.id, _STANDS, ~_WHOLE, *_among(items), *_counting(retired))
-    rows = tx.execute(query.select_from(_WITH_RULINGS).where(*wanted).order_by(decision.c.id)).all()
-    rulings = _rulings(tx, sorted({row.ruling_id for row in rows}))
-    decided = parts.from_values(values.read(tx, stored, [row.value_id for row in rows]))
-    return [
-        PartDecision(row.item_id, part, Verdict(row.verdict), rulings[row.ruling_id])
-        for row, part in zip(rows, decided, strict=True)
-    ]
+    ids, *columns = _columns(tx, wanted, "id", "item_id", "value_id", "verdict", "ruling_id")
+    order = np.argsort(ids, kind="stable")
+    item, value_id, verdict, ruled = (column[order] for column in columns)
+    value_ids, part = renumber(value_id)
+    parts = stored.kind.parts
+    found = parts.from_values(values.read(tx, stored, value_ids.tolist())) if parts else []
+    return PartDecisions(found, _rulings(tx, np.unique(ruled).tolist()), item, part, verdict, ruled)
+
+
+def _columns(tx: Tx, wanted: Sequence[ColumnElement[bool]], *names: str) -> list[IntArray]:
+    query = select(*(gathered(tx, decision.c[name]) for name in names)).select_from(_WITH_RULINGS)
+    return list(map(scattered, tx.execute(query.where(*wanted)).one()))
 
 
 def outrun(
@@ -211,27 +228,17 @@ def rulings_for(tx: Tx, stored: StoredTask, index: int) -> list[ItemRuling]:
         ItemRuling(whole.rulings[whole.ruling.item()], list(accepted), [])
         for accepted in _accepted(whole).values()
     ]
-    amending = on_parts(tx, stored, [index], retired=True)
-    if found and found[0].values:
-        amending = after_whole(amending, found[0].ruling)
-    amendments = [
-        ItemRuling(made, [entry.part.value for entry in own], [entry.verdict for entry in own])
-        for made, entries in groupby(amending, lambda entry: entry.ruling)
-        if (own := list(entries))
-    ]
-    return [*found, *amendments]
-
-
-def after_whole(on_parts: Sequence[PartDecision], whole: Ruling) -> list[PartDecision]:
-    """Those that a decision on their whole item does not cover. An import covers none."""
-    imported = whole.kind is RulingKind.IMPORTED
-    return [entry for entry in on_parts if imported or entry.ruling.id >= whole.id]
+    amending = on_parts(tx, stored, [index], retired=True).after(whole)
+    for key in dict.fromkeys(amending.ruling.tolist()):
+        own = amending.where(amending.ruling == key)
+        given = [part.value for part in taken(own.parts, own.part)]
+        found.append(ItemRuling(own.rulings[key], given, list(map(Verdict, own.verdict.tolist()))))
+    return found
 
 
 def decided_items(tx: Tx) -> IntArray:
     """The items with a decision that stands, in any task. Some may come twice."""
-    query = select(gathered(tx, decision.c.item_id)).select_from(_WITH_RULINGS)
-    return scattered(tx.scalar(query.where(_STANDS)))
+    return _columns(tx, [_STANDS], "item_id")[0]
 
 
 def history(tx: Tx, stored: StoredTask, item: int) -> list[PastDecision]:
@@ -261,11 +268,6 @@ def _outrun(tx: Tx) -> list[ColumnElement[bool]]:
         NOT_UNDONE,
     )
     return [ruling.c.answers_end < next_id(tx, revision), later_answer]
-
-
-def _stale_ids(tx: Tx, wanted: Sequence[ColumnElement[bool]]) -> IntArray:
-    query = select(gathered(tx, decision.c.id)).select_from(_WITH_RULINGS)
-    return scattered(tx.scalar(query.where(*wanted, *_outrun(tx))))
 
 
 def _rulings(tx: Tx, ids: Sequence[int]) -> dict[int, Ruling]:

@@ -74,8 +74,8 @@ def json_array(payloads: Iterable[str]) -> str:
     return f"[{','.join(payloads)}]"
 
 
-def decode(stored: StoredTask, payloads: Sequence[str]) -> list[Value]:
-    return list(from_json(stored, [json_array(payloads)]))
+def decode(stored: StoredTask, payloads: Sequence[str]) -> Sequence[Value]:
+    return from_json(stored, [json_array(payloads)])
 
 
 def ids_for(tx: Tx, stored: StoredTask, distinct: Sequence[Value]) -> IntArray:
@@ -181,7 +181,7 @@ def payloads_of(tx: Tx, ids: Sequence[int]) -> list[str]:
     return list(map(found.__getitem__, ids))
 
 
-def read(tx: Tx, stored: StoredTask, ids: Sequence[int]) -> list[Value]:
+def read(tx: Tx, stored: StoredTask, ids: Sequence[int]) -> Sequence[Value]:
     """Different ids give equal values where labels were merged."""
     return decode(stored, payloads_of(tx, ids))
 

@@ -96,10 +96,9 @@ class SpanParts(Parts):
         details = (_subject(part) for part in parts if _is_detail(part))
         return joined_spans([*main, *(span for span in details if span.bare in main)])
 
-    def join_all(self, parts: CodedTuples) -> Sequence[Spans]:
-        """`join` for parts that are in order."""
+    def join_all(self, parts: CodedTuples, proposals: Iterable[Any] = ()) -> Sequence[Spans]:
         if isinstance(entries := made(parts.entries), SpanPartList):
-            return replace(parts, entries=entries.spans)
+            return parts.as_sets(entries.spans)
         return [self.join(own, ()) for own in parts]
 
     def without(self, values: Sequence[Spans], parts: CodedTuples) -> Sequence[Spans]:

@@ -7,13 +7,13 @@ from typing import Any, cast
 import numpy as np
 
 from annotool.kinds.consensus import Consensus, Proposals
-from annotool.kinds.parts import Parts, States
+from annotool.kinds.parts import Parts
 from annotool.kinds.tokens.tags import UNTAGGED, CodedTags, TagAt, Tags, TokenVotes
 from annotool.kinds.tokens.words import spaced_places, tokens_of
 from annotool.model.answers import Answers, code_values
 from annotool.model.coded_tuples import CodedTuples, numbered, taken
 from annotool.model.errors import InputError
-from annotool.model.gold import Rule, Status
+from annotool.model.gold import Rule
 from annotool.model.items import Item
 from annotool.model.parts import GRAY_LABEL, Part, PartVotes
 from annotool.model.progress import Progress, silent
@@ -57,12 +57,7 @@ class TokenParts(Parts):
 
     def join(self, parts: Collection[Part], proposal: Tags | None) -> Tags:
         tags = dict(enumerate(proposal or ())) | {part.start: _tag_of(part) for part in parts}
-        return tuple(tags.get(position, UNTAGGED) for position in range(max(tags) + 1))
-
-    def best_value(self, states: States, proposal: Tags | None) -> Tags:
-        """Where the rule has changed its mind since a decision, the decision holds."""
-        kept = [p for p, state in states.items() if state.kept and state.status is not Status.GRAY]
-        return self.join(sorted(kept, key=lambda part: states[part].ruling), proposal)
+        return tuple(tags.get(position, UNTAGGED) for position in range(max(tags, default=-1) + 1))
 
     def without(self, values: Sequence[Tags], parts: CodedTuples) -> Sequence[Tags]:
         return values

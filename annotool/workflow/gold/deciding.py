@@ -8,6 +8,7 @@ import numpy as np
 
 from annotool.kinds.parts import States
 from annotool.model.arrays import BoolArray, IntArray
+from annotool.model.coded_tuples import taken
 from annotool.model.errors import InputError
 from annotool.model.gold import (
     Basis,
@@ -75,7 +76,11 @@ def begin(tx: Tx, stored: StoredTask, act: Act) -> int:
 
 
 def rule_on(
-    tx: Tx, stored: StoredTask, indexes: Sequence[int], values: Sequence[Value | None], act: Act
+    tx: Tx,
+    stored: StoredTask,
+    indexes: Sequence[int] | IntArray,
+    values: Sequence[Value | None],
+    act: Act,
 ) -> int:
     """Give each item its value, or None for gray. Returns the ruling's id."""
     ruling = begin(tx, stored, act)
@@ -117,25 +122,22 @@ def accept(
     and the decided ones stay as they are.
     """
     refuse_changed(tx, outcome, indexes)
-    stored, standing = outcome.stored, outcome.standing
-    in_part = np.zeros(len(indexes), bool)
-    if stored.kind.parts:
-        standing = standings.decided(tx, stored, standing)
-        in_part = in_dispute(standing.basis[indexes])
-    whole = indexes[~in_part].tolist()
+    stored, standing, parts = outcome.stored, outcome.standing, outcome.stored.kind.parts
     act = Act(by, reason, outcome.answers_end, RulingKind.IN_BULK)
-    ruling = rule_on(tx, stored, whole, list(map(standing.value_of, whole)), act)
-    with_parts = np.intersect1d(indexes, standing.parts.item)
-    for item, states in zip(with_parts.tolist(), standing.parts.of_each(with_parts), strict=True):
-        verdicts = gray_verdicts(states)
-        if in_dispute(standing.basis[item]):
-            verdicts = {
-                part: Verdict(state.kept)
-                for part, state in states.items()
-                if state.basis is Basis.DISPUTED
-                and reaches(np.array(state.confidence), min_confidence)
-            }
-        add_verdicts(tx, stored, ruling, item, verdicts)
+    if parts is None:
+        return rule_on(tx, stored, indexes, standing.values_of(indexes), act)
+    standing = standings.decided(tx, stored, standing)
+    disputed = in_dispute(standing.basis)
+    whole = indexes[~disputed[indexes]]
+    ruling = rule_on(tx, stored, whole, standing.values_of(whole), act)
+    rows = standing.parts.among(np.unique(indexes))[0]
+    sure = (rows.basis == Basis.DISPUTED) & reaches(rows.confidence, min_confidence)
+    rows = rows.where(np.where(disputed[rows.item], sure, rows.has(Status.GRAY)))
+    verdict = np.select(
+        [rows.has(Status.GRAY), rows.kept], [Verdict.GRAY, Verdict.KEEP], Verdict.DROP
+    )
+    given = parts.to_values(taken(rows.parts, rows.part))
+    decisions.add(tx, stored, ruling, rows.item, given, verdict)
     return ruling
 
 
@@ -170,8 +172,8 @@ def refuse_changed(tx: Tx, outcome: Outcome, indexes: IntArray) -> None:
 
 def reopen(tx: Tx, stored: StoredTask, indexes: Sequence[int], act: Act) -> None:
     decided = decisions.in_force_on(tx, stored, indexes).item
-    in_part = [entry.item for entry in decisions.on_parts(tx, stored, indexes)]
-    if len(undecided := np.setdiff1d(indexes, [*decided, *in_part])):
+    in_part = decisions.on_parts(tx, stored, indexes).item
+    if len(undecided := np.setdiff1d(indexes, np.append(decided, in_part))):
         raise InputError(
             "no_decision",
             "There is no decision on {items}. Nothing was changed.",

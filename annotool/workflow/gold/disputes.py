@@ -16,6 +16,7 @@ from annotool.model.serialising import json_keys
 from annotool.model.values import Span, Value
 from annotool.storage import decisions, standings
 from annotool.storage.database import Tx
+from annotool.storage.part_states import state_after
 from annotool.storage.standings import ItemParts
 from annotool.storage.tasks import StoredTask
 from annotool.workflow.gold.wording import reason_for
@@ -123,8 +124,9 @@ class Disputes:
     def standing_after_decision(self) -> tuple[Basis, bool]:
         """The item's basis, and whether it is stale, given that a part was decided by hand."""
         still = self._basis if self._basis is Basis.RETIRED_LABEL else Basis.DISPUTED
-        bases: set[Basis] = {still if self._open else Basis.DECIDED}
-        return standings.item_basis(self._basis, bases), bool(self._stale)
+        given = self._basis, 0, still if self._open else Basis.DECIDED
+        [basis] = standings.item_basis(*(np.array([cell]) for cell in given))
+        return Basis(basis), bool(self._stale)
 
     def waits(self, number: int) -> bool:
         return number in self._open or number in self._stale
@@ -221,7 +223,7 @@ class Disputes:
         """
         self._rulings[ruling.id] = ruling
         for part, verdict in verdicts.items():
-            self.states[part] = standings.state_after(verdict, ruling, self.states.get(part))
+            self.states[part] = state_after(verdict, ruling, self.states.get(part))
         changed = {self._number[part] for part in verdicts if part in self._number}
         changed |= {number for part in verdicts for number in self._dependents.get(part, ())}
         self._follow(changed)

@@ -7,6 +7,7 @@ import numpy as np
 
 from annotool.kinds.consensus import Proposals
 from annotool.model.arrays import MISSING
+from annotool.model.coded_tuples import CodedTuples
 from annotool.model.gold import Basis, Rule, Status, has_status, in_dispute
 from annotool.model.progress import Progress
 from annotool.reports.blocks import Block, Chart, Section, Series, Table
@@ -138,10 +139,12 @@ def _part_steps(
     counted = has_status(building.before_share(evidence, rule, proposals), Status.GOLD)
     free = votes.is_main & (now.has(Status.GOLD) | in_dispute(now.basis))[votes.item]
     ruled = np.flatnonzero(now.ruling != MISSING)
-    states = dict(zip(ruled.tolist(), now.parts.of_each(ruled), strict=True))
-    for row in np.flatnonzero(free & (now.ruling != MISSING)[votes.item]).tolist():
-        state = states[int(votes.item[row])].get(votes.parts[votes.part[row]])
-        free[row] = state is not None and state.basis not in _BY_HAND
+    rows = np.flatnonzero(np.isin(votes.item, ruled))
+    rows = rows[np.argsort(votes.item[rows], kind="stable")]
+    sizes = np.bincount(votes.item, minlength=len(now))[ruled]
+    given = CodedTuples.sized(votes.parts, votes.part[rows], sizes)
+    by_hand = np.append(np.isin(now.parts.among(ruled)[0].basis, _BY_HAND), True)
+    free[rows] &= ~by_hand[given.positions_in(now.parts.parts_of(ruled))]
     holdings = Holdings(evidence.stored.task, parts.to_values(votes.parts))
     proposed = holdings.count(votes.part[free & votes.kept]).tolist()
     totals = PartCounts.of(parts, now)

@@ -41,7 +41,7 @@ class Known(NamedTuple):
 def known_gold(tx: Tx, stored: StoredTask) -> dict[int, Known]:
     """By item index. A decision that uses a retired label, or that was amended, is left out."""
     decided, known = decisions.in_force(tx, stored), {}
-    amended = {part.item for part in decisions.on_parts(tx, stored)}
+    amended = set(decisions.on_parts(tx, stored).item.tolist())
     columns = (column.tolist() for column in (decided.item, decided.value, decided.ruling))
     for item, code, ruling_id in zip(*columns, strict=True):
         if code == MISSING or item in amended:
