@@ -45,9 +45,9 @@ PROVENANCE = ("rulings", "ruling", "stale", "design", *(_INDEPENDENT + part for 
 
 def parts_of(content: GoldContent) -> Iterator[tuple[str, bytes]]:
     """Each part's name and bytes."""
-    standing, plan = content.standing, content.split_plan
+    standing, plan, texts = content.standing, content.split_plan, content.items.texts
     yield "ids", _json_bytes(list(content.items.ids))
-    yield "texts", _json_bytes(content.items.texts)
+    yield "texts", _json_bytes(None) if texts is None else json_list(texts)
     yield "fields", _json_bytes(content.items.fields)
     yield "task", _json_bytes(_task_data(content.task))
     yield "rule", _json_bytes(asdict(content.rule))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sqlalchemy import ColumnElement, bindparam, exists, func, select, union, update
@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, bindparam, exists, func, select, union, up
 from annotool.model.answers import State
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.coded_tuples import CodedTuples, taken
+from annotool.model.lazy import made
 from annotool.model.values import SpanList, Value, spans_json, value_data
 from annotool.storage.backend import damaged
 from annotool.storage.bulk import (
@@ -48,11 +49,15 @@ def json_texts(values: Iterable[Value]) -> Sequence[str]:
     return _spelled(values) or list(map(to_json, map(value_data, values)))
 
 
-def json_list(values: Iterable[Value]) -> bytes:
-    """All the values as one JSON array."""
-    if spelled := _spelled(values):
-        return b"[%b]" % spelled.encoded(",")
-    return to_json(list(map(value_data, values))).encode()
+def json_list(values: Sequence[Any]) -> bytes:
+    """All the values as one JSON array. It is made in batches, so that only the bytes pile up."""
+    pieces = []
+    for batch in in_batches(made(values), BATCH_SIZE):
+        if spelled := _spelled(batch):
+            pieces += [b",", spelled.encoded(",")]
+        else:
+            pieces += [b",", to_json(list(map(value_data, batch)))[1:-1].encode()]
+    return b"".join([b"[", *pieces[1:], b"]"])
 
 
 def encode(stored: StoredTask, values: Sequence[Value]) -> Sequence[str]:

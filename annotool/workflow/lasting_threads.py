@@ -4,10 +4,14 @@ On Windows, polars crashes the process once the thread that first imported it ha
 `ThreadPoolExecutor` would keep its threads too, but it holds up the program's exit for them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from threading import Event, Thread, current_thread
+from typing import TypeVar
 
+T = TypeVar("T")
 _Inbox = SimpleQueue[tuple[Callable[[], object], str, Event]]
 
 _idle = SimpleQueue[_Inbox]()
@@ -22,6 +26,30 @@ def start_in_thread(work: Callable[[], object], name: str) -> Event:
         Thread(target=_serve, args=[inbox], daemon=True).start()
     inbox.put((work, name, ended := Event()))
     return ended
+
+
+@contextmanager
+def meanwhile(work: Callable[[], T], name: str) -> Iterator[Future[T]]:
+    """Do `work` beside the block, which ends only when that is done too.
+
+    >>> with meanwhile(lambda: 2 + 2, "adding") as adding:
+    ...     pass
+    >>> adding.result()
+    4
+    """
+    outcome = Future[T]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    ended = start_in_thread(run, name)
+    try:
+        yield outcome
+    finally:
+        ended.wait()
 
 
 def _serve(inbox: _Inbox) -> None:

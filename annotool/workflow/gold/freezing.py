@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -30,6 +30,7 @@ from annotool.workflow.gold.part_rules import with_disputes_gray
 from annotool.workflow.gold.splitting import draw_splits, split_shares
 from annotool.workflow.gold.summary import GoldSummary, conflict_notice, status_counts, summary_of
 from annotool.workflow.item_weights import item_weights
+from annotool.workflow.lasting_threads import meanwhile
 from annotool.workflow.sources import Loaded
 
 _Entry = TypeVar("_Entry")
@@ -109,8 +110,8 @@ def freeze(
     group = plan.group if plan and len(np.unique(split[split != MISSING])) > 1 else None
     loaded = Loaded(evidence.answers, "", (), database)
     # Both spend most of their time in libraries that let the other thread run.
-    with ThreadPoolExecutor(1) as second_core:
-        sealing = second_core.submit(gold_versions.seal, replace(content, items=items.loaded()))
+    seal = partial(gold_versions.seal, replace(content, items=items.loaded()))
+    with meanwhile(seal, "sealing") as sealing:
         agreement = agree(loaded, group=group, progress=progress) if compared else None
         progress("Freezing")
     sealed = sealing.result()
