@@ -1,6 +1,8 @@
 """A rule, applied to each part of values that have parts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -24,31 +26,59 @@ from annotool.model.item_values import ItemValues
 from annotool.model.parts import PartVotes
 
 
-def part_basis(votes: PartVotes, rule: Rule, counted: BoolArray) -> IntArray:
-    """Each row's basis. The gray share is a share of the parts that `counted` items would keep."""
-    gray = []
-    if rule.min_agreement is not None:
-        gray.append((~reaches(votes.agreement, rule.min_agreement), Basis.LOW_AGREEMENT))
-    if rule.max_entropy is not None:
-        gray.append((_entropy(votes.agreement) > rule.max_entropy + 1e-9, Basis.HIGH_ENTROPY))
-    if rule.min_confidence is not None:
-        gray.append((~reaches(votes.confidence, rule.min_confidence), Basis.LOW_CONFIDENCE))
-    aside = np.any([np.zeros(len(votes.item), bool), *(fits for fits, _ in gray)], axis=0)
-    if rule.gray_share:
-        least = _least_certain(votes, counted[votes.item], aside, rule.gray_share)
-        gray.append((least, Basis.LOW_CONFIDENCE))
-        aside |= least
-    # A part that lost to a rival in the gold is wrong, and its region would hide that rival.
-    beaten = ~votes.kept & np.isin(votes.group, votes.group[votes.kept & ~aside])
-    cases = [(fits & ~beaten, basis) for fits, basis in gray]
-    if rule.name != MODEL or rule.gray_share is None:
-        cases.append((votes.tied, Basis.TIED))
-    if rule.name == MODEL:
-        cases.append((np.ones_like(aside), Basis.MODEL))
-    cases += [(~rule.backs(votes.agreement), Basis.DISPUTED)]
-    cases += [(votes.agreement == 1, Basis.UNANIMOUS)]
-    fits, bases = zip(*cases, strict=True)
-    return np.select(fits, bases, Basis.MAJORITY)
+class PartRule:
+    """A rule on the parts, ready for any gray share.
+
+    That is a share of the parts that the `counted` items would keep.
+    """
+
+    def __init__(self, votes: PartVotes, rule: Rule, counted: BoolArray) -> None:
+        self._votes, self._counted = votes, counted
+        gray = []
+        if rule.min_agreement is not None:
+            gray.append((~reaches(votes.agreement, rule.min_agreement), Basis.LOW_AGREEMENT))
+        if rule.max_entropy is not None:
+            gray.append((_entropy(votes.agreement) > rule.max_entropy + 1e-9, Basis.HIGH_ENTROPY))
+        if rule.min_confidence is not None:
+            gray.append((~reaches(votes.confidence, rule.min_confidence), Basis.LOW_CONFIDENCE))
+        others = []
+        if rule.name != MODEL or rule.gray_share is None:
+            others.append((votes.tied, Basis.TIED))
+        if rule.name == MODEL:
+            others.append((np.ones_like(votes.tied), Basis.MODEL))
+        others += [(~rule.backs(votes.agreement), Basis.DISPUTED)]
+        others += [(votes.agreement == 1, Basis.UNANIMOUS)]
+        self._aside = np.any([np.zeros_like(votes.tied), *(fits for fits, _ in gray)], axis=0)
+        self._if_gray = _first_that_fits(gray, Basis.LOW_CONFIDENCE)
+        self._otherwise = _first_that_fits(others, Basis.MAJORITY)
+
+    def basis(self, gray_share: float | None) -> IntArray:
+        """Each row's."""
+        votes = self._votes
+        aside = self._aside | self._least_certain(gray_share) if gray_share else self._aside
+        # A part that lost to a rival in the gold is wrong, and its region would hide that rival.
+        beaten = ~votes.kept & np.isin(votes.group, votes.group[votes.kept & ~aside])
+        return np.where(aside & ~beaten, self._if_gray, self._otherwise)
+
+    def _least_certain(self, share: float) -> BoolArray:
+        """That share of the kept parts, and every other part that is less certain than those."""
+        confidence, chosen = self._votes.confidence, self._order[: round(share * len(self._order))]
+        least = confidence < confidence[chosen[~self._aside[chosen]]].max(initial=0)
+        least[chosen] = True
+        return least
+
+    @cached_property
+    def _order(self) -> IntArray:
+        votes = self._votes
+        rows = np.flatnonzero(votes.kept & votes.is_main & self._counted[votes.item])
+        # Among equals chance decides, as the order of the text often follows its labels.
+        draw = np.random.default_rng(SEED).random(len(rows))
+        return rows[np.lexsort((draw, votes.confidence[rows], ~self._aside[rows]))]
+
+
+def _first_that_fits(cases: Sequence[tuple[BoolArray, Basis]], default: Basis) -> IntArray:
+    fits, bases = [fits for fits, _ in cases], [basis for _, basis in cases]
+    return np.select(fits, bases, default) if cases else np.array(default)
 
 
 def _entropy(share: FloatArray) -> FloatArray:
@@ -57,27 +87,13 @@ def _entropy(share: FloatArray) -> FloatArray:
     return np.asarray(-(both * np.log2(np.where(both > 0, both, 1))).sum(axis=0))
 
 
-def _least_certain(
-    votes: PartVotes, counted: BoolArray, aside: BoolArray, share: float
-) -> BoolArray:
-    """That share of the kept parts, and every other part that is less certain than those."""
-    rows = np.flatnonzero(votes.kept & votes.is_main & counted)
-    # Among equals chance decides, as the order of the text often follows its labels.
-    draw = np.random.default_rng(SEED).random(len(rows))
-    order = rows[np.lexsort((draw, votes.confidence[rows], ~aside[rows]))]
-    chosen = order[: round(share * len(order))]
-    least = votes.confidence < votes.confidence[chosen[~aside[chosen]]].max(initial=0)
-    least[chosen] = True
-    return least
-
-
 def judge_parts(
     parts: Parts, rule: Rule, proposals: Proposals, basis: IntArray, tied: BoolArray
 ) -> Standing:
     """Where the rule puts each part and each item. `basis` is what holds for an item as a whole."""
     votes, by_parts = proposals.parts, has_status(basis, Status.GOLD)
     assert votes
-    own = part_basis(votes, rule, by_parts)
+    own = PartRule(votes, rule, by_parts).basis(rule.gray_share)
     gray = has_status(own, Status.GRAY)
     applies = votes.given(votes.kept & has_status(own, Status.GOLD))
 

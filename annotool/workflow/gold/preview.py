@@ -16,7 +16,7 @@ from annotool.storage import decisions, standings
 from annotool.storage.database import Database
 from annotool.workflow.gold import building
 from annotool.workflow.gold.building import Evidence, gather
-from annotool.workflow.gold.part_rules import part_basis
+from annotool.workflow.gold.part_rules import PartRule
 from annotool.workflow.gold.summary import Holdings, LabelCount, PartCounts, label_counts
 
 MAX_PERCENT = 80
@@ -148,9 +148,10 @@ def _part_steps(
     holdings = Holdings(evidence.stored.task, parts.to_values(votes.parts))
     proposed = holdings.count(votes.part[free & votes.kept]).tolist()
     totals = PartCounts.of(parts, now)
+    judged = PartRule(votes, replace(rule, gray_share=0), counted)
     for points in range(MAX_PERCENT + 1):
         progress("Trying each share", points, MAX_PERCENT)
-        basis = part_basis(votes, replace(rule, gray_share=points / 100), counted)
+        basis = judged.basis(points / 100)
         gold = free & votes.kept & has_status(basis, Status.GOLD)
         gray = free & votes.kept & has_status(basis, Status.GRAY)
         counts = np.array([gold.sum(), gray.sum(), (free & has_status(basis, Status.OPEN)).sum()])
