@@ -15,7 +15,7 @@ from annotool.formats.raw_answers import Part, RawAnswers
 from annotool.kinds import KINDS, Kind
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING
-from annotool.model.coded_tuples import first_uses, numbered, taken
+from annotool.model.columnar import first_uses, numbered, taken
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import listed

@@ -27,7 +27,8 @@ from annotool.kinds import KINDS, Kind, kind_named
 from annotool.kinds.base import Form
 from annotool.model.answers import SKIPPED, Answers
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, Columnar
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import Columnar
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.task import Label, Task

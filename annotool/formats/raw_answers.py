@@ -22,7 +22,7 @@ from annotool.formats.source import Source
 from annotool.kinds import Kind
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, IntArray
-from annotool.model.coded_tuples import concatenated, first_uses, numbered, taken
+from annotool.model.columnar import concatenated, first_uses, numbered, taken
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 from annotool.model.messages import Choice, Message, Notice

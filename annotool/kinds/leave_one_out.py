@@ -8,7 +8,7 @@ import numpy as np
 from annotool.kinds.consensus import Consensus
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.coded_tuples import concatenated
+from annotool.model.columnar import concatenated
 from annotool.model.gold import MAJORITY, MODEL, Rule
 from annotool.model.items import Items
 from annotool.model.ragged import batches, offsets_of, ranges

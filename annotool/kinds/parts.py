@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from annotool.model.arrays import BoolArray
-from annotool.model.coded_tuples import CodedTuples, lengths, taken
+from annotool.model.coded_tuples import CodedTuples, lengths
+from annotool.model.columnar import taken
 from annotool.model.gold import PartState, Standing, Status
 from annotool.model.gold_version import GoldContent
 from annotool.model.item_values import ItemValues

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
 from annotool.model.batch import Batch, Purpose
-from annotool.model.coded_tuples import CodedTuples, taken
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import taken
 from annotool.model.frames import frame_cells
 from annotool.model.items import Item, Items
 from annotool.model.lazy import LazyList, made

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, concatenated, ranked, taken
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import concatenated, ranked, taken
 from annotool.model.errors import InputError
 from annotool.model.item_values import ItemValues
 from annotool.model.messages import listed

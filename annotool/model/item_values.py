@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotool.model.arrays import IntArray
-from annotool.model.coded_tuples import concatenated, taken
+from annotool.model.columnar import concatenated, taken
 from annotool.model.values import Value
 
 

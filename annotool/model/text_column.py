@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from annotool.model.arrays import IntArray
-from annotool.model.coded_tuples import CodedTuples, Columnar
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import Columnar
 
 _BATCH_TEXTS = 10_000
 _BATCH_TUPLES = 30_000

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, Columnar, numbered, ranked
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import Columnar, numbered, ranked
 
 if TYPE_CHECKING:
     from annotool.model.text_column import TextColumn

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, BoolArray, IntArray
-from annotool.model.coded_tuples import taken
+from annotool.model.columnar import taken
 from annotool.model.gold import Decisions, PastDecision, Ruling, RulingKind
 from annotool.model.parts import Part, Verdict
 from annotool.model.values import Value

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from annotool.kinds.parts import Parts, States
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
-from annotool.model.coded_tuples import concatenated, first_uses, ranked, taken
+from annotool.model.columnar import concatenated, first_uses, ranked, taken
 from annotool.model.gold import (
     Basis,
     Decisions,

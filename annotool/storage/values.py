@@ -12,7 +12,8 @@ from sqlalchemy import ColumnElement, bindparam, exists, func, select, union, up
 
 from annotool.model.answers import State
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.coded_tuples import CodedTuples, taken
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import taken
 from annotool.model.lazy import made
 from annotool.model.values import SpanList, Value, spans_json, value_data
 from annotool.storage.backend import damaged

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotool.kinds.spans.parts import SpanParts
-from annotool.model.coded_tuples import CodedTuples, concatenated, ranked, taken
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import concatenated, ranked, taken
 from annotool.model.parts import GRAY_LABEL
 from annotool.model.values import Span, SpanList, are_plain, joined_spans
 from annotool.storage.values import json_list, json_texts

@@ -37,7 +37,7 @@ from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
 from annotool.model.batch import Purpose
-from annotool.model.coded_tuples import taken
+from annotool.model.columnar import taken
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT
 from annotool.model.lazy import LazyList

@@ -16,7 +16,8 @@ from annotool.formats.conll_columns import DOCUMENT_START, EXACT
 from annotool.formats.export.options import WriteOptions
 from annotool.formats.export.per_annotator import AnnotatorWriter
 from annotool.model.answers import Answers
-from annotool.model.coded_tuples import entries_in, taken
+from annotool.model.coded_tuples import entries_in
+from annotool.model.columnar import taken
 from annotool.model.errors import InputError
 from annotool.model.messages import listed
 from annotool.model.progress import Progress

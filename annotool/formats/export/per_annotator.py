@@ -15,7 +15,7 @@ from annotool.formats.export.table import as_flat
 from annotool.kinds import kind_named
 from annotool.kinds.rating.points import label_points, points_of
 from annotool.model.answers import Answers
-from annotool.model.coded_tuples import taken
+from annotool.model.columnar import taken
 from annotool.model.errors import InputError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID
 from annotool.model.messages import Message, Notice, counted

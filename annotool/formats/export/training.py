@@ -20,7 +20,7 @@ from annotool.kinds.shown import field_text, shown_fields
 from annotool.kinds.tokens.words import spaces_after
 from annotool.model.answers import Answers
 from annotool.model.arrays import BoolArray, FloatArray
-from annotool.model.coded_tuples import taken
+from annotool.model.columnar import taken
 from annotool.model.errors import InputError, OutputError
 from annotool.model.items import TEXT, TOKENS
 from annotool.model.media import Media, naming_fields

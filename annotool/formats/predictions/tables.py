@@ -27,7 +27,7 @@ from annotool.formats.tables.table import is_unnamed
 from annotool.kinds import KINDS, MULTILABEL, RELEVANCE, SPANS, Kind
 from annotool.kinds.scoring import Outputs, Scores
 from annotool.model.arrays import MISSING, FloatArray
-from annotool.model.coded_tuples import first_uses
+from annotool.model.columnar import first_uses
 from annotool.model.errors import InputError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.messages import Choice, Message, listed

@@ -17,7 +17,7 @@ from annotool.kinds import MULTILABEL
 from annotool.kinds.cells import label_name
 from annotool.kinds.scoring import Outputs, Scores
 from annotool.model.arrays import MISSING
-from annotool.model.coded_tuples import numbered
+from annotool.model.columnar import numbered
 from annotool.model.errors import InputError
 from annotool.model.items import Items
 

@@ -14,7 +14,7 @@ from annotool.formats.tables.coding import Coded, coded
 from annotool.formats.tables.layout import Layout, Shape
 from annotool.formats.tables.table import ROW_NUMBER, Table
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.coded_tuples import first_uses
+from annotool.model.columnar import first_uses
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.messages import Message, Notice, listed
 

@@ -28,7 +28,7 @@ from annotool.formats.tables.preference_columns import (
 from annotool.formats.tables.table import Table, varies_within
 from annotool.kinds import PREFERENCE
 from annotool.model.arrays import MISSING
-from annotool.model.coded_tuples import numbered, taken
+from annotool.model.columnar import numbered, taken
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed
 from annotool.model.preferences import (

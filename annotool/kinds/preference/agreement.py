@@ -18,7 +18,7 @@ from annotool.kinds.preference.consensus import pairs_in
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, FloatArray, IntArray
-from annotool.model.coded_tuples import first_uses, numbered, taken
+from annotool.model.columnar import first_uses, numbered, taken
 from annotool.model.estimate import Estimate
 from annotool.model.messages import Notice, counted
 from annotool.model.preferences import SYSTEMS, decoded_order, entries_in

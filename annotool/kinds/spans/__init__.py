@@ -15,7 +15,8 @@ from annotool.kinds.spans import columnar, scheme
 from annotool.kinds.spans.parsing import shared_span, spans_from
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers
-from annotool.model.coded_tuples import CodedTuples, entries_in, first_uses, taken
+from annotool.model.coded_tuples import CodedTuples, entries_in
+from annotool.model.columnar import first_uses, taken
 from annotool.model.errors import InputError
 from annotool.model.items import TEXT, Item
 from annotool.model.lazy import made

@@ -16,7 +16,8 @@ from annotool.kinds.spans.detail_agreement import ON_REQUEST, DetailMeasures
 from annotool.model.agreement_settings import AgreementSettings
 from annotool.model.answers import Answers, code_values
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.coded_tuples import entries_in, taken
+from annotool.model.coded_tuples import entries_in
+from annotool.model.columnar import taken
 from annotool.model.estimate import Estimate
 from annotool.model.items import Items
 from annotool.model.messages import Notice

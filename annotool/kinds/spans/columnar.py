@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from annotool.model.coded_tuples import CodedTuples, Columnar
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import Columnar
 from annotool.model.ragged import batches, offsets_of
 from annotool.model.values import SpanList
 

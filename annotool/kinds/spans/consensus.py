@@ -13,7 +13,8 @@ from annotool.kinds.consensus import Consensus, Proposals, ballots_of
 from annotool.kinds.spans.parts import SpanParts, detail_parts, question_of, span_part
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, BoolArray, FloatArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, concatenated, entries_in
+from annotool.model.coded_tuples import CodedTuples, entries_in
+from annotool.model.columnar import concatenated
 from annotool.model.gold import Rule
 from annotool.model.parts import Part, PartVotes
 from annotool.model.progress import Progress, silent

@@ -12,7 +12,8 @@ import numpy as np
 from annotool.kinds.parts import Parts
 from annotool.kinds.spans import regions
 from annotool.model.arrays import MISSING, BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, Columnar
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import Columnar
 from annotool.model.items import Item
 from annotool.model.lazy import made
 from annotool.model.messages import shortened

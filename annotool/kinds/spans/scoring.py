@@ -31,7 +31,8 @@ from annotool.kinds.spans.parts import have_marks, outside
 from annotool.kinds.spans.sentences import on_words_of, tags_as_spans, token_notices
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, FloatArray, IntArray, none_for_nan, whole_numbers
-from annotool.model.coded_tuples import concatenated, entries_in, taken
+from annotool.model.coded_tuples import entries_in
+from annotool.model.columnar import concatenated, taken
 from annotool.model.items import Item
 from annotool.model.messages import Notice, counted
 from annotool.model.parts import GRAY_LABEL

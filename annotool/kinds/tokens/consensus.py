@@ -11,7 +11,8 @@ from annotool.kinds.parts import Parts
 from annotool.kinds.tokens.tags import UNTAGGED, CodedTags, TagAt, Tags, TokenVotes
 from annotool.kinds.tokens.words import spaced_places, tokens_of
 from annotool.model.answers import Answers, code_values
-from annotool.model.coded_tuples import CodedTuples, numbered, taken
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import numbered, taken
 from annotool.model.errors import InputError
 from annotool.model.gold import Rule
 from annotool.model.items import Item

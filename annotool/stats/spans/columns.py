@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, taken
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import taken
 from annotool.model.lazy import made
 from annotool.model.ragged import offsets_of, owners, ranges
 from annotool.model.values import Span, SpanList, Spans, are_plain

@@ -13,7 +13,7 @@ from annotool.kinds.leave_one_out import without_own_vote
 from annotool.model import eligibility
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import MISSING, FloatArray, IntArray, none_for_nan
-from annotool.model.coded_tuples import concatenated
+from annotool.model.columnar import concatenated
 from annotool.model.estimate import Estimate
 from annotool.model.progress import Progress
 from annotool.model.selection import Selection

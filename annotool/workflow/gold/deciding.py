@@ -8,7 +8,7 @@ import numpy as np
 
 from annotool.kinds.parts import States
 from annotool.model.arrays import BoolArray, IntArray
-from annotool.model.coded_tuples import taken
+from annotool.model.columnar import taken
 from annotool.model.errors import InputError
 from annotool.model.gold import (
     Basis,

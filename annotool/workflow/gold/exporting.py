@@ -22,7 +22,8 @@ from annotool.kinds import kind_named
 from annotool.kinds.parts import Parts, marked_standing
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.coded_tuples import CodedTuples, numbered
+from annotool.model.coded_tuples import CodedTuples
+from annotool.model.columnar import numbered
 from annotool.model.errors import InputError
 from annotool.model.gold import MODEL, Basis, Status
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo

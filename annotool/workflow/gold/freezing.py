@@ -11,7 +11,7 @@ import numpy as np
 from annotool.model import eligibility
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.coded_tuples import first_uses, taken
+from annotool.model.columnar import first_uses, taken
 from annotool.model.defaults import SEED
 from annotool.model.errors import InputError
 from annotool.model.gold import Basis, Standing, Status

@@ -9,7 +9,7 @@ import numpy as np
 from annotool.kinds.consensus import Proposals
 from annotool.kinds.parts import Parts
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
-from annotool.model.coded_tuples import taken
+from annotool.model.columnar import taken
 from annotool.model.defaults import SEED
 from annotool.model.gold import (
     MODEL,

@@ -9,7 +9,8 @@ import numpy as np
 from annotool.kinds import kind_named
 from annotool.kinds.parts import Parts
 from annotool.model.arrays import MISSING, BoolArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, entries_in, lengths, taken
+from annotool.model.coded_tuples import CodedTuples, entries_in, lengths
+from annotool.model.columnar import taken
 from annotool.model.gold import Basis, Rule, Standing, Status, has_status, in_dispute, rule_in_words
 from annotool.model.gold_version import SPLITS, Audit, GoldContent, VersionInfo
 from annotool.model.messages import Notice, counted, listed

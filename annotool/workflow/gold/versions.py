@@ -10,7 +10,7 @@ import numpy as np
 from annotool.kinds import kind_named
 from annotool.model.answers import code_values
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.coded_tuples import concatenated
+from annotool.model.columnar import concatenated
 from annotool.model.errors import InputError
 from annotool.model.gold import Basis, Status, rule_in_words
 from annotool.model.gold_version import SPLITS, GoldVersion, VersionInfo

@@ -9,7 +9,8 @@ from annotool.formats.export.table import json_objects
 from annotool.kinds import kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.coded_tuples import CodedTuples, entries_in, first_uses
+from annotool.model.coded_tuples import CodedTuples, entries_in
+from annotool.model.columnar import first_uses
 from annotool.model.task import Task
 from annotool.model.values import Value
 from annotool.stats.grouping import count_combinations, distinct_pairs

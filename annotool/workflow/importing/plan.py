@@ -20,7 +20,7 @@ from annotool.formats.spelling import read_as
 from annotool.kinds import PREFERENCE, kind_named
 from annotool.model.answers import Answers
 from annotool.model.arrays import MISSING, IntArray
-from annotool.model.coded_tuples import taken
+from annotool.model.columnar import taken
 from annotool.model.defaults import TASK_NAME
 from annotool.model.errors import InputError
 from annotool.model.messages import Choice, Message, Notice, counted, listed

@@ -16,7 +16,7 @@ from annotool.kinds import Form, Kind
 from annotool.kinds.cells import label_name
 from annotool.kinds.scoring import Outputs
 from annotool.model.arrays import MISSING, FloatArray, IntArray
-from annotool.model.coded_tuples import concatenated
+from annotool.model.columnar import concatenated
 from annotool.model.errors import InputError
 from annotool.model.items import DOCUMENT_ID, QUERY_ID, Items
 from annotool.model.media import FILE_FIELD, FileNames

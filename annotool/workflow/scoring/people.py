@@ -12,7 +12,7 @@ from annotool.kinds.scoring import Comparison, Outputs, ScoringInput
 from annotool.model import eligibility
 from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import FloatArray, IntArray
-from annotool.model.coded_tuples import concatenated
+from annotool.model.columnar import concatenated
 from annotool.model.estimate import Estimate
 from annotool.model.gold import MAJORITY, Rule
 from annotool.model.ragged import offsets_of, ranges

@@ -12,7 +12,7 @@ from annotool.kinds.shown import replaced_parts, shown_fields, shown_media
 from annotool.model import eligibility
 from annotool.model.arrays import BoolArray
 from annotool.model.batch import Purpose
-from annotool.model.coded_tuples import taken
+from annotool.model.columnar import taken
 from annotool.model.estimate import Estimate
 from annotool.model.gold import Basis, Standing, Status
 from annotool.model.gold_version import Audit, GoldVersion
