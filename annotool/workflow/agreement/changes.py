@@ -28,12 +28,14 @@ class Changes:
 
         return self._after(change, self._study.votes.item[self._by_annotator[annotator]])
 
-    def merging(self, one: int, other: int) -> Estimate | None:
-        """None where merging has no meaning. It is quicker if `other` is the rarer label."""
+    def merging(self, one: int, other: int, uses: IntArray) -> Estimate | None:
+        """With `one` for `other`, or None where that has no meaning. `uses` counts each label."""
         study = self._study
-        items = study.changed_by_merging(one, other) if self._measure == study.headline else None
-        if items is not None:
-            return self._after(methodcaller("merged", one, other), items)
+        if self._measure == study.headline:
+            # It is the same whichever label is kept, and the rarer one is on fewer items.
+            rarer, commoner = sorted([one, other], key=uses.item)
+            if (items := study.changed_by_merging(commoner, rarer)) is not None:
+                return self._after(methodcaller("merged", commoner, rarer), items)
         merged = study.merged(one, other)
         return None if merged is None else value_of(merged, self._measure)
 

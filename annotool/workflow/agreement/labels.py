@@ -203,7 +203,7 @@ def _most_confused(
             "count": int(counts[index]),
             "share": float(counts[index] / counts.sum()),
         }
-        merged = changes.merging(*((one, other) if uses[one] >= uses[other] else (other, one)))
+        merged = changes.merging(one, other, uses)
         # Merging the only two labels leaves nothing to measure.
         if merged is not None and merged.value is not None:
             figures["merged"] = merged

@@ -86,6 +86,16 @@ def test_merging_a_rare_label_measures_only_its_items(kind):
         assert (row["merged"].value, row["merged"].n) == approx(headline(merged, kind))
 
 
+def test_merged_ratings_take_the_lower_point_even_if_it_is_rarer():
+    def result(table):
+        return annotool.agree(table, "rating", measures="alpha_interval", intervals=False)
+
+    table = np.array([[1, 2], [2, 2], [2, 2], [3, 4], [4, 4]])
+    row = result(table).diagnosis.confusions()["confused_labels"][0]
+    merged = result(np.where(table == 2, 1, table)).measures["alpha_interval"]
+    assert (row["label"], row["merged"].value) == ("1", approx(merged.value))
+
+
 def test_merged_labels_make_one_span_of_two_that_differed_only_in_them():
     table = crowd("spans")
     rows = annotool.agree(table, "spans").diagnosis.confusions()["confused_labels"]
