@@ -264,9 +264,15 @@ class Choices(QWidget):
                 self.filter.setText(typed[surplus:])
             else:
                 self.stop_filtering()
-        elif len(names) == 1:
+        elif len(names) == 1 and not self._chooses(rest := _folded(names[0])[len(typed) :]):
             self._choose(names[0])
-            self._rest = _folded(names[0])[len(typed) :]
+            self._rest = rest
+
+    def _chooses(self, letters: str) -> bool:
+        """Whether typing them would choose a name, as the "x" of "aux" would choose X."""
+        starts = (letters[: n + 1] for n in range(len(letters)))
+        is_key = letters[:1] in self._by_key
+        return is_key or any(len(self._search.starting_with(start)) == 1 for start in starts)
 
     def _refill(self) -> None:
         typed = self.filter.text().strip()

@@ -63,3 +63,11 @@ def test_the_rest_of_a_whole_name_does_not_spill_into_the_next_token(open_editor
     editor = open_editor(task, "a b c d e f g")
     write("nounpunctpropnverbpuno2")
     assert editor.value() == ("NOUN", "PUNCT", "PROPN", "VERB", "PUNCT", "NOUN", "NUM")
+
+
+def test_a_name_whose_rest_is_another_tag_waits_for_it(open_editor):
+    editor = open_editor(task_of("tokens", ["ADJ", "AUX", "CCONJ", "X"]), "a b c d e")
+    write("auxcconjau")
+    press("Return")
+    write("xadj")
+    assert editor.value() == ("AUX", "CCONJ", "AUX", "X", "ADJ")
