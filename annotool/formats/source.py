@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO, AnyStr, BinaryIO, TextIO, TypeVar, cast
+from typing import BinaryIO, TextIO, TypeVar, cast
 
 from annotool.formats import limits
 from annotool.formats.encoding import detect_encoding
@@ -94,10 +94,7 @@ class Source:
     def utf8_batches(self, size: int) -> Iterator[bytes]:
         """The text as UTF-8, in batches of whole lines that are just over `size` long."""
         with self._decoding() as text:
-            if codecs.lookup(text.encoding).name in ("utf-8", "utf-8-sig"):
-                batches = iter(lambda: _valid_utf8(_whole_lines(text.buffer, size)), b"")
-            else:
-                batches = iter(lambda: _whole_lines(text, size).encode(), b"")
+            batches = iter(lambda: (text.read(size) + text.readline()).encode(), b"")
             yield next(batches, b"").removeprefix(codecs.BOM_UTF8)
             for batch in batches:
                 self.progress("Reading", text.buffer.tell(), self._size)
@@ -177,21 +174,6 @@ class Source:
     def beside(self, suffix: str) -> "Source | None":
         """The file with the same name but for its ending, if there is one."""
         return self.find(self._unpacked_path.with_suffix(suffix))
-
-
-def _whole_lines(file: IO[AnyStr], size: int) -> AnyStr:
-    return file.read(size) + file.readline()
-
-
-def _valid_utf8(data: bytes) -> bytes:
-    """polars checks the bytes ten times as fast as Python decodes them."""
-    import polars as pl
-
-    try:
-        pl.Series([data]).cast(pl.String)
-    except pl.exceptions.PolarsError as error:
-        raise UnicodeError from error
-    return data
 
 
 def _first_bad_line(data: bytes, encoding: str) -> int | None:
