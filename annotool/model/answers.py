@@ -251,8 +251,9 @@ def in_use(values: Sequence[Value], codes: IntArray) -> tuple[Sequence[Value], I
     present[codes] = True
     rows = np.flatnonzero(present[:-1])
     recoded = np.append(np.cumsum(present[:-1], dtype=np.int32) - 1, np.int32(SKIPPED))
-    some = values.only(rows) if isinstance(values, LazyList) else None
-    return taken(values, rows) if some is None else some, recoded[codes]
+    if isinstance(values, LazyList) and (some := values.only(rows)) is not None:
+        return some, recoded[codes]
+    return made(values) if len(rows) == len(values) else taken(values, rows), recoded[codes]
 
 
 def code_values(values: Iterable[Value | None]) -> tuple[Sequence[Value], IntArray]:

@@ -13,7 +13,9 @@ import numpy as np
 from annotool.model.arrays import MISSING, BoolArray, IntArray
 from annotool.model.columnar import Columnar, concatenated, first_uses, numbered, ranked, taken
 from annotool.model.lazy import made
-from annotool.model.ragged import offsets_of, owners, ranges
+from annotool.model.ragged import batches, offsets_of, owners, ranges
+
+_BATCH_CODES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +97,12 @@ class CodedTuples(Columnar[Any]):
         return tuple(map(self.entries.__getitem__, codes.tolist()))
 
     def take(self, rows: IntArray) -> CodedTuples:
-        sizes = self.sizes[rows]
-        return self.sized(self.entries, self.code[ranges(self.offsets[:-1][rows], sizes)], sizes)
+        starts, sizes = self.offsets[:-1][rows], self.sizes[rows]
+        offsets = offsets_of(sizes)
+        # The positions of all the codes at once would take six times the memory of the codes.
+        parts = (slice(*batch) for batch in batches(offsets, _BATCH_CODES))
+        codes = [self.code[ranges(starts[part], sizes[part])] for part in parts]
+        return CodedTuples(self.entries, np.concatenate([self.code[:0], *codes]), offsets)
 
     def where(self, kept: BoolArray) -> CodedTuples:
         """The same tuples, with only the codes that are `kept`."""
@@ -116,14 +122,17 @@ class CodedTuples(Columnar[Any]):
         """The distinct tuples in order of appearance, and each one's place among them."""
         salt = 0
         while True:
-            hashes = self._hashes(salt := salt + 1)
+            salt += 1
+            parts = (self[first:stop] for first, stop in batches(self.offsets, _BATCH_CODES))
+            hashes = np.concatenate([np.empty(0, np.uint64), *(p._hashes(salt) for p in parts)])
             ordered = np.sort(hashes)
             if (ordered[1:] != ordered[:-1]).all():
                 return self, np.arange(len(self), dtype=np.int32)
             _, first, place = np.unique(hashes, return_index=True, return_inverse=True)
-            alike = self.take(first[place])
+            repeats = np.flatnonzero(first[place] != np.arange(len(self)))
+            own, alike = self.take(repeats), self.take(first[place[repeats]])
             # Different tuples hardly ever share a hash, and then they do not with another salt.
-            if np.array_equal(alike.sizes, self.sizes) and np.array_equal(alike.code, self.code):
+            if np.array_equal(alike.sizes, own.sizes) and np.array_equal(alike.code, own.code):
                 rows = np.sort(first)
                 return self.take(rows), rows.searchsorted(first).astype(np.int32)[place]
 

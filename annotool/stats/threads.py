@@ -13,6 +13,14 @@ R = TypeVar("R")
 MAX_THREADS = 2
 _NAME = "statistics"
 
+_cores = os.cpu_count() or 1
+
+
+def leave_a_core_free() -> None:
+    """For a process that works beside the window."""
+    global _cores
+    _cores = (os.cpu_count() or 1) - 1
+
 
 def in_threads(
     work: Callable[[T], R], parts: Sequence[T], most: int = MAX_THREADS
@@ -25,7 +33,7 @@ def in_threads(
     >>> list(in_threads(abs, [-1, 2, -3]))
     [1, 2, 3]
     """
-    threads = min(most, os.cpu_count() or 1, len(parts))
+    threads = min(most, _cores, len(parts))
     if threads < 2 or current_thread().name.startswith(_NAME):
         yield from map(work, parts)
         return

@@ -29,6 +29,7 @@ from typing import Any, Generic, TypeVar
 from annotool.model.errors import AnnotoolError, Cancelled
 from annotool.model.messages import PYTHON, Vocabulary, using_vocabulary
 from annotool.model.progress import Progress, silent
+from annotool.stats.threads import leave_a_core_free
 from annotool.workflow.lasting_threads import start_in_thread
 
 T = TypeVar("T")
@@ -203,9 +204,10 @@ def _serve(connection: Connection, vocabulary: Vocabulary) -> None:
     # Ctrl-C is for the window. This process ends when the window's end of the pipe closes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        # Statistics may use every core, and a key press must not wait for one. Windows already
+        # Libraries may use every core, and a key press must not wait for one. Windows already
         # favours the window in front.
         os.nice(_NICENESS)
+    leave_a_core_free()
     server = _Server(connection, vocabulary)
     with suppress(EOFError, OSError):
         while True:

@@ -15,7 +15,7 @@ from annotool.kinds import kind_named
 from annotool.kinds.cells import label_name
 from annotool.model import eligibility
 from annotool.model.agreement_settings import BATCH
-from annotool.model.answers import Answers
+from annotool.model.answers import Answers, in_use
 from annotool.model.arrays import MISSING, IntArray
 from annotool.model.errors import InputError
 from annotool.model.gold import Basis, Rule, Standing, Status
@@ -132,7 +132,9 @@ def gold_of(gold: ProjectGold | None) -> GoldValues | None:
     only_imported = (standing.basis[standing.has(Status.GOLD)] == Basis.IMPORTED).all()
     rule = None if only_imported else gold.rule or Rule()
     gray = np.flatnonzero(standing.has(Status.GRAY) & (standing.ruling != MISSING)).tolist()
-    return GoldValues(item, standing.values, standing.value[item], rule, gray)
+    # The build's values are decoded on first use, which most reports can do without.
+    values, value = in_use(standing.values, standing.value[item]) if len(item) else ([], item)
+    return GoldValues(item, values, value, rule, gray)
 
 
 def gold_in(source: Any, answers: Answers, progress: Progress) -> GoldValues:
