@@ -22,6 +22,7 @@ from annotool.model.progress import Progress, silent
 from annotool.stats.agreement.coefficient import Undefined
 from annotool.stats.agreement.pair_tables import PairTables
 from annotool.stats.agreement.ratings import Ratings
+from annotool.stats.grouping import run_starts
 from annotool.stats.item_statistics import (
     JACKKNIFE,
     SIMPLE,
@@ -187,7 +188,9 @@ class Study(ABC):
     @cached_property
     def team(self) -> IntArray:
         """The annotators who have a vote."""
-        return np.flatnonzero(np.bincount(self.votes.annotator))
+        annotator = self.votes.annotator
+        # A table lists each annotator's votes in one run, whose first row is enough.
+        return np.flatnonzero(np.bincount(annotator[run_starts(annotator)]))
 
     @cached_property
     def largest_team(self) -> int:

@@ -40,6 +40,27 @@ def _renumber_sparse(codes: IntArray, top: int) -> tuple[IntArray, IntArray]:
     return keys[is_new].astype(codes.dtype, copy=False), place
 
 
+def distinct_counts(codes: IntArray) -> tuple[IntArray, IntArray]:
+    """The distinct codes in order, and how often each occurs.
+
+    >>> [part.tolist() for part in distinct_counts(np.array([2, 0, 2]))]
+    [[0, 2], [1, 2]]
+    """
+    if codes.max(initial=0) > len(codes):
+        return np.unique(codes, return_counts=True)
+    counts = np.bincount(codes)
+    return np.flatnonzero(counts), counts[counts > 0]
+
+
+def run_starts(codes: IntArray) -> IntArray:
+    """Where each run of equal codes begins.
+
+    >>> run_starts(np.array([2, 2, 0, 2])).tolist()
+    [0, 2, 3]
+    """
+    return np.flatnonzero(np.append(True, codes[1:] != codes[:-1])[: len(codes)])
+
+
 def distinct_pairs(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray, IntArray]:
     """The distinct rows of two columns of codes, in order, and the place of each row among them.
 
@@ -75,7 +96,7 @@ def count_combinations(first: IntArray, second: IntArray) -> tuple[IntArray, Int
     [[0, 1], [0, 2], [1, 2]]
     """
     width = int(second.max(initial=0)) + 1
-    keys, counts = np.unique(first.astype(np.int64) * width + second, return_counts=True)
+    keys, counts = distinct_counts(first.astype(np.int64) * width + second)
     return keys // width, keys % width, counts
 
 

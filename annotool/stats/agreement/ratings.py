@@ -15,7 +15,7 @@ import numpy as np
 
 from annotool.model.arrays import BoolArray, FloatArray, IntArray
 from annotool.stats.agreement.coefficient import Parts, coefficient, mean_team
-from annotool.stats.grouping import distinct_pairs, renumber
+from annotool.stats.grouping import distinct_counts, distinct_pairs, renumber
 from annotool.stats.item_statistics import ItemStatistics
 from annotool.stats.matrices import Matrix, tabulate
 
@@ -121,7 +121,7 @@ class Ratings:
         """The unseen items get `team` answers each, or else as many as the mean item has."""
         most = self.annotators
         if self.values * most.bit_length() > _PACKED_BITS:
-            most = int(np.bincount(self._row, minlength=1).max())
+            most = int(answers_per_item(self._row).max(initial=0))
         zeros = np.broadcast_to(np.int32(0), self.item.shape)
         item, value, count, repeats = _collapse(
             self._row, self.value, self.values, zeros, most, self.keep_items
@@ -155,15 +155,22 @@ def _collapse(
         shifted = np.add(extra[rows], 1, dtype=np.int32)
         shifted <<= slot[rows] * bits
         _add_at(packed, item[rows], shifted)
-    packed.sort()
-    # An item with no answer packs to 0, and so comes before the first of these.
-    starts = np.flatnonzero(np.append(packed[0] > 0, packed[1:] != packed[:-1]))
-    sums = (packed[starts, np.newaxis] >> np.arange(slots) * bits) & (2**bits - 1)
+    # An item with no answer packs to 0.
+    distinct, repeats = distinct_counts(packed if packed.all() else packed[packed > 0])
+    sums = (distinct[:, np.newaxis] >> np.arange(slots) * bits) & (2**bits - 1)
     row, column = np.nonzero(sums)
-    return row, column, sums[row, column], np.diff(starts, append=len(packed))
+    return row, column, sums[row, column], repeats
 
 
-def _add_at(sums: IntArray, places: IntArray, amounts: IntArray) -> None:
+def answers_per_item(item: IntArray) -> IntArray:
+    """`np.bincount`, without its 64-bit copy of all the rows."""
+    counts = np.zeros(item.max(initial=-1) + 1, np.int32)
+    for start in range(0, len(item), _ROWS_IN_CACHE):
+        _add_at(counts, item[start : start + _ROWS_IN_CACHE], np.int32(1))
+    return counts
+
+
+def _add_at(sums: IntArray, places: IntArray, amounts: IntArray | np.int32) -> None:
     """A table's column lists its items one after another, and a slice is several times as fast."""
     if places[-1] - places[0] == len(places) - 1 and (places[1:] > places[:-1]).all():
         sums[places[0] : places[-1] + 1] += amounts

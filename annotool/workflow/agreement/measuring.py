@@ -28,6 +28,7 @@ from annotool.model.progress import Progress, silent
 from annotool.model.sample import Weighting
 from annotool.model.selection import Selection
 from annotool.reports.content import content_text
+from annotool.stats.agreement.ratings import answers_per_item
 from annotool.stats.item_statistics import ItemDesign
 from annotool.stats.threads import in_threads
 from annotool.workflow.agreement import context, parts
@@ -297,7 +298,7 @@ def _within(study: Study, measure: str, groups: Grouping | None, items: int) -> 
 
 
 def _counts(study: Study) -> dict[str, int]:
-    answers = np.bincount(study.votes.item)
+    answers = answers_per_item(study.votes.item)
     return {
         "items": int(np.count_nonzero(answers)),
         "annotators": len(study.team),
