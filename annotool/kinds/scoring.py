@@ -20,6 +20,7 @@ from annotool.model.messages import Notice, listed
 from annotool.model.progress import Progress, silent
 from annotool.model.task import Task
 from annotool.model.values import Value
+from annotool.stats.grouping import count_combinations
 from annotool.stats.item_statistics import SIMPLE, ItemDesign, ItemStatistics
 from annotool.stats.text.scripts import Script
 
@@ -242,11 +243,10 @@ class Confusion:
 
     def commonest(self) -> list[tuple[int, int, int]]:
         """The gold's label, the system's and the count of each mistake, the commonest first."""
-        wrong, size = self.gold != self.system, len(self.labels)
-        cells = self.gold[wrong].astype(np.int64) * size + self.system[wrong]
-        distinct, counts = np.unique(cells, return_counts=True)
+        wrong = self.gold != self.system
+        gold, system, counts = count_combinations(self.gold[wrong], self.system[wrong])
         order = np.argsort(-counts, kind="stable")
-        return [(*divmod(int(distinct[n]), size), int(counts[n])) for n in order]
+        return [(int(gold[n]), int(system[n]), int(counts[n])) for n in order]
 
     def rows(self, gold: int, system: int) -> IntArray:
         return np.unique(self.row[(self.gold == gold) & (self.system == system)])

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotool.model.arrays import IntArray
+from annotool.stats.grouping import run_starts
 from annotool.storage.blobs import compress, decompress
 from annotool.storage.tables import guidelines, item, metadata, task
 
@@ -167,7 +168,7 @@ def _runs(column: IntArray) -> tuple[list[int], list[int]]:
     >>> _runs(np.array([7, 7, 7, 2]))
     ([7, 2], [3, 1])
     """
-    starts = np.flatnonzero(np.append(True, column[1:] != column[:-1]))
+    starts = run_starts(column)
     return column[starts].tolist(), np.diff(starts, append=len(column)).tolist()
 
 
